@@ -1,0 +1,25 @@
+/* Running a program as the subject of a recording. */
+#ifndef LW_CLI_CHILD_H
+#define LW_CLI_CHILD_H
+
+#include <stdbool.h>
+
+struct cli_child_options {
+    const char *folder;
+    char *const *argv; /* Searched for on PATH. */
+    const char *title; /* What the report calls it. Null gives the quoted argv. */
+    bool keep_peak;    /* Leave the kernel's high-water mark alone. */
+};
+
+struct cli_child_result {
+    int exit_status; /* -1 if it was killed. */
+    int signal;      /* 0 if it exited. */
+};
+
+/* Starts the program with its recording directed to the folder, forwards signals to it, waits,
+ * and records its time, CPU and memory. It inherits the environment and every descriptor that is
+ * not close-on-exec. Call this once in a process.
+ * Returns 0 if it ran. Otherwise it prints the cause and returns the status to exit with. */
+int cli_child_run(const struct cli_child_options *options, struct cli_child_result *result);
+
+#endif

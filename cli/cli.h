@@ -1,0 +1,23 @@
+/* The subcommands, and how they report errors. */
+#ifndef LW_CLI_CLI_H
+#define LW_CLI_CLI_H
+
+enum {
+    CLI_OK = 0,
+    CLI_ERROR = 2
+};
+
+/* Each takes the arguments from its own name onwards, and returns the exit status. */
+int cli_run(int argc, char **argv);
+int cli_report(int argc, char **argv);
+int cli_bench(int argc, char **argv);
+
+/* Prints "lapwing: MESSAGE" on standard error, with control characters made visible.
+ * Returns CLI_ERROR. */
+int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reports getopt_long's '?' or ':' (set opterr to 0, and start the short options with ':'),
+ * and points to `lapwing SUBCOMMAND --help`. Returns CLI_ERROR. */
+int cli_fail_option(const char *subcommand, int found, char **argv);
+
+#endif

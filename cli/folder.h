@@ -1,0 +1,15 @@
+/* Choosing the folder of a recording. On failure these print the cause and return null. */
+#ifndef LW_CLI_FOLDER_H
+#define LW_CLI_FOLDER_H
+
+#include <stdbool.h>
+
+/* Creates `requested`, or if that is null a new folder under lapwing-runs/. A folder that holds
+ * a recording is refused, unless `append` is set or this process is a rank of a job.
+ * The caller frees the path. */
+char *cli_folder_create(const char *requested, bool append);
+
+/* The newest folder under lapwing-runs/. The caller frees the path. */
+char *cli_folder_newest(void);
+
+#endif

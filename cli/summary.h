@@ -1,0 +1,11 @@
+/* The report that `run` and `bench` end with. */
+#ifndef LW_CLI_SUMMARY_H
+#define LW_CLI_SUMMARY_H
+
+#include <stdio.h>
+
+/* Prints the folder's text report to `stream`, then on standard error the command that shows it
+ * again. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+int cli_summary_print(const char *folder, FILE *stream);
+
+#endif

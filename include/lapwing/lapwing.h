@@ -1,0 +1,10 @@
+/* Lapwing: where a program's time, CPU and memory went. Include this one header. */
+#ifndef LAPWING_LAPWING_H
+#define LAPWING_LAPWING_H
+
+#include <lapwing/base.h>
+#include <lapwing/phase.h>
+#include <lapwing/profile.h>
+#include <lapwing/scope.h>
+
+#endif

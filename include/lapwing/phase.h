@@ -1,0 +1,74 @@
+/* Phases: scopes that also measure CPU and peak memory, and a harness that repeats one.
+ * A phase costs some tens of microseconds, and is not for signal handlers. */
+#ifndef LAPWING_PHASE_H
+#define LAPWING_PHASE_H
+
+#include <lapwing/scope.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* `iteration` counts from 0. Returning anything but 0 fails the phase. */
+typedef int (*lapwing_phase_callback)(void *context, uint64_t iteration);
+
+typedef struct lapwing_phase_options {
+    size_t size;
+    uint64_t runs;
+    lapwing_phase_callback after; /* Called after each run, untimed. */
+    int64_t delay_ns;             /* Slept between runs, and not after the last. */
+    bool poll_memory;             /* Samples RSS each millisecond, on a thread of its own. */
+} lapwing_phase_options;
+
+typedef enum lapwing_peak_method {
+    LAPWING_PEAK_UNKNOWN, /* The process had been larger before, and nothing polled. */
+    LAPWING_PEAK_SAMPLED, /* The largest sample: a shorter spike may have been missed. */
+    LAPWING_PEAK_EXACT    /* From the kernel's high-water mark. */
+} lapwing_peak_method;
+
+/* With no runs, `runs` and `total_ns` are 0 and the other figures are unknown. */
+typedef struct lapwing_phase_result {
+    size_t size;
+    uint64_t runs;   /* Those that succeeded. */
+    int64_t *run_ns; /* Each one's time, in order. Freed by lapwing_phase_result_free. */
+    int64_t total_ns, first_ns, min_ns, mean_ns, geomean_ns, p50_ns, p90_ns, p99_ns, max_ns;
+    double cpu_cores; /* The whole process's CPU time over wall time, during the runs. */
+    int64_t start_rss_bytes, end_rss_bytes, peak_rss_bytes;
+    lapwing_peak_method peak_rss_method;
+    int callback_status; /* What a failing callback returned, or 0. */
+} lapwing_phase_result;
+
+/* Runs `callback` as the phase `name`. Null `options` mean one run, and `result` may be null.
+ * A failing callback stops the phase with LAPWING_ERROR_CALLBACK, and `result` then describes the
+ * runs before it. The harness measures even when recording is off. */
+LAPWING_API int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
+                                  const lapwing_phase_options *options,
+                                  lapwing_phase_result *result);
+
+LAPWING_API void lapwing_phase_result_free(lapwing_phase_result *result);
+
+typedef struct lapwing_open_phase_ *lapwing_phase_token_;
+LAPWING_API lapwing_phase_token_ lapwing_phase_open_(const char *name);
+LAPWING_API void lapwing_phase_close_(lapwing_phase_token_ token);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* LAPWING_PHASE(name) makes the rest of the block one run of a phase. */
+#ifdef LAPWING_DISABLE
+#define LAPWING_PHASE(name) LAPWING_UNUSED_(name)
+#else
+#ifndef __cplusplus
+static inline void lapwing_phase_close_if_open_(const lapwing_phase_token_ *token)
+{
+    if (*token)
+        lapwing_phase_close_(*token);
+}
+#endif
+#define LAPWING_PHASE(name)                                    \
+    LAPWING_GUARD_(lapwing_phase_token_, lapwing_phase_close_, \
+                   (LAPWING_ON_() ? lapwing_phase_open_(name) : NULL))
+#endif
+
+#endif

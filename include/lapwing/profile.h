@@ -1,0 +1,71 @@
+/* Reading and printing figures: this process's own, or a saved recording's. */
+#ifndef LAPWING_PROFILE_H
+#define LAPWING_PROFILE_H
+
+#include <lapwing/phase.h>
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An unchanging snapshot, merged over threads and processes. It owns the strings it hands out. */
+typedef struct lapwing_profile lapwing_profile;
+
+typedef enum lapwing_format {
+    LAPWING_FORMAT_TEXT,
+    LAPWING_FORMAT_JSON
+} lapwing_format;
+
+typedef struct lapwing_report_options {
+    size_t size;
+    lapwing_format format;
+    int width; /* Columns of text. 0 fits the terminal, or gives 100 elsewhere. */
+} lapwing_report_options;
+
+typedef struct lapwing_scope_figures {
+    size_t size;
+    const char *name;
+    size_t depth;   /* 0 for an outermost scope. */
+    uint64_t count; /* Calls that ended. */
+    uint64_t open;  /* Calls that have not. */
+    int64_t total_ns, self_ns, min_ns, p50_ns, p90_ns, p99_ns, max_ns;
+    bool estimated; /* Some of the times rest on sampled calls. */
+} lapwing_scope_figures;
+
+/* Prints this process's report, as `lapwing report` would. `options` may be null. */
+LAPWING_API int lapwing_report_print(FILE *stream, const lapwing_report_options *options);
+
+/* Takes a snapshot of this process. Other threads may go on recording. */
+LAPWING_API int lapwing_profile_capture(lapwing_profile **profile);
+
+/* Reads a recording's folder, or one file from it. */
+LAPWING_API int lapwing_profile_open(const char *path, lapwing_profile **profile);
+
+LAPWING_API void lapwing_profile_free(lapwing_profile *profile);
+
+LAPWING_API int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
+                                      const lapwing_report_options *options);
+
+/* Walks the call tree, parents first. Past the last index it gives LAPWING_ERROR_NOT_FOUND. */
+LAPWING_API int lapwing_profile_scope_at(const lapwing_profile *profile, size_t index,
+                                         lapwing_scope_figures *figures);
+
+/* One path of the tree: `length` names, outermost first. */
+LAPWING_API int lapwing_profile_scope(const lapwing_profile *profile, const char *const *path,
+                                      size_t length, lapwing_scope_figures *figures);
+
+/* One name wherever it was called. Time inside a recursive call counts once. */
+LAPWING_API int lapwing_profile_flat(const lapwing_profile *profile, const char *name,
+                                     lapwing_scope_figures *figures);
+
+/* Every run of a phase. Free the result with lapwing_phase_result_free. */
+LAPWING_API int lapwing_profile_phase(const lapwing_profile *profile, const char *name,
+                                      lapwing_phase_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

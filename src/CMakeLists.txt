@@ -1,0 +1,31 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c os/linux/*.c)
+
+add_library(lapwing_objects OBJECT ${sources})
+set_target_properties(lapwing_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      C_VISIBILITY_PRESET hidden)
+target_include_directories(lapwing_objects PRIVATE . ../include)
+target_compile_definitions(lapwing_objects PRIVATE LW_VERSION="${PROJECT_VERSION}")
+# Optimised in every build type: a host's debug build must not inflate the figures.
+target_compile_options(lapwing_objects PRIVATE -O2 -fno-plt)
+
+add_library(lapwing_shared SHARED $<TARGET_OBJECTS:lapwing_objects>)
+add_library(lapwing_static STATIC $<TARGET_OBJECTS:lapwing_objects>)
+add_library(lapwing::lapwing ALIAS lapwing_shared)
+add_library(lapwing::static ALIAS lapwing_static)
+foreach(library lapwing_shared lapwing_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME lapwing)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+endforeach()
+set_target_properties(lapwing_static PROPERTIES EXPORT_NAME static)
+set_target_properties(lapwing_shared PROPERTIES EXPORT_NAME lapwing VERSION ${PROJECT_VERSION}
+                      SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/lapwing.map)
+# nodelete: threads run the library's destructor when they exit, which may be after a dlclose.
+target_link_options(lapwing_shared PRIVATE "LINKER:-z,nodelete"
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lapwing.map")
+
+# For the command, the adapters and the tests, which also see the internal headers.
+add_library(lapwing_internal INTERFACE)
+target_include_directories(lapwing_internal INTERFACE .)
+target_link_libraries(lapwing_internal INTERFACE lapwing_static Threads::Threads m)

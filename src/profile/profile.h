@@ -1,0 +1,135 @@
+/* The profile model: all that a renderer knows about a recording.
+ * Times are nanoseconds and sizes are bytes, as doubles so that no sum can wrap. NaN is unknown.
+ * Every string is the user's own bytes: it may hold control characters and invalid UTF-8. */
+#ifndef LW_PROFILE_PROFILE_H
+#define LW_PROFILE_PROFILE_H
+
+#include <lapwing/profile.h>
+
+#include "stats/distribution.h"
+#include "stats/runs.h"
+
+#define LW_NO_INDEX UINT32_MAX
+
+/* A figure that may be unknown: then `value` is NaN and `unknown` says why. */
+struct lw_figure {
+    double value;
+    const char *unknown;
+};
+
+/* Durations or plain values. `min` and `max` are NaN when nothing was measured. */
+struct lw_summary {
+    uint64_t count;
+    double total, min, max;
+    bool estimated;      /* Only some calls were timed: all but `count` rest on those. */
+    bool histogram_lost; /* The recording ran out of room, so percentiles are unknown. */
+    struct lw_distribution distribution;
+};
+
+/* One path of the call tree, or in the flat list one name. */
+struct lw_scope {
+    const char *name;
+    uint32_t parent; /* An index into `scopes`, or LW_NO_INDEX. */
+    uint32_t depth;
+    uint32_t threads; /* How many ran it. 0 in the flat list. */
+    struct lw_summary time;
+    double self_ns;
+    bool self_estimated;  /* A child is sampled, or this scope is. */
+    uint64_t open;        /* Calls that never ended. They are in neither `time` nor `self_ns`. */
+    double open_ns;       /* How long those are known to have lasted, at least. */
+    double first_call_ns; /* On the wall clock. */
+};
+
+struct lw_counter {
+    const char *name;
+    struct lw_summary values;
+    double last;
+    double last_set_ns; /* On the wall clock. */
+};
+
+struct lw_phase {
+    const char *name;
+    uint64_t runs;
+    bool failed;      /* A callback failed it. */
+    int64_t *run_ns;  /* In order. Fewer than `runs` only if the recording ran out of room: */
+    size_t kept_runs; /* then the geometric mean and the percentiles are unknown. */
+    struct lw_run_figures time;
+    struct lw_figure cpu_cores, start_rss, end_rss, peak_rss;
+    lapwing_peak_method peak_rss_method;
+};
+
+enum lw_process_state {
+    LW_PROCESS_RUNNING,
+    LW_PROCESS_EXITED,
+    LW_PROCESS_KILLED,  /* By `signal`, as `lapwing run` saw. */
+    LW_PROCESS_VANISHED /* Without running exit handlers: a signal, _exit or exec. */
+};
+
+/* Where one thread was when its process was read or died. */
+struct lw_open_stack {
+    uint32_t process; /* An index into `processes`. */
+    int64_t thread_id;
+    const char *thread_name;
+    uint32_t scope; /* The innermost open scope: an index into `scopes`. */
+    double
+        elapsed_ns; /* Time in that call, at least. NaN for an untimed call of a sampled scope. */
+};
+
+struct lw_process {
+    int64_t pid;
+    int64_t rank; /* -1 outside a job. */
+    const char *command;
+    const char *host;
+    const char *clock; /* "tsc", "cntvct" or "monotonic"; null if it recorded nothing itself. */
+    enum lw_process_state state;
+    int exit_status;        /* -1 when unknown. */
+    int signal;             /* 0 unless killed. */
+    uint64_t threads;       /* Those that recorded. */
+    double recording_bytes; /* Lapwing's own memory, which the RSS figures leave out. */
+};
+
+struct lw_usage {
+    struct lw_figure wall_ns, cpu_cores, peak_rss, peak_pss;
+};
+
+struct lw_fact {
+    const char *key, *value;
+};
+
+struct lw_warning {
+    const char *code, *message;
+};
+
+struct lapwing_profile {
+    struct lw_usage usage;
+    double started_ns; /* Since the Unix epoch. NaN for an empty profile. */
+
+    struct lw_process *processes; /* In the order they started. */
+    struct lw_scope *scopes;      /* Depth first, siblings in first-call order. */
+    struct lw_scope *flat;        /* By self time, largest first. */
+    struct lw_counter *counters;  /* By name. */
+    struct lw_phase *phases;      /* In the order they started. */
+    struct lw_open_stack *open_stacks;
+    struct lw_fact *facts; /* In the order they were first recorded. */
+    struct lw_warning *warnings;
+    size_t process_count, scope_count, flat_count, counter_count, phase_count, open_stack_count,
+        fact_count, warning_count;
+
+    struct lw_strings *strings; /* Owns every string above. */
+};
+
+/* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown. */
+double lw_summary_quantile(const struct lw_summary *summary, double fraction);
+
+/* Why a load failed, as a sentence that names the file. */
+struct lw_load_error {
+    char message[512];
+};
+
+/* Reads a recording's folder or one file. Returns 0 or a LAPWING_ERROR code. */
+int lw_profile_load(const char *path, struct lapwing_profile **profile,
+                    struct lw_load_error *error);
+
+void lw_profile_free(struct lapwing_profile *profile);
+
+#endif
