@@ -60,9 +60,17 @@ LAPWING_API void lapwing_counter_set_(lapwing_site_ *site, const char *name, dou
 #define LAPWING_JOIN_(left, right) LAPWING_PASTE_(left, right)
 #define LAPWING_UNIQUE_(stem) LAPWING_JOIN_(stem, __COUNTER__)
 
-/* A static initialiser is settled before inlining, so a wrapper's parameter counts as varying. */
+/* Settled as a constant expression, before inlining: a wrapper's parameter counts as varying. */
+#ifdef __cplusplus
+template <bool Fixed> struct lapwing_first_key_ {
+    static constexpr uint64_t value = Fixed ? 0 : LAPWING_SITE_VARIES_;
+};
+#define LAPWING_SITE_(site, name) \
+    static lapwing_site_ site = {lapwing_first_key_<__builtin_constant_p(name) != 0>::value}
+#else
 #define LAPWING_SITE_(site, name) \
     static lapwing_site_ site = {__builtin_constant_p(name) ? 0 : LAPWING_SITE_VARIES_}
+#endif
 
 /* LAPWING_GUARD_ calls `close` with a non-zero `value` when the block is left. */
 #ifdef __cplusplus
