@@ -27,6 +27,24 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
+# C++ serves only examples and benchmarks, which are left out where there is no compiler for it.
+if(LAPWING_BUILD_EXAMPLES OR LAPWING_BUILD_BENCHMARKS)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    set(CMAKE_CXX_STANDARD 11)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+  else()
+    unset(CMAKE_CXX_COMPILER CACHE) # Look again next time.
+  endif()
+endif()
+
+# Where `make deps` puts the optional parts. The glob makes a build configure itself again when one
+# arrives.
+set(LAPWING_DEPS_DIR ${PROJECT_SOURCE_DIR}/.deps CACHE PATH "The folder that make deps fills")
+file(GLOB fetched_parts CONFIGURE_DEPENDS ${LAPWING_DEPS_DIR}/*/.complete)
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
@@ -39,3 +57,20 @@ if(LAPWING_SANITIZE)
 endif()
 
 add_subdirectory(src)
+
+if(LAPWING_BUILD_COMMAND)
+  add_subdirectory(cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/adapters/CMakeLists.txt)
+    add_subdirectory(adapters)
+  endif()
+endif()
+if(LAPWING_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LAPWING_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(LAPWING_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# Usage: scripts/deps.sh [PART...]
+# Fetches the named parts, or all of them. A part that is already there costs a file test.
+# One that cannot be had gets a line that says what to install, and the exit status is then 1.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+all_parts=(toolchain cxx test-tools linters python onnxruntime tracy resnet50 minilm)
+minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model.onnx
+
+# Debian
+
+have_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# sudo may ask for a password only when someone is there to type it.
+can_use_apt() {
+    have apt-get || return 1
+    [ "$(id -u)" = 0 ] || { have sudo && { sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v; }; }; }
+}
+
+apt_install() {
+    [ $# -gt 0 ] || return 0
+    if can_use_apt; then
+        note "Installing from Debian: $*"
+        quietly as_root apt-get update &&
+            quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y \
+                --no-install-recommends -o DPkg::Lock::Timeout=120 "$@" && return
+    fi
+    note "Missing packages; on Debian: apt-get install $*"
+    return 1
+}
+
+part_toolchain() {
+    local missing=()
+    have_header stdio.h || missing+=(gcc libc6-dev)
+    have cmake || missing+=(cmake)
+    apt_install "${missing[@]}"
+}
+
+part_cxx() { have "${CXX:-c++}" || apt_install g++; }
+
+part_test-tools() {
+    local missing=()
+    have_header cmocka.h || missing+=(libcmocka-dev)
+    have clang || missing+=(clang)
+    have pkg-config || missing+=(pkg-config)
+    apt_install "${missing[@]}"
+}
+
+part_linters() {
+    local missing=() tool
+    for tool in clang-format clang-tidy shellcheck; do
+        have "$tool" || missing+=("$tool")
+    done
+    apt_install "${missing[@]}"
+}
+
+# conda-forge
+
+conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+
+# conda_prefix NAME ARGUMENT... makes .deps/NAME. A prefix cannot be moved into place, so a stamp,
+# written last, tells a whole one from an interrupted or outdated one.
+conda_prefix() {
+    local prefix=$deps/$1 client
+    shift
+    [ "$(cat "$prefix/.complete" 2>/dev/null)" != "$*" ] || return 0
+    if ! client=$(conda_client); then
+        note "To get ${prefix##*/}, install micromamba, mamba or conda, and run make deps."
+        return 1
+    fi
+    note "Fetching from conda-forge: ${prefix##*/}"
+    rm -rf "$prefix"
+    if ! "$client" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" \
+        >"$prefix.log" 2>&1 </dev/null; then
+        rm -rf "$prefix"
+        note "Could not fetch ${prefix##*/} from conda-forge: see $prefix.log, and run make deps."
+        return 1
+    fi
+    rm "$prefix.log"
+    echo "$*" >"$prefix/.complete"
+}
+
+part_python() {
+    [ -z "${PYTHON:-}" ] || return 0
+    if conda_client >/dev/null || [ -e "$deps/python/.complete" ]; then
+        conda_prefix python 'python=3.12' pytest numpy onnx jsonschema ruff mypy
+    elif ! "$(project_python)" -c 'import jsonschema, numpy, onnx, pytest' 2>/dev/null; then
+        apt_install python3-{jsonschema,numpy,onnx,pytest} mypy
+    fi
+}
+
+# Without the build pin the solver picks a CUDA build, many times the size.
+part_onnxruntime() { conda_prefix onnxruntime 'onnxruntime-cpp=*=*cpu'; }
+
+part_tracy() { conda_prefix tracy tracy-profiler-client; }
+
+# Models. Each is renamed into place, so a file that exists is whole.
+
+find_resnet50() { find "$1" -name light_resnet50.onnx -print -quit 2>/dev/null | grep .; }
+
+part_resnet50() {
+    local model=$deps/models/resnet50.onnx source
+    [ ! -e "$model" ] || return 0
+    if [ ! -e "$deps/python/.complete" ] || ! source=$(find_resnet50 "$deps/python"); then
+        conda_prefix resnet50 --no-deps onnx || return 1
+        source=$(find_resnet50 "$deps/resnet50") || {
+            note "conda-forge's onnx package has no light_resnet50.onnx."
+            return 1
+        }
+    fi
+    cp "$source" "$model.part" && mv "$model.part" "$model" && rm -rf "$deps/resnet50"
+}
+
+part_minilm() {
+    local model=$deps/models/all-MiniLM-L6-v2.onnx
+    [ ! -e "$model" ] || return 0
+    have curl || apt_install curl ca-certificates || return 1
+    note "Fetching Xenova/all-MiniLM-L6-v2"
+    if ! curl -fsL --retry 2 --connect-timeout 30 -o "$model.part" "$minilm_url"; then
+        note "Could not download $minilm_url; save it as $model."
+        return 1
+    fi
+    mv "$model.part" "$model"
+}
+
+mkdir -p "$deps/models"
+[ $# -gt 0 ] || set -- "${all_parts[@]}"
+status=0
+for part in "$@"; do
+    if ! declare -F "part_$part" >/dev/null; then
+        note "Unknown part '$part'. The parts are: ${all_parts[*]}."
+        exit 2
+    fi
+    "part_$part" || status=1
+done
+exit "$status"

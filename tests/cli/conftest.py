@@ -1,0 +1,72 @@
+"""Fixtures for the tests that drive the built command and libraries from outside."""
+
+import itertools
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD_DIR = Path(os.environ.get("LAPWING_BUILD_DIR", ROOT / "build")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Each test runs in an empty folder of its own, without the caller's settings."""
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("LAPWING_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def source_dir():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    return BUILD_DIR
+
+
+@pytest.fixture(scope="session")
+def lapwing(build_dir):
+    command = build_dir / "bin" / "lapwing"
+    assert command.exists(), f"{command} is not built: run make, or set LAPWING_BUILD_DIR"
+    return command
+
+
+@pytest.fixture(scope="session")
+def require():
+    """require(condition, what) skips a test that lacks an optional part. In CI it fails."""
+
+    def check(condition, what):
+        __tracebackhide__ = True
+        if condition:
+            return
+        if os.environ.get("CI"):
+            pytest.fail(f"missing in CI: {what}")
+        pytest.skip(f"needs {what}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def compile_c(build_dir, tmp_path_factory):
+    """compile_c(source_text, *flags) builds a program against the shared library."""
+    folder = tmp_path_factory.mktemp("programs")
+    numbers = itertools.count()
+    library_dir = build_dir / "lib"
+
+    def build(source_text, *flags):
+        program = folder / f"program{next(numbers)}"
+        source = program.with_suffix(".c")
+        source.write_text(source_text, encoding="utf-8")
+        command = [os.environ.get("CC", "cc"), "-std=c11", "-D_GNU_SOURCE", "-O2", "-pthread"]
+        command += [f"-I{ROOT / 'include'}", source, "-o", program, *flags]
+        command += [f"-L{library_dir}", f"-Wl,-rpath,{library_dir}", "-llapwing", "-lm"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stderr
+        return program
+
+    return build
