@@ -14,3 +14,5 @@ foreach(program IN LISTS programs)
   get_filename_component(name ${program} NAME_WE)
   lapwing_example(${name} ${program})
 endforeach()
+
+lapwing_example(engine engine/main.c engine/model.c)

@@ -22,3 +22,8 @@ foreach(source IN LISTS tests)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# A real multi-threaded host, for the sanitizers to watch.
+if(TARGET example_engine)
+  add_test(NAME engine COMMAND example_engine 1)
+endif()
