@@ -1,0 +1,178 @@
+#include "case.h"
+
+#include <lapwing/lapwing.h>
+
+#include <sys/time.h>
+
+enum {
+    SIBLINGS = 200,
+    BRANCHES = 100,
+    PATHS = BRANCHES * BRANCHES,
+    DYNAMIC_NAMES = 16
+};
+
+static char names[PATHS][24];
+static lapwing_site_ sites[PATHS];
+
+/* What LAPWING_SCOPE expands to, with the site picked from an array: a jump to one of 10,000
+ * written-out sites would add the benchmark's own mispredictions to the figure. */
+#define SCOPE_NUMBER(number) LAPWING_BLOCK_(lapwing_scope_open_(&sites[number], names[number]))
+
+void bench_cases_prepare(void)
+{
+    for (int i = 0; i < PATHS; i++)
+        snprintf(names[i], sizeof names[i], "layer.%d.attention", i);
+}
+
+static uint32_t random_below(uint32_t limit)
+{
+    static _Thread_local uint64_t state = 1;
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(((state >> 32) * limit) >> 32);
+}
+
+static uint64_t one_site(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        LAPWING_SCOPE("empty");
+    }
+    return scopes;
+}
+
+/* clang-format off */
+#define ONE(name) { LAPWING_SCOPE(name); }
+#define TEN(stem) ONE(stem "0") ONE(stem "1") ONE(stem "2") ONE(stem "3") ONE(stem "4") \
+                  ONE(stem "5") ONE(stem "6") ONE(stem "7") ONE(stem "8") ONE(stem "9")
+#define HUNDRED(stem) TEN(stem "0") TEN(stem "1") TEN(stem "2") TEN(stem "3") TEN(stem "4") \
+                      TEN(stem "5") TEN(stem "6") TEN(stem "7") TEN(stem "8") TEN(stem "9")
+/* clang-format on */
+
+static uint64_t nested_siblings(uint64_t scopes) /* NOLINT(readability-function-size) */
+{
+    uint64_t done = 0;
+    for (; done < scopes; done += SIBLINGS + 1) {
+        LAPWING_SCOPE("parent");
+        HUNDRED("sibling 0")
+        HUNDRED("sibling 1")
+    }
+    return done;
+}
+
+static uint64_t next(uint64_t scopes)
+{
+    uint64_t done = 1;
+    LAPWING_BEGIN("first");
+    for (; done < scopes; done += 4) {
+        LAPWING_NEXT("second");
+        LAPWING_NEXT("third");
+        LAPWING_NEXT("fourth");
+        LAPWING_NEXT("first");
+    }
+    LAPWING_END();
+    return done;
+}
+
+static uint64_t sampled(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        LAPWING_SCOPE_SAMPLED("sampled", 64);
+    }
+    return scopes;
+}
+
+static uint64_t dynamic_name(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        LAPWING_SCOPE_DYNAMIC(names[0]);
+    }
+    return scopes;
+}
+
+static uint64_t dynamic_names(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        LAPWING_SCOPE_DYNAMIC(names[i % DYNAMIC_NAMES]);
+    }
+    return scopes;
+}
+
+static uint64_t random_tree(uint64_t scopes)
+{
+    uint64_t done = 0;
+    for (; done < scopes; done += 2) {
+        uint32_t parent = random_below(BRANCHES), child = BRANCHES + random_below(BRANCHES);
+        SCOPE_NUMBER(parent);
+        SCOPE_NUMBER(child);
+    }
+    return done;
+}
+
+static uint64_t random_siblings(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        uint32_t path = random_below(PATHS);
+        SCOPE_NUMBER(path);
+    }
+    return scopes;
+}
+
+/* A histogram grows with the range of its values: these last from 50 ns to 50 times that. */
+static uint64_t varied_siblings(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        uint32_t path = random_below(PATHS);
+        int64_t until = lapwing_now_ns() + 50 + random_below(2450);
+        SCOPE_NUMBER(path);
+        while (lapwing_now_ns() < until)
+            continue;
+    }
+    return scopes;
+}
+
+static int64_t microseconds(void)
+{
+    struct timeval now;
+    gettimeofday(&now, NULL);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_usec;
+}
+
+/* The timer that a runtime writes for itself. */
+static uint64_t own_totals(uint64_t scopes)
+{
+    static _Thread_local volatile struct {
+        int64_t calls, microseconds;
+    } totals;
+    for (uint64_t i = 0; i < scopes; i++) {
+        int64_t start = microseconds();
+        totals.microseconds += microseconds() - start;
+        totals.calls++;
+    }
+    return scopes;
+}
+
+const struct bench_case bench_cases[] = {
+    {"site", 1, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope"},
+    {"site", 2, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope"},
+    {"nested", 1, 1.15, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent"},
+    {"nested", 2, 1.15, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent"},
+    {"next", 1, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn"},
+    {"next", 2, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn"},
+    {"sampled", 1, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed"},
+    {"sampled", 2, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed"},
+    {"off", 1, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0"},
+    {"off", 2, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0"},
+    {"dynamic", 1, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name"},
+    {"dynamic", 2, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name"},
+    {"dynamic-16", 1, 0, dynamic_names, BENCH_COST, BENCH_LAPWING, "16 such names in turn"},
+    {"random-tree", 1, 0, random_tree, BENCH_COST, BENCH_LAPWING, "100 x 100 paths, random order"},
+    {"random-flat", 1, 0, random_siblings, BENCH_COST, BENCH_LAPWING,
+     "10,000 siblings, random order"},
+    {"tracy", 1, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server"},
+    {"tracy", 2, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server"},
+    {"gettimeofday", 1, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals"},
+    {"gettimeofday", 2, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals"},
+    {"memory", 1, 2, random_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of empty scopes"},
+    {"memory-wide", 1, 2, varied_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of 50 to 2,500 ns"},
+    {"start-up", 1, 1, one_site, BENCH_START_UP, BENCH_LAPWING, "the first scope of a process"},
+};
+const size_t bench_case_count = sizeof bench_cases / sizeof *bench_cases;

@@ -1,0 +1,273 @@
+/* The measurements themselves, each made in a fresh process. */
+#include "case.h"
+
+#include <lapwing/lapwing.h>
+
+#include <dlfcn.h>
+#include <err.h>
+#include <glob.h>
+#include <ifaddrs.h>
+#include <inttypes.h>
+#include <net/if.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+enum {
+    WARMUP_ROUNDS = 200
+};
+
+static double now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static inline uint64_t read_counter(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return (uint64_t)now_ns();
+#endif
+}
+
+/* The floor: the least that any timer does. */
+static uint64_t two_reads(uint64_t scopes)
+{
+    uint64_t total = 0;
+    for (uint64_t i = 0; i < scopes; i++) {
+        uint64_t start = read_counter();
+        total += read_counter() - start;
+    }
+    __asm__ volatile("" : : "r"(total));
+    return scopes;
+}
+
+static int compare(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return values[count / 2];
+}
+
+void bench_summarise(double *values, size_t count, struct bench_result *result)
+{
+    result->value = median(values, count);
+    result->low = values[count / 4];
+    result->high = values[count * 3 / 4];
+}
+
+struct runner {
+    pthread_t thread;
+    int index, threads;
+    bench_workload *workload;
+    uint64_t scopes;
+    unsigned meetings;
+    double floor_ns[BENCH_ROUNDS], scope_ns[BENCH_ROUNDS], ratios[BENCH_ROUNDS];
+};
+
+/* Threads start each batch together, so that any sharing between them shows. A sleeping barrier
+ * would take a good part of a batch to wake one. */
+static void meet(struct runner *runner)
+{
+    static atomic_uint arrivals;
+    unsigned everyone = ++runner->meetings * (unsigned)runner->threads;
+    arrivals++;
+    while (arrivals < everyone)
+        sched_yield();
+}
+
+static double time_batch(struct runner *runner, bench_workload *workload, uint64_t *scopes)
+{
+    meet(runner);
+    double start = now_ns();
+    *scopes = workload(BENCH_BATCH_SCOPES);
+    return (now_ns() - start) / (double)*scopes;
+}
+
+/* Left to itself, the scheduler may take a while to part two new threads. */
+static void take_own_cpu(int index)
+{
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+        return;
+    int wanted = index % CPU_COUNT(&cpus), seen = 0;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &cpus) && seen++ != wanted)
+            CPU_CLR(cpu, &cpus);
+    sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
+static void *run_rounds(void *argument)
+{
+    struct runner *runner = argument;
+    if (runner->threads > 1)
+        take_own_cpu(runner->index);
+    for (int round = -WARMUP_ROUNDS; round < BENCH_ROUNDS; round++) {
+        uint64_t scopes;
+        double floor_ns = time_batch(runner, two_reads, &scopes);
+        double scope_ns = time_batch(runner, runner->workload, &scopes);
+        runner->scopes += scopes;
+        if (round < 0)
+            continue;
+        runner->floor_ns[round] = floor_ns;
+        runner->scope_ns[round] = scope_ns;
+        runner->ratios[round] = scope_ns / floor_ns;
+    }
+    return NULL;
+}
+
+/* Gives the slower thread's figures, and returns the number of scopes that ran. */
+static uint64_t measure_cost(bench_workload *workload, int threads, struct bench_result *result)
+{
+    static struct runner runners[BENCH_MAX_THREADS];
+    if (threads > BENCH_MAX_THREADS)
+        errx(BENCH_FAILED, "a case may have at most %d threads", BENCH_MAX_THREADS);
+    for (int i = 0; i < threads; i++) {
+        runners[i] = (struct runner){.index = i, .threads = threads, .workload = workload};
+        if (pthread_create(&runners[i].thread, NULL, run_rounds, &runners[i]) != 0)
+            errx(BENCH_FAILED, "cannot start a thread");
+    }
+    uint64_t scopes = 0;
+    for (struct runner *runner = runners; runner < runners + threads; runner++) {
+        pthread_join(runner->thread, NULL);
+        scopes += runner->scopes;
+        struct bench_result own = {.scope_ns = median(runner->scope_ns, BENCH_ROUNDS),
+                                   .floor_ns = median(runner->floor_ns, BENCH_ROUNDS)};
+        bench_summarise(runner->ratios, BENCH_ROUNDS, &own);
+        if (own.value > result->value)
+            *result = own;
+    }
+    return scopes;
+}
+
+static const char *recording_folder(void)
+{
+    const char *folder = getenv("LAPWING_OUTPUT");
+    if (!folder)
+        errx(BENCH_FAILED, "LAPWING_OUTPUT is not set");
+    return folder;
+}
+
+static double recording_bytes(void)
+{
+    char pattern[FILENAME_MAX];
+    snprintf(pattern, sizeof pattern, "%s/*", recording_folder());
+    glob_t files;
+    if (glob(pattern, 0, NULL, &files) != 0)
+        return 0;
+    double bytes = 0;
+    struct stat status;
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        if (stat(files.gl_pathv[i], &status) == 0)
+            bytes += (double)status.st_size;
+    globfree(&files);
+    return bytes;
+}
+
+struct recorded {
+    uint64_t paths, calls;
+};
+
+/* Reads the files, so that a fall-back to anonymous memory cannot pass unseen. */
+static struct recorded read_recording(void)
+{
+    lapwing_profile *profile;
+    int error = lapwing_profile_open(recording_folder(), &profile);
+    if (error)
+        errx(BENCH_FAILED, "cannot read the recording: %s", lapwing_strerror(error));
+    struct recorded recorded = {0};
+    lapwing_scope_figures figures = LAPWING_INIT(lapwing_scope_figures);
+    for (; lapwing_profile_scope_at(profile, recorded.paths, &figures) == 0; recorded.paths++)
+        recorded.calls += figures.count;
+    lapwing_profile_free(profile);
+    return recorded;
+}
+
+static uint64_t measure_memory(bench_workload *workload, struct bench_result *result)
+{
+    uint64_t scopes = workload(1);
+    double bytes = -recording_bytes(), paths = -(double)read_recording().paths;
+    scopes += workload(BENCH_MEMORY_SCOPES);
+    bytes += recording_bytes();
+    paths += (double)read_recording().paths;
+    result->value = bytes / paths / 1024;
+    return scopes;
+}
+
+static uint64_t measure_start_up(bench_workload *workload, struct bench_result *result)
+{
+    if (recording_bytes() > 0)
+        errx(BENCH_FAILED,
+             "the recording began before the first scope, so this would time too little");
+    double start = now_ns();
+    uint64_t scopes = workload(1);
+    result->value = (now_ns() - start) / 1e6;
+    return scopes;
+}
+
+/* Tracy listens and broadcasts as soon as it is loaded, so it is loaded only with no network. */
+static bench_workload *load_tracy(void)
+{
+    struct ifaddrs *interfaces;
+    if (getifaddrs(&interfaces) != 0)
+        err(BENCH_FAILED, "cannot list the network interfaces");
+    for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next)
+        if (each->ifa_flags & IFF_UP)
+            errx(BENCH_FAILED, "Tracy runs only inside unshare -n, and %s is up", each->ifa_name);
+    freeifaddrs(interfaces);
+
+    void *module = dlopen(BENCH_TRACY_MODULE, RTLD_NOW);
+    void *symbol = module ? dlsym(module, "bench_tracy_zones") : NULL;
+    if (!symbol)
+        errx(BENCH_FAILED, "%s", dlerror());
+    bench_workload *workload;
+    memcpy(&workload, &symbol, sizeof workload);
+    return workload;
+}
+
+static void check_recording(enum bench_recorder recorder, uint64_t scopes)
+{
+    if (recorder != BENCH_LAPWING) {
+        if (recording_bytes() > 0)
+            errx(BENCH_FAILED, "Lapwing recorded in a case that should leave it idle");
+        return;
+    }
+    uint64_t calls = read_recording().calls;
+    if (calls != scopes)
+        errx(BENCH_FAILED, "%" PRIu64 " scopes ran, but %" PRIu64 " were recorded", scopes, calls);
+}
+
+void bench_measure(const struct bench_case *row, struct bench_result *result)
+{
+    bench_cases_prepare();
+    bench_workload *workload = row->recorder == BENCH_TRACY ? load_tracy() : row->workload;
+    uint64_t scopes = 0;
+    switch (row->measure) {
+    case BENCH_COST:
+        scopes = measure_cost(workload, row->threads, result);
+        break;
+    case BENCH_MEMORY:
+        scopes = measure_memory(workload, result);
+        break;
+    case BENCH_START_UP:
+        scopes = measure_start_up(workload, result);
+        break;
+    }
+    check_recording(row->recorder, scopes);
+}
