@@ -57,6 +57,7 @@ if(LAPWING_SANITIZE)
 endif()
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 
 if(LAPWING_BUILD_COMMAND)
   add_subdirectory(cli)

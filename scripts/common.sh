@@ -3,10 +3,22 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 deps=$PWD/.deps
+build=${BUILD:-build}
+jobs=${JOBS:-$(nproc)}
+
+# CMake's makefiles are not part of the make that started us.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+# Other versions of these two disagree about the same code.
+clang_format=${CLANG_FORMAT:-clang-format-14}
+clang_tidy=${CLANG_TIDY:-clang-tidy-14}
+export build clang_format clang_tidy
 
 note() { printf '%s\n' "$*" >&2; }
 
 have() { command -v "$1" >/dev/null; }
+
+have_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
 
 # Runs a command and shows its output only if it fails.
 quietly() {
@@ -16,14 +28,30 @@ quietly() {
     return "$status"
 }
 
-# Reports a check that cannot run. In CI that is a failure.
+# Names a check that cannot run. In CI that is a failure.
 skip() {
     if [ -n "${CI:-}" ]; then
         note "missing in CI: $*"
-        exit 1
+        return 1
     fi
     note "skipped: $*"
 }
+
+# The mark tells make clean that the folder holds nothing of the user's.
+claim_build_folder() {
+    [ -n "$(ls -A "$build" 2>/dev/null)" ] || { mkdir -p "$build" && touch "$build/.lapwing-build"; }
+}
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+    local folder=$1 extra
+    shift
+    claim_build_folder
+    read -ra extra <<<"${CMAKE_FLAGS:-}"
+    quietly cmake -S . -B "$folder" "$@" "${extra[@]}"
+}
+
+compile() { cmake --build "$1" --parallel "$jobs"; }
 
 # The interpreter for the tests and linters: the user's choice, else ours, else the system's.
 project_python() {

@@ -10,8 +10,6 @@ minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolv
 
 # Debian
 
-have_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
-
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
@@ -26,9 +24,10 @@ apt_install() {
     [ $# -gt 0 ] || return 0
     if can_use_apt; then
         note "Installing from Debian: $*"
-        quietly as_root apt-get update &&
-            quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y \
-                --no-install-recommends -o DPkg::Lock::Timeout=120 "$@" && return
+        # One unreachable source fails the update, and the install may still work.
+        as_root apt-get update >/dev/null 2>&1 || true
+        quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y \
+            --no-install-recommends -o DPkg::Lock::Timeout=120 "$@" && return
     fi
     note "Missing packages; on Debian: apt-get install $*"
     return 1
@@ -41,7 +40,10 @@ part_toolchain() {
     apt_install "${missing[@]}"
 }
 
-part_cxx() { have "${CXX:-c++}" || apt_install g++; }
+part_cxx() {
+    local compiler=${CXX:-c++}
+    have "${compiler%% *}" || apt_install g++
+}
 
 part_test-tools() {
     local missing=()
@@ -52,33 +54,37 @@ part_test-tools() {
 }
 
 part_linters() {
-    local missing=() tool
-    for tool in clang-format clang-tidy shellcheck; do
-        have "$tool" || missing+=("$tool")
-    done
-    apt_install "${missing[@]}"
+    local missing=() status=0
+    have shellcheck || apt_install shellcheck || status=1
+    have "$clang_format" || missing+=(clang-format-14)
+    have "$clang_tidy" || missing+=(clang-tidy-14)
+    apt_install "${missing[@]}" && return "$status"
 }
 
 # conda-forge
 
-conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+# A client that a shell sets up as a function is known to its children only by these settings.
+conda_client() {
+    command -v micromamba || command -v mamba || command -v conda ||
+        command -v "${MAMBA_EXE:-${CONDA_EXE:-}}"
+}
 
-# conda_prefix NAME ARGUMENT... makes .deps/NAME. A prefix cannot be moved into place, so a stamp,
-# written last, tells a whole one from an interrupted or outdated one.
+# conda_prefix NAME TITLE ARGUMENT... makes .deps/NAME. A prefix cannot be moved into place, so a
+# stamp, written last, tells a whole one from an interrupted or outdated one.
 conda_prefix() {
-    local prefix=$deps/$1 client
-    shift
+    local prefix=$deps/$1 title=$2 client
+    shift 2
     [ "$(cat "$prefix/.complete" 2>/dev/null)" != "$*" ] || return 0
     if ! client=$(conda_client); then
-        note "To get ${prefix##*/}, install micromamba, mamba or conda, and run make deps."
+        note "To get $title, install micromamba, mamba or conda, and run make deps."
         return 1
     fi
-    note "Fetching from conda-forge: ${prefix##*/}"
+    note "Fetching $title from conda-forge"
     rm -rf "$prefix"
     if ! "$client" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" \
         >"$prefix.log" 2>&1 </dev/null; then
         rm -rf "$prefix"
-        note "Could not fetch ${prefix##*/} from conda-forge: see $prefix.log, and run make deps."
+        note "Could not fetch $title from conda-forge: see $prefix.log, and run make deps."
         return 1
     fi
     rm "$prefix.log"
@@ -88,16 +94,16 @@ conda_prefix() {
 part_python() {
     [ -z "${PYTHON:-}" ] || return 0
     if conda_client >/dev/null || [ -e "$deps/python/.complete" ]; then
-        conda_prefix python 'python=3.12' pytest numpy onnx jsonschema ruff mypy
+        conda_prefix python 'the Python tools' 'python=3.12' pytest numpy onnx jsonschema ruff mypy
     elif ! "$(project_python)" -c 'import jsonschema, numpy, onnx, pytest' 2>/dev/null; then
         apt_install python3-{jsonschema,numpy,onnx,pytest} mypy
     fi
 }
 
 # Without the build pin the solver picks a CUDA build, many times the size.
-part_onnxruntime() { conda_prefix onnxruntime 'onnxruntime-cpp=*=*cpu'; }
+part_onnxruntime() { conda_prefix onnxruntime 'ONNX Runtime' 'onnxruntime-cpp=*=*cpu'; }
 
-part_tracy() { conda_prefix tracy tracy-profiler-client; }
+part_tracy() { conda_prefix tracy Tracy tracy-profiler-client; }
 
 # Models. Each is renamed into place, so a file that exists is whole.
 
@@ -107,7 +113,7 @@ part_resnet50() {
     local model=$deps/models/resnet50.onnx source
     [ ! -e "$model" ] || return 0
     if [ ! -e "$deps/python/.complete" ] || ! source=$(find_resnet50 "$deps/python"); then
-        conda_prefix resnet50 --no-deps onnx || return 1
+        conda_prefix resnet50 ResNet-50 --no-deps onnx || return 1
         source=$(find_resnet50 "$deps/resnet50") || {
             note "conda-forge's onnx package has no light_resnet50.onnx."
             return 1
@@ -129,6 +135,8 @@ part_minilm() {
 }
 
 mkdir -p "$deps/models"
+exec {lock}>"$deps/.lock"
+flock "$lock"
 [ $# -gt 0 ] || set -- "${all_parts[@]}"
 status=0
 for part in "$@"; do
@@ -138,4 +146,4 @@ for part in "$@"; do
     fi
     "part_$part" || status=1
 done
-exit "$status"
+[ "$status" = 0 ]

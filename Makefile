@@ -1,0 +1,34 @@
+# Shortcuts over CMake and scripts/. See docs/building.md.
+BUILD ?= build
+PREFIX ?= /usr/local
+export BUILD
+
+.PHONY: all demo test bench deps lint format install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/build.sh
+
+demo:
+	@scripts/demo.sh
+
+test:
+	@scripts/test.sh $(ONLY)
+
+bench:
+	@set -f; scripts/bench.sh $(ONLY)
+
+deps:
+	@scripts/deps.sh $(ONLY)
+
+lint:
+	@scripts/test.sh lint
+
+format:
+	@scripts/lint.sh --fix
+
+install: all
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+clean:
+	@scripts/clean.sh

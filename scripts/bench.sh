@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Usage: scripts/bench.sh [CASE...]
+# Runs the named scope cases, or `models`, or everything. Exits with 1 if a target is missed.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+folder=$build/bench
+cases=() run_scopes='' run_models=''
+for name in "$@"; do
+    if [ "$name" = models ]; then run_models=yes; else run_scopes=yes cases+=("$name"); fi
+done
+[ $# -gt 0 ] || run_scopes=yes run_models=yes
+
+# The benchmarks name what they have to skip.
+scripts/deps.sh toolchain
+[ -z "$run_scopes" ] || scripts/deps.sh cxx tracy || true
+[ -z "$run_models" ] || scripts/deps.sh onnxruntime resnet50 minilm || true
+configure "$folder" -DLAPWING_BUILD_BENCHMARKS=ON -DLAPWING_BUILD_EXAMPLES=OFF
+quietly compile "$folder"
+
+status=0
+if [ -n "$run_scopes" ]; then
+    "$folder/benchmarks/scopes/scopes" "${cases[@]}" || status=$?
+fi
+if [ -n "$run_models" ]; then
+    echo
+    have "$(project_python)" || scripts/deps.sh python
+    "$(project_python)" benchmarks/models/run.py "$folder" || status=$((status > $? ? status : $?))
+fi
+exit "$status"

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Usage: scripts/test.sh [STAGE...]
+# Runs the named stages, or all of them, and lists those that failed.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+all_stages=(lint unit asan tsan cli)
+strict_build=$build/strict
+ctest_options=(--parallel "$jobs" --output-on-failure --no-tests=error)
+
+# Fetches what a stage needs. Outside CI, what cannot be had is skipped where it is used.
+fetch() { scripts/deps.sh "$@" || [ -z "${CI:-}" ]; }
+
+# Everything that can be built here, with warnings as errors.
+configure_strict() {
+    local tests=OFF
+    fetch cxx test-tools onnxruntime tracy || return
+    ! have_header cmocka.h || tests=ON
+    configure "$strict_build" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=$tests \
+        -DLAPWING_BUILD_BENCHMARKS=ON
+}
+
+build_strict() {
+    [ -n "${strict_built:-}" ] || { configure_strict && quietly compile "$strict_build"; } || return
+    strict_built=yes
+}
+
+# Older sanitizer runtimes cannot place their shadow memory on a kernel with wide address
+# randomisation, so it is switched off where that is allowed.
+unrandomised() {
+    if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
+sanitizer_starts() {
+    echo 'int main(void) { return 0; }' | ${CC:-cc} -x c -fsanitize="$2" -o "$1/probe" - &&
+        unrandomised timeout 20 "$1/probe"
+} >/dev/null 2>&1
+
+# sanitized FOLDER SANITIZERS
+sanitized() {
+    local folder=$build/$1
+    fetch test-tools || return
+    have_header cmocka.h || { skip "the unit tests under $2, which need cmocka"; return; }
+    mkdir -p "$folder"
+    sanitizer_starts "$folder" "$2" || { skip "-fsanitize=$2, which does not start here"; return; }
+    configure "$folder" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=ON -DLAPWING_BUILD_COMMAND=OFF \
+        -DLAPWING_SANITIZE="$2" && quietly compile "$folder" || return
+    UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1} unrandomised \
+        ctest --test-dir "$folder" "${ctest_options[@]}"
+}
+
+stage_lint() { fetch linters python && configure_strict && scripts/lint.sh "$strict_build"; }
+
+stage_unit() {
+    build_strict || return
+    have_header cmocka.h || { skip "the unit tests, which need cmocka"; return; }
+    ctest --test-dir "$strict_build" "${ctest_options[@]}"
+}
+
+stage_asan() { sanitized asan address,undefined; }
+
+stage_tsan() { sanitized tsan thread; }
+
+stage_cli() {
+    fetch python resnet50 minilm && build_strict || return
+    local python
+    python=$(project_python)
+    "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }
+    LAPWING_BUILD_DIR=$strict_build "$python" -m pytest -q
+}
+
+[ $# -gt 0 ] || set -- "${all_stages[@]}"
+for stage in "$@"; do
+    if ! declare -F "stage_$stage" >/dev/null; then
+        note "Unknown stage '$stage'. The stages are: ${all_stages[*]}."
+        exit 2
+    fi
+done
+
+scripts/deps.sh toolchain
+claim_build_folder
+unset LAPWING_ENABLE LAPWING_OUTPUT LAPWING_TIMELINE
+failed=()
+for stage in "$@"; do
+    echo "== $stage"
+    "stage_$stage" || failed+=("$stage")
+done
+if [ ${#failed[@]} -gt 0 ]; then
+    note "Failed: ${failed[*]}"
+    exit 1
+fi
