@@ -20,4 +20,7 @@ int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
  * and points to `lapwing SUBCOMMAND --help`. Returns CLI_ERROR. */
 int cli_fail_option(const char *subcommand, int found, char **argv);
 
+/* Prints help or a version on standard output. A failed write is an error. */
+int cli_print(const char *text);
+
 #endif

@@ -60,7 +60,8 @@ LAPWING_API int lapwing_profile_scope(const lapwing_profile *profile, const char
 LAPWING_API int lapwing_profile_flat(const lapwing_profile *profile, const char *name,
                                      lapwing_scope_figures *figures);
 
-/* Every run of a phase. Free the result with lapwing_phase_result_free. */
+/* Every run of a phase. Free the result with lapwing_phase_result_free. If the recording had no
+ * room for all the run times, `run_ns` is null and the percentiles are unknown. */
 LAPWING_API int lapwing_profile_phase(const lapwing_profile *profile, const char *name,
                                       lapwing_phase_result *result);
 

@@ -56,6 +56,7 @@ struct lw_phase {
     struct lw_run_figures time;
     struct lw_figure cpu_cores, start_rss, end_rss, peak_rss;
     lapwing_peak_method peak_rss_method;
+    double started_ns; /* On the wall clock. */
 };
 
 enum lw_process_state {
@@ -86,6 +87,7 @@ struct lw_process {
     int signal;             /* 0 unless killed. */
     uint64_t threads;       /* Those that recorded. */
     double recording_bytes; /* Lapwing's own memory, which the RSS figures leave out. */
+    double started_ns;      /* On the wall clock. */
 };
 
 struct lw_usage {
@@ -129,6 +131,13 @@ struct lw_load_error {
 /* Reads a recording's folder or one file. Returns 0 or a LAPWING_ERROR code. */
 int lw_profile_load(const char *path, struct lapwing_profile **profile,
                     struct lw_load_error *error);
+
+/* Reads this process's own block, under the tree lock. A null `header` means recording is off. */
+struct lw_header;
+int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile);
+
+/* Whether a name in a folder is that of a recording's file. */
+bool lw_is_recording_file(const char *name);
 
 void lw_profile_free(struct lapwing_profile *profile);
 

@@ -1,0 +1,48 @@
+/* The command's own messages. */
+#include "cli.h"
+
+#include "render/display.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+
+int cli_fail(const char *format, ...)
+{
+    char message[8192];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    struct lw_writer writer;
+    lw_writer_init(&writer, stderr);
+    lw_write_text(&writer, "lapwing: ");
+    struct lw_glyph glyph;
+    for (const char *at = message; *at; at += glyph.size) {
+        glyph = lw_glyph_at(at);
+        lw_glyph_write(&writer, at, &glyph);
+    }
+    lw_write_char(&writer, '\n');
+    lw_writer_finish(&writer);
+    return CLI_ERROR;
+}
+
+int cli_fail_option(const char *subcommand, int found, char **argv)
+{
+    /* In a cluster such as -xy, getopt has not yet moved past the word. */
+    const char *word = argv[optind - 1];
+    char letter[] = {'-', (char)optopt, '\0'};
+    if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
+        word = letter;
+    if (found == ':')
+        return cli_fail("%s needs a value: see lapwing %s --help", word, subcommand);
+    return cli_fail("unknown option '%s': see lapwing %s --help", word, subcommand);
+}
+
+int cli_print(const char *text)
+{
+    if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
+        return cli_fail("cannot write to standard output: %s", strerror(errno));
+    return CLI_OK;
+}

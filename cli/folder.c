@@ -1,0 +1,115 @@
+#include "folder.h"
+
+#include "cli.h"
+
+#include "os/os.h"
+#include "profile/profile.h"
+#include "record/settings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define RUNS_FOLDER "lapwing-runs"
+
+static char *copy_path(const char *path)
+{
+    char *copy = strdup(path);
+    if (!copy)
+        cli_fail("out of memory");
+    return copy;
+}
+
+static char *refuse(const char *path, int error)
+{
+    cli_fail("cannot record to %s: %s", path, strerror(error));
+    return NULL;
+}
+
+static char *create_dated(void)
+{
+    int error = lw_os_folder_create(RUNS_FOLDER);
+    if (error)
+        return refuse(RUNS_FOLDER, error);
+    time_t now = time(NULL);
+    struct tm local;
+    char path[64];
+    size_t length =
+        strftime(path, sizeof path, RUNS_FOLDER "/%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    for (int attempt = 2; mkdir(path, 0777) != 0; attempt++) {
+        if (errno != EEXIST)
+            return refuse(path, errno);
+        snprintf(path + length, sizeof path - length, "-%d", attempt);
+    }
+    return copy_path(path);
+}
+
+static bool note_recording(const char *name, void *found)
+{
+    *(bool *)found = lw_is_recording_file(name);
+    return !*(bool *)found;
+}
+
+char *cli_folder_create(const char *requested, bool append)
+{
+    if (!requested)
+        return create_dated();
+    if (!*requested) {
+        cli_fail("-o needs a folder, and was given an empty name");
+        return NULL;
+    }
+    bool holds_recording = false;
+    int error = lw_os_folder_create(requested);
+    if (!error)
+        error = lw_os_folder_visit(requested, note_recording, &holds_recording);
+    if (error)
+        return refuse(requested, error);
+    if (holds_recording && !append && lw_job_rank() < 0) {
+        cli_fail("%s already holds a recording: choose another folder, or add to it with --append",
+                 requested);
+        return NULL;
+    }
+    return copy_path(requested);
+}
+
+struct newest {
+    char path[LW_PATH_BYTES];
+    struct timespec changed;
+};
+
+static bool note_if_newer(const char *name, void *context)
+{
+    struct newest *newest = context;
+    char path[sizeof newest->path];
+    snprintf(path, sizeof path, RUNS_FOLDER "/%s", name);
+    struct stat status;
+    if (name[0] == '.' || stat(path, &status) != 0)
+        return true;
+    struct timespec changed = status.st_mtim;
+    if (changed.tv_sec < newest->changed.tv_sec ||
+        (changed.tv_sec == newest->changed.tv_sec && changed.tv_nsec < newest->changed.tv_nsec))
+        return true;
+    bool holds_recording = false;
+    lw_os_folder_visit(path, note_recording, &holds_recording);
+    if (holds_recording) {
+        memcpy(newest->path, path, sizeof path);
+        newest->changed = changed;
+    }
+    return true;
+}
+
+char *cli_folder_newest(void)
+{
+    struct newest newest = {0};
+    int error = lw_os_folder_visit(RUNS_FOLDER, note_if_newer, &newest);
+    if (newest.path[0])
+        return copy_path(newest.path);
+    if (error && error != ENOENT)
+        cli_fail("cannot read " RUNS_FOLDER ": %s", strerror(error));
+    else
+        cli_fail("no recording under " RUNS_FOLDER
+                 "/: name a folder, or make one with lapwing run");
+    return NULL;
+}

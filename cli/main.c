@@ -1,0 +1,48 @@
+#include "cli.h"
+
+#include <lapwing/base.h>
+
+#include <stdio.h>
+#include <string.h>
+
+static const char help[] = "Usage: lapwing COMMAND [OPTION]...\n"
+                           "\n"
+                           "Shows where a program's time, CPU and memory went.\n"
+                           "\n"
+                           "Commands:\n"
+                           "  run      run a program, record it and print a summary\n"
+                           "  bench    benchmark an ONNX model\n"
+                           "  report   print a recording, as text or JSON\n"
+                           "\n"
+                           "Options:\n"
+                           "  -h, --help     show this help; after a command, show that command's\n"
+                           "      --version  show the version\n"
+                           "\n"
+                           "Example:\n"
+                           "  lapwing run -- ./server --once\n"
+                           "  lapwing report --format json\n";
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} subcommands[] = {{"run", cli_run}, {"bench", cli_bench}, {"report", cli_report}};
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        fputs(help, stderr);
+        return CLI_ERROR;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return cli_print(help);
+    if (strcmp(word, "--version") == 0) {
+        char line[64];
+        snprintf(line, sizeof line, "lapwing %s\n", lapwing_version());
+        return cli_print(line);
+    }
+    for (size_t i = 0; i < sizeof subcommands / sizeof *subcommands; i++)
+        if (strcmp(word, subcommands[i].name) == 0)
+            return subcommands[i].run(argc - 1, argv + 1);
+    return cli_fail("unknown command '%s': see lapwing --help", word);
+}

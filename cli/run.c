@@ -1,0 +1,108 @@
+/* `lapwing run`: records a command, and ends as it did. */
+#include "child.h"
+#include "cli.h"
+#include "folder.h"
+#include "summary.h"
+
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: lapwing run [OPTION]... -- COMMAND [ARGUMENT]...\n"
+    "\n"
+    "Runs a command and records its time, CPU and memory, with the scopes of every\n"
+    "process in it that uses Lapwing. The summary goes to standard error, and the exit\n"
+    "status is the command's own.\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output DIR  record to DIR (default: a new folder under lapwing-runs/)\n"
+    "      --append      add to the recording that DIR already holds\n"
+    "      --keep-peak   leave the kernel's peak RSS for other tools to read; a phase's\n"
+    "                    own peak is then unknown if an earlier one was higher\n"
+    "  -h, --help        show this help\n"
+    "\n"
+    "Example:\n"
+    "  lapwing run -o before -- ./server --once\n";
+
+struct request {
+    const char *folder;
+    bool append, help;
+    struct cli_child_options child;
+};
+
+static int parse(int argc, char **argv, struct request *request)
+{
+    enum {
+        APPEND = 256,
+        KEEP_PEAK
+    };
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"append", no_argument, NULL, APPEND},
+                                            {"keep-peak", no_argument, NULL, KEEP_PEAK},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    opterr = 0;
+    for (int found; (found = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
+        switch (found) {
+        case 'o':
+            request->folder = optarg;
+            break;
+        case APPEND:
+            request->append = true;
+            break;
+        case KEEP_PEAK:
+            request->child.keep_peak = true;
+            break;
+        case 'h':
+            request->help = true;
+            return CLI_OK;
+        default:
+            return cli_fail_option("run", found, argv);
+        }
+    }
+    request->child.argv = argv + optind;
+    return optind < argc ? CLI_OK : cli_fail("run needs a command, as in: lapwing run -- ./server");
+}
+
+/* Whoever waits for us sees the same signal, without a second core dump. */
+static int end_by_signal(int number)
+{
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(number, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return 128 + number;
+}
+
+int cli_run(int argc, char **argv)
+{
+    struct request request = {0};
+    if (parse(argc, argv, &request) != CLI_OK)
+        return CLI_ERROR;
+    if (request.help)
+        return cli_print(help);
+    char *folder = cli_folder_create(request.folder, request.append);
+    if (!folder)
+        return CLI_ERROR;
+    request.child.folder = folder;
+    struct cli_child_result result;
+    int failure = cli_child_run(&request.child, &result);
+    if (!failure) {
+        /* A closed standard error must not change how we end. */
+        signal(SIGPIPE, SIG_IGN);
+        fputc('\n', stderr);
+        cli_summary_print(folder, stderr);
+    } else if (!request.folder) {
+        rmdir(folder);
+    }
+    free(folder);
+    if (failure)
+        return failure;
+    return result.signal ? end_by_signal(result.signal) : result.exit_status;
+}

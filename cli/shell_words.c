@@ -1,0 +1,56 @@
+#include "shell_words.h"
+
+#include "render/display.h"
+
+#include <stdlib.h>
+
+static bool needs_quotes(const char *word)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789%+,-./:=@_";
+    return !*word || word[strspn(word, plain)] != '\0';
+}
+
+static bool needs_escapes(const char *word)
+{
+    for (struct lw_glyph glyph; *word; word += glyph.size) {
+        glyph = lw_glyph_at(word);
+        if (glyph.escape[0] || *word == '\'')
+            return true;
+    }
+    return false;
+}
+
+/* Inside $'...', a shell reads the report's escapes back. */
+static void write_shell_word(struct lw_writer *writer, const char *word)
+{
+    bool escapes = needs_escapes(word), quotes = needs_quotes(word);
+    lw_write_text(writer, escapes ? "$'" : quotes ? "'" : "");
+    for (struct lw_glyph glyph; *word; word += glyph.size) {
+        glyph = lw_glyph_at(word);
+        if (escapes && (*word == '\'' || *word == '\\'))
+            lw_write_char(writer, '\\');
+        lw_glyph_write(writer, word, &glyph);
+    }
+    lw_write_text(writer, quotes ? "'" : "");
+}
+
+char *cli_shell_words(const char *const *words)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return NULL;
+    struct lw_writer writer;
+    lw_writer_init(&writer, stream);
+    for (size_t i = 0; words[i]; i++) {
+        lw_write_text(&writer, i ? " " : "");
+        write_shell_word(&writer, words[i]);
+    }
+    int error = lw_writer_finish(&writer);
+    if (fclose(stream) == 0 && !error)
+        return text;
+    free(text);
+    return NULL;
+}

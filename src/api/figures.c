@@ -1,0 +1,92 @@
+/* Reading single figures out of a profile. */
+#include "format/public.h"
+#include "profile/profile.h"
+
+#include <string.h>
+
+static int give_scope(const struct lw_scope *scope, lapwing_scope_figures *out)
+{
+    if (!out || !LW_REACHES(out, estimated))
+        return LAPWING_ERROR_ARGUMENT;
+    if (!scope)
+        return LAPWING_ERROR_NOT_FOUND;
+    const struct lw_summary *time = &scope->time;
+    const lapwing_scope_figures figures = {
+        .size = sizeof figures,
+        .name = scope->name,
+        .depth = scope->depth,
+        .count = time->count,
+        .open = scope->open,
+        .total_ns = lw_public_integer(time->total),
+        .self_ns = lw_public_integer(scope->self_ns),
+        .min_ns = lw_public_integer(time->min),
+        .p50_ns = lw_public_integer(lw_summary_quantile(time, 0.5)),
+        .p90_ns = lw_public_integer(lw_summary_quantile(time, 0.9)),
+        .p99_ns = lw_public_integer(lw_summary_quantile(time, 0.99)),
+        .max_ns = lw_public_integer(time->max),
+        .estimated = time->estimated || scope->self_estimated};
+    lw_sized_copy(out, &figures);
+    return 0;
+}
+
+int lapwing_profile_scope_at(const lapwing_profile *profile, size_t index,
+                             lapwing_scope_figures *figures)
+{
+    if (!profile)
+        return LAPWING_ERROR_ARGUMENT;
+    return give_scope(index < profile->scope_count ? &profile->scopes[index] : NULL, figures);
+}
+
+int lapwing_profile_scope(const lapwing_profile *profile, const char *const *path, size_t length,
+                          lapwing_scope_figures *figures)
+{
+    if (!profile || !path)
+        return LAPWING_ERROR_ARGUMENT;
+    size_t matched = 0;
+    for (size_t i = 0; i < profile->scope_count && matched < length && path[matched]; i++) {
+        const struct lw_scope *scope = &profile->scopes[i];
+        if (scope->depth < matched)
+            break;
+        if (scope->depth == matched && strcmp(scope->name, path[matched]) == 0 &&
+            ++matched == length)
+            return give_scope(scope, figures);
+    }
+    return give_scope(NULL, figures);
+}
+
+int lapwing_profile_flat(const lapwing_profile *profile, const char *name,
+                         lapwing_scope_figures *figures)
+{
+    if (!profile || !name)
+        return LAPWING_ERROR_ARGUMENT;
+    for (size_t i = 0; i < profile->flat_count; i++)
+        if (strcmp(profile->flat[i].name, name) == 0)
+            return give_scope(&profile->flat[i], figures);
+    return give_scope(NULL, figures);
+}
+
+static int give_phase(const struct lw_phase *phase, lapwing_phase_result *out)
+{
+    lapwing_phase_result result = {.size = sizeof result,
+                                   .runs = phase->runs,
+                                   .cpu_cores = phase->cpu_cores.value,
+                                   .start_rss_bytes = lw_public_integer(phase->start_rss.value),
+                                   .end_rss_bytes = lw_public_integer(phase->end_rss.value),
+                                   .peak_rss_bytes = lw_public_integer(phase->peak_rss.value),
+                                   .peak_rss_method = phase->peak_rss_method};
+    size_t whole_list = phase->kept_runs == phase->runs ? phase->kept_runs : 0;
+    int error = lw_public_runs(&result, phase->run_ns, whole_list, &phase->time);
+    lw_sized_copy(out, &result);
+    return error;
+}
+
+int lapwing_profile_phase(const lapwing_profile *profile, const char *name,
+                          lapwing_phase_result *result)
+{
+    if (!profile || !name || !result || !LW_REACHES(result, callback_status))
+        return LAPWING_ERROR_ARGUMENT;
+    for (size_t i = 0; i < profile->phase_count; i++)
+        if (strcmp(profile->phases[i].name, name) == 0)
+            return give_phase(&profile->phases[i], result);
+    return LAPWING_ERROR_NOT_FOUND;
+}

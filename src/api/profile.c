@@ -1,0 +1,92 @@
+/* Taking, opening and printing profiles. */
+#include "profile/profile.h"
+#include "format/public.h"
+#include "os/os.h"
+#include "record/recorder.h"
+#include "record/store.h"
+#include "render/render.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    WIDTH_WITHOUT_TERMINAL = 100
+};
+
+int lapwing_profile_capture(lapwing_profile **profile)
+{
+    if (!profile)
+        return LAPWING_ERROR_ARGUMENT;
+    int saved_errno = errno;
+    bool recording = lw_recorder_start();
+    if (recording)
+        lw_recorder_note_usage();
+    lw_recorder_lock_trees();
+    int error = lw_profile_read_own(recording ? lw_header : NULL, profile);
+    lw_recorder_unlock_trees();
+    errno = saved_errno;
+    return error;
+}
+
+int lapwing_profile_open(const char *path, lapwing_profile **profile)
+{
+    if (!path || !profile)
+        return LAPWING_ERROR_ARGUMENT;
+    int saved_errno = errno;
+    struct lw_load_error detail;
+    int error = lw_profile_load(path, profile, &detail);
+    errno = saved_errno;
+    return error;
+}
+
+void lapwing_profile_free(lapwing_profile *profile)
+{
+    lw_profile_free(profile);
+}
+
+static struct lw_render_options settle_options(FILE *stream, const lapwing_report_options *options)
+{
+    int terminal_width = lw_os_terminal_width(stream);
+    const char *terminal = lw_os_setting("TERM");
+    struct lw_render_options settled = {.width = terminal_width ? terminal_width
+                                                                : WIDTH_WITHOUT_TERMINAL,
+                                        .color = terminal_width && !lw_os_setting("NO_COLOR") &&
+                                                 !(terminal && strcmp(terminal, "dumb") == 0)};
+    if (options->width)
+        settled.width = options->width;
+    return settled;
+}
+
+int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
+                          const lapwing_report_options *options)
+{
+    static int (*const renderers[])(const lapwing_profile *, const struct lw_render_options *,
+                                    FILE *) = {
+        [LAPWING_FORMAT_TEXT] = lw_render_text, [LAPWING_FORMAT_JSON] = lw_render_json};
+    lapwing_report_options wanted = LAPWING_INIT(lapwing_report_options);
+    if (!profile || !stream || (options && !LW_REACHES(options, width)))
+        return LAPWING_ERROR_ARGUMENT;
+    if (options)
+        lw_sized_copy(&wanted, options);
+    if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers || wanted.width < 0)
+        return LAPWING_ERROR_ARGUMENT;
+
+    int saved_errno = errno;
+    struct lw_render_options settled = settle_options(stream, &wanted);
+    int error = renderers[wanted.format](profile, &settled, stream);
+    /* After a failed write, errno is the caller's only way to learn why. */
+    if (error != LAPWING_ERROR_IO)
+        errno = saved_errno;
+    return error;
+}
+
+int lapwing_report_print(FILE *stream, const lapwing_report_options *options)
+{
+    lapwing_profile *profile;
+    int error = lapwing_profile_capture(&profile);
+    if (error)
+        return error;
+    error = lapwing_profile_print(profile, stream, options);
+    lw_profile_free(profile);
+    return error;
+}

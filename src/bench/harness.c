@@ -1,0 +1,142 @@
+/* lapwing_phase_run: a callback, repeated as a phase. */
+#include "bench/run_list.h"
+#include "format/public.h"
+#include "format/rss_span.h"
+#include "monitor/meter.h"
+#include "os/os.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct harness {
+    const char *name;
+    lapwing_phase_callback callback;
+    void *context;
+    lapwing_phase_options options;
+    struct lw_meter meter;
+    struct lw_phase_log log;
+    struct lw_run_list runs;
+    int callback_status;
+};
+
+/* The scope is outside the timed interval, and gives the callback's own scopes their parent. */
+static void time_one_run(struct harness *harness, uint64_t iteration)
+{
+    uint32_t scope = lapwing_scope_open_dynamic_(harness->name);
+    int64_t started = lw_os_monotonic_ns();
+    harness->callback_status = harness->callback(harness->context, iteration);
+    int64_t run_ns = lw_os_monotonic_ns() - started;
+    if (scope)
+        lapwing_scope_close_(scope);
+    if (harness->callback_status != 0)
+        return;
+    harness->runs.run_ns[harness->runs.count++] = run_ns;
+    lw_phase_log_run(harness->log, run_ns);
+}
+
+static void pass_gap(struct harness *harness, uint64_t iteration)
+{
+    const lapwing_phase_options *options = &harness->options;
+    if (options->after)
+        harness->callback_status = options->after(harness->context, iteration);
+    if (harness->callback_status == 0 && options->delay_ns && iteration + 1 < options->runs) {
+        int64_t until;
+        if (__builtin_add_overflow(lw_os_monotonic_ns(), options->delay_ns, &until))
+            until = INT64_MAX;
+        lw_os_sleep_until(until);
+    }
+}
+
+/* Reading the CPU clock disturbs the caches, so it is read between runs only around a gap. */
+static int repeat(struct harness *harness)
+{
+    bool has_gaps = harness->options.after || harness->options.delay_ns;
+    bool has_room = true;
+    if (!has_gaps)
+        lw_meter_resume(&harness->meter);
+    for (uint64_t i = 0; i < harness->options.runs && harness->callback_status == 0; i++) {
+        has_room = lw_run_list_reserve(&harness->runs, harness->options.runs);
+        if (!has_room)
+            break;
+        if (has_gaps)
+            lw_meter_resume(&harness->meter);
+        time_one_run(harness, i);
+        if (has_gaps)
+            lw_meter_pause(&harness->meter);
+        if (harness->callback_status == 0)
+            pass_gap(harness, i);
+    }
+    if (!has_gaps)
+        lw_meter_pause(&harness->meter);
+    if (harness->callback_status != 0)
+        return LAPWING_ERROR_CALLBACK;
+    return has_room ? 0 : LAPWING_ERROR_MEMORY;
+}
+
+static int measure(struct harness *harness)
+{
+    harness->log = lw_phase_log_open(harness->name);
+    if (!lw_run_list_reserve(&harness->runs, harness->options.runs))
+        return LAPWING_ERROR_MEMORY;
+    lw_meter_start(&harness->meter, harness->options.poll_memory);
+    int error = repeat(harness);
+    lw_meter_stop(&harness->meter);
+    harness->meter.usage.runs = harness->runs.count;
+    harness->meter.usage.failed = error != 0;
+    lw_phase_log_usage(harness->log, &harness->meter.usage);
+    return error;
+}
+
+static int describe(const struct harness *harness, lapwing_phase_result *out)
+{
+    const struct lw_phase_usage *usage = &harness->meter.usage;
+    const struct lw_run_list *runs = &harness->runs;
+    struct lw_rss_span rss = runs->count ? usage->rss : LW_RSS_SPAN_UNKNOWN;
+    lapwing_peak_method method = lw_rss_span_method(&rss, usage->polled);
+    lapwing_phase_result result = {
+        .size = sizeof result,
+        .runs = runs->count,
+        .cpu_cores = runs->count && usage->cpu_wall_ns > 0
+                         ? (double)usage->cpu_ns / (double)usage->cpu_wall_ns
+                         : NAN,
+        .start_rss_bytes = rss.start,
+        .end_rss_bytes = rss.end,
+        .peak_rss_bytes = method == LAPWING_PEAK_UNKNOWN ? LAPWING_UNKNOWN : rss.peak_seen,
+        .peak_rss_method = method,
+        .callback_status = harness->callback_status};
+    struct lw_run_figures figures;
+    bool summarized = lw_runs_summarize(runs->run_ns, runs->count, &figures);
+    int error = lw_public_runs(&result, runs->run_ns, runs->count, &figures);
+    lw_sized_copy(out, &result);
+    return summarized ? error : LAPWING_ERROR_MEMORY;
+}
+
+int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
+                      const lapwing_phase_options *options, lapwing_phase_result *result)
+{
+    if (!name || !callback || (result && !LW_REACHES(result, callback_status)) ||
+        (options && (!LW_REACHES(options, poll_memory) || options->delay_ns < 0)))
+        return LAPWING_ERROR_ARGUMENT;
+    struct harness harness = {.name = name,
+                              .callback = callback,
+                              .context = context,
+                              .options = {.size = sizeof harness.options, .runs = 1}};
+    if (options)
+        lw_sized_copy(&harness.options, options);
+
+    int saved_errno = errno;
+    int error = harness.options.runs ? measure(&harness) : 0;
+    int result_error = result ? describe(&harness, result) : 0;
+    lw_run_list_free(&harness.runs);
+    errno = saved_errno;
+    return error ? error : result_error;
+}
+
+void lapwing_phase_result_free(lapwing_phase_result *result)
+{
+    if (!result)
+        return;
+    free(result->run_ns);
+    result->run_ns = NULL;
+}

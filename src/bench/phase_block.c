@@ -1,0 +1,61 @@
+/* LAPWING_PHASE: one run of a phase, as long as a block. */
+#include "monitor/meter.h"
+#include "os/os.h"
+#include "record/local.h"
+#include "record/recorder.h"
+#include "record/store.h"
+
+#include <lapwing/phase.h>
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* On the heap, so that a longjmp past the block leaves no watch on a dead stack. */
+struct lapwing_open_phase_ {
+    struct lw_meter meter;
+    struct lw_phase_log log;
+    uint32_t scope;
+    int64_t started_ns;
+};
+
+static struct lapwing_open_phase_ *open_phase(const char *name)
+{
+    struct lapwing_open_phase_ *phase = malloc(sizeof *phase);
+    if (!phase) {
+        lw_store_count(LW_INCIDENT_NO_ROOM);
+        return NULL;
+    }
+    phase->log = lw_phase_log_open(name);
+    lw_meter_start(&phase->meter, false);
+    lw_meter_resume(&phase->meter);
+    phase->scope = lapwing_scope_open_dynamic_(name);
+    phase->started_ns = lw_os_monotonic_ns();
+    return phase;
+}
+
+lapwing_phase_token_ lapwing_phase_open_(const char *name)
+{
+    if (lw_is_busy()) {
+        lw_store_count(LW_INCIDENT_REENTERED);
+        return NULL;
+    }
+    int saved_errno = errno;
+    struct lapwing_open_phase_ *phase = lw_recorder_start() ? open_phase(name) : NULL;
+    errno = saved_errno;
+    return phase;
+}
+
+void lapwing_phase_close_(lapwing_phase_token_ phase)
+{
+    int64_t run_ns = lw_os_monotonic_ns() - phase->started_ns;
+    int saved_errno = errno;
+    if (phase->scope)
+        lapwing_scope_close_(phase->scope);
+    lw_meter_pause(&phase->meter);
+    lw_meter_stop(&phase->meter);
+    phase->meter.usage.runs = 1;
+    lw_phase_log_run(phase->log, run_ns);
+    lw_phase_log_usage(phase->log, &phase->meter.usage);
+    free(phase);
+    errno = saved_errno;
+}

@@ -1,0 +1,99 @@
+#include "os/os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int map_for_reading(struct lw_os_view *view, int file)
+{
+    /* Asked first: if the writer has gone, the size read next is final. */
+    if (flock(file, LOCK_SH | LOCK_NB) == 0)
+        flock(file, LOCK_UN);
+    else
+        view->in_use = errno == EWOULDBLOCK;
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return errno;
+    if (!S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    if (status.st_size == 0)
+        return 0;
+    void *base = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0);
+    if (base == MAP_FAILED)
+        return errno;
+    view->base = base;
+    view->size = (size_t)status.st_size;
+    return 0;
+}
+
+int lw_os_view_open(struct lw_os_view *view, const char *path)
+{
+    *view = (struct lw_os_view){0};
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* A FIFO must not block us. */
+    if (file < 0)
+        return errno;
+    int error = map_for_reading(view, file);
+    close(file);
+    return error;
+}
+
+void lw_os_view_close(struct lw_os_view *view)
+{
+    if (view->base)
+        munmap((void *)view->base, view->size);
+    *view = (struct lw_os_view){0};
+}
+
+/* Not alphasort, which follows the locale. */
+static int compare_entries(const struct dirent **left, const struct dirent **right)
+{
+    return strcmp((*left)->d_name, (*right)->d_name);
+}
+
+int lw_os_folder_visit(const char *folder, bool (*visit)(const char *name, void *context),
+                       void *context)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, compare_entries);
+    if (count < 0)
+        return errno;
+    bool wanted = true;
+    for (int i = 0; i < count; i++) {
+        wanted = wanted && visit(entries[i]->d_name, context);
+        free(entries[i]);
+    }
+    free(entries);
+    return 0;
+}
+
+int lw_os_folder_create(const char *folder)
+{
+    char path[LW_PATH_BYTES];
+    size_t length = strlen(folder);
+    if (length == 0 || length >= sizeof path)
+        return length ? ENAMETOOLONG : ENOENT;
+    for (size_t end = 1; end <= length; end++) {
+        if (end < length && folder[end] != '/')
+            continue;
+        memcpy(path, folder, end);
+        path[end] = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return errno;
+    }
+    return 0;
+}
+
+int lw_os_terminal_width(FILE *stream)
+{
+    struct winsize size;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col ? size.ws_col : 80;
+}

@@ -1,0 +1,161 @@
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum {
+    SMALLEST_RESERVATION = 1 << 20,
+    SMALLEST_PAGE = 4096
+};
+
+/* Asks for less when address space is short, as under `ulimit -v`. */
+static int reserve(struct lw_os_mapping *mapping, int file, size_t limit)
+{
+    int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+    for (;; limit /= 2) {
+        void *base = mmap(NULL, limit, PROT_READ | PROT_WRITE, flags, file, 0);
+        if (base != MAP_FAILED) {
+            /* A huge page would make more resident than we account for. */
+            madvise(base, limit, MADV_NOHUGEPAGE);
+            mapping->base = base;
+            mapping->reserved = limit;
+            return 0;
+        }
+        if (errno != ENOMEM || limit <= SMALLEST_RESERVATION)
+            return errno;
+    }
+}
+
+/* Absolute, so that the file is found again after a chdir. */
+static int set_path(char *path, const char *folder, const char *name)
+{
+    path[0] = '\0';
+    if (folder[0] != '/' && !getcwd(path, LW_PATH_BYTES))
+        return errno;
+    size_t used = strlen(path);
+    int length =
+        snprintf(path + used, LW_PATH_BYTES - used, "%s%s/%s", used ? "/" : "", folder, name);
+    return (size_t)length < LW_PATH_BYTES - used ? 0 : ENAMETOOLONG;
+}
+
+static int create_file(struct lw_os_mapping *mapping, const char *folder, size_t limit)
+{
+    const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
+    int file = open(mapping->path, flags, 0600);
+    if (file < 0 && errno == ENOENT) {
+        int error = lw_os_folder_create(folder);
+        if (error)
+            return error;
+        file = open(mapping->path, flags, 0600);
+    }
+    if (file < 0)
+        return errno;
+    /* The mapping keeps the open file, and with it this lock, until the process ends or execs. */
+    flock(file, LOCK_EX);
+    struct stat status = {0};
+    int error = fstat(file, &status) ? errno : reserve(mapping, file, limit);
+    mapping->device = status.st_dev;
+    mapping->inode = status.st_ino;
+    close(file);
+    if (error)
+        unlink(mapping->path);
+    return error;
+}
+
+int lw_os_mapping_create(struct lw_os_mapping *mapping, const char *folder, const char *name,
+                         size_t limit)
+{
+    mapping->base = NULL;
+    mapping->size = 0;
+    mapping->path[0] = '\0';
+    if (!folder)
+        return reserve(mapping, -1, limit);
+    int error = set_path(mapping->path, folder, name);
+    return error ? error : create_file(mapping, folder, limit);
+}
+
+/* Without reserved blocks a full disk would be a SIGBUS, and past the size limit a SIGXFSZ. */
+static int extend_file(const struct lw_os_mapping *mapping, size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        return EFBIG;
+    int file = open(mapping->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    struct stat status;
+    int error = ENOENT;
+    if (fstat(file, &status) == 0 && status.st_dev == mapping->device &&
+        status.st_ino == mapping->inode) {
+        do
+            error = posix_fallocate(file, (off_t)mapping->size, (off_t)(size - mapping->size));
+        while (error == EINTR);
+    }
+    close(file);
+    return error;
+}
+
+static void make_resident(char *pages, size_t bytes)
+{
+    if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0)
+        return;
+    for (size_t at = 0; at < bytes; at += SMALLEST_PAGE) /* Before Linux 5.14. */
+        *(volatile char *)(pages + at) = 0;
+}
+
+int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size)
+{
+    int error = mapping->path[0] ? extend_file(mapping, size) : 0;
+    if (error)
+        return error;
+    make_resident(mapping->base + mapping->size, size - mapping->size);
+    mapping->size = size;
+    return 0;
+}
+
+void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file)
+{
+    if (!mapping->base)
+        return;
+    munmap(mapping->base, mapping->reserved);
+    if (remove_file && mapping->path[0])
+        unlink(mapping->path);
+    mapping->base = NULL;
+}
+
+bool lw_os_is_network_path(const char *path)
+{
+    /* NFS, SMB, SMB2, CIFS, Ceph, Lustre, GPFS, BeeGFS, AFS and 9P. */
+    static const uint32_t network[] = {0x6969,     0x517b,     0xfe534d42, 0xff534d42, 0x00c36400,
+                                       0x0bd00bd0, 0x47504653, 0x19830326, 0x5346414f, 0x01021997};
+    struct statfs status;
+    if (statfs(path, &status) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof network / sizeof *network; i++)
+        if ((uint32_t)status.f_type == network[i])
+            return true;
+    return false;
+}
+
+void *lw_os_pages_allocate(size_t bytes)
+{
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void lw_os_pages_free(void *pages, size_t bytes)
+{
+    munmap(pages, bytes);
+}

@@ -1,0 +1,108 @@
+#include "os/linux/procfs.h"
+#include "os/os.h"
+#include "stats/hash.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum {
+    STAT_START_TIME = 22,
+    KERNEL_THREAD_NAME_BYTES = 16
+};
+
+const char *lw_os_setting(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+int64_t lw_os_pid(void)
+{
+    return getpid();
+}
+
+int64_t lw_os_parent_pid(void)
+{
+    return getppid();
+}
+
+int64_t lw_os_thread_id(void)
+{
+    return syscall(SYS_gettid);
+}
+
+uint64_t lw_os_process_key(int64_t pid)
+{
+    char text[1024];
+    size_t length = lw_procfs_read("/proc/sys/kernel/random/boot_id", text, sizeof text);
+    uint64_t boot = lw_hash_bytes(text, length, 0);
+
+    struct stat pid_namespace = {0};
+    stat("/proc/self/ns/pid", &pid_namespace);
+
+    char path[48] = "/proc/self/stat";
+    if (pid)
+        snprintf(path, sizeof path, "/proc/%" PRId64 "/stat", pid);
+    lw_procfs_read(path, text, sizeof text);
+    const int64_t parts[] = {pid ? pid : getpid(), (int64_t)pid_namespace.st_ino,
+                             lw_procfs_stat_field(text, STAT_START_TIME)};
+    return lw_hash_bytes(parts, sizeof parts, boot);
+}
+
+static void copy_text(char *text, size_t size, const char *from)
+{
+    size_t length = strnlen(from, size - 1);
+    memcpy(text, from, length);
+    memset(text + length, 0, size - length);
+}
+
+void lw_os_host_name(char *text, size_t size)
+{
+    struct utsname system;
+    copy_text(text, size, uname(&system) == 0 ? system.nodename : "");
+}
+
+void lw_os_thread_name(char *text, size_t size)
+{
+    char name[KERNEL_THREAD_NAME_BYTES + 1] = "";
+    prctl(PR_GET_NAME, name);
+    copy_text(text, size, name);
+}
+
+void lw_os_command_line(char *text, size_t size)
+{
+    size_t length = lw_procfs_read("/proc/self/cmdline", text, size);
+    for (size_t i = 0; i + 1 < length; i++)
+        if (text[i] == '\0')
+            text[i] = ' ';
+}
+
+int lw_os_rss_read(struct lw_os_rss *rss)
+{
+    char status[4096];
+    lw_procfs_read("/proc/self/status", status, sizeof status);
+    int64_t now = lw_procfs_value(status, "VmRSS:");
+    int64_t high_water = lw_procfs_value(status, "VmHWM:");
+    if (now < 0 || high_water < 0)
+        return ENOENT;
+    *rss = (struct lw_os_rss){now * 1024, high_water * 1024};
+    return 0;
+}
+
+int lw_os_rss_reset_peak(void)
+{
+    int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int error = write(file, "5", 1) == 1 ? 0 : errno;
+    close(file);
+    return error;
+}

@@ -1,0 +1,113 @@
+/* All that the library asks of the operating system. Calls that return int give 0 or an errno.
+ * None allocates from the heap, unless it says so: the recorder may run inside malloc. */
+#ifndef LW_OS_OS_H
+#define LW_OS_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define LW_PATH_BYTES 4096
+
+/* Clocks */
+
+int64_t lw_os_monotonic_ns(void);
+int64_t lw_os_wall_ns(void);
+
+/* "tsc" or "cntvct" if the kernel itself keeps time by the cycle counter, else null. */
+const char *lw_os_counter_name(void);
+
+/* Sleeps until a monotonic time, whatever signals arrive. */
+void lw_os_sleep_until(int64_t monotonic_ns);
+
+/* The CPU time of all the process's threads, up to date even for those now running. */
+int64_t lw_os_process_cpu_ns(void);
+
+/* Memory that may be backed by a file */
+
+/* No descriptor stays open: the host may close them all and reuse the numbers. */
+struct lw_os_mapping {
+    char *base;
+    size_t reserved, size;    /* Address space, and the usable part of it. */
+    char path[LW_PATH_BYTES]; /* Absolute. Empty for anonymous memory. */
+    uint64_t device, inode;
+};
+
+/* Reserves up to `limit` bytes of address space, none usable yet. With a `folder`, which is
+ * created if need be, the memory is a new private file there, locked for as long as it is mapped.
+ */
+int lw_os_mapping_create(struct lw_os_mapping *mapping, const char *folder, const char *name,
+                         size_t limit);
+
+/* Makes the first `size` bytes usable and resident, such that using them raises no signal. */
+int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size);
+
+void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file);
+
+bool lw_os_is_network_path(const char *path);
+
+/* Resident, zeroed pages outside the heap. Null on failure. */
+void *lw_os_pages_allocate(size_t bytes);
+void lw_os_pages_free(void *pages, size_t bytes);
+
+/* Reading recordings */
+
+struct lw_os_view {
+    const char *base;
+    size_t size;
+    bool in_use; /* Its writer is alive. */
+};
+
+/* Maps a regular file for reading. Gives EISDIR for a folder and EINVAL for any other kind. */
+int lw_os_view_open(struct lw_os_view *view, const char *path);
+void lw_os_view_close(struct lw_os_view *view);
+
+/* Calls `visit` with each name in a folder, in sorted order, until it returns false. Allocates. */
+int lw_os_folder_visit(const char *folder, bool (*visit)(const char *name, void *context),
+                       void *context);
+
+/* Creates a folder and its missing parents. */
+int lw_os_folder_create(const char *folder);
+
+/* Processes and threads */
+
+/* An environment variable, or null if it is unset, empty, or the program is setuid. */
+const char *lw_os_setting(const char *name);
+
+int64_t lw_os_pid(void);
+int64_t lw_os_parent_pid(void);
+int64_t lw_os_thread_id(void);
+
+/* Tells processes apart across hosts, containers and reused pids, and survives exec.
+ * A `pid` of 0 is this process. */
+uint64_t lw_os_process_key(int64_t pid);
+
+/* Each fills `text` with a string that ends in NUL. */
+void lw_os_host_name(char *text, size_t size);
+void lw_os_thread_name(char *text, size_t size);
+void lw_os_command_line(char *text, size_t size);
+
+/* In bytes. */
+struct lw_os_rss {
+    int64_t now, high_water;
+};
+
+int lw_os_rss_read(struct lw_os_rss *rss);
+
+/* Lowers the high-water mark to the present RSS, for every tool that reads it. */
+int lw_os_rss_reset_peak(void);
+
+/* The terminal's columns, or 0 if the stream is not one. */
+int lw_os_terminal_width(FILE *stream);
+
+/* A thread that calls `tick` at an interval, with every signal blocked. Allocates. */
+struct lw_os_ticker;
+struct lw_os_ticker *lw_os_ticker_start(int64_t interval_ns, void (*tick)(void *context),
+                                        void *context);
+int64_t lw_os_ticker_cpu_ns(const struct lw_os_ticker *ticker);
+
+/* Returns without waiting out the interval. */
+void lw_os_ticker_stop(struct lw_os_ticker *ticker);
+
+#endif

@@ -1,0 +1,99 @@
+/* A profile while its files are being read into it. Internal to src/profile. */
+#ifndef LW_PROFILE_BUILDER_H
+#define LW_PROFILE_BUILDER_H
+
+#include "profile/file.h"
+#include "profile/profile.h"
+#include "profile/string_pool.h"
+
+/* What is known of a process beyond the model. Parallel to `processes`. */
+struct lw_process_notes {
+    double ended_ns; /* On the wall clock. */
+    double cpu_ns;
+    double peak_rss, kernel_peak_rss;
+    bool has_usage;   /* `cpu_ns` and the peaks cover its whole life so far. */
+    bool is_launched; /* A launcher saw it end: these two cover its descendants too. */
+    double tree_cpu_ns, tree_kernel_peak_rss;
+    int64_t killed_wall_ns; /* 0 unless a launcher saw it killed. */
+};
+
+/* Parallel to `scopes` until they are put in order. */
+struct lw_scope_notes {
+    double inside_open_ns; /* How much of its open calls its children can account for. */
+    uint64_t last_thread;
+};
+
+struct lw_builder {
+    struct lapwing_profile *profile;
+    bool out_of_memory;
+    struct lw_process_notes *process_notes;
+    struct lw_scope_notes *scope_notes;
+    struct lw_phase_totals *phase_totals; /* Parallel to `phases`. */
+    struct lw_index processes, scopes, counters, phases, facts, warnings;
+    uint64_t thread_serial;
+    uint64_t incidents[LW_INCIDENT_KINDS];
+    uint64_t missing_ends;
+    const char *missing_end_name;
+};
+
+/* When memory runs out, these note it in the builder and return "" or null. */
+const char *lw_builder_text(struct lw_builder *builder, const char *text, size_t limit);
+void *lw_builder_push(struct lw_builder *builder, void *array, size_t *count, size_t item_bytes);
+#define LW_BUILDER_PUSH(builder, array, count) \
+    lw_builder_push(builder, (void *)&(array), &(count), sizeof *(array))
+
+/* The position of `key` in an array of `*count` items, or LW_NO_INDEX when memory runs out.
+ * A new key adds a zeroed item to `array`, and to `parallel` unless that is null. */
+struct lw_keyed_array {
+    struct lw_index *index;
+    size_t *count;
+    void *array, *parallel;
+    size_t item_bytes, parallel_item_bytes;
+};
+uint32_t lw_builder_place(struct lw_builder *builder, struct lw_keyed_array keyed, uint64_t key,
+                          bool *is_new);
+
+/* The same warning twice is kept once. */
+void lw_builder_warn(struct lw_builder *builder, const char *code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+void lw_builder_free(struct lw_builder *builder);
+
+/* summary.c */
+void lw_summary_init(struct lw_summary *summary);
+bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from);
+
+/* read_tally.c: a node's figures at one moment, with reset and fold taken into account. */
+struct lw_tally lw_tally_snapshot(struct lw_file *file, lw_ref ref, const struct lw_node *node);
+void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struct lw_tally *tally,
+                   uint32_t kind, struct lw_summary *into);
+
+/* read_threads.c */
+void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process);
+
+/* read_records.c. `process` is LW_NO_INDEX for a launcher's file. */
+void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t process);
+
+/* phases.c */
+void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
+                   const struct lw_phase_record *record, size_t name_limit);
+void lw_finish_phases(struct lw_builder *builder);
+
+/* processes.c */
+uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file);
+void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
+                     const struct lw_command_record *record, size_t title_limit);
+void lw_order_processes(struct lw_builder *builder);
+
+/* usage.c */
+void lw_finish_usage(struct lw_builder *builder);
+
+/* tree.c and flat.c */
+void lw_finish_tree(struct lw_builder *builder);
+void lw_finish_flat(struct lw_builder *builder);
+
+/* warnings.c */
+void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file);
+void lw_finish_warnings(struct lw_builder *builder);
+
+#endif

@@ -1,0 +1,36 @@
+/* Checked access to one file of a recording, which may be damaged or still being written. */
+#ifndef LW_PROFILE_FILE_H
+#define LW_PROFILE_FILE_H
+
+#include "format/layout.h"
+#include "format/shared.h"
+
+#include <stdbool.h>
+
+struct lw_file {
+    const struct lw_header *header;
+    size_t size;
+    bool live;    /* Its writer is running. */
+    bool own;     /* It is this process's block, which may be read as far as it grows. */
+    size_t spent; /* Bytes visited. A sound file's never exceed its size, so this ends any cycle. */
+    bool missed;  /* Something could not be reached, or made no sense. */
+    struct lw_anchor latest;
+    double ns_per_tick;
+    bool rate_disagrees; /* The counter did not keep pace with the monotonic clock. */
+};
+
+/* Checks the header. Returns 0, or a LAPWING_ERROR code and a phrase such as "is cut short". */
+int lw_file_open(struct lw_file *file, const char **problem);
+
+/* `bytes` at `ref`, or null: at once for ref 0, and noted as missed if they are out of reach. */
+const void *lw_file_visit(struct lw_file *file, lw_ref ref, size_t bytes);
+
+/* The same, for bytes that may have been visited before. */
+const void *lw_file_peek(struct lw_file *file, lw_ref ref, size_t bytes);
+
+double lw_file_wall_ns(const struct lw_file *file, uint64_t ticks);
+
+/* Nanoseconds from `ticks` to a wall time, at full precision. */
+double lw_file_ns_until(const struct lw_file *file, uint64_t ticks, int64_t wall_ns);
+
+#endif

@@ -1,0 +1,199 @@
+/* From a folder, a file or this process's own block to a finished profile. */
+#include "os/os.h"
+#include "profile/builder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LIVE_ATTEMPTS = 4
+};
+
+struct load {
+    struct lw_builder builder;
+    const char *folder;
+    size_t files_read;
+    bool unsettled; /* A running writer moved something while we read. */
+    int first_error;
+    struct lw_load_error *error;
+    struct lw_index seen; /* File ids: a copy of a file must not count twice. */
+};
+
+static bool begin(struct lw_builder *builder)
+{
+    builder->profile = calloc(1, sizeof *builder->profile);
+    if (builder->profile)
+        builder->profile->strings = calloc(1, sizeof *builder->profile->strings);
+    builder->out_of_memory = !builder->profile || !builder->profile->strings;
+    return !builder->out_of_memory;
+}
+
+static int compare_counters(const void *left, const void *right)
+{
+    return strcmp(((const struct lw_counter *)left)->name,
+                  ((const struct lw_counter *)right)->name);
+}
+
+static void order_counters(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    if (profile->counter_count)
+        qsort(profile->counters, profile->counter_count, sizeof *profile->counters,
+              compare_counters);
+}
+
+/* Takes the builder apart, and gives the profile unless `error` is set or memory ran out. */
+static int finish(struct lw_builder *builder, int error, struct lapwing_profile **profile)
+{
+    static void (*const steps[])(struct lw_builder *) = {
+        lw_order_processes, lw_finish_usage, lw_finish_tree,    lw_finish_flat,
+        lw_finish_phases,   order_counters,  lw_finish_warnings};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
+        steps[i](builder);
+    if (builder->out_of_memory)
+        error = LAPWING_ERROR_MEMORY;
+    lw_builder_free(builder);
+    if (error)
+        lw_profile_free(builder->profile);
+    *profile = error ? NULL : builder->profile;
+    return error;
+}
+
+static void read_contents(struct lw_builder *builder, struct lw_file *file)
+{
+    uint32_t process = LW_NO_INDEX;
+    if (file->header->role == LW_ROLE_PROGRAM)
+        process = lw_read_process(builder, file);
+    lw_read_records(builder, file, process);
+    if (process != LW_NO_INDEX)
+        lw_read_threads(builder, file, process);
+    lw_read_incidents(builder, file);
+}
+
+static void skip_file(struct load *load, const char *path, int error, const char *problem)
+{
+    lw_builder_warn(&load->builder, "unreadable_file", "%s %s. It was left out.", path, problem);
+    if (load->first_error)
+        return;
+    load->first_error = error;
+    snprintf(load->error->message, sizeof load->error->message, "%.400s %.100s", path, problem);
+}
+
+static void read_view(struct load *load, const char *path, const struct lw_os_view *view)
+{
+    struct lw_file file = {
+        .header = (const void *)view->base, .size = view->size, .live = view->in_use};
+    const char *problem;
+    int error = lw_file_open(&file, &problem);
+    if (error) {
+        skip_file(load, path, error, problem);
+        return;
+    }
+    if (lw_index_get_or_put(&load->seen, file.header->file_id, load->files_read) < load->files_read)
+        return;
+    uint64_t epoch = LW_ACQUIRE(file.header->epoch);
+    read_contents(&load->builder, &file);
+    load->files_read++;
+    if (file.live)
+        load->unsettled |= file.missed || epoch & 1 || LW_ACQUIRE(file.header->epoch) != epoch;
+    else if (file.missed)
+        lw_builder_warn(&load->builder, "damaged_file",
+                        "%s is cut short or damaged, and only what could be reached is shown. "
+                        "Copy it again if you can.",
+                        path);
+}
+
+/* Returns false for a folder. */
+static bool read_file(struct load *load, const char *path)
+{
+    struct lw_os_view view;
+    int error = lw_os_view_open(&view, path);
+    if (error == EISDIR)
+        return false;
+    if (error) {
+        char problem[100];
+        snprintf(problem, sizeof problem, "cannot be read (%s)",
+                 error == EINVAL ? "not a regular file" : strerror(error));
+        skip_file(load, path, error == ENOENT ? LAPWING_ERROR_NOT_FOUND : LAPWING_ERROR_IO,
+                  problem);
+        return true;
+    }
+    read_view(load, path, &view);
+    lw_os_view_close(&view);
+    return true;
+}
+
+bool lw_is_recording_file(const char *name)
+{
+    /* Hidden files are not ours: macOS leaves a "._" twin beside each file that it archives. */
+    const char *suffix = strrchr(name, '.');
+    return name[0] != '.' && suffix && strcmp(suffix, LW_FILE_SUFFIX) == 0;
+}
+
+static bool read_entry(const char *name, void *context)
+{
+    struct load *load = context;
+    if (lw_is_recording_file(name)) {
+        char path[LW_PATH_BYTES + 256];
+        bool has_slash = load->folder[strlen(load->folder) - 1] == '/';
+        snprintf(path, sizeof path, "%s%s%s", load->folder, has_slash ? "" : "/", name);
+        read_file(load, path);
+    }
+    return !load->builder.out_of_memory;
+}
+
+static int read_path(struct load *load, const char *path)
+{
+    load->folder = path;
+    int error = read_file(load, path) ? 0 : lw_os_folder_visit(path, read_entry, load);
+    if (load->files_read)
+        return 0;
+    if (load->first_error)
+        return load->first_error;
+    if (error)
+        snprintf(load->error->message, sizeof load->error->message, "%.400s cannot be read (%s)",
+                 path, strerror(error));
+    else
+        snprintf(load->error->message, sizeof load->error->message,
+                 "%.400s holds no recording (no " LW_FILE_SUFFIX " file)", path);
+    return error ? LAPWING_ERROR_IO : LAPWING_ERROR_NOT_FOUND;
+}
+
+int lw_profile_load(const char *path, struct lapwing_profile **profile, struct lw_load_error *error)
+{
+    for (int attempt = 1;; attempt++) {
+        struct load load = {.error = error};
+        int status = begin(&load.builder) ? read_path(&load, path) : LAPWING_ERROR_MEMORY;
+        if (!status && load.unsettled)
+            lw_builder_warn(&load.builder, "changing",
+                            "Threads ended or paths were added during the reading, so some calls "
+                            "may be missed or counted twice. Read it again.");
+        lw_index_free(&load.seen);
+        status = finish(&load.builder, status, profile);
+        if (status == LAPWING_ERROR_MEMORY)
+            snprintf(error->message, sizeof error->message, "%.400s is too large for the memory",
+                     path);
+        if (status || !load.unsettled || attempt == LIVE_ATTEMPTS)
+            return status;
+        lw_profile_free(*profile);
+    }
+}
+
+int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile)
+{
+    struct lw_builder builder = {0};
+    int error = begin(&builder) ? 0 : LAPWING_ERROR_MEMORY;
+    if (!error && header) {
+        struct lw_file file = {
+            .header = header, .size = LW_ACQUIRE(header->size), .live = true, .own = true};
+        const char *problem;
+        error = lw_file_open(&file, &problem);
+        if (!error)
+            read_contents(&builder, &file);
+    } else if (!error) {
+        lw_builder_warn(&builder, "recording_off",
+                        "Recording is off. Unset LAPWING_ENABLE to see this program's scopes.");
+    }
+    return finish(&builder, error, profile);
+}

@@ -1,0 +1,155 @@
+/* Merges phases by name, and works out their figures. */
+#include "format/rss_span.h"
+#include "profile/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    SNAPSHOT_ATTEMPTS = 100
+};
+
+static struct lw_phase_totals current_totals(const struct lw_phase_record *record)
+{
+    struct lw_phase_totals totals;
+    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
+        uint64_t sequence = LW_ACQUIRE(record->sequence);
+        lw_copy_words(&totals, &record->totals[sequence & 1], sizeof totals);
+        if (LW_ACQUIRE(record->sequence) == sequence)
+            break;
+    }
+    return totals;
+}
+
+static void add_totals(struct lw_phase_totals *sum, const struct lw_phase_totals *part)
+{
+    if (part->runs && !sum->runs) {
+        sum->first_ns = part->first_ns;
+        sum->min_ns = part->min_ns;
+    }
+    if (part->runs && part->min_ns < sum->min_ns)
+        sum->min_ns = part->min_ns;
+    if (part->max_ns > sum->max_ns)
+        sum->max_ns = part->max_ns;
+    sum->runs += part->runs;
+    sum->total_ns += part->total_ns;
+    sum->measured_runs += part->measured_runs;
+    sum->polled_runs += part->polled_runs;
+    sum->failures += part->failures;
+    sum->cpu_ns += part->cpu_ns;
+    sum->cpu_wall_ns += part->cpu_wall_ns;
+    lw_rss_span_extend(&sum->rss, &part->rss);
+}
+
+/* A run is stored before it is counted, so the blocks may hold more than `wanted`. */
+static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref ref, uint64_t wanted,
+                      struct lw_phase *phase)
+{
+    const struct lw_run_block *block;
+    for (; wanted && (block = lw_file_peek(file, ref, sizeof *block));
+         ref = LW_ACQUIRE(block->next)) {
+        uint32_t count = LW_ACQUIRE(block->count);
+        if (!lw_file_visit(file, ref, sizeof *block + count * sizeof *block->run_ns))
+            return;
+        for (uint32_t i = 0; i < count && wanted; i++, wanted--) {
+            int64_t *run = LW_BUILDER_PUSH(builder, phase->run_ns, phase->kept_runs);
+            if (!run)
+                return;
+            *run = block->run_ns[i] > 0 ? block->run_ns[i] : 0;
+        }
+    }
+}
+
+void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
+                   const struct lw_phase_record *record, size_t name_limit)
+{
+    struct lapwing_profile *profile = builder->profile;
+    const char *name = lw_builder_text(builder, record->name, name_limit);
+    struct lw_keyed_array phases = {&builder->phases,         &profile->phase_count,
+                                    (void *)&profile->phases, (void *)&builder->phase_totals,
+                                    sizeof *profile->phases,  sizeof *builder->phase_totals};
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, phases, lw_strings_id(name), &is_new);
+    if (at == LW_NO_INDEX)
+        return;
+    struct lw_phase *phase = &profile->phases[at];
+    if (is_new) {
+        *phase = (struct lw_phase){.name = name, .started_ns = NAN};
+        builder->phase_totals[at].rss = LW_RSS_SPAN_UNKNOWN;
+    }
+    phase->started_ns = fmin(phase->started_ns, (double)record->started_wall_ns);
+    struct lw_phase_totals totals = current_totals(record);
+    add_totals(&builder->phase_totals[at], &totals);
+    read_runs(builder, file, LW_ACQUIRE(record->first_runs), totals.runs, phase);
+}
+
+static void finish_times(struct lw_builder *builder, struct lw_phase *phase,
+                         const struct lw_phase_totals *totals)
+{
+    if (phase->kept_runs == totals->runs) {
+        builder->out_of_memory |= !lw_runs_summarize(phase->run_ns, phase->kept_runs, &phase->time);
+        return;
+    }
+    phase->time = (struct lw_run_figures){.total = totals->total_ns,
+                                          .first = (double)totals->first_ns,
+                                          .min = (double)totals->min_ns,
+                                          .mean = totals->total_ns / (double)totals->runs,
+                                          .geomean = NAN,
+                                          .p50 = NAN,
+                                          .p90 = NAN,
+                                          .p99 = NAN,
+                                          .max = (double)totals->max_ns};
+    lw_builder_warn(builder, "runs_dropped",
+                    "Phase \"%.200s\" has run times that found no room, so it has no percentiles. "
+                    "Raise LAPWING_MEMORY_LIMIT.",
+                    phase->name);
+}
+
+static struct lw_figure rss_figure(int64_t bytes)
+{
+    if (bytes < 0)
+        return (struct lw_figure){NAN, "the system gave no memory figures"};
+    return (struct lw_figure){(double)bytes, NULL};
+}
+
+static void finish_usage(struct lw_phase *phase, const struct lw_phase_totals *totals)
+{
+    if (totals->runs == 0 || totals->measured_runs < totals->runs) {
+        const char *reason = totals->failures ? "no run succeeded" : "the phase had not ended";
+        phase->cpu_cores = phase->start_rss = phase->end_rss = phase->peak_rss =
+            (struct lw_figure){NAN, reason};
+        return;
+    }
+    phase->cpu_cores = totals->cpu_wall_ns > 0 && totals->cpu_ns >= 0
+                           ? (struct lw_figure){totals->cpu_ns / totals->cpu_wall_ns, NULL}
+                           : (struct lw_figure){NAN, "the phase was too short for the clock"};
+    phase->start_rss = rss_figure(totals->rss.start);
+    phase->end_rss = rss_figure(totals->rss.end);
+    phase->peak_rss = rss_figure(totals->rss.peak_seen);
+    phase->peak_rss_method = lw_rss_span_method(&totals->rss, totals->polled_runs == totals->runs);
+    if (phase->peak_rss_method == LAPWING_PEAK_UNKNOWN && !phase->peak_rss.unknown)
+        phase->peak_rss =
+            (struct lw_figure){NAN, "an earlier, higher peak hides it; use `lapwing run`, set "
+                                    "LAPWING_RESET_PEAK=1 or poll memory"};
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct lw_phase *a = left;
+    const struct lw_phase *b = right;
+    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+}
+
+void lw_finish_phases(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        const struct lw_phase_totals *totals = &builder->phase_totals[i];
+        profile->phases[i].runs = totals->runs;
+        profile->phases[i].failed = totals->failures > 0;
+        finish_times(builder, &profile->phases[i], totals);
+        finish_usage(&profile->phases[i], totals);
+    }
+    if (profile->phase_count)
+        qsort(profile->phases, profile->phase_count, sizeof *profile->phases, compare_starts);
+}

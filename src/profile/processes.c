@@ -1,0 +1,148 @@
+/* Merges the files of one process, and what its launcher saw, into one entry. */
+#include "os/os.h"
+#include "profile/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static uint32_t place_process(struct lw_builder *builder, const struct lw_header *header,
+                              uint64_t key, int64_t pid)
+{
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array processes = {&builder->processes,         &profile->process_count,
+                                       (void *)&profile->processes, (void *)&builder->process_notes,
+                                       sizeof *profile->processes,  sizeof *builder->process_notes};
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, processes, key, &is_new);
+    if (!is_new)
+        return at;
+    profile->processes[at] =
+        (struct lw_process){.pid = pid,
+                            .rank = header->rank >= 0 ? header->rank : -1,
+                            .command = "",
+                            .host = lw_builder_text(builder, header->host, sizeof header->host),
+                            .state = LW_PROCESS_VANISHED,
+                            .exit_status = -1,
+                            .started_ns = NAN};
+    builder->process_notes[at] =
+        (struct lw_process_notes){.ended_ns = NAN, .peak_rss = NAN, .kernel_peak_rss = NAN};
+    return at;
+}
+
+static double known(int64_t bytes)
+{
+    return bytes >= 0 ? (double)bytes : NAN;
+}
+
+uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
+{
+    static const char *const clocks[] = {"monotonic", "tsc", "cntvct"};
+    const struct lw_header *header = file->header;
+    uint32_t at = place_process(builder, header, header->process_key, header->pid);
+    if (at == LW_NO_INDEX)
+        return at;
+    struct lw_process *process = &builder->profile->processes[at];
+    struct lw_process_notes *notes = &builder->process_notes[at];
+    bool exited = LW_ACQUIRE(header->exited);
+    process->clock = clocks[header->clock % (sizeof clocks / sizeof *clocks)];
+    process->recording_bytes += (double)LW_LOAD(header->own_bytes);
+    if (header->rank >= 0)
+        process->rank = header->rank;
+    if (!notes->is_launched) {
+        process->started_ns = fmin(process->started_ns, (double)header->started.wall_ns);
+        if (exited || (file->live && process->state != LW_PROCESS_EXITED))
+            process->state = exited ? LW_PROCESS_EXITED : LW_PROCESS_RUNNING;
+    }
+    if (exited || file->own) {
+        notes->has_usage = true;
+        notes->cpu_ns = fmax(notes->cpu_ns, (double)LW_LOAD(header->cpu_ns));
+    }
+    notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(header->peak_rss)));
+    notes->kernel_peak_rss = fmax(notes->kernel_peak_rss, known(LW_LOAD(header->kernel_peak_rss)));
+    return at;
+}
+
+void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
+                     const struct lw_command_record *record, size_t title_limit)
+{
+    uint32_t at = place_process(builder, file->header, record->process_key, record->pid);
+    if (at == LW_NO_INDEX)
+        return;
+    struct lw_process *process = &builder->profile->processes[at];
+    struct lw_process_notes *notes = &builder->process_notes[at];
+    process->command = lw_builder_text(builder, record->title, title_limit);
+    process->started_ns = (double)record->started_wall_ns;
+    if (!LW_ACQUIRE(record->ended)) {
+        if (file->live) {
+            process->state = LW_PROCESS_RUNNING;
+            notes->ended_ns = (double)lw_os_wall_ns();
+        }
+        return;
+    }
+    process->state = record->signal ? LW_PROCESS_KILLED : LW_PROCESS_EXITED;
+    process->exit_status = record->exit_status;
+    process->signal = record->signal;
+    notes->is_launched = true;
+    notes->ended_ns = process->started_ns + (double)record->wall_ns;
+    notes->tree_cpu_ns = (double)record->cpu_ns;
+    notes->tree_kernel_peak_rss = known(record->kernel_peak_rss);
+    if (record->signal)
+        notes->killed_wall_ns =
+            (int64_t)((uint64_t)record->started_wall_ns + (uint64_t)record->wall_ns);
+}
+
+struct numbered_process {
+    struct lw_process process;
+    struct lw_process_notes notes;
+    uint32_t old_index;
+};
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct lw_process *a = left;
+    const struct lw_process *b = right;
+    if (a->started_ns != b->started_ns)
+        return a->started_ns < b->started_ns ? -1 : 1;
+    return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+static int compare_stacks(const void *left, const void *right)
+{
+    const struct lw_open_stack *a = left;
+    const struct lw_open_stack *b = right;
+    if (a->process != b->process)
+        return a->process < b->process ? -1 : 1;
+    return (a->thread_id > b->thread_id) - (a->thread_id < b->thread_id);
+}
+
+static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
+                    uint32_t *new_index)
+{
+    struct lapwing_profile *profile = builder->profile;
+    for (uint32_t i = 0; i < profile->process_count; i++)
+        sorted[i] = (struct numbered_process){profile->processes[i], builder->process_notes[i], i};
+    qsort(sorted, profile->process_count, sizeof *sorted, compare_starts);
+    for (uint32_t i = 0; i < profile->process_count; i++) {
+        profile->processes[i] = sorted[i].process;
+        builder->process_notes[i] = sorted[i].notes;
+        new_index[sorted[i].old_index] = i;
+    }
+    for (size_t i = 0; i < profile->open_stack_count; i++)
+        profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
+    if (profile->open_stack_count)
+        qsort(profile->open_stacks, profile->open_stack_count, sizeof *profile->open_stacks,
+              compare_stacks);
+}
+
+void lw_order_processes(struct lw_builder *builder)
+{
+    size_t count = builder->profile->process_count;
+    struct numbered_process *sorted = calloc(count + 1, sizeof *sorted);
+    uint32_t *new_index = calloc(count + 1, sizeof *new_index);
+    if (sorted && new_index)
+        reorder(builder, sorted, new_index);
+    else
+        builder->out_of_memory = true;
+    free(sorted);
+    free(new_index);
+}

@@ -1,0 +1,75 @@
+/* Walks a file's list of records. */
+#include "profile/builder.h"
+
+#include <string.h>
+
+static void set_fact(struct lw_builder *builder, const char *key, const char *value)
+{
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array facts = {.index = &builder->facts,
+                                   .count = &profile->fact_count,
+                                   .array = (void *)&profile->facts,
+                                   .item_bytes = sizeof *profile->facts};
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, facts, lw_strings_id(key), &is_new);
+    if (at != LW_NO_INDEX)
+        profile->facts[at] = (struct lw_fact){key, value};
+}
+
+static bool read_text_pair(struct lw_builder *builder, uint32_t type, const char *payload,
+                           size_t bytes)
+{
+    size_t split = strnlen(payload, bytes) + 1;
+    if (split >= bytes)
+        return false;
+    const char *first = lw_builder_text(builder, payload, split);
+    const char *second = lw_builder_text(builder, payload + split, bytes - split);
+    if (type == LW_RECORD_FACT)
+        set_fact(builder, first, second);
+    else
+        lw_builder_warn(builder, first, "%s", second);
+    return true;
+}
+
+/* Returns false if the payload is too short for its type. */
+static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
+                         const struct lw_record *record, size_t bytes)
+{
+    const void *payload = record + 1;
+    switch (record->type) {
+    case LW_RECORD_FACT:
+    case LW_RECORD_WARNING:
+        return read_text_pair(builder, record->type, payload, bytes);
+    case LW_RECORD_PHASE:
+        if (bytes < sizeof(struct lw_phase_record))
+            return false;
+        lw_read_phase(builder, file, payload, bytes - sizeof(struct lw_phase_record));
+        return true;
+    case LW_RECORD_COMMAND:
+        if (bytes < sizeof(struct lw_command_record))
+            return false;
+        lw_read_command(builder, file, payload, bytes - sizeof(struct lw_command_record));
+        return true;
+    case LW_RECORD_ARGUMENTS:
+        if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
+            builder->profile->processes[process].command = lw_builder_text(builder, payload, bytes);
+        return true;
+    default:
+        return true;
+    }
+}
+
+void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t process)
+{
+    const struct lw_record *record;
+    for (lw_ref ref = LW_ACQUIRE(file->header->records);
+         (record = lw_file_peek(file, ref, sizeof *record)); ref = LW_ACQUIRE(record->next)) {
+        uint64_t bytes = LW_LOAD(record->bytes);
+        if (bytes > file->size || !lw_file_visit(file, ref, sizeof *record + bytes)) {
+            file->missed = true;
+            return;
+        }
+        if (!read_payload(builder, file, process, record, bytes))
+            file->missed = true;
+    }
+}

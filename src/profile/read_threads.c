@@ -1,0 +1,269 @@
+/* Merges each thread's tree into the profile's. */
+#include "format/tally.h"
+#include "os/os.h"
+#include "profile/builder.h"
+#include "stats/histogram.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+/* How long it has lasted is settled last, when the file's final moment is known. */
+struct open_call {
+    uint32_t scope;
+    bool timed, has_open_child;
+    uint64_t start;
+    uint64_t children_until; /* When the last child that began inside it ended. */
+    int64_t thread_id;
+    const char *thread_name;
+};
+
+/* What a node of the current thread became. Either may be LW_NO_INDEX. */
+struct placement {
+    uint32_t scope, open_call;
+};
+
+struct reader {
+    struct lw_builder *builder;
+    struct lw_file *file;
+    uint32_t process;
+    uint64_t last_seen; /* The latest tick that the file shows. */
+    struct open_call *open_calls;
+    struct placement *placements;
+    size_t open_call_count, placement_count;
+    int64_t thread_id;
+    const char *thread_name;
+    uint64_t thread_members;
+};
+
+static const char *name_of(struct reader *reader, const struct lw_node *node, size_t length)
+{
+    if (!node->name_cut)
+        return lw_builder_text(reader->builder, node->name, length);
+    char name[LW_NAME_LIMIT + 16];
+    snprintf(name, sizeof name, "%.*s\xe2\x80\xa6%08" PRIx32, (int)length, node->name,
+             (uint32_t)(node->key >> 16));
+    return lw_builder_text(reader->builder, name, sizeof name);
+}
+
+static uint32_t place_scope(struct reader *reader, uint32_t parent, const char *name)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array scopes = {&builder->scopes,         &profile->scope_count,
+                                    (void *)&profile->scopes, (void *)&builder->scope_notes,
+                                    sizeof *profile->scopes,  sizeof *builder->scope_notes};
+    bool is_new;
+    uint32_t at =
+        lw_builder_place(builder, scopes, (uint64_t)parent << 32 | lw_strings_id(name), &is_new);
+    if (is_new) {
+        uint32_t depth = parent == LW_NO_INDEX ? 0 : profile->scopes[parent].depth + 1;
+        profile->scopes[at] =
+            (struct lw_scope){.name = name, .parent = parent, .depth = depth, .first_call_ns = NAN};
+        lw_summary_init(&profile->scopes[at].time);
+    }
+    return at;
+}
+
+static void note_missing_ends(struct reader *reader, const char *name, uint64_t count)
+{
+    if (count && !reader->builder->missing_end_name)
+        reader->builder->missing_end_name = name;
+    reader->builder->missing_ends += count;
+}
+
+static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *node,
+                      const struct lw_tally *tally)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lw_scope *scope = &builder->profile->scopes[at];
+    struct lw_scope_notes *notes = &builder->scope_notes[at];
+    lw_tally_read(builder, reader->file, tally, node->kind, &scope->time);
+    scope->first_call_ns =
+        fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
+    double abandoned_ns = (double)tally->abandoned_ticks * reader->file->ns_per_tick;
+    scope->open += tally->abandoned;
+    scope->open_ns += abandoned_ns;
+    notes->inside_open_ns += abandoned_ns;
+    if (node->kind == LW_NODE_PAIR)
+        note_missing_ends(reader, scope->name, tally->abandoned);
+    if ((tally->sequence || tally->untimed || tally->abandoned) &&
+        notes->last_thread != builder->thread_serial) {
+        notes->last_thread = builder->thread_serial;
+        /* A folded tree knows only how many of its threads timed a call of this path. */
+        scope->threads += reader->thread_members > 1 && tally->firsts ? (uint32_t)tally->firsts : 1;
+    }
+}
+
+static uint32_t add_open_call(struct reader *reader, uint32_t scope, const struct lw_node *node,
+                              struct open_call call)
+{
+    const struct lw_header *header = reader->file->header;
+    if (node->kind == LW_NODE_PAIR && LW_ACQUIRE(header->exited) &&
+        LW_LOAD(header->exit_thread) == reader->thread_id)
+        note_missing_ends(reader, reader->builder->profile->scopes[scope].name, 1);
+    struct open_call *added =
+        LW_BUILDER_PUSH(reader->builder, reader->open_calls, reader->open_call_count);
+    if (!added)
+        return LW_NO_INDEX;
+    *added = call;
+    return (uint32_t)reader->open_call_count - 1;
+}
+
+static struct placement read_scope(struct reader *reader, const struct lw_node *node,
+                                   const struct lw_tally *tally, const char *name,
+                                   struct placement parent)
+{
+    struct placement placed = {place_scope(reader, parent.scope, name), LW_NO_INDEX};
+    if (placed.scope == LW_NO_INDEX)
+        return placed;
+    add_calls(reader, placed.scope, node, tally);
+
+    bool open = (tally->sequence | tally->untimed) & 1;
+    uint64_t start = LW_LOAD(node->start);
+    uint64_t end = start + (tally->sequence & 1 || tally->abandoned ? 0 : tally->last);
+    if (reader->thread_members == 1 && end > reader->last_seen)
+        reader->last_seen = end;
+    if (parent.open_call != LW_NO_INDEX) {
+        struct open_call *outer = &reader->open_calls[parent.open_call];
+        outer->has_open_child |= open;
+        if (start >= outer->start && end > outer->children_until)
+            outer->children_until = end;
+    }
+    if (open)
+        placed.open_call = add_open_call(reader, placed.scope, node,
+                                         (struct open_call){.scope = placed.scope,
+                                                            .timed = tally->sequence & 1,
+                                                            .start = start,
+                                                            .children_until = start,
+                                                            .thread_id = reader->thread_id,
+                                                            .thread_name = reader->thread_name});
+    return placed;
+}
+
+static void read_counter(struct reader *reader, const struct lw_node *node,
+                         const struct lw_tally *tally, const char *name)
+{
+    if (lw_tally_timed(tally) == 0)
+        return;
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array counters = {.index = &builder->counters,
+                                      .count = &profile->counter_count,
+                                      .array = (void *)&profile->counters,
+                                      .item_bytes = sizeof *profile->counters};
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, counters, lw_strings_id(name), &is_new);
+    if (at == LW_NO_INDEX)
+        return;
+    struct lw_counter *counter = &profile->counters[at];
+    if (is_new)
+        lw_summary_init(&counter->values);
+    counter->name = name;
+    lw_tally_read(builder, reader->file, tally, node->kind, &counter->values);
+    double set_ns = lw_file_wall_ns(reader->file, LW_LOAD(node->start));
+    if (is_new || set_ns >= counter->last_set_ns) {
+        counter->last_set_ns = set_ns;
+        counter->last = lw_bits_real(tally->last);
+    }
+}
+
+/* Returns null at the end of the list, or where it stops making sense. */
+static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
+{
+    const struct lw_node *node = lw_file_visit(reader->file, ref, sizeof *node);
+    if (!node)
+        return NULL;
+    size_t length = LW_LOAD(node->name_length);
+    size_t parent = LW_LOAD(node->parent_index);
+    size_t index = reader->placement_count;
+    if (node->index != index || (index && parent >= index) || length > LW_NAME_LIMIT ||
+        !lw_file_peek(reader->file, ref, sizeof *node + length)) {
+        reader->file->missed = true;
+        return NULL;
+    }
+    struct placement placed = {LW_NO_INDEX, LW_NO_INDEX};
+    struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
+    if (index && lw_kind_is_scope(node->kind))
+        placed = read_scope(reader, node, &tally, name_of(reader, node, length),
+                            reader->placements[parent]);
+    else if (node->kind == LW_NODE_COUNTER)
+        read_counter(reader, node, &tally, name_of(reader, node, length));
+    struct placement *slot =
+        LW_BUILDER_PUSH(reader->builder, reader->placements, reader->placement_count);
+    if (!slot)
+        return NULL;
+    *slot = placed;
+    return node;
+}
+
+static void read_thread(struct reader *reader, const struct lw_thread *thread)
+{
+    alignas(lw_word) char name[LW_THREAD_NAME_BYTES];
+    lw_copy_words(name, thread->name, sizeof name);
+    reader->thread_name = lw_builder_text(reader->builder, name, sizeof name);
+    reader->thread_id = thread->id;
+    reader->thread_members = LW_LOAD(thread->members);
+    reader->builder->thread_serial++;
+    reader->builder->profile->processes[reader->process].threads += reader->thread_members;
+    reader->placement_count = 0;
+    const struct lw_node *node = read_node(reader, thread->root);
+    while (node && !reader->builder->out_of_memory)
+        node = read_node(reader, LW_ACQUIRE(node->next));
+}
+
+static double lasted_ns(const struct reader *reader, uint64_t start)
+{
+    const struct lw_file *file = reader->file;
+    double seen =
+        reader->last_seen > start ? (double)(reader->last_seen - start) * file->ns_per_tick : 0;
+    int64_t until = file->live ? lw_os_wall_ns()
+                               : reader->builder->process_notes[reader->process].killed_wall_ns;
+    return until ? fmax(seen, lw_file_ns_until(file, start, until)) : seen;
+}
+
+static void settle_open_call(struct reader *reader, const struct open_call *call, double lasted)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    profile->scopes[call->scope].open++;
+    if (call->timed) {
+        profile->scopes[call->scope].open_ns += lasted;
+        builder->scope_notes[call->scope].inside_open_ns +=
+            call->has_open_child
+                ? lasted
+                : (double)(call->children_until - call->start) * reader->file->ns_per_tick;
+    }
+    struct lw_open_stack *stack =
+        call->has_open_child
+            ? NULL
+            : LW_BUILDER_PUSH(builder, profile->open_stacks, profile->open_stack_count);
+    if (stack)
+        *stack = (struct lw_open_stack){reader->process, call->thread_id, call->thread_name,
+                                        call->scope, call->timed ? lasted : NAN};
+}
+
+void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process)
+{
+    struct reader reader = {
+        .builder = builder, .file = file, .process = process, .last_seen = file->latest.ticks};
+    const struct lw_thread *thread;
+    for (lw_ref ref = LW_ACQUIRE(file->header->threads);
+         (thread = lw_file_visit(file, ref, sizeof *thread)); ref = thread->next)
+        if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
+            read_thread(&reader, thread);
+
+    /* One final moment for all, so that no open call outlasts the one around it. */
+    uint64_t started = file->header->started.ticks;
+    double life_ns = lasted_ns(&reader, started);
+    for (size_t i = 0; i < reader.open_call_count; i++) {
+        double began_ns = (double)(reader.open_calls[i].start - started) * file->ns_per_tick;
+        settle_open_call(&reader, &reader.open_calls[i], fmax(life_ns - began_ns, 0));
+    }
+    struct lw_process_notes *notes = &builder->process_notes[process];
+    if (!notes->is_launched)
+        notes->ended_ns = fmax(notes->ended_ns, (double)file->header->started.wall_ns + life_ns);
+    free(reader.open_calls);
+    free(reader.placements);
+}

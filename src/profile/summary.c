@@ -1,0 +1,27 @@
+#include "profile/builder.h"
+
+#include <math.h>
+
+void lw_summary_init(struct lw_summary *summary)
+{
+    *summary = (struct lw_summary){.min = NAN, .max = NAN};
+}
+
+bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from)
+{
+    into->count += from->count;
+    into->total += from->total;
+    into->min = fmin(into->min, from->min);
+    into->max = fmax(into->max, from->max);
+    into->estimated |= from->estimated;
+    into->histogram_lost |= from->histogram_lost;
+    return lw_distribution_merge(&into->distribution, &from->distribution);
+}
+
+double lw_summary_quantile(const struct lw_summary *summary, double fraction)
+{
+    double value = lw_distribution_quantile(&summary->distribution, fraction);
+    if (summary->histogram_lost || isnan(value))
+        return NAN;
+    return fmin(fmax(value, summary->min), summary->max);
+}

@@ -1,0 +1,69 @@
+/* Turns misuse and loss into warnings, each with its remedy. */
+#include "profile/builder.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const struct {
+    const char *code, *one, *many, *rest;
+} incidents[LW_INCIDENT_KINDS] = {
+    [LW_INCIDENT_STRAY_END] = {"stray_end", "LAPWING_END or LAPWING_NEXT had",
+                               "LAPWING_ENDs or LAPWING_NEXTs had",
+                               "nothing to end. Pair each with a LAPWING_BEGIN on its thread."},
+    [LW_INCIDENT_NULL_NAME] = {"null_name", "null name was", "null names were",
+                               "recorded as \"(null)\". Give every scope a name."},
+    [LW_INCIDENT_LONG_NAME] = {"long_name", "name was", "names were",
+                               "cut at 1024 bytes, and told apart by a hash. Use shorter names."},
+    [LW_INCIDENT_TOO_DEEP] = {"too_deep", "call was", "calls were",
+                              "nested too deeply to record. Look for a missing LAPWING_END, or "
+                              "raise LAPWING_MAX_DEPTH."},
+    [LW_INCIDENT_NO_ROOM] = {"no_room", "call was", "calls were",
+                             "dropped because the recording was full. Use fewer distinct names, "
+                             "or raise LAPWING_MEMORY_LIMIT."},
+    [LW_INCIDENT_REENTERED] = {"reentered", "call was", "calls were",
+                               "dropped for interrupting Lapwing on its own thread, as a signal "
+                               "handler can. Time that work elsewhere for an exact count."},
+    [LW_INCIDENT_CLOCK_JUMP] = {"clock_jump", "call was", "calls were",
+                                "given no time because the cycle counter jumped. Set "
+                                "LAPWING_CYCLE_COUNTER=0."},
+    [LW_INCIDENT_BAD_VALUE] = {"bad_value", "value was", "values were",
+                               "left out for being NaN or infinite. Record finite numbers."},
+};
+
+void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
+{
+    const struct lw_header *header = file->header;
+    for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
+        builder->incidents[i] += LW_LOAD(header->incidents[i]);
+    int32_t error = LW_LOAD(header->file_error);
+    if (error)
+        lw_builder_warn(builder, "file_error",
+                        "The recording's file could not be written (%s). Point LAPWING_OUTPUT at "
+                        "a writable folder with room.",
+                        strerror(error));
+    if (file->rate_disagrees)
+        lw_builder_warn(builder, "clock_rate",
+                        "The cycle counter did not keep pace with the system's clock, as after a "
+                        "suspend. Set LAPWING_CYCLE_COUNTER=0 if times look wrong.");
+    if (header->optional_features & ~LW_KNOWN_OPTIONAL_FEATURES)
+        lw_builder_warn(builder, "newer_features",
+                        "A newer Lapwing recorded more than is shown here. Upgrade to see it.");
+}
+
+void lw_finish_warnings(struct lw_builder *builder)
+{
+    uint64_t missing = builder->missing_ends;
+    if (missing)
+        lw_builder_warn(builder, "missing_end",
+                        "%" PRIu64 " %s\"%.200s\"%s never ended, and %s as open. Add the missing "
+                        "LAPWING_END, or use LAPWING_SCOPE.",
+                        missing, missing == 1 ? "call of " : "calls, such as ",
+                        builder->missing_end_name, missing == 1 ? "" : ",",
+                        missing == 1 ? "counts" : "count");
+    for (size_t i = 0; i < LW_INCIDENT_KINDS; i++) {
+        uint64_t count = builder->incidents[i];
+        if (count)
+            lw_builder_warn(builder, incidents[i].code, "%" PRIu64 " %s %s", count,
+                            count == 1 ? incidents[i].one : incidents[i].many, incidents[i].rest);
+    }
+}

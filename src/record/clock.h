@@ -1,0 +1,25 @@
+/* The recorder's clock: the cycle counter where it can be trusted, else monotonic nanoseconds. */
+#ifndef LW_RECORD_CLOCK_H
+#define LW_RECORD_CLOCK_H
+
+#include "format/layout.h"
+#include "os/counter.h"
+#include "os/os.h"
+
+extern enum lw_clock lw_clock_source;
+
+static inline uint64_t lw_ticks(void)
+{
+    return lw_clock_source == LW_CLOCK_MONOTONIC ? (uint64_t)lw_os_monotonic_ns() : lw_os_counter();
+}
+
+/* Chooses the source, and takes the first anchor. */
+struct lw_anchor lw_clock_start(void);
+
+/* Takes an anchor far enough from `started` to give the rate to 0.1%. It spins for whatever is
+ * left of a few hundred microseconds, so do other start-up work first. */
+struct lw_anchor lw_clock_calibrate(struct lw_anchor started);
+
+struct lw_anchor lw_clock_anchor(void);
+
+#endif

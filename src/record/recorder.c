@@ -1,0 +1,187 @@
+#include "record/recorder.h"
+
+#include "record/clock.h"
+#include "record/notes.h"
+#include "record/peak.h"
+#include "record/scope.h"
+#include "record/settings.h"
+#include "record/store.h"
+#include "record/thread.h"
+#include "stats/hash.h"
+
+#include <pthread.h>
+
+int lapwing_on_ = 1;
+
+static enum {
+    UNSTARTED,
+    RECORDING,
+    OFF
+} state;
+static uint32_t generation;
+static int64_t cpu_at_start;
+static pthread_mutex_t trees = PTHREAD_MUTEX_INITIALIZER;
+
+void lw_recorder_lock_trees(void)
+{
+    pthread_mutex_lock(&trees);
+}
+
+void lw_recorder_unlock_trees(void)
+{
+    pthread_mutex_unlock(&trees);
+}
+
+uint32_t lw_recorder_generation(void)
+{
+    return generation;
+}
+
+static void before_fork(void)
+{
+    lw_recorder_lock_trees();
+    lw_store_lock();
+}
+
+static void after_fork_in_parent(void)
+{
+    lw_store_unlock();
+    lw_recorder_unlock_trees();
+}
+
+/* The child starts a recording of its own on first use, so a plain fork and exec leaves none. */
+static void after_fork_in_child(void)
+{
+    lw_store_unlock();
+    uint32_t inherited_pairs = lw_scope_open_pairs();
+    lw_local = (struct lw_local){.current = &lw_unattached, .inherited_pairs = inherited_pairs};
+    lw_store_forget(false);
+    lw_peak_forget();
+    lw_notes_forget();
+    lw_threads_forget();
+    generation++;
+    if (state == RECORDING)
+        state = UNSTARTED;
+    lw_recorder_unlock_trees();
+}
+
+/* At load time, since pthread_atfork may call malloc, and a first scope may be inside malloc. */
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+static void describe_process(enum lw_role role, uint64_t process_key, struct lw_anchor started)
+{
+    struct lw_header *header = lw_header;
+    header->version = LW_FORMAT_VERSION;
+    header->header_bytes = sizeof *header;
+    header->process_key = process_key;
+    header->pid = lw_os_pid();
+    header->parent_pid = lw_os_parent_pid();
+    header->rank = lw_job_rank();
+    lw_os_host_name(header->host, sizeof header->host);
+    header->role = role;
+    header->clock = lw_clock_source;
+    header->started = started;
+    header->peak_rss = header->kernel_peak_rss = -1;
+    header->own_bytes = header->size;
+    lw_notes_command_line();
+    header->latest[0] = header->calibrated = lw_clock_calibrate(started);
+
+    uint64_t magic;
+    memcpy(&magic, LW_MAGIC, sizeof magic);
+    LW_PUBLISH(*(lw_word *)(void *)header->magic, magic);
+}
+
+static int open_recording(const char *folder, enum lw_role role)
+{
+    cpu_at_start = lw_os_process_cpu_ns();
+    struct lw_anchor started = lw_clock_start();
+    uint64_t process_key = lw_os_process_key(0);
+    /* The address tells two copies of the library apart. */
+    const uint64_t identity[] = {process_key, (uint64_t)started.wall_ns, (uintptr_t)&state};
+    /* A launcher's file sorts first, so a reader knows how a command ended before it reads it. */
+    int64_t pid_in_name = role == LW_ROLE_LAUNCHER ? 0 : lw_os_pid();
+    int error = lw_store_open(folder, pid_in_name, lw_hash_bytes(identity, sizeof identity, 0));
+    if (!error)
+        describe_process(role, process_key, started);
+    return error;
+}
+
+static void warn_of_setting(const char *message)
+{
+    lw_notes_add(LW_RECORD_WARNING, "bad_setting", message);
+}
+
+static bool start_for_program(void)
+{
+    lw_settings_read();
+    if (!lw_settings.enable)
+        return false;
+    const char *folder = lw_settings.output;
+    int error = open_recording(folder, LW_ROLE_PROGRAM);
+    if (error && (!folder || open_recording(NULL, LW_ROLE_PROGRAM) != 0))
+        return false;
+    if (error)
+        lw_header->file_error = error;
+    else if (folder && lw_os_is_network_path(folder))
+        lw_notes_add(LW_RECORD_WARNING, "network_folder",
+                     "The recording is on a network file system, where write-back can stall a "
+                     "scope. Record to a local disk or /dev/shm, and copy it afterwards.");
+    lw_settings_check(warn_of_setting);
+    return true;
+}
+
+bool lw_recorder_start(void)
+{
+    if (LW_ACQUIRE(state) == UNSTARTED) {
+        lw_store_lock();
+        if (state == UNSTARTED) {
+            bool recording = start_for_program();
+            if (!recording)
+                LW_STORE(lapwing_on_, 0);
+            LW_PUBLISH(state, recording ? RECORDING : OFF);
+        }
+        lw_store_unlock();
+    }
+    return LW_LOAD(state) == RECORDING;
+}
+
+int lw_recorder_start_launcher(const char *folder)
+{
+    lw_store_lock();
+    lw_settings_read();
+    lw_settings.cycle_counter = 0;
+    int error = open_recording(folder, LW_ROLE_LAUNCHER);
+    LW_PUBLISH(state, error ? OFF : RECORDING);
+    lw_store_unlock();
+    return error;
+}
+
+void lw_recorder_discard_launcher(void)
+{
+    state = OFF;
+    lw_store_forget(true);
+}
+
+void lw_recorder_note_usage(void)
+{
+    lw_store_lock();
+    lw_peak_check();
+    LW_STORE(lw_header->cpu_ns, lw_os_process_cpu_ns() - cpu_at_start);
+    lw_store_anchor();
+    lw_store_unlock();
+}
+
+/* The block stays mapped: other threads, and later destructors, may go on recording. */
+__attribute__((destructor(101))) static void note_exit(void)
+{
+    if (LW_ACQUIRE(state) != RECORDING || lw_is_busy())
+        return;
+    lw_recorder_note_usage();
+    if (lw_local.thread)
+        lw_thread_note_name(lw_local.thread);
+    LW_STORE(lw_header->exit_thread, lw_os_thread_id());
+    LW_PUBLISH(lw_header->exited, 1);
+}

@@ -1,0 +1,99 @@
+#include "record/settings.h"
+
+#include "os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MIB (1ULL << 20)
+
+struct lw_settings lw_settings;
+
+static const struct setting {
+    const char *name;
+    uint64_t *value;
+    uint64_t standard, least, most;
+    const char *expected;
+} settings[] = {
+    {"LAPWING_ENABLE", &lw_settings.enable, 1, 0, 1, "0 or 1"},
+    {"LAPWING_RESET_PEAK", &lw_settings.reset_peak, 0, 0, 1, "0 or 1"},
+    {"LAPWING_CYCLE_COUNTER", &lw_settings.cycle_counter, 1, 0, 1, "0 or 1"},
+    {"LAPWING_MEMORY_LIMIT", &lw_settings.memory_limit, 256 * MIB, MIB, 8192 * MIB,
+     "a size from 1M to 8G"},
+    {"LAPWING_MAX_DEPTH", &lw_settings.max_depth, 1024, 1, 1000000, "a number from 1 to 1000000"},
+    {"LAPWING_KEEP_THREADS", &lw_settings.keep_threads, 64, 0, 1000000,
+     "a number from 0 to 1000000"},
+};
+
+static bool parse_count(const char *text, uint64_t *count, char **rest)
+{
+    *count = strtoull(text, rest, 10);
+    return text[0] >= '0' && text[0] <= '9' && *count != UINT64_MAX;
+}
+
+bool lw_parse_size(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "KkMmGg";
+    char *rest;
+    if (!parse_count(text, bytes, &rest))
+        return false;
+    const char *unit = *rest ? strchr(units, *rest) : NULL;
+    int shift = unit ? 10 * (int)((unit - units) / 2 + 1) : 0;
+    rest += unit ? 1 : 0;
+    if (*rest && strcmp(rest, "B") != 0 && strcmp(rest, "b") != 0 && strcmp(rest, "iB") != 0)
+        return false;
+    if (*bytes > UINT64_MAX >> shift)
+        return false;
+    *bytes <<= shift;
+    return true;
+}
+
+/* Returns false for a value that is set but unusable. */
+static bool read_setting(const struct setting *setting, uint64_t *value)
+{
+    const char *text = lw_os_setting(setting->name);
+    bool usable =
+        text && lw_parse_size(text, value) && *value >= setting->least && *value <= setting->most;
+    if (!usable)
+        *value = setting->standard;
+    return usable || !text;
+}
+
+void lw_settings_read(void)
+{
+    lw_settings.output = lw_os_setting("LAPWING_OUTPUT");
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+        read_setting(&settings[i], settings[i].value);
+}
+
+void lw_settings_check(void (*complain)(const char *message))
+{
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
+        uint64_t value;
+        if (read_setting(&settings[i], &value))
+            continue;
+        char message[200];
+        snprintf(message, sizeof message, "%s=%.60s was ignored. Set it to %s.", settings[i].name,
+                 lw_os_setting(settings[i].name), settings[i].expected);
+        complain(message);
+    }
+}
+
+int64_t lw_job_rank(void)
+{
+    /* Innermost launcher first. The second name tells a real rank from a variable that is merely
+     * set: a Slurm batch script has SLURM_PROCID too. */
+    static const char *const launchers[][2] = {{"RANK", "WORLD_SIZE"},
+                                               {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK"},
+                                               {"PMI_RANK", "PMI_RANK"},
+                                               {"SLURM_PROCID", "SLURM_STEP_ID"}};
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        const char *text = lw_os_setting(launchers[i][0]);
+        uint64_t rank;
+        char *rest;
+        if (text && lw_os_setting(launchers[i][1]) && parse_count(text, &rank, &rest) && !*rest &&
+            rank <= INT32_MAX)
+            return (int64_t)rank;
+    }
+    return -1;
+}

@@ -1,0 +1,28 @@
+/* The LAPWING_* environment variables. */
+#ifndef LW_RECORD_SETTINGS_H
+#define LW_RECORD_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct lw_settings {
+    const char *output;
+    uint64_t enable, reset_peak, cycle_counter, memory_limit, max_depth, keep_threads;
+};
+
+/* Valid once the recorder has been asked to start. */
+extern struct lw_settings lw_settings;
+
+/* A bad value leaves the default in place. */
+void lw_settings_read(void);
+
+/* Calls `complain` with a sentence for each bad value. */
+void lw_settings_check(void (*complain)(const char *message));
+
+/* Parses "65536", "64K", "64M" or "1G", in either case, with or without "B" or "iB". */
+bool lw_parse_size(const char *text, uint64_t *bytes);
+
+/* This process's rank, as its job's launcher set it, or -1. */
+int64_t lw_job_rank(void);
+
+#endif

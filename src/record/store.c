@@ -1,0 +1,181 @@
+#include "record/store.h"
+
+#include "record/clock.h"
+#include "record/peak.h"
+#include "record/settings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    GROWTH_UNIT = 64 << 10, /* A multiple of every page size. */
+    LARGEST_GROWTH = 1 << 20,
+    EXTENT_ORDERS = 40
+};
+
+struct lw_header *lw_header;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct lw_node *holder_position;
+static int holder_errno, holder_cancel_state;
+
+static struct {
+    struct lw_os_mapping mapping;
+    size_t used;
+    bool cannot_grow;
+    lw_ref free_extents[EXTENT_ORDERS];
+} store;
+static bool full;
+
+void lw_store_lock(void)
+{
+    struct lw_node *position = lw_enter();
+    int saved_errno = errno;
+    pthread_mutex_lock(&mutex);
+    holder_position = position;
+    holder_errno = saved_errno;
+    /* The holder may open files, and must not be cancelled there. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
+}
+
+void lw_store_unlock(void)
+{
+    struct lw_node *position = holder_position;
+    int saved_errno = holder_errno;
+    int cancel_state = holder_cancel_state;
+    pthread_mutex_unlock(&mutex);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = saved_errno;
+    lw_leave(position);
+}
+
+void lw_store_count(enum lw_incident incident)
+{
+    struct lw_header *header = LW_ACQUIRE(lw_header);
+    if (header)
+        __atomic_fetch_add(&header->incidents[incident], 1, __ATOMIC_RELAXED);
+}
+
+bool lw_store_is_full(void)
+{
+    return LW_LOAD(full);
+}
+
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* Pages are made resident as they are added, so the block's size is its share of the RSS. */
+static int resize(size_t size)
+{
+    size_t before = store.mapping.size;
+    if (before)
+        lw_peak_check();
+    int error = lw_os_mapping_grow(&store.mapping, size);
+    if (!error)
+        lw_peak_count_own((int64_t)(size - before));
+    return error;
+}
+
+static bool grow_to_hold(size_t needed)
+{
+    size_t limit = store.mapping.reserved / GROWTH_UNIT * GROWTH_UNIT;
+    if (store.cannot_grow || needed > limit)
+        return false;
+    size_t step = store.mapping.size / 8 < LARGEST_GROWTH ? store.mapping.size / 8 : LARGEST_GROWTH;
+    size_t size = round_up(needed + step, GROWTH_UNIT);
+    int error = resize(size < limit ? size : limit);
+    if (error) {
+        store.cannot_grow = true;
+        LW_STORE(lw_header->file_error, error);
+        return false;
+    }
+    LW_PUBLISH(lw_header->size, store.mapping.size);
+    lw_store_anchor();
+    return true;
+}
+
+int lw_store_open(const char *folder, int64_t pid, uint64_t file_id)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%" PRId64 "-%016" PRIx64 LW_FILE_SUFFIX, pid, file_id);
+    int error = lw_os_mapping_create(&store.mapping, folder, name, lw_settings.memory_limit);
+    if (!error)
+        error = resize(GROWTH_UNIT);
+    if (error) {
+        lw_os_mapping_close(&store.mapping, true);
+        return error;
+    }
+    struct lw_header *header = (void *)store.mapping.base;
+    header->file_id = file_id;
+    header->size = store.mapping.size;
+    store.used = sizeof *header;
+    LW_PUBLISH(lw_header, header);
+    return 0;
+}
+
+void lw_store_forget(bool remove_file)
+{
+    lw_os_mapping_close(&store.mapping, remove_file);
+    memset(&store, 0, sizeof store);
+    lw_header = NULL;
+    full = false;
+}
+
+void *lw_store_allocate(size_t bytes)
+{
+    size_t end = store.used + round_up(bytes, LW_CACHE_LINE);
+    if (end > store.mapping.size && !grow_to_hold(end))
+        return NULL;
+    void *place = store.mapping.base + store.used;
+    store.used = end;
+    return place;
+}
+
+static struct lw_extent *take_extent_of(uint32_t order)
+{
+    struct lw_extent *extent;
+    if (store.free_extents[order]) {
+        extent = lw_at(store.free_extents[order]);
+        store.free_extents[order] = extent->next;
+        memset(extent, 0, (size_t)1 << order);
+    } else {
+        extent = lw_store_allocate((size_t)1 << order);
+    }
+    if (extent)
+        extent->order = order;
+    return extent;
+}
+
+struct lw_extent *lw_store_take_extent(uint32_t order, uint32_t least)
+{
+    struct lw_extent *extent = take_extent_of(order);
+    for (uint32_t other = least; !extent && other < EXTENT_ORDERS; other++)
+        if (other < order || store.free_extents[other])
+            extent = take_extent_of(other);
+    if (!extent && least == LW_SMALLEST_EXTENT_ORDER)
+        LW_STORE(full, true);
+    return extent;
+}
+
+void lw_store_return_extents(lw_ref first)
+{
+    while (first) {
+        struct lw_extent *extent = lw_at(first);
+        first = extent->next;
+        extent->next = store.free_extents[extent->order];
+        store.free_extents[extent->order] = lw_ref_of(extent);
+        LW_STORE(full, false);
+    }
+}
+
+void lw_store_anchor(void)
+{
+    struct lw_anchor now = lw_clock_anchor();
+    uint64_t next = lw_header->anchor_sequence + 1;
+    lw_copy_words(&lw_header->latest[next & 1], &now, sizeof now);
+    LW_PUBLISH(lw_header->anchor_sequence, next);
+}

@@ -1,0 +1,61 @@
+/* The block of memory that holds this process's recording, and the lock on its shared parts. */
+#ifndef LW_RECORD_STORE_H
+#define LW_RECORD_STORE_H
+
+#include "record/local.h"
+
+enum {
+    LW_CACHE_LINE = 64,
+    LW_SMALLEST_EXTENT_ORDER = 12
+};
+
+/* The start of the block. Null until the recorder starts; it never moves. */
+extern LW_HIDDEN struct lw_header *lw_header;
+
+static inline void *lw_at(lw_ref ref)
+{
+    return (char *)lw_header + (size_t)ref * LW_REF_UNIT;
+}
+
+static inline lw_ref lw_ref_of(const void *place)
+{
+    return (lw_ref)(((const char *)place - (const char *)lw_header) / LW_REF_UNIT);
+}
+
+/* Marks the thread busy while it holds the lock, and gives errno back on unlocking.
+ * Never call malloc under it: the host's own malloc may open a scope. */
+void lw_store_lock(void);
+void lw_store_unlock(void);
+
+/* Counts misuse or loss. It needs no lock. */
+void lw_store_count(enum lw_incident incident);
+
+/* True once there is no point in asking for an extent. It needs no lock. */
+bool lw_store_is_full(void);
+
+/* Everything below needs the lock. */
+
+/* Creates the block: a file in `folder`, or anonymous memory for null. Returns 0 or an errno. */
+int lw_store_open(const char *folder, int64_t pid, uint64_t file_id);
+
+/* Lets go of the block, as a forked child must of its parent's. */
+void lw_store_forget(bool remove_file);
+
+/* Zeroed memory that is never given back, on a cache line of its own. Null when there is no room.
+ */
+void *lw_store_allocate(size_t bytes);
+
+/* The head of 2^order bytes that a thread owns and gives back when it is folded. */
+struct lw_extent {
+    lw_ref next;
+    uint32_t order;
+};
+
+/* An extent of `order`, or when room is short of any order from `least`. Zeroed after its head. */
+struct lw_extent *lw_store_take_extent(uint32_t order, uint32_t least);
+void lw_store_return_extents(lw_ref first);
+
+/* Notes the present moment on all clocks. */
+void lw_store_anchor(void);
+
+#endif

@@ -1,0 +1,207 @@
+#include "record/thread.h"
+
+#include "record/clock.h"
+#include "record/fold.h"
+#include "record/node.h"
+#include "record/recorder.h"
+#include "record/scope.h"
+#include "record/settings.h"
+#include "stats/hash.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdalign.h>
+
+enum {
+    LARGEST_SLAB_ORDER = 16
+};
+
+#define STAND_IN           \
+    {                      \
+        .key = LW_KEY_NONE \
+    }
+struct lw_node lw_unattached = STAND_IN, lw_busy = STAND_IN, lw_dropping = STAND_IN;
+
+_Thread_local struct lw_local lw_local LW_TLS_MODEL = {.current = &lw_unattached};
+
+static struct {
+    lw_ref free;              /* Under the store lock. */
+    struct lw_thread *folded; /* This and `kept` are under the tree lock. */
+    uint64_t kept;
+} threads;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
+
+static struct lw_extent *add_extent(struct lw_thread *thread, uint32_t order, uint32_t least)
+{
+    if (lw_store_is_full())
+        return NULL;
+    lw_store_lock();
+    struct lw_extent *extent = lw_store_take_extent(order, least);
+    lw_store_unlock();
+    if (extent) {
+        extent->next = thread->extents;
+        thread->extents = lw_ref_of(extent);
+    }
+    return extent;
+}
+
+/* Slabs double, so a small thread stays small and a large one seldom takes the lock. */
+static bool add_slab(struct lw_thread *thread)
+{
+    struct lw_extent *slab = add_extent(thread, thread->slab_order, LW_SMALLEST_EXTENT_ORDER);
+    if (!slab)
+        return false;
+    thread->slab_next = lw_ref_of((char *)slab + LW_CACHE_LINE);
+    thread->slab_end = lw_ref_of((char *)slab + ((size_t)1 << slab->order));
+    if (thread->slab_order < LARGEST_SLAB_ORDER)
+        thread->slab_order++;
+    return true;
+}
+
+void *lw_thread_allocate(struct lw_thread *thread, size_t bytes)
+{
+    lw_ref units =
+        (lw_ref)((bytes + LW_CACHE_LINE - 1) / LW_CACHE_LINE * LW_CACHE_LINE / LW_REF_UNIT);
+    if (thread->slab_end - thread->slab_next < units && !add_slab(thread))
+        return NULL;
+    void *place = lw_at(thread->slab_next);
+    thread->slab_next += units;
+    return place;
+}
+
+void *lw_thread_allocate_large(struct lw_thread *thread, size_t bytes)
+{
+    uint32_t order = LW_SMALLEST_EXTENT_ORDER;
+    if (bytes + LW_CACHE_LINE <= (size_t)1 << order)
+        return lw_thread_allocate(thread, bytes);
+    while (bytes + sizeof(struct lw_extent) > (size_t)1 << order)
+        order++;
+    struct lw_extent *extent = add_extent(thread, order, order);
+    return extent ? extent + 1 : NULL;
+}
+
+void lw_thread_note_name(struct lw_thread *thread)
+{
+    alignas(lw_word) char name[LW_THREAD_NAME_BYTES];
+    lw_os_thread_name(name, sizeof name);
+    lw_copy_words(thread->name, name, sizeof name);
+}
+
+/* A slot stays on the header's list for good, so that a reader never follows a stale link. */
+static struct lw_thread *take_slot(void)
+{
+    lw_store_lock();
+    struct lw_thread *thread;
+    if (threads.free) {
+        thread = lw_at(threads.free);
+        threads.free = thread->next_free;
+    } else {
+        thread = lw_store_allocate(sizeof *thread);
+        if (thread) {
+            thread->next = lw_header->threads;
+            LW_PUBLISH(lw_header->threads, lw_ref_of(thread));
+        }
+    }
+    lw_store_unlock();
+    return thread;
+}
+
+static void release_slot(struct lw_thread *thread)
+{
+    LW_PUBLISH(thread->state, LW_THREAD_FREE);
+    lw_store_lock();
+    lw_store_return_extents(thread->extents);
+    thread->next_free = threads.free;
+    threads.free = lw_ref_of(thread);
+    lw_store_unlock();
+}
+
+static struct lw_thread *create_thread(enum lw_thread_state state)
+{
+    struct lw_thread *thread = lw_store_is_full() ? NULL : take_slot();
+    if (!thread)
+        return NULL;
+    memset(&thread->id, 0, sizeof *thread - offsetof(struct lw_thread, id));
+    thread->slab_order = LW_SMALLEST_EXTENT_ORDER;
+    if (!lw_node_plant_root(thread)) {
+        release_slot(thread);
+        return NULL;
+    }
+    if (state == LW_THREAD_LIVE) {
+        thread->id = lw_os_thread_id();
+        thread->members = 1;
+        thread->random = lw_hash_mix(lw_ticks() ^ (uint64_t)thread->id << 40);
+        lw_thread_note_name(thread);
+    }
+    LW_PUBLISH(thread->state, state);
+    return thread;
+}
+
+static void fold_and_release(struct lw_thread *thread)
+{
+    if (!threads.folded)
+        threads.folded = create_thread(LW_THREAD_FOLDED);
+    if (!threads.folded)
+        return;
+    LW_PUBLISH(lw_header->epoch, lw_header->epoch + 1);
+    LW_IN_ORDER();
+    if (lw_fold_thread(threads.folded, thread)) {
+        release_slot(thread);
+        LW_ADD(threads.folded->members, 1);
+    }
+    LW_PUBLISH(lw_header->epoch, lw_header->epoch + 1);
+}
+
+/* A scope in a later destructor attaches the thread afresh, and this runs again. */
+static void retire_thread(void *unused)
+{
+    (void)unused;
+    struct lw_thread *thread = lw_local.thread;
+    if (!thread)
+        return;
+    lw_scope_abandon_all();
+    lw_enter();
+    lw_local.thread = NULL;
+    lw_thread_note_name(thread);
+    lw_recorder_lock_trees();
+    LW_PUBLISH(thread->state, LW_THREAD_EXITED);
+    if (threads.kept < lw_settings.keep_threads)
+        threads.kept++;
+    else
+        fold_and_release(thread);
+    lw_recorder_unlock_trees();
+    lw_leave(&lw_unattached);
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, retire_thread) == 0;
+}
+
+static void attach_thread(void)
+{
+    int saved_errno = errno;
+    if (lw_recorder_start())
+        lw_local.thread = create_thread(LW_THREAD_LIVE);
+    if (lw_local.thread) {
+        pthread_once(&exit_key_once, create_exit_key);
+        if (has_exit_key)
+            pthread_setspecific(exit_key, lw_local.thread);
+    }
+    errno = saved_errno;
+}
+
+struct lw_node *lw_thread_root(void)
+{
+    if (!lw_local.thread)
+        attach_thread();
+    return lw_local.thread ? lw_at(lw_local.thread->root) : NULL;
+}
+
+void lw_threads_forget(void)
+{
+    memset(&threads, 0, sizeof threads);
+}

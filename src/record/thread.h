@@ -1,0 +1,24 @@
+/* A thread's place in the recording, and the memory that it owns there. */
+#ifndef LW_RECORD_THREAD_H
+#define LW_RECORD_THREAD_H
+
+#include "record/store.h"
+
+/* The calling thread's root, attaching it first if need be. Null if nothing can be recorded.
+ * The thread must be busy. */
+struct lw_node *lw_thread_root(void);
+
+/* Zeroed memory on a cache line, of at most a small page less a line. It takes the store lock only
+ * when the thread's slab is spent. Null when there is no room. */
+void *lw_thread_allocate(struct lw_thread *thread, size_t bytes);
+
+/* Zeroed memory of any size, in an extent of its own. */
+void *lw_thread_allocate_large(struct lw_thread *thread, size_t bytes);
+
+/* Copies the calling thread's present name. */
+void lw_thread_note_name(struct lw_thread *thread);
+
+/* In a forked child. */
+void lw_threads_forget(void);
+
+#endif

@@ -1,0 +1,54 @@
+/* Log-linear buckets: 32 to each power of two, so a bucket's middle is within 1/64 of its values.
+ * Buckets come in pages of 32, which a recording allocates as it needs them. */
+#ifndef LW_STATS_HISTOGRAM_H
+#define LW_STATS_HISTOGRAM_H
+
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    LW_PAGE_BITS = 5,
+    LW_PAGE_BUCKETS = 1 << LW_PAGE_BITS,
+    LW_INTEGER_PAGES = 60,
+    /* Reals have a page for zero, then one for each power of two, positive before negative. */
+    LW_REAL_MIN_EXPONENT = -64,
+    LW_REAL_EXPONENTS = 160,
+    LW_REAL_PAGES = 1 + 2 * LW_REAL_EXPONENTS
+};
+
+/* Values below 64 have a bucket each. */
+static inline uint32_t lw_integer_bucket(uint64_t value)
+{
+    uint32_t shift = (uint32_t)(63 ^ __builtin_clzll(value | LW_PAGE_BUCKETS)) - LW_PAGE_BITS;
+    return (shift << LW_PAGE_BITS) + (uint32_t)(value >> shift);
+}
+
+static inline uint64_t lw_real_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double lw_bits_real(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* Takes a double's bits. Magnitudes under 2^-64 count as zero, and those past 2^96 as 2^96. */
+static inline uint32_t lw_real_bucket(uint64_t bits)
+{
+    const int32_t span = LW_REAL_EXPONENTS * LW_PAGE_BUCKETS;
+    int32_t step = (int32_t)((bits << 1) >> (53 - LW_PAGE_BITS)) -
+                   (1023 + LW_REAL_MIN_EXPONENT) * LW_PAGE_BUCKETS;
+    if (step < 0)
+        return 0;
+    return (uint32_t)(LW_PAGE_BUCKETS + (step < span ? step : span - 1) + (bits >> 63 ? span : 0));
+}
+
+double lw_integer_bucket_middle(uint32_t bucket);
+double lw_real_bucket_middle(uint32_t bucket);
+
+#endif
