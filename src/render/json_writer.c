@@ -1,0 +1,142 @@
+#include "render/json_writer.h"
+
+#include "render/number.h"
+#include "render/utf8.h"
+
+#include <math.h>
+
+static void break_line(struct lw_json *json)
+{
+    lw_write_char(json->writer, '\n');
+    for (int level = 0; level < json->depth; level++)
+        lw_write_text(json->writer, "  ");
+}
+
+static inline void begin_member(struct lw_json *json)
+{
+    if (json->after_key) {
+        json->after_key = false;
+        return;
+    }
+    if (json->has_member)
+        lw_write_char(json->writer, ',');
+    if (json->depth > 0 && json->depth <= json->broken_depth)
+        break_line(json);
+    json->has_member = true;
+}
+
+void lw_json_open(struct lw_json *json, char bracket)
+{
+    begin_member(json);
+    lw_write_char(json->writer, bracket);
+    json->depth++;
+    json->has_member = false;
+}
+
+void lw_json_close(struct lw_json *json, char bracket)
+{
+    json->depth--;
+    if (json->has_member && json->depth < json->broken_depth)
+        break_line(json);
+    lw_write_char(json->writer, bracket);
+    json->has_member = true;
+}
+
+void lw_json_key(struct lw_json *json, const char *key)
+{
+    begin_member(json);
+    lw_write_char(json->writer, '"');
+    lw_write_text(json->writer, key);
+    lw_write_text(json->writer, "\":");
+    if (json->depth <= json->broken_depth)
+        lw_write_char(json->writer, ' ');
+    json->after_key = true;
+}
+
+static bool is_plain_ascii(char byte)
+{
+    unsigned char code = (unsigned char)byte;
+    return code >= 0x20 && code < 0x7f && code != '"' && code != '\\';
+}
+
+/* Writes the first character of `text`, and returns its size. */
+static size_t write_special(struct lw_writer *writer, const char *text)
+{
+    uint32_t code;
+    size_t size = lw_utf8_decode(text, &code);
+    if (code == LW_UTF8_INVALID) {
+        lw_write_text(writer, "\\ufffd");
+    } else if (code == '"' || code == '\\') {
+        lw_write_char(writer, '\\');
+        lw_write_char(writer, *text);
+    } else if (code <= 0xffff && lw_char_classify(code) == LW_CHAR_CONTROL) {
+        lw_write_text(writer, "\\u");
+        for (int shift = 12; shift >= 0; shift -= 4)
+            lw_write_char(writer, "0123456789abcdef"[code >> shift & 15]);
+    } else {
+        lw_write(writer, text, size);
+    }
+    return size;
+}
+
+void lw_json_string(struct lw_json *json, const char *text)
+{
+    if (!text) {
+        lw_json_null(json);
+        return;
+    }
+    begin_member(json);
+    lw_write_char(json->writer, '"');
+    while (*text) {
+        size_t plain = 0;
+        while (is_plain_ascii(text[plain]))
+            plain++;
+        lw_write(json->writer, text, plain);
+        text += plain;
+        if (*text)
+            text += write_special(json->writer, text);
+    }
+    lw_write_char(json->writer, '"');
+}
+
+void lw_json_null(struct lw_json *json)
+{
+    begin_member(json);
+    lw_write_text(json->writer, "null");
+}
+
+void lw_json_bool(struct lw_json *json, bool value)
+{
+    begin_member(json);
+    lw_write_text(json->writer, value ? "true" : "false");
+}
+
+void lw_json_unsigned(struct lw_json *json, uint64_t value)
+{
+    begin_member(json);
+    lw_write_unsigned(json->writer, value);
+}
+
+void lw_json_signed(struct lw_json *json, int64_t value)
+{
+    begin_member(json);
+    lw_write_signed(json->writer, value);
+}
+
+void lw_json_rounded(struct lw_json *json, double value)
+{
+    begin_member(json);
+    if (isfinite(value))
+        lw_write_rounded(json->writer, value);
+    else
+        lw_write_text(json->writer, "null");
+}
+
+void lw_json_real(struct lw_json *json, double value)
+{
+    begin_member(json);
+    if (isfinite(value))
+        lw_write_real(json->writer, value);
+    else
+        lw_write_text(json->writer, "null");
+}

@@ -1,0 +1,38 @@
+/* A streaming JSON writer. It places the commas; the caller balances the brackets. */
+#ifndef LW_RENDER_JSON_WRITER_H
+#define LW_RENDER_JSON_WRITER_H
+
+#include "render/writer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct lw_json {
+    struct lw_writer *writer;
+    int broken_depth; /* Containers nested up to this deep put each member on a line. */
+    int depth;
+    bool has_member; /* The innermost container has one already. */
+    bool after_key;
+};
+
+/* `bracket` is one of {}[]. */
+void lw_json_open(struct lw_json *json, char bracket);
+void lw_json_close(struct lw_json *json, char bracket);
+
+/* The key is written as it is, so it must need no escaping. */
+void lw_json_key(struct lw_json *json, const char *key);
+
+/* Any bytes give strict UTF-8 that is safe to print: each invalid byte becomes U+FFFD, and controls
+ * are escaped. A null pointer gives null. */
+void lw_json_string(struct lw_json *json, const char *text);
+
+void lw_json_null(struct lw_json *json);
+void lw_json_bool(struct lw_json *json, bool value);
+void lw_json_unsigned(struct lw_json *json, uint64_t value);
+void lw_json_signed(struct lw_json *json, int64_t value);
+
+/* A value that is not finite gives null. */
+void lw_json_rounded(struct lw_json *json, double value);
+void lw_json_real(struct lw_json *json, double value);
+
+#endif

@@ -1,0 +1,141 @@
+#include "render/page.h"
+
+#include <stdarg.h>
+
+enum {
+    NARROWEST_PAGE = 20
+};
+
+void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color)
+{
+    memset(page, 0, sizeof *page);
+    lw_writer_init(&page->writer, stream);
+    page->width = width < NARROWEST_PAGE ? NARROWEST_PAGE : width;
+    page->color = color;
+}
+
+void lw_page_style(struct lw_page *page, enum lw_style style)
+{
+    page->style = style;
+}
+
+static void write_style(struct lw_page *page, enum lw_style style)
+{
+    static const char *const sequences[] = {
+        [LW_STYLE_PLAIN] = "\033[0m",      [LW_STYLE_STRONG] = "\033[0;1m",
+        [LW_STYLE_FAINT] = "\033[0;2m",    [LW_STYLE_ACCENT] = "\033[0;36m",
+        [LW_STYLE_WARNING] = "\033[0;33m", [LW_STYLE_FAILURE] = "\033[0;1;31m",
+    };
+    if (page->color && style != page->style_written)
+        lw_write_text(&page->writer, sequences[style]);
+    page->style_written = style;
+}
+
+static void begin_text(struct lw_page *page)
+{
+    for (; page->spaces_owed > 0; page->spaces_owed--)
+        lw_write_char(&page->writer, ' ');
+    write_style(page, page->style);
+    page->follows_word = true;
+}
+
+static void break_line(struct lw_page *page)
+{
+    write_style(page, LW_STYLE_PLAIN);
+    lw_write_char(&page->writer, '\n');
+    page->column = page->spaces_owed = page->indent;
+    page->follows_word = false;
+}
+
+void lw_page_end_line(struct lw_page *page)
+{
+    page->indent = 0;
+    page->style = LW_STYLE_PLAIN;
+    break_line(page);
+}
+
+void lw_page_move_to(struct lw_page *page, int column)
+{
+    if (column <= page->column)
+        return;
+    page->spaces_owed += column - page->column;
+    page->column = column;
+    page->follows_word = false;
+}
+
+void lw_page_put_fitted(struct lw_page *page, const char *text, int width, size_t focus)
+{
+    if (!*text)
+        return;
+    begin_text(page);
+    page->column += lw_display_write(&page->writer, text, width, focus);
+}
+
+void lw_page_put(struct lw_page *page, const char *text)
+{
+    lw_page_put_fitted(page, text, page->width - page->column, LW_NO_FOCUS);
+}
+
+static int room_in_line(const struct lw_page *page)
+{
+    return page->width - 1 - page->column;
+}
+
+static void make_room(struct lw_page *page, int width)
+{
+    if (page->column > page->indent && width + page->follows_word > room_in_line(page))
+        break_line(page);
+    else
+        lw_page_move_to(page, page->column + page->follows_word);
+}
+
+void lw_page_term(struct lw_page *page, const char *text)
+{
+    text = lw_page_nonempty(text);
+    make_room(page, lw_display_width(text));
+    lw_page_put_fitted(page, text, room_in_line(page), LW_NO_FOCUS);
+}
+
+void lw_page_termf(struct lw_page *page, const char *format, ...)
+{
+    char text[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    lw_page_term(page, text);
+}
+
+static bool is_word_end(const char *text)
+{
+    return *text == '\0' || *text == ' ';
+}
+
+/* Writes the word that `text` starts with, over several lines if need be, and returns its end. */
+static const char *write_word(struct lw_page *page, const char *text)
+{
+    int width = 0;
+    for (const char *at = text; !is_word_end(at) && width < page->width;) {
+        struct lw_glyph glyph = lw_glyph_at(at);
+        width += glyph.width;
+        at += glyph.size;
+    }
+    make_room(page, width);
+
+    while (!is_word_end(text)) {
+        struct lw_glyph glyph = lw_glyph_at(text);
+        if (glyph.width > room_in_line(page) && page->column > page->indent)
+            break_line(page);
+        begin_text(page);
+        lw_glyph_write(&page->writer, text, &glyph);
+        page->column += glyph.width;
+        text += glyph.size;
+    }
+    return text;
+}
+
+void lw_page_words(struct lw_page *page, const char *text)
+{
+    while (*text)
+        text = *text == ' ' ? text + 1 : write_word(page, text);
+}

@@ -1,0 +1,34 @@
+/* Why a figure is unknown, where the model leaves that implicit. Every format gives the same. */
+#ifndef LW_RENDER_REASONS_H
+#define LW_RENDER_REASONS_H
+
+#include "profile/profile.h"
+
+/* Each is the reason for whichever of its argument's figures are not finite. */
+
+static inline const char *lw_figure_reason(const struct lw_figure *figure)
+{
+    return figure->unknown ? figure->unknown : "it was not measured";
+}
+
+static inline const char *lw_time_reason(const struct lw_summary *time)
+{
+    if (time->count == 0)
+        return "no call has ended";
+    return time->histogram_lost ? "the recording ran out of room" : "no call was timed";
+}
+
+static inline const char *lw_counter_reason(const struct lw_counter *counter)
+{
+    if (counter->values.count == 0)
+        return "no value was set";
+    return counter->values.histogram_lost ? "the recording ran out of room"
+                                          : "a value or the sum is not finite";
+}
+
+static inline const char *lw_phase_reason(const struct lw_phase *phase)
+{
+    return phase->runs == 0 ? "no run has finished" : "the recording ran out of room";
+}
+
+#endif

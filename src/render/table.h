@@ -1,0 +1,60 @@
+/* Aligned tables that fit the page. As it narrows, the bar shrinks, columns go and names shorten.
+ */
+#ifndef LW_RENDER_TABLE_H
+#define LW_RENDER_TABLE_H
+
+#include "render/page.h"
+#include "render/units.h"
+
+#define LW_TABLE_MOST_COLUMNS 12
+
+/* A column of figures, or of bars. One with nothing in it is left out. */
+struct lw_column {
+    const char *title;
+    int priority; /* The lowest is dropped first. */
+    bool is_bar;
+};
+
+struct lw_cell {
+    struct lw_quantity figure;
+    double fraction;         /* Of a bar. */
+    const char *mark, *note; /* A sign before the figure, and the footnote that explains it. */
+};
+
+struct lw_row {
+    char prefix[160]; /* Goes before the name, and is never shortened: keep to a third of a page. */
+    const char *name;
+    char label[48]; /* Stands in for a null name. */
+    bool is_heading;
+    enum lw_style style;
+    struct lw_cell cells[LW_TABLE_MOST_COLUMNS];
+};
+
+/* It borrows every string. Printing is quadratic in the rows, which are meant to be read. */
+struct lw_table {
+    struct lw_page *page;
+    const struct lw_column *columns;
+    size_t column_count;
+    struct lw_row *rows;
+    size_t row_count;
+};
+
+/* `most_rows` counts headings too. Returns false, and fails the page, when memory runs out. */
+bool lw_table_begin(struct lw_table *table, struct lw_page *page, const struct lw_column *columns,
+                    size_t column_count, size_t most_rows);
+
+/* A blank line, then `title` and the columns' titles. Parts under several headings line up. */
+void lw_table_add_heading(struct lw_table *table, const char *title);
+
+struct lw_row *lw_table_add_row(struct lw_table *table, const char *name);
+
+/* A faint row that stands for `count` left out. */
+struct lw_row *lw_table_add_more(struct lw_table *table, size_t count);
+
+/* Prints the rows, then the footnotes of the columns that fitted, and frees the table. */
+void lw_table_end(struct lw_table *table);
+
+/* A figure, or if that is unknown a "?" with the reason in a footnote. */
+struct lw_cell lw_cell_of(struct lw_quantity figure, const char *reason);
+
+#endif

@@ -1,0 +1,275 @@
+/* The text report: the order of its parts, and those that are prose. */
+#include "render/text.h"
+
+#include "render/reasons.h"
+#include "render/render.h"
+#include "render/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    MOST_WARNINGS = 10,
+    MOST_OPEN_STACKS = 8,
+    MOST_FACTS = 40,
+    MOST_PATH_STEPS = 6,
+};
+
+size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
+{
+    text->abridged |= count > most;
+    return count > most ? most - 1 : count;
+}
+
+/* A name in a path, and how many times in a row it is there. */
+struct step {
+    const char *name;
+    size_t repeats;
+};
+
+/* Reads the step that ends at `*scope`, and moves on to its caller. */
+static struct step take_step(const struct lw_scope *scopes, uint32_t *scope)
+{
+    struct step step = {scopes[*scope].name, 0};
+    for (; *scope != LW_NO_INDEX && strcmp(scopes[*scope].name, step.name) == 0; step.repeats++)
+        *scope = scopes[*scope].parent;
+    return step;
+}
+
+void lw_text_path(struct lw_text *text, uint32_t scope)
+{
+    struct step steps[MOST_PATH_STEPS]; /* Innermost first. The last is always the outermost. */
+    size_t length = 0, skipped = 0;
+    while (scope != LW_NO_INDEX) {
+        if (length == MOST_PATH_STEPS)
+            skipped += steps[--length].repeats;
+        steps[length++] = take_step(text->profile->scopes, &scope);
+    }
+    for (size_t i = length; i-- > 0;) {
+        lw_page_term(&text->page, steps[i].name);
+        if (steps[i].repeats > 1)
+            lw_page_termf(&text->page, "×%s", lw_units_count(steps[i].repeats).text);
+        if (i > 0)
+            lw_page_term(&text->page, "›");
+        if (i == length - 1 && skipped > 0)
+            lw_page_termf(&text->page, "(%s more) ›", lw_units_count(skipped).text);
+    }
+}
+
+static void print_heading(struct lw_page *page, const char *title)
+{
+    lw_page_end_line(page);
+    lw_page_style(page, LW_STYLE_STRONG);
+    lw_page_put(page, title);
+    lw_page_end_line(page);
+}
+
+static void print_more(struct lw_page *page, size_t count)
+{
+    if (count == 0)
+        return;
+    lw_page_style(page, LW_STYLE_FAINT);
+    lw_page_termf(page, "%s more", lw_units_count(count).text);
+    lw_page_end_line(page);
+}
+
+static void print_aside(struct lw_page *page, const char *words)
+{
+    lw_page_end_line(page);
+    lw_page_style(page, LW_STYLE_FAINT);
+    lw_page_words(page, words);
+    lw_page_end_line(page);
+}
+
+/* Adds "label value" to a line of them, or starts another line. */
+static void print_pair(struct lw_page *page, const char *label, const char *value, const char *unit)
+{
+    int width = lw_display_width(label) + 1 + lw_display_width(value) + lw_display_width(unit);
+    if (page->column > 0 && page->column + 3 + width > page->width)
+        lw_page_end_line(page);
+    else if (page->column > 0)
+        lw_page_move_to(page, page->column + 3);
+    lw_page_style(page, LW_STYLE_FAINT);
+    lw_page_put(page, label);
+    lw_page_style(page, LW_STYLE_PLAIN);
+    lw_page_move_to(page, page->column + 1);
+    lw_page_put(page, value);
+    lw_page_put(page, unit);
+}
+
+/* One footnote for each run of figures that are unknown for the same reason. */
+static void print_unknown_usage(struct lw_page *page, const struct lw_usage *usage)
+{
+    static const char *const labels[] = {"wall", "CPU", "peak RSS"};
+    const struct lw_figure *figures[] = {&usage->wall_ns, &usage->cpu_cores, &usage->peak_rss,
+                                         NULL};
+    for (size_t i = 0; figures[i]; i++) {
+        if (!isnan(figures[i]->value))
+            continue;
+        lw_page_style(page, LW_STYLE_FAINT);
+        page->indent = 2;
+        if (page->column == 0)
+            lw_page_term(page, "?");
+        const char *reason = lw_figure_reason(figures[i]);
+        const struct lw_figure *next = figures[i + 1];
+        bool shared = next && isnan(next->value) && strcmp(lw_figure_reason(next), reason) == 0;
+        lw_page_termf(page, "%s%c", labels[i], shared ? ',' : ':');
+        if (shared)
+            continue;
+        lw_page_words(page, reason);
+        lw_page_end_line(page);
+    }
+}
+
+static void print_process_totals(struct lw_text *text)
+{
+    const struct lapwing_profile *profile = text->profile;
+    uint64_t threads = 0, running = 0;
+    double recording_bytes = 0;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        threads += profile->processes[i].threads;
+        running += profile->processes[i].state == LW_PROCESS_RUNNING;
+        recording_bytes += fmax(profile->processes[i].recording_bytes, 0);
+    }
+    if (profile->process_count > 1)
+        print_pair(&text->page, "processes", lw_units_count(profile->process_count).text, "");
+    if (threads > 1)
+        print_pair(&text->page, "threads", lw_units_count(threads).text, "");
+    if (recording_bytes > 0)
+        print_pair(&text->page, "recording", lw_units_bytes(recording_bytes).text, "");
+    if (running > 0)
+        print_pair(&text->page, "still", "running", "");
+}
+
+static void print_command(struct lw_text *text)
+{
+    const char *command = text->profile->processes[0].command;
+    if (!command || !*command)
+        return;
+    lw_page_put(&text->page, command);
+    lw_page_end_line(&text->page);
+}
+
+static void print_usage(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    const struct lw_usage *usage = &text->profile->usage;
+    if (text->profile->process_count == 0)
+        return;
+    lw_page_end_line(page);
+    print_command(text);
+    print_pair(page, "wall", lw_units_time(usage->wall_ns.value).text, "");
+    print_pair(page, "CPU", lw_units_cores(usage->cpu_cores.value).text, " cores");
+    print_pair(page, "peak RSS", lw_units_bytes(usage->peak_rss.value).text, "");
+    if (!isnan(usage->peak_pss.value))
+        print_pair(page, "peak PSS", lw_units_bytes(usage->peak_pss.value).text, "");
+    print_process_totals(text);
+    lw_page_end_line(page);
+    print_unknown_usage(page, usage);
+}
+
+static void print_warnings(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    size_t count = text->profile->warning_count, shown = lw_text_shown(text, count, MOST_WARNINGS);
+    if (count > 0)
+        lw_page_end_line(page);
+    for (size_t i = 0; i < shown; i++) {
+        page->indent = 2;
+        lw_page_style(page, LW_STYLE_WARNING);
+        lw_page_term(page, "warning:");
+        lw_page_style(page, LW_STYLE_PLAIN);
+        lw_page_words(page, text->profile->warnings[i].message);
+        lw_page_end_line(page);
+    }
+    print_more(page, count - shown);
+}
+
+static void print_open_stack(struct lw_text *text, const struct lw_open_stack *stack)
+{
+    struct lw_page *page = &text->page;
+    page->indent = 2;
+    if (stack->thread_name && *stack->thread_name)
+        lw_page_term(page, stack->thread_name);
+    lw_page_style(page, LW_STYLE_FAINT);
+    if (text->profile->process_count > 1) {
+        lw_page_termf(page, "(pid %" PRId64 ",", text->profile->processes[stack->process].pid);
+        lw_page_termf(page, "thread %" PRId64 "):", stack->thread_id);
+    } else {
+        lw_page_termf(page, "(thread %" PRId64 "):", stack->thread_id);
+    }
+    lw_page_style(page, LW_STYLE_PLAIN);
+    lw_text_path(text, stack->scope);
+    if (stack->elapsed_ns > 0) {
+        lw_page_put(page, ",");
+        lw_page_termf(page, "for ≥%s", lw_units_time(stack->elapsed_ns).text);
+    }
+    lw_page_end_line(page);
+}
+
+static void print_open_stacks(struct lw_text *text)
+{
+    size_t count = text->profile->open_stack_count;
+    size_t shown = lw_text_shown(text, count, MOST_OPEN_STACKS);
+    if (count > 0)
+        print_heading(&text->page, "Open scopes");
+    for (size_t i = 0; i < shown; i++)
+        print_open_stack(text, &text->profile->open_stacks[i]);
+    print_more(&text->page, count - shown);
+}
+
+static void print_facts(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    const struct lw_fact *facts = text->profile->facts;
+    size_t count = text->profile->fact_count, shown = lw_text_shown(text, count, MOST_FACTS);
+    int key_width = 0, widest = page->width / 5 * 2;
+    for (size_t i = 0; i < shown; i++) {
+        int width = lw_display_width(facts[i].key);
+        if (width > key_width)
+            key_width = width < widest ? width : widest;
+    }
+    if (count > 0)
+        print_heading(page, "Facts");
+    for (size_t i = 0; i < shown; i++) {
+        lw_page_style(page, LW_STYLE_FAINT);
+        lw_page_put_fitted(page, facts[i].key, key_width, LW_NO_FOCUS);
+        lw_page_style(page, LW_STYLE_PLAIN);
+        page->indent = key_width + 2;
+        lw_page_move_to(page, page->indent);
+        lw_page_words(page, facts[i].value);
+        lw_page_end_line(page);
+    }
+    print_more(page, count - shown);
+}
+
+static void print_parts(struct lw_text *text)
+{
+    const struct lapwing_profile *profile = text->profile;
+    lw_text_headline(text);
+    print_usage(text);
+    print_warnings(text);
+    lw_text_phases(text);
+    print_open_stacks(text);
+    lw_text_scopes(text);
+    lw_text_counters(text);
+    print_facts(text);
+    if (profile->scope_count == 0 && profile->phase_count == 0)
+        print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
+                                 "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
+    if (text->abridged)
+        print_aside(&text->page, "Some rows are folded. The JSON report has everything.");
+}
+
+int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,
+                   FILE *stream)
+{
+    struct lw_text text = {.profile = profile};
+    lw_page_init(&text.page, stream, options->width, options->color);
+    if (lw_costs_compute(profile, &text.costs))
+        print_parts(&text);
+    else
+        lw_writer_fail(&text.page.writer, LAPWING_ERROR_MEMORY);
+    lw_costs_free(&text.costs);
+    return lw_writer_finish(&text.page.writer);
+}

@@ -1,0 +1,211 @@
+/* The report's first line: the one thing that its reader most needs to know. */
+#include "render/text.h"
+
+#include "render/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <signal.h>
+
+static const char *signal_name(int number)
+{
+#define NAMED(signal)   \
+    {                   \
+        signal, #signal \
+    }
+    static const struct {
+        int number;
+        const char *name;
+    } names[] = {NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),
+                 NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1),
+                 NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM),
+                 NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
+#undef NAMED
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (names[i].number == number)
+            return names[i].name;
+    }
+    return NULL;
+}
+
+/* Where a process was: the first of its threads that had a scope open, and how many had. */
+struct whereabouts {
+    const struct lw_open_stack *stack;
+    size_t threads;
+};
+
+static struct whereabouts locate(const struct lapwing_profile *profile, size_t process)
+{
+    struct whereabouts where = {0};
+    for (size_t i = 0; i < profile->open_stack_count; i++) {
+        if (profile->open_stacks[i].process == process && where.threads++ == 0)
+            where.stack = &profile->open_stacks[i];
+    }
+    return where;
+}
+
+/* 0 for a process that did not fail. One that can say where it was outranks the shell around it. */
+static int severity(const struct lapwing_profile *profile, size_t index)
+{
+    const struct lw_process *process = &profile->processes[index];
+    bool vanished = process->state == LW_PROCESS_VANISHED && process->exit_status < 0;
+    int rank = process->state == LW_PROCESS_KILLED ? 3 : process->exit_status > 0 ? 2 : vanished;
+    if (rank > 0 && locate(profile, index).stack)
+        return rank + 3;
+    /* A forked child normally ends with _exit or exec. */
+    return vanished && index > 0 ? 0 : rank;
+}
+
+static const struct lw_process *worst_process(const struct lapwing_profile *profile)
+{
+    const struct lw_process *worst = NULL;
+    int highest = 0;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        int rank = severity(profile, i);
+        if (rank > highest) {
+            highest = rank;
+            worst = &profile->processes[i];
+        }
+    }
+    return worst;
+}
+
+static const struct lw_phase *failed_phase(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        if (profile->phases[i].failed)
+            return &profile->phases[i];
+    }
+    return NULL;
+}
+
+static void print_fate(struct lw_text *text, const struct lw_process *process)
+{
+    struct lw_page *page = &text->page;
+    if (process->rank >= 0)
+        lw_page_termf(page, "Rank %" PRId64, process->rank);
+    else if (text->profile->process_count > 1)
+        lw_page_termf(page, "Process %" PRId64, process->pid);
+    else
+        lw_page_words(page, "The process");
+
+    if (process->state == LW_PROCESS_KILLED) {
+        lw_page_words(page, "was killed by");
+        if (signal_name(process->signal))
+            lw_page_term(page, signal_name(process->signal));
+        else
+            lw_page_termf(page, "signal %d", process->signal);
+    } else if (process->exit_status > 0) {
+        lw_page_words(page, "failed with");
+        lw_page_termf(page, "exit status %d", process->exit_status);
+    } else {
+        lw_page_words(page, "ended abruptly (a signal, _exit or exec)");
+    }
+}
+
+static void print_failed_process(struct lw_text *text, const struct lw_process *process)
+{
+    struct lw_page *page = &text->page;
+    struct whereabouts where = locate(text->profile, (size_t)(process - text->profile->processes));
+    const struct lw_phase *phase = failed_phase(text->profile);
+    print_fate(text, process);
+    if (where.stack) {
+        lw_page_words(page, "in");
+        lw_text_path(text, where.stack->scope);
+    } else if (phase) {
+        lw_page_words(page, "after phase");
+        lw_page_term(page, phase->name);
+        lw_page_words(page, "failed");
+    }
+    if (where.threads > 1) {
+        lw_page_put(page, ",");
+        lw_page_words(page, "with scopes open on");
+        lw_page_termf(page, "%zu other thread%s", where.threads - 1,
+                      lw_text_plural(where.threads - 1));
+    }
+}
+
+static void print_failed_phase(struct lw_page *page, const struct lw_phase *phase)
+{
+    lw_page_words(page, "Phase");
+    lw_page_term(page, phase->name);
+    lw_page_words(page, "failed");
+    if (phase->runs > 0)
+        lw_page_termf(page, "after %s run%s", lw_units_count(phase->runs).text,
+                      lw_text_plural(phase->runs));
+}
+
+static bool print_failure(struct lw_text *text)
+{
+    const struct lw_process *process = worst_process(text->profile);
+    const struct lw_phase *phase = failed_phase(text->profile);
+    if (!process && !phase)
+        return false;
+    lw_page_style(&text->page, LW_STYLE_FAILURE);
+    if (process)
+        print_failed_process(text, process);
+    else
+        print_failed_phase(&text->page, phase);
+    return true;
+}
+
+static bool print_benchmark(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    for (size_t i = 0; i < text->profile->phase_count; i++) {
+        const struct lw_phase *phase = &text->profile->phases[i];
+        if (strcmp(phase->name, "execute") != 0 || isnan(phase->time.p50))
+            continue;
+        lw_page_words(page, phase->runs > 1 ? "execute takes" : "execute took");
+        lw_page_term(page, lw_units_time(phase->time.p50).text);
+        if (phase->runs > 1) {
+            lw_page_put(page, ",");
+            lw_page_words(page, "the median of");
+            lw_page_termf(page, "%s runs", lw_units_count(phase->runs).text);
+        }
+        return true;
+    }
+    return false;
+}
+
+static bool print_costliest(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    const struct lw_cost *cost = &text->costs.names[0];
+    if (text->profile->flat_count == 0 || cost->self_ns <= 0)
+        return false;
+    const char *mark = cost->scope->self_estimated ? "~" : cost->scope->open > 0 ? "≥" : "";
+    lw_page_term(page, cost->scope->name);
+    lw_page_words(page, "has the most self time:");
+    lw_page_termf(page, "%s%s,", mark, lw_units_time(cost->self_ns).text);
+    lw_page_term(page, lw_units_share(lw_costs_share(&text->costs, cost->self_ns)).text);
+    lw_page_words(page, "of the time in scopes");
+    return true;
+}
+
+static void print_usage_alone(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    const struct lw_usage *usage = &text->profile->usage;
+    if (isnan(usage->wall_ns.value)) {
+        lw_page_words(page, "Nothing has been timed");
+        return;
+    }
+    lw_page_termf(page, "Ran for %s", lw_units_time(usage->wall_ns.value).text);
+    if (!isnan(usage->cpu_cores.value))
+        lw_page_termf(page, "on %s cores", lw_units_cores(usage->cpu_cores.value).text);
+    if (!isnan(usage->peak_rss.value)) {
+        lw_page_put(page, ",");
+        lw_page_words(page, "with a peak RSS of");
+        lw_page_term(page, lw_units_bytes(usage->peak_rss.value).text);
+    }
+}
+
+void lw_text_headline(struct lw_text *text)
+{
+    lw_page_style(&text->page, LW_STYLE_STRONG);
+    if (!print_failure(text) && !print_benchmark(text) && !print_costliest(text))
+        print_usage_alone(text);
+    lw_page_put(&text->page, ".");
+    lw_page_end_line(&text->page);
+}
