@@ -8,27 +8,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROW_START "%-12s  %-29s %7s"
-#define ROW_FIGURES " %9s %11s %7s %6s %7s  %s\n"
-
 struct cell {
     char text[32];
 };
 
-static struct cell figure(double value, const char *unit)
+static struct cell blank_if_zero(double value, int decimals, const char *unit)
 {
     struct cell cell = {""};
     if (value > 0)
-        snprintf(cell.text, sizeof cell.text, "%.*f%s", value < 10 ? 3 : 1, value, unit);
+        snprintf(cell.text, sizeof cell.text, "%.*f%s", decimals, value, unit);
     return cell;
 }
 
-static struct cell rounded(double value, int decimals)
+static void print_columns(const char *median, const char *quartiles, const char *scope_ns,
+                          const char *floor_ns, const char *target, const char *verdict)
 {
-    struct cell cell = {""};
-    if (value > 0)
-        snprintf(cell.text, sizeof cell.text, "%.*f", decimals, value);
-    return cell;
+    char line[256];
+    int length = snprintf(line, sizeof line, " %10s %12s %8s %8s %6s  %s", median, quartiles,
+                          scope_ns, floor_ns, target, verdict);
+    while (length > 0 && line[length - 1] == ' ')
+        length--;
+    printf("%.*s\n", length, line);
 }
 
 static int print_figures(const struct bench_case *row, const struct bench_result *result)
@@ -40,9 +40,10 @@ static int print_figures(const struct bench_case *row, const struct bench_result
         snprintf(quartiles.text, sizeof quartiles.text, "%.2f-%.2f", result->low, result->high);
     bool missed = row->target > 0 && result->value > row->target;
     const char *verdict = missed ? "MISS" : "ok";
-    printf(ROW_FIGURES, figure(result->value, units[row->measure]).text, quartiles.text,
-           rounded(result->scope_ns, 1).text, rounded(result->floor_ns, 1).text,
-           rounded(row->target, 2).text, row->target > 0 ? verdict : "");
+    print_columns(blank_if_zero(result->value, 3, units[row->measure]).text, quartiles.text,
+                  blank_if_zero(result->scope_ns, 1, "").text,
+                  blank_if_zero(result->floor_ns, 1, "").text,
+                  blank_if_zero(row->target, 2, "").text, row->target > 0 ? verdict : "");
     return missed ? BENCH_MISSED : 0;
 }
 
@@ -51,7 +52,7 @@ static int run_case(const struct bench_case *row)
     struct bench_result result = {0};
     const char *missing = bench_missing(row);
     bool measured = !missing && bench_launch(row, &result);
-    printf(ROW_START, row->name, row->description, rounded(row->threads, 0).text);
+    printf("%-12s  %-29s %7d", row->name, row->description, row->threads);
     if (measured)
         return print_figures(row, &result);
     if (missing)
@@ -116,8 +117,8 @@ int main(int argc, char **argv)
         check_pattern(argv[i]);
 
     setvbuf(stdout, NULL, _IOLBF, 0);
-    printf(ROW_START ROW_FIGURES, "case", "", "threads", "median", "quartiles", "ns", "floor",
-           "target", "");
+    printf("%-43s %7s", "case", "threads");
+    print_columns("median", "quartiles", "ns", "floor ns", "target", "");
     int worst = 0;
     for (size_t i = 0; i < bench_case_count; i++) {
         int status = selected(&bench_cases[i], argv + 1) ? run_case(&bench_cases[i]) : 0;

@@ -12,7 +12,7 @@
 
 enum {
     WORKERS = 2,
-    DEFAULT_BATCHES = 20,
+    DEFAULT_BATCHES = 50,
     NEW_TOKENS = 32
 };
 
