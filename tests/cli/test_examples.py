@@ -1,0 +1,77 @@
+"""The examples run, compute what they say, and record every call."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+
+def run(*command, **settings):
+    environment = {**os.environ, **settings}
+    result = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def profile(lapwing, build_dir):
+    """Runs an example under the command, and gives its output and its JSON report."""
+
+    def run_example(name, *arguments):
+        output = run(lapwing, "run", "-o", "out", "--", build_dir / "examples" / name, *arguments)
+        return output, json.loads(run(lapwing, "report", "out", "--format", "json"))
+
+    return run_example
+
+
+def counts(report):
+    return {"/".join(scope["path"]): scope["count"] for scope in report["scopes"]}
+
+
+def test_quickstart(profile):
+    output, report = profile("quickstart")
+    smallest = min(str((49 + i) * 2654435761 % 2**32) for i in range(20000))
+    assert output == f"smallest key: {smallest}\n"
+    assert counts(report) == {"batch": 50, "batch/format": 50, "batch/sort": 50}
+
+
+def test_phases_reads_its_own_figures_and_prints_its_own_report(build_dir):
+    first, second, report = run(build_dir / "examples" / "phases").split("\n", 2)
+    assert first.startswith("283146 primes below 4000000")
+    assert second.startswith("mark ran 20 times")
+    assert {"load", "execute", "mark", "count"} <= set(re.findall(r"\w+", report))
+
+
+def test_the_engine_records_every_call_of_its_threads(profile):
+    _, report = profile("engine", "2")
+    requests, words, new_tokens = 3 * 6, 3 * 56, 3 * 6 * 32
+    expected = {"load": 1, "prepare": 1, "warmup": 1, "execute": 2, "unload": 1}
+    expected |= {"request": requests, "request/tokenize": requests}
+    expected |= {"request/logits": new_tokens, "request/sample": new_tokens}
+    expected |= {"request/tokenize/lookup": words, "request/forward": words + new_tokens}
+    for layer in range(3):
+        for part in ["", "/attention", "/mlp"]:
+            expected[f"request/forward/layer {layer}{part}"] = words + new_tokens
+    assert counts(report) == expected
+    runs = {phase["name"]: phase["runs"] for phase in report["phases"]}
+    assert runs == {"load": 1, "prepare": 1, "warmup": 1, "execute": 2, "unload": 1}
+
+
+def test_the_engines_answer_does_not_depend_on_recording(build_dir):
+    engine = build_dir / "examples" / "engine"
+    answer = run(engine, "1")
+    assert re.search(r"checksum [0-9a-f]{8}$", answer)
+    assert run(engine, "1", LAPWING_ENABLE="0") == answer
+    assert run(engine, "2").split()[-1] != answer.split()[-1]
+
+
+def test_the_scope_benchmark_checks_its_counts(build_dir, require):
+    benchmark = build_dir / "benchmarks" / "scopes" / "scopes"
+    require(benchmark.exists(), "a build with -DLAPWING_BUILD_BENCHMARKS=ON")
+    cases = ["nested", "off", "memory"]
+    result = subprocess.run([benchmark, *cases], capture_output=True, text=True, check=False)
+    assert result.returncode in (0, 1), result.stderr  # Whether a target is met is not tested here.
+    rows = re.findall(r"^(\S+) .* (?:ok|MISS)$", result.stdout, re.MULTILINE)
+    assert rows == ["nested", "nested", "off", "off", "memory"]
