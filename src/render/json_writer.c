@@ -42,15 +42,9 @@ void lw_json_close(struct lw_json *json, char bracket)
     json->has_member = true;
 }
 
-void lw_json_key(struct lw_json *json, const char *key)
+void lw_json_begin_member(struct lw_json *json)
 {
     begin_member(json);
-    lw_write_char(json->writer, '"');
-    lw_write_text(json->writer, key);
-    lw_write_text(json->writer, "\":");
-    if (json->depth <= json->broken_depth)
-        lw_write_char(json->writer, ' ');
-    json->after_key = true;
 }
 
 static bool is_plain_ascii(char byte)

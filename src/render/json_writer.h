@@ -19,8 +19,20 @@ struct lw_json {
 void lw_json_open(struct lw_json *json, char bracket);
 void lw_json_close(struct lw_json *json, char bracket);
 
-/* The key is written as it is, so it must need no escaping. */
-void lw_json_key(struct lw_json *json, const char *key);
+/* Writes what goes before a member, for a caller that writes the member itself. */
+void lw_json_begin_member(struct lw_json *json);
+
+/* The key must need no escaping. Inline, so that a literal is copied without a call. */
+static inline void lw_json_key(struct lw_json *json, const char *key)
+{
+    lw_json_begin_member(json);
+    lw_write_char(json->writer, '"');
+    lw_write_text(json->writer, key);
+    lw_write_text(json->writer, "\":");
+    if (json->depth <= json->broken_depth)
+        lw_write_char(json->writer, ' ');
+    json->after_key = true;
+}
 
 /* Any bytes give strict UTF-8 that is safe to print: each invalid byte becomes U+FFFD, and controls
  * are escaped. A null pointer gives null. */

@@ -5,6 +5,7 @@
 /* Limits for a tree that is too large to show whole. The last two keep one wide or deep branch
  * from taking every row. */
 enum {
+    FEWEST_PATHS = 5,
     MOST_PATHS = 30,
     MOST_SIBLINGS = 10,
     MOST_LEVELS = 16,
@@ -62,7 +63,7 @@ static void show_costliest(struct tree *tree)
         if (best == SIZE_MAX)
             return;
         bool is_tiny = lw_costs_share(tree->costs, paths[best].total_ns) < SMALLEST_SHARE;
-        if (is_tiny && tree->shown >= MOST_SIBLINGS)
+        if (is_tiny && tree->shown >= FEWEST_PATHS)
             return;
         show(tree, best);
     }

@@ -14,6 +14,8 @@ enum {
     GLANCEABLE_ROWS = 16 /* In a tree this short, the costliest rows stand out by themselves. */
 };
 
+#define SMALLEST_SHARE 0.001 /* Of a name that is worth listing. */
+
 enum {
     CALLS,
     OPEN,
@@ -48,12 +50,11 @@ static struct lw_cell sum_cell(double ended_ns, double so_far_ns, bool estimated
 {
     if (scope->open == 0)
         return time_cell(ended_ns, estimated, scope);
-    struct lw_cell cell = time_cell(so_far_ns, estimated, scope);
-    if (!cell.mark) {
-        cell.mark = "≥";
-        cell.note = "includes open calls, for as long as they are known to have run";
-    }
-    return cell;
+    return (struct lw_cell){
+        .figure = lw_units_time(so_far_ns),
+        .mark = estimated ? "~" : "≥",
+        .note = estimated ? "an estimate that includes open calls"
+                          : "includes open calls, for as long as they are known to have run"};
 }
 
 static void fill_share(struct lw_row *row, const struct lw_costs *costs, double ns)
@@ -137,7 +138,8 @@ static void add_names(struct lw_text *text, const struct lw_outline *outline,
 {
     const struct lw_cost *names = text->costs.names;
     size_t count = 0;
-    while (count < MOST_NAMES && count < text->profile->flat_count && names[count].self_ns > 0)
+    while (count < MOST_NAMES && count < text->profile->flat_count && names[count].self_ns > 0 &&
+           (count == 0 || lw_costs_share(&text->costs, names[count].self_ns) >= SMALLEST_SHARE))
         count++;
     if (!names_add_something(text, outline, count))
         return;

@@ -166,7 +166,7 @@ static void a_wide_tree_keeps_its_costliest_paths(void **state)
         add_scope(*state, root, i == 77777 ? "needle" : "hay", 1, i == 77777 ? 90000 * MS : MS);
     const char *text = text_at(*state, 100);
     assert_has(text, "├─ needle");
-    assert_has(text, "└─ 99,991 more");
+    assert_has(text, "└─ 99,996 more");
     assert_has(text, "JSON report has everything");
     assert_in_range(count_lines(text), 10, 40);
 }

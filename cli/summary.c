@@ -1,0 +1,35 @@
+#include "summary.h"
+
+#include "cli.h"
+#include "shell_words.h"
+
+#include "profile/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <errno.h>
+
+static void print_reminder(const char *folder)
+{
+    char *word = cli_shell_words((const char *const[]){folder, NULL});
+    if (word)
+        fprintf(stderr, "\nTo see this again: lapwing report %s%s\n", *folder == '-' ? "./" : "",
+                word);
+    free(word);
+}
+
+int cli_summary_print(const char *folder, FILE *stream)
+{
+    struct lapwing_profile *profile;
+    struct lw_load_error error;
+    if (lw_profile_load(folder, &profile, &error) != 0)
+        return cli_fail("%s", error.message);
+    int status = lapwing_profile_print(profile, stream, NULL);
+    const char *cause = status == LAPWING_ERROR_IO ? strerror(errno) : lapwing_strerror(status);
+    lw_profile_free(profile);
+    if (status != 0)
+        return cli_fail("cannot print the report of %s: %s", folder, cause);
+    print_reminder(folder);
+    return CLI_OK;
+}
