@@ -15,10 +15,18 @@ with() {
     if have "$1"; then "$@"; else skip "$1"; fi
 }
 
-# The sources that the build compiles, and the programs that tests compile for themselves, whose
-# flags clang-tidy infers from their neighbours. Largest first, so that the cores finish together.
+# tidy_file TOOL DATABASE SHARED_HASH FILE. clang-tidy is slow, so a pass is remembered until the
+# file, any header, the flags or the checks change.
+tidy_file() {
+    local passed
+    passed=$2/tidy/$({ echo "$3 $4" && cat "$4"; } | sha256sum | cut -c1-32)
+    [ -e "$passed" ] || { quietly "$1" --quiet -p "$2" "$4" && touch "$passed"; }
+}
+
+# Checks the sources that the build compiles, and the programs that tests compile for themselves,
+# whose flags clang-tidy infers from their neighbours.
 tidy() {
-    local database=$1 file sources=() status=0
+    local database=$1 file shared sources=() status=0
     have "$clang_tidy" || { skip "$clang_tidy"; return; }
     for file in "${c_files[@]}"; do
         [[ $file == *.c || $file == *.cpp ]] || continue
@@ -28,9 +36,13 @@ tidy() {
             skip "clang-tidy on $file, which this build leaves out" || status=1
         fi
     done
-    export -f quietly note
-    stat -c '%s %n' "${sources[@]}" | sort -rn | cut -d' ' -f2- |
-        xargs -d '\n' -n 1 -P "$jobs" bash -c 'quietly "$@"' - "$clang_tidy" --quiet -p "$database" &&
+    shared=$(find .clang-tidy "$database/compile_commands.json" "${folders[@]}" -type f \
+        -regex '.*\(\.\(h\|hpp\|inc\|clang-tidy\)\|/compile_commands.json\)' -exec cat {} + |
+        sha256sum)
+    mkdir -p "$database/tidy"
+    export -f tidy_file quietly note
+    printf '%s\0' "${sources[@]}" |
+        xargs -0 -n 1 -P "$jobs" bash -c 'tidy_file "$@"' - "$clang_tidy" "$database" "$shared" &&
         return "$status"
 }
 
