@@ -1,0 +1,34 @@
+/* ONNX's tensor element types, and how each one stores a number. */
+#ifndef LW_ONNXRUNTIME_ELEMENT_H
+#define LW_ONNXRUNTIME_ELEMENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum element_kind {
+    ELEMENT_REAL,
+    ELEMENT_INTEGER,
+    ELEMENT_BOOL,
+    ELEMENT_STRING
+};
+
+struct element {
+    const char *name; /* As NumPy spells it. */
+    int onnx_type;
+    enum element_kind kind;
+    unsigned bits;
+    char npy_kind; /* NumPy's letter: 'V' where it saves raw bytes, 0 where it cannot save any. */
+    long double lowest, highest;
+    int fraction_bits, exponent_bias; /* For reals narrower than 32 bits. */
+};
+
+/* Null for a type that cannot be generated. */
+const struct element *element_find(int onnx_type);
+
+/* Each sets one element of a packed array. Elements narrower than a byte must be set in order. */
+void element_store_integer(const struct element *element, void *array, size_t index,
+                           uint64_t twos_complement);
+/* `value` must lie between the type's limits, and is rounded to the nearest that it can hold. */
+void element_store_real(const struct element *element, void *array, size_t index, double value);
+
+#endif

@@ -1,0 +1,196 @@
+#include "runtime.h"
+
+#include "status.h"
+#include "text.h"
+
+#include "api/private.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define OLDEST_API 15
+#if ORT_API_VERSION < OLDEST_API
+#error "The adapter needs the headers of ONNX Runtime 1.15 or later"
+#endif
+
+enum {
+    MAX_WARNINGS = 3
+};
+
+const OrtApi *ort;
+uint32_t ort_version;
+
+/* Release 1.N has API N. Asking for a later one would make the runtime print a complaint. */
+static uint32_t newest_shared_api(const char *release)
+{
+    char *end;
+    unsigned long major = strtoul(release, &end, 10);
+    unsigned long minor = *end == '.' ? strtoul(end + 1, NULL, 10) : 0;
+    return major > 1 || minor > ORT_API_VERSION ? ORT_API_VERSION : (uint32_t)minor;
+}
+
+static void record_runtime(const char *release, const void *symbol)
+{
+    struct text backend = {0};
+    text_add(&backend, "onnxruntime %s", release);
+    lapwing_private_fact("backend", backend.bytes);
+    Dl_info library;
+    if (dladdr(symbol, &library))
+        lapwing_private_fact("library", library.dli_fname);
+}
+
+/* Libraries are never unloaded: the runtime's destructors must run at exit. */
+static bool try_library(const char *path, struct text *why)
+{
+    *why = (struct text){0};
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        text_add(why, "%s", dlerror());
+        return false;
+    }
+    void *symbol = dlsym(library, "OrtGetApiBase");
+    if (!symbol) {
+        text_add(why, "%s is some other library, without OrtGetApiBase", path);
+        return false;
+    }
+    const OrtApiBase *(*get_base)(void);
+    memcpy(&get_base, &symbol, sizeof get_base);
+    const char *release = get_base()->GetVersionString();
+    ort_version = newest_shared_api(release);
+    ort = ort_version >= OLDEST_API ? get_base()->GetApi(ort_version) : NULL;
+    if (!ort) {
+        text_add(why, "%s is version %s, and 1.%d or later is needed", path, release, OLDEST_API);
+        return false;
+    }
+    record_runtime(release, symbol);
+    return true;
+}
+
+static bool try_matches(const char *prefix, const char *pattern, struct text *why)
+{
+    char full[PATH_MAX];
+    glob_t matches;
+    if (!prefix || !*prefix || snprintf(full, sizeof full, "%s/%s", prefix, pattern) >= PATH_MAX ||
+        glob(full, 0, NULL, &matches) != 0)
+        return false;
+    bool loaded = false;
+    for (size_t i = 0; i < matches.gl_pathc && !loaded; i++)
+        loaded = try_library(matches.gl_pathv[i], why);
+    globfree(&matches);
+    return loaded;
+}
+
+/* `why` is left with the fault of the last file that was there but could not be used. */
+static bool try_usual_places(struct text *why)
+{
+    struct text absent;
+    if (try_library("libonnxruntime.so.1", &absent) || try_library("libonnxruntime.so", &absent))
+        return true;
+
+    const char *prefixes[] = {getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"), "/usr/local",
+                              "/opt/onnxruntime"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        if (try_matches(prefixes[i], "lib*/libonnxruntime.so*", why) ||
+            try_matches(prefixes[i],
+                        "lib*/python3*/site-packages/onnxruntime/capi/libonnxruntime.so*", why))
+            return true;
+    }
+#ifdef RUNTIME_FOUND_AT_BUILD
+    if (access(RUNTIME_FOUND_AT_BUILD, F_OK) == 0)
+        return try_library(RUNTIME_FOUND_AT_BUILD, why);
+#endif
+    return false;
+}
+
+bool runtime_load(const char *path)
+{
+    setenv("ORT_DISABLE_TELEMETRY", "1", 1);
+    struct text why = {0};
+    if (path) {
+        /* Given a bare name, dlopen would not look in the current folder. */
+        struct text file = {0};
+        text_add(&file, "./%s", path);
+        return try_library(strchr(path, '/') ? path : file.bytes, &why) ||
+               STATUS_FAIL("cannot use --runtime-lib: %s", why.bytes);
+    }
+    if (try_usual_places(&why))
+        return true;
+    return STATUS_FAIL("found no usable ONNX Runtime%s%s%s: install conda-forge's onnxruntime-cpp "
+                       "('make deps' does), or name a libonnxruntime.so with --runtime-lib",
+                       why.length ? " (" : "", why.bytes, why.length ? ")" : "");
+}
+
+/* The length of a leading "/a/file.cc:12 void function(int) const [with T = float] ", or 0. */
+static size_t source_location_length(const char *message)
+{
+    size_t word = strcspn(message, " \n");
+    const char *colon = memrchr(message, ':', word);
+    if (*message != '/' || !colon || !isdigit((unsigned char)colon[1]))
+        return 0;
+    const char *end = message + word;
+    bool seen_parameters = false;
+    for (int depth = 0; *end; end++) {
+        depth += (strchr("([<", *end) != NULL) - (strchr(")]>", *end) != NULL);
+        seen_parameters |= *end == ')';
+        if (*end == ' ' && depth == 0 && seen_parameters && strncmp(end, " const", 6) != 0 &&
+            strncmp(end, " [with ", 7) != 0)
+            return (size_t)(end + 1 - message);
+    }
+    return 0;
+}
+
+/* One line, without the runtime's source locations, which can be far longer than the cause. */
+static void add_message(struct text *text, const char *message)
+{
+    for (;;) {
+        message += strspn(message, " \t\r\n");
+        message += source_location_length(message);
+        size_t word = strcspn(message, " \t\r\n");
+        if (!*message)
+            return;
+        if (word)
+            text_add(text, "%s%.*s", text->length ? " " : "", (int)word, message);
+        message += word;
+    }
+}
+
+bool runtime_ok(OrtStatus *status)
+{
+    if (!status)
+        return true;
+    struct text message = {0};
+    add_message(&message, ort->GetErrorMessage(status));
+    ort->ReleaseStatus(status);
+    return STATUS_FAIL("%s", message.bytes);
+}
+
+/* Any of the runtime's threads may log. Its errors also come back as a status, so they are dropped.
+ */
+static void record_warning(void *context, OrtLoggingLevel severity, const char *category,
+                           const char *log_id, const char *location, const char *message)
+{
+    static atomic_uint recorded;
+    (void)context, (void)category, (void)log_id, (void)location;
+    if (severity != ORT_LOGGING_LEVEL_WARNING || recorded >= MAX_WARNINGS)
+        return;
+    recorded++;
+    struct text text = {0};
+    text_add(&text, "ONNX Runtime says:");
+    add_message(&text, message);
+    lapwing_private_warn("runtime_warning", text.bytes);
+}
+
+OrtEnv *runtime_environment(void)
+{
+    OrtEnv *environment = NULL;
+    if (runtime_ok(ort->CreateEnvWithCustomLogger(record_warning, NULL, ORT_LOGGING_LEVEL_WARNING,
+                                                  "lapwing", &environment)) &&
+        runtime_ok(ort->DisableTelemetryEvents(environment)))
+        return environment;
+    ort->ReleaseEnv(environment);
+    return NULL;
+}

@@ -1,0 +1,166 @@
+#include "session.h"
+
+#include "status.h"
+#include "text.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#define PROVIDER_SUFFIX "ExecutionProvider"
+
+struct pairs {
+    const char **keys, **values;
+    size_t count;
+};
+
+static bool append_cuda(OrtSessionOptions *session, const struct pairs *pairs)
+{
+    OrtCUDAProviderOptionsV2 *cuda = NULL;
+    if (!runtime_ok(ort->CreateCUDAProviderOptions(&cuda)))
+        return false;
+    bool ok = runtime_ok(
+                  ort->UpdateCUDAProviderOptions(cuda, pairs->keys, pairs->values, pairs->count)) &&
+              runtime_ok(ort->SessionOptionsAppendExecutionProvider_CUDA_V2(session, cuda));
+    ort->ReleaseCUDAProviderOptions(cuda);
+    return ok;
+}
+
+static bool append_tensorrt(OrtSessionOptions *session, const struct pairs *pairs)
+{
+    OrtTensorRTProviderOptionsV2 *tensorrt = NULL;
+    if (!runtime_ok(ort->CreateTensorRTProviderOptions(&tensorrt)))
+        return false;
+    bool ok = runtime_ok(ort->UpdateTensorRTProviderOptions(tensorrt, pairs->keys, pairs->values,
+                                                            pairs->count)) &&
+              runtime_ok(ort->SessionOptionsAppendExecutionProvider_TensorRT_V2(session, tensorrt));
+    ort->ReleaseTensorRTProviderOptions(tensorrt);
+    return ok;
+}
+
+/* The runtime lists these under one spelling, and takes them under another. */
+static const char *accepted_spelling(const char *name)
+{
+    static const char *const spellings[] = {"XNNPACK", "WebGPU", "AZURE"};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        if (strcasecmp(name, spellings[i]) == 0)
+            return spellings[i];
+    }
+    return name;
+}
+
+static bool append_named(OrtSessionOptions *session, const char *name, const struct pairs *pairs)
+{
+    if (strcasecmp(name, "cpu") == 0)
+        return pairs->count == 0 || STATUS_FAIL("the cpu provider takes no --provider-option; "
+                                                "its settings go in --session-option");
+    status_advise("check --provider and --provider-option, and that the provider's own libraries "
+                  "are installed");
+    if (strcasecmp(name, "cuda") == 0)
+        return append_cuda(session, pairs);
+    if (strcasecmp(name, "tensorrt") == 0)
+        return append_tensorrt(session, pairs);
+    return runtime_ok(ort->SessionOptionsAppendExecutionProvider(
+        session, accepted_spelling(name), pairs->keys, pairs->values, pairs->count));
+}
+
+/* Takes "cuda" or "CUDAExecutionProvider", in any case, and gives "CUDA". */
+static bool find_provider(const char *wanted, struct text *found)
+{
+    char **providers;
+    int count;
+    if (!runtime_ok(ort->GetAvailableProviders(&providers, &count)))
+        return false;
+    struct text all = {0};
+    for (int i = 0; i < count; i++) {
+        const char *suffix = strstr(providers[i], PROVIDER_SUFFIX);
+        struct text name = {0};
+        text_add(&name, "%.*s", suffix ? (int)(suffix - providers[i]) : -1, providers[i]);
+        if (strcasecmp(wanted, name.bytes) == 0 || strcasecmp(wanted, providers[i]) == 0)
+            *found = name;
+        text_separate(&all, ", ");
+        for (size_t at = 0; at < name.length; at++)
+            text_add(&all, "%c", tolower((unsigned char)name.bytes[at]));
+    }
+    return runtime_ok(ort->ReleaseAvailableProviders(providers, count)) &&
+           (found->length ||
+            STATUS_FAIL("this ONNX Runtime has no provider '%s', only %s; name another build of it "
+                        "with --runtime-lib",
+                        wanted, all.bytes));
+}
+
+static bool append_provider(OrtSessionOptions *session, const struct cli_bench_options *options)
+{
+    struct text name = {0};
+    if (!find_provider(options->provider, &name))
+        return false;
+    const char **words = calloc(2 * options->setting_count + 1, sizeof *words);
+    if (!words)
+        return STATUS_FAIL("out of memory");
+    struct pairs pairs = {.keys = words, .values = words + options->setting_count};
+    for (size_t i = 0; i < options->setting_count; i++) {
+        if (options->settings[i].kind == CLI_SETTING_PROVIDER) {
+            pairs.keys[pairs.count] = options->settings[i].name;
+            pairs.values[pairs.count++] = options->settings[i].value;
+        }
+    }
+    bool ok = append_named(session, name.bytes, &pairs);
+    free(words);
+    return ok;
+}
+
+static bool add_entries(OrtSessionOptions *session, const struct cli_bench_options *options)
+{
+    status_advise("check --session-option");
+    for (size_t i = 0; i < options->setting_count; i++) {
+        const struct cli_setting *setting = &options->settings[i];
+        if (setting->kind == CLI_SETTING_SESSION &&
+            !runtime_ok(ort->AddSessionConfigEntry(session, setting->name, setting->value)))
+            return false;
+    }
+    status_advise("");
+    return true;
+}
+
+OrtSessionOptions *session_options_create(const struct cli_bench_options *options)
+{
+    static const GraphOptimizationLevel levels[] = {[CLI_OPTIMIZE_NONE] = ORT_DISABLE_ALL,
+                                                    [CLI_OPTIMIZE_BASIC] = ORT_ENABLE_BASIC,
+                                                    [CLI_OPTIMIZE_EXTENDED] = ORT_ENABLE_EXTENDED,
+                                                    [CLI_OPTIMIZE_ALL] = ORT_ENABLE_ALL};
+    OrtSessionOptions *session = NULL;
+    if (runtime_ok(ort->CreateSessionOptions(&session)) &&
+        runtime_ok(ort->SetIntraOpNumThreads(session, (int)options->threads)) &&
+        runtime_ok(ort->SetSessionGraphOptimizationLevel(session, levels[options->optimize])) &&
+        add_entries(session, options) && append_provider(session, options))
+        return session;
+    ort->ReleaseSessionOptions(session);
+    return NULL;
+}
+
+static const char *advice_for(const OrtStatus *status)
+{
+    const char *message = ort->GetErrorMessage(status);
+    if (ort->GetErrorCode(status) == ORT_INVALID_PROTOBUF)
+        return "the file is not an ONNX model, or it is cut short: check the download or export";
+    if (ort->GetErrorCode(status) == ORT_NOT_IMPLEMENTED || strstr(message, "not a registered"))
+        return "this build of the runtime lacks an operator: try another --provider, or another "
+               "build with --runtime-lib";
+    if (strstr(message, "IR version") || strstr(message, "Opset "))
+        return "the model is newer than the runtime: name a later one with --runtime-lib";
+    if (strcasestr(message, "external"))
+        return "weights that were saved apart from the model must stay beside it";
+    return NULL;
+}
+
+OrtSession *session_create(const OrtEnv *environment, const char *model,
+                           const OrtSessionOptions *session_options)
+{
+    status_advise("if the model is sound, try --optimize none, or another build of the runtime "
+                  "with --runtime-lib");
+    OrtSession *session = NULL;
+    OrtStatus *status = ort->CreateSession(environment, model, session_options, &session);
+    const char *advice = status ? advice_for(status) : NULL;
+    if (advice)
+        status_advise(advice);
+    return runtime_ok(status) ? session : NULL;
+}

@@ -1,0 +1,191 @@
+#include "shapes.h"
+
+#include "status.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define GIB (1024.0 * 1024 * 1024)
+
+static bool is_named(const struct input *input, size_t axis)
+{
+    return input->declared.sizes[axis] < 0 && input->symbols[axis][0];
+}
+
+struct place {
+    const struct input *input; /* Null if there is no such place. */
+    size_t axis;
+};
+
+static struct place first_use(const struct inputs *inputs, const char *symbol, bool given_only)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct input *input = &inputs->items[i];
+        for (size_t axis = 0; axis < input->declared.rank; axis++) {
+            if ((input->shape_given || !given_only) && is_named(input, axis) &&
+                strcmp(input->symbols[axis], symbol) == 0)
+                return (struct place){input, axis};
+        }
+    }
+    return (struct place){NULL, 0};
+}
+
+static bool is_first_use(const struct inputs *inputs, const struct input *input, size_t axis)
+{
+    struct place first = first_use(inputs, input->symbols[axis], false);
+    return first.input == input && first.axis == axis;
+}
+
+static bool refuse_unknown_dim(const struct inputs *inputs, const char *name)
+{
+    struct text known = {0};
+    for (size_t i = 0; i < inputs->count; i++) {
+        const struct input *input = &inputs->items[i];
+        for (size_t axis = 0; axis < input->declared.rank; axis++) {
+            if (is_first_use(inputs, input, axis)) {
+                text_separate(&known, ", ");
+                text_add(&known, "'%s'", input->symbols[axis]);
+            }
+        }
+    }
+    if (known.length)
+        return STATUS_FAIL("--dim: the model has no dimension '%s', only %s", name, known.bytes);
+    return STATUS_FAIL("--dim: the model has no dimension '%s', nor any other with a name; "
+                       "--shape sets those without one",
+                       name);
+}
+
+static bool refuse_shape(const struct input *input)
+{
+    struct text given = {0};
+    struct text declared = {0};
+    text_add_shape(&given, &input->shape);
+    for (size_t axis = 0; axis < input->declared.rank; axis++) {
+        text_separate(&declared, " x ");
+        if (input->declared.sizes[axis] >= 0)
+            text_add(&declared, "%" PRId64, input->declared.sizes[axis]);
+        else
+            text_add(&declared, "%s", is_named(input, axis) ? input->symbols[axis] : "any");
+    }
+    return STATUS_FAIL("input '%s' has the shape %s, but %s gives %s", input->name,
+                       declared.length ? declared.bytes : "scalar",
+                       input->file.path ? input->file.path : "--shape", given.bytes);
+}
+
+static bool take_given_shape(struct input *input, const struct cli_bench_options *options)
+{
+    const struct cli_setting *flag = cli_bench_setting(options, CLI_SETTING_SHAPE, input->name);
+    if (!flag && !input->file.path)
+        return true;
+    input->shape = flag ? flag->parsed.shape : input->file.shape;
+    input->shape_given = true;
+    if (input->any_rank)
+        return true;
+    /* Before 1.24 the runtime shows an input of any rank as a scalar. */
+    if (input->shape.rank != input->declared.rank && (input->declared.rank || ort_version >= 24))
+        return refuse_shape(input);
+
+    for (size_t axis = 0; axis < input->declared.rank; axis++) {
+        int64_t size = input->shape.sizes[axis];
+        if (input->declared.sizes[axis] >= 0 && input->declared.sizes[axis] != size)
+            return refuse_shape(input);
+        const struct cli_setting *dim =
+            cli_bench_setting(options, CLI_SETTING_DIM, input->symbols[axis]);
+        if (dim && dim->parsed.size != size)
+            return STATUS_FAIL("--dim makes '%s' %s, but in the shape of input '%s' it is %" PRId64,
+                               dim->name, dim->value, input->name, size);
+    }
+    return true;
+}
+
+static void note_default(struct inputs *inputs, const char *what, const char *flag,
+                         const char *name, const char *placeholder)
+{
+    text_separate(&inputs->defaulted, ", ");
+    text_add(&inputs->defaulted, "%s", what);
+    text_separate(&inputs->shape_flags, " ");
+    text_add_flag(&inputs->shape_flags, flag, name, placeholder);
+}
+
+static int64_t named_size(struct inputs *inputs, const struct input *input, size_t axis,
+                          const struct cli_bench_options *options)
+{
+    const char *symbol = input->symbols[axis];
+    const struct cli_setting *dim = cli_bench_setting(options, CLI_SETTING_DIM, symbol);
+    if (dim)
+        return dim->parsed.size;
+    struct place given = first_use(inputs, symbol, true);
+    if (given.input)
+        return given.input->shape.sizes[given.axis];
+    if (is_first_use(inputs, input, axis))
+        note_default(inputs, symbol, "dim", symbol, "N");
+    return 1;
+}
+
+static void complete_shape(struct inputs *inputs, struct input *input,
+                           const struct cli_bench_options *options)
+{
+    struct text unnamed = {0};
+    struct text pattern = {0};
+    input->shape = input->declared;
+    for (size_t axis = 0; axis < input->shape.rank; axis++) {
+        int64_t *size = &input->shape.sizes[axis];
+        if (is_named(input, axis))
+            *size = named_size(inputs, input, axis, options);
+        text_separate(&pattern, "x");
+        if (*size >= 0) {
+            text_add(&pattern, "%" PRId64, *size);
+            continue;
+        }
+        *size = 1;
+        text_add(&pattern, "N");
+        text_add(&unnamed, "%s%zu", unnamed.length ? " and " : "axis ", axis);
+    }
+    if (input->any_rank) {
+        text_add(&unnamed, "the whole shape");
+        text_add(&pattern, "AxBxC");
+    }
+    if (unnamed.length) {
+        text_add(&unnamed, " of %s", input->name);
+        note_default(inputs, unnamed.bytes, "shape", input->name, pattern.bytes);
+    }
+}
+
+static bool count_elements(struct inputs *inputs)
+{
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = 0;
+    for (size_t i = 0; i < inputs->count; i++) {
+        struct input *input = &inputs->items[i];
+        if (!input->element)
+            continue;
+        long double count = 1;
+        for (size_t axis = 0; axis < input->shape.rank; axis++)
+            count *= (long double)input->shape.sizes[axis];
+        bytes += (double)(count * input->element->bits / 8);
+        if (bytes > memory)
+            return STATUS_FAIL("input '%s' brings the inputs to %.4g GiB, and this machine has "
+                               "%.4g GiB: give smaller sizes with --dim or --shape",
+                               input->name, bytes / GIB, memory / GIB);
+        input->count = (size_t)count;
+    }
+    return true;
+}
+
+bool shapes_settle(struct inputs *inputs, const struct cli_bench_options *options)
+{
+    for (size_t i = 0; i < options->setting_count; i++) {
+        const struct cli_setting *setting = &options->settings[i];
+        if (setting->kind == CLI_SETTING_DIM && !first_use(inputs, setting->name, false).input)
+            return refuse_unknown_dim(inputs, setting->name);
+    }
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (!take_given_shape(&inputs->items[i], options))
+            return false;
+    }
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (!inputs->items[i].shape_given)
+            complete_shape(inputs, &inputs->items[i], options);
+    }
+    return count_elements(inputs);
+}

@@ -1,0 +1,8 @@
+if(NOT TARGET lapwing-onnxruntime)
+  return()
+endif()
+add_executable(bench_bare_loop bare_loop.c)
+set_target_properties(bench_bare_loop PROPERTIES OUTPUT_NAME bare_loop
+                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(bench_bare_loop SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
+target_link_libraries(bench_bare_loop PRIVATE ${CMAKE_DL_LIBS})
