@@ -19,7 +19,7 @@ static bool cut_short(const struct npy *npy)
 
 static bool read_exactly(const struct npy *npy, void *bytes, size_t size)
 {
-    if (size == 0 || fread_unlocked(bytes, 1, size, npy->stream) == size)
+    if (size == 0 || fread(bytes, 1, size, npy->stream) == size)
         return true;
     if (ferror(npy->stream))
         return STATUS_FAIL("cannot read '%s': %s", npy->path, strerror(errno));
