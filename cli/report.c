@@ -84,22 +84,13 @@ static int print_report(const char *folder, const struct request *request)
     return status;
 }
 
-static int print_help(void)
-{
-    struct cli_output output;
-    if (cli_output_open(&output, NULL) != CLI_OK)
-        return CLI_ERROR;
-    fputs(help, output.stream);
-    return cli_output_close(&output, 0);
-}
-
 int cli_report(int argc, char **argv)
 {
     struct request request = {.format = LAPWING_FORMAT_TEXT};
     if (parse(argc, argv, &request) != CLI_OK)
         return CLI_ERROR;
     if (request.help)
-        return print_help();
+        return cli_print(help);
     if (request.folder)
         return print_report(request.folder, &request);
 
