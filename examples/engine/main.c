@@ -128,6 +128,9 @@ static int run_batch(void *context, uint64_t iteration)
     while (started < WORKERS &&
            pthread_create(&workers[started].thread, NULL, serve, &workers[started]) == 0)
         started++;
+
+    /* Without this, the time spent blocked would show as the phase's own work. */
+    LAPWING_SCOPE("wait for workers");
     for (int i = 0; i < started; i++)
         pthread_join(workers[i].thread, NULL);
     return started == WORKERS ? 0 : 1;

@@ -48,6 +48,7 @@ def test_the_engine_records_every_call_of_its_threads(profile):
     _, report = profile("engine", "2")
     requests, words, new_tokens = 3 * 6, 3 * 56, 3 * 6 * 32
     expected = {"load": 1, "prepare": 1, "warmup": 1, "execute": 2, "unload": 1}
+    expected |= {"warmup/wait for workers": 1, "execute/wait for workers": 2}
     expected |= {"request": requests, "request/tokenize": requests}
     expected |= {"request/logits": new_tokens, "request/sample": new_tokens}
     expected |= {"request/tokenize/lookup": words, "request/forward": words + new_tokens}
