@@ -4,7 +4,10 @@
 #include "child.h"
 #include "cli.h"
 #include "folder.h"
+#include "shell_words.h"
 #include "summary.h"
+
+#include "record/recorder.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,10 +20,46 @@
 
 #define WORKER_FROM_BINDIR "/../libexec/lapwing/lapwing-onnxruntime"
 
+static const char help[] =
+    "Usage: lapwing bench [OPTION]... MODEL.onnx\n"
+    "\n"
+    "Runs a model with ONNX Runtime, and shows the time, CPU and peak memory of each\n"
+    "phase: load, prepare, warmup and execute.\n"
+    "\n"
+    "Measuring:\n"
+    "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/)\n"
+    "      --append             add to a recording that is already in DIR\n"
+    "      --runs N             timed runs (default: 100)\n"
+    "      --warmup N           runs before those (default: 10)\n"
+    "\n"
+    "Inputs, which are generated from the model's types and shapes unless given:\n"
+    "      --dim NAME=N         size of a named dynamic dimension (default: 1)\n"
+    "      --shape INPUT=AxBxC  shape of one input\n"
+    "      --range INPUT=LO:HI  its values, both ends included; or INPUT=VALUE\n"
+    "      --input INPUT=FILE   read it from a .npy file\n"
+    "      --seed N             seed of the generated values (default: 1)\n"
+    "\n"
+    "Runtime:\n"
+    "      --threads N          threads within an operator (default: one per core)\n"
+    "      --optimize LEVEL     none, basic, extended or all (default: all)\n"
+    "      --provider NAME      execution provider, such as cuda (default: cpu)\n"
+    "      --provider-option KEY=VALUE\n"
+    "                           a setting of that provider, such as device_id=1\n"
+    "      --session-option KEY=VALUE\n"
+    "                           a setting of the session, such as\n"
+    "                           session.intra_op.allow_spinning=0\n"
+    "      --runtime-lib FILE   the libonnxruntime.so to load\n"
+    "\n"
+    "  -h, --help               show this help\n"
+    "\n"
+    "Example:\n"
+    "  lapwing bench --dim batch_size=8 --dim sequence_length=128 bert.onnx\n";
+
 struct worker {
     char path[PATH_MAX + sizeof WORKER_FROM_BINDIR];
     char descriptor[16];
     struct cli_bench_status *status;
+    struct cli_child_result result;
 };
 
 static int check_model(const char *path)
@@ -100,30 +139,52 @@ static int explain_failure(struct cli_bench_status *status, const struct cli_chi
     return CLI_ERROR;
 }
 
-static int run_worker(struct worker *worker, const char *folder, const char *model, int argc,
-                      char **argv)
+/* PROGRAM FIRST ARGUMENT..., ending in null. The caller frees the list. */
+static char **with_arguments(char *program, char *first, int argc, char **argv)
 {
     char **words = calloc((size_t)argc + 2, sizeof *words);
     if (!words)
-        return cli_fail("out of memory");
-    words[0] = worker->path;
-    words[1] = worker->descriptor;
+        return NULL;
+    words[0] = program;
+    words[1] = first;
     memcpy(words + 2, argv + 1, (size_t)(argc - 1) * sizeof *words);
+    return words;
+}
 
-    char title[PATH_MAX + 16];
-    snprintf(title, sizeof title, "bench %s", model);
+/* The report names the command that repeats the run, and not the worker. */
+static int run_worker(struct worker *worker, const char *folder, int argc, char **argv)
+{
+    char **words = with_arguments(worker->path, worker->descriptor, argc, argv);
+    char **typed = with_arguments("lapwing", "bench", argc, argv);
+    char *title = typed ? cli_shell_words((const char *const *)typed) : NULL;
     struct cli_child_options child = {.folder = folder, .argv = words, .title = title};
-    struct cli_child_result result;
-    int not_started = cli_child_run(&child, &result);
+    int failed =
+        words && title ? cli_child_run(&child, &worker->result) : cli_fail("out of memory");
+    free(title);
+    free(typed);
     free(words);
-    if (not_started)
-        return CLI_ERROR;
+    return failed ? CLI_ERROR : CLI_OK;
+}
 
-    if (worker->status->progress)
+static int conclude(struct worker *worker, const struct cli_bench_options *options,
+                    const char *folder)
+{
+    struct cli_bench_status *status = worker->status;
+    if (status->progress)
         fputs(CLI_ERASE_LINE, stderr);
-    if (result.exit_status != 0 || !worker->status->finished)
-        return explain_failure(worker->status, &result);
-    return cli_summary_print(folder, stdout);
+    if (worker->result.exit_status == 0 && status->finished)
+        return cli_summary_print(folder, stdout);
+
+    explain_failure(status, &worker->result);
+    if (status->measured) {
+        cli_fail("the runs that finished are recorded in %s", folder);
+    } else if (!status->phase[0] && !status->finished) {
+        /* The model was never opened, so the same folder must serve the next try. */
+        lw_recorder_discard_launcher();
+        if (!options->output)
+            rmdir(folder);
+    }
+    return CLI_ERROR;
 }
 
 static int bench_model(const struct cli_bench_options *options, int argc, char **argv)
@@ -136,7 +197,9 @@ static int bench_model(const struct cli_bench_options *options, int argc, char *
         return CLI_ERROR;
     /* The recording is the result, so a setting meant for other programs must not turn it off. */
     unsetenv("LAPWING_ENABLE");
-    int status = run_worker(&worker, folder, options->model, argc, argv);
+    int status = run_worker(&worker, folder, argc, argv);
+    if (status == CLI_OK)
+        status = conclude(&worker, options, folder);
     free(folder);
     return status;
 }
@@ -149,7 +212,7 @@ int cli_bench(int argc, char **argv)
         status = options.bad_option ? cli_fail_option("bench", options.bad_option, argv)
                                     : cli_fail("%s", options.error);
     else if (options.help)
-        cli_bench_help(stdout);
+        status = cli_print(help);
     else
         status = bench_model(&options, argc, argv);
     cli_bench_options_free(&options);

@@ -10,11 +10,10 @@
 #include <string.h>
 
 enum {
-    DEFAULT_RUNS = 100,
+    DEFAULT_RUNS = 100, /* The help repeats the defaults. */
     DEFAULT_WARMUP = 10,
     DEFAULT_SEED = 1,
-    MAX_RUNS = 10000000,
-    MAX_THREADS = 1024
+    MAX_RUNS = 10000000
 };
 
 enum {
@@ -47,40 +46,6 @@ static const struct option long_options[] = {
     {"provider-option", required_argument, NULL, OPTION_SETTING + CLI_SETTING_PROVIDER},
     {"session-option", required_argument, NULL, OPTION_SETTING + CLI_SETTING_SESSION},
     {NULL, 0, NULL, 0}};
-
-void cli_bench_help(FILE *stream)
-{
-    fprintf(stream,
-            "Usage: lapwing bench [OPTION]... MODEL.onnx\n"
-            "Run a model with ONNX Runtime, and report the time, CPU and peak memory of each\n"
-            "phase: load, prepare, warmup and execute.\n"
-            "\n"
-            "Measuring:\n"
-            "  -o, --output DIR         record in DIR (default: a new folder in lapwing-runs/)\n"
-            "      --append             add to a recording that is already in DIR\n"
-            "      --runs N             timed runs (default: %d)\n"
-            "      --warmup N           runs before those (default: %d)\n"
-            "\n"
-            "Inputs, generated from the model's types and shapes unless given:\n"
-            "      --dim NAME=N         size of a named dynamic dimension (default: 1)\n"
-            "      --shape INPUT=AxBxC  shape of one input\n"
-            "      --range INPUT=LO:HI  its values, both ends included; or INPUT=VALUE\n"
-            "      --input INPUT=FILE   read it from a .npy file\n"
-            "      --seed N             seed of the generated values (default: %d)\n"
-            "\n"
-            "Runtime:\n"
-            "      --threads N          threads within an operator (default: one for each core)\n"
-            "      --provider NAME      execution provider, such as cuda (default: cpu)\n"
-            "      --provider-option KEY=VALUE\n"
-            "      --session-option KEY=VALUE\n"
-            "                           ONNX Runtime's own settings, passed on as they are\n"
-            "      --optimize LEVEL     none, basic, extended or all (default: all)\n"
-            "      --runtime-lib FILE   the libonnxruntime.so to load\n"
-            "\n"
-            "Example:\n"
-            "  lapwing bench --threads 2 --dim batch_size=8 --dim sequence_length=128 bert.onnx\n",
-            DEFAULT_RUNS, DEFAULT_WARMUP, DEFAULT_SEED);
-}
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct cli_bench_options *options,
                                                          const char *format, ...)
@@ -233,7 +198,7 @@ static bool set_option(struct cli_bench_options *options, int found, const char 
     case OPTION_SEED:
         return set_whole(options, flag, 0, UINT64_MAX, &options->seed);
     case OPTION_THREADS:
-        return set_whole(options, flag, 1, MAX_THREADS, &options->threads);
+        return set_whole(options, flag, 1, CLI_MAX_THREADS, &options->threads);
     case OPTION_PROVIDER:
         options->provider = optarg;
         return true;
@@ -287,7 +252,7 @@ bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char *
     if (optind == argc)
         return refuse(options, "name a model, as in 'lapwing bench model.onnx'");
     if (optind + 1 < argc)
-        return refuse(options, "bench takes one model, but was given '%s' and '%s'", argv[optind],
+        return refuse(options, "bench takes one model, and '%s' is a second: run it once for each",
                       argv[optind + 1]);
     options->model = argv[optind];
     return check_files_stand_alone(options);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #define CLI_MAX_RANK 32
+#define CLI_MAX_THREADS 1024
 
 struct cli_shape {
     size_t rank;
@@ -72,7 +73,5 @@ const struct cli_setting *cli_bench_setting(const struct cli_bench_options *opti
                                             enum cli_setting_kind kind, const char *name);
 
 const char *cli_optimize_name(enum cli_optimize level);
-
-void cli_bench_help(FILE *stream);
 
 #endif

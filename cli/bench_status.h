@@ -12,8 +12,9 @@
 struct cli_bench_status {
     char phase[16];    /* Empty before the first and after the last. */
     char error[2048];  /* Empty unless the worker gave up. */
-    char advice[1024]; /* Lines that name the flags to try if the present step fails. */
+    char advice[4096]; /* Lines that name the flags to try if the present step fails. */
     bool progress;     /* A progress line is on the terminal, and must be erased. */
+    bool measured;     /* A timed run has finished. */
     bool finished;     /* Every phase ran. */
 };
 

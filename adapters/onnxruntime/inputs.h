@@ -18,7 +18,8 @@ struct input {
 
     /* Settled by shapes_settle. */
     struct cli_shape shape;
-    bool shape_given;
+    bool shape_given;   /* Whole, by its file or its --shape. */
+    bool sized_by_flag; /* By its --shape, or in part by --dim. */
     size_t count;
 
     /* Its values come from the file, if that has a path. */
@@ -38,8 +39,5 @@ struct inputs {
 bool inputs_bind(struct inputs *inputs, const OrtSession *session, OrtIoBinding *binding,
                  const struct cli_bench_options *options);
 void inputs_free(struct inputs *inputs);
-
-/* The flags to try if the model fails on these inputs. */
-void inputs_advise(const struct inputs *inputs, struct text *advice);
 
 #endif

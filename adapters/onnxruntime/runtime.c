@@ -23,6 +23,7 @@ enum {
 
 const OrtApi *ort;
 uint32_t ort_version;
+static const OrtApiBase *base;
 
 /* Release 1.N has API N. Asking for a later one would make the runtime print a complaint. */
 static uint32_t newest_shared_api(const char *release)
@@ -33,14 +34,15 @@ static uint32_t newest_shared_api(const char *release)
     return major > 1 || minor > ORT_API_VERSION ? ORT_API_VERSION : (uint32_t)minor;
 }
 
-static void record_runtime(const char *release, const void *symbol)
+void runtime_record(void)
 {
     struct text backend = {0};
-    text_add(&backend, "onnxruntime %s", release);
+    text_add(&backend, "onnxruntime %s", base->GetVersionString());
     lapwing_private_fact("backend", backend.bytes);
     Dl_info library;
-    if (dladdr(symbol, &library))
-        lapwing_private_fact("library", library.dli_fname);
+    char path[PATH_MAX];
+    if (dladdr(base, &library) && realpath(library.dli_fname, path))
+        lapwing_private_fact("library", path);
 }
 
 /* Libraries are never unloaded: the runtime's destructors must run at exit. */
@@ -59,14 +61,14 @@ static bool try_library(const char *path, struct text *why)
     }
     const OrtApiBase *(*get_base)(void);
     memcpy(&get_base, &symbol, sizeof get_base);
-    const char *release = get_base()->GetVersionString();
+    base = get_base();
+    const char *release = base->GetVersionString();
     ort_version = newest_shared_api(release);
-    ort = ort_version >= OLDEST_API ? get_base()->GetApi(ort_version) : NULL;
+    ort = ort_version >= OLDEST_API ? base->GetApi(ort_version) : NULL;
     if (!ort) {
         text_add(why, "%s is version %s, and 1.%d or later is needed", path, release, OLDEST_API);
         return false;
     }
-    record_runtime(release, symbol);
     return true;
 }
 
@@ -106,22 +108,34 @@ static bool try_usual_places(struct text *why)
     return false;
 }
 
+static bool load_named(const char *path)
+{
+    /* Given a bare name, dlopen would not look in the current folder. */
+    struct text file = {0};
+    struct text why;
+    text_add(&file, "./%s", path);
+    return try_library(strchr(path, '/') ? path : file.bytes, &why) ||
+           STATUS_FAIL("cannot use --runtime-lib: %s", why.bytes);
+}
+
+static bool load_any(void)
+{
+    struct text why = {0};
+    return try_usual_places(&why) ||
+           STATUS_FAIL("found no usable ONNX Runtime%s%s%s: install conda-forge's onnxruntime-cpp, "
+                       "or Python's onnxruntime in the active environment",
+                       why.length ? " (" : "", why.bytes, why.length ? ")" : "");
+}
+
 bool runtime_load(const char *path)
 {
     setenv("ORT_DISABLE_TELEMETRY", "1", 1);
-    struct text why = {0};
-    if (path) {
-        /* Given a bare name, dlopen would not look in the current folder. */
-        struct text file = {0};
-        text_add(&file, "./%s", path);
-        return try_library(strchr(path, '/') ? path : file.bytes, &why) ||
-               STATUS_FAIL("cannot use --runtime-lib: %s", why.bytes);
-    }
-    if (try_usual_places(&why))
-        return true;
-    return STATUS_FAIL("found no usable ONNX Runtime%s%s%s: install conda-forge's onnxruntime-cpp "
-                       "('make deps' does), or name a libonnxruntime.so with --runtime-lib",
-                       why.length ? " (" : "", why.bytes, why.length ? ")" : "");
+    status_advise("--runtime-lib names the file to load: lib/libonnxruntime.so in a release, or "
+                  "onnxruntime/capi/libonnxruntime.so.VERSION in the Python package");
+    if (!(path ? load_named(path) : load_any()))
+        return false;
+    status_advise("");
+    return true;
 }
 
 /* The length of a leading "/a/file.cc:12 void function(int) const [with T = float] ", or 0. */
@@ -168,20 +182,24 @@ bool runtime_ok(OrtStatus *status)
     return STATUS_FAIL("%s", message.bytes);
 }
 
-/* Any of the runtime's threads may log. Its errors also come back as a status, so they are dropped.
- */
+/* Any of the runtime's threads may log. Its errors also come back as a status, so they are dropped,
+ * as is its remark on unused weights, which has no bearing on a measurement. */
 static void record_warning(void *context, OrtLoggingLevel severity, const char *category,
                            const char *log_id, const char *location, const char *message)
 {
-    static atomic_uint recorded;
+    static atomic_uint_fast64_t seen;
     (void)context, (void)category, (void)log_id, (void)location;
-    if (severity != ORT_LOGGING_LEVEL_WARNING || recorded >= MAX_WARNINGS)
+    if (severity != ORT_LOGGING_LEVEL_WARNING || strstr(message, "Removing initializer"))
         return;
-    recorded++;
-    struct text text = {0};
-    text_add(&text, "ONNX Runtime says:");
-    add_message(&text, message);
-    lapwing_private_warn("runtime_warning", text.bytes);
+    uint64_t earlier = seen++;
+    if (earlier < MAX_WARNINGS) {
+        struct text text = {0};
+        text_add(&text, "ONNX Runtime says:");
+        add_message(&text, message);
+        lapwing_private_warn("runtime_warning", text.bytes);
+    } else if (earlier == MAX_WARNINGS) {
+        lapwing_private_warn("runtime_warning", "ONNX Runtime's later warnings are left out.");
+    }
 }
 
 OrtEnv *runtime_environment(void)

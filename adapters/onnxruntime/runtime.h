@@ -10,8 +10,11 @@
 extern const OrtApi *ort;
 extern uint32_t ort_version;
 
-/* Loads `path`, or if that is null the first usable copy, and records which it is. */
+/* Loads `path`, or if that is null the first usable copy. */
 bool runtime_load(const char *path);
+
+/* Records the version and path of the copy that was loaded. */
+void runtime_record(void);
 
 /* An environment without telemetry, whose warnings go to the recording. Null on failure. */
 OrtEnv *runtime_environment(void);

@@ -108,13 +108,61 @@ static bool append_provider(OrtSessionOptions *session, const struct cli_bench_o
     return ok;
 }
 
+/* Gives 0 or 1, or -1 after a refusal. */
+static int choose(const struct cli_setting *setting, const char *off, const char *on)
+{
+    if (strcasecmp(setting->value, off) == 0 || strcasecmp(setting->value, on) == 0)
+        return strcasecmp(setting->value, on) == 0;
+    status_set_error("--session-option %s takes %s or %s, not '%s'", setting->name, off, on,
+                     setting->value);
+    return -1;
+}
+
+static bool set_inter_op_threads(OrtSessionOptions *session, const char *value)
+{
+    char *end;
+    long threads = strtol(value, &end, 10);
+    if (end == value || *end || threads < 0 || threads > CLI_MAX_THREADS)
+        return STATUS_FAIL("--session-option inter_op_num_threads takes 0 to %d, not '%s'",
+                           CLI_MAX_THREADS, value);
+    return runtime_ok(ort->SetInterOpNumThreads(session, (int)threads));
+}
+
+/* Every configuration key has a dot. The names without one are those of Python's SessionOptions,
+ * which have calls of their own: as keys, the runtime would take them and do nothing. */
+static bool add_entry(OrtSessionOptions *session, const struct cli_setting *setting)
+{
+    const char *key = setting->name;
+    if (strchr(key, '.'))
+        return runtime_ok(ort->AddSessionConfigEntry(session, key, setting->value));
+    if (strcmp(key, "inter_op_num_threads") == 0)
+        return set_inter_op_threads(session, setting->value);
+    if (strcmp(key, "execution_mode") == 0) {
+        int parallel = choose(setting, "sequential", "parallel");
+        return parallel >= 0 && runtime_ok(ort->SetSessionExecutionMode(
+                                    session, parallel ? ORT_PARALLEL : ORT_SEQUENTIAL));
+    }
+    if (strcmp(key, "enable_cpu_mem_arena") == 0) {
+        int on = choose(setting, "0", "1");
+        return on >= 0 &&
+               runtime_ok((on ? ort->EnableCpuMemArena : ort->DisableCpuMemArena)(session));
+    }
+    if (strcmp(key, "enable_mem_pattern") == 0) {
+        int on = choose(setting, "0", "1");
+        return on >= 0 &&
+               runtime_ok((on ? ort->EnableMemPattern : ort->DisableMemPattern)(session));
+    }
+    return STATUS_FAIL("--session-option has no key '%s'", key);
+}
+
 static bool add_entries(OrtSessionOptions *session, const struct cli_bench_options *options)
 {
-    status_advise("check --session-option");
+    status_advise("--session-option takes the runtime's dotted keys, inter_op_num_threads, "
+                  "execution_mode, enable_cpu_mem_arena and enable_mem_pattern; see also --threads "
+                  "and --optimize");
     for (size_t i = 0; i < options->setting_count; i++) {
         const struct cli_setting *setting = &options->settings[i];
-        if (setting->kind == CLI_SETTING_SESSION &&
-            !runtime_ok(ort->AddSessionConfigEntry(session, setting->name, setting->value)))
+        if (setting->kind == CLI_SETTING_SESSION && !add_entry(session, setting))
             return false;
     }
     status_advise("");

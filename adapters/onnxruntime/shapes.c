@@ -79,6 +79,7 @@ static bool take_given_shape(struct input *input, const struct cli_bench_options
         return true;
     input->shape = flag ? flag->parsed.shape : input->file.shape;
     input->shape_given = true;
+    input->sized_by_flag = flag != NULL;
     if (input->any_rank)
         return true;
     /* Before 1.24 the runtime shows an input of any rank as a scalar. */
@@ -107,16 +108,55 @@ static void note_default(struct inputs *inputs, const char *what, const char *fl
     text_add_flag(&inputs->shape_flags, flag, name, placeholder);
 }
 
-static int64_t named_size(struct inputs *inputs, const struct input *input, size_t axis,
+/* Negative if neither --dim nor another input's shape gives it. */
+static int64_t given_size(const struct inputs *inputs, const char *symbol,
                           const struct cli_bench_options *options)
 {
-    const char *symbol = input->symbols[axis];
     const struct cli_setting *dim = cli_bench_setting(options, CLI_SETTING_DIM, symbol);
     if (dim)
         return dim->parsed.size;
     struct place given = first_use(inputs, symbol, true);
-    if (given.input)
-        return given.input->shape.sizes[given.axis];
+    return given.input ? given.input->shape.sizes[given.axis] : -1;
+}
+
+/* Negative unless the term is a number or one of the model's dimensions. */
+static int64_t term_size(const struct inputs *inputs, const char *term,
+                         const struct cli_bench_options *options)
+{
+    if (term[strspn(term, "0123456789")] == '\0')
+        return strtoll(term, NULL, 10);
+    if (!first_use(inputs, term, false).input)
+        return -1;
+    int64_t size = given_size(inputs, term, options);
+    return size < 0 ? 1 : size;
+}
+
+/* Exporters of language models name the length of the attention mask as a sum, such as
+ * "past_sequence_length + 1". Negative for any other name. */
+static int64_t size_of_sum(const struct inputs *inputs, const char *symbol,
+                           const struct cli_bench_options *options)
+{
+    if (strcmp(symbol, "total_sequence_length") == 0)
+        symbol = "past_sequence_length + sequence_length";
+    char left[64], right[64];
+    int length = 0;
+    if (sscanf(symbol, "%63[^+ ] + %63[^+ ]%n", left, right, &length) != 2 || symbol[length])
+        return -1;
+    int64_t first = term_size(inputs, left, options);
+    int64_t second = term_size(inputs, right, options);
+    return first < 0 || second < 0 || first > INT64_MAX - second ? -1 : first + second;
+}
+
+static int64_t named_size(struct inputs *inputs, struct input *input, size_t axis,
+                          const struct cli_bench_options *options)
+{
+    const char *symbol = input->symbols[axis];
+    input->sized_by_flag |= cli_bench_setting(options, CLI_SETTING_DIM, symbol) != NULL;
+    int64_t size = given_size(inputs, symbol, options);
+    if (size < 0)
+        size = size_of_sum(inputs, symbol, options);
+    if (size >= 0)
+        return size;
     if (is_first_use(inputs, input, axis))
         note_default(inputs, symbol, "dim", symbol, "N");
     return 1;

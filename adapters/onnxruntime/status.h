@@ -16,6 +16,10 @@ void status_progress(uint64_t runs_done);
 
 /* What the user should try if the worker fails or crashes from now on. */
 void status_advise(const char *advice);
+void status_advise_also(const char *advice);
+
+/* Notes that the recording now holds a timed run, and is worth reading whatever follows. */
+void status_measured(void);
 
 /* Records why the worker is giving up, unless that is already known. */
 void status_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
