@@ -74,10 +74,14 @@ static bool try_library(const char *path, struct text *why)
 
 static bool try_matches(const char *prefix, const char *pattern, struct text *why)
 {
-    char full[PATH_MAX];
+    if (!prefix || !*prefix)
+        return false;
+    struct text full = {0};
+    for (; *prefix; prefix++)
+        text_add(&full, "%s%c", strchr("*?[\\", *prefix) ? "\\" : "", *prefix);
+    text_add(&full, "/%s", pattern);
     glob_t matches;
-    if (!prefix || !*prefix || snprintf(full, sizeof full, "%s/%s", prefix, pattern) >= PATH_MAX ||
-        glob(full, 0, NULL, &matches) != 0)
+    if (glob(full.bytes, 0, NULL, &matches) != 0)
         return false;
     bool loaded = false;
     for (size_t i = 0; i < matches.gl_pathc && !loaded; i++)
@@ -166,6 +170,9 @@ static void add_message(struct text *text, const char *message)
         size_t word = strcspn(message, " \t\r\n");
         if (!*message)
             return;
+        const char *joint = memmem(message, word, ":/", 2); /* As in "failed:/a/file.cc:12". */
+        if (joint && source_location_length(joint + 1))
+            word = (size_t)(joint + 1 - message);
         if (word)
             text_add(text, "%s%.*s", text->length ? " " : "", (int)word, message);
         message += word;

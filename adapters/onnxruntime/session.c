@@ -195,7 +195,7 @@ static const char *advice_for(const OrtStatus *status)
                "build with --runtime-lib";
     if (strstr(message, "IR version") || strstr(message, "Opset "))
         return "the model is newer than the runtime: name a later one with --runtime-lib";
-    if (strcasestr(message, "external"))
+    if (strcasestr(message, "external") || strstr(message, "filesystem error"))
         return "weights that were saved apart from the model must stay beside it";
     return NULL;
 }

@@ -173,13 +173,15 @@ static void complete_shape(struct inputs *inputs, struct input *input,
         if (is_named(input, axis))
             *size = named_size(inputs, input, axis, options);
         text_separate(&pattern, "x");
-        if (*size >= 0) {
+        if (*size < 0 ||
+            (is_named(input, axis) && given_size(inputs, input->symbols[axis], options) < 0))
+            text_add(&pattern, "N");
+        else
             text_add(&pattern, "%" PRId64, *size);
-            continue;
+        if (*size < 0) {
+            *size = 1;
+            text_add(&unnamed, "%s%zu", unnamed.length ? " and " : "axis ", axis);
         }
-        *size = 1;
-        text_add(&pattern, "N");
-        text_add(&unnamed, "%s%zu", unnamed.length ? " and " : "axis ", axis);
     }
     if (input->any_rank) {
         text_add(&unnamed, "the whole shape");
