@@ -1,0 +1,127 @@
+"""Compares the median of `lapwing bench` with a bare loop around the same ONNX Runtime.
+
+Usage: run.py BUILD_DIR [MODEL...]
+Exits with 1 if they differ by more than 3%, and with 2 if a program fails.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MODELS = Path(__file__).resolve().parents[2] / ".deps" / "models"
+TOLERANCE = 0.03
+PAIRS = 14
+WARMUP = 2
+THREADS = 1
+SEQUENCE_LENGTH = 128
+ROW = "{:<18}{:>12}{:>15}{:>8}{:>18}{:>16}  {}"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    runs: int
+    flags: tuple[str, ...] = ()
+
+    @property
+    def model(self) -> Path:
+        return MODELS / f"{self.name}.onnx"
+
+
+CASES = [
+    Case("resnet50", runs=9),
+    Case("all-MiniLM-L6-v2", runs=15, flags=("--dim", f"sequence_length={SEQUENCE_LENGTH}")),
+]
+
+
+def output_of(*words: object) -> str:
+    command = [str(word) for word in words]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
+        sys.exit(2)
+    return result.stdout
+
+
+def bench(build: Path, case: Case, runs: int) -> Any:
+    """Gives the JSON report of one `lapwing bench`."""
+    lapwing = build / "bin" / "lapwing"
+    flags = ["--threads", THREADS, "--warmup", WARMUP, "--runs", runs, *case.flags]
+    with tempfile.TemporaryDirectory() as folder:
+        output_of(lapwing, "bench", "-o", folder, *flags, case.model)
+        return json.loads(output_of(lapwing, "report", folder, "--format", "json"))
+
+
+def our_median_ns(build: Path, case: Case) -> float:
+    phases = bench(build, case, case.runs)["phases"]
+    return next(float(phase["p50_ns"]) for phase in phases if phase["name"] == "execute")
+
+
+def bare_median_ns(bare_loop: Path, library: str, case: Case) -> float:
+    times = output_of(bare_loop, library, case.model, THREADS, WARMUP, case.runs, SEQUENCE_LENGTH)
+    return statistics.median(int(line) for line in times.split())
+
+
+def compare(build: Path, bare_loop: Path, case: Case) -> bool:
+    """Prints the case's row, and says whether it met the target."""
+    # This also brings the model and the runtime into the page cache.
+    facts = {fact["key"]: fact["value"] for fact in bench(build, case, runs=1)["facts"]}
+    ours: list[float] = []
+    bare: list[float] = []
+    for pair in range(PAIRS):
+        # Each goes first in turn, so that a drift in the machine's speed favours neither.
+        if pair % 2:
+            ours.append(our_median_ns(build, case))
+        bare.append(bare_median_ns(bare_loop, facts["library"], case))
+        if not pair % 2:
+            ours.append(our_median_ns(build, case))
+
+    ratios = [our_ns / bare_ns for our_ns, bare_ns in zip(ours, bare, strict=True)]
+    low, ratio, high = statistics.quantiles(ratios, n=4)
+    met = abs(ratio - 1) <= TOLERANCE
+    times = [f"{statistics.median(medians) / 1e6:.2f} ms" for medians in (bare, ours)]
+    spread = f"{low:.3f} to {high:.3f}"
+    target = f"{1 - TOLERANCE} to {1 + TOLERANCE}"
+    verdict = "ok" if met else "MISS"
+    print(ROW.format(case.name, *times, f"{ratio:.3f}", spread, target, verdict), flush=True)
+    return met
+
+
+def skip(what: str) -> int:
+    """Names what is missing, and gives the exit status: in CI it is a failure."""
+    in_ci = bool(os.environ.get("CI"))
+    print(f"{'missing in CI' if in_ci else 'skipped'}: {what}", file=sys.stderr)
+    return 2 if in_ci else 0
+
+
+def main(arguments: list[str]) -> int:
+    known = [case.name for case in CASES]
+    if not arguments or not set(arguments[1:]) <= set(known):
+        print(f"usage: run.py BUILD_DIR [{' | '.join(known)}]...", file=sys.stderr)
+        return 2
+    build = Path(arguments[0]).resolve()
+    bare_loop = build / "benchmarks" / "models" / "bare_loop"
+    if not bare_loop.exists():
+        return skip("the model benchmarks need a build with ONNX Runtime (make deps)")
+
+    heading = ["model", "bare loop", "lapwing bench", "ratio", "middle half", "target", ""]
+    print(ROW.format(*heading).rstrip(), flush=True)
+    status = 0
+    for case in CASES:
+        if case.name not in (arguments[1:] or known):
+            continue
+        if not case.model.exists():
+            status = max(status, skip(f"{case.model} is not there (make deps)"))
+        elif not compare(build, bare_loop, case):
+            status = max(status, 1)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
