@@ -37,11 +37,14 @@ static inline double lw_bits_real(uint64_t bits)
     return value;
 }
 
-/* Takes a double's bits. Magnitudes under 2^-64 count as zero, and those past 2^96 as 2^96. */
+/* Takes a double's bits, and rounds to six significant ones: a whole number's bucket has a whole
+ * middle, which up to 64 is that number. Magnitudes under 2^-64 count as zero, and those past 2^96
+ * as 2^96. */
 static inline uint32_t lw_real_bucket(uint64_t bits)
 {
     const int32_t span = LW_REAL_EXPONENTS * LW_PAGE_BUCKETS;
-    int32_t step = (int32_t)((bits << 1) >> (53 - LW_PAGE_BITS)) -
+    const uint64_t half_step = 1ULL << (52 - LW_PAGE_BITS);
+    int32_t step = (int32_t)(((bits << 1) + half_step) >> (53 - LW_PAGE_BITS)) -
                    (1023 + LW_REAL_MIN_EXPONENT) * LW_PAGE_BUCKETS;
     if (step < 0)
         return 0;
