@@ -175,8 +175,9 @@ void lw_scope_finish(struct lw_node *position, uint64_t now)
 /* A block that was opened before a fork is deeper than anything open here, and closes nothing. */
 void lw_scope_close_block(struct lw_node *position, uint32_t token)
 {
-    uint64_t now = lw_ticks();
     uint32_t depth = lw_tag_depth(token);
+    bool is_untimed = depth_of(position) == depth && !(position->tally.sequence & 1);
+    uint64_t now = is_untimed ? 0 : lw_ticks();
     position = abandon_below(position, depth, now);
     if (depth_of(position) == depth) {
         if (position == &lw_dropping)
