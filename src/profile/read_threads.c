@@ -1,10 +1,10 @@
 /* Merges each thread's tree into the profile's. */
+#include "format/name.h"
 #include "format/tally.h"
 #include "os/os.h"
 #include "profile/builder.h"
 #include "stats/histogram.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -41,9 +41,8 @@ static const char *name_of(struct reader *reader, const struct lw_node *node, si
 {
     if (!node->name_cut)
         return lw_builder_text(reader->builder, node->name, length);
-    char name[LW_NAME_LIMIT + 16];
-    snprintf(name, sizeof name, "%.*s\xe2\x80\xa6%08" PRIx32, (int)length, node->name,
-             (uint32_t)(node->key >> 16));
+    char name[LW_CUT_NAME_BYTES];
+    lw_name_show_cut(name, node->name, length, node->key);
     return lw_builder_text(reader->builder, name, sizeof name);
 }
 

@@ -1,5 +1,6 @@
 #include "record/node.h"
 
+#include "format/name.h"
 #include "record/clock.h"
 #include "record/thread.h"
 
@@ -86,22 +87,14 @@ static struct lw_node *publish(struct lw_thread *thread, struct lw_node *node)
     return node;
 }
 
-/* The length to keep of a name past the limit: whole UTF-8 characters. */
-static size_t cut_length(const char *name)
-{
-    size_t length = LW_NAME_LIMIT;
-    while (length > LW_NAME_LIMIT - 3 && ((unsigned char)name[length] & 0xc0) == 0x80)
-        length--;
-    return length;
-}
-
 struct lw_node *lw_node_create(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
                                const char *name)
 {
     name = lw_name_or_null(name);
     size_t length = strnlen(name, LW_NAME_LIMIT + 1);
     bool cut = length > LW_NAME_LIMIT;
-    struct lw_node *node = prepare(thread, parent, key, name, cut ? cut_length(name) : length);
+    struct lw_node *node =
+        prepare(thread, parent, key, name, cut ? lw_name_cut_length(name) : length);
     if (!node)
         return NULL;
     if (cut)

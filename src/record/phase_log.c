@@ -1,5 +1,6 @@
 #include "record/phase_log.h"
 
+#include "format/name.h"
 #include "format/rss_span.h"
 #include "os/os.h"
 #include "record/node.h"
@@ -37,11 +38,15 @@ static struct lw_phase_record *create_record(const char *name, size_t length)
 
 static struct lw_phase_record *find_or_create(const char *name)
 {
-    size_t length = strnlen(name, LW_NAME_LIMIT);
+    char shown[LW_CUT_NAME_BYTES];
+    if (strlen(name) > LW_NAME_LIMIT)
+        name = lw_name_show_cut(shown, name, lw_name_cut_length(name),
+                                lw_key(lw_hash_text(name), LW_NODE_BLOCK));
+    size_t length = strlen(name);
     lw_ref *link = &phases.chains[lw_hash_bytes(name, length, 0) % CHAINS];
     while (*link) {
         struct lw_phase_record *record = lw_at(*link);
-        if (strncmp(record->name, name, LW_NAME_LIMIT) == 0)
+        if (strcmp(record->name, name) == 0)
             return record;
         link = &record->same_hash;
     }

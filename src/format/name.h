@@ -1,0 +1,32 @@
+/* How a name past LW_NAME_LIMIT is kept and shown, for scopes and phases alike. */
+#ifndef LW_FORMAT_NAME_H
+#define LW_FORMAT_NAME_H
+
+#include "format/layout.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    LW_CUT_NAME_BYTES = LW_NAME_LIMIT + 16
+};
+
+/* The length to keep: whole UTF-8 characters. */
+static inline size_t lw_name_cut_length(const char *name)
+{
+    size_t length = LW_NAME_LIMIT;
+    while (length > LW_NAME_LIMIT - 3 && ((unsigned char)name[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+/* What was kept, an ellipsis, and enough of the whole name's key to tell it from others. */
+static inline const char *lw_name_show_cut(char shown[static LW_CUT_NAME_BYTES], const char *kept,
+                                           size_t length, uint64_t key)
+{
+    snprintf(shown, LW_CUT_NAME_BYTES, "%.*s\xe2\x80\xa6%08" PRIx32, (int)length, kept,
+             (uint32_t)(key >> 16));
+    return shown;
+}
+
+#endif
