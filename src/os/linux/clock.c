@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +83,10 @@ static void settle_running_threads(void)
 
 int64_t lw_os_process_cpu_ns(void)
 {
+    /* Opening a file would be a cancellation point, which a phase's destructor must not be. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     settle_running_threads();
+    pthread_setcancelstate(cancel_state, &cancel_state);
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
