@@ -14,7 +14,9 @@ struct harness {
     lapwing_phase_callback callback;
     void *context;
     lapwing_phase_options options;
-    struct lw_meter meter;
+    /* On the heap: the recorder links to it, and an exception or longjmp may skip this frame. */
+    struct lw_meter *meter;
+    struct lw_phase_usage usage;
     struct lw_phase_log log;
     struct lw_run_list runs;
     int callback_status;
@@ -54,21 +56,21 @@ static int repeat(struct harness *harness)
     bool has_gaps = harness->options.after || harness->options.delay_ns;
     bool has_room = true;
     if (!has_gaps)
-        lw_meter_resume(&harness->meter);
+        lw_meter_resume(harness->meter);
     for (uint64_t i = 0; i < harness->options.runs && harness->callback_status == 0; i++) {
         has_room = lw_run_list_reserve(&harness->runs, harness->options.runs);
         if (!has_room)
             break;
         if (has_gaps)
-            lw_meter_resume(&harness->meter);
+            lw_meter_resume(harness->meter);
         time_one_run(harness, i);
         if (has_gaps)
-            lw_meter_pause(&harness->meter);
+            lw_meter_pause(harness->meter);
         if (harness->callback_status == 0)
             pass_gap(harness, i);
     }
     if (!has_gaps)
-        lw_meter_pause(&harness->meter);
+        lw_meter_pause(harness->meter);
     if (harness->callback_status != 0)
         return LAPWING_ERROR_CALLBACK;
     return has_room ? 0 : LAPWING_ERROR_MEMORY;
@@ -79,18 +81,23 @@ static int measure(struct harness *harness)
     harness->log = lw_phase_log_open(harness->name);
     if (!lw_run_list_reserve(&harness->runs, harness->options.runs))
         return LAPWING_ERROR_MEMORY;
-    lw_meter_start(&harness->meter, harness->options.poll_memory);
+    harness->meter = malloc(sizeof *harness->meter);
+    if (!harness->meter)
+        return LAPWING_ERROR_MEMORY;
+    lw_meter_start(harness->meter, harness->options.poll_memory);
     int error = repeat(harness);
-    lw_meter_stop(&harness->meter);
-    harness->meter.usage.runs = harness->runs.count;
-    harness->meter.usage.failed = error != 0;
-    lw_phase_log_usage(harness->log, &harness->meter.usage);
+    lw_meter_stop(harness->meter);
+    harness->usage = harness->meter->usage;
+    free(harness->meter);
+    harness->usage.runs = harness->runs.count;
+    harness->usage.failed = error != 0;
+    lw_phase_log_usage(harness->log, &harness->usage);
     return error;
 }
 
 static int describe(const struct harness *harness, lapwing_phase_result *out)
 {
-    const struct lw_phase_usage *usage = &harness->meter.usage;
+    const struct lw_phase_usage *usage = &harness->usage;
     const struct lw_run_list *runs = &harness->runs;
     struct lw_rss_span rss = runs->count ? usage->rss : LW_RSS_SPAN_UNKNOWN;
     lapwing_peak_method method = lw_rss_span_method(&rss, usage->polled);
