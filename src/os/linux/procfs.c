@@ -5,17 +5,34 @@
 #include <string.h>
 #include <unistd.h>
 
-size_t lw_procfs_read(const char *path, char *text, size_t size)
+size_t lw_procfs_read_from(const char *path, const char *marker, char *text, size_t size)
 {
-    size_t length = 0;
+    text[0] = '\0';
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        ssize_t got = read(file, text, size - 1);
-        length = got > 0 ? (size_t)got : 0;
-        close(file);
+    if (file < 0)
+        return 0;
+    size_t length = 0;
+    size_t marker_length = strlen(marker);
+    const char *from = NULL;
+    ssize_t got;
+    while (length < size - 1 && (got = read(file, text + length, size - 1 - length)) > 0) {
+        length += (size_t)got;
+        from = memmem(text, length, marker, marker_length);
+        /* The tail stays, since a marker may straddle two reads. */
+        size_t tail = length < marker_length ? length : marker_length;
+        size_t skipped = from ? (size_t)(from - text) : length - tail;
+        length -= skipped;
+        memmove(text, text + skipped, length);
     }
+    close(file);
+    length = from ? length : 0;
     text[length] = '\0';
     return length;
+}
+
+size_t lw_procfs_read(const char *path, char *text, size_t size)
+{
+    return lw_procfs_read_from(path, "", text, size);
 }
 
 static int64_t number_at(const char *text)
