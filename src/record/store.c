@@ -28,6 +28,8 @@ static struct {
     lw_ref free_extents[EXTENT_ORDERS];
 } store;
 static bool full;
+/* Counted while there was no header yet, as when a signal interrupts the start. */
+static uint64_t early_incidents[LW_INCIDENT_KINDS];
 
 void lw_store_lock(void)
 {
@@ -54,8 +56,8 @@ void lw_store_unlock(void)
 void lw_store_count(enum lw_incident incident)
 {
     struct lw_header *header = LW_ACQUIRE(lw_header);
-    if (header)
-        __atomic_fetch_add(&header->incidents[incident], 1, __ATOMIC_RELAXED);
+    uint64_t *counts = header ? header->incidents : early_incidents;
+    __atomic_fetch_add(&counts[incident], 1, __ATOMIC_RELAXED);
 }
 
 bool lw_store_is_full(void)
@@ -114,6 +116,9 @@ int lw_store_open(const char *folder, int64_t pid, uint64_t file_id)
     header->size = store.mapping.size;
     store.used = sizeof *header;
     LW_PUBLISH(lw_header, header);
+    LW_IN_ORDER();
+    for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
+        __atomic_fetch_add(&header->incidents[i], LW_LOAD(early_incidents[i]), __ATOMIC_RELAXED);
     return 0;
 }
 
@@ -121,6 +126,7 @@ void lw_store_forget(bool remove_file)
 {
     lw_os_mapping_close(&store.mapping, remove_file);
     memset(&store, 0, sizeof store);
+    memset(early_incidents, 0, sizeof early_incidents);
     lw_header = NULL;
     full = false;
 }
