@@ -67,6 +67,9 @@ void lw_os_view_close(struct lw_os_view *view);
 int lw_os_folder_visit(const char *folder, bool (*visit)(const char *name, void *context),
                        void *context);
 
+/* Writes `path` to LW_PATH_BYTES of `absolute`, after the working folder if it is relative. */
+int lw_os_path_absolute(char *absolute, const char *path);
+
 /* Creates a folder and its missing parents. */
 int lw_os_folder_create(const char *folder);
 

@@ -71,6 +71,15 @@ __attribute__((constructor(101))) static void watch_forks(void)
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
+/* At load time, since a server may leave the folder that it was started in before its first scope.
+ */
+__attribute__((constructor(101))) static void locate_output(void)
+{
+    lw_store_lock();
+    lw_settings_locate_output();
+    lw_store_unlock();
+}
+
 static void describe_process(enum lw_role role, uint64_t process_key, struct lw_anchor started)
 {
     struct lw_header *header = lw_header;

@@ -59,9 +59,21 @@ static bool read_setting(const struct setting *setting, uint64_t *value)
     return usable || !text;
 }
 
+void lw_settings_locate_output(void)
+{
+    static char absolute[LW_PATH_BYTES];
+    static const char *located; /* The setting that gave `absolute`, which is its tail. */
+    const char *given = lw_os_setting("LAPWING_OUTPUT");
+    if (!given || !located || strcmp(given, located) != 0) {
+        bool found = given && lw_os_path_absolute(absolute, given) == 0;
+        located = found ? absolute + strlen(absolute) - strlen(given) : NULL;
+    }
+    lw_settings.output = located ? absolute : given;
+}
+
 void lw_settings_read(void)
 {
-    lw_settings.output = lw_os_setting("LAPWING_OUTPUT");
+    lw_settings_locate_output();
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         read_setting(&settings[i], settings[i].value);
 }

@@ -16,6 +16,10 @@ extern struct lw_settings lw_settings;
 /* A bad value leaves the default in place. */
 void lw_settings_read(void);
 
+/* A relative LAPWING_OUTPUT starts from the working folder in which this first saw it, so that a
+ * later chdir moves neither the recording nor a forked child's. */
+void lw_settings_locate_output(void);
+
 /* Calls `complain` with a sentence for each bad value. */
 void lw_settings_check(void (*complain)(const char *message));
 

@@ -73,6 +73,16 @@ int lw_os_folder_visit(const char *folder, bool (*visit)(const char *name, void 
     return 0;
 }
 
+int lw_os_path_absolute(char *absolute, const char *path)
+{
+    absolute[0] = '\0';
+    if (path[0] != '/' && !getcwd(absolute, LW_PATH_BYTES))
+        return errno;
+    size_t used = strlen(absolute);
+    int length = snprintf(absolute + used, LW_PATH_BYTES - used, "%s%s", used ? "/" : "", path);
+    return (size_t)length < LW_PATH_BYTES - used ? 0 : ENAMETOOLONG;
+}
+
 int lw_os_folder_create(const char *folder)
 {
     char path[LW_PATH_BYTES];

@@ -40,12 +40,11 @@ static int reserve(struct lw_os_mapping *mapping, int file, size_t limit)
 /* Absolute, so that the file is found again after a chdir. */
 static int set_path(char *path, const char *folder, const char *name)
 {
-    path[0] = '\0';
-    if (folder[0] != '/' && !getcwd(path, LW_PATH_BYTES))
-        return errno;
+    int error = lw_os_path_absolute(path, folder);
+    if (error)
+        return error;
     size_t used = strlen(path);
-    int length =
-        snprintf(path + used, LW_PATH_BYTES - used, "%s%s/%s", used ? "/" : "", folder, name);
+    int length = snprintf(path + used, LW_PATH_BYTES - used, "/%s", name);
     return (size_t)length < LW_PATH_BYTES - used ? 0 : ENAMETOOLONG;
 }
 
