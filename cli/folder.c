@@ -54,6 +54,10 @@ static bool note_recording(const char *name, void *found)
 
 char *cli_folder_create(const char *requested, bool append)
 {
+    if (!requested && append) {
+        cli_fail("--append needs the folder to add to: give it with -o");
+        return NULL;
+    }
     if (!requested)
         return create_dated();
     if (!*requested) {
