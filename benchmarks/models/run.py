@@ -16,16 +16,16 @@ from typing import Any
 
 MODELS = Path(__file__).resolve().parents[2] / ".deps" / "models"
 TOLERANCE = 0.03
-PAIRS = 14
 WARMUP = 2
 THREADS = 1
 SEQUENCE_LENGTH = 128
-ROW = "{:<18}{:>12}{:>15}{:>8}{:>18}{:>16}  {}"
+ROW = "{:<18}{:>12}{:>15}{:>9}{:>8}{:>16}  {}"
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
+    pairs: int
     runs: int
     flags: tuple[str, ...] = ()
 
@@ -35,8 +35,10 @@ class Case:
 
 
 CASES = [
-    Case("resnet50", runs=9),
-    Case("all-MiniLM-L6-v2", runs=15, flags=("--dim", f"sequence_length={SEQUENCE_LENGTH}")),
+    Case("resnet50", pairs=20, runs=5),
+    Case(
+        "all-MiniLM-L6-v2", pairs=24, runs=9, flags=("--dim", f"sequence_length={SEQUENCE_LENGTH}")
+    ),
 ]
 
 
@@ -74,7 +76,7 @@ def compare(build: Path, bare_loop: Path, case: Case) -> bool:
     facts = {fact["key"]: fact["value"] for fact in bench(build, case, runs=1)["facts"]}
     ours: list[float] = []
     bare: list[float] = []
-    for pair in range(PAIRS):
+    for pair in range(case.pairs):
         # Each goes first in turn, so that a drift in the machine's speed favours neither.
         if pair % 2:
             ours.append(our_median_ns(build, case))
@@ -82,14 +84,18 @@ def compare(build: Path, bare_loop: Path, case: Case) -> bool:
         if not pair % 2:
             ours.append(our_median_ns(build, case))
 
-    ratios = [our_ns / bare_ns for our_ns, bare_ns in zip(ours, bare, strict=True)]
-    low, ratio, high = statistics.quantiles(ratios, n=4)
+    # Other tenants of a machine only ever slow a process down, and for seconds at a time. The
+    # lower quartile of each side is a process that they left alone.
+    bare_ns, our_ns = (statistics.quantiles(medians, n=4)[0] for medians in (bare, ours))
+    ratio = our_ns / bare_ns
     met = abs(ratio - 1) <= TOLERANCE
-    times = [f"{statistics.median(medians) / 1e6:.2f} ms" for medians in (bare, ours)]
-    spread = f"{low:.3f} to {high:.3f}"
+    times = [f"{ns / 1e6:.2f} ms" for ns in (bare_ns, our_ns)]
+    paired = statistics.median(a / b for a, b in zip(ours, bare, strict=True))
     target = f"{1 - TOLERANCE} to {1 + TOLERANCE}"
     verdict = "ok" if met else "MISS"
-    print(ROW.format(case.name, *times, f"{ratio:.3f}", spread, target, verdict), flush=True)
+    print(
+        ROW.format(case.name, *times, f"{paired:.3f}", f"{ratio:.3f}", target, verdict), flush=True
+    )
     return met
 
 
@@ -110,7 +116,8 @@ def main(arguments: list[str]) -> int:
     if not bare_loop.exists():
         return skip("the model benchmarks need a build with ONNX Runtime (make deps)")
 
-    heading = ["model", "bare loop", "lapwing bench", "ratio", "middle half", "target", ""]
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Both sides get the same core.
+    heading = ["model", "bare loop", "lapwing bench", "paired", "ratio", "target", ""]
     print(ROW.format(*heading).rstrip(), flush=True)
     status = 0
     for case in CASES:
