@@ -204,9 +204,10 @@ static void percentiles_are_within_two_percent(void)
             }
             qsort(times, count, sizeof *times, compare_times);
             capture();
-            assert_near(scope(name).p50_ns, times[count / 2 - 1], 0.02);
-            assert_near(scope(name).p90_ns, times[count * 9 / 10 - 1], 0.02);
-            assert_near(scope(name).p99_ns, times[count * 99 / 100 - 1], 0.02);
+            size_t percent = count / 100;
+            assert_near(scope(name).p50_ns, times[50 * percent - 1], 0.02);
+            assert_near(scope(name).p90_ns, times[90 * percent - 1], 0.02);
+            assert_near(scope(name).p99_ns, times[99 * percent - 1], 0.02);
         }
     }
 }
