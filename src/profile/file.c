@@ -62,7 +62,9 @@ int lw_file_open(struct lw_file *file, const char **problem)
     if (file->size >= sizeof magic)
         magic = LW_ACQUIRE(*(const lw_word *)(const void *)header->magic);
     if (magic == 0)
-        return refuse(problem, "holds nothing yet", LAPWING_ERROR_FORMAT);
+        return refuse(problem,
+                      "is empty: its process was only starting, or found no room on the disk",
+                      LAPWING_ERROR_FORMAT);
     if (memcmp(&magic, LW_MAGIC, sizeof magic) != 0)
         return refuse(problem, "is not a Lapwing recording", LAPWING_ERROR_FORMAT);
     if (file->size < sizeof *header)

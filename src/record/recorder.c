@@ -113,7 +113,10 @@ static int open_recording(const char *folder, enum lw_role role)
     /* A launcher's file sorts first, so a reader knows how a command ended before it reads it. */
     int64_t pid_in_name = role == LW_ROLE_LAUNCHER ? 0 : lw_os_pid();
     int error = lw_store_open(folder, pid_in_name, lw_hash_bytes(identity, sizeof identity, 0));
-    if (!error)
+    /* A program's empty file stays, or the report could not tell that a process is missing. */
+    if (error)
+        lw_store_forget(role == LW_ROLE_LAUNCHER);
+    else
         describe_process(role, process_key, started);
     return error;
 }
@@ -132,12 +135,14 @@ static bool start_for_program(void)
     int error = open_recording(folder, LW_ROLE_PROGRAM);
     if (error && (!folder || open_recording(NULL, LW_ROLE_PROGRAM) != 0))
         return false;
-    if (error)
+    if (error) {
         lw_header->file_error = error;
-    else if (folder && lw_os_is_network_path(folder))
+        lw_settings.reset_peak = 0; /* No file would keep what a reset erases. */
+    } else if (folder && lw_os_is_network_path(folder)) {
         lw_notes_add(LW_RECORD_WARNING, "network_folder",
                      "The recording is on a network file system, where write-back can stall a "
                      "scope. Record to a local disk or /dev/shm, and copy it afterwards.");
+    }
     lw_settings_check(warn_of_setting);
     return true;
 }

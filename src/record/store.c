@@ -107,10 +107,8 @@ int lw_store_open(const char *folder, int64_t pid, uint64_t file_id)
     int error = lw_os_mapping_create(&store.mapping, folder, name, lw_settings.memory_limit);
     if (!error)
         error = resize(GROWTH_UNIT);
-    if (error) {
-        lw_os_mapping_close(&store.mapping, true);
+    if (error)
         return error;
-    }
     struct lw_header *header = (void *)store.mapping.base;
     header->file_id = file_id;
     header->size = store.mapping.size;

@@ -35,7 +35,8 @@ bool lw_store_is_full(void);
 
 /* Everything below needs the lock. */
 
-/* Creates the block: a file in `folder`, or anonymous memory for null. Returns 0 or an errno. */
+/* Creates the block: a file in `folder`, or anonymous memory for null. Returns 0 or an errno,
+ * which lw_store_forget must follow. */
 int lw_store_open(const char *folder, int64_t pid, uint64_t file_id);
 
 /* Lets go of the block, as a forked child must of its parent's. */

@@ -290,6 +290,13 @@ def test_keep_peak_leaves_a_hidden_peak_unknown(run, report, program):
     assert "hides it" in execute["unknown"]["peak_rss_bytes"]
 
 
+def test_a_process_without_room_for_its_file_is_not_missed_in_silence(run, report, program):
+    assert run("--", "sh", "-c", 'ulimit -f 1; "$0" spikes', program).returncode == 0
+    (warning,) = report()["warnings"]
+    assert "no room on the disk" in warning["message"]
+    assert report()["usage"]["peak_rss_bytes"] > 60 * MIB
+
+
 def test_the_peak_leaves_out_the_recording(run, report, program):
     run("--", program, "names")
     result = report()
