@@ -3,9 +3,11 @@
 #include "cli.h"
 #include "shell_words.h"
 
+#include "api/private.h"
 #include "os/os.h"
 #include "record/command_log.h"
 #include "record/recorder.h"
+#include "record/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,10 +105,16 @@ static struct lw_command_outcome await(pid_t child, const struct signals *signal
 static int direct_recording(const struct cli_child_options *options)
 {
     char *folder = realpath(options->folder, NULL);
+    lw_settings_read();
+    /* A program that records nothing could not tell us the peaks that it erased. */
+    bool reset_peak = lw_settings.enable && !options->keep_peak;
     bool set = folder && setenv("LAPWING_OUTPUT", folder, 1) == 0 &&
-               setenv("LAPWING_RESET_PEAK", options->keep_peak ? "0" : "1", 1) == 0;
+               setenv("LAPWING_RESET_PEAK", reset_peak ? "1" : "0", 1) == 0;
     int error = set ? lw_recorder_start_launcher(folder) : errno;
     free(folder);
+    if (!error && !lw_settings.enable)
+        lapwing_private_warn("recording_off", "Recording was off. Unset LAPWING_ENABLE to see the "
+                                              "command's scopes and phases.");
     return error;
 }
 

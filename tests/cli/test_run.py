@@ -19,11 +19,11 @@ PROGRAM = r"""
 #include <time.h>
 #include <unistd.h>
 
-static void spike(const char *name, size_t mebibytes)
+static int spike(void *mebibytes, uint64_t iteration)
 {
-    LAPWING_PHASE(name);
+    size_t bytes = *(size_t *)mebibytes << 20;
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
-    munmap(mmap(NULL, mebibytes << 20, PROT_READ | PROT_WRITE, flags, -1, 0), mebibytes << 20);
+    return munmap(mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0), bytes);
 }
 
 static void work(void)
@@ -37,8 +37,8 @@ int main(int argc, char **argv)
         if (strcmp(argv[i], "work") == 0) {
             work();
         } else if (strcmp(argv[i], "spikes") == 0) {
-            spike("load", 64);
-            spike("execute", 16);
+            lapwing_phase_run("load", spike, &(size_t){64}, NULL, NULL);
+            lapwing_phase_run("execute", spike, &(size_t){16}, NULL, NULL);
         } else if (strcmp(argv[i], "names") == 0) {
             for (int number = 0; number < 12000; number++) {
                 char name[1024];
@@ -294,6 +294,13 @@ def test_a_process_without_room_for_its_file_is_not_missed_in_silence(run, repor
     assert run("--", "sh", "-c", 'ulimit -f 1; "$0" spikes', program).returncode == 0
     (warning,) = report()["warnings"]
     assert "no room on the disk" in warning["message"]
+    assert report()["usage"]["peak_rss_bytes"] > 60 * MIB
+
+
+def test_with_recording_off_it_says_so_and_still_has_the_peak(run, report, program):
+    run("--", program, "work", "spikes", env={**os.environ, "LAPWING_ENABLE": "0"})
+    assert counts(report()) == {}
+    assert [warning["code"] for warning in report()["warnings"]] == ["recording_off"]
     assert report()["usage"]["peak_rss_bytes"] > 60 * MIB
 
 
