@@ -20,6 +20,19 @@
 #define LAPWING_API LAPWING_DATA
 #endif
 
+/* With LAPWING_DISABLE these calls do nothing, and need no library. */
+#ifdef LAPWING_DISABLE
+#define LAPWING_OPTIONAL_API __attribute__((unused)) static inline
+#else
+#define LAPWING_OPTIONAL_API LAPWING_API
+#endif
+
+#ifdef __cplusplus
+#define LAPWING_NULL_ nullptr
+#else
+#define LAPWING_NULL_ NULL
+#endif
+
 /* An integer figure that could not be measured. A floating-point one is NaN. */
 #define LAPWING_UNKNOWN (-1)
 
@@ -63,8 +76,15 @@ LAPWING_API const char *lapwing_strerror(int code);
 /* The running library's version, such as "0.1.0". */
 LAPWING_API const char *lapwing_version(void);
 
-/* Monotonic nanoseconds: the clock of every stamp that Lapwing takes or gives. */
-LAPWING_API int64_t lapwing_now_ns(void);
+/* Monotonic nanoseconds: the clock of every stamp that Lapwing takes or gives.
+ * With LAPWING_DISABLE it is always 0. */
+LAPWING_OPTIONAL_API int64_t lapwing_now_ns(void);
+
+#ifdef LAPWING_DISABLE
+/* clang-format off */
+LAPWING_OPTIONAL_API int64_t lapwing_now_ns(void) { return 0; }
+/* clang-format on */
+#endif
 
 #ifdef __cplusplus
 }

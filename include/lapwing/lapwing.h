@@ -6,5 +6,8 @@
 #include <lapwing/phase.h>
 #include <lapwing/profile.h>
 #include <lapwing/scope.h>
+#include <lapwing/stat.h>
+#include <lapwing/timeline.h>
+#include <lapwing/timer.h>
 
 #endif

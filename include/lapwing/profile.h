@@ -34,8 +34,28 @@ typedef struct lapwing_scope_figures {
     bool estimated; /* Some of the times rest on sampled calls. */
 } lapwing_scope_figures;
 
+/* Durations are in nanoseconds. With no samples, `total` is 0 and the other figures are NaN. */
+typedef struct lapwing_stat_figures {
+    size_t size;
+    bool of_values; /* The samples are plain values, not durations. */
+    bool estimated; /* Some of the times rest on sampled calls. */
+    uint64_t count;
+    uint64_t open; /* Scopes and spans that have not ended. 0 for a single thread. */
+    uint64_t slow; /* Calls that passed their threshold. */
+    double total, mean, min, p50, p90, p99, max;
+    int64_t thread_id; /* 0 when merged, and for the exited threads that were folded into one. */
+    char thread_name[32];
+} lapwing_stat_figures;
+
 /* Prints this process's report, as `lapwing report` would. `options` may be null. */
-LAPWING_API int lapwing_report_print(FILE *stream, const lapwing_report_options *options);
+LAPWING_OPTIONAL_API int lapwing_report_print(FILE *stream, const lapwing_report_options *options);
+
+#ifdef LAPWING_DISABLE
+/* clang-format off */
+LAPWING_OPTIONAL_API int lapwing_report_print(FILE *stream, const lapwing_report_options *options)
+{ return (void)stream, (void)options, 0; }
+/* clang-format on */
+#endif
 
 /* Takes a snapshot of this process. Other threads may go on recording. */
 LAPWING_API int lapwing_profile_capture(lapwing_profile **profile);
@@ -59,6 +79,16 @@ LAPWING_API int lapwing_profile_scope(const lapwing_profile *profile, const char
 /* One name wherever it was called. Time inside a recursive call counts once. */
 LAPWING_API int lapwing_profile_flat(const lapwing_profile *profile, const char *name,
                                      lapwing_scope_figures *figures);
+
+/* A stat, merged over threads. A null or empty `set` is the global one. */
+LAPWING_API int lapwing_profile_stat(const lapwing_profile *profile, const char *set,
+                                     const char *name, lapwing_stat_figures *figures);
+
+/* Walks the threads that have samples of a stat, in order of process and id. Past the last index
+ * it gives LAPWING_ERROR_NOT_FOUND. */
+LAPWING_API int lapwing_profile_stat_thread(const lapwing_profile *profile, const char *set,
+                                            const char *name, size_t index,
+                                            lapwing_stat_figures *figures);
 
 /* Every run of a phase. Free the result with lapwing_phase_result_free. If the recording had no
  * room for all the run times, `run_ns` is null and the percentiles are unknown. */

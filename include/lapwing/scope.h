@@ -5,7 +5,9 @@
  *   LAPWING_SCOPE_SAMPLED(name, period)  counts every call and times about one in `period`
  *   LAPWING_BEGIN(name), LAPWING_END()   an explicit pair, on one thread
  *   LAPWING_NEXT(name)                   ends the innermost scope and begins its sibling
+ *   LAPWING_LAP(name, number)            times the rest of the block as one pass of a step
  *   LAPWING_COUNTER(name, value)         records the current value of a quantity
+ *   LAPWING_INSTANT(name)                marks this moment on the timeline
  *
  * A name is any C string, copied on first sight; a literal is the fastest. Arguments are not
  * evaluated while recording is off. Names that end in an underscore serve the macros only. */
@@ -16,6 +18,25 @@
 
 #ifdef __cplusplus
 extern "C" {
+#endif
+
+/* A thread's place among its scopes. */
+typedef struct lapwing_mark {
+    uint32_t depth_, phases_;
+} lapwing_mark;
+
+LAPWING_OPTIONAL_API lapwing_mark lapwing_scope_mark(void);
+
+/* Ends every scope and phase that this thread has opened since the mark and not closed, as after a
+ * longjmp or on an error path. They count as finished calls. */
+LAPWING_OPTIONAL_API void lapwing_scope_unwind(lapwing_mark mark);
+
+#ifdef LAPWING_DISABLE
+/* clang-format off */
+LAPWING_OPTIONAL_API lapwing_mark lapwing_scope_mark(void)
+{ lapwing_mark mark = {0, 0}; return mark; }
+LAPWING_OPTIONAL_API void lapwing_scope_unwind(lapwing_mark mark) { (void)mark; }
+/* clang-format on */
 #endif
 
 /* One place in the source. It caches its name's key, unless the name can vary. */
@@ -31,11 +52,15 @@ LAPWING_API uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name);
 LAPWING_API uint32_t lapwing_scope_open_dynamic_(const char *name);
 LAPWING_API uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *name,
                                                  uint32_t period);
+LAPWING_API uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name,
+                                             uint64_t number);
 LAPWING_API void lapwing_scope_close_(uint32_t token);
+LAPWING_API void lapwing_scope_close_sampled_(uint32_t token);
 LAPWING_API void lapwing_scope_begin_(lapwing_site_ *site, const char *name);
 LAPWING_API void lapwing_scope_next_(lapwing_site_ *site, const char *name);
 LAPWING_API void lapwing_scope_end_(void);
 LAPWING_API void lapwing_counter_set_(lapwing_site_ *site, const char *name, double value);
+LAPWING_API void lapwing_instant_(lapwing_site_ *site, const char *name);
 
 #ifdef __cplusplus
 }
@@ -51,6 +76,8 @@ LAPWING_API void lapwing_counter_set_(lapwing_site_ *site, const char *name, dou
 #define LAPWING_BEGIN(name) LAPWING_UNUSED_(name)
 #define LAPWING_NEXT(name) LAPWING_UNUSED_(name)
 #define LAPWING_END() ((void)0)
+#define LAPWING_LAP(name, number) (LAPWING_UNUSED_(name), LAPWING_UNUSED_(number))
+#define LAPWING_INSTANT(name) LAPWING_UNUSED_(name)
 #define LAPWING_COUNTER(name, value) (LAPWING_UNUSED_(name), LAPWING_UNUSED_(value))
 
 #else
@@ -95,6 +122,11 @@ static inline void lapwing_scope_close_if_open_(const uint32_t *token)
     if (*token)
         lapwing_scope_close_(*token);
 }
+static inline void lapwing_scope_close_sampled_if_open_(const uint32_t *token)
+{
+    if (*token)
+        lapwing_scope_close_sampled_(*token);
+}
 #define LAPWING_GUARD_(type, close, value)                                                      \
     __attribute__((cleanup(close##if_open_), unused)) type LAPWING_UNIQUE_(lapwing_guard_at_) = \
         value
@@ -105,9 +137,13 @@ static inline void lapwing_scope_close_if_open_(const uint32_t *token)
 #define LAPWING_SCOPE_AT_(site, name) \
     LAPWING_SITE_(site, name);        \
     LAPWING_BLOCK_(lapwing_scope_open_(&(site), name))
-#define LAPWING_SAMPLED_AT_(site, name, period) \
-    LAPWING_SITE_(site, name);                  \
-    LAPWING_BLOCK_(lapwing_scope_open_sampled_(&(site), name, period))
+#define LAPWING_SAMPLED_AT_(site, name, period)            \
+    LAPWING_SITE_(site, name);                             \
+    LAPWING_GUARD_(uint32_t, lapwing_scope_close_sampled_, \
+                   (LAPWING_ON_() ? lapwing_scope_open_sampled_(&(site), name, period) : 0U))
+#define LAPWING_LAP_AT_(site, name, number) \
+    LAPWING_SITE_(site, name);              \
+    LAPWING_BLOCK_(lapwing_scope_open_lap_(&(site), name, LAPWING_AS_(uint64_t, number)))
 #define LAPWING_CALL_AT_(name, call)       \
     do {                                   \
         LAPWING_SITE_(lapwing_here, name); \
@@ -122,13 +158,15 @@ static inline void lapwing_scope_close_if_open_(const uint32_t *token)
 #define LAPWING_BEGIN(name) LAPWING_CALL_AT_(name, lapwing_scope_begin_(&lapwing_here, name))
 #define LAPWING_NEXT(name) LAPWING_CALL_AT_(name, lapwing_scope_next_(&lapwing_here, name))
 #define LAPWING_END() (LAPWING_ON_() ? lapwing_scope_end_() : (void)0)
+#define LAPWING_LAP(name, number) LAPWING_LAP_AT_(LAPWING_UNIQUE_(lapwing_site_at_), name, number)
+#define LAPWING_INSTANT(name) LAPWING_CALL_AT_(name, lapwing_instant_(&lapwing_here, name))
 #define LAPWING_COUNTER(name, value) \
-    LAPWING_CALL_AT_(name, lapwing_counter_set_(&lapwing_here, name, LAPWING_REAL_(value)))
+    LAPWING_CALL_AT_(name, lapwing_counter_set_(&lapwing_here, name, LAPWING_AS_(double, value)))
 
 #ifdef __cplusplus
-#define LAPWING_REAL_(value) static_cast<double>(value)
+#define LAPWING_AS_(type, value) static_cast<type>(value)
 #else
-#define LAPWING_REAL_(value) ((double)(value))
+#define LAPWING_AS_(type, value) ((type)(value))
 #endif
 
 #endif

@@ -2,6 +2,9 @@
 #include "format/public.h"
 #include "profile/profile.h"
 
+#include <lapwing/stat.h>
+
+#include <math.h>
 #include <string.h>
 
 static int give_scope(const struct lw_scope *scope, lapwing_scope_figures *out)
@@ -63,6 +66,66 @@ int lapwing_profile_flat(const lapwing_profile *profile, const char *name,
         if (strcmp(profile->flat[i].name, name) == 0)
             return give_scope(&profile->flat[i], figures);
     return give_scope(NULL, figures);
+}
+
+static void give_stat(const struct lw_stat *stat, const struct lw_stat_thread *row, uint64_t open,
+                      lapwing_stat_figures *out)
+{
+    const struct lw_spread *spread = &row->spread;
+    lapwing_stat_figures figures = {.size = sizeof figures,
+                                    .of_values = stat->of_values,
+                                    .estimated = spread->estimated,
+                                    .count = spread->count,
+                                    .open = open,
+                                    .slow = row->slow,
+                                    .total = spread->total,
+                                    .mean =
+                                        spread->count ? spread->total / (double)spread->count : NAN,
+                                    .min = spread->min,
+                                    .p50 = spread->p50,
+                                    .p90 = spread->p90,
+                                    .p99 = spread->p99,
+                                    .max = spread->max,
+                                    .thread_id = row->thread_id};
+    snprintf(figures.thread_name, sizeof figures.thread_name, "%s", row->thread_name);
+    lw_sized_copy(out, &figures);
+}
+
+int lapwing_profile_stat(const lapwing_profile *profile, const char *set, const char *name,
+                         lapwing_stat_figures *figures)
+{
+    if (!profile || !name || !figures || !LW_REACHES(figures, thread_name))
+        return LAPWING_ERROR_ARGUMENT;
+    const struct lw_stat *stat = lw_profile_find_stat(profile, set, name);
+    if (!stat)
+        return LAPWING_ERROR_NOT_FOUND;
+    const struct lw_stat_thread all = {
+        .thread_name = "", .spread = lw_summary_spread(&stat->summary), .slow = stat->slow};
+    give_stat(stat, &all, stat->open, figures);
+    return 0;
+}
+
+int lapwing_profile_stat_thread(const lapwing_profile *profile, const char *set, const char *name,
+                                size_t index, lapwing_stat_figures *figures)
+{
+    if (!profile || !name || !figures || !LW_REACHES(figures, thread_name))
+        return LAPWING_ERROR_ARGUMENT;
+    const struct lw_stat *stat = lw_profile_find_stat(profile, set, name);
+    if (!stat || index >= stat->thread_count)
+        return LAPWING_ERROR_NOT_FOUND;
+    give_stat(stat, &stat->threads[index], 0, figures);
+    return 0;
+}
+
+int lapwing_stat_read(const char *set, const char *name, lapwing_stat_figures *figures)
+{
+    lapwing_profile *profile;
+    int error = lapwing_profile_capture(&profile);
+    if (error)
+        return error;
+    error = lapwing_profile_stat(profile, set, name, figures);
+    lw_profile_free(profile);
+    return error;
 }
 
 static int give_phase(const struct lw_phase *phase, lapwing_phase_result *out)

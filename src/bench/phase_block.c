@@ -1,9 +1,10 @@
 /* LAPWING_PHASE: one run of a phase, as long as a block. */
+#include "bench/phase_block.h"
+
 #include "monitor/meter.h"
 #include "os/os.h"
-#include "record/local.h"
 #include "record/recorder.h"
-#include "record/store.h"
+#include "record/scope.h"
 
 #include <lapwing/phase.h>
 
@@ -16,7 +17,16 @@ struct lapwing_open_phase_ {
     struct lw_phase_log log;
     uint32_t scope;
     int64_t started_ns;
+    struct lapwing_open_phase_ *outer;
+    uint32_t count; /* Of this and the blocks around it. */
 };
+
+static _Thread_local struct lapwing_open_phase_ *innermost LW_TLS_MODEL;
+
+uint32_t lw_phase_blocks_open(void)
+{
+    return innermost ? innermost->count : 0;
+}
 
 static struct lapwing_open_phase_ *open_phase(const char *name)
 {
@@ -25,6 +35,9 @@ static struct lapwing_open_phase_ *open_phase(const char *name)
         lw_store_count(LW_INCIDENT_NO_ROOM);
         return NULL;
     }
+    phase->count = lw_phase_blocks_open() + 1;
+    phase->outer = innermost;
+    innermost = phase;
     phase->log = lw_phase_log_open(name);
     lw_meter_start(&phase->meter, false);
     lw_meter_resume(&phase->meter);
@@ -45,10 +58,19 @@ lapwing_phase_token_ lapwing_phase_open_(const char *name)
     return phase;
 }
 
-void lapwing_phase_close_(lapwing_phase_token_ phase)
+static void discard_innermost(void)
 {
+    struct lapwing_open_phase_ *phase = innermost;
+    innermost = phase->outer;
+    lw_meter_stop(&phase->meter);
+    free(phase);
+}
+
+static void end_innermost(void)
+{
+    struct lapwing_open_phase_ *phase = innermost;
     int64_t run_ns = lw_os_monotonic_ns() - phase->started_ns;
-    int saved_errno = errno;
+    innermost = phase->outer;
     if (phase->scope)
         lapwing_scope_close_(phase->scope);
     lw_meter_pause(&phase->meter);
@@ -57,5 +79,30 @@ void lapwing_phase_close_(lapwing_phase_token_ phase)
     lw_phase_log_run(phase->log, run_ns);
     lw_phase_log_usage(phase->log, &phase->meter.usage);
     free(phase);
+}
+
+/* An unwind may have ended this block already, and a longjmp may have skipped those inside it. */
+void lapwing_phase_close_(lapwing_phase_token_ token)
+{
+    const struct lapwing_open_phase_ *phase = innermost;
+    while (phase && phase != token)
+        phase = phase->outer;
+    if (!phase)
+        return;
+    int saved_errno = errno;
+    while (innermost != phase)
+        discard_innermost();
+    end_innermost();
+    errno = saved_errno;
+}
+
+void lw_phase_blocks_unwind(uint32_t count)
+{
+    int saved_errno = errno;
+    while (innermost && innermost->count > count) {
+        if (innermost->scope)
+            lw_scope_unwind(lw_token_depth(innermost->scope));
+        end_innermost();
+    }
     errno = saved_errno;
 }

@@ -15,10 +15,7 @@ enum {
 static int64_t *allocate(size_t capacity)
 {
     lw_store_lock();
-    lw_peak_check();
-    int64_t *pages = lw_os_pages_allocate(capacity * sizeof *pages);
-    if (pages)
-        lw_peak_count_own((int64_t)(capacity * sizeof *pages));
+    int64_t *pages = lw_peak_allocate_own(capacity * sizeof *pages);
     lw_store_unlock();
     return pages;
 }

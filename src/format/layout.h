@@ -54,43 +54,66 @@ struct lw_anchor {
     int64_t monotonic_ns, wall_ns;
 };
 
-/* What a node has measured: integers, or for LW_NODE_COUNTER the bits of doubles. */
+/* What a node has measured: integers, or for a real kind the bits of doubles. */
 struct lw_tally {
     uint64_t sequence; /* Twice the finished timed calls, plus 1 while one is open. */
-    uint64_t total[2]; /* The current one is at the count's parity. */
-    uint64_t last;     /* The newest value, which enters the histogram with the next one. */
+    /* Integers: twice their sum plus their count, low word first.
+     * Reals: the sum is at the count's parity. */
+    uint64_t total[2];
+    uint64_t last; /* The newest value, which enters the histogram with the next one. */
     uint64_t min, max;
-    lw_ref histogram;     /* A table of refs to pages of 32 counts. */
-    uint32_t total_carry; /* In units of 2^64. */
-    uint64_t untimed;     /* As `sequence`, for the calls that sampling passed over. */
-    uint64_t first;       /* The first value, */
-    uint64_t firsts;      /* or after a fold the sum of this many first values. */
-    uint64_t abandoned, abandoned_ticks; /* Calls that were left without ending. */
+    lw_ref histogram[2]; /* Tables of refs to pages: the counts' low 32 bits, and their high. */
+    uint64_t untimed;    /* As `sequence`, for the calls that sampling passed over. */
+    uint64_t first;      /* The first value, */
+    uint64_t firsts;     /* or after a fold the sum of this many first values. */
+    /* Calls that were left without ending. For a stat, spans begun less spans ended, which may
+     * wrap below zero on one thread. */
+    uint64_t unended;
+    uint64_t unended_ticks;
+    uint64_t slow; /* Calls that passed their threshold. */
 };
 
 enum lw_node_kind {
     LW_NODE_ROOT,
     LW_NODE_BLOCK, /* A scope that its block closes. */
     LW_NODE_PAIR,  /* A scope that LAPWING_END closes. */
-    LW_NODE_COUNTER
+    LW_NODE_LAP,
+    LW_NODE_TIMER, /* A scope whose stat is a node of its own. */
+    LW_NODE_COUNTER,
+    LW_NODE_SET,       /* The parent of a named set's stats. The global set's is the root. */
+    LW_NODE_DURATIONS, /* A stat in nanoseconds. */
+    LW_NODE_VALUES,    /* A stat of doubles. */
+    LW_NODE_INSTANT    /* Only labels have this kind. */
+};
+
+/* Scratch: a place between a thread's scopes. Distances are from the link, in units of 8 bytes. */
+struct lw_link {
+    int32_t next; /* The scope that was opened here last time. */
+    int32_t open; /* The innermost open scope. */
 };
 
 /* One path of one thread's tree. Its name follows, with a closing NUL.
  * The first 128 bytes are all that a call touches. */
 struct lw_node {
-    uint64_t key; /* From the top: a set bit, 59 bits of the whole name's hash, and the kind. */
-    int32_t guess, latest_child, follower, to_parent; /* Scratch. */
-    uint32_t tag, countdown;                          /* Scratch. */
-    lw_ref same_hash;                                 /* Scratch. */
-    uint32_t voided; /* Set by a reset or a fold: the tally counts as empty. */
-    uint64_t start;  /* When the latest timed call began, or the counter was last set. */
-    struct lw_tally tally;
+    struct lw_link inside, after;
+    uint64_t key;   /* From the top: a set bit, 59 bits of the whole name's hash, and the kind. */
+    uint32_t valid; /* 0 after a reset or a fold: the tally counts as empty. Otherwise scratch. */
+    uint32_t token, due;     /* Scratch. */
+    lw_ref same_hash, label; /* Scratch. */
+    uint32_t lap_in_call;    /* Scratch. */
     uint64_t first_call;
+    uint64_t start; /* When the latest timed call began, or the counter was last set. */
+    struct lw_tally tally;
     lw_ref next;                  /* The thread's next node, in order of creation. */
     uint32_t index, parent_index; /* Positions in that order. The root is 0. */
+    uint32_t lap;
     uint16_t name_length;
     uint8_t kind;
-    uint8_t name_cut; /* The name was longer than LW_NAME_LIMIT. */
+    uint8_t name_cut;     /* The name was longer than LW_NAME_LIMIT. */
+    uint8_t later_laps;   /* It stands for `lap` and every higher number. */
+    uint8_t removed;      /* While it is not valid, its name is not a known stat. */
+    uint8_t self_blurred; /* Its total may include time that a reset took from its children. */
+    uint8_t reserved;
     char name[];
 };
 
@@ -120,7 +143,8 @@ enum lw_record_type {
     LW_RECORD_WARNING = 2, /* A code and a message, likewise. */
     LW_RECORD_PHASE = 3,
     LW_RECORD_COMMAND = 4,
-    LW_RECORD_ARGUMENTS = 5 /* The process's command line, with a closing NUL. */
+    LW_RECORD_ARGUMENTS = 5, /* The process's command line, with a closing NUL. */
+    LW_RECORD_LABEL = 6
 };
 
 /* Readers skip a type that they do not know. */
@@ -159,7 +183,8 @@ struct lw_phase_record {
     struct lw_phase_totals totals[2];
     int64_t started_wall_ns;
     lw_ref first_runs;
-    lw_ref newest_runs, same_hash, reserved; /* Scratch. */
+    uint32_t was_reset;            /* Then, with no runs, it is as if it had never begun. */
+    lw_ref newest_runs, same_hash; /* Scratch. */
     char name[];
 };
 
@@ -173,6 +198,55 @@ struct lw_command_record {
     int32_t exit_status, signal;
     uint64_t reserved[24];
     char title[];
+};
+
+/* What timeline events are called. A name and a set's name follow, each with a closing NUL. */
+struct lw_label_record {
+    uint64_t key;
+    uint8_t kind, name_cut;
+    uint8_t reserved[6];
+    char names[];
+};
+
+/* One slot of the timeline. A slot whose label is 0 is an extra for the event after it. */
+struct lw_event {
+    uint64_t time;   /* The start, in ticks. In an extra: a length, or a counter's value. */
+    uint32_t length; /* In ticks, unless there is an extra. In an extra: a lap's number. */
+    lw_ref label;    /* The ref of a record, which leaves LW_EVENT_FLAGS free. */
+};
+
+enum {
+    LW_EVENT_UNENDED = 1, /* A scope that was left without ending. */
+    LW_EVENT_FLAGS = 7
+};
+
+/* One thread's events, in the order they ended. In a chunk, the next segment follows its slots. */
+struct lw_segment {
+    uint64_t serial; /* Rises through the file's life. 0 hides this segment and those after it. */
+    uint32_t count, capacity; /* Of slots. */
+    int64_t thread_id;
+    char thread_name[LW_THREAD_NAME_BYTES];
+    uint32_t extras; /* Scratch. */
+    lw_ref chunk;    /* Scratch. */
+    struct lw_event slots[];
+};
+
+/* The unit in which the timeline is reused. Its first segment follows. */
+struct lw_chunk {
+    lw_ref next;
+    uint32_t bytes;           /* With this head. */
+    lw_ref next_queued, room; /* Scratch. */
+    uint64_t left_ticks;      /* Scratch. */
+    uint64_t reserved[5];
+};
+
+struct lw_timeline {
+    uint64_t limit; /* In bytes. 0 if the timeline was never on. */
+    lw_ref chunks;
+    uint32_t reserved;
+    uint64_t cleared;    /* Events that ended before this tick are no longer wanted. */
+    uint64_t lost;       /* Wanted events that were overwritten or found no room, */
+    uint64_t lost_until; /* none of which ended after this tick. */
 };
 
 struct lw_header {
@@ -204,17 +278,22 @@ struct lw_header {
     int64_t peak_rss;        /* Lifetime, without Lapwing's own pages, when last checked; or -1. */
     int64_t kernel_peak_rss; /* The highest mark that the kernel showed, with those pages. */
     uint64_t own_bytes;
-    uint64_t reserved[51];
+    struct lw_timeline timeline;
+    uint64_t reserved[45];
 };
 
-static_assert(sizeof(struct lw_tally) == 96, "layout");
-static_assert(sizeof(struct lw_node) == 168, "layout");
+static_assert(sizeof(struct lw_tally) == 104, "layout");
+static_assert(sizeof(struct lw_node) == 192, "layout");
 static_assert(sizeof(struct lw_thread) == 128, "layout");
 static_assert(sizeof(struct lw_record) == 16, "layout");
 static_assert(sizeof(struct lw_phase_totals) == 192, "layout");
 static_assert(sizeof(struct lw_run_block) == 16, "layout");
 static_assert(sizeof(struct lw_phase_record) == 416, "layout");
 static_assert(sizeof(struct lw_command_record) == 256, "layout");
+static_assert(sizeof(struct lw_label_record) == 16, "layout");
+static_assert(sizeof(struct lw_event) == 16, "layout");
+static_assert(sizeof(struct lw_segment) == 64, "layout");
+static_assert(sizeof(struct lw_chunk) == 64, "layout");
 static_assert(sizeof(struct lw_header) == 1024, "layout");
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "recordings are little-endian");
 

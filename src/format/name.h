@@ -6,18 +6,24 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     LW_CUT_NAME_BYTES = LW_NAME_LIMIT + 16
 };
 
-/* The length to keep: whole UTF-8 characters. */
-static inline size_t lw_name_cut_length(const char *name)
+/* The length to keep of a text: whole UTF-8 characters, up to `limit` bytes. */
+static inline size_t lw_text_kept_length(const char *text, size_t limit)
 {
-    size_t length = LW_NAME_LIMIT;
-    while (length > LW_NAME_LIMIT - 3 && ((unsigned char)name[length] & 0xc0) == 0x80)
+    size_t length = strnlen(text, limit);
+    while (length + 3 > limit && ((unsigned char)text[length] & 0xc0) == 0x80)
         length--;
     return length;
+}
+
+static inline size_t lw_name_kept_length(const char *name)
+{
+    return lw_text_kept_length(name, LW_NAME_LIMIT);
 }
 
 /* What was kept, an ellipsis, and enough of the whole name's key to tell it from others. */

@@ -11,19 +11,32 @@ static inline uint64_t lw_tally_timed(const struct lw_tally *tally)
     return tally->sequence / 2;
 }
 
-static inline uint64_t lw_tally_total(const struct lw_tally *tally)
-{
-    return tally->total[lw_tally_timed(tally) & 1];
-}
-
 static inline bool lw_kind_is_scope(uint32_t kind)
 {
-    return kind == LW_NODE_BLOCK || kind == LW_NODE_PAIR;
+    return kind >= LW_NODE_BLOCK && kind <= LW_NODE_TIMER;
+}
+
+static inline bool lw_kind_is_stat(uint32_t kind)
+{
+    return kind == LW_NODE_DURATIONS || kind == LW_NODE_VALUES;
 }
 
 static inline bool lw_kind_is_real(uint32_t kind)
 {
-    return kind == LW_NODE_COUNTER;
+    return kind == LW_NODE_COUNTER || kind == LW_NODE_VALUES;
+}
+
+/* The sum of a tally of integers. A total whose parity is not the count's already includes `last`,
+ * which the count does not. */
+static inline double lw_tally_integer_sum(const struct lw_tally *tally)
+{
+    uint64_t count = lw_tally_timed(tally);
+    uint64_t low = tally->total[0];
+    uint64_t high = tally->total[1];
+    if ((low ^ count) & 1)
+        high -= __builtin_sub_overflow(low, 2 * tally->last + 1, &low);
+    high -= __builtin_sub_overflow(low, count, &low);
+    return (int64_t)high < 0 ? 0 : (double)high * 0x1p63 + (double)(low >> 1);
 }
 
 #endif

@@ -61,9 +61,11 @@ void lw_builder_free(struct lw_builder *builder)
 {
     free(builder->process_notes);
     free(builder->scope_notes);
+    free(builder->stat_notes);
     free(builder->phase_totals);
-    struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->counters,
-                                  &builder->phases,    &builder->facts,  &builder->warnings};
+    struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
+                                  &builder->counters,  &builder->phases, &builder->facts,
+                                  &builder->warnings};
     for (size_t i = 0; i < sizeof indexes / sizeof(struct lw_index *); i++)
         lw_index_free(indexes[i]);
 }
@@ -76,6 +78,10 @@ void lw_profile_free(struct lapwing_profile *profile)
         lw_distribution_free(&profile->scopes[i].time.distribution);
     for (size_t i = 0; i < profile->flat_count; i++)
         lw_distribution_free(&profile->flat[i].time.distribution);
+    for (size_t i = 0; i < profile->stat_count; i++) {
+        lw_distribution_free(&profile->stats[i].summary.distribution);
+        free(profile->stats[i].threads);
+    }
     for (size_t i = 0; i < profile->counter_count; i++)
         lw_distribution_free(&profile->counters[i].values.distribution);
     for (size_t i = 0; i < profile->phase_count; i++)
@@ -83,6 +89,7 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->processes);
     free(profile->scopes);
     free(profile->flat);
+    free(profile->stats);
     free(profile->counters);
     free(profile->phases);
     free(profile->open_stacks);

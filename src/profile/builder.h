@@ -23,16 +23,24 @@ struct lw_scope_notes {
     uint64_t last_thread;
 };
 
+/* Parallel to `stats`: the share of the thread that is being read. */
+struct lw_stat_notes {
+    bool in_thread;
+    struct lw_summary summary;
+    uint64_t slow;
+};
+
 struct lw_builder {
     struct lapwing_profile *profile;
     bool out_of_memory;
     struct lw_process_notes *process_notes;
     struct lw_scope_notes *scope_notes;
+    struct lw_stat_notes *stat_notes;
     struct lw_phase_totals *phase_totals; /* Parallel to `phases`. */
-    struct lw_index processes, scopes, counters, phases, facts, warnings;
+    struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
-    uint64_t missing_ends;
+    uint64_t missing_ends, lost_events;
     const char *missing_end_name;
 };
 
@@ -91,6 +99,9 @@ void lw_finish_usage(struct lw_builder *builder);
 /* tree.c and flat.c */
 void lw_finish_tree(struct lw_builder *builder);
 void lw_finish_flat(struct lw_builder *builder);
+
+/* stats.c */
+void lw_finish_stats(struct lw_builder *builder);
 
 /* warnings.c */
 void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file);

@@ -55,7 +55,8 @@ static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref r
             int64_t *run = LW_BUILDER_PUSH(builder, phase->run_ns, phase->kept_runs);
             if (!run)
                 return;
-            *run = block->run_ns[i] > 0 ? block->run_ns[i] : 0;
+            int64_t run_ns = LW_LOAD(block->run_ns[i]);
+            *run = run_ns > 0 ? run_ns : 0;
         }
     }
 }
@@ -64,6 +65,9 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
                    const struct lw_phase_record *record, size_t name_limit)
 {
     struct lapwing_profile *profile = builder->profile;
+    struct lw_phase_totals totals = current_totals(record);
+    if (LW_LOAD(record->was_reset) && !totals.runs && !totals.failures)
+        return;
     const char *name = lw_builder_text(builder, record->name, name_limit);
     struct lw_keyed_array phases = {&builder->phases,         &profile->phase_count,
                                     (void *)&profile->phases, (void *)&builder->phase_totals,
@@ -78,7 +82,6 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
         builder->phase_totals[at].rss = LW_RSS_SPAN_UNKNOWN;
     }
     phase->started_ns = fmin(phase->started_ns, (double)record->started_wall_ns);
-    struct lw_phase_totals totals = current_totals(record);
     add_totals(&builder->phase_totals[at], &totals);
     read_runs(builder, file, LW_ACQUIRE(record->first_runs), totals.runs, phase);
 }

@@ -129,6 +129,9 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
+    for (size_t i = 0; i < profile->stat_count; i++)
+        for (size_t j = 0; j < profile->stats[i].thread_count; j++)
+            profile->stats[i].threads[j].process = new_index[profile->stats[i].threads[j].process];
     if (profile->open_stack_count)
         qsort(profile->open_stacks, profile->open_stack_count, sizeof *profile->open_stacks,
               compare_stacks);

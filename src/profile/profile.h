@@ -26,19 +26,51 @@ struct lw_summary {
     struct lw_distribution distribution;
 };
 
+/* A summary's figures, without the distribution behind them. */
+struct lw_spread {
+    uint64_t count;
+    double total, min, p50, p90, p99, max;
+    bool estimated;
+};
+
 /* One path of the call tree, or in the flat list one name. */
 struct lw_scope {
     const char *name;
-    uint32_t parent; /* An index into `scopes`, or LW_NO_INDEX. */
+    const char *step; /* For a lap such as "cycle 3", its name without the number; else null. */
+    uint32_t parent;  /* An index into `scopes`, or LW_NO_INDEX. */
     uint32_t depth;
     uint32_t threads; /* How many ran it. 0 in the flat list. */
     struct lw_summary time;
     double self_ns;
-    bool self_estimated;  /* A child is sampled, or this scope is. */
+    bool self_estimated;  /* It or a child is sampled or was open, or a child was reset. */
     uint64_t open;        /* Calls that never ended. They are in neither `time` nor `self_ns`. */
     double open_ns;       /* How long those are known to have lasted, at least. */
     double first_call_ns; /* On the wall clock. */
 };
+
+struct lw_stat_thread {
+    uint32_t process;  /* An index into `processes`. */
+    int64_t thread_id; /* 0 for the exited threads that were folded into one. */
+    const char *thread_name;
+    struct lw_spread spread;
+    uint64_t slow;
+};
+
+/* In the global set, whose name is empty, it includes the scopes of its name. */
+struct lw_stat {
+    const char *set, *name;
+    bool of_values;   /* Plain values, not durations. */
+    bool only_scopes; /* It says nothing that the flat list does not. */
+    struct lw_summary summary;
+    uint64_t open, slow;
+    struct lw_stat_thread *threads; /* Those with samples, by process and id. */
+    size_t thread_count;
+};
+
+static inline bool lw_stat_is_empty(const struct lw_stat *stat)
+{
+    return !stat->summary.count && !stat->open && !stat->slow;
+}
 
 struct lw_counter {
     const char *name;
@@ -109,19 +141,26 @@ struct lapwing_profile {
     struct lw_process *processes; /* In the order they started. */
     struct lw_scope *scopes;      /* Depth first, siblings in first-call order. */
     struct lw_scope *flat;        /* By self time, largest first. */
+    struct lw_stat *stats;        /* By set, then name. Some may be empty. */
     struct lw_counter *counters;  /* By name. */
     struct lw_phase *phases;      /* In the order they started. */
     struct lw_open_stack *open_stacks;
     struct lw_fact *facts; /* In the order they were first recorded. */
     struct lw_warning *warnings;
-    size_t process_count, scope_count, flat_count, counter_count, phase_count, open_stack_count,
-        fact_count, warning_count;
+    size_t process_count, scope_count, flat_count, stat_count, counter_count, phase_count,
+        open_stack_count, fact_count, warning_count;
 
     struct lw_strings *strings; /* Owns every string above. */
 };
 
 /* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown. */
 double lw_summary_quantile(const struct lw_summary *summary, double fraction);
+
+struct lw_spread lw_summary_spread(const struct lw_summary *summary);
+
+/* A stat, or for a null `name` the first of its set. Null if there is none. */
+const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
+                                           const char *name);
 
 /* Why a load failed, as a sentence that names the file. */
 struct lw_load_error {

@@ -15,29 +15,32 @@ static const struct lw_tally *tally_in_force(struct lw_file *file, lw_ref ref,
     if ((lw_ref)fold != ref)
         return &node->tally;
     const struct lw_node *source = lw_file_peek(file, (lw_ref)(fold >> 32), sizeof *source);
-    return source && !LW_ACQUIRE(source->voided) ? &file->header->fold_backup : &node->tally;
+    return source && LW_ACQUIRE(source->valid) ? &file->header->fold_backup : &node->tally;
 }
 
 struct lw_tally lw_tally_snapshot(struct lw_file *file, lw_ref ref, const struct lw_node *node)
 {
     const struct lw_tally *live = tally_in_force(file, ref, node);
-    if (LW_ACQUIRE(node->voided))
+    if (!LW_ACQUIRE(node->valid))
         return (struct lw_tally){.sequence = LW_ACQUIRE(live->sequence) & 1,
-                                 .untimed = LW_LOAD(live->untimed) & 1};
+                                 .untimed = LW_LOAD(live->untimed) & 1,
+                                 .unended =
+                                     lw_kind_is_stat(node->kind) ? LW_LOAD(live->unended) : 0};
     /* The window between the two reads of the sequence is short, so a busy writer lets us by. */
-    uint64_t sequence;
-    uint64_t total;
+    struct lw_tally core;
     int attempt = 0;
     do {
-        sequence = LW_ACQUIRE(live->sequence);
-        total = LW_ACQUIRE(live->total[sequence / 2 & 1]);
-    } while (LW_ACQUIRE(live->sequence) / 2 != sequence / 2 && ++attempt < SNAPSHOT_ATTEMPTS);
+        core.sequence = LW_ACQUIRE(live->sequence);
+        core.total[0] = LW_ACQUIRE(live->total[0]);
+        core.total[1] = LW_ACQUIRE(live->total[1]);
+        core.last = LW_ACQUIRE(live->last);
+    } while (LW_ACQUIRE(live->sequence) / 2 != core.sequence / 2 && ++attempt < SNAPSHOT_ATTEMPTS);
 
     struct lw_tally tally;
     lw_copy_words(&tally, live, sizeof tally);
-    tally.sequence = sequence;
-    tally.total[sequence / 2 & 1] = total;
-    tally.histogram = LW_ACQUIRE(live->histogram);
+    memcpy(&tally, &core, offsetof(struct lw_tally, min));
+    for (int word = 0; word < 2; word++)
+        tally.histogram[word] = LW_ACQUIRE(live->histogram[word]);
     return tally;
 }
 
@@ -65,11 +68,12 @@ static void add_bin(const struct reading *reading, double value, uint64_t count)
         reading->builder->out_of_memory = true;
 }
 
-static uint64_t read_page(const struct reading *reading, const uint64_t *page, uint32_t number)
+static uint64_t read_page(const struct reading *reading, const uint32_t *page, uint32_t number,
+                          int word)
 {
     uint64_t filed = 0;
     for (uint32_t i = 0; i < LW_PAGE_BUCKETS; i++) {
-        uint64_t count = LW_LOAD(page[i]);
+        uint64_t count = (uint64_t)LW_LOAD(page[i]) << 32 * word;
         if (!count)
             continue;
         uint32_t bucket = number * LW_PAGE_BUCKETS + i;
@@ -86,13 +90,15 @@ static void read_histogram(const struct reading *reading, struct lw_file *file,
                            const struct lw_tally *tally)
 {
     uint32_t pages = reading->real ? LW_REAL_PAGES : LW_INTEGER_PAGES;
-    const lw_ref *table = lw_file_visit(file, tally->histogram, pages * sizeof *table);
     uint64_t filed = 0;
-    for (uint32_t i = 0; table && i < pages; i++) {
-        const uint64_t *page =
-            lw_file_visit(file, LW_ACQUIRE(table[i]), LW_PAGE_BUCKETS * sizeof *page);
-        if (page)
-            filed += read_page(reading, page, i);
+    for (int word = 0; word < 2; word++) {
+        const lw_ref *table = lw_file_visit(file, tally->histogram[word], pages * sizeof *table);
+        for (uint32_t i = 0; table && i < pages; i++) {
+            const uint32_t *page =
+                lw_file_visit(file, LW_ACQUIRE(table[i]), LW_PAGE_BUCKETS * sizeof *page);
+            if (page)
+                filed += read_page(reading, page, i, word);
+        }
     }
     if (filed + 1 == lw_tally_timed(tally))
         add_bin(reading, value_of(reading, tally->last), 1);
@@ -119,10 +125,11 @@ void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struc
     into->estimated |= untimed > 0;
     if (timed == 0)
         return;
-    const struct reading reading = {builder, into, lw_kind_is_real(kind), file->ns_per_tick,
+    const struct reading reading = {builder, into, lw_kind_is_real(kind),
+                                    lw_kind_is_scope(kind) ? file->ns_per_tick : 1,
                                     (double)(timed + untimed) / (double)timed};
-    double total =
-        value_of(&reading, lw_tally_total(tally)) + tally->total_carry * 0x1p64 * reading.scale;
+    double total = reading.real ? value_of(&reading, tally->total[timed & 1])
+                                : lw_tally_integer_sum(tally) * reading.scale;
     into->total += total + (untimed ? typical_call(&reading, tally, total) * (double)untimed : 0);
     into->min = fmin(into->min, value_of(&reading, tally->min));
     into->max = fmax(into->max, value_of(&reading, tally->max));

@@ -2,7 +2,7 @@
 #include "format/name.h"
 #include "format/tally.h"
 #include "os/os.h"
-#include "profile/builder.h"
+#include "profile/read_stats.h"
 #include "stats/histogram.h"
 
 #include <math.h>
@@ -19,9 +19,10 @@ struct open_call {
     const char *thread_name;
 };
 
-/* What a node of the current thread became. Either may be LW_NO_INDEX. */
+/* What a node of the current thread became. An index may be LW_NO_INDEX. */
 struct placement {
-    uint32_t scope, open_call;
+    uint32_t scope, open_call, stat_use;
+    const char *set; /* Of its children, if they are stats. */
 };
 
 struct reader {
@@ -35,6 +36,8 @@ struct reader {
     int64_t thread_id;
     const char *thread_name;
     uint64_t thread_members;
+    struct lw_stat_reader stats;
+    const char *global_set;
 };
 
 static const char *name_of(struct reader *reader, const struct lw_node *node, size_t length)
@@ -43,6 +46,13 @@ static const char *name_of(struct reader *reader, const struct lw_node *node, si
         return lw_builder_text(reader->builder, node->name, length);
     char name[LW_CUT_NAME_BYTES];
     lw_name_show_cut(name, node->name, length, node->key);
+    return lw_builder_text(reader->builder, name, sizeof name);
+}
+
+static const char *lap_name(struct reader *reader, const struct lw_node *node, const char *step)
+{
+    char name[LW_CUT_NAME_BYTES + 16];
+    snprintf(name, sizeof name, "%s %" PRIu32 "%s", step, node->lap, node->later_laps ? "+" : "");
     return lw_builder_text(reader->builder, name, sizeof name);
 }
 
@@ -73,21 +83,22 @@ static void note_missing_ends(struct reader *reader, const char *name, uint64_t 
 }
 
 static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *node,
-                      const struct lw_tally *tally)
+                      const struct lw_tally *tally, const struct lw_summary *summary)
 {
     struct lw_builder *builder = reader->builder;
     struct lw_scope *scope = &builder->profile->scopes[at];
     struct lw_scope_notes *notes = &builder->scope_notes[at];
-    lw_tally_read(builder, reader->file, tally, node->kind, &scope->time);
+    builder->out_of_memory |= !lw_summary_merge(&scope->time, summary);
+    scope->self_estimated |= summary->count && LW_LOAD(node->self_blurred);
     scope->first_call_ns =
         fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
-    double abandoned_ns = (double)tally->abandoned_ticks * reader->file->ns_per_tick;
-    scope->open += tally->abandoned;
-    scope->open_ns += abandoned_ns;
-    notes->inside_open_ns += abandoned_ns;
+    double unended_ns = (double)tally->unended_ticks * reader->file->ns_per_tick;
+    scope->open += tally->unended;
+    scope->open_ns += unended_ns;
+    notes->inside_open_ns += unended_ns;
     if (node->kind == LW_NODE_PAIR)
-        note_missing_ends(reader, scope->name, tally->abandoned);
-    if ((tally->sequence || tally->untimed || tally->abandoned) &&
+        note_missing_ends(reader, scope->name, tally->unended);
+    if ((tally->sequence || tally->untimed || tally->unended) &&
         notes->last_thread != builder->thread_serial) {
         notes->last_thread = builder->thread_serial;
         /* A folded tree knows only how many of its threads timed a call of this path. */
@@ -110,18 +121,37 @@ static uint32_t add_open_call(struct reader *reader, uint32_t scope, const struc
     return (uint32_t)reader->open_call_count - 1;
 }
 
-static struct placement read_scope(struct reader *reader, const struct lw_node *node,
-                                   const struct lw_tally *tally, const char *name,
-                                   struct placement parent)
+/* Returns the stat's use, or the one around it if this node is no part of a stat. */
+static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
+                            const struct lw_tally *tally, const struct lw_summary *summary,
+                            const char *name, struct placement parent)
 {
-    struct placement placed = {place_scope(reader, parent.scope, name), LW_NO_INDEX};
+    uint64_t open = tally->unended + ((tally->sequence | tally->untimed) & 1);
+    bool removed = !LW_ACQUIRE(node->valid) && LW_LOAD(node->removed);
+    if (removed || node->kind == LW_NODE_TIMER)
+        return parent.stat_use;
+    const struct lw_stat_part part = {parent.set, name,        node->kind,     summary,
+                                      open,       tally->slow, parent.stat_use};
+    return lw_stat_reader_add(reader->builder, &reader->stats, &part);
+}
+
+static struct placement read_scope(struct reader *reader, const struct lw_node *node,
+                                   const struct lw_tally *tally, const struct lw_summary *summary,
+                                   const char *name, struct placement parent)
+{
+    bool is_lap = node->kind == LW_NODE_LAP;
+    struct placement placed = {
+        place_scope(reader, parent.scope, is_lap ? lap_name(reader, node, name) : name),
+        LW_NO_INDEX, add_to_stat(reader, node, tally, summary, name, parent), reader->global_set};
     if (placed.scope == LW_NO_INDEX)
         return placed;
-    add_calls(reader, placed.scope, node, tally);
+    if (is_lap)
+        reader->builder->profile->scopes[placed.scope].step = name;
+    add_calls(reader, placed.scope, node, tally, summary);
 
     bool open = (tally->sequence | tally->untimed) & 1;
     uint64_t start = LW_LOAD(node->start);
-    uint64_t end = start + (tally->sequence & 1 || tally->abandoned ? 0 : tally->last);
+    uint64_t end = start + (tally->sequence & 1 || tally->unended ? 0 : tally->last);
     if (reader->thread_members == 1 && end > reader->last_seen)
         reader->last_seen = end;
     if (parent.open_call != LW_NO_INDEX) {
@@ -142,7 +172,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
 }
 
 static void read_counter(struct reader *reader, const struct lw_node *node,
-                         const struct lw_tally *tally, const char *name)
+                         const struct lw_tally *tally, const struct lw_summary *summary,
+                         const char *name)
 {
     if (lw_tally_timed(tally) == 0)
         return;
@@ -160,12 +191,32 @@ static void read_counter(struct reader *reader, const struct lw_node *node,
     if (is_new)
         lw_summary_init(&counter->values);
     counter->name = name;
-    lw_tally_read(builder, reader->file, tally, node->kind, &counter->values);
+    builder->out_of_memory |= !lw_summary_merge(&counter->values, summary);
     double set_ns = lw_file_wall_ns(reader->file, LW_LOAD(node->start));
     if (is_new || set_ns >= counter->last_set_ns) {
         counter->last_set_ns = set_ns;
         counter->last = lw_bits_real(tally->last);
     }
+}
+
+static struct placement place_node(struct reader *reader, lw_ref ref, const struct lw_node *node,
+                                   const char *name, struct placement parent)
+{
+    struct placement placed = {LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set};
+    struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
+    struct lw_summary summary;
+    lw_summary_init(&summary);
+    lw_tally_read(reader->builder, reader->file, &tally, node->kind, &summary);
+    if (lw_kind_is_scope(node->kind))
+        placed = read_scope(reader, node, &tally, &summary, name, parent);
+    else if (lw_kind_is_stat(node->kind))
+        add_to_stat(reader, node, &tally, &summary, name, parent);
+    else if (node->kind == LW_NODE_COUNTER)
+        read_counter(reader, node, &tally, &summary, name);
+    else if (node->kind == LW_NODE_SET)
+        placed.set = name;
+    lw_distribution_free(&summary.distribution);
+    return placed;
 }
 
 /* Returns null at the end of the list, or where it stops making sense. */
@@ -182,13 +233,10 @@ static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
         reader->file->missed = true;
         return NULL;
     }
-    struct placement placed = {LW_NO_INDEX, LW_NO_INDEX};
-    struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
-    if (index && lw_kind_is_scope(node->kind))
-        placed = read_scope(reader, node, &tally, name_of(reader, node, length),
+    struct placement placed = {LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set};
+    if (index)
+        placed = place_node(reader, ref, node, name_of(reader, node, length),
                             reader->placements[parent]);
-    else if (node->kind == LW_NODE_COUNTER)
-        read_counter(reader, node, &tally, name_of(reader, node, length));
     struct placement *slot =
         LW_BUILDER_PUSH(reader->builder, reader->placements, reader->placement_count);
     if (!slot)
@@ -210,6 +258,10 @@ static void read_thread(struct reader *reader, const struct lw_thread *thread)
     const struct lw_node *node = read_node(reader, thread->root);
     while (node && !reader->builder->out_of_memory)
         node = read_node(reader, LW_ACQUIRE(node->next));
+    lw_stat_reader_end_thread(reader->builder, &reader->stats,
+                              &(struct lw_stat_thread){.process = reader->process,
+                                                       .thread_id = reader->thread_id,
+                                                       .thread_name = reader->thread_name});
 }
 
 static double lasted_ns(const struct reader *reader, uint64_t start)
@@ -245,8 +297,11 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
 
 void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process)
 {
-    struct reader reader = {
-        .builder = builder, .file = file, .process = process, .last_seen = file->latest.ticks};
+    struct reader reader = {.builder = builder,
+                            .file = file,
+                            .process = process,
+                            .last_seen = file->latest.ticks,
+                            .global_set = lw_builder_text(builder, "", 0)};
     const struct lw_thread *thread;
     for (lw_ref ref = LW_ACQUIRE(file->header->threads);
          (thread = lw_file_visit(file, ref, sizeof *thread)); ref = thread->next)

@@ -25,3 +25,15 @@ double lw_summary_quantile(const struct lw_summary *summary, double fraction)
         return NAN;
     return fmin(fmax(value, summary->min), summary->max);
 }
+
+struct lw_spread lw_summary_spread(const struct lw_summary *summary)
+{
+    return (struct lw_spread){.count = summary->count,
+                              .total = summary->total,
+                              .min = summary->min,
+                              .p50 = lw_summary_quantile(summary, 0.5),
+                              .p90 = lw_summary_quantile(summary, 0.9),
+                              .p99 = lw_summary_quantile(summary, 0.99),
+                              .max = summary->max,
+                              .estimated = summary->estimated};
+}

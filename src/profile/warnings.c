@@ -26,8 +26,10 @@ static const struct {
     [LW_INCIDENT_CLOCK_JUMP] = {"clock_jump", "call was", "calls were",
                                 "given no time because the cycle counter jumped. Set "
                                 "LAPWING_CYCLE_COUNTER=0."},
-    [LW_INCIDENT_BAD_VALUE] = {"bad_value", "value was", "values were",
-                               "left out for being NaN or infinite. Record finite numbers."},
+    [LW_INCIDENT_BAD_VALUE] =
+        {"bad_value", "value was", "values were",
+         "left out for being NaN, infinite or a negative duration. Record finite "
+         "numbers, and give an interval's start first."},
 };
 
 void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
@@ -35,6 +37,7 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
     const struct lw_header *header = file->header;
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
         builder->incidents[i] += LW_LOAD(header->incidents[i]);
+    builder->lost_events += LW_LOAD(header->timeline.lost);
     int32_t error = LW_LOAD(header->file_error);
     if (error)
         lw_builder_warn(builder, "file_error",
@@ -60,6 +63,11 @@ void lw_finish_warnings(struct lw_builder *builder)
                         missing, missing == 1 ? "call of " : "calls, such as ",
                         builder->missing_end_name, missing == 1 ? "" : ",",
                         missing == 1 ? "counts" : "count");
+    if (builder->lost_events)
+        lw_builder_warn(builder, "timeline_full",
+                        "The timeline was full and lost %" PRIu64 " of its events, oldest first; "
+                        "the statistics are whole. Raise LAPWING_TIMELINE to keep more.",
+                        builder->lost_events);
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++) {
         uint64_t count = builder->incidents[i];
         if (count)

@@ -2,6 +2,7 @@
 
 #include "record/settings.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -15,25 +16,33 @@ enum {
 
 enum lw_clock lw_clock_source;
 
-struct lw_anchor lw_clock_anchor(void)
+static double ns_per_tick = 1;
+
+/* The narrowest bracket is the one that no interrupt or cache miss fell into. */
+static struct lw_anchor pair_clocks(int attempts)
 {
     struct lw_anchor best = {0};
     if (lw_clock_source == LW_CLOCK_MONOTONIC) {
         best.monotonic_ns = lw_os_monotonic_ns();
         best.ticks = (uint64_t)best.monotonic_ns;
-    } else {
-        /* The narrowest bracket is the one that no interrupt or cache miss fell into. */
-        uint64_t narrowest = UINT64_MAX;
-        for (int i = 0; i < ANCHOR_ATTEMPTS; i++) {
-            uint64_t before = lw_os_counter();
-            int64_t now = lw_os_monotonic_ns();
-            uint64_t width = lw_os_counter() - before;
-            if (width <= narrowest) {
-                narrowest = width;
-                best = (struct lw_anchor){before + width / 2, now, 0};
-            }
+        return best;
+    }
+    uint64_t narrowest = UINT64_MAX;
+    for (int i = 0; i < attempts; i++) {
+        uint64_t before = lw_os_counter();
+        int64_t now = lw_os_monotonic_ns();
+        uint64_t width = lw_os_counter() - before;
+        if (width <= narrowest) {
+            narrowest = width;
+            best = (struct lw_anchor){before + width / 2, now, 0};
         }
     }
+    return best;
+}
+
+struct lw_anchor lw_clock_anchor(void)
+{
+    struct lw_anchor best = pair_clocks(ANCHOR_ATTEMPTS);
     int64_t wall = lw_os_wall_ns();
     best.wall_ns = wall - (lw_os_monotonic_ns() - best.monotonic_ns);
     return best;
@@ -55,9 +64,37 @@ static bool far_enough(struct lw_anchor started)
            (elapsed >= CALIBRATION_NS && lw_os_counter() - started.ticks >= CALIBRATION_TICKS);
 }
 
+static double rate_between(struct lw_anchor from, struct lw_anchor to)
+{
+    bool has_passed = to.ticks > from.ticks && to.monotonic_ns > from.monotonic_ns;
+    return has_passed
+               ? (double)(to.monotonic_ns - from.monotonic_ns) / (double)(to.ticks - from.ticks)
+               : 1;
+}
+
 struct lw_anchor lw_clock_calibrate(struct lw_anchor started)
 {
     while (lw_clock_source != LW_CLOCK_MONOTONIC && !far_enough(started)) {
     }
-    return lw_clock_anchor();
+    struct lw_anchor calibrated = lw_clock_anchor();
+    ns_per_tick = rate_between(started, calibrated);
+    return calibrated;
+}
+
+static int64_t rounded(double value)
+{
+    return llround(fmin(fmax(value, -0x1p62), 0x1p62));
+}
+
+int64_t lw_clock_ns_in(uint64_t ticks)
+{
+    return rounded((double)ticks * ns_per_tick);
+}
+
+/* Counted back from now, so that the error grows with the stamp's age and not with the run's. */
+uint64_t lw_clock_ticks_at(struct lw_anchor started, int64_t monotonic_ns)
+{
+    struct lw_anchor now = pair_clocks(2);
+    int64_t age_ns = (int64_t)((uint64_t)now.monotonic_ns - (uint64_t)monotonic_ns);
+    return now.ticks - (uint64_t)rounded((double)age_ns / rate_between(started, now));
 }

@@ -22,4 +22,8 @@ struct lw_anchor lw_clock_calibrate(struct lw_anchor started);
 
 struct lw_anchor lw_clock_anchor(void);
 
+/* These need a calibrated clock. */
+int64_t lw_clock_ns_in(uint64_t ticks);
+uint64_t lw_clock_ticks_at(struct lw_anchor started, int64_t monotonic_ns);
+
 #endif

@@ -1,125 +1,180 @@
 /* The scope calls, for a path that this thread has taken before. Each either finishes without a
- * call, or jumps to scope.c before it has changed anything. */
+ * call, or jumps to scope.c before it has changed anything.
+ *
+ * Only the timeline marks the thread busy here. Otherwise a node changes only while the cursor is
+ * inside it, so a signal handler's scopes become its children and touch nothing of its own. */
 #include "os/counter.h"
 #include "record/scope.h"
 #include "record/tally.h"
+#include "record/timeline.h"
 
-#define HOT __attribute__((hot, aligned(LW_CACHE_LINE)))
-
-/* Steps into the guessed child, if it has this key. */
-static inline struct lw_node *take_guess(struct lw_node *parent, uint64_t key)
+static inline uint32_t start(struct lw_node *node)
 {
-    int32_t distance = parent->guess;
-    struct lw_node *node = lw_node_at(parent, distance);
-    if (LW_UNLIKELY(node->key != key))
-        return NULL;
-    lw_scope_follow(parent, distance, node);
-    return node;
-}
-
-static inline uint32_t start_and_leave(struct lw_node *node)
-{
+    lw_move(&node->inside);
     lw_scope_start_timed(node, lw_os_counter());
-    lw_leave(node);
-    return node->tag;
+    return node->token;
 }
 
-static inline void finish_and_leave(struct lw_node *node)
+LW_HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
 {
-    uint64_t now = lw_os_counter();
-    if (lw_tally_try_add(node, now - node->start))
-        lw_leave(lw_node_parent(node));
+    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
+        return lw_scope_open_site(site, name, 0, LW_NODE_BLOCK);
+    return start(node);
+}
+
+LW_HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
+{
+    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
+        lw_scope_open_site(site, name, 0, LW_NODE_PAIR);
     else
-        lw_scope_finish(node, now);
+        start(node);
 }
 
-static inline bool is_fast_pair(const struct lw_node *node)
+LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
 {
-    return (node->tag & (LW_TAG_SLOW | LW_KIND_MASK)) == LW_NODE_PAIR;
+    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    return LW_UNLIKELY(node->key != key) ? lw_scope_open_key(key, name) : start(node);
 }
 
-static inline uint32_t open_site(lapwing_site_ *site, const char *name, enum lw_node_kind kind)
-{
-    struct lw_node *parent = lw_enter();
-    struct lw_node *node = take_guess(parent, LW_LOAD(site->key));
-    return node ? start_and_leave(node) : lw_scope_open_site(parent, site, name, kind, 0);
-}
-
-HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
-{
-    return open_site(site, name, LW_NODE_BLOCK);
-}
-
-HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
-{
-    open_site(site, name, LW_NODE_PAIR);
-}
-
-HOT uint32_t lapwing_scope_open_dynamic_(const char *name)
+LW_HOT uint32_t lapwing_scope_open_dynamic_(const char *name)
 {
     if (LW_UNLIKELY(!name))
-        return lw_scope_open_site(lw_enter(), NULL, name, LW_NODE_BLOCK, 0);
-    uint64_t key = lw_key(lw_hash_text(name), LW_NODE_BLOCK);
-    struct lw_node *parent = lw_enter();
-    struct lw_node *node = take_guess(parent, key);
-    return node ? start_and_leave(node) : lw_scope_open_key(parent, key, name);
+        return lw_scope_open_site(NULL, name, 0, LW_NODE_BLOCK);
+    return lw_scope_open_known(lw_key(lw_hash_text(name), LW_NODE_BLOCK), name);
 }
 
-HOT uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *name, uint32_t period)
+static LW_APART uint32_t start_sample(struct lw_node *node, uint32_t period)
 {
-    struct lw_node *parent = lw_enter();
-    int32_t distance = parent->guess;
-    struct lw_node *node = lw_node_at(parent, distance);
-    if (LW_UNLIKELY(node->key != LW_LOAD(site->key) || node->countdown == 0))
-        return lw_scope_open_site(parent, site, name, LW_NODE_BLOCK, period);
-    lw_scope_follow(parent, distance, node);
-    node->countdown--;
-    LW_STORE(node->tally.untimed, node->tally.untimed + 1);
-    lw_leave(node);
-    return node->tag;
+    lw_scope_draw_gap(node, period);
+    return start(node);
 }
 
-HOT void lapwing_scope_close_(uint32_t token)
+LW_HOT uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *name, uint32_t period)
 {
-    struct lw_node *node = lw_enter();
-    if (LW_UNLIKELY(node->tag != token)) {
-        lw_scope_close_block(node, token);
-    } else if (node->tally.sequence & 1) {
-        finish_and_leave(node);
-    } else if (LW_UNLIKELY(LW_LOAD(node->voided))) {
-        lw_scope_finish(node, 0);
-    } else {
-        LW_STORE(node->tally.untimed, node->tally.untimed + 1);
-        lw_leave(lw_node_parent(node));
-    }
+    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
+        return lw_scope_open_site(site, name, period, LW_NODE_BLOCK);
+    if (LW_UNLIKELY(lw_scope_is_due(node)))
+        return start_sample(node, period);
+    lw_move(&node->inside);
+    LW_STORE(node->tally.untimed, node->tally.untimed | 1);
+    return node->token;
 }
 
-HOT void lapwing_scope_end_(void)
+/* Ends a call and adds its event, leaving the thread busy. Or changes nothing, and returns false.
+ */
+static inline bool try_end_traced(struct lw_node *node, uint64_t now)
 {
-    struct lw_node *node = lw_enter();
-    if (LW_UNLIKELY(!is_fast_pair(node)))
-        lw_scope_end_pair(node);
+    lw_move(LW_BUSY);
+    struct lw_segment *segment = lw_local.segment;
+    uint64_t began = node->start;
+    uint64_t length = now - began;
+    if (LW_UNLIKELY(segment->count == segment->capacity || !node->label || length > UINT32_MAX ||
+                    !lw_tally_try_end(&node->tally, node->tally.sequence, length)))
+        return false;
+    lw_timeline_put(segment, (struct lw_event){began, (uint32_t)length, node->label});
+    return true;
+}
+
+static LW_APART void finish_traced(struct lw_node *node)
+{
+    uint64_t now = lw_os_counter();
+    if (LW_UNLIKELY(!try_end_traced(node, now)))
+        lw_scope_finish(node, now);
     else
-        finish_and_leave(node);
+        lw_move(&node->after);
 }
 
-HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
+static inline void finish(struct lw_node *node, uint64_t sequence)
 {
-    struct lw_node *node = lw_enter();
-    struct lw_node *parent = lw_node_parent(node);
-    int32_t distance = parent->guess;
-    struct lw_node *sibling = lw_node_at(parent, distance);
-    if (LW_UNLIKELY(!is_fast_pair(node) || sibling->key != LW_LOAD(site->key) ||
-                    !is_fast_pair(sibling))) {
-        lw_scope_next(node, site, name);
+    if (LW_UNLIKELY(LW_LOAD(lw_timeline_on))) {
+        finish_traced(node);
         return;
     }
     uint64_t now = lw_os_counter();
-    if (LW_UNLIKELY(!lw_tally_try_add(node, now - node->start))) {
-        lw_scope_next(node, site, name);
+    if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, sequence, now - node->start)))
+        lw_scope_finish(node, now);
+    else
+        lw_move(&node->after);
+}
+
+static inline void close_block(struct lw_node *node, uint32_t token)
+{
+    uint64_t sequence = node->tally.sequence;
+    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(sequence & 1)))
+        lw_scope_close_block(token);
+    else
+        finish(node, sequence);
+}
+
+LW_HOT void lapwing_scope_close_(uint32_t token)
+{
+    close_block(lw_node_open_at(lw_cursor()), token);
+}
+
+LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
+{
+    struct lw_node *node = lw_node_open_at(lw_cursor());
+    uint64_t untimed = node->tally.untimed;
+    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(untimed & 1))) {
+        close_block(node, token);
         return;
     }
-    lw_scope_follow(parent, distance, sibling);
-    lw_scope_start_timed(sibling, now);
-    lw_leave(sibling);
+    LW_STORE(node->tally.untimed, untimed + 1);
+    lw_move(&node->after);
+}
+
+LW_HOT void lapwing_scope_end_(void)
+{
+    struct lw_node *node = lw_node_open_at(lw_cursor());
+    uint64_t sequence = node->tally.sequence;
+    if (LW_UNLIKELY((LW_LOAD(node->valid) & (LW_TOKEN_SLOW | LW_KIND_MASK)) != LW_NODE_PAIR ||
+                    !(sequence & 1)))
+        lw_scope_end_pair();
+    else
+        finish(node, sequence);
+}
+
+static inline void start_at(struct lw_node *node, uint64_t now)
+{
+    lw_move(&node->inside);
+    lw_scope_start_timed(node, now);
+}
+
+static LW_APART void finish_then_start(struct lw_node *node, struct lw_node *sibling, uint64_t now)
+{
+    lw_scope_finish(node, now);
+    start_at(sibling, now);
+}
+
+static LW_APART void next_traced(struct lw_node *node, struct lw_node *sibling)
+{
+    uint64_t now = lw_os_counter();
+    if (LW_UNLIKELY(!try_end_traced(node, now)))
+        finish_then_start(node, sibling, now);
+    else
+        start_at(sibling, now);
+}
+
+/* The site's key has no kind: the sibling's is that of the token which will close it. */
+LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
+{
+    struct lw_node *node = lw_node_open_at(lw_cursor());
+    struct lw_node *sibling = lw_node_guessed_at(&node->after);
+    uint32_t token = node->token;
+    uint64_t sequence = node->tally.sequence;
+    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(sequence & 1) ||
+                    sibling->key != (LW_LOAD(site->key) | (token & LW_KIND_MASK)))) {
+        lw_scope_next(site, name);
+    } else if (LW_UNLIKELY(LW_LOAD(lw_timeline_on))) {
+        next_traced(node, sibling);
+    } else {
+        uint64_t now = lw_os_counter();
+        if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, sequence, now - node->start)))
+            finish_then_start(node, sibling, now);
+        else
+            start_at(sibling, now);
+    }
 }

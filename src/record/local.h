@@ -10,6 +10,9 @@
 
 #define LW_HIDDEN __attribute__((visibility("hidden")))
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define LW_HOT __attribute__((hot, aligned(64)))
+/* Out of line, so that a fast path which jumps to it saves no registers. */
+#define LW_APART __attribute__((hot, noinline))
 
 /* glibc keeps a little static TLS even for a library that is dlopened; musl keeps none. */
 #ifdef __GLIBC__
@@ -19,9 +22,11 @@
 #endif
 
 struct lw_local {
-    struct lw_node *current; /* The innermost open scope, the root, or a stand-in. */
+    struct lw_link *cursor; /* Where the thread is among its scopes, or a stand-in. */
+    struct lw_segment *segment;
+    lw_ref *recent_stats;
     struct lw_thread *thread;
-    struct lw_node *resume;   /* While dropping: the innermost scope that is recorded. */
+    struct lw_link *resume;   /* While dropping: the last place that was recorded. */
     uint32_t dropped_depth;   /* While dropping: how many scopes are open below it. */
     uint32_t inherited_pairs; /* Begun before a fork, so that their ENDs are not stray. */
 };
@@ -29,31 +34,38 @@ struct lw_local {
 extern LW_HIDDEN _Thread_local struct lw_local lw_local LW_TLS_MODEL;
 
 /* No key or token matches a stand-in, and nothing writes to one. */
-extern LW_HIDDEN struct lw_node lw_unattached; /* The thread has no tree. */
-extern LW_HIDDEN struct lw_node lw_busy;       /* The thread is inside the recorder. */
-extern LW_HIDDEN struct lw_node lw_dropping; /* It is inside a scope that could not be recorded. */
+extern LW_HIDDEN struct lw_node lw_unattached, lw_busy, lw_dropping;
+#define LW_UNATTACHED (&lw_unattached.inside) /* The thread has no tree. */
+#define LW_BUSY (&lw_busy.inside)             /* It is inside the recorder. */
+#define LW_DROPPING (&lw_dropping.inside)     /* It is inside a scope that was not recorded. */
 
-/* The key of every root and stand-in. A site's is 0, 1, or has its top bit set. */
-#define LW_KEY_NONE 2
+/* The key of every root and stand-in. A site's is under 16, or has its top bit set. */
+#define LW_KEY_NONE 16
 
-/* Marks the thread busy, so that a signal handler's scopes keep out until lw_leave. */
-static inline struct lw_node *lw_enter(void)
+static inline struct lw_link *lw_cursor(void)
 {
-    struct lw_node *current = LW_LOAD(lw_local.current);
-    LW_STORE(lw_local.current, &lw_busy);
-    LW_IN_ORDER();
-    return current;
+    return LW_LOAD(lw_local.cursor);
 }
 
-static inline void lw_leave(struct lw_node *current)
+/* Moves the cursor in program order, as a signal handler on this thread sees it. */
+static inline void lw_move(struct lw_link *cursor)
 {
     LW_IN_ORDER();
-    LW_STORE(lw_local.current, current);
+    LW_STORE(lw_local.cursor, cursor);
+    LW_IN_ORDER();
+}
+
+/* Marks the thread busy, so that a signal handler's scopes keep out until the next lw_move. */
+static inline struct lw_link *lw_enter(void)
+{
+    struct lw_link *cursor = lw_cursor();
+    lw_move(LW_BUSY);
+    return cursor;
 }
 
 static inline bool lw_is_busy(void)
 {
-    return LW_LOAD(lw_local.current) == &lw_busy;
+    return lw_cursor() == LW_BUSY;
 }
 
 #endif

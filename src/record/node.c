@@ -1,7 +1,5 @@
 #include "record/node.h"
 
-#include "format/name.h"
-#include "record/clock.h"
 #include "record/thread.h"
 
 /* Sizes double from here in a way that fills an extent, less its head. */
@@ -49,6 +47,7 @@ bool lw_node_plant_root(struct lw_thread *thread)
     if (!root)
         return false;
     root->key = LW_KEY_NONE;
+    root->valid = LW_TOKEN_SLOW;
     thread->root = thread->newest_node = lw_ref_of(root);
     thread->node_count = 1;
     return resize_table(thread, FIRST_TABLE_SIZE);
@@ -65,12 +64,12 @@ static struct lw_node *prepare(struct lw_thread *thread, struct lw_node *parent,
     struct lw_node *root = lw_at(thread->root);
     node->key = key;
     node->kind = key & LW_KIND_MASK;
-    node->tag = (lw_tag_depth(parent->tag) + 1) << LW_TAG_DEPTH_SHIFT | node->kind |
-                (lw_clock_source == LW_CLOCK_MONOTONIC ? LW_TAG_SLOW : 0);
+    node->token = lw_token(lw_token_depth(parent->token) + 1, node->kind);
+    node->valid = lw_node_validity(node);
     /* Until there is a real guess, guess the root, which no key matches. */
-    node->guess = lw_node_distance(node, root);
-    node->follower = lw_node_distance(parent, root);
-    node->to_parent = lw_node_distance(node, parent);
+    node->inside.next = lw_node_distance(&node->inside, root);
+    node->after.next = lw_node_distance(&node->after, root);
+    node->after.open = lw_node_distance(&node->after, parent);
     node->index = thread->node_count++;
     node->parent_index = parent->index;
     node->name_length = (uint16_t)length;
@@ -87,23 +86,39 @@ static struct lw_node *publish(struct lw_thread *thread, struct lw_node *node)
     return node;
 }
 
-struct lw_node *lw_node_create(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
-                               const char *name)
+static struct lw_node *prepare_named(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
+                                     const char *name)
 {
     name = lw_name_or_null(name);
-    size_t length = strnlen(name, LW_NAME_LIMIT + 1);
-    bool cut = length > LW_NAME_LIMIT;
-    struct lw_node *node =
-        prepare(thread, parent, key, name, cut ? lw_name_cut_length(name) : length);
+    size_t length = lw_name_kept_length(name);
+    struct lw_node *node = prepare(thread, parent, key, name, length);
     if (!node)
         return NULL;
-    if (cut)
+    node->name_cut = name[length] != '\0';
+    if (node->name_cut)
         lw_store_count(LW_INCIDENT_LONG_NAME);
-    node->name_cut = cut;
     node->first_call = lw_ticks();
     /* Threads are often named just after they start. */
     lw_thread_note_name(thread);
-    return publish(thread, node);
+    return node;
+}
+
+struct lw_node *lw_node_create(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
+                               const char *name)
+{
+    struct lw_node *node = prepare_named(thread, parent, key, name);
+    return node ? publish(thread, node) : NULL;
+}
+
+struct lw_node *lw_node_create_lap(struct lw_node *parent, uint64_t key, const char *name,
+                                   uint32_t number, bool later_laps)
+{
+    struct lw_node *node = prepare_named(lw_local.thread, parent, key, name);
+    if (!node)
+        return NULL;
+    node->lap = number;
+    node->later_laps = later_laps;
+    return publish(lw_local.thread, node);
 }
 
 struct lw_node *lw_node_copy(struct lw_thread *thread, struct lw_node *parent,
@@ -114,5 +129,9 @@ struct lw_node *lw_node_copy(struct lw_thread *thread, struct lw_node *parent,
         return NULL;
     node->name_cut = model->name_cut;
     node->first_call = model->first_call;
+    node->lap = model->lap;
+    node->later_laps = model->later_laps;
+    node->removed = model->removed;
+    node->valid = model->valid;
     return publish(thread, node);
 }

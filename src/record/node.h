@@ -2,24 +2,31 @@
 #ifndef LW_RECORD_NODE_H
 #define LW_RECORD_NODE_H
 
+#include "format/name.h"
+#include "record/clock.h"
 #include "record/store.h"
 #include "stats/hash.h"
 
 #include <lapwing/scope.h>
 
-/* A tag is a node's depth, then a flag, then its kind. Without the flag it is the token that
- * closes the node. The flag keeps a node off the fast paths, which read the cycle counter. */
+/* A token closes a node: its depth, then a flag, then LW_NODE_PAIR or LW_NODE_BLOCK. A node's
+ * `valid` is its token, with the flag set if it must keep off the fast paths. */
 enum {
     LW_KIND_MASK = 15,
-    LW_TAG_SLOW = 16,
-    LW_TAG_DEPTH_SHIFT = 5
+    LW_TOKEN_SLOW = 16,
+    LW_TOKEN_DEPTH_SHIFT = 5
 };
 
 #define LW_KEY_MARK (1ULL << 63)
 
-static inline uint32_t lw_tag_depth(uint32_t tag)
+static inline uint32_t lw_token(uint32_t depth, enum lw_node_kind kind)
 {
-    return tag >> LW_TAG_DEPTH_SHIFT;
+    return depth << LW_TOKEN_DEPTH_SHIFT | (kind == LW_NODE_PAIR ? LW_NODE_PAIR : LW_NODE_BLOCK);
+}
+
+static inline uint32_t lw_token_depth(uint32_t token)
+{
+    return token >> LW_TOKEN_DEPTH_SHIFT;
 }
 
 /* Siblings are told apart by key alone: 59 bits make a clash among a million a one in a million
@@ -37,20 +44,41 @@ static inline const char *lw_name_or_null(const char *name)
 /* The key for a name, cached in its site if it cannot vary. `site` may be null. */
 uint64_t lw_site_key(lapwing_site_ *site, const char *name, enum lw_node_kind kind);
 
-/* The hot path links nodes by distance, which spares it the block's address. */
-static inline struct lw_node *lw_node_at(struct lw_node *from, int32_t distance)
+/* The hot path finds nodes by distance, which spares it the block's address. */
+static inline struct lw_node *lw_node_at(struct lw_link *from, int32_t distance)
 {
     return (struct lw_node *)((lw_word *)from + distance);
 }
 
-static inline int32_t lw_node_distance(const struct lw_node *from, const struct lw_node *to)
+static inline int32_t lw_node_distance(const struct lw_link *from, const struct lw_node *to)
 {
     return (int32_t)((const lw_word *)to - (const lw_word *)from);
 }
 
+static inline struct lw_node *lw_node_open_at(struct lw_link *cursor)
+{
+    return lw_node_at(cursor, cursor->open);
+}
+
+static inline struct lw_node *lw_node_guessed_at(struct lw_link *cursor)
+{
+    return lw_node_at(cursor, LW_LOAD(cursor->next));
+}
+
 static inline struct lw_node *lw_node_parent(struct lw_node *node)
 {
-    return lw_node_at(node, node->to_parent);
+    return lw_node_open_at(&node->after);
+}
+
+/* The fast paths read the cycle counter, and know nothing of laps. */
+static inline bool lw_node_is_slow(const struct lw_node *node)
+{
+    return lw_clock_source == LW_CLOCK_MONOTONIC || node->kind == LW_NODE_LAP;
+}
+
+static inline uint32_t lw_node_validity(const struct lw_node *node)
+{
+    return node->token | (lw_node_is_slow(node) ? LW_TOKEN_SLOW : 0);
 }
 
 static inline lw_ref *lw_node_chain(const struct lw_thread *thread, const struct lw_node *parent,
@@ -75,6 +103,17 @@ static inline struct lw_node *lw_node_find(const struct lw_thread *thread, struc
 /* Adds a child, whose kind is in its key. Null when there is no room. */
 struct lw_node *lw_node_create(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
                                const char *name);
+
+static inline struct lw_node *lw_node_find_or_create(struct lw_node *parent, uint64_t key,
+                                                     const char *name)
+{
+    struct lw_node *node = lw_node_find(lw_local.thread, parent, key);
+    return node ? node : lw_node_create(lw_local.thread, parent, key, name);
+}
+
+/* Adds a child for lap `number`, or with `later_laps` for that and all higher numbers. */
+struct lw_node *lw_node_create_lap(struct lw_node *parent, uint64_t key, const char *name,
+                                   uint32_t number, bool later_laps);
 
 /* Adds a child like `model`, a node of another tree. */
 struct lw_node *lw_node_copy(struct lw_thread *thread, struct lw_node *parent,

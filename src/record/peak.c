@@ -67,6 +67,15 @@ void lw_peak_count_own(int64_t change)
         LW_STORE(lw_header->own_bytes, (uint64_t)peak.own);
 }
 
+void *lw_peak_allocate_own(size_t bytes)
+{
+    lw_peak_check();
+    void *pages = lw_os_pages_allocate(bytes);
+    if (pages)
+        lw_peak_count_own((int64_t)bytes);
+    return pages;
+}
+
 void lw_peak_watch_begin(struct lw_peak_watch *watch)
 {
     lw_peak_check();

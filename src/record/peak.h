@@ -6,6 +6,8 @@
 
 #include "format/layout.h"
 
+#include <stddef.h>
+
 struct lw_peak_watch {
     struct lw_peak_watch *next;
     struct lw_rss_span rss; /* Complete after lw_peak_watch_end. */
@@ -20,6 +22,9 @@ void lw_peak_check(void);
 
 /* Call lw_peak_check, then map or unmap resident pages of our own, then say how many here. */
 void lw_peak_count_own(int64_t change);
+
+/* Zeroed pages outside the recording that count as our own. Null on failure. */
+void *lw_peak_allocate_own(size_t bytes);
 
 /* In a forked child. */
 void lw_peak_forget(void);

@@ -40,7 +40,7 @@ static struct lw_phase_record *find_or_create(const char *name)
 {
     char shown[LW_CUT_NAME_BYTES];
     if (strlen(name) > LW_NAME_LIMIT)
-        name = lw_name_show_cut(shown, name, lw_name_cut_length(name),
+        name = lw_name_show_cut(shown, name, lw_name_kept_length(name),
                                 lw_key(lw_hash_text(name), LW_NODE_BLOCK));
     size_t length = strlen(name);
     lw_ref *link = &phases.chains[lw_hash_bytes(name, length, 0) % CHAINS];
@@ -92,11 +92,15 @@ static struct lw_run_block *add_block(struct lw_phase_record *record, struct lw_
 static void keep_run(struct lw_phase_record *record, int64_t run_ns)
 {
     struct lw_run_block *block = record->newest_runs ? lw_at(record->newest_runs) : NULL;
+    if (block && block->count == block->capacity && block->next) { /* Emptied by a reset. */
+        record->newest_runs = block->next;
+        block = lw_at(block->next);
+    }
     if (!block || block->count == block->capacity)
         block = add_block(record, block);
     if (!block)
         return;
-    block->run_ns[block->count] = run_ns;
+    LW_STORE(block->run_ns[block->count], run_ns);
     LW_PUBLISH(block->count, block->count + 1);
 }
 
@@ -142,5 +146,30 @@ void lw_phase_log_usage(struct lw_phase_log log, const struct lw_phase_usage *us
     lw_rss_span_extend(&totals.rss, &usage->rss);
     commit(log.record, &totals);
     lw_store_anchor();
+    lw_store_unlock();
+}
+
+static void empty(struct lw_phase_record *record)
+{
+    commit(record, &(struct lw_phase_totals){.rss = LW_RSS_SPAN_UNKNOWN});
+    record->newest_runs = record->first_runs;
+    for (lw_ref ref = record->first_runs; ref;) {
+        struct lw_run_block *block = lw_at(ref);
+        LW_STORE(block->count, 0);
+        ref = block->next;
+    }
+    LW_STORE(record->was_reset, 1);
+}
+
+void lw_phase_log_reset(void)
+{
+    lw_store_lock();
+    for (size_t i = 0; i < CHAINS && phases.generation == lw_recorder_generation(); i++) {
+        for (lw_ref ref = phases.chains[i]; ref;) {
+            struct lw_phase_record *record = lw_at(ref);
+            empty(record);
+            ref = record->same_hash;
+        }
+    }
     lw_store_unlock();
 }

@@ -7,6 +7,7 @@
 #include "record/settings.h"
 #include "record/store.h"
 #include "record/thread.h"
+#include "record/timeline.h"
 #include "stats/hash.h"
 
 #include <pthread.h>
@@ -54,7 +55,8 @@ static void after_fork_in_child(void)
 {
     lw_store_unlock();
     uint32_t inherited_pairs = lw_scope_open_pairs();
-    lw_local = (struct lw_local){.current = &lw_unattached, .inherited_pairs = inherited_pairs};
+    lw_local = (struct lw_local){
+        .cursor = LW_UNATTACHED, .segment = &lw_no_segment, .inherited_pairs = inherited_pairs};
     lw_store_forget(false);
     lw_peak_forget();
     lw_notes_forget();
@@ -144,6 +146,7 @@ static bool start_for_program(void)
                      "scope. Record to a local disk or /dev/shm, and copy it afterwards.");
     }
     lw_settings_check(warn_of_setting);
+    lw_timeline_begin_recording();
     return true;
 }
 

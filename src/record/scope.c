@@ -1,128 +1,129 @@
 #include "record/scope.h"
 
-#include "record/clock.h"
 #include "record/settings.h"
 #include "record/tally.h"
 #include "record/thread.h"
+#include "record/timeline.h"
 
-/* The functions here take a position and give the next one; the entry points hand it to lw_leave.
- */
+/* With the thread busy, the functions here take its cursor and give the next one. */
 
-static bool is_scope(const struct lw_node *position)
+static uint32_t recorded_depth(struct lw_link *cursor)
 {
-    return lw_kind_is_scope(position->kind);
+    return lw_token_depth(lw_node_open_at(cursor)->token);
 }
 
-static uint32_t depth_of(const struct lw_node *position)
+static uint32_t depth_of(struct lw_link *cursor)
 {
-    return position == &lw_dropping ? lw_tag_depth(lw_local.resume->tag) + lw_local.dropped_depth
-                                    : lw_tag_depth(position->tag);
+    return cursor == LW_DROPPING ? recorded_depth(lw_local.resume) + lw_local.dropped_depth
+                                 : recorded_depth(cursor);
 }
 
 /* Everything inside a dropped scope is dropped with it, and counted for the same reason. */
-static struct lw_node *drop(struct lw_node *position)
+static struct lw_link *drop(struct lw_link *cursor)
 {
-    if (position != &lw_dropping) {
-        lw_local.resume = position;
+    if (cursor != LW_DROPPING) {
+        lw_local.resume = cursor;
         lw_local.dropped_depth = 0;
     }
     lw_local.dropped_depth++;
-    bool too_deep = lw_tag_depth(lw_local.resume->tag) >= lw_settings.max_depth;
+    bool too_deep = recorded_depth(lw_local.resume) >= lw_settings.max_depth;
     lw_store_count(too_deep ? LW_INCIDENT_TOO_DEEP : LW_INCIDENT_NO_ROOM);
-    return &lw_dropping;
+    return LW_DROPPING;
 }
 
-static struct lw_node *undrop(uint32_t levels)
+static struct lw_link *undrop(void)
 {
-    lw_local.dropped_depth -= levels;
-    return lw_local.dropped_depth ? &lw_dropping : lw_local.resume;
+    return --lw_local.dropped_depth ? LW_DROPPING : lw_local.resume;
 }
 
-static void learn_order(struct lw_node *parent, struct lw_node *node)
+static bool can_nest(struct lw_link *cursor)
 {
-    int32_t distance = lw_node_distance(parent, node);
-    if (parent->latest_child)
-        lw_node_at(parent, parent->latest_child)->follower = distance;
-    lw_scope_follow(parent, distance, node);
-}
-
-static struct lw_node *child_of(struct lw_node *parent, uint64_t key, const char *name)
-{
-    struct lw_node *node = lw_node_find(lw_local.thread, parent, key);
-    if (!node && lw_tag_depth(parent->tag) < lw_settings.max_depth)
-        node = lw_node_create(lw_local.thread, parent, key, name);
-    /* A node that is never guessed is never opened by a fast path. */
-    if (node && !(node->tag & LW_TAG_SLOW))
-        learn_order(parent, node);
-    return node;
-}
-
-/* Gaps are uniform around the period, so no rhythm in the workload can line up with them. */
-static bool should_time(struct lw_node *node, uint32_t period)
-{
-    if (period < 2)
-        return true;
-    if (node->countdown) {
-        node->countdown--;
-        return false;
-    }
-    uint64_t random = lw_hash_mix(lw_local.thread->random += 0x9e3779b97f4a7c15ULL);
-    uint64_t gaps = period < INT32_MAX ? 2ULL * period - 1 : UINT32_MAX;
-    node->countdown = (uint32_t)((random >> 32) * gaps >> 32);
-    return true;
+    return cursor != LW_UNATTACHED && cursor != LW_DROPPING &&
+           recorded_depth(cursor) < lw_settings.max_depth;
 }
 
 /* With a `now` of 0 it reads the clock itself, as late as it can. */
-static struct lw_node *open_child(struct lw_node *position, uint64_t key, const char *name,
+static struct lw_link *open_child(struct lw_link *cursor, uint64_t key, const char *name,
                                   uint32_t period, uint64_t now)
 {
-    if (position == &lw_unattached || position == &lw_dropping)
-        return drop(position);
-    struct lw_node *node = child_of(position, key, name);
+    struct lw_node *node =
+        can_nest(cursor) ? lw_node_find_or_create(lw_node_open_at(cursor), key, name) : NULL;
     if (!node)
-        return drop(position);
-    if (should_time(node, period))
-        lw_scope_start_timed(node, now ? now : lw_ticks());
-    else
+        return drop(cursor);
+    /* A node that is never guessed is never opened by a fast path. */
+    if (!lw_node_is_slow(node))
+        LW_STORE(cursor->next, lw_node_distance(cursor, node));
+    if (period >= 2 && !lw_scope_is_due(node)) {
         LW_STORE(node->tally.untimed, node->tally.untimed | 1);
-    return node;
-}
-
-/* Returns false, and leaves the thread as it was, if this call must record nothing. */
-static bool admit(struct lw_node **position)
-{
-    if (*position == &lw_busy) {
-        lw_store_count(LW_INCIDENT_REENTERED);
-        return false;
+        return &node->inside;
     }
-    struct lw_node *root = *position == &lw_unattached ? lw_thread_root() : NULL;
-    if (root)
-        *position = root;
-    if (LW_LOAD(lapwing_on_))
-        return true;
-    lw_leave(*position);
-    return false;
+    if (period >= 2)
+        lw_scope_draw_gap(node, period);
+    lw_scope_start_timed(node, now ? now : lw_ticks());
+    return &node->inside;
 }
 
-static uint32_t open_and_leave(struct lw_node *position, uint64_t key, const char *name,
-                               uint32_t period)
+/* Marks the thread busy and gives its cursor, or null if this call must record nothing. */
+static struct lw_link *admit(void)
 {
-    uint32_t token = (depth_of(position) + 1) << LW_TAG_DEPTH_SHIFT | LW_NODE_BLOCK;
-    lw_leave(open_child(position, key, name, period, 0));
+    struct lw_link *cursor = lw_enter();
+    if (cursor == LW_BUSY) {
+        lw_store_count(LW_INCIDENT_REENTERED);
+        return NULL;
+    }
+    struct lw_node *root = cursor == LW_UNATTACHED ? lw_thread_root() : NULL;
+    if (root)
+        cursor = &root->inside;
+    if (LW_LOAD(lapwing_on_))
+        return cursor;
+    lw_move(cursor);
+    return NULL;
+}
+
+static uint32_t move_into(struct lw_link *cursor)
+{
+    uint32_t token = lw_token(depth_of(cursor), LW_NODE_BLOCK);
+    lw_move(cursor);
     return token;
 }
 
-uint32_t lw_scope_open_site(struct lw_node *position, lapwing_site_ *site, const char *name,
-                            enum lw_node_kind kind, uint32_t period)
+uint32_t lw_scope_open_site(lapwing_site_ *site, const char *name, uint32_t period,
+                            enum lw_node_kind kind)
 {
-    if (!admit(&position))
-        return 0;
-    return open_and_leave(position, lw_site_key(site, name, kind), name, period);
+    struct lw_link *cursor = admit();
+    return cursor ? move_into(open_child(cursor, lw_site_key(site, name, kind), name, period, 0))
+                  : 0;
 }
 
-uint32_t lw_scope_open_key(struct lw_node *position, uint64_t key, const char *name)
+uint32_t lw_scope_open_key(uint64_t key, const char *name)
 {
-    return admit(&position) ? open_and_leave(position, key, name, 0) : 0;
+    struct lw_link *cursor = admit();
+    return cursor ? move_into(open_child(cursor, key, name, 0, 0)) : 0;
+}
+
+static struct lw_node *find_lap(struct lw_node *parent, uint64_t name_key, const char *name,
+                                uint64_t number)
+{
+    bool later = number > lw_settings.max_laps;
+    uint32_t shown = (uint32_t)(later ? lw_settings.max_laps + 1 : number);
+    uint64_t key = lw_key(lw_hash_mix(name_key + shown), LW_NODE_LAP);
+    struct lw_node *node = lw_node_find(lw_local.thread, parent, key);
+    return node ? node : lw_node_create_lap(parent, key, name, shown, later);
+}
+
+uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name, uint64_t number)
+{
+    struct lw_link *cursor = admit();
+    if (!cursor)
+        return 0;
+    uint64_t key = lw_site_key(site, name, LW_NODE_LAP);
+    struct lw_node *node =
+        can_nest(cursor) ? find_lap(lw_node_open_at(cursor), key, name, number) : NULL;
+    if (!node)
+        return move_into(drop(cursor));
+    LW_STORE(node->lap_in_call, number < UINT32_MAX ? (uint32_t)number : UINT32_MAX);
+    lw_scope_start_timed(node, lw_ticks());
+    return move_into(&node->inside);
 }
 
 static uint64_t elapsed(const struct lw_node *node, uint64_t now)
@@ -133,115 +134,140 @@ static uint64_t elapsed(const struct lw_node *node, uint64_t now)
     return 0;
 }
 
-static struct lw_node *finish(struct lw_node *node, uint64_t now)
+static struct lw_link *finish(struct lw_link *cursor, uint64_t now)
 {
+    if (cursor == LW_DROPPING)
+        return undrop();
+    struct lw_node *node = lw_node_open_at(cursor);
     if (node->tally.sequence & 1) {
-        lw_tally_add(lw_local.thread, node, elapsed(node, now));
-    } else {
+        uint64_t length = elapsed(node, now);
+        lw_tally_add(lw_local.thread, node, length);
+        lw_timeline_add_scope(node, length, 0);
+    } else if (node->tally.untimed & 1) {
         lw_tally_revive(node);
         LW_STORE(node->tally.untimed, node->tally.untimed + 1);
     }
-    return lw_node_parent(node);
+    return &node->after;
 }
 
-static struct lw_node *abandon(struct lw_node *node, uint64_t now)
+static struct lw_link *abandon(struct lw_link *cursor, uint64_t now)
 {
+    if (cursor == LW_DROPPING)
+        return undrop();
+    struct lw_node *node = lw_node_open_at(cursor);
     struct lw_tally *tally = &node->tally;
     lw_tally_revive(node);
-    uint64_t lasted = tally->sequence & 1 ? elapsed(node, now) : 0;
+    bool timed = tally->sequence & 1;
+    uint64_t lasted = timed ? elapsed(node, now) : 0;
     LW_STORE(tally->sequence, tally->sequence & ~1ULL);
     LW_STORE(tally->untimed, tally->untimed & ~1ULL);
-    LW_ADD(tally->abandoned_ticks, lasted);
-    LW_ADD(tally->abandoned, 1);
-    return lw_node_parent(node);
+    LW_ADD(tally->unended_ticks, lasted);
+    LW_ADD(tally->unended, 1);
+    if (timed)
+        lw_timeline_add_scope(node, lasted, LW_EVENT_UNENDED);
+    return &node->after;
 }
 
-static struct lw_node *abandon_below(struct lw_node *position, uint32_t depth, uint64_t now)
+static struct lw_link *abandon_below(struct lw_link *cursor, uint32_t depth, uint64_t now)
 {
-    if (position == &lw_dropping && depth_of(position) > depth) {
-        uint32_t levels = depth_of(position) - depth;
-        position = undrop(levels < lw_local.dropped_depth ? levels : lw_local.dropped_depth);
-    }
-    while (depth_of(position) > depth)
-        position = abandon(position, now);
-    return position;
+    while (depth_of(cursor) > depth)
+        cursor = abandon(cursor, now);
+    return cursor;
 }
 
-void lw_scope_finish(struct lw_node *position, uint64_t now)
+/* LW_NODE_BLOCK or LW_NODE_PAIR for the innermost recorded scope, and 0 if there is none. */
+static enum lw_node_kind closer_of(struct lw_link *cursor)
 {
-    lw_leave(finish(position, now));
+    return lw_node_open_at(cursor)->token & LW_KIND_MASK;
+}
+
+void lw_scope_finish(struct lw_node *node, uint64_t now)
+{
+    lw_move(LW_BUSY);
+    lw_move(finish(&node->inside, now));
 }
 
 /* A block that was opened before a fork is deeper than anything open here, and closes nothing. */
-void lw_scope_close_block(struct lw_node *position, uint32_t token)
+void lw_scope_close_block(uint32_t token)
 {
-    uint32_t depth = lw_tag_depth(token);
-    bool is_untimed = depth_of(position) == depth && !(position->tally.sequence & 1);
+    struct lw_link *cursor = lw_enter();
+    uint32_t depth = lw_token_depth(token);
+    bool is_untimed = depth_of(cursor) == depth && lw_node_open_at(cursor)->tally.untimed & 1;
     uint64_t now = is_untimed ? 0 : lw_ticks();
-    position = abandon_below(position, depth, now);
-    if (depth_of(position) == depth) {
-        if (position == &lw_dropping)
-            position = undrop(1);
-        else if (position->kind == LW_NODE_BLOCK)
-            position = finish(position, now);
-    }
-    lw_leave(position);
+    cursor = abandon_below(cursor, depth, now);
+    if (depth_of(cursor) == depth && closer_of(cursor) != LW_NODE_PAIR)
+        cursor = finish(cursor, now);
+    lw_move(cursor);
 }
 
-static void count_stray_end(const struct lw_node *position)
+static void count_stray_end(struct lw_link *cursor)
 {
-    if (!is_scope(position) && lw_local.inherited_pairs)
+    if (!closer_of(cursor) && lw_local.inherited_pairs)
         lw_local.inherited_pairs--;
     else
         lw_store_count(LW_INCIDENT_STRAY_END);
 }
 
 /* An END never closes a block's scope: that would cut it short and misplace all that follows. */
-void lw_scope_end_pair(struct lw_node *position)
+void lw_scope_end_pair(void)
 {
-    if (position == &lw_busy)
-        return;
-    if (position == &lw_dropping)
-        position = undrop(1);
-    else if (position->kind == LW_NODE_PAIR)
-        position = finish(position, lw_ticks());
-    else if (position == &lw_unattached && lw_local.inherited_pairs)
+    if (lw_cursor() == LW_UNATTACHED && lw_local.inherited_pairs) {
         lw_local.inherited_pairs--;
-    else if (admit(&position))
-        count_stray_end(position);
-    lw_leave(position);
+        return;
+    }
+    struct lw_link *cursor = lw_is_busy() ? NULL : admit();
+    if (!cursor)
+        return;
+    if (cursor == LW_DROPPING || closer_of(cursor) == LW_NODE_PAIR)
+        cursor = finish(cursor, lw_ticks());
+    else
+        count_stray_end(cursor);
+    lw_move(cursor);
 }
 
 /* The sibling is of the same kind, so a block closes it if it would have closed the first. */
-void lw_scope_next(struct lw_node *position, lapwing_site_ *site, const char *name)
+void lw_scope_next(lapwing_site_ *site, const char *name)
 {
-    if (!admit(&position))
+    struct lw_link *cursor = admit();
+    if (!cursor)
         return;
     uint64_t now = lw_ticks();
-    enum lw_node_kind kind = position->kind == LW_NODE_BLOCK ? LW_NODE_BLOCK : LW_NODE_PAIR;
-    if (position == &lw_dropping)
-        position = undrop(1);
-    else if (is_scope(position))
-        position = finish(position, now);
+    enum lw_node_kind kind = closer_of(cursor) == LW_NODE_BLOCK ? LW_NODE_BLOCK : LW_NODE_PAIR;
+    if (depth_of(cursor))
+        cursor = finish(cursor, now);
     else
-        count_stray_end(position);
-    lw_leave(open_child(position, lw_site_key(site, name, kind), name, 0, now));
+        count_stray_end(cursor);
+    lw_move(open_child(cursor, lw_site_key(site, name, LW_NODE_ROOT) | kind, name, 0, now));
 }
 
 void lw_scope_abandon_all(void)
 {
-    lw_leave(abandon_below(lw_enter(), 0, lw_ticks()));
+    lw_move(abandon_below(lw_enter(), 0, lw_ticks()));
+}
+
+uint32_t lw_scope_depth(void)
+{
+    return depth_of(lw_cursor());
+}
+
+void lw_scope_unwind(uint32_t depth)
+{
+    struct lw_link *cursor = lw_enter();
+    uint64_t now = lw_ticks();
+    while (depth_of(cursor) > depth)
+        cursor = finish(cursor, now);
+    lw_move(cursor);
 }
 
 uint32_t lw_scope_open_pairs(void)
 {
-    struct lw_node *position = LW_LOAD(lw_local.current);
+    struct lw_link *cursor = lw_cursor();
     uint32_t pairs = lw_local.inherited_pairs;
-    if (position == &lw_dropping) {
+    if (cursor == LW_DROPPING) {
         pairs += lw_local.dropped_depth;
-        position = lw_local.resume;
+        cursor = lw_local.resume;
     }
-    for (; is_scope(position); position = lw_node_parent(position))
-        pairs += position->kind == LW_NODE_PAIR;
+    for (; closer_of(cursor); cursor = &lw_node_open_at(cursor)->after)
+        pairs += closer_of(cursor) == LW_NODE_PAIR;
     return pairs;
 }

@@ -1,17 +1,8 @@
-/* Opening and closing scopes in every case that the fast paths pass on.
- * A `position` is what lw_enter gave: those calls find the thread busy, and leave it not. */
+/* Opening and closing scopes in every case that the fast paths pass on. */
 #ifndef LW_RECORD_SCOPE_H
 #define LW_RECORD_SCOPE_H
 
 #include "record/node.h"
-
-/* Makes `node` the latest child of `parent`, and guesses that its old follower comes next. */
-static inline void lw_scope_follow(struct lw_node *parent, int32_t distance,
-                                   const struct lw_node *node)
-{
-    parent->latest_child = distance;
-    parent->guess = node->follower;
-}
 
 static inline void lw_scope_start_timed(struct lw_node *node, uint64_t now)
 {
@@ -19,20 +10,42 @@ static inline void lw_scope_start_timed(struct lw_node *node, uint64_t now)
     LW_PUBLISH(node->tally.sequence, node->tally.sequence | 1);
 }
 
+/* Whether sampling should time the next call. */
+static inline bool lw_scope_is_due(const struct lw_node *node)
+{
+    return (int32_t)((uint32_t)node->tally.untimed - node->due) >= 0;
+}
+
+/* Gaps are uniform around the period, so no rhythm in the workload can line up with them. */
+static inline void lw_scope_draw_gap(struct lw_node *node, uint32_t period)
+{
+    const uint32_t longest_period = 1 << 28;
+    uint64_t choices = period < 2 ? 0 : 2 * (period < longest_period ? period : longest_period) - 1;
+    uint64_t random = lw_hash_mix(lw_local.thread->random += 0x9e3779b97f4a7c15ULL);
+    node->due = (uint32_t)(node->tally.untimed + 2 * ((random >> 32) * choices >> 32));
+}
+
 /* These return the token that closes the scope, or 0. A `period` under 2 times every call. */
-uint32_t lw_scope_open_site(struct lw_node *position, lapwing_site_ *site, const char *name,
-                            enum lw_node_kind kind, uint32_t period);
-uint32_t lw_scope_open_key(struct lw_node *position, uint64_t key, const char *name);
+uint32_t lw_scope_open_site(lapwing_site_ *site, const char *name, uint32_t period,
+                            enum lw_node_kind kind);
+uint32_t lw_scope_open_key(uint64_t key, const char *name);
 
-void lw_scope_close_block(struct lw_node *position, uint32_t token);
-void lw_scope_end_pair(struct lw_node *position);
-void lw_scope_next(struct lw_node *position, lapwing_site_ *site, const char *name);
+/* As lw_scope_open_key, by way of the fast path. */
+uint32_t lw_scope_open_known(uint64_t key, const char *name);
 
-/* Ends the timed call of `position` at `now`. */
-void lw_scope_finish(struct lw_node *position, uint64_t now);
+void lw_scope_close_block(uint32_t token);
+void lw_scope_end_pair(void);
+void lw_scope_next(lapwing_site_ *site, const char *name);
+
+/* Ends the timed call of the innermost open scope at `now`. */
+void lw_scope_finish(struct lw_node *node, uint64_t now);
 
 /* Leaves every open scope of this thread as never ended. */
 void lw_scope_abandon_all(void);
+
+/* How many scopes this thread has open, and ending all but that many. */
+uint32_t lw_scope_depth(void);
+void lw_scope_unwind(uint32_t depth);
 
 /* How many LAPWING_BEGINs of this thread await their END. */
 uint32_t lw_scope_open_pairs(void);

@@ -23,6 +23,9 @@ static const struct setting {
     {"LAPWING_MAX_DEPTH", &lw_settings.max_depth, 1024, 1, 1000000, "a number from 1 to 1000000"},
     {"LAPWING_KEEP_THREADS", &lw_settings.keep_threads, 64, 0, 1000000,
      "a number from 0 to 1000000"},
+    {"LAPWING_MAX_LAPS", &lw_settings.max_laps, 16, 0, 1000000, "a number from 0 to 1000000"},
+    {"LAPWING_TIMELINE", &lw_settings.timeline, 0, LW_TIMELINE_LEAST, LW_TIMELINE_MOST,
+     "a size from 64K to 7G, such as 64M"},
 };
 
 static bool parse_count(const char *text, uint64_t *count, char **rest)
@@ -53,7 +56,8 @@ static bool read_setting(const struct setting *setting, uint64_t *value)
 {
     const char *text = lw_os_setting(setting->name);
     bool usable =
-        text && lw_parse_size(text, value) && *value >= setting->least && *value <= setting->most;
+        text && lw_parse_size(text, value) &&
+        (*value == setting->standard || (*value >= setting->least && *value <= setting->most));
     if (!usable)
         *value = setting->standard;
     return usable || !text;
@@ -76,6 +80,11 @@ void lw_settings_read(void)
     lw_settings_locate_output();
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         read_setting(&settings[i], settings[i].value);
+}
+
+uint64_t lw_settings_timeline_room(void)
+{
+    return lw_settings.timeline > 256 * MIB ? lw_settings.timeline : 256 * MIB;
 }
 
 void lw_settings_check(void (*complain)(const char *message))

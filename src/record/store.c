@@ -18,12 +18,12 @@ enum {
 struct lw_header *lw_header;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct lw_node *holder_position;
+static struct lw_link *holder_cursor;
 static int holder_errno, holder_cancel_state;
 
 static struct {
     struct lw_os_mapping mapping;
-    size_t used;
+    size_t used, used_by_timeline;
     bool cannot_grow;
     lw_ref free_extents[EXTENT_ORDERS];
 } store;
@@ -33,10 +33,10 @@ static uint64_t early_incidents[LW_INCIDENT_KINDS];
 
 void lw_store_lock(void)
 {
-    struct lw_node *position = lw_enter();
+    struct lw_link *cursor = lw_enter();
     int saved_errno = errno;
     pthread_mutex_lock(&mutex);
-    holder_position = position;
+    holder_cursor = cursor;
     holder_errno = saved_errno;
     /* The holder may open files, and must not be cancelled there. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
@@ -44,13 +44,13 @@ void lw_store_lock(void)
 
 void lw_store_unlock(void)
 {
-    struct lw_node *position = holder_position;
+    struct lw_link *cursor = holder_cursor;
     int saved_errno = holder_errno;
     int cancel_state = holder_cancel_state;
     pthread_mutex_unlock(&mutex);
     pthread_setcancelstate(cancel_state, &cancel_state);
     errno = saved_errno;
-    lw_leave(position);
+    lw_move(cursor);
 }
 
 void lw_store_count(enum lw_incident incident)
@@ -63,6 +63,12 @@ void lw_store_count(enum lw_incident incident)
 bool lw_store_is_full(void)
 {
     return LW_LOAD(full);
+}
+
+void lw_store_advance_epoch(void)
+{
+    LW_PUBLISH(lw_header->epoch, lw_header->epoch + 1);
+    LW_IN_ORDER();
 }
 
 static size_t round_up(size_t bytes, size_t unit)
@@ -84,7 +90,10 @@ static int resize(size_t size)
 
 static bool grow_to_hold(size_t needed)
 {
-    size_t limit = store.mapping.reserved / GROWTH_UNIT * GROWTH_UNIT;
+    size_t limit = lw_settings.memory_limit + lw_header->timeline.limit;
+    limit = round_up(limit > needed ? limit : needed, GROWTH_UNIT);
+    if (limit > store.mapping.reserved)
+        limit = store.mapping.reserved / GROWTH_UNIT * GROWTH_UNIT;
     if (store.cannot_grow || needed > limit)
         return false;
     size_t step = store.mapping.size / 8 < LARGEST_GROWTH ? store.mapping.size / 8 : LARGEST_GROWTH;
@@ -104,7 +113,9 @@ int lw_store_open(const char *folder, int64_t pid, uint64_t file_id)
 {
     char name[64];
     snprintf(name, sizeof name, "%" PRId64 "-%016" PRIx64 LW_FILE_SUFFIX, pid, file_id);
-    int error = lw_os_mapping_create(&store.mapping, folder, name, lw_settings.memory_limit);
+    int error =
+        lw_os_mapping_create(&store.mapping, folder, name,
+                             lw_settings.memory_limit + lw_settings_timeline_room() + GROWTH_UNIT);
     if (!error)
         error = resize(GROWTH_UNIT);
     if (error)
@@ -129,7 +140,7 @@ void lw_store_forget(bool remove_file)
     full = false;
 }
 
-void *lw_store_allocate(size_t bytes)
+static void *take(size_t bytes)
 {
     size_t end = store.used + round_up(bytes, LW_CACHE_LINE);
     if (end > store.mapping.size && !grow_to_hold(end))
@@ -137,6 +148,19 @@ void *lw_store_allocate(size_t bytes)
     void *place = store.mapping.base + store.used;
     store.used = end;
     return place;
+}
+
+void *lw_store_allocate(size_t bytes)
+{
+    return store.used - store.used_by_timeline + bytes <= lw_settings.memory_limit ? take(bytes)
+                                                                                   : NULL;
+}
+
+void *lw_store_allocate_chunk(size_t bytes)
+{
+    void *chunk = take(bytes);
+    store.used_by_timeline += chunk ? bytes : 0;
+    return chunk;
 }
 
 static struct lw_extent *take_extent_of(uint32_t order)

@@ -33,6 +33,9 @@ void lw_store_count(enum lw_incident incident);
 /* True once there is no point in asking for an extent. It needs no lock. */
 bool lw_store_is_full(void);
 
+/* Call it before and after a fold or a reset, under the tree lock. */
+void lw_store_advance_epoch(void);
+
 /* Everything below needs the lock. */
 
 /* Creates the block: a file in `folder`, or anonymous memory for null. Returns 0 or an errno,
@@ -45,6 +48,9 @@ void lw_store_forget(bool remove_file);
 /* Zeroed memory that is never given back, on a cache line of its own. Null when there is no room.
  */
 void *lw_store_allocate(size_t bytes);
+
+/* The same for the timeline, which has a limit of its own. */
+void *lw_store_allocate_chunk(size_t bytes);
 
 /* The head of 2^order bytes that a thread owns and gives back when it is folded. */
 struct lw_extent {

@@ -1,5 +1,6 @@
 #include "record/tally.h"
 
+#include "record/node.h"
 #include "record/thread.h"
 
 static uint32_t page_count(bool real)
@@ -27,19 +28,26 @@ static void *find_or_allocate(struct lw_thread *thread, lw_ref *ref, size_t byte
     return place;
 }
 
-/* Without room the counts go unfiled, which a reader notices from their sum. */
-static void file(struct lw_thread *thread, struct lw_tally *tally, uint32_t bucket, uint64_t count)
+static uint32_t *find_count(struct lw_thread *thread, lw_ref *table_ref, uint32_t bucket, bool real)
 {
-    lw_ref *table = lw_at(tally->histogram);
-    uint64_t *page =
-        find_or_allocate(thread, &table[bucket >> LW_PAGE_BITS], LW_PAGE_BUCKETS * sizeof *page);
-    if (page)
-        LW_ADD(page[bucket % LW_PAGE_BUCKETS], count);
+    lw_ref *table = find_or_allocate(thread, table_ref, page_count(real) * sizeof *table);
+    uint32_t *page = table ? find_or_allocate(thread, &table[bucket >> LW_PAGE_BITS],
+                                              LW_PAGE_BUCKETS * sizeof *page)
+                           : NULL;
+    return page ? &page[bucket % LW_PAGE_BUCKETS] : NULL;
 }
 
-static bool has_table(struct lw_thread *thread, struct lw_tally *tally, bool real)
+/* Without room, or killed before a carry, counts go unfiled: a reader notices from their sum. */
+static void file(struct lw_thread *thread, struct lw_tally *tally, uint32_t bucket, uint64_t count,
+                 bool real)
 {
-    return find_or_allocate(thread, &tally->histogram, page_count(real) * sizeof(lw_ref)) != NULL;
+    for (int word = 0; word < 2 && count; word++, count >>= 32) {
+        uint32_t *place = find_count(thread, &tally->histogram[word], bucket, real);
+        if (!place)
+            return;
+        count += *place;
+        LW_STORE(*place, (uint32_t)count);
+    }
 }
 
 static void widen(struct lw_tally *tally, uint64_t min, uint64_t max, bool real)
@@ -51,14 +59,14 @@ static void widen(struct lw_tally *tally, uint64_t min, uint64_t max, bool real)
         LW_STORE(tally->max, max);
 }
 
-static uint64_t total_with(struct lw_tally *tally, uint64_t value, bool real)
+static uint64_t real_sum(const struct lw_tally *tally)
 {
-    uint64_t total = lw_tally_total(tally);
-    if (real)
-        return lw_real_bits(lw_bits_real(total) + lw_bits_real(value));
-    if (__builtin_add_overflow(total, value, &total))
-        LW_ADD(tally->total_carry, 1);
-    return total;
+    return tally->total[lw_tally_timed(tally) & 1];
+}
+
+static uint64_t add_reals(uint64_t left, uint64_t right)
+{
+    return lw_real_bits(lw_bits_real(left) + lw_bits_real(right));
 }
 
 void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value)
@@ -70,71 +78,92 @@ void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value
     if (count == 0) {
         LW_STORE(tally->first, value);
         LW_STORE(tally->firsts, 1);
-    } else if (has_table(thread, tally, real)) {
-        file(thread, tally, bucket_of(tally->last, real), 1);
+    } else {
+        file(thread, tally, bucket_of(tally->last, real), 1, real);
     }
     widen(tally, value, value, real);
-    lw_tally_commit(tally, count, value, total_with(tally, value, real));
+    uint64_t sum;
+    if (real)
+        sum = add_reals(real_sum(tally), value);
+    else if (__builtin_add_overflow(tally->total[0], 2 * value + 1, &sum))
+        LW_ADD(tally->total[1], 1);
+    lw_tally_commit(tally, 2 * count + 2, value, &tally->total[real ? ~count & 1 : 0], sum);
+}
+
+static uint32_t *page_of(const struct lw_tally *tally, int word, uint32_t number)
+{
+    lw_ref page = tally->histogram[word] ? ((lw_ref *)lw_at(tally->histogram[word]))[number] : 0;
+    return page ? lw_at(page) : NULL;
 }
 
 void lw_tally_clear(struct lw_tally *tally, bool real)
 {
-    const lw_ref *table = lw_at(tally->histogram);
-    for (uint32_t i = 0; tally->histogram && i < page_count(real); i++)
-        for (uint32_t j = 0; table[i] && j < LW_PAGE_BUCKETS; j++)
-            LW_STORE(((uint64_t *)lw_at(table[i]))[j], 0);
-    /* With min above max, the next value takes the slow path, which has nothing to file. */
+    for (int word = 0; word < 2; word++) {
+        for (uint32_t i = 0; tally->histogram[word] && i < page_count(real); i++) {
+            uint32_t *page = page_of(tally, word, i);
+            for (uint32_t j = 0; page && j < LW_PAGE_BUCKETS; j++)
+                LW_STORE(page[j], 0);
+        }
+    }
+    /* With min above max, as integers or as reals, the next value takes the slow path, which has
+     * nothing to file. */
     const struct lw_tally empty = {.sequence = tally->sequence & 1,
                                    .untimed = tally->untimed & 1,
-                                   .min = 1,
-                                   .histogram = tally->histogram};
+                                   .min = lw_real_bits(1),
+                                   .histogram = {tally->histogram[0], tally->histogram[1]},
+                                   .unended = tally->unended};
     lw_copy_words(tally, &empty, sizeof empty);
 }
 
 void lw_tally_revive(struct lw_node *node)
 {
-    if (!LW_LOAD(node->voided))
+    if (LW_LOAD(node->valid))
         return;
     lw_tally_clear(&node->tally, lw_kind_is_real(node->kind));
-    node->countdown = 0;
-    LW_PUBLISH(node->voided, 0);
+    if (lw_kind_is_scope(node->kind))
+        LW_STORE(node->tally.unended, 0);
+    node->due = 0;
+    LW_PUBLISH(node->valid, lw_node_validity(node));
 }
 
 static void merge_histogram(struct lw_thread *owner, struct lw_tally *into,
                             const struct lw_tally *from, bool real)
 {
-    if (!has_table(owner, into, real))
-        return;
     uint64_t filed = 0;
-    const lw_ref *table = lw_at(from->histogram);
-    for (uint32_t i = 0; from->histogram && i < page_count(real); i++) {
-        const uint64_t *page = lw_at(table[i]);
-        for (uint32_t j = 0; table[i] && j < LW_PAGE_BUCKETS; j++) {
-            if (page[j])
-                file(owner, into, i * LW_PAGE_BUCKETS + j, page[j]);
-            filed += page[j];
+    for (int word = 0; word < 2; word++) {
+        for (uint32_t i = 0; from->histogram[word] && i < page_count(real); i++) {
+            const uint32_t *page = page_of(from, word, i);
+            for (uint32_t j = 0; page && j < LW_PAGE_BUCKETS; j++) {
+                uint64_t count = (uint64_t)page[j] << 32 * word;
+                file(owner, into, i * LW_PAGE_BUCKETS + j, count, real);
+                filed += count;
+            }
         }
     }
     if (filed < lw_tally_timed(from))
-        file(owner, into, bucket_of(from->last, real), 1);
+        file(owner, into, bucket_of(from->last, real), 1, real);
 }
 
 void lw_tally_merge(struct lw_thread *owner, struct lw_tally *into, const struct lw_tally *from,
                     bool real)
 {
     LW_ADD(into->untimed, from->untimed & ~1ULL);
-    LW_ADD(into->abandoned, from->abandoned);
-    LW_ADD(into->abandoned_ticks, from->abandoned_ticks);
+    LW_ADD(into->unended, from->unended);
+    LW_ADD(into->unended_ticks, from->unended_ticks);
+    LW_ADD(into->slow, from->slow);
     if (lw_tally_timed(from) == 0)
         return;
     merge_histogram(owner, into, from, real);
     widen(into, from->min, from->max, real);
-    uint64_t total = total_with(into, lw_tally_total(from), real);
     uint64_t count = lw_tally_timed(into) + lw_tally_timed(from);
-    LW_ADD(into->total_carry, from->total_carry);
+    if (real) {
+        LW_STORE(into->total[count & 1], add_reals(real_sum(into), real_sum(from)));
+    } else {
+        LW_ADD(into->total[0], from->total[0]);
+        LW_ADD(into->total[1], from->total[1] + (into->total[0] < from->total[0]));
+    }
     LW_ADD(into->first, from->first);
     LW_ADD(into->firsts, from->firsts);
     LW_STORE(into->last, from->last);
-    LW_STORE(into->total[count & 1], total);
     LW_STORE(into->sequence, 2 * count);
 }

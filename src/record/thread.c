@@ -4,6 +4,7 @@
 #include "record/fold.h"
 #include "record/node.h"
 #include "record/recorder.h"
+#include "record/ring.h"
 #include "record/scope.h"
 #include "record/settings.h"
 #include "stats/hash.h"
@@ -16,13 +17,14 @@ enum {
     LARGEST_SLAB_ORDER = 16
 };
 
-#define STAND_IN           \
-    {                      \
-        .key = LW_KEY_NONE \
+#define STAND_IN                                   \
+    {                                              \
+        .key = LW_KEY_NONE, .valid = LW_TOKEN_SLOW \
     }
 struct lw_node lw_unattached = STAND_IN, lw_busy = STAND_IN, lw_dropping = STAND_IN;
 
-_Thread_local struct lw_local lw_local LW_TLS_MODEL = {.current = &lw_unattached};
+_Thread_local struct lw_local lw_local LW_TLS_MODEL = {.cursor = LW_UNATTACHED,
+                                                       .segment = &lw_no_segment};
 
 static struct {
     lw_ref free;              /* Under the store lock. */
@@ -146,13 +148,12 @@ static void fold_and_release(struct lw_thread *thread)
         threads.folded = create_thread(LW_THREAD_FOLDED);
     if (!threads.folded)
         return;
-    LW_PUBLISH(lw_header->epoch, lw_header->epoch + 1);
-    LW_IN_ORDER();
+    lw_store_advance_epoch();
     if (lw_fold_thread(threads.folded, thread)) {
         release_slot(thread);
         LW_ADD(threads.folded->members, 1);
     }
-    LW_PUBLISH(lw_header->epoch, lw_header->epoch + 1);
+    lw_store_advance_epoch();
 }
 
 /* A scope in a later destructor attaches the thread afresh, and this runs again. */
@@ -164,8 +165,10 @@ static void retire_thread(void *unused)
         return;
     lw_scope_abandon_all();
     lw_enter();
-    lw_local.thread = NULL;
     lw_thread_note_name(thread);
+    lw_ring_leave();
+    lw_local.thread = NULL;
+    lw_local.recent_stats = NULL;
     lw_recorder_lock_trees();
     LW_PUBLISH(thread->state, LW_THREAD_EXITED);
     if (threads.kept < lw_settings.keep_threads)
@@ -173,7 +176,7 @@ static void retire_thread(void *unused)
     else
         fold_and_release(thread);
     lw_recorder_unlock_trees();
-    lw_leave(&lw_unattached);
+    lw_move(LW_UNATTACHED);
 }
 
 static void create_exit_key(void)
@@ -199,6 +202,14 @@ struct lw_node *lw_thread_root(void)
     if (!lw_local.thread)
         attach_thread();
     return lw_local.thread ? lw_at(lw_local.thread->root) : NULL;
+}
+
+struct lw_node *lw_thread_root_or_count(const struct lw_link *cursor)
+{
+    struct lw_node *root = cursor == LW_BUSY ? NULL : lw_thread_root();
+    if (!root)
+        lw_store_count(cursor == LW_BUSY ? LW_INCIDENT_REENTERED : LW_INCIDENT_NO_ROOM);
+    return root;
 }
 
 void lw_threads_forget(void)

@@ -8,6 +8,9 @@
  * The thread must be busy. */
 struct lw_node *lw_thread_root(void);
 
+/* The same, given what lw_enter returned. A null is counted as a dropped call. */
+struct lw_node *lw_thread_root_or_count(const struct lw_link *cursor);
+
 /* Zeroed memory on a cache line, of at most a small page less a line. It takes the store lock only
  * when the thread's slab is spent. Null when there is no room. */
 void *lw_thread_allocate(struct lw_thread *thread, size_t bytes);

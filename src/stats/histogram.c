@@ -4,10 +4,8 @@
 
 double lw_integer_bucket_middle(uint32_t bucket)
 {
-    if (bucket < 2 * LW_PAGE_BUCKETS)
-        return bucket;
-    int shift = (int)(bucket >> LW_PAGE_BITS) - 1;
-    return ldexp(LW_PAGE_BUCKETS + bucket % LW_PAGE_BUCKETS + 0.5, shift) - 0.5;
+    int page = (int)(bucket >> LW_PAGE_BITS);
+    return ldexp(LW_PAGE_BUCKETS + bucket % LW_PAGE_BUCKETS + 0.5, page) - 0.5 - LW_PAGE_BUCKETS;
 }
 
 double lw_real_bucket_middle(uint32_t bucket)

@@ -9,18 +9,27 @@
 enum {
     LW_PAGE_BITS = 5,
     LW_PAGE_BUCKETS = 1 << LW_PAGE_BITS,
-    LW_INTEGER_PAGES = 60,
+    LW_INTEGER_PAGES = 59,
     /* Reals have a page for zero, then one for each power of two, positive before negative. */
     LW_REAL_MIN_EXPONENT = -64,
     LW_REAL_EXPONENTS = 160,
     LW_REAL_PAGES = 1 + 2 * LW_REAL_EXPONENTS
 };
 
-/* Values below 64 have a bucket each. */
+/* For values under 2^63. Buckets are those of the value plus 32, so each below 32 has its own. */
+static inline uint32_t lw_integer_page(uint64_t value)
+{
+    return (uint32_t)(63 ^ __builtin_clzll(value + LW_PAGE_BUCKETS)) - LW_PAGE_BITS;
+}
+
+static inline uint32_t lw_integer_place_in_page(uint64_t value)
+{
+    return ((value + LW_PAGE_BUCKETS) >> lw_integer_page(value)) % LW_PAGE_BUCKETS;
+}
+
 static inline uint32_t lw_integer_bucket(uint64_t value)
 {
-    uint32_t shift = (uint32_t)(63 ^ __builtin_clzll(value | LW_PAGE_BUCKETS)) - LW_PAGE_BITS;
-    return (shift << LW_PAGE_BITS) + (uint32_t)(value >> shift);
+    return lw_integer_page(value) * LW_PAGE_BUCKETS + lw_integer_place_in_page(value);
 }
 
 static inline uint64_t lw_real_bits(double value)

@@ -19,12 +19,13 @@ enum {
     SMALLEST_PAGE = 4096
 };
 
-/* Asks for less when address space is short, as under `ulimit -v`. */
+/* Asks for less when address space is short, as under `ulimit -v`. With no access allowed yet, it
+ * is neither committed nor filled by a host's mlockall. */
 static int reserve(struct lw_os_mapping *mapping, int file, size_t limit)
 {
     int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
     for (;; limit /= 2) {
-        void *base = mmap(NULL, limit, PROT_READ | PROT_WRITE, flags, file, 0);
+        void *base = mmap(NULL, limit, PROT_NONE, flags, file, 0);
         if (base != MAP_FAILED) {
             /* A huge page would make more resident than we account for. */
             madvise(base, limit, MADV_NOHUGEPAGE);
@@ -118,6 +119,8 @@ int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size)
     int error = mapping->path[0] ? extend_file(mapping, size) : 0;
     if (error)
         return error;
+    if (mprotect(mapping->base + mapping->size, size - mapping->size, PROT_READ | PROT_WRITE) != 0)
+        return errno;
     make_resident(mapping->base + mapping->size, size - mapping->size);
     mapping->size = size;
     return 0;

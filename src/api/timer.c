@@ -1,0 +1,75 @@
+/* LAPWING_SCOPE_WITH. The block is always a scope of the tree. With a set or an earlier stamp, its
+ * stat is kept beside the tree, since time before the block is no part of the scopes around it. */
+#include "api/slow_log.h"
+#include "record/recorder.h"
+#include "record/scope.h"
+#include "record/stat.h"
+
+struct __attribute__((may_alias)) state {
+    struct lw_node *node; /* Null if the scope or its stat was dropped. */
+    lapwing_stat *stat;
+    int64_t head_start_ns;
+    uint32_t generation;
+};
+static_assert(sizeof(struct state) <= sizeof((lapwing_timer_ *)0)->state, "fits");
+
+static struct state *state_of(lapwing_timer_ *timer)
+{
+    return (struct state *)timer->state;
+}
+
+static void copy_info(lapwing_timer_ *timer)
+{
+    const char *info = timer->options.info ? timer->options.info : "";
+    size_t length = lw_text_kept_length(info, LAPWING_INFO_LIMIT);
+    memcpy(timer->info, info, length);
+    timer->info[length] = '\0';
+}
+
+void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
+{
+    const char *set = timer->options.set;
+    int64_t since_ns = timer->options.since_ns;
+    const char *text = lw_name_or_null(name);
+    uint64_t hash = lw_hash_text(text);
+    struct state *state = state_of(timer);
+    *state = (struct state){.stat = lw_stat_handle(set, text, hash),
+                            .generation = lw_recorder_generation()};
+    if (!name)
+        lw_store_count(LW_INCIDENT_NULL_NAME);
+    if (timer->options.threshold_ns > 0)
+        copy_info(timer);
+    int64_t now = since_ns > 0 ? lw_os_monotonic_ns() : 0;
+    state->head_start_ns = now > since_ns && since_ns > 0 ? now - since_ns : 0;
+
+    bool stat_apart = (set && *set) || since_ns > 0;
+    timer->token =
+        lw_scope_open_known(lw_key(hash, stat_apart ? LW_NODE_TIMER : LW_NODE_BLOCK), text);
+    if (timer->token && state->stat && lw_cursor() != LW_DROPPING)
+        state->node = lw_node_open_at(lw_cursor());
+}
+
+void lapwing_timer_close_(lapwing_timer_ *timer)
+{
+    lapwing_scope_close_(timer->token);
+    const struct state *state = state_of(timer);
+    if (!state->node || state->generation != lw_recorder_generation())
+        return;
+    int64_t duration_ns = state->head_start_ns + lw_clock_ns_in(state->node->tally.last);
+    int64_t since_ns = timer->options.since_ns;
+    if (since_ns > 0)
+        lapwing_stat_add_interval(state->stat, since_ns, since_ns + duration_ns);
+    else if (state->node->kind == LW_NODE_TIMER)
+        lapwing_stat_add_duration(state->stat, duration_ns);
+
+    int64_t threshold_ns = timer->options.threshold_ns;
+    if (threshold_ns <= 0 || duration_ns <= threshold_ns)
+        return;
+    lw_stat_count_slow(state->stat);
+    lw_slow_log_report(&(lapwing_slow_call){.size = sizeof(lapwing_slow_call),
+                                            .set = state->stat->set,
+                                            .name = state->stat->name,
+                                            .info = timer->info,
+                                            .duration_ns = duration_ns,
+                                            .threshold_ns = threshold_ns});
+}

@@ -1,0 +1,29 @@
+/* Gathers one thread's stats, and its scopes as stats of their names. */
+#ifndef LW_PROFILE_READ_STATS_H
+#define LW_PROFILE_READ_STATS_H
+
+#include "profile/builder.h"
+
+/* One node's figures. */
+struct lw_stat_part {
+    const char *set, *name;
+    enum lw_node_kind kind;
+    const struct lw_summary *summary;
+    uint64_t open, slow;
+    uint32_t parent; /* What adding the nearest scope around it returned, or LW_NO_INDEX. */
+};
+
+/* Zeroed, it is ready for a thread. */
+struct lw_stat_reader {
+    struct lw_stat_use *uses;
+    size_t use_count;
+};
+
+uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *reader,
+                            const struct lw_stat_part *part);
+
+/* Gives each of the thread's stats a row that starts as `thread`, and readies it for the next. */
+void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader *reader,
+                               const struct lw_stat_thread *thread);
+
+#endif

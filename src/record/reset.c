@@ -1,0 +1,102 @@
+/* Resets. Only a node's owner writes to its tally, so a reset marks the node as not valid, readers
+ * take it as empty, and the owner empties it when it next has something to add. */
+#include "format/tally.h"
+#include "record/node.h"
+#include "record/phase_log.h"
+#include "record/recorder.h"
+
+#include <lapwing/stat.h>
+#include <lapwing/timeline.h>
+
+struct choice {
+    bool everything, remove;
+    const char *set, *name; /* An empty set is the global one; a null name is all of a set. */
+};
+
+static bool has_name(const struct lw_node *node, const char *name)
+{
+    if (node->name_cut && (node->kind == LW_NODE_SET || node->kind <= LW_NODE_PAIR))
+        return node->key == lw_key(lw_hash_text(name), node->kind);
+    return strncmp(node->name, name, node->name_length) == 0 &&
+           (name[node->name_length] != '\0') == node->name_cut;
+}
+
+static bool is_chosen(struct lw_node *node, const struct choice *choice)
+{
+    if (node->kind == LW_NODE_SET)
+        return false;
+    if (choice->everything)
+        return true;
+    if (node->kind == LW_NODE_COUNTER || node->kind == LW_NODE_TIMER)
+        return false;
+    const struct lw_node *parent = lw_node_parent(node);
+    return (parent->kind == LW_NODE_SET ? has_name(parent, choice->set) : !*choice->set) &&
+           (!choice->name || has_name(node, choice->name));
+}
+
+static bool is_open(const struct lw_node *node)
+{
+    return (LW_LOAD(node->tally.sequence) | LW_LOAD(node->tally.untimed)) & 1;
+}
+
+/* Returns whether its name was known. */
+static bool reset_node(struct lw_node *node, const struct choice *choice)
+{
+    bool valid = LW_LOAD(node->valid);
+    bool known = valid || !node->removed;
+    LW_STORE(node->removed, choice->remove || !known);
+    LW_STORE(node->self_blurred, node->self_blurred && is_open(node));
+    LW_PUBLISH(node->valid, 0);
+    struct lw_node *parent = lw_node_parent(node);
+    if (valid && lw_kind_is_scope(parent->kind) && (LW_LOAD(parent->valid) || is_open(parent)))
+        LW_STORE(parent->self_blurred, 1);
+    return known;
+}
+
+static bool reset_tree(const struct lw_thread *thread, const struct choice *choice)
+{
+    bool found = false;
+    struct lw_node *node = lw_at(thread->root);
+    for (lw_ref next; (next = LW_ACQUIRE(node->next));) {
+        node = lw_at(next);
+        if (is_chosen(node, choice))
+            found |= reset_node(node, choice);
+    }
+    return found;
+}
+
+static int reset(const struct choice *choice)
+{
+    if (!lw_recorder_start())
+        return 0;
+    bool found = !choice->name && !*choice->set;
+    lw_recorder_lock_trees();
+    lw_store_advance_epoch();
+    for (lw_ref ref = LW_ACQUIRE(lw_header->threads); ref;) {
+        const struct lw_thread *thread = lw_at(ref);
+        if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
+            found |= reset_tree(thread, choice);
+        ref = thread->next;
+    }
+    if (choice->everything)
+        lw_phase_log_reset();
+    lw_store_advance_epoch();
+    lw_recorder_unlock_trees();
+    return found ? 0 : LAPWING_ERROR_NOT_FOUND;
+}
+
+int lapwing_stat_reset(const char *set, const char *name)
+{
+    return reset(&(struct choice){.set = set ? set : "", .name = name});
+}
+
+int lapwing_stat_remove(const char *set, const char *name)
+{
+    return reset(&(struct choice){.remove = true, .set = set ? set : "", .name = name});
+}
+
+void lapwing_reset(void)
+{
+    reset(&(struct choice){.everything = true, .set = ""});
+    lapwing_timeline_clear();
+}

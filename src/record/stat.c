@@ -1,0 +1,163 @@
+/* Adding to stats. A stat is a node in each thread that uses it, under the root or its set. */
+#include "record/stat.h"
+
+#include "record/tally.h"
+#include "record/thread.h"
+#include "record/timeline.h"
+
+#include <lapwing/timer.h>
+
+#include <math.h>
+
+static inline struct lw_node *recent_node(struct lw_link *cursor, const lapwing_stat *stat,
+                                          enum lw_node_kind kind)
+{
+    const lw_ref *recent = lw_local.recent_stats;
+    if (LW_UNLIKELY(cursor == LW_BUSY || !recent || !recent[stat->slot]))
+        return NULL;
+    struct lw_node *node = lw_at(recent[stat->slot]);
+    return LW_UNLIKELY(node->key != stat->key + kind || !LW_LOAD(node->valid)) ? NULL : node;
+}
+
+static void remember(const lapwing_stat *stat, const struct lw_node *node)
+{
+    if (!lw_local.recent_stats)
+        lw_local.recent_stats =
+            lw_thread_allocate(lw_local.thread, LW_RECENT_STATS * sizeof(lw_ref));
+    if (lw_local.recent_stats)
+        lw_local.recent_stats[stat->slot] = lw_ref_of(node);
+}
+
+struct lw_node *lw_stat_node(struct lw_link *cursor, const lapwing_stat *stat,
+                             enum lw_node_kind kind)
+{
+    struct lw_node *node = recent_node(cursor, stat, kind);
+    if (node)
+        return node;
+    struct lw_node *parent = lw_thread_root_or_count(cursor);
+    if (!parent)
+        return NULL;
+    if (stat->set_key)
+        parent = lw_node_find_or_create(parent, stat->set_key, stat->set);
+    node = parent ? lw_node_find_or_create(parent, stat->key + kind, stat->name) : NULL;
+    if (!node) {
+        lw_store_count(LW_INCIDENT_NO_ROOM);
+        return NULL;
+    }
+    lw_tally_revive(node);
+    remember(stat, node);
+    return node;
+}
+
+lapwing_stat *lapwing_stat_get(const char *set, const char *name)
+{
+    const char *text = lw_name_or_null(name);
+    lapwing_stat *stat = lw_stat_handle(set, text, lw_hash_text(text));
+    if (!stat)
+        return NULL;
+    if (!name)
+        lw_store_count(LW_INCIDENT_NULL_NAME);
+    /* An empty node makes the name known. */
+    struct lw_link *cursor = lw_enter();
+    if (!recent_node(cursor, stat, LW_NODE_VALUES))
+        lw_stat_node(cursor, stat, LW_NODE_DURATIONS);
+    lw_move(cursor);
+    return stat;
+}
+
+/* Takes what lw_enter returned, and leaves the thread busy. */
+static struct lw_node *add(struct lw_link *cursor, const lapwing_stat *stat, enum lw_node_kind kind,
+                           uint64_t value)
+{
+    struct lw_node *node = lw_stat_node(cursor, stat, kind);
+    if (!node)
+        return NULL;
+    if (kind == LW_NODE_VALUES ? isfinite(lw_bits_real(value)) : value <= INT64_MAX) {
+        lw_tally_add(lw_local.thread, node, value);
+        return node;
+    }
+    lw_store_count(LW_INCIDENT_BAD_VALUE);
+    return NULL;
+}
+
+static LW_APART void add_and_leave(const lapwing_stat *stat, uint64_t value, struct lw_link *cursor,
+                                   enum lw_node_kind kind)
+{
+    add(cursor, stat, kind, value);
+    lw_move(cursor);
+}
+
+LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
+{
+    if (LW_UNLIKELY(!stat))
+        return;
+    struct lw_link *cursor = lw_enter();
+    struct lw_node *node = recent_node(cursor, stat, LW_NODE_DURATIONS);
+    uint64_t value = (uint64_t)duration_ns;
+    uint64_t sum;
+    if (LW_UNLIKELY(!node || __builtin_add_overflow(node->tally.total[0], 2 * value + 1, &sum) ||
+                    !lw_tally_try_add(&node->tally, node->tally.sequence + 2, value, sum)))
+        add_and_leave(stat, value, cursor, LW_NODE_DURATIONS);
+    else
+        lw_move(cursor);
+}
+
+LW_HOT void lapwing_stat_add_value(lapwing_stat *stat, double value)
+{
+    if (LW_UNLIKELY(!stat))
+        return;
+    struct lw_link *cursor = lw_enter();
+    struct lw_node *node = recent_node(cursor, stat, LW_NODE_VALUES);
+    if (LW_UNLIKELY(!node || !lw_tally_try_add_real(&node->tally, value)))
+        add_and_leave(stat, lw_real_bits(value), cursor, LW_NODE_VALUES);
+    else
+        lw_move(cursor);
+}
+
+static void add_interval(const lapwing_stat *stat, int64_t start_ns, int64_t end_ns,
+                         uint64_t spans_ended)
+{
+    uint64_t duration = end_ns < start_ns ? UINT64_MAX : (uint64_t)end_ns - (uint64_t)start_ns;
+    struct lw_link *cursor = lw_enter();
+    struct lw_node *node = add(cursor, stat, LW_NODE_DURATIONS, duration);
+    if (node) {
+        LW_ADD(node->tally.unended, -spans_ended);
+        lw_timeline_add_span(node, start_ns, (int64_t)duration);
+    }
+    lw_move(cursor);
+}
+
+void lapwing_stat_add_interval(lapwing_stat *stat, int64_t start_ns, int64_t end_ns)
+{
+    if (stat)
+        add_interval(stat, start_ns, end_ns, 0);
+}
+
+lapwing_span lapwing_span_begin(lapwing_stat *stat)
+{
+    if (!stat)
+        return (lapwing_span){0};
+    struct lw_link *cursor = lw_enter();
+    struct lw_node *node = lw_stat_node(cursor, stat, LW_NODE_DURATIONS);
+    if (node)
+        LW_ADD(node->tally.unended, 1);
+    lw_move(cursor);
+    return (lapwing_span){node ? stat : NULL, lw_os_monotonic_ns()};
+}
+
+void lapwing_span_end(lapwing_span *span)
+{
+    if (!span || !span->stat_)
+        return;
+    add_interval(span->stat_, span->start_ns_, lw_os_monotonic_ns(), 1);
+    span->stat_ = NULL;
+}
+
+void lw_stat_count_slow(const lapwing_stat *stat)
+{
+    struct lw_link *cursor = lw_enter();
+    struct lw_node *node = lw_stat_node(cursor, stat, LW_NODE_DURATIONS);
+    if (node)
+        LW_ADD(node->tally.slow, 1);
+    lw_move(cursor);
+}

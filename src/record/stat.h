@@ -1,0 +1,31 @@
+/* Stat handles, and each thread's nodes for them. */
+#ifndef LW_RECORD_STAT_H
+#define LW_RECORD_STAT_H
+
+#include "record/node.h"
+
+#include <lapwing/stat.h>
+
+enum {
+    LW_RECENT_STATS = 256
+};
+
+/* Outside the recording, so that it survives a fork. It never changes, and is never freed. */
+struct lapwing_stat {
+    uint64_t key;     /* Of the set and the name together, with no kind. */
+    uint64_t set_key; /* 0 for the global set. */
+    size_t slot;      /* In a thread's `recent_stats`. */
+    const char *set;
+    char name[];
+};
+
+/* The handle for a name, whose lw_hash_text is `name_hash`. It counts a failure, and gives null. */
+lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_hash);
+
+/* The calling thread's node, given what lw_enter returned. It counts a failure, and gives null. */
+struct lw_node *lw_stat_node(struct lw_link *cursor, const lapwing_stat *stat,
+                             enum lw_node_kind kind);
+
+void lw_stat_count_slow(const lapwing_stat *stat);
+
+#endif

@@ -1,0 +1,73 @@
+#include "record/key_table.h"
+#include "record/peak.h"
+#include "record/recorder.h"
+#include "record/settings.h"
+#include "record/stat.h"
+
+enum {
+    POOL_BYTES = 16 << 10,
+    /* Handles may take this fraction of the memory limit, beside the recording. */
+    HANDLE_SHARE_DIVISOR = 8
+};
+
+static struct lw_key_table handles;
+static struct {
+    char *next;
+    size_t left, taken;
+} pool;
+
+static void *take_from_pool(size_t bytes)
+{
+    bytes = (bytes + sizeof(lw_word) - 1) / sizeof(lw_word) * sizeof(lw_word);
+    if (pool.left < bytes) {
+        bool allowed = pool.taken < lw_settings.memory_limit / HANDLE_SHARE_DIVISOR;
+        char *pages = allowed ? lw_peak_allocate_own(POOL_BYTES) : NULL;
+        if (!pages)
+            return NULL;
+        pool.next = pages;
+        pool.left = POOL_BYTES;
+        pool.taken += POOL_BYTES;
+    }
+    pool.left -= bytes;
+    pool.next += bytes;
+    return pool.next - bytes;
+}
+
+/* One byte past the limit is kept, so that a node can tell that its name was cut. */
+static lapwing_stat *create(uint64_t key, uint64_t set_key, const char *set, const char *name)
+{
+    size_t name_length = strnlen(name, LW_NAME_LIMIT + 1);
+    size_t set_length = strnlen(set, LW_NAME_LIMIT + 1);
+    lapwing_stat *stat = take_from_pool(sizeof *stat + name_length + set_length + 2);
+    if (!stat)
+        return NULL;
+    stat->key = key;
+    stat->set_key = set_key;
+    stat->slot = handles.count % LW_RECENT_STATS;
+    memcpy(stat->name, name, name_length);
+    stat->set = memcpy(stat->name + name_length + 1, set, set_length);
+    return lw_key_table_put(&handles, key, stat) ? stat : NULL;
+}
+
+lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_hash)
+{
+    uint64_t set_key = set && *set ? lw_key(lw_hash_text(set), LW_NODE_SET) : 0;
+    uint64_t key = lw_key(set_key ? lw_hash_mix(name_hash + set_key) : name_hash, LW_NODE_ROOT);
+    lapwing_stat *stat = lw_key_table_get(&handles, key);
+    if (stat)
+        return stat;
+    if (lw_is_busy()) {
+        lw_store_count(LW_INCIDENT_REENTERED);
+        return NULL;
+    }
+    if (!lw_recorder_start())
+        return NULL;
+    lw_store_lock();
+    stat = lw_key_table_get(&handles, key);
+    if (!stat)
+        stat = create(key, set_key, set ? set : "", name);
+    lw_store_unlock();
+    if (!stat)
+        lw_store_count(LW_INCIDENT_NO_ROOM);
+    return stat;
+}

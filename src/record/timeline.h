@@ -1,0 +1,28 @@
+/* Adding events to the timeline. The thread must be busy, and have a tree. */
+#ifndef LW_RECORD_TIMELINE_H
+#define LW_RECORD_TIMELINE_H
+
+#include "record/ring.h"
+
+extern LW_HIDDEN bool lw_timeline_on;
+
+/* The segment must have room. */
+static inline void lw_timeline_put(struct lw_segment *segment, struct lw_event event)
+{
+    uint32_t count = segment->count;
+    struct lw_event *slot = &segment->slots[count];
+    LW_STORE(slot->time, event.time);
+    LW_STORE(slot->length, event.length);
+    LW_STORE(slot->label, event.label);
+    LW_PUBLISH(segment->count, count + 1);
+}
+
+/* These do nothing while the timeline is off. */
+void lw_timeline_add_scope(struct lw_node *node, uint64_t length, uint32_t flags);
+void lw_timeline_add_counter(struct lw_node *node, double value);
+void lw_timeline_add_span(struct lw_node *stat, int64_t start_ns, int64_t duration_ns);
+
+/* As the recorder starts, under the store lock. A forked child goes on as its parent was. */
+void lw_timeline_begin_recording(void);
+
+#endif
