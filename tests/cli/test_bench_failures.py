@@ -120,6 +120,7 @@ def running(bench):
     command = bench.command("-o", "out", "--runs", "1000000", model)
 
     def has_runs():
+        assert process.poll() is None, process.stderr.read()
         text = subprocess.run([bench.lapwing, "report", "out"], capture_output=True, check=False)
         return b"the median of" in text.stdout
 
