@@ -15,7 +15,12 @@ typedef struct lapwing_profile lapwing_profile;
 
 typedef enum lapwing_format {
     LAPWING_FORMAT_TEXT,
-    LAPWING_FORMAT_JSON
+    LAPWING_FORMAT_JSON,
+    LAPWING_FORMAT_MARKDOWN,
+    LAPWING_FORMAT_CSV,
+    LAPWING_FORMAT_FOLDED,
+    LAPWING_FORMAT_CHROME, /* This and the next are traces: see lapwing_timeline_save. */
+    LAPWING_FORMAT_PERFETTO
 } lapwing_format;
 
 typedef struct lapwing_report_options {
