@@ -7,6 +7,16 @@ target_include_directories(lapwing_objects PRIVATE . ../include)
 target_compile_definitions(lapwing_objects PRIVATE LW_VERSION="${PROJECT_VERSION}")
 # Optimised in every build type: a host's debug build must not inflate the figures.
 target_compile_options(lapwing_objects PRIVATE -O2 -fno-plt)
+# Intel cores from Skylake to Comet Lake decode a jump that crosses a 32-byte line slowly.
+include(CheckCCompilerFlag)
+set(padding -mbranches-within-32B-boundaries)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(padding -Wa,${padding})
+endif()
+check_c_compiler_flag(${padding} LAPWING_CAN_PAD_JUMPS)
+if(LAPWING_CAN_PAD_JUMPS)
+  set_source_files_properties(record/hot_path.c record/stat.c PROPERTIES COMPILE_OPTIONS ${padding})
+endif()
 
 add_library(lapwing_shared SHARED $<TARGET_OBJECTS:lapwing_objects>)
 add_library(lapwing_static STATIC $<TARGET_OBJECTS:lapwing_objects>)

@@ -17,6 +17,8 @@ enum bench_measure {
 
 enum bench_recorder {
     BENCH_LAPWING,
+    BENCH_LAPWING_FILLING, /* With a timeline that has room for every scope. */
+    BENCH_LAPWING_WRAPPED, /* With a full one of the default size. */
     BENCH_LAPWING_OFF,
     BENCH_OWN_TOTALS,
     BENCH_TRACY

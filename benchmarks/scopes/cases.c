@@ -1,3 +1,4 @@
+#include "bare_calls.h"
 #include "case.h"
 
 #include <lapwing/lapwing.h>
@@ -129,6 +130,39 @@ static uint64_t varied_siblings(uint64_t scopes)
     return scopes;
 }
 
+static uint64_t bare_calls(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        bench_bare_open();
+        bench_bare_close();
+    }
+    return scopes;
+}
+
+static uint64_t stat_durations(uint64_t samples)
+{
+    lapwing_stat *stat = lapwing_stat_get("bench", "stat");
+    for (uint64_t i = 0; i < samples; i++)
+        lapwing_stat_add_duration(stat, (int64_t)(1000 + i));
+    return samples;
+}
+
+static uint64_t stat_values(uint64_t samples)
+{
+    lapwing_stat *stat = lapwing_stat_get("bench", "stat");
+    for (int64_t i = 0; i < (int64_t)samples; i++)
+        lapwing_stat_add_value(stat, (double)i);
+    return samples;
+}
+
+static uint64_t with_threshold(uint64_t scopes)
+{
+    for (uint64_t i = 0; i < scopes; i++) {
+        LAPWING_SCOPE_WITH("request", LAPWING_THRESHOLD(INT64_MAX, "GET /"));
+    }
+    return scopes;
+}
+
 static int64_t microseconds(void)
 {
     struct timeval now;
@@ -167,6 +201,15 @@ const struct bench_case bench_cases[] = {
     {"random-tree", 1, 0, random_tree, BENCH_COST, BENCH_LAPWING, "100 x 100 paths, random order"},
     {"random-flat", 1, 0, random_siblings, BENCH_COST, BENCH_LAPWING,
      "10,000 siblings, random order"},
+    {"timeline", 1, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped"},
+    {"timeline", 2, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped"},
+    {"timeline-new", 1, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills"},
+    {"timeline-new", 2, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills"},
+    {"stat", 1, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration"},
+    {"stat", 2, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration"},
+    {"stat-value", 1, 0.3, stat_values, BENCH_COST, BENCH_LAPWING, "adding a plain value"},
+    {"threshold", 1, 0, with_threshold, BENCH_COST, BENCH_LAPWING, "LAPWING_SCOPE_WITH one"},
+    {"bare-calls", 1, 0, bare_calls, BENCH_COST, BENCH_OWN_TOTALS, "the floor, in a library"},
     {"tracy", 1, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server"},
     {"tracy", 2, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server"},
     {"gettimeofday", 1, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals"},

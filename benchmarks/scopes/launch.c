@@ -77,6 +77,9 @@ static bool launch_once(const struct bench_case *row, struct bench_result *resul
         err(BENCH_FAILED, "cannot create %s", folder);
     setenv("LAPWING_OUTPUT", folder, 1);
     setenv("LAPWING_ENABLE", row->recorder == BENCH_LAPWING_OFF ? "0" : "1", 1);
+    const char *timelines[BENCH_TRACY + 1] = {
+        [BENCH_LAPWING_FILLING] = "256M", [BENCH_LAPWING_WRAPPED] = "64M"};
+    setenv("LAPWING_TIMELINE", timelines[row->recorder] ? timelines[row->recorder] : "", 1);
     bool done = run_child(row, result);
     nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
     return done;

@@ -66,7 +66,7 @@ static void print_method(void)
 {
     printf("\nx is a multiple of the floor, two bare cycle-counter reads. Each thread alternates\n"
            "%d batches of the floor and of the case, %d scopes each. The figure is the median\n"
-           "ratio of neighbouring batches, on the slower thread.\n"
+           "ratio of neighbouring batches, on the slower thread; timeline-new is the mean.\n"
            "Memory is the file's growth over %d calls to 10,000 paths. Start-up is the median\n"
            "of %d processes. In every Lapwing case the file held exactly the calls made.\n",
            BENCH_ROUNDS, BENCH_BATCH_SCOPES, BENCH_MEMORY_SCOPES, BENCH_START_UPS);

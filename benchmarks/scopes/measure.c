@@ -1,4 +1,5 @@
 /* The measurements themselves, each made in a fresh process. */
+#include "bare_calls.h"
 #include "case.h"
 
 #include <lapwing/lapwing.h>
@@ -18,7 +19,8 @@
 #include <time.h>
 
 enum {
-    WARMUP_ROUNDS = 200
+    WARMUP_ROUNDS = 200,
+    SCOPES_TO_WRAP = 5000000
 };
 
 static double now_ns(void)
@@ -28,26 +30,13 @@ static double now_ns(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static inline uint64_t read_counter(void)
-{
-#if defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-    uint64_t ticks;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
-#else
-    return (uint64_t)now_ns();
-#endif
-}
-
 /* The floor: the least that any timer does. */
 static uint64_t two_reads(uint64_t scopes)
 {
     uint64_t total = 0;
     for (uint64_t i = 0; i < scopes; i++) {
-        uint64_t start = read_counter();
-        total += read_counter() - start;
+        uint64_t start = bench_read_counter();
+        total += bench_read_counter() - start;
     }
     __asm__ volatile("" : : "r"(total));
     return scopes;
@@ -132,8 +121,18 @@ static void *run_rounds(void *argument)
     return NULL;
 }
 
-/* Gives the slower thread's figures, and returns the number of scopes that ran. */
-static uint64_t measure_cost(bench_workload *workload, int threads, struct bench_result *result)
+static double sum(const double *per_round)
+{
+    double total = 0;
+    for (int round = 0; round < BENCH_ROUNDS; round++)
+        total += per_round[round];
+    return total;
+}
+
+/* Gives the slower thread's figures, and returns the number of scopes that ran. Take the mean where
+ * a cost falls on few batches, as growing the file does. */
+static uint64_t measure_cost(bench_workload *workload, int threads, bool as_mean,
+                             struct bench_result *result)
 {
     static struct runner runners[BENCH_MAX_THREADS];
     if (threads > BENCH_MAX_THREADS)
@@ -147,9 +146,12 @@ static uint64_t measure_cost(bench_workload *workload, int threads, struct bench
     for (struct runner *runner = runners; runner < runners + threads; runner++) {
         pthread_join(runner->thread, NULL);
         scopes += runner->scopes;
+        double ratio_of_sums = sum(runner->scope_ns) / sum(runner->floor_ns);
         struct bench_result own = {.scope_ns = median(runner->scope_ns, BENCH_ROUNDS),
                                    .floor_ns = median(runner->floor_ns, BENCH_ROUNDS)};
         bench_summarise(runner->ratios, BENCH_ROUNDS, &own);
+        if (as_mean)
+            own.value = ratio_of_sums;
         if (own.value > result->value)
             *result = own;
     }
@@ -195,6 +197,9 @@ static struct recorded read_recording(void)
     lapwing_scope_figures figures = LAPWING_INIT(lapwing_scope_figures);
     for (; lapwing_profile_scope_at(profile, recorded.paths, &figures) == 0; recorded.paths++)
         recorded.calls += figures.count;
+    lapwing_stat_figures stat = LAPWING_INIT(lapwing_stat_figures);
+    if (lapwing_profile_stat(profile, "bench", "stat", &stat) == 0)
+        recorded.calls += stat.count;
     lapwing_profile_free(profile);
     return recorded;
 }
@@ -243,7 +248,7 @@ static bench_workload *load_tracy(void)
 
 static void check_recording(enum bench_recorder recorder, uint64_t scopes)
 {
-    if (recorder != BENCH_LAPWING) {
+    if (recorder >= BENCH_LAPWING_OFF) {
         if (recording_bytes() > 0)
             errx(BENCH_FAILED, "Lapwing recorded in a case that should leave it idle");
         return;
@@ -257,10 +262,11 @@ void bench_measure(const struct bench_case *row, struct bench_result *result)
 {
     bench_cases_prepare();
     bench_workload *workload = row->recorder == BENCH_TRACY ? load_tracy() : row->workload;
-    uint64_t scopes = 0;
+    uint64_t scopes = row->recorder == BENCH_LAPWING_WRAPPED ? workload(SCOPES_TO_WRAP) : 0;
     switch (row->measure) {
     case BENCH_COST:
-        scopes = measure_cost(workload, row->threads, result);
+        scopes +=
+            measure_cost(workload, row->threads, row->recorder == BENCH_LAPWING_FILLING, result);
         break;
     case BENCH_MEMORY:
         scopes = measure_memory(workload, result);

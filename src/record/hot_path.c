@@ -8,7 +8,7 @@
 #include "record/tally.h"
 #include "record/timeline.h"
 
-static inline uint32_t start(struct lw_node *node)
+static LW_INLINE uint32_t start(struct lw_node *node)
 {
     lw_move(&node->inside);
     lw_scope_start_timed(node, lw_os_counter());
@@ -38,11 +38,14 @@ LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
     return LW_UNLIKELY(node->key != key) ? lw_scope_open_key(key, name) : start(node);
 }
 
+/* Comparing with the guess's name is quicker than hashing. */
 LW_HOT uint32_t lapwing_scope_open_dynamic_(const char *name)
 {
-    if (LW_UNLIKELY(!name))
+    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (LW_UNLIKELY(!name || node->kind != LW_NODE_BLOCK || node->name_cut ||
+                    strcmp(node->name, name) != 0))
         return lw_scope_open_site(NULL, name, 0, LW_NODE_BLOCK);
-    return lw_scope_open_known(lw_key(lw_hash_text(name), LW_NODE_BLOCK), name);
+    return start(node);
 }
 
 static LW_APART uint32_t start_sample(struct lw_node *node, uint32_t period)
@@ -65,16 +68,17 @@ LW_HOT uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *nam
 
 /* Ends a call and adds its event, leaving the thread busy. Or changes nothing, and returns false.
  */
-static inline bool try_end_traced(struct lw_node *node, uint64_t now)
+static LW_INLINE bool try_end_traced(struct lw_node *node, uint64_t now)
 {
     lw_move(LW_BUSY);
     struct lw_segment *segment = lw_local.segment;
-    uint64_t began = node->start;
-    uint64_t length = now - began;
-    if (LW_UNLIKELY(segment->count == segment->capacity || !node->label || length > UINT32_MAX ||
-                    !lw_tally_try_end(&node->tally, node->tally.sequence, length)))
+    uint64_t length = now - node->start;
+    if (LW_UNLIKELY(segment->count == segment->capacity || !node->label || length > UINT32_MAX))
         return false;
-    lw_timeline_put(segment, (struct lw_event){began, (uint32_t)length, node->label});
+    lw_timeline_write(segment, (struct lw_event){node->start, (uint32_t)length, node->label});
+    if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, length)))
+        return false;
+    lw_timeline_commit(lw_local.segment);
     return true;
 }
 
@@ -87,26 +91,25 @@ static LW_APART void finish_traced(struct lw_node *node)
         lw_move(&node->after);
 }
 
-static inline void finish(struct lw_node *node, uint64_t sequence)
+static LW_INLINE void finish(struct lw_node *node)
 {
     if (LW_UNLIKELY(LW_LOAD(lw_timeline_on))) {
         finish_traced(node);
         return;
     }
     uint64_t now = lw_os_counter();
-    if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, sequence, now - node->start)))
+    if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, now - node->start)))
         lw_scope_finish(node, now);
     else
         lw_move(&node->after);
 }
 
-static inline void close_block(struct lw_node *node, uint32_t token)
+static LW_INLINE void close_block(struct lw_node *node, uint32_t token)
 {
-    uint64_t sequence = node->tally.sequence;
-    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(sequence & 1)))
+    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(node->tally.sequence & 1)))
         lw_scope_close_block(token);
     else
-        finish(node, sequence);
+        finish(node);
 }
 
 LW_HOT void lapwing_scope_close_(uint32_t token)
@@ -114,9 +117,8 @@ LW_HOT void lapwing_scope_close_(uint32_t token)
     close_block(lw_node_open_at(lw_cursor()), token);
 }
 
-LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
+static LW_INLINE void close_sampled(struct lw_node *node, uint32_t token)
 {
-    struct lw_node *node = lw_node_open_at(lw_cursor());
     uint64_t untimed = node->tally.untimed;
     if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(untimed & 1))) {
         close_block(node, token);
@@ -126,18 +128,32 @@ LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
     lw_move(&node->after);
 }
 
+static LW_APART void close_sampled_parent(struct lw_node *node, uint32_t token)
+{
+    close_sampled(node, token);
+}
+
+LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
+{
+    struct lw_link *cursor = lw_cursor();
+    /* A branch, so that the next cursor of a scope with no children waits for no load. */
+    if (LW_UNLIKELY(cursor->open))
+        close_sampled_parent(lw_node_open_at(cursor), token);
+    else
+        close_sampled((struct lw_node *)cursor, token);
+}
+
 LW_HOT void lapwing_scope_end_(void)
 {
     struct lw_node *node = lw_node_open_at(lw_cursor());
-    uint64_t sequence = node->tally.sequence;
     if (LW_UNLIKELY((LW_LOAD(node->valid) & (LW_TOKEN_SLOW | LW_KIND_MASK)) != LW_NODE_PAIR ||
-                    !(sequence & 1)))
+                    !(node->tally.sequence & 1)))
         lw_scope_end_pair();
     else
-        finish(node, sequence);
+        finish(node);
 }
 
-static inline void start_at(struct lw_node *node, uint64_t now)
+static LW_INLINE void start_at(struct lw_node *node, uint64_t now)
 {
     lw_move(&node->inside);
     lw_scope_start_timed(node, now);
@@ -164,15 +180,14 @@ LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
     struct lw_node *node = lw_node_open_at(lw_cursor());
     struct lw_node *sibling = lw_node_guessed_at(&node->after);
     uint32_t token = node->token;
-    uint64_t sequence = node->tally.sequence;
-    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(sequence & 1) ||
+    if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(node->tally.sequence & 1) ||
                     sibling->key != (LW_LOAD(site->key) | (token & LW_KIND_MASK)))) {
         lw_scope_next(site, name);
     } else if (LW_UNLIKELY(LW_LOAD(lw_timeline_on))) {
         next_traced(node, sibling);
     } else {
         uint64_t now = lw_os_counter();
-        if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, sequence, now - node->start)))
+        if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, now - node->start)))
             finish_then_start(node, sibling, now);
         else
             start_at(sibling, now);

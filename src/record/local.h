@@ -11,6 +11,7 @@
 #define LW_HIDDEN __attribute__((visibility("hidden")))
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LW_HOT __attribute__((hot, aligned(64)))
+#define LW_INLINE inline __attribute__((always_inline))
 /* Out of line, so that a fast path which jumps to it saves no registers. */
 #define LW_APART __attribute__((hot, noinline))
 

@@ -70,10 +70,16 @@ static inline struct lw_node *lw_node_parent(struct lw_node *node)
     return lw_node_open_at(&node->after);
 }
 
+/* From the key, which unlike `kind` shares a cache line with the rest that a call reads. */
+static inline enum lw_node_kind lw_node_kind(const struct lw_node *node)
+{
+    return node->key & LW_KIND_MASK;
+}
+
 /* The fast paths read the cycle counter, and know nothing of laps. */
 static inline bool lw_node_is_slow(const struct lw_node *node)
 {
-    return lw_clock_source == LW_CLOCK_MONOTONIC || node->kind == LW_NODE_LAP;
+    return lw_clock_source == LW_CLOCK_MONOTONIC || lw_node_kind(node) == LW_NODE_LAP;
 }
 
 static inline uint32_t lw_node_validity(const struct lw_node *node)

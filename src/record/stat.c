@@ -9,8 +9,8 @@
 
 #include <math.h>
 
-static inline struct lw_node *recent_node(struct lw_link *cursor, const lapwing_stat *stat,
-                                          enum lw_node_kind kind)
+static LW_INLINE struct lw_node *recent_node(struct lw_link *cursor, const lapwing_stat *stat,
+                                             enum lw_node_kind kind)
 {
     const lw_ref *recent = lw_local.recent_stats;
     if (LW_UNLIKELY(cursor == LW_BUSY || !recent || !recent[stat->slot]))
@@ -94,9 +94,7 @@ LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
     struct lw_link *cursor = lw_enter();
     struct lw_node *node = recent_node(cursor, stat, LW_NODE_DURATIONS);
     uint64_t value = (uint64_t)duration_ns;
-    uint64_t sum;
-    if (LW_UNLIKELY(!node || __builtin_add_overflow(node->tally.total[0], 2 * value + 1, &sum) ||
-                    !lw_tally_try_add(&node->tally, node->tally.sequence + 2, value, sum)))
+    if (LW_UNLIKELY(!node || !lw_tally_try_add(&node->tally, value)))
         add_and_leave(stat, value, cursor, LW_NODE_DURATIONS);
     else
         lw_move(cursor);

@@ -18,6 +18,7 @@ static bool is_less(uint64_t left, uint64_t right, bool real)
     return real ? lw_bits_real(left) < lw_bits_real(right) : left < right;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic store. */
 static void *find_or_allocate(struct lw_thread *thread, lw_ref *ref, size_t bytes)
 {
     if (*ref)
@@ -59,21 +60,16 @@ static void widen(struct lw_tally *tally, uint64_t min, uint64_t max, bool real)
         LW_STORE(tally->max, max);
 }
 
-static uint64_t real_sum(const struct lw_tally *tally)
+static double real_sum(const struct lw_tally *tally)
 {
-    return tally->total[lw_tally_timed(tally) & 1];
-}
-
-static uint64_t add_reals(uint64_t left, uint64_t right)
-{
-    return lw_real_bits(lw_bits_real(left) + lw_bits_real(right));
+    return lw_bits_real(tally->total[lw_tally_timed(tally) & 1]);
 }
 
 void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value)
 {
     lw_tally_revive(node);
     struct lw_tally *tally = &node->tally;
-    bool real = lw_kind_is_real(node->kind);
+    bool real = lw_kind_is_real(lw_node_kind(node));
     uint64_t count = lw_tally_timed(tally);
     if (count == 0) {
         LW_STORE(tally->first, value);
@@ -82,12 +78,12 @@ void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value
         file(thread, tally, bucket_of(tally->last, real), 1, real);
     }
     widen(tally, value, value, real);
-    uint64_t sum;
+    uint64_t total;
     if (real)
-        sum = add_reals(real_sum(tally), value);
-    else if (__builtin_add_overflow(tally->total[0], 2 * value + 1, &sum))
+        total = lw_real_bits(real_sum(tally) + lw_bits_real(value));
+    else if (__builtin_add_overflow(tally->total[0], 2 * value + 1, &total))
         LW_ADD(tally->total[1], 1);
-    lw_tally_commit(tally, 2 * count + 2, value, &tally->total[real ? ~count & 1 : 0], sum);
+    lw_tally_commit(tally, value, real ? ~count & 1 : 0, total, 2 * count + 2);
 }
 
 static uint32_t *page_of(const struct lw_tally *tally, int word, uint32_t number)
@@ -157,7 +153,7 @@ void lw_tally_merge(struct lw_thread *owner, struct lw_tally *into, const struct
     widen(into, from->min, from->max, real);
     uint64_t count = lw_tally_timed(into) + lw_tally_timed(from);
     if (real) {
-        LW_STORE(into->total[count & 1], add_reals(real_sum(into), real_sum(from)));
+        LW_STORE(into->total[count & 1], lw_real_bits(real_sum(into) + real_sum(from)));
     } else {
         LW_ADD(into->total[0], from->total[0]);
         LW_ADD(into->total[1], from->total[1] + (into->total[0] < from->total[0]));

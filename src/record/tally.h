@@ -6,17 +6,8 @@
 #include "record/store.h"
 #include "stats/histogram.h"
 
-/* Until the last store, the tally reads as it did before. `total` is the place for `sum`. */
-static inline void lw_tally_commit(struct lw_tally *tally, uint64_t sequence, uint64_t value,
-                                   uint64_t *total, uint64_t sum)
-{
-    LW_PUBLISH(tally->last, value);
-    LW_PUBLISH(*total, sum);
-    LW_PUBLISH(tally->sequence, sequence);
-}
-
 /* Returns false if the page does not exist, or the count needs a carry. */
-static inline bool lw_tally_try_file(const struct lw_tally *tally, uint32_t page, uint32_t place)
+static LW_INLINE bool lw_tally_try_file(const struct lw_tally *tally, uint32_t page, uint32_t place)
 {
     char *base = (char *)lw_header;
     size_t table = tally->histogram[0];
@@ -33,38 +24,56 @@ static inline bool lw_tally_try_file(const struct lw_tally *tally, uint32_t page
     return true;
 }
 
-/* The usual case for a valid tally of integers, with no call. Otherwise it changes nothing, and
- * returns false. `sequence` is the one to commit, and `sum` the total's new low word.
- * It files the *previous* value: a store whose address waited for the fresh one would not hide
- * behind the next clock read. */
-static inline bool lw_tally_try_add(struct lw_tally *tally, uint64_t sequence, uint64_t value,
-                                    uint64_t sum)
+/* Until the last of these stores, the tally reads as it did before. */
+static LW_INLINE void lw_tally_commit(struct lw_tally *tally, uint64_t value, uint64_t which_total,
+                                      uint64_t total, uint64_t sequence)
 {
-    uint64_t last = tally->last;
-    if (LW_UNLIKELY(
-            value < tally->min || value > tally->max ||
-            !lw_tally_try_file(tally, lw_integer_page(last), lw_integer_place_in_page(last))))
+    LW_PUBLISH(tally->last, value);
+    LW_PUBLISH(tally->total[which_total], total);
+    LW_PUBLISH(tally->sequence, sequence);
+}
+
+/* The try calls are the usual case for a valid tally. Otherwise they change nothing, and return
+ * false. They file the *previous* value: a store whose address waited for the fresh one would not
+ * hide behind the next clock read. */
+
+static LW_INLINE bool lw_tally_try_admit(const struct lw_tally *tally, uint64_t value)
+{
+    return !LW_UNLIKELY(value < tally->min || value > tally->max) &&
+           lw_tally_try_file(tally, lw_integer_page(tally->last),
+                             lw_integer_place_in_page(tally->last));
+}
+
+/* Ends a timed call. One thread's calls of one path need decades to carry out of the low word. */
+static LW_INLINE bool lw_tally_try_end(struct lw_tally *tally, uint64_t ticks)
+{
+    if (LW_UNLIKELY(!lw_tally_try_admit(tally, ticks)))
         return false;
-    lw_tally_commit(tally, sequence, value, &tally->total[0], sum);
+    lw_tally_commit(tally, ticks, 0, tally->total[0] + 2 * ticks + 1, tally->sequence + 1);
     return true;
 }
 
-/* Ends a timed call. One thread's calls of one path need a century to carry out of the low word. */
-static inline bool lw_tally_try_end(struct lw_tally *tally, uint64_t sequence, uint64_t ticks)
+static LW_INLINE bool lw_tally_try_add(struct lw_tally *tally, uint64_t value)
 {
-    return lw_tally_try_add(tally, sequence + 1, ticks, tally->total[0] + 2 * ticks + 1);
+    uint64_t sequence = tally->sequence + 2;
+    uint64_t total;
+    if (LW_UNLIKELY(__builtin_add_overflow(tally->total[0], 2 * value + 1, &total) ||
+                    !lw_tally_try_admit(tally, value)))
+        return false;
+    lw_tally_commit(tally, value, 0, total, sequence);
+    return true;
 }
 
-/* The same for a valid tally of reals. */
-static inline bool lw_tally_try_add_real(struct lw_tally *tally, double value)
+static LW_INLINE bool lw_tally_try_add_real(struct lw_tally *tally, double value)
 {
+    uint64_t sequence = tally->sequence + 2;
+    uint64_t which = sequence / 2 & 1;
+    double total = lw_bits_real(tally->total[which ^ 1]) + value;
     uint32_t bucket = lw_real_bucket(tally->last);
     if (LW_UNLIKELY(!(value >= lw_bits_real(tally->min) && value <= lw_bits_real(tally->max)) ||
                     !lw_tally_try_file(tally, bucket / LW_PAGE_BUCKETS, bucket % LW_PAGE_BUCKETS)))
         return false;
-    uint64_t parity = lw_tally_timed(tally) & 1;
-    lw_tally_commit(tally, tally->sequence + 2, lw_real_bits(value), &tally->total[parity ^ 1],
-                    lw_real_bits(lw_bits_real(tally->total[parity]) + value));
+    lw_tally_commit(tally, lw_real_bits(value), which, lw_real_bits(total), sequence);
     return true;
 }
 

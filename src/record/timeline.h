@@ -6,15 +6,24 @@
 
 extern LW_HIDDEN bool lw_timeline_on;
 
-/* The segment must have room. */
-static inline void lw_timeline_put(struct lw_segment *segment, struct lw_event event)
+/* Fills the next slot, which must exist. It counts only once it is committed. */
+static inline void lw_timeline_write(struct lw_segment *segment, struct lw_event event)
 {
-    uint32_t count = segment->count;
-    struct lw_event *slot = &segment->slots[count];
+    struct lw_event *slot = &segment->slots[segment->count];
     LW_STORE(slot->time, event.time);
     LW_STORE(slot->length, event.length);
     LW_STORE(slot->label, event.label);
-    LW_PUBLISH(segment->count, count + 1);
+}
+
+static inline void lw_timeline_commit(struct lw_segment *segment)
+{
+    LW_PUBLISH(segment->count, segment->count + 1);
+}
+
+static inline void lw_timeline_put(struct lw_segment *segment, struct lw_event event)
+{
+    lw_timeline_write(segment, event);
+    lw_timeline_commit(segment);
 }
 
 /* These do nothing while the timeline is off. */
