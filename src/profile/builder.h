@@ -25,6 +25,7 @@ struct lw_scope_notes {
 
 /* Parallel to `stats`: the share of the thread that is being read. */
 struct lw_stat_notes {
+    bool known; /* Some thread has it, and not as removed. The rest is for the thread in hand. */
     bool in_thread;
     struct lw_summary summary;
     uint64_t slow;

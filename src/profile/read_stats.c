@@ -53,6 +53,7 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
     builder->out_of_memory |= !lw_summary_merge(&notes->summary, part->summary);
     notes->summary.total = 0;
     notes->slow += part->slow;
+    notes->known |= !part->removed;
 
     struct lw_stat *stat = &builder->profile->stats[at];
     stat->open += part->open;
@@ -93,7 +94,7 @@ void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader
         if (notes->in_thread)
             add_row(builder, &builder->profile->stats[at], notes, thread);
         lw_distribution_free(&notes->summary.distribution);
-        *notes = (struct lw_stat_notes){0};
+        *notes = (struct lw_stat_notes){.known = notes->known};
     }
     free(reader->uses);
     *reader = (struct lw_stat_reader){0};

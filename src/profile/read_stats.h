@@ -11,6 +11,7 @@ struct lw_stat_part {
     const struct lw_summary *summary;
     uint64_t open, slow;
     uint32_t parent; /* What adding the nearest scope around it returned, or LW_NO_INDEX. */
+    bool removed;    /* It does not make its name known. */
 };
 
 /* Zeroed, it is ready for a thread. */

@@ -128,10 +128,10 @@ static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
 {
     uint64_t open = tally->unended + ((tally->sequence | tally->untimed) & 1);
     bool removed = !LW_ACQUIRE(node->valid) && LW_LOAD(node->removed);
-    if (removed || node->kind == LW_NODE_TIMER)
+    if (node->kind == LW_NODE_TIMER)
         return parent.stat_use;
-    const struct lw_stat_part part = {parent.set, name,        node->kind,     summary,
-                                      open,       tally->slow, parent.stat_use};
+    const struct lw_stat_part part = {parent.set, name,        node->kind,      summary,
+                                      open,       tally->slow, parent.stat_use, removed};
     return lw_stat_reader_add(reader->builder, &reader->stats, &part);
 }
 

@@ -39,16 +39,33 @@ static bool gives_way(struct lw_builder *builder, const struct lw_stat *stat,
     return lw_stat_is_empty(stat);
 }
 
+/* Removed nodes were read only for their spans, since one thread's ends cancel another's starts. */
+static void drop_removed(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->stat_count; i++) {
+        if (builder->stat_notes[i].known) {
+            profile->stats[kept++] = profile->stats[i];
+        } else {
+            lw_distribution_free(&profile->stats[i].summary.distribution);
+            free(profile->stats[i].threads);
+        }
+    }
+    profile->stat_count = kept;
+}
+
 void lw_finish_stats(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
+    drop_removed(builder);
     if (profile->stat_count == 0)
         return;
     qsort(profile->stats, profile->stat_count, sizeof *profile->stats, compare_stats);
     size_t kept = 0;
     for (size_t i = 0; i < profile->stat_count; i++) {
         struct lw_stat *stat = &profile->stats[i];
-        /* A forked child may end a span that its parent began. */
+        /* Two copies of a span may both have been ended. */
         stat->open = (int64_t)stat->open < 0 ? 0 : stat->open;
         if (stat->thread_count)
             qsort(stat->threads, stat->thread_count, sizeof *stat->threads, compare_rows);

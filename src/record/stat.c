@@ -112,14 +112,15 @@ LW_HOT void lapwing_stat_add_value(lapwing_stat *stat, double value)
         lw_move(cursor);
 }
 
-static void add_interval(const lapwing_stat *stat, int64_t start_ns, int64_t end_ns,
-                         uint64_t spans_ended)
+static void add_interval(const lapwing_stat *stat, int64_t start_ns, int64_t end_ns, bool is_span)
 {
     uint64_t duration = end_ns < start_ns ? UINT64_MAX : (uint64_t)end_ns - (uint64_t)start_ns;
     struct lw_link *cursor = lw_enter();
     struct lw_node *node = add(cursor, stat, LW_NODE_DURATIONS, duration);
     if (node) {
-        LW_ADD(node->tally.unended, -spans_ended);
+        /* A span from before a fork was never open in this recording. */
+        if (is_span && start_ns >= lw_header->started.monotonic_ns)
+            LW_STORE(node->tally.unended, node->tally.unended - 1);
         lw_timeline_add_span(node, start_ns, (int64_t)duration);
     }
     lw_move(cursor);
@@ -128,7 +129,7 @@ static void add_interval(const lapwing_stat *stat, int64_t start_ns, int64_t end
 void lapwing_stat_add_interval(lapwing_stat *stat, int64_t start_ns, int64_t end_ns)
 {
     if (stat)
-        add_interval(stat, start_ns, end_ns, 0);
+        add_interval(stat, start_ns, end_ns, false);
 }
 
 lapwing_span lapwing_span_begin(lapwing_stat *stat)
@@ -147,7 +148,7 @@ void lapwing_span_end(lapwing_span *span)
 {
     if (!span || !span->stat_)
         return;
-    add_interval(span->stat_, span->start_ns_, lw_os_monotonic_ns(), 1);
+    add_interval(span->stat_, span->start_ns_, lw_os_monotonic_ns(), true);
     span->stat_ = NULL;
 }
 
