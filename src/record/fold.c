@@ -68,6 +68,7 @@ bool lw_fold_thread(struct lw_thread *target, struct lw_thread *source)
         if (!sum)
             return false;
         node->inside.next = lw_node_distance(&node->inside, sum);
+        sum->removed &= node->removed;
         if (node->valid)
             move_tally(target, sum, node);
         else if (lw_kind_is_stat(node->kind)) /* Open spans outlive a reset. */
