@@ -1,24 +1,26 @@
 /* Resets. Only a node's owner writes to its tally, so a reset marks the node as not valid, readers
  * take it as empty, and the owner empties it when it next has something to add. */
 #include "format/tally.h"
-#include "record/node.h"
 #include "record/phase_log.h"
 #include "record/recorder.h"
+#include "record/stat.h"
 
 #include <lapwing/stat.h>
 #include <lapwing/timeline.h>
 
 struct choice {
     bool everything, remove;
-    const char *set, *name; /* An empty set is the global one; a null name is all of a set. */
+    const char *name; /* Null for all of a set. */
+    uint64_t set_key, key;
 };
 
-static bool has_name(const struct lw_node *node, const char *name)
+/* A lap's key also holds its number. */
+static bool has_name(const struct lw_node *node, const struct choice *choice)
 {
-    if (node->name_cut && (node->kind == LW_NODE_SET || node->kind <= LW_NODE_PAIR))
-        return node->key == lw_key(lw_hash_text(name), node->kind);
-    return strncmp(node->name, name, node->name_length) == 0 &&
-           (name[node->name_length] != '\0') == node->name_cut;
+    if (node->kind != LW_NODE_LAP)
+        return node->key == choice->key + node->kind;
+    return strncmp(node->name, choice->name, node->name_length) == 0 &&
+           (choice->name[node->name_length] != '\0') == node->name_cut;
 }
 
 static bool is_chosen(struct lw_node *node, const struct choice *choice)
@@ -30,8 +32,8 @@ static bool is_chosen(struct lw_node *node, const struct choice *choice)
     if (node->kind == LW_NODE_COUNTER || node->kind == LW_NODE_TIMER)
         return false;
     const struct lw_node *parent = lw_node_parent(node);
-    return (parent->kind == LW_NODE_SET ? has_name(parent, choice->set) : !*choice->set) &&
-           (!choice->name || has_name(node, choice->name));
+    return (parent->kind == LW_NODE_SET ? parent->key : 0) == choice->set_key &&
+           (!choice->name || has_name(node, choice));
 }
 
 static bool is_open(const struct lw_node *node)
@@ -69,7 +71,7 @@ static int reset(const struct choice *choice)
 {
     if (!lw_recorder_start())
         return 0;
-    bool found = !choice->name && !*choice->set;
+    bool found = !choice->name && !choice->set_key;
     lw_recorder_lock_trees();
     lw_store_advance_epoch();
     for (lw_ref ref = LW_ACQUIRE(lw_header->threads); ref;) {
@@ -85,18 +87,26 @@ static int reset(const struct choice *choice)
     return found ? 0 : LAPWING_ERROR_NOT_FOUND;
 }
 
+static int reset_named(const char *set, const char *name, bool remove)
+{
+    struct choice choice = {.remove = remove, .name = name, .set_key = lw_set_key(set)};
+    if (name)
+        choice.key = lw_stat_key(choice.set_key, lw_hash_text(name));
+    return reset(&choice);
+}
+
 int lapwing_stat_reset(const char *set, const char *name)
 {
-    return reset(&(struct choice){.set = set ? set : "", .name = name});
+    return reset_named(set, name, false);
 }
 
 int lapwing_stat_remove(const char *set, const char *name)
 {
-    return reset(&(struct choice){.remove = true, .set = set ? set : "", .name = name});
+    return reset_named(set, name, true);
 }
 
 void lapwing_reset(void)
 {
-    reset(&(struct choice){.everything = true, .set = ""});
+    reset(&(struct choice){.everything = true});
     lapwing_timeline_clear();
 }

@@ -51,8 +51,8 @@ static lapwing_stat *create(uint64_t key, uint64_t set_key, const char *set, con
 
 lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_hash)
 {
-    uint64_t set_key = set && *set ? lw_key(lw_hash_text(set), LW_NODE_SET) : 0;
-    uint64_t key = lw_key(set_key ? lw_hash_mix(name_hash + set_key) : name_hash, LW_NODE_ROOT);
+    uint64_t set_key = lw_set_key(set);
+    uint64_t key = lw_stat_key(set_key, name_hash);
     lapwing_stat *stat = lw_key_table_get(&handles, key);
     if (stat)
         return stat;
