@@ -22,7 +22,7 @@ extern "C" {
 
 /* A thread's place among its scopes. */
 typedef struct lapwing_mark {
-    uint32_t depth_, phases_;
+    uint32_t depth_, phases_, generation_;
 } lapwing_mark;
 
 LAPWING_OPTIONAL_API lapwing_mark lapwing_scope_mark(void);
@@ -34,7 +34,7 @@ LAPWING_OPTIONAL_API void lapwing_scope_unwind(lapwing_mark mark);
 #ifdef LAPWING_DISABLE
 /* clang-format off */
 LAPWING_OPTIONAL_API lapwing_mark lapwing_scope_mark(void)
-{ lapwing_mark mark = {0, 0}; return mark; }
+{ lapwing_mark mark = {0, 0, 0}; return mark; }
 LAPWING_OPTIONAL_API void lapwing_scope_unwind(lapwing_mark mark) { (void)mark; }
 /* clang-format on */
 #endif
