@@ -24,7 +24,8 @@ LAPWING_OPTIONAL_API void lapwing_stat_add_interval(lapwing_stat *stat, int64_t 
 
 /* These give LAPWING_ERROR_NOT_FOUND for an unknown set or name. */
 
-/* Merged over threads. For each thread's figures, see lapwing_profile_stat_thread. */
+/* Merged over threads, from a fresh snapshot; LAPWING_ERROR_UNAVAILABLE if recording is off.
+ * For each thread's figures, see lapwing_profile_stat_thread. */
 LAPWING_OPTIONAL_API int lapwing_stat_read(const char *set, const char *name,
                                            lapwing_stat_figures *figures);
 

@@ -1,6 +1,7 @@
 /* Reading single figures out of a profile. */
 #include "format/public.h"
 #include "profile/profile.h"
+#include "record/recorder.h"
 
 #include <lapwing/stat.h>
 
@@ -119,6 +120,8 @@ int lapwing_profile_stat_thread(const lapwing_profile *profile, const char *set,
 
 int lapwing_stat_read(const char *set, const char *name, lapwing_stat_figures *figures)
 {
+    if (!lw_recorder_start())
+        return LAPWING_ERROR_UNAVAILABLE;
     lapwing_profile *profile;
     int error = lapwing_profile_capture(&profile);
     if (error)

@@ -39,8 +39,14 @@ void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
         lw_store_count(LW_INCIDENT_NULL_NAME);
     if (timer->options.threshold_ns > 0)
         copy_info(timer);
-    int64_t now = since_ns > 0 ? lw_os_monotonic_ns() : 0;
-    state->head_start_ns = now > since_ns && since_ns > 0 ? now - since_ns : 0;
+    if (since_ns > 0) {
+        int64_t now = lw_os_monotonic_ns();
+        if (since_ns > now) {
+            lw_store_count(LW_INCIDENT_BAD_VALUE);
+            timer->options.since_ns = now;
+        }
+        state->head_start_ns = now - timer->options.since_ns;
+    }
 
     bool stat_apart = (set && *set) || since_ns > 0;
     timer->token =
