@@ -23,9 +23,9 @@ struct lw_scope_notes {
     uint64_t last_thread;
 };
 
-/* Parallel to `stats`: the share of the thread that is being read. */
+/* Parallel to `stats`. */
 struct lw_stat_notes {
-    bool known; /* Some thread has it, and not as removed. The rest is for the thread in hand. */
+    bool known; /* Some thread has it, and not as removed. The rest is the current thread's. */
     bool in_thread;
     struct lw_summary summary;
     uint64_t slow;

@@ -11,6 +11,8 @@ bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from)
 {
     into->count += from->count;
     into->total += from->total;
+    if (isinf(into->total))
+        into->total = NAN;
     into->min = fmin(into->min, from->min);
     into->max = fmax(into->max, from->max);
     into->estimated |= from->estimated;
