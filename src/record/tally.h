@@ -66,14 +66,15 @@ static LW_INLINE bool lw_tally_try_add(struct lw_tally *tally, uint64_t value)
 
 static LW_INLINE bool lw_tally_try_add_real(struct lw_tally *tally, double value)
 {
-    uint64_t sequence = tally->sequence + 2;
-    uint64_t which = sequence / 2 & 1;
-    double total = lw_bits_real(tally->total[which ^ 1]) + value;
-    uint32_t bucket = lw_real_bucket(tally->last);
-    if (LW_UNLIKELY(!(value >= lw_bits_real(tally->min) && value <= lw_bits_real(tally->max)) ||
-                    !lw_tally_try_file(tally, bucket / LW_PAGE_BUCKETS, bucket % LW_PAGE_BUCKETS)))
+    if (LW_UNLIKELY(!(value >= lw_bits_real(tally->min) && value <= lw_bits_real(tally->max))))
         return false;
-    lw_tally_commit(tally, lw_real_bits(value), which, lw_real_bits(total), sequence);
+    uint32_t bucket = lw_real_bucket(tally->last);
+    if (LW_UNLIKELY(!lw_tally_try_file(tally, bucket / LW_PAGE_BUCKETS, bucket % LW_PAGE_BUCKETS)))
+        return false;
+    uint64_t current = tally->sequence / 2 & 1;
+    double total = lw_bits_real(tally->total[current]) + value;
+    lw_tally_commit(tally, lw_real_bits(value), current ^ 1, lw_real_bits(total),
+                    tally->sequence + 2);
     return true;
 }
 

@@ -52,9 +52,12 @@ static inline double lw_bits_real(uint64_t bits)
 static inline uint32_t lw_real_bucket(uint64_t bits)
 {
     const int32_t span = LW_REAL_EXPONENTS * LW_PAGE_BUCKETS;
-    const uint64_t half_step = 1ULL << (52 - LW_PAGE_BITS);
-    int32_t step = (int32_t)(((bits << 1) + half_step) >> (53 - LW_PAGE_BITS)) -
-                   (1023 + LW_REAL_MIN_EXPONENT) * LW_PAGE_BUCKETS;
+    const int32_t least = (1023 + LW_REAL_MIN_EXPONENT) * LW_PAGE_BUCKETS;
+    const int32_t sign = 1 << (11 + LW_PAGE_BITS);
+    int32_t step = (((int32_t)(bits >> (51 - LW_PAGE_BITS)) + 1) >> 1) - least;
+    if (__builtin_expect((uint32_t)step < (uint32_t)span, 1)) /* Positive, and in range. */
+        return (uint32_t)(LW_PAGE_BUCKETS + step);
+    step -= bits >> 63 ? sign : 0;
     if (step < 0)
         return 0;
     return (uint32_t)(LW_PAGE_BUCKETS + (step < span ? step : span - 1) + (bits >> 63 ? span : 0));

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -16,7 +17,8 @@
 
 enum {
     SMALLEST_RESERVATION = 1 << 20,
-    SMALLEST_PAGE = 4096
+    SMALLEST_PAGE = 4096,
+    PAGES_A_WRITE = 16
 };
 
 /* Asks for less when address space is short, as under `ulimit -v`. With no access allowed yet, it
@@ -85,6 +87,18 @@ int lw_os_mapping_create(struct lw_os_mapping *mapping, const char *folder, cons
     return error ? error : create_file(mapping, folder, limit);
 }
 
+/* Only for speed: pages that one write has cached are mapped at a third of the cost. */
+static void write_zeros(int file, size_t from, size_t to)
+{
+    static char zeros[SMALLEST_PAGE];
+    struct iovec pages[PAGES_A_WRITE];
+    for (size_t i = 0; i < PAGES_A_WRITE; i++)
+        pages[i] = (struct iovec){zeros, sizeof zeros};
+    const size_t bytes = PAGES_A_WRITE * sizeof zeros;
+    while (from + bytes <= to && pwritev(file, pages, PAGES_A_WRITE, (off_t)from) == (ssize_t)bytes)
+        from += bytes;
+}
+
 /* Without reserved blocks a full disk would be a SIGBUS, and past the size limit a SIGXFSZ. */
 static int extend_file(const struct lw_os_mapping *mapping, size_t size)
 {
@@ -102,6 +116,8 @@ static int extend_file(const struct lw_os_mapping *mapping, size_t size)
             error = posix_fallocate(file, (off_t)mapping->size, (off_t)(size - mapping->size));
         while (error == EINTR);
     }
+    if (!error)
+        write_zeros(file, mapping->size, size);
     close(file);
     return error;
 }
