@@ -23,10 +23,48 @@ typedef enum lapwing_format {
     LAPWING_FORMAT_PERFETTO
 } lapwing_format;
 
+/* Any but the default shows one table, however long. */
+typedef enum lapwing_view {
+    LAPWING_VIEW_DEFAULT, /* A summary of everything; in CSV and folded stacks, the tree. */
+    LAPWING_VIEW_TREE,
+    LAPWING_VIEW_FLAT,
+    LAPWING_VIEW_SUMS, /* The tree without its lap levels. */
+    LAPWING_VIEW_GROUPS,
+    LAPWING_VIEW_STATS,
+    LAPWING_VIEW_PHASES,
+    LAPWING_VIEW_COUNTERS
+} lapwing_view;
+
+/* Largest first. By default, paths are in first-call order and names by self time. */
+typedef enum lapwing_order {
+    LAPWING_ORDER_DEFAULT,
+    LAPWING_ORDER_TOTAL,
+    LAPWING_ORDER_SELF,
+    LAPWING_ORDER_COUNT
+} lapwing_order;
+
+/* Scope names that match `pattern`, a shell wildcard, belong to the group `name`. */
+typedef struct lapwing_group {
+    const char *name, *pattern;
+} lapwing_group;
+
+/* An option that does not apply to the view gives LAPWING_ERROR_ARGUMENT. */
 typedef struct lapwing_report_options {
     size_t size;
     lapwing_format format;
     int width; /* Columns of text. 0 fits the terminal, or gives 100 elsewhere. */
+    lapwing_view view;
+    lapwing_order order;
+    double min_share; /* Hides scopes with less of the time, from 0 to 1. */
+    int depth;        /* Levels of the tree. 0 is all. */
+
+    /* These three imply the stats view. A stat without a set is in the global one. */
+    bool per_thread;
+    const char *set, *stat;
+
+    /* These imply the groups view. The first match wins, and the rest go to "others". */
+    const lapwing_group *groups;
+    size_t group_count;
 } lapwing_report_options;
 
 typedef struct lapwing_scope_figures {

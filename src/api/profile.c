@@ -2,9 +2,12 @@
 #include "profile/profile.h"
 #include "format/public.h"
 #include "os/os.h"
+#include "profile/view.h"
 #include "record/recorder.h"
 #include "record/store.h"
 #include "render/render.h"
+
+#include <lapwing/stat.h>
 
 #include <errno.h>
 #include <string.h>
@@ -52,6 +55,7 @@ static struct lw_render_options settle_options(FILE *stream, const lapwing_repor
                                                                 : WIDTH_WITHOUT_TERMINAL,
                                         .color = terminal_width && !lw_os_setting("NO_COLOR") &&
                                                  !(terminal && strcmp(terminal, "dumb") == 0)};
+    settled.asked = *options;
     if (options->width)
         settled.width = options->width;
     return settled;
@@ -62,14 +66,20 @@ int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
 {
     static int (*const renderers[])(const lapwing_profile *, const struct lw_render_options *,
                                     FILE *) = {
-        [LAPWING_FORMAT_TEXT] = lw_render_text, [LAPWING_FORMAT_JSON] = lw_render_json};
+        [LAPWING_FORMAT_TEXT] = lw_render_text,         [LAPWING_FORMAT_JSON] = lw_render_json,
+        [LAPWING_FORMAT_MARKDOWN] = lw_render_markdown, [LAPWING_FORMAT_CSV] = lw_render_csv,
+        [LAPWING_FORMAT_FOLDED] = lw_render_folded,
+    };
     lapwing_report_options wanted = LAPWING_INIT(lapwing_report_options);
     if (!profile || !stream || (options && !LW_REACHES(options, width)))
         return LAPWING_ERROR_ARGUMENT;
     if (options)
         lw_sized_copy(&wanted, options);
-    if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers || wanted.width < 0)
+    if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers || wanted.width < 0 ||
+        lw_view_settle(&wanted))
         return LAPWING_ERROR_ARGUMENT;
+    if (!lw_view_stat_exists(profile, &wanted))
+        return LAPWING_ERROR_NOT_FOUND;
 
     int saved_errno = errno;
     struct lw_render_options settled = settle_options(stream, &wanted);
@@ -89,4 +99,17 @@ int lapwing_report_print(FILE *stream, const lapwing_report_options *options)
     error = lapwing_profile_print(profile, stream, options);
     lw_profile_free(profile);
     return error;
+}
+
+int lapwing_stat_print(FILE *stream, const char *set, const char *name,
+                       const lapwing_report_options *options)
+{
+    lapwing_report_options wanted = LAPWING_INIT(lapwing_report_options);
+    if (!stream || (options && !LW_REACHES(options, width)))
+        return LAPWING_ERROR_ARGUMENT;
+    if (options)
+        lw_sized_copy(&wanted, options);
+    wanted.set = set ? set : "";
+    wanted.stat = name;
+    return lw_recorder_start() ? lapwing_report_print(stream, &wanted) : 0;
 }

@@ -20,12 +20,6 @@ struct name_state {
     uint32_t innermost; /* Among the ancestors of the scope in hand. */
 };
 
-/* All the laps of a step count as that step. */
-static const char *flat_name(const struct lw_scope *scope)
-{
-    return scope->step ? scope->step : scope->name;
-}
-
 static bool add_to_entry(struct lw_builder *builder, struct name_state *name,
                          const struct lw_scope *scope)
 {
@@ -35,7 +29,7 @@ static bool add_to_entry(struct lw_builder *builder, struct name_state *name,
         if (!entry)
             return false;
         *entry = (struct lw_scope){
-            .name = flat_name(scope), .parent = LW_NO_INDEX, .first_call_ns = NAN};
+            .name = lw_scope_flat_name(scope), .parent = LW_NO_INDEX, .first_call_ns = NAN};
         lw_summary_init(&entry->time);
         *name = (struct name_state){(uint32_t)profile->flat_count, LW_NO_INDEX};
     }
@@ -55,8 +49,9 @@ static bool gather(struct lw_builder *builder, struct occurrence *occurrences,
     const struct lw_scope *scopes = builder->profile->scopes;
     for (uint32_t i = 0; i < builder->profile->scope_count; i++) {
         for (uint32_t left = i - 1; i > 0 && left != scopes[i].parent; left = scopes[left].parent)
-            names[lw_strings_id(flat_name(&scopes[left]))].innermost = occurrences[left].outer;
-        struct name_state *name = &names[lw_strings_id(flat_name(&scopes[i]))];
+            names[lw_strings_id(lw_scope_flat_name(&scopes[left]))].innermost =
+                occurrences[left].outer;
+        struct name_state *name = &names[lw_strings_id(lw_scope_flat_name(&scopes[i]))];
         if (!add_to_entry(builder, name, &scopes[i]))
             return false;
         occurrences[i] = (struct occurrence){name->entry_plus_one - 1, name->innermost, {0, 0}};

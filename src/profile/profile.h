@@ -48,6 +48,12 @@ struct lw_scope {
     double first_call_ns; /* On the wall clock. */
 };
 
+/* All the laps of a step count as that step. */
+static inline const char *lw_scope_flat_name(const struct lw_scope *scope)
+{
+    return scope->step ? scope->step : scope->name;
+}
+
 struct lw_stat_thread {
     uint32_t process;  /* An index into `processes`. */
     int64_t thread_id; /* 0 for the exited threads that were folded into one. */

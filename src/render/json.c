@@ -1,6 +1,7 @@
 /* The JSON report. docs/report.schema.json describes it. */
 #include "render/render.h"
 
+#include "render/fields.h"
 #include "render/json_writer.h"
 #include "render/reasons.h"
 
@@ -8,8 +9,13 @@
 
 enum {
     SCHEMA_VERSION = 1,
-    LONGEST_PATH = 1024, /* Spelling out every path is quadratic in the depth. */
     MOST_UNKNOWN_KEYS = 16,
+};
+
+struct report {
+    const struct lapwing_profile *profile;
+    const lapwing_report_options *asked;
+    struct lw_view view;
 };
 
 /* An object being written, with the reasons for its nulls so far. */
@@ -89,19 +95,32 @@ static void put_if(struct object *object, const char *key, bool applies, int64_t
         lw_json_null(member(object, key));
 }
 
-static void put_path(struct object *object, const struct lapwing_profile *profile, uint32_t scope)
+static void put_fields(struct object *object, const struct lw_fields *fields)
 {
-    if (profile->scopes[scope].depth >= LONGEST_PATH) {
+    for (size_t i = 0; i < fields->count; i++) {
+        const struct lw_field *field = &fields->list[i];
+        if (field->type == LW_FIELD_NONE && field->text) {
+            put_unknown(object, field->key, field->text);
+        } else if (field->type == LW_FIELD_NONE || field->type == LW_FIELD_TEXT) {
+            lw_json_string(member(object, field->key), field->text);
+        } else {
+            lw_json_begin_member(member(object, field->key));
+            lw_field_write_figure(object->json->writer, field);
+        }
+    }
+}
+
+static void put_path(struct object *object, const struct lw_scope *scopes, uint32_t scope)
+{
+    const char *names[LW_LONGEST_PATH];
+    size_t length = lw_path_names(scopes, scope, names);
+    if (length == 0) {
         put_unknown(object, "path", "it has over 1024 names: follow parent");
         return;
     }
-    uint32_t path[LONGEST_PATH];
-    size_t length = 0;
-    for (; scope != LW_NO_INDEX && length < LONGEST_PATH; scope = profile->scopes[scope].parent)
-        path[length++] = scope;
     lw_json_open(member(object, "path"), '[');
-    while (length > 0)
-        lw_json_string(object->json, profile->scopes[path[--length]].name);
+    for (size_t i = 0; i < length; i++)
+        lw_json_string(object->json, names[i]);
     lw_json_close(object->json, ']');
 }
 
@@ -117,7 +136,7 @@ static void put_usage(struct object *report, const struct lapwing_profile *profi
     end_object(&object);
 }
 
-static void fill_process(struct object *object, const struct lapwing_profile *profile, size_t index)
+static void fill_process(struct object *object, const struct report *report, size_t index)
 {
     static const char *const states[] = {
         [LW_PROCESS_RUNNING] = "running",
@@ -125,7 +144,7 @@ static void fill_process(struct object *object, const struct lapwing_profile *pr
         [LW_PROCESS_KILLED] = "killed",
         [LW_PROCESS_VANISHED] = "vanished",
     };
-    const struct lw_process *process = &profile->processes[index];
+    const struct lw_process *process = &report->profile->processes[index];
     lw_json_signed(member(object, "pid"), process->pid);
     put_if(object, "rank", process->rank >= 0, process->rank);
     lw_json_string(member(object, "command"), process->command);
@@ -143,162 +162,216 @@ static void fill_process(struct object *object, const struct lapwing_profile *pr
     put_rounded(object, "recording_bytes", process->recording_bytes, "it was not measured");
 }
 
-static void put_scope_figures(struct object *object, const struct lw_scope *scope)
+static void put_tree(struct object *parent, const char *key, struct lw_tree tree, bool of_sums)
 {
-    const struct lw_summary *time = &scope->time;
-    const char *reason = lw_time_reason(time);
-    lw_json_unsigned(member(object, "count"), time->count);
-    lw_json_unsigned(member(object, "open"), scope->open);
-    put_rounded(object, "open_ns", scope->open_ns, "the open calls were not timed");
-    put_rounded(object, "total_ns", time->total, reason);
-    put_rounded(object, "self_ns", scope->self_ns, reason);
-    put_rounded(object, "min_ns", time->min, reason);
-    put_rounded(object, "p50_ns", lw_summary_quantile(time, 0.5), reason);
-    put_rounded(object, "p90_ns", lw_summary_quantile(time, 0.9), reason);
-    put_rounded(object, "p99_ns", lw_summary_quantile(time, 0.99), reason);
-    put_rounded(object, "max_ns", time->max, reason);
-    lw_json_bool(member(object, "estimated"), time->estimated);
-    lw_json_bool(member(object, "self_estimated"), scope->self_estimated);
+    const struct lw_outline *outline = tree.outline;
+    lw_json_open(member(parent, key), '[');
+    for (size_t i = 0; i < outline->row_count && parent->json->writer->status == 0; i++) {
+        const struct lw_outline_row *row = &outline->rows[i];
+        if (row->scope == LW_NO_INDEX)
+            continue;
+        struct lw_fields fields = {0};
+        if (row->parent == LW_NO_INDEX)
+            lw_fields_none(&fields, "parent", NULL);
+        else
+            lw_fields_count(&fields, "parent", outline->places[row->parent]);
+        const struct lw_cost *cost = &tree.costs->paths[row->scope];
+        if (of_sums) {
+            lw_fields_of_sum(&fields, tree.costs, cost);
+        } else {
+            lw_fields_text(&fields, "step", cost->scope->step);
+            lw_fields_count(&fields, "threads", cost->scope->threads);
+            lw_fields_of_scope(&fields, cost->scope);
+        }
+        struct object object;
+        begin_object(&object, parent->json);
+        put_path(&object, tree.scopes, row->scope);
+        put_fields(&object, &fields);
+        end_object(&object);
+    }
+    lw_json_close(parent->json, ']');
 }
 
-static void fill_scope(struct object *object, const struct lapwing_profile *profile, size_t index)
+static void fill_flat(struct object *object, const struct report *report, size_t index)
 {
-    const struct lw_scope *scope = &profile->scopes[index];
-    put_path(object, profile, (uint32_t)index);
-    lw_json_string(member(object, "name"), scope->name);
-    put_if(object, "parent", scope->parent != LW_NO_INDEX, scope->parent);
-    lw_json_unsigned(member(object, "threads"), scope->threads);
-    put_scope_figures(object, scope);
+    const struct lw_view *view = &report->view;
+    struct lw_fields fields = {0};
+    lw_fields_of_scope(&fields, report->asked->view == LAPWING_VIEW_FLAT
+                                    ? view->costs.names[view->groups.members[index].index].scope
+                                    : &report->profile->flat[index]);
+    put_fields(object, &fields);
 }
 
-static void fill_flat(struct object *object, const struct lapwing_profile *profile, size_t index)
+static void put_row(struct lw_json *json, const struct lw_fields *fields)
 {
-    lw_json_string(member(object, "name"), profile->flat[index].name);
-    put_scope_figures(object, &profile->flat[index]);
+    struct object object;
+    begin_object(&object, json);
+    put_fields(&object, fields);
+    end_object(&object);
 }
 
-static void fill_open_stack(struct object *object, const struct lapwing_profile *profile,
-                            size_t index)
+static void fill_group(struct object *object, const struct report *report, size_t index)
 {
-    const struct lw_open_stack *stack = &profile->open_stacks[index];
-    put_path(object, profile, stack->scope);
-    lw_json_unsigned(member(object, "scope"), stack->scope);
+    const struct lw_costs *costs = &report->view.costs;
+    const struct lw_group *group = &report->view.groups.list[index];
+    struct lw_fields fields = {0};
+    lw_fields_of_group(&fields, costs, group);
+    put_fields(object, &fields);
+    lw_json_open(member(object, "members"), '[');
+    for (size_t i = 0; i < group->member_count; i++) {
+        fields.count = 0;
+        lw_fields_of_member(&fields, costs, group, &costs->names[group->members[i].index]);
+        put_row(object->json, &fields);
+    }
+    lw_json_close(object->json, ']');
+}
+
+static void put_stat(struct lw_json *json, const struct lw_stat *stat)
+{
+    struct lw_fields fields = {0};
+    lw_fields_of_stat(&fields, stat);
+    lw_fields_of_samples(&fields, stat, NULL);
+    lw_fields_count(&fields, "open", stat->open);
+    struct object object;
+    begin_object(&object, json);
+    put_fields(&object, &fields);
+    lw_json_open(member(&object, "threads"), '[');
+    for (size_t i = 0; i < stat->thread_count; i++) {
+        fields.count = 0;
+        lw_fields_count(&fields, "process", stat->threads[i].process);
+        lw_fields_of_thread(&fields, &stat->threads[i]);
+        lw_fields_of_samples(&fields, stat, &stat->threads[i]);
+        put_row(json, &fields);
+    }
+    lw_json_close(json, ']');
+    end_object(&object);
+}
+
+static void put_stats(struct object *parent, const struct report *report)
+{
+    lw_json_open(member(parent, "stats"), '[');
+    for (size_t i = 0; i < report->profile->stat_count; i++) {
+        if (lw_view_has_stat(report->asked, &report->profile->stats[i]))
+            put_stat(parent->json, &report->profile->stats[i]);
+    }
+    lw_json_close(parent->json, ']');
+}
+
+static void fill_open_stack(struct object *object, const struct report *report, size_t index)
+{
+    const struct lw_open_stack *stack = &report->profile->open_stacks[index];
+    uint32_t place = report->view.outline.places[stack->scope];
+    put_path(object, report->profile->scopes, stack->scope);
+    if (place == LW_NO_INDEX)
+        put_unknown(object, "scope", "a filter hides it");
+    else
+        lw_json_unsigned(member(object, "scope"), place);
     lw_json_unsigned(member(object, "process"), stack->process);
     lw_json_signed(member(object, "thread_id"), stack->thread_id);
     lw_json_string(member(object, "thread_name"), stack->thread_name);
     put_rounded(object, "elapsed_ns", stack->elapsed_ns, "this call was not timed");
 }
 
-static void put_run_times(struct object *object, const struct lw_phase *phase)
+static void fill_phase(struct object *object, const struct report *report, size_t index)
 {
-    const char *reason = lw_phase_reason(phase);
-    put_rounded(object, "total_ns", phase->time.total, reason);
-    put_rounded(object, "first_ns", phase->time.first, reason);
-    put_rounded(object, "min_ns", phase->time.min, reason);
-    put_rounded(object, "mean_ns", phase->time.mean, reason);
-    put_rounded(object, "geomean_ns", phase->time.geomean, reason);
-    put_rounded(object, "p50_ns", phase->time.p50, reason);
-    put_rounded(object, "p90_ns", phase->time.p90, reason);
-    put_rounded(object, "p99_ns", phase->time.p99, reason);
-    put_rounded(object, "max_ns", phase->time.max, reason);
-}
-
-static void fill_phase(struct object *object, const struct lapwing_profile *profile, size_t index)
-{
-    static const char *const peak_methods[] = {
-        [LAPWING_PEAK_UNKNOWN] = "unknown",
-        [LAPWING_PEAK_SAMPLED] = "sampled",
-        [LAPWING_PEAK_EXACT] = "exact",
-    };
-    const struct lw_phase *phase = &profile->phases[index];
-    lw_json_string(member(object, "name"), phase->name);
-    lw_json_unsigned(member(object, "runs"), phase->runs);
-    lw_json_bool(member(object, "failed"), phase->failed);
-    put_run_times(object, phase);
-    put_cores(object, &phase->cpu_cores);
-    put_figure(object, "start_rss_bytes", &phase->start_rss);
-    put_figure(object, "end_rss_bytes", &phase->end_rss);
-    put_figure(object, "peak_rss_bytes", &phase->peak_rss);
-    lw_json_string(member(object, "peak_rss_method"), peak_methods[phase->peak_rss_method]);
+    const struct lw_phase *phase = &report->profile->phases[index];
+    struct lw_fields fields = {0};
+    lw_fields_of_phase(&fields, phase);
+    put_fields(object, &fields);
     lw_json_open(member(object, "run_ns"), '[');
     for (size_t run = 0; run < phase->kept_runs; run++)
         lw_json_signed(object->json, phase->run_ns[run]);
     lw_json_close(object->json, ']');
 }
 
-static void fill_counter(struct object *object, const struct lapwing_profile *profile, size_t index)
+static void fill_counter(struct object *object, const struct report *report, size_t index)
 {
-    const struct lw_counter *counter = &profile->counters[index];
-    const struct lw_summary *values = &counter->values;
-    const char *reason = lw_counter_reason(counter);
-    lw_json_string(member(object, "name"), counter->name);
-    lw_json_unsigned(member(object, "count"), values->count);
-    put_real(object, "last", counter->last, reason);
-    put_real(object, "total", values->total, reason);
-    put_real(object, "min", values->min, reason);
-    put_real(object, "mean", values->total / (double)values->count, reason);
-    put_real(object, "p50", lw_summary_quantile(values, 0.5), reason);
-    put_real(object, "p90", lw_summary_quantile(values, 0.9), reason);
-    put_real(object, "p99", lw_summary_quantile(values, 0.99), reason);
-    put_real(object, "max", values->max, reason);
+    struct lw_fields fields = {0};
+    lw_fields_of_counter(&fields, &report->profile->counters[index]);
+    put_fields(object, &fields);
 }
 
-static void fill_fact(struct object *object, const struct lapwing_profile *profile, size_t index)
+static void fill_fact(struct object *object, const struct report *report, size_t index)
 {
-    lw_json_string(member(object, "key"), profile->facts[index].key);
-    lw_json_string(member(object, "value"), profile->facts[index].value);
+    lw_json_string(member(object, "key"), report->profile->facts[index].key);
+    lw_json_string(member(object, "value"), report->profile->facts[index].value);
 }
 
-static void fill_warning(struct object *object, const struct lapwing_profile *profile, size_t index)
+static void fill_warning(struct object *object, const struct report *report, size_t index)
 {
-    lw_json_string(member(object, "code"), profile->warnings[index].code);
-    lw_json_string(member(object, "message"), profile->warnings[index].message);
+    lw_json_string(member(object, "code"), report->profile->warnings[index].code);
+    lw_json_string(member(object, "message"), report->profile->warnings[index].message);
 }
 
-typedef void fill_function(struct object *, const struct lapwing_profile *, size_t index);
+typedef void fill_function(struct object *, const struct report *, size_t index);
 
-static void put_list(struct object *report, const char *key, const struct lapwing_profile *profile,
+static void put_list(struct object *parent, const char *key, const struct report *report,
                      size_t count, fill_function *fill)
 {
-    lw_json_open(member(report, key), '[');
-    for (size_t i = 0; i < count && report->json->writer->status == 0; i++) {
+    lw_json_open(member(parent, key), '[');
+    for (size_t i = 0; i < count && parent->json->writer->status == 0; i++) {
         struct object object;
-        begin_object(&object, report->json);
-        fill(&object, profile, i);
+        begin_object(&object, parent->json);
+        fill(&object, report, i);
         end_object(&object);
     }
-    lw_json_close(report->json, ']');
+    lw_json_close(parent->json, ']');
 }
 
-static void put_empty_list(struct object *report, const char *key)
+static void put_empty_list(struct object *parent, const char *key)
 {
-    lw_json_open(member(report, key), '[');
-    lw_json_close(report->json, ']');
+    lw_json_open(member(parent, key), '[');
+    lw_json_close(parent->json, ']');
+}
+
+static void put_scopes(struct object *top, const struct report *report)
+{
+    const struct lapwing_profile *profile = report->profile;
+    const struct lw_view *view = &report->view;
+    lapwing_view chosen = report->asked->view;
+    put_tree(top, "scopes", (struct lw_tree){profile->scopes, &view->costs, &view->outline}, false);
+    put_list(top, "flat", report,
+             chosen == LAPWING_VIEW_FLAT ? view->groups.list->member_count : profile->flat_count,
+             fill_flat);
+    if (chosen == LAPWING_VIEW_SUMS)
+        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true);
+    if (chosen == LAPWING_VIEW_GROUPS)
+        put_list(top, "groups", report, view->groups.count, fill_group);
+}
+
+static void put_report(struct lw_writer *writer, const struct report *report)
+{
+    const struct lapwing_profile *profile = report->profile;
+    struct lw_json json = {.writer = writer, .broken_depth = 2};
+    struct object top;
+    begin_object(&top, &json);
+    lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
+    put_usage(&top, profile);
+    put_list(&top, "processes", report, profile->process_count, fill_process);
+    put_list(&top, "warnings", report, profile->warning_count, fill_warning);
+    put_list(&top, "phases", report, profile->phase_count, fill_phase);
+    put_list(&top, "open_stacks", report, profile->open_stack_count, fill_open_stack);
+    put_scopes(&top, report);
+    put_stats(&top, report);
+    put_list(&top, "counters", report, profile->counter_count, fill_counter);
+    put_list(&top, "facts", report, profile->fact_count, fill_fact);
+    put_empty_list(&top, "gpus");
+    put_empty_list(&top, "barriers");
+    lw_json_null(member(&top, "comparison"));
+    end_object(&top);
+    lw_write_char(writer, '\n');
 }
 
 int lw_render_json(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream)
 {
-    (void)options;
     struct lw_writer writer;
     lw_writer_init(&writer, stream);
-    struct lw_json json = {.writer = &writer, .broken_depth = 2};
-    struct object report;
-    begin_object(&report, &json);
-    lw_json_unsigned(member(&report, "schema"), SCHEMA_VERSION);
-    put_usage(&report, profile);
-    put_list(&report, "processes", profile, profile->process_count, fill_process);
-    put_list(&report, "warnings", profile, profile->warning_count, fill_warning);
-    put_list(&report, "phases", profile, profile->phase_count, fill_phase);
-    put_list(&report, "open_stacks", profile, profile->open_stack_count, fill_open_stack);
-    put_list(&report, "scopes", profile, profile->scope_count, fill_scope);
-    put_list(&report, "flat", profile, profile->flat_count, fill_flat);
-    put_list(&report, "counters", profile, profile->counter_count, fill_counter);
-    put_list(&report, "facts", profile, profile->fact_count, fill_fact);
-    put_empty_list(&report, "gpus");
-    put_empty_list(&report, "barriers");
-    lw_json_null(member(&report, "comparison"));
-    end_object(&report);
-    lw_write_char(&writer, '\n');
+    struct report report = {.profile = profile, .asked = &options->asked};
+    if (lw_view_compute(profile, report.asked, false, &report.view))
+        put_report(&writer, &report);
+    else
+        lw_writer_fail(&writer, LAPWING_ERROR_MEMORY);
+    lw_view_free(&report.view);
     return lw_writer_finish(&writer);
 }

@@ -1,9 +1,12 @@
 #include "render/page.h"
 
+#include "render/markdown.h"
+
 #include <stdarg.h>
 
 enum {
-    NARROWEST_PAGE = 20
+    NARROWEST_PAGE = 20,
+    MARKDOWN_PAGE = 1 << 28
 };
 
 void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color)
@@ -14,9 +17,44 @@ void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color)
     page->color = color;
 }
 
+void lw_page_init_markdown(struct lw_page *page, FILE *stream)
+{
+    lw_page_init(page, stream, MARKDOWN_PAGE, false);
+    page->markdown = true;
+}
+
+static void begin_block(struct lw_page *page, const char *marker, bool is_item)
+{
+    if (page->started && !(is_item && page->in_list))
+        lw_write_char(&page->writer, '\n');
+    lw_write_text(&page->writer, marker);
+    page->in_list = is_item;
+    page->in_block = true;
+}
+
+void lw_page_begin_heading(struct lw_page *page)
+{
+    lw_page_end_line(page);
+    if (page->markdown)
+        begin_block(page, "### ", false);
+    else
+        page->style = LW_STYLE_STRONG;
+}
+
+void lw_page_begin_item(struct lw_page *page)
+{
+    if (page->markdown)
+        begin_block(page, "- ", true);
+}
+
 void lw_page_style(struct lw_page *page, enum lw_style style)
 {
     page->style = style;
+}
+
+static bool is_bold(enum lw_style style)
+{
+    return style == LW_STYLE_STRONG || style == LW_STYLE_WARNING || style == LW_STYLE_FAILURE;
 }
 
 static void write_style(struct lw_page *page, enum lw_style style)
@@ -28,11 +66,24 @@ static void write_style(struct lw_page *page, enum lw_style style)
     };
     if (page->color && style != page->style_written)
         lw_write_text(&page->writer, sequences[style]);
+    if (page->markdown && is_bold(style) != is_bold(page->style_written))
+        lw_write_text(&page->writer, "**");
     page->style_written = style;
+}
+
+static void begin_markdown_text(struct lw_page *page)
+{
+    if (!page->in_block)
+        begin_block(page, "", false);
+    if (!is_bold(page->style))
+        write_style(page, page->style); /* Bold text must not end in a space. */
+    page->spaces_owed = page->spaces_owed > 0;
 }
 
 static void begin_text(struct lw_page *page)
 {
+    if (page->markdown)
+        begin_markdown_text(page);
     for (; page->spaces_owed > 0; page->spaces_owed--)
         lw_write_char(&page->writer, ' ');
     write_style(page, page->style);
@@ -42,7 +93,11 @@ static void begin_text(struct lw_page *page)
 static void break_line(struct lw_page *page)
 {
     write_style(page, LW_STYLE_PLAIN);
-    lw_write_char(&page->writer, '\n');
+    if (page->markdown ? page->in_block : page->started || page->column > 0) {
+        lw_write_char(&page->writer, '\n');
+        page->started = true;
+    }
+    page->in_block = false;
     page->column = page->spaces_owed = page->indent;
     page->follows_word = false;
 }
@@ -63,10 +118,21 @@ void lw_page_move_to(struct lw_page *page, int column)
     page->follows_word = false;
 }
 
+static void put_markdown(struct lw_page *page, const char *text, size_t size)
+{
+    begin_text(page);
+    lw_markdown_text(&page->writer, text, size);
+    page->column++;
+}
+
 void lw_page_put_fitted(struct lw_page *page, const char *text, int width, size_t focus)
 {
     if (!*text)
         return;
+    if (page->markdown) {
+        put_markdown(page, text, strlen(text));
+        return;
+    }
     begin_text(page);
     page->column += lw_display_write(&page->writer, text, width, focus);
 }
@@ -121,6 +187,11 @@ static const char *write_word(struct lw_page *page, const char *text)
         at += glyph.size;
     }
     make_room(page, width);
+    if (page->markdown) {
+        size_t size = strcspn(text, " ");
+        put_markdown(page, text, size);
+        return text + size;
+    }
 
     while (!is_word_end(text)) {
         struct lw_glyph glyph = lw_glyph_at(text);

@@ -17,6 +17,10 @@ struct lw_page {
     struct lw_writer writer;
     int width;
     bool color;
+    bool markdown; /* Each line is a block of Markdown, and nothing wraps or is shortened. */
+    bool started;  /* A line has been written. */
+    bool in_block; /* The Markdown block of this line has begun. */
+    bool in_list;  /* The last Markdown block was a list's item. */
     enum lw_style style, style_written;
     int column;        /* Of the next text. */
     int spaces_owed;   /* Held back, so that no line ends in spaces. */
@@ -27,10 +31,16 @@ struct lw_page {
 /* A width below 20 is raised to 20. */
 void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color);
 
+void lw_page_init_markdown(struct lw_page *page, FILE *stream);
+
+/* Each starts a line. A heading follows a blank one, and an item has a bullet in Markdown. */
+void lw_page_begin_heading(struct lw_page *page);
+void lw_page_begin_item(struct lw_page *page);
+
 /* Applies to the text that follows, up to lw_page_end_line. */
 void lw_page_style(struct lw_page *page, enum lw_style style);
 
-/* Also ends a paragraph. */
+/* Also ends a paragraph. A page never starts with a blank line. */
 void lw_page_end_line(struct lw_page *page);
 
 /* Placing text by column. The caller keeps within the width. */

@@ -26,6 +26,13 @@ static inline const char *lw_counter_reason(const struct lw_counter *counter)
                                           : "a value or the sum is not finite";
 }
 
+static inline const char *lw_stat_reason(const struct lw_stat *stat)
+{
+    if (stat->of_values && !stat->summary.histogram_lost)
+        return "the sum is not finite";
+    return lw_time_reason(&stat->summary);
+}
+
 static inline const char *lw_phase_reason(const struct lw_phase *phase)
 {
     return phase->runs == 0 ? "no run has finished" : "the recording ran out of room";

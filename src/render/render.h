@@ -7,10 +7,17 @@
 struct lw_render_options {
     int width; /* Columns of text. */
     bool color;
+    lapwing_report_options asked; /* As lw_view_settle left them. */
 };
 
 int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream);
+int lw_render_markdown(const struct lapwing_profile *profile,
+                       const struct lw_render_options *options, FILE *stream);
+int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_options *options,
+                  FILE *stream);
+int lw_render_folded(const struct lapwing_profile *profile, const struct lw_render_options *options,
+                     FILE *stream);
 int lw_render_json(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream);
 

@@ -1,5 +1,7 @@
 #include "render/table.h"
 
+#include "render/markdown.h"
+
 #include <lapwing/base.h>
 
 #include <math.h>
@@ -11,6 +13,8 @@ enum {
     SHORTEST_BAR = 5,
     LONGEST_BAR = 24,
     EIGHTHS = 8,
+    MOST_ROWS_AT_ONCE = 1001,
+    MOST_RIVALS = 128, /* In a longer table, a shortened name is told only from its neighbours. */
 };
 
 struct layout {
@@ -32,27 +36,53 @@ static int larger(int a, int b)
 bool lw_table_begin(struct lw_table *table, struct lw_page *page, const struct lw_column *columns,
                     size_t column_count, size_t most_rows)
 {
+    most_rows = most_rows < MOST_ROWS_AT_ONCE ? most_rows : MOST_ROWS_AT_ONCE;
     *table = (struct lw_table){.page = page,
                                .columns = columns,
                                .column_count = column_count,
-                               .rows = calloc(most_rows, sizeof *table->rows)};
+                               .rows = calloc(most_rows, sizeof *table->rows),
+                               .most_rows = most_rows};
     if (!table->rows)
         lw_writer_fail(&page->writer, LAPWING_ERROR_MEMORY);
     return table->rows != NULL;
 }
 
-struct lw_row *lw_table_add_row(struct lw_table *table, const char *name)
+static void print_rows(struct lw_table *table);
+
+static struct lw_row *push_row(struct lw_table *table, const char *name)
 {
     struct lw_row *row = &table->rows[table->row_count++];
-    row->name = name;
+    *row = (struct lw_row){.name = name};
     return row;
+}
+
+void lw_table_add_named_heading(struct lw_table *table, const char *lead, const char *title)
+{
+    if (table->row_count + 2 > table->most_rows)
+        print_rows(table);
+    table->lead = lead;
+    table->title = title;
+    struct lw_row *row = push_row(table, title);
+    snprintf(row->prefix, sizeof row->prefix, "%s", lead);
+    row->is_heading = true;
+    row->style = LW_STYLE_STRONG;
 }
 
 void lw_table_add_heading(struct lw_table *table, const char *title)
 {
-    struct lw_row *row = lw_table_add_row(table, title);
-    row->is_heading = true;
-    row->style = LW_STYLE_STRONG;
+    lw_table_add_named_heading(table, "", title);
+}
+
+struct lw_row *lw_table_add_row(struct lw_table *table, const char *name)
+{
+    if (table->row_count == table->most_rows)
+        lw_table_add_named_heading(table, table->lead, table->title);
+    return push_row(table, name);
+}
+
+void lw_row_set_branch(struct lw_row *row, bool is_last)
+{
+    snprintf(row->prefix, sizeof row->prefix, "%s", is_last ? "└─ " : "├─ ");
 }
 
 struct lw_row *lw_table_add_more(struct lw_table *table, size_t count)
@@ -70,7 +100,7 @@ struct lw_cell lw_cell_of(struct lw_quantity figure, const char *reason)
     return (struct lw_cell){.figure = figure};
 }
 
-static const char *name_of(const struct lw_row *row)
+const char *lw_row_name(const struct lw_row *row)
 {
     return row->name ? lw_page_nonempty(row->name) : row->label;
 }
@@ -143,7 +173,7 @@ static struct layout lay_out(const struct lw_table *table)
     int page_width = table->page->width, wanted = 0, needed = 0;
     for (size_t i = 0; i < table->row_count; i++) {
         int prefix = lw_display_width(table->rows[i].prefix);
-        int name = lw_display_width(name_of(&table->rows[i]));
+        int name = lw_display_width(lw_row_name(&table->rows[i]));
         wanted = larger(wanted, prefix + name);
         needed = larger(needed, prefix + smaller(name, page_width / 3));
     }
@@ -161,13 +191,16 @@ static struct layout lay_out(const struct lw_table *table)
 }
 
 /* The last place where the name parts from one that it would look the same as, once shortened. */
-static size_t focus_of(const struct lw_table *table, const char *name, int width)
+static size_t focus_of(const struct lw_table *table, const struct lw_row *row, int width)
 {
+    const char *name = lw_row_name(row);
+    size_t at = (size_t)(row - table->rows),
+           reach = table->row_count > MOST_RIVALS ? 1 : MOST_RIVALS;
     size_t latest = LW_NO_FOCUS;
     if (lw_display_width(name) <= width)
         return latest;
-    for (size_t i = 0; i < table->row_count; i++) {
-        size_t focus = lw_display_focus(name, name_of(&table->rows[i]), width);
+    for (size_t i = at > reach ? at - reach : 0; i < table->row_count && i <= at + reach; i++) {
+        size_t focus = lw_display_focus(name, lw_row_name(&table->rows[i]), width);
         if (focus != LW_NO_FOCUS && (latest == LW_NO_FOCUS || focus > latest))
             latest = focus;
     }
@@ -212,11 +245,11 @@ static void print_row(const struct lw_table *table, const struct layout *layout,
     struct lw_page *page = table->page;
     if (row->is_heading)
         lw_page_end_line(page);
-    lw_page_style(page, LW_STYLE_FAINT);
+    lw_page_style(page, row->is_heading ? row->style : LW_STYLE_FAINT);
     lw_page_put(page, row->prefix);
     lw_page_style(page, row->style);
     int room = layout->name_width - page->column;
-    lw_page_put_fitted(page, name_of(row), room, focus_of(table, name_of(row), room));
+    lw_page_put_fitted(page, lw_row_name(row), room, focus_of(table, row, room));
 
     int start = layout->name_width;
     for (size_t column = 0; column < table->column_count; column++) {
@@ -281,10 +314,12 @@ static void print_note(const struct lw_table *table, const struct layout *layout
     lw_page_end_line(page);
 }
 
-void lw_table_end(struct lw_table *table)
+static void print_rows(struct lw_table *table)
 {
     struct layout layout = lay_out(table);
-    for (size_t row = 0; row < table->row_count; row++)
+    if (table->page->markdown)
+        lw_markdown_table(table, layout.widths);
+    for (size_t row = 0; row < table->row_count && !table->page->markdown; row++)
         print_row(table, &layout, &table->rows[row]);
     for (size_t column = 0; column < table->column_count; column++) {
         for (size_t row = 0; row < table->row_count; row++) {
@@ -292,6 +327,12 @@ void lw_table_end(struct lw_table *table)
                 print_note(table, &layout, &table->rows[row].cells[column]);
         }
     }
+    table->row_count = 0;
+}
+
+void lw_table_end(struct lw_table *table)
+{
+    print_rows(table);
     free(table->rows);
     table->rows = NULL;
 }

@@ -1,4 +1,4 @@
-/* The text report: the order of its parts, and those that are prose. */
+/* The text and Markdown reports: the order of their parts, and those that are prose. */
 #include "render/text.h"
 
 #include "render/reasons.h"
@@ -17,6 +17,8 @@ enum {
 
 size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
 {
+    if (text->asked->view != LAPWING_VIEW_DEFAULT)
+        return count;
     text->abridged |= count > most;
     return count > most ? most - 1 : count;
 }
@@ -58,8 +60,7 @@ void lw_text_path(struct lw_text *text, uint32_t scope)
 
 static void print_heading(struct lw_page *page, const char *title)
 {
-    lw_page_end_line(page);
-    lw_page_style(page, LW_STYLE_STRONG);
+    lw_page_begin_heading(page);
     lw_page_put(page, title);
     lw_page_end_line(page);
 }
@@ -85,6 +86,8 @@ static void print_aside(struct lw_page *page, const char *words)
 static void print_pair(struct lw_page *page, const char *label, const char *value, const char *unit)
 {
     int width = lw_display_width(label) + 1 + lw_display_width(value) + lw_display_width(unit);
+    if (page->markdown && page->column > 0)
+        lw_page_term(page, "·");
     if (page->column > 0 && page->column + 3 + width > page->width)
         lw_page_end_line(page);
     else if (page->column > 0)
@@ -188,6 +191,7 @@ static void print_warnings(struct lw_text *text)
 static void print_open_stack(struct lw_text *text, const struct lw_open_stack *stack)
 {
     struct lw_page *page = &text->page;
+    lw_page_begin_item(page);
     page->indent = 2;
     if (stack->thread_name && *stack->thread_name)
         lw_page_term(page, stack->thread_name);
@@ -232,8 +236,10 @@ static void print_facts(struct lw_text *text)
     if (count > 0)
         print_heading(page, "Facts");
     for (size_t i = 0; i < shown; i++) {
+        lw_page_begin_item(page);
         lw_page_style(page, LW_STYLE_FAINT);
         lw_page_put_fitted(page, facts[i].key, key_width, LW_NO_FOCUS);
+        lw_page_put(page, page->markdown ? ":" : "");
         lw_page_style(page, LW_STYLE_PLAIN);
         page->indent = key_width + 2;
         lw_page_move_to(page, page->indent);
@@ -252,24 +258,77 @@ static void print_parts(struct lw_text *text)
     lw_text_phases(text);
     print_open_stacks(text);
     lw_text_scopes(text);
+    lw_text_stats(text);
     lw_text_counters(text);
     print_facts(text);
-    if (profile->scope_count == 0 && profile->phase_count == 0)
+    if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0)
         print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
                                  "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
+}
+
+/* One table, whole. */
+static void print_view(struct lw_text *text)
+{
+    static const struct {
+        void (*print)(struct lw_text *);
+        const char *if_empty;
+    } views[] = {
+        [LAPWING_VIEW_TREE] = {lw_text_scopes, "No scopes were recorded."},
+        [LAPWING_VIEW_FLAT] = {lw_text_flat, "No scopes were recorded."},
+        [LAPWING_VIEW_SUMS] = {lw_text_sums, "No scopes were recorded."},
+        [LAPWING_VIEW_GROUPS] = {lw_text_groups, ""},
+        [LAPWING_VIEW_STATS] = {lw_text_stats, "No samples were recorded."},
+        [LAPWING_VIEW_PHASES] = {lw_text_phases, "No phases were recorded."},
+        [LAPWING_VIEW_COUNTERS] = {lw_text_counters, "No counters were recorded."},
+    };
+    views[text->asked->view].print(text);
+    if (!text->page.started)
+        print_aside(&text->page, views[text->asked->view].if_empty);
+    if (!text->asked->set && !text->asked->stat)
+        print_warnings(text);
+}
+
+static void print_omissions(struct lw_text *text)
+{
+    lapwing_view view = text->asked->view;
+    if (text->filtered > 0) {
+        char words[96];
+        snprintf(words, sizeof words, "The filters hide %s %s%s.",
+                 lw_units_count(text->filtered).text,
+                 view == LAPWING_VIEW_FLAT || view == LAPWING_VIEW_GROUPS ? "name" : "path",
+                 lw_text_plural(text->filtered));
+        print_aside(&text->page, words);
+    }
     if (text->abridged)
-        print_aside(&text->page, "Some rows are folded. The JSON report has everything.");
+        print_aside(&text->page,
+                    "Some rows are folded. --view shows one table whole, and JSON has everything.");
+}
+
+static int print_report(struct lw_text *text)
+{
+    bool is_summary = text->asked->view == LAPWING_VIEW_DEFAULT;
+    if (lw_view_compute(text->profile, text->asked, is_summary, &text->view)) {
+        (is_summary ? print_parts : print_view)(text);
+        print_omissions(text);
+    } else {
+        lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);
+    }
+    lw_view_free(&text->view);
+    return lw_writer_finish(&text->page.writer);
 }
 
 int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream)
 {
-    struct lw_text text = {.profile = profile};
+    struct lw_text text = {.profile = profile, .asked = &options->asked};
     lw_page_init(&text.page, stream, options->width, options->color);
-    if (lw_costs_compute(profile, &text.costs))
-        print_parts(&text);
-    else
-        lw_writer_fail(&text.page.writer, LAPWING_ERROR_MEMORY);
-    lw_costs_free(&text.costs);
-    return lw_writer_finish(&text.page.writer);
+    return print_report(&text);
+}
+
+int lw_render_markdown(const struct lapwing_profile *profile,
+                       const struct lw_render_options *options, FILE *stream)
+{
+    struct lw_text text = {.profile = profile, .asked = &options->asked};
+    lw_page_init_markdown(&text.page, stream);
+    return print_report(&text);
 }

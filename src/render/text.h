@@ -1,26 +1,41 @@
-/* The parts of the text report. One with nothing to say prints nothing. */
+/* The parts of the text and Markdown reports. One with nothing to say prints nothing. */
 #ifndef LW_RENDER_TEXT_H
 #define LW_RENDER_TEXT_H
 
-#include "render/costs.h"
-#include "render/page.h"
+#include "profile/view.h"
+#include "render/table.h"
+
+#define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
 
 struct lw_text {
     struct lw_page page;
     const struct lapwing_profile *profile;
-    struct lw_costs costs;
-    bool abridged; /* Something was left out that the JSON report has. */
+    const lapwing_report_options *asked;
+    struct lw_view view;
+    bool abridged;   /* Rows were left out to keep the report short. */
+    size_t filtered; /* Paths or names that a filter hid. */
 };
 
 void lw_text_headline(struct lw_text *text);
 void lw_text_phases(struct lw_text *text);
 void lw_text_scopes(struct lw_text *text);
+void lw_text_flat(struct lw_text *text);
+void lw_text_sums(struct lw_text *text);
+void lw_text_groups(struct lw_text *text);
+void lw_text_stats(struct lw_text *text);
 void lw_text_counters(struct lw_text *text);
+
+/* A self time that includes those of `open` calls. */
+struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open);
+
+/* Fills two cells: a share of the whole, then its bar. */
+void lw_text_share(struct lw_cell *cells, const struct lw_costs *costs, double ns);
 
 /* Adds "outer › … › inner" to the paragraph. */
 void lw_text_path(struct lw_text *text, uint32_t scope);
 
-/* How many of `count` items to show, given room for `most` lines with the "N more" among them. */
+/* How many of `count` items to show, given room for `most` lines with the "N more" among them.
+ * A view of one table shows them all. */
 size_t lw_text_shown(struct lw_text *text, size_t count, size_t most);
 
 /* The "s" of a plural. */

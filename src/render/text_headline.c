@@ -171,14 +171,14 @@ static bool print_benchmark(struct lw_text *text)
 static bool print_costliest(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
-    const struct lw_cost *cost = &text->costs.names[0];
+    const struct lw_cost *cost = &text->view.costs.names[0];
     if (text->profile->flat_count == 0 || cost->self_ns <= 0)
         return false;
     const char *mark = cost->scope->self_estimated ? "~" : cost->scope->open > 0 ? "≥" : "";
     lw_page_term(page, cost->scope->name);
     lw_page_words(page, "has the most self time:");
     lw_page_termf(page, "%s%s,", mark, lw_units_time(cost->self_ns).text);
-    lw_page_term(page, lw_units_share(lw_costs_share(&text->costs, cost->self_ns)).text);
+    lw_page_term(page, lw_units_share(lw_costs_share(&text->view.costs, cost->self_ns)).text);
     lw_page_words(page, "of the time in scopes");
     return true;
 }

@@ -1,7 +1,6 @@
-/* The call tree, and under it the costliest names. */
+/* The tables of scopes: the call tree with the costliest names, the flat list and the sums. */
 #include "render/text.h"
 
-#include "render/outline.h"
 #include "render/reasons.h"
 #include "render/table.h"
 
@@ -39,17 +38,13 @@ static struct lw_cell time_cell(double ns, bool estimated, const struct lw_scope
     struct lw_cell cell = lw_cell_of(lw_units_time(ns), lw_time_reason(&scope->time));
     if (estimated && !cell.mark) {
         cell.mark = "~";
-        cell.note = "estimated from the calls that were sampled";
+        cell.note = LW_SAMPLED_NOTE;
     }
     return cell;
 }
 
-/* The time in the calls that ended, or with open ones `so_far_ns`. */
-static struct lw_cell sum_cell(double ended_ns, double so_far_ns, bool estimated,
-                               const struct lw_scope *scope)
+static struct lw_cell open_cell(double so_far_ns, bool estimated)
 {
-    if (scope->open == 0)
-        return time_cell(ended_ns, estimated, scope);
     return (struct lw_cell){
         .figure = lw_units_time(so_far_ns),
         .mark = estimated ? "~" : "≥",
@@ -57,15 +52,27 @@ static struct lw_cell sum_cell(double ended_ns, double so_far_ns, bool estimated
                           : "includes open calls, for as long as they are known to have run"};
 }
 
-static void fill_share(struct lw_row *row, const struct lw_costs *costs, double ns)
+struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open)
+{
+    if (open > 0)
+        return open_cell(ns, estimated);
+    struct lw_cell cell = {.figure = lw_units_time(ns)};
+    if (estimated) {
+        cell.mark = "~";
+        cell.note = "an estimate: calls in it or under it were sampled, left open or reset";
+    }
+    return cell;
+}
+
+void lw_text_share(struct lw_cell *cells, const struct lw_costs *costs, double ns)
 {
     if (costs->whole_ns <= 0)
         return;
-    row->cells[BAR].fraction = lw_costs_share(costs, ns);
-    row->cells[SHARE].figure = lw_units_share(row->cells[BAR].fraction);
+    cells[1].fraction = lw_costs_share(costs, ns);
+    cells[0].figure = lw_units_share(cells[1].fraction);
 }
 
-static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *cost)
+static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *cost)
 {
     const struct lw_scope *scope = cost->scope;
     const struct lw_summary *time = &scope->time;
@@ -73,12 +80,38 @@ static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *co
     row->cells[CALLS].figure = lw_units_count(time->count);
     if (scope->open > 0)
         row->cells[OPEN].figure = lw_units_count(scope->open);
-    row->cells[TOTAL] = sum_cell(time->total, cost->total_ns, time->estimated, scope);
-    row->cells[SELF] = sum_cell(scope->self_ns, cost->self_ns, scope->self_estimated, scope);
+    row->cells[TOTAL] = scope->open > 0 ? open_cell(cost->total_ns, time->estimated)
+                                        : time_cell(time->total, time->estimated, scope);
+    row->cells[SELF] = scope->open > 0 || !(time->estimated || isnan(scope->self_ns))
+                           ? lw_text_self_cell(cost->self_ns, scope->self_estimated, scope->open)
+                           : time_cell(scope->self_ns, true, scope);
+    return row;
+}
+
+static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *cost)
+{
+    const struct lw_summary *time = &cost->scope->time;
+    struct lw_row *row = add_totals(table, cost);
     if (time->count > 0) {
-        row->cells[P50] = time_cell(lw_summary_quantile(time, 0.5), time->estimated, scope);
-        row->cells[P99] = time_cell(lw_summary_quantile(time, 0.99), time->estimated, scope);
+        row->cells[P50] = time_cell(lw_summary_quantile(time, 0.5), time->estimated, cost->scope);
+        row->cells[P99] = time_cell(lw_summary_quantile(time, 0.99), time->estimated, cost->scope);
     }
+    return row;
+}
+
+static void add_name(struct lw_table *table, const struct lw_costs *costs, size_t index)
+{
+    const struct lw_cost *cost = &costs->names[index];
+    lw_text_share(&add_scope(table, cost)->cells[SHARE], costs, cost->self_ns);
+}
+
+/* `ns` goes in `column`. */
+static struct lw_row *add_hidden(struct lw_table *table, const struct lw_costs *costs, size_t count,
+                                 size_t column, double ns)
+{
+    struct lw_row *row = lw_table_add_more(table, count);
+    row->cells[column].figure = lw_units_time(ns);
+    lw_text_share(&row->cells[SHARE], costs, ns);
     return row;
 }
 
@@ -100,22 +133,26 @@ static void draw_guides(struct lw_row *row, const struct lw_outline_row *place, 
         snprintf(row->prefix + used, sizeof row->prefix - used, "[%" PRIu32 "] ", place->depth);
 }
 
-static void add_tree(struct lw_text *text, const struct lw_outline *outline, struct lw_table *table)
+/* A sum has no percentiles, and its share is that of its self time. */
+static void add_tree(struct lw_text *text, const struct lw_outline *outline,
+                     const struct lw_costs *costs, struct lw_table *table)
 {
-    lw_table_add_heading(table, "Call tree");
+    bool of_sums = text->asked->view == LAPWING_VIEW_SUMS;
+    lw_table_add_heading(table, of_sums ? "Sums over laps" : "Call tree");
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
         struct lw_row *row;
         if (place->scope == LW_NO_INDEX) {
-            row = lw_table_add_more(table, place->folded);
-            row->cells[TOTAL].figure = lw_units_time(place->folded_ns);
-            fill_share(row, &text->costs, place->folded_ns);
+            row = add_hidden(table, costs, place->folded, TOTAL, place->folded_ns);
         } else {
-            row = add_scope(table, &text->costs.paths[place->scope]);
-            fill_share(row, &text->costs, text->costs.paths[place->scope].total_ns);
+            const struct lw_cost *cost = &costs->paths[place->scope];
+            row = of_sums ? add_totals(table, cost) : add_scope(table, cost);
+            lw_text_share(&row->cells[SHARE], costs, of_sums ? cost->self_ns : cost->total_ns);
         }
         draw_guides(row, place, outline->deepest, text->page.width);
     }
+    text->filtered += outline->filtered;
+    text->abridged |= outline->folded > outline->filtered;
 }
 
 /* Names say something new when the tree is long, or when a costly one is spread over paths. */
@@ -127,8 +164,10 @@ static bool names_add_something(const struct lw_text *text, const struct lw_outl
         return name_count > 0;
     size_t paths = 0;
     for (size_t i = 0; i < profile->scope_count; i++) {
+        const struct lw_scope *scope = &profile->scopes[i];
         for (size_t name = 0; name < name_count; name++)
-            paths += strcmp(profile->scopes[i].name, text->costs.names[name].scope->name) == 0;
+            paths +=
+                strcmp(lw_scope_flat_name(scope), text->view.costs.names[name].scope->name) == 0;
     }
     return paths > name_count;
 }
@@ -136,16 +175,17 @@ static bool names_add_something(const struct lw_text *text, const struct lw_outl
 static void add_names(struct lw_text *text, const struct lw_outline *outline,
                       struct lw_table *table)
 {
-    const struct lw_cost *names = text->costs.names;
+    const struct lw_cost *names = text->view.costs.names;
     size_t count = 0;
-    while (count < MOST_NAMES && count < text->profile->flat_count && names[count].self_ns > 0 &&
-           (count == 0 || lw_costs_share(&text->costs, names[count].self_ns) >= SMALLEST_SHARE))
+    while (
+        count < MOST_NAMES && count < text->profile->flat_count && names[count].self_ns > 0 &&
+        (count == 0 || lw_costs_share(&text->view.costs, names[count].self_ns) >= SMALLEST_SHARE))
         count++;
     if (!names_add_something(text, outline, count))
         return;
     lw_table_add_heading(table, "By self time");
     for (size_t i = 0; i < count; i++)
-        fill_share(add_scope(table, &names[i]), &text->costs, names[i].self_ns);
+        add_name(table, &text->view.costs, i);
 }
 
 /* A phase is a scope too. With no other scopes, the tree would only repeat the phases' table. */
@@ -162,21 +202,44 @@ static bool repeats_phases(const struct lapwing_profile *profile)
     return true;
 }
 
+static bool begin_table(struct lw_text *text, struct lw_table *table)
+{
+    return text->profile->scope_count > 0 &&
+           lw_table_begin(table, &text->page, columns, COLUMN_COUNT, SIZE_MAX);
+}
+
 void lw_text_scopes(struct lw_text *text)
 {
-    if (text->profile->scope_count == 0 || repeats_phases(text->profile))
-        return;
-    struct lw_outline outline;
-    if (!lw_outline_choose(text->profile, &text->costs, &outline)) {
-        lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);
-        return;
-    }
+    bool alone = text->asked->view == LAPWING_VIEW_TREE;
     struct lw_table table;
-    size_t most_rows = 1 + outline.row_count + 1 + MOST_NAMES;
-    if (!lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, most_rows))
+    if ((!alone && repeats_phases(text->profile)) || !begin_table(text, &table))
         return;
-    add_tree(text, &outline, &table);
-    add_names(text, &outline, &table);
+    add_tree(text, &text->view.outline, &text->view.costs, &table);
+    if (!alone)
+        add_names(text, &text->view.outline, &table);
     lw_table_end(&table);
-    text->abridged |= outline.folded > 0;
+}
+
+void lw_text_sums(struct lw_text *text)
+{
+    struct lw_table table;
+    if (!begin_table(text, &table))
+        return;
+    add_tree(text, &text->view.sum_outline, &text->view.sum_costs, &table);
+    lw_table_end(&table);
+}
+
+void lw_text_flat(struct lw_text *text)
+{
+    const struct lw_group *all = text->view.groups.list;
+    struct lw_table table;
+    if (!begin_table(text, &table))
+        return;
+    lw_table_add_heading(&table, "By name");
+    for (size_t i = 0; i < all->member_count; i++)
+        add_name(&table, &text->view.costs, all->members[i].index);
+    if (all->hidden > 0)
+        add_hidden(&table, &text->view.costs, all->hidden, SELF, all->hidden_ns);
+    text->filtered += all->hidden;
+    lw_table_end(&table);
 }

@@ -75,6 +75,7 @@ AWKWARD_NAMES = [
     b"long " * 120,
 ]
 NULL_WHEN_NOT_APPLICABLE = {"rank", "clock", "signal", "exit_status", "parent", "comparison"}
+NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name"}
 
 
 @pytest.fixture(scope="module")
@@ -100,11 +101,11 @@ def report(lapwing):
 
 def closed(schema):
     """The published schema allows new keys. This one refuses any that it does not describe."""
-    calls = schema["$defs"]["calls"]
-    scope = schema["$defs"]["scope"]
-    del scope["$ref"]
-    scope["properties"] |= calls["properties"]
-    scope["required"] += calls["required"]
+    for part in schema["$defs"].values():
+        if "$ref" in part:
+            base = schema["$defs"][part.pop("$ref").split("/")[-1]]
+            part["properties"] |= base["properties"]
+            part["required"] += base["required"]
     for part in (schema, *schema["$defs"].values()):
         part.setdefault("additionalProperties", False)
     return schema

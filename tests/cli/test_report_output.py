@@ -55,7 +55,7 @@ def test_the_default_is_the_newest_run(lapwing, report):
         ([], "lapwing-runs"),
         (["absent"], "absent"),
         (["run", "extra"], "'extra'"),
-        (["run", "--format", "yaml"], "'yaml': choose text or json"),
+        (["run", "--format", "yaml"], "'yaml': choose text, "),
         (["run", "--format"], "--format"),
         (["run", "--frobnicate"], "--frobnicate"),
         (["run", "-o", ""], "file name"),

@@ -48,9 +48,9 @@ static void very_deep_paths_are_given_by_parent(void **state)
     for (int i = 0; i < 20000; i++)
         scope = add_scope(*state, scope, "f", 1, MS);
     const char *json = json_of(*state);
-    assert_has(json, "\"f\",\"f\"],\"name\":\"f\",\"parent\":1022,");
-    assert_has(json, "{\"path\":null,\"name\":\"f\",\"parent\":1023,");
-    assert_has(json, "{\"path\":null,\"name\":\"f\",\"parent\":19998,");
+    assert_has(json, "\"f\",\"f\"],\"parent\":1022,");
+    assert_has(json, "{\"path\":null,\"parent\":1023,");
+    assert_has(json, "{\"path\":null,\"parent\":19998,");
     assert_in_range(strlen(json), 0, 10000000);
 }
 

@@ -167,7 +167,7 @@ static void a_wide_tree_keeps_its_costliest_paths(void **state)
     const char *text = text_at(*state, 100);
     assert_has(text, "├─ needle");
     assert_has(text, "└─ 99,996 more");
-    assert_has(text, "JSON report has everything");
+    assert_has(text, "--view shows one table whole");
     assert_in_range(count_lines(text), 10, 40);
 }
 

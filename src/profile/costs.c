@@ -1,4 +1,4 @@
-#include "render/costs.h"
+#include "profile/costs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,7 +59,9 @@ static void weigh_names(const struct lapwing_profile *profile, struct lw_costs *
         const struct lw_cost *path = &costs->paths[i];
         if (profile->scopes[i].open == 0)
             continue;
-        struct lw_cost *name = bsearch(path, costs->names, count, sizeof *name, by_name);
+        const struct lw_scope *scope = path->scope;
+        const struct lw_cost key = {&(struct lw_scope){.name = lw_scope_flat_name(scope)}, 0, 0};
+        struct lw_cost *name = bsearch(&key, costs->names, count, sizeof *name, by_name);
         if (!name)
             continue;
         name->self_ns += path->self_ns - or_zero(path->scope->self_ns);
@@ -88,4 +90,27 @@ void lw_costs_free(struct lw_costs *costs)
 double lw_costs_share(const struct lw_costs *costs, double ns)
 {
     return costs->whole_ns > 0 ? fmin(ns / costs->whole_ns, 1) : 0;
+}
+
+double lw_cost_key(const struct lw_cost *cost, lapwing_order order)
+{
+    const double keys[] = {[LAPWING_ORDER_TOTAL] = cost->total_ns,
+                           [LAPWING_ORDER_SELF] = cost->self_ns,
+                           [LAPWING_ORDER_COUNT] = (double)cost->scope->time.count};
+    return keys[order];
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct lw_ranked *a = left, *b = right;
+    if (a->owner != b->owner)
+        return a->owner < b->owner ? -1 : 1;
+    if (a->key != b->key)
+        return a->key > b->key ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+void lw_ranked_sort(struct lw_ranked *items, size_t count)
+{
+    qsort(items, count, sizeof *items, by_rank);
 }

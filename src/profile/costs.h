@@ -1,7 +1,7 @@
 /* What each scope has cost so far. The model keeps calls that never ended apart; shares need them
  * counted in, or a killed main loop would weigh nothing. */
-#ifndef LW_RENDER_COSTS_H
-#define LW_RENDER_COSTS_H
+#ifndef LW_PROFILE_COSTS_H
+#define LW_PROFILE_COSTS_H
 
 #include "profile/profile.h"
 
@@ -22,5 +22,15 @@ void lw_costs_free(struct lw_costs *costs);
 
 /* From 0 to 1. */
 double lw_costs_share(const struct lw_costs *costs, double ns);
+
+/* What `order` sorts by, largest first. 0 for the default order. */
+double lw_cost_key(const struct lw_cost *cost, lapwing_order order);
+
+/* Sorts by `owner`, then by `key`, largest first, then by `index`. */
+struct lw_ranked {
+    uint32_t owner, index;
+    double key;
+};
+void lw_ranked_sort(struct lw_ranked *items, size_t count);
 
 #endif

@@ -1,0 +1,102 @@
+#include "profile/groups.h"
+
+#include <fnmatch.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char others[] = "others";
+
+static uint32_t find_group(const struct lw_groups *groups, const char *name)
+{
+    uint32_t at = 0;
+    while (at < groups->count && strcmp(groups->list[at].name, name) != 0)
+        at++;
+    return at;
+}
+
+static void list_groups(const lapwing_report_options *asked, struct lw_groups *groups)
+{
+    for (size_t i = 0; i < asked->group_count; i++) {
+        const char *name = asked->groups[i].name;
+        if (strcmp(name, others) != 0 && find_group(groups, name) == groups->count)
+            groups->list[groups->count++].name = name;
+    }
+    groups->list[groups->count++].name = others;
+}
+
+static const char *group_name_of(const lapwing_report_options *asked, const char *name)
+{
+    for (size_t i = 0; i < asked->group_count; i++) {
+        if (fnmatch(asked->groups[i].pattern, name, 0) == 0)
+            return asked->groups[i].name;
+    }
+    return others;
+}
+
+/* Returns how many members are shown. */
+static size_t fill_groups(const struct lapwing_profile *profile, const struct lw_costs *costs,
+                          const lapwing_report_options *asked, struct lw_groups *groups)
+{
+    size_t shown = 0;
+    for (uint32_t i = 0; i < profile->flat_count; i++) {
+        const struct lw_cost *cost = &costs->names[i];
+        uint32_t at = find_group(groups, group_name_of(asked, cost->scope->name));
+        struct lw_group *group = &groups->list[at];
+        group->count += cost->scope->time.count;
+        group->open += cost->scope->open;
+        group->self_ns += cost->self_ns;
+        group->estimated |= cost->scope->self_estimated;
+        if (lw_costs_share(costs, cost->self_ns) < asked->min_share) {
+            group->hidden++;
+            group->hidden_ns += cost->self_ns;
+        } else {
+            group->member_count++;
+            groups->members[shown++] = (struct lw_ranked){at, i, lw_cost_key(cost, asked->order)};
+        }
+    }
+    return shown;
+}
+
+static int by_self_time(const void *left, const void *right)
+{
+    const struct lw_group *a = left, *b = right;
+    return a->self_ns == b->self_ns ? strcmp(a->name, b->name) : a->self_ns > b->self_ns ? -1 : 1;
+}
+
+static int by_count(const void *left, const void *right)
+{
+    const struct lw_group *a = left, *b = right;
+    return a->count == b->count ? by_self_time(a, b) : a->count > b->count ? -1 : 1;
+}
+
+bool lw_groups_compute(const struct lapwing_profile *profile, const struct lw_costs *costs,
+                       const lapwing_report_options *asked, struct lw_groups *groups)
+{
+    *groups =
+        (struct lw_groups){.list = calloc(asked->group_count + 1, sizeof *groups->list),
+                           .members = calloc(profile->flat_count + 1, sizeof *groups->members)};
+    /* fnmatch reads characters and ranges by the thread's locale. */
+    locale_t plain = groups->list && groups->members ? newlocale(LC_ALL_MASK, "C", 0) : 0;
+    if (!plain)
+        return false;
+    list_groups(asked, groups);
+    locale_t hosts = uselocale(plain);
+    lw_ranked_sort(groups->members, fill_groups(profile, costs, asked, groups));
+    uselocale(hosts);
+    freelocale(plain);
+
+    struct lw_ranked *next = groups->members;
+    for (size_t i = 0; i < groups->count; next += groups->list[i++].member_count)
+        groups->list[i].members = next;
+    if (asked->order != LAPWING_ORDER_DEFAULT)
+        qsort(groups->list, groups->count - 1, sizeof *groups->list,
+              asked->order == LAPWING_ORDER_COUNT ? by_count : by_self_time);
+    return true;
+}
+
+void lw_groups_free(struct lw_groups *groups)
+{
+    free(groups->list);
+    free(groups->members);
+}

@@ -1,0 +1,105 @@
+#include "profile/view.h"
+
+#include "profile/sums.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_in_range(const lapwing_report_options *asked)
+{
+    for (size_t i = 0; i < asked->group_count; i++) {
+        if (!asked->groups || !asked->groups[i].name || !asked->groups[i].pattern)
+            return false;
+    }
+    return (unsigned)asked->view <= LAPWING_VIEW_COUNTERS &&
+           (unsigned)asked->order <= LAPWING_ORDER_COUNT && asked->depth >= 0 &&
+           asked->min_share >= 0 && asked->min_share <= 1;
+}
+
+/* An option that the view would ignore is refused. */
+static const char *find_conflict(const lapwing_report_options *asked)
+{
+    lapwing_view view = asked->view;
+    bool is_tree =
+        view == LAPWING_VIEW_DEFAULT || view == LAPWING_VIEW_TREE || view == LAPWING_VIEW_SUMS;
+    bool of_scopes = is_tree || view == LAPWING_VIEW_FLAT || view == LAPWING_VIEW_GROUPS;
+    if ((asked->group_count > 0) != (view == LAPWING_VIEW_GROUPS))
+        return asked->group_count ? "only the groups view takes groups"
+                                  : "the groups view needs at least one group";
+    if ((asked->set || asked->stat || asked->per_thread) && view != LAPWING_VIEW_STATS)
+        return "only the stats view can show one set, one stat or each thread";
+    if (asked->depth && !is_tree)
+        return "only the tree and the sums have a depth";
+    if ((asked->order || asked->min_share > 0) && !of_scopes)
+        return "only scopes can be sorted, or filtered by share";
+    if (asked->format == LAPWING_FORMAT_FOLDED && !is_tree)
+        return "folded stacks show only the tree or the sums";
+    bool is_trace =
+        asked->format == LAPWING_FORMAT_CHROME || asked->format == LAPWING_FORMAT_PERFETTO;
+    if (is_trace && (view || asked->order || asked->depth || asked->min_share > 0))
+        return "a trace has no views, order or filters";
+    return NULL;
+}
+
+const char *lw_view_settle(lapwing_report_options *asked)
+{
+    if (!is_in_range(asked))
+        return "an option is out of range";
+    if (!asked->view && asked->group_count > 0)
+        asked->view = LAPWING_VIEW_GROUPS;
+    if (!asked->view && (asked->set || asked->stat || asked->per_thread))
+        asked->view = LAPWING_VIEW_STATS;
+    return find_conflict(asked);
+}
+
+bool lw_view_compute(const struct lapwing_profile *profile, const lapwing_report_options *asked,
+                     bool abridge, struct lw_view *view)
+{
+    static const lapwing_report_options unfiltered = {0};
+    bool is_tree = asked->view == LAPWING_VIEW_DEFAULT || asked->view == LAPWING_VIEW_TREE;
+    *view = (struct lw_view){0};
+    if (!lw_costs_compute(profile, &view->costs) ||
+        !lw_outline_choose(profile, &view->costs, is_tree ? asked : &unfiltered, abridge,
+                           &view->outline))
+        return false;
+    if (asked->view == LAPWING_VIEW_FLAT || asked->view == LAPWING_VIEW_GROUPS)
+        return lw_groups_compute(profile, &view->costs, asked, &view->groups);
+    if (asked->view != LAPWING_VIEW_SUMS)
+        return true;
+    return lw_sums_compute(profile, &view->costs, &view->sums) &&
+           lw_costs_compute(&view->sums, &view->sum_costs) &&
+           lw_outline_choose(&view->sums, &view->sum_costs, asked, false, &view->sum_outline);
+}
+
+void lw_view_free(struct lw_view *view)
+{
+    lw_costs_free(&view->costs);
+    lw_outline_free(&view->outline);
+    free(view->sums.scopes);
+    lw_costs_free(&view->sum_costs);
+    lw_outline_free(&view->sum_outline);
+    lw_groups_free(&view->groups);
+}
+
+struct lw_tree lw_view_tree(const struct lw_view *view, const struct lapwing_profile *profile,
+                            const lapwing_report_options *asked)
+{
+    if (asked->view == LAPWING_VIEW_SUMS)
+        return (struct lw_tree){view->sums.scopes, &view->sum_costs, &view->sum_outline};
+    return (struct lw_tree){profile->scopes, &view->costs, &view->outline};
+}
+
+bool lw_view_has_stat(const lapwing_report_options *asked, const struct lw_stat *stat)
+{
+    if (stat->only_scopes && asked->view != LAPWING_VIEW_STATS)
+        return false;
+    if (lw_stat_is_empty(stat) || (asked->stat && strcmp(stat->name, asked->stat) != 0))
+        return false;
+    return asked->set ? strcmp(stat->set, asked->set) == 0 : !asked->stat || !*stat->set;
+}
+
+bool lw_view_stat_exists(const struct lapwing_profile *profile, const lapwing_report_options *asked)
+{
+    bool is_named = asked->stat || (asked->set && *asked->set);
+    return !is_named || lw_profile_find_stat(profile, asked->set, asked->stat);
+}

@@ -1,0 +1,223 @@
+#include "render/fields.h"
+
+#include "render/number.h"
+#include "render/reasons.h"
+
+#include <math.h>
+
+static void add(struct lw_fields *fields, struct lw_field field)
+{
+    if (fields->count < LW_MOST_FIELDS)
+        fields->list[fields->count++] = field;
+}
+
+void lw_fields_count(struct lw_fields *fields, const char *key, uint64_t count)
+{
+    add(fields, (struct lw_field){key, LW_FIELD_COUNT, .count = count});
+}
+
+void lw_fields_text(struct lw_fields *fields, const char *key, const char *text)
+{
+    add(fields, (struct lw_field){key, text ? LW_FIELD_TEXT : LW_FIELD_NONE, .text = text});
+}
+
+void lw_fields_none(struct lw_fields *fields, const char *key, const char *reason)
+{
+    add(fields, (struct lw_field){key, LW_FIELD_NONE, .text = reason});
+}
+
+static void add_flag(struct lw_fields *fields, const char *key, bool flag)
+{
+    add(fields, (struct lw_field){key, LW_FIELD_FLAG, .count = flag});
+}
+
+static void add_number(struct lw_fields *fields, enum lw_field_type type, const char *key,
+                       double value, const char *reason)
+{
+    if (isfinite(value))
+        add(fields, (struct lw_field){key, type, .real = value});
+    else
+        lw_fields_none(fields, key, reason);
+}
+
+static void add_rounded(struct lw_fields *fields, const char *key, double value, const char *reason)
+{
+    add_number(fields, LW_FIELD_ROUNDED, key, value, reason);
+}
+
+static void add_real(struct lw_fields *fields, const char *key, double value, const char *reason)
+{
+    add_number(fields, LW_FIELD_REAL, key, value, reason);
+}
+
+static void add_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
+{
+    add_rounded(fields, key, figure->value, lw_figure_reason(figure));
+}
+
+void lw_fields_share(struct lw_fields *fields, const char *key, double share)
+{
+    add_real(fields, key, round(share * 1e8) / 1e8, "the times are not finite");
+}
+
+void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope)
+{
+    const struct lw_summary *time = &scope->time;
+    const char *reason = lw_time_reason(time);
+    lw_fields_text(fields, "name", scope->name);
+    lw_fields_count(fields, "count", time->count);
+    lw_fields_count(fields, "open", scope->open);
+    add_rounded(fields, "open_ns", scope->open_ns, "the open calls were not timed");
+    add_rounded(fields, "total_ns", time->total, reason);
+    add_rounded(fields, "self_ns", scope->self_ns, reason);
+    add_rounded(fields, "min_ns", time->min, reason);
+    add_rounded(fields, "p50_ns", lw_summary_quantile(time, 0.5), reason);
+    add_rounded(fields, "p90_ns", lw_summary_quantile(time, 0.9), reason);
+    add_rounded(fields, "p99_ns", lw_summary_quantile(time, 0.99), reason);
+    add_rounded(fields, "max_ns", time->max, reason);
+    add_flag(fields, "estimated", time->estimated);
+    add_flag(fields, "self_estimated", scope->self_estimated);
+}
+
+static void add_self_time(struct lw_fields *fields, const struct lw_costs *costs,
+                          const struct lw_group *figures)
+{
+    lw_fields_text(fields, "name", figures->name);
+    lw_fields_count(fields, "count", figures->count);
+    lw_fields_count(fields, "open", figures->open);
+    add_rounded(fields, "self_ns", figures->self_ns, "the sum is not finite");
+    lw_fields_share(fields, "share", lw_costs_share(costs, figures->self_ns));
+    add_flag(fields, "self_estimated", figures->estimated);
+}
+
+static void add_cost(struct lw_fields *fields, const struct lw_costs *costs,
+                     const struct lw_cost *cost)
+{
+    const struct lw_scope *scope = cost->scope;
+    add_self_time(fields, costs,
+                  &(struct lw_group){.name = scope->name,
+                                     .count = scope->time.count,
+                                     .open = scope->open,
+                                     .self_ns = cost->self_ns,
+                                     .estimated = scope->self_estimated});
+}
+
+void lw_fields_of_sum(struct lw_fields *fields, const struct lw_costs *costs,
+                      const struct lw_cost *sum)
+{
+    add_cost(fields, costs, sum);
+    add_rounded(fields, "total_ns", sum->total_ns, "the sum is not finite");
+}
+
+void lw_fields_of_group(struct lw_fields *fields, const struct lw_costs *costs,
+                        const struct lw_group *group)
+{
+    add_self_time(fields, costs, group);
+}
+
+void lw_fields_of_member(struct lw_fields *fields, const struct lw_costs *costs,
+                         const struct lw_group *group, const struct lw_cost *member)
+{
+    add_cost(fields, costs, member);
+    lw_fields_share(fields, "group_share", lw_group_share(group, member->self_ns));
+}
+
+void lw_fields_of_stat(struct lw_fields *fields, const struct lw_stat *stat)
+{
+    lw_fields_text(fields, "set", stat->set);
+    lw_fields_text(fields, "name", stat->name);
+    lw_fields_text(fields, "unit", stat->of_values ? NULL : "ns");
+}
+
+void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
+                          const struct lw_stat_thread *thread)
+{
+    struct lw_spread spread = thread ? thread->spread : lw_summary_spread(&stat->summary);
+    enum lw_field_type type = stat->of_values ? LW_FIELD_REAL : LW_FIELD_ROUNDED;
+    const char *reason = lw_stat_reason(stat);
+    lw_fields_count(fields, "count", spread.count);
+    lw_fields_count(fields, "slow", thread ? thread->slow : stat->slow);
+    add_number(fields, type, "total", spread.total, reason);
+    add_number(fields, type, "min", spread.min, reason);
+    add_number(fields, type, "mean", spread.total / (double)spread.count, reason);
+    add_number(fields, type, "p50", spread.p50, reason);
+    add_number(fields, type, "p90", spread.p90, reason);
+    add_number(fields, type, "p99", spread.p99, reason);
+    add_number(fields, type, "max", spread.max, reason);
+    add_flag(fields, "estimated", spread.estimated);
+}
+
+void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *thread)
+{
+    if (thread->thread_id)
+        lw_fields_count(fields, "thread_id", (uint64_t)thread->thread_id);
+    else
+        lw_fields_none(fields, "thread_id", NULL);
+    lw_fields_text(fields, "thread_name", thread->thread_id ? thread->thread_name : NULL);
+}
+
+void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
+{
+    static const char *const peak_methods[] = {
+        [LAPWING_PEAK_UNKNOWN] = "unknown",
+        [LAPWING_PEAK_SAMPLED] = "sampled",
+        [LAPWING_PEAK_EXACT] = "exact",
+    };
+    const char *reason = lw_phase_reason(phase);
+    lw_fields_text(fields, "name", phase->name);
+    lw_fields_count(fields, "runs", phase->runs);
+    add_flag(fields, "failed", phase->failed);
+    add_rounded(fields, "total_ns", phase->time.total, reason);
+    add_rounded(fields, "first_ns", phase->time.first, reason);
+    add_rounded(fields, "min_ns", phase->time.min, reason);
+    add_rounded(fields, "mean_ns", phase->time.mean, reason);
+    add_rounded(fields, "geomean_ns", phase->time.geomean, reason);
+    add_rounded(fields, "p50_ns", phase->time.p50, reason);
+    add_rounded(fields, "p90_ns", phase->time.p90, reason);
+    add_rounded(fields, "p99_ns", phase->time.p99, reason);
+    add_rounded(fields, "max_ns", phase->time.max, reason);
+    add_real(fields, "cpu_cores", round(phase->cpu_cores.value * 1e4) / 1e4,
+             lw_figure_reason(&phase->cpu_cores));
+    add_figure(fields, "start_rss_bytes", &phase->start_rss);
+    add_figure(fields, "end_rss_bytes", &phase->end_rss);
+    add_figure(fields, "peak_rss_bytes", &phase->peak_rss);
+    lw_fields_text(fields, "peak_rss_method", peak_methods[phase->peak_rss_method]);
+}
+
+void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter)
+{
+    const struct lw_summary *values = &counter->values;
+    const char *reason = lw_counter_reason(counter);
+    lw_fields_text(fields, "name", counter->name);
+    lw_fields_count(fields, "count", values->count);
+    add_real(fields, "last", counter->last, reason);
+    add_real(fields, "total", values->total, reason);
+    add_real(fields, "min", values->min, reason);
+    add_real(fields, "mean", values->total / (double)values->count, reason);
+    add_real(fields, "p50", lw_summary_quantile(values, 0.5), reason);
+    add_real(fields, "p90", lw_summary_quantile(values, 0.9), reason);
+    add_real(fields, "p99", lw_summary_quantile(values, 0.99), reason);
+    add_real(fields, "max", values->max, reason);
+}
+
+void lw_field_write_figure(struct lw_writer *writer, const struct lw_field *field)
+{
+    if (field->type == LW_FIELD_COUNT)
+        lw_write_unsigned(writer, field->count);
+    else if (field->type == LW_FIELD_FLAG)
+        lw_write_text(writer, field->count ? "true" : "false");
+    else if (field->type == LW_FIELD_ROUNDED)
+        lw_write_rounded(writer, field->real);
+    else if (field->type == LW_FIELD_REAL)
+        lw_write_real(writer, field->real);
+}
+
+size_t lw_path_names(const struct lw_scope *scopes, uint32_t scope, const char **names)
+{
+    size_t length = (size_t)scopes[scope].depth + 1;
+    if (length > LW_LONGEST_PATH)
+        return 0;
+    for (size_t i = length; i-- > 0; scope = scopes[scope].parent)
+        names[i] = scopes[scope].name;
+    return length;
+}
