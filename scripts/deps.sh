@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain cxx test-tools linters python onnxruntime tracy resnet50 minilm)
+all_parts=(toolchain cxx test-tools readers linters python onnxruntime tracy resnet50 minilm)
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model.onnx
 
 # Debian
@@ -50,6 +50,16 @@ part_test-tools() {
     have_header cmocka.h || missing+=(libcmocka-dev)
     have clang || missing+=(clang)
     have pkg-config || missing+=(pkg-config)
+    apt_install "${missing[@]}"
+}
+
+# Other programs' readers of the reports, and the sources of a locale with a decimal comma.
+part_readers() {
+    local missing=()
+    have flamegraph.pl || [ -e /usr/share/perl5/Devel/NYTProf/flamegraph.pl ] ||
+        missing+=(libdevel-nytprof-perl)
+    have cmark-gfm || missing+=(cmark-gfm)
+    [ -e /usr/share/i18n/locales/de_DE ] || missing+=(locales)
     apt_install "${missing[@]}"
 }
 
