@@ -44,6 +44,24 @@ def test_phases_reads_its_own_figures_and_prints_its_own_report(build_dir):
     assert {"load", "execute", "mark", "count"} <= set(re.findall(r"\w+", report))
 
 
+def test_stats_are_read_merged_and_by_thread_then_removed(build_dir):
+    output = run(build_dir / "examples" / "stats")
+    assert output.startswith("600 batches, of 100.5 numbers on average\n")
+    assert len(set(re.findall(r"thread (\d+) parsed 200 batches", output))) == 3
+    assert re.search(r"batch size +600 .*\n.*latency +600 ", output)
+    assert "latency gives: no such" in output.splitlines()[-1].lower()
+
+
+def test_timers_count_from_arrival_and_log_the_slow_request(profile):
+    output, report = profile("timers")
+    assert "slow: /embed for user 7" in output
+    stats = {stat["name"]: stat for stat in report["stats"] if stat["set"] == "server"}
+    expected = {"/embed": 4, "/rank": 4, "in flight": 8, "queued": 8}
+    assert {name: stat["count"] for name, stat in stats.items()} == expected
+    assert counts(report) == {"/embed": 4, "/rank": 4}
+    assert int(re.search(r"busy for (\d+) ms", output)[1]) >= 67
+
+
 def test_the_engine_records_every_call_of_its_threads(profile):
     _, report = profile("engine", "2")
     requests, words, new_tokens = 3 * 6, 3 * 56, 3 * 6 * 32

@@ -63,14 +63,16 @@ def test_the_umbrella_header_includes_the_others():
 def test_every_macro_compiles_cleanly_and_evaluates_arguments_once(compiler, level, build_dir):
     library = [f"-L{build_dir / 'lib'}", f"-Wl,-rpath,{build_dir / 'lib'}", "-llapwing"]
     run(*compiler, level, PROGRAMS / "every_macro.c", "-o", "program", *library)
-    assert run("./program") == "8 arguments evaluated\n"
+    assert run("./program") == "19 arguments evaluated\n"
 
 
 @every_level
 def test_disabled_macros_need_no_library_and_leave_no_trace(compiler, level):
     run(*compiler, level, "-DLAPWING_DISABLE", PROGRAMS / "every_macro.c", "-o", "program")
-    assert "lapwing" not in run("nm", "program").lower()
+    assert "lapwing" not in run("nm", "--undefined-only", "program").lower()
     assert b"a literal name" not in Path("program").read_bytes()
+    # Unoptimised, the empty inline functions stay.
+    assert level == "-O0" or "lapwing" not in run("nm", "program").lower()
     assert (
         run("./program", env={**os.environ, "LAPWING_OUTPUT": "out"}) == "0 arguments evaluated\n"
     )

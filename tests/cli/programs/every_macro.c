@@ -23,6 +23,10 @@ static void literals(const char *dynamic, size_t depth, float load)
     LAPWING_SCOPE_SAMPLED("a literal name", 64);
     LAPWING_COUNTER("a literal name", depth);
     LAPWING_COUNTER("a literal name", load);
+    LAPWING_LAP("a literal name", depth);
+    LAPWING_INSTANT("a literal name");
+    LAPWING_SCOPE_WITH(dynamic, LAPWING_IN_SET("a literal name"));
+    LAPWING_SCOPE_WITH("a literal name", LAPWING_THRESHOLD(INT64_MAX, dynamic), LAPWING_SINCE(0));
     LAPWING_BEGIN("a literal name");
     if (depth)
         LAPWING_NEXT("a literal name");
@@ -41,6 +45,32 @@ static void side_effects(void)
     LAPWING_BEGIN(name());
     LAPWING_NEXT(name());
     LAPWING_END();
+    LAPWING_LAP(name(), value());
+    LAPWING_INSTANT(name());
+    LAPWING_SCOPE_WITH(name(), LAPWING_IN_SET(name()), LAPWING_SINCE(value()),
+                       LAPWING_THRESHOLD(-value(), name()));
+    LAPWING_TIMING(int first = value(), second = value(); evaluated += second - first;)
+}
+
+/* The calls that need no library once they are compiled out. */
+static int calls(void)
+{
+    lapwing_mark mark = lapwing_scope_mark();
+    lapwing_stat *stat = lapwing_stat_get("set", "durations");
+    lapwing_stopwatch watch = LAPWING_STOPWATCH_INIT;
+    lapwing_stopwatch_start(&watch);
+    lapwing_span span = lapwing_span_begin(stat);
+    lapwing_span_end(&span);
+    lapwing_stat_add_duration(stat, lapwing_stopwatch_stop(&watch));
+    lapwing_stat_add_interval(stat, 0, lapwing_now_ns());
+    lapwing_stat_add_value(lapwing_stat_get("set", "values"), 0.5);
+    lapwing_scope_unwind(mark);
+    int error = lapwing_timeline_start(0) | lapwing_stat_reset("set", "values") |
+                lapwing_stat_remove("set", "values");
+    lapwing_timeline_stop();
+    lapwing_timeline_clear();
+    lapwing_reset();
+    return error;
 }
 
 int main(void)
@@ -53,5 +83,5 @@ int main(void)
     literals("dynamic", 1, 0.5F);
     side_effects();
     printf("%d arguments evaluated\n", evaluated);
-    return 0;
+    return calls();
 }
