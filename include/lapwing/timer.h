@@ -123,7 +123,7 @@ LAPWING_OPTIONAL_API void lapwing_slow_log_set(lapwing_slow_callback callback, v
 #define LAPWING_TIMING(...)
 #define LAPWING_IN_SET(name) LAPWING_UNUSED_(name)
 #define LAPWING_SINCE(stamp_ns) LAPWING_UNUSED_(stamp_ns)
-#define LAPWING_THRESHOLD(ns, text) (LAPWING_UNUSED_(ns), LAPWING_UNUSED_(text))
+#define LAPWING_THRESHOLD(ns, text) LAPWING_UNUSED_(((void)(ns), text))
 #define LAPWING_SCOPE_WITH(name, ...) (LAPWING_UNUSED_(name), __VA_ARGS__)
 
 #else
