@@ -49,7 +49,7 @@ def test_stats_are_read_merged_and_by_thread_then_removed(build_dir):
     assert output.startswith("600 batches, of 100.5 numbers on average\n")
     assert len(set(re.findall(r"thread (\d+) parsed 200 batches", output))) == 3
     assert re.search(r"batch size +600 .*\n.*latency +600 ", output)
-    assert "latency gives: no such" in output.splitlines()[-1].lower()
+    assert output.endswith("latency gives: not found\n")
 
 
 def test_timers_count_from_arrival_and_log_the_slow_request(profile):
