@@ -18,11 +18,18 @@ LAPWING_OPTIONAL_API void lapwing_timeline_stop(void);
 /* Forgets the events so far. */
 LAPWING_OPTIONAL_API void lapwing_timeline_clear(void);
 
+/* Writes the events so far as LAPWING_FORMAT_CHROME or LAPWING_FORMAT_PERFETTO, and keeps them.
+ * Other threads may go on recording. `path` gets the whole trace or is left as it was, and after
+ * LAPWING_ERROR_IO errno says why. */
+LAPWING_OPTIONAL_API int lapwing_timeline_save(const char *path, lapwing_format format);
+
 #ifdef LAPWING_DISABLE
 /* clang-format off */
 LAPWING_OPTIONAL_API int lapwing_timeline_start(size_t bytes) { return (void)bytes, 0; }
 LAPWING_OPTIONAL_API void lapwing_timeline_stop(void) {}
 LAPWING_OPTIONAL_API void lapwing_timeline_clear(void) {}
+LAPWING_OPTIONAL_API int lapwing_timeline_save(const char *path, lapwing_format format)
+{ return (void)path, (void)format, 0; }
 /* clang-format on */
 #endif
 

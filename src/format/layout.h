@@ -16,7 +16,8 @@ enum {
     LW_FORMAT_VERSION = 1,
     LW_REF_UNIT = 8,
     LW_NAME_LIMIT = 1024,
-    LW_THREAD_NAME_BYTES = 32
+    LW_THREAD_NAME_BYTES = 32,
+    LW_LARGEST_CHUNK = 64 << 10
 };
 
 /* A reader refuses a file with a required feature that it lacks, and skips an optional one. */
@@ -100,7 +101,7 @@ struct lw_node {
     uint32_t valid; /* 0 after a reset or a fold: the tally counts as empty. Otherwise scratch. */
     uint32_t token, due;     /* Scratch. */
     lw_ref same_hash, label; /* Scratch. */
-    uint32_t lap_in_call;    /* Scratch. */
+    uint32_t lap_in_call;    /* The number of the latest lap. */
     uint64_t first_call;
     uint64_t start; /* When the latest timed call began, or the counter was last set. */
     struct lw_tally tally;
@@ -204,7 +205,8 @@ struct lw_command_record {
 struct lw_label_record {
     uint64_t key;
     uint8_t kind, name_cut;
-    uint8_t reserved[6];
+    uint8_t reserved[2];
+    uint32_t depth; /* Of a scope or an instant: 1 outside any scope. */
     char names[];
 };
 

@@ -57,11 +57,19 @@ struct lw_os_view {
     const char *base;
     size_t size;
     bool in_use; /* Its writer is alive. */
+    int file;
 };
 
 /* Maps a regular file for reading. Gives EISDIR for a folder and EINVAL for any other kind. */
 int lw_os_view_open(struct lw_os_view *view, const char *path);
 void lw_os_view_close(struct lw_os_view *view);
+
+/* Copies from the file without making its pages resident. False unless every byte was there. */
+bool lw_os_view_read(const struct lw_os_view *view, uint64_t offset, void *to, size_t bytes);
+
+/* Calls `write`, which returns 0 or an errno, and gives `path` what it wrote: all or nothing,
+ * unless that is a device or a FIFO. A size limit or a closed pipe raises no signal. Allocates. */
+int lw_os_file_replace(const char *path, int (*write)(FILE *stream, void *context), void *context);
 
 /* Calls `visit` with each name in a folder, in sorted order, until it returns false. Allocates. */
 int lw_os_folder_visit(const char *folder, bool (*visit)(const char *name, void *context),

@@ -95,6 +95,7 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->open_stacks);
     free(profile->facts);
     free(profile->warnings);
+    free(profile->sources);
     if (profile->strings)
         lw_strings_free(profile->strings);
     free(profile->strings);

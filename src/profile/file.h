@@ -33,4 +33,17 @@ double lw_file_wall_ns(const struct lw_file *file, uint64_t ticks);
 /* Nanoseconds from `ticks` to a wall time, at full precision. */
 double lw_file_ns_until(const struct lw_file *file, uint64_t ticks, int64_t wall_ns);
 
+/* Whole nanoseconds from a wall time to `ticks`. More ticks never give fewer, and a damaged file
+ * gives a wrong number that is still safe to add to another. */
+static inline int64_t lw_file_ns_from(const struct lw_file *file, uint64_t ticks, int64_t wall_ns)
+{
+    const struct lw_anchor *started = &file->header->started;
+    double since_start = (double)(int64_t)(ticks - started->ticks) * file->ns_per_tick;
+    if (!(since_start > -0x1p60 && since_start < 0x1p60))
+        return 0;
+    int64_t ns = (int64_t)((uint64_t)started->wall_ns - (uint64_t)wall_ns +
+                           (uint64_t)(int64_t)(since_start + 0.5));
+    return ns > INT64_MIN / 2 && ns < INT64_MAX / 2 ? ns : 0;
+}
+
 #endif

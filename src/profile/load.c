@@ -60,7 +60,30 @@ static int finish(struct lw_builder *builder, int error, struct lapwing_profile 
     return error;
 }
 
-static void read_contents(struct lw_builder *builder, struct lw_file *file)
+static void note_timeline(struct lw_builder *builder, const struct lw_file *file, const char *path,
+                          uint32_t process)
+{
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_timeline_facts *facts = &profile->timeline;
+    const struct lw_header *header = file->header;
+    if (!facts->origin_wall_ns || header->started.wall_ns < facts->origin_wall_ns)
+        facts->origin_wall_ns = header->started.wall_ns;
+    if (process == LW_NO_INDEX || !LW_LOAD(header->timeline.limit))
+        return;
+    facts->was_on = true;
+    uint64_t lost = LW_LOAD(header->timeline.lost);
+    int64_t until =
+        lw_file_ns_from(file, LW_LOAD(header->timeline.lost_until), /* wall_ns */ 0);
+    facts->lost += lost;
+    if (lost && until > facts->lost_until_wall_ns)
+        facts->lost_until_wall_ns = until;
+    struct lw_source *source = LW_BUILDER_PUSH(builder, profile->sources, profile->source_count);
+    if (source)
+        *source = (struct lw_source){lw_builder_text(builder, path, SIZE_MAX), process,
+                                     builder->process_notes[process].killed_wall_ns};
+}
+
+static void read_contents(struct lw_builder *builder, struct lw_file *file, const char *path)
 {
     uint32_t process = LW_NO_INDEX;
     if (file->header->role == LW_ROLE_PROGRAM)
@@ -69,6 +92,7 @@ static void read_contents(struct lw_builder *builder, struct lw_file *file)
     if (process != LW_NO_INDEX)
         lw_read_threads(builder, file, process);
     lw_read_incidents(builder, file);
+    note_timeline(builder, file, path, process);
 }
 
 static void skip_file(struct load *load, const char *path, int error, const char *problem)
@@ -93,7 +117,7 @@ static void read_view(struct load *load, const char *path, const struct lw_os_vi
     if (lw_index_get_or_put(&load->seen, file.header->file_id, load->files_read) < load->files_read)
         return;
     uint64_t epoch = LW_ACQUIRE(file.header->epoch);
-    read_contents(&load->builder, &file);
+    read_contents(&load->builder, &file, path);
     load->files_read++;
     if (file.live)
         load->unsettled |= file.missed || epoch & 1 || LW_ACQUIRE(file.header->epoch) != epoch;
@@ -190,7 +214,7 @@ int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile *
         const char *problem;
         error = lw_file_open(&file, &problem);
         if (!error)
-            read_contents(&builder, &file);
+            read_contents(&builder, &file, "");
     } else if (!error) {
         lw_builder_warn(&builder, "recording_off",
                         "Recording is off. Unset LAPWING_ENABLE to see this program's scopes.");

@@ -129,6 +129,8 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
+    for (size_t i = 0; i < profile->source_count; i++)
+        profile->sources[i].process = new_index[profile->sources[i].process];
     for (size_t i = 0; i < profile->stat_count; i++)
         for (size_t j = 0; j < profile->stats[i].thread_count; j++)
             profile->stats[i].threads[j].process = new_index[profile->stats[i].threads[j].process];

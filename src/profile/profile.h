@@ -140,6 +140,20 @@ struct lw_warning {
     const char *code, *message;
 };
 
+/* A file that a program wrote, for profile/timeline.h to read its events from. */
+struct lw_source {
+    const char *path;       /* Empty for this process's own block. */
+    uint32_t process;       /* An index into `processes`. */
+    int64_t killed_wall_ns; /* 0 unless a launcher saw it killed. */
+};
+
+struct lw_timeline_facts {
+    bool was_on; /* In any process. */
+    int64_t origin_wall_ns; /* When the first file began, which is 0 on the timeline. */
+    uint64_t lost;
+    int64_t lost_until_wall_ns; /* No lost event ended after this. */
+};
+
 struct lapwing_profile {
     struct lw_usage usage;
     double started_ns; /* Since the Unix epoch. NaN for an empty profile. */
@@ -155,6 +169,10 @@ struct lapwing_profile {
     struct lw_warning *warnings;
     size_t process_count, scope_count, flat_count, stat_count, counter_count, phase_count,
         open_stack_count, fact_count, warning_count;
+
+    struct lw_timeline_facts timeline;
+    struct lw_source *sources;
+    size_t source_count;
 
     struct lw_strings *strings; /* Owns every string above. */
 };

@@ -37,7 +37,6 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
     const struct lw_header *header = file->header;
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
         builder->incidents[i] += LW_LOAD(header->incidents[i]);
-    builder->lost_events += LW_LOAD(header->timeline.lost);
     int32_t error = LW_LOAD(header->file_error);
     if (error)
         lw_builder_warn(builder, "file_error",
@@ -63,11 +62,12 @@ void lw_finish_warnings(struct lw_builder *builder)
                         missing, missing == 1 ? "call of " : "calls, such as ",
                         builder->missing_end_name, missing == 1 ? "" : ",",
                         missing == 1 ? "counts" : "count");
-    if (builder->lost_events)
+    if (builder->profile->timeline.lost)
         lw_builder_warn(builder, "timeline_full",
                         "The timeline was full and lost %" PRIu64 " of its events, oldest first; "
-                        "the statistics are whole. Raise LAPWING_TIMELINE to keep more.",
-                        builder->lost_events);
+                        "the statistics are whole. To keep more, give --timeline or "
+"LAPWING_TIMELINE a larger size.",
+                        builder->profile->timeline.lost);
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++) {
         uint64_t count = builder->incidents[i];
         if (count)

@@ -1,12 +1,12 @@
 #include "record/ring.h"
 
+#include "format/event.h"
 #include "record/clock.h"
 
 #include <string.h>
 
 enum {
     SMALLEST_CHUNK = 4 << 10,
-    LARGEST_CHUNK = 64 << 10,
     /* Each thread that records holds a chunk, so a small timeline has small ones. */
     WANTED_CHUNKS = 1024,
     SMALLEST_SEGMENT_SLOTS = 4,
@@ -20,6 +20,7 @@ static struct {
     lw_ref oldest_full, newest_full;
     lw_ref spare; /* Left by exited threads, with room. */
     uint64_t bytes, serial, anchored;
+    uint64_t serial_at_clear; /* Later segments hold nothing that was cleared. */
 } ring;
 static bool starved;
 
@@ -68,7 +69,7 @@ static struct lw_chunk *dequeue(lw_ref *queue)
 static struct lw_chunk *add_chunk(void)
 {
     struct lw_timeline *timeline = &lw_header->timeline;
-    uint32_t bytes = LARGEST_CHUNK;
+    uint32_t bytes = LW_LARGEST_CHUNK;
     while (bytes > SMALLEST_CHUNK && bytes > timeline->limit / WANTED_CHUNKS)
         bytes /= 2;
     struct lw_chunk *chunk =
@@ -82,6 +83,24 @@ static struct lw_chunk *add_chunk(void)
     return chunk;
 }
 
+static uint64_t count_wanted(const struct lw_segment *segment)
+{
+    if (segment->serial > ring.serial_at_clear)
+        return segment->count - segment->extras;
+    double ns_per_tick = (double)lw_clock_ns_in(UINT32_MAX) / UINT32_MAX;
+    uint64_t wanted = 0;
+    for (uint32_t at = 0; at < segment->count; at++) {
+        const struct lw_event *event = &segment->slots[at];
+        if (!event->label)
+            continue;
+        const struct lw_record *record = lw_at(lw_event_label(event));
+        uint32_t kind = ((const struct lw_label_record *)(record + 1))->kind;
+        wanted += !lw_event_ended_before(event, lw_event_extra(segment->slots, at), kind,
+                                         lw_header->timeline.cleared, ns_per_tick);
+    }
+    return wanted;
+}
+
 /* The loss is counted first: a kill may overstate it, but not hide it. */
 static struct lw_chunk *reuse_oldest(void)
 {
@@ -91,8 +110,8 @@ static struct lw_chunk *reuse_oldest(void)
     uint64_t events = 0;
     for (struct lw_segment *segment = first_segment(chunk); slots_from(chunk, segment);
          segment = segment_after(segment))
-        events += segment->count - segment->extras;
-    if (chunk->left_ticks > lw_header->timeline.cleared)
+        events += count_wanted(segment);
+    if (events)
         lw_ring_count_lost(events, chunk->left_ticks);
     /* An exchange, so that no later store is seen before it. */
     __atomic_exchange_n(&first_segment(chunk)->serial, 0, __ATOMIC_ACQ_REL);
@@ -177,6 +196,14 @@ void lw_ring_set_limit(uint64_t bytes)
 {
     LW_STORE(lw_header->timeline.limit, bytes);
     LW_STORE(starved, false);
+}
+
+void lw_ring_clear(void)
+{
+    ring.serial_at_clear = ring.serial;
+    LW_STORE(lw_header->timeline.cleared, lw_ticks());
+    LW_STORE(lw_header->timeline.lost, 0);
+    LW_STORE(lw_header->timeline.lost_until, 0);
 }
 
 void lw_ring_forget(void)

@@ -1,11 +1,14 @@
 #include "record/timeline.h"
 
+#include "format/tally.h"
 #include "record/key_table.h"
 #include "record/node.h"
 #include "record/notes.h"
 #include "record/recorder.h"
+#include "record/scope.h"
 #include "record/settings.h"
 #include "record/thread.h"
+#include "stats/hash.h"
 #include "stats/histogram.h"
 
 #include <lapwing/timeline.h>
@@ -15,7 +18,8 @@ bool lw_timeline_on;
 /* Events outlive the nodes of a folded thread, so they refer to labels, which all threads share. */
 static struct lw_key_table labels;
 
-static struct lw_record *create_label(uint64_t key, const char *name, bool cut, const char *set)
+static struct lw_record *create_label(uint64_t key, uint32_t depth, const char *name, bool cut,
+                                      const char *set)
 {
     size_t name_length = lw_name_kept_length(name);
     size_t set_length = strlen(set);
@@ -25,24 +29,27 @@ static struct lw_record *create_label(uint64_t key, const char *name, bool cut, 
         return NULL;
     label->key = key;
     label->kind = key & LW_KIND_MASK;
+    label->depth = depth;
     label->name_cut = cut || name[name_length] != '\0';
     memcpy(label->names, name, name_length);
     memcpy(label->names + name_length + 1, set, set_length + 1);
     lw_notes_publish(label);
-    struct lw_record *record = (struct lw_record *)label - 1;
-    lw_key_table_put(&labels, key, record);
-    return record;
+    return (struct lw_record *)label - 1;
 }
 
-/* 0 when there is no room. */
-static lw_ref find_label(uint64_t key, const char *name, bool cut, const char *set)
+/* 0 when there is no room. Each depth has its own label, which places an event of no length. */
+static lw_ref find_label(uint64_t key, uint32_t depth, const char *name, bool cut, const char *set)
 {
-    struct lw_record *record = lw_key_table_get(&labels, key);
+    uint64_t key_at_depth = lw_key(lw_hash_mix(key + lw_hash_mix(depth)), key & LW_KIND_MASK);
+    struct lw_record *record = lw_key_table_get(&labels, key_at_depth);
     if (!record && !lw_store_is_full()) {
         lw_store_lock();
-        record = lw_key_table_get(&labels, key);
-        if (!record)
-            record = create_label(key, name, cut, set);
+        record = lw_key_table_get(&labels, key_at_depth);
+        if (!record) {
+            record = create_label(key, depth, name, cut, set);
+            if (record)
+                lw_key_table_put(&labels, key_at_depth, record);
+        }
         lw_store_unlock();
     }
     return record ? lw_ref_of(record) : 0;
@@ -52,7 +59,8 @@ static lw_ref label_of(struct lw_node *node)
 {
     if (!node->label) {
         const struct lw_node *parent = lw_node_parent(node);
-        node->label = find_label(node->key, node->name, node->name_cut,
+        uint32_t depth = lw_kind_is_scope(node->kind) ? lw_token_depth(node->token) : 0;
+        node->label = find_label(node->key, depth, node->name, node->name_cut,
                                  parent->kind == LW_NODE_SET ? parent->name : "");
     }
     return node->label;
@@ -100,12 +108,13 @@ void lw_timeline_add_span(struct lw_node *stat, int64_t start_ns, int64_t durati
 
 void lapwing_instant_(lapwing_site_ *site, const char *name)
 {
+    uint32_t depth = lw_scope_depth() + 1;
     struct lw_link *cursor = lw_enter();
     if (lw_thread_root_or_count(cursor) && LW_LOAD(lw_timeline_on)) {
         uint64_t now = lw_ticks();
         uint64_t key = lw_site_key(site, name, LW_NODE_INSTANT);
-        add_event((struct lw_event){now, 0, find_label(key, lw_name_or_null(name), false, "")},
-                  NULL);
+        lw_ref label = find_label(key, depth, lw_name_or_null(name), false, "");
+        add_event((struct lw_event){now, 0, label}, NULL);
     }
     lw_move(cursor);
 }
@@ -151,8 +160,6 @@ void lapwing_timeline_clear(void)
     if (!lw_recorder_start())
         return;
     lw_store_lock();
-    LW_STORE(lw_header->timeline.cleared, lw_ticks());
-    LW_STORE(lw_header->timeline.lost, 0);
-    LW_STORE(lw_header->timeline.lost_until, 0);
+    lw_ring_clear();
     lw_store_unlock();
 }

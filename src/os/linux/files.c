@@ -40,14 +40,28 @@ int lw_os_view_open(struct lw_os_view *view, const char *path)
     if (file < 0)
         return errno;
     int error = map_for_reading(view, file);
-    close(file);
+    if (view->base)
+        view->file = file;
+    else
+        close(file);
     return error;
+}
+
+bool lw_os_view_read(const struct lw_os_view *view, uint64_t offset, void *to, size_t bytes)
+{
+    ssize_t got;
+    do
+        got = pread(view->file, to, bytes, (off_t)offset);
+    while (got < 0 && errno == EINTR);
+    return got == (ssize_t)bytes;
 }
 
 void lw_os_view_close(struct lw_os_view *view)
 {
-    if (view->base)
+    if (view->base) {
         munmap((void *)view->base, view->size);
+        close(view->file);
+    }
     *view = (struct lw_os_view){0};
 }
 
