@@ -4,17 +4,36 @@
 #include "render/fields.h"
 #include "render/number.h"
 #include "render/page.h"
+#include "render/utf8.h"
 
 #include <stdlib.h>
 
+static bool is_space(uint32_t code)
+{
+    return code == ' ' || code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
+           code == 0x202f || code == 0x205f || code == 0x3000;
+}
+
+static bool is_digit(uint32_t code)
+{
+    return (code >= '0' && code <= '9') || (code >= 0xff10 && code <= 0xff19); /* Full width. */
+}
+
 /* Where a last word that is a number starts, or null. flamegraph.pl would take "cycle 3 1234" for
- * the frame "cycle" with two counts to compare. */
+ * the frame "cycle" with two counts to compare. Brackets also stop its sort from putting
+ * "cycle 10" between "cycle 1" and that frame's children. */
 static const char *find_last_number(const char *name)
 {
-    const char *space = strrchr(name, ' ');
-    if (!space || space[1] < '0' || space[1] > '9')
-        return NULL;
-    return space[1 + strspn(space + 1, "0123456789.")] == '\0' ? space + 1 : NULL;
+    const char *number = NULL;
+    for (uint32_t code, previous = 0; *name; previous = code) {
+        size_t size = lw_utf8_decode(name, &code);
+        if (is_digit(code) && is_space(previous))
+            number = name;
+        else if (!is_digit(code) && code != '.')
+            number = NULL;
+        name += size;
+    }
+    return number;
 }
 
 static void write_frame(struct lw_writer *writer, const char *name)
@@ -24,7 +43,7 @@ static void write_frame(struct lw_writer *writer, const char *name)
     for (const char *at = lw_page_nonempty(name); *at; at += glyph.size) {
         glyph = lw_glyph_at(at);
         if (at == number)
-            lw_write_char(writer, '#');
+            lw_write_char(writer, '(');
         if (*at == ';') {
             lw_write_text(writer, "\\x3b");
             lw_write(writer, at + 1, glyph.size - 1);
@@ -32,6 +51,8 @@ static void write_frame(struct lw_writer *writer, const char *name)
             lw_glyph_write(writer, at, &glyph);
         }
     }
+    if (number)
+        lw_write_char(writer, ')');
 }
 
 static void write_stack(struct lw_writer *writer, const char *const *names, size_t length,

@@ -266,13 +266,13 @@ static void print_parts(struct lw_text *text)
                                  "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
 }
 
-/* One table, whole. */
 static void print_view(struct lw_text *text)
 {
     static const struct {
         void (*print)(struct lw_text *);
         const char *if_empty;
     } views[] = {
+        [LAPWING_VIEW_DEFAULT] = {print_parts, ""},
         [LAPWING_VIEW_TREE] = {lw_text_scopes, "No scopes were recorded."},
         [LAPWING_VIEW_FLAT] = {lw_text_flat, "No scopes were recorded."},
         [LAPWING_VIEW_SUMS] = {lw_text_sums, "No scopes were recorded."},
@@ -281,10 +281,11 @@ static void print_view(struct lw_text *text)
         [LAPWING_VIEW_PHASES] = {lw_text_phases, "No phases were recorded."},
         [LAPWING_VIEW_COUNTERS] = {lw_text_counters, "No counters were recorded."},
     };
-    views[text->asked->view].print(text);
+    lapwing_view view = text->asked->view;
+    views[view].print(text);
     if (!text->page.started)
-        print_aside(&text->page, views[text->asked->view].if_empty);
-    if (!text->asked->set && !text->asked->stat)
+        print_aside(&text->page, views[view].if_empty);
+    if (view != LAPWING_VIEW_DEFAULT && !text->asked->set && !text->asked->stat)
         print_warnings(text);
 }
 
@@ -308,7 +309,7 @@ static int print_report(struct lw_text *text)
 {
     bool is_summary = text->asked->view == LAPWING_VIEW_DEFAULT;
     if (lw_view_compute(text->profile, text->asked, is_summary, &text->view)) {
-        (is_summary ? print_parts : print_view)(text);
+        print_view(text);
         print_omissions(text);
     } else {
         lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);

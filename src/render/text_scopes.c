@@ -59,7 +59,7 @@ struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open)
     struct lw_cell cell = {.figure = lw_units_time(ns)};
     if (estimated) {
         cell.mark = "~";
-        cell.note = "an estimate: calls in it or under it were sampled, left open or reset";
+        cell.note = "an estimate, as calls in it or under it were sampled, left open or reset";
     }
     return cell;
 }
@@ -141,6 +141,8 @@ static void add_tree(struct lw_text *text, const struct lw_outline *outline,
     lw_table_add_heading(table, of_sums ? "Sums over laps" : "Call tree");
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
+        if (text->asked->depth && place->depth >= (uint32_t)text->asked->depth)
+            continue; /* Its parent's total and self time say as much. */
         struct lw_row *row;
         if (place->scope == LW_NO_INDEX) {
             row = add_hidden(table, costs, place->folded, TOTAL, place->folded_ns);

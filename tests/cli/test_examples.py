@@ -62,6 +62,21 @@ def test_timers_count_from_arrival_and_log_the_slow_request(profile):
     assert int(re.search(r"busy for (\d+) ms", output)[1]) >= 67
 
 
+def test_steps_unwinds_and_prints_its_three_views(profile):
+    output, report = profile("steps")
+    assert re.findall(r"^(\S.*?)  +calls", output, re.MULTILINE) == [
+        "Call tree",
+        "Sums over laps",
+        "Groups",
+    ]
+    expected = {"input.read": 1, "input.read/input.parse": 2, "input.fill": 1, "solve": 1}
+    for cycle in (1, 2, 3):
+        for part in ["", "/grid.smooth", "/check", "/grid.update"]:
+            expected[f"solve/cycle {cycle}{part}"] = 1
+    assert counts(report) == expected
+    assert report["warnings"] == []
+
+
 def test_the_engine_records_every_call_of_its_threads(profile):
     _, report = profile("engine", "2")
     requests, words, new_tokens = 3 * 6, 3 * 56, 3 * 6 * 32
