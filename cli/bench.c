@@ -6,6 +6,7 @@
 #include "folder.h"
 #include "shell_words.h"
 #include "summary.h"
+#include "timeline.h"
 
 #include "record/recorder.h"
 
@@ -29,6 +30,7 @@ static const char help[] =
     "Measuring:\n"
     "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/)\n"
     "      --append             add to a recording that is already in DIR\n"
+    "      --timeline[=SIZE]    also keep a timeline, in SIZE (default: 64M)\n"
     "      --runs N             timed runs (default: 100)\n"
     "      --warmup N           runs before those (default: 10)\n"
     "\n"
@@ -190,6 +192,8 @@ static int conclude(struct worker *worker, const struct cli_bench_options *optio
 static int bench_model(const struct cli_bench_options *options, int argc, char **argv)
 {
     struct worker worker = {0};
+    if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
+        return CLI_ERROR;
     if (find_worker(&worker) || check_model(options->model) || share_status(&worker))
         return CLI_ERROR;
     char *folder = cli_folder_create(options->output, options->append);

@@ -18,6 +18,7 @@ enum {
 
 enum {
     OPTION_APPEND = 256,
+    OPTION_TIMELINE,
     OPTION_RUNS,
     OPTION_WARMUP,
     OPTION_SEED,
@@ -32,6 +33,7 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {"output", required_argument, NULL, 'o'},
     {"append", no_argument, NULL, OPTION_APPEND},
+    {"timeline", optional_argument, NULL, OPTION_TIMELINE},
     {"runs", required_argument, NULL, OPTION_RUNS},
     {"warmup", required_argument, NULL, OPTION_WARMUP},
     {"seed", required_argument, NULL, OPTION_SEED},
@@ -190,6 +192,10 @@ static bool set_option(struct cli_bench_options *options, int found, const char 
         return true;
     case OPTION_APPEND:
         options->append = true;
+        return true;
+    case OPTION_TIMELINE:
+        options->timeline = true;
+        options->timeline_size = optarg;
         return true;
     case OPTION_RUNS:
         return set_whole(options, flag, 0, MAX_RUNS, &options->runs);

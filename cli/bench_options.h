@@ -52,7 +52,8 @@ enum cli_optimize {
 
 struct cli_bench_options {
     const char *model, *output, *runtime_lib, *provider;
-    bool append, help;
+    const char *timeline_size; /* Null for the default. */
+    bool append, timeline, help;
     uint64_t runs, warmup, seed;
     uint64_t threads; /* 0 leaves the choice to the runtime. */
     enum cli_optimize optimize;

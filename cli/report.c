@@ -2,9 +2,10 @@
 #include "cli.h"
 #include "folder.h"
 #include "output.h"
+#include "timeline.h"
 #include "view_options.h"
 
-#include "profile/profile.h"
+#include "render/trace.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -19,20 +20,30 @@ static const char help[] =
     "\n"
     "Options:\n"
     "      --format FORMAT  text (the default), markdown, csv, json for every figure,\n"
-    "                       or folded for a flame graph\n" //
-    CLI_VIEW_HELP                                          //
+    "                       folded for a flame graph, or the timeline as a perfetto or\n"
+    "                       chrome trace\n"
+    "      --from TIME, --to TIME\n"
+    "                       cut a trace to a window, such as --from 1.5s --to 1.6s\n" //
+    CLI_VIEW_HELP                                                                     //
     "  -o, --output FILE    write to FILE instead of standard output\n"
     "  -h, --help           show this help\n"
     "\n"
     "Example:\n"
     "  lapwing run -o before -- ./server --once\n"
     "  lapwing report before --format json -o before.json\n"
-    "  lapwing report before --view tree --sort total --min-share 1%\n";
+    "  lapwing report before --view tree --sort total --min-share 1%\n"
+    "  lapwing report before --format perfetto -o trace.pftrace\n";
 
 struct request {
     const char *folder, *file;
     lapwing_report_options options;
-    bool help;
+    struct lw_window window;
+    bool has_window, has_view_option, help;
+};
+
+enum {
+    FROM = 256,
+    TO
 };
 
 static int parse_format(const char *name, lapwing_format *format)
@@ -40,7 +51,8 @@ static int parse_format(const char *name, lapwing_format *format)
     static const char *const names[] = {
         [LAPWING_FORMAT_TEXT] = "text",         [LAPWING_FORMAT_JSON] = "json",
         [LAPWING_FORMAT_MARKDOWN] = "markdown", [LAPWING_FORMAT_CSV] = "csv",
-        [LAPWING_FORMAT_FOLDED] = "folded",
+        [LAPWING_FORMAT_FOLDED] = "folded",     [LAPWING_FORMAT_CHROME] = "chrome",
+        [LAPWING_FORMAT_PERFETTO] = "perfetto",
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (strcmp(name, names[i]) == 0) {
@@ -48,7 +60,22 @@ static int parse_format(const char *name, lapwing_format *format)
             return CLI_OK;
         }
     }
-    return cli_fail("unknown format '%s': choose text, markdown, csv, json or folded", name);
+    return cli_fail(
+        "unknown format '%s': choose text, markdown, csv, json, folded, perfetto or chrome", name);
+}
+
+static int check_trace_options(const struct request *request)
+{
+    bool is_trace = lw_format_is_trace(request->options.format);
+    if (request->has_window && !is_trace)
+        return cli_fail("--from and --to cut a trace, so they need --format perfetto or chrome: "
+                        "the other formats cover the whole run");
+    if (request->has_view_option && is_trace)
+        return cli_fail("a trace has no tables to choose, sort or filter: only --from and --to "
+                        "apply to it");
+    if (request->window.from_ns >= request->window.to_ns)
+        return cli_fail("the window is empty: --to must be later than --from");
+    return CLI_OK;
 }
 
 static int parse(int argc, char **argv, struct request *request)
@@ -56,17 +83,25 @@ static int parse(int argc, char **argv, struct request *request)
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},
+                                            {"from", required_argument, NULL, FROM},
+                                            {"to", required_argument, NULL, TO},
                                             CLI_VIEW_OPTIONS,
                                             {0}};
     opterr = 0;
     for (int found; (found = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
         int status = CLI_OK;
+        request->has_window |= found == FROM || found == TO;
+        request->has_view_option |= found >= CLI_VIEW;
         if (found == 'h')
             request->help = true;
         else if (found == 'o')
             request->file = optarg;
         else if (found == 'f')
             status = parse_format(optarg, &request->options.format);
+        else if (found == FROM)
+            status = cli_timeline_parse_time("--from", optarg, &request->window.from_ns);
+        else if (found == TO)
+            status = cli_timeline_parse_time("--to", optarg, &request->window.to_ns);
         else if (found >= CLI_VIEW)
             status = cli_view_option(found, optarg, &request->options);
         else
@@ -79,16 +114,11 @@ static int parse(int argc, char **argv, struct request *request)
     if (argc - optind > 1)
         return cli_fail("report takes one recording, but '%s' is a second", argv[optind + 1]);
     request->folder = argv[optind];
-    return CLI_OK;
+    return request->help ? CLI_OK : check_trace_options(request);
 }
 
-static int print_report(const char *folder, const struct request *request)
+static int print_tables(const struct lapwing_profile *profile, const struct request *request)
 {
-    struct lapwing_profile *profile;
-    struct lw_load_error error;
-    if (lw_profile_load(folder, &profile, &error) != 0)
-        return cli_fail("%s", error.message);
-
     lapwing_report_options options = request->options;
     struct cli_output output;
     int status = cli_view_check(profile, &options);
@@ -98,13 +128,27 @@ static int print_report(const char *folder, const struct request *request)
         status = cli_output_close(&output, lapwing_profile_print(profile, output.stream, &options));
     if (status == CLI_OK)
         cli_view_warn(profile, &options);
+    return status;
+}
+
+static int print_report(const char *folder, const struct request *request)
+{
+    struct lapwing_profile *profile;
+    struct lw_load_error error;
+    if (lw_profile_load(folder, &profile, &error) != 0)
+        return cli_fail("%s", error.message);
+    lapwing_format format = request->options.format;
+    int status = lw_format_is_trace(format)
+                     ? cli_timeline_write(profile, format, request->window, request->file)
+                     : print_tables(profile, request);
     lw_profile_free(profile);
     return status;
 }
 
 int cli_report(int argc, char **argv)
 {
-    struct request request = {.options = LAPWING_INIT(lapwing_report_options)};
+    struct request request = {.options = LAPWING_INIT(lapwing_report_options),
+                              .window = LW_WHOLE_WINDOW};
     if (parse(argc, argv, &request) != CLI_OK)
         return CLI_ERROR;
     if (request.help)

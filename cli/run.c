@@ -3,6 +3,9 @@
 #include "cli.h"
 #include "folder.h"
 #include "summary.h"
+#include "timeline.h"
+
+#include "record/settings.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -20,6 +23,8 @@ static const char help[] =
     "Options:\n"
     "  -o, --output DIR  record to DIR (default: a new folder under lapwing-runs/)\n"
     "      --append      add to the recording that DIR already holds\n"
+    "      --timeline[=SIZE]\n"
+    "                    also keep each process's newest events, in SIZE (default: 64M)\n"
     "      --keep-peak   leave the kernel's peak RSS for other tools to read; a phase's\n"
     "                    own peak is then unknown if an earlier one was higher\n"
     "  -h, --help        show this help\n"
@@ -33,15 +38,26 @@ struct request {
     struct cli_child_options child;
 };
 
+/* Without its equals sign, a size would be taken for the command. */
+static int enable_timeline(const char *next_word)
+{
+    uint64_t bytes;
+    if (!optarg && next_word && lw_parse_size(next_word, &bytes))
+        return cli_fail("join the size to its option, as in --timeline=%s", next_word);
+    return cli_timeline_enable(optarg);
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
     enum {
         APPEND = 256,
-        KEEP_PEAK
+        KEEP_PEAK,
+        TIMELINE
     };
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"append", no_argument, NULL, APPEND},
                                             {"keep-peak", no_argument, NULL, KEEP_PEAK},
+                                            {"timeline", optional_argument, NULL, TIMELINE},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     opterr = 0;
@@ -55,6 +71,10 @@ static int parse(int argc, char **argv, struct request *request)
             break;
         case KEEP_PEAK:
             request->child.keep_peak = true;
+            break;
+        case TIMELINE:
+            if (enable_timeline(argv[optind]) != CLI_OK)
+                return CLI_ERROR;
             break;
         case 'h':
             request->help = true;

@@ -10,12 +10,16 @@
 
 #include <errno.h>
 
-static void print_reminder(const char *folder)
+static void print_reminder(const char *folder, bool has_timeline)
 {
     char *word = cli_shell_words((const char *const[]){folder, NULL});
+    const char *prefix = *folder == '-' ? "./" : "";
     if (word)
-        fprintf(stderr, "\nTo see this again: lapwing report %s%s\n", *folder == '-' ? "./" : "",
-                word);
+        fprintf(stderr, "\nTo see this again: lapwing report %s%s\n", prefix, word);
+    if (word && has_timeline)
+        fprintf(stderr,
+                "To save the timeline: lapwing report %s%s --format perfetto -o trace.pftrace\n",
+                prefix, word);
     free(word);
 }
 
@@ -27,9 +31,10 @@ int cli_summary_print(const char *folder, FILE *stream)
         return cli_fail("%s", error.message);
     int status = lapwing_profile_print(profile, stream, NULL);
     const char *cause = status == LAPWING_ERROR_IO ? strerror(errno) : lapwing_strerror(status);
+    bool has_timeline = profile->timeline.was_on;
     lw_profile_free(profile);
     if (status != 0)
         return cli_fail("cannot print the report of %s: %s", folder, cause);
-    print_reminder(folder);
+    print_reminder(folder, has_timeline);
     return CLI_OK;
 }

@@ -7,8 +7,11 @@ source "$(dirname "$0")/common.sh"
 folders=(adapters benchmarks cli examples include scripts src tests)
 mapfile -t c_files < <(find "${folders[@]}" -type f -regex '.*\.\(c\|h\|cpp\|hpp\)' | sort)
 mapfile -t typed_python < <(find "${folders[@]}" -name '*.py' -not -path 'tests/*' | sort)
+mapfile -t typescript < <(find "${folders[@]}" -name '*.ts' | sort)
 python=$(project_python)
 [[ $python != */* ]] || PATH=$(dirname "$python"):$PATH
+PATH=$deps/deno/bin:$PATH
+export DENO_NO_UPDATE_CHECK=1
 
 # with TOOL ARGUMENT... runs a tool, or names it as missing.
 with() {
@@ -50,6 +53,7 @@ if [ "${1:?give a build folder, or --fix}" = --fix ]; then
     with "$clang_format" -i "${c_files[@]}"
     with ruff check --quiet --select I --fix "${folders[@]}"
     with ruff format --quiet "${folders[@]}"
+    with deno fmt --quiet "${typescript[@]}"
     exit
 fi
 
@@ -59,5 +63,8 @@ with shellcheck --external-sources .ci/run scripts/*.sh || status=1
 with ruff check --quiet "${folders[@]}" || status=1
 with ruff format --quiet --diff "${folders[@]}" || status=1
 with mypy --no-error-summary "${typed_python[@]}" || status=1
+with deno fmt --quiet --check "${typescript[@]}" || status=1
+with deno lint --quiet "${typescript[@]}" || status=1
+with deno check --quiet "${typescript[@]}" || status=1
 tidy "$1" || status=1
 exit "$status"

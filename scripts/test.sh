@@ -49,7 +49,7 @@ sanitized() {
         ctest --test-dir "$folder" "${ctest_options[@]}"
 }
 
-stage_lint() { fetch linters python && configure_strict && scripts/lint.sh "$strict_build"; }
+stage_lint() { fetch linters python perfetto && configure_strict && scripts/lint.sh "$strict_build"; }
 
 stage_unit() {
     build_strict || return
@@ -62,7 +62,7 @@ stage_asan() { sanitized asan address,undefined; }
 stage_tsan() { sanitized tsan thread; }
 
 stage_cli() {
-    fetch python readers resnet50 minilm && build_strict || return
+    fetch python readers perfetto resnet50 minilm && build_strict || return
     local python
     python=$(project_python)
     "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }

@@ -40,7 +40,8 @@ int lapwing_timeline_save(const char *path, lapwing_format format)
     int error = lapwing_profile_capture(&profile);
     if (error)
         return error;
-    struct save save = {.reader = {.profile = profile, .window = LW_WHOLE_WINDOW}, .format = format};
+    struct save save = {.reader = {.profile = profile, .window = LW_WHOLE_WINDOW},
+                        .format = format};
     if (profile->timeline.was_on)
         error = take_snapshot(&save);
     int cause = error ? 0 : lw_os_file_replace(path, write_trace, &save);

@@ -69,8 +69,8 @@ static int64_t time_of(const struct player *player, uint64_t ticks)
 
 static struct pattern pattern_of(struct player *player, struct lw_label label)
 {
-    struct pattern pattern = {.moment = {.track = &player->thread}, .kind = label.kind,
-                              .depth = label.depth};
+    struct pattern pattern = {
+        .moment = {.track = &player->thread}, .kind = label.kind, .depth = label.depth};
     struct lw_moment *moment = &pattern.moment;
     bool is_series = label.kind == LW_NODE_COUNTER || label.kind == LW_NODE_DURATIONS;
     bool is_known = is_series || label.kind == LW_NODE_INSTANT || lw_kind_is_scope(label.kind);

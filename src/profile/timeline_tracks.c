@@ -21,8 +21,8 @@ static void announce(struct lw_tracks *tracks, const struct lw_track *track)
 static struct lw_track track_in_process(const struct lw_tracks *tracks, enum lw_track_kind kind,
                                         uint64_t id, const char *name)
 {
-    return (struct lw_track){
-        kind, id, tracks->process.id, tracks->process.pid, tracks->process.pid, name};
+    return (struct lw_track){kind, id, tracks->process.id, tracks->process.pid, tracks->process.pid,
+                             name};
 }
 
 static void forget_process(struct lw_tracks *tracks)

@@ -10,7 +10,8 @@ struct lw_series {
     struct lw_track track;
     struct lw_lane *lanes; /* Spans: a heap, whose first has the most room before it. */
     size_t lane_count;
-    struct lw_moment carried; /* Values: the last one up to the window's start, if `track` is set. */
+    struct lw_moment
+        carried; /* Values: the last one up to the window's start, if `track` is set. */
 };
 
 struct lw_tracks {
@@ -42,8 +43,7 @@ struct lw_series *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind 
                                    const struct lw_moment *named);
 
 /* Sends both ends of a span, on a track where it touches no other. */
-void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_series *series,
-                         struct lw_moment span);
+void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_series *series, struct lw_moment span);
 
 void lw_tracks_free(struct lw_tracks *tracks);
 

@@ -42,8 +42,8 @@ static void begin_event(struct chrome *chrome, const struct lw_track *track, cha
         chrome->ids_pid = track->pid;
         chrome->ids_thread = track->thread_id;
         chrome->ids_length = (size_t)snprintf(chrome->ids, sizeof chrome->ids,
-                                              "\",\"pid\":%" PRId64 ",\"tid\":%" PRId64,
-                                              track->pid, track->thread_id);
+                                              "\",\"pid\":%" PRId64 ",\"tid\":%" PRId64, track->pid,
+                                              track->thread_id);
     }
     if (chrome->has_event)
         lw_write_char(writer, ',');
@@ -60,7 +60,8 @@ static void write_track(void *context, const struct lw_track *track)
     struct chrome *chrome = context;
     if (track->kind != LW_TRACK_PROCESS && track->kind != LW_TRACK_THREAD)
         return;
-    begin_event(chrome, track, 'M', track->kind == LW_TRACK_THREAD ? "thread_name" : "process_name");
+    begin_event(chrome, track, 'M',
+                track->kind == LW_TRACK_THREAD ? "thread_name" : "process_name");
     lw_write_text(&chrome->writer, ",\"args\":{\"name\":");
     write_string(chrome, track->name);
     lw_write_text(&chrome->writer, "}}");
@@ -88,8 +89,10 @@ static void write_flags(struct lw_writer *writer, const struct lw_moment *moment
 
 static void write_moment(void *context, const struct lw_moment *moment)
 {
-    static const char phases[] = {[LW_MOMENT_BEGIN] = 'X', [LW_MOMENT_END] = 'e',
-                                  [LW_MOMENT_INSTANT] = 'i', [LW_MOMENT_VALUE] = 'C'};
+    static const char phases[] = {[LW_MOMENT_BEGIN] = 'X',
+                                  [LW_MOMENT_END] = 'e',
+                                  [LW_MOMENT_INSTANT] = 'i',
+                                  [LW_MOMENT_VALUE] = 'C'};
     struct chrome *chrome = context;
     struct lw_writer *writer = &chrome->writer;
     bool is_span = moment->track->kind == LW_TRACK_SPANS;

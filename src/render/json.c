@@ -124,6 +124,21 @@ static void put_path(struct object *object, const struct lw_scope *scopes, uint3
     lw_json_close(object->json, ']');
 }
 
+static void put_timeline(struct object *report, const struct lw_timeline_facts *timeline)
+{
+    struct lw_json *json = member(report, "timeline");
+    if (!timeline->was_on) {
+        lw_json_null(json);
+        return;
+    }
+    struct object object;
+    begin_object(&object, json);
+    lw_json_unsigned(member(&object, "lost_events"), timeline->lost);
+    uint64_t until = (uint64_t)timeline->lost_until_wall_ns - (uint64_t)timeline->origin_wall_ns;
+    lw_json_signed(member(&object, "lost_until_ns"), timeline->lost ? (int64_t)until : 0);
+    end_object(&object);
+}
+
 static void put_usage(struct object *report, const struct lapwing_profile *profile)
 {
     struct object object;
@@ -355,6 +370,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_stats(&top, report);
     put_list(&top, "counters", report, profile->counter_count, fill_counter);
     put_list(&top, "facts", report, profile->fact_count, fill_fact);
+    put_timeline(&top, &profile->timeline);
     put_empty_list(&top, "gpus");
     put_empty_list(&top, "barriers");
     lw_json_null(member(&top, "comparison"));

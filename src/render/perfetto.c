@@ -194,8 +194,9 @@ int lw_render_perfetto(struct lw_timeline_reader *reader, FILE *stream)
     struct lw_writer *writer = &perfetto->writer;
     lw_writer_init(writer, stream);
     write_packet(perfetto, end_of_packet(perfetto), STATE_CLEARED);
-    int error = lw_timeline_play(reader, &(struct lw_timeline_sink){perfetto, write_track, write_name,
-                                                                    write_moment, &writer->status});
+    int error =
+        lw_timeline_play(reader, &(struct lw_timeline_sink){perfetto, write_track, write_name,
+                                                            write_moment, &writer->status});
     if (error)
         lw_writer_fail(writer, error);
     error = lw_writer_finish(writer);

@@ -15,7 +15,8 @@ static inline bool lw_format_is_trace(lapwing_format format)
 static inline int lw_render_trace(struct lw_timeline_reader *reader, lapwing_format format,
                                   FILE *stream)
 {
-    return (format == LAPWING_FORMAT_CHROME ? lw_render_chrome : lw_render_perfetto)(reader, stream);
+    return (format == LAPWING_FORMAT_CHROME ? lw_render_chrome : lw_render_perfetto)(reader,
+                                                                                     stream);
 }
 
 #endif

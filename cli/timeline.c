@@ -1,0 +1,98 @@
+#include "timeline.h"
+
+#include "cli.h"
+#include "output.h"
+
+#include "record/settings.h"
+#include "render/trace.h"
+#include "render/units.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int cli_timeline_enable(const char *size)
+{
+    uint64_t bytes = LW_TIMELINE_DEFAULT;
+    if (size &&
+        !(lw_parse_size(size, &bytes) && bytes >= LW_TIMELINE_LEAST && bytes <= LW_TIMELINE_MOST))
+        return cli_fail("--timeline takes a size from 64K to 7G, such as 256M, not '%s'", size);
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, bytes);
+    return setenv("LAPWING_TIMELINE", text, 1) == 0 ? CLI_OK : cli_fail("out of memory");
+}
+
+int cli_timeline_parse_time(const char *flag, const char *text, int64_t *ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1},  {"us", 1e3}, {"µs", 1e3},   {"ms", 1e6},
+                 {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    char *unit;
+    double number = strtod(text, &unit);
+    bool has_number = (isdigit((unsigned char)*text) || *text == '.') && unit != text;
+    unit += *unit == ' ';
+    for (size_t i = 0; has_number && i < sizeof units / sizeof *units; i++) {
+        if (strcmp(unit, units[i].name) == 0 || (number == 0 && !*unit)) {
+            *ns = llround(fmin(number * units[i].ns, 0x1p62));
+            return CLI_OK;
+        }
+    }
+    return cli_fail("%s takes a time from the recording's start, in ns, us, ms, s, min or h, such "
+                    "as 1.5s, not '%s'",
+                    flag, text);
+}
+
+static void explain_emptiness(const struct lw_timeline_reader *reader)
+{
+    const struct lapwing_profile *profile = reader->profile;
+    bool is_whole = reader->window.from_ns == 0 && reader->window.to_ns == INT64_MAX;
+    if (!profile->timeline.was_on)
+        cli_fail("warning: The trace is empty: the timeline was off, or no process used Lapwing. "
+                 "Record with lapwing run --timeline, or set LAPWING_TIMELINE=64M.");
+    else if (is_whole)
+        cli_fail("warning: The trace is empty: the timeline holds no events.");
+    else
+        cli_fail("warning: The trace is empty: no event lies in that window. The recording lasted "
+                 "%s.",
+                 lw_units_time(profile->usage.wall_ns.value).text);
+}
+
+static void warn(const struct lw_timeline_reader *reader)
+{
+    const struct lw_timeline_outcome *outcome = &reader->outcome;
+    for (size_t i = 0; i < reader->profile->warning_count; i++)
+        cli_fail("warning: %s", reader->profile->warnings[i].message);
+    if (outcome->damaged)
+        cli_fail("warning: Part of the timeline is cut short or damaged, and was left out.");
+    if (outcome->overtaken)
+        cli_fail("warning: The program overwrote its oldest events before they were read.");
+    if (outcome->crowded)
+        cli_fail("warning: %" PRIu64 " events were left out for lying more than %d levels deep, or "
+                 "for crowding one tick of the clock.",
+                 outcome->crowded, LW_TIMELINE_DEPTH);
+    if (!outcome->events)
+        explain_emptiness(reader);
+}
+
+int cli_timeline_write(const struct lapwing_profile *profile, lapwing_format format,
+                       struct lw_window window, const char *file)
+{
+    static char buffer[256 << 10];
+    struct cli_output output;
+    if (cli_output_open(&output, file) != CLI_OK)
+        return CLI_ERROR;
+    if (format == LAPWING_FORMAT_PERFETTO && isatty(fileno(output.stream))) {
+        cli_output_close(&output, 0);
+        return cli_fail("a perfetto trace is binary: save it with -o FILE, such as trace.pftrace");
+    }
+    setvbuf(output.stream, buffer, _IOFBF, sizeof buffer);
+    struct lw_timeline_reader reader = {.profile = profile, .window = window};
+    int error = lw_render_trace(&reader, format, output.stream);
+    int status = cli_output_close(&output, error);
+    if (status == CLI_OK && !error)
+        warn(&reader);
+    return status;
+}
