@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -70,3 +71,20 @@ def compile_c(build_dir, tmp_path_factory):
         return program
 
     return build
+
+
+@pytest.fixture
+def comma_locale(require, tmp_path):
+    """The settings of a locale whose decimal point is a comma."""
+    require(shutil.which("localedef"), "localedef")
+    (tmp_path / "comma.def").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+    )
+    (tmp_path / "comma.map").write_text(
+        "<code_set_name> ASCII\nCHARMAP\n"
+        + "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+        + "END CHARMAP\n"
+    )
+    command = ["localedef", "-c", "-i", "./comma.def", "-f", "./comma.map", "./comma"]
+    subprocess.run(command, capture_output=True, check=False)  # It warns of the other categories.
+    return {"LOCPATH": tmp_path, "LC_NUMERIC": "comma"}

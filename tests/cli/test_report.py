@@ -5,7 +5,6 @@ import json
 import os
 import pty
 import re
-import shutil
 import struct
 import subprocess
 import termios
@@ -75,7 +74,7 @@ AWKWARD_NAMES = [
     b"long " * 120,
 ]
 NULL_WHEN_NOT_APPLICABLE = {"rank", "clock", "signal", "exit_status", "parent", "comparison"}
-NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name"}
+NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name", "timeline"}
 
 
 @pytest.fixture(scope="module")
@@ -222,21 +221,9 @@ def test_colour_is_for_terminals_only(lapwing, record, report):
     assert "\x1b" not in report()
 
 
-def test_a_decimal_comma_changes_nothing(record, report, program, require, tmp_path):
-    require(shutil.which("localedef"), "localedef")
-    (tmp_path / "comma.def").write_text(
-        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
-    )
-    (tmp_path / "comma.map").write_text(
-        "<code_set_name> ASCII\nCHARMAP\n"
-        + "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
-        + "END CHARMAP\n"
-    )
-    command = ["localedef", "-c", "-i", "./comma.def", "-f", "./comma.map", "./comma"]
-    subprocess.run(command, capture_output=True, check=False)  # It warns of the other categories.
+def test_a_decimal_comma_changes_nothing(record, report, program, comma_locale):
     record("finish")
-    settings = {"LOCPATH": tmp_path, "LC_NUMERIC": "comma"}
-    printed = subprocess.check_output([program, "locale"], env=settings).decode()
+    printed = subprocess.check_output([program, "locale"], env=comma_locale).decode()
     assert printed == report() + report("--format", "json")
 
 

@@ -1,0 +1,166 @@
+/* How fast, and in how much memory, `lapwing report` turns a timeline into a trace. */
+#include <lapwing/lapwing.h>
+
+#include <err.h>
+#include <ftw.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    MISSED = 1,
+    FAILED = 2
+};
+
+enum {
+    SMALL = 5000000,
+    LARGE = 50000000,
+    THREADS = 2,
+    EVENTS_IN_REQUEST = 100,
+    ROUNDS = 3
+};
+
+#define LEAST_EVENTS_A_SECOND 5e6
+#define MOST_MIB 100.0
+#define MOST_GROWTH 12.0 /* Ten times, within a fifth. */
+
+static char folder[4096];
+
+/* 96 scopes, a lap, a span, a counter's value and an instant. */
+static void serve_request(lapwing_stat *requests, long number)
+{
+    lapwing_span span = lapwing_span_begin(requests);
+    LAPWING_LAP("request", (uint64_t)number);
+    LAPWING_COUNTER("queue depth", (double)(number % 1000) / 7);
+    for (int layer = 0; layer < 32; layer++) {
+        LAPWING_SCOPE("layer");
+        LAPWING_BEGIN("attention");
+        LAPWING_NEXT("feed forward");
+        LAPWING_END();
+    }
+    LAPWING_INSTANT("reply");
+    lapwing_span_end(&span);
+}
+
+static void *serve(void *count)
+{
+    lapwing_stat *requests = lapwing_stat_get("server", "request");
+    for (long number = 0; number < *(long *)count; number++)
+        serve_request(requests, number);
+    return NULL;
+}
+
+static struct rusage await(pid_t child)
+{
+    int status = 0;
+    struct rusage usage;
+    if (child < 0 || wait4(child, &status, 0, &usage) != child || status != 0)
+        errx(FAILED, "a measurement failed");
+    return usage;
+}
+
+static void record(const char *recording, long events)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        unsetenv("LAPWING_ENABLE");
+        setenv("LAPWING_OUTPUT", recording, 1);
+        setenv("LAPWING_TIMELINE", "1G", 1);
+        long requests = events / EVENTS_IN_REQUEST / THREADS;
+        pthread_t threads[THREADS];
+        for (int i = 0; i < THREADS; i++)
+            if (pthread_create(&threads[i], NULL, serve, &requests) != 0)
+                _exit(FAILED);
+        for (int i = 0; i < THREADS; i++)
+            pthread_join(threads[i], NULL);
+        _exit(0);
+    }
+    await(child);
+}
+
+struct cost {
+    double seconds, mib;
+};
+
+/* Keeps the shortest time and the largest peak. A warning means that events were left out. */
+static void measure(struct cost *cost, const char *recording, const char *format, const char *file)
+{
+    unlink("trace");
+    int64_t started = lapwing_now_ns();
+    pid_t child = fork();
+    if (child == 0) {
+        if (freopen("warnings", "w", stderr))
+            execl(BENCH_COMMAND, "lapwing", "report", recording, "--format", format, "-o", file,
+                  NULL);
+        _exit(FAILED);
+    }
+    double mib = (double)await(child).ru_maxrss / 1024;
+    double seconds = (double)(lapwing_now_ns() - started) / 1e9;
+    struct stat warnings;
+    if (stat("warnings", &warnings) != 0 || warnings.st_size)
+        errx(FAILED, "the trace is not whole: is there room under %s?", folder);
+    cost->seconds = seconds < cost->seconds ? seconds : cost->seconds;
+    cost->mib = mib > cost->mib ? mib : cost->mib;
+}
+
+static bool print_row(const char *format, const char *to, double events, struct cost cost)
+{
+    bool met = events / cost.seconds >= LEAST_EVENTS_A_SECOND && cost.mib < MOST_MIB;
+    printf("%-9s %-10s %3.0fM %8.2f s %9.1fM %6.1f MiB  %s\n", format, to, events / 1e6,
+           cost.seconds, events / cost.seconds / 1e6, cost.mib, met ? "ok" : "MISS");
+    return met;
+}
+
+static bool measure_format(const char *format)
+{
+    struct cost small = {INFINITY, 0}, large = small, saved = small;
+    for (int round = 0; round < ROUNDS; round++) {
+        measure(&small, "small", format, "/dev/null");
+        measure(&large, "large", format, "/dev/null");
+        measure(&saved, "small", format, "trace");
+    }
+    struct stat trace = {0};
+    stat("trace", &trace);
+    bool met = print_row(format, "a file", SMALL, saved);
+    met &= print_row(format, "/dev/null", SMALL, small);
+    met &= print_row(format, "/dev/null", LARGE, large);
+    double growth = large.seconds / small.seconds;
+    printf("%-9s %.0f bytes an event; ten times as many take %.1f times as long  %s\n", format,
+           (double)trace.st_size / SMALL, growth, growth <= MOST_GROWTH ? "ok" : "MISS");
+    return met && growth <= MOST_GROWTH;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+int main(void)
+{
+    const char *parent = getenv("TMPDIR");
+    char relative[sizeof folder];
+    snprintf(relative, sizeof relative, "%s/lapwing-bench-XXXXXX", parent ? parent : "/tmp");
+    if (!mkdtemp(relative) || !realpath(relative, folder) || chdir(folder) != 0)
+        err(FAILED, "cannot create %s", relative);
+    atexit(remove_folder);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    record("small", SMALL);
+    record("large", LARGE);
+
+    printf("%-9s %-8s %6s %10s %10s %10s\n", "format", "to", "events", "time", "a second", "peak");
+    bool met = measure_format("perfetto");
+    met &= measure_format("chrome");
+    printf("Targets: %.0fM events a second, under %.0f MiB, and at most %.0f times as long.\n",
+           LEAST_EVENTS_A_SECOND / 1e6, MOST_MIB, MOST_GROWTH);
+    return met ? 0 : MISSED;
+}
