@@ -1,6 +1,7 @@
 /* From a folder, a file or this process's own block to a finished profile. */
 #include "os/os.h"
 #include "profile/builder.h"
+#include "profile/folder.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,12 +13,10 @@ enum {
 
 struct load {
     struct lw_builder builder;
-    const char *folder;
     size_t files_read;
     bool unsettled; /* A running writer moved something while we read. */
     int first_error;
     struct lw_load_error *error;
-    struct lw_index seen; /* File ids: a copy of a file must not count twice. */
 };
 
 static bool begin(struct lw_builder *builder)
@@ -72,8 +71,7 @@ static void note_timeline(struct lw_builder *builder, const struct lw_file *file
         return;
     facts->was_on = true;
     uint64_t lost = LW_LOAD(header->timeline.lost);
-    int64_t until =
-        lw_file_ns_from(file, LW_LOAD(header->timeline.lost_until), /* wall_ns */ 0);
+    int64_t until = lw_file_ns_from(file, LW_LOAD(header->timeline.lost_until), /* wall_ns */ 0);
     facts->lost += lost;
     if (lost && until > facts->lost_until_wall_ns)
         facts->lost_until_wall_ns = until;
@@ -114,8 +112,6 @@ static void read_view(struct load *load, const char *path, const struct lw_os_vi
         skip_file(load, path, error, problem);
         return;
     }
-    if (lw_index_get_or_put(&load->seen, file.header->file_id, load->files_read) < load->files_read)
-        return;
     uint64_t epoch = LW_ACQUIRE(file.header->epoch);
     read_contents(&load->builder, &file, path);
     load->files_read++;
@@ -148,29 +144,16 @@ static bool read_file(struct load *load, const char *path)
     return true;
 }
 
-bool lw_is_recording_file(const char *name)
-{
-    /* Hidden files are not ours: macOS leaves a "._" twin beside each file that it archives. */
-    const char *suffix = strrchr(name, '.');
-    return name[0] != '.' && suffix && strcmp(suffix, LW_FILE_SUFFIX) == 0;
-}
-
-static bool read_entry(const char *name, void *context)
+static bool read_entry(const char *path, void *context)
 {
     struct load *load = context;
-    if (lw_is_recording_file(name)) {
-        char path[LW_PATH_BYTES + 256];
-        bool has_slash = load->folder[strlen(load->folder) - 1] == '/';
-        snprintf(path, sizeof path, "%s%s%s", load->folder, has_slash ? "" : "/", name);
-        read_file(load, path);
-    }
+    read_file(load, path);
     return !load->builder.out_of_memory;
 }
 
 static int read_path(struct load *load, const char *path)
 {
-    load->folder = path;
-    int error = read_file(load, path) ? 0 : lw_os_folder_visit(path, read_entry, load);
+    int error = read_file(load, path) ? 0 : lw_folder_visit_recordings(path, read_entry, load);
     if (load->files_read)
         return 0;
     if (load->first_error)
@@ -193,7 +176,6 @@ int lw_profile_load(const char *path, struct lapwing_profile **profile, struct l
             lw_builder_warn(&load.builder, "changing",
                             "Threads ended or paths were added during the reading, so some calls "
                             "may be missed or counted twice. Read it again.");
-        lw_index_free(&load.seen);
         status = finish(&load.builder, status, profile);
         if (status == LAPWING_ERROR_MEMORY)
             snprintf(error->message, sizeof error->message, "%.400s is too large for the memory",

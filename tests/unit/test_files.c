@@ -41,9 +41,8 @@ static union {
 } image;
 static size_t image_bytes;
 
-static void record_image(void)
+static void read_image(void)
 {
-    record_program(program);
     glob_t found;
     assert_int_equal(glob(RECORDING "/*", 0, NULL, &found), 0);
     FILE *file = fopen(found.gl_pathv[0], "rb");
@@ -52,6 +51,12 @@ static void record_image(void)
     image_bytes = fread(&image, 1, sizeof image, file);
     assert_true(feof(file));
     fclose(file);
+}
+
+static void record_image(void)
+{
+    record_program(program);
+    read_image();
 }
 
 static void write_file(const char *path, const void *data, size_t bytes)
@@ -134,6 +139,51 @@ static void copies_and_other_files_in_the_folder_change_nothing(void)
     load(RECORDING "/");
     assert_tree(TREE);
     assert_warnings("bad_setting missing_end");
+}
+
+static void a_cut_copy_does_not_hide_the_whole_file(void)
+{
+    record_image();
+    write_file(RECORDING "/0 " COPY, &image, 2 * sizeof image.header);
+    write_file(RECORDING "/z " COPY, &image, 3 * sizeof image.header);
+    load(RECORDING);
+    assert_tree(TREE);
+    assert_warnings("bad_setting missing_end");
+}
+
+static void serve_around_a_copy(void)
+{
+    serve();
+    read_image();
+    write_file(RECORDING "/0 " COPY, &image, image_bytes);
+    serve();
+}
+
+static void serve_around_a_copy_and_vanish(void)
+{
+    serve_around_a_copy();
+    _exit(0); /* With no later anchor, only the names tell the files apart. */
+}
+
+static void an_earlier_copy_does_not_hide_a_finished_file(void)
+{
+    record_program(serve_around_a_copy);
+    assert_tree("request:6 request/lookup:60");
+}
+
+static void an_earlier_copy_does_not_hide_an_abandoned_file(void)
+{
+    record_program(serve_around_a_copy_and_vanish);
+    assert_tree("request:6 request/lookup:60");
+}
+
+static void an_earlier_copy_does_not_hide_a_live_file(void)
+{
+    set_setting("LAPWING_OUTPUT", RECORDING);
+    serve_around_a_copy();
+    load(RECORDING);
+    assert_tree("request:6 request/lookup:60");
+    assert_int_equal(profile()->processes[0].state, LW_PROCESS_RUNNING);
 }
 
 static void a_bad_file_is_named_and_the_rest_are_read(void)
@@ -261,6 +311,10 @@ int main(void)
         FAKE_CLOCK_TEST(the_file_and_a_capture_give_the_same_figures),
         FAKE_CLOCK_TEST(the_processes_of_a_folder_are_merged),
         FAKE_CLOCK_TEST(copies_and_other_files_in_the_folder_change_nothing),
+        FAKE_CLOCK_TEST(a_cut_copy_does_not_hide_the_whole_file),
+        FAKE_CLOCK_TEST(an_earlier_copy_does_not_hide_a_finished_file),
+        FAKE_CLOCK_TEST(an_earlier_copy_does_not_hide_an_abandoned_file),
+        FAKE_CLOCK_TEST(an_earlier_copy_does_not_hide_a_live_file),
         FAKE_CLOCK_TEST(a_bad_file_is_named_and_the_rest_are_read),
         FAKE_CLOCK_TEST(what_is_no_recording_is_refused),
         FAKE_CLOCK_TEST(versions_and_feature_bits_are_honoured),
