@@ -12,7 +12,7 @@ static const char help[] = "Usage: lapwing COMMAND [OPTION]...\n"
                            "Commands:\n"
                            "  run      run a program, record it and print a summary\n"
                            "  bench    benchmark an ONNX model\n"
-                           "  report   print a recording, as text or JSON\n"
+                           "  report   print a recording, as tables, JSON or a trace\n"
                            "\n"
                            "Options:\n"
                            "  -h, --help     show this help; after a command, show that command's\n"
@@ -32,6 +32,11 @@ int main(int argc, char **argv)
     if (argc < 2) {
         fputs(help, stderr);
         return CLI_ERROR;
+    }
+    if (argc > 2 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = (char *)"--help";
+        argv[argc = 3] = NULL;
     }
     const char *word = argv[1];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)

@@ -2,6 +2,8 @@
 
 #include "cli.h"
 
+#include "format/layout.h"
+
 #include <lapwing/base.h>
 
 #include <errno.h>
@@ -85,6 +87,22 @@ static int open_path(struct cli_output *output, const char *path)
     return access(path, W_OK) == 0 ? open_draft(output, realpath(path, NULL), file.st_mode) : -1;
 }
 
+/* By its contents, since a file may have been renamed. */
+static bool is_recording(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return false;
+    char magic[sizeof((struct lw_header *)0)->magic];
+    bool matches =
+        fread(magic, sizeof magic, 1, stream) == 1 && memcmp(magic, LW_MAGIC, sizeof magic) == 0;
+    fclose(stream);
+    return matches;
+}
+
 static int fail(const struct cli_output *output, const char *cause)
 {
     return cli_fail("cannot write %s: %s", output->name, cause);
@@ -94,6 +112,8 @@ int cli_output_open(struct cli_output *output, const char *path)
 {
     bool is_standard = !path || strcmp(path, "-") == 0;
     *output = (struct cli_output){.name = is_standard ? "to standard output" : path};
+    if (!is_standard && is_recording(path))
+        return fail(output, "it is a recording, which would be lost. To read it, leave out -o");
     signal(SIGXFSZ, SIG_IGN); /* Then a file size limit is an error like a full disk. */
     int descriptor =
         is_standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open_path(output, path);

@@ -114,6 +114,8 @@ static int parse(int argc, char **argv, struct request *request)
     if (argc - optind > 1)
         return cli_fail("report takes one recording, but '%s' is a second", argv[optind + 1]);
     request->folder = argv[optind];
+    if (request->folder && !*request->folder)
+        return cli_fail("the recording's name is empty: name one, or leave it out for the newest");
     return request->help ? CLI_OK : check_trace_options(request);
 }
 

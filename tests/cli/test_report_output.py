@@ -42,6 +42,21 @@ def test_help_shows_an_example(report):
     assert "lapwing report" in result.stdout.split("Example:")[1]
 
 
+@pytest.mark.parametrize("command", ["run", "bench", "report"])
+def test_help_before_a_command_is_that_commands(lapwing, command):
+    result = subprocess.run([lapwing, "help", command], capture_output=True, text=True, check=True)
+    assert result.stdout.startswith(f"Usage: lapwing {command} ")
+
+
+@pytest.mark.parametrize("form", ["text", "chrome"])
+def test_a_recording_is_never_replaced(report, expected, form):
+    (file,) = Path("run").iterdir()
+    Path("link").symlink_to(file)
+    for target in (file, "link"):
+        assert_fails(report("run", "--format", form, "-o", target), "is a recording")
+    assert report("run").stdout == expected
+
+
 def test_the_default_is_the_newest_run(lapwing, report):
     for word in ("older", "newer"):
         subprocess.run([lapwing, "run", "--", "true", word], capture_output=True, check=True)
@@ -54,6 +69,7 @@ def test_the_default_is_the_newest_run(lapwing, report):
     [
         ([], "lapwing-runs"),
         (["absent"], "absent"),
+        ([""], "name is empty"),
         (["run", "extra"], "'extra'"),
         (["run", "--format", "yaml"], "'yaml': choose text, "),
         (["run", "--format"], "--format"),
