@@ -30,7 +30,8 @@ LAPWING_OPTIONAL_API int lapwing_stat_read(const char *set, const char *name,
                                            lapwing_stat_figures *figures);
 
 /* Prints a stat, or for a null `name` the whole set, by name and without the empty ones. `options`
- * may be null, or choose a format and `per_thread`. With recording off it prints nothing. */
+ * may be null, or choose a format and `per_thread`. With recording off it prints an empty table,
+ * which in text, Markdown and JSON has a warning that says why. */
 LAPWING_OPTIONAL_API int lapwing_stat_print(FILE *stream, const char *set, const char *name,
                                             const lapwing_report_options *options);
 

@@ -111,5 +111,5 @@ int lapwing_stat_print(FILE *stream, const char *set, const char *name,
         lw_sized_copy(&wanted, options);
     wanted.set = set ? set : "";
     wanted.stat = name;
-    return lw_recorder_start() ? lapwing_report_print(stream, &wanted) : 0;
+    return lapwing_report_print(stream, &wanted);
 }

@@ -148,7 +148,7 @@ struct lw_source {
 };
 
 struct lw_timeline_facts {
-    bool was_on; /* In any process. */
+    bool was_on;            /* In any process. */
     int64_t origin_wall_ns; /* When the first file began, which is 0 on the timeline. */
     uint64_t lost;
     int64_t lost_until_wall_ns; /* No lost event ended after this. */
@@ -185,6 +185,9 @@ struct lw_spread lw_summary_spread(const struct lw_summary *summary);
 /* A stat, or for a null `name` the first of its set. Null if there is none. */
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
                                            const char *name);
+
+/* Whether LAPWING_ENABLE=0 is why the profile is empty. */
+bool lw_profile_was_off(const struct lapwing_profile *profile);
 
 /* Why a load failed, as a sentence that names the file. */
 struct lw_load_error {

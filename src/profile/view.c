@@ -101,5 +101,6 @@ bool lw_view_has_stat(const lapwing_report_options *asked, const struct lw_stat 
 bool lw_view_stat_exists(const struct lapwing_profile *profile, const lapwing_report_options *asked)
 {
     bool is_named = asked->stat || (asked->set && *asked->set);
-    return !is_named || lw_profile_find_stat(profile, asked->set, asked->stat);
+    return !is_named || lw_profile_was_off(profile) ||
+           lw_profile_find_stat(profile, asked->set, asked->stat);
 }

@@ -38,7 +38,8 @@ struct lw_tree lw_view_tree(const struct lw_view *view, const struct lapwing_pro
  * is left out, except in the stats view. */
 bool lw_view_has_stat(const lapwing_report_options *asked, const struct lw_stat *stat);
 
-/* Whether the profile knows the set and the stat that were asked for, if any. */
+/* Whether the profile knows the set and the stat that were asked for, if any. With recording
+ * off, no name is unknown. */
 bool lw_view_stat_exists(const struct lapwing_profile *profile,
                          const lapwing_report_options *asked);
 

@@ -66,7 +66,7 @@ void lw_finish_warnings(struct lw_builder *builder)
         lw_builder_warn(builder, "timeline_full",
                         "The timeline was full and lost %" PRIu64 " of its events, oldest first; "
                         "the statistics are whole. To keep more, give --timeline or "
-"LAPWING_TIMELINE a larger size.",
+                        "LAPWING_TIMELINE a larger size.",
                         builder->profile->timeline.lost);
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++) {
         uint64_t count = builder->incidents[i];
@@ -74,4 +74,13 @@ void lw_finish_warnings(struct lw_builder *builder)
             lw_builder_warn(builder, incidents[i].code, "%" PRIu64 " %s %s", count,
                             count == 1 ? incidents[i].one : incidents[i].many, incidents[i].rest);
     }
+}
+
+bool lw_profile_was_off(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        if (strcmp(profile->warnings[i].code, "recording_off") == 0)
+            return true;
+    }
+    return false;
 }

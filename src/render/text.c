@@ -261,7 +261,8 @@ static void print_parts(struct lw_text *text)
     lw_text_stats(text);
     lw_text_counters(text);
     print_facts(text);
-    if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0)
+    if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
+        !lw_profile_was_off(profile))
         print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
                                  "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
 }
@@ -285,7 +286,8 @@ static void print_view(struct lw_text *text)
     views[view].print(text);
     if (!text->page.started)
         print_aside(&text->page, views[view].if_empty);
-    if (view != LAPWING_VIEW_DEFAULT && !text->asked->set && !text->asked->stat)
+    bool is_named = text->asked->set || text->asked->stat;
+    if (view != LAPWING_VIEW_DEFAULT && (!is_named || lw_profile_was_off(text->profile)))
         print_warnings(text);
 }
 

@@ -298,7 +298,9 @@ def test_a_process_without_room_for_its_file_is_not_missed_in_silence(run, repor
 
 
 def test_with_recording_off_it_says_so_and_still_has_the_peak(run, report, program):
-    run("--", program, "work", "spikes", env={**os.environ, "LAPWING_ENABLE": "0"})
+    result = run("--", program, "work", "spikes", env={**os.environ, "LAPWING_ENABLE": "0"})
+    assert "Recording was off" in result.stderr
+    assert "add LAPWING_SCOPE" not in result.stderr
     assert counts(report()) == {}
     assert [warning["code"] for warning in report()["warnings"]] == ["recording_off"]
     assert report()["usage"]["peak_rss_bytes"] > 60 * MIB

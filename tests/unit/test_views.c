@@ -247,10 +247,13 @@ static void an_unknown_stat_is_an_error_and_prints_nothing(void)
     }
 }
 
-static void no_stat_prints_with_recording_off(void)
+static void printing_with_recording_off_says_so(void)
 {
     set_setting("LAPWING_ENABLE", "0");
-    assert_string_equal(stats("io", "read", NULL), "");
+    assert_contains(stats("io", "read", NULL), "Recording is off");
+    assert_contains(stats(NULL, NULL, NULL), "Recording is off");
+    assert_contains(stats("io", NULL, OPTIONS(.format = LAPWING_FORMAT_JSON)), "recording_off");
+    assert_contains(stats("io", NULL, OPTIONS(.format = LAPWING_FORMAT_CSV)), "set,name,");
 }
 
 static void options_that_cannot_apply_are_refused(void)
@@ -351,7 +354,7 @@ int main(void)
         FAKE_CLOCK_TEST(a_stat_prints_for_each_thread),
         FAKE_CLOCK_TEST(the_summary_has_the_stats_that_the_tree_lacks),
         FAKE_CLOCK_TEST(an_unknown_stat_is_an_error_and_prints_nothing),
-        FAKE_CLOCK_TEST(no_stat_prints_with_recording_off),
+        FAKE_CLOCK_TEST(printing_with_recording_off_says_so),
         FAKE_CLOCK_TEST(options_that_cannot_apply_are_refused),
         FAKE_CLOCK_TEST(every_view_of_nothing_is_valid),
         FAKE_CLOCK_TEST(every_view_reports_a_failed_write),
