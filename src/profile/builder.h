@@ -41,6 +41,7 @@ struct lw_builder {
     struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
+    bool file_failed;
     uint64_t missing_ends;
     const char *missing_end_name;
 };

@@ -163,7 +163,7 @@ static int read_path(struct load *load, const char *path)
                  path, strerror(error));
     else
         snprintf(load->error->message, sizeof load->error->message,
-                 "%.400s holds no recording (no " LW_FILE_SUFFIX " file)", path);
+                 "%.400s holds no recording (no " LW_FILE_SUFFIX " file directly in it)", path);
     return error ? LAPWING_ERROR_IO : LAPWING_ERROR_NOT_FOUND;
 }
 

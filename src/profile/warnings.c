@@ -38,6 +38,7 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
         builder->incidents[i] += LW_LOAD(header->incidents[i]);
     int32_t error = LW_LOAD(header->file_error);
+    builder->file_failed |= error != 0;
     if (error)
         lw_builder_warn(builder, "file_error",
                         "The recording's file could not be written (%s). Point LAPWING_OUTPUT at "
@@ -70,9 +71,12 @@ void lw_finish_warnings(struct lw_builder *builder)
                         builder->profile->timeline.lost);
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++) {
         uint64_t count = builder->incidents[i];
+        const char *rest = incidents[i].rest;
+        if (i == LW_INCIDENT_NO_ROOM && builder->file_failed)
+            rest = "dropped because the recording could not grow. Make room for its file.";
         if (count)
             lw_builder_warn(builder, incidents[i].code, "%" PRIu64 " %s %s", count,
-                            count == 1 ? incidents[i].one : incidents[i].many, incidents[i].rest);
+                            count == 1 ? incidents[i].one : incidents[i].many, rest);
     }
 }
 
