@@ -84,6 +84,7 @@ static void record(const char *recording, long events)
 
 struct cost {
     double seconds, mib;
+    double all_seconds; /* A short run is likelier to be lucky, so growth compares sums. */
 };
 
 /* Keeps the shortest time and the largest peak. A warning means that events were left out. */
@@ -104,7 +105,22 @@ static void measure(struct cost *cost, const char *recording, const char *format
     if (stat("warnings", &warnings) != 0 || warnings.st_size)
         errx(FAILED, "the trace is not whole: is there room under %s?", folder);
     cost->seconds = seconds < cost->seconds ? seconds : cost->seconds;
+    cost->all_seconds += seconds;
     cost->mib = mib > cost->mib ? mib : cost->mib;
+}
+
+/* The floor of saving a trace: the same number of bytes, merely written. */
+static double time_plain_write(off_t bytes)
+{
+    static const char block[256 << 10];
+    unlink("trace");
+    int64_t started = lapwing_now_ns();
+    FILE *file = fopen("trace", "we");
+    for (off_t written = 0; file && written < bytes; written += (off_t)sizeof block)
+        fwrite(block, sizeof block, 1, file);
+    if (!file || ferror(file) || fclose(file) != 0)
+        err(FAILED, "cannot write under %s", folder);
+    return (double)(lapwing_now_ns() - started) / 1e9;
 }
 
 static bool print_row(const char *format, const char *to, double events, struct cost cost)
@@ -117,20 +133,26 @@ static bool print_row(const char *format, const char *to, double events, struct 
 
 static bool measure_format(const char *format)
 {
-    struct cost small = {INFINITY, 0}, large = small, saved = small;
+    struct cost small = {.seconds = INFINITY}, large = small, saved = small;
     for (int round = 0; round < ROUNDS; round++) {
         measure(&small, "small", format, "/dev/null");
         measure(&large, "large", format, "/dev/null");
-        measure(&saved, "small", format, "trace");
     }
     struct stat trace = {0};
-    stat("trace", &trace);
+    double plain = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        measure(&saved, "small", format, "trace");
+        stat("trace", &trace);
+        plain = fmin(plain, time_plain_write(trace.st_size));
+    }
     bool met = print_row(format, "a file", SMALL, saved);
     met &= print_row(format, "/dev/null", SMALL, small);
     met &= print_row(format, "/dev/null", LARGE, large);
-    double growth = large.seconds / small.seconds;
-    printf("%-9s %.0f bytes an event; ten times as many take %.1f times as long  %s\n", format,
-           (double)trace.st_size / SMALL, growth, growth <= MOST_GROWTH ? "ok" : "MISS");
+    double growth = large.all_seconds / small.all_seconds;
+    printf("%-9s %.0f bytes an event; merely writing that file takes %.2f s\n", format,
+           (double)trace.st_size / SMALL, plain);
+    printf("%-9s ten times the events take %.1f times as long  %s\n", format, growth,
+           growth <= MOST_GROWTH ? "ok" : "MISS");
     return met && growth <= MOST_GROWTH;
 }
 

@@ -8,7 +8,7 @@
 
 enum {
     LIVE_ATTEMPTS = 4,
-    /* The writer changes the scratch fields after these without care for a reader. */
+    /* Scratch follows these, and the writer changes a chunk's without care for a reader. */
     CHUNK_HEAD_BYTES = offsetof(struct lw_chunk, next_queued),
     SEGMENT_HEAD_BYTES = offsetof(struct lw_segment, extras)
 };
@@ -276,9 +276,10 @@ bool lw_snapshot_read_segment(struct lw_snapshot *snapshot, const struct lw_piec
 struct lw_label lw_snapshot_read_label(struct lw_snapshot *snapshot, lw_ref ref)
 {
     alignas(lw_word) char payload[sizeof(struct lw_label_record) + 2 * LW_CUT_NAME_BYTES + 16] = "";
-    struct lw_record record = {0};
-    if (!fetch(snapshot, offset_of(ref), &record, sizeof record) ||
-        record.type != LW_RECORD_LABEL || record.bytes < sizeof(struct lw_label_record) ||
+    struct lw_record record;
+    bool found = fetch(snapshot, offset_of(ref), payload, sizeof record);
+    memcpy(&record, payload, sizeof record);
+    if (!found || record.type != LW_RECORD_LABEL || record.bytes < sizeof(struct lw_label_record) ||
         record.bytes > sizeof payload - 16 ||
         !fetch(snapshot, offset_of(ref) + sizeof record, payload, (record.bytes + 7) & ~7ULL)) {
         snapshot->file.missed = true;

@@ -76,7 +76,7 @@ static void add_event(struct lw_event event, const struct lw_event *extra)
         return;
     }
     if (extra) {
-        segment->extras++;
+        LW_ADD(segment->extras, 1);
         lw_timeline_put(segment, *extra);
     }
     lw_timeline_put(segment, event);
