@@ -145,7 +145,8 @@ enum lw_record_type {
     LW_RECORD_PHASE = 3,
     LW_RECORD_COMMAND = 4,
     LW_RECORD_ARGUMENTS = 5, /* The process's command line, with a closing NUL. */
-    LW_RECORD_LABEL = 6
+    LW_RECORD_LABEL = 6,
+    LW_RECORD_SERIES = 7
 };
 
 /* Readers skip a type that they do not know. */
@@ -199,6 +200,41 @@ struct lw_command_record {
     int32_t exit_status, signal;
     uint64_t reserved[24];
     char title[];
+};
+
+enum lw_series_unit {
+    LW_SERIES_BYTES,
+    LW_SERIES_CORES,
+    LW_SERIES_FRACTION, /* From 0 to 1. */
+    LW_SERIES_WATTS,
+    LW_SERIES_UNITS
+};
+
+enum {
+    LW_SERIES_POINTS = 1024
+};
+
+/* One sample, or several that were merged. It covers the time up to `end_ns`, which is monotonic.
+ */
+struct lw_series_point {
+    int64_t end_ns, covered_ns;
+    double mean, max;
+};
+
+struct lw_series_state {
+    uint64_t samples;
+    uint32_t thinnings, count; /* The `count` finished points are at the parity of `thinnings`. */
+    uint64_t open_samples;     /* Unless this is 0, `open` is the last point. */
+    struct lw_series_point open;
+};
+
+struct lw_series_record {
+    uint64_t sequence; /* The current state is at its parity. */
+    struct lw_series_state states[2];
+    uint32_t unit;
+    lw_ref next_series; /* Scratch. */
+    struct lw_series_point points[2][LW_SERIES_POINTS];
+    char name[];
 };
 
 /* What timeline events are called. A name and a set's name follow, each with a closing NUL. */
@@ -292,6 +328,7 @@ static_assert(sizeof(struct lw_phase_totals) == 192, "layout");
 static_assert(sizeof(struct lw_run_block) == 16, "layout");
 static_assert(sizeof(struct lw_phase_record) == 416, "layout");
 static_assert(sizeof(struct lw_command_record) == 256, "layout");
+static_assert(sizeof(struct lw_series_record) == 128 + 65536, "layout");
 static_assert(sizeof(struct lw_label_record) == 16, "layout");
 static_assert(sizeof(struct lw_event) == 16, "layout");
 static_assert(sizeof(struct lw_segment) == 64, "layout");

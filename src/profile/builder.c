@@ -86,6 +86,9 @@ void lw_profile_free(struct lapwing_profile *profile)
         lw_distribution_free(&profile->counters[i].values.distribution);
     for (size_t i = 0; i < profile->phase_count; i++)
         free(profile->phases[i].run_ns);
+    for (size_t i = 0; i < profile->series_count; i++)
+        free(profile->series[i].points);
+    free(profile->series);
     free(profile->processes);
     free(profile->scopes);
     free(profile->flat);

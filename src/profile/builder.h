@@ -89,6 +89,11 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
                    const struct lw_phase_record *record, size_t name_limit);
 void lw_finish_phases(struct lw_builder *builder);
 
+/* series.c */
+void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,
+                    const struct lw_series_record *record, size_t name_limit);
+void lw_finish_series(struct lw_builder *builder);
+
 /* processes.c */
 uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file);
 void lw_read_command(struct lw_builder *builder, const struct lw_file *file,

@@ -131,6 +131,9 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
     for (size_t i = 0; i < profile->source_count; i++)
         profile->sources[i].process = new_index[profile->sources[i].process];
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (profile->series[i].process != LW_NO_INDEX)
+            profile->series[i].process = new_index[profile->series[i].process];
     for (size_t i = 0; i < profile->stat_count; i++)
         for (size_t j = 0; j < profile->stats[i].thread_count; j++)
             profile->stats[i].threads[j].process = new_index[profile->stats[i].threads[j].process];

@@ -97,6 +97,25 @@ struct lw_phase {
     double started_ns; /* On the wall clock. */
 };
 
+/* A sample, or several that were merged. It covers the time up to `end_ns`, which counts from the
+ * timeline's origin and never falls. */
+struct lw_point {
+    int64_t end_ns, covered_ns;
+    double mean, max;
+};
+
+/* A figure that was sampled over time. It has at least one point. */
+struct lw_series {
+    const char *name;
+    const char *unit; /* "bytes", "cores", "fraction" or "watts". */
+    uint32_t process; /* An index into `processes`, or LW_NO_INDEX if a launcher sampled it. */
+    uint64_t file_id; /* Tells one launcher's series from another's. */
+    uint64_t samples;
+    double peak, mean; /* Over every sample, however they were merged. The mean is over time. */
+    struct lw_point *points;
+    size_t point_count;
+};
+
 enum lw_process_state {
     LW_PROCESS_RUNNING,
     LW_PROCESS_EXITED,
@@ -169,6 +188,9 @@ struct lapwing_profile {
     struct lw_warning *warnings;
     size_t process_count, scope_count, flat_count, stat_count, counter_count, phase_count,
         open_stack_count, fact_count, warning_count;
+
+    struct lw_series *series; /* By file, then in the order they were opened. */
+    size_t series_count;
 
     struct lw_timeline_facts timeline;
     struct lw_source *sources;

@@ -50,6 +50,11 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
             return false;
         lw_read_command(builder, file, payload, bytes - sizeof(struct lw_command_record));
         return true;
+    case LW_RECORD_SERIES:
+        if (bytes < sizeof(struct lw_series_record))
+            return false;
+        lw_read_series(builder, file, process, payload, bytes - sizeof(struct lw_series_record));
+        return true;
     case LW_RECORD_ARGUMENTS:
         if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
             builder->profile->processes[process].command = lw_builder_text(builder, payload, bytes);

@@ -3,6 +3,7 @@
 #include "format/tally.h"
 #include "record/phase_log.h"
 #include "record/recorder.h"
+#include "record/series.h"
 #include "record/stat.h"
 
 #include <lapwing/stat.h>
@@ -80,8 +81,10 @@ static int reset(const struct choice *choice)
             found |= reset_tree(thread, choice);
         ref = thread->next;
     }
-    if (choice->everything)
+    if (choice->everything) {
         lw_phase_log_reset();
+        lw_series_reset();
+    }
     lw_store_advance_epoch();
     lw_recorder_unlock_trees();
     return found ? 0 : LAPWING_ERROR_NOT_FOUND;
