@@ -90,18 +90,18 @@ struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, co
     return track;
 }
 
-struct lw_series *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,
+struct lw_track_source *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,
                                    const struct lw_moment *named)
 {
     uint32_t at = lw_index_get_or_put(&tracks->series_by_name,
                                       (uint64_t)kind << 32 | named->name_id, tracks->series_count);
     if (at < tracks->series_count)
         return tracks->series[at];
-    struct lw_series **slot =
+    struct lw_track_source **slot =
         at == LW_NO_INDEX
             ? NULL
             : lw_array_push((void *)&tracks->series, &tracks->series_count, sizeof(void *));
-    struct lw_series *series = slot ? *slot = calloc(1, sizeof *series) : NULL;
+    struct lw_track_source *series = slot ? *slot = calloc(1, sizeof *series) : NULL;
     tracks->out_of_memory |= !series;
     if (!series)
         return NULL;
@@ -113,7 +113,7 @@ struct lw_series *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind 
     return series;
 }
 
-static void replace_first_lane(struct lw_series *series, struct lw_lane lane)
+static void replace_first_lane(struct lw_track_source *series, struct lw_lane lane)
 {
     struct lw_lane *lanes = series->lanes;
     size_t at = 0;
@@ -128,7 +128,7 @@ static void replace_first_lane(struct lw_series *series, struct lw_lane lane)
     lanes[at] = lane;
 }
 
-static void add_lane(struct lw_tracks *tracks, struct lw_series *series, struct lw_lane lane)
+static void add_lane(struct lw_tracks *tracks, struct lw_track_source *series, struct lw_lane lane)
 {
     if (tracks->lane_count == REMEMBERED_LANES || !LW_PUSH(series->lanes, series->lane_count))
         return;
@@ -139,7 +139,7 @@ static void add_lane(struct lw_tracks *tracks, struct lw_series *series, struct 
     series->lanes[at] = lane;
 }
 
-void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_series *series, struct lw_moment span)
+void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_track_source *series, struct lw_moment span)
 {
     struct lw_track track = series->track;
     if (series->lane_count && span.end < series->lanes[0].free_before) {

@@ -6,7 +6,7 @@
 #include "profile/timeline.h"
 
 /* A process's spans or counter values of one name. */
-struct lw_series {
+struct lw_track_source {
     struct lw_track track;
     struct lw_lane *lanes; /* Spans: a heap, whose first has the most room before it. */
     size_t lane_count;
@@ -25,7 +25,7 @@ struct lw_tracks {
     struct lw_track process;
     int64_t real_pid;
     struct lw_index threads, series_by_name;
-    struct lw_series **series;
+    struct lw_track_source **series;
     size_t series_count, lane_count;
 };
 
@@ -39,11 +39,11 @@ bool lw_tracks_name(struct lw_tracks *tracks, struct lw_moment *moment, const ch
 struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, const char *name);
 
 /* The series of a named moment, until the process ends. Null when memory runs out. */
-struct lw_series *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,
+struct lw_track_source *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,
                                    const struct lw_moment *named);
 
 /* Sends both ends of a span, on a track where it touches no other. */
-void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_series *series, struct lw_moment span);
+void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_track_source *series, struct lw_moment span);
 
 void lw_tracks_free(struct lw_tracks *tracks);
 
