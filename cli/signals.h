@@ -1,0 +1,26 @@
+/* Standing between a child and the signals that are meant for it. */
+#ifndef LW_CLI_SIGNALS_H
+#define LW_CLI_SIGNALS_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* How signals stood when we started, which is how a child must find them. */
+struct cli_signals {
+    sigset_t awaited, inherited_mask;
+    struct sigaction inherited_child_action;
+};
+
+/* Call it before any thread starts. From then on, signals wait for cli_signals_relay. */
+void cli_signals_take(struct cli_signals *signals);
+
+/* Sleeps until a signal arrives, which may be that of a child's end, and passes it on if need be.
+ */
+void cli_signals_relay(const struct cli_signals *signals, pid_t child);
+
+/* Drops those that are waiting: one meant for the whole group must not end us as well. */
+void cli_signals_discard(const struct cli_signals *signals);
+
+void cli_signals_restore(const struct cli_signals *signals);
+
+#endif

@@ -1,0 +1,65 @@
+#include "spawn.h"
+
+#include "cli.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* What execvp may still page in after the child has measured itself. */
+#define EXEC_RSS_BYTES (256 << 10)
+
+static bool tell(int channel, int64_t value)
+{
+    return send(channel, &value, sizeof value, MSG_NOSIGNAL) == sizeof value;
+}
+
+/* False if the other end has died or called exec. */
+static bool hear(int channel, int64_t *value)
+{
+    return recv(channel, value, sizeof *value, MSG_WAITALL) == sizeof *value;
+}
+
+static _Noreturn void become(char *const *argv, const struct cli_signals *signals, int channel)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    int64_t go;
+    if (tell(channel, (int64_t)usage.ru_maxrss * 1024) && hear(channel, &go)) {
+        cli_signals_restore(signals);
+        execvp(argv[0], argv);
+        tell(channel, errno);
+    }
+    _exit(CLI_ERROR);
+}
+
+/* A real fork: after vfork, the kernel would give the child the whole of our peak RSS. */
+int cli_spawn_hold(struct cli_spawn *spawn, char *const *argv, const struct cli_signals *signals)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    *spawn = (struct cli_spawn){.pid = fork(), .channel = ends[0]};
+    int error = spawn->pid < 0 ? errno : 0;
+    if (spawn->pid == 0) {
+        close(ends[0]);
+        become(argv, signals, ends[1]);
+    }
+    close(ends[1]);
+    if (error)
+        close(ends[0]);
+    else if (hear(ends[0], &spawn->inherited_rss))
+        spawn->inherited_rss += EXEC_RSS_BYTES;
+    return error;
+}
+
+int cli_spawn_release(struct cli_spawn *spawn)
+{
+    int64_t error = 0;
+    if (tell(spawn->channel, 0) && hear(spawn->channel, &error))
+        waitpid(spawn->pid, NULL, 0);
+    close(spawn->channel);
+    return (int)error;
+}
