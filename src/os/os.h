@@ -109,6 +109,13 @@ int lw_os_rss_read(struct lw_os_rss *rss);
 /* Lowers the high-water mark to the present RSS, for every tool that reads it. */
 int lw_os_rss_reset_peak(void);
 
+/* A process's proportional set size in bytes, or -1. A `pid` of 0 is this process. It takes some
+ * milliseconds for each resident GiB, during which that process's mmap and munmap calls wait. */
+int64_t lw_os_pss_read(int64_t pid);
+
+/* For tests: reads the kernel's files from a saved tree, or for null the real ones again. */
+int lw_os_set_root(const char *folder);
+
 /* The terminal's columns, or 0 if the stream is not one. */
 int lw_os_terminal_width(FILE *stream);
 

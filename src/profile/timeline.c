@@ -115,7 +115,8 @@ static void nest(struct player *player, const struct lw_moment *moment, uint32_t
 }
 
 /* The newest value up to the window's start holds there, unless it is in the window itself. */
-static void play_value(struct player *player, struct lw_track_source *series, struct lw_moment *moment)
+static void play_value(struct player *player, struct lw_track_source *series,
+                       struct lw_moment *moment)
 {
     if (moment->start <= player->reader->window.from_ns &&
         (!series->carried.track || moment->start > series->carried.start))

@@ -91,7 +91,7 @@ struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, co
 }
 
 struct lw_track_source *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,
-                                   const struct lw_moment *named)
+                                         const struct lw_moment *named)
 {
     uint32_t at = lw_index_get_or_put(&tracks->series_by_name,
                                       (uint64_t)kind << 32 | named->name_id, tracks->series_count);
@@ -139,7 +139,8 @@ static void add_lane(struct lw_tracks *tracks, struct lw_track_source *series, s
     series->lanes[at] = lane;
 }
 
-void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_track_source *series, struct lw_moment span)
+void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_track_source *series,
+                         struct lw_moment span)
 {
     struct lw_track track = series->track;
     if (series->lane_count && span.end < series->lanes[0].free_before) {

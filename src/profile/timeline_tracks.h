@@ -40,10 +40,11 @@ struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, co
 
 /* The series of a named moment, until the process ends. Null when memory runs out. */
 struct lw_track_source *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,
-                                   const struct lw_moment *named);
+                                         const struct lw_moment *named);
 
 /* Sends both ends of a span, on a track where it touches no other. */
-void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_track_source *series, struct lw_moment span);
+void lw_tracks_send_span(struct lw_tracks *tracks, struct lw_track_source *series,
+                         struct lw_moment span);
 
 void lw_tracks_free(struct lw_tracks *tracks);
 

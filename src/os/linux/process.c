@@ -2,8 +2,6 @@
 #include "os/os.h"
 #include "stats/hash.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,28 +81,4 @@ void lw_os_command_line(char *text, size_t size)
     for (size_t i = 0; i + 1 < length; i++)
         if (text[i] == '\0')
             text[i] = ' ';
-}
-
-/* Through this thread, since /proc/self shows no memory once the first thread has exited.
- * The list of the user's groups comes first, and can run to many kilobytes. */
-int lw_os_rss_read(struct lw_os_rss *rss)
-{
-    char status[2048];
-    lw_procfs_read_from("/proc/thread-self/status", "\nVm", status, sizeof status);
-    int64_t now = lw_procfs_value(status, "VmRSS:");
-    int64_t high_water = lw_procfs_value(status, "VmHWM:");
-    if (now < 0 || high_water < 0)
-        return ENOENT;
-    *rss = (struct lw_os_rss){now * 1024, high_water * 1024};
-    return 0;
-}
-
-int lw_os_rss_reset_peak(void)
-{
-    int file = open("/proc/thread-self/clear_refs", O_WRONLY | O_CLOEXEC);
-    if (file < 0)
-        return errno;
-    int error = write(file, "5", 1) == 1 ? 0 : errno;
-    close(file);
-    return error;
 }

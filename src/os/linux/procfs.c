@@ -1,14 +1,52 @@
 #include "os/linux/procfs.h"
 
+#include "os/os.h"
+
+#include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    LINE_BYTES = 4096
+};
+
+static int root = AT_FDCWD;
+
+int lw_os_set_root(const char *folder)
+{
+    int opened = folder ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : AT_FDCWD;
+    if (opened == -1)
+        return errno;
+    if (root != AT_FDCWD)
+        close(root);
+    root = opened;
+    return 0;
+}
+
+const char *lw_procfs_path(char path[static LW_PROCFS_PATH_BYTES], int64_t pid, const char *name)
+{
+    if (pid)
+        snprintf(path, LW_PROCFS_PATH_BYTES, "/proc/%" PRId64 "/%s", pid, name);
+    else
+        snprintf(path, LW_PROCFS_PATH_BYTES, "/proc/thread-self/%s", name);
+    return path;
+}
+
+int lw_procfs_open(const char *path, int flags)
+{
+    if (root == AT_FDCWD || path[0] != '/')
+        return open(path, flags | O_CLOEXEC);
+    return openat(root, path + 1, flags | O_CLOEXEC);
+}
 
 size_t lw_procfs_read_from(const char *path, const char *marker, char *text, size_t size)
 {
     text[0] = '\0';
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = lw_procfs_open(path, O_RDONLY);
     if (file < 0)
         return 0;
     size_t length = 0;
@@ -33,6 +71,78 @@ size_t lw_procfs_read_from(const char *path, const char *marker, char *text, siz
 size_t lw_procfs_read(const char *path, char *text, size_t size)
 {
     return lw_procfs_read_from(path, "", text, size);
+}
+
+static int visit_lines(int file, bool (*visit)(char *line, void *context), void *context)
+{
+    char text[LINE_BYTES + 1];
+    size_t length = 0;
+    bool was_cut = false; /* The text starts with the rest of a line that was visited. */
+    ssize_t got;
+    while ((got = read(file, text + length, LINE_BYTES - length)) > 0) {
+        length += (size_t)got;
+        char *line = text;
+        for (char *end; (end = memchr(line, '\n', length)); line = end + 1, was_cut = false) {
+            *end = '\0';
+            length -= (size_t)(end + 1 - line);
+            if (!was_cut && !visit(line, context))
+                return 0;
+        }
+        memmove(text, line, length);
+        text[length] = '\0';
+        if (length < LINE_BYTES)
+            continue;
+        if (!was_cut && !visit(text, context))
+            return 0;
+        was_cut = true;
+        length = 0;
+    }
+    if (got < 0)
+        return errno;
+    if (length && !was_cut)
+        visit(text, context);
+    return 0;
+}
+
+int lw_procfs_lines(const char *path, bool (*visit)(char *line, void *context), void *context)
+{
+    int file = lw_procfs_open(path, O_RDONLY);
+    if (file < 0)
+        return errno;
+    int error = visit_lines(file, visit, context);
+    close(file);
+    return error;
+}
+
+/* As getdents64(2) gives it. */
+struct entry {
+    uint64_t inode;
+    int64_t offset;
+    unsigned short bytes;
+    unsigned char type;
+    char name[];
+};
+
+int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *context),
+                      void *context)
+{
+    int file = lw_procfs_open(folder, O_RDONLY | O_DIRECTORY);
+    if (file < 0)
+        return errno;
+    _Alignas(struct entry) char entries[LINE_BYTES];
+    bool wanted = true;
+    long got = 0;
+    while (wanted && (got = syscall(SYS_getdents64, file, entries, sizeof entries)) > 0) {
+        for (long at = 0; wanted && at < got;) {
+            const struct entry *entry = (const void *)(entries + at);
+            if (strspn(entry->name, "0123456789") == strlen(entry->name))
+                wanted = visit(strtoll(entry->name, NULL, 10), context);
+            at += entry->bytes;
+        }
+    }
+    int error = got < 0 ? errno : 0;
+    close(file);
+    return error;
 }
 
 static int64_t number_at(const char *text)

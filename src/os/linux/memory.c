@@ -1,0 +1,49 @@
+#include "os/linux/procfs.h"
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Through this thread, since /proc/self shows no memory once the first thread has exited.
+ * The list of the user's groups comes first, and can run to many kilobytes. */
+int lw_os_rss_read(struct lw_os_rss *rss)
+{
+    char status[2048];
+    lw_procfs_read_from("/proc/thread-self/status", "\nVm", status, sizeof status);
+    int64_t now = lw_procfs_value(status, "VmRSS:");
+    int64_t high_water = lw_procfs_value(status, "VmHWM:");
+    if (now < 0 || high_water < 0)
+        return ENOENT;
+    *rss = (struct lw_os_rss){now * 1024, high_water * 1024};
+    return 0;
+}
+
+int lw_os_rss_reset_peak(void)
+{
+    int file = lw_procfs_open("/proc/thread-self/clear_refs", O_WRONLY);
+    if (file < 0)
+        return errno;
+    int error = write(file, "5", 1) == 1 ? 0 : errno;
+    close(file);
+    return error;
+}
+
+static bool add_pss(char *line, void *context)
+{
+    int64_t *total = context;
+    int64_t kib = line[0] == 'P' ? lw_procfs_value(line, "Pss:") : -1;
+    if (kib >= 0)
+        *total = (*total < 0 ? 0 : *total) + kib * 1024;
+    return true;
+}
+
+int64_t lw_os_pss_read(int64_t pid)
+{
+    char path[LW_PROCFS_PATH_BYTES];
+    int64_t total = -1;
+    int error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps_rollup"), add_pss, &total);
+    if (error == ENOENT) /* Before Linux 4.14. */
+        error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps"), add_pss, &total);
+    return error ? -1 : total;
+}
