@@ -81,6 +81,12 @@ int lw_os_path_absolute(char *absolute, const char *path);
 /* Creates a folder and its missing parents. */
 int lw_os_folder_create(const char *folder);
 
+/* Shared libraries, which stay loaded. Each gives null for what is not there. Both allocate. */
+
+typedef void (*lw_os_function)(void);
+void *lw_os_library_load(const char *name);
+lw_os_function lw_os_library_find(void *library, const char *symbol);
+
 /* Processes and threads */
 
 /* An environment variable, or null if it is unset, empty, or the program is setuid. */
@@ -93,6 +99,9 @@ int64_t lw_os_thread_id(void);
 /* Tells processes apart across hosts, containers and reused pids, and survives exec.
  * A `pid` of 0 is this process. */
 uint64_t lw_os_process_key(int64_t pid);
+
+/* Whether this process's pids are the host's, and not a container's. */
+bool lw_os_has_host_pids(void);
 
 /* Each fills `text` with a string that ends in NUL. */
 void lw_os_host_name(char *text, size_t size);

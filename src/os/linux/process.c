@@ -55,6 +55,16 @@ uint64_t lw_os_process_key(int64_t pid)
     return lw_hash_bytes(parts, sizeof parts, boot);
 }
 
+/* The first namespace has a fixed inode. A kernel without pid namespaces has no such file. */
+bool lw_os_has_host_pids(void)
+{
+    const ino_t first_namespace = 0xEFFFFFFCU;
+    struct stat status;
+    if (stat("/proc/self/ns/pid", &status) == 0)
+        return status.st_ino == first_namespace;
+    return stat("/proc/self/ns", &status) == 0;
+}
+
 static void copy_text(char *text, size_t size, const char *from)
 {
     size_t length = strnlen(from, size - 1);

@@ -1,0 +1,42 @@
+#include "format/public.h"
+#include "monitor/gpu_read.h"
+#include "os/os.h"
+
+#include <errno.h>
+
+int lapwing_gpu_count(const char **why_none)
+{
+    int saved_errno = errno;
+    struct lw_gpu_list list;
+    lw_gpu_list_visible(&list);
+    if (why_none)
+        *why_none = list.why_none;
+    errno = saved_errno;
+    return (int)list.count;
+}
+
+static void read_card(const struct lw_gpu_card *card, lapwing_gpu_reading *reading)
+{
+    lapwing_gpu_reading whole = LAPWING_INIT(lapwing_gpu_reading);
+    int64_t pid = lw_os_pid();
+    lw_nvml_lock();
+    lw_gpu_read_state(card, &whole);
+    lw_gpu_read_energy(card, &whole);
+    lw_gpu_read_processes(&card, 1, &pid, 1, &whole);
+    lw_nvml_unlock();
+    lw_sized_copy(reading, &whole);
+}
+
+int lapwing_gpu_read(int device, lapwing_gpu_reading *reading)
+{
+    if (device < 0 || !reading || !LW_REACHES(reading, energy_unknown))
+        return LAPWING_ERROR_ARGUMENT;
+    int saved_errno = errno;
+    struct lw_gpu_list list;
+    lw_gpu_list_visible(&list);
+    bool found = (size_t)device < list.count;
+    if (found)
+        read_card(list.cards[device], reading);
+    errno = saved_errno;
+    return found ? 0 : LAPWING_ERROR_NOT_FOUND;
+}
