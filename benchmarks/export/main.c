@@ -21,7 +21,8 @@ enum {
     LARGE = 50000000,
     THREADS = 2,
     EVENTS_IN_REQUEST = 100,
-    ROUNDS = 3
+    ROUNDS = 3,
+    SMALL_RUNS = 4 /* Around each large one, so that both meet the same noise. */
 };
 
 #define LEAST_EVENTS_A_SECOND 5e6
@@ -135,8 +136,11 @@ static bool measure_format(const char *format)
 {
     struct cost small = {.seconds = INFINITY}, large = small, saved = small;
     for (int round = 0; round < ROUNDS; round++) {
-        measure(&small, "small", format, "/dev/null");
-        measure(&large, "large", format, "/dev/null");
+        for (int run = 0; run < SMALL_RUNS; run++) {
+            if (run == SMALL_RUNS / 2)
+                measure(&large, "large", format, "/dev/null");
+            measure(&small, "small", format, "/dev/null");
+        }
     }
     struct stat trace = {0};
     double plain = INFINITY;
@@ -148,7 +152,7 @@ static bool measure_format(const char *format)
     bool met = print_row(format, "a file", SMALL, saved);
     met &= print_row(format, "/dev/null", SMALL, small);
     met &= print_row(format, "/dev/null", LARGE, large);
-    double growth = large.all_seconds / small.all_seconds;
+    double growth = large.all_seconds / (small.all_seconds / SMALL_RUNS);
     printf("%-9s %.0f bytes an event; merely writing that file takes %.2f s\n", format,
            (double)trace.st_size / SMALL, plain);
     printf("%-9s ten times the events take %.1f times as long  %s\n", format, growth,
