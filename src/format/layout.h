@@ -146,7 +146,8 @@ enum lw_record_type {
     LW_RECORD_COMMAND = 4,
     LW_RECORD_ARGUMENTS = 5, /* The process's command line, with a closing NUL. */
     LW_RECORD_LABEL = 6,
-    LW_RECORD_SERIES = 7
+    LW_RECORD_SERIES = 7,
+    LW_RECORD_GPU = 8 /* See gpu.h. */
 };
 
 /* Readers skip a type that they do not know. */

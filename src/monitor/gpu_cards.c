@@ -82,6 +82,7 @@ static bool add_instances(const struct lw_gpu_card *card)
         if (LW_NVML(mig_device, card->device, slot, &instance.device))
             continue;
         instance.is_instance = true;
+        instance.slot = (int)slot;
         if (LW_NVML(gpu_instance, instance.device, &instance.gpu_instance) ||
             LW_NVML(compute_instance, instance.device, &instance.compute_instance))
             instance.gpu_instance = instance.compute_instance = UINT32_MAX;

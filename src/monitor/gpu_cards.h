@@ -17,6 +17,7 @@ struct lw_gpu_card {
     unsigned index;   /* The card's, in NVML. */
     unsigned ordinal; /* The card's, among those that can be used, in PCI order. */
     bool is_instance;
+    int slot; /* An instance's number on its card. */
     unsigned gpu_instance, compute_instance;
     char uuid[LW_NVML_TEXT_BYTES], name[LW_NVML_TEXT_BYTES], card_uuid[LW_NVML_TEXT_BYTES];
 };

@@ -1,6 +1,7 @@
 /* Resets. Only a node's owner writes to its tally, so a reset marks the node as not valid, readers
  * take it as empty, and the owner empties it when it next has something to add. */
 #include "format/tally.h"
+#include "record/gpu_log.h"
 #include "record/phase_log.h"
 #include "record/recorder.h"
 #include "record/series.h"
@@ -84,6 +85,7 @@ static int reset(const struct choice *choice)
     if (choice->everything) {
         lw_phase_log_reset();
         lw_series_reset();
+        lw_gpu_log_reset();
     }
     lw_store_advance_epoch();
     lw_recorder_unlock_trees();

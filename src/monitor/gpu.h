@@ -1,0 +1,33 @@
+/* Samples GPUs into the recording: each card's totals, and series for its counter tracks.
+ * Without a driver, the first call costs one failed dlopen and the later ones nothing.
+ * All of these allocate, so none may be called under the recorder's locks. */
+#ifndef LW_MONITOR_GPU_H
+#define LW_MONITOR_GPU_H
+
+#include <lapwing/gpu.h>
+
+/* For one thread at a time. Every call accepts null, which stands for no GPU. */
+struct lw_gpus;
+
+#define LW_GPUS_ALL UINT64_MAX
+
+/* Opens the visible GPUs whose bits are set in `chosen`, numbered as for lapwing_gpu_read. Null if
+ * there are none. Starting a real driver can take a second. A launcher starts its recorder first. */
+struct lw_gpus *lw_gpus_open(uint64_t chosen);
+
+/* Takes a sample, with the memory that `pids` hold; with no pids, that figure is left out. Driver
+ * calls can take milliseconds, so it skips a turn that would spend over 2% of the time in them,
+ * unless it is the `last`. Returns whether it sampled. */
+bool lw_gpus_sample(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last);
+
+/* The latest sample of each open GPU. Energy is read once a second, and in the last sample. */
+size_t lw_gpus_count(const struct lw_gpus *gpus);
+const lapwing_gpu_reading *lw_gpus_latest(const struct lw_gpus *gpus, size_t position);
+
+void lw_gpus_close(struct lw_gpus *gpus);
+
+/* What `pids` now hold on all visible GPUs, in bytes. It needs nothing open. Gives LAPWING_UNKNOWN,
+ * as when there is no GPU, and then a static reason in `unknown`, which may be null. */
+int64_t lw_gpu_memory_of(const int64_t *pids, size_t pid_count, const char **unknown);
+
+#endif
