@@ -35,8 +35,27 @@ LAPWING_API int lapwing_gpu_count(const char **why_none);
  * LAPWING_ERROR_NOT_FOUND. */
 LAPWING_API int lapwing_gpu_read(int device, lapwing_gpu_reading *reading);
 
+LAPWING_API uint64_t lapwing_gpu_range_open_(const char *name, const char *info);
+LAPWING_API void lapwing_gpu_range_close_(uint64_t token);
+
 #ifdef __cplusplus
 }
+#endif
+
+/* LAPWING_GPU_RANGE(name, info) makes the rest of the block a scope, and keeps NVIDIA's profiler
+ * on while any thread is in such a range, even with recording off. `info` says what is being
+ * captured, and may be null. LAPWING_DISABLE_GPU_RANGES compiles the ranges alone to nothing. */
+#if defined(LAPWING_DISABLE) || defined(LAPWING_DISABLE_GPU_RANGES)
+#define LAPWING_GPU_RANGE(name, info) (LAPWING_UNUSED_(name), LAPWING_UNUSED_(info))
+#else
+#ifndef __cplusplus
+static inline void lapwing_gpu_range_close_if_open_(const uint64_t *token)
+{
+    lapwing_gpu_range_close_(*token);
+}
+#endif
+#define LAPWING_GPU_RANGE(name, info) \
+    LAPWING_GUARD_(uint64_t, lapwing_gpu_range_close_, lapwing_gpu_range_open_(name, info))
 #endif
 
 #endif

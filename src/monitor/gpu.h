@@ -12,7 +12,8 @@ struct lw_gpus;
 #define LW_GPUS_ALL UINT64_MAX
 
 /* Opens the visible GPUs whose bits are set in `chosen`, numbered as for lapwing_gpu_read. Null if
- * there are none. Starting a real driver can take a second. A launcher starts its recorder first. */
+ * there are none. Starting a real driver can take a second. A launcher starts its recorder first.
+ */
 struct lw_gpus *lw_gpus_open(uint64_t chosen);
 
 /* Takes a sample, with the memory that `pids` hold; with no pids, that figure is left out. Driver

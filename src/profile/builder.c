@@ -62,6 +62,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->process_notes);
     free(builder->scope_notes);
     free(builder->stat_notes);
+    free(builder->gpu_watches);
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,
@@ -96,6 +97,7 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->counters);
     free(profile->phases);
     free(profile->open_stacks);
+    free(profile->gpus);
     free(profile->facts);
     free(profile->warnings);
     free(profile->sources);

@@ -39,6 +39,8 @@ struct lw_builder {
     struct lw_stat_notes *stat_notes;
     struct lw_phase_totals *phase_totals; /* Parallel to `phases`. */
     struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
+    struct lw_gpu_watch *gpu_watches;
+    size_t gpu_watch_count;
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
     bool file_failed;
@@ -93,6 +95,12 @@ void lw_finish_phases(struct lw_builder *builder);
 void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,
                     const struct lw_series_record *record, size_t name_limit);
 void lw_finish_series(struct lw_builder *builder);
+
+/* gpus.c */
+struct lw_gpu_record;
+void lw_read_gpu(struct lw_builder *builder, const struct lw_file *file,
+                 const struct lw_gpu_record *record);
+void lw_finish_gpus(struct lw_builder *builder);
 
 /* processes.c */
 uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file);

@@ -116,6 +116,18 @@ struct lw_series {
     size_t point_count;
 };
 
+/* A whole card or MIG instance, whoever was using it. Peaks are the largest samples. */
+struct lw_gpu {
+    const char *uuid, *name, *host; /* Empty if unknown. */
+    int32_t index, instance;        /* In nvidia-smi. `instance` is -1 for a whole card. */
+    double watched_ns;              /* The time that the means and the energy cover. */
+    struct lw_figure total_memory, reserved_memory, peak_memory, mean_memory;
+    struct lw_figure peak_process_memory; /* Of a launcher's whole tree, or else of one process. */
+    struct lw_figure peak_utilization, mean_utilization;
+    struct lw_figure peak_memory_utilization, mean_memory_utilization;
+    struct lw_figure peak_watts, mean_watts, joules;
+};
+
 enum lw_process_state {
     LW_PROCESS_RUNNING,
     LW_PROCESS_EXITED,
@@ -191,6 +203,9 @@ struct lapwing_profile {
 
     struct lw_series *series; /* By file, then in the order they were opened. */
     size_t series_count;
+
+    struct lw_gpu *gpus; /* By host, then index. */
+    size_t gpu_count;
 
     struct lw_timeline_facts timeline;
     struct lw_source *sources;

@@ -1,4 +1,5 @@
 /* Walks a file's list of records. */
+#include "format/gpu.h"
 #include "profile/builder.h"
 
 #include <string.h>
@@ -54,6 +55,11 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         if (bytes < sizeof(struct lw_series_record))
             return false;
         lw_read_series(builder, file, process, payload, bytes - sizeof(struct lw_series_record));
+        return true;
+    case LW_RECORD_GPU:
+        if (bytes < sizeof(struct lw_gpu_record))
+            return false;
+        lw_read_gpu(builder, file, payload);
         return true;
     case LW_RECORD_ARGUMENTS:
         if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)

@@ -209,7 +209,7 @@ void lw_gpu_log_warn(enum lw_gpu_warning kind, const char *cause)
          "The GPUs differ in model, so CUDA may number them otherwise than Lapwing did, and the "
          "wrong one may have been sampled.",
          " Set CUDA_DEVICE_ORDER=PCI_BUS_ID, or put UUIDs in CUDA_VISIBLE_DEVICES."},
-        {"gpu_profiler", "A GPU range could not start NVIDIA's profiler: ",
+        {"gpu_profiler", "A GPU range could not start or stop NVIDIA's profiler: ",
          ". Open the range after the thread's first use of the GPU."}};
     if (!lw_recorder_start())
         return;

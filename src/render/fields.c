@@ -184,6 +184,44 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     lw_fields_text(fields, "peak_rss_method", peak_methods[phase->peak_rss_method]);
 }
 
+static void add_identity(struct lw_fields *fields, const char *key, const char *text)
+{
+    if (*text)
+        lw_fields_text(fields, key, text);
+    else
+        lw_fields_none(fields, key, "NVIDIA's driver did not give it");
+}
+
+static void add_measure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
+{
+    add_real(fields, key, round(figure->value * 1e4) / 1e4, lw_figure_reason(figure));
+}
+
+void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu)
+{
+    add_identity(fields, "uuid", gpu->uuid);
+    add_identity(fields, "name", gpu->name);
+    lw_fields_text(fields, "host", gpu->host);
+    lw_fields_count(fields, "index", (uint32_t)gpu->index);
+    if (gpu->instance < 0)
+        lw_fields_none(fields, "mig_index", NULL);
+    else
+        lw_fields_count(fields, "mig_index", (uint32_t)gpu->instance);
+    add_rounded(fields, "watched_ns", gpu->watched_ns, "it was not measured");
+    add_figure(fields, "total_memory_bytes", &gpu->total_memory);
+    add_figure(fields, "reserved_memory_bytes", &gpu->reserved_memory);
+    add_figure(fields, "peak_memory_bytes", &gpu->peak_memory);
+    add_figure(fields, "mean_memory_bytes", &gpu->mean_memory);
+    add_figure(fields, "peak_process_memory_bytes", &gpu->peak_process_memory);
+    add_measure(fields, "peak_utilization", &gpu->peak_utilization);
+    add_measure(fields, "mean_utilization", &gpu->mean_utilization);
+    add_measure(fields, "peak_memory_utilization", &gpu->peak_memory_utilization);
+    add_measure(fields, "mean_memory_utilization", &gpu->mean_memory_utilization);
+    add_measure(fields, "peak_power_watts", &gpu->peak_watts);
+    add_measure(fields, "mean_power_watts", &gpu->mean_watts);
+    add_measure(fields, "energy_joules", &gpu->joules);
+}
+
 void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter)
 {
     const struct lw_summary *values = &counter->values;

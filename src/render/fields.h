@@ -51,6 +51,7 @@ void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
                           const struct lw_stat_thread *thread);
 void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *thread);
 void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase);
+void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu);
 void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter);
 
 /* Writes a number or a flag. Any other type writes nothing. */

@@ -306,6 +306,13 @@ static void fill_counter(struct object *object, const struct report *report, siz
     put_fields(object, &fields);
 }
 
+static void fill_gpu(struct object *object, const struct report *report, size_t index)
+{
+    struct lw_fields fields = {0};
+    lw_fields_of_gpu(&fields, &report->profile->gpus[index]);
+    put_fields(object, &fields);
+}
+
 static void fill_fact(struct object *object, const struct report *report, size_t index)
 {
     lw_json_string(member(object, "key"), report->profile->facts[index].key);
@@ -371,7 +378,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_list(&top, "counters", report, profile->counter_count, fill_counter);
     put_list(&top, "facts", report, profile->fact_count, fill_fact);
     put_timeline(&top, &profile->timeline);
-    put_empty_list(&top, "gpus");
+    put_list(&top, "gpus", report, profile->gpu_count, fill_gpu);
     put_empty_list(&top, "barriers");
     lw_json_null(member(&top, "comparison"));
     end_object(&top);

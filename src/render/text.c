@@ -255,6 +255,7 @@ static void print_parts(struct lw_text *text)
     lw_text_headline(text);
     print_usage(text);
     print_warnings(text);
+    lw_text_gpus(text);
     lw_text_phases(text);
     print_open_stacks(text);
     lw_text_scopes(text);

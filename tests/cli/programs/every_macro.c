@@ -25,6 +25,7 @@ static void literals(const char *dynamic, size_t depth, float load)
     LAPWING_COUNTER("a literal name", load);
     LAPWING_LAP("a literal name", depth);
     LAPWING_INSTANT("a literal name");
+    LAPWING_GPU_RANGE("a literal name", dynamic);
     LAPWING_SCOPE_WITH(dynamic, LAPWING_IN_SET("a literal name"));
     LAPWING_SCOPE_WITH("a literal name", LAPWING_THRESHOLD(INT64_MAX, dynamic), LAPWING_SINCE(0));
     LAPWING_BEGIN("a literal name");
