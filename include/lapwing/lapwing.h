@@ -6,6 +6,7 @@
 #include <lapwing/gpu.h>
 #include <lapwing/phase.h>
 #include <lapwing/profile.h>
+#include <lapwing/resources.h>
 #include <lapwing/scope.h>
 #include <lapwing/stat.h>
 #include <lapwing/timeline.h>

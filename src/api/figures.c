@@ -131,6 +131,13 @@ int lapwing_stat_read(const char *set, const char *name, lapwing_stat_figures *f
     return error;
 }
 
+static struct lw_level_span span_of(const struct lw_phase_level *level)
+{
+    return (struct lw_level_span){lw_public_integer(level->start.value),
+                                  lw_public_integer(level->end.value),
+                                  lw_public_integer(level->peak.value)};
+}
+
 static int give_phase(const struct lw_phase *phase, lapwing_phase_result *out)
 {
     lapwing_phase_result result = {.size = sizeof result,
@@ -140,6 +147,10 @@ static int give_phase(const struct lw_phase *phase, lapwing_phase_result *out)
                                    .end_rss_bytes = lw_public_integer(phase->end_rss.value),
                                    .peak_rss_bytes = lw_public_integer(phase->peak_rss.value),
                                    .peak_rss_method = phase->peak_rss_method};
+    const struct lw_level_span levels[LW_LEVELS] = {[LW_LEVEL_HWM] = span_of(&phase->hwm),
+                                                    [LW_LEVEL_PSS] = span_of(&phase->pss),
+                                                    [LW_LEVEL_GPU] = span_of(&phase->gpu)};
+    lw_public_levels(&result, levels);
     size_t whole_list = phase->kept_runs == phase->runs ? phase->kept_runs : 0;
     int error = lw_public_runs(&result, phase->run_ns, whole_list, &phase->time);
     lw_sized_copy(out, &result);

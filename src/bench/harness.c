@@ -1,5 +1,6 @@
 /* lapwing_phase_run: a callback, repeated as a phase. */
 #include "bench/run_list.h"
+#include "format/level_span.h"
 #include "format/public.h"
 #include "format/rss_span.h"
 #include "monitor/meter.h"
@@ -8,6 +9,9 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+
+#define POLLED_BUDGET 0.02
+#define EXTRA_RUN_BUDGET 0.5
 
 struct harness {
     const char *name;
@@ -76,6 +80,54 @@ static int repeat(struct harness *harness)
     return has_room ? 0 : LAPWING_ERROR_MEMORY;
 }
 
+static unsigned levels_planned(const lapwing_phase_options *options, lapwing_reading_plan plan)
+{
+    return (options->pss == plan ? LW_LEVEL_BIT(LW_LEVEL_PSS) : 0) |
+           (options->gpu_memory == plan ? LW_LEVEL_BIT(LW_LEVEL_GPU) : 0);
+}
+
+static struct lw_meter_plan plan_of_runs(const lapwing_phase_options *options)
+{
+    unsigned polled = levels_planned(options, LAPWING_READ_POLLED);
+    return (struct lw_meter_plan){.poll_rss = options->poll_memory,
+                                  .levels = polled | levels_planned(options, LAPWING_READ_ENDS) |
+                                            levels_planned(options, LAPWING_READ_EXTRA_RUN),
+                                  .polled_levels = polled,
+                                  .budget = POLLED_BUDGET};
+}
+
+/* A scope of its own keeps the callback's scopes apart from those of the timed runs. */
+static int call_untimed(struct harness *harness)
+{
+    char name[LW_NAME_LIMIT];
+    snprintf(name, sizeof name, "%.1000s (untimed)", harness->name);
+    uint32_t scope = lapwing_scope_open_dynamic_(name);
+    int status = harness->callback(harness->context, harness->options.runs);
+    if (scope)
+        lapwing_scope_close_(scope);
+    return status;
+}
+
+/* It gives only peaks: the ends stay those of the timed runs. */
+static int sample_extra_run(struct harness *harness, unsigned levels)
+{
+    lw_meter_start(harness->meter, (struct lw_meter_plan){.levels = levels,
+                                                          .polled_levels = levels,
+                                                          .budget = EXTRA_RUN_BUDGET});
+    harness->callback_status = call_untimed(harness);
+    lw_meter_stop(harness->meter);
+    if (harness->callback_status != 0)
+        return LAPWING_ERROR_CALLBACK;
+    for (enum lw_level level = 0; level < LW_LEVELS; level++) {
+        struct lw_level_span *span = &harness->usage.levels[level];
+        const int64_t seen[] = {span->start, span->end, harness->meter->usage.levels[level].peak};
+        for (size_t i = 0; i < sizeof seen / sizeof *seen && levels & LW_LEVEL_BIT(level); i++)
+            span->peak = seen[i] > span->peak ? seen[i] : span->peak;
+    }
+    pass_gap(harness, harness->options.runs);
+    return harness->callback_status != 0 ? LAPWING_ERROR_CALLBACK : 0;
+}
+
 static int measure(struct harness *harness)
 {
     harness->log = lw_phase_log_open(harness->name);
@@ -84,10 +136,13 @@ static int measure(struct harness *harness)
     harness->meter = malloc(sizeof *harness->meter);
     if (!harness->meter)
         return LAPWING_ERROR_MEMORY;
-    lw_meter_start(harness->meter, harness->options.poll_memory);
+    lw_meter_start(harness->meter, plan_of_runs(&harness->options));
     int error = repeat(harness);
     lw_meter_stop(harness->meter);
     harness->usage = harness->meter->usage;
+    unsigned extra = levels_planned(&harness->options, LAPWING_READ_EXTRA_RUN);
+    if (!error && extra)
+        error = sample_extra_run(harness, extra);
     free(harness->meter);
     harness->usage.runs = harness->runs.count;
     harness->usage.failed = error != 0;
@@ -112,6 +167,9 @@ static int describe(const struct harness *harness, lapwing_phase_result *out)
         .peak_rss_bytes = method == LAPWING_PEAK_UNKNOWN ? LAPWING_UNKNOWN : rss.peak_seen,
         .peak_rss_method = method,
         .callback_status = harness->callback_status};
+    struct lw_level_span none[LW_LEVELS];
+    lw_levels_clear(none);
+    lw_public_levels(&result, runs->count ? usage->levels : none);
     struct lw_run_figures figures;
     bool summarized = lw_runs_summarize(runs->run_ns, runs->count, &figures);
     int error = lw_public_runs(&result, runs->run_ns, runs->count, &figures);
@@ -119,11 +177,18 @@ static int describe(const struct harness *harness, lapwing_phase_result *out)
     return summarized ? error : LAPWING_ERROR_MEMORY;
 }
 
+static bool are_valid(const lapwing_phase_options *options)
+{
+    return LW_REACHES(options, gpu_memory) && options->delay_ns >= 0 &&
+           (unsigned)options->pss <= LAPWING_READ_EXTRA_RUN &&
+           (unsigned)options->gpu_memory <= LAPWING_READ_EXTRA_RUN;
+}
+
 int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
                       const lapwing_phase_options *options, lapwing_phase_result *result)
 {
     if (!name || !callback || (result && !LW_REACHES(result, callback_status)) ||
-        (options && (!LW_REACHES(options, poll_memory) || options->delay_ns < 0)))
+        (options && !are_valid(options)))
         return LAPWING_ERROR_ARGUMENT;
     struct harness harness = {.name = name,
                               .callback = callback,

@@ -39,7 +39,7 @@ static struct lapwing_open_phase_ *open_phase(const char *name)
     phase->outer = innermost;
     innermost = phase;
     phase->log = lw_phase_log_open(name);
-    lw_meter_start(&phase->meter, false);
+    lw_meter_start(&phase->meter, (struct lw_meter_plan){0});
     lw_meter_resume(&phase->meter);
     phase->scope = lapwing_scope_open_dynamic_(name);
     phase->started_ns = lw_os_monotonic_ns();

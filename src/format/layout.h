@@ -162,6 +162,20 @@ struct lw_rss_span {
     int64_t start, end, peak_seen, peak_bound;
 };
 
+enum lw_level {
+    LW_LEVEL_HWM, /* The process's highest RSS so far. */
+    LW_LEVEL_PSS,
+    LW_LEVEL_GPU, /* The process's own memory on all visible GPUs. */
+    LW_LEVELS
+};
+
+#define LW_LEVEL_BIT(level) (1U << (level))
+
+/* In bytes, or -1. The peak is the largest sample. */
+struct lw_level_span {
+    int64_t start, end, peak;
+};
+
 struct lw_phase_totals {
     uint64_t runs;
     double total_ns;
@@ -171,7 +185,9 @@ struct lw_phase_totals {
     double cpu_ns, cpu_wall_ns;
     struct lw_rss_span rss;
     uint64_t polled_runs, failures;
-    uint64_t reserved[10];
+    struct lw_level_span levels[LW_LEVELS];
+    uint64_t wanted_levels; /* The bits of those that the phase or a monitor asked for. */
+    uint64_t reserved[8];
 };
 
 /* Run times, in order. */
@@ -188,6 +204,7 @@ struct lw_phase_record {
     lw_ref first_runs;
     uint32_t was_reset;            /* Then, with no runs, it is as if it had never begun. */
     lw_ref newest_runs, same_hash; /* Scratch. */
+    char gpu_unknown[160];         /* Why its GPU memory could not be read. It ends in NUL. */
     char name[];
 };
 
@@ -325,9 +342,9 @@ static_assert(sizeof(struct lw_tally) == 104, "layout");
 static_assert(sizeof(struct lw_node) == 192, "layout");
 static_assert(sizeof(struct lw_thread) == 128, "layout");
 static_assert(sizeof(struct lw_record) == 16, "layout");
-static_assert(sizeof(struct lw_phase_totals) == 192, "layout");
+static_assert(sizeof(struct lw_phase_totals) == 256, "layout");
 static_assert(sizeof(struct lw_run_block) == 16, "layout");
-static_assert(sizeof(struct lw_phase_record) == 416, "layout");
+static_assert(sizeof(struct lw_phase_record) == 704, "layout");
 static_assert(sizeof(struct lw_command_record) == 256, "layout");
 static_assert(sizeof(struct lw_series_record) == 128 + 65536, "layout");
 static_assert(sizeof(struct lw_label_record) == 16, "layout");

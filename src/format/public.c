@@ -39,3 +39,25 @@ int lw_public_runs(lapwing_phase_result *result, const int64_t *run_ns, size_t c
     memcpy(result->run_ns, run_ns, count * sizeof *run_ns);
     return 0;
 }
+
+static int64_t growth(int64_t start, int64_t end)
+{
+    return start < 0 || end < 0 ? LAPWING_UNKNOWN : (end - start) / 1024 * 1024;
+}
+
+void lw_public_levels(lapwing_phase_result *result,
+                      const struct lw_level_span levels[static LW_LEVELS])
+{
+    result->start_hwm_bytes = levels[LW_LEVEL_HWM].start;
+    result->end_hwm_bytes = levels[LW_LEVEL_HWM].end;
+    result->start_pss_bytes = levels[LW_LEVEL_PSS].start;
+    result->end_pss_bytes = levels[LW_LEVEL_PSS].end;
+    result->peak_pss_bytes = levels[LW_LEVEL_PSS].peak;
+    result->start_gpu_bytes = levels[LW_LEVEL_GPU].start;
+    result->end_gpu_bytes = levels[LW_LEVEL_GPU].end;
+    result->peak_gpu_bytes = levels[LW_LEVEL_GPU].peak;
+    result->rss_growth_bytes = growth(result->start_rss_bytes, result->end_rss_bytes);
+    result->hwm_growth_bytes = growth(result->start_hwm_bytes, result->end_hwm_bytes);
+    result->pss_growth_bytes = growth(result->start_pss_bytes, result->end_pss_bytes);
+    result->gpu_growth_bytes = growth(result->start_gpu_bytes, result->end_gpu_bytes);
+}

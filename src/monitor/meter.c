@@ -1,5 +1,6 @@
 #include "monitor/meter.h"
 
+#include "monitor/levels.h"
 #include "os/os.h"
 #include "record/store.h"
 
@@ -7,20 +8,66 @@ enum {
     POLL_INTERVAL_NS = 1000000
 };
 
-static void poll_memory_once(void *unused)
+/* Phases that read a level only because a monitor does share one budget, and may run this far
+ * ahead of it. So a few long phases get their figures, and a stream of short ones stays cheap. */
+#define MONITORED_ADVANCE_NS 50000000000LL
+static struct lw_backoff monitored = {.budget = 0.02};
+
+static void poll_once(void *context)
 {
-    (void)unused;
+    struct lw_meter *meter = context;
+    if (meter->plan.poll_rss) {
+        lw_store_lock();
+        lw_peak_check();
+        lw_store_unlock();
+    }
+    for (enum lw_level level = 0; level < LW_LEVELS; level++)
+        if (meter->plan.polled_levels & LW_LEVEL_BIT(level) &&
+            lw_backoff_is_due(&meter->backoffs[level], lw_os_monotonic_ns()))
+            lw_level_read(level, &meter->backoffs[level], NULL);
+}
+
+static void start_polling(struct lw_meter *meter)
+{
+    for (enum lw_level level = 0; level < LW_LEVELS; level++)
+        meter->backoffs[level].budget = meter->plan.budget;
+    meter->poller = lw_os_ticker_start(POLL_INTERVAL_NS, poll_once, meter);
+    if (!meter->poller)
+        return;
+    meter->sampler = (struct lw_peak_sampler){.of_rss = meter->plan.poll_rss,
+                                              .levels = meter->plan.polled_levels};
     lw_store_lock();
-    lw_peak_check();
+    lw_peak_sampler_begin(&meter->sampler);
     lw_store_unlock();
 }
 
-void lw_meter_start(struct lw_meter *meter, bool poll_memory)
+static void choose_monitored_levels(struct lw_meter *meter)
 {
-    *meter = (struct lw_meter){0};
-    if (poll_memory)
-        meter->poller = lw_os_ticker_start(POLL_INTERVAL_NS, poll_memory_once, NULL);
-    meter->usage.polled = meter->poller != NULL;
+    lw_store_lock();
+    unsigned levels = lw_peak_monitored_levels() & ~meter->plan.levels;
+    if (levels && lw_backoff_is_due(&monitored, lw_os_monotonic_ns() + MONITORED_ADVANCE_NS))
+        meter->monitored_levels = levels;
+    lw_store_unlock();
+    meter->usage.wanted_levels = meter->plan.levels | levels;
+}
+
+static int64_t read_if_chosen(struct lw_meter *meter, enum lw_level level)
+{
+    bool is_monitored = meter->monitored_levels & LW_LEVEL_BIT(level);
+    if (!is_monitored && !(meter->plan.levels & LW_LEVEL_BIT(level)))
+        return -1;
+    return lw_level_read(level, is_monitored ? &monitored : NULL, &meter->usage.gpu_unknown);
+}
+
+/* The GPU comes first, since loading its driver adds to the process's memory. */
+void lw_meter_start(struct lw_meter *meter, struct lw_meter_plan plan)
+{
+    *meter = (struct lw_meter){.plan = plan};
+    choose_monitored_levels(meter);
+    meter->usage.levels[LW_LEVEL_GPU].start = read_if_chosen(meter, LW_LEVEL_GPU);
+    meter->usage.levels[LW_LEVEL_PSS].start = read_if_chosen(meter, LW_LEVEL_PSS);
+    if (plan.poll_rss || plan.polled_levels)
+        start_polling(meter);
     lw_store_lock();
     lw_peak_watch_begin(&meter->watch);
     lw_store_unlock();
@@ -46,13 +93,31 @@ void lw_meter_pause(struct lw_meter *meter)
     meter->usage.cpu_ns += used > 0 ? used : 0;
 }
 
+/* Its two ends alone say nothing of a peak between them. */
+static void end_level(struct lw_meter *meter, enum lw_level level)
+{
+    struct lw_level_span *span = &meter->usage.levels[level];
+    span->end = read_if_chosen(meter, level);
+    span->peak = -1;
+    if (!(meter->watch.sampled_levels & LW_LEVEL_BIT(level)))
+        return;
+    span->peak = meter->watch.levels[level].peak;
+    span->peak = span->start > span->peak ? span->start : span->peak;
+    span->peak = span->end > span->peak ? span->end : span->peak;
+}
+
 void lw_meter_stop(struct lw_meter *meter)
 {
     lw_store_lock();
     lw_peak_watch_end(&meter->watch);
+    lw_peak_sampler_end(&meter->sampler);
     lw_store_unlock();
-    meter->usage.rss = meter->watch.rss;
     if (meter->poller)
         lw_os_ticker_stop(meter->poller);
     meter->poller = NULL;
+    meter->usage.rss = meter->watch.rss;
+    meter->usage.polled = meter->watch.rss_sampled;
+    meter->usage.levels[LW_LEVEL_HWM] = meter->watch.levels[LW_LEVEL_HWM];
+    end_level(meter, LW_LEVEL_PSS);
+    end_level(meter, LW_LEVEL_GPU);
 }

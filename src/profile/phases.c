@@ -1,4 +1,5 @@
 /* Merges phases by name, and works out their figures. */
+#include "format/level_span.h"
 #include "format/rss_span.h"
 #include "profile/builder.h"
 
@@ -31,6 +32,9 @@ static void add_totals(struct lw_phase_totals *sum, const struct lw_phase_totals
         sum->min_ns = part->min_ns;
     if (part->max_ns > sum->max_ns)
         sum->max_ns = part->max_ns;
+    if (part->measured_runs)
+        lw_levels_extend(sum->levels, part->levels, sum->measured_runs == 0);
+    sum->wanted_levels |= part->wanted_levels;
     sum->runs += part->runs;
     sum->total_ns += part->total_ns;
     sum->measured_runs += part->measured_runs;
@@ -82,6 +86,9 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
         builder->phase_totals[at].rss = LW_RSS_SPAN_UNKNOWN;
     }
     phase->started_ns = fmin(phase->started_ns, (double)record->started_wall_ns);
+    if (totals.wanted_levels & LW_LEVEL_BIT(LW_LEVEL_GPU) && *record->gpu_unknown)
+        phase->gpu.start.unknown =
+            lw_builder_text(builder, record->gpu_unknown, sizeof record->gpu_unknown);
     add_totals(&builder->phase_totals[at], &totals);
     read_runs(builder, file, LW_ACQUIRE(record->first_runs), totals.runs, phase);
 }
@@ -108,11 +115,32 @@ static void finish_times(struct lw_builder *builder, struct lw_phase *phase,
                     phase->name);
 }
 
+#define NO_FIGURES "the system gave no memory figures"
+
+static struct lw_figure bytes_figure(int64_t bytes, const char *unknown)
+{
+    return bytes < 0 ? (struct lw_figure){NAN, unknown} : (struct lw_figure){(double)bytes, NULL};
+}
+
 static struct lw_figure rss_figure(int64_t bytes)
 {
-    if (bytes < 0)
-        return (struct lw_figure){NAN, "the system gave no memory figures"};
-    return (struct lw_figure){(double)bytes, NULL};
+    return bytes_figure(bytes, NO_FIGURES);
+}
+
+/* `failure` is why a reading that was tried gave nothing, or null if none is known to have. */
+static struct lw_phase_level level_of(const struct lw_phase_totals *totals, enum lw_level level,
+                                      const char *failure)
+{
+    struct lw_level_span span = totals->levels[level];
+    bool wanted = totals->wanted_levels & LW_LEVEL_BIT(level);
+    const char *reason = "neither the phase nor a monitor asked for it";
+    if (failure)
+        reason = failure;
+    else if (wanted)
+        reason = "it could not be read, or the monitor's time budget was spent";
+    const char *peak_reason = span.end >= 0 ? "it was read only at the phase's ends" : reason;
+    return (struct lw_phase_level){bytes_figure(span.start, reason), bytes_figure(span.end, reason),
+                                   bytes_figure(span.peak, peak_reason), wanted};
 }
 
 static void finish_usage(struct lw_phase *phase, const struct lw_phase_totals *totals)
@@ -121,8 +149,13 @@ static void finish_usage(struct lw_phase *phase, const struct lw_phase_totals *t
         const char *reason = totals->failures ? "no run succeeded" : "the phase had not ended";
         phase->cpu_cores = phase->start_rss = phase->end_rss = phase->peak_rss =
             (struct lw_figure){NAN, reason};
+        phase->hwm = phase->pss = phase->gpu =
+            (struct lw_phase_level){phase->end_rss, phase->end_rss, phase->end_rss, false};
         return;
     }
+    phase->hwm = level_of(totals, LW_LEVEL_HWM, NO_FIGURES);
+    phase->pss = level_of(totals, LW_LEVEL_PSS, NULL);
+    phase->gpu = level_of(totals, LW_LEVEL_GPU, phase->gpu.start.unknown);
     phase->cpu_cores = totals->cpu_wall_ns > 0 && totals->cpu_ns >= 0
                            ? (struct lw_figure){totals->cpu_ns / totals->cpu_wall_ns, NULL}
                            : (struct lw_figure){NAN, "the phase was too short for the clock"};
@@ -133,7 +166,7 @@ static void finish_usage(struct lw_phase *phase, const struct lw_phase_totals *t
     if (phase->peak_rss_method == LAPWING_PEAK_UNKNOWN && !phase->peak_rss.unknown)
         phase->peak_rss =
             (struct lw_figure){NAN, "an earlier, higher peak hides it; use `lapwing run`, set "
-                                    "LAPWING_RESET_PEAK=1 or poll memory"};
+                                    "LAPWING_RESET_PEAK=1 or start a monitor"};
 }
 
 static int compare_starts(const void *left, const void *right)

@@ -85,6 +85,13 @@ struct lw_counter {
     double last_set_ns; /* On the wall clock. */
 };
 
+/* A memory figure over a phase. Its peak is the largest sample, or for a high-water mark its end.
+ */
+struct lw_phase_level {
+    struct lw_figure start, end, peak;
+    bool wanted; /* The phase or a monitor asked for it. */
+};
+
 struct lw_phase {
     const char *name;
     uint64_t runs;
@@ -94,6 +101,7 @@ struct lw_phase {
     struct lw_run_figures time;
     struct lw_figure cpu_cores, start_rss, end_rss, peak_rss;
     lapwing_peak_method peak_rss_method;
+    struct lw_phase_level hwm, pss, gpu;
     double started_ns; /* On the wall clock. */
 };
 

@@ -39,13 +39,13 @@ static void queue(struct lw_nest *nest, const struct lw_moment *event, uint8_t k
 
 static void leave_level(struct lw_nest *nest)
 {
-    const struct lw_level *level = &nest->levels[--nest->depth];
+    const struct lw_nest_level *level = &nest->levels[--nest->depth];
     nest->reached = level->start;
     if (level->shown)
         queue(nest, &level->slice, LW_MOMENT_BEGIN, level->slice.start);
 }
 
-static bool encloses(const struct lw_level *level, const struct lw_moment *event,
+static bool encloses(const struct lw_nest_level *level, const struct lw_moment *event,
                      uint32_t recorded_depth)
 {
     if (event->start != level->start)
@@ -81,7 +81,7 @@ void lw_nest_add(struct lw_nest *nest, const struct lw_moment *event, uint32_t r
     if (shown)
         queue(nest, &placed, is_slice ? LW_MOMENT_END : placed.kind, placed.end);
     if (is_slice)
-        nest->levels[nest->depth++] = (struct lw_level){placed, start, recorded_depth, shown};
+        nest->levels[nest->depth++] = (struct lw_nest_level){placed, start, recorded_depth, shown};
 }
 
 void lw_nest_finish(struct lw_nest *nest)

@@ -10,7 +10,7 @@ struct lw_nest {
     struct lw_timeline_outcome *outcome;
     int64_t reached; /* Nothing later than this is still to come. */
     /* The slices around `reached`, whose beginnings are still to be sent. */
-    struct lw_level {
+    struct lw_nest_level {
         struct lw_moment slice;
         int64_t start; /* Before clipping. */
         uint32_t recorded_depth;

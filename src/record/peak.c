@@ -1,11 +1,14 @@
 #include "record/peak.h"
 
+#include "format/level_span.h"
 #include "os/os.h"
 #include "record/settings.h"
 #include "record/store.h"
 
 static struct {
     struct lw_peak_watch *watches;
+    struct lw_peak_sampler *samplers;
+    uint64_t serial; /* Of the newest watch. */
     int64_t own;
     int64_t mark;    /* The kernel's, at the last check. */
     bool below_mark; /* The RSS was under it then, so a smaller peak since would not show. */
@@ -76,20 +79,32 @@ void *lw_peak_allocate_own(size_t bytes)
     return pages;
 }
 
+struct lw_peak_reading lw_peak_latest(void)
+{
+    return (struct lw_peak_reading){peak.rss, peak.rss < 0 ? -1 : peak.lifetime, peak.own};
+}
+
+static void note_sampler(struct lw_peak_watch *watch, const struct lw_peak_sampler *sampler)
+{
+    watch->rss_sampled |= sampler->of_rss;
+    watch->sampled_levels |= sampler->levels;
+}
+
 void lw_peak_watch_begin(struct lw_peak_watch *watch)
 {
     lw_peak_check();
     reset_mark();
-    *watch = (struct lw_peak_watch){peak.watches, {peak.rss, -1, peak.rss, peak.rss}};
+    *watch = (struct lw_peak_watch){
+        .next = peak.watches, .serial = ++peak.serial, .rss = {peak.rss, -1, peak.rss, peak.rss}};
+    lw_levels_clear(watch->levels);
+    watch->levels[LW_LEVEL_HWM].start = lw_peak_latest().lifetime;
+    for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
+        note_sampler(watch, sampler);
     peak.watches = watch;
 }
 
-void lw_peak_watch_end(struct lw_peak_watch *watch)
+void lw_peak_watch_drop(struct lw_peak_watch *watch)
 {
-    lw_peak_check();
-    watch->rss.end = peak.rss;
-    if (watch->rss.start < 0 || watch->rss.end < 0)
-        watch->rss.peak_seen = watch->rss.peak_bound = -1;
     struct lw_peak_watch **link = &peak.watches;
     while (*link && *link != watch)
         link = &(*link)->next;
@@ -97,9 +112,57 @@ void lw_peak_watch_end(struct lw_peak_watch *watch)
         *link = watch->next;
 }
 
+void lw_peak_watch_end(struct lw_peak_watch *watch)
+{
+    lw_peak_check();
+    watch->rss.end = peak.rss;
+    watch->levels[LW_LEVEL_HWM].end = watch->levels[LW_LEVEL_HWM].peak = lw_peak_latest().lifetime;
+    if (watch->rss.start < 0 || watch->rss.end < 0)
+        watch->rss.peak_seen = watch->rss.peak_bound = -1;
+    lw_peak_watch_drop(watch);
+}
+
+void lw_peak_sampler_begin(struct lw_peak_sampler *sampler)
+{
+    for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
+        note_sampler(watch, sampler);
+    sampler->next = peak.samplers;
+    peak.samplers = sampler;
+}
+
+void lw_peak_sampler_end(struct lw_peak_sampler *sampler)
+{
+    struct lw_peak_sampler **link = &peak.samplers;
+    while (*link && *link != sampler)
+        link = &(*link)->next;
+    if (*link)
+        *link = sampler->next;
+}
+
+unsigned lw_peak_monitored_levels(void)
+{
+    unsigned levels = 0;
+    for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
+        levels |= sampler->is_monitor ? sampler->levels : 0;
+    return levels;
+}
+
+uint64_t lw_peak_ticket(void)
+{
+    return peak.serial;
+}
+
+void lw_peak_credit(enum lw_level level, int64_t bytes, uint64_t ticket)
+{
+    for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
+        if (watch->serial <= ticket)
+            watch->levels[level].peak = larger(watch->levels[level].peak, bytes);
+}
+
 void lw_peak_forget(void)
 {
     peak.watches = NULL;
+    peak.samplers = NULL;
     peak.own = peak.mark = peak.lifetime = peak.kernel_lifetime = 0;
     peak.below_mark = false;
 }

@@ -6,16 +6,50 @@
 
 #include "format/layout.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct lw_peak_watch {
     struct lw_peak_watch *next;
-    struct lw_rss_span rss; /* Complete after lw_peak_watch_end. */
+    uint64_t serial;
+    /* The rest is complete after lw_peak_watch_end. */
+    struct lw_rss_span rss;
+    struct lw_level_span levels[LW_LEVELS]; /* The high-water mark, and the others' peaks. */
+    bool rss_sampled;                       /* Whether a sampler ran meanwhile, */
+    unsigned sampled_levels;                /* and of which levels. */
+};
+
+/* A thread that takes samples. Like a watch, it must stay where it is from begin to end. */
+struct lw_peak_sampler {
+    struct lw_peak_sampler *next;
+    bool of_rss, is_monitor;
+    unsigned levels;
 };
 
 /* With LAPWING_RESET_PEAK this lowers the kernel's mark, which makes the peak exact. */
 void lw_peak_watch_begin(struct lw_peak_watch *watch);
 void lw_peak_watch_end(struct lw_peak_watch *watch);
+
+/* Ends it without a last reading. */
+void lw_peak_watch_drop(struct lw_peak_watch *watch);
+
+void lw_peak_sampler_begin(struct lw_peak_sampler *sampler);
+void lw_peak_sampler_end(struct lw_peak_sampler *sampler);
+
+/* The bits of the levels that running monitors sample. */
+unsigned lw_peak_monitored_levels(void);
+
+/* A level is read outside the lock. Take a ticket first, so that the reading is not credited to a
+ * watch that began later. */
+uint64_t lw_peak_ticket(void);
+void lw_peak_credit(enum lw_level level, int64_t bytes, uint64_t ticket);
+
+/* As of the last check. `rss` and `lifetime` are -1 if that failed. */
+struct lw_peak_reading {
+    int64_t rss, lifetime, own;
+};
+
+struct lw_peak_reading lw_peak_latest(void);
 
 /* Reads the RSS and the mark, and credits them to the open watches and the lifetime peak. */
 void lw_peak_check(void);

@@ -1,5 +1,6 @@
 #include "record/phase_log.h"
 
+#include "format/level_span.h"
 #include "format/name.h"
 #include "format/rss_span.h"
 #include "os/os.h"
@@ -138,6 +139,11 @@ void lw_phase_log_usage(struct lw_phase_log log, const struct lw_phase_usage *us
         return;
     lw_store_lock();
     struct lw_phase_totals totals = log.record->totals[log.record->sequence & 1];
+    if (usage->runs)
+        lw_levels_extend(totals.levels, usage->levels, totals.measured_runs == 0);
+    totals.wanted_levels |= usage->wanted_levels;
+    if (usage->gpu_unknown && !*log.record->gpu_unknown)
+        snprintf(log.record->gpu_unknown, sizeof log.record->gpu_unknown, "%s", usage->gpu_unknown);
     totals.measured_runs += usage->runs;
     totals.polled_runs += usage->polled ? usage->runs : 0;
     totals.failures += usage->failed;

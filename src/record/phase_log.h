@@ -17,6 +17,9 @@ struct lw_phase_usage {
     uint64_t runs;
     int64_t cpu_ns, cpu_wall_ns;
     struct lw_rss_span rss;
+    struct lw_level_span levels[LW_LEVELS];
+    unsigned wanted_levels;
+    const char *gpu_unknown; /* Null, or why GPU memory could not be read. */
     bool polled, failed;
 };
 

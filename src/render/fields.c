@@ -156,6 +156,29 @@ void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *
     lw_fields_text(fields, "thread_name", thread->thread_id ? thread->thread_name : NULL);
 }
 
+static void add_growth(struct lw_fields *fields, const char *key, const struct lw_figure *start,
+                       const struct lw_figure *end)
+{
+    add_rounded(fields, key, end->value - start->value,
+                lw_figure_reason(isnan(start->value) ? start : end));
+}
+
+static void add_memory(struct lw_fields *fields, const struct lw_phase *phase)
+{
+    add_growth(fields, "rss_growth_bytes", &phase->start_rss, &phase->end_rss);
+    add_figure(fields, "start_hwm_bytes", &phase->hwm.start);
+    add_figure(fields, "end_hwm_bytes", &phase->hwm.end);
+    add_growth(fields, "hwm_growth_bytes", &phase->hwm.start, &phase->hwm.end);
+    add_figure(fields, "start_pss_bytes", &phase->pss.start);
+    add_figure(fields, "end_pss_bytes", &phase->pss.end);
+    add_figure(fields, "peak_pss_bytes", &phase->pss.peak);
+    add_growth(fields, "pss_growth_bytes", &phase->pss.start, &phase->pss.end);
+    add_figure(fields, "start_gpu_bytes", &phase->gpu.start);
+    add_figure(fields, "end_gpu_bytes", &phase->gpu.end);
+    add_figure(fields, "peak_gpu_bytes", &phase->gpu.peak);
+    add_growth(fields, "gpu_growth_bytes", &phase->gpu.start, &phase->gpu.end);
+}
+
 void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
 {
     static const char *const peak_methods[] = {
@@ -182,6 +205,7 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     add_figure(fields, "end_rss_bytes", &phase->end_rss);
     add_figure(fields, "peak_rss_bytes", &phase->peak_rss);
     lw_fields_text(fields, "peak_rss_method", peak_methods[phase->peak_rss_method]);
+    add_memory(fields, phase);
 }
 
 static void add_identity(struct lw_fields *fields, const char *key, const char *text)

@@ -5,7 +5,7 @@
 #include "profile/view.h"
 #include "render/writer.h"
 
-#define LW_MOST_FIELDS 20
+#define LW_MOST_FIELDS 32
 #define LW_LONGEST_PATH 1024 /* Spelling out every path is quadratic in the depth. */
 
 enum lw_field_type {

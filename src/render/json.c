@@ -9,7 +9,7 @@
 
 enum {
     SCHEMA_VERSION = 1,
-    MOST_UNKNOWN_KEYS = 16,
+    MOST_UNKNOWN_KEYS = LW_MOST_FIELDS,
 };
 
 struct report {

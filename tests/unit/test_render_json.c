@@ -20,11 +20,14 @@ static void a_phase_with_nothing_known_explains_every_null(void **state)
 {
     struct lw_phase *phase = add_phase(*state, "load", NULL, 0);
     phase->cpu_cores = phase->start_rss = phase->end_rss = (struct lw_figure){NAN, NULL};
+    phase->hwm = phase->pss = phase->gpu =
+        (struct lw_phase_level){phase->end_rss, phase->end_rss, phase->end_rss, false};
     phase->peak_rss = (struct lw_figure){NAN, "it was larger"};
     const char *json = json_of(*state);
     assert_has(json, "\"run_ns\":[],\"unknown\":{\"first_ns\":\"no run has finished\"");
     assert_has(json, "\"end_rss_bytes\":\"it was not measured\","
-                     "\"peak_rss_bytes\":\"it was larger\"}}");
+                     "\"peak_rss_bytes\":\"it was larger\",");
+    assert_has(json, "\"gpu_growth_bytes\":\"it was not measured\"}}");
 }
 
 static void totals_past_64_bits_stay_integers(void **state)

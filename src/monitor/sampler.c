@@ -1,0 +1,321 @@
+#include "monitor/sampler.h"
+
+#include "format/public.h"
+#include "format/rss_span.h"
+#include "format/series_point.h"
+#include "monitor/cpu.h"
+#include "monitor/gpu.h"
+#include "monitor/levels.h"
+#include "record/peak.h"
+#include "record/recorder.h"
+#include "record/series.h"
+#include "record/store.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SYSTEM_INTERVAL_NS = 200000000, /* Twenty of the kernel's ticks. */
+    SHORTEST_CPU_INTERVAL_NS = 1000000
+};
+
+/* An exact CPU time means asking after every thread, and a process may have hundreds. */
+#define CPU_BUDGET 0.003
+
+/* The peak and mean of one figure. */
+struct track {
+    struct lw_series_log series;
+    struct lw_series_point whole;
+    bool has_samples;
+};
+
+struct gpu_tracks {
+    lapwing_gpu_reading latest;
+    double first_joules;
+    struct track used, process, utilization, power;
+};
+
+/* From one beginning to its end. What a reader uses changes only under the store lock. */
+struct run {
+    bool running;
+    uint32_t generation;
+    uint64_t samples;
+    struct lw_cpu_time first_cpu, last_cpu;
+    struct lw_os_system_cpu last_system;
+    int64_t last_ns, last_system_ns;
+    struct lw_backoff cpu_backoff, pss_backoff;
+    struct lw_peak_watch watch;
+    struct lw_peak_sampler enrolment;
+    struct track cpu, system, rss, pss;
+    struct lw_gpus *gpus;
+    size_t gpu_count;
+};
+
+struct lw_sampler {
+    lapwing_monitor_options options;
+    struct run run;
+    struct gpu_tracks gpus[]; /* As many as were asked for. */
+};
+
+struct lw_sampler *lw_sampler_create(const lapwing_monitor_options *options)
+{
+    size_t gpus = (size_t)__builtin_popcountll(options->gpus);
+    struct lw_sampler *sampler = calloc(1, sizeof *sampler + gpus * sizeof *sampler->gpus);
+    if (sampler)
+        sampler->options = *options;
+    return sampler;
+}
+
+void lw_sampler_free(struct lw_sampler *sampler)
+{
+    if (sampler)
+        lw_gpus_close(sampler->run.gpus);
+    free(sampler);
+}
+
+/* Under the store lock. */
+static void merge(struct track *track, struct lw_series_point point)
+{
+    if (!(point.mean >= 0))
+        return;
+    track->whole = track->has_samples ? lw_series_point_merge(track->whole, point) : point;
+    track->has_samples = true;
+}
+
+static void add(struct track *track, struct lw_series_point point)
+{
+    lw_store_lock();
+    merge(track, point);
+    lw_store_unlock();
+    lw_series_add_point(track->series, point);
+}
+
+/* A level stands for the time since it was last read. */
+static struct lw_series_point level(const struct track *track, int64_t now_ns, double value)
+{
+    return (struct lw_series_point){now_ns, track->has_samples ? now_ns - track->whole.end_ns : 0,
+                                    value, value};
+}
+
+/* The sliver that a stop leaves counts towards the mean, but is too short to give a peak. */
+static void sample_cpu(struct run *run, int64_t now_ns, bool is_last)
+{
+    bool is_sliver = now_ns - run->last_cpu.at_ns < SHORTEST_CPU_INTERVAL_NS;
+    if (!is_last && (is_sliver || !lw_backoff_is_due(&run->cpu_backoff, now_ns)))
+        return;
+    int64_t cost_from = lw_os_thread_cpu_ns();
+    struct lw_cpu_time time = lw_cpu_time_now();
+    lw_backoff_charge(&run->cpu_backoff, now_ns, lw_os_thread_cpu_ns() - cost_from);
+    double cores = lw_cpu_cores_between(run->last_cpu, time);
+    if (!is_sliver || !run->cpu.has_samples)
+        add(&run->cpu,
+            (struct lw_series_point){time.at_ns, time.at_ns - run->last_cpu.at_ns, cores, cores});
+    lw_store_lock();
+    run->last_cpu = time;
+    lw_store_unlock();
+}
+
+static void sample_system(struct run *run, int64_t now_ns, bool is_last)
+{
+    int64_t covered = now_ns - run->last_system_ns;
+    if (!is_last && covered < SYSTEM_INTERVAL_NS)
+        return;
+    struct lw_os_system_cpu system = lw_os_system_cpu_read();
+    double share = lw_cpu_system_between(run->last_system, system, covered).utilization;
+    add(&run->system, (struct lw_series_point){now_ns, covered, share, share});
+    run->last_system = system;
+    run->last_system_ns = now_ns;
+}
+
+/* When the kernel's mark has risen, it gives the height of a spike that fell between samples. */
+static void sample_rss(struct run *run, int64_t now_ns, bool is_first)
+{
+    lw_store_lock();
+    if (is_first)
+        lw_peak_watch_begin(&run->watch);
+    else
+        lw_peak_check();
+    struct lw_series_point point = level(&run->rss, now_ns, (double)lw_peak_latest().rss);
+    if ((double)run->watch.rss.peak_seen > run->rss.whole.max)
+        point.max = (double)run->watch.rss.peak_seen;
+    merge(&run->rss, point);
+    run->samples++;
+    run->last_ns = now_ns;
+    lw_store_unlock();
+    lw_series_add_point(run->rss.series, point);
+}
+
+static void sample_pss(struct run *run, int64_t now_ns, bool is_last)
+{
+    if (!is_last && !lw_backoff_is_due(&run->pss_backoff, now_ns))
+        return;
+    int64_t bytes = lw_level_read(LW_LEVEL_PSS, &run->pss_backoff, NULL);
+    add(&run->pss, level(&run->pss, now_ns, (double)bytes));
+}
+
+static void merge_gpu(struct gpu_tracks *gpu, const lapwing_gpu_reading *reading, int64_t now_ns)
+{
+    gpu->latest = *reading;
+    merge(&gpu->used, level(&gpu->used, now_ns, (double)reading->used_bytes));
+    merge(&gpu->process, level(&gpu->process, now_ns, (double)reading->process_bytes));
+    merge(&gpu->utilization, level(&gpu->utilization, now_ns, reading->utilization));
+    merge(&gpu->power, level(&gpu->power, now_ns, reading->power_watts));
+}
+
+/* The cards' series are written by their own sampler. */
+static void sample_gpus(struct lw_sampler *sampler, int64_t now_ns, bool is_last)
+{
+    struct run *run = &sampler->run;
+    int64_t pid = lw_os_pid();
+    lw_store_lock();
+    uint64_t ticket = lw_peak_ticket();
+    lw_store_unlock();
+    if (!lw_gpus_sample(run->gpus, &pid, 1, is_last))
+        return;
+    int64_t held = 0;
+    lw_store_lock();
+    for (size_t i = 0; i < lw_gpus_count(run->gpus); i++) {
+        const lapwing_gpu_reading *reading = lw_gpus_latest(run->gpus, i);
+        if (run->gpu_count == i)
+            sampler->gpus[run->gpu_count++] =
+                (struct gpu_tracks){.first_joules = reading->energy_joules};
+        merge_gpu(&sampler->gpus[i], reading, now_ns);
+        held = held < 0 || reading->process_bytes < 0 ? -1 : held + reading->process_bytes;
+    }
+    lw_peak_credit(LW_LEVEL_GPU, held, ticket);
+    lw_store_unlock();
+}
+
+static void sample_costly_levels(struct lw_sampler *sampler, int64_t now_ns, bool is_last)
+{
+    if (sampler->options.pss)
+        sample_pss(&sampler->run, now_ns, is_last);
+    if (sampler->run.gpus)
+        sample_gpus(sampler, now_ns, is_last);
+}
+
+static void sample(struct lw_sampler *sampler, bool is_last)
+{
+    int64_t now_ns = lw_os_monotonic_ns();
+    sample_cpu(&sampler->run, now_ns, is_last);
+    sample_rss(&sampler->run, now_ns, false);
+    sample_system(&sampler->run, now_ns, is_last);
+    sample_costly_levels(sampler, now_ns, is_last);
+}
+
+void lw_sampler_sample(struct lw_sampler *sampler)
+{
+    sample(sampler, false);
+}
+
+/* The clocks start after the driver has loaded, which can take a second. */
+void lw_sampler_begin(struct lw_sampler *sampler)
+{
+    const lapwing_monitor_options *options = &sampler->options;
+    struct run fresh = {.running = true,
+                        .generation = lw_recorder_generation(),
+                        .cpu_backoff.budget = CPU_BUDGET,
+                        .pss_backoff.budget = options->pss_budget};
+    fresh.cpu.series = lw_series_open("CPU", LW_SERIES_CORES);
+    fresh.system.series = lw_series_open("system CPU", LW_SERIES_FRACTION);
+    fresh.rss.series = lw_series_open("RSS", LW_SERIES_BYTES);
+    if (options->pss)
+        fresh.pss.series = lw_series_open("PSS", LW_SERIES_BYTES);
+    struct lw_gpus *inherited = sampler->run.gpus;
+    fresh.gpus = lw_gpus_open(options->gpus);
+    fresh.last_system = lw_os_system_cpu_read();
+    fresh.first_cpu = fresh.last_cpu = lw_cpu_time_now();
+    fresh.last_ns = fresh.last_system_ns = fresh.first_cpu.at_ns;
+    unsigned levels = (options->pss ? LW_LEVEL_BIT(LW_LEVEL_PSS) : 0) |
+                      (fresh.gpus ? LW_LEVEL_BIT(LW_LEVEL_GPU) : 0);
+
+    lw_store_lock();
+    sampler->run = fresh;
+    sampler->run.enrolment =
+        (struct lw_peak_sampler){.of_rss = true, .levels = levels, .is_monitor = true};
+    lw_peak_sampler_begin(&sampler->run.enrolment);
+    lw_store_unlock();
+    lw_gpus_close(inherited);
+    sample_rss(&sampler->run, fresh.last_ns, true);
+    sample_costly_levels(sampler, fresh.last_ns, false);
+}
+
+void lw_sampler_end(struct lw_sampler *sampler)
+{
+    struct run *run = &sampler->run;
+    sample(sampler, true);
+    lw_store_lock();
+    lw_peak_watch_drop(&run->watch);
+    lw_peak_sampler_end(&run->enrolment);
+    struct lw_gpus *gpus = run->gpus;
+    run->gpus = NULL;
+    run->running = false;
+    lw_store_unlock();
+    lw_gpus_close(gpus);
+}
+
+bool lw_sampler_is_running(const struct lw_sampler *sampler)
+{
+    return sampler->run.running && sampler->run.generation == lw_recorder_generation();
+}
+
+static double mean_of(const struct track *track)
+{
+    return track->has_samples ? track->whole.mean : NAN;
+}
+
+static double peak_of(const struct track *track)
+{
+    return track->has_samples ? track->whole.max : NAN;
+}
+
+lapwing_monitor_figures lw_sampler_figures(const struct lw_sampler *sampler)
+{
+    const struct run *run = &sampler->run;
+    lw_store_lock();
+    lapwing_monitor_figures figures = {
+        .size = sizeof figures,
+        .running = lw_sampler_is_running(sampler),
+        .samples = run->samples,
+        .wall_ns = run->last_ns - run->first_cpu.at_ns,
+        .mean_cores = lw_cpu_cores_between(run->first_cpu, run->last_cpu),
+        .mean_system_utilization = mean_of(&run->system),
+        .peak_system_utilization = peak_of(&run->system),
+        .mean_rss_bytes = lw_public_integer(mean_of(&run->rss)),
+        .peak_rss_bytes = run->rss.has_samples ? run->watch.rss.peak_seen : LAPWING_UNKNOWN,
+        .peak_rss_method =
+            run->rss.has_samples ? lw_rss_span_method(&run->watch.rss, true) : LAPWING_PEAK_UNKNOWN,
+        .mean_pss_bytes = lw_public_integer(mean_of(&run->pss)),
+        .peak_pss_bytes = lw_public_integer(peak_of(&run->pss)),
+        .gpu_count = (int)run->gpu_count};
+    figures.peak_cores = fmax(peak_of(&run->cpu), figures.mean_cores);
+    lw_store_unlock();
+    return figures;
+}
+
+bool lw_sampler_gpu(const struct lw_sampler *sampler, size_t position, lapwing_monitor_gpu *gpu)
+{
+    lw_store_lock();
+    bool exists = position < sampler->run.gpu_count;
+    if (exists) {
+        const struct gpu_tracks *tracks = &sampler->gpus[position];
+        double joules = tracks->latest.energy_joules - tracks->first_joules;
+        *gpu = (lapwing_monitor_gpu){
+            .size = sizeof *gpu,
+            .index = tracks->latest.index,
+            .mean_used_bytes = lw_public_integer(mean_of(&tracks->used)),
+            .peak_used_bytes = lw_public_integer(peak_of(&tracks->used)),
+            .mean_process_bytes = lw_public_integer(mean_of(&tracks->process)),
+            .peak_process_bytes = lw_public_integer(peak_of(&tracks->process)),
+            .mean_utilization = mean_of(&tracks->utilization),
+            .peak_utilization = peak_of(&tracks->utilization),
+            .mean_power_watts = mean_of(&tracks->power),
+            .peak_power_watts = peak_of(&tracks->power),
+            .energy_joules = joules >= 0 ? joules : NAN};
+        memcpy(gpu->uuid, tracks->latest.uuid, sizeof gpu->uuid);
+        memcpy(gpu->name, tracks->latest.name, sizeof gpu->name);
+    }
+    lw_store_unlock();
+    return exists;
+}
