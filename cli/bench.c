@@ -33,6 +33,9 @@ static const char help[] =
     "      --timeline[=SIZE]    also keep a timeline, in SIZE (default: 64M)\n"
     "      --runs N             timed runs (default: 100)\n"
     "      --warmup N           runs before those (default: 10)\n"
+    "      --keep-peak          leave the kernel's peak RSS for other tools to read\n"
+    "      --interval TIME      sample CPU, RSS and GPUs this often (default: 50ms)\n"
+    "      --gpus LIST          all (the default), none, or such as 0,2\n"
     "\n"
     "Inputs, which are generated from the model's types and shapes unless given:\n"
     "      --dim NAME=N         size of a named dynamic dimension (default: 1)\n"
@@ -61,6 +64,7 @@ struct worker {
     char path[PATH_MAX + sizeof WORKER_FROM_BINDIR];
     char descriptor[16];
     struct cli_bench_status *status;
+    struct cli_child_options launch;
     struct cli_child_result result;
 };
 
@@ -108,6 +112,17 @@ static bool is_crash(int signal)
            signal == SIGABRT || signal == SIGTRAP;
 }
 
+static int explain_kill(const char *when, enum lw_oom out_of_memory)
+{
+    static const char *const causes[] = {[LW_OOM_UNKNOWN] = ", perhaps for lack of memory",
+                                         [LW_OOM_NO] = ", and not for lack of memory",
+                                         [LW_OOM_PROBABLY] = ", probably by the OOM killer",
+                                         [LW_OOM_YES] = " by the OOM killer"};
+    cli_fail("the worker was killed %s%s", when, causes[out_of_memory]);
+    return out_of_memory == LW_OOM_NO ? CLI_ERROR
+                                      : cli_fail("try smaller inputs with --dim or --shape");
+}
+
 static int explain_failure(struct cli_bench_status *status, const struct cli_child_result *result)
 {
     /* A crashing worker may have written anywhere. */
@@ -129,8 +144,7 @@ static int explain_failure(struct cli_bench_status *status, const struct cli_chi
         cli_fail("ONNX Runtime crashed %s: %s%s", when, strsignal(result->signal),
                  result->signal == SIGFPE ? ", which is usually an integer division by zero" : "");
     } else if (result->signal == SIGKILL) {
-        cli_fail("the worker was killed %s", when);
-        return cli_fail("if it ran out of memory, try smaller inputs with --dim or --shape");
+        return explain_kill(when, result->out_of_memory);
     } else if (result->signal) {
         return cli_fail("stopped %s: %s", when, strsignal(result->signal));
     } else {
@@ -159,7 +173,10 @@ static int run_worker(struct worker *worker, const char *folder, int argc, char 
     char **words = with_arguments(worker->path, worker->descriptor, argc, argv);
     char **typed = with_arguments("lapwing", "bench", argc, argv);
     char *title = typed ? cli_shell_words((const char *const *)typed) : NULL;
-    struct cli_child_options child = {.folder = folder, .argv = words, .title = title};
+    struct cli_child_options child = worker->launch;
+    child.folder = folder;
+    child.argv = words;
+    child.title = title;
     int failed =
         words && title ? cli_child_run(&child, &worker->result) : cli_fail("out of memory");
     free(title);
@@ -191,7 +208,10 @@ static int conclude(struct worker *worker, const struct cli_bench_options *optio
 
 static int bench_model(const struct cli_bench_options *options, int argc, char **argv)
 {
-    struct worker worker = {0};
+    struct worker worker = {.launch.keep_peak = options->keep_peak};
+    if (cli_sampling_parse(&worker.launch.sampling, options->interval, options->gpus) != CLI_OK)
+        return CLI_ERROR;
+    worker.launch.sampling.skip_pss = true; /* The worker reads its own, between timed runs. */
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
     if (find_worker(&worker) || check_model(options->model) || share_status(&worker))

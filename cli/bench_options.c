@@ -19,6 +19,9 @@ enum {
 enum {
     OPTION_APPEND = 256,
     OPTION_TIMELINE,
+    OPTION_KEEP_PEAK,
+    OPTION_INTERVAL,
+    OPTION_GPUS,
     OPTION_RUNS,
     OPTION_WARMUP,
     OPTION_SEED,
@@ -34,6 +37,9 @@ static const struct option long_options[] = {
     {"output", required_argument, NULL, 'o'},
     {"append", no_argument, NULL, OPTION_APPEND},
     {"timeline", optional_argument, NULL, OPTION_TIMELINE},
+    {"keep-peak", no_argument, NULL, OPTION_KEEP_PEAK},
+    {"interval", required_argument, NULL, OPTION_INTERVAL},
+    {"gpus", required_argument, NULL, OPTION_GPUS},
     {"runs", required_argument, NULL, OPTION_RUNS},
     {"warmup", required_argument, NULL, OPTION_WARMUP},
     {"seed", required_argument, NULL, OPTION_SEED},
@@ -196,6 +202,15 @@ static bool set_option(struct cli_bench_options *options, int found, const char 
     case OPTION_TIMELINE:
         options->timeline = true;
         options->timeline_size = optarg;
+        return true;
+    case OPTION_KEEP_PEAK:
+        options->keep_peak = true;
+        return true;
+    case OPTION_INTERVAL:
+        options->interval = optarg;
+        return true;
+    case OPTION_GPUS:
+        options->gpus = optarg;
         return true;
     case OPTION_RUNS:
         return set_whole(options, flag, 0, MAX_RUNS, &options->runs);

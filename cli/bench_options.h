@@ -52,8 +52,8 @@ enum cli_optimize {
 
 struct cli_bench_options {
     const char *model, *output, *runtime_lib, *provider;
-    const char *timeline_size; /* Null for the default. */
-    bool append, timeline, help;
+    const char *timeline_size, *interval, *gpus; /* Null for the default. */
+    bool append, timeline, keep_peak, help;
     uint64_t runs, warmup, seed;
     uint64_t threads; /* 0 leaves the choice to the runtime. */
     enum cli_optimize optimize;

@@ -1,46 +1,24 @@
 #include "child.h"
 
 #include "cli.h"
+#include "sampler.h"
 #include "shell_words.h"
 #include "spawn.h"
 
 #include "api/private.h"
-#include "os/os.h"
-#include "record/command_log.h"
 #include "record/recorder.h"
 #include "record/settings.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <sys/prctl.h>
 
 /* As a shell has them. */
 enum {
     EXIT_NOT_EXECUTABLE = 126,
     EXIT_NOT_FOUND = 127
 };
-
-static int64_t to_ns(struct timeval time)
-{
-    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
-}
-
-static struct lw_command_outcome await(pid_t child, const struct cli_signals *signals, int64_t started)
-{
-    int status = 0;
-    struct rusage usage = {0};
-    while (wait4(child, &status, WNOHANG, &usage) == 0)
-        cli_signals_relay(signals, child);
-    return (struct lw_command_outcome){.wall_ns = lw_os_monotonic_ns() - started,
-                                       .cpu_ns = to_ns(usage.ru_utime) + to_ns(usage.ru_stime),
-                                       .kernel_peak_rss = (int64_t)usage.ru_maxrss * 1024,
-                                       .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
-                                       .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
-}
 
 /* Returns 0 or an errno. The path is absolute, since the program may change directory. */
 static int direct_recording(const struct cli_child_options *options)
@@ -59,23 +37,39 @@ static int direct_recording(const struct cli_child_options *options)
     return error;
 }
 
+static int watch(struct cli_spawn *spawn, const struct cli_signals *signals,
+                 const struct cli_child_options *options, const char *title,
+                 struct cli_child_result *result)
+{
+    struct cli_sampler *sampler = cli_sampler_open(spawn->pid, options->folder, &options->sampling);
+    if (!sampler) {
+        cli_spawn_abandon(spawn);
+        return ENOMEM;
+    }
+    cli_sampler_begin(sampler, title);
+    int error = cli_spawn_release(spawn);
+    if (!error) {
+        cli_sampler_start(sampler);
+        struct cli_ending end = cli_await(spawn->pid, signals, cli_sampler_count_orphan, sampler);
+        *result = (struct cli_child_result){
+            end.exit_status, end.signal, cli_sampler_finish(sampler, &end, spawn->inherited_rss)};
+    }
+    cli_sampler_close(sampler);
+    return error;
+}
+
+/* As a subreaper we inherit the tree's orphans, and so can still find them and count their work. */
 static int supervise(const struct cli_child_options *options, const char *title,
                      struct cli_child_result *result)
 {
     struct cli_signals signals;
     cli_signals_take(&signals);
-    int64_t started_wall = lw_os_wall_ns();
-    int64_t started = lw_os_monotonic_ns();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct cli_spawn spawn;
     int error = cli_spawn_hold(&spawn, options->argv, &signals);
     if (!error)
-        error = cli_spawn_release(&spawn);
-    if (!error) {
-        struct lw_command_record *record = lw_command_log_begin(spawn.pid, title, started_wall);
-        struct lw_command_outcome outcome = await(spawn.pid, &signals, started);
-        lw_command_log_end(record, &outcome);
-        *result = (struct cli_child_result){outcome.exit_status, outcome.signal};
-    }
+        error = watch(&spawn, &signals, options, title, result);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
     cli_signals_discard(&signals);
     cli_signals_restore(&signals);
     return error;

@@ -2,6 +2,10 @@
 #ifndef LW_CLI_CHILD_H
 #define LW_CLI_CHILD_H
 
+#include "sampling.h"
+
+#include "format/command.h"
+
 #include <stdbool.h>
 
 struct cli_child_options {
@@ -9,15 +13,17 @@ struct cli_child_options {
     char *const *argv; /* Searched for on PATH. */
     const char *title; /* What the report calls it. Null gives the quoted argv. */
     bool keep_peak;    /* Leave the kernel's high-water mark alone. */
+    struct cli_sampling sampling;
 };
 
 struct cli_child_result {
     int exit_status; /* -1 if it was killed. */
     int signal;      /* 0 if it exited. */
+    enum lw_oom out_of_memory;
 };
 
 /* Starts the program with its recording directed to the folder, forwards signals to it, waits,
- * and records its time, CPU and memory. It inherits the environment and every descriptor that is
+ * and samples its process tree. It inherits the environment and every descriptor that is
  * not close-on-exec. Call this once in a process.
  * Returns 0 if it ran. Otherwise it prints the cause and returns the status to exit with. */
 int cli_child_run(const struct cli_child_options *options, struct cli_child_result *result);

@@ -16,9 +16,9 @@
 static const char help[] =
     "Usage: lapwing run [OPTION]... -- COMMAND [ARGUMENT]...\n"
     "\n"
-    "Runs a command and records its time, CPU and memory, with the scopes of every\n"
-    "process in it that uses Lapwing. The summary goes to standard error, and the exit\n"
-    "status is the command's own.\n"
+    "Runs a command and records the time, CPU, memory and GPU of its whole process\n"
+    "tree, with the scopes of every process that uses Lapwing. The summary goes to\n"
+    "standard error, and the exit status is the command's own.\n"
     "\n"
     "Options:\n"
     "  -o, --output DIR  record to DIR (default: a new folder under lapwing-runs/)\n"
@@ -27,13 +27,16 @@ static const char help[] =
     "                    also keep each process's newest events, in SIZE (default: 64M)\n"
     "      --keep-peak   leave the kernel's peak RSS for other tools to read; a phase's\n"
     "                    own peak is then unknown if an earlier one was higher\n"
+    "      --interval TIME\n"
+    "                    sample the tree this often (default: 50ms)\n"
+    "      --gpus LIST   the GPUs to sample: all (the default), none, or such as 0,2\n"
     "  -h, --help        show this help\n"
     "\n"
     "Example:\n"
     "  lapwing run -o before -- ./server --once\n";
 
 struct request {
-    const char *folder;
+    const char *folder, *interval, *gpus;
     bool append, help;
     struct cli_child_options child;
 };
@@ -51,11 +54,15 @@ static int parse(int argc, char **argv, struct request *request)
 {
     enum {
         APPEND = 256,
+        GPUS,
+        INTERVAL,
         KEEP_PEAK,
         TIMELINE
     };
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                             {"append", no_argument, NULL, APPEND},
+                                            {"gpus", required_argument, NULL, GPUS},
+                                            {"interval", required_argument, NULL, INTERVAL},
                                             {"keep-peak", no_argument, NULL, KEEP_PEAK},
                                             {"timeline", optional_argument, NULL, TIMELINE},
                                             {"help", no_argument, NULL, 'h'},
@@ -68,6 +75,12 @@ static int parse(int argc, char **argv, struct request *request)
             break;
         case APPEND:
             request->append = true;
+            break;
+        case GPUS:
+            request->gpus = optarg;
+            break;
+        case INTERVAL:
+            request->interval = optarg;
             break;
         case KEEP_PEAK:
             request->child.keep_peak = true;
@@ -107,6 +120,8 @@ int cli_run(int argc, char **argv)
         return CLI_ERROR;
     if (request.help)
         return cli_print(help);
+    if (cli_sampling_parse(&request.child.sampling, request.interval, request.gpus) != CLI_OK)
+        return CLI_ERROR;
     char *folder = cli_folder_create(request.folder, request.append);
     if (!folder)
         return CLI_ERROR;

@@ -63,3 +63,9 @@ int cli_spawn_release(struct cli_spawn *spawn)
     close(spawn->channel);
     return (int)error;
 }
+
+void cli_spawn_abandon(struct cli_spawn *spawn)
+{
+    close(spawn->channel);
+    waitpid(spawn->pid, NULL, 0);
+}

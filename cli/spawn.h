@@ -21,4 +21,6 @@ int cli_spawn_hold(struct cli_spawn *spawn, char *const *argv, const struct cli_
 /* Returns once the program, which is searched for on PATH, has replaced the child. */
 int cli_spawn_release(struct cli_spawn *spawn);
 
+void cli_spawn_abandon(struct cli_spawn *spawn);
+
 #endif

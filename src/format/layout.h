@@ -143,7 +143,7 @@ enum lw_record_type {
     LW_RECORD_FACT = 1,    /* A key and a value, each with a closing NUL. */
     LW_RECORD_WARNING = 2, /* A code and a message, likewise. */
     LW_RECORD_PHASE = 3,
-    LW_RECORD_COMMAND = 4,
+    LW_RECORD_COMMAND = 4,   /* See command.h. */
     LW_RECORD_ARGUMENTS = 5, /* The process's command line, with a closing NUL. */
     LW_RECORD_LABEL = 6,
     LW_RECORD_SERIES = 7,
@@ -206,18 +206,6 @@ struct lw_phase_record {
     lw_ref newest_runs, same_hash; /* Scratch. */
     char gpu_unknown[160];         /* Why its GPU memory could not be read. It ends in NUL. */
     char name[];
-};
-
-/* A command as its launcher saw it. The fields after `ended` are valid once that is set. */
-struct lw_command_record {
-    uint64_t process_key;
-    int64_t pid, started_wall_ns;
-    uint64_t ended;
-    int64_t wall_ns, cpu_ns;
-    int64_t kernel_peak_rss; /* The largest process's, with Lapwing's own pages. */
-    int32_t exit_status, signal;
-    uint64_t reserved[24];
-    char title[];
 };
 
 enum lw_series_unit {
@@ -345,7 +333,6 @@ static_assert(sizeof(struct lw_record) == 16, "layout");
 static_assert(sizeof(struct lw_phase_totals) == 256, "layout");
 static_assert(sizeof(struct lw_run_block) == 16, "layout");
 static_assert(sizeof(struct lw_phase_record) == 704, "layout");
-static_assert(sizeof(struct lw_command_record) == 256, "layout");
 static_assert(sizeof(struct lw_series_record) == 128 + 65536, "layout");
 static_assert(sizeof(struct lw_label_record) == 16, "layout");
 static_assert(sizeof(struct lw_event) == 16, "layout");

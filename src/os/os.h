@@ -132,6 +132,10 @@ int lw_os_terminal_width(FILE *stream);
 struct lw_os_ticker;
 struct lw_os_ticker *lw_os_ticker_start(int64_t interval_ns, void (*tick)(void *context),
                                         void *context);
+
+/* Only from `tick`. The next comes that long after this one was due. */
+void lw_os_ticker_set_interval(struct lw_os_ticker *ticker, int64_t interval_ns);
+
 int64_t lw_os_ticker_cpu_ns(const struct lw_os_ticker *ticker);
 
 /* Returns without waiting out the interval. */

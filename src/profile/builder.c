@@ -91,6 +91,7 @@ void lw_profile_free(struct lapwing_profile *profile)
         free(profile->series[i].points);
     free(profile->series);
     free(profile->processes);
+    free(profile->tree.members);
     free(profile->scopes);
     free(profile->flat);
     free(profile->stats);

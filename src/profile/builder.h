@@ -2,6 +2,7 @@
 #ifndef LW_PROFILE_BUILDER_H
 #define LW_PROFILE_BUILDER_H
 
+#include "format/command.h"
 #include "profile/file.h"
 #include "profile/profile.h"
 #include "profile/string_pool.h"
@@ -11,10 +12,10 @@ struct lw_process_notes {
     double ended_ns; /* On the wall clock. */
     double cpu_ns;
     double peak_rss, kernel_peak_rss;
-    bool has_usage;   /* `cpu_ns` and the peaks cover its whole life so far. */
-    bool is_launched; /* A launcher saw it end: these two cover its descendants too. */
-    double tree_cpu_ns, tree_kernel_peak_rss;
-    int64_t killed_wall_ns; /* 0 unless a launcher saw it killed. */
+    bool has_usage;                   /* `cpu_ns` and the peaks cover its whole life so far. */
+    bool is_launched;                 /* A launcher saw it end. */
+    struct lw_command_totals command; /* Its whole tree so far. Zero without a launcher. */
+    int64_t killed_wall_ns;           /* 0 unless a launcher saw it killed. */
 };
 
 /* Parallel to `scopes` until they are put in order. */
@@ -104,9 +105,14 @@ void lw_finish_gpus(struct lw_builder *builder);
 
 /* processes.c */
 uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file);
+uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *header, uint64_t key,
+                          int64_t pid);
+void lw_order_processes(struct lw_builder *builder);
+
+/* commands.c */
 void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
                      const struct lw_command_record *record, size_t title_limit);
-void lw_order_processes(struct lw_builder *builder);
+void lw_order_members(struct lw_builder *builder);
 
 /* usage.c */
 void lw_finish_usage(struct lw_builder *builder);

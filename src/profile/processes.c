@@ -1,12 +1,11 @@
 /* Merges the files of one process, and what its launcher saw, into one entry. */
-#include "os/os.h"
 #include "profile/builder.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static uint32_t place_process(struct lw_builder *builder, const struct lw_header *header,
-                              uint64_t key, int64_t pid)
+uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *header, uint64_t key,
+                          int64_t pid)
 {
     struct lapwing_profile *profile = builder->profile;
     struct lw_keyed_array processes = {&builder->processes,         &profile->process_count,
@@ -38,7 +37,7 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
 {
     static const char *const clocks[] = {"monotonic", "tsc", "cntvct"};
     const struct lw_header *header = file->header;
-    uint32_t at = place_process(builder, header, header->process_key, header->pid);
+    uint32_t at = lw_place_process(builder, header, header->process_key, header->pid);
     if (at == LW_NO_INDEX)
         return at;
     struct lw_process *process = &builder->profile->processes[at];
@@ -60,35 +59,6 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(header->peak_rss)));
     notes->kernel_peak_rss = fmax(notes->kernel_peak_rss, known(LW_LOAD(header->kernel_peak_rss)));
     return at;
-}
-
-void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
-                     const struct lw_command_record *record, size_t title_limit)
-{
-    uint32_t at = place_process(builder, file->header, record->process_key, record->pid);
-    if (at == LW_NO_INDEX)
-        return;
-    struct lw_process *process = &builder->profile->processes[at];
-    struct lw_process_notes *notes = &builder->process_notes[at];
-    process->command = lw_builder_text(builder, record->title, title_limit);
-    process->started_ns = (double)record->started_wall_ns;
-    if (!LW_ACQUIRE(record->ended)) {
-        if (file->live) {
-            process->state = LW_PROCESS_RUNNING;
-            notes->ended_ns = (double)lw_os_wall_ns();
-        }
-        return;
-    }
-    process->state = record->signal ? LW_PROCESS_KILLED : LW_PROCESS_EXITED;
-    process->exit_status = record->exit_status;
-    process->signal = record->signal;
-    notes->is_launched = true;
-    notes->ended_ns = process->started_ns + (double)record->wall_ns;
-    notes->tree_cpu_ns = (double)record->cpu_ns;
-    notes->tree_kernel_peak_rss = known(record->kernel_peak_rss);
-    if (record->signal)
-        notes->killed_wall_ns =
-            (int64_t)((uint64_t)record->started_wall_ns + (uint64_t)record->wall_ns);
 }
 
 struct numbered_process {

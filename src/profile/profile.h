@@ -143,6 +143,15 @@ enum lw_process_state {
     LW_PROCESS_VANISHED /* Without running exit handlers: a signal, _exit or exec. */
 };
 
+/* Whether the out-of-memory killer ended it, or the child whose death it passed on. */
+enum lw_process_oom {
+    LW_PROCESS_OOM_UNSEEN, /* No launcher saw it end. */
+    LW_PROCESS_OOM_UNKNOWN,
+    LW_PROCESS_OOM_NO,
+    LW_PROCESS_OOM_PROBABLY,
+    LW_PROCESS_OOM_YES
+};
+
 /* Where one thread was when its process was read or died. */
 struct lw_open_stack {
     uint32_t process; /* An index into `processes`. */
@@ -160,6 +169,7 @@ struct lw_process {
     const char *host;
     const char *clock; /* "tsc", "cntvct" or "monotonic"; null if it recorded nothing itself. */
     enum lw_process_state state;
+    enum lw_process_oom out_of_memory;
     int exit_status;        /* -1 when unknown. */
     int signal;             /* 0 unless killed. */
     uint64_t threads;       /* Those that recorded. */
@@ -167,8 +177,24 @@ struct lw_process {
     double started_ns;      /* On the wall clock. */
 };
 
+/* A process under a launcher, when it was last sampled. It need not have recorded anything. */
+struct lw_member {
+    int64_t pid, parent_pid;
+    const char *host, *name, *command;
+    double peak_rss, cpu_ns;
+};
+
+struct lw_process_tree {
+    bool was_watched;
+    uint64_t samples, pss_samples, processes_seen;
+    struct lw_member *members; /* Largest first. The smallest of very many are left out. */
+    size_t member_count;
+};
+
 struct lw_usage {
     struct lw_figure wall_ns, cpu_cores, peak_rss, peak_pss;
+    struct lw_figure user_ns, system_ns, throttled_ns, voluntary_switches, involuntary_switches,
+        minor_faults, major_faults, read_bytes, written_bytes;
 };
 
 struct lw_fact {
@@ -195,6 +221,7 @@ struct lw_timeline_facts {
 
 struct lapwing_profile {
     struct lw_usage usage;
+    struct lw_process_tree tree;
     double started_ns; /* Since the Unix epoch. NaN for an empty profile. */
 
     struct lw_process *processes; /* In the order they started. */

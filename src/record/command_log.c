@@ -28,14 +28,40 @@ struct lw_command_record *lw_command_log_begin(int64_t pid, const char *title,
     return record;
 }
 
-void lw_command_log_end(struct lw_command_record *record, const struct lw_command_outcome *outcome)
+void lw_command_log_totals(struct lw_command_record *record, const struct lw_command_totals *totals)
 {
     if (!record)
         return;
-    record->wall_ns = outcome->wall_ns;
-    record->cpu_ns = outcome->cpu_ns;
-    record->kernel_peak_rss = outcome->kernel_peak_rss;
-    record->exit_status = outcome->exit_status;
-    record->signal = outcome->signal;
-    LW_PUBLISH(record->ended, 1);
+    uint64_t next = record->sequence + 1;
+    lw_copy_words(&record->totals[next & 1], totals, sizeof *totals);
+    LW_PUBLISH(record->sequence, next);
+}
+
+/* Places fill from the first, which is the command's, and are never freed. */
+struct lw_command_member *lw_command_log_place(struct lw_command_record *record, uint64_t order,
+                                               int64_t peak_rss)
+{
+    if (!record || order == 1)
+        return record ? record->members : NULL;
+    struct lw_command_member *smallest = record->members + 1;
+    for (struct lw_command_member *place = smallest; place < record->members + LW_LISTED_MEMBERS;
+         place++) {
+        if (place->order == order || !place->order)
+            return place;
+        if (place->peak_rss < smallest->peak_rss)
+            smallest = place;
+    }
+    return smallest->peak_rss < peak_rss ? smallest : NULL;
+}
+
+/* A place is hidden while it changes hands or names, so that a kill leaves no mixture. */
+void lw_command_log_member(struct lw_command_member *place, const struct lw_command_member *member)
+{
+    if (place->order != member->order || strcmp(place->command, member->command) != 0 ||
+        strcmp(place->name, member->name) != 0)
+        LW_STORE(place->order, 0);
+    LW_IN_ORDER();
+    size_t skipped = offsetof(struct lw_command_member, pid);
+    lw_copy_words((char *)place + skipped, (const char *)member + skipped, sizeof *place - skipped);
+    LW_PUBLISH(place->order, member->order);
 }

@@ -1,17 +1,20 @@
-/* Writing what a launcher saw of its command. */
+/* Writing what a launcher sees of its command. One thread at a time may write to a record. */
 #ifndef LW_RECORD_COMMAND_LOG_H
 #define LW_RECORD_COMMAND_LOG_H
 
-#include "format/layout.h"
+#include "format/command.h"
 
-struct lw_command_outcome {
-    int64_t wall_ns, cpu_ns, kernel_peak_rss;
-    int32_t exit_status, signal;
-};
-
-/* Needs a started recorder. Null when there is no room, which the end call accepts. */
+/* Needs a started recorder. Null when there is no room, which the other calls accept. */
 struct lw_command_record *lw_command_log_begin(int64_t pid, const char *title,
                                                int64_t started_wall_ns);
-void lw_command_log_end(struct lw_command_record *record, const struct lw_command_outcome *outcome);
+
+void lw_command_log_totals(struct lw_command_record *record,
+                           const struct lw_command_totals *totals);
+
+/* Where a process of the tree belongs among those listed: its own place, a free one, or that of a
+ * smaller process other than the command. Null if it is too small. */
+struct lw_command_member *lw_command_log_place(struct lw_command_record *record, uint64_t order,
+                                               int64_t peak_rss);
+void lw_command_log_member(struct lw_command_member *place, const struct lw_command_member *member);
 
 #endif

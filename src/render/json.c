@@ -148,7 +148,30 @@ static void put_usage(struct object *report, const struct lapwing_profile *profi
     put_cores(&object, &profile->usage.cpu_cores);
     put_figure(&object, "peak_rss_bytes", &profile->usage.peak_rss);
     put_figure(&object, "peak_pss_bytes", &profile->usage.peak_pss);
+    put_figure(&object, "user_ns", &profile->usage.user_ns);
+    put_figure(&object, "system_ns", &profile->usage.system_ns);
+    put_figure(&object, "throttled_ns", &profile->usage.throttled_ns);
+    put_figure(&object, "voluntary_switches", &profile->usage.voluntary_switches);
+    put_figure(&object, "involuntary_switches", &profile->usage.involuntary_switches);
+    put_figure(&object, "minor_faults", &profile->usage.minor_faults);
+    put_figure(&object, "major_faults", &profile->usage.major_faults);
+    put_figure(&object, "read_bytes", &profile->usage.read_bytes);
+    put_figure(&object, "written_bytes", &profile->usage.written_bytes);
     end_object(&object);
+}
+
+static void put_out_of_memory(struct object *object, const struct lw_process *process)
+{
+    static const char *const verdicts[] = {[LW_PROCESS_OOM_NO] = "no",
+                                           [LW_PROCESS_OOM_PROBABLY] = "probably",
+                                           [LW_PROCESS_OOM_YES] = "yes"};
+    if (process->out_of_memory == LW_PROCESS_OOM_UNKNOWN)
+        put_unknown(object, "oom_killed", "the system does not count OOM kills");
+    else if (process->out_of_memory == LW_PROCESS_OOM_UNSEEN &&
+             process->state == LW_PROCESS_VANISHED)
+        put_unknown(object, "oom_killed", "lapwing did not see this process end");
+    else
+        lw_json_string(member(object, "oom_killed"), verdicts[process->out_of_memory]);
 }
 
 static void fill_process(struct object *object, const struct report *report, size_t index)
@@ -173,6 +196,7 @@ static void fill_process(struct object *object, const struct report *report, siz
     else
         put_if(object, "exit_status", process->exit_status >= 0, process->exit_status);
     put_if(object, "signal", process->signal != 0, process->signal);
+    put_out_of_memory(object, process);
     lw_json_unsigned(member(object, "threads"), process->threads);
     put_rounded(object, "recording_bytes", process->recording_bytes, "it was not measured");
 }
@@ -346,6 +370,35 @@ static void put_empty_list(struct object *parent, const char *key)
     lw_json_close(parent->json, ']');
 }
 
+static void fill_member(struct object *object, const struct report *report, size_t index)
+{
+    const struct lw_member *process = &report->profile->tree.members[index];
+    lw_json_signed(member(object, "pid"), process->pid);
+    lw_json_signed(member(object, "parent_pid"), process->parent_pid);
+    lw_json_string(member(object, "host"), process->host);
+    lw_json_string(member(object, "name"), process->name);
+    lw_json_string(member(object, "command"), process->command);
+    lw_json_rounded(member(object, "cpu_ns"), process->cpu_ns);
+    put_rounded(object, "peak_rss_bytes", process->peak_rss, LW_MEMBER_PEAK_REASON);
+}
+
+static void put_process_tree(struct object *top, const struct report *report)
+{
+    const struct lw_process_tree *tree = &report->profile->tree;
+    struct lw_json *json = member(top, "process_tree");
+    if (!tree->was_watched) {
+        lw_json_null(json);
+        return;
+    }
+    struct object object;
+    begin_object(&object, json);
+    lw_json_unsigned(member(&object, "samples"), tree->samples);
+    lw_json_unsigned(member(&object, "pss_samples"), tree->pss_samples);
+    lw_json_unsigned(member(&object, "processes_seen"), tree->processes_seen);
+    put_list(&object, "largest", report, tree->member_count, fill_member);
+    end_object(&object);
+}
+
 static void put_scopes(struct object *top, const struct report *report)
 {
     const struct lapwing_profile *profile = report->profile;
@@ -370,6 +423,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
     put_usage(&top, profile);
     put_list(&top, "processes", report, profile->process_count, fill_process);
+    put_process_tree(&top, report);
     put_list(&top, "warnings", report, profile->warning_count, fill_warning);
     put_list(&top, "phases", report, profile->phase_count, fill_phase);
     put_list(&top, "open_stacks", report, profile->open_stack_count, fill_open_stack);

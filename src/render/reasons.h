@@ -4,6 +4,8 @@
 
 #include "profile/profile.h"
 
+#define LW_MEMBER_PEAK_REASON "it had no memory of its own when it was sampled"
+
 /* Each is the reason for whichever of its argument's figures are not finite. */
 
 static inline const char *lw_figure_reason(const struct lw_figure *figure)

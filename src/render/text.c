@@ -134,8 +134,10 @@ static void print_process_totals(struct lw_text *text)
         running += profile->processes[i].state == LW_PROCESS_RUNNING;
         recording_bytes += fmax(profile->processes[i].recording_bytes, 0);
     }
-    if (profile->process_count > 1)
-        print_pair(&text->page, "processes", lw_units_count(profile->process_count).text, "");
+    uint64_t seen = profile->tree.processes_seen;
+    uint64_t processes = seen > profile->process_count ? seen : profile->process_count;
+    if (processes > 1)
+        print_pair(&text->page, "processes", lw_units_count(processes).text, "");
     if (threads > 1)
         print_pair(&text->page, "threads", lw_units_count(threads).text, "");
     if (recording_bytes > 0)
@@ -153,6 +155,32 @@ static void print_command(struct lw_text *text)
     lw_page_end_line(&text->page);
 }
 
+static void print_count(struct lw_page *page, const char *label, double count)
+{
+    if (count > 0 && count < 0x1p63)
+        print_pair(page, label, lw_units_count((uint64_t)count).text, "");
+}
+
+/* What is 0 is left out. */
+static void print_work(struct lw_page *page, const struct lw_usage *usage)
+{
+    if (!(usage->user_ns.value + usage->system_ns.value > 0))
+        return;
+    print_pair(page, "user", lw_units_time(usage->user_ns.value).text, "");
+    print_pair(page, "system", lw_units_time(usage->system_ns.value).text, "");
+    if (usage->throttled_ns.value > 0)
+        print_pair(page, "throttled", lw_units_time(usage->throttled_ns.value).text, "");
+    print_count(page, "switches",
+                usage->voluntary_switches.value + usage->involuntary_switches.value);
+    print_count(page, "faults", usage->minor_faults.value + usage->major_faults.value);
+    print_count(page, "major faults", usage->major_faults.value);
+    if (usage->read_bytes.value > 0)
+        print_pair(page, "read", lw_units_bytes(usage->read_bytes.value).text, "");
+    if (usage->written_bytes.value > 0)
+        print_pair(page, "written", lw_units_bytes(usage->written_bytes.value).text, "");
+    lw_page_end_line(page);
+}
+
 static void print_usage(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
@@ -168,6 +196,7 @@ static void print_usage(struct lw_text *text)
         print_pair(page, "peak PSS", lw_units_bytes(usage->peak_pss.value).text, "");
     print_process_totals(text);
     lw_page_end_line(page);
+    print_work(page, usage);
     print_unknown_usage(page, usage);
 }
 
@@ -261,6 +290,7 @@ static void print_parts(struct lw_text *text)
     lw_text_scopes(text);
     lw_text_stats(text);
     lw_text_counters(text);
+    lw_text_tree(text);
     print_facts(text);
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
         !lw_profile_was_off(profile))

@@ -19,6 +19,7 @@ struct lw_text {
 void lw_text_headline(struct lw_text *text);
 void lw_text_phases(struct lw_text *text);
 void lw_text_gpus(struct lw_text *text);
+void lw_text_tree(struct lw_text *text);
 void lw_text_scopes(struct lw_text *text);
 void lw_text_flat(struct lw_text *text);
 void lw_text_sums(struct lw_text *text);

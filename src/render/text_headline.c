@@ -89,7 +89,9 @@ static void print_fate(struct lw_text *text, const struct lw_process *process)
     else
         lw_page_words(page, "The process");
 
-    if (process->state == LW_PROCESS_KILLED) {
+    if (process->out_of_memory == LW_PROCESS_OOM_YES) {
+        lw_page_words(page, "was killed by the OOM killer");
+    } else if (process->state == LW_PROCESS_KILLED) {
         lw_page_words(page, "was killed by");
         if (signal_name(process->signal))
             lw_page_term(page, signal_name(process->signal));
@@ -98,9 +100,13 @@ static void print_fate(struct lw_text *text, const struct lw_process *process)
     } else if (process->exit_status > 0) {
         lw_page_words(page, "failed with");
         lw_page_termf(page, "exit status %d", process->exit_status);
+    } else if (!process->clock) {
+        lw_page_words(page, "was not seen to end");
     } else {
         lw_page_words(page, "ended abruptly (a signal, _exit or exec)");
     }
+    if (process->out_of_memory == LW_PROCESS_OOM_PROBABLY)
+        lw_page_words(page, "(probably the OOM killer)");
 }
 
 static void print_failed_process(struct lw_text *text, const struct lw_process *process)

@@ -75,6 +75,11 @@ struct lw_os_ticker *lw_os_ticker_start(int64_t interval_ns, void (*tick)(void *
     return ticker;
 }
 
+void lw_os_ticker_set_interval(struct lw_os_ticker *ticker, int64_t interval_ns)
+{
+    ticker->interval_ns = interval_ns;
+}
+
 int64_t lw_os_ticker_cpu_ns(const struct lw_os_ticker *ticker)
 {
     clockid_t clock;

@@ -1,0 +1,51 @@
+#include "await.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+enum {
+    BLOCK_BYTES = 512
+};
+
+static int64_t to_ns(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
+}
+
+/* As wait4, for any child and without blocking. */
+static pid_t reap(struct cli_ending *ending)
+{
+    int status = 0;
+    struct rusage usage = {0};
+    pid_t pid = wait4(-1, &status, WNOHANG, &usage);
+    *ending =
+        (struct cli_ending){.monotonic_ns = lw_os_monotonic_ns(),
+                            .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                            .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                            .work = {.user_ns = to_ns(usage.ru_utime),
+                                     .system_ns = to_ns(usage.ru_stime),
+                                     .voluntary_switches = usage.ru_nvcsw,
+                                     .involuntary_switches = usage.ru_nivcsw,
+                                     .minor_faults = usage.ru_minflt,
+                                     .major_faults = usage.ru_majflt,
+                                     .read_bytes = (int64_t)usage.ru_inblock * BLOCK_BYTES,
+                                     .written_bytes = (int64_t)usage.ru_oublock * BLOCK_BYTES},
+                            .peak_rss = (int64_t)usage.ru_maxrss * 1024};
+    return pid;
+}
+
+struct cli_ending cli_await(pid_t child, const struct cli_signals *signals,
+                            cli_other_ended *other_ended, void *context)
+{
+    struct cli_ending ending;
+    for (pid_t pid; (pid = reap(&ending)) != child && pid >= 0;) {
+        if (pid)
+            other_ended(pid, &ending, context);
+        else
+            cli_signals_relay(signals, child);
+    }
+    struct cli_ending other;
+    for (pid_t pid; (pid = reap(&other)) > 0;)
+        other_ended(pid, &other, context);
+    return ending;
+}

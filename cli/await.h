@@ -1,0 +1,25 @@
+/* Waiting for a child, as the subreaper of its descendants. */
+#ifndef LW_CLI_AWAIT_H
+#define LW_CLI_AWAIT_H
+
+#include "signals.h"
+
+#include "os/cpu.h"
+
+/* `work` and `peak_rss` cover the descendants that it waited for. */
+struct cli_ending {
+    int64_t monotonic_ns;
+    int exit_status; /* -1 if it was killed. */
+    int signal;      /* 0 if it exited. */
+    struct lw_os_process_counts work;
+    int64_t peak_rss;
+};
+
+typedef void cli_other_ended(pid_t pid, const struct cli_ending *ending, void *context);
+
+/* Relays signals to `child` until it ends, and does not wait for what it leaves running. Any other
+ * child that ends by then, such as an orphan, is reaped and given to `other_ended`. */
+struct cli_ending cli_await(pid_t child, const struct cli_signals *signals,
+                            cli_other_ended *other_ended, void *context);
+
+#endif

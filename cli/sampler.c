@@ -1,0 +1,258 @@
+#include "sampler.h"
+
+#include "monitor/gpu.h"
+#include "monitor/oom_watch.h"
+#include "monitor/tree.h"
+#include "monitor/tree_pace.h"
+#include "record/command_log.h"
+#include "record/series.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct track {
+    struct lw_series_log log;
+    int64_t until_ns;
+};
+
+struct cli_sampler {
+    struct cli_sampling options;
+    struct lw_os_ticker *ticker;
+    int64_t reaped_peak_rss;
+
+    /* Guards `reaped`, and `ticker` while that starts. A sample never holds it while it reads. */
+    pthread_mutex_t mutex;
+    struct lw_os_process_counts reaped;
+
+    /* The rest is the ticker's while that runs. */
+    struct lw_tree tree;
+    struct lw_pss_pace pss_pace;
+    struct lw_oom_watch oom;
+    struct lw_os_quota quota;
+    struct lw_gpus *gpus;
+    int64_t pid, started_ns, throttled_before_ns;
+    struct lw_os_process_counts work;
+    struct track cpu, rss, pss;
+    struct lw_command_totals totals;
+    struct lw_command_record *record;
+};
+
+static void sample_gpus(struct cli_sampler *sampler, bool last)
+{
+    const struct lw_tree *tree = &sampler->tree;
+    int64_t *pids = sampler->gpus ? calloc(tree->count + 1, sizeof *pids) : NULL;
+    for (size_t i = 0; pids && i < tree->count; i++)
+        pids[i] = tree->members[i].pid;
+    lw_gpus_sample(sampler->gpus, pids, pids ? tree->count : 0, last);
+    free(pids);
+}
+
+struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
+                                     const struct cli_sampling *sampling)
+{
+    struct cli_sampler *sampler = malloc(sizeof *sampler);
+    if (!sampler)
+        return NULL;
+    *sampler = (struct cli_sampler){
+        .options = *sampling,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .pid = pid,
+        .totals = {.throttled_ns = -1, .kernel_peak_rss = -1, .oom_kills = -1, .exit_status = -1}};
+    if (!lw_tree_open(&sampler->tree, pid, folder, true)) {
+        cli_sampler_close(sampler);
+        return NULL;
+    }
+    sampler->options.skip_pss |= sampler->tree.is_unlisted;
+    sampler->totals.flags = (sampling->skip_pss ? LW_COMMAND_PSS_OFF : 0) |
+                            (sampler->tree.is_unlisted ? LW_COMMAND_UNLISTED : 0);
+    sampler->cpu.log = lw_series_open("tree CPU", LW_SERIES_CORES);
+    sampler->rss.log = lw_series_open("tree RSS", LW_SERIES_BYTES);
+    if (!sampler->options.skip_pss)
+        sampler->pss.log = lw_series_open("tree PSS", LW_SERIES_BYTES);
+    sampler->gpus = sampling->gpus ? lw_gpus_open(sampling->gpus) : NULL;
+    sample_gpus(sampler, false);
+    lw_oom_watch_open(&sampler->oom, pid, lw_os_monotonic_ns());
+    lw_os_quota_find(&sampler->quota);
+    sampler->throttled_before_ns = lw_os_quota_throttled_ns(&sampler->quota);
+    return sampler;
+}
+
+static void extend(struct track *track, int64_t now_ns, double value)
+{
+    lw_series_add(track->log, now_ns, now_ns - track->until_ns, value);
+    track->until_ns = now_ns;
+}
+
+static void list_members(struct cli_sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->tree.count; i++) {
+        const struct lw_tree_member *member = &sampler->tree.members[i];
+        struct lw_command_member *place =
+            lw_command_log_place(sampler->record, member->order, member->peak_rss);
+        if (!place)
+            continue;
+        struct lw_command_member entry = {.order = member->order,
+                                          .pid = member->pid,
+                                          .parent_pid = member->now.parent_pid,
+                                          .peak_rss = member->peak_rss,
+                                          .cpu_ns = lw_work_cpu_ns(&member->now.own)};
+        memcpy(entry.name, member->now.name, sizeof entry.name);
+        memcpy(entry.command, member->command, sizeof entry.command);
+        if (place->order == entry.order) /* An orphan keeps the parent that it was found with. */
+            entry.parent_pid = place->parent_pid;
+        lw_command_log_member(place, &entry);
+    }
+}
+
+static struct lw_tree_scan scan_tree(struct cli_sampler *sampler)
+{
+    pthread_mutex_lock(&sampler->mutex);
+    struct lw_os_process_counts reaped = sampler->reaped;
+    pthread_mutex_unlock(&sampler->mutex);
+    struct lw_tree_scan scan = lw_tree_scan(&sampler->tree, &reaped);
+    list_members(sampler);
+    struct lw_command_totals *totals = &sampler->totals;
+    totals->processes_seen = sampler->tree.seen;
+    totals->running = scan.running;
+    if (scan.least_pss > totals->peak_pss)
+        totals->peak_pss = scan.least_pss;
+    return scan;
+}
+
+static void note_work(struct cli_sampler *sampler, const struct lw_os_process_counts *work,
+                      int64_t now_ns)
+{
+    int64_t before_ns = lw_work_cpu_ns(&sampler->work);
+    lw_work_raise(&sampler->work, work);
+    int64_t covered_ns = now_ns - sampler->cpu.until_ns;
+    if (covered_ns > 0)
+        extend(&sampler->cpu, now_ns,
+               (double)(lw_work_cpu_ns(&sampler->work) - before_ns) / (double)covered_ns);
+
+    struct lw_command_totals *totals = &sampler->totals;
+    work = &sampler->work;
+    totals->wall_ns = now_ns - sampler->started_ns;
+    totals->user_ns = work->user_ns;
+    totals->system_ns = work->system_ns;
+    totals->minor_faults = work->minor_faults;
+    totals->major_faults = work->major_faults;
+    totals->voluntary_switches = work->voluntary_switches;
+    totals->involuntary_switches = work->involuntary_switches;
+    totals->read_bytes = work->read_bytes;
+    totals->written_bytes = work->written_bytes;
+    int64_t throttled_ns = lw_os_quota_throttled_ns(&sampler->quota);
+    if (sampler->throttled_before_ns >= 0 && throttled_ns >= sampler->throttled_before_ns)
+        totals->throttled_ns = throttled_ns - sampler->throttled_before_ns;
+}
+
+static void sample_pss(struct cli_sampler *sampler, int64_t rss)
+{
+    int64_t cpu_ns = lw_os_thread_cpu_ns();
+    bool denied = false;
+    int64_t pss = lw_tree_read_pss(&sampler->tree, &denied);
+    lw_pace_took_pss(&sampler->pss_pace, rss, lw_os_thread_cpu_ns() - cpu_ns);
+    if (pss == 0) /* The tree ended meanwhile. */
+        return;
+    extend(&sampler->pss, lw_os_monotonic_ns(), (double)pss);
+    struct lw_command_totals *totals = &sampler->totals;
+    totals->pss_samples++;
+    totals->flags |= denied ? LW_COMMAND_PSS_DENIED : 0;
+    if (pss > totals->peak_pss)
+        totals->peak_pss = pss;
+}
+
+static void tick(void *context)
+{
+    struct cli_sampler *sampler = context;
+    int64_t cpu_ns = lw_os_thread_cpu_ns();
+    int64_t now_ns = lw_os_monotonic_ns();
+    struct lw_tree_scan scan = scan_tree(sampler);
+    int64_t cost_ns = lw_os_thread_cpu_ns() - cpu_ns;
+    if (scan.running) { /* Otherwise the command has just ended, and its end is the sample. */
+        int64_t elapsed_ns = now_ns - sampler->started_ns;
+        sampler->totals.samples++;
+        note_work(sampler, &scan.work, now_ns);
+        extend(&sampler->rss, now_ns, (double)scan.rss);
+        if (!sampler->options.skip_pss &&
+            lw_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan.rss, scan.grown))
+            sample_pss(sampler, scan.rss);
+        lw_command_log_totals(sampler->record, &sampler->totals);
+        sample_gpus(sampler, false);
+        lw_oom_watch_poll(&sampler->oom, now_ns);
+    }
+    pthread_mutex_lock(&sampler->mutex);
+    lw_os_ticker_set_interval(
+        sampler->ticker,
+        lw_pace_scan_gap(sampler->options.interval_ns, now_ns - sampler->started_ns, cost_ns));
+    pthread_mutex_unlock(&sampler->mutex);
+}
+
+void cli_sampler_begin(struct cli_sampler *sampler, const char *title)
+{
+    sampler->record = lw_command_log_begin(sampler->pid, title, lw_os_wall_ns());
+    sampler->started_ns = lw_os_monotonic_ns();
+    sampler->cpu.until_ns = sampler->rss.until_ns = sampler->pss.until_ns = sampler->started_ns;
+}
+
+void cli_sampler_start(struct cli_sampler *sampler)
+{
+    pthread_mutex_lock(&sampler->mutex);
+    sampler->ticker =
+        lw_os_ticker_start(lw_pace_scan_gap(sampler->options.interval_ns, 0, 0), tick, sampler);
+    pthread_mutex_unlock(&sampler->mutex);
+}
+
+static void add_reaped(struct cli_sampler *sampler, const struct cli_ending *ending)
+{
+    pthread_mutex_lock(&sampler->mutex);
+    lw_work_add(&sampler->reaped, &ending->work);
+    pthread_mutex_unlock(&sampler->mutex);
+    if (ending->peak_rss > sampler->reaped_peak_rss)
+        sampler->reaped_peak_rss = ending->peak_rss;
+}
+
+void cli_sampler_count_orphan(pid_t pid, const struct cli_ending *ending, void *context)
+{
+    struct cli_sampler *sampler = context;
+    if (!lw_tree_is_outsider(&sampler->tree, pid))
+        add_reaped(sampler, ending);
+}
+
+static void stop_ticker(struct cli_sampler *sampler)
+{
+    if (sampler->ticker)
+        lw_os_ticker_stop(sampler->ticker);
+    sampler->ticker = NULL;
+}
+
+enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_ending *ending,
+                               int64_t inherited_rss)
+{
+    stop_ticker(sampler);
+    add_reaped(sampler, ending);
+    struct lw_tree_scan scan = scan_tree(sampler);
+    note_work(sampler, &scan.work, ending->monotonic_ns);
+
+    struct lw_command_totals *totals = &sampler->totals;
+    if (sampler->reaped_peak_rss > inherited_rss)
+        totals->kernel_peak_rss = sampler->reaped_peak_rss;
+    totals->exit_status = ending->exit_status;
+    totals->signal = ending->signal;
+    totals->out_of_memory = lw_oom_watch_judge(&sampler->oom, ending->monotonic_ns,
+                                               ending->exit_status, ending->signal);
+    totals->oom_kills = lw_oom_watch_kills(&sampler->oom);
+    totals->flags |= LW_COMMAND_ENDED;
+    lw_command_log_totals(sampler->record, totals);
+    sample_gpus(sampler, true);
+    return totals->out_of_memory;
+}
+
+void cli_sampler_close(struct cli_sampler *sampler)
+{
+    stop_ticker(sampler);
+    lw_gpus_close(sampler->gpus);
+    lw_oom_watch_close(&sampler->oom);
+    lw_tree_close(&sampler->tree);
+    free(sampler);
+}

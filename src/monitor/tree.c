@@ -1,0 +1,233 @@
+#include "monitor/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BYTES_A_FAULT = 4096
+};
+
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+void lw_work_add(struct lw_os_process_counts *total, const struct lw_os_process_counts *more)
+{
+    total->user_ns += more->user_ns;
+    total->system_ns += more->system_ns;
+    total->minor_faults += more->minor_faults;
+    total->major_faults += more->major_faults;
+    total->voluntary_switches += more->voluntary_switches;
+    total->involuntary_switches += more->involuntary_switches;
+    total->read_bytes += more->read_bytes;
+    total->written_bytes += more->written_bytes;
+}
+
+/* The two times go together: the kernel knows their sum far better than its split. */
+void lw_work_raise(struct lw_os_process_counts *total, const struct lw_os_process_counts *other)
+{
+    if (lw_work_cpu_ns(other) > lw_work_cpu_ns(total)) {
+        total->user_ns = other->user_ns;
+        total->system_ns = other->system_ns;
+    }
+    total->minor_faults = larger(total->minor_faults, other->minor_faults);
+    total->major_faults = larger(total->major_faults, other->major_faults);
+    total->voluntary_switches = larger(total->voluntary_switches, other->voluntary_switches);
+    total->involuntary_switches = larger(total->involuntary_switches, other->involuntary_switches);
+    total->read_bytes = larger(total->read_bytes, other->read_bytes);
+    total->written_bytes = larger(total->written_bytes, other->written_bytes);
+}
+
+static bool has_pid(const uint64_t *pids, int64_t pid)
+{
+    return pid > 0 && pid < LW_PID_LIMIT && pids[pid / 64] >> pid % 64 & 1;
+}
+
+static void add_pid(int64_t pid, void *pids)
+{
+    ((uint64_t *)pids)[pid / 64] |= 1ULL << pid % 64;
+}
+
+static void remove_pid(int64_t pid, uint64_t *pids)
+{
+    pids[pid / 64] &= ~(1ULL << pid % 64);
+}
+
+bool lw_tree_is_outsider(const struct lw_tree *tree, int64_t pid)
+{
+    return has_pid(tree->outsider_pids, pid);
+}
+
+struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid)
+{
+    for (size_t i = 0; has_pid(tree->member_pids, pid) && i < tree->count; i++)
+        if (tree->members[i].pid == pid)
+            return &tree->members[i];
+    return NULL;
+}
+
+/* A process for which there is no memory is tried again by the next scan. */
+static void admit(int64_t pid, void *context)
+{
+    struct lw_tree *tree = context;
+    if (has_pid(tree->member_pids, pid) || lw_tree_is_outsider(tree, pid))
+        return;
+    if (tree->count == tree->capacity) {
+        size_t capacity = tree->capacity * 2 + 4;
+        void *members = reallocarray(tree->members, capacity, sizeof *tree->members);
+        if (!members)
+            return;
+        tree->members = members;
+        tree->capacity = capacity;
+    }
+    tree->members[tree->count++] = (struct lw_tree_member){.pid = pid};
+    add_pid(pid, tree->member_pids);
+}
+
+bool lw_tree_open(struct lw_tree *tree, int64_t pid, const char *folder, bool adopts)
+{
+    *tree = (struct lw_tree){.member_pids = calloc(LW_PID_LIMIT / 64, sizeof(uint64_t)),
+                             .outsider_pids = calloc(LW_PID_LIMIT / 64, sizeof(uint64_t)),
+                             .seen = 1,
+                             .folder = folder,
+                             .adopts = adopts};
+    if (tree->member_pids && tree->outsider_pids)
+        admit(pid, tree);
+    if (tree->count == 0)
+        return false;
+    tree->members[0].order = 1;
+    tree->is_unlisted = !lw_os_other_children(lw_os_pid(), 1, add_pid, tree->outsider_pids);
+    remove_pid(pid, tree->outsider_pids);
+    return true;
+}
+
+void lw_tree_close(struct lw_tree *tree)
+{
+    free(tree->members);
+    free(tree->member_pids);
+    free(tree->outsider_pids);
+}
+
+static int64_t faults(const struct lw_os_other *other)
+{
+    return other->own.minor_faults + other->own.major_faults;
+}
+
+/* False if it has gone. */
+static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
+{
+    struct lw_os_other now;
+    const struct lw_os_other *before = &member->now;
+    bool was_read = before->threads > 0;
+    if (!lw_os_other_read(member->pid, &now) || (was_read && now.start_time != before->start_time))
+        return false;
+    if (!member->order)
+        member->order = ++tree->seen;
+    bool has_execed = before->is_forked && !now.is_forked;
+    if (has_execed) /* Until now its pages were its parent's. */
+        member->peak_rss = 0;
+    if (now.memory.mapped &&
+        (has_execed || !*member->command || strcmp(now.name, before->name) != 0))
+        lw_os_other_command(now.memory_id, member->command, sizeof member->command);
+    /* A write to a page shared since a fork raises the PSS and not the RSS, but it faults. */
+    member->grown = larger(now.memory.rss - before->memory.rss,
+                           (faults(&now) - faults(before)) * BYTES_A_FAULT);
+    lw_work_raise(&now.own, &before->own);
+    lw_work_raise(&now.reaped, &before->reaped);
+    member->now = now;
+    return true;
+}
+
+/* The list grows as it is walked. A member stays on it, whoever adopts it. */
+static void refresh_all(struct lw_tree *tree)
+{
+    if (tree->adopts)
+        lw_os_other_children(lw_os_pid(), 1, admit, tree);
+    size_t kept = 0;
+    for (size_t i = 0; i < tree->count; i++) {
+        struct lw_tree_member member = tree->members[i];
+        if (refresh(tree, &member)) {
+            tree->members[kept++] = member;
+            lw_os_other_children(member.pid, member.now.threads, admit, tree);
+        } else {
+            lw_work_add(&tree->departed, &member.now.own);
+            remove_pid(member.pid, tree->member_pids);
+        }
+    }
+    tree->count = kept;
+}
+
+/* A true fork never has its parent's very RSS, since it maps the pages of files afresh. */
+static bool is_borrower(struct lw_tree *tree, const struct lw_os_other *other)
+{
+    const struct lw_tree_member *parent =
+        other->is_forked ? lw_tree_find(tree, other->parent_pid) : NULL;
+    return parent && memcmp(&parent->now.memory, &other->memory, sizeof other->memory) == 0;
+}
+
+static int64_t unshared_bytes(const struct lw_tree_member *member)
+{
+    int64_t anonymous = member->now.memory.anonymous - member->recorded.own_anonymous;
+    return member->now.is_forked ? 0 : larger(anonymous, 0);
+}
+
+static void settle_memory(struct lw_tree *tree, struct lw_tree_member *member)
+{
+    const struct lw_os_footprint *memory = &member->now.memory;
+    member->is_borrower = is_borrower(tree, &member->now);
+    member->rss = member->is_borrower ? 0 : larger(memory->rss - member->recorded.own, 0);
+    if (member->is_borrower)
+        return;
+    member->peak_rss = larger(member->peak_rss, memory->high_water - member->recorded.own);
+    member->peak_rss = larger(member->peak_rss, member->recorded.peak_rss);
+}
+
+/* The kernel hands a process's work to whoever waits for it, which covers those that no scan saw.
+ * It drops the work of one whose parent ignores SIGCHLD, and then what the scans saw is more. */
+struct lw_tree_scan lw_tree_scan(struct lw_tree *tree, const struct lw_os_process_counts *reaped)
+{
+    refresh_all(tree);
+    lw_tree_read_recordings(tree);
+    struct lw_tree_scan scan = {.work = *reaped};
+    struct lw_os_process_counts witnessed = tree->departed;
+    for (struct lw_tree_member *member = tree->members; member < tree->members + tree->count;
+         member++) {
+        settle_memory(tree, member);
+        lw_work_add(&scan.work, &member->now.own);
+        lw_work_add(&scan.work, &member->now.reaped);
+        lw_work_add(&witnessed, &member->now.own);
+        scan.rss += member->rss;
+        scan.least_pss += unshared_bytes(member);
+        scan.grown += member->is_borrower ? 0 : member->grown;
+        scan.running += member->now.memory.mapped > 0;
+    }
+    lw_work_raise(&scan.work, &witnessed);
+    return scan;
+}
+
+/* A process that maps or drops shared pages during the pass changes the shares of those read before
+ * or after it, and the pages could count twice. So as much as its RSS moved is taken off its own.
+ */
+static int64_t steady_pss(const struct lw_tree_member *member)
+{
+    int64_t rss = lw_os_other_footprint(member->now.memory_id).rss;
+    return rss ? larger(member->pss - llabs(rss - member->now.memory.rss), 0) : 0;
+}
+
+int64_t lw_tree_read_pss(struct lw_tree *tree, bool *denied)
+{
+    struct lw_tree_member *end = tree->members + tree->count;
+    for (struct lw_tree_member *member = tree->members; member < end; member++) {
+        int64_t pss = member->rss ? lw_os_pss_read(member->now.memory_id) : 0;
+        member->pss = larger(pss - member->recorded.own, 0);
+        if (pss < 0 && lw_os_other_footprint(member->now.memory_id).rss == member->now.memory.rss) {
+            member->pss = unshared_bytes(member);
+            *denied = true;
+        }
+    }
+    int64_t sum = 0;
+    for (const struct lw_tree_member *member = tree->members; member < end; member++)
+        sum += tree->count > 1 && member->pss ? steady_pss(member) : member->pss;
+    return sum;
+}

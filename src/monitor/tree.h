@@ -1,0 +1,78 @@
+/* A command and its descendants, as seen from outside. One thread uses a tree at a time. */
+#ifndef LW_MONITOR_TREE_H
+#define LW_MONITOR_TREE_H
+
+#include "format/command.h"
+#include "os/others.h"
+
+/* What a process's recordings say of it, in bytes. */
+struct lw_tree_recorded {
+    int64_t own, own_anonymous; /* Lapwing's pages, and those of them that no file backs. */
+    int64_t peak_rss;
+};
+
+struct lw_tree_member {
+    int64_t pid;
+    uint64_t order;       /* In which it was found: 1 for the command. */
+    uint64_t process_key; /* 0 until it is needed. */
+    struct lw_os_other now;
+    struct lw_tree_recorded recorded;
+    bool is_borrower;           /* It runs in its parent's memory, as after vfork. */
+    int64_t rss, peak_rss, pss; /* Without Lapwing's pages. */
+    int64_t grown;              /* Since the scan before. */
+    char command[LW_MEMBER_COMMAND_BYTES];
+};
+
+struct lw_tree {
+    struct lw_tree_member *members; /* Not yet waited for. A parent is before its children. */
+    size_t count, capacity;
+    uint64_t seen;
+    uint64_t *member_pids, *outsider_pids; /* A bit for each pid. */
+    const char *folder;
+    bool adopts;
+    bool is_unlisted; /* The kernel does not list children, so there is only the command. */
+    struct lw_os_process_counts
+        departed; /* The own work of former members, when they were last seen. */
+};
+
+struct lw_tree_scan {
+    struct lw_os_process_counts work;
+    int64_t rss;       /* The sum, in which a shared page counts for each process. */
+    int64_t least_pss; /* The private pages that no two programs can share. */
+    int64_t grown;     /* Roughly how many bytes were made resident since the scan before. */
+    uint64_t running;
+};
+
+/* The members record to `folder`, which is kept. With `adopts`, the caller is a subreaper, and any
+ * child that it gains from now on is a member. False when memory runs out. Close it either way. */
+bool lw_tree_open(struct lw_tree *tree, int64_t pid, const char *folder, bool adopts);
+void lw_tree_close(struct lw_tree *tree);
+
+/* Finds and reads the members. `reaped` is the work of those that the caller had waited for before
+ * this call. A member that ends during it may be left out of the work, but never counts twice. */
+struct lw_tree_scan lw_tree_scan(struct lw_tree *tree, const struct lw_os_process_counts *reaped);
+
+/* The PSS sum, straight after a scan. It takes some milliseconds for each resident GiB.
+ * Sets `*denied` if a member's memory may not be read: then only its private pages count. */
+int64_t lw_tree_read_pss(struct lw_tree *tree, bool *denied);
+
+/* Whether the caller had that child before the tree was opened. Any thread may ask. */
+bool lw_tree_is_outsider(const struct lw_tree *tree, int64_t pid);
+
+/* Null if there is none. */
+struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid);
+
+/* tree_recordings.c: fills in each member's `recorded`. */
+void lw_tree_read_recordings(struct lw_tree *tree);
+
+void lw_work_add(struct lw_os_process_counts *total, const struct lw_os_process_counts *more);
+
+/* Raises `total` to `other`, another lower bound on the same work. */
+void lw_work_raise(struct lw_os_process_counts *total, const struct lw_os_process_counts *other);
+
+static inline int64_t lw_work_cpu_ns(const struct lw_os_process_counts *work)
+{
+    return work->user_ns + work->system_ns;
+}
+
+#endif

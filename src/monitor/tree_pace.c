@@ -1,0 +1,34 @@
+#include "monitor/tree_pace.h"
+
+#define SHORTEST_GAP_NS 1000000
+#define PROMPT_SCAN_NS 500e3 /* A scan that costs more stretches the wait in proportion. */
+
+#define PSS_SHARE 0.003
+#define PSS_RESERVE_NS 30e6
+#define PSS_FIRST_GUESS_NS_A_BYTE 0.006
+
+int64_t lw_pace_scan_gap(int64_t interval_ns, int64_t elapsed_ns, int64_t cost_ns)
+{
+    int64_t gap = elapsed_ns / 3 > SHORTEST_GAP_NS ? elapsed_ns / 3 : SHORTEST_GAP_NS;
+    gap = gap < interval_ns ? gap : interval_ns;
+    double stretch = (double)cost_ns / PROMPT_SCAN_NS;
+    return stretch > 1 ? (int64_t)((double)gap * stretch) : gap;
+}
+
+/* A pass may start once the budget can pay for it. A peak is likeliest where growth has just come
+ * to rest, so a pass there may draw on a reserve, and only has to start within the budget. */
+bool lw_pace_wants_pss(struct lw_pss_pace *pace, int64_t elapsed_ns, int64_t rss, int64_t grown)
+{
+    pace->unseen += grown;
+    double left_ns = (double)elapsed_ns * PSS_SHARE - (double)pace->spent_ns;
+    bool has_settled = pace->unseen > rss / 50 && grown <= pace->unseen / 200;
+    double cost_ns = (double)pace->last_cost_ns;
+    if (rss > pace->last_rss)
+        cost_ns += (double)(rss - pace->last_rss) * PSS_FIRST_GUESS_NS_A_BYTE;
+    return rss > 0 && (has_settled ? left_ns > -PSS_RESERVE_NS : left_ns >= cost_ns);
+}
+
+void lw_pace_took_pss(struct lw_pss_pace *pace, int64_t rss, int64_t cost_ns)
+{
+    *pace = (struct lw_pss_pace){pace->spent_ns + cost_ns, cost_ns, rss, 0};
+}

@@ -1,0 +1,24 @@
+/* When to scan a process tree and when to read its PSS, so that each keeps to a budget. */
+#ifndef LW_MONITOR_TREE_PACE_H
+#define LW_MONITOR_TREE_PACE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The wait after a scan that took `cost_ns`. It is shorter than the interval while the command is
+ * young, and longer for a tree that is costly to scan. */
+int64_t lw_pace_scan_gap(int64_t interval_ns, int64_t elapsed_ns, int64_t cost_ns);
+
+/* Zeroed at first. */
+struct lw_pss_pace {
+    int64_t spent_ns;
+    int64_t last_cost_ns, last_rss;
+    int64_t unseen; /* Bytes made resident since the last pass. */
+};
+
+/* Call it after each scan, with the tree's RSS and its growth since the scan before. */
+bool lw_pace_wants_pss(struct lw_pss_pace *pace, int64_t elapsed_ns, int64_t rss, int64_t grown);
+
+void lw_pace_took_pss(struct lw_pss_pace *pace, int64_t rss, int64_t cost_ns);
+
+#endif

@@ -1,0 +1,50 @@
+/* Asks the recordings of a tree's members which pages are Lapwing's, and what peak a reset erased.
+ */
+#include "monitor/tree.h"
+
+#include "format/layout.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* False unless its writer still has the file mapped, which an exec ends. */
+static bool read_live_header(const char *folder, const char *name, struct lw_header *header)
+{
+    char path[LW_PATH_BYTES];
+    struct lw_os_view view;
+    if ((size_t)snprintf(path, sizeof path, "%s/%s", folder, name) >= sizeof path ||
+        lw_os_view_open(&view, path) != 0)
+        return false;
+    bool is_live = view.base && view.in_use && lw_os_view_read(&view, 0, header, sizeof *header);
+    lw_os_view_close(&view);
+    return is_live && memcmp(header->magic, LW_MAGIC, sizeof header->magic) == 0 &&
+           header->version == LW_FORMAT_VERSION;
+}
+
+/* A file's name starts with its writer's pid, which a rank on another host may have too. */
+static bool visit_file(const char *name, void *context)
+{
+    struct lw_tree *tree = context;
+    struct lw_tree_member *member = lw_tree_find(tree, strtoll(name, NULL, 10));
+    struct lw_header header;
+    if (!member || !read_live_header(tree->folder, name, &header))
+        return true;
+    if (!member->process_key)
+        member->process_key = lw_os_process_key(member->pid);
+    if (header.process_key != member->process_key)
+        return true;
+    struct lw_tree_recorded *recorded = &member->recorded;
+    recorded->own += (int64_t)header.own_bytes;
+    if (header.own_bytes > header.size)
+        recorded->own_anonymous += (int64_t)(header.own_bytes - header.size);
+    if (header.peak_rss > recorded->peak_rss)
+        recorded->peak_rss = header.peak_rss;
+    return true;
+}
+
+void lw_tree_read_recordings(struct lw_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        tree->members[i].recorded = (struct lw_tree_recorded){0};
+    lw_os_folder_visit(tree->folder, visit_file, tree);
+}

@@ -1,0 +1,39 @@
+/* What a launcher asks of the operating system about processes other than its own. */
+#ifndef LW_OS_OTHERS_H
+#define LW_OS_OTHERS_H
+
+#include "os/cpu.h"
+
+#define LW_PID_LIMIT (1 << 22)
+
+/* In bytes, and all 0 once a process has ended. */
+struct lw_os_footprint {
+    int64_t mapped, rss, anonymous, high_water;
+};
+
+struct lw_os_other {
+    int64_t parent_pid;
+    int64_t start_time; /* Differs when a pid is reused. */
+    int64_t threads;
+    int64_t memory_id; /* A thread through which its memory can be read. */
+    bool is_forked;    /* It has not called exec, so it may share its parent's private pages. */
+    char name[16];
+    struct lw_os_process_counts own; /* The switches are those of its first thread. */
+    struct lw_os_process_counts
+        reaped; /* By the children it has waited for. All its I/O is counted here. */
+    struct lw_os_footprint memory;
+};
+
+/* False once the process has been waited for. None of this makes it wait. */
+bool lw_os_other_read(int64_t pid, struct lw_os_other *other);
+struct lw_os_footprint lw_os_other_footprint(int64_t memory_id);
+
+/* Its arguments, joined by spaces and cut to fit. Empty if they cannot be read. */
+void lw_os_other_command(int64_t memory_id, char *text, size_t size);
+
+/* Calls `visit` with each child of a process of so many threads. One that starts or ends meanwhile
+ * may hide another. False if they cannot be listed. */
+bool lw_os_other_children(int64_t pid, int64_t threads, void (*visit)(int64_t child, void *context),
+                          void *context);
+
+#endif
