@@ -11,6 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    PSS_TOLERANCE_DIVISOR = 200
+};
+
 struct track {
     struct lw_series_log log;
     int64_t until_ns;
@@ -146,20 +150,32 @@ static void note_work(struct cli_sampler *sampler, const struct lw_os_process_co
         totals->throttled_ns = throttled_ns - sampler->throttled_before_ns;
 }
 
-static void sample_pss(struct cli_sampler *sampler, int64_t rss)
+/* The PSS lies between the private pages and the RSS. Where those agree, it costs nothing. */
+static int64_t find_pss(struct cli_sampler *sampler, const struct lw_tree_scan *scan,
+                        int64_t elapsed_ns)
 {
+    if (scan->rss - scan->least_pss <= scan->rss / PSS_TOLERANCE_DIVISOR)
+        return scan->least_pss;
+    if (!lw_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan->rss, scan->grown))
+        return 0;
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     bool denied = false;
     int64_t pss = lw_tree_read_pss(&sampler->tree, &denied);
-    lw_pace_took_pss(&sampler->pss_pace, rss, lw_os_thread_cpu_ns() - cpu_ns);
-    if (pss == 0) /* The tree ended meanwhile. */
+    lw_pace_took_pss(&sampler->pss_pace, scan->rss, lw_os_thread_cpu_ns() - cpu_ns);
+    sampler->totals.flags |= denied ? LW_COMMAND_PSS_DENIED : 0;
+    return pss;
+}
+
+static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *scan,
+                       int64_t elapsed_ns)
+{
+    int64_t pss = sampler->options.skip_pss ? 0 : find_pss(sampler, scan, elapsed_ns);
+    if (pss == 0)
         return;
     extend(&sampler->pss, lw_os_monotonic_ns(), (double)pss);
-    struct lw_command_totals *totals = &sampler->totals;
-    totals->pss_samples++;
-    totals->flags |= denied ? LW_COMMAND_PSS_DENIED : 0;
-    if (pss > totals->peak_pss)
-        totals->peak_pss = pss;
+    sampler->totals.pss_samples++;
+    if (pss > sampler->totals.peak_pss)
+        sampler->totals.peak_pss = pss;
 }
 
 static void tick(void *context)
@@ -170,13 +186,10 @@ static void tick(void *context)
     struct lw_tree_scan scan = scan_tree(sampler);
     int64_t cost_ns = lw_os_thread_cpu_ns() - cpu_ns;
     if (scan.running) { /* Otherwise the command has just ended, and its end is the sample. */
-        int64_t elapsed_ns = now_ns - sampler->started_ns;
         sampler->totals.samples++;
         note_work(sampler, &scan.work, now_ns);
         extend(&sampler->rss, now_ns, (double)scan.rss);
-        if (!sampler->options.skip_pss &&
-            lw_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan.rss, scan.grown))
-            sample_pss(sampler, scan.rss);
+        sample_pss(sampler, &scan, now_ns - sampler->started_ns);
         lw_command_log_totals(sampler->record, &sampler->totals);
         sample_gpus(sampler, false);
         lw_oom_watch_poll(&sampler->oom, now_ns);
