@@ -46,7 +46,7 @@ static int watch(struct cli_spawn *spawn, const struct cli_signals *signals,
         cli_spawn_abandon(spawn);
         return ENOMEM;
     }
-    cli_sampler_begin(sampler, title);
+    cli_sampler_begin(sampler, title, spawn->head_start_ns);
     int error = cli_spawn_release(spawn);
     if (!error) {
         cli_sampler_start(sampler);

@@ -12,7 +12,8 @@
 #include <string.h>
 
 enum {
-    PSS_TOLERANCE_DIVISOR = 200
+    PSS_TOLERANCE_DIVISOR = 200,
+    NEGLIGIBLE_RSS_BYTES = 2 << 20
 };
 
 struct track {
@@ -201,10 +202,10 @@ static void tick(void *context)
     pthread_mutex_unlock(&sampler->mutex);
 }
 
-void cli_sampler_begin(struct cli_sampler *sampler, const char *title)
+void cli_sampler_begin(struct cli_sampler *sampler, const char *title, int64_t head_start_ns)
 {
-    sampler->record = lw_command_log_begin(sampler->pid, title, lw_os_wall_ns());
-    sampler->started_ns = lw_os_monotonic_ns();
+    sampler->record = lw_command_log_begin(sampler->pid, title, lw_os_wall_ns() - head_start_ns);
+    sampler->started_ns = lw_os_monotonic_ns() - head_start_ns;
     sampler->cpu.until_ns = sampler->rss.until_ns = sampler->pss.until_ns = sampler->started_ns;
 }
 
@@ -248,7 +249,8 @@ enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_end
     note_work(sampler, &scan.work, ending->monotonic_ns);
 
     struct lw_command_totals *totals = &sampler->totals;
-    if (sampler->reaped_peak_rss > inherited_rss)
+    bool can_discard = totals->samples || inherited_rss > NEGLIGIBLE_RSS_BYTES;
+    if (sampler->reaped_peak_rss > inherited_rss || !can_discard)
         totals->kernel_peak_rss = sampler->reaped_peak_rss;
     totals->exit_status = ending->exit_status;
     totals->signal = ending->signal;

@@ -14,15 +14,16 @@ struct cli_sampler;
 struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
                                      const struct cli_sampling *sampling);
 
-/* Just before the command's release: its wall time counts from here. */
-void cli_sampler_begin(struct cli_sampler *sampler, const char *title);
+/* Just before the command's release: its wall time counts from `head_start_ns` ago. */
+void cli_sampler_begin(struct cli_sampler *sampler, const char *title, int64_t head_start_ns);
 
 /* After the release. If no thread can be had, the command's end still gives the totals. */
 void cli_sampler_start(struct cli_sampler *sampler);
 
 cli_other_ended cli_sampler_count_orphan;
 
-/* Records the command's end, with a last sample. A peak up to `inherited_rss` is not believed. */
+/* Records the command's end, with a last sample. The kernel's peak is only a bound if it is
+ * within `inherited_rss`, and then stands only if it is small and there was no sample. */
 enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_ending *ending,
                                int64_t inherited_rss);
 

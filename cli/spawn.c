@@ -2,14 +2,15 @@
 
 #include "cli.h"
 
+#include "os/others.h"
+
 #include <errno.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What execvp may still page in after the child has measured itself. */
-#define EXEC_RSS_BYTES (256 << 10)
+/* What execvp may still page in after the child was measured. */
+#define EXEC_RSS_BYTES (512 << 10)
 
 static bool tell(int channel, int64_t value)
 {
@@ -24,15 +25,23 @@ static bool hear(int channel, int64_t *value)
 
 static _Noreturn void become(char *const *argv, const struct cli_signals *signals, int channel)
 {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
+    cli_signals_restore(signals);
     int64_t go;
-    if (tell(channel, (int64_t)usage.ru_maxrss * 1024) && hear(channel, &go)) {
-        cli_signals_restore(signals);
+    if (tell(channel, 0) && hear(channel, &go)) {
         execvp(argv[0], argv);
         tell(channel, errno);
     }
     _exit(CLI_ERROR);
+}
+
+static void measure_held(struct cli_spawn *spawn)
+{
+    int64_t ready;
+    struct lw_os_other child;
+    if (!hear(spawn->channel, &ready) || !lw_os_other_read(spawn->pid, &child))
+        return;
+    spawn->inherited_rss = child.memory.high_water + EXEC_RSS_BYTES;
+    spawn->head_start_ns = child.own.user_ns + child.own.system_ns;
 }
 
 /* A real fork: after vfork, the kernel would give the child the whole of our peak RSS. */
@@ -50,8 +59,8 @@ int cli_spawn_hold(struct cli_spawn *spawn, char *const *argv, const struct cli_
     close(ends[1]);
     if (error)
         close(ends[0]);
-    else if (hear(ends[0], &spawn->inherited_rss))
-        spawn->inherited_rss += EXEC_RSS_BYTES;
+    else
+        measure_held(spawn);
     return error;
 }
 

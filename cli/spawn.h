@@ -11,6 +11,7 @@ struct cli_spawn {
     /* The kernel counts the copy of us that the program replaced towards its peak RSS, so a peak
      * up to this says nothing of the program. */
     int64_t inherited_rss;
+    int64_t head_start_ns; /* The CPU time that it had used before it was held. */
     int channel;
 };
 
