@@ -136,7 +136,7 @@ def running(bench):
     ("sent", "message"),
     [
         (signal.SIGSEGV, "ONNX Runtime crashed in the execute phase: Segmentation fault"),
-        (signal.SIGKILL, "killed in the execute phase\nlapwing: if it ran out of memory"),
+        (signal.SIGKILL, "killed in the execute phase, and not for lack of memory"),
         (signal.SIGTERM, "stopped in the execute phase: Terminated"),
     ],
 )

@@ -73,7 +73,16 @@ AWKWARD_NAMES = [
     "日本語 🚀 e\u0301".encode(),
     b"long " * 120,
 ]
-NULL_WHEN_NOT_APPLICABLE = {"rank", "clock", "signal", "exit_status", "parent", "comparison"}
+NULL_WHEN_NOT_APPLICABLE = {
+    "process_tree",
+    "oom_killed",
+    "rank",
+    "clock",
+    "signal",
+    "exit_status",
+    "parent",
+    "comparison",
+}
 NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name", "timeline"}
 
 
