@@ -14,7 +14,7 @@ fetch() { scripts/deps.sh "$@" || [ -z "${CI:-}" ]; }
 # Everything that can be built here, with warnings as errors.
 configure_strict() {
     local tests=OFF
-    fetch cxx test-tools onnxruntime tracy || return
+    fetch cxx test-tools onnxruntime tracy cuda || return
     ! have_header cmocka.h || tests=ON
     configure "$strict_build" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=$tests \
         -DLAPWING_BUILD_BENCHMARKS=ON
@@ -39,7 +39,7 @@ sanitizer_starts() {
 # sanitized FOLDER SANITIZERS
 sanitized() {
     local folder=$build/$1
-    fetch test-tools || return
+    fetch test-tools cuda || return
     have_header cmocka.h || { skip "the unit tests under $2, which need cmocka"; return; }
     mkdir -p "$folder"
     sanitizer_starts "$folder" "$2" || { skip "-fsanitize=$2, which does not start here"; return; }

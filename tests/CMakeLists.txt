@@ -23,6 +23,8 @@ foreach(source IN LISTS tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+add_subdirectory(gpu)
+
 # A real multi-threaded host, for the sanitizers to watch.
 if(TARGET example_engine)
   add_test(NAME engine COMMAND example_engine 1)

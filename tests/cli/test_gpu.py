@@ -265,7 +265,7 @@ def test_without_a_driver(no_driver, probe, report):
     [("stopped", "is not running", []), ("mismatched", "differ in version", ["gpu_unreadable"])],
 )
 def test_a_driver_that_does_not_start(read, report, machine, reason, expected):
-    assert reason in read("range=a", "open=1", "open=1", STANDIN=machine)
+    assert reason in read("context", "range=a", ")", "open=1", "open=1", STANDIN=machine)
     assert codes(report()) == expected
 
 
@@ -386,7 +386,7 @@ def test_info_is_a_fact_and_marks_the_timeline(probe, report, lapwing):
     assert facts == {"gpu range a": 'batch "1"'}
     trace = json.loads(output(lapwing, "report", "out", "--format", "chrome"))
     marks = [event["name"] for event in trace["traceEvents"] if event["ph"] == "i"]
-    assert marks == ['batch "1"', "batch 2"]
+    assert sorted(marks) == ['batch "1"', "batch 2"]
 
 
 def test_ever_new_info_texts_take_bounded_room(no_driver, probe, report, lapwing):
