@@ -8,17 +8,21 @@ struct lw_nvml lw_nvml;
 static void *library;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t holder; /* Or 0. */
+static int holders_cancel_state;
 
 void lw_nvml_lock(void)
 {
     pthread_mutex_lock(&lock);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holders_cancel_state);
     __atomic_store_n(&holder, pthread_self(), __ATOMIC_RELAXED);
 }
 
 void lw_nvml_unlock(void)
 {
+    int cancel_state = holders_cancel_state;
     __atomic_store_n(&holder, 0, __ATOMIC_RELAXED);
     pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 /* NVML itself forks, to run nvidia-modprobe, and its caller then holds the lock already. */
