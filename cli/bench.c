@@ -7,8 +7,11 @@
 #include "shell_words.h"
 #include "summary.h"
 #include "timeline.h"
+#include "view_options.h"
 
+#include "profile/view.h"
 #include "record/recorder.h"
+#include "render/trace.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -55,6 +58,10 @@ static const char help[] =
     "                           session.intra_op.allow_spinning=0\n"
     "      --runtime-lib FILE   the libonnxruntime.so to load\n"
     "\n"
+    "Report:\n"
+    "      --format FORMAT      text (the default), markdown, json, or csv for one row\n"
+    "      --view VIEW          one table, as in lapwing report\n"
+    "\n"
     "  -h, --help               show this help\n"
     "\n"
     "Example:\n"
@@ -66,6 +73,7 @@ struct worker {
     struct cli_bench_status *status;
     struct cli_child_options launch;
     struct cli_child_result result;
+    lapwing_report_options report;
 };
 
 static int check_model(const char *path)
@@ -192,7 +200,7 @@ static int conclude(struct worker *worker, const struct cli_bench_options *optio
     if (status->progress)
         fputs(CLI_ERASE_LINE, stderr);
     if (worker->result.exit_status == 0 && status->finished)
-        return cli_summary_print(folder, stdout);
+        return cli_summary_print(folder, stdout, &worker->report);
 
     explain_failure(status, &worker->result);
     if (status->measured) {
@@ -206,12 +214,30 @@ static int conclude(struct worker *worker, const struct cli_bench_options *optio
     return CLI_ERROR;
 }
 
+static int choose_report(const struct cli_bench_options *options, lapwing_report_options *report)
+{
+    *report = (lapwing_report_options)LAPWING_INIT(lapwing_report_options);
+    if ((options->format && cli_view_format(options->format, &report->format) != CLI_OK) ||
+        (options->view && cli_view_option(CLI_VIEW, options->view, report) != CLI_OK))
+        return CLI_ERROR;
+    if (lw_format_is_trace(report->format))
+        return cli_fail("bench prints no trace: give it --timeline, then run lapwing report "
+                        "--format %s",
+                        options->format);
+    if (!options->view && report->format == LAPWING_FORMAT_CSV)
+        report->view = LAPWING_VIEW_SUMMARY;
+    const char *conflict = lw_view_settle(report);
+    return conflict ? cli_fail("%s: see lapwing report --help", conflict) : CLI_OK;
+}
+
 static int bench_model(const struct cli_bench_options *options, int argc, char **argv)
 {
     struct worker worker = {.launch.keep_peak = options->keep_peak};
     if (cli_sampling_parse(&worker.launch.sampling, options->interval, options->gpus) != CLI_OK)
         return CLI_ERROR;
     worker.launch.sampling.skip_pss = true; /* The worker reads its own, between timed runs. */
+    if (choose_report(options, &worker.report) != CLI_OK)
+        return CLI_ERROR;
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
     if (find_worker(&worker) || check_model(options->model) || share_status(&worker))

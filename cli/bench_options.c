@@ -22,6 +22,8 @@ enum {
     OPTION_KEEP_PEAK,
     OPTION_INTERVAL,
     OPTION_GPUS,
+    OPTION_FORMAT,
+    OPTION_VIEW,
     OPTION_RUNS,
     OPTION_WARMUP,
     OPTION_SEED,
@@ -40,6 +42,8 @@ static const struct option long_options[] = {
     {"keep-peak", no_argument, NULL, OPTION_KEEP_PEAK},
     {"interval", required_argument, NULL, OPTION_INTERVAL},
     {"gpus", required_argument, NULL, OPTION_GPUS},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"view", required_argument, NULL, OPTION_VIEW},
     {"runs", required_argument, NULL, OPTION_RUNS},
     {"warmup", required_argument, NULL, OPTION_WARMUP},
     {"seed", required_argument, NULL, OPTION_SEED},
@@ -211,6 +215,12 @@ static bool set_option(struct cli_bench_options *options, int found, const char 
         return true;
     case OPTION_GPUS:
         options->gpus = optarg;
+        return true;
+    case OPTION_FORMAT:
+        options->format = optarg;
+        return true;
+    case OPTION_VIEW:
+        options->view = optarg;
         return true;
     case OPTION_RUNS:
         return set_whole(options, flag, 0, MAX_RUNS, &options->runs);

@@ -52,7 +52,8 @@ enum cli_optimize {
 
 struct cli_bench_options {
     const char *model, *output, *runtime_lib, *provider;
-    const char *timeline_size, *interval, *gpus; /* Null for the default. */
+    const char *timeline_size, *interval, *gpus, *format; /* Null for the default. */
+    char *view;
     bool append, timeline, keep_peak, help;
     uint64_t runs, warmup, seed;
     uint64_t threads; /* 0 leaves the choice to the runtime. */

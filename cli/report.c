@@ -46,24 +46,6 @@ enum {
     TO
 };
 
-static int parse_format(const char *name, lapwing_format *format)
-{
-    static const char *const names[] = {
-        [LAPWING_FORMAT_TEXT] = "text",         [LAPWING_FORMAT_JSON] = "json",
-        [LAPWING_FORMAT_MARKDOWN] = "markdown", [LAPWING_FORMAT_CSV] = "csv",
-        [LAPWING_FORMAT_FOLDED] = "folded",     [LAPWING_FORMAT_CHROME] = "chrome",
-        [LAPWING_FORMAT_PERFETTO] = "perfetto",
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (strcmp(name, names[i]) == 0) {
-            *format = (lapwing_format)i;
-            return CLI_OK;
-        }
-    }
-    return cli_fail(
-        "unknown format '%s': choose text, markdown, csv, json, folded, perfetto or chrome", name);
-}
-
 static int check_trace_options(const struct request *request)
 {
     bool is_trace = lw_format_is_trace(request->options.format);
@@ -97,7 +79,7 @@ static int parse(int argc, char **argv, struct request *request)
         else if (found == 'o')
             request->file = optarg;
         else if (found == 'f')
-            status = parse_format(optarg, &request->options.format);
+            status = cli_view_format(optarg, &request->options.format);
         else if (found == FROM)
             status = cli_timeline_parse_time("--from", optarg, &request->window.from_ns);
         else if (found == TO)

@@ -132,7 +132,7 @@ int cli_run(int argc, char **argv)
         /* A closed standard error must not change how we end. */
         signal(SIGPIPE, SIG_IGN);
         fputc('\n', stderr);
-        cli_summary_print(folder, stderr);
+        cli_summary_print(folder, stderr, NULL);
     } else if (!request.folder) {
         rmdir(folder);
     }

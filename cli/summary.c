@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "shell_words.h"
+#include "view_options.h"
 
 #include "profile/profile.h"
 
@@ -23,14 +24,16 @@ static void print_reminder(const char *folder, bool has_timeline)
     free(word);
 }
 
-int cli_summary_print(const char *folder, FILE *stream)
+int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_options *options)
 {
     struct lapwing_profile *profile;
     struct lw_load_error error;
     if (lw_profile_load(folder, &profile, &error) != 0)
         return cli_fail("%s", error.message);
-    int status = lapwing_profile_print(profile, stream, NULL);
+    int status = lapwing_profile_print(profile, stream, options);
     const char *cause = status == LAPWING_ERROR_IO ? strerror(errno) : lapwing_strerror(status);
+    if (options)
+        cli_view_warn(profile, options);
     bool has_timeline = profile->timeline.was_on;
     lw_profile_free(profile);
     if (status != 0)

@@ -2,10 +2,12 @@
 #ifndef LW_CLI_SUMMARY_H
 #define LW_CLI_SUMMARY_H
 
+#include <lapwing/profile.h>
+
 #include <stdio.h>
 
-/* Prints the folder's text report to `stream`, then on standard error the command that shows it
- * again. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int cli_summary_print(const char *folder, FILE *stream);
+/* Prints the folder's report to `stream`, then on standard error the command that shows it again.
+ * Null `options` give text. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_options *options);
 
 #endif

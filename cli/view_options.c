@@ -28,11 +28,11 @@ static int parse_view(const char *word, lapwing_report_options *options)
         [LAPWING_VIEW_TREE] = "tree",         [LAPWING_VIEW_FLAT] = "flat",
         [LAPWING_VIEW_SUMS] = "sums",         [LAPWING_VIEW_GROUPS] = "groups",
         [LAPWING_VIEW_STATS] = "stats",       [LAPWING_VIEW_PHASES] = "phases",
-        [LAPWING_VIEW_COUNTERS] = "counters", NULL};
+        [LAPWING_VIEW_COUNTERS] = "counters", [LAPWING_VIEW_SUMMARY] = "summary", NULL};
     options->view = (lapwing_view)find_word(word, views);
     if (options->view)
         return CLI_OK;
-    return cli_fail("unknown view '%s': choose tree, flat, sums, groups, stats, phases or counters",
+    return cli_fail("unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters or summary",
                     word);
 }
 
@@ -81,6 +81,24 @@ static int parse_group(char *text, lapwing_report_options *options)
     groups[options->group_count++] = (lapwing_group){text, equals + 1};
     options->groups = groups;
     return CLI_OK;
+}
+
+int cli_view_format(const char *name, lapwing_format *format)
+{
+    static const char *const names[] = {
+        [LAPWING_FORMAT_TEXT] = "text",         [LAPWING_FORMAT_JSON] = "json",
+        [LAPWING_FORMAT_MARKDOWN] = "markdown", [LAPWING_FORMAT_CSV] = "csv",
+        [LAPWING_FORMAT_FOLDED] = "folded",     [LAPWING_FORMAT_CHROME] = "chrome",
+        [LAPWING_FORMAT_PERFETTO] = "perfetto",
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            *format = (lapwing_format)i;
+            return CLI_OK;
+        }
+    }
+    return cli_fail(
+        "unknown format '%s': choose text, markdown, csv, json, folded, perfetto or chrome", name);
 }
 
 int cli_view_option(int found, char *value, lapwing_report_options *options)

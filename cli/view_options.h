@@ -31,7 +31,7 @@ enum {
 
 #define CLI_VIEW_HELP                                                                       \
     "      --view VIEW      one table, whole: tree, flat, sums (over laps), groups,\n"      \
-    "                       stats, phases or counters\n"                                    \
+    "                       stats, phases or counters; or in CSV, summary for one row\n"                                    \
     "      --sort KEY       order scopes by total, self or count\n"                         \
     "      --depth N        show N levels of the tree\n"                                    \
     "      --min-share P%   hide scopes that took less than P% of the time\n"               \
@@ -43,6 +43,8 @@ enum {
     "      --per-thread     show each thread's part of a stat\n"
 
 /* Each returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+
+int cli_view_format(const char *name, lapwing_format *format);
 
 /* Takes one of those options. It keeps `value`, and may split it in place. */
 int cli_view_option(int found, char *value, lapwing_report_options *options);

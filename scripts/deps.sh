@@ -50,6 +50,7 @@ part_test-tools() {
     have_header cmocka.h || missing+=(libcmocka-dev)
     have clang || missing+=(clang)
     have pkg-config || missing+=(pkg-config)
+    type -P time >/dev/null || missing+=(time)
     apt_install "${missing[@]}"
 }
 

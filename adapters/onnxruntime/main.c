@@ -6,6 +6,8 @@
 #include <lapwing/phase.h>
 
 #include <signal.h>
+#include <string.h>
+#include <strings.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -39,6 +41,13 @@ static int after_timed_run(void *model, uint64_t iteration)
     return after_run(model, iteration);
 }
 
+/* Loading NVIDIA's library would add to the memory figures of a model that has no use for it. */
+static bool wants_gpu_memory(const struct cli_bench_options *options)
+{
+    return strcasecmp(options->provider, "cpu") != 0 &&
+           !(options->gpus && strcmp(options->gpus, "none") == 0);
+}
+
 static bool run_phase(struct model *model, const char *name, uint64_t runs,
                       lapwing_phase_callback callback, lapwing_phase_callback after)
 {
@@ -47,6 +56,9 @@ static bool run_phase(struct model *model, const char *name, uint64_t runs,
     lapwing_phase_options options = LAPWING_INIT(lapwing_phase_options);
     options.runs = runs;
     options.after = after;
+    /* Reading these stalls the runtime, so no timed run is polled. Only execute can be repeated. */
+    options.pss = after == after_timed_run ? LAPWING_READ_EXTRA_RUN : LAPWING_READ_ENDS;
+    options.gpu_memory = wants_gpu_memory(model->options) ? options.pss : LAPWING_READ_NEVER;
     status_enter(name, runs);
     if (callback == infer)
         advice_for_inputs(&model->inputs);

@@ -32,7 +32,8 @@ typedef enum lapwing_view {
     LAPWING_VIEW_GROUPS,
     LAPWING_VIEW_STATS,
     LAPWING_VIEW_PHASES,
-    LAPWING_VIEW_COUNTERS
+    LAPWING_VIEW_COUNTERS,
+    LAPWING_VIEW_SUMMARY /* In CSV, one row for all the phases. Elsewhere, the default. */
 } lapwing_view;
 
 /* Largest first. By default, paths are in first-call order and names by self time. */

@@ -11,7 +11,7 @@ static bool is_in_range(const lapwing_report_options *asked)
         if (!asked->groups || !asked->groups[i].name || !asked->groups[i].pattern)
             return false;
     }
-    return (unsigned)asked->view <= LAPWING_VIEW_COUNTERS &&
+    return (unsigned)asked->view <= LAPWING_VIEW_SUMMARY &&
            (unsigned)asked->order <= LAPWING_ORDER_COUNT && asked->depth >= 0 &&
            asked->min_share >= 0 && asked->min_share <= 1;
 }
@@ -49,7 +49,10 @@ const char *lw_view_settle(lapwing_report_options *asked)
         asked->view = LAPWING_VIEW_GROUPS;
     if (!asked->view && (asked->set || asked->stat || asked->per_thread))
         asked->view = LAPWING_VIEW_STATS;
-    return find_conflict(asked);
+    const char *conflict = find_conflict(asked);
+    if (asked->view == LAPWING_VIEW_SUMMARY && asked->format != LAPWING_FORMAT_CSV)
+        asked->view = LAPWING_VIEW_DEFAULT;
+    return conflict;
 }
 
 bool lw_view_compute(const struct lapwing_profile *profile, const lapwing_report_options *asked,

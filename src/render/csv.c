@@ -1,8 +1,9 @@
 /* One table as CSV: RFC 4180, with lines that end in a line feed. */
 #include "render/render.h"
 
+#include "render/csv.h"
 #include "render/display.h"
-#include "render/fields.h"
+
 
 struct csv {
     struct lw_writer writer;
@@ -26,7 +27,7 @@ static bool starts_formula(const char *text)
 
 /* An apostrophe makes a spreadsheet take a cell as text. Where the decimal mark is a comma, one
  * splits lines at semicolons instead, so a cell may also start after each of those. */
-static void write_inside_quotes(struct lw_writer *writer, const char *text, bool starts_cell)
+void lw_csv_write_inside_quotes(struct lw_writer *writer, const char *text, bool starts_cell)
 {
     struct lw_glyph glyph;
     for (; *text; text += glyph.size) {
@@ -45,7 +46,7 @@ static void write_names(struct lw_writer *writer, const char *const *names, size
     lw_write_char(writer, '"');
     for (size_t i = 0; i < count; i++) {
         lw_write_text(writer, i > 0 ? " > " : "");
-        write_inside_quotes(writer, names[i], i == 0);
+        lw_csv_write_inside_quotes(writer, names[i], i == 0);
     }
     lw_write_text(writer, "\",");
 }
@@ -59,7 +60,7 @@ static void write_reasons(struct lw_writer *writer, const struct lw_fields *row)
         lw_write_text(writer, any ? "; " : "\"");
         lw_write_text(writer, field->key);
         lw_write_text(writer, ": ");
-        write_inside_quotes(writer, field->text, false);
+        lw_csv_write_inside_quotes(writer, field->text, false);
         any = true;
     }
     lw_write_text(writer, any ? "\"" : "");
@@ -207,6 +208,11 @@ static void write_counters(struct csv *csv)
     }
 }
 
+static void write_summary(struct csv *csv)
+{
+    lw_csv_write_summary(&csv->writer, csv->profile);
+}
+
 int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_options *options,
                   FILE *stream)
 {
@@ -215,6 +221,7 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
         [LAPWING_VIEW_FLAT] = write_flat,     [LAPWING_VIEW_SUMS] = write_tree,
         [LAPWING_VIEW_GROUPS] = write_groups, [LAPWING_VIEW_STATS] = write_stats,
         [LAPWING_VIEW_PHASES] = write_phases, [LAPWING_VIEW_COUNTERS] = write_counters,
+[LAPWING_VIEW_SUMMARY] = write_summary,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};
     lw_writer_init(&csv.writer, stream);

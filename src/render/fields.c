@@ -55,6 +55,11 @@ static void add_figure(struct lw_fields *fields, const char *key, const struct l
     add_rounded(fields, key, figure->value, lw_figure_reason(figure));
 }
 
+void lw_fields_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
+{
+    add_figure(fields, key, figure);
+}
+
 void lw_fields_share(struct lw_fields *fields, const char *key, double share)
 {
     add_real(fields, key, round(share * 1e8) / 1e8, "the times are not finite");

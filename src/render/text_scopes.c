@@ -190,18 +190,27 @@ static void add_names(struct lw_text *text, const struct lw_outline *outline,
         add_name(table, &text->view.costs, i);
 }
 
+static bool is_extra_run(const char *scope, const char *phase)
+{
+    size_t length = strlen(phase);
+    return strncmp(scope, phase, length) == 0 && strcmp(scope + length, " (untimed)") == 0;
+}
+
 /* A phase is a scope too. With no other scopes, the tree would only repeat the phases' table. */
 static bool repeats_phases(const struct lapwing_profile *profile)
 {
-    if (profile->scope_count != profile->phase_count)
-        return false;
+    size_t phases = 0;
     for (size_t i = 0; i < profile->scope_count; i++) {
         const struct lw_scope *scope = &profile->scopes[i];
-        if (scope->depth > 0 || scope->open > 0 ||
-            strcmp(scope->name, profile->phases[i].name) != 0)
+        if (scope->depth > 0 || scope->open > 0)
+            return false;
+        if (phases > 0 && is_extra_run(scope->name, profile->phases[phases - 1].name))
+            continue;
+        if (phases == profile->phase_count ||
+            strcmp(scope->name, profile->phases[phases++].name) != 0)
             return false;
     }
-    return true;
+    return phases == profile->phase_count;
 }
 
 static bool begin_table(struct lw_text *text, struct lw_table *table)

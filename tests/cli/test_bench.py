@@ -1,6 +1,8 @@
 """`lapwing bench` measures a model with the real ONNX Runtime."""
 
+import csv
 import fcntl
+import json
 import os
 import pty
 import re
@@ -55,6 +57,55 @@ def test_memory_is_charged_to_the_phase_that_uses_it(bench):
     peaks = {k: v["peak_rss_bytes"] / MIB for k, v in bench.report(model)["phases"].items()}
     assert peaks["prepare"] - peaks["load"] == pytest.approx(32, abs=8)
     assert peaks["warmup"] - peaks["prepare"] == pytest.approx(96, abs=16)
+
+
+def test_pss_comes_from_an_untimed_run_and_nothing_polls_it_from_outside(bench):
+    nodes = [node("Tile", ["x", "times"], ["wide"]), node("ReduceMax", ["wide"], ["y"])]
+    model = save(nodes, [tensor("x", FLOAT, [4 * MIB])], {"times": [4]})
+    report = bench.report("--session-option", "enable_cpu_mem_arena=0", model)
+    execute = report["phases"]["execute"]
+    assert (execute["peak_pss_bytes"] - execute["end_pss_bytes"]) / MIB > 16
+    assert execute["peak_pss_bytes"] <= report["usage"]["peak_pss_bytes"]
+    assert report["process_tree"]["pss_samples"] == 0
+    counts = {scope["name"]: scope["count"] for scope in report["scopes"]}
+    assert (counts["execute"], counts["execute (untimed)"], len(execute["run_ns"])) == (2, 1, 2)
+    assert "Call tree" not in report["text"]
+
+
+def test_keep_peak_leaves_the_peak_for_gnu_time(bench, require):
+    require(shutil.which("time"), "GNU time")
+    nodes = [node("Tile", ["x", "times"], ["wide"]), node("ReduceMax", ["wide"], ["y"])]
+    model = save(nodes, [tensor("x", FLOAT, [4 * MIB])], {"times": [4]})
+    flags = ["--keep-peak", "--format=json", "--session-option", "enable_cpu_mem_arena=0", model]
+    output = subprocess.check_output(["time", "-o", "kib", "-f", "%M", *bench.command(*flags)])
+    peak = json.loads(output)["usage"]["peak_rss_bytes"]
+    assert peak == pytest.approx(int(Path("kib").read_text()) * 1024, rel=0.02)
+
+
+def test_the_csv_summary_is_one_row_with_the_same_columns_for_every_run(bench):
+    model = accepting(tensor("x", FLOAT, [1]), path='=a,"b".onnx')
+    fresh = bench.run("-o", "out", "--format", "csv", model).stdout
+    saved = [bench.lapwing, "report", "out", "--view", "summary", "--format", "csv"]
+    assert subprocess.check_output(saved, text=True) == fresh
+    (row,) = csv.DictReader(fresh.splitlines())
+    assert (row["model"], row["backend"][:12]) == (f"'{model}", "onnxruntime ")
+    report = bench.saved_report("out")
+    for phase in report["phases"]:
+        for key in ["runs", "p50_ns", "peak_rss_bytes", "end_hwm_bytes", "end_pss_bytes"]:
+            assert int(row[f"{phase['name']}_{key}"]) == phase[key] > 0
+    assert int(row["overall_peak_rss_bytes"]) == max(p["peak_rss_bytes"] for p in report["phases"])
+    assert int(row["overall_hwm_bytes"]) == report["usage"]["peak_rss_bytes"]
+    assert int(row["overall_peak_pss_bytes"]) == report["usage"]["peak_pss_bytes"]
+    assert (row["load_peak_pss_bytes"], row["unknown"][:21]) == ("", "load_peak_pss_bytes: ")
+
+    (cold,) = csv.DictReader(bench.run("--format=csv", "--warmup=0", model).stdout.splitlines())
+    assert (list(cold), cold["warmup_runs"]) == (list(row), "")
+
+
+@pytest.mark.parametrize("flag", ["--format=pdf", "--format=chrome", "--view=x", "--interval=1"])
+def test_a_bad_report_or_sampling_flag_is_refused_before_the_run(bench, model, flag):
+    assert flag.split("=")[1] in bench.error(flag, model)
+    assert not Path("lapwing-runs").exists()
 
 
 def test_zero_runs_leave_out_the_phase(bench, model):

@@ -93,7 +93,7 @@ MARKUP += ["a@b.example", "http://a.example"]
 FRAMES = ["a;b", "layer 3", "lr 0.5", "7", "x 1 2", "層\u3000\uff13"]
 PRINTABLE = [*FORMULAS, *MARKUP, *FRAMES, "a,b", "né"]
 NAMES = [*PRINTABLE, *AWKWARD_NAMES, "\t=1", "\r=1"]
-VIEWS = ["tree", "flat", "sums", "groups", "stats", "phases", "counters"]
+VIEWS = ["tree", "flat", "sums", "groups", "stats", "phases", "counters", "summary"]
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,149 @@
+/* A whole benchmark in one row, so that the rows of many can be stacked under one line of titles. */
+#include "render/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+enum part {
+    TITLES,
+    CELLS,
+    REASONS
+};
+
+struct row {
+    struct lw_writer *writer;
+    enum part part;
+    bool has_reason;
+};
+
+/* A model has these columns even for a phase that it did not run. */
+static const char *const model_phases[] = {"load", "prepare", "warmup", "execute"};
+#define MODEL_PHASES (sizeof model_phases / sizeof *model_phases)
+
+static const char *const phase_keys[] = {
+    "runs",          "total_ns",       "first_ns",      "min_ns",        "mean_ns",
+    "p50_ns",        "p99_ns",         "max_ns",        "cpu_cores",     "end_rss_bytes",
+    "peak_rss_bytes", "end_hwm_bytes", "end_pss_bytes", "peak_pss_bytes"};
+
+static void put_title(struct row *row, const char *phase, const char *key)
+{
+    if (phase) {
+        lw_csv_write_inside_quotes(row->writer, phase, true);
+        lw_write_char(row->writer, '_');
+    }
+    lw_write_text(row->writer, key);
+}
+
+static void put_reason(struct row *row, const char *phase, const struct lw_field *field)
+{
+    if (field->type != LW_FIELD_NONE || !field->text)
+        return;
+    lw_write_text(row->writer, row->has_reason ? "; " : "\"");
+    row->has_reason = true;
+    put_title(row, phase, field->key);
+    lw_write_text(row->writer, ": ");
+    lw_csv_write_inside_quotes(row->writer, field->text, false);
+}
+
+static bool is_plain(const char *name)
+{
+    return !name || !name[strspn(name, "abcdefghijklmnopqrstuvwxyz_")];
+}
+
+static void put(struct row *row, const char *phase, const struct lw_field *field)
+{
+    if (row->part == REASONS) {
+        put_reason(row, phase, field);
+        return;
+    }
+    bool is_quoted = row->part == TITLES ? !is_plain(phase) : field->type == LW_FIELD_TEXT;
+    lw_write_text(row->writer, is_quoted ? "\"" : "");
+    if (row->part == TITLES)
+        put_title(row, phase, field->key);
+    else if (field->type == LW_FIELD_TEXT)
+        lw_csv_write_inside_quotes(row->writer, field->text, true);
+    else
+        lw_field_write_figure(row->writer, field);
+    lw_write_text(row->writer, is_quoted ? "\"," : ",");
+}
+
+/* A null `phase` gives empty cells. */
+static void put_phase(struct row *row, const char *name, const struct lw_phase *phase)
+{
+    struct lw_fields fields = {0};
+    if (phase)
+        lw_fields_of_phase(&fields, phase);
+    for (size_t i = 0; i < sizeof phase_keys / sizeof *phase_keys; i++) {
+        struct lw_field field = {.key = phase_keys[i], .type = LW_FIELD_NONE};
+        for (size_t at = 0; at < fields.count; at++)
+            if (strcmp(fields.list[at].key, field.key) == 0)
+                field = fields.list[at];
+        put(row, name, &field);
+    }
+}
+
+static const struct lw_phase *find_phase(const struct lapwing_profile *profile, const char *name)
+{
+    for (size_t i = 0; i < profile->phase_count; i++)
+        if (strcmp(profile->phases[i].name, name) == 0)
+            return &profile->phases[i];
+    return NULL;
+}
+
+static const char *find_fact(const struct lapwing_profile *profile, const char *key)
+{
+    for (size_t i = 0; i < profile->fact_count; i++)
+        if (strcmp(profile->facts[i].key, key) == 0)
+            return profile->facts[i].value;
+    return NULL;
+}
+
+static void put_phases(struct row *row, const struct lapwing_profile *profile)
+{
+    size_t fixed = find_fact(profile, "model") ? MODEL_PHASES : 0;
+    for (size_t i = 0; i < fixed; i++)
+        put_phase(row, model_phases[i], find_phase(profile, model_phases[i]));
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        bool is_new = true;
+        for (size_t j = 0; j < fixed; j++)
+            is_new &= strcmp(profile->phases[i].name, model_phases[j]) != 0;
+        if (is_new)
+            put_phase(row, profile->phases[i].name, &profile->phases[i]);
+    }
+}
+
+static void put_overall(struct row *row, const struct lapwing_profile *profile)
+{
+    struct lw_figure in_phases = {NAN, "no phase's peak is known"};
+    for (size_t i = 0; i < profile->phase_count; i++)
+        in_phases.value = fmax(in_phases.value, profile->phases[i].peak_rss.value);
+    struct lw_fields fields = {0};
+    lw_fields_figure(&fields, "wall_ns", &profile->usage.wall_ns);
+    lw_fields_figure(&fields, "peak_rss_bytes", &in_phases);
+    lw_fields_figure(&fields, "hwm_bytes", &profile->usage.peak_rss);
+    lw_fields_figure(&fields, "peak_pss_bytes", &profile->usage.peak_pss);
+    for (size_t i = 0; i < fields.count; i++)
+        put(row, "overall", &fields.list[i]);
+}
+
+static void put_row(struct row *row, const struct lapwing_profile *profile)
+{
+    static const char *const facts[] = {"model", "backend", "provider"};
+    struct lw_fields fields = {0};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
+        lw_fields_text(&fields, facts[i], find_fact(profile, facts[i]));
+        put(row, NULL, &fields.list[i]);
+    }
+    put_phases(row, profile);
+    put_overall(row, profile);
+}
+
+void lw_csv_write_summary(struct lw_writer *writer, const struct lapwing_profile *profile)
+{
+    put_row(&(struct row){.writer = writer, .part = TITLES}, profile);
+    lw_write_text(writer, "unknown\n");
+    put_row(&(struct row){.writer = writer, .part = CELLS}, profile);
+    struct row reasons = {.writer = writer, .part = REASONS};
+    put_row(&reasons, profile);
+    lw_write_text(writer, reasons.has_reason ? "\"\n" : "\n");
+}
