@@ -4,4 +4,5 @@ if(LAPWING_BUILD_COMMAND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/models/CMakeList
 endif()
 if(LAPWING_BUILD_COMMAND)
   add_subdirectory(export)
+  add_subdirectory(launcher)
 endif()

@@ -59,7 +59,7 @@ static const char help[] =
     "      --runtime-lib FILE   the libonnxruntime.so to load\n"
     "\n"
     "Report:\n"
-    "      --format FORMAT      text (the default), markdown, json, or csv for one row\n"
+    "      --format FORMAT      text (default), markdown, json, or csv for one row\n"
     "      --view VIEW          one table, as in lapwing report\n"
     "\n"
     "  -h, --help               show this help\n"

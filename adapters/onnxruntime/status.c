@@ -93,7 +93,7 @@ void status_enter(const char *phase, uint64_t runs)
 void status_progress(uint64_t runs_done)
 {
     if (progress.wanted && runs_done <= progress.runs &&
- lapwing_now_ns() - progress.drawn_ns >= REDRAW_NS)
+        lapwing_now_ns() - progress.drawn_ns >= REDRAW_NS)
         draw(runs_done);
 }
 

@@ -7,6 +7,11 @@
 #define PSS_RESERVE_NS 30e6
 #define PSS_FIRST_GUESS_NS_A_BYTE 0.006
 
+enum {
+    NOTABLE_GROWTH_DIVISOR = 50,
+    RESTING_RATE_DIVISOR = 20
+};
+
 int64_t lw_pace_scan_gap(int64_t interval_ns, int64_t elapsed_ns, int64_t cost_ns)
 {
     int64_t gap = elapsed_ns / 3 > SHORTEST_GAP_NS ? elapsed_ns / 3 : SHORTEST_GAP_NS;
@@ -20,8 +25,10 @@ int64_t lw_pace_scan_gap(int64_t interval_ns, int64_t elapsed_ns, int64_t cost_n
 bool lw_pace_wants_pss(struct lw_pss_pace *pace, int64_t elapsed_ns, int64_t rss, int64_t grown)
 {
     pace->unseen += grown;
+    pace->scans++;
     double left_ns = (double)elapsed_ns * PSS_SHARE - (double)pace->spent_ns;
-    bool has_settled = pace->unseen > rss / 50 && grown <= pace->unseen / 200;
+    bool has_settled = pace->unseen > rss / NOTABLE_GROWTH_DIVISOR &&
+                       grown <= pace->unseen / pace->scans / RESTING_RATE_DIVISOR;
     double cost_ns = (double)pace->last_cost_ns;
     if (rss > pace->last_rss)
         cost_ns += (double)(rss - pace->last_rss) * PSS_FIRST_GUESS_NS_A_BYTE;
@@ -30,5 +37,6 @@ bool lw_pace_wants_pss(struct lw_pss_pace *pace, int64_t elapsed_ns, int64_t rss
 
 void lw_pace_took_pss(struct lw_pss_pace *pace, int64_t rss, int64_t cost_ns)
 {
-    *pace = (struct lw_pss_pace){pace->spent_ns + cost_ns, cost_ns, rss, 0};
+    *pace = (struct lw_pss_pace){
+        .spent_ns = pace->spent_ns + cost_ns, .last_cost_ns = cost_ns, .last_rss = rss};
 }

@@ -13,7 +13,7 @@ int64_t lw_pace_scan_gap(int64_t interval_ns, int64_t elapsed_ns, int64_t cost_n
 struct lw_pss_pace {
     int64_t spent_ns;
     int64_t last_cost_ns, last_rss;
-    int64_t unseen; /* Bytes made resident since the last pass. */
+    int64_t unseen, scans; /* Bytes made resident since the last pass, and over how many scans. */
 };
 
 /* Call it after each scan, with the tree's RSS and its growth since the scan before. */

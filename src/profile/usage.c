@@ -80,7 +80,8 @@ static struct lw_figure peak_pss(const struct lw_builder *builder)
             unknown = "the command ended before its PSS was sampled";
     }
     for (size_t i = 0; i < profile->phase_count; i++)
-        peak = fmax(peak, fmax(profile->phases[i].pss.peak.value, profile->phases[i].pss.end.value));
+        peak =
+            fmax(peak, fmax(profile->phases[i].pss.peak.value, profile->phases[i].pss.end.value));
     return figure(isnan(peak) ? NAN : fmax(peak, least), unknown);
 }
 

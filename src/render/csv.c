@@ -4,7 +4,6 @@
 #include "render/csv.h"
 #include "render/display.h"
 
-
 struct csv {
     struct lw_writer writer;
     const struct lapwing_profile *profile;
@@ -217,11 +216,11 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
                   FILE *stream)
 {
     static void (*const tables[])(struct csv *) = {
-        [LAPWING_VIEW_DEFAULT] = write_tree,  [LAPWING_VIEW_TREE] = write_tree,
-        [LAPWING_VIEW_FLAT] = write_flat,     [LAPWING_VIEW_SUMS] = write_tree,
-        [LAPWING_VIEW_GROUPS] = write_groups, [LAPWING_VIEW_STATS] = write_stats,
-        [LAPWING_VIEW_PHASES] = write_phases, [LAPWING_VIEW_COUNTERS] = write_counters,
-[LAPWING_VIEW_SUMMARY] = write_summary,
+        [LAPWING_VIEW_DEFAULT] = write_tree,    [LAPWING_VIEW_TREE] = write_tree,
+        [LAPWING_VIEW_FLAT] = write_flat,       [LAPWING_VIEW_SUMS] = write_tree,
+        [LAPWING_VIEW_GROUPS] = write_groups,   [LAPWING_VIEW_STATS] = write_stats,
+        [LAPWING_VIEW_PHASES] = write_phases,   [LAPWING_VIEW_COUNTERS] = write_counters,
+        [LAPWING_VIEW_SUMMARY] = write_summary,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};
     lw_writer_init(&csv.writer, stream);

@@ -1,4 +1,5 @@
-/* A whole benchmark in one row, so that the rows of many can be stacked under one line of titles. */
+/* A whole benchmark in one row, so that the rows of many can be stacked under one line of titles.
+ */
 #include "render/csv.h"
 
 #include <math.h>
@@ -21,8 +22,8 @@ static const char *const model_phases[] = {"load", "prepare", "warmup", "execute
 #define MODEL_PHASES (sizeof model_phases / sizeof *model_phases)
 
 static const char *const phase_keys[] = {
-    "runs",          "total_ns",       "first_ns",      "min_ns",        "mean_ns",
-    "p50_ns",        "p99_ns",         "max_ns",        "cpu_cores",     "end_rss_bytes",
+    "runs",           "total_ns",      "first_ns",      "min_ns",        "mean_ns",
+    "p50_ns",         "p99_ns",        "max_ns",        "cpu_cores",     "end_rss_bytes",
     "peak_rss_bytes", "end_hwm_bytes", "end_pss_bytes", "peak_pss_bytes"};
 
 static void put_title(struct row *row, const char *phase, const char *key)

@@ -93,7 +93,7 @@ MARKUP += ["a@b.example", "http://a.example"]
 FRAMES = ["a;b", "layer 3", "lr 0.5", "7", "x 1 2", "層\u3000\uff13"]
 PRINTABLE = [*FORMULAS, *MARKUP, *FRAMES, "a,b", "né"]
 NAMES = [*PRINTABLE, *AWKWARD_NAMES, "\t=1", "\r=1"]
-VIEWS = ["tree", "flat", "sums", "groups", "stats", "phases", "counters", "summary"]
+VIEWS = ["tree", "flat", "sums", "groups", "stats", "phases", "counters"]
 
 
 @pytest.fixture(scope="module")
@@ -338,3 +338,10 @@ def test_bad_options_name_their_cause_and_write_nothing(record, attempt, argumen
     result = attempt(*arguments, "-o", "out")
     assert (result.returncode, os.listdir()) == (2, ["run"])
     assert cause in result.stderr.decode()
+
+
+def test_the_summary_is_the_default_report_except_in_csv(record, report):
+    record()
+    assert report("--view", "summary") == report()
+    (row,) = csv.DictReader(report("--view", "summary", "--format", "csv").splitlines())
+    assert (row["model"], int(row["overall_hwm_bytes"]) > 0) == ("", True)

@@ -274,25 +274,24 @@ def limited():
     except OSError as error:
         with contextlib.suppress(OSError):
             group.rmdir()
-        # No package can supply this right. The unit tests cover the same cases with saved trees.
-        yield lambda: pytest.skip(f"needs to create a memory cgroup: {error}")
-        return
+        # No package can supply this right, so even CI may lack it. test_launcher.c has saved trees.
+        pytest.skip(f"needs to create a memory cgroup: {error}")
     for swap, value in [("memory.swappiness", "0"), ("memory.swap.max", "0")]:
         if (group / swap).exists():
             (group / swap).write_text(value)
-    yield lambda: ["sh", "-c", f'echo $$ > {group}/cgroup.procs; exec "$@"', "sh"]
+    yield ["sh", "-c", f'echo $$ > {group}/cgroup.procs; exec "$@"', "sh"]
     group.rmdir()
 
 
 def test_the_oom_killer_is_named(measure, loads, limited):
-    result = measure(loads, "hold=200", wrapper=limited(), status=-signal.SIGKILL)
+    result = measure(loads, "hold=200", wrapper=limited, status=-signal.SIGKILL)
     assert result["processes"][0]["oom_killed"] == "yes"
     assert result["text"].startswith("The process was killed by the OOM killer.")
     assert mib(result["usage"], "rss") == pytest.approx(62, abs=6)
 
-    result = measure("sh", "-c", f"{loads} hold=200; exit $?", wrapper=limited(), status=137)
+    result = measure("sh", "-c", f"{loads} hold=200; exit $?", wrapper=limited, status=137)
     assert result["processes"][0]["oom_killed"] == "probably"
     assert "exit status 137 (probably the OOM killer)" in result["text"]
 
-    result = measure(loads, "workers=1", "hold=200", wrapper=limited())
+    result = measure(loads, "workers=1", "hold=200", wrapper=limited)
     assert (result["processes"][0]["oom_killed"], codes(result)) == ("no", ["oom_kill"])
