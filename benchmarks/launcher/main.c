@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define WORKLOAD_BYTES (4ULL << 30)
-#define WORKLOAD_SECONDS 8.0
+#define WORKLOAD_SECONDS 6.0
 #define TARGET 1.01
 
 enum {

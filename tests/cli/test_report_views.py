@@ -341,7 +341,7 @@ def test_bad_options_name_their_cause_and_write_nothing(record, attempt, argumen
 
 
 def test_the_summary_is_the_default_report_except_in_csv(record, report):
-    record()
+    record("finish")
     assert report("--view", "summary") == report()
     (row,) = csv.DictReader(report("--view", "summary", "--format", "csv").splitlines())
     assert (row["model"], int(row["overall_hwm_bytes"]) > 0) == ("", True)
