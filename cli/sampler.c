@@ -1,5 +1,6 @@
 #include "sampler.h"
 
+#include "api/private.h"
 #include "monitor/gpu.h"
 #include "monitor/oom_watch.h"
 #include "monitor/tree.h"
@@ -53,6 +54,16 @@ static void sample_gpus(struct cli_sampler *sampler, bool last)
     free(pids);
 }
 
+static void open_gpus(struct cli_sampler *sampler, uint64_t chosen)
+{
+    sampler->gpus = lw_gpus_open(chosen);
+    if (chosen != LW_GPUS_ALL &&
+        lw_gpus_count(sampler->gpus) < (size_t)__builtin_popcountll(chosen))
+        lapwing_private_warn("gpu_missing", "--gpus names a GPU that is not visible. Devices count "
+                                            "from 0 among those in CUDA_VISIBLE_DEVICES.");
+    sample_gpus(sampler, false);
+}
+
 struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
                                      const struct cli_sampling *sampling)
 {
@@ -75,8 +86,7 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
     sampler->rss.log = lw_series_open("tree RSS", LW_SERIES_BYTES);
     if (!sampler->options.skip_pss)
         sampler->pss.log = lw_series_open("tree PSS", LW_SERIES_BYTES);
-    sampler->gpus = sampling->gpus ? lw_gpus_open(sampling->gpus) : NULL;
-    sample_gpus(sampler, false);
+    open_gpus(sampler, sampling->gpus);
     lw_oom_watch_open(&sampler->oom, pid, lw_os_monotonic_ns());
     lw_os_quota_find(&sampler->quota);
     sampler->throttled_before_ns = lw_os_quota_throttled_ns(&sampler->quota);

@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `export`, `models`, or everything. Exits with 1 if a target is missed.
+# Runs the named scope cases, `export`, `run`, `models`, or everything. Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
-cases=() run_scopes='' run_export='' run_models=''
+cases=() run_scopes='' run_export='' run_launcher='' run_models=''
 for name in "$@"; do
     case $name in
     export) run_export=yes ;;
+    run) run_launcher=yes ;;
     models) run_models=yes ;;
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
-[ $# -gt 0 ] || run_scopes=yes run_export=yes run_models=yes
+[ $# -gt 0 ] || run_scopes=yes run_export=yes run_launcher=yes run_models=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -29,6 +30,10 @@ fi
 if [ -n "$run_export" ]; then
     echo
     "$folder/benchmarks/export/export" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_launcher" ]; then
+    echo
+    "$folder/benchmarks/launcher/launcher" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_models" ]; then
     echo

@@ -92,8 +92,9 @@ bool lw_tree_open(struct lw_tree *tree, int64_t pid, const char *folder, bool ad
                              .seen = 1,
                              .folder = folder,
                              .adopts = adopts};
-    if (tree->member_pids && tree->outsider_pids)
-        admit(pid, tree);
+    if (!tree->member_pids || !tree->outsider_pids)
+        return false;
+    admit(pid, tree);
     if (tree->count == 0)
         return false;
     tree->members[0].order = 1;

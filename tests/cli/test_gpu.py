@@ -293,6 +293,20 @@ def test_samples_reach_the_report(probe, report, lapwing):
         assert all(text in row for text in ["15.6 GiB", "900 MiB", "90.0%", "70.5"]), row
 
 
+@pytest.mark.parametrize(
+    ("flags", "indexes", "warnings"),
+    [
+        ([], [1, 2], []),
+        (["--gpus=none"], [], []),
+        (["--gpus=1"], [2], []),
+        (["--gpus=0,7"], [1], ["gpu_missing"]),
+    ],
+)
+def test_run_samples_the_chosen_gpus(standins, lapwing, report, flags, indexes, warnings):
+    output(lapwing, "run", "-o", "out", *flags, "true", CUDA_VISIBLE_DEVICES="GPU-aaaa1,GPU-bbbb")
+    assert ([gpu["index"] for gpu in report()["gpus"]], codes(report())) == (indexes, warnings)
+
+
 def test_overlapping_processes_count_energy_once_and_later_ones_add_to_it(probe, report):
     child = ["fork", "open=1", "own=700 50", "sample", "sleep=100", "sample"]
     probe("open=1", "sample", "sleep=100", "sample", *child)

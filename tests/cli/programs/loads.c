@@ -56,10 +56,12 @@ static void write_file(long mebibytes)
 static void borrow_memory(long milliseconds)
 {
     struct timespec pause = {0, milliseconds * 1000000};
+    /* NOLINTBEGIN(clang-analyzer-*): lingering in the parent's memory is the point. */
     if (vfork() == 0) {
         nanosleep(&pause, NULL);
         _exit(0);
     }
+    /* NOLINTEND(clang-analyzer-*) */
     wait(NULL);
 }
 
@@ -110,7 +112,9 @@ static void run_step(const char *step, const char *value)
 static void *run_steps(void *unused)
 {
     while (*rest) {
-        char *value = strdup(*rest++);
+        char copy[64];
+        snprintf(copy, sizeof copy, "%s", *rest++);
+        char *value = copy;
         const char *step = strsep(&value, "=");
         run_step(step, value ? value : "");
     }
