@@ -20,6 +20,7 @@ with() {
 
 # tidy_file TOOL DATABASE SHARED_HASH FILE. clang-tidy is slow, so a pass is remembered until the
 # file, any header, the flags or the checks change.
+# shellcheck disable=SC2317  # xargs calls it.
 tidy_file() {
     local passed
     passed=$2/tidy/$({ echo "$3 $4" && cat "$4"; } | sha256sum | cut -c1-32)
