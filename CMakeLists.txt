@@ -60,6 +60,7 @@ add_subdirectory(src)
 include(cmake/install.cmake)
 
 if(LAPWING_BUILD_COMMAND)
+  include(cmake/jansson.cmake)
   add_subdirectory(cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/adapters/CMakeLists.txt)
     add_subdirectory(adapters)

@@ -11,6 +11,7 @@ show() {
 have_worker() { find "$build" -maxdepth 3 -type f -name lapwing-onnxruntime | grep -q .; }
 
 scripts/deps.sh toolchain
+scripts/deps.sh jansson || true
 note "Building in $build"
 quietly scripts/build.sh
 show "$build/bin/lapwing" run -- "$build/examples/engine"

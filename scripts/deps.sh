@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain cxx test-tools readers linters python onnxruntime tracy cuda perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime tracy cuda perfetto resnet50 minilm)
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model.onnx
 
 # Debian
@@ -40,6 +40,8 @@ part_toolchain() {
     apt_install "${missing[@]}"
 }
 
+part_jansson() { have_header jansson.h || apt_install libjansson-dev; }
+
 part_cxx() {
     local compiler=${CXX:-c++}
     have "${compiler%% *}" || apt_install g++
@@ -60,6 +62,8 @@ part_readers() {
     have flamegraph.pl || [ -e /usr/share/perl5/Devel/NYTProf/flamegraph.pl ] ||
         missing+=(libdevel-nytprof-perl)
     have cmark-gfm || missing+=(cmark-gfm)
+    [ -e /usr/share/benchmark/compare.py ] || missing+=(libbenchmark-tools)
+    /usr/bin/python3 -c 'import scipy' 2>/dev/null || missing+=(python3-scipy)
     [ -e /usr/share/i18n/locales/de_DE ] || missing+=(locales)
     apt_install "${missing[@]}"
 }
