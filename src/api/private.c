@@ -22,3 +22,8 @@ void lapwing_private_warn(const char *code, const char *message)
 {
     add_note(LW_RECORD_WARNING, code, message);
 }
+
+void lapwing_private_candidate(const char *name)
+{
+    add_note(LW_RECORD_CANDIDATE, name, "");
+}

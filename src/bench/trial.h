@@ -94,7 +94,7 @@ struct lw_trial_outcome {
     struct lw_trial_times {
         double *call_ns; /* For each round. */
         uint32_t calls;
-    } *times;
+    } * times;
     uint32_t *round_blocks;
     size_t candidate_count;
 };

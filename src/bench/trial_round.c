@@ -94,9 +94,9 @@ static void report_progress(struct lw_trial_state *trial, bool warmup)
     const struct lw_trial_settings *settings = trial->settings;
     const struct lw_trial_outcome *outcome = trial->outcome;
     double rounds = (double)outcome->rounds;
-    double done = fmin(fmax((double)elapsed_ns / (double)settings->budget_ns,
-                            rounds / (double)settings->max_runs),
-                       rounds / (double)settings->min_runs);
+    double done = fmin(
+        fmax((double)elapsed_ns / (double)settings->budget_ns, rounds / (double)settings->max_runs),
+        rounds / (double)settings->min_runs);
     struct lw_trial_progress progress = {warmup, trial->block,
                                          warmup ? outcome->warmup_rounds : outcome->rounds,
                                          fmin(done, 1), trial->precision};

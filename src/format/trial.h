@@ -75,9 +75,9 @@ struct lw_trial_record {
     double quota, load; /* In cores, and the minute's average at the start. NaN if unknown. */
     lw_ref first_page, name;
     uint32_t name_bytes;
-    uint32_t stop;       /* It commits `elapsed_ns` and `conditions`. */
-    uint32_t unsettled;  /* An automatic warm-up ended while times were still changing. */
-    uint32_t runs_lost;  /* A run found no room, nor did any after it. */
+    uint32_t stop;      /* It commits `elapsed_ns` and `conditions`. */
+    uint32_t unsettled; /* An automatic warm-up ended while times were still changing. */
+    uint32_t runs_lost; /* A run found no room, nor did any after it. */
     int64_t elapsed_ns;
     struct lw_trial_conditions conditions;
     uint64_t reserved[12];

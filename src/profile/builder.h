@@ -42,6 +42,7 @@ struct lw_builder {
     struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
+    const char *candidate; /* That of the file in hand, or null. */
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
     bool file_failed;
@@ -91,6 +92,14 @@ void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t 
 void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
                    const struct lw_phase_record *record, size_t name_limit);
 void lw_finish_phases(struct lw_builder *builder);
+
+/* read_trial.c. Returns false if the payload makes no sense. */
+bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void *payload,
+                   size_t bytes);
+
+/* trials.c */
+void lw_finish_trials(struct lw_builder *builder);
+void lw_free_trials(struct lapwing_profile *profile);
 
 /* series.c */
 void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,

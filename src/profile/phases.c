@@ -77,12 +77,14 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
                                     (void *)&profile->phases, (void *)&builder->phase_totals,
                                     sizeof *profile->phases,  sizeof *builder->phase_totals};
     bool is_new;
-    uint32_t at = lw_builder_place(builder, phases, lw_strings_id(name), &is_new);
+    uint64_t owner = builder->candidate ? lw_strings_id(builder->candidate) + 1ULL : 0;
+    uint32_t at = lw_builder_place(builder, phases, owner << 32 | lw_strings_id(name), &is_new);
     if (at == LW_NO_INDEX)
         return;
     struct lw_phase *phase = &profile->phases[at];
     if (is_new) {
-        *phase = (struct lw_phase){.name = name, .started_ns = NAN};
+        *phase =
+            (struct lw_phase){.name = name, .candidate = builder->candidate, .started_ns = NAN};
         builder->phase_totals[at].rss = LW_RSS_SPAN_UNKNOWN;
     }
     phase->started_ns = fmin(phase->started_ns, (double)record->started_wall_ns);

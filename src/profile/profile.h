@@ -6,16 +6,11 @@
 
 #include <lapwing/profile.h>
 
+#include "profile/trial.h"
 #include "stats/distribution.h"
 #include "stats/runs.h"
 
 #define LW_NO_INDEX UINT32_MAX
-
-/* A figure that may be unknown: then `value` is NaN and `unknown` says why. */
-struct lw_figure {
-    double value;
-    const char *unknown;
-};
 
 /* Durations or plain values. `min` and `max` are NaN when nothing was measured. */
 struct lw_summary {
@@ -94,6 +89,8 @@ struct lw_phase_level {
 
 struct lw_phase {
     const char *name;
+    const char *candidate; /* Null outside a benchmark. */
+    bool of_trial;         /* It only repeats the runs of a trial's candidate. */
     uint64_t runs;
     bool failed;      /* A callback failed it. */
     int64_t *run_ns;  /* In order. Fewer than `runs` only if the recording ran out of room: */
@@ -242,6 +239,9 @@ struct lapwing_profile {
     struct lw_gpu *gpus; /* By host, then index. */
     size_t gpu_count;
 
+    struct lw_trial *trials; /* In the order they started. */
+    size_t trial_count;
+
     struct lw_timeline_facts timeline;
     struct lw_source *sources;
     size_t source_count;
@@ -257,6 +257,9 @@ struct lw_spread lw_summary_spread(const struct lw_summary *summary);
 /* A stat, or for a null `name` the first of its set. Null if there is none. */
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
                                            const char *name);
+
+/* The latest trial of two or more candidates, or null. */
+const struct lw_trial *lw_profile_comparison(const struct lapwing_profile *profile);
 
 /* Whether LAPWING_ENABLE=0 is why the profile is empty. */
 bool lw_profile_was_off(const struct lapwing_profile *profile);

@@ -61,6 +61,11 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
             return false;
         lw_read_gpu(builder, file, payload);
         return true;
+    case LW_RECORD_TRIAL:
+        return lw_read_trial(builder, file, payload, bytes);
+    case LW_RECORD_CANDIDATE:
+        builder->candidate = lw_builder_text(builder, payload, bytes);
+        return true;
     case LW_RECORD_ARGUMENTS:
         if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
             builder->profile->processes[process].command = lw_builder_text(builder, payload, bytes);

@@ -5,6 +5,7 @@
 #include "format/trial.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Writes nothing when recording is off, when there was no room, or in a child forked since. */
 struct lw_trial_log {

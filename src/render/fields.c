@@ -31,8 +31,8 @@ static void add_flag(struct lw_fields *fields, const char *key, bool flag)
     add(fields, (struct lw_field){key, LW_FIELD_FLAG, .count = flag});
 }
 
-static void add_number(struct lw_fields *fields, enum lw_field_type type, const char *key,
-                       double value, const char *reason)
+void lw_fields_number(struct lw_fields *fields, enum lw_field_type type, const char *key,
+                      double value, const char *reason)
 {
     if (isfinite(value))
         add(fields, (struct lw_field){key, type, .real = value});
@@ -42,12 +42,12 @@ static void add_number(struct lw_fields *fields, enum lw_field_type type, const 
 
 static void add_rounded(struct lw_fields *fields, const char *key, double value, const char *reason)
 {
-    add_number(fields, LW_FIELD_ROUNDED, key, value, reason);
+    lw_fields_number(fields, LW_FIELD_ROUNDED, key, value, reason);
 }
 
 static void add_real(struct lw_fields *fields, const char *key, double value, const char *reason)
 {
-    add_number(fields, LW_FIELD_REAL, key, value, reason);
+    lw_fields_number(fields, LW_FIELD_REAL, key, value, reason);
 }
 
 static void add_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
@@ -142,13 +142,13 @@ void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
     const char *reason = lw_stat_reason(stat);
     lw_fields_count(fields, "count", spread.count);
     lw_fields_count(fields, "slow", thread ? thread->slow : stat->slow);
-    add_number(fields, type, "total", spread.total, reason);
-    add_number(fields, type, "min", spread.min, reason);
-    add_number(fields, type, "mean", spread.total / (double)spread.count, reason);
-    add_number(fields, type, "p50", spread.p50, reason);
-    add_number(fields, type, "p90", spread.p90, reason);
-    add_number(fields, type, "p99", spread.p99, reason);
-    add_number(fields, type, "max", spread.max, reason);
+    lw_fields_number(fields, type, "total", spread.total, reason);
+    lw_fields_number(fields, type, "min", spread.min, reason);
+    lw_fields_number(fields, type, "mean", spread.total / (double)spread.count, reason);
+    lw_fields_number(fields, type, "p50", spread.p50, reason);
+    lw_fields_number(fields, type, "p90", spread.p90, reason);
+    lw_fields_number(fields, type, "p99", spread.p99, reason);
+    lw_fields_number(fields, type, "max", spread.max, reason);
     add_flag(fields, "estimated", spread.estimated);
 }
 
@@ -193,6 +193,7 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     };
     const char *reason = lw_phase_reason(phase);
     lw_fields_text(fields, "name", phase->name);
+    lw_fields_text(fields, "candidate", phase->candidate);
     lw_fields_count(fields, "runs", phase->runs);
     add_flag(fields, "failed", phase->failed);
     add_rounded(fields, "total_ns", phase->time.total, reason);

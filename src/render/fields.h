@@ -5,7 +5,7 @@
 #include "profile/view.h"
 #include "render/writer.h"
 
-#define LW_MOST_FIELDS 32
+#define LW_MOST_FIELDS 40
 #define LW_LONGEST_PATH 1024 /* Spelling out every path is quadratic in the depth. */
 
 enum lw_field_type {
@@ -38,6 +38,9 @@ void lw_fields_text(struct lw_fields *fields, const char *key, const char *text)
 void lw_fields_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure);
 void lw_fields_share(struct lw_fields *fields, const char *key, double share);
 void lw_fields_none(struct lw_fields *fields, const char *key, const char *reason);
+/* One that is not finite is unknown for `reason`, or for a null one does not apply. */
+void lw_fields_number(struct lw_fields *fields, enum lw_field_type type, const char *key,
+                      double value, const char *reason);
 
 void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope);
 void lw_fields_of_sum(struct lw_fields *fields, const struct lw_costs *costs,

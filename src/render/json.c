@@ -1,15 +1,13 @@
 /* The JSON report. docs/report.schema.json describes it. */
 #include "render/render.h"
 
-#include "render/fields.h"
-#include "render/json_writer.h"
+#include "render/json_object.h"
 #include "render/reasons.h"
 
 #include <math.h>
 
 enum {
-    SCHEMA_VERSION = 1,
-    MOST_UNKNOWN_KEYS = LW_MOST_FIELDS,
+    SCHEMA_VERSION = 1
 };
 
 struct report {
@@ -17,48 +15,6 @@ struct report {
     const lapwing_report_options *asked;
     struct lw_view view;
 };
-
-/* An object being written, with the reasons for its nulls so far. */
-struct object {
-    struct lw_json *json;
-    struct {
-        const char *key, *reason;
-    } unknown[MOST_UNKNOWN_KEYS];
-    size_t unknown_count;
-};
-
-static void begin_object(struct object *object, struct lw_json *json)
-{
-    object->json = json;
-    object->unknown_count = 0;
-    lw_json_open(json, '{');
-}
-
-static struct lw_json *member(struct object *object, const char *key)
-{
-    lw_json_key(object->json, key);
-    return object->json;
-}
-
-static void end_object(struct object *object)
-{
-    if (object->unknown_count > 0) {
-        lw_json_open(member(object, "unknown"), '{');
-        for (size_t i = 0; i < object->unknown_count; i++)
-            lw_json_string(member(object, object->unknown[i].key), object->unknown[i].reason);
-        lw_json_close(object->json, '}');
-    }
-    lw_json_close(object->json, '}');
-}
-
-static void put_unknown(struct object *object, const char *key, const char *reason)
-{
-    lw_json_null(member(object, key));
-    if (object->unknown_count == MOST_UNKNOWN_KEYS)
-        return;
-    object->unknown[object->unknown_count].key = key;
-    object->unknown[object->unknown_count++].reason = reason;
-}
 
 static void put_rounded(struct object *object, const char *key, double value, const char *reason)
 {
@@ -93,21 +49,6 @@ static void put_if(struct object *object, const char *key, bool applies, int64_t
         lw_json_signed(member(object, key), value);
     else
         lw_json_null(member(object, key));
-}
-
-static void put_fields(struct object *object, const struct lw_fields *fields)
-{
-    for (size_t i = 0; i < fields->count; i++) {
-        const struct lw_field *field = &fields->list[i];
-        if (field->type == LW_FIELD_NONE && field->text) {
-            put_unknown(object, field->key, field->text);
-        } else if (field->type == LW_FIELD_NONE || field->type == LW_FIELD_TEXT) {
-            lw_json_string(member(object, field->key), field->text);
-        } else {
-            lw_json_begin_member(member(object, field->key));
-            lw_field_write_figure(object->json->writer, field);
-        }
-    }
 }
 
 static void put_path(struct object *object, const struct lw_scope *scopes, uint32_t scope)
@@ -434,7 +375,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_timeline(&top, &profile->timeline);
     put_list(&top, "gpus", report, profile->gpu_count, fill_gpu);
     put_empty_list(&top, "barriers");
-    lw_json_null(member(&top, "comparison"));
+    lw_json_put_trials(&top, profile);
     end_object(&top);
     lw_write_char(writer, '\n');
 }

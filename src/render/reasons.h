@@ -5,6 +5,8 @@
 #include "profile/profile.h"
 
 #define LW_MEMBER_PEAK_REASON "it had no memory of its own when it was sampled"
+#define LW_MEDIAN_INTERVAL_REASON "an interval needs 6 runs"
+#define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
 
 /* Each is the reason for whichever of its argument's figures are not finite. */
 
@@ -33,6 +35,11 @@ static inline const char *lw_stat_reason(const struct lw_stat *stat)
     if (stat->of_values && !stat->summary.histogram_lost)
         return "the sum is not finite";
     return lw_time_reason(&stat->summary);
+}
+
+static inline const char *lw_runs_reason(uint64_t runs)
+{
+    return runs == 0 ? "no run has finished" : "too few runs: p90 needs 10, and p99 needs 100";
 }
 
 static inline const char *lw_phase_reason(const struct lw_phase *phase)

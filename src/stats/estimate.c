@@ -74,7 +74,7 @@ static bool has_blocks(struct lw_samples samples)
  * values: ten means give a noisy figure, and a stopping rule would seize on a low one. */
 static struct lw_estimate correlated_mean(const double *values, size_t count)
 {
-    double means[BATCHES];
+    double means[BATCHES] = {0};
     size_t batches = count < BATCHES ? count : BATCHES;
     for (size_t i = 0; i < batches; i++) {
         size_t from = count * i / batches;

@@ -13,5 +13,6 @@ struct lw_run_figures {
 
 /* Percentiles interpolate between neighbouring ranks. Returns false when memory runs out. */
 bool lw_runs_summarize(const int64_t *run_ns, size_t count, struct lw_run_figures *figures);
+bool lw_times_summarize(const double *times_ns, size_t count, struct lw_run_figures *figures);
 
 #endif

@@ -14,10 +14,9 @@ bool lw_times_have_settled(const double *times, size_t count)
     size_t third = count / 3;
     double *before = lw_sorted_copy(times + count - 2 * third, third);
     double *after = lw_sorted_copy(times + count - third, third);
-    bool settled =
-        before && after &&
-        lw_sorted_quantile(before, third, 0.25) <=
-            lw_sorted_quantile(after, third, 0.5) * (1 + LEAST_FALL);
+    bool settled = before && after &&
+                   lw_sorted_quantile(before, third, 0.25) <=
+                       lw_sorted_quantile(after, third, 0.5) * (1 + LEAST_FALL);
     free(before);
     free(after);
     return settled;

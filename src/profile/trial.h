@@ -1,0 +1,67 @@
+/* Benchmarks in the profile model. profile.h includes this. */
+#ifndef LW_PROFILE_TRIAL_H
+#define LW_PROFILE_TRIAL_H
+
+#include "stats/runs.h"
+#include "stats/verdict.h"
+
+/* A figure that may be unknown: then `value` is NaN and `unknown` says why. */
+struct lw_figure {
+    double value;
+    const char *unknown;
+};
+
+/* Runs in order: the nth timed run is in the nth round. Times are those of one call, and a CPU
+ * time or peak that was not measured is NaN. */
+struct lw_run_series {
+    size_t count;
+    double *wall_ns, *cpu_ns, *peak_rss;
+    uint32_t *blocks;
+};
+
+static inline struct lw_samples lw_run_samples(const struct lw_run_series *runs)
+{
+    return (struct lw_samples){runs->wall_ns, runs->count, runs->blocks};
+}
+
+struct lw_candidate {
+    const char *name;
+    struct lw_run_series warmup, runs;
+    uint32_t calls_per_run; /* More than 1 if they were batched. */
+    double items;           /* In each call, or 0. */
+    struct lw_run_figures time;
+    struct lw_interval median;
+    struct lw_figure cpu_ns; /* The mean of one call. */
+    struct lw_figure cpu_cores;
+    struct lw_figure peak_rss; /* The median of each run's peak, or with blocks of each block's. */
+    struct lw_figure items_per_second; /* At the median time. */
+    double idle_ns, idle_cpu_ns;       /* Time watched with no work, and the CPU used in it. */
+    struct lw_ratio ratio;             /* To the first candidate, for each later one. */
+    size_t pairs;                      /* The rounds behind that. */
+};
+
+struct lw_trial {
+    const char *name; /* Null if it has none. */
+    const char *kind; /* "callbacks", "commands" or "models". */
+    /* "runs", "precision", "budget", "max_runs", "failed", "interrupted", "running" or "killed". */
+    const char *stop;
+    bool is_complete; /* It stopped for one of the first four. */
+    struct lw_candidate *candidates;
+    size_t candidate_count;
+    uint32_t blocks;
+    double started_ns; /* On the wall clock. */
+    struct lw_figure elapsed_ns;
+
+    uint64_t fixed_runs;  /* 0 unless fixed. */
+    int64_t fixed_warmup; /* -1 unless fixed. */
+    uint64_t min_runs, max_runs, seed;
+    double budget_ns, precision, tolerance;
+
+    bool unsettled, runs_lost;
+    const char *host;
+    struct lw_figure cpus, quota, load; /* `quota` is infinite if there is none. */
+    double watched_ns;                  /* The timed stretch, which the next three cover. */
+    struct lw_figure other_cores, stolen_cores, throttled_share;
+};
+
+#endif

@@ -1,0 +1,68 @@
+/* Objects of the JSON report, each of which ends with the reasons for its nulls. */
+#ifndef LW_RENDER_JSON_OBJECT_H
+#define LW_RENDER_JSON_OBJECT_H
+
+#include "render/fields.h"
+#include "render/json_writer.h"
+
+/* An object being written, with the reasons for its nulls so far. */
+struct object {
+    struct lw_json *json;
+    struct {
+        const char *key, *reason;
+    } unknown[LW_MOST_FIELDS];
+    size_t unknown_count;
+};
+
+static inline void begin_object(struct object *object, struct lw_json *json)
+{
+    object->json = json;
+    object->unknown_count = 0;
+    lw_json_open(json, '{');
+}
+
+static inline struct lw_json *member(struct object *object, const char *key)
+{
+    lw_json_key(object->json, key);
+    return object->json;
+}
+
+static inline void end_object(struct object *object)
+{
+    if (object->unknown_count > 0) {
+        lw_json_open(member(object, "unknown"), '{');
+        for (size_t i = 0; i < object->unknown_count; i++)
+            lw_json_string(member(object, object->unknown[i].key), object->unknown[i].reason);
+        lw_json_close(object->json, '}');
+    }
+    lw_json_close(object->json, '}');
+}
+
+static inline void put_unknown(struct object *object, const char *key, const char *reason)
+{
+    lw_json_null(member(object, key));
+    if (object->unknown_count == LW_MOST_FIELDS)
+        return;
+    object->unknown[object->unknown_count].key = key;
+    object->unknown[object->unknown_count++].reason = reason;
+}
+
+static inline void put_fields(struct object *object, const struct lw_fields *fields)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        const struct lw_field *field = &fields->list[i];
+        if (field->type == LW_FIELD_NONE && field->text) {
+            put_unknown(object, field->key, field->text);
+        } else if (field->type == LW_FIELD_NONE || field->type == LW_FIELD_TEXT) {
+            lw_json_string(member(object, field->key), field->text);
+        } else {
+            lw_json_begin_member(member(object, field->key));
+            lw_field_write_figure(object->json->writer, field);
+        }
+    }
+}
+
+/* json_trials.c: `benchmarks` and `comparison`. */
+void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile);
+
+#endif

@@ -1,0 +1,67 @@
+/* The JSON report's benchmarks, and its comparison. */
+#include "render/json_object.h"
+#include "render/trial_fields.h"
+
+static void put_comparison(struct object *parent, const struct lw_trial *trial, size_t index)
+{
+    struct lw_json *json = member(parent, "comparison");
+    if (!trial || index == 0) {
+        lw_json_null(json);
+        return;
+    }
+    struct lw_fields fields = {0};
+    lw_fields_text(&fields, "candidate", trial->candidates[index].name);
+    lw_fields_of_ratio(&fields, trial, &trial->candidates[index]);
+    struct object object;
+    begin_object(&object, json);
+    put_fields(&object, &fields);
+    end_object(&object);
+}
+
+static void put_values(struct object *object, const char *key, const double *values, size_t count)
+{
+    lw_json_open(member(object, key), '[');
+    for (size_t i = 0; i < count; i++)
+        lw_json_real(object->json, values[i]);
+    lw_json_close(object->json, ']');
+}
+
+static void put_candidate(struct lw_json *json, const struct lw_trial *trial, size_t index)
+{
+    const struct lw_run_series *runs = &trial->candidates[index].runs;
+    struct lw_fields fields = {0};
+    lw_fields_of_candidate(&fields, &trial->candidates[index]);
+    struct object object;
+    begin_object(&object, json);
+    put_fields(&object, &fields);
+    put_comparison(&object, trial, index);
+    put_values(&object, "run_ns", runs->wall_ns, runs->count);
+    put_values(&object, "run_cpu_ns", runs->cpu_ns, runs->count);
+    put_values(&object, "run_peak_rss_bytes", runs->peak_rss, runs->count);
+    lw_json_open(member(&object, "run_blocks"), '[');
+    for (size_t i = 0; i < runs->count; i++)
+        lw_json_unsigned(json, runs->blocks[i]);
+    lw_json_close(json, ']');
+    end_object(&object);
+}
+
+void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile)
+{
+    struct lw_json *json = member(top, "benchmarks");
+    lw_json_open(json, '[');
+    for (size_t at = 0; at < profile->trial_count; at++) {
+        const struct lw_trial *trial = &profile->trials[at];
+        struct lw_fields fields = {0};
+        lw_fields_of_trial(&fields, trial);
+        struct object object;
+        begin_object(&object, json);
+        put_fields(&object, &fields);
+        lw_json_open(member(&object, "candidates"), '[');
+        for (size_t i = 0; i < trial->candidate_count; i++)
+            put_candidate(json, trial, i);
+        lw_json_close(json, ']');
+        end_object(&object);
+    }
+    lw_json_close(json, ']');
+    put_comparison(top, lw_profile_comparison(profile), 1);
+}

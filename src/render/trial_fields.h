@@ -1,0 +1,14 @@
+/* A benchmark's figures, under the keys that JSON and CSV share. */
+#ifndef LW_RENDER_TRIAL_FIELDS_H
+#define LW_RENDER_TRIAL_FIELDS_H
+
+#include "render/fields.h"
+
+void lw_fields_of_trial(struct lw_fields *fields, const struct lw_trial *trial);
+void lw_fields_of_candidate(struct lw_fields *fields, const struct lw_candidate *candidate);
+
+/* Against the trial's first candidate, for which no figure applies. */
+void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
+                        const struct lw_candidate *candidate);
+
+#endif
