@@ -74,6 +74,7 @@ AWKWARD_NAMES = [
     b"long " * 120,
 ]
 NULL_WHEN_NOT_APPLICABLE = {
+    "candidate",
     "process_tree",
     "oom_killed",
     "rank",
