@@ -1,53 +1,60 @@
-/* `lapwing bench`: runs a model in a worker process, and reports on it or on how it failed. */
-#include "bench_options.h"
-#include "bench_status.h"
-#include "child.h"
+/* `lapwing bench`: reads the options, and hands their candidates to the driver of their kind. */
+#include "bench.h"
+
 #include "cli.h"
-#include "folder.h"
-#include "shell_words.h"
-#include "summary.h"
-#include "timeline.h"
 #include "view_options.h"
 
 #include "profile/view.h"
-#include "record/recorder.h"
 #include "render/trace.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#define WORKER_FROM_BINDIR "/../libexec/lapwing/lapwing-onnxruntime"
-
 static const char help[] =
-    "Usage: lapwing bench [OPTION]... MODEL.onnx\n"
+    "Usage: lapwing bench [OPTION]... MODEL.onnx...\n"
+    "   or: lapwing bench [OPTION]... --command 'COMMAND'...\n"
     "\n"
-    "Runs a model with ONNX Runtime, and shows the time, CPU and peak memory of each\n"
-    "phase: load, prepare, warmup and execute.\n"
+    "Measures the time, CPU and peak memory of ONNX models or of commands. Two or more\n"
+    "take turns in random order, and each is judged against the first: slower, faster,\n"
+    "same or inconclusive.\n"
+    "\n"
+    "Candidates:\n"
+    "      --sweep KEY=A,B,C    one for each value. A command has {KEY} replaced. For a\n"
+    "                           model, KEY is threads, optimize, provider, runtime-lib,\n"
+    "                           a dimension, or FLAG:NAME, such as shape:image\n"
+    "      --name NAME          what to call each model or command, in their order\n"
+    "      --items N            items in a run, for throughput; may be {KEY}\n"
     "\n"
     "Measuring:\n"
-    "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/)\n"
-    "      --append             add to a recording that is already in DIR\n"
+    "      --runs N             exactly N timed runs of each; otherwise:\n"
+    "      --precision PERCENT  stop at this interval (default: tolerance / 4),\n"
+    "      --budget TIME        or after this long (default: 4s for each),\n"
+    "      --min-runs N         with at least this many runs (default: 10)\n"
+    "      --max-runs N         and at most this many (default: 10000)\n"
+    "      --warmup N           untimed runs first (default: until the times settle)\n"
+    "      --tolerance PERCENT  the largest change that is 'same' (default: 2%)\n"
+    "      --seed N             of the order (default: new each time), and of a\n"
+    "                           model's generated inputs (default: 1)\n"
+    "\n"
+    "Commands:\n"
+    "  -c, --command COMMAND    split into words and run without a shell\n"
+    "      --shell[=SHELL]      run each with SHELL -c instead (default: /bin/sh)\n"
+    "      --setup COMMAND      untimed, once before all runs\n"
+    "      --prepare COMMAND    untimed, before each run\n"
+    "      --timeout TIME       fail if a run takes longer\n"
+    "      --ignore-failure     time a run whatever status it exits with\n"
+    "\n"
+    "Models:\n"
+    "      --operators          time each operator, in a pass of its own\n"
     "      --timeline[=SIZE]    also keep a timeline, in SIZE (default: 64M)\n"
-    "      --runs N             timed runs (default: 100)\n"
-    "      --warmup N           runs before those (default: 10)\n"
     "      --keep-peak          leave the kernel's peak RSS for other tools to read\n"
     "      --interval TIME      sample CPU, RSS and GPUs this often (default: 50ms)\n"
     "      --gpus LIST          all (the default), none, or such as 0,2\n"
     "\n"
-    "Inputs, which are generated from the model's types and shapes unless given:\n"
+    "A model's inputs, which are generated from its types and shapes unless given:\n"
     "      --dim NAME=N         size of a named dynamic dimension (default: 1)\n"
     "      --shape INPUT=AxBxC  shape of one input\n"
     "      --range INPUT=LO:HI  its values, both ends included; or INPUT=VALUE\n"
     "      --input INPUT=FILE   read it from a .npy file\n"
-    "      --seed N             seed of the generated values (default: 1)\n"
     "\n"
-    "Runtime:\n"
+    "A model's runtime:\n"
     "      --threads N          threads within an operator (default: one per core)\n"
     "      --optimize LEVEL     none, basic, extended or all (default: all)\n"
     "      --provider NAME      execution provider, such as cuda (default: cpu)\n"
@@ -59,160 +66,19 @@ static const char help[] =
     "      --runtime-lib FILE   the libonnxruntime.so to load\n"
     "\n"
     "Report:\n"
+    "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/)\n"
+    "      --append             add to a recording that is already in DIR\n"
     "      --format FORMAT      text (default), markdown, json, or csv for one row\n"
     "      --view VIEW          one table, as in lapwing report\n"
     "\n"
     "  -h, --help               show this help\n"
     "\n"
-    "Example:\n"
-    "  lapwing bench --dim batch_size=8 --dim sequence_length=128 bert.onnx\n";
-
-struct worker {
-    char path[PATH_MAX + sizeof WORKER_FROM_BINDIR];
-    char descriptor[16];
-    struct cli_bench_status *status;
-    struct cli_child_options launch;
-    struct cli_child_result result;
-    lapwing_report_options report;
-};
-
-static int check_model(const char *path)
-{
-    struct stat file;
-    if (stat(path, &file) != 0 || access(path, R_OK) != 0)
-        return cli_fail("cannot read the model '%s': %s", path, strerror(errno));
-    if (!S_ISREG(file.st_mode))
-        return cli_fail("the model '%s' is not a file", path);
-    if (file.st_size == 0)
-        return cli_fail("the model '%s' is empty", path);
-    return CLI_OK;
-}
-
-static int find_worker(struct worker *worker)
-{
-    if (!realpath("/proc/self/exe", worker->path))
-        return cli_fail("cannot find this program's folder: /proc/self/exe: %s", strerror(errno));
-    memcpy(strrchr(worker->path, '/'), WORKER_FROM_BINDIR, sizeof WORKER_FROM_BINDIR);
-    if (access(worker->path, X_OK) != 0)
-        return cli_fail("this build has no ONNX Runtime adapter: run 'make deps' in Lapwing's "
-                        "source folder, then build again");
-    return CLI_OK;
-}
-
-/* The descriptor and the mapping last as long as the command. */
-static int share_status(struct worker *worker)
-{
-    size_t size = sizeof *worker->status;
-    int file = memfd_create("lapwing-bench", 0);
-    void *shared = MAP_FAILED;
-    if (file >= 0 && ftruncate(file, (off_t)size) == 0)
-        shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    worker->status = shared;
-    if (shared == MAP_FAILED)
-        return cli_fail("cannot share memory with the worker: %s", strerror(errno));
-    snprintf(worker->descriptor, sizeof worker->descriptor, "%d", file);
-    return CLI_OK;
-}
-
-static bool is_crash(int signal)
-{
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
-           signal == SIGABRT || signal == SIGTRAP;
-}
-
-static int explain_kill(const char *when, enum lw_oom out_of_memory)
-{
-    static const char *const causes[] = {[LW_OOM_UNKNOWN] = ", perhaps for lack of memory",
-                                         [LW_OOM_NO] = ", and not for lack of memory",
-                                         [LW_OOM_PROBABLY] = ", probably by the OOM killer",
-                                         [LW_OOM_YES] = " by the OOM killer"};
-    cli_fail("the worker was killed %s%s", when, causes[out_of_memory]);
-    return out_of_memory == LW_OOM_NO ? CLI_ERROR
-                                      : cli_fail("try smaller inputs with --dim or --shape");
-}
-
-static int explain_failure(struct cli_bench_status *status, const struct cli_child_result *result)
-{
-    /* A crashing worker may have written anywhere. */
-    status->phase[sizeof status->phase - 1] = '\0';
-    status->error[sizeof status->error - 1] = '\0';
-    status->advice[sizeof status->advice - 1] = '\0';
-
-    char when[64] = "while starting";
-    if (status->phase[0])
-        snprintf(when, sizeof when, "in the %s phase", status->phase);
-    else if (status->finished)
-        snprintf(when, sizeof when, "while shutting down");
-
-    if (status->error[0] && status->phase[0]) {
-        cli_fail("the %s phase failed: %s", status->phase, status->error);
-    } else if (status->error[0]) {
-        cli_fail("%s", status->error);
-    } else if (is_crash(result->signal)) {
-        cli_fail("ONNX Runtime crashed %s: %s%s", when, strsignal(result->signal),
-                 result->signal == SIGFPE ? ", which is usually an integer division by zero" : "");
-    } else if (result->signal == SIGKILL) {
-        return explain_kill(when, result->out_of_memory);
-    } else if (result->signal) {
-        return cli_fail("stopped %s: %s", when, strsignal(result->signal));
-    } else {
-        cli_fail("the worker exited with status %d %s", result->exit_status, when);
-    }
-    for (const char *line = strtok(status->advice, "\n"); line; line = strtok(NULL, "\n"))
-        cli_fail("%s", line);
-    return CLI_ERROR;
-}
-
-/* PROGRAM FIRST ARGUMENT..., ending in null. The caller frees the list. */
-static char **with_arguments(char *program, char *first, int argc, char **argv)
-{
-    char **words = calloc((size_t)argc + 2, sizeof *words);
-    if (!words)
-        return NULL;
-    words[0] = program;
-    words[1] = first;
-    memcpy(words + 2, argv + 1, (size_t)(argc - 1) * sizeof *words);
-    return words;
-}
-
-/* The report names the command that repeats the run, and not the worker. */
-static int run_worker(struct worker *worker, const char *folder, int argc, char **argv)
-{
-    char **words = with_arguments(worker->path, worker->descriptor, argc, argv);
-    char **typed = with_arguments("lapwing", "bench", argc, argv);
-    char *title = typed ? cli_shell_words((const char *const *)typed) : NULL;
-    struct cli_child_options child = worker->launch;
-    child.folder = folder;
-    child.argv = words;
-    child.title = title;
-    int failed =
-        words && title ? cli_child_run(&child, &worker->result) : cli_fail("out of memory");
-    free(title);
-    free(typed);
-    free(words);
-    return failed ? CLI_ERROR : CLI_OK;
-}
-
-static int conclude(struct worker *worker, const struct cli_bench_options *options,
-                    const char *folder)
-{
-    struct cli_bench_status *status = worker->status;
-    if (status->progress)
-        fputs(CLI_ERASE_LINE, stderr);
-    if (worker->result.exit_status == 0 && status->finished)
-        return cli_summary_print(folder, stdout, &worker->report);
-
-    explain_failure(status, &worker->result);
-    if (status->measured) {
-        cli_fail("the runs that finished are recorded in %s", folder);
-    } else if (!status->phase[0] && !status->finished) {
-        /* The model was never opened, so the same folder must serve the next try. */
-        lw_recorder_discard_launcher();
-        if (!options->output)
-            rmdir(folder);
-    }
-    return CLI_ERROR;
-}
+    "Examples:\n"
+    "  lapwing bench --dim batch_size=8 --dim sequence_length=128 bert.onnx\n"
+    "  lapwing bench --sweep threads=1,2,4 resnet.onnx\n"
+    "  lapwing bench -c './old input.txt' -c './new input.txt'\n"
+    "  lapwing bench --sweep level=1,6,9 -c 'gzip -{level} -c big.log'\n"
+    "  lapwing bench --prepare 'make clean' -c 'make -j2' --runs 5\n";
 
 static int choose_report(const struct cli_bench_options *options, lapwing_report_options *report)
 {
@@ -230,41 +96,38 @@ static int choose_report(const struct cli_bench_options *options, lapwing_report
     return conflict ? cli_fail("%s: see lapwing report --help", conflict) : CLI_OK;
 }
 
-static int bench_model(const struct cli_bench_options *options, int argc, char **argv)
+static int refuse(const struct cli_bench_options *options, char **argv)
 {
-    struct worker worker = {.launch.keep_peak = options->keep_peak};
-    if (cli_sampling_parse(&worker.launch.sampling, options->interval, options->gpus) != CLI_OK)
+    return options->bad_option ? cli_fail_option("bench", options->bad_option, argv)
+                               : cli_fail("%s", options->error);
+}
+
+static int run_candidates(struct cli_bench_options *options, int argc, char **argv)
+{
+    struct cli_bench bench = {.options = options, .argc = argc, .argv = argv};
+    if (choose_report(options, &bench.report) != CLI_OK)
         return CLI_ERROR;
-    worker.launch.sampling.skip_pss = true; /* The worker reads its own, between timed runs. */
-    if (choose_report(options, &worker.report) != CLI_OK)
-        return CLI_ERROR;
-    if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
-        return CLI_ERROR;
-    if (find_worker(&worker) || check_model(options->model) || share_status(&worker))
-        return CLI_ERROR;
-    char *folder = cli_folder_create(options->output, options->append);
-    if (!folder)
-        return CLI_ERROR;
-    /* The recording is the result, so a setting meant for other programs must not turn it off. */
-    unsetenv("LAPWING_ENABLE");
-    int status = run_worker(&worker, folder, argc, argv);
-    if (status == CLI_OK)
-        status = conclude(&worker, options, folder);
-    free(folder);
+    struct cli_candidates candidates;
+    int status;
+    if (cli_candidates_make(&candidates, options)) {
+        bench.candidates = candidates.items;
+        bench.candidate_count = candidates.count;
+        status = options->commands ? cli_bench_commands(&bench) : cli_bench_models(&bench);
+    } else {
+        status = refuse(options, argv);
+    }
+    cli_candidates_free(&candidates);
     return status;
 }
 
 int cli_bench(int argc, char **argv)
 {
     struct cli_bench_options options;
-    int status = CLI_OK;
+    int status;
     if (!cli_bench_options_parse(&options, argc, argv))
-        status = options.bad_option ? cli_fail_option("bench", options.bad_option, argv)
-                                    : cli_fail("%s", options.error);
-    else if (options.help)
-        status = cli_print(help);
+        status = refuse(&options, argv);
     else
-        status = bench_model(&options, argc, argv);
+        status = options.help ? cli_print(help) : run_candidates(&options, argc, argv);
     cli_bench_options_free(&options);
     return status;
 }

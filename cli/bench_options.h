@@ -10,6 +10,8 @@
 
 #define CLI_MAX_RANK 32
 #define CLI_MAX_THREADS 1024
+#define CLI_MAX_SWEEPS 8
+#define CLI_MAX_CANDIDATES 256
 
 struct cli_shape {
     size_t rank;
@@ -50,18 +52,52 @@ enum cli_optimize {
     CLI_OPTIMIZE_ALL
 };
 
+/* The uses of a flag that may be repeated. */
+struct cli_texts {
+    const char **items;
+    size_t count;
+};
+
+/* One --sweep. `key` owns the storage of the values too. */
+struct cli_sweep {
+    char *key;
+    struct cli_texts values;
+};
+
 struct cli_bench_options {
-    const char *model, *output, *runtime_lib, *provider;
-    const char *timeline_size, *interval, *gpus, *format; /* Null for the default. */
+    struct cli_texts subjects; /* The models, or the commands. */
+    bool commands;
+    struct cli_sweep sweeps[CLI_MAX_SWEEPS];
+    size_t sweep_count;
+    struct cli_texts names; /* None, or one for each subject. */
+
+    const char *output, *format; /* Null for the default. */
     char *view;
-    bool append, timeline, keep_peak, help;
+    bool append, help;
+
+    bool fixed_runs, fixed_warmup, fixed_seed;
     uint64_t runs, warmup, seed;
+    uint64_t min_runs, max_runs; /* These five are 0 for the default. */
+    int64_t budget_ns;
+    double precision, tolerance;
+    const char *items; /* Null, or a number once each {KEY} is replaced. */
+
+    /* For commands. */
+    struct cli_texts setups, prepares; /* None, one, or one for each command. */
+    const char *shell;                 /* Null for none. */
+    int64_t timeout_ns;                /* 0 for none. */
+    bool ignore_failure;
+
+    /* For models. A candidate's own options have its `model`, and its sweeps applied. */
+    const char *model, *runtime_lib, *provider;
+    const char *timeline_size, *interval, *gpus; /* Null for the default. */
+    bool timeline, keep_peak, operators;
     uint64_t threads; /* 0 leaves the choice to the runtime. */
     enum cli_optimize optimize;
     struct cli_setting *settings;
     size_t setting_count;
 
-    /* After a failed parse: getopt_long's '?' or ':', or else 0 and a message. */
+    /* After a failure: getopt_long's '?' or ':', or else 0 and a message. */
     int bad_option;
     char error[512];
 };
@@ -70,9 +106,27 @@ struct cli_bench_options {
 bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv);
 void cli_bench_options_free(struct cli_bench_options *options);
 
+/* Applies one value of a model's sweep, as if its flag had been given. It keeps `value`. */
+bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key, const char *value);
+
+/* Sets the options' error, and returns false. */
+bool cli_bench_refuse(struct cli_bench_options *options, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* Null if that flag was not given for that name. */
 const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,
                                             enum cli_setting_kind kind, const char *name);
+
+/* Reads NAME=VALUE into the settings, which have room for it. Keeps `flag` and `text`. */
+bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
+                           const char *flag, const char *text);
+
+/* The same, with the two apart. Keeps `flag` and `value`. */
+bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
+                                const char *flag, const char *name, const char *value);
+
+/* False, with an error, if two settings contradict each other. */
+bool cli_bench_settings_check(struct cli_bench_options *options);
 
 const char *cli_optimize_name(enum cli_optimize level);
 

@@ -11,7 +11,9 @@ string(REGEX REPLACE "/include(/onnxruntime(/core/session)?)?/?$" "" prefix
 find_library(ONNXRUNTIME_LIBRARY onnxruntime HINTS ${prefix}/lib ${prefix}/lib64)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(lapwing-onnxruntime ${sources} ${PROJECT_SOURCE_DIR}/cli/bench_options.c)
+set(options bench_options.c bench_settings.c bench_candidates.c duration.c)
+list(TRANSFORM options PREPEND ${PROJECT_SOURCE_DIR}/cli/)
+add_executable(lapwing-onnxruntime ${sources} ${options})
 set_target_properties(lapwing-onnxruntime PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lapwing)
 target_include_directories(lapwing-onnxruntime PRIVATE ${PROJECT_SOURCE_DIR}/cli)

@@ -24,7 +24,6 @@ from test_bench_support import (
     ("arguments", "message"),
     [
         ("", "name a model"),
-        ("model.onnx other.onnx", "one model, and 'other.onnx' is a second"),
         ("absent.onnx", "cannot read the model 'absent.onnx': No such file"),
         (".", "is not a file"),
         ("--runs -1 model.onnx", "--runs takes a whole number from 0 to 10000000, not '-1'"),

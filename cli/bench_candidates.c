@@ -1,0 +1,224 @@
+#include "bench_candidates.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool names_key(const char *text, const char *key)
+{
+    size_t length = strlen(key);
+    return *text == '{' && strncmp(text + 1, key, length) == 0 && text[length + 1] == '}';
+}
+
+const struct cli_binding *cli_binding_at(const struct cli_bindings *bindings, const char *text)
+{
+    for (size_t i = 0; i < bindings->count; i++)
+        if (names_key(text, bindings->items[i].key))
+            return &bindings->items[i];
+    return NULL;
+}
+
+static void write_applied(FILE *stream, const struct cli_bindings *bindings, const char *text)
+{
+    while (*text) {
+        const struct cli_binding *binding = cli_binding_at(bindings, text);
+        if (binding)
+            fputs(binding->value, stream);
+        else
+            fputc(*text, stream);
+        text += binding ? strlen(binding->key) + 2 : 1;
+    }
+}
+
+char *cli_bindings_apply(const struct cli_bindings *bindings, const char *text)
+{
+    char *applied = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&applied, &size);
+    if (stream) {
+        write_applied(stream, bindings, text);
+        fclose(stream);
+    }
+    return applied;
+}
+
+static bool mentions(const char *text, const char *key)
+{
+    for (; text && *text; text++)
+        if (names_key(text, key))
+            return true;
+    return false;
+}
+
+static const char *text_for(const struct cli_texts *texts, size_t subject)
+{
+    return texts->count ? texts->items[texts->count > 1 ? subject : 0] : NULL;
+}
+
+/* A command that never mentions a key would only be repeated by it. */
+static bool applies(const struct cli_bench_options *options, size_t subject, const char *key)
+{
+    return !options->commands || mentions(options->subjects.items[subject], key) ||
+           mentions(text_for(&options->setups, subject), key) ||
+           mentions(text_for(&options->prepares, subject), key);
+}
+
+/* It stops counting once past the limit. */
+static size_t count_variants(const struct cli_bench_options *options, size_t subject)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < options->sweep_count && count <= CLI_MAX_CANDIDATES; i++)
+        if (applies(options, subject, options->sweeps[i].key))
+            count *= options->sweeps[i].values.count;
+    return count;
+}
+
+/* The last sweep changes fastest. */
+static struct cli_bindings bind(const struct cli_bench_options *options, size_t subject,
+                                size_t variant)
+{
+    struct cli_bindings bindings = {0};
+    size_t stride = count_variants(options, subject);
+    for (size_t i = 0; i < options->sweep_count; i++) {
+        const struct cli_sweep *sweep = &options->sweeps[i];
+        if (!applies(options, subject, sweep->key))
+            continue;
+        stride /= sweep->values.count;
+        bindings.items[bindings.count++] = (struct cli_binding){
+            sweep->key, sweep->values.items[variant / stride % sweep->values.count]};
+    }
+    return bindings;
+}
+
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* A model goes by its file's name, unless another in a different folder has the same. */
+static const char *subject_name(const struct cli_bench_options *options, size_t subject)
+{
+    const char *typed = options->subjects.items[subject];
+    if (options->names.count)
+        return options->names.items[subject];
+    if (options->commands)
+        return typed;
+    for (size_t i = 0; i < options->subjects.count; i++) {
+        const char *other = options->subjects.items[i];
+        if (strcmp(other, typed) != 0 && strcmp(file_name(other), file_name(typed)) == 0)
+            return typed;
+    }
+    return file_name(typed);
+}
+
+/* KEY=VALUE follows for each value that the name does not show. */
+static char *make_name(const char *pattern, const struct cli_bindings *bindings)
+{
+    char *name = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&name, &size);
+    if (!stream)
+        return NULL;
+    write_applied(stream, bindings, pattern);
+    for (size_t i = 0; i < bindings->count; i++)
+        if (!mentions(pattern, bindings->items[i].key))
+            fprintf(stream, " %s=%s", bindings->items[i].key, bindings->items[i].value);
+    fclose(stream);
+    return name;
+}
+
+static bool read_items(struct cli_candidate *candidate, struct cli_bench_options *options)
+{
+    char *text = cli_bindings_apply(&candidate->bindings, options->items);
+    if (!text)
+        return cli_bench_refuse(options, "out of memory");
+    char *end;
+    candidate->items = strtod(text, &end);
+    bool valid = (!*end && candidate->items > 0 && isfinite(candidate->items)) ||
+                 cli_bench_refuse(options, "--items takes a number above 0, not '%s'", text);
+    free(text);
+    return valid;
+}
+
+/* The copy owns its settings, and shares the rest. */
+static bool make_model_options(struct cli_candidate *candidate, struct cli_bench_options *options,
+                               const char *model)
+{
+    struct cli_bench_options *own = &candidate->options;
+    *own = *options;
+    own->model = model;
+    own->setting_count = 0;
+    own->settings = calloc(options->setting_count + CLI_MAX_SWEEPS, sizeof *own->settings);
+    bool made = own->settings || cli_bench_refuse(own, "out of memory");
+    for (size_t i = 0; made && i < options->setting_count; i++) {
+        const struct cli_setting *typed = &options->settings[i];
+        made = cli_bench_setting_add_pair(own, typed->kind, typed->flag, typed->name, typed->value);
+    }
+    for (size_t i = 0; made && i < candidate->bindings.count; i++)
+        made = cli_bench_options_sweep(own, candidate->bindings.items[i].key,
+                                       candidate->bindings.items[i].value);
+    return (made && cli_bench_settings_check(own)) || cli_bench_refuse(options, "%s", own->error);
+}
+
+static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_options *options,
+                           size_t subject, size_t variant)
+{
+    candidate->bindings = bind(options, subject, variant);
+    candidate->name = make_name(subject_name(options, subject), &candidate->bindings);
+    if (!candidate->name)
+        return cli_bench_refuse(options, "out of memory");
+    if (!options->commands &&
+        !make_model_options(candidate, options, options->subjects.items[subject]))
+        return false;
+    candidate->command = options->commands ? options->subjects.items[subject] : NULL;
+    candidate->setup = text_for(&options->setups, subject);
+    candidate->prepare = text_for(&options->prepares, subject);
+    return !options->items || read_items(candidate, options);
+}
+
+static bool check_sweeps_apply(struct cli_bench_options *options)
+{
+    for (size_t i = 0; i < options->sweep_count; i++) {
+        const char *key = options->sweeps[i].key;
+        bool used = false;
+        for (size_t subject = 0; subject < options->subjects.count; subject++)
+            used |= applies(options, subject, key);
+        if (!used)
+            return cli_bench_refuse(options,
+                                    "--sweep has nothing to replace: put {%s} in a command", key);
+    }
+    return true;
+}
+
+bool cli_candidates_make(struct cli_candidates *candidates, struct cli_bench_options *options)
+{
+    *candidates = (struct cli_candidates){0};
+    if (!check_sweeps_apply(options))
+        return false;
+    size_t total = 0;
+    for (size_t subject = 0; subject < options->subjects.count; subject++)
+        total += count_variants(options, subject);
+    if (total < 1 || total > CLI_MAX_CANDIDATES)
+        return cli_bench_refuse(options, "bench takes from 1 to %d candidates", CLI_MAX_CANDIDATES);
+    candidates->items = calloc(total, sizeof *candidates->items);
+    if (!candidates->items)
+        return cli_bench_refuse(options, "out of memory");
+    for (size_t subject = 0; subject < options->subjects.count; subject++)
+        for (size_t variant = 0; variant < count_variants(options, subject); variant++)
+            if (!make_candidate(&candidates->items[candidates->count++], options, subject, variant))
+                return false;
+    return true;
+}
+
+void cli_candidates_free(struct cli_candidates *candidates)
+{
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct cli_candidate *candidate = &candidates->items[i];
+        for (size_t j = 0; j < candidate->options.setting_count; j++)
+            free(candidate->options.settings[j].name);
+        free(candidate->options.settings);
+        free(candidate->name);
+    }
+    free(candidates->items);
+}
