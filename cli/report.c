@@ -20,8 +20,8 @@ static const char help[] =
     "\n"
     "Options:\n"
     "      --format FORMAT  text (the default), markdown, csv, json for every figure,\n"
-    "                       folded for a flame graph, or the timeline as a perfetto or\n"
-    "                       chrome trace\n"
+    "                       folded for a flame graph, gbench for Google Benchmark's\n"
+    "                       tools, or the timeline as a perfetto or chrome trace\n"
     "      --from TIME, --to TIME\n"
     "                       cut a trace to a window, such as --from 1.5s --to 1.6s\n" //
     CLI_VIEW_HELP                                                                     //

@@ -94,7 +94,7 @@ int cli_view_format(const char *name, lapwing_format *format)
         [LAPWING_FORMAT_TEXT] = "text",         [LAPWING_FORMAT_JSON] = "json",
         [LAPWING_FORMAT_MARKDOWN] = "markdown", [LAPWING_FORMAT_CSV] = "csv",
         [LAPWING_FORMAT_FOLDED] = "folded",     [LAPWING_FORMAT_CHROME] = "chrome",
-        [LAPWING_FORMAT_PERFETTO] = "perfetto",
+        [LAPWING_FORMAT_PERFETTO] = "perfetto", [LAPWING_FORMAT_GBENCH] = "gbench",
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (strcmp(name, names[i]) == 0) {
@@ -103,7 +103,8 @@ int cli_view_format(const char *name, lapwing_format *format)
         }
     }
     return cli_fail(
-        "unknown format '%s': choose text, markdown, csv, json, folded, perfetto or chrome", name);
+        "unknown format '%s': choose text, markdown, csv, json, folded, gbench, perfetto or chrome",
+        name);
 }
 
 int cli_view_option(int found, char *value, lapwing_report_options *options)
@@ -148,7 +149,8 @@ int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options
 
 void cli_view_warn(const struct lapwing_profile *profile, const lapwing_report_options *options)
 {
-    if (options->format != LAPWING_FORMAT_CSV && options->format != LAPWING_FORMAT_FOLDED)
+    if (options->format != LAPWING_FORMAT_CSV && options->format != LAPWING_FORMAT_FOLDED &&
+        options->format != LAPWING_FORMAT_GBENCH)
         return;
     for (size_t i = 0; i < profile->warning_count; i++)
         cli_fail("warning: %s", profile->warnings[i].message);

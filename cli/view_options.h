@@ -52,7 +52,7 @@ int cli_view_option(int found, char *value, lapwing_report_options *options);
 /* Whether the options agree with each other, and name only stats that the profile has. */
 int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options *options);
 
-/* CSV and folded stacks have no place for warnings, so these go to standard error. */
+/* CSV, folded stacks and gbench have no place for warnings, so these go to standard error. */
 void cli_view_warn(const struct lapwing_profile *profile, const lapwing_report_options *options);
 
 #endif

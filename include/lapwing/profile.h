@@ -19,6 +19,7 @@ typedef enum lapwing_format {
     LAPWING_FORMAT_MARKDOWN,
     LAPWING_FORMAT_CSV,
     LAPWING_FORMAT_FOLDED,
+    LAPWING_FORMAT_GBENCH, /* Google Benchmark's JSON. */
     LAPWING_FORMAT_CHROME, /* This and the next are traces: see lapwing_timeline_save. */
     LAPWING_FORMAT_PERFETTO
 } lapwing_format;

@@ -68,7 +68,7 @@ int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
                                     FILE *) = {
         [LAPWING_FORMAT_TEXT] = lw_render_text,         [LAPWING_FORMAT_JSON] = lw_render_json,
         [LAPWING_FORMAT_MARKDOWN] = lw_render_markdown, [LAPWING_FORMAT_CSV] = lw_render_csv,
-        [LAPWING_FORMAT_FOLDED] = lw_render_folded,
+        [LAPWING_FORMAT_FOLDED] = lw_render_folded,     [LAPWING_FORMAT_GBENCH] = lw_render_gbench,
     };
     lapwing_report_options wanted = LAPWING_INIT(lapwing_report_options);
     if (!profile || !stream || (options && !LW_REACHES(options, width)))

@@ -62,6 +62,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->process_notes);
     free(builder->scope_notes);
     free(builder->stat_notes);
+    free(builder->parts);
     free(builder->gpu_watches);
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
@@ -103,6 +104,7 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->facts);
     free(profile->warnings);
     free(profile->sources);
+    free(profile->repeat_store);
     if (profile->strings)
         lw_strings_free(profile->strings);
     free(profile->strings);

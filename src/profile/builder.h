@@ -16,12 +16,25 @@ struct lw_process_notes {
     bool is_launched;                 /* A launcher saw it end. */
     struct lw_command_totals command; /* Its whole tree so far. Zero without a launcher. */
     int64_t killed_wall_ns;           /* 0 unless a launcher saw it killed. */
+    const char *candidate;
+    double repeat_started_ns;
 };
 
 /* Parallel to `scopes` until they are put in order. */
 struct lw_scope_notes {
     double inside_open_ns; /* How much of its open calls its children can account for. */
     uint64_t last_thread;
+    size_t part_plus_one; /* Its latest. */
+};
+
+/* One process's share of a scope or a phase. */
+struct lw_part {
+    bool of_phase;
+    uint32_t row, process;
+    uint64_t count;
+    size_t first_run, kept_runs;
+    double self_ns, peak_rss, peak_gpu;
+    double started_ns; /* Of its repeat. */
 };
 
 /* Parallel to `stats`. */
@@ -43,6 +56,9 @@ struct lw_builder {
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
     const char *candidate; /* That of the file in hand, or null. */
+    uint32_t process;      /* The same, or LW_NO_INDEX. */
+    struct lw_part *parts;
+    size_t part_count;
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
     bool file_failed;
@@ -100,6 +116,12 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
 /* trials.c */
 void lw_finish_trials(struct lw_builder *builder);
 void lw_free_trials(struct lapwing_profile *profile);
+
+/* repeats.c. A phase's runs from `first_run` on are those of the file in hand. */
+void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct lw_summary *calls);
+void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
+                        const struct lw_phase_totals *totals, size_t first_run);
+void lw_finish_repeats(struct lw_builder *builder);
 
 /* series.c */
 void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,

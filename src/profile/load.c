@@ -46,9 +46,9 @@ static void order_counters(struct lw_builder *builder)
 static int finish(struct lw_builder *builder, int error, struct lapwing_profile **profile)
 {
     static void (*const steps[])(struct lw_builder *) = {
-        lw_order_processes, lw_order_members, lw_finish_series, lw_finish_tree,
-        lw_finish_flat,     lw_finish_phases, lw_finish_trials, lw_finish_usage,
-        lw_finish_stats,    order_counters,   lw_finish_gpus,   lw_finish_warnings};
+        lw_finish_repeats, lw_order_processes, lw_order_members,  lw_finish_series, lw_finish_tree,
+        lw_finish_flat,    lw_finish_phases,   lw_finish_trials,  lw_finish_usage,  lw_finish_stats,
+        order_counters,    lw_finish_gpus,     lw_finish_warnings};
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
         steps[i](builder);
     if (builder->out_of_memory)
@@ -88,7 +88,10 @@ static void read_contents(struct lw_builder *builder, struct lw_file *file, cons
     if (file->header->role == LW_ROLE_PROGRAM)
         process = lw_read_process(builder, file);
     builder->candidate = NULL;
+    builder->process = process;
     lw_read_records(builder, file, process);
+    if (process != LW_NO_INDEX && builder->candidate)
+        builder->process_notes[process].candidate = builder->candidate;
     if (process != LW_NO_INDEX)
         lw_read_threads(builder, file, process);
     lw_read_incidents(builder, file);

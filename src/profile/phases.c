@@ -92,7 +92,9 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
         phase->gpu.start.unknown =
             lw_builder_text(builder, record->gpu_unknown, sizeof record->gpu_unknown);
     add_totals(&builder->phase_totals[at], &totals);
+    size_t first_run = phase->kept_runs;
     read_runs(builder, file, LW_ACQUIRE(record->first_runs), totals.runs, phase);
+    lw_note_phase_part(builder, at, &totals, first_run);
 }
 
 static void finish_times(struct lw_builder *builder, struct lw_phase *phase,

@@ -28,6 +28,21 @@ struct lw_spread {
     bool estimated;
 };
 
+/* A repeat is a set of processes whose lives overlap, such as one `lapwing run --append`.
+ * This is a row's figures in one of them. */
+struct lw_repeat {
+    double started_ns; /* On the wall clock. The scopes and phases of a repeat share it. */
+    uint64_t count;    /* Calls, runs or processes. */
+    double time_ns;    /* A scope's self time, a phase's median run, or the wall time. */
+    double cpu_ns, peak_rss, peak_pss, peak_gpu;
+};
+
+/* In the order they started. A recording of one process has none. */
+struct lw_repeats {
+    const struct lw_repeat *list;
+    size_t count;
+};
+
 /* One path of the call tree, or in the flat list one name. */
 struct lw_scope {
     const char *name;
@@ -41,6 +56,7 @@ struct lw_scope {
     uint64_t open;        /* Calls that never ended. They are in neither `time` nor `self_ns`. */
     double open_ns;       /* How long those are known to have lasted, at least. */
     double first_call_ns; /* On the wall clock. */
+    struct lw_repeats repeats;
 };
 
 /* All the laps of a step count as that step. */
@@ -99,6 +115,7 @@ struct lw_phase {
     struct lw_figure cpu_cores, start_rss, end_rss, peak_rss;
     lapwing_peak_method peak_rss_method;
     struct lw_phase_level hwm, pss, gpu;
+    struct lw_repeats repeats;
     double started_ns; /* On the wall clock. */
 };
 
@@ -241,6 +258,9 @@ struct lapwing_profile {
 
     struct lw_trial *trials; /* In the order they started. */
     size_t trial_count;
+
+    struct lw_repeats repeats;      /* Of `usage`. */
+    struct lw_repeat *repeat_store; /* Owns those of every row. */
 
     struct lw_timeline_facts timeline;
     struct lw_source *sources;

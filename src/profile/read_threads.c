@@ -89,6 +89,7 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
     struct lw_scope *scope = &builder->profile->scopes[at];
     struct lw_scope_notes *notes = &builder->scope_notes[at];
     builder->out_of_memory |= !lw_summary_merge(&scope->time, summary);
+    lw_note_scope_part(builder, at, summary);
     scope->self_estimated |= summary->count && LW_LOAD(node->self_blurred);
     scope->first_call_ns =
         fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));

@@ -34,6 +34,9 @@ static const char *find_conflict(const lapwing_report_options *asked)
         return "only scopes can be sorted, or filtered by share";
     if (asked->format == LAPWING_FORMAT_FOLDED && !is_tree)
         return "folded stacks show only the tree or the sums";
+    if (asked->format == LAPWING_FORMAT_GBENCH &&
+        (view || asked->order || asked->depth || asked->min_share > 0))
+        return "gbench lists the runs of phases, and has no views, order or filters";
     bool is_trace =
         asked->format == LAPWING_FORMAT_CHROME || asked->format == LAPWING_FORMAT_PERFETTO;
     if (is_trace && (view || asked->order || asked->depth || asked->min_share > 0))

@@ -98,6 +98,7 @@ static void put_usage(struct object *report, const struct lapwing_profile *profi
     put_figure(&object, "major_faults", &profile->usage.major_faults);
     put_figure(&object, "read_bytes", &profile->usage.read_bytes);
     put_figure(&object, "written_bytes", &profile->usage.written_bytes);
+    lw_json_put_repeats(&object, profile->repeats, LW_REPEATS_OF_USAGE);
     end_object(&object);
 }
 
@@ -167,6 +168,10 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         begin_object(&object, parent->json);
         put_path(&object, tree.scopes, row->scope);
         put_fields(&object, &fields);
+        if (!of_sums) {
+            lw_json_put_histogram(&object, &cost->scope->time);
+            lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
+        }
         end_object(&object);
     }
     lw_json_close(parent->json, ']');
@@ -262,6 +267,7 @@ static void fill_phase(struct object *object, const struct report *report, size_
     for (size_t run = 0; run < phase->kept_runs; run++)
         lw_json_signed(object->json, phase->run_ns[run]);
     lw_json_close(object->json, ']');
+    lw_json_put_repeats(object, phase->repeats, LW_REPEATS_OF_PHASE);
 }
 
 static void fill_counter(struct object *object, const struct report *report, size_t index)

@@ -62,6 +62,16 @@ static inline void put_fields(struct object *object, const struct lw_fields *fie
     }
 }
 
+enum lw_repeats_of {
+    LW_REPEATS_OF_USAGE,
+    LW_REPEATS_OF_PHASE,
+    LW_REPEATS_OF_SCOPE
+};
+
+/* json_spread.c: `histogram`, and with two or more, `repeats`. */
+void lw_json_put_histogram(struct object *object, const struct lw_summary *time);
+void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of);
+
 /* json_trials.c: `benchmarks` and `comparison`. */
 void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile);
 

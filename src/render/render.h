@@ -18,6 +18,8 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
                   FILE *stream);
 int lw_render_folded(const struct lapwing_profile *profile, const struct lw_render_options *options,
                      FILE *stream);
+int lw_render_gbench(const struct lapwing_profile *profile, const struct lw_render_options *options,
+                     FILE *stream);
 int lw_render_json(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream);
 

@@ -1,0 +1,217 @@
+/* Splits the figures of scopes, phases and usage by repeat, so that a comparison can see how far
+ * whole runs differ. It goes before the processes, scopes and phases are put in order. */
+#include "profile/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct life {
+    uint64_t group; /* Only lives of one group can share a repeat. */
+    double started_ns, ended_ns;
+    uint32_t process;
+};
+
+static struct lw_part *add_part(struct lw_builder *builder, bool of_phase, uint32_t row)
+{
+    struct lw_part *part = LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
+    if (part)
+        *part = (struct lw_part){.of_phase = of_phase, .row = row, .process = builder->process};
+    return part;
+}
+
+static struct lw_part *scope_part(struct lw_builder *builder, uint32_t scope)
+{
+    size_t *latest = &builder->scope_notes[scope].part_plus_one;
+    if (!*latest || builder->parts[*latest - 1].process != builder->process) {
+        if (!add_part(builder, false, scope))
+            return NULL;
+        *latest = builder->part_count;
+    }
+    return &builder->parts[*latest - 1];
+}
+
+void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct lw_summary *calls)
+{
+    uint32_t parent = builder->profile->scopes[scope].parent;
+    struct lw_part *part = scope_part(builder, scope);
+    if (part) {
+        part->count += calls->count;
+        part->self_ns += calls->total;
+    }
+    if (parent != LW_NO_INDEX && (part = scope_part(builder, parent)))
+        part->self_ns -= calls->total;
+}
+
+static double known(int64_t amount)
+{
+    return amount >= 0 ? (double)amount : NAN;
+}
+
+void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
+                        const struct lw_phase_totals *totals, size_t first_run)
+{
+    struct lw_part *part = builder->process == LW_NO_INDEX ? NULL : add_part(builder, true, phase);
+    if (!part)
+        return;
+    part->count = totals->runs;
+    part->first_run = first_run;
+    part->kept_runs = builder->profile->phases[phase].kept_runs - first_run;
+    part->peak_rss = totals->measured_runs ? known(totals->rss.peak_seen) : NAN;
+    part->peak_gpu = totals->measured_runs ? known(totals->levels[LW_LEVEL_GPU].peak) : NAN;
+}
+
+static int compare_lives(const void *left, const void *right)
+{
+    const struct life *a = left;
+    const struct life *b = right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+}
+
+/* Usage counts every process. Scopes and phases count those that recorded, so that a script which
+ * runs a program ten times does not join them into one. */
+static size_t list_lives(const struct lw_builder *builder, bool for_usage, struct life *lives)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < builder->profile->process_count; i++) {
+        const struct lw_process *process = &builder->profile->processes[i];
+        const struct lw_process_notes *notes = &builder->process_notes[i];
+        uint64_t group = notes->candidate && !for_usage ? lw_strings_id(notes->candidate) + 1 : 0;
+        if (for_usage || process->clock)
+            lives[count++] = (struct life){group, process->started_ns, notes->ended_ns, i};
+    }
+    qsort(lives, count, sizeof *lives, compare_lives);
+    return count;
+}
+
+/* Where the repeat that starts at `from` ends. */
+static size_t overlap_end(const struct life *lives, size_t count, size_t from)
+{
+    double reached = lives[from].ended_ns;
+    size_t end = from + 1;
+    for (; end < count && lives[end].group == lives[from].group && lives[end].started_ns < reached;
+         end++)
+        reached = fmax(reached, lives[end].ended_ns);
+    return end;
+}
+
+/* A launcher's figures cover the whole tree. Its peak counts Lapwing's own pages. */
+static struct lw_repeat usage_of(const struct lw_builder *builder, const struct life *lives,
+                                 size_t count)
+{
+    struct lw_repeat repeat = {lives->started_ns, count, NAN, NAN, NAN, NAN, NAN};
+    double own_cpu_ns = 0, own_bytes = 0, mark = NAN;
+    for (const struct life *life = lives; life < lives + count; life++) {
+        const struct lw_process_notes *notes = &builder->process_notes[life->process];
+        const struct lw_command_totals *command = &notes->command;
+        repeat.time_ns = fmax(repeat.time_ns, life->ended_ns - repeat.started_ns);
+        repeat.peak_rss = fmax(repeat.peak_rss, notes->peak_rss);
+        own_cpu_ns += notes->has_usage ? notes->cpu_ns : NAN;
+        own_bytes = fmax(own_bytes, builder->profile->processes[life->process].recording_bytes);
+        if (!notes->is_launched)
+            continue;
+        repeat.cpu_ns =
+            fmax(repeat.cpu_ns, 0) + known(command->user_ns) + known(command->system_ns);
+        mark = fmax(mark, known(command->kernel_peak_rss));
+        if (command->pss_samples)
+            repeat.peak_pss = fmax(repeat.peak_pss, known(command->peak_pss));
+    }
+    repeat.cpu_ns = isnan(repeat.cpu_ns) ? own_cpu_ns : repeat.cpu_ns;
+    repeat.peak_rss = fmax(repeat.peak_rss, mark > own_bytes ? mark - own_bytes : NAN);
+    return repeat;
+}
+
+static void add_repeat(struct lw_repeats *repeats, struct lw_repeat **next, struct lw_repeat repeat)
+{
+    if (repeats->count++ == 0)
+        repeats->list = *next;
+    *(*next)++ = repeat;
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+    const struct lw_part *a = left;
+    const struct lw_part *b = right;
+    if (a->of_phase != b->of_phase)
+        return a->of_phase - b->of_phase;
+    if (a->row != b->row)
+        return a->row < b->row ? -1 : 1;
+    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+}
+
+static double median_run(struct lw_builder *builder, const struct lw_part *parts, size_t count)
+{
+    const struct lw_phase *phase = &builder->profile->phases[parts->row];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        kept += parts[i].kept_runs;
+    int64_t *runs = malloc((kept + 1) * sizeof *runs), *next = runs;
+    for (size_t i = 0; runs && i < count; i++)
+        for (size_t run = 0; run < parts[i].kept_runs; run++)
+            *next++ = phase->run_ns[parts[i].first_run + run];
+    struct lw_run_figures figures = {.p50 = NAN};
+    builder->out_of_memory |= !runs || !lw_runs_summarize(runs, kept, &figures);
+    free(runs);
+    return figures.p50;
+}
+
+static void merge_parts(struct lw_builder *builder, const struct lw_part *parts, size_t count,
+                        struct lw_repeat **next)
+{
+    struct lw_repeat repeat = {parts->started_ns, 0, 0, NAN, NAN, NAN, NAN};
+    for (size_t i = 0; i < count; i++) {
+        repeat.count += parts[i].count;
+        repeat.time_ns += parts[i].self_ns;
+        repeat.peak_rss = fmax(repeat.peak_rss, parts[i].peak_rss);
+        repeat.peak_gpu = fmax(repeat.peak_gpu, parts[i].peak_gpu);
+    }
+    if (repeat.count == 0)
+        return;
+    struct lapwing_profile *profile = builder->profile;
+    repeat.time_ns = parts->of_phase ? median_run(builder, parts, count) : fmax(repeat.time_ns, 0);
+    add_repeat(parts->of_phase ? &profile->phases[parts->row].repeats
+                               : &profile->scopes[parts->row].repeats,
+               next, repeat);
+}
+
+static void split(struct lw_builder *builder, struct life *lives)
+{
+    struct lw_repeat *next = builder->profile->repeat_store;
+    size_t count = list_lives(builder, true, lives);
+    for (size_t from = 0, end; from < count; from = end) {
+        end = overlap_end(lives, count, from);
+        add_repeat(&builder->profile->repeats, &next, usage_of(builder, lives + from, end - from));
+    }
+    count = list_lives(builder, false, lives);
+    for (size_t from = 0, end; from < count; from = end) {
+        end = overlap_end(lives, count, from);
+        for (size_t i = from; i < end; i++)
+            builder->process_notes[lives[i].process].repeat_started_ns = lives[from].started_ns;
+    }
+    struct lw_part *parts = builder->parts;
+    for (size_t i = 0; i < builder->part_count; i++)
+        parts[i].started_ns = builder->process_notes[parts[i].process].repeat_started_ns;
+    if (builder->part_count)
+        qsort(parts, builder->part_count, sizeof *parts, compare_parts);
+    for (size_t from = 0, end = 0; from < builder->part_count; from = end) {
+        while (end < builder->part_count && compare_parts(&parts[from], &parts[end]) == 0)
+            end++;
+        merge_parts(builder, parts + from, end - from, &next);
+    }
+}
+
+void lw_finish_repeats(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    if (profile->process_count < 2)
+        return;
+    struct life *lives = calloc(profile->process_count, sizeof *lives);
+    profile->repeat_store =
+        calloc(profile->process_count + builder->part_count, sizeof *profile->repeat_store);
+    if (lives && profile->repeat_store)
+        split(builder, lives);
+    else
+        builder->out_of_memory = true;
+    free(lives);
+}

@@ -1,0 +1,58 @@
+/* The parts of the JSON report that show how a figure varies: histograms and repeats. */
+#include "render/json_object.h"
+#include "render/reasons.h"
+
+#include <math.h>
+
+void lw_json_put_histogram(struct object *object, const struct lw_summary *time)
+{
+    if (time->histogram_lost) {
+        put_unknown(object, "histogram", lw_time_reason(time));
+        return;
+    }
+    struct lw_json *json = member(object, "histogram");
+    lw_json_open(json, '[');
+    for (uint32_t i = 0; i < time->distribution.length; i++) {
+        const struct lw_bin *bin = &time->distribution.bins[i];
+        double ns = round(bin->value);
+        uint64_t count = bin->count;
+        for (; i + 1 < time->distribution.length && round(bin[1].value) == ns; i++)
+            count += (++bin)->count;
+        lw_json_open(json, '[');
+        lw_json_rounded(json, ns);
+        lw_json_unsigned(json, count);
+        lw_json_close(json, ']');
+    }
+    lw_json_close(json, ']');
+}
+
+static void put_known(struct object *object, const char *key, double value)
+{
+    if (isfinite(value))
+        lw_json_rounded(member(object, key), value);
+}
+
+void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of)
+{
+    static const char *const keys[][2] = {[LW_REPEATS_OF_USAGE] = {"processes", "wall_ns"},
+                                          [LW_REPEATS_OF_PHASE] = {"runs", "p50_ns"},
+                                          [LW_REPEATS_OF_SCOPE] = {"count", "self_ns"}};
+    if (repeats.count < 2)
+        return;
+    lw_json_open(member(parent, "repeats"), '[');
+    for (const struct lw_repeat *at = repeats.list; at < repeats.list + repeats.count; at++) {
+        struct object object;
+        begin_object(&object, parent->json);
+        put_known(&object, "started_unix_ns", at->started_ns);
+        lw_json_unsigned(member(&object, keys[of][0]), at->count);
+        put_known(&object, keys[of][1], at->time_ns);
+        if (of != LW_REPEATS_OF_SCOPE) {
+            put_known(&object, "cpu_ns", at->cpu_ns);
+            put_known(&object, "peak_rss_bytes", at->peak_rss);
+            put_known(&object, "peak_pss_bytes", at->peak_pss);
+            put_known(&object, "peak_gpu_bytes", at->peak_gpu);
+        }
+        end_object(&object);
+    }
+    lw_json_close(parent->json, ']');
+}
