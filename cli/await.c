@@ -12,12 +12,11 @@ static int64_t to_ns(struct timeval time)
     return (int64_t)time.tv_sec * 1000000000 + (int64_t)time.tv_usec * 1000;
 }
 
-/* As wait4, for any child and without blocking. */
-static pid_t reap(struct cli_ending *ending)
+static pid_t wait_for(pid_t child, int flags, struct cli_ending *ending)
 {
     int status = 0;
     struct rusage usage = {0};
-    pid_t pid = wait4(-1, &status, WNOHANG, &usage);
+    pid_t pid = wait4(child, &status, flags, &usage);
     *ending =
         (struct cli_ending){.monotonic_ns = lw_os_monotonic_ns(),
                             .exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
@@ -32,6 +31,18 @@ static pid_t reap(struct cli_ending *ending)
                                      .written_bytes = (int64_t)usage.ru_oublock * BLOCK_BYTES},
                             .peak_rss = (int64_t)usage.ru_maxrss * 1024};
     return pid;
+}
+
+static pid_t reap(struct cli_ending *ending)
+{
+    return wait_for(-1, WNOHANG, ending);
+}
+
+struct cli_ending cli_await_only(pid_t child)
+{
+    struct cli_ending ending;
+    wait_for(child, 0, &ending);
+    return ending;
 }
 
 struct cli_ending cli_await(pid_t child, const struct cli_signals *signals,

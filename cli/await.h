@@ -22,4 +22,7 @@ typedef void cli_other_ended(pid_t pid, const struct cli_ending *ending, void *c
 struct cli_ending cli_await(pid_t child, const struct cli_signals *signals,
                             cli_other_ended *other_ended, void *context);
 
+/* Waits for `child`, and does nothing else. */
+struct cli_ending cli_await_only(pid_t child);
+
 #endif

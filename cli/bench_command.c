@@ -1,8 +1,239 @@
+/* `lapwing bench` for commands: gives the trial engine their runs, and reports on them. */
 #include "bench.h"
+#include "bench_plan.h"
 #include "cli.h"
+#include "command_failure.h"
+#include "command_words.h"
+#include "folder.h"
+#include "sampler.h"
+#include "shell_words.h"
+#include "summary.h"
+
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct steps {
+    struct cli_step setup, prepare, command;
+};
+
+struct driver {
+    const struct cli_bench *bench;
+    struct steps steps[CLI_MAX_CANDIDATES];
+    struct cli_starter starter;
+    bool interrupted;
+    uint64_t rounds; /* Timed, and finished by every candidate. */
+};
+
+/* An empty step is none, so that one command among several can go without. */
+static bool read_step(struct cli_step *step, const char *flag, const char *text,
+                      const struct cli_candidate *candidate, const char *shell)
+{
+    *step = (struct cli_step){flag, text, NULL};
+    if (!text)
+        return true;
+    char **argv = cli_command_words(flag, text, &candidate->bindings, shell);
+    bool valid = argv != NULL;
+    if (valid && !*argv)
+        free(argv);
+    else
+        step->argv = argv;
+    return valid;
+}
+
+static bool read_steps(struct steps *steps, const struct cli_candidate *candidate,
+                       const char *shell)
+{
+    if (!read_step(&steps->setup, "--setup", candidate->setup, candidate, shell) ||
+        !read_step(&steps->prepare, "--prepare", candidate->prepare, candidate, shell) ||
+        !read_step(&steps->command, "--command", candidate->command, candidate, shell))
+        return false;
+    steps->command.flag = NULL;
+    steps->command.name = candidate->name;
+    if (!steps->command.argv)
+        cli_fail("--command is empty");
+    return steps->command.argv != NULL;
+}
+
+/* `turn` is null for a setup, which has no timeout. Returns false once it has said why. */
+static bool run_step(struct driver *driver, const struct cli_step *step,
+                     const struct lw_trial_turn *turn, struct cli_run_result *result)
+{
+    const struct cli_bench_options *options = driver->bench->options;
+    *result = cli_starter_run(&driver->starter, step->argv, turn ? options->timeout_ns : 0);
+    if (result->end == CLI_RUN_EXITED &&
+        (result->code == 0 || (options->ignore_failure && !step->flag)))
+        return true;
+    char when[64] = "";
+    if (turn)
+        snprintf(when, sizeof when, " %s %srun %" PRIu64, step->flag ? "before" : "in",
+                 turn->warmup ? "warm-up " : "", turn->index + 1);
+    cli_progress_erase();
+    cli_step_explain(step, when, result, &driver->starter);
+    driver->interrupted = result->end == CLI_RUN_INTERRUPTED;
+    return false;
+}
+
+static bool are_same_words(char *const *first, char *const *second)
+{
+    for (; *first && *second; first++, second++)
+        if (strcmp(*first, *second) != 0)
+            return false;
+    return !*first && !*second;
+}
+
+static bool is_new_setup(const struct steps *steps, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (steps[i].setup.argv && are_same_words(steps[i].setup.argv, steps[index].setup.argv))
+            return false;
+    return true;
+}
+
+static bool set_up(struct driver *driver)
+{
+    for (size_t i = 0; i < driver->bench->candidate_count; i++) {
+        const struct cli_step *setup = &driver->steps[i].setup;
+        struct cli_run_result result;
+        if (!setup->argv || !is_new_setup(driver->steps, i))
+            continue;
+        cli_progress_show("Setting up");
+        if (!run_step(driver, setup, NULL, &result))
+            return false;
+    }
+    return true;
+}
+
+static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_trial_sample *sample)
+{
+    struct driver *driver = context;
+    const struct steps *steps = &driver->steps[turn->candidate];
+    struct cli_run_result prepared = {0}, timed;
+    if ((steps->prepare.argv && !run_step(driver, &steps->prepare, turn, &prepared)) ||
+        !run_step(driver, &steps->command, turn, &timed))
+        return driver->interrupted ? LW_TRIAL_INTERRUPTED : CLI_ERROR;
+    sample->wall_ns = timed.wall_ns;
+    sample->cpu_ns = timed.cpu_ns;
+    sample->peak_rss = timed.peak_rss;
+    sample->untimed_cpu_ns = prepared.cpu_ns + prepared.starter_cpu_ns + timed.starter_cpu_ns;
+    return 0;
+}
+
+static bool run_trial(struct driver *driver)
+{
+    const struct cli_bench *bench = driver->bench;
+    struct lw_trial_candidate candidates[CLI_MAX_CANDIDATES];
+    for (size_t i = 0; i < bench->candidate_count; i++)
+        candidates[i] = (struct lw_trial_candidate){.name = bench->candidates[i].name,
+                                                    .run = run_once,
+                                                    .context = driver,
+                                                    .items = bench->candidates[i].items};
+    struct lw_trial_plan plan = cli_bench_plan(bench->options);
+    plan.candidates = candidates;
+    plan.candidate_count = bench->candidate_count;
+
+    cli_progress_show("First round");
+    struct lw_trial_outcome outcome;
+    int error = lw_trial_run(&plan, &outcome);
+    cli_progress_erase();
+    driver->rounds = outcome.rounds;
+    lw_trial_outcome_free(&outcome);
+    if (error && error != LAPWING_ERROR_CALLBACK)
+        cli_fail("%s", lapwing_strerror(error));
+    return !error;
+}
+
+static void end_starter(struct driver *driver, struct cli_sampler *sampler)
+{
+    cli_starter_close(&driver->starter);
+    struct cli_ending ending = cli_await_only(driver->starter.pid);
+    if (sampler) {
+        cli_sampler_finish(sampler, &ending, 0);
+        cli_sampler_close(sampler);
+    }
+}
+
+/* The sampler watches the starter, so the usage and the GPUs cover every run. */
+static struct cli_sampler *start_recording(struct driver *driver, const char *folder,
+                                           const struct cli_sampling *sampling)
+{
+    char *path = realpath(folder, NULL);
+    int error = path ? lw_recorder_start_launcher(path) : errno;
+    free(path);
+    if (error) {
+        cli_fail("cannot record to %s: %s", folder, strerror(error));
+        return NULL;
+    }
+    char *words = cli_shell_words((const char *const *)driver->bench->argv), *title = NULL;
+    struct cli_sampler *sampler = NULL;
+    if (words && asprintf(&title, "lapwing %s", words) >= 0) {
+        sampler = cli_sampler_open(driver->starter.pid, folder, sampling);
+        if (sampler) {
+            cli_sampler_begin(sampler, title, 0);
+            cli_sampler_start(sampler);
+        }
+        free(title);
+    }
+    free(words);
+    if (!sampler)
+        cli_fail("out of memory");
+    return sampler;
+}
+
+static int conclude(const struct driver *driver, const char *folder, bool finished)
+{
+    const struct cli_bench *bench = driver->bench;
+    if (finished)
+        return cli_summary_print(folder, stdout, &bench->report);
+    if (driver->rounds && driver->interrupted) {
+        cli_summary_print(folder, stdout, &bench->report);
+    } else if (driver->rounds) {
+        cli_fail("the runs that finished are recorded in %s", folder);
+    } else {
+        /* Nothing was measured, so the same folder must serve the next try. */
+        lw_recorder_discard_launcher();
+        if (!bench->options->output)
+            rmdir(folder);
+    }
+    return CLI_ERROR;
+}
+
+static int measure(struct driver *driver, const char *folder, const struct cli_sampling *sampling)
+{
+    /* A command that uses Lapwing would leave a file for each run, and erase its own peak. */
+    unsetenv("LAPWING_OUTPUT");
+    unsetenv("LAPWING_RESET_PEAK");
+    int error = cli_starter_open(&driver->starter);
+    if (error) {
+        cli_fail("cannot start a process: %s", strerror(error));
+        return conclude(driver, folder, false);
+    }
+    struct cli_sampler *sampler = start_recording(driver, folder, sampling);
+    bool finished = sampler && set_up(driver) && run_trial(driver);
+    end_starter(driver, sampler);
+    return conclude(driver, folder, finished);
+}
 
 int cli_bench_commands(const struct cli_bench *bench)
 {
-    return cli_fail("cannot benchmark '%s': this build takes only models",
-                    bench->candidates[0].name);
+    const struct cli_bench_options *options = bench->options;
+    struct driver driver = {.bench = bench};
+    struct cli_sampling sampling;
+    bool valid = cli_sampling_parse(&sampling, options->interval, options->gpus) == CLI_OK;
+    sampling.skip_pss = true;
+    for (size_t i = 0; valid && i < bench->candidate_count; i++)
+        valid = read_steps(&driver.steps[i], &bench->candidates[i], options->shell);
+    char *folder = valid ? cli_folder_create(options->output, options->append) : NULL;
+    int status = folder ? measure(&driver, folder, &sampling) : CLI_ERROR;
+    free(folder);
+    for (size_t i = 0; i < bench->candidate_count; i++) {
+        free(driver.steps[i].setup.argv);
+        free(driver.steps[i].prepare.argv);
+        free(driver.steps[i].command.argv);
+    }
+    return status;
 }

@@ -22,6 +22,8 @@ enum {
     OPTION_APPEND = 256,
     OPTION_FORMAT,
     OPTION_VIEW,
+    OPTION_INTERVAL,
+    OPTION_GPUS,
     OPTION_SWEEP,
     OPTION_NAME,
     OPTION_ITEMS,
@@ -45,8 +47,6 @@ enum {
     OPTION_OPERATORS = FIRST_FOR_MODELS,
     OPTION_TIMELINE,
     OPTION_KEEP_PEAK,
-    OPTION_INTERVAL,
-    OPTION_GPUS,
 
     FIRST_SWEPT,
     OPTION_THREADS = FIRST_SWEPT,
@@ -267,12 +267,6 @@ static bool set_model_option(struct cli_bench_options *options, struct use use)
     case OPTION_KEEP_PEAK:
         options->keep_peak = true;
         return true;
-    case OPTION_INTERVAL:
-        options->interval = use.value;
-        return true;
-    case OPTION_GPUS:
-        options->gpus = use.value;
-        return true;
     case OPTION_THREADS:
         return set_whole(options, use, 1, CLI_MAX_THREADS, &options->threads);
     case OPTION_PROVIDER:
@@ -309,6 +303,12 @@ static bool set_option(struct cli_bench_options *options, struct use use)
         return true;
     case OPTION_VIEW:
         options->view = optarg;
+        return true;
+    case OPTION_INTERVAL:
+        options->interval = use.value;
+        return true;
+    case OPTION_GPUS:
+        options->gpus = use.value;
         return true;
     case OPTION_SWEEP:
         return add_sweep(options, use.value);

@@ -71,7 +71,7 @@ struct cli_bench_options {
     size_t sweep_count;
     struct cli_texts names; /* None, or one for each subject. */
 
-    const char *output, *format; /* Null for the default. */
+    const char *output, *format, *interval, *gpus; /* Null for the default. */
     char *view;
     bool append, help;
 
@@ -90,7 +90,7 @@ struct cli_bench_options {
 
     /* For models. A candidate's own options have its `model`, and its sweeps applied. */
     const char *model, *runtime_lib, *provider;
-    const char *timeline_size, *interval, *gpus; /* Null for the default. */
+    const char *timeline_size; /* Null for the default. */
     bool timeline, keep_peak, operators;
     uint64_t threads; /* 0 leaves the choice to the runtime. */
     enum cli_optimize optimize;

@@ -35,6 +35,8 @@ struct lw_trial_sample {
     /* If the driver watched the candidate while it had no work: for how long, and the CPU that it
      * used. They add up to the warning about a spinning thread pool. */
     int64_t idle_ns, idle_cpu_ns;
+    /* What the driver's own processes used around the run, which does not make a busy machine. */
+    int64_t untimed_cpu_ns;
 };
 
 struct lw_trial_candidate {

@@ -64,7 +64,7 @@ static bool run_once(struct lw_trial_state *trial, size_t index, bool warmup, si
     struct lw_trial_turn turn = {index, warmup, trial->block,
                                  warmup ? outcome->warmup_rounds : outcome->rounds,
                                  outcome->times[index].calls};
-    struct lw_trial_sample sample = {-1, -1, -1, -1, -1};
+    struct lw_trial_sample sample = {-1, -1, -1, -1, -1, -1};
     int status = candidate->run(candidate->context, &turn, &sample);
     if (status || sample.wall_ns < 0) {
         outcome->failed_candidate = index;
@@ -80,8 +80,10 @@ static bool run_once(struct lw_trial_state *trial, size_t index, bool warmup, si
                                                          .flags = warmup ? LW_RUN_WARMUP : 0});
     if (sample.idle_ns > 0 && sample.idle_cpu_ns >= 0)
         lw_trial_log_idle(&trial->log, index, sample.idle_ns, sample.idle_cpu_ns);
-    if (sample.cpu_ns > 0 && trial->plan->kind == LW_TRIAL_MODELS)
+    if (sample.cpu_ns > 0 && trial->plan->kind != LW_TRIAL_CALLBACKS)
         trial->surroundings.workers_cpu_ns += sample.cpu_ns;
+    if (sample.untimed_cpu_ns > 0)
+        trial->surroundings.workers_cpu_ns += sample.untimed_cpu_ns;
     return true;
 }
 

@@ -1,0 +1,51 @@
+/* A small process that starts and times programs for `lapwing bench`.
+ *
+ * The kernel counts the memory that a program replaced towards its peak RSS. So the starter is
+ * forked before the launcher has a recording, samples or a GPU driver, and never grows. */
+#ifndef LW_CLI_STARTER_H
+#define LW_CLI_STARTER_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum cli_run_end {
+    CLI_RUN_EXITED,      /* The code is its status. */
+    CLI_RUN_KILLED,      /* The code is the signal. */
+    CLI_RUN_NOT_STARTED, /* The code is an errno. */
+    CLI_RUN_TIMED_OUT,
+    CLI_RUN_WANTS_TERMINAL,
+    CLI_RUN_INTERRUPTED, /* The code is the signal that we were sent. */
+    CLI_RUN_LOST         /* The starter itself has died. */
+};
+
+struct cli_run_result {
+    enum cli_run_end end;
+    int code;
+    int64_t wall_ns, cpu_ns;
+    int64_t peak_rss;       /* -1 if it was no more than the starter's own. */
+    int64_t starter_cpu_ns; /* What the starter used since its last result. */
+};
+
+struct cli_starter {
+    pid_t pid;
+    int channel, errors, signals;
+    sigset_t inherited_mask;
+};
+
+/* Call it before any thread starts. From then on, the signals that ask us to stop only interrupt a
+ * run. Returns 0 or an errno. */
+int cli_starter_open(struct cli_starter *starter);
+
+/* Runs a program, which is searched for on PATH, in a process group of its own and with no input
+ * or output. `argv` must date from before the starter. A `timeout_ns` of 0 is none. */
+struct cli_run_result cli_starter_run(struct cli_starter *starter, char *const *argv,
+                                      int64_t timeout_ns);
+
+/* Reads the end of what the last run wrote to its standard error, as a string. */
+void cli_starter_last_errors(const struct cli_starter *starter, char *text, size_t size);
+
+/* Tells it to exit. The caller then waits for `pid`. */
+void cli_starter_close(struct cli_starter *starter);
+
+#endif

@@ -1,0 +1,168 @@
+#include "starter_loop.h"
+
+#include "cli.h"
+
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <paths.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SECOND_NS 1000000000
+#define GRACE_NS 500000000 /* For a program to clean up, before it is killed. */
+#define NEVER INT64_MAX
+
+struct loop {
+    posix_spawnattr_t attributes;
+    sigset_t awaited;
+    int64_t own_cpu_ns;
+};
+
+static int64_t cpu_ns_of(const struct rusage *usage)
+{
+    return ((int64_t)usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * SECOND_NS +
+           ((int64_t)usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
+}
+
+/* posix_spawnp would search on the clock, and so favour a program that comes early on PATH. */
+static const char *find_program(const char *name, char path[PATH_MAX])
+{
+    if (strchr(name, '/'))
+        return name;
+    const char *folder = getenv("PATH");
+    size_t name_size = strlen(name) + 1;
+    for (folder = folder ? folder : _PATH_DEFPATH;; folder++) {
+        size_t length = (size_t)(strchrnul(folder, ':') - folder);
+        struct stat file;
+        if (length + 1 + name_size <= PATH_MAX) {
+            memcpy(path, folder, length);
+            path[length] = '/';
+            memcpy(path + length + (length > 0), name, name_size);
+            if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0)
+                return path;
+        }
+        folder += length;
+        if (!*folder)
+            return NULL;
+    }
+}
+
+/* Returns the signal, or 0 at the deadline. */
+static int await_signal(const struct loop *loop, int64_t deadline_ns)
+{
+    for (;;) {
+        int64_t left_ns = deadline_ns - lw_os_monotonic_ns();
+        if (left_ns <= 0)
+            return 0;
+        struct timespec left = {(time_t)(left_ns / SECOND_NS), (long)(left_ns % SECOND_NS)};
+        int signal = sigtimedwait(&loop->awaited, NULL, deadline_ns == NEVER ? NULL : &left);
+        if (signal > 0)
+            return signal;
+    }
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+/* The leader is reaped last, so that its group's number cannot have passed to another. */
+static void end_group(const struct loop *loop, pid_t child, int signal)
+{
+    kill(-child, signal);
+    kill(-child, SIGCONT);
+    int64_t deadline_ns = lw_os_monotonic_ns() + GRACE_NS;
+    while (!has_ended(child) && await_signal(loop, deadline_ns)) {
+    }
+    kill(-child, SIGKILL);
+    kill(child, SIGKILL); /* It may have left the group. */
+    waitpid(child, NULL, 0);
+}
+
+static struct cli_run_result await_end(const struct loop *loop, pid_t child, int64_t deadline_ns,
+                                       struct rusage *usage)
+{
+    for (;;) {
+        int signal = await_signal(loop, deadline_ns), status;
+        if (signal != SIGCHLD) {
+            end_group(loop, child, signal ? signal : SIGTERM);
+            return (struct cli_run_result){.end = signal ? CLI_RUN_INTERRUPTED : CLI_RUN_TIMED_OUT,
+                                           .code = signal};
+        }
+        if (wait4(child, &status, WNOHANG | WUNTRACED, usage) != child)
+            continue;
+        if (WIFEXITED(status))
+            return (struct cli_run_result){.end = CLI_RUN_EXITED, .code = WEXITSTATUS(status)};
+        if (WIFSIGNALED(status))
+            return (struct cli_run_result){.end = CLI_RUN_KILLED, .code = WTERMSIG(status)};
+        if (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU) {
+            end_group(loop, child, SIGTERM);
+            return (struct cli_run_result){.end = CLI_RUN_WANTS_TERMINAL};
+        }
+    }
+}
+
+static struct cli_run_result run(struct loop *loop, const struct cli_run_request *request)
+{
+    char path[PATH_MAX];
+    const char *program = find_program(request->argv[0], path);
+    pid_t child;
+    int64_t started_ns = lw_os_monotonic_ns();
+    int error = program
+                    ? posix_spawn(&child, program, NULL, &loop->attributes, request->argv, environ)
+                    : ENOENT;
+    if (error)
+        return (struct cli_run_result){.end = CLI_RUN_NOT_STARTED, .code = error};
+    struct rusage usage = {0}, own;
+    struct cli_run_result result = await_end(
+        loop, child, request->timeout_ns ? started_ns + request->timeout_ns : NEVER, &usage);
+    result.wall_ns = lw_os_monotonic_ns() - started_ns;
+
+    getrusage(RUSAGE_SELF, &own);
+    result.cpu_ns = cpu_ns_of(&usage);
+    result.peak_rss = usage.ru_maxrss > own.ru_maxrss ? (int64_t)usage.ru_maxrss * 1024 : -1;
+    result.starter_cpu_ns = cpu_ns_of(&own) - loop->own_cpu_ns;
+    loop->own_cpu_ns = cpu_ns_of(&own);
+    return result;
+}
+
+/* The programs inherit these, so nothing is opened on the clock. */
+static bool redirect_streams(int errors)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    return nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
+           dup2(errors, STDERR_FILENO) >= 0;
+}
+
+/* In a group of its own it outlives a kill of the launcher's, and can then end the program. */
+_Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset_t *stopping)
+{
+    struct loop loop = {.awaited = *stopping};
+    sigaddset(&loop.awaited, SIGCHLD);
+    sigaddset(&loop.awaited, SIGTERM);
+    sigprocmask(SIG_BLOCK, &loop.awaited, NULL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (!redirect_streams(starter->errors) || posix_spawnattr_init(&loop.attributes) != 0)
+        _exit(CLI_ERROR);
+    posix_spawnattr_setflags(&loop.attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&loop.attributes, &starter->inherited_mask);
+
+    struct cli_run_request request;
+    while (recv(starter->channel, &request, sizeof request, 0) == sizeof request) {
+        struct cli_run_result result = run(&loop, &request);
+        send(starter->channel, &result, sizeof result, MSG_NOSIGNAL);
+    }
+    _exit(CLI_OK);
+}
