@@ -224,7 +224,7 @@ int cli_bench_commands(const struct cli_bench *bench)
     struct driver driver = {.bench = bench};
     struct cli_sampling sampling;
     bool valid = cli_sampling_parse(&sampling, options->interval, options->gpus) == CLI_OK;
-    sampling.skip_pss = true;
+    sampling.skip_pss = sampling.skip_members = true;
     for (size_t i = 0; valid && i < bench->candidate_count; i++)
         valid = read_steps(&driver.steps[i], &bench->candidates[i], options->shell);
     char *folder = valid ? cli_folder_create(options->output, options->append) : NULL;

@@ -126,9 +126,11 @@ static struct lw_tree_scan scan_tree(struct cli_sampler *sampler)
     struct lw_os_process_counts reaped = sampler->reaped;
     pthread_mutex_unlock(&sampler->mutex);
     struct lw_tree_scan scan = lw_tree_scan(&sampler->tree, &reaped);
-    list_members(sampler);
     struct lw_command_totals *totals = &sampler->totals;
-    totals->processes_seen = sampler->tree.seen;
+    if (!sampler->options.skip_members) {
+        list_members(sampler);
+        totals->processes_seen = sampler->tree.seen;
+    }
     totals->running = scan.running;
     if (scan.least_pss > totals->peak_pss)
         totals->peak_pss = scan.least_pss;

@@ -1,14 +1,13 @@
+/* Each page of code that this touches raises the smallest peak that can be measured, so it calls
+ * nothing else of Lapwing's. */
 #include "starter_loop.h"
 
 #include "cli.h"
-
-#include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <paths.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -16,17 +15,25 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SECOND_NS 1000000000
 #define GRACE_NS 500000000 /* For a program to clean up, before it is killed. */
 #define NEVER INT64_MAX
+#define EXIT_NOT_FOUND 127
 
 struct loop {
-    posix_spawnattr_t attributes;
-    sigset_t awaited;
+    sigset_t awaited, inherited_mask;
     int64_t own_cpu_ns;
 };
+
+static int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * SECOND_NS + now.tv_nsec;
+}
 
 static int64_t cpu_ns_of(const struct rusage *usage)
 {
@@ -34,7 +41,7 @@ static int64_t cpu_ns_of(const struct rusage *usage)
            ((int64_t)usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
 }
 
-/* posix_spawnp would search on the clock, and so favour a program that comes early on PATH. */
+/* execvp would search on the clock, and so favour a program that comes early on PATH. */
 static const char *find_program(const char *name, char path[PATH_MAX])
 {
     if (strchr(name, '/'))
@@ -61,7 +68,7 @@ static const char *find_program(const char *name, char path[PATH_MAX])
 static int await_signal(const struct loop *loop, int64_t deadline_ns)
 {
     for (;;) {
-        int64_t left_ns = deadline_ns - lw_os_monotonic_ns();
+        int64_t left_ns = deadline_ns - now_ns();
         if (left_ns <= 0)
             return 0;
         struct timespec left = {(time_t)(left_ns / SECOND_NS), (long)(left_ns % SECOND_NS)};
@@ -82,7 +89,7 @@ static void end_group(const struct loop *loop, pid_t child, int signal)
 {
     kill(-child, signal);
     kill(-child, SIGCONT);
-    int64_t deadline_ns = lw_os_monotonic_ns() + GRACE_NS;
+    int64_t deadline_ns = now_ns() + GRACE_NS;
     while (!has_ended(child) && await_signal(loop, deadline_ns)) {
     }
     kill(-child, SIGKILL);
@@ -113,21 +120,42 @@ static struct cli_run_result await_end(const struct loop *loop, pid_t child, int
     }
 }
 
+/* Returns 0 or an errno. posix_spawn would reset every signal's action on the clock, and touch
+ * enough of the C library to outgrow the smallest programs. No handler can run in this child. */
+static int spawn(const struct loop *loop, const char *program, char *const *argv, pid_t *child)
+{
+    volatile int error = 0;
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t pid = vfork();
+    if (pid == 0) {
+        setpgid(0, 0);
+        sigprocmask(SIG_SETMASK, &loop->inherited_mask, NULL);
+        execve(program, argv, environ);
+        error = errno;
+        _exit(EXIT_NOT_FOUND);
+    }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    if (pid < 0)
+        return errno;
+    if (error)
+        waitpid(pid, NULL, 0);
+    *child = pid;
+    return error;
+}
+
 static struct cli_run_result run(struct loop *loop, const struct cli_run_request *request)
 {
     char path[PATH_MAX];
     const char *program = find_program(request->argv[0], path);
-    pid_t child;
-    int64_t started_ns = lw_os_monotonic_ns();
-    int error = program
-                    ? posix_spawn(&child, program, NULL, &loop->attributes, request->argv, environ)
-                    : ENOENT;
+    pid_t child = 0;
+    int64_t started_ns = now_ns();
+    int error = program ? spawn(loop, program, request->argv, &child) : ENOENT;
     if (error)
         return (struct cli_run_result){.end = CLI_RUN_NOT_STARTED, .code = error};
     struct rusage usage = {0}, own;
     struct cli_run_result result = await_end(
         loop, child, request->timeout_ns ? started_ns + request->timeout_ns : NEVER, &usage);
-    result.wall_ns = lw_os_monotonic_ns() - started_ns;
+    result.wall_ns = now_ns() - started_ns;
 
     getrusage(RUSAGE_SELF, &own);
     result.cpu_ns = cpu_ns_of(&usage);
@@ -148,16 +176,14 @@ static bool redirect_streams(int errors)
 /* In a group of its own it outlives a kill of the launcher's, and can then end the program. */
 _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset_t *stopping)
 {
-    struct loop loop = {.awaited = *stopping};
+    struct loop loop = {.awaited = *stopping, .inherited_mask = starter->inherited_mask};
     sigaddset(&loop.awaited, SIGCHLD);
     sigaddset(&loop.awaited, SIGTERM);
     sigprocmask(SIG_BLOCK, &loop.awaited, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (!redirect_streams(starter->errors) || posix_spawnattr_init(&loop.attributes) != 0)
+    if (!redirect_streams(starter->errors))
         _exit(CLI_ERROR);
-    posix_spawnattr_setflags(&loop.attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&loop.attributes, &starter->inherited_mask);
 
     struct cli_run_request request;
     while (recv(starter->channel, &request, sizeof request, 0) == sizeof request) {

@@ -1,25 +1,32 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `export`, `run`, `models`, or everything. Exits with 1 if a target is missed.
+# Runs the named scope cases, `export`, `run`, `models`, `verdicts`, or everything.
+# Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
-cases=() run_scopes='' run_export='' run_launcher='' run_models=''
+cases=() run_scopes='' run_export='' run_launcher='' run_models='' run_verdicts=''
 for name in "$@"; do
     case $name in
     export) run_export=yes ;;
     run) run_launcher=yes ;;
     models) run_models=yes ;;
+    verdicts) run_verdicts=yes ;;
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
-[ $# -gt 0 ] || run_scopes=yes run_export=yes run_launcher=yes run_models=yes
+[ $# -gt 0 ] || run_scopes=yes run_export=yes run_launcher=yes run_models=yes run_verdicts=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
 [ -z "$run_scopes" ] || scripts/deps.sh cxx tracy || true
 [ -z "$run_models" ] || scripts/deps.sh onnxruntime resnet50 minilm || true
+if [ -n "$run_verdicts" ] && ! scripts/deps.sh cxx peers; then
+    [ -z "${CI:-}" ] || exit 2
+    note "Skipping verdicts, which needs hyperfine, Google Benchmark and SciPy."
+    run_verdicts=''
+fi
 configure "$folder" -DLAPWING_BUILD_BENCHMARKS=ON -DLAPWING_BUILD_EXAMPLES=OFF
 quietly compile "$folder"
 
@@ -39,5 +46,9 @@ if [ -n "$run_models" ]; then
     echo
     have "$(project_python)" || scripts/deps.sh python
     "$(project_python)" benchmarks/models/run.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_verdicts" ]; then
+    echo
+    /usr/bin/python3 -B benchmarks/verdicts/run.py "$folder" || status=$((status > $? ? status : $?))
 fi
 exit "$status"

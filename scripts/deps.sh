@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime tracy cuda perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime tracy peers cuda perfetto resnet50 minilm)
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model.onnx
 
 # Debian
@@ -65,6 +65,15 @@ part_readers() {
     [ -e /usr/share/benchmark/compare.py ] || missing+=(libbenchmark-tools)
     /usr/bin/python3 -c 'import scipy' 2>/dev/null || missing+=(python3-scipy)
     [ -e /usr/share/i18n/locales/de_DE ] || missing+=(locales)
+    apt_install "${missing[@]}"
+}
+
+# The benchmarking tools whose verdicts stand beside ours, and the test that reads theirs.
+part_peers() {
+    local missing=()
+    have hyperfine || missing+=(hyperfine)
+    [ -e /usr/include/benchmark/benchmark.h ] || missing+=(libbenchmark-dev)
+    /usr/bin/python3 -c 'import scipy' 2>/dev/null || missing+=(python3-scipy)
     apt_install "${missing[@]}"
 }
 

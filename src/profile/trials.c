@@ -38,6 +38,8 @@ static const char *peak_reason(const struct lw_trial *trial, const struct lw_run
         return NO_RUN;
     if (strcmp(trial->kind, "callbacks") == 0)
         return "callbacks share their process's memory";
+    if (strcmp(trial->kind, "commands") == 0)
+        return "too small to tell from the process that started it, which has about 1 MiB";
     return "the runs' own peaks could not be measured";
 }
 

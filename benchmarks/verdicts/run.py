@@ -1,0 +1,194 @@
+"""Counts wrong and missed verdicts on real processes under a varying load, and times `true`.
+
+Usage: run.py BUILD_DIR [true] [alarms] [power]
+Exits with 1 if a target is missed, and with 2 if a program fails.
+"""
+
+import json
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from load import varying_load
+from scipy.stats import mannwhitneyu  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+WORK_SECONDS = 0.009
+ALPHA = 0.05
+
+SAME_TRIALS, MOST_ALARMS = 100, 0.05
+SAME_BUDGET, PEER_RUNS, GBENCH_REPETITIONS = "0.8s", 40, 10  # About as long for each tool.
+
+MORE_WORK, MORE_TRIALS, FEWEST_FOUND, MOST_SECONDS = 1.03, 20, 0.8, 10
+
+TRUE_PAIRS, TRUE_RUNS = 15, 500
+
+
+def output_of(*words: object) -> str:
+    command = [str(word) for word in words]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
+        sys.exit(2)
+    return result.stdout
+
+
+def timed(action: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return action(*arguments), time.perf_counter() - start
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def outcome(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
+class Tools:
+    def __init__(self, build: Path) -> None:
+        self.build = build
+        self.programs = build / "benchmarks" / "verdicts"
+        probe = 5_000_000
+        seconds = min(timed(output_of, self.programs / "work", probe)[1] for _ in range(20))
+        self.steps = round(probe * WORK_SECONDS / seconds)
+
+    def work(self, scale: float = 1) -> str:
+        return shlex.join([str(self.programs / "work"), str(round(self.steps * scale))])
+
+    def lapwing(self, *flags: object) -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            return output_of(self.build / "bin" / "lapwing", "bench", "-o", folder, *flags)
+
+    def comparison(self, first: str, second: str, *flags: object) -> Any:
+        report = self.lapwing("--format", "json", "-c", first, "-c", second, *flags)
+        return json.loads(report)["comparison"]
+
+    def hyperfine(self, *flags: object) -> Any:
+        with tempfile.NamedTemporaryFile() as file:
+            output_of("hyperfine", "-N", "--style", "none", "--export-json", file.name, *flags)
+            return json.loads(Path(file.name).read_bytes())["results"]
+
+    def gbench(self, *flags: str) -> list[list[float]]:
+        flags += (f"--benchmark_repetitions={GBENCH_REPETITIONS}", "--benchmark_format=json")
+        rows = json.loads(output_of(self.programs / "gbench", *flags, self.steps))["benchmarks"]
+        rows = [row for row in rows if row["run_type"] == "iteration"]
+        return [[row["real_time"] for row in rows if row["name"][0] == side] for side in "ab"]
+
+
+def differ_by_u_test(first: list[float], second: list[float]) -> bool:
+    """The test and the threshold of Google Benchmark's compare.py."""
+    return bool(mannwhitneyu(first, second, alternative="two-sided").pvalue < ALPHA)
+
+
+def differ_by_summary(first: Any, second: Any) -> bool:
+    """Whether the range in hyperfine's "ran X ± Y times faster" leaves out 1."""
+    ratio = max(first["mean"], second["mean"]) / min(first["mean"], second["mean"])
+    spread = sum((side["stddev"] / side["mean"]) ** 2 for side in (first, second)) ** 0.5
+    return bool(ratio - ratio * spread > 1)
+
+
+OURS = "lapwing: the verdict is slower or faster"
+
+
+def alarms_in_one_trial(tools: Tools) -> dict[str, bool]:
+    """The tools take turns, so each meets the same kind of load."""
+    work = tools.work()
+    ours = tools.comparison(work, work, "--budget", SAME_BUDGET)
+    first, second = tools.hyperfine("--warmup", 2, "--runs", PEER_RUNS, work, work)
+    shuffled = tools.gbench("--benchmark_enable_random_interleaving=true")
+    return {
+        OURS: ours["verdict"] in ("slower", "faster"),
+        "hyperfine: U test of its times": differ_by_u_test(first["times"], second["times"]),
+        "hyperfine: its X ± Y leaves out 1": differ_by_summary(first, second),
+        "Google Benchmark: U test of its repetitions": differ_by_u_test(*tools.gbench()),
+        "Google Benchmark, interleaved: the same": differ_by_u_test(*shuffled),
+    }
+
+
+def alarms(tools: Tools) -> bool:
+    counts: Counter[str] = Counter()
+    with varying_load():
+        for trial in range(SAME_TRIALS):
+            show_progress(f"A against A: trial {trial + 1} of {SAME_TRIALS}")
+            for reading, alarm in alarms_in_one_trial(tools).items():
+                counts[reading] += alarm
+    show_progress("")
+    met = counts[OURS] <= MOST_ALARMS * SAME_TRIALS
+    print(f"False alarms in {SAME_TRIALS} trials of A against A")
+    for reading, count in counts.items():
+        target = f"  at most {MOST_ALARMS:.0%}: {outcome(met)}" if reading == OURS else ""
+        print(f"  {reading:<46}{count:>4}{target}")
+    return met
+
+
+def power(tools: Tools) -> bool:
+    trials = []
+    with varying_load():
+        for trial in range(MORE_TRIALS):
+            show_progress(f"A against more work: trial {trial + 1} of {MORE_TRIALS}")
+            trials.append(timed(tools.comparison, tools.work(), tools.work(MORE_WORK)))
+    show_progress("")
+    found = sum(one["verdict"] == "slower" and took <= MOST_SECONDS for one, took in trials)
+    met = found >= FEWEST_FOUND * MORE_TRIALS
+    seconds = [took for _, took in trials]
+    print(f"{MORE_WORK - 1:.0%} more work, with the default settings")
+    print(
+        f"  found within {MOST_SECONDS} s in {found} of {MORE_TRIALS} trials"
+        f"  at least {FEWEST_FOUND:.0%}: {outcome(met)}\n"
+        f"  median ratio {statistics.median(one['ratio'] for one, _ in trials):.3f},"
+        f" median time {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
+    )
+    return met
+
+
+def true(tools: Tools) -> bool:
+    """Compares the time that each tool reports for a run, and the time that it takes for one."""
+
+    def ours() -> tuple[float, float]:
+        flags = ["--warmup", 0, "--runs", TRUE_RUNS, "--format", "json", "-c", "true"]
+        report, took = timed(tools.lapwing, *flags)
+        times = json.loads(report)["benchmarks"][0]["candidates"][0]["run_ns"]
+        return statistics.median(times) / 1e9, took / TRUE_RUNS
+
+    def theirs() -> tuple[float, float]:
+        results, took = timed(tools.hyperfine, "--runs", TRUE_RUNS, "true")
+        return results[0]["median"], took / TRUE_RUNS
+
+    pairs = [(ours(), theirs()) if i % 2 else (theirs(), ours())[::-1] for i in range(TRUE_PAIRS)]
+    print(f"{'A run of true':<16}{'lapwing':>10}{'hyperfine -N':>15}{'ratio':>8}")
+    all_met = True
+    for column, name in enumerate(["reported", "taken"]):
+        our, their = (statistics.median(pair[side][column] for pair in pairs) for side in (0, 1))
+        ratio = statistics.median(pair[0][column] / pair[1][column] for pair in pairs)
+        all_met &= ratio <= 1
+        print(
+            f"  {name:<14}{our * 1e6:>7.0f} µs{their * 1e6:>12.0f} µs{ratio:>8.2f}"
+            f"  at most 1: {outcome(ratio <= 1)}"
+        )
+    return all_met
+
+
+def main() -> int:
+    parts = {part.__name__: part for part in (true, alarms, power)}
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
+        print(__doc__, file=sys.stderr)
+        return 2
+    tools = Tools(Path(sys.argv[1]).resolve())
+    all_met = True
+    for name in sys.argv[2:] or parts:
+        all_met &= parts[name](tools)
+        print(flush=True)
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
