@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from load import varying_load
-from scipy.stats import mannwhitneyu  # type: ignore[import-not-found, import-untyped, unused-ignore]
+from scipy.stats import mannwhitneyu  # type: ignore[import-not-found]
 
 WORK_SECONDS = 0.009
 ALPHA = 0.05
@@ -138,7 +138,7 @@ def power(tools: Tools) -> bool:
             trials.append(timed(tools.comparison, tools.work(), tools.work(MORE_WORK)))
     show_progress("")
     found = sum(one["verdict"] == "slower" and took <= MOST_SECONDS for one, took in trials)
-    met = found >= FEWEST_FOUND * MORE_TRIALS
+    met: bool = found >= FEWEST_FOUND * MORE_TRIALS
     seconds = [took for _, took in trials]
     print(f"{MORE_WORK - 1:.0%} more work, with the default settings")
     print(
