@@ -49,6 +49,6 @@ if [ -n "$run_models" ]; then
 fi
 if [ -n "$run_verdicts" ]; then
     echo
-    /usr/bin/python3 -B benchmarks/verdicts/run.py "$folder" || status=$((status > $? ? status : $?))
+    /usr/bin/python3 -B benchmarks/verdicts/verdicts.py "$folder" || status=$((status > $? ? status : $?))
 fi
 exit "$status"

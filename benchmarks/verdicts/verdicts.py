@@ -1,6 +1,6 @@
 """Counts wrong and missed verdicts on real processes under a varying load, and times `true`.
 
-Usage: run.py BUILD_DIR [true] [alarms] [power]
+Usage: verdicts.py BUILD_DIR [true] [alarms] [power]
 Exits with 1 if a target is missed, and with 2 if a program fails.
 """
 
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from load import varying_load
-from scipy.stats import mannwhitneyu  # type: ignore[import-not-found]
+from scipy.stats import mannwhitneyu  # type: ignore[import-untyped]
 
 WORK_SECONDS = 0.009
 ALPHA = 0.05
