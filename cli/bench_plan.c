@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static bool progress_is_shown;
@@ -15,11 +16,15 @@ static bool has_terminal(void)
     return isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
+/* The line must not wrap, or it could not be erased. A job in the background draws nothing. */
 void cli_progress_show(const char *line)
 {
-    if (!has_terminal())
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    if (!has_terminal() || (foreground > 0 && foreground != getpgrp()))
         return;
-    fprintf(stderr, CLI_ERASE_LINE "%s", line);
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    fprintf(stderr, CLI_ERASE_LINE "%.*s", window.ws_col - 1, line);
     progress_is_shown = true;
 }
 

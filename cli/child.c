@@ -20,13 +20,13 @@ enum {
     EXIT_NOT_FOUND = 127
 };
 
-/* Returns 0 or an errno. The path is absolute, since the program may change directory. */
-static int direct_recording(const struct cli_child_options *options)
+/* The path is absolute, since the program may change directory. */
+int cli_child_direct(const char *to, bool keep_peak)
 {
-    char *folder = realpath(options->folder, NULL);
+    char *folder = realpath(to, NULL);
     lw_settings_read();
     /* A program that records nothing could not tell us the peaks that it erased. */
-    bool reset_peak = lw_settings.enable && !options->keep_peak;
+    bool reset_peak = lw_settings.enable && !keep_peak;
     bool set = folder && setenv("LAPWING_OUTPUT", folder, 1) == 0 &&
                setenv("LAPWING_RESET_PEAK", reset_peak ? "1" : "0", 1) == 0;
     int error = set ? lw_recorder_start_launcher(folder) : errno;
@@ -34,7 +34,7 @@ static int direct_recording(const struct cli_child_options *options)
     if (!error && !lw_settings.enable)
         lapwing_private_warn("recording_off", "Recording was off. Unset LAPWING_ENABLE to see the "
                                               "command's scopes and phases.");
-    return error;
+    return error ? cli_fail("cannot record to %s: %s", to, strerror(error)) : CLI_OK;
 }
 
 static int watch(struct cli_spawn *spawn, const struct cli_signals *signals,
@@ -77,11 +77,10 @@ static int supervise(const struct cli_child_options *options, const char *title,
 
 int cli_child_run(const struct cli_child_options *options, struct cli_child_result *result)
 {
-    int error = direct_recording(options);
-    if (error)
-        return cli_fail("cannot record to %s: %s", options->folder, strerror(error));
+    if (cli_child_direct(options->folder, options->keep_peak) != CLI_OK)
+        return CLI_ERROR;
     char *words = cli_shell_words((const char *const *)options->argv);
-    error = words ? supervise(options, options->title ? options->title : words, result) : ENOMEM;
+    int error = words ? supervise(options, words, result) : ENOMEM;
     free(words);
     if (!error)
         return 0;

@@ -11,7 +11,6 @@
 struct cli_child_options {
     const char *folder;
     char *const *argv; /* Searched for on PATH. */
-    const char *title; /* What the report calls it. Null gives the quoted argv. */
     bool keep_peak;    /* Leave the kernel's high-water mark alone. */
     struct cli_sampling sampling;
 };
@@ -21,6 +20,10 @@ struct cli_child_result {
     int signal;      /* 0 if it exited. */
     enum lw_oom out_of_memory;
 };
+
+/* Starts this process's recording as a launcher's, and sends its children's to the same folder.
+ * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+int cli_child_direct(const char *to, bool keep_peak);
 
 /* Starts the program with its recording directed to the folder, forwards signals to it, waits,
  * and samples its process tree. It inherits the environment and every descriptor that is

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* The numbers are those of TensorProto.DataType, which older runtime headers do not all name. */
 static const struct element elements[] = {
@@ -74,4 +75,44 @@ void element_store_real(const struct element *element, void *array, size_t index
         ((float *)array)[index] = (float)value;
     else
         element_store_integer(element, array, index, encode_narrow_real(element, value));
+}
+
+static uint64_t load_bits(const struct element *element, const void *array, size_t index)
+{
+    const uint8_t *bytes = array;
+    if (element->bits == 64)
+        return ((const uint64_t *)array)[index];
+    if (element->bits == 32)
+        return ((const uint32_t *)array)[index];
+    if (element->bits == 16)
+        return ((const uint16_t *)array)[index];
+    return element->bits == 8 ? bytes[index] : bytes[index / 2] >> index % 2 * 4 & 0xf;
+}
+
+/* Codes beyond the type's largest number are NaN, or first infinity where IEEE 754's rules hold. */
+static double decode_narrow_real(const struct element *element, uint64_t code)
+{
+    uint64_t sign = UINT64_C(1) << (element->bits - 1), one = UINT64_C(1) << element->fraction_bits;
+    if (code == sign && strstr(element->name, "fnuz"))
+        return NAN;
+    uint64_t fraction = code & (one - 1);
+    int field = (int)((code & (sign - 1)) >> element->fraction_bits);
+    double value = ldexp((double)(field ? one + fraction : fraction),
+                         (field ? field : 1) - element->exponent_bias - element->fraction_bits);
+    if (value > element->highest)
+        value = fraction ? NAN : INFINITY;
+    return code & sign ? -value : value;
+}
+
+long double element_load(const struct element *element, const void *array, size_t index)
+{
+    if (element->kind == ELEMENT_REAL && element->bits == 64)
+        return ((const double *)array)[index];
+    if (element->kind == ELEMENT_REAL && element->bits == 32)
+        return ((const float *)array)[index];
+    uint64_t bits = load_bits(element, array, index);
+    if (element->kind == ELEMENT_REAL)
+        return decode_narrow_real(element, bits);
+    long double whole = (long double)bits;
+    return whole > element->highest && element->lowest < 0 ? whole + 2 * element->lowest : whole;
 }

@@ -31,4 +31,7 @@ void element_store_integer(const struct element *element, void *array, size_t in
 /* `value` must lie between the type's limits, and is rounded to the nearest that it can hold. */
 void element_store_real(const struct element *element, void *array, size_t index, double value);
 
+/* One element of a packed array of numbers. A long double holds any of them exactly. */
+long double element_load(const struct element *element, const void *array, size_t index);
+
 #endif

@@ -5,6 +5,7 @@
 #include "values.h"
 
 #include "api/private.h"
+#include "stats/hash.h"
 
 static bool read_tensor_type(struct input *input, const OrtTypeInfo *type)
 {
@@ -180,6 +181,23 @@ bool inputs_bind(struct inputs *inputs, const OrtSession *session, OrtIoBinding 
     }
     record_defaults(inputs);
     return true;
+}
+
+uint64_t inputs_fingerprint(const struct inputs *inputs, uint64_t seed)
+{
+    uint64_t sum = 0;
+    for (const struct input *input = inputs->items; input < inputs->items + inputs->count; input++) {
+        if (!input->element)
+            continue;
+        bool is_random =
+            !input->file.path && !input->counts_up && input->range.low != input->range.high;
+        struct text text = {0};
+        text_add_shape(&text, &input->shape);
+        text_add(&text, is_random && input->element->kind == ELEMENT_REAL ? " real " : " ");
+        values_describe(input, &text);
+        sum += lw_hash_bytes(text.bytes, text.length, lw_hash_text(input->name) + (is_random ? seed : 0));
+    }
+    return sum;
 }
 
 void inputs_free(struct inputs *inputs)

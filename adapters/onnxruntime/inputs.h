@@ -38,6 +38,10 @@ struct inputs {
 /* Makes every input, binds it and records it. Free `inputs` whether or not this succeeds. */
 bool inputs_bind(struct inputs *inputs, const OrtSession *session, OrtIoBinding *binding,
                  const struct cli_bench_options *options);
+
+/* Equal for two models that are given the same values, apart from rounding to each one's types. */
+uint64_t inputs_fingerprint(const struct inputs *inputs, uint64_t seed);
+
 void inputs_free(struct inputs *inputs);
 
 #endif

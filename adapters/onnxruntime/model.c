@@ -37,14 +37,16 @@ static void record_options(const struct cli_bench_options *options)
     record_number("seed", options->seed);
 }
 
-bool model_open(struct model *model, const struct cli_bench_options *options)
+bool model_open(struct model *model, const struct cli_bench_options *options, const char *candidate)
 {
     *model = (struct model){.options = options, .environment = runtime_environment()};
     if (model->environment)
         model->session_options = session_options_create(options);
-    if (model->session_options)
-        record_options(options);
-    return model->session_options != NULL;
+    if (!model->session_options)
+        return false;
+    lapwing_private_candidate(candidate);
+    record_options(options);
+    return true;
 }
 
 void model_close(struct model *model)

@@ -2,7 +2,10 @@
 
 #include "record/notes.h"
 #include "record/recorder.h"
+#include "record/scope.h"
 #include "record/store.h"
+
+#include <math.h>
 
 static void add_note(enum lw_record_type type, const char *first, const char *second)
 {
@@ -26,4 +29,67 @@ void lapwing_private_warn(const char *code, const char *message)
 void lapwing_private_candidate(const char *name)
 {
     add_note(LW_RECORD_CANDIDATE, name, "");
+}
+
+struct tick_scale {
+    int64_t from_ns;
+    uint64_t from;
+    double ticks_per_ns;
+};
+
+static uint64_t ticks_at(const struct tick_scale *scale, int64_t ns)
+{
+    return scale->from + (uint64_t)llround((double)(ns - scale->from_ns) * scale->ticks_per_ns);
+}
+
+/* One scale serves all the spans: readings of their own would jitter, and break the nesting. */
+void lapwing_private_spans(const struct lapwing_private_span *spans, size_t count)
+{
+    if (count == 0 || !lw_recorder_start())
+        return;
+    struct lw_anchor started = lw_header->started, now = lw_clock_anchor();
+    struct tick_scale scale = {spans->start_ns, lw_clock_ticks_at(started, spans->start_ns),
+                               (double)(now.ticks - started.ticks) /
+                                   fmax((double)(now.monotonic_ns - started.monotonic_ns), 1)};
+    uint32_t base = lw_scope_depth();
+    for (size_t i = 0; i < count && lw_scope_open_at(spans[i].name, ticks_at(&scale, spans[i].start_ns));
+         i++) {
+        uint32_t next_depth = i + 1 < count ? spans[i + 1].depth : 0;
+        size_t at = i;
+        for (uint32_t depth = spans[i].depth + 1; depth-- > next_depth;) {
+            while (spans[at].depth > depth)
+                at--;
+            lw_scope_unwind_at(base + depth, ticks_at(&scale, spans[at].end_ns));
+        }
+    }
+}
+
+/* Both records begin with their stamp. */
+static void add_finding(enum lw_record_type type, const void *head, size_t head_bytes,
+                        const void *rest, size_t rest_bytes)
+{
+    if (!lw_recorder_start())
+        return;
+    lw_store_lock();
+    char *payload = lw_notes_reserve(type, head_bytes + rest_bytes);
+    if (payload) {
+        int64_t wall_ns = lw_os_wall_ns();
+        memcpy(payload, head, head_bytes);
+        memcpy(payload, &wall_ns, sizeof wall_ns);
+        if (rest_bytes)
+            memcpy(payload + head_bytes, rest, rest_bytes);
+        lw_notes_publish(payload);
+    }
+    lw_store_unlock();
+}
+
+void lapwing_private_operators(const struct lw_operators_record *pass,
+                               const struct lw_operator_entry *types)
+{
+    add_finding(LW_RECORD_OPERATORS, pass, sizeof *pass, types, pass->type_count * sizeof *types);
+}
+
+void lapwing_private_output(const struct lw_output_record *output)
+{
+    add_finding(LW_RECORD_OUTPUT, output, sizeof *output, NULL, 0);
 }

@@ -3,6 +3,9 @@
 #ifndef LW_API_PRIVATE_H
 #define LW_API_PRIVATE_H
 
+#include "bench/harness.h"
+#include "format/model.h"
+
 /* Records a fact about the run, such as ("model", "resnet50.onnx"). The last value of a key wins.
  */
 void lapwing_private_fact(const char *key, const char *value);
@@ -13,5 +16,21 @@ void lapwing_private_warn(const char *code, const char *message);
 /* Says which candidate of a benchmark this process runs, by the name that the trial gives it.
  * Call it before the first phase. Its phases and scopes are then kept apart from the others'. */
 void lapwing_private_candidate(const char *name);
+
+/* A scope that has ended, with monotonic stamps. */
+struct lapwing_private_span {
+    const char *name;
+    int64_t start_ns, end_ns;
+    uint32_t depth; /* 0 for the first span, which holds the others. */
+};
+
+/* Records spans as scopes of this thread. Each comes before its children, which lie inside it and
+ * do not overlap. None may begin before the end of a scope that the thread has recorded. */
+void lapwing_private_spans(const struct lapwing_private_span *spans, size_t count);
+
+/* These record a model's findings, as those of this process's candidate, and stamp them. */
+void lapwing_private_operators(const struct lw_operators_record *pass,
+                               const struct lw_operator_entry *types);
+void lapwing_private_output(const struct lw_output_record *output);
 
 #endif

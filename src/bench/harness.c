@@ -1,4 +1,6 @@
 /* lapwing_phase_run: a callback, repeated as a phase. */
+#include "bench/harness.h"
+
 #include "bench/run_list.h"
 #include "format/level_span.h"
 #include "format/public.h"
@@ -18,6 +20,7 @@ struct harness {
     lapwing_phase_callback callback;
     void *context;
     lapwing_phase_options options;
+    struct lw_phase_guide guide;
     /* On the heap: the recorder links to it, and an exception or longjmp may skip this frame. */
     struct lw_meter *meter;
     struct lw_phase_usage usage;
@@ -26,15 +29,32 @@ struct harness {
     int callback_status;
 };
 
+struct run_scopes {
+    uint32_t outer, inner;
+};
+
+static struct run_scopes open_scopes(const struct harness *harness, const char *name)
+{
+    uint32_t outer = harness->guide.within ? lapwing_scope_open_dynamic_(harness->guide.within) : 0;
+    return (struct run_scopes){outer, lapwing_scope_open_dynamic_(name)};
+}
+
+static void close_scopes(struct run_scopes scopes)
+{
+    if (scopes.inner)
+        lapwing_scope_close_(scopes.inner);
+    if (scopes.outer)
+        lapwing_scope_close_(scopes.outer);
+}
+
 /* The scope is outside the timed interval, and gives the callback's own scopes their parent. */
 static void time_one_run(struct harness *harness, uint64_t iteration)
 {
-    uint32_t scope = lapwing_scope_open_dynamic_(harness->name);
+    struct run_scopes scopes = open_scopes(harness, harness->name);
     int64_t started = lw_os_monotonic_ns();
     harness->callback_status = harness->callback(harness->context, iteration);
     int64_t run_ns = lw_os_monotonic_ns() - started;
-    if (scope)
-        lapwing_scope_close_(scope);
+    close_scopes(scopes);
     if (harness->callback_status != 0)
         return;
     harness->runs.run_ns[harness->runs.count++] = run_ns;
@@ -54,10 +74,19 @@ static void pass_gap(struct harness *harness, uint64_t iteration)
     }
 }
 
+/* Tells the guide of the run that has ended, and asks whether another follows. */
+static bool is_wanted(struct harness *harness, int64_t cpu_before_ns)
+{
+    if (!harness->guide.next || harness->callback_status != 0)
+        return true;
+    return harness->guide.next(harness->context, harness->runs.run_ns[harness->runs.count - 1],
+                               harness->meter->usage.cpu_ns - cpu_before_ns);
+}
+
 /* Reading the CPU clock disturbs the caches, so it is read between runs only around a gap. */
 static int repeat(struct harness *harness)
 {
-    bool has_gaps = harness->options.after || harness->options.delay_ns;
+    bool has_gaps = harness->options.after || harness->options.delay_ns || harness->guide.next;
     bool has_room = true;
     if (!has_gaps)
         lw_meter_resume(harness->meter);
@@ -65,6 +94,11 @@ static int repeat(struct harness *harness)
         has_room = lw_run_list_reserve(&harness->runs, harness->options.runs);
         if (!has_room)
             break;
+        if (harness->guide.before)
+            harness->callback_status = harness->guide.before(harness->context, i);
+        if (harness->callback_status != 0)
+            break;
+        int64_t cpu_before_ns = harness->meter->usage.cpu_ns;
         if (has_gaps)
             lw_meter_resume(harness->meter);
         time_one_run(harness, i);
@@ -72,6 +106,8 @@ static int repeat(struct harness *harness)
             lw_meter_pause(harness->meter);
         if (harness->callback_status == 0)
             pass_gap(harness, i);
+        if (!is_wanted(harness, cpu_before_ns))
+            break;
     }
     if (!has_gaps)
         lw_meter_pause(harness->meter);
@@ -101,10 +137,9 @@ static int call_untimed(struct harness *harness)
 {
     char name[LW_NAME_LIMIT];
     snprintf(name, sizeof name, "%.1000s (untimed)", harness->name);
-    uint32_t scope = lapwing_scope_open_dynamic_(name);
+    struct run_scopes scopes = open_scopes(harness, name);
     int status = harness->callback(harness->context, harness->options.runs);
-    if (scope)
-        lapwing_scope_close_(scope);
+    close_scopes(scopes);
     return status;
 }
 
@@ -184,8 +219,9 @@ static bool are_valid(const lapwing_phase_options *options)
            (unsigned)options->gpu_memory <= LAPWING_READ_EXTRA_RUN;
 }
 
-int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
-                      const lapwing_phase_options *options, lapwing_phase_result *result)
+int lw_phase_run_guided(const char *name, lapwing_phase_callback callback, void *context,
+                        const lapwing_phase_options *options, struct lw_phase_guide guide,
+                        lapwing_phase_result *result)
 {
     if (!name || !callback || (result && !LW_REACHES(result, callback_status)) ||
         (options && !are_valid(options)))
@@ -193,6 +229,7 @@ int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *c
     struct harness harness = {.name = name,
                               .callback = callback,
                               .context = context,
+.guide = guide,
                               .options = {.size = sizeof harness.options, .runs = 1}};
     if (options)
         lw_sized_copy(&harness.options, options);
@@ -203,6 +240,12 @@ int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *c
     lw_run_list_free(&harness.runs);
     errno = saved_errno;
     return error ? error : result_error;
+}
+
+int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
+                      const lapwing_phase_options *options, lapwing_phase_result *result)
+{
+    return lw_phase_run_guided(name, callback, context, options, (struct lw_phase_guide){0}, result);
 }
 
 void lapwing_phase_result_free(lapwing_phase_result *result)

@@ -149,7 +149,9 @@ enum lw_record_type {
     LW_RECORD_SERIES = 7,
     LW_RECORD_GPU = 8,       /* See gpu.h. */
     LW_RECORD_TRIAL = 9,     /* See trial.h. */
-    LW_RECORD_CANDIDATE = 10 /* The candidate that this file is of, with a closing NUL. */
+    LW_RECORD_CANDIDATE = 10, /* The candidate that this file is of, with a closing NUL. */
+    LW_RECORD_OPERATORS = 11, /* See model.h. */
+    LW_RECORD_OUTPUT = 12
 };
 
 /* Readers skip a type that they do not know. */

@@ -101,6 +101,14 @@ uint32_t lw_scope_open_key(uint64_t key, const char *name)
     return cursor ? move_into(open_child(cursor, key, name, 0, 0)) : 0;
 }
 
+bool lw_scope_open_at(const char *name, uint64_t ticks)
+{
+    struct lw_link *cursor = admit();
+    if (cursor)
+        lw_move(open_child(cursor, lw_site_key(NULL, name, LW_NODE_BLOCK), name, 0, ticks));
+    return cursor != NULL;
+}
+
 static struct lw_node *find_lap(struct lw_node *parent, uint64_t name_key, const char *name,
                                 uint64_t number)
 {
@@ -250,13 +258,17 @@ uint32_t lw_scope_depth(void)
     return depth_of(lw_cursor());
 }
 
-void lw_scope_unwind(uint32_t depth)
+void lw_scope_unwind_at(uint32_t depth, uint64_t ticks)
 {
     struct lw_link *cursor = lw_enter();
-    uint64_t now = lw_ticks();
     while (depth_of(cursor) > depth)
-        cursor = finish(cursor, now);
+        cursor = finish(cursor, ticks);
     lw_move(cursor);
+}
+
+void lw_scope_unwind(uint32_t depth)
+{
+    lw_scope_unwind_at(depth, lw_ticks());
 }
 
 uint32_t lw_scope_open_pairs(void)

@@ -33,6 +33,11 @@ uint32_t lw_scope_open_key(uint64_t key, const char *name);
 /* As lw_scope_open_key, by way of the fast path. */
 uint32_t lw_scope_open_known(uint64_t key, const char *name);
 
+/* Opens a scope at a moment that has passed, which lw_scope_unwind_at then ends. Returns false if
+ * nothing was opened. Moments must come in order, and after the end of the thread's last scope. */
+bool lw_scope_open_at(const char *name, uint64_t ticks);
+void lw_scope_unwind_at(uint32_t depth, uint64_t ticks);
+
 void lw_scope_close_block(uint32_t token);
 void lw_scope_end_pair(void);
 void lw_scope_next(lapwing_site_ *site, const char *name);

@@ -239,15 +239,14 @@ def on_a_terminal(command, columns=80, term="xterm"):
 def test_progress_is_drawn_on_a_terminal_and_then_erased(bench, model):
     output, drawn = on_a_terminal(bench.command(model))
     *lines, last = drawn.split("\r\033[K")[1:]
-    assert {line.split()[0] for line in lines} == {"load", "prepare", "warmup", "execute"}
-    assert f"execute [{' ' * 20}] 0/2" in lines
+    assert lines[:2] == ["Loading", "Warming up: round 1"]
     assert last.split()[:2] == ["To", "see"]
     assert "\033" not in output
 
 
 def test_progress_fits_a_narrow_terminal(bench, model):
-    _, drawn = on_a_terminal(bench.command(model), columns=20)
-    assert max(len(line) for line in drawn.split("\r\033[K")[:-1]) == 19
+    _, drawn = on_a_terminal(bench.command(model), columns=12)
+    assert max(len(line) for line in drawn.split("\r\033[K")[:-1]) == 11
 
 
 def test_there_is_no_progress_elsewhere(bench, model):
@@ -257,11 +256,12 @@ def test_there_is_no_progress_elsewhere(bench, model):
 
 def test_the_help_has_an_example_and_the_true_defaults(bench, lapwing, model):
     text = subprocess.check_output([lapwing, "bench", "--help"], text=True)
-    assert "Example:\n  lapwing bench " in text
+    assert "Examples:\n  lapwing bench " in text
     assert max(len(line) for line in text.splitlines()) <= 80
-    stated = dict(re.findall(r"--(runs|warmup|seed) N .*default: (\d+)", text))
+    stated = dict(re.findall(r"--(min-runs|max-runs) N .*default: (\d+)", text))
     subprocess.check_output([lapwing, "bench", "-o", "out", model])
     report = bench.saved_report("out")
-    runs = {phase["name"]: str(phase["runs"]) for phase in report["phases"]}
-    seed = next(fact["value"] for fact in report["facts"] if fact["key"] == "seed")
-    assert stated == {"runs": runs["execute"], "warmup": runs["warmup"], "seed": seed}
+    runs = {phase["name"]: phase["runs"] for phase in report["phases"]}
+    assert int(stated["min-runs"]) <= runs["execute"] <= int(stated["max-runs"])
+    assert runs["warmup"] > 0
+    assert {"key": "seed", "value": "1"} in report["facts"]

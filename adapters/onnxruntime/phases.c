@@ -1,0 +1,127 @@
+#include "phases.h"
+
+#include "advice.h"
+#include "outputs.h"
+#include "status.h"
+
+#include "api/private.h"
+
+#include <lapwing/resources.h>
+
+#include <strings.h>
+#include <time.h>
+
+enum {
+    /* The kernel adds a running thread's time to the process's only at its ticks. */
+    IDLE_WATCH_NS = 20 * 1000 * 1000
+};
+
+struct server {
+    struct model *model;
+    const char *within;
+    struct cli_request request; /* The one in hand. */
+};
+
+static int load(void *context, uint64_t iteration)
+{
+    (void)iteration;
+    return !model_load(((struct server *)context)->model);
+}
+
+static int prepare(void *context, uint64_t iteration)
+{
+    (void)iteration;
+    return !model_prepare(((struct server *)context)->model);
+}
+
+static int infer(void *context, uint64_t iteration)
+{
+    (void)iteration;
+    return !model_run(((struct server *)context)->model);
+}
+
+static int reset(void *context, uint64_t iteration)
+{
+    (void)iteration;
+    return !model_reset(((struct server *)context)->model);
+}
+
+static int lead_in(void *context, uint64_t iteration)
+{
+    const struct server *server = context;
+    return server->request.lead_in && (infer(context, iteration) || reset(context, iteration));
+}
+
+static int64_t process_cpu_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void watch_idle(struct cli_reply *reply)
+{
+    int64_t from_ns = lapwing_now_ns(), cpu_from_ns = process_cpu_ns();
+    nanosleep(&(struct timespec){.tv_nsec = IDLE_WATCH_NS}, NULL);
+    reply->idle_cpu_ns = process_cpu_ns() - cpu_from_ns;
+    reply->idle_ns = lapwing_now_ns() - from_ns;
+}
+
+/* Returns whether the next request is for another run of the same phase. */
+static bool report(void *context, int64_t run_ns, int64_t cpu_ns)
+{
+    struct server *server = context;
+    struct cli_request last = server->request;
+    struct cli_reply reply = {run_ns, cpu_ns, -1, -1, -1, -1, false};
+    if (last.watch_idle)
+        watch_idle(&reply);
+    lapwing_memory_reading memory = LAPWING_INIT(lapwing_memory_reading);
+    if (lapwing_memory_read(&memory) == 0)
+        reply.peak_rss = memory.hwm_bytes;
+    reply.life_cpu_ns = process_cpu_ns();
+    server->request = status_exchange(&reply);
+    return server->request.kind == last.kind;
+}
+
+/* Loading NVIDIA's library would add to the memory figures of a model that has no use for it. */
+static bool wants_gpu_memory(const struct cli_bench_options *options)
+{
+    return strcasecmp(options->provider, "cpu") != 0 &&
+           !(options->gpus && strcmp(options->gpus, "none") == 0);
+}
+
+static bool run_phase(struct server *server, const char *name, lapwing_phase_callback callback)
+{
+    lapwing_phase_options options = LAPWING_INIT(lapwing_phase_options);
+    struct lw_phase_guide guide = {.within = server->within};
+    options.runs = 1;
+    status_enter(name);
+    if (callback == infer) {
+        options.runs = UINT64_MAX;
+        options.after = reset;
+        guide.before = lead_in;
+        guide.next = report;
+        advice_for_inputs(&server->model->inputs);
+    }
+    /* Reading these stalls the runtime, so no timed run is polled. Only execute can be repeated. */
+    options.pss =
+        server->request.kind == CLI_REQUEST_TIMED ? LAPWING_READ_EXTRA_RUN : LAPWING_READ_ENDS;
+    options.gpu_memory =
+        wants_gpu_memory(server->model->options) ? options.pss : LAPWING_READ_NEVER;
+    int error = lw_phase_run_guided(name, callback, server, &options, guide, NULL);
+    return !error || STATUS_FAIL("%s", lapwing_strerror(error));
+}
+
+bool phases_serve(struct model *model, const struct cli_worker_orders *orders, const char *within)
+{
+    struct server server = {.model = model, .within = within};
+    if (!run_phase(&server, "load", load) || !run_phase(&server, "prepare", prepare))
+        return false;
+    report(&server, -1, -1);
+    if (server.request.kind == CLI_REQUEST_WARMUP && !run_phase(&server, "warmup", infer))
+        return false;
+    if (server.request.kind != CLI_REQUEST_TIMED)
+        return true;
+    return run_phase(&server, "execute", infer) &&
+           (orders->outputs < 0 || outputs_share(model, orders->outputs, orders->candidate == 0));
+}

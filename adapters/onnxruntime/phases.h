@@ -1,0 +1,11 @@
+/* Taking a model through its four phases, a run for each of the command's requests. */
+#ifndef LW_ONNXRUNTIME_PHASES_H
+#define LW_ONNXRUNTIME_PHASES_H
+
+#include "bench_status.h"
+#include "model.h"
+
+/* The model is open. `within` is null, or a scope to put around each phase's own. */
+bool phases_serve(struct model *model, const struct cli_worker_orders *orders, const char *within);
+
+#endif
