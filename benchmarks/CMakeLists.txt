@@ -1,4 +1,5 @@
 add_subdirectory(scopes)
+add_subdirectory(resources)
 if(LAPWING_BUILD_COMMAND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/models/CMakeLists.txt)
   add_subdirectory(models)
 endif()

@@ -36,15 +36,16 @@ static void explain_emptiness(const struct lw_timeline_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
     bool is_whole = reader->window.from_ns == 0 && reader->window.to_ns == INT64_MAX;
+    const char *lack = reader->outcome.samples ? "has only sampled resources" : "is empty";
     if (!profile->timeline.was_on)
-        cli_fail("warning: The trace is empty: the timeline was off, or no process used Lapwing. "
-                 "Record with lapwing run --timeline, or set LAPWING_TIMELINE=64M.");
+        cli_fail("warning: The trace %s: the timeline was off, or no process used Lapwing. "
+                 "Record with lapwing run --timeline, or set LAPWING_TIMELINE=64M.",
+                 lack);
     else if (is_whole)
-        cli_fail("warning: The trace is empty: the timeline holds no events.");
+        cli_fail("warning: The trace %s: the timeline holds no events.", lack);
     else
-        cli_fail("warning: The trace is empty: no event lies in that window. The recording lasted "
-                 "%s.",
-                 lw_units_time(profile->usage.wall_ns.value).text);
+        cli_fail("warning: The trace %s: no event lies in that window. The recording lasted %s.",
+                 lack, lw_units_time(profile->usage.wall_ns.value).text);
 }
 
 static void warn(const struct lw_timeline_reader *reader)

@@ -16,6 +16,7 @@ struct lw_process_notes {
     bool is_launched;                 /* A launcher saw it end. */
     struct lw_command_totals command; /* Its whole tree so far. Zero without a launcher. */
     int64_t killed_wall_ns;           /* 0 unless a launcher saw it killed. */
+    uint64_t launcher_file_id;
     const char *candidate;
     double repeat_started_ns;
 };

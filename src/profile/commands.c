@@ -106,6 +106,7 @@ void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
     struct lw_process_notes *notes = &builder->process_notes[at];
     process->command = lw_builder_text(builder, record->title, title_limit);
     process->started_ns = (double)record->started_wall_ns;
+    notes->launcher_file_id = file->header->file_id;
     notes->command = snapshot(record);
     if (notes->command.flags & LW_COMMAND_ENDED) {
         note_end(process, notes, record);

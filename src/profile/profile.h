@@ -131,6 +131,7 @@ struct lw_series {
     const char *name;
     const char *unit; /* "bytes", "cores", "fraction" or "watts". */
     uint32_t process; /* An index into `processes`, or LW_NO_INDEX if a launcher sampled it. */
+    uint32_t beside;  /* `process`, or the first that its launcher started; else LW_NO_INDEX. */
     uint64_t file_id; /* Tells one launcher's series from another's. */
     uint64_t samples;
     double peak, mean; /* Over every sample, however they were merged. The mean is over time. */

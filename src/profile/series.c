@@ -86,11 +86,20 @@ void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t p
     free(points);
 }
 
+static uint32_t process_beside(const struct lw_builder *builder, const struct lw_series *series)
+{
+    for (uint32_t i = 0; series->process == LW_NO_INDEX && i < builder->profile->process_count; i++)
+        if (builder->process_notes[i].launcher_file_id == series->file_id)
+            return i;
+    return series->process;
+}
+
 void lw_finish_series(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
     for (size_t i = 0; i < profile->series_count; i++) {
         struct lw_series *series = &profile->series[i];
+        series->beside = process_beside(builder, series);
         int64_t reached = 0;
         for (size_t j = 0; j < series->point_count; j++) {
             struct lw_point *point = &series->points[j];

@@ -2,6 +2,7 @@
 #include "format/event.h"
 #include "format/tally.h"
 #include "profile/timeline_nest.h"
+#include "profile/timeline_series.h"
 #include "profile/timeline_snapshot.h"
 #include "profile/timeline_tracks.h"
 #include "stats/histogram.h"
@@ -294,6 +295,7 @@ static void play_processes(struct player *player)
             if (profile->sources[i].process == process)
                 play_source(player, &profile->sources[i]);
         send_carried_values(player);
+        lw_play_series(player->reader, &player->tracks, process);
     }
 }
 

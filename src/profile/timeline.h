@@ -75,6 +75,7 @@ struct lw_window {
 /* What a stream held and lacked. Loss is also in the stream, as spans named for its cause. */
 struct lw_timeline_outcome {
     uint64_t events;  /* A slice counts once. */
+    uint64_t samples; /* Values of sampled series, which need no timeline. */
     uint64_t crowded; /* Left out: too deep, or too many at one moment. */
     bool overtaken;   /* A running program overwrote events before they were read. */
     bool damaged;     /* Part of a file could not be read. */

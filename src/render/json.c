@@ -284,6 +284,39 @@ static void fill_gpu(struct object *object, const struct report *report, size_t 
     put_fields(object, &fields);
 }
 
+static void put_sampled(struct lw_json *json, const struct lw_series *series, double value)
+{
+    if (strcmp(series->unit, "bytes") == 0)
+        lw_json_rounded(json, value);
+    else
+        lw_json_real(json, value < 1e9 ? round(value * 1e4) / 1e4 : value);
+}
+
+static void fill_series(struct object *object, const struct report *report, size_t index)
+{
+    const struct lw_series *series = &report->profile->series[index];
+    lw_json_string(member(object, "name"), series->name);
+    lw_json_string(member(object, "unit"), series->unit);
+    put_if(object, "process", series->beside != LW_NO_INDEX, series->beside);
+    lw_json_string(member(object, "sampler"),
+                   series->process == LW_NO_INDEX ? "launcher" : "monitor");
+    lw_json_unsigned(member(object, "samples"), series->samples);
+    put_sampled(member(object, "mean"), series, series->mean);
+    put_sampled(member(object, "peak"), series, series->peak);
+    struct lw_json *json = member(object, "points");
+    lw_json_open(json, '[');
+    for (size_t i = 0; i < series->point_count; i++) {
+        const struct lw_point *point = &series->points[i];
+        lw_json_open(json, '[');
+        lw_json_signed(json, point->end_ns);
+        lw_json_signed(json, point->covered_ns);
+        put_sampled(json, series, point->mean);
+        put_sampled(json, series, point->max);
+        lw_json_close(json, ']');
+    }
+    lw_json_close(json, ']');
+}
+
 static void fill_fact(struct object *object, const struct report *report, size_t index)
 {
     lw_json_string(member(object, "key"), report->profile->facts[index].key);
@@ -377,6 +410,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_scopes(&top, report);
     put_stats(&top, report);
     put_list(&top, "counters", report, profile->counter_count, fill_counter);
+    put_list(&top, "series", report, profile->series_count, fill_series);
     put_list(&top, "facts", report, profile->fact_count, fill_fact);
     put_timeline(&top, &profile->timeline);
     put_list(&top, "gpus", report, profile->gpu_count, fill_gpu);

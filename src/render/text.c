@@ -290,6 +290,7 @@ static void print_parts(struct lw_text *text)
     lw_text_scopes(text);
     lw_text_stats(text);
     lw_text_counters(text);
+    lw_text_resources(text);
     lw_text_tree(text);
     print_facts(text);
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&

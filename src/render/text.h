@@ -6,6 +6,7 @@
 #include "render/table.h"
 
 #define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
+#define LW_SAMPLED_PEAK_NOTE "the largest sample; a shorter spike may have been missed"
 
 struct lw_text {
     struct lw_page page;
@@ -19,6 +20,8 @@ struct lw_text {
 void lw_text_headline(struct lw_text *text);
 void lw_text_phases(struct lw_text *text);
 void lw_text_gpus(struct lw_text *text);
+void lw_text_phase_memory(struct lw_text *text, size_t phase_count);
+void lw_text_resources(struct lw_text *text);
 void lw_text_tree(struct lw_text *text);
 void lw_text_scopes(struct lw_text *text);
 void lw_text_flat(struct lw_text *text);

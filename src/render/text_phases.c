@@ -62,7 +62,7 @@ static void add_phase(struct lw_table *table, const struct lw_phase *phase)
         lw_cell_of(lw_units_bytes(phase->peak_rss.value), lw_figure_reason(&phase->peak_rss));
     if (phase->peak_rss_method == LAPWING_PEAK_SAMPLED && !cells[PEAK].mark) {
         cells[PEAK].mark = "~";
-        cells[PEAK].note = "the largest sample; a shorter spike may have been missed";
+        cells[PEAK].note = LW_SAMPLED_PEAK_NOTE;
     }
 }
 
@@ -78,4 +78,5 @@ void lw_text_phases(struct lw_text *text)
     if (shown < count)
         lw_table_add_more(&table, count - shown);
     lw_table_end(&table);
+    lw_text_phase_memory(text, shown);
 }

@@ -1,0 +1,139 @@
+/* What one sample and a running monitor cost, in a small process and in a large one. */
+#include <lapwing/lapwing.h>
+
+#include <err.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    MISSED = 1,
+    FAILED = 2,
+    SAMPLES = 2001,
+    WINDOWS = 5,
+    TICKS = 100,
+    INTERVAL_NS = 10000000,
+    IDLE_THREADS = 64
+};
+
+#define MOST_SAMPLE_US 20.0
+#define MOST_MONITOR_PERCENT 0.5
+#define LARGE_BYTES ((size_t)2 << 30)
+
+static int compare(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare);
+    return values[count / 2];
+}
+
+static double sample_us(void)
+{
+    static double costs[SAMPLES];
+    for (size_t i = 0; i < SAMPLES; i++) {
+        lapwing_memory_reading memory = LAPWING_INIT(lapwing_memory_reading);
+        int64_t began = lapwing_now_ns();
+        lapwing_cpu_now();
+        if (lapwing_memory_read(&memory) != 0)
+            errx(FAILED, "the RSS is unknown");
+        costs[i] = (double)(lapwing_now_ns() - began) / 1e3;
+    }
+    return median(costs, SAMPLES);
+}
+
+static double cpu_ns(clockid_t clock)
+{
+    struct timespec used;
+    clock_gettime(clock, &used);
+    return (double)used.tv_sec * 1e9 + (double)used.tv_nsec;
+}
+
+/* The CPU of every other thread while this one sleeps, as a percentage of one core. */
+static double others_percent(void)
+{
+    int64_t began = lapwing_now_ns();
+    double before = cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    usleep(TICKS * (INTERVAL_NS / 1000));
+    double after = cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    return 100 * (after - before) / (double)(lapwing_now_ns() - began);
+}
+
+static double monitor_percent(void)
+{
+    lapwing_monitor_options options = {.size = sizeof options, .interval_ns = INTERVAL_NS};
+    lapwing_monitor_figures figures = LAPWING_INIT(lapwing_monitor_figures);
+    lapwing_monitor *monitor;
+    if (lapwing_monitor_create(&options, &monitor) != 0 || lapwing_monitor_start(monitor) != 0)
+        errx(FAILED, "cannot start a monitor");
+    double percent = others_percent();
+    lapwing_monitor_read(monitor, &figures);
+    lapwing_monitor_free(monitor);
+    if (figures.samples < TICKS * 9 / 10)
+        errx(FAILED, "the monitor missed its turns: is the machine idle?");
+    return percent;
+}
+
+static void *only_wake(void *unused)
+{
+    for (int tick = 0; tick < TICKS; tick++)
+        usleep(INTERVAL_NS / 1000);
+    return unused;
+}
+
+/* The floor: a thread that wakes as often, and does nothing. */
+static double floor_percent(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, only_wake, NULL) != 0)
+        errx(FAILED, "cannot start a thread");
+    double percent = others_percent();
+    pthread_join(thread, NULL);
+    return percent;
+}
+
+static bool measure(const char *title, bool has_targets)
+{
+    double monitors[WINDOWS];
+    for (size_t i = 0; i < WINDOWS; i++)
+        monitors[i] = monitor_percent();
+    double sample = sample_us();
+    double monitor = median(monitors, WINDOWS);
+    bool met = sample <= MOST_SAMPLE_US && monitor < MOST_MONITOR_PERCENT;
+    printf("%-24s %7.1f us %9.2f%% %9.2f%%  %s\n", title, sample, monitor, floor_percent(),
+           !has_targets ? ""
+           : met        ? "ok"
+                        : "MISS");
+    return met || !has_targets;
+}
+
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
+int main(void)
+{
+    printf("%-24s %10s %10s %10s\n", "resources", "a sample", "at 100 Hz", "only waking");
+    printf("%-24s %7.1f us %9.2f%%\n", "target", MOST_SAMPLE_US, MOST_MONITOR_PERCENT);
+    bool met = measure("a small process", true);
+    void *pages = mmap(NULL, LARGE_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (pages == MAP_FAILED)
+        err(FAILED, "cannot map 2 GiB");
+    met &= measure("2 GiB resident", true);
+    munmap(pages, LARGE_BYTES);
+    for (int i = 0; i < IDLE_THREADS; i++)
+        if (pthread_create(&(pthread_t){0}, NULL, idle, NULL) != 0)
+            errx(FAILED, "cannot start a thread");
+    measure("64 more threads", false);
+    return met ? 0 : MISSED;
+}
