@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `export`, `run`, `models`, `verdicts`, or everything.
+# Runs the named scope cases, `resources`, `export`, `run`, `models`, `verdicts`, or everything.
 # Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
-cases=() run_scopes='' run_export='' run_launcher='' run_models='' run_verdicts=''
+cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
 for name in "$@"; do
     case $name in
+    resources) run_resources=yes ;;
     export) run_export=yes ;;
     run) run_launcher=yes ;;
     models) run_models=yes ;;
@@ -16,7 +17,8 @@ for name in "$@"; do
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
-[ $# -gt 0 ] || run_scopes=yes run_export=yes run_launcher=yes run_models=yes run_verdicts=yes
+[ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes \
+    run_launcher=yes run_models=yes run_verdicts=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -33,6 +35,10 @@ quietly compile "$folder"
 status=0
 if [ -n "$run_scopes" ]; then
     "$folder/benchmarks/scopes/scopes" "${cases[@]}" || status=$?
+fi
+if [ -n "$run_resources" ]; then
+    echo
+    "$folder/benchmarks/resources/resources" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_export" ]; then
     echo

@@ -3,6 +3,7 @@
 
 #include <err.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -13,10 +14,11 @@ enum {
     MISSED = 1,
     FAILED = 2,
     SAMPLES = 2001,
-    WINDOWS = 5,
+    WINDOWS = 3,
     TICKS = 100,
     INTERVAL_NS = 10000000,
-    IDLE_THREADS = 64
+    IDLE_THREADS = 64,
+    MOST_SPINNERS = 4
 };
 
 #define MOST_SAMPLE_US 20.0
@@ -39,10 +41,9 @@ static double sample_us(void)
 {
     static double costs[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++) {
-        lapwing_memory_reading memory = LAPWING_INIT(lapwing_memory_reading);
         int64_t began = lapwing_now_ns();
         lapwing_cpu_now();
-        if (lapwing_memory_read(&memory) != 0)
+        if (lapwing_memory_rss_bytes() == LAPWING_UNKNOWN)
             errx(FAILED, "the RSS is unknown");
         costs[i] = (double)(lapwing_now_ns() - began) / 1e3;
     }
@@ -56,14 +57,58 @@ static double cpu_ns(clockid_t clock)
     return (double)used.tv_sec * 1e9 + (double)used.tv_nsec;
 }
 
-/* The CPU of every other thread while this one sleeps, as a percentage of one core. */
+static struct {
+    pthread_t threads[MOST_SPINNERS];
+    size_t count;
+    atomic_bool stopping;
+} spinners;
+
+static void *spin(void *unused)
+{
+    while (!atomic_load_explicit(&spinners.stopping, memory_order_relaxed)) {
+    }
+    return unused;
+}
+
+static void start_thread(pthread_t *thread, void *(*body)(void *))
+{
+    if (pthread_create(thread, NULL, body, NULL) != 0)
+        errx(FAILED, "cannot start a thread");
+}
+
+static void start_spinning(void)
+{
+    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+    for (; spinners.count < MOST_SPINNERS && (long)spinners.count < cpus; spinners.count++)
+        start_thread(&spinners.threads[spinners.count], spin);
+}
+
+static void stop_spinning(void)
+{
+    atomic_store(&spinners.stopping, true);
+    while (spinners.count)
+        pthread_join(spinners.threads[--spinners.count], NULL);
+}
+
+/* Of every thread but this one and the spinners. */
+static double others_ns(void)
+{
+    double known = cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    for (size_t i = 0; i < spinners.count; i++) {
+        clockid_t clock;
+        pthread_getcpuclockid(spinners.threads[i], &clock);
+        known += cpu_ns(clock);
+    }
+    return cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - known;
+}
+
+/* As a percentage of one core, while this thread sleeps. */
 static double others_percent(void)
 {
     int64_t began = lapwing_now_ns();
-    double before = cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    double before = others_ns();
     usleep(TICKS * (INTERVAL_NS / 1000));
-    double after = cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_ns(CLOCK_THREAD_CPUTIME_ID);
-    return 100 * (after - before) / (double)(lapwing_now_ns() - began);
+    return 100 * (others_ns() - before) / (double)(lapwing_now_ns() - began);
 }
 
 static double monitor_percent(void)
@@ -92,8 +137,7 @@ static void *only_wake(void *unused)
 static double floor_percent(void)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, only_wake, NULL) != 0)
-        errx(FAILED, "cannot start a thread");
+    start_thread(&thread, only_wake);
     double percent = others_percent();
     pthread_join(thread, NULL);
     return percent;
@@ -124,16 +168,18 @@ int main(void)
 {
     printf("%-24s %10s %10s %10s\n", "resources", "a sample", "at 100 Hz", "only waking");
     printf("%-24s %7.1f us %9.2f%%\n", "target", MOST_SAMPLE_US, MOST_MONITOR_PERCENT);
-    bool met = measure("a small process", true);
+    bool met = measure("asleep", true);
     void *pages = mmap(NULL, LARGE_BYTES, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (pages == MAP_FAILED)
         err(FAILED, "cannot map 2 GiB");
-    met &= measure("2 GiB resident", true);
+    met &= measure("asleep, 2 GiB resident", true);
     munmap(pages, LARGE_BYTES);
+    start_spinning();
+    met &= measure("busy", true);
+    stop_spinning();
     for (int i = 0; i < IDLE_THREADS; i++)
-        if (pthread_create(&(pthread_t){0}, NULL, idle, NULL) != 0)
-            errx(FAILED, "cannot start a thread");
-    measure("64 more threads", false);
+        start_thread(&(pthread_t){0}, idle);
+    measure("asleep, 65 threads", false);
     return met ? 0 : MISSED;
 }

@@ -37,15 +37,10 @@ LAPWING_API lapwing_cpu_mark lapwing_cpu_now(void);
 LAPWING_API int lapwing_cpu_between(const lapwing_cpu_mark *from, const lapwing_cpu_mark *to,
                                     lapwing_cpu_usage *usage);
 
-typedef struct lapwing_memory_reading {
-    size_t size;
-    int64_t rss_bytes;
-    int64_t hwm_bytes;       /* The highest RSS so far, whatever resets Lapwing has made. */
-    int64_t recording_bytes; /* Lapwing's own pages. */
-} lapwing_memory_reading;
-
-/* It takes microseconds, whatever the RSS. Without procfs it gives LAPWING_ERROR_UNAVAILABLE. */
-LAPWING_API int lapwing_memory_read(lapwing_memory_reading *reading);
+/* Each takes microseconds, whatever the RSS. The high-water mark is the highest RSS so far,
+ * whatever resets Lapwing has made. */
+LAPWING_API int64_t lapwing_memory_rss_bytes(void);
+LAPWING_API int64_t lapwing_memory_hwm_bytes(void);
 
 /* The RSS with each shared page divided among its users. It takes milliseconds for each GiB, during
  * which the process's mmap and munmap calls wait. */

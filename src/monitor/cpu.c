@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -42,7 +43,7 @@ struct lw_cpu_time lw_cpu_time_now(void)
     struct lw_cpu_time time = {.at_ns = lw_os_monotonic_ns()};
     for (int attempt = 0; attempt < 2; attempt++) {
         int64_t began = time.at_ns;
-        time.used_ns = lw_os_process_cpu_ns();
+        time.used_ns = lw_os_process_cpu_sample_ns();
         time.at_ns = lw_os_monotonic_ns();
         if (time.at_ns - began < INTERRUPTED_NS)
             break;
@@ -110,7 +111,7 @@ static struct mark take_mark(void)
     struct mark mark = {.process =
                             (uint64_t)lw_recorder_generation() << 32 | (uint64_t)lw_os_pid()};
     read_quota(&mark);
-    mark.system = lw_os_system_cpu_read();
+    mark.system = lw_os_system_cpu_sample();
     mark.time = lw_cpu_time_now();
     mark.counts = lw_os_process_counts_read();
     return mark;
@@ -140,14 +141,12 @@ static void describe_counts(const struct lw_os_process_counts *from,
     usage->involuntary_switches = rise(from->involuntary_switches, to->involuntary_switches);
     usage->minor_faults = rise(from->minor_faults, to->minor_faults);
     usage->major_faults = rise(from->major_faults, to->major_faults);
-    if (from->read_bytes < 0 || to->read_bytes < 0 || from->written_bytes < 0 ||
-        to->written_bytes < 0)
-        usage->io_unknown = "the system gave no I/O figures";
-    else if (to->read_bytes < from->read_bytes || to->written_bytes < from->written_bytes)
-        usage->io_unknown = "the kernel's counters went backwards";
-    usage->read_bytes = usage->io_unknown ? LAPWING_UNKNOWN : to->read_bytes - from->read_bytes;
+    if (!lw_os_counts_io())
+        usage->io_unknown = "this kernel does not count a process's I/O";
+    usage->read_bytes =
+        usage->io_unknown ? LAPWING_UNKNOWN : rise(from->read_bytes, to->read_bytes);
     usage->written_bytes =
-        usage->io_unknown ? LAPWING_UNKNOWN : to->written_bytes - from->written_bytes;
+        usage->io_unknown ? LAPWING_UNKNOWN : rise(from->written_bytes, to->written_bytes);
 }
 
 static const char *why_throttling_is_unknown(const struct mark *from, const struct mark *to)
@@ -196,7 +195,10 @@ int lapwing_cpu_between(const lapwing_cpu_mark *from, const lapwing_cpu_mark *to
     if (!first.process || first.process != last.process || last.time.at_ns < first.time.at_ns)
         return LAPWING_ERROR_ARGUMENT;
     int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     lapwing_cpu_usage described = describe(&first, &last);
+    pthread_setcancelstate(cancel_state, &cancel_state);
     lw_sized_copy(usage, &described);
     errno = saved_errno;
     return 0;

@@ -1,6 +1,5 @@
 #include "monitor/levels.h"
 
-#include "format/public.h"
 #include "monitor/gpu.h"
 #include "os/cpu.h"
 #include "record/peak.h"
@@ -59,15 +58,20 @@ int64_t lapwing_memory_pss_bytes(void)
     return bytes;
 }
 
-int lapwing_memory_read(lapwing_memory_reading *reading)
+int64_t lapwing_memory_rss_bytes(void)
 {
-    if (!reading || !LW_REACHES(reading, recording_bytes))
-        return LAPWING_ERROR_ARGUMENT;
+    lw_store_lock();
+    lw_peak_sample();
+    int64_t bytes = lw_peak_latest().rss;
+    lw_store_unlock();
+    return bytes;
+}
+
+int64_t lapwing_memory_hwm_bytes(void)
+{
     lw_store_lock();
     lw_peak_check();
-    struct lw_peak_reading latest = lw_peak_latest();
+    int64_t bytes = lw_peak_latest().lifetime;
     lw_store_unlock();
-    lw_sized_copy(reading, &(lapwing_memory_reading){sizeof *reading, latest.rss, latest.lifetime,
-                                                     latest.own});
-    return latest.rss < 0 ? LAPWING_ERROR_UNAVAILABLE : 0;
+    return bytes;
 }

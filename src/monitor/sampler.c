@@ -17,11 +17,14 @@
 
 enum {
     SYSTEM_INTERVAL_NS = 200000000, /* Twenty of the kernel's ticks. */
+    MARK_INTERVAL_NS = SYSTEM_INTERVAL_NS,
     SHORTEST_CPU_INTERVAL_NS = 1000000
 };
 
-/* An exact CPU time means asking after every thread, and a process may have hundreds. */
-#define CPU_BUDGET 0.003
+/* An exact CPU time means asking after every thread, and a process may have hundreds. It may take
+ * this much of each interval, or this share of it if that is more. */
+#define CPU_ALLOWANCE_NS 10000.0
+#define CPU_BUDGET 0.001
 
 /* The peak and mean of one figure. */
 struct track {
@@ -43,7 +46,7 @@ struct run {
     uint64_t samples;
     struct lw_cpu_time first_cpu, last_cpu;
     struct lw_os_system_cpu last_system;
-    int64_t last_ns, last_system_ns;
+    int64_t last_ns, last_system_ns, last_mark_ns;
     struct lw_backoff cpu_backoff, pss_backoff;
     struct lw_peak_watch watch;
     struct lw_peak_sampler enrolment;
@@ -121,21 +124,26 @@ static void sample_system(struct run *run, int64_t now_ns, bool is_last)
     int64_t covered = now_ns - run->last_system_ns;
     if (!is_last && covered < SYSTEM_INTERVAL_NS)
         return;
-    struct lw_os_system_cpu system = lw_os_system_cpu_read();
+    struct lw_os_system_cpu system = lw_os_system_cpu_sample();
     double share = lw_cpu_system_between(run->last_system, system, covered).utilization;
     add(&run->system, (struct lw_series_point){now_ns, covered, share, share});
     run->last_system = system;
     run->last_system_ns = now_ns;
 }
 
-/* When the kernel's mark has risen, it gives the height of a spike that fell between samples. */
-static void sample_rss(struct run *run, int64_t now_ns, bool is_first)
+/* When the kernel's mark has risen, it gives the height of a spike that fell between samples.
+ * Reading it costs ten times as much, so its point may come up to MARK_INTERVAL_NS late. */
+static void sample_rss(struct run *run, int64_t now_ns, bool is_last)
 {
     lw_store_lock();
-    if (is_first)
+    bool reads_mark = !run->samples || is_last || now_ns - run->last_mark_ns >= MARK_INTERVAL_NS;
+    if (!run->samples)
         lw_peak_watch_begin(&run->watch);
-    else
+    else if (reads_mark)
         lw_peak_check();
+    else
+        lw_peak_sample();
+    run->last_mark_ns = reads_mark ? now_ns : run->last_mark_ns;
     struct lw_series_point point = level(&run->rss, now_ns, (double)lw_peak_latest().rss);
     if ((double)run->watch.rss.peak_seen > run->rss.whole.max)
         point.max = (double)run->watch.rss.peak_seen;
@@ -199,7 +207,7 @@ static void sample(struct lw_sampler *sampler, bool is_last)
 {
     int64_t now_ns = lw_os_monotonic_ns();
     sample_cpu(&sampler->run, now_ns, is_last);
-    sample_rss(&sampler->run, now_ns, false);
+    sample_rss(&sampler->run, now_ns, is_last);
     sample_system(&sampler->run, now_ns, is_last);
     sample_costly_levels(sampler, now_ns, is_last);
 }
@@ -215,7 +223,8 @@ void lw_sampler_begin(struct lw_sampler *sampler)
     const lapwing_monitor_options *options = &sampler->options;
     struct run fresh = {.running = true,
                         .generation = lw_recorder_generation(),
-                        .cpu_backoff.budget = CPU_BUDGET,
+                        .cpu_backoff.budget =
+                            fmax(CPU_BUDGET, CPU_ALLOWANCE_NS / (double)options->interval_ns),
                         .pss_backoff.budget = options->pss_budget};
     fresh.cpu.series = lw_series_open("CPU", LW_SERIES_CORES);
     fresh.system.series = lw_series_open("system CPU", LW_SERIES_FRACTION);
@@ -224,7 +233,7 @@ void lw_sampler_begin(struct lw_sampler *sampler)
         fresh.pss.series = lw_series_open("PSS", LW_SERIES_BYTES);
     struct lw_gpus *inherited = sampler->run.gpus;
     fresh.gpus = lw_gpus_open(options->gpus);
-    fresh.last_system = lw_os_system_cpu_read();
+    fresh.last_system = lw_os_system_cpu_sample();
     fresh.first_cpu = fresh.last_cpu = lw_cpu_time_now();
     fresh.last_ns = fresh.last_system_ns = fresh.first_cpu.at_ns;
     unsigned levels = (options->pss ? LW_LEVEL_BIT(LW_LEVEL_PSS) : 0) |
@@ -237,7 +246,7 @@ void lw_sampler_begin(struct lw_sampler *sampler)
     lw_peak_sampler_begin(&sampler->run.enrolment);
     lw_store_unlock();
     lw_gpus_close(inherited);
-    sample_rss(&sampler->run, fresh.last_ns, true);
+    sample_rss(&sampler->run, fresh.last_ns, false);
     sample_costly_levels(sampler, fresh.last_ns, false);
 }
 
@@ -274,6 +283,8 @@ lapwing_monitor_figures lw_sampler_figures(const struct lw_sampler *sampler)
 {
     const struct run *run = &sampler->run;
     lw_store_lock();
+    if (lw_sampler_is_running(sampler))
+        lw_peak_check();
     lapwing_monitor_figures figures = {
         .size = sizeof figures,
         .running = lw_sampler_is_running(sampler),

@@ -9,7 +9,7 @@ struct lw_os_system_cpu {
     int64_t busy, idle, steal;
 };
 
-struct lw_os_system_cpu lw_os_system_cpu_read(void);
+struct lw_os_system_cpu lw_os_system_cpu_sample(void);
 int64_t lw_os_system_tick_ns(void);
 
 /* Since the process began. */
@@ -20,6 +20,9 @@ struct lw_os_process_counts {
 };
 
 struct lw_os_process_counts lw_os_process_counts_read(void);
+
+/* If not, those bytes stay at 0. */
+bool lw_os_counts_io(void);
 
 int64_t lw_os_thread_cpu_ns(void);
 

@@ -24,6 +24,12 @@ void lw_os_sleep_until(int64_t monotonic_ns);
 /* The CPU time of all the process's threads, up to date even for those now running. */
 int64_t lw_os_process_cpu_ns(void);
 
+/* The same, for frequent use. Each call named "sample" keeps a descriptor open. */
+int64_t lw_os_process_cpu_sample_ns(void);
+
+/* In a forked child, where they would describe the parent. */
+void lw_os_close_kept_files(void);
+
 /* Memory that may be backed by a file */
 
 /* No descriptor stays open: the host may close them all and reuse the numbers. */
@@ -114,6 +120,9 @@ struct lw_os_rss {
 };
 
 int lw_os_rss_read(struct lw_os_rss *rss);
+
+/* The RSS alone, at a tenth of the cost, or -1. */
+int64_t lw_os_rss_sample(void);
 
 /* Lowers the high-water mark to the present RSS, for every tool that reads it. */
 int lw_os_rss_reset_peak(void);

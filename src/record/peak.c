@@ -50,6 +50,19 @@ void lw_peak_check(void)
     publish_lifetime();
 }
 
+void lw_peak_sample(void)
+{
+    int64_t resident = lw_os_rss_sample();
+    peak.rss = resident < 0 ? -1 : larger(resident - peak.own, 0);
+    for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
+        watch->rss.peak_seen = larger(watch->rss.peak_seen, peak.rss);
+    if (peak.rss > peak.lifetime) {
+        peak.lifetime = peak.rss;
+        peak.kernel_lifetime = larger(peak.kernel_lifetime, resident);
+        publish_lifetime();
+    }
+}
+
 /* Only straight after a check, which has saved what the mark held. */
 static void reset_mark(void)
 {

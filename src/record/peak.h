@@ -54,6 +54,9 @@ struct lw_peak_reading lw_peak_latest(void);
 /* Reads the RSS and the mark, and credits them to the open watches and the lifetime peak. */
 void lw_peak_check(void);
 
+/* A cheaper check, of the RSS alone. It keeps a descriptor open. */
+void lw_peak_sample(void);
+
 /* Call lw_peak_check, then map or unmap resident pages of our own, then say how many here. */
 void lw_peak_count_own(int64_t change);
 

@@ -58,6 +58,7 @@ static void after_fork_in_child(void)
     lw_local = (struct lw_local){
         .cursor = LW_UNATTACHED, .segment = &lw_no_segment, .inherited_pairs = inherited_pairs};
     lw_store_forget(false);
+    lw_os_close_kept_files();
     lw_peak_forget();
     lw_notes_forget();
     lw_threads_forget();

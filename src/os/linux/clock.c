@@ -1,3 +1,4 @@
+#include "os/linux/kept.h"
 #include "os/linux/procfs.h"
 #include "os/os.h"
 
@@ -68,5 +69,11 @@ int64_t lw_os_process_cpu_ns(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     lw_procfs_numbers("/proc/self/task", settle_thread, NULL);
     pthread_setcancelstate(cancel_state, &cancel_state);
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+int64_t lw_os_process_cpu_sample_ns(void)
+{
+    lw_kept_numbers(LW_KEPT_TASKS, settle_thread, NULL);
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }

@@ -1,8 +1,10 @@
 #include "os/cpu.h"
 
 #include "os/linux/cgroup.h"
+#include "os/linux/kept.h"
 #include "os/linux/procfs.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -27,15 +29,16 @@ enum {
 };
 
 enum {
-    MOST_CPUS = 8192
+    MOST_CPUS = 8192,
+    BLOCK_BYTES = 512
 };
 
-struct lw_os_system_cpu lw_os_system_cpu_read(void)
+struct lw_os_system_cpu lw_os_system_cpu_sample(void)
 {
     char text[256];
     int64_t ticks[COLUMNS] = {0};
     int found = 0;
-    lw_procfs_read("/proc/stat", text, sizeof text);
+    lw_kept_read(LW_KEPT_STAT, text, sizeof text);
     for (char *at = strncmp(text, "cpu ", 4) == 0 ? text + 3 : NULL;
          at && *at == ' ' && found < COLUMNS; found++) {
         char *end;
@@ -48,10 +51,10 @@ struct lw_os_system_cpu lw_os_system_cpu_read(void)
     if (found <= IDLE)
         return (struct lw_os_system_cpu){-1, -1, -1};
     /* The kernel may move time from iowait to idle afterwards, so only their sum is a counter. */
-    return (struct lw_os_system_cpu){
-        .busy = ticks[USER] + ticks[NICE] + ticks[SYSTEM] + ticks[IRQ] + ticks[SOFTIRQ],
-        .idle = ticks[IDLE] + ticks[IOWAIT],
-        .steal = found > STEAL ? ticks[STEAL] : -1};
+    return (struct lw_os_system_cpu){.busy = ticks[USER] + ticks[NICE] + ticks[SYSTEM] +
+                                             ticks[IRQ] + ticks[SOFTIRQ],
+                                     .idle = ticks[IDLE] + ticks[IOWAIT],
+                                     .steal = found > STEAL ? ticks[STEAL] : -1};
 }
 
 int64_t lw_os_system_tick_ns(void)
@@ -68,16 +71,23 @@ struct lw_os_process_counts lw_os_process_counts_read(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    char io[256];
-    lw_procfs_read("/proc/self/io", io, sizeof io);
     return (struct lw_os_process_counts){.user_ns = ns_of(usage.ru_utime),
                                          .system_ns = ns_of(usage.ru_stime),
                                          .voluntary_switches = usage.ru_nvcsw,
                                          .involuntary_switches = usage.ru_nivcsw,
                                          .minor_faults = usage.ru_minflt,
                                          .major_faults = usage.ru_majflt,
-                                         .read_bytes = lw_procfs_value(io, "read_bytes:"),
-                                         .written_bytes = lw_procfs_value(io, "write_bytes:")};
+                                         .read_bytes = (int64_t)usage.ru_inblock * BLOCK_BYTES,
+                                         .written_bytes = (int64_t)usage.ru_oublock * BLOCK_BYTES};
+}
+
+/* A process that changed its user may not read the file, but is still counted. */
+bool lw_os_counts_io(void)
+{
+    int file = lw_procfs_open("/proc/self/io", O_PATH);
+    if (file >= 0)
+        close(file);
+    return file >= 0;
 }
 
 int64_t lw_os_thread_cpu_ns(void)

@@ -1,8 +1,11 @@
+#include "os/linux/kept.h"
 #include "os/linux/procfs.h"
 #include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Through this thread, since /proc/self shows no memory once the first thread has exited.
@@ -17,6 +20,18 @@ int lw_os_rss_read(struct lw_os_rss *rss)
         return ENOENT;
     *rss = (struct lw_os_rss){now * 1024, high_water * 1024};
     return 0;
+}
+
+int64_t lw_os_rss_sample(void)
+{
+    char statm[128];
+    lw_kept_read(LW_KEPT_STATM, statm, sizeof statm);
+    const char *resident = strchr(statm, ' ');
+    int64_t pages = resident ? strtoll(resident, NULL, 10) : 0;
+    if (pages > 0)
+        return pages * sysconf(_SC_PAGESIZE);
+    struct lw_os_rss rss; /* The first thread has exited. */
+    return lw_os_rss_read(&rss) == 0 ? rss.now : -1;
 }
 
 int lw_os_rss_reset_peak(void)

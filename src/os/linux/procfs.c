@@ -24,6 +24,7 @@ int lw_os_set_root(const char *folder)
     if (root != AT_FDCWD)
         close(root);
     root = opened;
+    lw_os_close_kept_files();
     return 0;
 }
 
@@ -123,12 +124,8 @@ struct entry {
     char name[];
 };
 
-int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *context),
-                      void *context)
+int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context), void *context)
 {
-    int file = lw_procfs_open(folder, O_RDONLY | O_DIRECTORY);
-    if (file < 0)
-        return errno;
     _Alignas(struct entry) char entries[LINE_BYTES];
     bool wanted = true;
     long got = 0;
@@ -140,7 +137,16 @@ int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *co
             at += entry->bytes;
         }
     }
-    int error = got < 0 ? errno : 0;
+    return got < 0 ? errno : 0;
+}
+
+int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *context),
+                      void *context)
+{
+    int file = lw_procfs_open(folder, O_RDONLY | O_DIRECTORY);
+    if (file < 0)
+        return errno;
+    int error = lw_procfs_numbers_in(file, visit, context);
     close(file);
     return error;
 }

@@ -31,6 +31,7 @@ int lw_procfs_lines(const char *path, bool (*visit)(char *line, void *context), 
  * Returns 0 or an errno. */
 int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *context),
                       void *context);
+int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context), void *context);
 
 /* The number after `key` at the start of a line, or -1. Include the key's colon or space. */
 int64_t lw_procfs_value(const char *text, const char *key);

@@ -1,0 +1,23 @@
+/* The few kernel files that are sampled often, on descriptors that stay open: opening one costs up
+ * to four times as much as reading it. The host may close them or reuse their numbers at any time,
+ * so each is checked before use. */
+#ifndef LW_OS_LINUX_KEPT_H
+#define LW_OS_LINUX_KEPT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum lw_kept {
+    LW_KEPT_STAT,
+    LW_KEPT_STATM,
+    LW_KEPT_TASKS,
+    LW_KEPT_FILES
+};
+
+/* As lw_procfs_read and lw_procfs_numbers. */
+size_t lw_kept_read(enum lw_kept which, char *text, size_t size);
+void lw_kept_numbers(enum lw_kept which, bool (*visit)(int64_t number, void *context),
+                     void *context);
+
+#endif

@@ -1,0 +1,189 @@
+/* CPU between two marks, from the real kernel. Loads are set in CPU time, so that a busy machine
+ * changes only the wall time. */
+#include "support/loads.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static lapwing_cpu_usage since(lapwing_cpu_mark from)
+{
+    lapwing_cpu_usage usage = LAPWING_INIT(lapwing_cpu_usage);
+    assert_int_equal(lapwing_cpu_between(&from, NULL, &usage), 0);
+    return usage;
+}
+
+static void burn(void)
+{
+    burn_for(60 * MILLISECOND);
+}
+
+static void spins_on_one_and_two_threads_read_true(void)
+{
+    lapwing_cpu_mark start = lapwing_cpu_now();
+    burn();
+    lapwing_cpu_usage one = since(start);
+    assert_near(one.cpu_ns, 60 * MILLISECOND, 0.2);
+    assert_near(one.user_ns + one.system_ns, one.cpu_ns, 0.2);
+    assert_true(one.cores == (double)one.cpu_ns / (double)one.wall_ns && one.cores < 1.1);
+    assert_true(one.utilization == one.cores / one.allowed_cores);
+    assert_true(one.system_utilization > 0 && one.system_utilization <= 1);
+
+    start = lapwing_cpu_now();
+    pthread_t other = start_thread(burn);
+    burn();
+    join_thread(other);
+    assert_near(since(start).cpu_ns, 120 * MILLISECOND, 0.2);
+}
+
+static void a_sleep_uses_nothing_and_switches_once(void)
+{
+    lapwing_cpu_mark start = lapwing_cpu_now();
+    sleep_for(100 * MILLISECOND);
+    lapwing_cpu_usage usage = since(start);
+    assert_true(usage.wall_ns >= 100 * MILLISECOND && usage.cores < 0.1);
+    assert_true(usage.voluntary_switches >= 1);
+}
+
+static atomic_bool stopping;
+
+static void spin(void)
+{
+    while (!stopping) {
+    }
+}
+
+static int64_t cpu_of(pthread_t thread)
+{
+    clockid_t clock;
+    struct timespec used;
+    pthread_getcpuclockid(thread, &clock);
+    clock_gettime(clock, &used);
+    return used.tv_sec * SECOND + used.tv_nsec;
+}
+
+/* The process's own clock would be up to a tick behind for a thread that runs elsewhere. */
+static void three_milliseconds_are_enough_for_another_threads_work(void)
+{
+    pthread_t spinner = start_thread(spin);
+    int right = 0;
+    for (int round = 0; round < 20; round++) {
+        lapwing_cpu_mark from = lapwing_cpu_now();
+        int64_t before = cpu_of(spinner) + thread_cpu_ns();
+        sleep_for(3 * MILLISECOND);
+        lapwing_cpu_mark to = lapwing_cpu_now();
+        int64_t used = cpu_of(spinner) + thread_cpu_ns() - before;
+        lapwing_cpu_usage usage = LAPWING_INIT(lapwing_cpu_usage);
+        assert_int_equal(lapwing_cpu_between(&from, &to, &usage), 0);
+        right += llabs(usage.cpu_ns - used) < 300 * MICROSECOND;
+    }
+    stopping = true;
+    join_thread(spinner);
+    assert_true(right >= 14);
+}
+
+static void faults_and_written_bytes_are_counted(void)
+{
+    static const char page[4096] = "x";
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    lapwing_cpu_mark start = lapwing_cpu_now();
+    for (int i = 0; i < 256; i++) {
+        char *fresh = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        *(volatile char *)fresh = 1;
+    }
+    int file = open("data", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    for (int i = 0; i < 256; i++)
+        assert_int_equal(write(file, page, sizeof page), sizeof page);
+    close(file);
+    lapwing_cpu_usage usage = since(start);
+    getrusage(RUSAGE_SELF, &after);
+    assert_in_range(usage.minor_faults, 256, after.ru_minflt - before.ru_minflt);
+    if (after.ru_oublock > before.ru_oublock) /* A folder in memory has no storage. */
+        assert_in_range(usage.written_bytes, MEBIBYTE, 2 * MEBIBYTE);
+    else
+        assert_true(usage.written_bytes <= 0);
+}
+
+static void the_affinity_is_that_of_all_threads(void)
+{
+    double all = since(lapwing_cpu_now()).allowed_cores;
+    pthread_t unpinned = start_thread(spin);
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    assert_true(since(lapwing_cpu_now()).allowed_cores == all);
+    assert_int_equal(pthread_setaffinity_np(unpinned, sizeof one, &one), 0);
+    assert_true(SANITIZED || since(lapwing_cpu_now()).allowed_cores == fmin(all, 1));
+    stopping = true;
+    join_thread(unpinned);
+}
+
+static lapwing_cpu_mark parents;
+static int64_t parents_rss;
+
+static void measure_in_child(void)
+{
+    lapwing_cpu_usage usage = LAPWING_INIT(lapwing_cpu_usage);
+    assert_int_equal(lapwing_cpu_between(&parents, NULL, &usage), LAPWING_ERROR_ARGUMENT);
+    hold(32 * MEBIBYTE, MAP_PRIVATE);
+    assert_true(lapwing_memory_rss_bytes() > parents_rss + 16 * MEBIBYTE);
+}
+
+static void marks_that_make_no_interval_are_refused(void)
+{
+    lapwing_cpu_usage usage = LAPWING_INIT(lapwing_cpu_usage);
+    parents = lapwing_cpu_now();
+    parents_rss = lapwing_memory_rss_bytes();
+    sleep_for(MILLISECOND);
+    lapwing_cpu_mark later = lapwing_cpu_now(), zeroed = {{0}};
+    assert_int_equal(lapwing_cpu_between(&later, &parents, &usage), LAPWING_ERROR_ARGUMENT);
+    assert_int_equal(lapwing_cpu_between(&zeroed, &zeroed, &usage), LAPWING_ERROR_ARGUMENT);
+    assert_int_equal(lapwing_cpu_between(NULL, &later, &usage), LAPWING_ERROR_ARGUMENT);
+    assert_int_equal(lapwing_cpu_between(&later, NULL, &(lapwing_cpu_usage){0}),
+                     LAPWING_ERROR_ARGUMENT);
+    await_child(start_child(measure_in_child));
+}
+
+static void check_untouched(void)
+{
+    for (int file = 3; file < 16; file++)
+        assert_int_equal(lseek(file, 0, SEEK_CUR), 2);
+}
+
+static void the_host_may_take_over_the_kept_descriptors(void)
+{
+    lapwing_cpu_mark start = lapwing_cpu_now();
+    int64_t rss = lapwing_memory_rss_bytes();
+    int own = open("own", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    assert_int_equal(write(own, "9 999999999 9", 13), 13);
+    lseek(own, 2, SEEK_SET);
+    for (int file = 3; file < 16; file++)
+        dup2(own, file);
+    await_child(start_child(check_untouched));
+    burn();
+    errno = EDOM;
+    assert_true(llabs(lapwing_memory_rss_bytes() - rss) < 16 * MEBIBYTE);
+    assert_null(since(start).system_unknown);
+    assert_int_equal(errno, EDOM);
+    check_untouched();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        REAL_CLOCK_TEST(spins_on_one_and_two_threads_read_true),
+        REAL_CLOCK_TEST(a_sleep_uses_nothing_and_switches_once),
+        REAL_CLOCK_TEST(three_milliseconds_are_enough_for_another_threads_work),
+        REAL_CLOCK_TEST(faults_and_written_bytes_are_counted),
+        REAL_CLOCK_TEST(the_affinity_is_that_of_all_threads),
+        REAL_CLOCK_TEST(marks_that_make_no_interval_are_refused),
+        REAL_CLOCK_TEST(the_host_may_take_over_the_kept_descriptors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
