@@ -31,7 +31,7 @@ typedef struct lapwing_phase_options {
 } lapwing_phase_options;
 
 typedef enum lapwing_peak_method {
-    LAPWING_PEAK_UNKNOWN, /* The process had been larger before, and nothing polled. */
+    LAPWING_PEAK_UNKNOWN, /* The process had been larger before, and nothing sampled it. */
     LAPWING_PEAK_SAMPLED, /* The largest sample: a shorter spike may have been missed. */
     LAPWING_PEAK_EXACT    /* From the kernel's high-water mark. */
 } lapwing_peak_method;

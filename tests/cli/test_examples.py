@@ -44,6 +44,17 @@ def test_phases_reads_its_own_figures_and_prints_its_own_report(build_dir):
     assert {"load", "execute", "mark", "count"} <= set(re.findall(r"\w+", report))
 
 
+def test_resources_shows_its_table_in_every_memory_figure(lapwing, profile):
+    output, report = profile("resources")
+    assert re.search(r"^RSS +[\d.]+ MiB +6\d\.\d MiB", output, re.MULTILINE)
+    (phase,) = report["phases"]
+    assert 60 << 20 < phase["hwm_growth_bytes"] < 70 << 20
+    assert phase["peak_pss_bytes"] >= phase["end_pss_bytes"] > 0
+    tables = run(lapwing, "report", "out", "--view", "phases")
+    titles = re.findall(r"^(\S.*?) +start +end +growth", tables, re.MULTILINE)
+    assert titles[:3] == ["RSS", "High-water mark", "PSS"]
+
+
 def test_stats_are_read_merged_and_by_thread_then_removed(build_dir):
     output = run(build_dir / "examples" / "stats")
     assert output.startswith("600 batches, of 100.5 numbers on average\n")

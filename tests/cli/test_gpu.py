@@ -459,3 +459,15 @@ def test_the_hardware_checks_can_pass_and_fail(standins, lapwing, tmp_path, erro
     assert [line[8:].split(":")[0] for line in lines if line.startswith("FAILED")] == failed
     assert not any(line.startswith("skipped") for line in lines)
     assert (result.returncode, lines[-1]) == (len(failed), f"{len(failed)} failed")
+
+
+def test_a_monitor_and_phases_follow_a_gpu(standins, compile_c, source_dir, report):
+    program = compile_c((source_dir / "tests/cli/programs/monitored.c").read_text())
+    assert output(program, LAPWING_OUTPUT="out") == f"1 {BUSY} 1000 0.8 1\n"
+    parsed = report()
+    keys = ["start_gpu_bytes", "end_gpu_bytes", "gpu_growth_bytes", "peak_gpu_bytes"]
+    load, execute = ([phase[key] for key in keys] for phase in parsed["phases"])
+    assert load == [100 * MIB, 300 * MIB, 200 * MIB, None]
+    assert execute == [300 * MIB, 400 * MIB, 100 * MIB, 900 * MIB]
+    assert parsed["phases"][1]["peak_rss_bytes"] < 100 * MIB
+    assert [gpu["uuid"] for gpu in parsed["gpus"]] == [BUSY]

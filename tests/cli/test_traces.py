@@ -225,13 +225,32 @@ def test_a_running_program_is_read_from_its_newest_events(program, trace):
     assert all(piece.depth == 1 for piece in slices if piece.name == "pass" and piece.length)
 
 
+def test_series_are_counter_tracks_without_a_timeline(lapwing, build_dir, trace, report):
+    command = [lapwing, "run", "-o", "out", "--", build_dir / "examples" / "resources"]
+    subprocess.run(command, capture_output=True, check=True)
+    slices, counters, warnings = trace()
+    assert slices == []
+    assert "has only sampled resources" in warnings
+    series = {row["name"]: row for row in json.loads(report("--format", "json").stdout)["series"]}
+    assert {name for name, *_ in counters} == {f"{n} ({row['unit']})" for n, row in series.items()}
+    assert (series["RSS"]["sampler"], series["tree RSS"]["sampler"]) == ("monitor", "launcher")
+    rss = [(time, value) for name, time, value in counters if name == "RSS (bytes)"]
+    assert max(value for _, value in rss) == series["RSS"]["peak"] > 60 << 20
+
+    (before, value), (after, _) = rss[len(rss) // 2], rss[len(rss) // 2 + 1]
+    window = trace("--from", f"{before + 1}ns", "--to", f"{after}ns")[1]
+    assert [row for row in window if row[0] == "RSS (bytes)"] == [
+        ("RSS (bytes)", before + 1, value)
+    ]
+
+
 def test_the_example_agrees_with_its_report(lapwing, build_dir, trace, report):
     command = [lapwing, "run", "-o", "out", "--timeline", "--", build_dir / "examples" / "timeline"]
     summary = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "lapwing report out --format perfetto" in summary
     slices, counters, warnings = trace()
     assert warnings == ""
-    assert len(counters) == 40
+    assert len([name for name, *_ in counters if not name.startswith(("tree ", "gpu "))]) == 40
     for row in json.loads(report("--format", "json").stdout)["scopes"]:
         if row["path"][-1] in ("format", "sort"):
             lengths = [piece.length for piece in slices if piece.name == row["path"][-1]]
