@@ -9,7 +9,8 @@ struct lw_os_system_cpu {
     int64_t busy, idle, steal;
 };
 
-struct lw_os_system_cpu lw_os_system_cpu_sample(void);
+struct lw_os_system_cpu lw_os_system_cpu_read(void);
+struct lw_os_system_cpu lw_os_system_cpu_sample(void); /* It keeps a descriptor open. */
 int64_t lw_os_system_tick_ns(void);
 
 /* Since the process began. */

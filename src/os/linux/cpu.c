@@ -30,16 +30,15 @@ enum {
 
 enum {
     MOST_CPUS = 8192,
+    FIRST_LINE_BYTES = 256,
     BLOCK_BYTES = 512
 };
 
-struct lw_os_system_cpu lw_os_system_cpu_sample(void)
+static struct lw_os_system_cpu parse_first_line(const char *text)
 {
-    char text[256];
     int64_t ticks[COLUMNS] = {0};
     int found = 0;
-    lw_kept_read(LW_KEPT_STAT, text, sizeof text);
-    for (char *at = strncmp(text, "cpu ", 4) == 0 ? text + 3 : NULL;
+    for (const char *at = strncmp(text, "cpu ", 4) == 0 ? text + 3 : NULL;
          at && *at == ' ' && found < COLUMNS; found++) {
         char *end;
         uint64_t count = strtoull(at, &end, 10);
@@ -55,6 +54,20 @@ struct lw_os_system_cpu lw_os_system_cpu_sample(void)
                                              ticks[IRQ] + ticks[SOFTIRQ],
                                      .idle = ticks[IDLE] + ticks[IOWAIT],
                                      .steal = found > STEAL ? ticks[STEAL] : -1};
+}
+
+struct lw_os_system_cpu lw_os_system_cpu_read(void)
+{
+    char text[FIRST_LINE_BYTES];
+    lw_procfs_read("/proc/stat", text, sizeof text);
+    return parse_first_line(text);
+}
+
+struct lw_os_system_cpu lw_os_system_cpu_sample(void)
+{
+    char text[FIRST_LINE_BYTES];
+    lw_kept_read(LW_KEPT_STAT, text, sizeof text);
+    return parse_first_line(text);
 }
 
 int64_t lw_os_system_tick_ns(void)
