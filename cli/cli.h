@@ -4,6 +4,7 @@
 
 enum {
     CLI_OK = 0,
+    CLI_REGRESSION = 1,
     CLI_ERROR = 2
 };
 
@@ -11,6 +12,7 @@ enum {
 int cli_run(int argc, char **argv);
 int cli_report(int argc, char **argv);
 int cli_bench(int argc, char **argv);
+int cli_compare(int argc, char **argv);
 
 /* Prints "lapwing: MESSAGE" on standard error, with control characters made visible.
  * Returns CLI_ERROR. */

@@ -5,27 +5,30 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char help[] = "Usage: lapwing COMMAND [OPTION]...\n"
-                           "\n"
-                           "Shows where a program's time, CPU and memory went.\n"
-                           "\n"
-                           "Commands:\n"
-                           "  run      run a program, record it and print a summary\n"
-                           "  bench    benchmark and compare ONNX models or commands\n"
-                           "  report   print a recording, as tables, JSON or a trace\n"
-                           "\n"
-                           "Options:\n"
-                           "  -h, --help     show this help; after a command, show that command's\n"
-                           "      --version  show the version\n"
-                           "\n"
-                           "Example:\n"
-                           "  lapwing run -- ./server --once\n"
-                           "  lapwing report --format json\n";
+static const char help[] =
+    "Usage: lapwing COMMAND [OPTION]...\n"
+    "\n"
+    "Shows where a program's time, CPU and memory went.\n"
+    "\n"
+    "Commands:\n"
+    "  run      run a program, record it and print a summary\n"
+    "  bench    benchmark and compare ONNX models or commands\n"
+    "  report   print a recording, as tables, JSON or a trace\n"
+    "  compare  show what changed between two runs, and fail on a regression\n"
+    "\n"
+    "Options:\n"
+    "  -h, --help     show this help; after a command, show that command's\n"
+    "      --version  show the version\n"
+    "\n"
+    "Example:\n"
+    "  lapwing run -- ./server --once\n"
+    "  lapwing report --format json\n";
 
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} subcommands[] = {{"run", cli_run}, {"bench", cli_bench}, {"report", cli_report}};
+} subcommands[] = {
+    {"run", cli_run}, {"bench", cli_bench}, {"report", cli_report}, {"compare", cli_compare}};
 
 int main(int argc, char **argv)
 {

@@ -1,7 +1,7 @@
 /* Taking, opening and printing profiles. */
 #include "profile/profile.h"
+#include "api/terminal.h"
 #include "format/public.h"
-#include "os/os.h"
 #include "profile/view.h"
 #include "record/recorder.h"
 #include "record/store.h"
@@ -11,10 +11,6 @@
 
 #include <errno.h>
 #include <string.h>
-
-enum {
-    WIDTH_WITHOUT_TERMINAL = 100
-};
 
 int lapwing_profile_capture(lapwing_profile **profile)
 {
@@ -49,12 +45,7 @@ void lapwing_profile_free(lapwing_profile *profile)
 
 static struct lw_render_options settle_options(FILE *stream, const lapwing_report_options *options)
 {
-    int terminal_width = lw_os_terminal_width(stream);
-    const char *terminal = lw_os_setting("TERM");
-    struct lw_render_options settled = {.width = terminal_width ? terminal_width
-                                                                : WIDTH_WITHOUT_TERMINAL,
-                                        .color = terminal_width && !lw_os_setting("NO_COLOR") &&
-                                                 !(terminal && strcmp(terminal, "dumb") == 0)};
+    struct lw_render_options settled = lw_render_options_for(stream);
     settled.asked = *options;
     if (options->width)
         settled.width = options->width;

@@ -107,7 +107,10 @@ static void put_trials(struct list *list, const struct lapwing_profile *profile,
                                     .calls_per_run = candidate->calls_per_run,
                                     .cores = NAN,
                                     .items = candidate->items};
-            name_family(&family, "execute", named ? candidate->name : NULL);
+            const struct lw_trial *trial = &profile->trials[at];
+            bool is_titled = trial->name && strcmp(trial->kind, "callbacks") == 0;
+            name_family(&family, is_titled ? trial->name : "execute",
+                        named ? candidate->name : NULL);
             put_family(list, &family);
         }
     }

@@ -210,3 +210,15 @@ void lw_page_words(struct lw_page *page, const char *text)
     while (*text)
         text = *text == ' ' ? text + 1 : write_word(page, text);
 }
+
+void lw_page_own_words(struct lw_page *page, const char *text)
+{
+    if (!page->markdown) {
+        lw_page_words(page, text);
+        return;
+    }
+    make_room(page, 0);
+    begin_text(page);
+    lw_write_text(&page->writer, text);
+    page->column++;
+}

@@ -53,6 +53,9 @@ void lw_page_put_fitted(struct lw_page *page, const char *text, int width, size_
 void lw_page_words(struct lw_page *page, const char *text);
 void lw_page_term(struct lw_page *page, const char *text);
 
+/* Words that the caller knows to hold no markup, such as "+4.2%", and so need no code span. */
+void lw_page_own_words(struct lw_page *page, const char *text);
+
 /* The text, or a pair of quotes for an empty one. */
 static inline const char *lw_page_nonempty(const char *text)
 {

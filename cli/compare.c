@@ -1,0 +1,132 @@
+/* `lapwing compare`: what changed between two runs, and a gate for CI. */
+#include "cli.h"
+
+#ifdef LW_HAVE_JANSSON
+
+#include "compare/comparison.h"
+#include "output.h"
+
+#include "bench/trial.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: lapwing compare BASE NEW [OPTION]...\n"
+    "\n"
+    "Shows how time, memory and scopes changed from BASE to NEW, and which scopes\n"
+    "explain it. Each is a recording, or a report saved with --format json.\n"
+    "A single run is no evidence. Runs that took turns show the smallest changes.\n"
+    "\n"
+    "Options:\n"
+    "      --fail-above P%  exit with 1 if a row is shown to be more than P% worse\n"
+    "      --format FORMAT  text (the default), markdown for a pull request, or json\n"
+    "  -o, --output FILE    write to FILE instead of standard output\n"
+    "  -h, --help           show this help\n"
+    "\n"
+    "Example:\n"
+    "  for i in $(seq 20); do\n"
+    "    lapwing run -o before --append -- old/server --once\n"
+    "    lapwing run -o after --append -- new/server --once\n"
+    "  done\n"
+    "  lapwing compare before after --fail-above 3%\n";
+
+struct request {
+    const char *file;
+    int (*print)(const struct cli_comparison *, FILE *);
+    bool help;
+};
+
+static int parse_format(const char *name, struct request *request)
+{
+    if (strcmp(name, "text") == 0)
+        request->print = cli_comparison_print_text;
+    else if (strcmp(name, "markdown") == 0)
+        request->print = cli_comparison_print_markdown;
+    else if (strcmp(name, "json") == 0)
+        request->print = cli_comparison_print_json;
+    else
+        return cli_fail("unknown format '%s': compare writes text, markdown or json", name);
+    return CLI_OK;
+}
+
+/* The sign is required, since a bare 0.5 could be meant as a half. */
+static int parse_threshold(const char *text, struct cli_comparison *comparison)
+{
+    char *rest;
+    double percent = strtod(text, &rest);
+    if (rest == text || strcmp(rest, "%") != 0 || !(percent >= 0 && percent <= 1e6))
+        return cli_fail("--fail-above needs a percentage such as 3%%, but was given '%s'", text);
+    comparison->fail_above = comparison->tolerance = percent / 100;
+    return CLI_OK;
+}
+
+static int parse(int argc, char **argv, struct request *request, struct cli_comparison *comparison)
+{
+    enum {
+        FAIL_ABOVE = 256,
+        FORMAT
+    };
+    static const struct option options[] = {{"fail-above", required_argument, NULL, FAIL_ABOVE},
+                                            {"format", required_argument, NULL, FORMAT},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    opterr = 0;
+    for (int found; (found = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+        int status = CLI_OK;
+        if (found == 'h')
+            request->help = true;
+        else if (found == 'o')
+            request->file = optarg;
+        else if (found == FORMAT)
+            status = parse_format(optarg, request);
+        else if (found == FAIL_ABOVE)
+            status = parse_threshold(optarg, comparison);
+        else
+            status = cli_fail_option("compare", found, argv);
+        if (status != CLI_OK || request->help)
+            return status;
+    }
+    if (request->file && !*request->file)
+        return cli_fail("-o needs a file name, and was given an empty one");
+    if (argc - optind != CLI_SIDES || !*argv[optind] || !*argv[optind + 1])
+        return cli_fail("compare needs two recordings or reports, as in: lapwing compare BASE NEW");
+    comparison->paths[CLI_BASE] = argv[optind];
+    comparison->paths[CLI_NEW] = argv[optind + 1];
+    return CLI_OK;
+}
+
+int cli_compare(int argc, char **argv)
+{
+    struct request request = {.print = cli_comparison_print_text};
+    struct cli_comparison comparison = {.fail_above = NAN, .tolerance = LW_DEFAULT_TOLERANCE};
+    if (parse(argc, argv, &request, &comparison) != CLI_OK)
+        return CLI_ERROR;
+    if (request.help)
+        return cli_print(help);
+    struct cli_output output;
+    int status = cli_comparison_make(&comparison);
+    if (status == CLI_OK)
+        status = cli_output_open(&output, request.file);
+    if (status == CLI_OK)
+        status = cli_output_close(&output, request.print(&comparison, output.stream));
+    if (status == CLI_OK && comparison.failed)
+        status = CLI_REGRESSION;
+    cli_comparison_free(&comparison);
+    return status;
+}
+
+#else
+
+int cli_compare(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    return cli_fail("compare reads JSON with jansson, which this build lacks: install it (on "
+                    "Debian, libjansson-dev) or run make deps ONLY=jansson, then build again");
+}
+
+#endif

@@ -1,0 +1,116 @@
+/* The comparison model: all that a renderer knows about two reports. docs/compare.md gives the
+ * method. Times are nanoseconds and sizes are bytes. NaN is unknown. */
+#ifndef LW_CLI_COMPARISON_H
+#define LW_CLI_COMPARISON_H
+
+#include "profile/profile.h"
+#include "profile/string_pool.h"
+#include "stats/verdict.h"
+
+enum {
+    CLI_BASE,
+    CLI_NEW,
+    CLI_SIDES
+};
+
+enum cli_row_kind {
+    CLI_ROW_PROGRAM, /* The wall or CPU time of the whole. */
+    CLI_ROW_PHASE,
+    CLI_ROW_MEMORY,
+    CLI_ROW_SCOPE
+};
+
+/* A row's figure in one set of processes, over `count` runs or calls. */
+struct cli_repeat {
+    double started_ns, value, count;
+};
+
+/* A row in one report. It is absent if it has no repeats. */
+struct cli_figures {
+    struct cli_repeat *repeats; /* In the order they started. */
+    double *runs;               /* Each run's figure, where those are known. */
+    size_t repeat_count, run_count;
+    struct lw_distribution calls; /* A scope's durations, children included. */
+    bool estimated;
+
+    double value; /* The typical one. A scope's is its self time in a repeat. */
+    double count; /* Runs or calls, in all. */
+    double total; /* A scope's value with those of the scopes under it. */
+};
+
+struct cli_row {
+    enum cli_row_kind kind;
+    const char *name;
+    const char *candidate; /* Null unless there are several. */
+    uint32_t parent;       /* A scope's caller or a memory row's phase, or LW_NO_INDEX. */
+    bool is_benchmark;     /* The timed runs: `execute`. */
+    struct cli_figures sides[CLI_SIDES];
+
+    /* New / base. The intervals of all the rows hold together at 95%. */
+    struct lw_ratio ratio;
+    const char *untested; /* Why it has no interval, or null. */
+    bool paired;          /* The two sides' repeats took turns. */
+    bool scaled;          /* Its time was brought to the base's number of runs. */
+    bool is_minor;        /* A scope with too little of the time to be tested. */
+    bool fails;
+};
+
+/* A scope's name, wherever it was called, and its part in the change of self time. */
+struct cli_cause {
+    const char *name;
+    double change_ns, share;
+    double values[CLI_SIDES];
+};
+
+/* A fact about the machine or the settings. A side that lacks it has null. */
+struct cli_setting {
+    const char *key, *values[CLI_SIDES];
+};
+
+struct cli_comparison {
+    const char *paths[CLI_SIDES];
+    double started_ns[CLI_SIDES];
+    double fail_above; /* A fraction, or NaN without a gate. */
+    double tolerance;
+    bool runs_differ; /* The two did different amounts of work. */
+
+    struct cli_row *rows;         /* A parent stands before its children. */
+    struct cli_cause *causes;     /* Largest first. */
+    struct cli_setting *settings; /* Once judged, only those that differ. */
+    struct lw_warning *warnings;
+    size_t row_count, cause_count, setting_count, warning_count;
+
+    const struct cli_row *headline; /* Null if the two have no time in common. */
+    size_t tested, failed;
+
+    struct lw_strings strings;
+    struct lw_index row_places;
+};
+
+static inline bool cli_row_is_in(const struct cli_row *row, int side)
+{
+    return row->sides[side].repeat_count > 0;
+}
+
+static inline bool cli_row_is_in_both(const struct cli_row *row)
+{
+    return cli_row_is_in(row, CLI_BASE) && cli_row_is_in(row, CLI_NEW);
+}
+
+/* New less base, where an absent side counts as 0. */
+static inline double cli_row_change(const struct cli_row *row)
+{
+    return row->sides[CLI_NEW].value - row->sides[CLI_BASE].value;
+}
+
+/* Reads `paths` and judges every row against `fail_above`.
+ * Returns CLI_OK, or prints the cause and returns CLI_ERROR. Free it either way. */
+int cli_comparison_make(struct cli_comparison *comparison);
+void cli_comparison_free(struct cli_comparison *comparison);
+
+/* The renderers. Each returns 0, or a LAPWING_ERROR code if it could not write everything. */
+int cli_comparison_print_text(const struct cli_comparison *comparison, FILE *stream);
+int cli_comparison_print_markdown(const struct cli_comparison *comparison, FILE *stream);
+int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *stream);
+
+#endif

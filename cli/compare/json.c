@@ -1,0 +1,209 @@
+/* The comparison as JSON. docs/compare.schema.json describes it. */
+#include "compare/comparison.h"
+
+#include "render/json_object.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    SCHEMA_VERSION = 1
+};
+
+static const char *const side_keys[] = {"base", "new"};
+
+struct output {
+    const struct cli_comparison *comparison;
+    uint32_t *places; /* Of each row, in its list. */
+};
+
+static void put_number(struct object *object, const char *key, double value, double parts,
+                       const char *reason)
+{
+    if (isfinite(value * parts))
+        lw_json_real(member(object, key), round(value * parts) / parts);
+    else if (reason)
+        put_unknown(object, key, reason);
+    else
+        lw_json_null(member(object, key));
+}
+
+static void put_ratio(struct object *object, const struct cli_row *row)
+{
+    const char *reason = row ? row->untested : "the two have no time in common";
+    struct lw_ratio ratio =
+        row ? row->ratio : (struct lw_ratio){LW_VERDICT_INCONCLUSIVE, NAN, NAN, NAN, NAN};
+    reason = reason ? reason : "it is too large for a number";
+    lw_json_string(member(object, "name"), row ? row->name : NULL);
+    lw_json_string(member(object, "candidate"), row ? row->candidate : NULL);
+    lw_json_string(member(object, "verdict"), lw_verdict_name(ratio.verdict));
+    put_number(object, "ratio", ratio.ratio, 1e9, reason);
+    put_number(object, "low", ratio.low, 1e9, reason);
+    put_number(object, "high", ratio.high, 1e9, reason);
+    lw_json_bool(member(object, "paired"), row && row->paired);
+}
+
+static void put_figures(struct object *parent, const struct cli_row *row, int side)
+{
+    struct lw_json *json = member(parent, side_keys[side]);
+    const struct cli_figures *figures = &row->sides[side];
+    if (!cli_row_is_in(row, side)) {
+        lw_json_null(json);
+        return;
+    }
+    struct object object;
+    begin_object(&object, json);
+    put_number(&object, "value", figures->value, 100, NULL);
+    put_number(&object, "count", figures->count, 1, NULL);
+    lw_json_open(member(&object, "repeats"), '[');
+    for (size_t i = 0; i < figures->repeat_count; i++)
+        lw_json_real(json, round(figures->repeats[i].value * 100) / 100);
+    lw_json_close(json, ']');
+    if (row->kind == CLI_ROW_SCOPE) {
+        put_number(&object, "total", figures->total, 100, NULL);
+        lw_json_bool(member(&object, "estimated"), figures->estimated);
+        lw_json_put_histogram(&object, &(struct lw_summary){.distribution = figures->calls});
+    } else {
+        lw_json_open(member(&object, "runs"), '[');
+        for (size_t i = 0; i < figures->run_count; i++)
+            lw_json_real(json, figures->runs[i]);
+        lw_json_close(json, ']');
+    }
+    end_object(&object);
+}
+
+static void put_path(struct object *object, const struct cli_row *rows, const struct cli_row *row)
+{
+    const char *names[LW_LONGEST_PATH];
+    size_t length = 0;
+    for (; row && length < LW_LONGEST_PATH;
+         row = row->parent == LW_NO_INDEX ? NULL : &rows[row->parent])
+        names[length++] = row->name;
+    if (row) {
+        put_unknown(object, "path", "it has over 1024 names: follow parent");
+        return;
+    }
+    lw_json_open(member(object, "path"), '[');
+    while (length > 0)
+        lw_json_string(object->json, names[--length]);
+    lw_json_close(object->json, ']');
+}
+
+static void put_row(struct lw_json *json, const struct output *output, const struct cli_row *row)
+{
+    const struct cli_row *rows = output->comparison->rows;
+    bool has_parent = row->parent != LW_NO_INDEX;
+    struct object object;
+    begin_object(&object, json);
+    put_ratio(&object, row);
+    lw_json_bool(member(&object, "fails"), row->fails);
+    if (row->kind == CLI_ROW_MEMORY)
+        lw_json_string(member(&object, "phase"), has_parent ? rows[row->parent].name : NULL);
+    if (row->kind == CLI_ROW_SCOPE) {
+        put_path(&object, rows, row);
+        put_number(&object, "parent", has_parent ? (double)output->places[row->parent] : NAN, 1,
+                   NULL);
+        lw_json_bool(member(&object, "scaled"), row->scaled);
+    }
+    for (int side = 0; side < CLI_SIDES; side++)
+        put_figures(&object, row, side);
+    end_object(&object);
+}
+
+static void put_rows(struct object *top, const char *key, const struct output *output,
+                     enum cli_row_kind kind)
+{
+    lw_json_open(member(top, key), '[');
+    uint32_t place = 0;
+    for (size_t i = 0; i < output->comparison->row_count; i++) {
+        const struct cli_row *row = &output->comparison->rows[i];
+        /* A scope that never ended has no figures, but its children need it. */
+        if (row->kind == kind && (kind == CLI_ROW_SCOPE || cli_row_is_in(row, CLI_BASE) ||
+                                  cli_row_is_in(row, CLI_NEW))) {
+            output->places[i] = place++;
+            put_row(top->json, output, row);
+        }
+    }
+    lw_json_close(top->json, ']');
+}
+
+static void put_verdicts(struct object *top, const struct cli_comparison *comparison)
+{
+    struct object object;
+    begin_object(&object, member(top, "comparison"));
+    put_ratio(&object, comparison->headline);
+    put_number(&object, "tolerance", comparison->tolerance, 1e9, NULL);
+    end_object(&object);
+
+    begin_object(&object, member(top, "gate"));
+    put_number(&object, "fail_above", comparison->fail_above, 1e9, NULL);
+    lw_json_unsigned(member(&object, "rows_tested"), comparison->tested);
+    lw_json_unsigned(member(&object, "rows_failed"), comparison->failed);
+    end_object(&object);
+
+    for (int side = 0; side < CLI_SIDES; side++) {
+        begin_object(&object, member(top, side_keys[side]));
+        lw_json_string(member(&object, "path"), comparison->paths[side]);
+        if (isnan(comparison->started_ns[side]))
+            put_unknown(&object, "started_unix_ns", "the report does not say");
+        else
+            lw_json_rounded(member(&object, "started_unix_ns"), comparison->started_ns[side]);
+        end_object(&object);
+    }
+}
+
+static void put_notes(struct object *top, const struct cli_comparison *comparison)
+{
+    struct object object;
+    lw_json_open(member(top, "warnings"), '[');
+    for (size_t i = 0; i < comparison->warning_count; i++) {
+        begin_object(&object, top->json);
+        lw_json_string(member(&object, "code"), comparison->warnings[i].code);
+        lw_json_string(member(&object, "message"), comparison->warnings[i].message);
+        end_object(&object);
+    }
+    lw_json_close(top->json, ']');
+
+    lw_json_open(member(top, "differences"), '[');
+    for (size_t i = 0; i < comparison->setting_count; i++) {
+        begin_object(&object, top->json);
+        lw_json_string(member(&object, "key"), comparison->settings[i].key);
+        for (int side = 0; side < CLI_SIDES; side++)
+            lw_json_string(member(&object, side_keys[side]), comparison->settings[i].values[side]);
+        end_object(&object);
+    }
+    lw_json_close(top->json, ']');
+
+    lw_json_open(member(top, "causes"), '[');
+    for (size_t i = 0; i < comparison->cause_count; i++) {
+        begin_object(&object, top->json);
+        lw_json_string(member(&object, "name"), comparison->causes[i].name);
+        put_number(&object, "change_ns", comparison->causes[i].change_ns, 100, NULL);
+        put_number(&object, "share", comparison->causes[i].share, 1e6, NULL);
+        end_object(&object);
+    }
+    lw_json_close(top->json, ']');
+}
+
+int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *stream)
+{
+    struct output output = {comparison, calloc(comparison->row_count, sizeof *output.places)};
+    if (!output.places)
+        return LAPWING_ERROR_MEMORY;
+    struct lw_writer writer;
+    lw_writer_init(&writer, stream);
+    struct lw_json json = {.writer = &writer, .broken_depth = 2};
+    struct object top;
+    begin_object(&top, &json);
+    lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
+    put_verdicts(&top, comparison);
+    put_notes(&top, comparison);
+    put_rows(&top, "program", &output, CLI_ROW_PROGRAM);
+    put_rows(&top, "phases", &output, CLI_ROW_PHASE);
+    put_rows(&top, "memory", &output, CLI_ROW_MEMORY);
+    put_rows(&top, "scopes", &output, CLI_ROW_SCOPE);
+    end_object(&top);
+    lw_write_char(&writer, '\n');
+    free(output.places);
+    return lw_writer_finish(&writer);
+}

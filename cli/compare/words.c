@@ -1,0 +1,91 @@
+#include "compare/words.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_STEPS = 8 /* Of a path, innermost first. */
+};
+
+static bool is_inside_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+struct cli_label cli_label_of_text(const char *text)
+{
+    struct cli_label label;
+    size_t size = strlen(text), room = sizeof label.text - sizeof "…";
+    if (size < sizeof label.text) {
+        memcpy(label.text, text, size + 1);
+        return label;
+    }
+    size_t head = room / 3, tail = size - (room - head);
+    while (head > 0 && is_inside_character(text[head]))
+        head--;
+    while (is_inside_character(text[tail]))
+        tail++;
+    snprintf(label.text, sizeof label.text, "%.*s…%s", (int)head, text, text + tail);
+    return label;
+}
+
+struct cli_label cli_label_of_row(const struct cli_comparison *comparison,
+                                  const struct cli_row *row)
+{
+    const char *names[MOST_STEPS], *candidate = row->candidate;
+    const char *joint = row->kind == CLI_ROW_SCOPE ? " › " : ", ";
+    size_t count = 0;
+    for (; row && count < MOST_STEPS;
+         row = row->parent == LW_NO_INDEX ? NULL : &comparison->rows[row->parent])
+        names[count++] = *row->name ? row->name : "\"\"";
+    char whole[(MOST_STEPS + 2) * (sizeof(struct cli_label) + 8)];
+    char *end = whole;
+    if (candidate)
+        end = stpcpy(stpcpy(end, cli_label_of_text(candidate).text), ": ");
+    end = stpcpy(end, row ? "… › " : "");
+    while (count-- > 0)
+        end = stpcpy(stpcpy(end, cli_label_of_text(names[count]).text), count ? joint : "");
+    return cli_label_of_text(whole);
+}
+
+struct lw_quantity cli_words_amount(const struct cli_row *row, double amount)
+{
+    if (row->kind == CLI_ROW_MEMORY)
+        return lw_units_bytes(amount);
+    if (amount >= 100 || amount == round(amount))
+        return lw_units_time(amount);
+    struct lw_quantity quantity = {0};
+    snprintf(quantity.text, sizeof quantity.text, "%.20s ns", lw_units_value(amount).text);
+    return quantity;
+}
+
+struct lw_quantity cli_words_change(double ratio)
+{
+    struct lw_quantity change = {"?", 0};
+    double percent = round((ratio - 1) * 1000) / 10;
+    if (ratio >= 10 && isfinite(ratio))
+        snprintf(change.text, sizeof change.text, "×%.12s", lw_units_value(ratio).text);
+    else if (percent == 0)
+        snprintf(change.text, sizeof change.text, "0.0%%");
+    else if (isfinite(ratio))
+        snprintf(change.text, sizeof change.text, "%+.*f%%", fabs(percent) < 100, percent);
+    return change;
+}
+
+struct lw_quantity cli_words_interval(struct lw_ratio ratio)
+{
+    struct lw_quantity interval = {"?", 0};
+    if (!isnan(ratio.low))
+        snprintf(interval.text, sizeof interval.text, "%.13s to %.13s",
+                 cli_words_change(ratio.low).text, cli_words_change(ratio.high).text);
+    return interval;
+}
+
+const char *cli_words_verdict(const struct cli_row *row)
+{
+    if (row->kind == CLI_ROW_MEMORY && row->ratio.verdict == LW_VERDICT_SLOWER)
+        return "larger";
+    if (row->kind == CLI_ROW_MEMORY && row->ratio.verdict == LW_VERDICT_FASTER)
+        return "smaller";
+    return lw_verdict_name(row->ratio.verdict);
+}

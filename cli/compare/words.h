@@ -1,0 +1,28 @@
+/* A comparison's rows and figures, in words for people. */
+#ifndef LW_CLI_COMPARE_WORDS_H
+#define LW_CLI_COMPARE_WORDS_H
+
+#include "compare/comparison.h"
+
+#include "render/units.h"
+
+/* Short enough that a whole report fits in a pull request's comment. */
+struct cli_label {
+    char text[96];
+};
+
+/* Both ends of a longer text, around "…". */
+struct cli_label cli_label_of_text(const char *text);
+
+/* Such as "int8: decode › mlp". */
+struct cli_label cli_label_of_row(const struct cli_comparison *comparison,
+                                  const struct cli_row *row);
+
+struct lw_quantity cli_words_amount(const struct cli_row *row, double amount);
+struct lw_quantity cli_words_change(double ratio);            /* +4.2%, -12%, ×15.0 */
+struct lw_quantity cli_words_interval(struct lw_ratio ratio); /* +1.0% to +7.5% */
+
+/* Memory is "larger" or "smaller". */
+const char *cli_words_verdict(const struct cli_row *row);
+
+#endif
