@@ -229,7 +229,7 @@ int lw_phase_run_guided(const char *name, lapwing_phase_callback callback, void 
     struct harness harness = {.name = name,
                               .callback = callback,
                               .context = context,
-.guide = guide,
+                              .guide = guide,
                               .options = {.size = sizeof harness.options, .runs = 1}};
     if (options)
         lw_sized_copy(&harness.options, options);
@@ -245,7 +245,8 @@ int lw_phase_run_guided(const char *name, lapwing_phase_callback callback, void 
 int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
                       const lapwing_phase_options *options, lapwing_phase_result *result)
 {
-    return lw_phase_run_guided(name, callback, context, options, (struct lw_phase_guide){0}, result);
+    return lw_phase_run_guided(name, callback, context, options, (struct lw_phase_guide){0},
+                               result);
 }
 
 void lapwing_phase_result_free(lapwing_phase_result *result)
