@@ -6,7 +6,7 @@
 source "$(dirname "$0")/common.sh"
 
 all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime tracy peers cuda perfetto resnet50 minilm)
-minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx/model.onnx
+minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
 # Debian
 
@@ -160,16 +160,22 @@ part_resnet50() {
     cp "$source" "$model.part" && mv "$model.part" "$model" && rm -rf "$deps/resnet50"
 }
 
-part_minilm() {
-    local model=$deps/models/all-MiniLM-L6-v2.onnx
+# fetch_minilm REMOTE_NAME LOCAL_NAME
+fetch_minilm() {
+    local url=$minilm_url/$1 model=$deps/models/$2
     [ ! -e "$model" ] || return 0
     have curl || apt_install curl ca-certificates || return 1
-    note "Fetching Xenova/all-MiniLM-L6-v2"
-    if ! curl -fsL --retry 2 --connect-timeout 30 -o "$model.part" "$minilm_url"; then
-        note "Could not download $minilm_url; save it as $model."
+    note "Fetching $1 of Xenova/all-MiniLM-L6-v2"
+    if ! curl -fsL --retry 2 --connect-timeout 30 -o "$model.part" "$url"; then
+        note "Could not download $url; save it as $model."
         return 1
     fi
     mv "$model.part" "$model"
+}
+
+part_minilm() {
+    fetch_minilm model.onnx all-MiniLM-L6-v2.onnx &&
+        fetch_minilm model_quantized.onnx all-MiniLM-L6-v2-quantized.onnx
 }
 
 mkdir -p "$deps/models"

@@ -91,6 +91,7 @@ void lw_profile_free(struct lapwing_profile *profile)
     for (size_t i = 0; i < profile->series_count; i++)
         free(profile->series[i].points);
     lw_free_trials(profile);
+    lw_free_models(profile);
     free(profile->series);
     free(profile->processes);
     free(profile->tree.members);

@@ -124,6 +124,12 @@ void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
                         const struct lw_phase_totals *totals, size_t first_run);
 void lw_finish_repeats(struct lw_builder *builder);
 
+/* models.c. The first two return false if the payload makes no sense. */
+bool lw_read_operators(struct lw_builder *builder, const void *payload, size_t bytes);
+bool lw_read_output(struct lw_builder *builder, const void *payload, size_t bytes);
+void lw_finish_models(struct lw_builder *builder);
+void lw_free_models(struct lapwing_profile *profile);
+
 /* series.c */
 void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,
                     const struct lw_series_record *record, size_t name_limit);

@@ -6,6 +6,7 @@
 
 #include <lapwing/profile.h>
 
+#include "profile/model.h"
 #include "profile/trial.h"
 #include "stats/distribution.h"
 #include "stats/runs.h"
@@ -214,6 +215,7 @@ struct lw_usage {
 
 struct lw_fact {
     const char *key, *value;
+    const char *candidate; /* Null unless a benchmark's candidates differ in it. */
 };
 
 struct lw_warning {
@@ -263,6 +265,10 @@ struct lapwing_profile {
     struct lw_repeats repeats;      /* Of `usage`. */
     struct lw_repeat *repeat_store; /* Owns those of every row. */
 
+    struct lw_operator_pass *passes; /* These two are in the candidates' order. */
+    struct lw_output *outputs;
+    size_t pass_count, output_count;
+
     struct lw_timeline_facts timeline;
     struct lw_source *sources;
     size_t source_count;
@@ -281,6 +287,18 @@ const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile
 
 /* The latest trial of two or more candidates, or null. */
 const struct lw_trial *lw_profile_comparison(const struct lapwing_profile *profile);
+
+/* Whether no earlier phase has the same candidate. */
+static inline bool lw_phase_leads_candidate(const struct lapwing_profile *profile, size_t phase)
+{
+    for (size_t i = 0; i < phase; i++)
+        if (profile->phases[i].candidate == profile->phases[phase].candidate)
+            return false;
+    return true;
+}
+
+/* The latest trial of models, or null. */
+const struct lw_trial *lw_profile_model_trial(const struct lapwing_profile *profile);
 
 /* Whether LAPWING_ENABLE=0 is why the profile is empty. */
 bool lw_profile_was_off(const struct lapwing_profile *profile);

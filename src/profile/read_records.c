@@ -12,9 +12,10 @@ static void set_fact(struct lw_builder *builder, const char *key, const char *va
                                    .array = (void *)&profile->facts,
                                    .item_bytes = sizeof *profile->facts};
     bool is_new;
-    uint32_t at = lw_builder_place(builder, facts, lw_strings_id(key), &is_new);
+    uint64_t owner = builder->candidate ? lw_strings_id(builder->candidate) + 1ULL : 0;
+    uint32_t at = lw_builder_place(builder, facts, owner << 32 | lw_strings_id(key), &is_new);
     if (at != LW_NO_INDEX)
-        profile->facts[at] = (struct lw_fact){key, value};
+        profile->facts[at] = (struct lw_fact){key, value, builder->candidate};
 }
 
 static bool read_text_pair(struct lw_builder *builder, uint32_t type, const char *payload,
@@ -63,6 +64,10 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         return true;
     case LW_RECORD_TRIAL:
         return lw_read_trial(builder, file, payload, bytes);
+    case LW_RECORD_OPERATORS:
+        return lw_read_operators(builder, payload, bytes);
+    case LW_RECORD_OUTPUT:
+        return lw_read_output(builder, payload, bytes);
     case LW_RECORD_CANDIDATE:
         builder->candidate = lw_builder_text(builder, payload, bytes);
         return true;

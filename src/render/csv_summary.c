@@ -1,5 +1,5 @@
-/* A whole benchmark in one row, so that the rows of many can be stacked under one line of titles.
- */
+/* A row for each candidate, so that the rows of many benchmarks can be stacked under one line of
+ * titles. */
 #include "render/csv.h"
 
 #include <math.h>
@@ -14,6 +14,7 @@ enum part {
 struct row {
     struct lw_writer *writer;
     enum part part;
+    const char *candidate; /* Null for the phases outside any benchmark. */
     bool has_reason;
 };
 
@@ -83,46 +84,71 @@ static void put_phase(struct row *row, const char *name, const struct lw_phase *
     }
 }
 
-static const struct lw_phase *find_phase(const struct lapwing_profile *profile, const char *name)
+/* With `anywhere`, the first of that name whoever's it is. */
+static const struct lw_phase *find_phase(const struct lapwing_profile *profile, const char *name,
+                                         const char *candidate, bool anywhere)
 {
-    for (size_t i = 0; i < profile->phase_count; i++)
-        if (strcmp(profile->phases[i].name, name) == 0)
-            return &profile->phases[i];
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        const struct lw_phase *phase = &profile->phases[i];
+        if (strcmp(phase->name, name) == 0 && (anywhere || phase->candidate == candidate))
+            return phase;
+    }
     return NULL;
 }
 
-static const char *find_fact(const struct lapwing_profile *profile, const char *key)
+static const char *find_fact(const struct lapwing_profile *profile, const char *key,
+                             const char *candidate)
+{
+    for (size_t i = 0; i < profile->fact_count; i++) {
+        const struct lw_fact *fact = &profile->facts[i];
+        if (strcmp(fact->key, key) == 0 && (!fact->candidate || fact->candidate == candidate))
+            return fact->value;
+    }
+    return NULL;
+}
+
+static bool has_model(const struct lapwing_profile *profile)
 {
     for (size_t i = 0; i < profile->fact_count; i++)
-        if (strcmp(profile->facts[i].key, key) == 0)
-            return profile->facts[i].value;
-    return NULL;
+        if (strcmp(profile->facts[i].key, "model") == 0)
+            return true;
+    return false;
 }
 
 static void put_phases(struct row *row, const struct lapwing_profile *profile)
 {
-    size_t fixed = find_fact(profile, "model") ? MODEL_PHASES : 0;
+    size_t fixed = has_model(profile) ? MODEL_PHASES : 0;
     for (size_t i = 0; i < fixed; i++)
-        put_phase(row, model_phases[i], find_phase(profile, model_phases[i]));
+        put_phase(row, model_phases[i], find_phase(profile, model_phases[i], row->candidate, false));
     for (size_t i = 0; i < profile->phase_count; i++) {
-        bool is_new = true;
+        const char *name = profile->phases[i].name;
+        bool is_new = find_phase(profile, name, NULL, true) == &profile->phases[i];
         for (size_t j = 0; j < fixed; j++)
-            is_new &= strcmp(profile->phases[i].name, model_phases[j]) != 0;
+            is_new &= strcmp(name, model_phases[j]) != 0;
         if (is_new)
-            put_phase(row, profile->phases[i].name, &profile->phases[i]);
+            put_phase(row, name, find_phase(profile, name, row->candidate, false));
     }
 }
 
+/* The recording's own peaks are those of its largest candidate, so each of several has its own. */
 static void put_overall(struct row *row, const struct lapwing_profile *profile)
 {
-    struct lw_figure in_phases = {NAN, "no phase's peak is known"};
-    for (size_t i = 0; i < profile->phase_count; i++)
-        in_phases.value = fmax(in_phases.value, profile->phases[i].peak_rss.value);
+    struct lw_figure in_phases = {NAN, "no phase's peak is known"}, hwm = in_phases, pss = in_phases;
+    bool is_alone = true;
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        const struct lw_phase *phase = &profile->phases[i];
+        is_alone &= phase->candidate == row->candidate;
+        if (phase->candidate != row->candidate)
+            continue;
+        in_phases.value = fmax(in_phases.value, phase->peak_rss.value);
+        hwm.value = fmax(fmax(hwm.value, phase->hwm.end.value), in_phases.value);
+        pss.value = fmax(pss.value, fmax(phase->pss.peak.value, phase->pss.end.value));
+    }
     struct lw_fields fields = {0};
     lw_fields_figure(&fields, "wall_ns", &profile->usage.wall_ns);
     lw_fields_figure(&fields, "peak_rss_bytes", &in_phases);
-    lw_fields_figure(&fields, "hwm_bytes", &profile->usage.peak_rss);
-    lw_fields_figure(&fields, "peak_pss_bytes", &profile->usage.peak_pss);
+    lw_fields_figure(&fields, "hwm_bytes", is_alone ? &profile->usage.peak_rss : &hwm);
+    lw_fields_figure(&fields, "peak_pss_bytes", is_alone ? &profile->usage.peak_pss : &pss);
     for (size_t i = 0; i < fields.count; i++)
         put(row, "overall", &fields.list[i]);
 }
@@ -131,20 +157,31 @@ static void put_row(struct row *row, const struct lapwing_profile *profile)
 {
     static const char *const facts[] = {"model", "backend", "provider"};
     struct lw_fields fields = {0};
-    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
-        lw_fields_text(&fields, facts[i], find_fact(profile, facts[i]));
+    lw_fields_text(&fields, "candidate", row->candidate);
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        lw_fields_text(&fields, facts[i], find_fact(profile, facts[i], row->candidate));
+    for (size_t i = 0; i < fields.count; i++)
         put(row, NULL, &fields.list[i]);
-    }
     put_phases(row, profile);
     put_overall(row, profile);
+}
+
+static void write_candidate(struct lw_writer *writer, const struct lapwing_profile *profile,
+                            const char *candidate)
+{
+    put_row(&(struct row){.writer = writer, .part = CELLS, .candidate = candidate}, profile);
+    struct row reasons = {.writer = writer, .part = REASONS, .candidate = candidate};
+    put_row(&reasons, profile);
+    lw_write_text(writer, reasons.has_reason ? "\"\n" : "\n");
 }
 
 void lw_csv_write_summary(struct lw_writer *writer, const struct lapwing_profile *profile)
 {
     put_row(&(struct row){.writer = writer, .part = TITLES}, profile);
     lw_write_text(writer, "unknown\n");
-    put_row(&(struct row){.writer = writer, .part = CELLS}, profile);
-    struct row reasons = {.writer = writer, .part = REASONS};
-    put_row(&reasons, profile);
-    lw_write_text(writer, reasons.has_reason ? "\"\n" : "\n");
+    if (profile->phase_count == 0)
+        write_candidate(writer, profile, NULL);
+    for (size_t i = 0; i < profile->phase_count; i++)
+        if (lw_phase_leads_candidate(profile, i))
+            write_candidate(writer, profile, profile->phases[i].candidate);
 }

@@ -321,6 +321,8 @@ static void fill_fact(struct object *object, const struct report *report, size_t
 {
     lw_json_string(member(object, "key"), report->profile->facts[index].key);
     lw_json_string(member(object, "value"), report->profile->facts[index].value);
+    if (report->profile->facts[index].candidate)
+        lw_json_string(member(object, "candidate"), report->profile->facts[index].candidate);
 }
 
 static void fill_warning(struct object *object, const struct report *report, size_t index)
@@ -415,6 +417,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_timeline(&top, &profile->timeline);
     put_list(&top, "gpus", report, profile->gpu_count, fill_gpu);
     put_empty_list(&top, "barriers");
+    lw_json_put_models(&top, profile);
     lw_json_put_trials(&top, profile);
     end_object(&top);
     lw_write_char(writer, '\n');

@@ -72,6 +72,9 @@ enum lw_repeats_of {
 void lw_json_put_histogram(struct object *object, const struct lw_summary *time);
 void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of);
 
+/* json_models.c: `outputs` and `operators`. */
+void lw_json_put_models(struct object *top, const struct lapwing_profile *profile);
+
 /* json_trials.c: `benchmarks` and `comparison`. */
 void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile);
 

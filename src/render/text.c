@@ -273,6 +273,11 @@ static void print_facts(struct lw_text *text)
         page->indent = key_width + 2;
         lw_page_move_to(page, page->indent);
         lw_page_words(page, facts[i].value);
+        if (facts[i].candidate) {
+            lw_page_style(page, LW_STYLE_FAINT);
+            lw_page_term(page, "for");
+            lw_page_term(page, facts[i].candidate);
+        }
         lw_page_end_line(page);
     }
     print_more(page, count - shown);
@@ -282,16 +287,22 @@ static void print_parts(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
     lw_text_headline(text);
+    lw_text_model_findings(text);
     print_usage(text);
     print_warnings(text);
+    lw_text_models(text);
     lw_text_gpus(text);
     lw_text_phases(text);
     print_open_stacks(text);
-    lw_text_scopes(text);
+    /* A model's scopes are its phases and operators, and its processes are our own workers. */
+    bool is_of_models = lw_profile_model_trial(profile);
+    if (!is_of_models)
+        lw_text_scopes(text);
     lw_text_stats(text);
     lw_text_counters(text);
     lw_text_resources(text);
-    lw_text_tree(text);
+    if (!is_of_models)
+        lw_text_tree(text);
     print_facts(text);
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
         !lw_profile_was_off(profile))

@@ -19,6 +19,8 @@ struct lw_text {
 
 void lw_text_headline(struct lw_text *text);
 void lw_text_phases(struct lw_text *text);
+void lw_text_model_findings(struct lw_text *text);
+void lw_text_models(struct lw_text *text);
 void lw_text_gpus(struct lw_text *text);
 void lw_text_phase_memory(struct lw_text *text, size_t phase_count);
 void lw_text_resources(struct lw_text *text);

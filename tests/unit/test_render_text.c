@@ -226,7 +226,7 @@ static void fill_at_random(struct fixture *fixture, uint64_t seed)
         add_counter(fixture, pick_name(&seed), -pow(10, pick(&seed, 600) - 300.0));
         add_open_stack(fixture, 0, pick(&seed, scope + 1));
         fixture->facts[profile->fact_count++] =
-            (struct lw_fact){pick_name(&seed), pick_name(&seed)};
+            (struct lw_fact){pick_name(&seed), pick_name(&seed), NULL};
         fixture->warnings[profile->warning_count++] = (struct lw_warning){"w", pick_name(&seed)};
     }
     fixture->processes[0].command = pick_name(&seed);
