@@ -86,12 +86,10 @@ static bool run_once(struct pass *pass, enum cli_request_kind kind, struct cli_r
 /* The runtime's own buffers grow until the warm-up ends. */
 static bool is_full(struct pass *pass, enum cli_request_kind kind)
 {
-    lapwing_memory_reading memory = LAPWING_INIT(lapwing_memory_reading);
-    if (lapwing_memory_read(&memory) != 0)
-        return false;
+    int64_t rss = lapwing_memory_rss_bytes();
     if (kind == CLI_REQUEST_WARMUP)
-        pass->warm_rss = memory.rss_bytes;
-    return kind == CLI_REQUEST_PROFILED && memory.rss_bytes - pass->warm_rss > MOST_GROWTH_BYTES;
+        pass->warm_rss = rss;
+    return kind == CLI_REQUEST_PROFILED && rss - pass->warm_rss > MOST_GROWTH_BYTES;
 }
 
 /* Answers requests up to those of kind `last`, and leaves the next in `request`. */

@@ -75,9 +75,7 @@ static bool report(void *context, int64_t run_ns, int64_t cpu_ns)
     struct cli_reply reply = {run_ns, cpu_ns, -1, -1, -1, -1, false};
     if (last.watch_idle)
         watch_idle(&reply);
-    lapwing_memory_reading memory = LAPWING_INIT(lapwing_memory_reading);
-    if (lapwing_memory_read(&memory) == 0)
-        reply.peak_rss = memory.hwm_bytes;
+    reply.peak_rss = lapwing_memory_hwm_bytes();
     reply.life_cpu_ns = process_cpu_ns();
     server->request = status_exchange(&reply);
     return server->request.kind == last.kind;

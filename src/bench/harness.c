@@ -74,6 +74,13 @@ static void pass_gap(struct harness *harness, uint64_t iteration)
     }
 }
 
+/* A guided phase's `runs` is only a limit, and room for it all would show in the kernel's peak. */
+static bool reserve_run(struct harness *harness)
+{
+    return lw_run_list_reserve(&harness->runs, harness->guide.next ? harness->runs.count * 2 + 1
+                                                                   : harness->options.runs);
+}
+
 /* Tells the guide of the run that has ended, and asks whether another follows. */
 static bool is_wanted(struct harness *harness, int64_t cpu_before_ns)
 {
@@ -91,7 +98,7 @@ static int repeat(struct harness *harness)
     if (!has_gaps)
         lw_meter_resume(harness->meter);
     for (uint64_t i = 0; i < harness->options.runs && harness->callback_status == 0; i++) {
-        has_room = lw_run_list_reserve(&harness->runs, harness->options.runs);
+        has_room = reserve_run(harness);
         if (!has_room)
             break;
         if (harness->guide.before)
@@ -166,7 +173,7 @@ static int sample_extra_run(struct harness *harness, unsigned levels)
 static int measure(struct harness *harness)
 {
     harness->log = lw_phase_log_open(harness->name);
-    if (!lw_run_list_reserve(&harness->runs, harness->options.runs))
+    if (!reserve_run(harness))
         return LAPWING_ERROR_MEMORY;
     harness->meter = malloc(sizeof *harness->meter);
     if (!harness->meter)
