@@ -171,8 +171,8 @@ void cli_finish_context(struct cli_comparison *comparison)
     size_t passed_on = comparison->warning_count;
     if (comparison->tested == 0)
         cli_warn(comparison, "no_evidence",
-                 "A single run is no evidence. Add 5 or more to each side with lapwing run "
-                 "--append, or use lapwing bench.");
+                 "A single run is no evidence. Use lapwing bench, or lapwing run with "
+                 "--append to give each side 5 or more.");
     if (keep_differences(comparison))
         cli_warn(comparison, "drift",
                  "These runs were made on different machines, so they cannot rule out drift: a "
@@ -180,8 +180,8 @@ void cli_finish_context(struct cli_comparison *comparison)
     else if (!took_turns)
         cli_warn(comparison, "drift",
                  "These runs were made at different times, so they cannot rule out drift, and the "
-                 "intervals allow for some. To see small changes, record the two in turns with "
-                 "--append, 5 times or more.");
+                 "intervals allow for some. To see small changes, record the two in turns, 5 times "
+                 "or more, with --append on each.");
     if (scaled)
         cli_warn(comparison, "scaled",
                  "The numbers of runs differ, so each scope's time is taken per run, and shown for "

@@ -7,6 +7,7 @@
 
 #define LEAST_TESTED_SHARE 0.01
 #define LEAST_CAUSE_SHARE 0.05
+#define LEAST_UNPROVED_CHANGE 0.05 /* The causes of a smaller one would be noise. */
 
 enum {
     MOST_CAUSES = 5
@@ -153,7 +154,7 @@ static int direction_of(const struct cli_comparison *comparison)
         if (comparison->rows[i].kind != CLI_ROW_MEMORY &&
             comparison->rows[i].ratio.verdict == LW_VERDICT_SLOWER)
             return 1;
-    return headline && headline->ratio.ratio > 1 + comparison->tolerance;
+    return headline && headline->ratio.ratio > 1 + fmax(comparison->tolerance, LEAST_UNPROVED_CHANGE);
 }
 
 void cli_find_causes(struct cli_comparison *comparison)

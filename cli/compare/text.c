@@ -10,6 +10,7 @@
 enum {
     MOST_ROWS = 20,
     MOST_LISTED = 8,
+    MOST_FAILURES = 5,
     MOST_MESSAGE_BYTES = 400
 };
 
@@ -114,10 +115,11 @@ static bool is_failing(const struct cli_comparison *comparison, const struct cli
     return row->fails;
 }
 
-static void print_gate(struct text *text)
+/* Returns whether it listed the headline. */
+static bool print_gate(struct text *text)
 {
     const struct cli_comparison *comparison = text->comparison;
-    size_t failed = choose(text, is_failing), shown = shown_of(text, failed, MOST_LISTED);
+    size_t failed = choose(text, is_failing), shown = shown_of(text, failed, MOST_FAILURES);
     const char *rows = comparison->tested == 1 ? "row" : "rows";
     char words[160];
     if (failed)
@@ -137,11 +139,14 @@ static void print_gate(struct text *text)
         lw_page_style(&text->page, failed ? LW_STYLE_FAILURE : LW_STYLE_STRONG);
     lw_page_own_words(&text->page, words);
     lw_page_end_line(&text->page);
+    bool has_headline = false;
     for (size_t i = 0; i < shown; i++) {
         begin_item(&text->page);
         print_change(text, text->chosen[i]);
+        has_headline |= text->chosen[i] == comparison->headline;
     }
     end_list(&text->page, failed - shown);
+    return has_headline;
 }
 
 static void print_verdict(struct text *text)
@@ -149,9 +154,7 @@ static void print_verdict(struct text *text)
     const struct cli_comparison *comparison = text->comparison;
     const struct cli_row *headline = comparison->headline;
     bool has_gate = !isnan(comparison->fail_above);
-    if (has_gate)
-        print_gate(text);
-    if (!headline || (headline->fails && comparison->failed <= MOST_LISTED))
+    if ((has_gate && print_gate(text)) || !headline)
         return;
     if (has_gate)
         lw_page_end_line(&text->page);
