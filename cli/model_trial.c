@@ -71,11 +71,11 @@ static int run(void *context, const struct lw_trial_turn *turn, struct lw_trial_
     struct trial *trial = context;
     struct cli_model_times *times = trial->times;
     int64_t *life_cpu_ns = &trial->life_cpu_ns[turn->candidate];
-    struct cli_request request = {
-        .kind = turn->warmup ? CLI_REQUEST_WARMUP : CLI_REQUEST_TIMED,
-        .lead_in = !turn->warmup && *life_cpu_ns &&
-                   needs_lead_in(times, trial->crew->bench->candidate_count),
-        .watch_idle = !times->last_ns[turn->candidate]};
+    struct cli_request request = {.kind = turn->warmup ? CLI_REQUEST_WARMUP : CLI_REQUEST_TIMED,
+                                  .lead_in =
+                                      !turn->warmup && *life_cpu_ns &&
+                                      needs_lead_in(times, trial->crew->bench->candidate_count),
+                                  .watch_idle = !times->last_ns[turn->candidate]};
     struct cli_reply reply;
     if (!cli_crew_run(trial->crew, turn->candidate, request, &reply))
         return failure(trial->crew);
@@ -130,7 +130,8 @@ bool cli_model_trial(struct cli_crew *crew, struct cli_model_times *times)
 {
     const struct cli_bench_options *options = crew->bench->options;
     struct trial trial = {.crew = crew, .times = times, .outputs = -1};
-    if (crew->bench->candidate_count > 1 && (trial.outputs = memfd_create("lapwing-outputs", 0)) < 0)
+    if (crew->bench->candidate_count > 1 &&
+        (trial.outputs = memfd_create("lapwing-outputs", 0)) < 0)
         return give_up(crew, "share memory with the workers", strerror(errno));
     bool ok = (options->fixed_runs && !options->runs ? run_untimed(&trial) : run_trial(&trial)) &&
               cli_crew_finish(crew);
@@ -157,7 +158,8 @@ static bool run_operator_rounds(struct cli_crew *crew, bool lead_in)
     bool ok = true, is_full = false;
     for (int i = 0; ok && i < OPERATOR_WARMUP_ROUNDS; i++)
         ok = run_round(crew, (struct cli_request){.kind = CLI_REQUEST_WARMUP}, &is_full);
-    int64_t until_ns = lapwing_now_ns() + OPERATOR_BUDGET_NS * (int64_t)crew->bench->candidate_count;
+    int64_t until_ns =
+        lapwing_now_ns() + OPERATOR_BUDGET_NS * (int64_t)crew->bench->candidate_count;
     int rounds = 0;
     for (; ok && !is_full && rounds < MOST_OPERATOR_ROUNDS &&
            (rounds < FEWEST_OPERATOR_ROUNDS || lapwing_now_ns() < until_ns);

@@ -186,7 +186,8 @@ bool inputs_bind(struct inputs *inputs, const OrtSession *session, OrtIoBinding 
 uint64_t inputs_fingerprint(const struct inputs *inputs, uint64_t seed)
 {
     uint64_t sum = 0;
-    for (const struct input *input = inputs->items; input < inputs->items + inputs->count; input++) {
+    for (const struct input *input = inputs->items; input < inputs->items + inputs->count;
+         input++) {
         if (!input->element)
             continue;
         bool is_random =
@@ -195,7 +196,8 @@ uint64_t inputs_fingerprint(const struct inputs *inputs, uint64_t seed)
         text_add_shape(&text, &input->shape);
         text_add(&text, is_random && input->element->kind == ELEMENT_REAL ? " real " : " ");
         values_describe(input, &text);
-        sum += lw_hash_bytes(text.bytes, text.length, lw_hash_text(input->name) + (is_random ? seed : 0));
+        sum += lw_hash_bytes(text.bytes, text.length,
+                             lw_hash_text(input->name) + (is_random ? seed : 0));
     }
     return sum;
 }

@@ -43,8 +43,8 @@ static bool work_as(const struct cli_candidates *candidates, const struct cli_wo
     char *name = unique_name(candidates, orders->candidate);
     if (!name)
         return STATUS_FAIL("out of memory");
-    bool ok = work(&candidates->items[orders->candidate].options, orders,
-                   name, candidates->count > 1);
+    bool ok =
+        work(&candidates->items[orders->candidate].options, orders, name, candidates->count > 1);
     free(name);
     return ok;
 }

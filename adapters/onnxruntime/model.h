@@ -18,7 +18,8 @@ struct model {
 
 /* Needs a loaded runtime. Checks the options and records them, without reading the model's file.
  * Close the model whether or not this succeeds. */
-bool model_open(struct model *model, const struct cli_bench_options *options, const char *candidate);
+bool model_open(struct model *model, const struct cli_bench_options *options,
+                const char *candidate);
 void model_close(struct model *model);
 
 /* Creates the session. */

@@ -52,7 +52,8 @@ static size_t place_type(struct tally *tally, const char *name)
 static void add_span(struct tally *tally, const char *name, int64_t start_ns, int64_t end_ns,
                      uint32_t depth)
 {
-    tally->spans[tally->span_count++] = (struct lapwing_private_span){name, start_ns, end_ns, depth};
+    tally->spans[tally->span_count++] =
+        (struct lapwing_private_span){name, start_ns, end_ns, depth};
 }
 
 static int64_t least(int64_t a, int64_t b)
@@ -72,7 +73,8 @@ static bool add_run(struct tally *tally, const struct operator_run *run, const s
     add_span(tally, "operators", run->start_ns, run->end_ns, depth++);
     struct level levels[MOST_NESTED_NODES + 1] = {{run->end_ns, depth, SIZE_MAX}}, *level = levels;
     for (const struct event *node = events + 1; node < events + count; node++) {
-        int64_t start_ns = least(run->start_ns + (node->start_us - events->start_us) * 1000, run->end_ns);
+        int64_t start_ns =
+            least(run->start_ns + (node->start_us - events->start_us) * 1000, run->end_ns);
         while (level > levels && start_ns >= level->end_ns)
             level--;
         if (level == levels + MOST_NESTED_NODES)
@@ -155,9 +157,10 @@ bool operator_scopes_record(const struct operator_runs *runs, const struct event
     bool ok = tally.spans && add_runs(&tally, runs, events) &&
               (tally.runs == 0 || record_pass(&tally, runs));
     if (ok && tally.runs == 0)
-        lapwing_private_warn("operators_lost",
-                             "The runtime's profile holds no whole run, as when it passes a million "
-                             "nodes or the disk is full. Try smaller inputs, or make room.");
+        lapwing_private_warn(
+            "operators_lost",
+            "The runtime's profile holds no whole run, as when it passes a million "
+            "nodes or the disk is full. Try smaller inputs, or make room.");
     free(tally.spans);
     free(tally.types);
     return ok || STATUS_FAIL("there is not enough memory to read the runtime's profile");

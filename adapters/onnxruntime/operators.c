@@ -43,11 +43,13 @@ static FILE *take_profile(const char *folder)
 
 static void warn_of_limits(const struct cli_bench_options *options)
 {
-    const struct cli_setting *mode = cli_bench_setting(options, CLI_SETTING_SESSION, "execution_mode");
+    const struct cli_setting *mode =
+        cli_bench_setting(options, CLI_SETTING_SESSION, "execution_mode");
     if (mode && strcasecmp(mode->value, "parallel") == 0)
-        lapwing_private_warn("operators_sequential",
-                             "Operators were timed one after another, although the timed runs had "
-                             "them overlap. Leave out execution_mode=parallel to make the two agree.");
+        lapwing_private_warn(
+            "operators_sequential",
+            "Operators were timed one after another, although the timed runs had "
+            "them overlap. Leave out execution_mode=parallel to make the two agree.");
     if (strcasecmp(options->provider, "cpu") != 0 &&
         strcasecmp(options->provider, "CPUExecutionProvider") != 0)
         lapwing_private_warn("operators_on_host",
@@ -126,7 +128,8 @@ bool operators_serve(struct model *model, const char *folder, const char *within
     bool ok = load(&pass, folder);
     if (ok) {
         advice_for_inputs(&model->inputs);
-        struct cli_request request = status_exchange(&(struct cli_reply){-1, -1, -1, -1, -1, -1, false});
+        struct cli_request request =
+            status_exchange(&(struct cli_reply){-1, -1, -1, -1, -1, -1, false});
         ok = serve(&pass, &request, CLI_REQUEST_PROFILED) && end_profiling(model) &&
              serve(&pass, &request, CLI_REQUEST_TIMED) && events_read(&events, pass.profile) &&
              operator_scopes_record(&pass.runs, &events, within);

@@ -71,8 +71,8 @@ static bool describe(OrtValue *value, const char *name, struct description *outp
     if (!has_value || !is_tensor)
         return true;
     OrtTensorTypeAndShapeInfo *info = NULL;
-    bool ok =
-        runtime_ok(ort->GetTensorTypeAndShape(value, &info)) && describe_tensor(value, info, output);
+    bool ok = runtime_ok(ort->GetTensorTypeAndShape(value, &info)) &&
+              describe_tensor(value, info, output);
     ort->ReleaseTensorTypeAndShapeInfo(info);
     return ok;
 }
@@ -170,7 +170,8 @@ static bool measure(const struct description *base, const struct description *ow
     struct sums sums = {0};
     for (size_t from = 0; ok && from < own->count; from += CHUNK_ELEMENTS) {
         size_t count = own->count - from < CHUNK_ELEMENTS ? own->count - from : CHUNK_ELEMENTS;
-        ok = read_at(file, chunk, bytes_of(base, count), base->offset + (off_t)bytes_of(base, from));
+        ok =
+            read_at(file, chunk, bytes_of(base, count), base->offset + (off_t)bytes_of(base, from));
         for (size_t i = 0; ok && i < count; i++)
             add_pair(&sums, element_load(base_type, chunk, i),
                      element_load(own_type, own->elements, from + i));
@@ -193,9 +194,7 @@ static bool measure(const struct description *base, const struct description *ow
 static void find_obstacle(const struct description *base, const struct description *own,
                           struct text *why)
 {
-    if (!base) {
-        text_add(why, "the first candidate has no output of this name");
-    } else if (!base->onnx_type || !own->onnx_type) {
+    if (!base->onnx_type || !own->onnx_type) {
         text_add(why, "it is not a tensor of numbers in both");
     } else if (base->shape.rank != own->shape.rank ||
                memcmp(base->shape.sizes, own->shape.sizes,
@@ -223,13 +222,16 @@ static bool compare_lists(const struct outputs *bases, const struct outputs *own
     for (size_t i = 0; i < own->head.count; i++) {
         const struct description *output = &own->items[i];
         struct description *base = find_match(bases, own, output);
+        if (!base) {
+            record_unknown(output->name, "the first candidate has no output of this name");
+            continue;
+        }
+        base->is_matched = true;
         struct text why = {0};
         if (bases->head.inputs_fingerprint != own->head.inputs_fingerprint)
             text_add(&why, "the two have different inputs");
         else
             find_obstacle(base, output, &why);
-        if (base)
-            base->is_matched = true;
         if (why.length)
             record_unknown(output->name, why.bytes);
         else if (!measure(base, output, file))
@@ -247,9 +249,10 @@ static bool compare(const struct outputs *own, int file)
     if (!read_at(file, &bases.head, sizeof bases.head, 0))
         return false;
     bases.items = calloc(bases.head.count + 1, sizeof *bases.items);
-    bool ok = (bases.items || STATUS_FAIL("out of memory")) &&
-              read_at(file, bases.items, bases.head.count * sizeof *bases.items, sizeof bases.head) &&
-              compare_lists(&bases, own, file);
+    bool ok =
+        (bases.items || STATUS_FAIL("out of memory")) &&
+        read_at(file, bases.items, bases.head.count * sizeof *bases.items, sizeof bases.head) &&
+        compare_lists(&bases, own, file);
     free(bases.items);
     return ok;
 }

@@ -52,8 +52,8 @@ void lapwing_private_spans(const struct lapwing_private_span *spans, size_t coun
                                (double)(now.ticks - started.ticks) /
                                    fmax((double)(now.monotonic_ns - started.monotonic_ns), 1)};
     uint32_t base = lw_scope_depth();
-    for (size_t i = 0; i < count && lw_scope_open_at(spans[i].name, ticks_at(&scale, spans[i].start_ns));
-         i++) {
+    for (size_t i = 0;
+         i < count && lw_scope_open_at(spans[i].name, ticks_at(&scale, spans[i].start_ns)); i++) {
         uint32_t next_depth = i + 1 < count ? spans[i + 1].depth : 0;
         size_t at = i;
         for (uint32_t depth = spans[i].depth + 1; depth-- > next_depth;) {

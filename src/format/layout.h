@@ -147,8 +147,8 @@ enum lw_record_type {
     LW_RECORD_ARGUMENTS = 5, /* The process's command line, with a closing NUL. */
     LW_RECORD_LABEL = 6,
     LW_RECORD_SERIES = 7,
-    LW_RECORD_GPU = 8,       /* See gpu.h. */
-    LW_RECORD_TRIAL = 9,     /* See trial.h. */
+    LW_RECORD_GPU = 8,        /* See gpu.h. */
+    LW_RECORD_TRIAL = 9,      /* See trial.h. */
     LW_RECORD_CANDIDATE = 10, /* The candidate that this file is of, with a closing NUL. */
     LW_RECORD_OPERATORS = 11, /* See model.h. */
     LW_RECORD_OUTPUT = 12

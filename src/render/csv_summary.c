@@ -119,7 +119,8 @@ static void put_phases(struct row *row, const struct lapwing_profile *profile)
 {
     size_t fixed = has_model(profile) ? MODEL_PHASES : 0;
     for (size_t i = 0; i < fixed; i++)
-        put_phase(row, model_phases[i], find_phase(profile, model_phases[i], row->candidate, false));
+        put_phase(row, model_phases[i],
+                  find_phase(profile, model_phases[i], row->candidate, false));
     for (size_t i = 0; i < profile->phase_count; i++) {
         const char *name = profile->phases[i].name;
         bool is_new = find_phase(profile, name, NULL, true) == &profile->phases[i];
@@ -133,7 +134,8 @@ static void put_phases(struct row *row, const struct lapwing_profile *profile)
 /* The recording's own peaks are those of its largest candidate, so each of several has its own. */
 static void put_overall(struct row *row, const struct lapwing_profile *profile)
 {
-    struct lw_figure in_phases = {NAN, "no phase's peak is known"}, hwm = in_phases, pss = in_phases;
+    struct lw_figure in_phases = {NAN, "no phase's peak is known"}, hwm = in_phases,
+                     pss = in_phases;
     bool is_alone = true;
     for (size_t i = 0; i < profile->phase_count; i++) {
         const struct lw_phase *phase = &profile->phases[i];

@@ -37,12 +37,14 @@ static void print_output_sentence(struct lw_page *page, const struct lapwing_pro
     }
     if (compared == 0)
         return;
-    lw_page_words(page, compared < profile->output_count ? "The outputs that match" : "Its outputs");
+    lw_page_words(page,
+                  compared < profile->output_count ? "The outputs that match" : "Its outputs");
     if (different == 0) {
         lw_page_words(page, "are identical");
     } else if (nonfinite > 0) {
         lw_page_words(page, "differ by a NaN or an infinity in");
-        lw_page_termf(page, "%s element%s", lw_units_count(nonfinite).text, lw_text_plural(nonfinite));
+        lw_page_termf(page, "%s element%s", lw_units_count(nonfinite).text,
+                      lw_text_plural(nonfinite));
     } else {
         lw_page_words(page, "differ by at most");
         lw_page_termf(page, "%s,", lw_units_value(largest).text);
@@ -81,7 +83,8 @@ void lw_text_model_findings(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
     const struct lw_trial *trial = lw_profile_model_trial(profile);
-    if (!trial || trial->candidate_count != 2 || trial != &profile->trials[profile->trial_count - 1])
+    if (!trial || trial->candidate_count != 2 ||
+        trial != &profile->trials[profile->trial_count - 1])
         return;
     print_output_sentence(&text->page, profile);
     enum lw_verdict verdict = trial->candidates[1].ratio.verdict;
@@ -121,9 +124,9 @@ static void add_output(struct lw_table *table, const struct lw_output *output)
 static void print_outputs(struct lw_text *text)
 {
     static const struct lw_column columns[OUTPUT_COLUMNS] = {
-        [ELEMENTS] = {"elements", 1, false},  [DIFFERENT] = {"differ", 2, false},
-        [NONFINITE] = {"NaN/inf", 5, false},  [LARGEST] = {"max diff", 6, false},
-        [MEAN] = {"mean diff", 4, false},     [MAGNITUDE] = {"mean |first|", 3, false}};
+        [ELEMENTS] = {"elements", 1, false}, [DIFFERENT] = {"differ", 2, false},
+        [NONFINITE] = {"NaN/inf", 5, false}, [LARGEST] = {"max diff", 6, false},
+        [MEAN] = {"mean diff", 4, false},    [MAGNITUDE] = {"mean |first|", 3, false}};
     const struct lw_output *outputs = text->profile->outputs;
     size_t count = text->profile->output_count, shown = lw_text_shown(text, count, MOST_OUTPUTS);
     struct lw_table table;
@@ -205,16 +208,19 @@ static void add_pass(struct lw_text *text, struct lw_table *table,
                    whole_ns);
 }
 
-static void print_overhead(struct lw_page *page, const struct lw_operator_pass *passes, size_t count)
+static void print_overhead(struct lw_page *page, const struct lw_operator_pass *passes,
+                           size_t count)
 {
     lw_page_style(page, LW_STYLE_FAINT);
     lw_page_words(page, "Medians of");
-    lw_page_termf(page, "%s run%s", lw_units_count(passes->runs).text, lw_text_plural(passes->runs));
+    lw_page_termf(page, "%s run%s", lw_units_count(passes->runs).text,
+                  lw_text_plural(passes->runs));
     lw_page_words(page, "in a separate pass. The profiler's overhead was about");
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && i + 1 == count)
             lw_page_words(page, "and");
-        lw_page_termf(page, "%.0f%%", round((passes[i].profiled_ns / passes[i].plain_ns - 1) * 100) + 0);
+        lw_page_termf(page, "%.0f%%",
+                      round((passes[i].profiled_ns / passes[i].plain_ns - 1) * 100) + 0);
         lw_page_termf(page, "(%s against", lw_units_time(passes[i].profiled_ns).text);
         lw_page_termf(page, "%s)", lw_units_time(passes[i].plain_ns).text);
         lw_page_put(page, i + 1 == count ? "." : i + 2 < count ? "," : "");
@@ -226,10 +232,14 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
 static void print_operators(struct lw_text *text)
 {
     static const struct lw_column columns[OPERATOR_COLUMNS] = {
-        [BASE_CALLS] = {"calls before", 1, false}, [CALLS] = {"calls", 2, false},
-        [BASE_TIME] = {"before", 5, false},        [TIME] = {"time", 8, false},
-        [CHANGE] = {"change", 7, false},           [PRESENCE] = {"", 6, false},
-        [SHARE] = {"share", 4, false},             [BAR] = {"", 3, true}};
+        [BASE_CALLS] = {"calls before", 1, false},
+        [CALLS] = {"calls", 2, false},
+        [BASE_TIME] = {"before", 5, false},
+        [TIME] = {"time", 8, false},
+        [CHANGE] = {"change", 7, false},
+        [PRESENCE] = {"", 6, false},
+        [SHARE] = {"share", 4, false},
+        [BAR] = {"", 3, true}};
     const struct lw_operator_pass *passes = text->profile->passes;
     size_t count = text->profile->pass_count, shown = lw_text_shown(text, count, MOST_PASSES);
     struct lw_table table;

@@ -58,7 +58,9 @@ def giving(path, **outputs):
         values, to = given if isinstance(given, tuple) else (given, None)
         constants[f"{name} values"] = values
         inputs = [f"{name} values"]
-        nodes.append(node("Cast", inputs, [name], to=to) if to else node("Identity", inputs, [name]))
+        nodes.append(
+            node("Cast", inputs, [name], to=to) if to else node("Identity", inputs, [name])
+        )
     return save(nodes, [], constants, path=path)
 
 
@@ -267,7 +269,9 @@ def test_the_operators_behind_a_change_are_named(compare):
 def test_a_failure_names_its_candidate(bench):
     good = accepting(tensor("index", INT64, []), path="good.onnx")
     message = bench.error("--range", "index=10", good, lookup())
-    assert message.startswith("lapwing: while running model.onnx:\nlapwing: the warmup phase failed")
+    assert message.startswith(
+        "lapwing: while running model.onnx:\nlapwing: the warmup phase failed"
+    )
 
 
 def test_a_pipe_cannot_feed_several_workers(bench):
@@ -290,7 +294,9 @@ def rivals(bench):
     def has_runs():
         assert process.poll() is None, process.stderr.read()
         command = [bench.lapwing, "report", "out", "--format", "json"]
-        report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout or "{}")
+        report = json.loads(
+            subprocess.run(command, capture_output=True, check=False).stdout or "{}"
+        )
         return sum(p["name"] == "execute" and p["runs"] > 1 for p in report.get("phases", [])) == 2
 
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
