@@ -31,13 +31,14 @@ static int parse_view(const char *word, lapwing_report_options *options)
                                         [LAPWING_VIEW_STATS] = "stats",
                                         [LAPWING_VIEW_PHASES] = "phases",
                                         [LAPWING_VIEW_COUNTERS] = "counters",
+[LAPWING_VIEW_BENCHMARKS] = "benchmarks",
                                         [LAPWING_VIEW_SUMMARY] = "summary",
                                         NULL};
     options->view = (lapwing_view)find_word(word, views);
     if (options->view)
         return CLI_OK;
     return cli_fail(
-        "unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters or summary",
+        "unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters, " "benchmarks or summary",
         word);
 }
 

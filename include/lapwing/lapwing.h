@@ -3,6 +3,7 @@
 #define LAPWING_LAPWING_H
 
 #include <lapwing/base.h>
+#include <lapwing/bench.h>
 #include <lapwing/gpu.h>
 #include <lapwing/phase.h>
 #include <lapwing/profile.h>

@@ -34,6 +34,7 @@ typedef enum lapwing_view {
     LAPWING_VIEW_STATS,
     LAPWING_VIEW_PHASES,
     LAPWING_VIEW_COUNTERS,
+    LAPWING_VIEW_BENCHMARKS,
     LAPWING_VIEW_SUMMARY /* In CSV, one row for all the phases. Elsewhere, the default. */
 } lapwing_view;
 

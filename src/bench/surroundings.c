@@ -54,12 +54,19 @@ static void add_if_known(int64_t *sum, int64_t from, int64_t to, int64_t amount)
     *sum = *sum < 0 || from < 0 || to < 0 ? -1 : *sum + (amount > 0 ? amount : 0);
 }
 
+static int64_t all_ticks(struct lw_os_system_cpu cpu)
+{
+    return cpu.busy + cpu.idle + cpu.steal;
+}
+
 void lw_surroundings_pause(struct lw_surroundings *surroundings)
 {
     struct lw_surroundings_reading from = surroundings->from, to = take_reading(surroundings);
     struct lw_trial_conditions *sums = &surroundings->conditions;
     int64_t tick_ns = lw_os_system_tick_ns();
     sums->watched_ns += to.at_ns - from.at_ns;
+    add_if_known(&sums->machine_cpu_ns, from.system.busy, to.system.busy,
+                 (all_ticks(to.system) - all_ticks(from.system)) * tick_ns);
     add_if_known(&sums->others_cpu_ns, from.system.busy, to.system.busy,
                  (to.system.busy - from.system.busy) * tick_ns - (to.own_cpu_ns - from.own_cpu_ns));
     add_if_known(&sums->stolen_ns, from.system.steal, to.system.steal,

@@ -11,6 +11,7 @@
 enum {
     SHORTEST_RUN_NS = 100000, /* A batch makes reading the clock a part in a thousand at most. */
     MOST_CALLS = 1 << 24,
+    FEWEST_TO_WARN = 9,
     MOST_WARMUP_ROUNDS = 2000
 };
 
@@ -30,12 +31,19 @@ static bool batches_are_long_enough(struct lw_trial_state *trial, size_t place)
     return enough;
 }
 
-static bool all_have_settled(const struct lw_trial_outcome *outcome, size_t count)
+/* At the last look, it records those that have clearly not. */
+static bool all_have_settled(struct lw_trial_state *trial, size_t count, bool is_last)
 {
-    for (size_t i = 0; i < outcome->candidate_count; i++)
-        if (!lw_times_have_settled(outcome->times[i].call_ns + outcome->rounds, count))
-            return false;
-    return true;
+    const struct lw_trial_outcome *outcome = trial->outcome;
+    bool settled = true;
+    for (size_t i = 0; i < outcome->candidate_count; i++) {
+        if (lw_times_have_settled(outcome->times[i].call_ns + outcome->rounds, count))
+            continue;
+        settled = false;
+        if (is_last && count >= FEWEST_TO_WARN)
+            lw_trial_log_unsettled(&trial->log, i);
+    }
+    return settled;
 }
 
 static bool warm_up_until_settled(struct lw_trial_state *trial)
@@ -54,13 +62,8 @@ static bool warm_up_until_settled(struct lw_trial_state *trial)
         bool is_last = share >= LONGEST_WARMUP || count >= MOST_WARMUP_ROUNDS;
         if (!is_last && (count < next_check || share < SHORTEST_WARMUP))
             continue;
-        if (all_have_settled(outcome, count))
+        if (all_have_settled(trial, count, is_last) || is_last)
             return true;
-        if (is_last) {
-            if (count >= (size_t)LW_FEWEST_TO_SETTLE * 3)
-                lw_trial_log_unsettled(&trial->log);
-            return true;
-        }
         next_check = count + count / 4;
     }
 }

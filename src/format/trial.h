@@ -57,6 +57,7 @@ struct lw_trial_settings {
 /* What else went on during the timed runs. Each is -1 if unknown. */
 struct lw_trial_conditions {
     int64_t watched_ns;
+    int64_t machine_cpu_ns; /* The time of all its CPUs, busy or not. */
     int64_t others_cpu_ns, stolen_ns, throttled_ns;
 };
 
@@ -65,6 +66,8 @@ struct lw_trial_entry {
     int64_t idle_ns, idle_cpu_ns; /* Time watched with no work to do, and the CPU used in it. */
     lw_ref name;                  /* Of text that ends in NUL, */
     uint32_t name_bytes;          /* which this includes. */
+    uint32_t unsettled; /* An automatic warm-up ended while its times were still falling. */
+    uint32_t reserved[7];
 };
 
 struct lw_trial_record {
@@ -76,17 +79,17 @@ struct lw_trial_record {
     lw_ref first_page, name;
     uint32_t name_bytes;
     uint32_t stop;      /* It commits `elapsed_ns` and `conditions`. */
-    uint32_t unsettled; /* An automatic warm-up ended while times were still changing. */
     uint32_t runs_lost; /* A run found no room, nor did any after it. */
+    uint32_t padding;
     int64_t elapsed_ns;
     struct lw_trial_conditions conditions;
-    uint64_t reserved[12];
+    uint64_t reserved[11];
     struct lw_trial_entry candidates[];
 };
 
 static_assert(sizeof(struct lw_trial_run) == 32, "layout");
 static_assert(sizeof(struct lw_trial_page) == 16, "layout");
-static_assert(sizeof(struct lw_trial_entry) == 32, "layout");
+static_assert(sizeof(struct lw_trial_entry) == 64, "layout");
 static_assert(sizeof(struct lw_trial_record) == 264, "layout");
 
 #endif

@@ -129,6 +129,8 @@ bool lw_read_operators(struct lw_builder *builder, const void *payload, size_t b
 bool lw_read_output(struct lw_builder *builder, const void *payload, size_t bytes);
 void lw_finish_models(struct lw_builder *builder);
 void lw_free_models(struct lapwing_profile *profile);
+/* trial_warnings.c */
+void lw_warn_of_trial(struct lw_builder *builder, const struct lw_trial *trial);
 
 /* series.c */
 void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,

@@ -94,6 +94,7 @@ static void read_end(const struct lw_trial_record *record, bool live, struct lw_
     const struct lw_trial_conditions *seen = &record->conditions;
     const char *no_counters = "the system does not count it";
     trial->watched_ns = (double)seen->watched_ns;
+    trial->machine_cpus = known(seen->machine_cpu_ns) / trial->watched_ns;
     trial->other_cores = figure(known(seen->others_cpu_ns) / trial->watched_ns, no_counters);
     trial->stolen_cores = figure(known(seen->stolen_ns) / trial->watched_ns, no_counters);
     trial->throttled_share = figure(known(seen->throttled_ns) / trial->watched_ns,
@@ -114,8 +115,7 @@ static struct lw_trial head_of(const struct lw_trial_record *record)
                              .budget_ns = (double)settings->budget_ns,
                              .precision = settings->precision,
                              .tolerance = settings->tolerance,
-                             .unsettled = LW_LOAD(record->unsettled),
-                             .runs_lost = LW_LOAD(record->runs_lost),
+                                                  .runs_lost = LW_LOAD(record->runs_lost),
                              .cpus = figure(known(record->cpus), "the system does not say"),
                              .quota =
                                  figure(record->quota, "the cgroup's CPU limits cannot be read"),
@@ -148,7 +148,8 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
         *candidate =
             (struct lw_candidate){.name = read_text(builder, file, entry->name, entry->name_bytes),
                                   .calls_per_run = 1,
-                                  .items = entry->items,
+                                  .unsettled = LW_LOAD(entry->unsettled),
+.items = entry->items,
                                   .idle_ns = (double)LW_LOAD(entry->idle_ns),
                                   .idle_cpu_ns = (double)LW_LOAD(entry->idle_cpu_ns)};
     }

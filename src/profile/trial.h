@@ -28,6 +28,7 @@ struct lw_candidate {
     const char *name;
     struct lw_run_series warmup, runs;
     uint32_t calls_per_run; /* More than 1 if they were batched. */
+    bool unsettled; /* Its times were still falling when the warm-up ended. */
     double items;           /* In each call, or 0. */
     struct lw_run_figures time;
     struct lw_interval median;
@@ -57,11 +58,22 @@ struct lw_trial {
     uint64_t min_runs, max_runs, seed;
     double budget_ns, precision, tolerance;
 
-    bool unsettled, runs_lost;
+    bool runs_lost;
     const char *host;
     struct lw_figure cpus, quota, load; /* `quota` is infinite if there is none. */
     double watched_ns;                  /* The timed stretch, which the next three cover. */
     struct lw_figure other_cores, stolen_cores, throttled_share;
+    double machine_cpus; /* Those that `other_cores` is out of, or NaN. */
 };
+
+/* Those in which every candidate ran. */
+static inline size_t lw_trial_rounds(const struct lw_trial *trial)
+{
+    size_t rounds = SIZE_MAX;
+    for (size_t i = 0; i < trial->candidate_count; i++)
+        if (trial->candidates[i].runs.count < rounds)
+            rounds = trial->candidates[i].runs.count;
+    return rounds;
+}
 
 #endif

@@ -156,6 +156,7 @@ void lw_finish_trials(struct lw_builder *builder)
             add_phase(builder, trial, &trial->candidates[i], true);
             add_phase(builder, trial, &trial->candidates[i], false);
         }
+        lw_warn_of_trial(builder, trial);
     }
 }
 

@@ -106,10 +106,10 @@ void lw_trial_log_idle(struct lw_trial_log *log, size_t candidate, int64_t idle_
     LW_ADD(log->record->candidates[candidate].idle_cpu_ns, cpu_ns);
 }
 
-void lw_trial_log_unsettled(struct lw_trial_log *log)
+void lw_trial_log_unsettled(struct lw_trial_log *log, size_t candidate)
 {
     if (is_writable(log))
-        LW_STORE(log->record->unsettled, 1);
+        LW_STORE(log->record->candidates[candidate].unsettled, 1);
 }
 
 void lw_trial_log_end(struct lw_trial_log *log, enum lw_trial_stop stop, int64_t elapsed_ns,

@@ -19,7 +19,7 @@ struct lw_trial_log lw_trial_log_open(const struct lw_trial_record *head, const 
                                       const char *const *candidates, const double *items);
 void lw_trial_log_run(struct lw_trial_log *log, const struct lw_trial_run *run);
 void lw_trial_log_idle(struct lw_trial_log *log, size_t candidate, int64_t idle_ns, int64_t cpu_ns);
-void lw_trial_log_unsettled(struct lw_trial_log *log);
+void lw_trial_log_unsettled(struct lw_trial_log *log, size_t candidate);
 void lw_trial_log_end(struct lw_trial_log *log, enum lw_trial_stop stop, int64_t elapsed_ns,
                       const struct lw_trial_conditions *conditions);
 

@@ -3,6 +3,7 @@
 
 #include "render/csv.h"
 #include "render/display.h"
+#include "render/trial_fields.h"
 
 struct csv {
     struct lw_writer writer;
@@ -207,6 +208,22 @@ static void write_counters(struct csv *csv)
     }
 }
 
+static void add_candidate(struct csv *csv, const struct lw_trial *trial, size_t index)
+{
+    lw_fields_text(&csv->row, "benchmark", trial->name);
+    lw_fields_of_candidate(&csv->row, &trial->candidates[index]);
+    lw_fields_of_ratio(&csv->row, trial, &trial->candidates[index]);
+    end_row(csv);
+}
+
+static void write_trials(struct csv *csv)
+{
+    add_candidate(csv, &(struct lw_trial){.candidates = &(struct lw_candidate){0}}, 0);
+    for (size_t at = 0; at < csv->profile->trial_count; at++)
+        for (size_t i = 0; i < csv->profile->trials[at].candidate_count; i++)
+            add_candidate(csv, &csv->profile->trials[at], i);
+}
+
 static void write_summary(struct csv *csv)
 {
     lw_csv_write_summary(&csv->writer, csv->profile);
@@ -220,7 +237,7 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
         [LAPWING_VIEW_FLAT] = write_flat,       [LAPWING_VIEW_SUMS] = write_tree,
         [LAPWING_VIEW_GROUPS] = write_groups,   [LAPWING_VIEW_STATS] = write_stats,
         [LAPWING_VIEW_PHASES] = write_phases,   [LAPWING_VIEW_COUNTERS] = write_counters,
-        [LAPWING_VIEW_SUMMARY] = write_summary,
+        [LAPWING_VIEW_BENCHMARKS] = write_trials, [LAPWING_VIEW_SUMMARY] = write_summary,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};
     lw_writer_init(&csv.writer, stream);

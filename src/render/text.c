@@ -291,6 +291,7 @@ static void print_parts(struct lw_text *text)
     print_usage(text);
     print_warnings(text);
     lw_text_models(text);
+    lw_text_trials(text);
     lw_text_gpus(text);
     lw_text_phases(text);
     print_open_stacks(text);
@@ -323,6 +324,7 @@ static void print_view(struct lw_text *text)
         [LAPWING_VIEW_GROUPS] = {lw_text_groups, ""},
         [LAPWING_VIEW_STATS] = {lw_text_stats, "No samples were recorded."},
         [LAPWING_VIEW_PHASES] = {lw_text_phases, "No phases were recorded."},
+        [LAPWING_VIEW_BENCHMARKS] = {lw_text_trials, "No benchmarks were recorded."},
         [LAPWING_VIEW_COUNTERS] = {lw_text_counters, "No counters were recorded."},
     };
     lapwing_view view = text->asked->view;

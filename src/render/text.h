@@ -18,6 +18,8 @@ struct lw_text {
 };
 
 void lw_text_headline(struct lw_text *text);
+void lw_text_verdicts(struct lw_text *text);
+void lw_text_trials(struct lw_text *text);
 void lw_text_phases(struct lw_text *text);
 void lw_text_model_findings(struct lw_text *text);
 void lw_text_models(struct lw_text *text);

@@ -210,8 +210,12 @@ static void print_usage_alone(struct lw_text *text)
 void lw_text_headline(struct lw_text *text)
 {
     lw_page_style(&text->page, LW_STYLE_STRONG);
-    if (!print_failure(text) && !print_benchmark(text) && !print_costliest(text))
+    bool failed = print_failure(text), has_trials = text->profile->trial_count > 0;
+    if (!failed && !has_trials && !print_benchmark(text) && !print_costliest(text))
         print_usage_alone(text);
-    lw_page_put(&text->page, ".");
-    lw_page_end_line(&text->page);
+    if (failed || !has_trials) {
+        lw_page_put(&text->page, ".");
+        lw_page_end_line(&text->page);
+    }
+    lw_text_verdicts(text);
 }

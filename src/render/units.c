@@ -116,3 +116,39 @@ struct lw_quantity lw_units_share(double fraction)
     snprintf(quantity.text, sizeof quantity.text, "%d.%d%%", tenths / 10, tenths % 10);
     return quantity;
 }
+
+struct lw_quantity lw_units_fine_time(double ns)
+{
+    return scaled(ns, time_units);
+}
+
+struct lw_quantity lw_units_percent(double fraction)
+{
+    if (!(fraction >= 0 && fraction < 1e6))
+        return word("?");
+    long long hundredths = llround(fraction * 1e4);
+    struct lw_quantity quantity = {0};
+    int length = snprintf(quantity.text, sizeof quantity.text - 1, "%lld.%02lld", hundredths / 100,
+                          hundredths % 100);
+    while (quantity.text[length - 1] == '0')
+        length--;
+    length -= quantity.text[length - 1] == '.';
+    quantity.text[length] = '%';
+    quantity.text[length + 1] = '\0';
+    return quantity;
+}
+
+struct lw_quantity lw_units_change(double ratio, bool as_factor)
+{
+    if (!isfinite(ratio))
+        return word("?");
+    if (as_factor || ratio > 1e3)
+        return three_digits(ratio, "×");
+    double percent = fabs(ratio - 1) * 100;
+    int places = percent < 0.995 ? 2 : 1, scale = places == 2 ? 100 : 10;
+    int steps = (int)lround(percent * scale);
+    struct lw_quantity quantity = {0};
+    snprintf(quantity.text, sizeof quantity.text, "%c%d.%0*d%%", ratio < 1 ? '-' : '+',
+             steps / scale, places, steps % scale);
+    return quantity;
+}

@@ -26,8 +26,8 @@ bool lw_times_summarize(const double *times_ns, size_t count, struct lw_run_figu
     figures->mean = figures->total / (double)count;
     figures->geomean = fmin(fmax(exp(log_sum / (double)count), figures->min), figures->mean);
     figures->p50 = lw_sorted_quantile(sorted, count, 0.5);
-    figures->p90 = lw_sorted_quantile(sorted, count, 0.9);
-    figures->p99 = lw_sorted_quantile(sorted, count, 0.99);
+    figures->p90 = count >= LW_RUNS_FOR_P90 ? lw_sorted_quantile(sorted, count, 0.9) : NAN;
+    figures->p99 = count >= LW_RUNS_FOR_P99 ? lw_sorted_quantile(sorted, count, 0.99) : NAN;
     free(sorted);
     return true;
 }
