@@ -24,22 +24,18 @@ static int find_word(const char *word, const char *const *words)
 
 static int parse_view(const char *word, lapwing_report_options *options)
 {
-    static const char *const views[] = {[LAPWING_VIEW_TREE] = "tree",
-                                        [LAPWING_VIEW_FLAT] = "flat",
-                                        [LAPWING_VIEW_SUMS] = "sums",
-                                        [LAPWING_VIEW_GROUPS] = "groups",
-                                        [LAPWING_VIEW_STATS] = "stats",
-                                        [LAPWING_VIEW_PHASES] = "phases",
-                                        [LAPWING_VIEW_COUNTERS] = "counters",
-[LAPWING_VIEW_BENCHMARKS] = "benchmarks",
-                                        [LAPWING_VIEW_SUMMARY] = "summary",
-                                        NULL};
+    static const char *const views[] = {
+        [LAPWING_VIEW_TREE] = "tree",         [LAPWING_VIEW_FLAT] = "flat",
+        [LAPWING_VIEW_SUMS] = "sums",         [LAPWING_VIEW_GROUPS] = "groups",
+        [LAPWING_VIEW_STATS] = "stats",       [LAPWING_VIEW_PHASES] = "phases",
+        [LAPWING_VIEW_COUNTERS] = "counters", [LAPWING_VIEW_BENCHMARKS] = "benchmarks",
+        [LAPWING_VIEW_SUMMARY] = "summary",   NULL};
     options->view = (lapwing_view)find_word(word, views);
     if (options->view)
         return CLI_OK;
-    return cli_fail(
-        "unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters, " "benchmarks or summary",
-        word);
+    return cli_fail("unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters, "
+                    "benchmarks or summary",
+                    word);
 }
 
 static int parse_order(const char *word, lapwing_report_options *options)

@@ -68,13 +68,14 @@ static int run_batch(void *context, const struct lw_trial_turn *turn,
     return status;
 }
 
-static bool judge(const struct lw_trial_outcome *outcome, size_t index, lapwing_bench_result *result)
+static bool judge(const struct lw_trial_outcome *outcome, size_t index,
+                  lapwing_bench_result *result)
 {
-    static const lapwing_verdict verdicts[] = {
-        [LW_VERDICT_INCONCLUSIVE] = LAPWING_VERDICT_INCONCLUSIVE,
-        [LW_VERDICT_SAME] = LAPWING_VERDICT_SAME,
-        [LW_VERDICT_FASTER] = LAPWING_VERDICT_FASTER,
-        [LW_VERDICT_SLOWER] = LAPWING_VERDICT_SLOWER};
+    static const lapwing_verdict verdicts[] = {[LW_VERDICT_INCONCLUSIVE] =
+                                                   LAPWING_VERDICT_INCONCLUSIVE,
+                                               [LW_VERDICT_SAME] = LAPWING_VERDICT_SAME,
+                                               [LW_VERDICT_FASTER] = LAPWING_VERDICT_FASTER,
+                                               [LW_VERDICT_SLOWER] = LAPWING_VERDICT_SLOWER};
     struct lw_estimate estimate;
     bool ok = lw_estimate_paired_ratio(lw_trial_samples(outcome, 0),
                                        lw_trial_samples(outcome, index), &estimate);

@@ -62,7 +62,7 @@ struct lw_builder {
     size_t part_count;
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
-    bool file_failed;
+    bool file_failed, machine_was_busy;
     uint64_t missing_ends;
     const char *missing_end_name;
 };
@@ -129,6 +129,7 @@ bool lw_read_operators(struct lw_builder *builder, const void *payload, size_t b
 bool lw_read_output(struct lw_builder *builder, const void *payload, size_t bytes);
 void lw_finish_models(struct lw_builder *builder);
 void lw_free_models(struct lapwing_profile *profile);
+
 /* trial_warnings.c */
 void lw_warn_of_trial(struct lw_builder *builder, const struct lw_trial *trial);
 

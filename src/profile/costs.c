@@ -36,7 +36,11 @@ static void weigh_paths(const struct lapwing_profile *profile, struct lw_costs *
 static int by_name(const void *left, const void *right)
 {
     const struct lw_cost *a = left, *b = right;
-    return strcmp(a->scope->name, b->scope->name);
+    const char *owner_a = a->scope->candidate, *owner_b = b->scope->candidate;
+    int order = strcmp(a->scope->name, b->scope->name);
+    if (order || owner_a == owner_b)
+        return order;
+    return owner_a && owner_b ? strcmp(owner_a, owner_b) : owner_a ? 1 : -1;
 }
 
 static int by_self_time(const void *left, const void *right)
@@ -55,12 +59,17 @@ static void weigh_names(const struct lapwing_profile *profile, struct lw_costs *
         costs->names[i] = (struct lw_cost){scope, own_total(scope), or_zero(scope->self_ns)};
     }
     qsort(costs->names, count, sizeof *costs->names, by_name);
+    const char *rival = NULL;
     for (size_t i = 0; i < profile->scope_count; i++) {
         const struct lw_cost *path = &costs->paths[i];
+        if (profile->scopes[i].depth == 0)
+            rival = lw_profile_rival(profile, profile->scopes[i].name);
         if (profile->scopes[i].open == 0)
             continue;
         const struct lw_scope *scope = path->scope;
-        const struct lw_cost key = {&(struct lw_scope){.name = lw_scope_flat_name(scope)}, 0, 0};
+        const struct lw_cost key = {&(struct lw_scope){.name = lw_scope_flat_name(scope),
+                                                       .candidate = scope->depth ? rival : NULL},
+                                    0, 0};
         struct lw_cost *name = bsearch(&key, costs->names, count, sizeof *name, by_name);
         if (!name)
             continue;

@@ -1,4 +1,6 @@
-/* Sums the ordered tree by name. A call inside another of the same name adds no time. */
+/* Sums the ordered tree by name. A call inside another of the same name adds no time.
+ * What lies under an outermost scope that is named after one of several candidates is kept apart.
+ */
 #include "profile/builder.h"
 
 #include <math.h>
@@ -16,24 +18,26 @@ struct occurrence {
 };
 
 struct name_state {
-    uint32_t entry_plus_one;
-    uint32_t innermost; /* Among the ancestors of the scope in hand. */
+    uint32_t entries_plus_one[2]; /* Outside any candidate, and in the latest. */
+    uint32_t innermost;           /* Among the ancestors of the scope in hand. */
 };
 
-static bool add_to_entry(struct lw_builder *builder, struct name_state *name,
-                         const struct lw_scope *scope)
+static bool add_to_entry(struct lw_builder *builder, uint32_t *entry_plus_one,
+                         const struct lw_scope *scope, const char *candidate)
 {
     struct lapwing_profile *profile = builder->profile;
-    if (!name->entry_plus_one) {
+    if (!*entry_plus_one || profile->flat[*entry_plus_one - 1].candidate != candidate) {
         struct lw_scope *entry = LW_BUILDER_PUSH(builder, profile->flat, profile->flat_count);
         if (!entry)
             return false;
-        *entry = (struct lw_scope){
-            .name = lw_scope_flat_name(scope), .parent = LW_NO_INDEX, .first_call_ns = NAN};
+        *entry = (struct lw_scope){.name = lw_scope_flat_name(scope),
+                                   .candidate = candidate,
+                                   .parent = LW_NO_INDEX,
+                                   .first_call_ns = NAN};
         lw_summary_init(&entry->time);
-        *name = (struct name_state){(uint32_t)profile->flat_count, LW_NO_INDEX};
+        *entry_plus_one = (uint32_t)profile->flat_count;
     }
-    struct lw_scope *entry = &profile->flat[name->entry_plus_one - 1];
+    struct lw_scope *entry = &profile->flat[*entry_plus_one - 1];
     entry->self_ns += scope->self_ns;
     entry->self_estimated |= scope->self_estimated;
     entry->open += scope->open;
@@ -47,14 +51,21 @@ static bool gather(struct lw_builder *builder, struct occurrence *occurrences,
                    struct name_state *names)
 {
     const struct lw_scope *scopes = builder->profile->scopes;
+    const char *rival = NULL;
     for (uint32_t i = 0; i < builder->profile->scope_count; i++) {
         for (uint32_t left = i - 1; i > 0 && left != scopes[i].parent; left = scopes[left].parent)
             names[lw_strings_id(lw_scope_flat_name(&scopes[left]))].innermost =
                 occurrences[left].outer;
         struct name_state *name = &names[lw_strings_id(lw_scope_flat_name(&scopes[i]))];
-        if (!add_to_entry(builder, name, &scopes[i]))
+        if (!name->entries_plus_one[0] && !name->entries_plus_one[1])
+            name->innermost = LW_NO_INDEX;
+        if (scopes[i].depth == 0)
+            rival = lw_profile_rival(builder->profile, scopes[i].name);
+        const char *candidate = scopes[i].depth ? rival : NULL;
+        uint32_t *entry_plus_one = &name->entries_plus_one[candidate != NULL];
+        if (!add_to_entry(builder, entry_plus_one, &scopes[i], candidate))
             return false;
-        occurrences[i] = (struct occurrence){name->entry_plus_one - 1, name->innermost, {0, 0}};
+        occurrences[i] = (struct occurrence){*entry_plus_one - 1, name->innermost, {0, 0}};
         name->innermost = i;
     }
     return true;

@@ -48,7 +48,8 @@ struct lw_repeats {
 struct lw_scope {
     const char *name;
     const char *step; /* For a lap such as "cycle 3", its name without the number; else null. */
-    uint32_t parent;  /* An index into `scopes`, or LW_NO_INDEX. */
+    const char *candidate; /* In the flat list, whose it is if there are several; else null. */
+    uint32_t parent;       /* An index into `scopes`, or LW_NO_INDEX. */
     uint32_t depth;
     uint32_t threads; /* How many ran it. 0 in the flat list. */
     struct lw_summary time;
@@ -284,6 +285,9 @@ struct lw_spread lw_summary_spread(const struct lw_summary *summary);
 /* A stat, or for a null `name` the first of its set. Null if there is none. */
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
                                            const char *name);
+
+/* `name`, one of the profile's own strings, if it is a candidate's among two or more; or null. */
+const char *lw_profile_rival(const struct lapwing_profile *profile, const char *name);
 
 /* The latest trial of two or more candidates, or null. */
 const struct lw_trial *lw_profile_comparison(const struct lapwing_profile *profile);

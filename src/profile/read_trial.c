@@ -115,7 +115,7 @@ static struct lw_trial head_of(const struct lw_trial_record *record)
                              .budget_ns = (double)settings->budget_ns,
                              .precision = settings->precision,
                              .tolerance = settings->tolerance,
-                                                  .runs_lost = LW_LOAD(record->runs_lost),
+                             .runs_lost = LW_LOAD(record->runs_lost),
                              .cpus = figure(known(record->cpus), "the system does not say"),
                              .quota =
                                  figure(record->quota, "the cgroup's CPU limits cannot be read"),
@@ -149,7 +149,7 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
             (struct lw_candidate){.name = read_text(builder, file, entry->name, entry->name_bytes),
                                   .calls_per_run = 1,
                                   .unsettled = LW_LOAD(entry->unsettled),
-.items = entry->items,
+                                  .items = entry->items,
                                   .idle_ns = (double)LW_LOAD(entry->idle_ns),
                                   .idle_cpu_ns = (double)LW_LOAD(entry->idle_cpu_ns)};
     }

@@ -28,7 +28,7 @@ struct lw_candidate {
     const char *name;
     struct lw_run_series warmup, runs;
     uint32_t calls_per_run; /* More than 1 if they were batched. */
-    bool unsettled; /* Its times were still falling when the warm-up ended. */
+    bool unsettled;         /* Its times were still falling when the warm-up ended. */
     double items;           /* In each call, or 0. */
     struct lw_run_figures time;
     struct lw_interval median;

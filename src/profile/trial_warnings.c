@@ -1,5 +1,5 @@
 /* What may make a trial's figures misleading, each with its remedy. A kind of warning is given
- * once for a trial, and names the first candidate that shows it. */
+ * once for a trial, and names the first candidate that shows it. A busy machine is named once in all. */
 #include "profile/builder.h"
 #include "stats/shape.h"
 
@@ -105,15 +105,17 @@ static void warn_of_machine(struct lw_builder *builder, const struct lw_trial *t
                         "A CPU quota held the benchmark of \"%.200s\" back for %ld%% of its time. "
                         "Raise the container's CPU limit, or use fewer threads.",
                         name, percent(fmin(trial->throttled_share.value, 1)));
-    if (trial->watched_ns < SHORTEST_WATCH_NS)
+    if (trial->watched_ns < SHORTEST_WATCH_NS || builder->machine_was_busy)
         return;
     double cpus = trial->machine_cpus;
-    if (trial->other_cores.value > fmax(BUSY_CORES, BUSY_SHARE * cpus))
+    bool is_shared = trial->other_cores.value > fmax(BUSY_CORES, BUSY_SHARE * cpus);
+    builder->machine_was_busy = is_shared || trial->stolen_cores.value > STOLEN_SHARE * cpus;
+    if (is_shared)
         lw_builder_warn(builder, "busy_machine",
                         "Other work used %ld%% of the machine during the benchmark of \"%.200s\", "
                         "so times may be high and intervals wide. Stop that work if you can.",
                         percent(fmin(trial->other_cores.value / cpus, 1)), name);
-    else if (trial->stolen_cores.value > STOLEN_SHARE * cpus)
+    else if (builder->machine_was_busy)
         lw_builder_warn(builder, "busy_machine",
                         "The hypervisor took %ld%% of the machine during the benchmark of "
                         "\"%.200s\", so times may be high. Use a machine with dedicated cores.",

@@ -188,3 +188,14 @@ const struct lw_trial *lw_profile_comparison(const struct lapwing_profile *profi
             return &profile->trials[i];
     return NULL;
 }
+
+const char *lw_profile_rival(const struct lapwing_profile *profile, const char *name)
+{
+    for (size_t at = 0; at < profile->trial_count; at++) {
+        const struct lw_trial *trial = &profile->trials[at];
+        for (size_t i = 0; i < trial->candidate_count && trial->candidate_count > 1; i++)
+            if (trial->candidates[i].name == name)
+                return name;
+    }
+    return NULL;
+}

@@ -97,6 +97,8 @@ static const struct lw_cost blank_cost = {.scope = &blank_scope};
 static void add_scope(struct csv *csv, const struct lw_cost *cost, double share_ns)
 {
     lw_fields_of_scope(&csv->row, cost->scope);
+    if (csv->asked->view == LAPWING_VIEW_FLAT)
+        lw_fields_text(&csv->row, "candidate", cost->scope->candidate);
     lw_fields_share(&csv->row, "share", lw_costs_share(&csv->view.costs, share_ns));
     end_row(csv);
 }
@@ -233,10 +235,10 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
                   FILE *stream)
 {
     static void (*const tables[])(struct csv *) = {
-        [LAPWING_VIEW_DEFAULT] = write_tree,    [LAPWING_VIEW_TREE] = write_tree,
-        [LAPWING_VIEW_FLAT] = write_flat,       [LAPWING_VIEW_SUMS] = write_tree,
-        [LAPWING_VIEW_GROUPS] = write_groups,   [LAPWING_VIEW_STATS] = write_stats,
-        [LAPWING_VIEW_PHASES] = write_phases,   [LAPWING_VIEW_COUNTERS] = write_counters,
+        [LAPWING_VIEW_DEFAULT] = write_tree,      [LAPWING_VIEW_TREE] = write_tree,
+        [LAPWING_VIEW_FLAT] = write_flat,         [LAPWING_VIEW_SUMS] = write_tree,
+        [LAPWING_VIEW_GROUPS] = write_groups,     [LAPWING_VIEW_STATS] = write_stats,
+        [LAPWING_VIEW_PHASES] = write_phases,     [LAPWING_VIEW_COUNTERS] = write_counters,
         [LAPWING_VIEW_BENCHMARKS] = write_trials, [LAPWING_VIEW_SUMMARY] = write_summary,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};

@@ -124,6 +124,7 @@ void lw_fields_of_member(struct lw_fields *fields, const struct lw_costs *costs,
                          const struct lw_group *group, const struct lw_cost *member)
 {
     add_cost(fields, costs, member);
+    lw_fields_text(fields, "candidate", member->scope->candidate);
     lw_fields_share(fields, "group_share", lw_group_share(group, member->self_ns));
 }
 

@@ -181,9 +181,11 @@ static void fill_flat(struct object *object, const struct report *report, size_t
 {
     const struct lw_view *view = &report->view;
     struct lw_fields fields = {0};
-    lw_fields_of_scope(&fields, report->asked->view == LAPWING_VIEW_FLAT
-                                    ? view->costs.names[view->groups.members[index].index].scope
-                                    : &report->profile->flat[index]);
+    const struct lw_scope *scope = report->asked->view == LAPWING_VIEW_FLAT
+                                       ? view->costs.names[view->groups.members[index].index].scope
+                                       : &report->profile->flat[index];
+    lw_fields_of_scope(&fields, scope);
+    lw_fields_text(&fields, "candidate", scope->candidate);
     put_fields(object, &fields);
 }
 

@@ -44,7 +44,8 @@ static inline const char *lw_runs_reason(uint64_t runs)
 
 static inline const char *lw_phase_reason(const struct lw_phase *phase)
 {
-    return phase->kept_runs < phase->runs ? "the recording ran out of room" : lw_runs_reason(phase->runs);
+    return phase->kept_runs < phase->runs ? "the recording ran out of room"
+                                          : lw_runs_reason(phase->runs);
 }
 
 #endif

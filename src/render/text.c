@@ -23,6 +23,14 @@ size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
     return count > most ? most - 1 : count;
 }
 
+struct lw_row *lw_text_add_row_of(struct lw_table *table, const char *name, const char *candidate)
+{
+    struct lw_row *row = lw_table_add_row(table, candidate ? NULL : name);
+    if (candidate)
+        snprintf(row->label, sizeof row->label, "%.40s (%.52s)", name, candidate);
+    return row;
+}
+
 /* A name in a path, and how many times in a row it is there. */
 struct step {
     const char *name;
@@ -290,8 +298,8 @@ static void print_parts(struct lw_text *text)
     lw_text_model_findings(text);
     print_usage(text);
     print_warnings(text);
-    lw_text_models(text);
     lw_text_trials(text);
+    lw_text_models(text);
     lw_text_gpus(text);
     lw_text_phases(text);
     print_open_stacks(text);

@@ -34,6 +34,12 @@ void lw_text_groups(struct lw_text *text);
 void lw_text_stats(struct lw_text *text);
 void lw_text_counters(struct lw_text *text);
 
+/* A row that says whose it is, unless `candidate` is null. */
+struct lw_row *lw_text_add_row_of(struct lw_table *table, const char *name, const char *candidate);
+
+/* A phase's candidate, or null if no other has phases. */
+const char *lw_text_phase_owner(const struct lw_text *text, const struct lw_phase *phase);
+
 /* A self time that includes those of `open` calls. */
 struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open);
 

@@ -41,7 +41,7 @@ static void add_group(struct lw_text *text, struct lw_table *table, const struct
     for (size_t i = 0; i < group->member_count; i++) {
         const struct lw_cost *cost = &text->view.costs.names[group->members[i].index];
         const struct lw_scope *scope = cost->scope;
-        row = lw_table_add_row(table, scope->name);
+        row = lw_text_add_row_of(table, scope->name, scope->candidate);
         fill_calls(row, scope->time.count, scope->open);
         row->cells[SELF] = lw_text_self_cell(cost->self_ns, scope->self_estimated, scope->open);
         fill_member(text, row, group, cost->self_ns,

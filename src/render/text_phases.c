@@ -30,7 +30,8 @@ static const struct lw_column columns[COLUMN_COUNT] = {
     [CORES] = {"cores", 8, false}, [PEAK] = {"peak RSS", 10, false},
 };
 
-/* One run has no spread: its time goes under total and p50 alone. */
+/* One run has no spread: its time goes under total and p50 alone. A percentile that is
+ * withheld leaves a gap. */
 static void fill_times(struct lw_row *row, const struct lw_phase *phase)
 {
     const struct lw_run_figures *time = &phase->time;
@@ -38,14 +39,25 @@ static void fill_times(struct lw_row *row, const struct lw_phase *phase)
         [TOTAL] = time->total, [FIRST] = time->first, [MIN] = time->min, [MEAN] = time->mean,
         [P50] = time->p50,     [P90] = time->p90,     [P99] = time->p99, [MAX] = time->max};
     for (size_t column = TOTAL; column <= MAX; column++) {
+        if ((column == P90 && phase->runs < LW_RUNS_FOR_P90) ||
+            (column == P99 && phase->runs < LW_RUNS_FOR_P99))
+            continue;
         if (phase->runs > 1 || column == TOTAL || column == P50)
             row->cells[column] = lw_cell_of(lw_units_time(times[column]), lw_phase_reason(phase));
     }
 }
 
-static void add_phase(struct lw_table *table, const struct lw_phase *phase)
+const char *lw_text_phase_owner(const struct lw_text *text, const struct lw_phase *phase)
 {
-    struct lw_row *row = lw_table_add_row(table, phase->name);
+    for (size_t i = 0; phase->candidate && i < text->profile->phase_count; i++)
+        if (text->profile->phases[i].candidate != phase->candidate)
+            return phase->candidate;
+    return NULL;
+}
+
+static void add_phase(struct lw_text *text, struct lw_table *table, const struct lw_phase *phase)
+{
+    struct lw_row *row = lw_text_add_row_of(table, phase->name, lw_text_phase_owner(text, phase));
     struct lw_cell *cells = row->cells;
     cells[RUNS].figure = lw_units_count(phase->runs);
     if (phase->failed) {
@@ -68,13 +80,18 @@ static void add_phase(struct lw_table *table, const struct lw_phase *phase)
 
 void lw_text_phases(struct lw_text *text)
 {
-    size_t count = text->profile->phase_count, shown = lw_text_shown(text, count, MOST_ROWS);
+    /* Those that only repeat the table of benchmarks come last. */
+    size_t count = text->profile->phase_count;
+    while (count && text->profile->phases[count - 1].of_trial &&
+           text->asked->view != LAPWING_VIEW_PHASES)
+        count--;
+    size_t shown = lw_text_shown(text, count, MOST_ROWS);
     struct lw_table table;
     if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, shown + 2))
         return;
     lw_table_add_heading(&table, "Phases");
     for (size_t i = 0; i < shown; i++)
-        add_phase(&table, &text->profile->phases[i]);
+        add_phase(text, &table, &text->profile->phases[i]);
     if (shown < count)
         lw_table_add_more(&table, count - shown);
     lw_table_end(&table);

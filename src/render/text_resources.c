@@ -110,7 +110,7 @@ static bool has_row(const struct lw_text *text, const struct lw_phase *phase, en
 {
     struct lw_phase_level level = level_of(phase, kind);
     if (text->asked->view == LAPWING_VIEW_PHASES)
-        return phase->runs && (kind <= HWM || level.wanted);
+        return phase->runs && !phase->of_trial && (kind <= HWM || level.wanted);
     return level.wanted && kind > HWM && (level.end.value >= 0 || level.peak.value >= 0);
 }
 
@@ -119,10 +119,12 @@ static struct lw_cell bytes_cell(const struct lw_figure *figure)
     return lw_cell_of(lw_units_bytes(figure->value), lw_figure_reason(figure));
 }
 
-static void add_level(struct lw_table *table, const struct lw_phase *phase, enum kind kind)
+static void add_level(struct lw_text *text, struct lw_table *table, const struct lw_phase *phase,
+                      enum kind kind)
 {
     struct lw_phase_level level = level_of(phase, kind);
-    struct lw_cell *cells = lw_table_add_row(table, phase->name)->cells;
+    struct lw_cell *cells =
+        lw_text_add_row_of(table, phase->name, lw_text_phase_owner(text, phase))->cells;
     double growth = level.end.value - level.start.value;
     cells[START] = bytes_cell(&level.start);
     cells[END] = bytes_cell(&level.end);
@@ -157,7 +159,7 @@ void lw_text_phase_memory(struct lw_text *text, size_t phase_count)
             if (!has_heading)
                 lw_table_add_heading(&table, titles[kind]);
             has_heading = true;
-            add_level(&table, &text->profile->phases[i], kind);
+            add_level(text, &table, &text->profile->phases[i], kind);
         }
     }
     lw_table_end(&table);

@@ -76,7 +76,7 @@ static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *c
 {
     const struct lw_scope *scope = cost->scope;
     const struct lw_summary *time = &scope->time;
-    struct lw_row *row = lw_table_add_row(table, scope->name);
+    struct lw_row *row = lw_text_add_row_of(table, scope->name, scope->candidate);
     row->cells[CALLS].figure = lw_units_count(time->count);
     if (scope->open > 0)
         row->cells[OPEN].figure = lw_units_count(scope->open);
@@ -196,6 +196,18 @@ static bool is_extra_run(const char *scope, const char *phase)
     return strncmp(scope, phase, length) == 0 && strcmp(scope + length, " (untimed)") == 0;
 }
 
+/* Each batch of a benchmark's callback is a scope. */
+static bool is_batch(const struct lapwing_profile *profile, const char *scope)
+{
+    for (size_t i = profile->phase_count; i-- > 0 && profile->phases[i].of_trial;) {
+        size_t length = strlen(profile->phases[i].candidate);
+        if (strncmp(scope, profile->phases[i].candidate, length) == 0 &&
+            (!scope[length] || strcmp(scope + length, " (warm-up)") == 0))
+            return true;
+    }
+    return false;
+}
+
 /* A phase is a scope too. With no other scopes, the tree would only repeat the phases' table. */
 static bool repeats_phases(const struct lapwing_profile *profile)
 {
@@ -204,13 +216,14 @@ static bool repeats_phases(const struct lapwing_profile *profile)
         const struct lw_scope *scope = &profile->scopes[i];
         if (scope->depth > 0 || scope->open > 0)
             return false;
-        if (phases > 0 && is_extra_run(scope->name, profile->phases[phases - 1].name))
+        if (is_batch(profile, scope->name) ||
+            (phases > 0 && is_extra_run(scope->name, profile->phases[phases - 1].name)))
             continue;
         if (phases == profile->phase_count ||
             strcmp(scope->name, profile->phases[phases++].name) != 0)
             return false;
     }
-    return phases == profile->phase_count;
+    return phases == profile->phase_count || profile->phases[phases].of_trial;
 }
 
 static bool begin_table(struct lw_text *text, struct lw_table *table)

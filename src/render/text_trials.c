@@ -54,6 +54,11 @@ static void fill(struct lw_cell *cell, struct lw_quantity (*show)(double), doubl
         cell->figure = show(value);
 }
 
+static struct lw_quantity show_reach(double fraction)
+{
+    return fraction < 1 ? lw_units_share(fraction) : lw_units_percent(round(fraction * 100) / 100);
+}
+
 static void add_candidate(struct lw_table *table, const struct lw_candidate *candidate)
 {
     struct lw_cell *cells = lw_table_add_row(table, candidate->name)->cells;
@@ -65,7 +70,7 @@ static void add_candidate(struct lw_table *table, const struct lw_candidate *can
     }
     fill(&cells[MIN], lw_units_fine_time, time->min);
     fill(&cells[P50], lw_units_fine_time, time->p50);
-    fill(&cells[REACH], lw_units_share,
+    fill(&cells[REACH], show_reach,
          (candidate->median.high - candidate->median.low) / 2 / time->p50);
     fill(&cells[P99], lw_units_fine_time, time->p99);
     fill(&cells[MAX], lw_units_fine_time, time->max);

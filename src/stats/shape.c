@@ -14,7 +14,7 @@ enum {
 #define LEAST_SLOW_START 1.15
 #define LEAST_DRIFT 1.05
 #define DRIFT_ALPHA 0.002
-#define LEAST_OUTLIER 1.5     /* Times the median. */
+#define LEAST_OUTLIER 1.5       /* Times the median. */
 #define LEAST_OUTLIER_SHARE 0.1 /* Of the total time. */
 #define LEAST_MODE_GAP 1.1
 #define LEAST_MODE_SHARE 0.15
