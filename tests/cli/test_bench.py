@@ -96,7 +96,8 @@ def test_the_csv_summary_is_one_row_with_the_same_columns_for_every_run(bench):
     assert int(row["overall_peak_rss_bytes"]) == max(p["peak_rss_bytes"] for p in report["phases"])
     assert int(row["overall_hwm_bytes"]) == report["usage"]["peak_rss_bytes"]
     assert int(row["overall_peak_pss_bytes"]) == report["usage"]["peak_pss_bytes"]
-    assert (row["load_peak_pss_bytes"], row["unknown"][:21]) == ("", "load_peak_pss_bytes: ")
+    assert row["load_peak_pss_bytes"] == ""
+    assert "; load_peak_pss_bytes: " in row["unknown"]
 
     (cold,) = csv.DictReader(bench.run("--format=csv", "--warmup=0", model).stdout.splitlines())
     assert (list(cold), cold["warmup_runs"]) == (list(row), "")

@@ -63,8 +63,8 @@ static void assert_figures_of_five_runs(void)
     assert_int_equal(result.mean_ns, 6200);
     assert_int_equal(result.geomean_ns, 4000);
     assert_int_equal(result.p50_ns, 4000);
-    assert_int_equal(result.p90_ns, 12800);
-    assert_int_equal(result.p99_ns, 15680);
+    assert_int_equal(result.p90_ns, LAPWING_UNKNOWN);
+    assert_int_equal(result.p99_ns, LAPWING_UNKNOWN);
     assert_int_equal(result.max_ns, 16000);
     assert_near(result.cpu_cores, 3, 0);
 }
