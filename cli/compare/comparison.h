@@ -41,6 +41,7 @@ struct cli_figures {
 struct cli_row {
     enum cli_row_kind kind;
     const char *name;
+    const char *type;      /* Of an operator's node, such as "Conv"; else null. */
     const char *candidate; /* Null unless there are several. */
     uint32_t parent;       /* A scope's caller or a memory row's phase, or LW_NO_INDEX. */
     bool is_benchmark;     /* The timed runs: `execute`. */
@@ -55,10 +56,10 @@ struct cli_row {
     bool fails;
 };
 
-/* A scope's name, wherever it was called, and its part in the change of self time. */
+/* A scope's name, wherever it was called, or a type of operator. */
 struct cli_cause {
     const char *name;
-    double change_ns, share;
+    double change_ns, share; /* Of self time, and of all that changed in that direction. */
     double values[CLI_SIDES];
 };
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_SETTINGS = 1000,
+    MOST_MATCHED = 1000, /* Settings and warnings are matched by a search. */
     LONGEST_LIST = 1000
 };
 
@@ -22,7 +22,7 @@ static void note_setting(struct cli_reader *reader, const char *key, const char 
     size_t at = 0;
     while (at < comparison->setting_count && comparison->settings[at].key != key)
         at++;
-    if (!value || at == MOST_SETTINGS)
+    if (!value || at == MOST_MATCHED)
         return;
     if (at == comparison->setting_count)
         ((struct cli_setting *)CLI_PUSH(comparison->settings, comparison->setting_count))->key =
@@ -90,7 +90,14 @@ static void check_for_filter(struct cli_reader *reader)
 
 static void read_fact(struct cli_reader *reader, const json_t *fact)
 {
-    note_setting(reader, cli_read_name(reader, fact, "key"), cli_read_text(reader, fact, "value"));
+    const char *key = cli_read_name(reader, fact, "key");
+    const char *candidate = cli_read_text(reader, fact, "candidate");
+    char owned[LONGEST_LIST];
+    if (candidate && reader->names_candidates) {
+        snprintf(owned, sizeof owned, "%s: %s", candidate, key);
+        key = owned;
+    }
+    note_setting(reader, key, cli_read_text(reader, fact, "value"));
 }
 
 static void read_gpu(struct cli_reader *reader, const json_t *gpu)
@@ -105,11 +112,23 @@ static void read_phase(struct cli_reader *reader, const json_t *phase)
                  side_names[reader->side], cli_read_name(reader, phase, "name"));
 }
 
+/* One that the base has too is given once. */
 static void read_warning(struct cli_reader *reader, const json_t *warning)
 {
-    cli_warn(reader->comparison,
-             cli_keep(reader->comparison, cli_read_name(reader, warning, "code")), "%s: %s",
-             side_names[reader->side], cli_read_name(reader, warning, "message"));
+    struct cli_comparison *comparison = reader->comparison;
+    const char *code = cli_keep(comparison, cli_read_name(reader, warning, "code"));
+    const char *message = cli_read_name(reader, warning, "message");
+    static const char of_base[] = "The base: ";
+    size_t count = comparison->warning_count, skip = strlen(of_base);
+    for (size_t i = 0; reader->side == CLI_NEW && i < count && i < MOST_MATCHED; i++) {
+        struct lw_warning *known = &comparison->warnings[i];
+        if (known->code == code && strncmp(known->message, of_base, skip) == 0 &&
+            strcmp(known->message + skip, message) == 0) {
+            known->message = cli_keep(comparison, message);
+            return;
+        }
+    }
+    cli_warn(comparison, code, "%s: %s", side_names[reader->side], message);
 }
 
 void cli_read_context(struct cli_reader *reader)

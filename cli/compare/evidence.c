@@ -17,7 +17,7 @@
 #define IQR_OF_NORMAL 1.349
 
 enum {
-    FEWEST_TO_TRIM = 8 /* Trimming fewer leaves too few degrees of freedom. */
+    FEWEST_TO_TRIM = 16 /* With fewer, a trimmed mean's far tails are too short for many rows. */
 };
 
 static double *allocate_values(size_t count)
@@ -37,7 +37,8 @@ static double *repeat_values(const struct cli_figures *figures)
 
 static struct lw_samples independent(const double *values, size_t count)
 {
-    static const uint32_t own_blocks[FEWEST_TO_TRIM] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const uint32_t own_blocks[FEWEST_TO_TRIM] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                        8, 9, 10, 11, 12, 13, 14, 15};
     return (struct lw_samples){values, count, count < FEWEST_TO_TRIM ? own_blocks : NULL};
 }
 

@@ -12,6 +12,7 @@
 
 enum {
     SCHEMA_VERSION = 1,
+    LONGEST_CHARACTER = 4,
     MOST_MIB = 128,
     MOST_BYTES = MOST_MIB << 20
 };
@@ -105,9 +106,11 @@ static json_t *parse(const char *path, struct text text)
     if (report)
         return report;
     cli_require_memory(json_error_code(&error) != json_error_out_of_memory);
-    bool is_at_end = (size_t)error.position + mark >= text.size &&
-                     json_error_code(&error) != json_error_end_of_input_expected;
-    if (is_at_end || json_error_code(&error) == json_error_premature_end_of_input)
+    /* A cut inside a word or a character shows as a fault in it. */
+    size_t read = mark + (size_t)(error.position > 0 ? error.position - 1 : 0);
+    if (json_error_code(&error) == json_error_premature_end_of_input ||
+        (text.size - read <= LONGEST_CHARACTER &&
+         !memchr(text.bytes + read, '}', text.size - read)))
         cli_fail("%s is cut short, at line %d: save the report again", path, error.line);
     else
         cli_fail("%s is not valid JSON: line %d, column %d: %s", path, error.line, error.column,

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct candidates {
+    json_t *names; /* A set. */
+    bool are_models;
+};
+
 static struct cli_figures *figures_at(const struct cli_reader *reader, uint32_t row)
 {
     return &reader->comparison->rows[row].sides[reader->side];
@@ -114,7 +119,7 @@ static void read_phase(struct cli_reader *reader, const json_t *phase, bool has_
 
 /* Each block of a candidate's runs is a repeat, whose value is that quantile of `key`. */
 static void add_blocks(struct cli_reader *reader, uint32_t row, const json_t *candidate,
-                       const char *key, struct cli_repeat trial)
+                       const char *key, double started_ns, double quantile)
 {
     const json_t *runs = cli_read_list(reader, candidate, key);
     const json_t *blocks = cli_read_list(reader, candidate, "run_blocks");
@@ -129,8 +134,7 @@ static void add_blocks(struct cli_reader *reader, uint32_t row, const json_t *ca
         double *sorted = lw_sorted_copy(values, count);
         cli_require_memory(sorted != NULL);
         add_repeat(figures_at(reader, row),
-                   (struct cli_repeat){trial.started_ns,
-                                       lw_sorted_quantile(sorted, count, trial.value),
+                   (struct cli_repeat){started_ns, lw_sorted_quantile(sorted, count, quantile),
                                        (double)count});
         free(sorted);
         count = 0;
@@ -156,14 +160,13 @@ static void read_candidate(struct cli_reader *reader, const json_t *benchmark,
     comparison->rows[time].is_benchmark = true;
     double started_ns = cli_read_number(reader, benchmark, "started_unix_ns");
     comparison->started_ns[reader->side] = fmin(comparison->started_ns[reader->side], started_ns);
-    add_blocks(reader, time, candidate, "run_ns", (struct cli_repeat){started_ns, 0.5, 0});
+    add_blocks(reader, time, candidate, "run_ns", started_ns, 0.5);
     add_runs(reader, time, candidate, "run_ns");
 
     /* A command's runs are processes of their own. A model's share one, and so one peak. */
     bool is_command = is_of_kind(reader, benchmark, "commands");
     uint32_t peak = cli_place_row(comparison, CLI_ROW_MEMORY, time, owner, "peak RSS");
-    add_blocks(reader, peak, candidate, "run_peak_rss_bytes",
-               (struct cli_repeat){started_ns, is_command ? 0.5 : 1, 0});
+    add_blocks(reader, peak, candidate, "run_peak_rss_bytes", started_ns, is_command ? 0.5 : 1);
     if (is_command)
         add_runs(reader, peak, candidate, "run_peak_rss_bytes");
 }
@@ -183,29 +186,61 @@ static void read_histogram(struct cli_reader *reader, uint32_t row, const json_t
     }
 }
 
-/* The laps of a step are one row, since two runs need not have as many. */
-static void read_scopes(struct cli_reader *reader)
+/* What one of the report's scopes became, for those under it. */
+struct place {
+    uint32_t row; /* LW_NO_INDEX if it was left out. */
+    const char *candidate;
+    bool is_hidden; /* With all those under it. */
+};
+
+/* With several candidates, the scopes of each lie under one that has its name. */
+static struct place place_scope(struct cli_reader *reader, const json_t *scope, struct place parent,
+                                const struct candidates *candidates)
+{
+    /* The laps of a step are one row, since two runs need not have as many. */
+    const char *step = cli_read_text(reader, scope, "step");
+    const char *name = step ? step : cli_read_name(reader, scope, "name");
+    bool is_outermost = parent.row == LW_NO_INDEX;
+    if (is_outermost && !parent.candidate && json_object_size(candidates->names) > 1 &&
+        json_object_get(candidates->names, name))
+        return (struct place){LW_NO_INDEX, name, false};
+    /* A model's other scopes only repeat its phases. */
+    if (parent.is_hidden ||
+        (candidates->are_models && is_outermost && strcmp(name, "operators") != 0))
+        return (struct place){LW_NO_INDEX, NULL, true};
+    if (reader->names_candidates && json_object_size(candidates->names) == 1)
+        parent.candidate = json_object_iter_key(json_object_iter(candidates->names));
+    uint32_t at =
+        cli_place_row(reader->comparison, CLI_ROW_SCOPE, parent.row, parent.candidate, name);
+    struct cli_row *rows = reader->comparison->rows;
+    if (candidates->are_models && !is_outermost && rows[parent.row].parent != LW_NO_INDEX)
+        rows[at].type = rows[parent.row].name;
+    return (struct place){at, parent.candidate, false};
+}
+
+static void read_scopes(struct cli_reader *reader, const struct candidates *candidates)
 {
     const json_t *scopes = cli_read_objects(reader, reader->report, "scopes");
-    uint32_t *rows = calloc(json_array_size(scopes) + 1, sizeof *rows);
-    cli_require_memory(rows != NULL);
+    struct place *places = calloc(json_array_size(scopes) + 1, sizeof *places);
+    cli_require_memory(places != NULL);
     for (size_t i = 0; i < json_array_size(scopes); i++) {
         const json_t *scope = json_array_get(scopes, i);
         double parent = cli_read_number(reader, scope, "parent");
         if (parent >= (double)i)
             cli_read_refuse(reader, "parent", "the index of an earlier scope");
-        const char *step = cli_read_text(reader, scope, "step");
-        rows[i] = cli_place_row(reader->comparison, CLI_ROW_SCOPE,
-                                parent < (double)i ? rows[(size_t)parent] : LW_NO_INDEX,
-                                candidate_of(reader, scope, "candidate"),
-                                step ? step : cli_read_name(reader, scope, "name"));
-        add_repeats(reader, rows[i], scope, "self_ns", "count",
+        struct place none = {LW_NO_INDEX, NULL, false};
+        places[i] = place_scope(reader, scope, parent < (double)i ? places[(size_t)parent] : none,
+                                candidates);
+        uint32_t row = places[i].row;
+        if (row == LW_NO_INDEX)
+            continue;
+        add_repeats(reader, row, scope, "self_ns", "count",
                     cli_read_number(reader, scope, "self_ns"));
-        read_histogram(reader, rows[i], scope);
-        figures_at(reader, rows[i])->estimated |=
+        read_histogram(reader, row, scope);
+        figures_at(reader, row)->estimated |=
             json_is_true(json_object_get(scope, "self_estimated"));
     }
-    free(rows);
+    free(places);
 }
 
 void cli_read_rows(struct cli_reader *reader)
@@ -225,11 +260,17 @@ void cli_read_rows(struct cli_reader *reader)
     const json_t *phases = cli_read_objects(reader, reader->report, "phases");
     for (size_t i = 0; i < json_array_size(phases); i++)
         read_phase(reader, json_array_get(phases, i), has_benchmarks);
+    struct candidates candidates = {json_object(), false};
     for (size_t at = 0; at < json_array_size(benchmarks); at++) {
         const json_t *benchmark = json_array_get(benchmarks, at);
-        const json_t *candidates = cli_read_objects(reader, benchmark, "candidates");
-        for (size_t i = 0; i < json_array_size(candidates); i++)
-            read_candidate(reader, benchmark, json_array_get(candidates, i));
+        const json_t *list = cli_read_objects(reader, benchmark, "candidates");
+        candidates.are_models |= is_of_kind(reader, benchmark, "models");
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            const char *name = cli_read_name(reader, json_array_get(list, i), "name");
+            cli_require_memory(json_object_set_new(candidates.names, name, json_true()) == 0);
+            read_candidate(reader, benchmark, json_array_get(list, i));
+        }
     }
-    read_scopes(reader);
+    read_scopes(reader, &candidates);
+    json_decref(candidates.names);
 }

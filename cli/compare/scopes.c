@@ -154,7 +154,8 @@ static int direction_of(const struct cli_comparison *comparison)
         if (comparison->rows[i].kind != CLI_ROW_MEMORY &&
             comparison->rows[i].ratio.verdict == LW_VERDICT_SLOWER)
             return 1;
-    return headline && headline->ratio.ratio > 1 + fmax(comparison->tolerance, LEAST_UNPROVED_CHANGE);
+    return headline &&
+           headline->ratio.ratio > 1 + fmax(comparison->tolerance, LEAST_UNPROVED_CHANGE);
 }
 
 void cli_find_causes(struct cli_comparison *comparison)
@@ -167,8 +168,9 @@ void cli_find_causes(struct cli_comparison *comparison)
         const struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE || (row->candidate && row->candidate != candidate))
             continue;
-        struct cli_cause *cause = &causes[lw_strings_id(row->name)];
-        cause->name = row->name;
+        const char *name = row->type ? row->type : row->name;
+        struct cli_cause *cause = &causes[lw_strings_id(name)];
+        cause->name = name;
         cause->change_ns += cli_row_change(row);
         for (int side = 0; side < CLI_SIDES; side++)
             cause->values[side] += row->sides[side].value;

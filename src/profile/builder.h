@@ -18,6 +18,7 @@ struct lw_process_notes {
     int64_t killed_wall_ns;           /* 0 unless a launcher saw it killed. */
     uint64_t launcher_file_id;
     const char *candidate;
+    double recorded_from_ns, recorded_until_ns; /* A launcher may have watched it for longer. */
     double repeat_started_ns;
 };
 

@@ -23,8 +23,11 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
                             .state = LW_PROCESS_VANISHED,
                             .exit_status = -1,
                             .started_ns = NAN};
-    builder->process_notes[at] =
-        (struct lw_process_notes){.ended_ns = NAN, .peak_rss = NAN, .kernel_peak_rss = NAN};
+    builder->process_notes[at] = (struct lw_process_notes){.ended_ns = NAN,
+                                                           .recorded_from_ns = NAN,
+                                                           .recorded_until_ns = NAN,
+                                                           .peak_rss = NAN,
+                                                           .kernel_peak_rss = NAN};
     return at;
 }
 

@@ -317,8 +317,11 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
         settle_open_call(&reader, &reader.open_calls[i], fmax(life_ns - began_ns, 0));
     }
     struct lw_process_notes *notes = &builder->process_notes[process];
+    double from_ns = (double)file->header->started.wall_ns;
+    notes->recorded_from_ns = fmin(notes->recorded_from_ns, from_ns);
+    notes->recorded_until_ns = fmax(notes->recorded_until_ns, from_ns + life_ns);
     if (!notes->is_launched)
-        notes->ended_ns = fmax(notes->ended_ns, (double)file->header->started.wall_ns + life_ns);
+        notes->ended_ns = fmax(notes->ended_ns, from_ns + life_ns);
     free(reader.open_calls);
     free(reader.placements);
 }

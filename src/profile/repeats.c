@@ -77,9 +77,12 @@ static size_t list_lives(const struct lw_builder *builder, bool for_usage, struc
     for (uint32_t i = 0; i < builder->profile->process_count; i++) {
         const struct lw_process *process = &builder->profile->processes[i];
         const struct lw_process_notes *notes = &builder->process_notes[i];
-        uint64_t group = notes->candidate && !for_usage ? lw_strings_id(notes->candidate) + 1 : 0;
-        if (for_usage || process->clock)
-            lives[count++] = (struct life){group, process->started_ns, notes->ended_ns, i};
+        uint64_t group = notes->candidate ? lw_strings_id(notes->candidate) + 1 : 0;
+        if (for_usage)
+            lives[count++] = (struct life){0, process->started_ns, notes->ended_ns, i};
+        else if (process->clock)
+            lives[count++] =
+                (struct life){group, notes->recorded_from_ns, notes->recorded_until_ns, i};
     }
     qsort(lives, count, sizeof *lives, compare_lives);
     return count;

@@ -88,3 +88,9 @@ def comma_locale(require, tmp_path):
     command = ["localedef", "-c", "-i", "./comma.def", "-f", "./comma.map", "./comma"]
     subprocess.run(command, capture_output=True, check=False)  # It warns of the other categories.
     return {"LOCPATH": tmp_path, "LC_NUMERIC": "comma"}
+
+
+@pytest.fixture(scope="session")
+def jansson(lapwing, require):
+    result = subprocess.run([lapwing, "compare", "--help"], capture_output=True, check=False)
+    require(b"which this build lacks" not in result.stderr, "jansson")
