@@ -46,7 +46,7 @@ struct run {
     uint64_t samples;
     struct lw_cpu_time first_cpu, last_cpu;
     struct lw_os_system_cpu last_system;
-    int64_t last_ns, last_system_ns, last_mark_ns;
+    int64_t last_ns, last_system_ns, last_mark_ns, cpu_cost_ns;
     struct lw_backoff cpu_backoff, pss_backoff;
     struct lw_peak_watch watch;
     struct lw_peak_sampler enrolment;
@@ -107,9 +107,12 @@ static void sample_cpu(struct run *run, int64_t now_ns, bool is_last)
     bool is_sliver = now_ns - run->last_cpu.at_ns < SHORTEST_CPU_INTERVAL_NS;
     if (!is_last && (is_sliver || !lw_backoff_is_due(&run->cpu_backoff, now_ns)))
         return;
-    int64_t cost_from = lw_os_thread_cpu_ns();
     struct lw_cpu_time time = lw_cpu_time_now();
-    lw_backoff_charge(&run->cpu_backoff, now_ns, lw_os_thread_cpu_ns() - cost_from);
+    /* Timing it by the CPU clock would double its cost. A preemption is slow once, not twice. */
+    int64_t cost_ns = time.at_ns - now_ns;
+    lw_backoff_charge(&run->cpu_backoff, now_ns,
+                      cost_ns < run->cpu_cost_ns ? cost_ns : run->cpu_cost_ns);
+    run->cpu_cost_ns = cost_ns;
     double cores = lw_cpu_cores_between(run->last_cpu, time);
     if (!is_sliver || !run->cpu.has_samples)
         add(&run->cpu,

@@ -2,12 +2,17 @@
  * changes only the wall time. */
 #include "support/loads.h"
 
+#include "os/linux/kept.h"
+#include "os/os.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static lapwing_cpu_usage since(lapwing_cpu_mark from)
@@ -174,6 +179,85 @@ static void the_host_may_take_over_the_kept_descriptors(void)
     check_untouched();
 }
 
+static int hosts[3];
+
+static void check_still_open(void)
+{
+    for (size_t i = 0; i < LENGTH(hosts); i++)
+        assert_int_equal(lseek(hosts[i], 0, SEEK_CUR), 0);
+}
+
+/* The number under which `path` is open, or -1. */
+static int descriptor_of(const char *path)
+{
+    struct stat wanted, found;
+    assert_int_equal(stat(path, &wanted), 0);
+    for (int file = 0; file < 64; file++)
+        if (fstat(file, &found) == 0 && found.st_dev == wanted.st_dev &&
+            found.st_ino == wanted.st_ino)
+            return file;
+    return -1;
+}
+
+static void check_none_inherited(void)
+{
+    assert_int_equal(descriptor_of("/proc/stat"), -1);
+}
+
+static void the_host_may_open_the_same_files_under_the_same_numbers(void)
+{
+    const char *paths[] = {"/proc/stat", "/proc/self/statm", "/proc/self/task"};
+    lapwing_cpu_now();
+    lapwing_memory_rss_bytes();
+    await_child(start_child(check_none_inherited));
+    for (size_t i = 0; i < LENGTH(hosts); i++) {
+        hosts[i] = descriptor_of(paths[i]);
+        assert_int_equal(fcntl(hosts[i], F_GETFD), FD_CLOEXEC);
+        int own = open(paths[i], O_RDONLY | O_CLOEXEC);
+        dup2(own, hosts[i]);
+        close(own);
+    }
+    pthread_t spinner = start_thread(spin);
+    lapwing_cpu_now();
+    assert_true(lapwing_memory_rss_bytes() > 0);
+    stopping = true;
+    join_thread(spinner);
+    check_still_open();
+    await_child(start_child(check_still_open));
+}
+
+static int64_t sought;
+static bool was_visited;
+
+static bool look_for_thread(int64_t thread)
+{
+    was_visited |= thread == __atomic_load_n(&sought, __ATOMIC_ACQUIRE);
+    return syscall(SYS_tgkill, getpid(), (pid_t)thread, 0) == 0;
+}
+
+static void announce_and_wait(void)
+{
+    __atomic_store_n(&sought, lw_os_thread_id(), __ATOMIC_RELEASE);
+    while (!stopping)
+        sleep_for(100 * MICROSECOND);
+}
+
+static void a_thread_that_replaces_another_is_seen(void)
+{
+    lapwing_cpu_now();
+    for (int round = 0; round < 20; round++) {
+        sought = 0;
+        stopping = was_visited = false;
+        pthread_t thread = start_thread(announce_and_wait);
+        while (!__atomic_load_n(&sought, __ATOMIC_ACQUIRE))
+            sleep_for(100 * MICROSECOND);
+        lw_kept_threads(look_for_thread);
+        assert_true(was_visited);
+        stopping = true;
+        join_thread(thread);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +268,8 @@ int main(void)
         REAL_CLOCK_TEST(the_affinity_is_that_of_all_threads),
         REAL_CLOCK_TEST(marks_that_make_no_interval_are_refused),
         REAL_CLOCK_TEST(the_host_may_take_over_the_kept_descriptors),
+        REAL_CLOCK_TEST(the_host_may_open_the_same_files_under_the_same_numbers),
+        REAL_CLOCK_TEST(a_thread_that_replaces_another_is_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

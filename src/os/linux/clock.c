@@ -55,10 +55,16 @@ static clockid_t thread_clock(int64_t id)
 
 /* The process's clock sums what the scheduler last noted for each thread, which for one running
  * elsewhere is up to a tick old. Reading that thread's own clock brings the note up to date. */
-static bool settle_thread(int64_t id, void *unused)
+static bool settle_thread(int64_t id)
+{
+    struct timespec used;
+    return clock_gettime(thread_clock(id), &used) == 0;
+}
+
+static bool settle_listed(int64_t id, void *unused)
 {
     (void)unused;
-    read_clock(thread_clock(id));
+    settle_thread(id);
     return true;
 }
 
@@ -67,13 +73,13 @@ int64_t lw_os_process_cpu_ns(void)
     /* Opening a file would be a cancellation point, which a phase's destructor must not be. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    lw_procfs_numbers("/proc/self/task", settle_thread, NULL);
+    lw_procfs_numbers("/proc/self/task", settle_listed, NULL);
     pthread_setcancelstate(cancel_state, &cancel_state);
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 int64_t lw_os_process_cpu_sample_ns(void)
 {
-    lw_kept_numbers(LW_KEPT_TASKS, settle_thread, NULL);
+    lw_kept_threads(settle_thread);
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }

@@ -8,38 +8,58 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* They change nothing for these files. The host may open the very same file under a number that was
+ * ours, and they tell its descriptor from ours. */
+#define OWNER_FLAGS (O_APPEND | O_NONBLOCK)
+
+enum {
+    REMEMBERED_THREADS = 512,
+    LINKS_OF_EMPTY_FOLDER = 2
+};
+
 static struct kept {
     const char *path;
     bool in_use; /* A second thread does not wait for it, but opens the file for itself. */
     int file;    /* 0 for none. */
-    dev_t device;
-    ino_t inode;
+    struct stat status;
 } files[LW_KEPT_FILES] = {[LW_KEPT_STAT] = {.path = "/proc/stat"},
                           [LW_KEPT_STATM] = {.path = "/proc/self/statm"},
                           [LW_KEPT_TASKS] = {.path = "/proc/self/task"}};
 
-static bool is_still_open(const struct kept *kept)
+/* As last listed. They belong to whoever has borrowed LW_KEPT_TASKS. */
+static struct {
+    size_t count;
+    int ids[REMEMBERED_THREADS];
+} threads;
+
+/* Enough for fstat and pread, which disturb nobody. It also brings the status up to date. */
+static bool is_same_file(struct kept *kept)
 {
     struct stat status;
-    return kept->file > 0 && fstat(kept->file, &status) == 0 && status.st_dev == kept->device &&
-           status.st_ino == kept->inode;
+    if (kept->file <= 0 || fstat(kept->file, &status) != 0 ||
+        status.st_dev != kept->status.st_dev || status.st_ino != kept->status.st_ino)
+        return false;
+    kept->status = status;
+    return true;
 }
 
-/* Never as a standard stream, which a daemon may have closed and mean to open again. */
+static bool has_owner_flags(int file)
+{
+    int flags = fcntl(file, F_GETFL);
+    return flags >= 0 && (flags & (OWNER_FLAGS | O_ACCMODE)) == (OWNER_FLAGS | O_RDONLY);
+}
+
+/* Never as a standard stream, which a daemon may have closed and mean to open again. Another thread
+ * may take the number over before its status is read. */
 static void reopen(struct kept *kept)
 {
-    int file = lw_procfs_open(kept->path, O_RDONLY);
+    int file = lw_procfs_open(kept->path, O_RDONLY | OWNER_FLAGS);
     if (file >= 0 && file <= STDERR_FILENO) {
         int higher = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         close(file);
         file = higher;
     }
-    struct stat status = {0};
-    if (file > 0)
-        fstat(file, &status);
-    kept->device = status.st_dev;
-    kept->inode = status.st_ino;
-    kept->file = file > 0 ? file : 0;
+    kept->file = file > 0 && fstat(file, &kept->status) == 0 && has_owner_flags(file) ? file : 0;
 }
 
 struct loan {
@@ -53,7 +73,7 @@ static struct loan borrow(enum lw_kept which)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &loan.cancel_state);
     if (__atomic_exchange_n(&loan.kept->in_use, true, __ATOMIC_ACQUIRE))
         return (struct loan){NULL, lw_procfs_open(loan.kept->path, O_RDONLY), loan.cancel_state};
-    if (!is_still_open(loan.kept))
+    if (!is_same_file(loan.kept))
         reopen(loan.kept);
     loan.file = loan.kept->file ? loan.kept->file : -1;
     return loan;
@@ -78,21 +98,52 @@ size_t lw_kept_read(enum lw_kept which, char *text, size_t size)
     return length;
 }
 
-void lw_kept_numbers(enum lw_kept which, bool (*visit)(int64_t number, void *context),
-                     void *context)
+struct listing {
+    bool (*visit)(int64_t thread);
+    bool remembers;
+};
+
+static bool visit_listed(int64_t thread, void *context)
 {
-    struct loan loan = borrow(which);
-    if (lseek(loan.file, 0, SEEK_SET) == 0)
-        lw_procfs_numbers_in(loan.file, visit, context);
+    const struct listing *listing = context;
+    listing->visit(thread);
+    if (listing->remembers && threads.count++ < REMEMBERED_THREADS)
+        threads.ids[threads.count - 1] = (int)thread;
+    return true;
+}
+
+/* The folder has a link for each thread. If there are as many as before and none of those has gone,
+ * they are the same threads. */
+static bool visit_remembered(const struct kept *kept, bool (*visit)(int64_t thread))
+{
+    if (!kept->file || !threads.count || threads.count > REMEMBERED_THREADS ||
+        kept->status.st_nlink != LINKS_OF_EMPTY_FOLDER + threads.count)
+        return false;
+    for (size_t i = 0; i < threads.count; i++)
+        if (!visit(threads.ids[i]))
+            return false;
+    return true;
+}
+
+void lw_kept_threads(bool (*visit)(int64_t thread))
+{
+    struct loan loan = borrow(LW_KEPT_TASKS);
+    if (!loan.kept) {
+        lw_procfs_numbers_in(loan.file, visit_listed, &(struct listing){visit, false});
+    } else if (!visit_remembered(loan.kept, visit)) {
+        threads.count = 0;
+        lw_procfs_numbers(loan.kept->path, visit_listed, &(struct listing){visit, true});
+    }
     give_back(loan);
 }
 
 void lw_os_close_kept_files(void)
 {
     for (struct kept *kept = files; kept < files + LW_KEPT_FILES; kept++) {
-        if (is_still_open(kept))
+        if (is_same_file(kept) && has_owner_flags(kept->file))
             close(kept->file);
         kept->file = 0;
         kept->in_use = false;
     }
+    threads.count = 0;
 }

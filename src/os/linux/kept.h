@@ -15,9 +15,11 @@ enum lw_kept {
     LW_KEPT_FILES
 };
 
-/* As lw_procfs_read and lw_procfs_numbers. */
+/* As lw_procfs_read. */
 size_t lw_kept_read(enum lw_kept which, char *text, size_t size);
-void lw_kept_numbers(enum lw_kept which, bool (*visit)(int64_t number, void *context),
-                     void *context);
+
+/* Calls `visit` at least once for each of the process's threads. It returns whether that thread
+ * still exists, which saves listing them while they stay the same. */
+void lw_kept_threads(bool (*visit)(int64_t thread));
 
 #endif

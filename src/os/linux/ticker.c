@@ -1,19 +1,26 @@
 #include "os/os.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
 #define NS_PER_SECOND 1000000000
 
+/* From futex(2). Not every C library comes with the kernel's headers. */
+enum {
+    WAKE_PRIVATE = 129,
+    WAIT_UNTIL_PRIVATE = 137,
+    ANY_WAKER = -1
+};
+
 struct lw_os_ticker {
     pthread_t thread;
-    pthread_mutex_t mutex;
-    pthread_cond_t wake;
-    pid_t owner; /* A forked child has this struct, but not the thread. */
-    bool stopping;
+    pid_t owner;  /* A forked child has this struct, but not the thread. */
+    int stopping; /* A futex: a condition variable would add a system call to each tick. */
     int64_t interval_ns;
     void (*tick)(void *context);
     void *context;
@@ -23,13 +30,11 @@ struct lw_os_ticker {
 static bool wait_until(struct lw_os_ticker *ticker, int64_t monotonic_ns)
 {
     struct timespec until = {monotonic_ns / NS_PER_SECOND, monotonic_ns % NS_PER_SECOND};
-    pthread_mutex_lock(&ticker->mutex);
-    while (!ticker->stopping &&
-           pthread_cond_timedwait(&ticker->wake, &ticker->mutex, &until) == 0) {
-    }
-    bool running = !ticker->stopping;
-    pthread_mutex_unlock(&ticker->mutex);
-    return running;
+    while (!__atomic_load_n(&ticker->stopping, __ATOMIC_ACQUIRE))
+        if (syscall(SYS_futex, &ticker->stopping, WAIT_UNTIL_PRIVATE, 0, &until, NULL, ANY_WAKER) &&
+            errno == ETIMEDOUT)
+            return true;
+    return false;
 }
 
 static void *run_ticker(void *argument)
@@ -51,16 +56,8 @@ struct lw_os_ticker *lw_os_ticker_start(int64_t interval_ns, void (*tick)(void *
     struct lw_os_ticker *ticker = malloc(sizeof *ticker);
     if (!ticker)
         return NULL;
-    *ticker = (struct lw_os_ticker){.mutex = PTHREAD_MUTEX_INITIALIZER,
-                                    .owner = getpid(),
-                                    .interval_ns = interval_ns,
-                                    .tick = tick,
-                                    .context = context};
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&ticker->wake, &attributes);
-    pthread_condattr_destroy(&attributes);
+    *ticker = (struct lw_os_ticker){
+        .owner = getpid(), .interval_ns = interval_ns, .tick = tick, .context = context};
 
     sigset_t all;
     sigset_t before;
@@ -92,12 +89,9 @@ int64_t lw_os_ticker_cpu_ns(const struct lw_os_ticker *ticker)
 void lw_os_ticker_stop(struct lw_os_ticker *ticker)
 {
     if (ticker->owner == getpid()) {
-        pthread_mutex_lock(&ticker->mutex);
-        ticker->stopping = true;
-        pthread_cond_signal(&ticker->wake);
-        pthread_mutex_unlock(&ticker->mutex);
+        __atomic_store_n(&ticker->stopping, 1, __ATOMIC_RELEASE);
+        syscall(SYS_futex, &ticker->stopping, WAKE_PRIVATE, 1);
         pthread_join(ticker->thread, NULL);
-        pthread_cond_destroy(&ticker->wake);
     }
     free(ticker);
 }
