@@ -13,13 +13,12 @@
 #include <string.h>
 
 enum {
-    PSS_TOLERANCE_DIVISOR = 200,
-    NEGLIGIBLE_RSS_BYTES = 2 << 20
+    PSS_TOLERANCE_DIVISOR = 200
 };
 
 struct track {
     struct lw_series_log log;
-    int64_t until_ns;
+    int64_t until_ns, peak;
 };
 
 struct cli_sampler {
@@ -33,13 +32,15 @@ struct cli_sampler {
 
     /* The rest is the ticker's while that runs. */
     struct lw_tree tree;
+    struct lw_cpu_pace cpu_pace;
     struct lw_pss_pace pss_pace;
     struct lw_oom_watch oom;
     struct lw_os_quota quota;
     struct lw_gpus *gpus;
     int64_t pid, started_ns, throttled_before_ns;
     struct lw_os_process_counts work;
-    struct track cpu, rss, pss;
+    struct lw_series_log cpu;
+    struct track rss, pss;
     struct lw_command_totals totals;
     struct lw_command_record *record;
 };
@@ -82,7 +83,7 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
     sampler->options.skip_pss |= sampler->tree.is_unlisted;
     sampler->totals.flags = (sampling->skip_pss ? LW_COMMAND_PSS_OFF : 0) |
                             (sampler->tree.is_unlisted ? LW_COMMAND_UNLISTED : 0);
-    sampler->cpu.log = lw_series_open("tree CPU", LW_SERIES_CORES);
+    sampler->cpu = lw_series_open("tree CPU", LW_SERIES_CORES);
     sampler->rss.log = lw_series_open("tree RSS", LW_SERIES_BYTES);
     if (!sampler->options.skip_pss)
         sampler->pss.log = lw_series_open("tree PSS", LW_SERIES_BYTES);
@@ -93,10 +94,20 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
     return sampler;
 }
 
-static void extend(struct track *track, int64_t now_ns, double value)
+/* `peak` is the highest value known so far. It shows in this point if no earlier one has it. */
+static void extend(struct track *track, int64_t now_ns, int64_t bytes, int64_t peak)
 {
-    lw_series_add(track->log, now_ns, now_ns - track->until_ns, value);
+    double max = (double)(peak > track->peak ? peak : bytes);
+    lw_series_add_point(
+        track->log, (struct lw_series_point){now_ns, now_ns - track->until_ns, (double)bytes, max});
     track->until_ns = now_ns;
+    track->peak = peak;
+}
+
+static void draw_cpu(struct cli_sampler *sampler, struct lw_series_point point)
+{
+    if (point.covered_ns > 0)
+        lw_series_add_point(sampler->cpu, point);
 }
 
 static void list_members(struct cli_sampler *sampler)
@@ -140,13 +151,7 @@ static struct lw_tree_scan scan_tree(struct cli_sampler *sampler)
 static void note_work(struct cli_sampler *sampler, const struct lw_os_process_counts *work,
                       int64_t now_ns)
 {
-    int64_t before_ns = lw_work_cpu_ns(&sampler->work);
     lw_work_raise(&sampler->work, work);
-    int64_t covered_ns = now_ns - sampler->cpu.until_ns;
-    if (covered_ns > 0)
-        extend(&sampler->cpu, now_ns,
-               (double)(lw_work_cpu_ns(&sampler->work) - before_ns) / (double)covered_ns);
-
     struct lw_command_totals *totals = &sampler->totals;
     work = &sampler->work;
     totals->wall_ns = now_ns - sampler->started_ns;
@@ -179,16 +184,17 @@ static int64_t find_pss(struct cli_sampler *sampler, const struct lw_tree_scan *
     return pss;
 }
 
+/* Between readings, the private pages stand in where they alone make a new peak. */
 static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *scan,
                        int64_t elapsed_ns)
 {
+    struct lw_command_totals *totals = &sampler->totals;
     int64_t pss = sampler->options.skip_pss ? 0 : find_pss(sampler, scan, elapsed_ns);
-    if (pss == 0)
-        return;
-    extend(&sampler->pss, lw_os_monotonic_ns(), (double)pss);
-    sampler->totals.pss_samples++;
-    if (pss > sampler->totals.peak_pss)
-        sampler->totals.peak_pss = pss;
+    totals->pss_samples += pss > 0;
+    if (pss > totals->peak_pss)
+        totals->peak_pss = pss;
+    if (pss || (totals->pss_samples && totals->peak_pss > sampler->pss.peak))
+        extend(&sampler->pss, lw_os_monotonic_ns(), pss ? pss : scan->least_pss, totals->peak_pss);
 }
 
 static void tick(void *context)
@@ -198,10 +204,13 @@ static void tick(void *context)
     int64_t now_ns = lw_os_monotonic_ns();
     struct lw_tree_scan scan = scan_tree(sampler);
     int64_t cost_ns = lw_os_thread_cpu_ns() - cpu_ns;
+    int64_t blur_ns = lw_os_monotonic_ns() - now_ns;
     if (scan.running) { /* Otherwise the command has just ended, and its end is the sample. */
         sampler->totals.samples++;
         note_work(sampler, &scan.work, now_ns);
-        extend(&sampler->rss, now_ns, (double)scan.rss);
+        struct lw_cpu_reading reading = {now_ns, blur_ns, lw_work_cpu_ns(&sampler->work)};
+        draw_cpu(sampler, lw_pace_cpu_point(&sampler->cpu_pace, reading));
+        extend(&sampler->rss, now_ns, scan.rss, 0);
         sample_pss(sampler, &scan, now_ns - sampler->started_ns);
         lw_command_log_totals(sampler->record, &sampler->totals);
         sample_gpus(sampler, false);
@@ -218,7 +227,8 @@ void cli_sampler_begin(struct cli_sampler *sampler, const char *title, int64_t h
 {
     sampler->record = lw_command_log_begin(sampler->pid, title, lw_os_wall_ns() - head_start_ns);
     sampler->started_ns = lw_os_monotonic_ns() - head_start_ns;
-    sampler->cpu.until_ns = sampler->rss.until_ns = sampler->pss.until_ns = sampler->started_ns;
+    sampler->cpu_pace.drawn.at_ns = sampler->cpu_pace.held.at_ns = sampler->started_ns;
+    sampler->rss.until_ns = sampler->pss.until_ns = sampler->started_ns;
 }
 
 void cli_sampler_start(struct cli_sampler *sampler)
@@ -259,10 +269,11 @@ enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_end
     add_reaped(sampler, ending);
     struct lw_tree_scan scan = scan_tree(sampler);
     note_work(sampler, &scan.work, ending->monotonic_ns);
+    struct lw_cpu_reading end = {ending->monotonic_ns, 0, lw_work_cpu_ns(&sampler->work)};
+    draw_cpu(sampler, lw_pace_last_cpu_point(&sampler->cpu_pace, end));
 
     struct lw_command_totals *totals = &sampler->totals;
-    bool can_discard = totals->samples || inherited_rss > NEGLIGIBLE_RSS_BYTES;
-    if (sampler->reaped_peak_rss > inherited_rss || !can_discard)
+    if (sampler->reaped_peak_rss > inherited_rss)
         totals->kernel_peak_rss = sampler->reaped_peak_rss;
     totals->exit_status = ending->exit_status;
     totals->signal = ending->signal;

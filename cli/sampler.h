@@ -22,8 +22,8 @@ void cli_sampler_start(struct cli_sampler *sampler);
 
 cli_other_ended cli_sampler_count_orphan;
 
-/* Records the command's end, with a last sample. The kernel's peak is only a bound if it is
- * within `inherited_rss`, and then stands only if it is small and there was no sample. */
+/* Records the command's end, with a last sample. A kernel's peak within `inherited_rss` may be
+ * ours, and is left out. */
 enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_ending *ending,
                                int64_t inherited_rss);
 

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What execvp may still page in after the child was measured. */
-#define EXEC_RSS_BYTES (512 << 10)
+/* The stack that the real execvp may use beyond its rehearsal. */
+#define EXEC_RSS_BYTES (32 << 10)
 
 static bool tell(int channel, int64_t value)
 {
@@ -23,9 +23,19 @@ static bool hear(int channel, int64_t *value)
     return recv(channel, value, sizeof *value, MSG_WAITALL) == sizeof *value;
 }
 
+/* Pages in the code that the child will run after it has been measured. "." is a folder wherever
+ * the search of PATH finds it, so it never starts. */
+static void rehearse(char *const *argv, int channel)
+{
+    int64_t nothing;
+    recv(channel, &nothing, sizeof nothing, MSG_DONTWAIT);
+    execvp(".", argv);
+}
+
 static _Noreturn void become(char *const *argv, const struct cli_signals *signals, int channel)
 {
     cli_signals_restore(signals);
+    rehearse(argv, channel);
     int64_t go;
     if (tell(channel, 0) && hear(channel, &go)) {
         execvp(argv[0], argv);
@@ -40,7 +50,9 @@ static void measure_held(struct cli_spawn *spawn)
     struct lw_os_other child;
     if (!hear(spawn->channel, &ready) || !lw_os_other_read(spawn->pid, &child))
         return;
-    spawn->inherited_rss = child.memory.high_water + EXEC_RSS_BYTES;
+    int64_t counted = lw_os_rss_count(spawn->pid);
+    spawn->inherited_rss =
+        (counted > child.memory.high_water ? counted : child.memory.high_water) + EXEC_RSS_BYTES;
     spawn->head_start_ns = child.own.user_ns + child.own.system_ns;
 }
 

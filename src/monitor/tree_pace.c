@@ -7,7 +7,10 @@
 #define PSS_RESERVE_NS 30e6
 #define PSS_FIRST_GUESS_NS_A_BYTE 0.006
 
+#define CPU_SPAN_NS 200000000
+
 enum {
+    SPAN_TO_BLUR = 20,
     NOTABLE_GROWTH_DIVISOR = 50,
     RESTING_RATE_DIVISOR = 20
 };
@@ -39,4 +42,27 @@ void lw_pace_took_pss(struct lw_pss_pace *pace, int64_t rss, int64_t cost_ns)
 {
     *pace = (struct lw_pss_pace){
         .spent_ns = pace->spent_ns + cost_ns, .last_cost_ns = cost_ns, .last_rss = rss};
+}
+
+static struct lw_series_point cores_between(struct lw_cpu_reading from, struct lw_cpu_reading to)
+{
+    int64_t covered_ns = to.at_ns - from.at_ns;
+    double cores = covered_ns > 0 ? (double)(to.used_ns - from.used_ns) / (double)covered_ns : 0;
+    return (struct lw_series_point){to.at_ns, covered_ns, cores, cores};
+}
+
+struct lw_series_point lw_pace_cpu_point(struct lw_cpu_pace *pace, struct lw_cpu_reading now)
+{
+    int64_t blur_ns = pace->held.blur_ns + now.blur_ns;
+    if (now.at_ns - pace->held.at_ns < CPU_SPAN_NS + SPAN_TO_BLUR * blur_ns)
+        return (struct lw_series_point){0};
+    struct lw_series_point point = cores_between(pace->drawn, pace->held);
+    *pace = (struct lw_cpu_pace){.drawn = pace->held, .held = now};
+    return point;
+}
+
+struct lw_series_point lw_pace_last_cpu_point(const struct lw_cpu_pace *pace,
+                                              struct lw_cpu_reading end)
+{
+    return cores_between(pace->drawn, end);
 }

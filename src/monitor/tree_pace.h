@@ -2,6 +2,8 @@
 #ifndef LW_MONITOR_TREE_PACE_H
 #define LW_MONITOR_TREE_PACE_H
 
+#include "format/layout.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -20,5 +22,22 @@ struct lw_pss_pace {
 bool lw_pace_wants_pss(struct lw_pss_pace *pace, int64_t elapsed_ns, int64_t rss, int64_t grown);
 
 void lw_pace_took_pss(struct lw_pss_pace *pace, int64_t rss, int64_t cost_ns);
+
+/* The tree had used `used_ns` of CPU at some moment in the `blur_ns` after `at_ns`. */
+struct lw_cpu_reading {
+    int64_t at_ns, blur_ns, used_ns;
+};
+
+/* Another process's CPU time is up to a tick old, and its ended children's is cut to 10 ms, so only
+ * a long span gives a true rate. The newest span is held back, to take in the sliver that the end
+ * leaves. Both readings start as the command's beginning. */
+struct lw_cpu_pace {
+    struct lw_cpu_reading drawn, held;
+};
+
+/* The next point of the series of cores. There is none if its `covered_ns` is not above 0. */
+struct lw_series_point lw_pace_cpu_point(struct lw_cpu_pace *pace, struct lw_cpu_reading now);
+struct lw_series_point lw_pace_last_cpu_point(const struct lw_cpu_pace *pace,
+                                              struct lw_cpu_reading end);
 
 #endif

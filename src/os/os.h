@@ -131,6 +131,9 @@ int lw_os_rss_reset_peak(void);
  * milliseconds for each resident GiB, during which that process's mmap and munmap calls wait. */
 int64_t lw_os_pss_read(int64_t pid);
 
+/* The RSS, at the same cost. Unlike the kernel's running count, it never lags. */
+int64_t lw_os_rss_count(int64_t pid);
+
 /* For tests: reads the kernel's files from a saved tree, or for null the real ones again. */
 int lw_os_set_root(const char *folder);
 

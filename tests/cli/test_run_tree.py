@@ -1,6 +1,5 @@
 """`lapwing run` measures an unmodified command's whole process tree, with known loads."""
 
-import contextlib
 import json
 import os
 import shutil
@@ -68,6 +67,10 @@ def codes(report):
     return [warning["code"] for warning in report["warnings"]]
 
 
+def series(report, name):
+    return next(each for each in report["series"] if each["name"] == name)
+
+
 def eventually(condition):
     deadline = time.monotonic() + 30
     while not condition():
@@ -106,6 +109,31 @@ def test_children_too_brief_to_sample_still_count(measure, loads):
     assert 200 < cpu_ms(result) < 500
     result = measure("sh", "-c", f"sleep 0.2; {loads} hold=32; sleep 0.1")
     assert mib(result["usage"], "rss") == pytest.approx(32, abs=4)
+
+
+@pytest.mark.parametrize("steps", [["spin=15"], ["spin=700"], ["serial=300", "spin=2"]])
+def test_one_busy_process_never_shows_as_more_than_a_core(measure, loads, steps):
+    result = measure("--interval=1ms", loads, *steps)
+    cpu = series(result, "tree CPU")
+    assert cpu["mean"] == pytest.approx(result["usage"]["cpu_cores"], rel=0.01)
+    assert cpu["mean"] <= cpu["peak"] < 1.25
+    assert sum(point[1] for point in cpu["points"]) == pytest.approx(
+        result["usage"]["wall_ns"], rel=0.01
+    )
+
+
+def test_the_series_follow_the_load(measure, loads):
+    result = measure(loads, "sleep=800", "hold=48", "workers=1", "spin=300", "sleep=800")
+    cpu, rss, pss = (series(result, f"tree {name}") for name in ["CPU", "RSS", "PSS"])
+    assert cpu["points"][0][2] < 0.1 < cpu["peak"]
+    assert rss["points"][0][2] < 4 * MIB
+    assert rss["peak"] / MIB == pytest.approx(2 * 48, abs=8)
+    assert pss["peak"] / MIB == pytest.approx(48, abs=4)
+
+
+def test_the_pss_series_has_a_peak_that_fell_between_its_readings(measure, loads):
+    result = measure("--interval=2ms", loads, "sleep=300", "hold=64", "free", "sleep=100")
+    assert series(result, "tree PSS")["peak"] == result["usage"]["peak_pss_bytes"]
 
 
 def test_an_orphan_counts_and_is_reaped(measure, loads):
@@ -179,7 +207,19 @@ def test_a_small_child_does_not_inherit_its_parents_peak(measure, loads):
 
 def test_a_small_command_does_not_inherit_the_peak_of_whatever_started_lapwing(measure):
     ballast = bytearray(b"x" * 200 * MIB)
-    assert mib(measure("true")["usage"], "rss") < 4 < len(ballast)
+    assert mib(measure("sleep", "0.2")["usage"], "rss") < 4 < len(ballast)
+
+
+def test_a_tiny_command_has_its_own_peak_or_says_why_not(measure):
+    source = "#include <unistd.h>\nvoid begin(void) { _exit(0); }"
+    flags = ["-nostartfiles", "-static", "-fno-stack-protector", "-Wl,-e,begin"]
+    subprocess.run(["cc", "-xc", "-", "-o", "tiny", *flags], input=source.encode(), check=True)
+    for _ in range(10):
+        usage = measure("./tiny")["usage"]
+        if usage["peak_rss_bytes"] is None:
+            assert "inherited" in usage["unknown"]["peak_rss_bytes"]
+        else:
+            assert mib(usage, "rss") < 0.25
 
 
 def test_a_small_command_does_not_inherit_a_large_launchers_size(measure, loads, compile_c):
@@ -260,9 +300,34 @@ def test_a_kill_by_hand_is_not_blamed_on_memory(measure):
     assert result["text"].startswith("The process was killed by SIGKILL.")
 
 
+@pytest.fixture(params=[1, 2], ids=["cgroup-v1", "cgroup-v2"])
+def saved_cgroup(request, compile_c, source_dir):
+    """A wrapper that shows lapwing a saved cgroup, and a script that dies as an OOM victim does."""
+    membership, mount, events = {
+        1: ("4:memory:/", "cgroup cgroup rw,memory", "memory.oom_control"),
+        2: ("0::/", "cgroup2 cgroup2 rw", "memory.events"),
+    }[request.param]
+    files = {
+        "proc/thread-self/cgroup": membership,
+        "proc/thread-self/mountinfo": f"3 2 0:9 / /cg rw - {mount}",
+        "cg/cgroup.procs": "7",
+        f"cg/{events}": "oom_kill 0",
+    }
+    for name, text in files.items():
+        Path("saved", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("saved", name).write_text(text + "\n")
+    Path("victim").write_text(
+        f"read key kills < saved/cg/{events}\n"
+        f"echo $key $((kills + 1)) > saved/cg/{events}\n"
+        "kill -9 $$\n"
+    )
+    source = (source_dir / "tests/cli/programs/saved_files.c").read_text()
+    return ["env", f"LD_PRELOAD={compile_c(source, '-shared', '-fPIC')}"], ["sh", "victim"]
+
+
 @pytest.fixture
-def limited():
-    """A wrapper that runs a command in a new cgroup of 64 MiB, below this process's own."""
+def real_cgroup():
+    """A wrapper that runs a command in a new cgroup of 64 MiB, or None without that right."""
     lines = [line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines()]
     paths = {controllers: path for _, controllers, path in lines}
     parent = f"memory{paths['memory']}" if "memory" in paths else f".{paths.get('', '')}"
@@ -270,28 +335,36 @@ def limited():
     limit = "memory.limit_in_bytes" if "memory" in paths else "memory.max"
     try:
         group.mkdir()
-        (group / limit).write_text("64M")
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            group.rmdir()
-        # No package can supply this right, so even CI may lack it. test_launcher.c has saved trees.
-        pytest.skip(f"needs to create a memory cgroup: {error}")
-    for swap, value in [("memory.swappiness", "0"), ("memory.swap.max", "0")]:
-        if (group / swap).exists():
-            (group / swap).write_text(value)
-    yield ["sh", "-c", f'echo $$ > {group}/cgroup.procs; exec "$@"', "sh"]
-    group.rmdir()
+        with (group / limit).open("r+") as file:
+            file.write("64M")
+    except OSError:
+        yield None
+    else:
+        for swap in ["memory.swappiness", "memory.swap.max"]:
+            if (group / swap).exists():
+                (group / swap).write_text("0")
+        yield ["sh", "-c", f'echo $$ > {group}/cgroup.procs; exec "$@"', "sh"]
+    if group.exists():
+        group.rmdir()
 
 
-def test_the_oom_killer_is_named(measure, loads, limited):
-    result = measure(loads, "hold=200", wrapper=limited, status=-signal.SIGKILL)
-    assert result["processes"][0]["oom_killed"] == "yes"
-    assert result["text"].startswith("The process was killed by the OOM killer.")
-    assert mib(result["usage"], "rss") == pytest.approx(62, abs=6)
+def check_oom_verdicts(measure, wrapper, victim):
+    """Returns the report of the victim itself."""
+    killed = measure(*victim, wrapper=wrapper, status=-signal.SIGKILL)
+    assert killed["processes"][0]["oom_killed"] == "yes"
+    assert killed["text"].startswith("The process was killed by the OOM killer.")
 
-    result = measure("sh", "-c", f"{loads} hold=200; exit $?", wrapper=limited, status=137)
+    result = measure("sh", "-c", '"$@"; exit $?', "sh", *victim, wrapper=wrapper, status=137)
     assert result["processes"][0]["oom_killed"] == "probably"
     assert "exit status 137 (probably the OOM killer)" in result["text"]
 
-    result = measure(loads, "workers=1", "hold=200", wrapper=limited)
+    result = measure("sh", "-c", '"$@"; exit 0', "sh", *victim, wrapper=wrapper)
     assert (result["processes"][0]["oom_killed"], codes(result)) == ("no", ["oom_kill"])
+    return killed
+
+
+def test_the_oom_killer_is_named(measure, loads, saved_cgroup, real_cgroup):
+    check_oom_verdicts(measure, *saved_cgroup)
+    if real_cgroup:
+        killed = check_oom_verdicts(measure, real_cgroup, [loads, "hold=200"])
+        assert mib(killed["usage"], "rss") == pytest.approx(62, abs=6)

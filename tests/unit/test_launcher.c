@@ -129,6 +129,34 @@ static void pss_is_read_where_growth_ends_and_stays_within_its_budget(void)
         check_pss_pace(peak);
 }
 
+/* One busy core, whose clock lags by up to a 4 ms tick. One scan in five is held up for 40 ms. */
+static void check_cpu_points(int64_t end_ns)
+{
+    struct lw_cpu_pace pace = {0};
+    int64_t covered_ns = 0;
+    for (int64_t now = MILLISECOND, scans = 1; now < end_ns; now += 3 * MILLISECOND, scans++) {
+        int64_t blur = scans % 5 ? 0 : 40 * MILLISECOND;
+        int64_t used = now + blur - (now + blur) % (4 * MILLISECOND);
+        struct lw_series_point point =
+            lw_pace_cpu_point(&pace, (struct lw_cpu_reading){now, blur, used});
+        if (point.covered_ns > 0)
+            assert_near(point.max, 1, 0.06);
+        covered_ns += point.covered_ns;
+        now += blur;
+    }
+    struct lw_series_point last =
+        lw_pace_last_cpu_point(&pace, (struct lw_cpu_reading){end_ns, 0, end_ns});
+    assert_near(last.max, 1, 0.06);
+    assert_int_equal(covered_ns + last.covered_ns, end_ns);
+    assert_true(last.covered_ns < SECOND / 2);
+}
+
+static void coarse_clocks_late_scans_and_a_last_sliver_give_no_false_peak(void)
+{
+    for (int64_t end_ns = MILLISECOND / 2; end_ns < 2 * SECOND; end_ns += MILLISECOND)
+        check_cpu_points(end_ns);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +165,7 @@ int main(void)
         REAL_CLOCK_TEST(a_kernel_that_counts_no_kills_leaves_it_unknown),
         REAL_CLOCK_TEST(scans_start_early_and_stay_within_their_budget),
         REAL_CLOCK_TEST(pss_is_read_where_growth_ends_and_stays_within_its_budget),
+        REAL_CLOCK_TEST(coarse_clocks_late_scans_and_a_last_sliver_give_no_false_peak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,21 +44,36 @@ int lw_os_rss_reset_peak(void)
     return error;
 }
 
-static bool add_pss(char *line, void *context)
+struct sum {
+    const char *key;
+    int64_t bytes;
+};
+
+static bool add_line(char *line, void *context)
 {
-    int64_t *total = context;
-    int64_t kib = line[0] == 'P' ? lw_procfs_value(line, "Pss:") : -1;
+    struct sum *sum = context;
+    int64_t kib = line[0] == sum->key[0] ? lw_procfs_value(line, sum->key) : -1;
     if (kib >= 0)
-        *total = (*total < 0 ? 0 : *total) + kib * 1024;
+        sum->bytes = (sum->bytes < 0 ? 0 : sum->bytes) + kib * 1024;
     return true;
+}
+
+static int64_t sum_mappings(int64_t pid, const char *key)
+{
+    char path[LW_PROCFS_PATH_BYTES];
+    struct sum sum = {key, -1};
+    int error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps_rollup"), add_line, &sum);
+    if (error == ENOENT) /* Before Linux 4.14. */
+        error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps"), add_line, &sum);
+    return error ? -1 : sum.bytes;
 }
 
 int64_t lw_os_pss_read(int64_t pid)
 {
-    char path[LW_PROCFS_PATH_BYTES];
-    int64_t total = -1;
-    int error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps_rollup"), add_pss, &total);
-    if (error == ENOENT) /* Before Linux 4.14. */
-        error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps"), add_pss, &total);
-    return error ? -1 : total;
+    return sum_mappings(pid, "Pss:");
+}
+
+int64_t lw_os_rss_count(int64_t pid)
+{
+    return sum_mappings(pid, "Rss:");
 }
