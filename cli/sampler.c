@@ -18,7 +18,7 @@ enum {
 
 struct track {
     struct lw_series_log log;
-    int64_t until_ns, peak;
+    int64_t until_ns, bytes, peak;
 };
 
 struct cli_sampler {
@@ -101,6 +101,7 @@ static void extend(struct track *track, int64_t now_ns, int64_t bytes, int64_t p
     lw_series_add_point(
         track->log, (struct lw_series_point){now_ns, now_ns - track->until_ns, (double)bytes, max});
     track->until_ns = now_ns;
+    track->bytes = bytes;
     track->peak = peak;
 }
 
@@ -184,7 +185,7 @@ static int64_t find_pss(struct cli_sampler *sampler, const struct lw_tree_scan *
     return pss;
 }
 
-/* Between readings, the private pages stand in where they alone make a new peak. */
+/* Readings can be seconds apart. Meanwhile the last one stands, within each scan's bounds. */
 static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *scan,
                        int64_t elapsed_ns)
 {
@@ -193,8 +194,12 @@ static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *s
     totals->pss_samples += pss > 0;
     if (pss > totals->peak_pss)
         totals->peak_pss = pss;
-    if (pss || (totals->pss_samples && totals->peak_pss > sampler->pss.peak))
-        extend(&sampler->pss, lw_os_monotonic_ns(), pss ? pss : scan->least_pss, totals->peak_pss);
+    if (pss == 0) {
+        pss = sampler->pss.bytes < scan->rss ? sampler->pss.bytes : scan->rss;
+        pss = pss > scan->least_pss ? pss : scan->least_pss;
+    }
+    if (totals->pss_samples)
+        extend(&sampler->pss, sampler->started_ns + elapsed_ns, pss, totals->peak_pss);
 }
 
 static void tick(void *context)
