@@ -134,7 +134,7 @@ struct agreement {
     bool differs, is_listed, is_candidate;
 };
 
-/* A fact on which all the candidates agree is the benchmark's. */
+/* A fact on which all the candidates agree is the benchmark's. The others go together by key. */
 static void merge_facts(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
@@ -154,13 +154,17 @@ static void merge_facts(struct lw_builder *builder)
     for (size_t i = 0; by_id && i < profile->fact_count; i++) {
         struct lw_fact fact = profile->facts[i];
         struct agreement *key = &by_id[lw_strings_id(fact.key)];
+        size_t place = kept;
         if (fact.candidate && !key->differs && key->holders == candidates) {
             if (key->is_listed)
                 continue;
-            key->is_listed = true;
             fact.candidate = NULL;
         }
-        profile->facts[kept++] = fact;
+        while (key->is_listed && profile->facts[place - 1].key != fact.key)
+            place--;
+        memmove(&profile->facts[place + 1], &profile->facts[place], (kept++ - place) * sizeof fact);
+        profile->facts[place] = fact;
+        key->is_listed = true;
     }
     profile->fact_count = kept;
     free(by_id);

@@ -281,9 +281,10 @@ static void print_facts(struct lw_text *text)
         page->indent = key_width + 2;
         lw_page_move_to(page, page->indent);
         lw_page_words(page, facts[i].value);
-        if (facts[i].candidate) {
+        if (facts[i].candidate && strcmp(facts[i].candidate, facts[i].value) != 0) {
             lw_page_style(page, LW_STYLE_FAINT);
-            lw_page_term(page, "for");
+            lw_page_put(page, ",");
+            lw_page_term(page, "in");
             lw_page_term(page, facts[i].candidate);
         }
         lw_page_end_line(page);
