@@ -7,10 +7,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-void cli_require_memory(bool had)
+void cli_exit_for_memory(void)
 {
-    if (!had)
-        exit(cli_fail("the reports are too large for the memory"));
+    exit(cli_fail("the reports are too large for the memory"));
 }
 
 void *cli_push(void *array, size_t *count, size_t item_bytes)

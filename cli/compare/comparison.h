@@ -41,10 +41,10 @@ struct cli_figures {
 struct cli_row {
     enum cli_row_kind kind;
     const char *name;
-    const char *type;      /* Of an operator's node, such as "Conv"; else null. */
     const char *candidate; /* Null unless there are several. */
     uint32_t parent;       /* A scope's caller or a memory row's phase, or LW_NO_INDEX. */
     bool is_benchmark;     /* The timed runs: `execute`. */
+    bool is_of_model;      /* A model's peak, or the scope `operators`: one call is one run. */
     struct cli_figures sides[CLI_SIDES];
 
     /* New / base. The intervals of all the rows hold together at 95%. */
@@ -53,6 +53,7 @@ struct cli_row {
     bool paired;          /* The two sides' repeats took turns. */
     bool scaled;          /* Its time was brought to the base's number of runs. */
     bool is_minor;        /* A scope with too little of the time to be tested. */
+    bool is_regrouped;    /* A scope that took over or gave up the time of a child. */
     bool fails;
 };
 
@@ -83,6 +84,7 @@ struct cli_comparison {
 
     const struct cli_row *headline; /* Null if the two have no time in common. */
     size_t tested, failed;
+    size_t undecided; /* Rows whose interval reaches both sides of `fail_above`. */
 
     struct lw_strings strings;
     struct lw_index row_places;

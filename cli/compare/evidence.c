@@ -6,15 +6,17 @@
 #include <stdlib.h>
 
 /* What runs that did not take turns cannot show: the least standard deviation, as a fraction, that
- * is assumed between two recordings of one program. docs/compare.md has the trials behind them. */
+ * is assumed between two recordings of one program. docs/compare.md lists them. */
 #define DRIFT_OVER_REPEATS 0.02
 #define DRIFT_OF_ONE_PROCESS 0.04
 #define DRIFT_OF_ONE_SCOPE 0.08
 #define DRIFT_OF_MEMORY 0.01
+#define DRIFT_OF_ONE_PEAK 0.05
 #define DRIFT_FREEDOM 30
 
 #define RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
 #define IQR_OF_NORMAL 1.349
+#define USUAL_REACH 3 /* Of an interval, in errors. */
 
 enum {
     FEWEST_TO_TRIM = 16 /* With fewer, a trimmed mean's far tails are too short for many rows. */
@@ -61,7 +63,8 @@ static double scatter(const double *values, size_t count)
 }
 
 /* The error of a sum of calls, over its self time. A few long calls make it large, as they should:
- * they may be preemptions. */
+ * they may be preemptions. Without them the sum would be far smaller, so its logarithm's error is
+ * taken on the way down, and is infinite once the interval reaches 0. */
 static struct lw_estimate from_calls(const struct cli_figures *figures, double log_value)
 {
     double calls = 0, sum = 0, squares = 0;
@@ -75,7 +78,8 @@ static struct lw_estimate from_calls(const struct cli_figures *figures, double l
         return (struct lw_estimate){log_value, NAN, NAN};
     double deviation = sqrt(fmax(squares - sum * sum / calls, 0) / (calls - 1));
     double self_share = figures->value / figures->total;
-    return (struct lw_estimate){log_value, deviation * sqrt(calls) / sum / self_share, calls - 1};
+    double reach = USUAL_REACH * deviation * sqrt(calls) / sum / self_share;
+    return (struct lw_estimate){log_value, -log1p(-fmin(reach, 1)) / USUAL_REACH, calls - 1};
 }
 
 /* The logarithm of one side's typical value. `drift` is how far that may lie from the level that
@@ -97,6 +101,12 @@ static struct lw_estimate estimate_side(const struct cli_row *row, int side, dou
     }
     if (row->kind == CLI_ROW_MEMORY)
         least = fmax(DRIFT_OF_MEMORY, RSS_GRAIN_BYTES / exp(estimate.value));
+    /* One model has one process, whose peak has then held for several runs of the same input. */
+    if (row->kind == CLI_ROW_MEMORY && row->is_of_model &&
+        figures->repeat_count < LW_FEWEST_SAMPLES && figures->count >= LW_FEWEST_SAMPLES) {
+        estimate = (struct lw_estimate){estimate.value, 0, DRIFT_FREEDOM};
+        least = fmax(least, DRIFT_OF_ONE_PEAK);
+    }
     *drift = fmax(least, seen);
     return estimate;
 }

@@ -139,6 +139,7 @@ static void put_verdicts(struct object *top, const struct cli_comparison *compar
     put_number(&object, "fail_above", comparison->fail_above, 1e9, NULL);
     lw_json_unsigned(member(&object, "rows_tested"), comparison->tested);
     lw_json_unsigned(member(&object, "rows_failed"), comparison->failed);
+    lw_json_unsigned(member(&object, "rows_undecided"), comparison->undecided);
     end_object(&object);
 
     for (int side = 0; side < CLI_SIDES; side++) {

@@ -28,6 +28,8 @@ static const char *why_untested(const struct cli_comparison *comparison, const s
         return "only one side has it";
     if (row->is_minor)
         return "it has under 1% of the time";
+    if (row->is_regrouped)
+        return "scopes under it were added or removed";
     if (row->kind == CLI_ROW_PROGRAM && comparison->runs_differ)
         return "the numbers of runs differ";
     if (row->sides[CLI_BASE].value == 0 || row->sides[CLI_NEW].value == 0)
@@ -42,6 +44,8 @@ static struct lw_estimate estimate_row(const struct cli_comparison *comparison, 
     struct lw_estimate change = {NAN, NAN, NAN};
     if (!row->untested)
         change = cli_estimate_change(row, on_one_machine);
+    if (!row->untested && isinf(change.error))
+        row->untested = "its calls vary too much for so few processes";
     if (!row->untested && !(isfinite(change.error) && change.freedom > 0))
         row->untested = "it needs 5 measurements on each side";
     if (!row->untested)
@@ -107,6 +111,7 @@ void cli_judge(struct cli_comparison *comparison)
             row->ratio = lw_ratio_judge(changes[i], 0, comparison->tolerance, alpha);
         row->fails = row->ratio.low > 1 + comparison->fail_above;
         comparison->failed += row->fails;
+        comparison->undecided += !row->fails && row->ratio.high > 1 + comparison->fail_above;
     }
     free(changes);
     comparison->headline = find_headline(comparison);

@@ -7,9 +7,15 @@
 #include <jansson.h>
 
 /* comparison.c. Nothing has been written yet, so these end the command when memory runs out. */
-void cli_require_memory(bool had);
+_Noreturn void cli_exit_for_memory(void);
 void *cli_push(void *array, size_t *count, size_t item_bytes);
 #define CLI_PUSH(array, count) cli_push((void *)&(array), &(count), sizeof *(array))
+
+static inline void cli_require_memory(bool had)
+{
+    if (!had)
+        cli_exit_for_memory();
+}
 
 /* A copy that the comparison owns, at one address for equal texts. Null stays null. */
 const char *cli_keep(struct cli_comparison *comparison, const char *text);

@@ -103,8 +103,9 @@ static void read_phase(struct cli_reader *reader, const json_t *phase, bool has_
 {
     const char *name = cli_read_name(reader, phase, "name");
     bool is_execute = strcmp(name, "execute") == 0;
+    /* A model's timed runs come from its benchmark, and its `prepare` is Lapwing's own work. */
     if (has_benchmarks && cli_read_text(reader, phase, "candidate") &&
-        (is_execute || strcmp(name, "warmup") == 0))
+        (is_execute || strcmp(name, "warmup") == 0 || strcmp(name, "prepare") == 0))
         return;
     uint32_t row = cli_place_row(reader->comparison, CLI_ROW_PHASE, LW_NO_INDEX,
                                  candidate_of(reader, phase, "candidate"), name);
@@ -167,6 +168,7 @@ static void read_candidate(struct cli_reader *reader, const json_t *benchmark,
     bool is_command = is_of_kind(reader, benchmark, "commands");
     uint32_t peak = cli_place_row(comparison, CLI_ROW_MEMORY, time, owner, "peak RSS");
     add_blocks(reader, peak, candidate, "run_peak_rss_bytes", started_ns, is_command ? 0.5 : 1);
+    comparison->rows[peak].is_of_model = is_of_kind(reader, benchmark, "models");
     if (is_command)
         add_runs(reader, peak, candidate, "run_peak_rss_bytes");
 }
@@ -191,6 +193,7 @@ struct place {
     uint32_t row; /* LW_NO_INDEX if it was left out. */
     const char *candidate;
     bool is_hidden; /* With all those under it. */
+    bool is_type;   /* Of operator. Its nodes give the row its figures. */
 };
 
 /* With several candidates, the scopes of each lie under one that has its name. */
@@ -203,19 +206,20 @@ static struct place place_scope(struct cli_reader *reader, const json_t *scope, 
     bool is_outermost = parent.row == LW_NO_INDEX;
     if (is_outermost && !parent.candidate && json_object_size(candidates->names) > 1 &&
         json_object_get(candidates->names, name))
-        return (struct place){LW_NO_INDEX, name, false};
+        return (struct place){LW_NO_INDEX, name, false, false};
     /* A model's other scopes only repeat its phases. */
     if (parent.is_hidden ||
         (candidates->are_models && is_outermost && strcmp(name, "operators") != 0))
-        return (struct place){LW_NO_INDEX, NULL, true};
+        return (struct place){LW_NO_INDEX, NULL, true, false};
+    /* Nodes are too many and too small to test, and their names change with each export. */
+    if (parent.is_type)
+        return (struct place){parent.row, parent.candidate, false, false};
     if (reader->names_candidates && json_object_size(candidates->names) == 1)
         parent.candidate = json_object_iter_key(json_object_iter(candidates->names));
     uint32_t at =
         cli_place_row(reader->comparison, CLI_ROW_SCOPE, parent.row, parent.candidate, name);
-    struct cli_row *rows = reader->comparison->rows;
-    if (candidates->are_models && !is_outermost && rows[parent.row].parent != LW_NO_INDEX)
-        rows[at].type = rows[parent.row].name;
-    return (struct place){at, parent.candidate, false};
+    reader->comparison->rows[at].is_of_model = candidates->are_models && is_outermost;
+    return (struct place){at, parent.candidate, false, candidates->are_models && !is_outermost};
 }
 
 static void read_scopes(struct cli_reader *reader, const struct candidates *candidates)
@@ -228,11 +232,11 @@ static void read_scopes(struct cli_reader *reader, const struct candidates *cand
         double parent = cli_read_number(reader, scope, "parent");
         if (parent >= (double)i)
             cli_read_refuse(reader, "parent", "the index of an earlier scope");
-        struct place none = {LW_NO_INDEX, NULL, false};
+        struct place none = {.row = LW_NO_INDEX};
         places[i] = place_scope(reader, scope, parent < (double)i ? places[(size_t)parent] : none,
                                 candidates);
         uint32_t row = places[i].row;
-        if (row == LW_NO_INDEX)
+        if (row == LW_NO_INDEX || places[i].is_type)
             continue;
         add_repeats(reader, row, scope, "self_ns", "count",
                     cli_read_number(reader, scope, "self_ns"));

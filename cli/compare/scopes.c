@@ -20,7 +20,7 @@ static int compare_starts(const void *left, const void *right)
     return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
 }
 
-/* The laps of a step each added an entry for the same repeat. */
+/* The laps of a step, or the nodes of an operator, each added an entry for the same repeat. */
 static void merge_laps(struct cli_figures *figures)
 {
     if (figures->repeat_count == 0)
@@ -55,17 +55,19 @@ static double mean_count(const struct cli_figures *figures)
 
 static void scale_to(struct cli_row *row, const struct cli_row *unit)
 {
+    double wanted = unit->is_of_model ? 1 : mean_count(&unit->sides[CLI_BASE]);
     for (int side = 0; side < CLI_SIDES; side++) {
         const struct cli_figures *runs = &unit->sides[side];
         for (size_t i = 0; i < row->sides[side].repeat_count; i++) {
             struct cli_repeat *repeat = &row->sides[side].repeats[i];
             const struct cli_repeat *same =
                 bsearch(repeat, runs->repeats, runs->repeat_count, sizeof *same, compare_starts);
-            repeat->value *=
-                mean_count(&unit->sides[CLI_BASE]) / (same ? same->count : mean_count(runs));
+            repeat->value *= wanted / (same ? same->count : mean_count(runs));
         }
+        if (unit->is_of_model && row != unit && runs->count > 0)
+            row->sides[side].count /= runs->count;
     }
-    row->scaled = counts_differ(unit);
+    row->scaled = !unit->is_of_model && counts_differ(unit);
 }
 
 /* A scope's time is taken per call of its unit: the phase around it, or else the outermost scope
@@ -79,8 +81,9 @@ static void scale_by_units(struct cli_comparison *comparison, const bool *is_pha
         if (row->kind != CLI_ROW_SCOPE)
             continue;
         units[i] = row->parent == LW_NO_INDEX ? LW_NO_INDEX : units[row->parent];
-        if (cli_row_is_in_both(row) && (is_phase_name[lw_strings_id(row->name)] ||
-                                        (units[i] == LW_NO_INDEX && counts_differ(row))))
+        if (row->is_of_model ||
+            (cli_row_is_in_both(row) && (is_phase_name[lw_strings_id(row->name)] ||
+                                         (units[i] == LW_NO_INDEX && counts_differ(row)))))
             units[i] = i;
         if (units[i] != LW_NO_INDEX)
             scale_to(row, &comparison->rows[units[i]]);
@@ -111,6 +114,26 @@ static size_t owner_of(const struct cli_row *row)
     return row->candidate ? lw_strings_id(row->candidate) + 1 : 0;
 }
 
+/* Deleting a scope's marks hands its time to the caller, and adding them takes it away. Either
+ * would pass for a change in the caller. A renamed child does both, and leaves the caller as it
+ * was. */
+static void find_regrouped(struct cli_comparison *comparison)
+{
+    double *lost = calloc(comparison->row_count + 1, sizeof *lost);
+    cli_require_memory(lost != NULL);
+    for (size_t i = comparison->row_count; i-- > 0;) {
+        struct cli_row *row = &comparison->rows[i];
+        if (row->kind != CLI_ROW_SCOPE)
+            continue;
+        const struct cli_figures *base = &row->sides[CLI_BASE], *new = &row->sides[CLI_NEW];
+        double change = cli_row_change(row);
+        row->is_regrouped = fabs(change - lost[i]) < fabs(change) / 2;
+        if (row->parent != LW_NO_INDEX && !cli_row_is_in_both(row))
+            lost[row->parent] += base->total - new->total;
+    }
+    free(lost);
+}
+
 void cli_weigh_scopes(struct cli_comparison *comparison)
 {
     double(*sums)[CLI_SIDES] = calloc(comparison->strings.count + 1, sizeof *sums);
@@ -133,6 +156,7 @@ void cli_weigh_scopes(struct cli_comparison *comparison)
                 row->sides[side].value <= LEAST_TESTED_SHARE * sums[owner_of(row)][side];
     }
     free(sums);
+    find_regrouped(comparison);
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -168,9 +192,8 @@ void cli_find_causes(struct cli_comparison *comparison)
         const struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE || (row->candidate && row->candidate != candidate))
             continue;
-        const char *name = row->type ? row->type : row->name;
-        struct cli_cause *cause = &causes[lw_strings_id(name)];
-        cause->name = name;
+        struct cli_cause *cause = &causes[lw_strings_id(row->name)];
+        cause->name = row->name;
         cause->change_ns += cli_row_change(row);
         for (int side = 0; side < CLI_SIDES; side++)
             cause->values[side] += row->sides[side].value;

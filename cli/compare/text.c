@@ -139,6 +139,12 @@ static bool print_gate(struct text *text)
         lw_page_style(&text->page, failed ? LW_STYLE_FAILURE : LW_STYLE_STRONG);
     lw_page_own_words(&text->page, words);
     lw_page_end_line(&text->page);
+    if (!failed && comparison->undecided) {
+        snprintf(words, sizeof words, "That much is not ruled out for %zu of them.",
+                 comparison->undecided);
+        lw_page_own_words(&text->page, words);
+        lw_page_end_line(&text->page);
+    }
     bool has_headline = false;
     for (size_t i = 0; i < shown; i++) {
         begin_item(&text->page);

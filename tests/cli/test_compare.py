@@ -127,14 +127,24 @@ def test_a_single_run_is_no_evidence(judge):
     assert found["comparison"]["ratio"] == 9
     assert found["comparison"]["verdict"] == "inconclusive"
     assert found["comparison"]["unknown"]["low"] == "it needs 5 measurements on each side"
-    assert found["gate"] == {"fail_above": 0.03, "rows_tested": 0, "rows_failed": 0}
+    assert found["gate"] == {
+        "fail_above": 0.03,
+        "rows_tested": 0,
+        "rows_failed": 0,
+        "rows_undecided": 0,
+    }
     assert codes(found) == ["no_evidence", "drift"]
 
 
 def test_a_million_steady_calls_in_one_process_do_not_prove_a_small_change(judge):
     base = report([repeat(0, [1e6] * 1000, {"work": (10**6, 1e9)})])
     found = judge(base, report([repeat(1, [1.1e6] * 1000, {"work": (10**6, 1.1e9)})]))
-    assert found["gate"] == {"fail_above": 0.03, "rows_tested": 2, "rows_failed": 0}
+    assert found["gate"] == {
+        "fail_above": 0.03,
+        "rows_tested": 2,
+        "rows_failed": 0,
+        "rows_undecided": 2,
+    }
 
 
 @pytest.mark.parametrize(
@@ -237,32 +247,65 @@ def test_candidates_match_by_name_and_a_lone_one_with_any(lapwing, parse):
     bench("c", old="true")
     bench("d", new="true")
     found = parse(run_compare(lapwing, "c", "d", "--format", "json"))
-    assert found["gate"]["rows_tested"] == 2
+    assert [row["low"] > 0 for row in found["phases"]] == [True]
     assert found["differences"] == [{"key": "candidate", "base": "old", "new": "new"}]
     result = run_compare(lapwing, "a", "c")
     assert (result.returncode, result.stdout) == (2, "")
     assert "a and c have no candidate's name in common" in result.stderr
 
 
-def test_a_models_slowdown_is_laid_to_a_type_of_operator(judge):
-    def side(conv_ns):
-        scopes = {}
-        for name in ("small", "large"):
-            ns = conv_ns if name == "large" else 1e6
-            scopes |= {name: (1, 0), f"{name}/execute": (10, 30 * ns)}
-            scopes |= {f"{name}/operators": (10, 1e5), f"{name}/operators/Conv": (20, 0)}
-            scopes |= {f"{name}/operators/Conv/node{i}": (10, ns) for i in range(2)}
-        candidates = [
-            {"name": "small", "run_ns": [1e6] * 10},
-            {"name": "large", "run_ns": [conv_ns] * 10},
-        ]
-        benchmarks = [{"kind": "models", "candidates": candidates}]
-        return report([repeat(0, scopes=scopes)], benchmarks=benchmarks)
+def model_report(second, run_ns=1e6, peak=100 * MIB, nodes=2, passes=10):
+    """One process of one model. Each Conv node takes 1 ms of each profiled run."""
+    scopes = {"execute": (10, 10 * run_ns), "operators": (passes, passes * 1e3)}
+    scopes |= {"operators/Conv": (passes * nodes, 0)}
+    scopes |= {f"operators/Conv/at{second} {i}": (passes, passes * 1e6) for i in range(nodes)}
+    candidate = {"name": "m", "run_ns": [run_ns] * 10, "run_peak_rss_bytes": [peak] * 10}
+    benchmarks = [{"kind": "models", "candidates": [candidate]}]
+    return report([repeat(second, scopes=scopes)], benchmarks=benchmarks)
 
-    found = judge(side(1e6), side(3e6))
+
+@pytest.mark.parametrize("passes", [10, 25])
+def test_a_models_slowdown_is_laid_to_a_type_of_operator(judge, passes):
+    found = judge(model_report(0), model_report(1, run_ns=3e6, nodes=6, passes=passes))
     assert found["causes"] == [{"name": "Conv", "change_ns": 4e6, "share": 1}]
-    failed = {(row["candidate"], *row["path"]) for row in found["scopes"] if row["fails"]}
-    assert failed == {("large", "operators", "Conv", f"node{i}") for i in range(2)}
+    rows = {"/".join(row["path"]): (row["ratio"], row["fails"]) for row in found["scopes"]}
+    assert rows == {"operators": (1, False), "operators/Conv": (3, True)}
+    assert [found["scopes"][1][side]["count"] for side in ["base", "new"]] == [2, 6]
+
+
+@pytest.mark.parametrize(("mib", "fails"), [(112, False), (150, True)])
+def test_one_process_of_a_model_proves_a_large_growth_in_memory(judge, mib, fails):
+    (row,) = judge(model_report(0), model_report(1, peak=mib * MIB))["memory"]
+    assert row["fails"] == fails
+
+
+def test_one_preempted_call_proves_nothing(judge):
+    new = report([repeat(1, scopes={"work": (20, 19e5 + 1e8)})])
+    new["scopes"][0]["histogram"] = [[1e5, 19], [1e8, 1]]
+    (row,) = judge(report([repeat(0, scopes={"work": (20, 20e5)})]), new)["scopes"]
+    assert not row["fails"]
+    assert "vary too much" in row["unknown"]["low"]
+
+
+@pytest.mark.parametrize(
+    ("scopes", "failed"),
+    [
+        ({"a": (9, 2e6)}, 0),
+        ({"a": (9, 4e6)}, 1),
+        ({"a": (9, 2e6), "a/renamed": (9, 1e6)}, 1),
+    ],
+)
+def test_deleting_a_childs_marks_is_no_slowdown(judge, scopes, failed):
+    base = report(steady(0, scopes={"a": (9, 1e6), "a/b": (9, 1e6)}))
+    assert judge(base, report(steady(1, scopes=scopes)))["gate"]["rows_failed"] == failed
+
+
+def test_a_pass_says_what_it_could_not_rule_out(lapwing):
+    def verdict(new):
+        return compare_reports(lapwing, report(steady(0)), report(new), "--fail-above", "3%").stdout
+
+    assert "not ruled out" not in verdict(steady(1))
+    assert "\nThat much is not ruled out for 2 of them.\n" in verdict(steady(100))
 
 
 def test_markdown_is_bounded_and_keeps_names_as_text(lapwing, require):
