@@ -96,7 +96,8 @@ static const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* A model goes by its file's name, unless another in a different folder has the same. */
+/* A model goes by its file's name, unless another in a different folder has the same. The variants
+ * of a lone model go by their values alone. */
 static const char *subject_name(const struct cli_bench_options *options, size_t subject)
 {
     const char *typed = options->subjects.items[subject];
@@ -104,6 +105,8 @@ static const char *subject_name(const struct cli_bench_options *options, size_t 
         return options->names.items[subject];
     if (options->commands)
         return typed;
+    if (options->subjects.count == 1 && count_variants(options, subject) > 1)
+        return "";
     for (size_t i = 0; i < options->subjects.count; i++) {
         const char *other = options->subjects.items[i];
         if (strcmp(other, typed) != 0 && strcmp(file_name(other), file_name(typed)) == 0)
@@ -123,7 +126,8 @@ static char *make_name(const char *pattern, const struct cli_bindings *bindings)
     write_applied(stream, bindings, pattern);
     for (size_t i = 0; i < bindings->count; i++)
         if (!mentions(pattern, bindings->items[i].key))
-            fprintf(stream, " %s=%s", bindings->items[i].key, bindings->items[i].value);
+            fprintf(stream, "%s%s=%s", ftell(stream) ? " " : "", bindings->items[i].key,
+                    bindings->items[i].value);
     fclose(stream);
     return name;
 }

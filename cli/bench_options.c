@@ -11,8 +11,6 @@
 #include <string.h>
 
 enum {
-    DEFAULT_RUNS = 100,
-    DEFAULT_WARMUP = 10,
     DEFAULT_SEED = 1, /* The help repeats it. */
     MAX_RUNS = 10000000
 };
@@ -403,8 +401,6 @@ bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char *
 {
     *options =
         (struct cli_bench_options){.provider = "cpu",
-                                   .runs = DEFAULT_RUNS,
-                                   .warmup = DEFAULT_WARMUP,
                                    .seed = DEFAULT_SEED,
                                    .optimize = CLI_OPTIMIZE_ALL,
                                    .settings = calloc((size_t)argc, sizeof *options->settings)};

@@ -170,6 +170,25 @@ static void merge_facts(struct lw_builder *builder)
     free(by_id);
 }
 
+/* Each phase's candidates stand together and in their own order, not that of their random turns. */
+static void order_phases(struct lapwing_profile *profile, const struct lw_trial *trial)
+{
+    static const char *const names[] = {"load", "prepare", "warmup", "execute"};
+    struct lw_phase *next = profile->phases, *end = next + profile->phase_count;
+    for (size_t i = 0; i < sizeof names / sizeof *names * trial->candidate_count; i++) {
+        const char *candidate = trial->candidates[i % trial->candidate_count].name;
+        struct lw_phase *at = next;
+        while (at < end && (at->of_trial || at->candidate != candidate ||
+                            strcmp(at->name, names[i / trial->candidate_count]) != 0))
+            at++;
+        if (at == end)
+            continue;
+        struct lw_phase found = *at;
+        memmove(next + 1, next, (size_t)(at - next) * sizeof found);
+        *next++ = found;
+    }
+}
+
 void lw_finish_models(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
@@ -177,6 +196,8 @@ void lw_finish_models(struct lw_builder *builder)
     const struct lw_trial *trial = lw_profile_model_trial(profile);
     if (trial)
         keep_since(profile, trial->started_ns);
+    if (trial && trial->candidate_count > 1 && profile->phase_count)
+        order_phases(profile, trial);
     if (profile->output_count)
         qsort(profile->outputs, profile->output_count, sizeof *profile->outputs, compare_outputs);
     struct lw_operator_pass *passes = profile->passes;

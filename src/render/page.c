@@ -189,7 +189,11 @@ static const char *write_word(struct lw_page *page, const char *text)
     make_room(page, width);
     if (page->markdown) {
         size_t size = strcspn(text, " ");
-        put_markdown(page, text, size);
+        /* A sentence's stop is no part of a flag or a name. After a number it could start a list.
+         */
+        size_t stop = size > strspn(text, "0123456789") + 1 && strchr(".,", text[size - 1]);
+        put_markdown(page, text, size - stop);
+        lw_write(&page->writer, text + size - stop, stop);
         return text + size;
     }
 

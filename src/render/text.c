@@ -13,6 +13,7 @@ enum {
     MOST_OPEN_STACKS = 8,
     MOST_FACTS = 40,
     MOST_PATH_STEPS = 6,
+    LONGEST_OWNER = 49, /* In bytes. */
 };
 
 size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
@@ -26,8 +27,15 @@ size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
 struct lw_row *lw_text_add_row_of(struct lw_table *table, const char *name, const char *candidate)
 {
     struct lw_row *row = lw_table_add_row(table, candidate ? NULL : name);
-    if (candidate)
-        snprintf(row->label, sizeof row->label, "%.40s (%.52s)", name, candidate);
+    if (!candidate)
+        return row;
+    /* Candidates differ most often at their ends. */
+    size_t size = strlen(candidate);
+    const char *end = candidate + (size > LONGEST_OWNER ? size - LONGEST_OWNER : 0);
+    while (end > candidate && ((unsigned char)*end & 0xc0) == 0x80)
+        end++;
+    snprintf(row->label, sizeof row->label, "%.40s (%s%.49s)", name, end > candidate ? "…" : "",
+             end);
     return row;
 }
 

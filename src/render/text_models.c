@@ -126,7 +126,7 @@ static void print_outputs(struct lw_text *text)
     static const struct lw_column columns[OUTPUT_COLUMNS] = {
         [ELEMENTS] = {"elements", 1, false}, [DIFFERENT] = {"differ", 2, false},
         [NONFINITE] = {"NaN/inf", 5, false}, [LARGEST] = {"max diff", 6, false},
-        [MEAN] = {"mean diff", 4, false},    [MAGNITUDE] = {"mean |first|", 3, false}};
+        [MEAN] = {"mean diff", 4, false},    [MAGNITUDE] = {"base magnitude", 3, false}};
     const struct lw_output *outputs = text->profile->outputs;
     size_t count = text->profile->output_count, shown = lw_text_shown(text, count, MOST_OUTPUTS);
     struct lw_table table;
@@ -232,14 +232,10 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
 static void print_operators(struct lw_text *text)
 {
     static const struct lw_column columns[OPERATOR_COLUMNS] = {
-        [BASE_CALLS] = {"calls before", 1, false},
-        [CALLS] = {"calls", 2, false},
-        [BASE_TIME] = {"before", 5, false},
-        [TIME] = {"time", 8, false},
-        [CHANGE] = {"change", 7, false},
-        [PRESENCE] = {"", 6, false},
-        [SHARE] = {"share", 4, false},
-        [BAR] = {"", 3, true}};
+        [BASE_CALLS] = {"base calls", 1, false}, [CALLS] = {"calls", 2, false},
+        [BASE_TIME] = {"base", 5, false},        [TIME] = {"time", 8, false},
+        [CHANGE] = {"change", 7, false},         [PRESENCE] = {"", 6, false},
+        [SHARE] = {"share", 4, false},           [BAR] = {"", 3, true}};
     const struct lw_operator_pass *passes = text->profile->passes;
     size_t count = text->profile->pass_count, shown = lw_text_shown(text, count, MOST_PASSES);
     struct lw_table table;

@@ -105,12 +105,15 @@ static struct lw_phase_level level_of(const struct lw_phase *phase, enum kind ki
     return levels[kind];
 }
 
-/* The summary has each peak RSS in its table of phases, and no room for what is unknown. */
+/* The summary has each peak RSS in its table of phases, and no room for what is unknown.
+ * Rival workers share the runtime's pages, so one's PSS moves whenever another starts or ends. */
 static bool has_row(const struct lw_text *text, const struct lw_phase *phase, enum kind kind)
 {
     struct lw_phase_level level = level_of(phase, kind);
     if (text->asked->view == LAPWING_VIEW_PHASES)
         return phase->runs && !phase->of_trial && (kind <= HWM || level.wanted);
+    if (kind == PSS && lw_text_phase_owner(text, phase))
+        return false;
     return level.wanted && kind > HWM && (level.end.value >= 0 || level.peak.value >= 0);
 }
 

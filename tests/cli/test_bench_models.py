@@ -112,10 +112,22 @@ def test_the_change_in_peak_memory_and_a_csv_row_for_each(bench, compare):
 def test_a_sweep_gives_each_candidate_its_own_facts(compare):
     report = compare("--sweep", "n=1,2,4", accepting(tensor("x", FLOAT, ["n"])))
     shapes = {f["candidate"]: f["value"][:9] for f in report["facts"] if f["key"] == "input x"}
-    assert shapes == {f"model.onnx n={n}": f"float32 {n}" for n in [1, 2, 4]}
+    assert shapes == {f"n={n}": f"float32 {n}" for n in [1, 2, 4]}
     assert {"key": "threads", "value": "1"} in report["facts"]
+    assert [(phase["name"], phase["candidate"]) for phase in report["phases"]] == [
+        (name, candidate)
+        for name in ["load", "prepare", "warmup", "execute"]
+        for candidate in shapes
+    ]
+    assert "PSS start" not in report["text"]
     reasons = [output["unknown"]["max_difference"] for output in report["outputs"]]
     assert reasons == ["the two have different inputs"] * 2
+
+
+def test_long_names_stay_apart_in_the_table_of_phases(bench):
+    model = accepting(tensor("x", FLOAT, ["n"]))
+    result = bench.run("--name", "m" * 80, "--sweep", "n=1,2", "--format", "markdown", model)
+    assert all(f"load (…{'m' * 45} n={n})" in result.stdout for n in [1, 2])
 
 
 def test_a_spinning_pool_is_named_with_its_remedy(compare):
@@ -299,7 +311,14 @@ def rivals(bench):
         )
         return sum(p["name"] == "execute" and p["runs"] > 1 for p in report.get("phases", [])) == 2
 
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+        # A suite that runs in a script's background ignores it, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+    ) as process:
         try:
             wait_until(has_runs)
             yield process, [each["pid"] for each in bench.saved_report("out")["processes"]]
