@@ -2,6 +2,7 @@
 #include <lapwing/lapwing.h>
 
 #include <err.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -133,11 +134,25 @@ static void *only_wake(void *unused)
     return unused;
 }
 
-/* The floor: a thread that wakes as often, and does nothing. */
-static double floor_percent(void)
+/* The least that any sampler must do: one call for the CPU time, and one for the RSS. */
+static void *sample_barely(void *unused)
+{
+    char text[128];
+    int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    for (int tick = 0; tick < TICKS; tick++) {
+        usleep(INTERVAL_NS / 1000);
+        cpu_ns(CLOCK_PROCESS_CPUTIME_ID);
+        if (pread(statm, text, sizeof text, 0) <= 0)
+            err(FAILED, "cannot read /proc/self/statm");
+    }
+    close(statm);
+    return unused;
+}
+
+static double floor_percent(void *(*body)(void *))
 {
     pthread_t thread;
-    start_thread(&thread, only_wake);
+    start_thread(&thread, body);
     double percent = others_percent();
     pthread_join(thread, NULL);
     return percent;
@@ -146,12 +161,16 @@ static double floor_percent(void)
 static bool measure(const char *title, bool has_targets)
 {
     double monitors[WINDOWS];
-    for (size_t i = 0; i < WINDOWS; i++)
+    double bare[WINDOWS];
+    for (size_t i = 0; i < WINDOWS; i++) {
         monitors[i] = monitor_percent();
+        bare[i] = floor_percent(sample_barely);
+    }
     double sample = sample_us();
     double monitor = median(monitors, WINDOWS);
     bool met = sample <= MOST_SAMPLE_US && monitor < MOST_MONITOR_PERCENT;
-    printf("%-24s %7.1f us %9.2f%% %9.2f%%  %s\n", title, sample, monitor, floor_percent(),
+    printf("%-24s %7.1f us %9.2f%% %11.2f%% %11.2f%%  %s\n", title, sample, monitor,
+           median(bare, WINDOWS), floor_percent(only_wake),
            !has_targets ? ""
            : met        ? "ok"
                         : "MISS");
@@ -166,7 +185,8 @@ static void *idle(void *unused)
 
 int main(void)
 {
-    printf("%-24s %10s %10s %10s\n", "resources", "a sample", "at 100 Hz", "only waking");
+    printf("%-24s %10s %10s %12s %12s\n", "resources", "a sample", "at 100 Hz", "bare sampler",
+           "only waking");
     printf("%-24s %7.1f us %9.2f%%\n", "target", MOST_SAMPLE_US, MOST_MONITOR_PERCENT);
     bool met = measure("asleep", true);
     void *pages = mmap(NULL, LARGE_BYTES, PROT_READ | PROT_WRITE,
