@@ -19,7 +19,7 @@
 #define USUAL_REACH 3 /* Of an interval, in errors. */
 
 enum {
-    FEWEST_TO_TRIM = 16 /* With fewer, a trimmed mean's far tails are too short for many rows. */
+    MOST_INDEPENDENT = 64 /* With more repeats, their correlation can be measured. */
 };
 
 static double *allocate_values(size_t count)
@@ -39,9 +39,10 @@ static double *repeat_values(const struct cli_figures *figures)
 
 static struct lw_samples independent(const double *values, size_t count)
 {
-    static const uint32_t own_blocks[FEWEST_TO_TRIM] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                        8, 9, 10, 11, 12, 13, 14, 15};
-    return (struct lw_samples){values, count, count < FEWEST_TO_TRIM ? own_blocks : NULL};
+    static uint32_t own_blocks[MOST_INDEPENDENT];
+    for (uint32_t i = 0; i < MOST_INDEPENDENT; i++)
+        own_blocks[i] = i;
+    return (struct lw_samples){values, count, count <= MOST_INDEPENDENT ? own_blocks : NULL};
 }
 
 static struct lw_estimate locate(struct lw_samples samples)

@@ -10,8 +10,6 @@
 static void record_machine(void)
 {
     static uint32_t recorded_in; /* A generation plus 1, under the store lock. */
-    if (!lw_recorder_start())
-        return;
     struct lw_os_machine machine;
     lw_os_machine_describe(&machine);
     const char *const facts[][2] = {{"processor", machine.processor},
@@ -29,6 +27,9 @@ static void record_machine(void)
 
 void lw_surroundings_open(struct lw_surroundings *surroundings, struct lw_trial_record *head)
 {
+    surroundings->is_recorded = lw_recorder_start();
+    if (!surroundings->is_recorded)
+        return;
     record_machine();
     lw_os_quota_find(&surroundings->quota);
     head->cpus = lw_os_affinity_count();
@@ -46,7 +47,8 @@ static struct lw_surroundings_reading take_reading(const struct lw_surroundings 
 
 void lw_surroundings_resume(struct lw_surroundings *surroundings)
 {
-    surroundings->from = take_reading(surroundings);
+    if (surroundings->is_recorded)
+        surroundings->from = take_reading(surroundings);
 }
 
 static void add_if_known(int64_t *sum, int64_t from, int64_t to, int64_t amount)
@@ -61,6 +63,8 @@ static int64_t all_ticks(struct lw_os_system_cpu cpu)
 
 void lw_surroundings_pause(struct lw_surroundings *surroundings)
 {
+    if (!surroundings->is_recorded)
+        return;
     struct lw_surroundings_reading from = surroundings->from, to = take_reading(surroundings);
     struct lw_trial_conditions *sums = &surroundings->conditions;
     int64_t tick_ns = lw_os_system_tick_ns();

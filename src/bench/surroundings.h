@@ -11,6 +11,7 @@ struct lw_surroundings_reading {
 };
 
 struct lw_surroundings {
+    bool is_recorded; /* Otherwise nothing is read. */
     struct lw_os_quota quota;
     int64_t workers_cpu_ns; /* The trial adds that of children which have not ended. */
     struct lw_surroundings_reading from;

@@ -12,12 +12,20 @@ enum {
 /* Noise comes in spells, and a trial that is shorter than a spell looks too precise. */
 #define SHORTEST_SHARE_OF_BUDGET 0.05
 
-/* How far the widest interval reaches, as a fraction. NaN if that is unknown. */
+/* An error with fewer degrees of freedom rests on few blocks, or on runs so correlated that they
+ * count as few. It may be far too low. */
+#define LEAST_FREEDOM 6.5
+
+/* How far the widest interval reaches, as a fraction. NaN if that is not known well enough. */
 static double widest_reach(const struct lw_trial_outcome *outcome)
 {
     struct lw_samples base = lw_trial_samples(outcome, 0);
     struct lw_interval interval;
     if (outcome->candidate_count == 1) {
+        struct lw_estimate level;
+        lw_estimate_log_time(base, &level);
+        if (!(level.freedom >= LEAST_FREEDOM))
+            return NAN;
         lw_median_interval(base, LW_ALPHA, &interval);
         return (interval.high - interval.low) / fmax(interval.high + interval.low, 1e-9);
     }
@@ -26,7 +34,7 @@ static double widest_reach(const struct lw_trial_outcome *outcome)
         struct lw_estimate ratio;
         lw_estimate_paired_ratio(base, lw_trial_samples(outcome, i), &ratio);
         interval = lw_estimate_interval(ratio, lw_alpha_among(outcome->candidate_count));
-        if (isnan(interval.high))
+        if (!(ratio.freedom >= LEAST_FREEDOM))
             return NAN;
         widest = fmax(widest, expm1((interval.high - interval.low) / 2));
     }

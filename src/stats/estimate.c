@@ -7,9 +7,17 @@
 #include <string.h>
 
 enum {
-    BATCHES = 10
+    BATCHES = 10,
+    FEWEST_FOR_MEMORY = 12,
+    FEWEST_BLOCKS_TO_TRIM = 16
 };
 
+/* Errors are widened by this over the count, so that false alarms stay under the level and not
+ * around it. */
+#define INDEPENDENT_MARGIN 0.5
+#define CORRELATED_MARGIN 1.0
+
+#define CLEAR_MEMORY 2 /* Standard errors of a correlation. */
 #define LEAST_TIME_NS 1e-3
 #define UNKNOWN ((struct lw_estimate){NAN, NAN, NAN})
 
@@ -70,9 +78,9 @@ static bool has_blocks(struct lw_samples samples)
     return samples.blocks && samples.count && block_end(samples, 0) < samples.count;
 }
 
-/* Takes the error from the means of consecutive batches, but never below that of independent
- * values: ten means give a noisy figure, and a stopping rule would seize on a low one. */
-static struct lw_estimate correlated_mean(const double *values, size_t count)
+/* From the means of consecutive batches, but never below that of independent values: ten means
+ * give a noisy figure, and a stopping rule would seize on a low one. */
+static double batched_variance(const double *values, size_t count)
 {
     double means[BATCHES] = {0};
     size_t batches = count < BATCHES ? count : BATCHES;
@@ -80,32 +88,104 @@ static struct lw_estimate correlated_mean(const double *values, size_t count)
         size_t from = count * i / batches;
         means[i] = mean_of(values + from, count * (i + 1) / batches - from);
     }
-    double variance = fmax(plain_variance(means, batches), plain_variance(values, count));
-    return (struct lw_estimate){mean_of(values, count), sqrt(variance), (double)batches - 1};
+    return fmax(plain_variance(means, batches), plain_variance(values, count));
+}
+
+/* Each value's correlation with the one before, corrected for its bias, or 0 if it is within one
+ * standard error of that. It stops short of 1, so that the values are worth two independent ones.
+ */
+static double memory_of(const double *values, size_t count)
+{
+    double mean = mean_of(values, count), products = 0, squares = 0, n = (double)count;
+    for (size_t i = 0; i < count; i++) {
+        squares += (values[i] - mean) * (values[i] - mean);
+        products += i ? (values[i] - mean) * (values[i - 1] - mean) : 0;
+    }
+    if (count < FEWEST_FOR_MEMORY || squares == 0)
+        return 0;
+    double memory = products / squares;
+    return memory > 1 / sqrt(n) ? fmin(memory + (1 + 4 * memory) / n, 1 - 4 / n) : 0;
+}
+
+static struct lw_estimate independent_mean(const double *values, size_t count)
+{
+    return (struct lw_estimate){mean_of(values, count),
+                                sqrt(plain_variance(values, count)) *
+                                    (1 + INDEPENDENT_MARGIN / (double)count),
+                                (double)count - 1};
+}
+
+/* Batches alone miss a correlation that outlasts them. So what each value owes to the one before is
+ * taken out first, and scaled back in afterwards (prewhitening). */
+static struct lw_estimate prewhitened_mean(const double *values, size_t count, double memory,
+                                           double *spare)
+{
+    double mean = mean_of(values, count);
+    for (size_t i = 0; i < count; i++)
+        spare[i] = i ? values[i] - mean - memory * (values[i - 1] - mean)
+                     : (values[0] - mean) * sqrt(1 - memory * memory);
+    double error = sqrt(batched_variance(spare, count)) / (1 - memory) *
+                   (1 + CORRELATED_MARGIN / (double)count);
+    double doubt_of_memory = 4 * memory / (1 - memory) / (double)count;
+    return (struct lw_estimate){mean, error,
+                                1 / (1 / (fmin((double)count, BATCHES) - 1) + doubt_of_memory)};
+}
+
+/* Quick noise hides how long a slow wander lasts. So while neighbours are clearly correlated they
+ * are averaged in pairs, and the largest error stands. It overwrites `values` and `spare`. */
+static struct lw_estimate correlated_mean(double *values, size_t count, double *spare)
+{
+    double memory = memory_of(values, count);
+    struct lw_estimate estimate = prewhitened_mean(values, count, memory, spare);
+    while (count / 2 >= FEWEST_FOR_MEMORY && memory > CLEAR_MEMORY / sqrt((double)count)) {
+        count /= 2;
+        for (size_t i = 0; i < count; i++)
+            values[i] = (values[2 * i] + values[2 * i + 1]) / 2;
+        memory = memory_of(values, count);
+        struct lw_estimate coarser = prewhitened_mean(values, count, memory, spare);
+        estimate.error = fmax(estimate.error, coarser.error);
+        estimate.freedom = fmin(estimate.freedom, coarser.freedom);
+    }
+    return estimate;
+}
+
+/* Within blocks, correlation is left to the error over blocks. It overwrites `values`. */
+static bool estimate_mean(double *values, size_t count, bool in_blocks, struct lw_estimate *mean)
+{
+    double *spare = malloc(count * sizeof *spare);
+    if (!spare)
+        return false;
+    *mean = in_blocks ? independent_mean(values, count) : correlated_mean(values, count, spare);
+    free(spare);
+    return true;
 }
 
 /* The error is Tukey and McLaughlin's: that of the mean, once the outer quarters are moved in. */
-static bool trimmed_mean(const double *values, size_t count, struct lw_estimate *estimate)
+static bool trimmed_mean(const double *values, size_t count, bool in_blocks,
+                         struct lw_estimate *estimate)
 {
     double *work = lw_sorted_copy(values, count);
     if (!work)
         return false;
     size_t cut = count / 4, kept = count - 2 * cut;
     *estimate = (struct lw_estimate){mean_of(work + cut, kept), NAN, NAN};
+    bool ok = true;
     if (count >= LW_FEWEST_SAMPLES) {
         double low = work[cut], high = work[count - 1 - cut];
         for (size_t i = 0; i < count; i++)
             work[i] = fmin(fmax(values[i], low), high);
-        struct lw_estimate moved = correlated_mean(work, count);
+        struct lw_estimate moved = UNKNOWN;
+        ok = estimate_mean(work, count, in_blocks, &moved);
         estimate->error =
             moved.error * sqrt((double)count * (double)(count - 1) / (double)(kept * (kept - 1)));
         estimate->freedom = fmin(moved.freedom, (double)kept - 1);
     }
     free(work);
-    return true;
+    return ok;
 }
 
-/* Each block has one vote, whatever its length. */
+/* Each block has one vote, whatever its length. Trimming a few votes would leave too little to
+ * judge their scatter by. The error never falls below `estimate`'s. */
 static bool mean_over_blocks(struct lw_samples samples, struct lw_estimate *estimate)
 {
     double *votes = malloc(samples.count * sizeof *votes);
@@ -114,15 +194,14 @@ static bool mean_over_blocks(struct lw_samples samples, struct lw_estimate *esti
     for (size_t from = 0, end; ok && from < samples.count; from = end) {
         end = block_end(samples, from);
         struct lw_estimate vote = UNKNOWN;
-        ok = trimmed_mean(samples.values + from, end - from, &vote);
+        ok = trimmed_mean(samples.values + from, end - from, true, &vote);
         votes[blocks++] = vote.value;
     }
     if (ok) {
-        estimate->value = mean_of(votes, blocks);
-        if (!isnan(estimate->error)) {
-            estimate->error = fmax(estimate->error, sqrt(plain_variance(votes, blocks)));
-            estimate->freedom = (double)blocks - 1;
-        }
+        struct lw_estimate mean = independent_mean(votes, blocks);
+        ok = blocks < FEWEST_BLOCKS_TO_TRIM || trimmed_mean(votes, blocks, true, &mean);
+        mean.error = isnan(estimate->error) ? NAN : fmax(estimate->error, mean.error);
+        *estimate = mean;
     }
     free(votes);
     return ok;
@@ -133,8 +212,9 @@ bool lw_estimate_location(struct lw_samples samples, struct lw_estimate *estimat
     *estimate = UNKNOWN;
     if (samples.count == 0)
         return true;
-    return trimmed_mean(samples.values, samples.count, estimate) &&
-           (!has_blocks(samples) || mean_over_blocks(samples, estimate));
+    bool in_blocks = has_blocks(samples);
+    return trimmed_mean(samples.values, samples.count, in_blocks, estimate) &&
+           (!in_blocks || mean_over_blocks(samples, estimate));
 }
 
 /* `base` may be null. */
@@ -204,21 +284,24 @@ double lw_estimate_p_nonzero(struct lw_estimate estimate)
     return one_side > 0.5 ? 1 : 2 * one_side;
 }
 
-static struct lw_interval woodruff(struct lw_samples samples, const double *sorted, double *below,
-                                   double alpha)
+static bool woodruff(struct lw_samples samples, const double *sorted, double *below, double alpha,
+                     struct lw_interval *interval)
 {
     double median = lw_sorted_quantile(sorted, samples.count, 0.5);
     for (size_t i = 0; i < samples.count; i++)
         below[i] = samples.values[i] == median ? 0.5 : samples.values[i] < median;
-    struct lw_estimate share = correlated_mean(below, samples.count);
+    struct lw_estimate share;
+    if (!estimate_mean(below, samples.count, has_blocks(samples), &share))
+        return false;
     share.value = 0.5;
     struct lw_interval ranks = lw_estimate_interval(share, alpha);
-    return (struct lw_interval){lw_sorted_quantile(sorted, samples.count, ranks.low),
-                                lw_sorted_quantile(sorted, samples.count, ranks.high)};
+    *interval = (struct lw_interval){lw_sorted_quantile(sorted, samples.count, ranks.low),
+                                     lw_sorted_quantile(sorted, samples.count, ranks.high)};
+    return true;
 }
 
 /* Woodruff's interval: the error of the share below the median, read back as two quantiles.
- * A few blocks can all lie on one side, so then it is at least as wide as theirs. */
+ * With blocks, it is at least as wide as that of their mean. */
 bool lw_median_interval(struct lw_samples samples, double alpha, struct lw_interval *interval)
 {
     *interval = (struct lw_interval){NAN, NAN};
@@ -226,9 +309,7 @@ bool lw_median_interval(struct lw_samples samples, double alpha, struct lw_inter
         return true;
     double *sorted = lw_sorted_copy(samples.values, samples.count);
     double *below = malloc(samples.count * sizeof *below);
-    bool ok = sorted && below;
-    if (ok)
-        *interval = woodruff(samples, sorted, below, alpha);
+    bool ok = sorted && below && woodruff(samples, sorted, below, alpha, interval);
     if (ok && has_blocks(samples)) {
         struct lw_estimate level;
         ok = lw_estimate_log_time(samples, &level);
