@@ -17,7 +17,7 @@ typedef struct lapwing_bench_options {
     int64_t budget_ns;           /* until a second for each candidate has passed, */
     double precision;            /* or the intervals reach no further than tolerance / 4. */
     double tolerance;            /* The largest change that counts as the same: 0.02. */
-    uint64_t warmup;             /* Untimed runs of each. By default, until the times settle. */
+    uint64_t warmup;             /* Untimed runs of each, at least 2. By default, until steady. */
     uint64_t seed;               /* Of the order in each round. By default it varies. */
     double items;                /* Handled by each call, for the throughput. */
 } lapwing_bench_options;

@@ -68,7 +68,8 @@ static bool warm_up_until_settled(struct lw_trial_state *trial)
     }
 }
 
-/* Sizing a batch takes runs, however few were asked for. */
+/* Sizing a batch takes runs, however few were asked for. The first is cold, so it cannot show that
+ * a batch is long enough. */
 static bool warm_up_for(struct lw_trial_state *trial, uint64_t rounds)
 {
     size_t place = trial->outcome->rounds;
@@ -76,7 +77,8 @@ static bool warm_up_for(struct lw_trial_state *trial, uint64_t rounds)
     for (uint64_t i = 0; i < rounds || !is_sized; i++) {
         if (!lw_trial_round(trial, true, place))
             return false;
-        is_sized = trial->block > 0 || batches_are_long_enough(trial, place);
+        if (trial->plan->batches && trial->block == 0)
+            is_sized = batches_are_long_enough(trial, place) && i > 0;
     }
     return true;
 }

@@ -9,7 +9,8 @@
 enum {
     BATCHES = 10,
     FEWEST_FOR_MEMORY = 12,
-    FEWEST_BLOCKS_TO_TRIM = 16
+    FEWEST_BLOCKS_TO_TRIM = 16,
+    FEWEST_FOR_TAILS = 30
 };
 
 /* Errors are widened by this over the count, so that false alarms stay under the level and not
@@ -18,6 +19,10 @@ enum {
 #define CORRELATED_MARGIN 1.0
 
 #define CLEAR_MEMORY 2 /* Standard errors of a correlation. */
+/* One slow swing counts as so few values that an interval would reach far past any that were seen.
+ * Those that lie between these tails bound it. */
+#define TAIL 0.1
+#define BOUNDED_FREEDOM 3
 #define LEAST_TIME_NS 1e-3
 #define UNKNOWN ((struct lw_estimate){NAN, NAN, NAN})
 
@@ -160,6 +165,14 @@ static bool estimate_mean(double *values, size_t count, bool in_blocks, struct l
     return true;
 }
 
+static void bound_reach(struct lw_estimate *estimate, double most)
+{
+    if (lw_student_critical(LW_ALPHA / 2, estimate->freedom) * estimate->error <= most)
+        return;
+    estimate->freedom = fmax(estimate->freedom, BOUNDED_FREEDOM);
+    estimate->error = most / lw_student_critical(LW_ALPHA / 2, estimate->freedom);
+}
+
 /* The error is Tukey and McLaughlin's: that of the mean, once the outer quarters are moved in. */
 static bool trimmed_mean(const double *values, size_t count, bool in_blocks,
                          struct lw_estimate *estimate)
@@ -172,6 +185,8 @@ static bool trimmed_mean(const double *values, size_t count, bool in_blocks,
     bool ok = true;
     if (count >= LW_FEWEST_SAMPLES) {
         double low = work[cut], high = work[count - 1 - cut];
+        double spread =
+            lw_sorted_quantile(work, count, 1 - TAIL) - lw_sorted_quantile(work, count, TAIL);
         for (size_t i = 0; i < count; i++)
             work[i] = fmin(fmax(values[i], low), high);
         struct lw_estimate moved = UNKNOWN;
@@ -179,6 +194,8 @@ static bool trimmed_mean(const double *values, size_t count, bool in_blocks,
         estimate->error =
             moved.error * sqrt((double)count * (double)(count - 1) / (double)(kept * (kept - 1)));
         estimate->freedom = fmin(moved.freedom, (double)kept - 1);
+        if (count >= FEWEST_FOR_TAILS && !in_blocks)
+            bound_reach(estimate, spread);
     }
     free(work);
     return ok;
@@ -295,6 +312,8 @@ static bool woodruff(struct lw_samples samples, const double *sorted, double *be
         return false;
     share.value = 0.5;
     struct lw_interval ranks = lw_estimate_interval(share, alpha);
+    if (samples.count >= FEWEST_FOR_TAILS)
+        ranks = (struct lw_interval){fmax(ranks.low, TAIL), fmin(ranks.high, 1 - TAIL)};
     *interval = (struct lw_interval){lw_sorted_quantile(sorted, samples.count, ranks.low),
                                      lw_sorted_quantile(sorted, samples.count, ranks.high)};
     return true;

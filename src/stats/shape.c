@@ -6,6 +6,7 @@
 enum {
     FIRST_RUNS = 5,
     FEWEST_FOR_TREND = 20,
+    STRETCHES = 15,
     FEWEST_FOR_OUTLIERS = 10,
     FEWEST_FOR_MODES = 30,
     FEWEST_SWITCHES = 3
@@ -30,23 +31,38 @@ static double slow_start(struct lw_samples times, const double *sorted)
                                                                                 : 0;
 }
 
-/* Both thirds must hold several blocks, or a difference between processes would pass for drift. */
-static bool find_drift(struct lw_samples times, double *drift)
+static bool compare_thirds(struct lw_samples times, double *drift)
 {
     size_t third = times.count / 3, from = times.count - third;
     const uint32_t *blocks = times.blocks;
-    if (blocks && blocks[0] != blocks[times.count - 1] &&
-        (blocks[0] == blocks[third - 1] || blocks[from] == blocks[times.count - 1]))
+    /* With one process in a third, its luck would pass for drift. */
+    if (blocks[0] == blocks[third - 1] || blocks[from] == blocks[times.count - 1])
         return true;
     struct lw_estimate change;
-    if (!lw_estimate_unpaired_ratio(
-            (struct lw_samples){times.values, third, blocks},
-            (struct lw_samples){times.values + from, third, blocks ? blocks + from : NULL},
-            &change))
+    if (!lw_estimate_unpaired_ratio((struct lw_samples){times.values, third, blocks},
+                                    (struct lw_samples){times.values + from, third, blocks + from},
+                                    &change))
         return false;
     if (fabs(change.value) > log(LEAST_DRIFT) && lw_estimate_p_nonzero(change) < DRIFT_ALPHA)
         *drift = exp(change.value);
     return true;
+}
+
+/* The runs of one process are cut into stretches that stand in for blocks. The usual error would
+ * take a steady trend for correlation, and grow until it hid the trend. */
+static bool find_drift(struct lw_samples times, double *drift)
+{
+    if (times.blocks && times.blocks[0] != times.blocks[times.count - 1])
+        return compare_thirds(times, drift);
+    uint32_t *stretches = calloc(times.count, sizeof *stretches);
+    if (!stretches)
+        return false;
+    for (size_t i = 0; i < times.count; i++)
+        stretches[i] = (uint32_t)(i * STRETCHES / times.count);
+    times.blocks = stretches;
+    bool ok = compare_thirds(times, drift);
+    free(stretches);
+    return ok;
 }
 
 /* Tukey's far fence. */

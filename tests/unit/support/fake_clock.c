@@ -10,6 +10,7 @@
 #define WALL_OFFSET (1700000000 * SECOND)
 
 static bool faking;
+static int spinning_cores;
 static _Atomic int64_t now_ns = 1000 * SECOND;
 static _Atomic int64_t cpu_ns;
 static _Atomic uint64_t reads;
@@ -50,6 +51,11 @@ void spend(int64_t ns)
     spend_on_cores(ns, 1);
 }
 
+void spin_during_sleeps(int cores)
+{
+    spinning_cores = cores;
+}
+
 static int64_t fake_ns(clockid_t clock)
 {
     int64_t now = atomic_load_explicit(&now_ns, memory_order_relaxed);
@@ -83,7 +89,7 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
         return real_nanosleep(clock, flags, time, left);
     int64_t ns = time->tv_sec * SECOND + time->tv_nsec;
     ns -= flags & TIMER_ABSTIME ? fake_ns(clock) : 0;
-    spend_on_cores(ns > 0 ? ns : 0, 0);
+    spend_on_cores(ns > 0 ? ns : 0, spinning_cores);
     return 0;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -72,6 +72,7 @@ bool clock_is_fake(void);
 uint64_t fake_clock_reads(void);
 void spend(int64_t ns);                     /* On one core. */
 void spend_on_cores(int64_t ns, int cores); /* 0 is idle. */
+void spin_during_sleeps(int cores);
 
 /* random.c: a fixed sequence for each process. One thread at a time. */
 uint64_t random_below(uint64_t bound);
