@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ WORK_SECONDS = 0.009
 ALPHA = 0.05
 
 SAME_TRIALS, MOST_ALARMS = 100, 0.05
+PEERS_EVERY = 2  # They have no target, and take three times as long.
 SAME_BUDGET, PEER_RUNS, GBENCH_REPETITIONS = "0.8s", 40, 10  # About as long for each tool.
 
 MORE_WORK, MORE_TRIALS, FEWEST_FOUND, MOST_SECONDS = 1.03, 20, 0.8, 10
@@ -99,14 +100,16 @@ def differ_by_summary(first: Any, second: Any) -> bool:
 OURS = "lapwing: the verdict is slower or faster"
 
 
-def alarms_in_one_trial(tools: Tools) -> dict[str, bool]:
-    """The tools take turns, so each meets the same kind of load."""
+def our_alarm(tools: Tools) -> dict[str, bool]:
+    found = tools.comparison(tools.work(), tools.work(), "--budget", SAME_BUDGET)
+    return {OURS: found["verdict"] in ("slower", "faster")}
+
+
+def peers_alarms(tools: Tools) -> dict[str, bool]:
     work = tools.work()
-    ours = tools.comparison(work, work, "--budget", SAME_BUDGET)
     first, second = tools.hyperfine("--warmup", 2, "--runs", PEER_RUNS, work, work)
     shuffled = tools.gbench("--benchmark_enable_random_interleaving=true")
     return {
-        OURS: ours["verdict"] in ("slower", "faster"),
         "hyperfine: U test of its times": differ_by_u_test(first["times"], second["times"]),
         "hyperfine: its X ± Y leaves out 1": differ_by_summary(first, second),
         "Google Benchmark: U test of its repetitions": differ_by_u_test(*tools.gbench()),
@@ -115,18 +118,21 @@ def alarms_in_one_trial(tools: Tools) -> dict[str, bool]:
 
 
 def alarms(tools: Tools) -> bool:
-    counts: Counter[str] = Counter()
+    """The tools take turns, so each meets the same kind of load."""
+    readings: defaultdict[str, list[bool]] = defaultdict(list)
     with varying_load():
         for trial in range(SAME_TRIALS):
             show_progress(f"A against A: trial {trial + 1} of {SAME_TRIALS}")
-            for reading, alarm in alarms_in_one_trial(tools).items():
-                counts[reading] += alarm
+            peers = peers_alarms(tools) if trial % PEERS_EVERY == 0 else {}
+            for reading, alarm in (our_alarm(tools) | peers).items():
+                readings[reading].append(alarm)
     show_progress("")
-    met = counts[OURS] <= MOST_ALARMS * SAME_TRIALS
-    print(f"False alarms in {SAME_TRIALS} trials of A against A")
-    for reading, count in counts.items():
+    met = sum(readings[OURS]) <= MOST_ALARMS * SAME_TRIALS
+    print("False alarms, with A against A")
+    for reading, trials in readings.items():
         target = f"  at most {MOST_ALARMS:.0%}: {outcome(met)}" if reading == OURS else ""
-        print(f"  {reading:<46}{count:>4}{target}")
+        share = statistics.mean(trials)
+        print(f"  {reading:<46}{sum(trials):>3} of {len(trials):<4}{share:>4.0%}{target}")
     return met
 
 
