@@ -200,6 +200,8 @@ static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *s
     }
     if (totals->pss_samples)
         extend(&sampler->pss, sampler->started_ns + elapsed_ns, pss, totals->peak_pss);
+    else /* A late first reading says nothing of the time before it. */
+        sampler->pss.until_ns = sampler->started_ns + elapsed_ns;
 }
 
 static void tick(void *context)

@@ -134,10 +134,11 @@ def test_the_series_follow_the_load(measure, loads):
 def test_the_pss_series_goes_on_between_its_readings(measure, loads):
     result = measure(loads, "hold=128", "workers=2", "sleep=1000")
     rss, pss = series(result, "tree RSS"), series(result, "tree PSS")
-    assert pss["points"][-1][0] == rss["points"][-1][0]
+    spans = [each[:2] for each in pss["points"]]
+    assert spans == [each[:2] for each in rss["points"][-len(spans) :]]
     shared = [each[0] for each in rss["points"] if each[2] > 3 * 128 * MIB]
     meanwhile = [each[2] / MIB for each in pss["points"] if each[0] in shared]
-    assert meanwhile == pytest.approx([128] * len(shared), abs=6)
+    assert meanwhile == pytest.approx([128] * len(meanwhile), abs=6)
     assert meanwhile
 
 
