@@ -52,7 +52,7 @@ struct cli_row {
     const char *untested; /* Why it has no interval, or null. */
     bool paired;          /* The two sides' repeats took turns. */
     bool scaled;          /* Its time was brought to the base's number of runs. */
-    bool is_minor;        /* A scope with too little of the time to be tested. */
+    bool is_minor;        /* A scope or a phase with too little of the time to be tested. */
     bool is_regrouped;    /* A scope that took over or gave up the time of a child. */
     bool fails;
 };

@@ -175,6 +175,8 @@ struct lw_estimate cli_estimate_change(struct cli_row *row, bool on_one_machine)
     for (int side = 0; side < CLI_SIDES; side++)
         sides[side] = estimate_side(row, side, &drifts[side]);
     change = lw_estimate_difference(sides[CLI_BASE], sides[CLI_NEW]);
-    struct lw_estimate drift = {0, hypot(drifts[CLI_BASE], drifts[CLI_NEW]), DRIFT_FREEDOM};
+    /* What the machine did during one side, it can have done before or after the other. */
+    double larger = fmax(drifts[CLI_BASE], drifts[CLI_NEW]);
+    struct lw_estimate drift = {0, hypot(larger, larger), DRIFT_FREEDOM};
     return lw_estimate_difference(drift, change);
 }

@@ -92,6 +92,7 @@ void cli_judge(struct cli_comparison *comparison)
     for (size_t i = 0; i < comparison->row_count; i++)
         cli_settle_values(&comparison->rows[i]);
     cli_weigh_scopes(comparison);
+    cli_weigh_phases(comparison);
 
     struct lw_estimate *changes = malloc((comparison->row_count + 1) * sizeof *changes);
     cli_require_memory(changes != NULL);

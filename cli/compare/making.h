@@ -59,6 +59,7 @@ void cli_finish_context(struct cli_comparison *comparison);
 /* scopes.c */
 void cli_scale_scopes(struct cli_comparison *comparison);
 void cli_weigh_scopes(struct cli_comparison *comparison);
+void cli_weigh_phases(struct cli_comparison *comparison);
 void cli_find_causes(struct cli_comparison *comparison);
 
 /* evidence.c. The first sets each side's value. The second gives the logarithm of new / base, whose

@@ -159,6 +159,28 @@ void cli_weigh_scopes(struct cli_comparison *comparison)
     find_regrouped(comparison);
 }
 
+static double phase_time(const struct cli_row *row, int side)
+{
+    return row->kind == CLI_ROW_PHASE ? row->sides[side].value * row->sides[side].count : 0;
+}
+
+/* A brief phase shows mostly what the process before it left behind, such as free pages. */
+void cli_weigh_phases(struct cli_comparison *comparison)
+{
+    double sums[CLI_SIDES] = {0};
+    for (size_t i = 0; i < comparison->row_count; i++)
+        for (int side = 0; side < CLI_SIDES; side++)
+            sums[side] += phase_time(&comparison->rows[i], side);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        if (row->kind != CLI_ROW_PHASE || row->is_benchmark)
+            continue;
+        row->is_minor = true;
+        for (int side = 0; side < CLI_SIDES; side++)
+            row->is_minor &= phase_time(row, side) <= LEAST_TESTED_SHARE * sums[side];
+    }
+}
+
 static int compare_shares(const void *left, const void *right)
 {
     const struct cli_cause *a = left;

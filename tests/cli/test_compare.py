@@ -300,6 +300,16 @@ def test_deleting_a_childs_marks_is_no_slowdown(judge, scopes, failed):
     assert judge(base, report(steady(1, scopes=scopes)))["gate"]["rows_failed"] == failed
 
 
+@pytest.mark.parametrize(("ns", "fails"), [(2e4, False), (2e5, True)])
+def test_a_phase_is_tested_once_it_has_a_hundredth_of_the_time(judge, ns, fails):
+    def side(first, setup_ns):
+        (setup,) = report(steady(first, [setup_ns]))["phases"]
+        whole = report(steady(first))
+        return whole | {"phases": [setup | {"name": "setup"}, *whole["phases"]]}
+
+    assert judge(side(0, 1e4), side(1, ns))["phases"][0]["fails"] == fails
+
+
 def test_a_pass_says_what_it_could_not_rule_out(lapwing):
     def verdict(new):
         return compare_reports(lapwing, report(steady(0)), report(new), "--fail-above", "3%").stdout
