@@ -5,6 +5,7 @@
 #include "api/private.h"
 #include "stats/runs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,6 +126,16 @@ static bool take_median(const double *values, size_t count, double *median)
     return ok;
 }
 
+/* The runs with the profiler all come before those without it, so their medians would differ by any
+ * change in the machine's load. Their fastest runs are the least disturbed. */
+static double fastest(const double *times, size_t count)
+{
+    double best = NAN;
+    for (size_t i = 0; i < count; i++)
+        best = fmin(best, times[i]);
+    return best;
+}
+
 static bool record_pass(const struct tally *tally, const struct operator_runs *runs)
 {
     double plain_ns[MOST_OPERATOR_RUNS];
@@ -133,10 +144,11 @@ static bool record_pass(const struct tally *tally, const struct operator_runs *r
         if (run->kind == CLI_REQUEST_TIMED)
             plain_ns[plain_count++] = (double)(run->end_ns - run->start_ns);
     struct lw_operators_record pass = {.runs = (uint32_t)tally->runs,
-                                       .type_count = (uint32_t)tally->type_count};
+                                       .type_count = (uint32_t)tally->type_count,
+                                       .profiled_ns = fastest(tally->run_ns, tally->runs),
+                                       .plain_ns = fastest(plain_ns, plain_count)};
     struct lw_operator_entry *entries = calloc(tally->type_count + 1, sizeof *entries);
-    bool ok = entries && take_median(tally->run_ns, tally->runs, &pass.profiled_ns) &&
-              take_median(plain_ns, plain_count, &pass.plain_ns);
+    bool ok = entries != NULL;
     for (size_t i = 0; ok && i < tally->type_count; i++) {
         const struct type *type = &tally->types[i];
         snprintf(entries[i].type, sizeof entries[i].type, "%s", type->name);

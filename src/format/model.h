@@ -15,7 +15,7 @@ struct lw_operator_entry {
 struct lw_operators_record {
     int64_t wall_ns;
     uint32_t runs, type_count;
-    double profiled_ns, plain_ns; /* The median run with the profiler on, and then off. */
+    double profiled_ns, plain_ns; /* The fastest run with the profiler on, and then off. */
 };
 
 /* One output against the first candidate's, on the same inputs. */

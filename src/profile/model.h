@@ -17,7 +17,7 @@ struct lw_operator_pass {
     const char *base; /* The first candidate, or null for that one. */
     int64_t wall_ns;
     uint32_t runs;
-    double profiled_ns, plain_ns;  /* The median run with the profiler on, and off. */
+    double profiled_ns, plain_ns;  /* The fastest run with the profiler on, and off. */
     struct lw_operator *operators; /* Largest first: by change with a base, or else by time. */
     size_t operator_count;
 };

@@ -60,8 +60,8 @@ static void put_pass(struct lw_json *json, const struct lw_operator_pass *pass)
     lw_json_string(member(&object, "candidate"), pass->candidate);
     lw_json_string(member(&object, "base"), pass->base);
     lw_json_unsigned(member(&object, "runs"), pass->runs);
-    put_number(&object, "profiled_p50_ns", round(pass->profiled_ns), reason);
-    put_number(&object, "unprofiled_p50_ns", round(pass->plain_ns), reason);
+    put_number(&object, "profiled_min_ns", round(pass->profiled_ns), reason);
+    put_number(&object, "unprofiled_min_ns", round(pass->plain_ns), reason);
     put_number(&object, "overhead", round((pass->profiled_ns / pass->plain_ns - 1) * 1e4) / 1e4,
                reason);
     lw_json_open(member(&object, "types"), '[');

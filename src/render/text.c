@@ -300,6 +300,12 @@ static void print_facts(struct lw_text *text)
     print_more(page, count - shown);
 }
 
+static void print_benchmarks(struct lw_text *text)
+{
+    lw_text_trials(text);
+    lw_text_models(text);
+}
+
 static void print_parts(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
@@ -307,8 +313,7 @@ static void print_parts(struct lw_text *text)
     lw_text_model_findings(text);
     print_usage(text);
     print_warnings(text);
-    lw_text_trials(text);
-    lw_text_models(text);
+    print_benchmarks(text);
     lw_text_gpus(text);
     lw_text_phases(text);
     print_open_stacks(text);
@@ -341,7 +346,7 @@ static void print_view(struct lw_text *text)
         [LAPWING_VIEW_GROUPS] = {lw_text_groups, ""},
         [LAPWING_VIEW_STATS] = {lw_text_stats, "No samples were recorded."},
         [LAPWING_VIEW_PHASES] = {lw_text_phases, "No phases were recorded."},
-        [LAPWING_VIEW_BENCHMARKS] = {lw_text_trials, "No benchmarks were recorded."},
+        [LAPWING_VIEW_BENCHMARKS] = {print_benchmarks, "No benchmarks were recorded."},
         [LAPWING_VIEW_COUNTERS] = {lw_text_counters, "No counters were recorded."},
     };
     lapwing_view view = text->asked->view;

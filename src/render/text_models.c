@@ -215,7 +215,8 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
     lw_page_words(page, "Medians of");
     lw_page_termf(page, "%s run%s", lw_units_count(passes->runs).text,
                   lw_text_plural(passes->runs));
-    lw_page_words(page, "in a separate pass. The profiler's overhead was about");
+    lw_page_words(page,
+                  "in a separate pass. By the fastest runs, the profiler's overhead was about");
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && i + 1 == count)
             lw_page_words(page, "and");

@@ -215,10 +215,14 @@ def test_operators_are_scopes_from_a_pass_of_their_own(bench, compare):
         ("warmup", 1),
         ("execute", 2),
     ]
-    assert 0.5 < types(profiled)["MatMul"]["time_ns"] / profiled["profiled_p50_ns"] <= 1
-    ratio = profiled["profiled_p50_ns"] / profiled["unprofiled_p50_ns"]
+    (whole,) = (scope for scope in report["scopes"] if scope["path"] == ["operators"])
+    assert profiled["profiled_min_ns"] == pytest.approx(whole["min_ns"], rel=0.01)
+    assert profiled["profiled_min_ns"] / 2 < types(profiled)["MatMul"]["time_ns"] < whole["max_ns"]
+    ratio = profiled["profiled_min_ns"] / profiled["unprofiled_min_ns"]
     assert profiled["overhead"] == pytest.approx(ratio - 1, abs=1e-3)
     assert re.search(r"Operators .* MatMul 3 .* overhead was about -?\d+%", report["text"])
+    view = subprocess.check_output([bench.lapwing, "report", "out", "--view", "benchmarks"])
+    assert b"MatMul" in view
     assert {path.suffix for path in Path("out").iterdir()} == {".lapwing"}
     assert sorted(os.listdir()) == ["a.onnx", "out"]
 
