@@ -88,6 +88,16 @@ def test_steps_unwinds_and_prints_its_three_views(profile):
     assert report["warnings"] == []
 
 
+def test_benchmark_batches_its_hash_and_compares_its_sums(profile):
+    output, report = profile("benchmark")
+    assert output.startswith("A hash takes ")
+    (hash_,), (columns, rows) = (trial["candidates"] for trial in report["benchmarks"])
+    assert hash_["calls_per_run"] > 1
+    assert columns["items"] == rows["items"] == 512 * 512
+    assert report["comparison"] == rows["comparison"]
+    assert (report["comparison"]["base"], report["comparison"]["candidate"]) == ("columns", "rows")
+
+
 def test_the_engine_records_every_call_of_its_threads(profile):
     _, report = profile("engine", "2")
     requests, words, new_tokens = 3 * 6, 3 * 56, 3 * 6 * 32
