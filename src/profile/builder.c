@@ -92,6 +92,7 @@ void lw_profile_free(struct lapwing_profile *profile)
         free(profile->series[i].points);
     lw_free_trials(profile);
     lw_free_models(profile);
+    lw_free_barriers(profile);
     free(profile->series);
     free(profile->processes);
     free(profile->tree.members);

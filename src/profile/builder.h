@@ -166,6 +166,14 @@ void lw_finish_flat(struct lw_builder *builder);
 /* stats.c */
 void lw_finish_stats(struct lw_builder *builder);
 
+/* barriers.c. `ranks` has each participant's, or is null if they are ids from 0. The result is null
+ * when memory runs out. Until it adds another, the caller may fill in what the sums do not hold:
+ * `pid`, `kind`, `faults` and the open rounds. */
+struct lw_barrier *lw_add_barrier(struct lw_builder *builder, const char *set, const char *name,
+                                  const struct lw_rounds *rounds, const int64_t *ranks);
+void lw_finish_barriers(struct lw_builder *builder);
+void lw_free_barriers(struct lapwing_profile *profile);
+
 /* warnings.c */
 void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file);
 void lw_finish_warnings(struct lw_builder *builder);

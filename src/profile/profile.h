@@ -6,6 +6,7 @@
 
 #include <lapwing/profile.h>
 
+#include "profile/barrier.h"
 #include "profile/model.h"
 #include "profile/trial.h"
 #include "stats/distribution.h"
@@ -259,6 +260,9 @@ struct lapwing_profile {
 
     struct lw_gpu *gpus; /* By host, then index. */
     size_t gpu_count;
+
+    struct lw_barrier *barriers; /* By set, then name, then process. */
+    size_t barrier_count;
 
     struct lw_trial *trials; /* In the order they started. */
     size_t trial_count;

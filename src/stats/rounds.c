@@ -1,0 +1,187 @@
+#include "stats/rounds.h"
+
+#include "stats/student.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdbool.h>
+
+static_assert(sizeof(struct lw_rounds) == 120, "layout");
+static_assert(sizeof(struct lw_participant_sums) == 272, "layout");
+
+/* Of naming anybody in a balanced job. It leaves room under 1% for blocks that are not normal. */
+#define FALSE_ALARMS 0.002
+
+static void set(double *field, double value)
+{
+    __atomic_store(field, &value, __ATOMIC_RELAXED);
+}
+
+static void set_count(uint64_t *field, uint64_t value)
+{
+    __atomic_store(field, &value, __ATOMIC_RELAXED);
+}
+
+void lw_rounds_init(struct lw_rounds *rounds, size_t participants)
+{
+    typedef uint64_t __attribute__((may_alias)) word;
+    for (size_t i = 0; i < lw_rounds_bytes(participants) / sizeof(word); i++)
+        __atomic_store_n((word *)rounds + i, 0, __ATOMIC_RELAXED);
+    set_count(&rounds->participants, participants);
+}
+
+/* Shell's sort, since qsort may allocate. */
+static void sort_reports(struct lw_round_report *reports, size_t count)
+{
+    size_t stride = 1;
+    while (stride < count / 3)
+        stride = 3 * stride + 1;
+    for (; stride; stride /= 3) {
+        for (size_t i = stride; i < count; i++) {
+            struct lw_round_report moved = reports[i];
+            size_t at = i;
+            for (; at >= stride && reports[at - stride].ns > moved.ns; at -= stride)
+                reports[at] = reports[at - stride];
+            reports[at] = moved;
+        }
+    }
+}
+
+static double ns_between(const struct lw_round_report *early, const struct lw_round_report *late)
+{
+    return (double)((uint64_t)late->ns - (uint64_t)early->ns);
+}
+
+/* Blocks double in length whenever they are all full, so from half to all of them are in use. */
+static unsigned block_shift(uint64_t count)
+{
+    unsigned shift = 0;
+    while (count > (uint64_t)LW_ROUND_BLOCKS << shift && shift < 59)
+        shift++;
+    return shift;
+}
+
+static void join_blocks(struct lw_participant_sums *sums)
+{
+    for (size_t way = 0; way < LW_LATENESSES; way++) {
+        double *blocks = sums->lateness[way];
+        for (size_t i = 0; i < LW_ROUND_BLOCKS; i++)
+            set(&blocks[i], i < LW_ROUND_BLOCKS / 2 ? blocks[2 * i] + blocks[2 * i + 1] : 0);
+    }
+}
+
+static void add_gaps(struct lw_rounds *rounds, const struct lw_round_report *sorted)
+{
+    size_t last = rounds->participants - 1;
+    const size_t places[LW_GAPS] = {0, 1, last / 2, last - 1};
+    for (size_t i = 0; i < LW_GAPS; i++) {
+        struct lw_gap_sums *gap = &rounds->gaps[i];
+        double ns = ns_between(&sorted[places[i]], &sorted[last]);
+        set(&gap->total_ns, gap->total_ns + ns);
+        if (!rounds->count || ns < gap->min_ns)
+            set(&gap->min_ns, ns);
+        if (ns > gap->max_ns)
+            set(&gap->max_ns, ns);
+    }
+}
+
+static void add_participants(struct lw_rounds *rounds, const struct lw_round_report *sorted,
+                             size_t block)
+{
+    size_t count = rounds->participants;
+    const struct lw_round_report *last = &sorted[count - 1];
+    double all_waits = 0;
+    for (size_t i = 0; i < count; i++)
+        all_waits += ns_between(&sorted[i], last);
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        while (to < count && sorted[to].ns == sorted[from].ns)
+            to++;
+        double place = (double)(from + to) - (double)count;
+        double time = all_waits / (double)count - ns_between(&sorted[from], last);
+        for (size_t i = from; i < to; i++) {
+            struct lw_participant_sums *sums = &rounds->each[sorted[i].participant];
+            double *places = sums->lateness[LW_LATENESS_PLACE];
+            double *times = sums->lateness[LW_LATENESS_TIME];
+            set(&places[block], places[block] + place);
+            set(&times[block], times[block] + time);
+            if (to < count || from == 0)
+                continue;
+            set_count(&sums->times_last, sums->times_last + 1);
+            set(&sums->waiting_ns, sums->waiting_ns + all_waits / (double)(from * (to - from)));
+        }
+    }
+}
+
+void lw_rounds_add(struct lw_rounds *rounds, struct lw_round_report *reports, double length_ns)
+{
+    size_t count = rounds->participants;
+    sort_reports(reports, count);
+    unsigned shift = block_shift(rounds->count + 1);
+    if (shift != block_shift(rounds->count)) {
+        for (size_t i = 0; i < count; i++)
+            join_blocks(&rounds->each[i]);
+    }
+    add_gaps(rounds, reports);
+    add_participants(rounds, reports, rounds->count >> shift);
+    double spread = ns_between(&reports[0], &reports[count - 1]);
+    set(&rounds->total_ns, rounds->total_ns + (length_ns > spread ? length_ns : spread));
+    set_count(&rounds->count, rounds->count + 1);
+}
+
+/* Student's t for a mean above 0. Where each block resembles the one before, they are worth fewer
+ * independent ones. */
+static double t_of_blocks(const double *blocks, size_t count)
+{
+    double mean = 0, squares = 0, products = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += blocks[i] / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        squares += (blocks[i] - mean) * (blocks[i] - mean);
+        products += i ? (blocks[i] - mean) * (blocks[i - 1] - mean) : 0;
+    }
+    if (!(mean > 0))
+        return 0;
+    if (squares == 0)
+        return INFINITY;
+    double correlation = fmax(products / squares, 0);
+    double variance = squares / (double)(count - 1) * (1 + correlation) / (1 - correlation);
+    return mean / sqrt(variance / (double)count);
+}
+
+static bool is_late(const struct lw_participant_sums *sums, size_t blocks, double critical)
+{
+    return t_of_blocks(sums->lateness[LW_LATENESS_PLACE], blocks) > critical ||
+           t_of_blocks(sums->lateness[LW_LATENESS_TIME], blocks) > critical;
+}
+
+/* The late are weighed together, since several equally slow ones take turns at being last. */
+struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
+{
+    struct lw_straggler found = {.verdict = LW_STRAGGLER_TOO_FEW_ROUNDS};
+    if (rounds->count < LW_STRAGGLER_LEAST_ROUNDS)
+        return found;
+    size_t count = rounds->participants;
+    size_t blocks = rounds->count >> block_shift(rounds->count);
+    blocks = blocks < LW_ROUND_BLOCKS ? blocks : LW_ROUND_BLOCKS;
+    double critical =
+        lw_student_critical(FALSE_ALARMS / (double)(count * LW_LATENESSES), (double)(blocks - 1));
+    double by_late = 0, by_others = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct lw_participant_sums *sums = &rounds->each[i];
+        if (!is_late(sums, blocks, critical)) {
+            by_others += sums->waiting_ns;
+            continue;
+        }
+        by_late += sums->waiting_ns;
+        if (!found.late++ || sums->waiting_ns > rounds->each[found.participant].waiting_ns)
+            found.participant = i;
+    }
+    double usual = found.late < count ? by_others / (double)(count - found.late) : INFINITY;
+    if (!found.late)
+        found.verdict = LW_STRAGGLER_CHANCE;
+    else if (by_late - found.late * usual >= LW_STRAGGLER_LEAST_SHARE * rounds->total_ns)
+        found.verdict = LW_STRAGGLER_NAMED;
+    else
+        found.verdict = LW_STRAGGLER_TOO_SMALL;
+    return found;
+}
