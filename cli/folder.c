@@ -4,15 +4,13 @@
 
 #include "os/os.h"
 #include "profile/profile.h"
-#include "record/settings.h"
+#include "record/job.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
-
-#define RUNS_FOLDER "lapwing-runs"
 
 static char *copy_path(const char *path)
 {
@@ -30,14 +28,14 @@ static char *refuse(const char *path, int error)
 
 static char *create_dated(void)
 {
-    int error = lw_os_folder_create(RUNS_FOLDER);
+    int error = lw_os_folder_create(CLI_RUNS_FOLDER);
     if (error)
-        return refuse(RUNS_FOLDER, error);
+        return refuse(CLI_RUNS_FOLDER, error);
     time_t now = time(NULL);
     struct tm local;
     char path[64];
     size_t length =
-        strftime(path, sizeof path, RUNS_FOLDER "/%Y%m%d-%H%M%S", localtime_r(&now, &local));
+        strftime(path, sizeof path, CLI_RUNS_FOLDER "/%Y%m%d-%H%M%S", localtime_r(&now, &local));
     for (int attempt = 2; mkdir(path, 0777) != 0; attempt++) {
         if (errno != EEXIST)
             return refuse(path, errno);
@@ -70,7 +68,7 @@ char *cli_folder_create(const char *requested, bool append)
         error = lw_os_folder_visit(requested, note_recording, &holds_recording);
     if (error)
         return refuse(requested, error);
-    if (holds_recording && !append && lw_job_rank() < 0) {
+    if (holds_recording && !append && lw_job_find().rank < 0) {
         cli_fail("%s already holds a recording: choose another folder, or add to it with --append",
                  requested);
         return NULL;
@@ -87,7 +85,7 @@ static bool note_if_newer(const char *name, void *context)
 {
     struct newest *newest = context;
     char path[sizeof newest->path];
-    snprintf(path, sizeof path, RUNS_FOLDER "/%s", name);
+    snprintf(path, sizeof path, CLI_RUNS_FOLDER "/%s", name);
     struct stat status;
     if (name[0] == '.' || stat(path, &status) != 0)
         return true;
@@ -107,13 +105,13 @@ static bool note_if_newer(const char *name, void *context)
 char *cli_folder_newest(void)
 {
     struct newest newest = {0};
-    int error = lw_os_folder_visit(RUNS_FOLDER, note_if_newer, &newest);
+    int error = lw_os_folder_visit(CLI_RUNS_FOLDER, note_if_newer, &newest);
     if (newest.path[0])
         return copy_path(newest.path);
     if (error && error != ENOENT)
-        cli_fail("cannot read " RUNS_FOLDER ": %s", strerror(error));
+        cli_fail("cannot read " CLI_RUNS_FOLDER ": %s", strerror(error));
     else
-        cli_fail("no recording under " RUNS_FOLDER
+        cli_fail("no recording under " CLI_RUNS_FOLDER
                  "/: name a folder, or make one with lapwing run");
     return NULL;
 }

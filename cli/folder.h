@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define CLI_RUNS_FOLDER "lapwing-runs"
+
 /* Creates `requested`, or if that is null a new folder under lapwing-runs/. A folder that holds
  * a recording is refused, unless `append` is set or this process is a rank of a job.
  * The caller frees the path. */

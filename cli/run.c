@@ -1,7 +1,7 @@
 /* `lapwing run`: records a command, and ends as it did. */
 #include "child.h"
 #include "cli.h"
-#include "folder.h"
+#include "roster.h"
 #include "summary.h"
 #include "timeline.h"
 
@@ -122,18 +122,20 @@ int cli_run(int argc, char **argv)
         return cli_print(help);
     if (cli_sampling_parse(&request.child.sampling, request.interval, request.gpus) != CLI_OK)
         return CLI_ERROR;
-    char *folder = cli_folder_create(request.folder, request.append);
+    struct cli_roster roster;
+    char *folder = cli_roster_join(&roster, request.folder, request.append);
     if (!folder)
         return CLI_ERROR;
     request.child.folder = folder;
     struct cli_child_result result;
     int failure = cli_child_run(&request.child, &result);
-    if (!failure) {
+    bool prints = cli_roster_leave(&roster, failure || result.exit_status != 0);
+    if (!failure && prints) {
         /* A closed standard error must not change how we end. */
         signal(SIGPIPE, SIG_IGN);
         fputc('\n', stderr);
         cli_summary_print(folder, stderr, NULL);
-    } else if (!request.folder) {
+    } else if (failure && !request.folder && roster.job.rank < 0) {
         rmdir(folder);
     }
     free(folder);

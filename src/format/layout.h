@@ -35,6 +35,15 @@ enum lw_role {
     LW_ROLE_LAUNCHER /* `lapwing run` or `bench`: it describes a command, not itself. */
 };
 
+/* What gave a process its rank. */
+enum lw_job_launcher {
+    LW_JOB_NONE,
+    LW_JOB_TORCHRUN,
+    LW_JOB_OPEN_MPI,
+    LW_JOB_PMI, /* MPICH, and the MPIs that derive from it. */
+    LW_JOB_SLURM
+};
+
 /* Misuse and loss, counted in the header. */
 enum lw_incident {
     LW_INCIDENT_STRAY_END,
@@ -327,7 +336,10 @@ struct lw_header {
     int64_t kernel_peak_rss; /* The highest mark that the kernel showed, with those pages. */
     uint64_t own_bytes;
     struct lw_timeline timeline;
-    uint64_t reserved[45];
+    uint64_t job_key;  /* These three are 0 outside a job. */
+    uint32_t job_size; /* Its number of ranks, or 0 if that is unknown. */
+    uint32_t job_launcher;
+    uint64_t reserved[43];
 };
 
 static_assert(sizeof(struct lw_tally) == 104, "layout");

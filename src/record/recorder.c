@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include "record/clock.h"
+#include "record/job.h"
 #include "record/notes.h"
 #include "record/peak.h"
 #include "record/scope.h"
@@ -91,7 +92,11 @@ static void describe_process(enum lw_role role, uint64_t process_key, struct lw_
     header->process_key = process_key;
     header->pid = lw_os_pid();
     header->parent_pid = lw_os_parent_pid();
-    header->rank = lw_job_rank();
+    struct lw_job job = lw_job_find();
+    header->rank = job.rank;
+    header->job_key = job.key;
+    header->job_size = job.size;
+    header->job_launcher = job.launcher;
     lw_os_host_name(header->host, sizeof header->host);
     header->role = role;
     header->clock = lw_clock_source;

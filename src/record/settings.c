@@ -99,22 +99,3 @@ void lw_settings_check(void (*complain)(const char *message))
         complain(message);
     }
 }
-
-int64_t lw_job_rank(void)
-{
-    /* Innermost launcher first. The second name tells a real rank from a variable that is merely
-     * set: a Slurm batch script has SLURM_PROCID too. */
-    static const char *const launchers[][2] = {{"RANK", "WORLD_SIZE"},
-                                               {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK"},
-                                               {"PMI_RANK", "PMI_RANK"},
-                                               {"SLURM_PROCID", "SLURM_STEP_ID"}};
-    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-        const char *text = lw_os_setting(launchers[i][0]);
-        uint64_t rank;
-        char *rest;
-        if (text && lw_os_setting(launchers[i][1]) && parse_count(text, &rank, &rest) && !*rest &&
-            rank <= INT32_MAX)
-            return (int64_t)rank;
-    }
-    return -1;
-}

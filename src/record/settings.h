@@ -36,7 +36,4 @@ void lw_settings_check(void (*complain)(const char *message));
 /* Parses "65536", "64K", "64M" or "1G", in either case, with or without "B" or "iB". */
 bool lw_parse_size(const char *text, uint64_t *bytes);
 
-/* This process's rank, as its job's launcher set it, or -1. */
-int64_t lw_job_rank(void);
-
 #endif
