@@ -7,8 +7,8 @@
 
 struct cli_sampling {
     int64_t interval_ns;
-    uint64_t gpus; /* A bit for each visible GPU that is chosen. */
-    bool skip_pss; /* Reading it would disturb timed runs. */
+    uint64_t gpus;     /* A bit for each visible GPU that is chosen. */
+    bool skip_pss;     /* Reading it would disturb timed runs. */
     bool skip_members; /* They would be a chance few of a benchmark's many runs. */
 };
 

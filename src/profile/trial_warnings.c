@@ -1,5 +1,6 @@
 /* What may make a trial's figures misleading, each with its remedy. A kind of warning is given
- * once for a trial, and names the first candidate that shows it. A busy machine is named once in all. */
+ * once for a trial, and names the first candidate that shows it. A busy machine is named once in
+ * all. */
 #include "profile/builder.h"
 #include "stats/shape.h"
 

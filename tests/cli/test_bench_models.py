@@ -9,6 +9,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import jsonschema
 import pytest
 from test_bench_failures import wait_until
 from test_bench_support import (
@@ -31,7 +32,6 @@ MIB = 2**20
 @pytest.fixture
 def compare(bench, source_dir):
     """Gives the JSON report, checked against its schema, with the text's words as "text"."""
-    jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads((source_dir / "docs" / "report.schema.json").read_text())
 
     def run(*arguments):
