@@ -24,17 +24,22 @@ static int find_word(const char *word, const char *const *words)
 
 static int parse_view(const char *word, lapwing_report_options *options)
 {
-    static const char *const views[] = {
-        [LAPWING_VIEW_TREE] = "tree",         [LAPWING_VIEW_FLAT] = "flat",
-        [LAPWING_VIEW_SUMS] = "sums",         [LAPWING_VIEW_GROUPS] = "groups",
-        [LAPWING_VIEW_STATS] = "stats",       [LAPWING_VIEW_PHASES] = "phases",
-        [LAPWING_VIEW_COUNTERS] = "counters", [LAPWING_VIEW_BENCHMARKS] = "benchmarks",
-        [LAPWING_VIEW_SUMMARY] = "summary",   NULL};
+    static const char *const views[] = {[LAPWING_VIEW_TREE] = "tree",
+                                        [LAPWING_VIEW_FLAT] = "flat",
+                                        [LAPWING_VIEW_SUMS] = "sums",
+                                        [LAPWING_VIEW_GROUPS] = "groups",
+                                        [LAPWING_VIEW_STATS] = "stats",
+                                        [LAPWING_VIEW_PHASES] = "phases",
+                                        [LAPWING_VIEW_COUNTERS] = "counters",
+                                        [LAPWING_VIEW_BENCHMARKS] = "benchmarks",
+                                        [LAPWING_VIEW_BARRIERS] = "barriers",
+                                        [LAPWING_VIEW_SUMMARY] = "summary",
+                                        NULL};
     options->view = (lapwing_view)find_word(word, views);
     if (options->view)
         return CLI_OK;
     return cli_fail("unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters, "
-                    "benchmarks or summary",
+                    "benchmarks, barriers or summary",
                     word);
 }
 
@@ -56,6 +61,17 @@ static int parse_depth(const char *text, lapwing_report_options *options)
     if (*rest || depth < 1)
         return cli_fail("--depth needs a number of levels, from 1 up, but was given '%s'", text);
     options->depth = depth < INT_MAX ? (int)depth : INT_MAX;
+    return CLI_OK;
+}
+
+static int parse_worst(const char *text, lapwing_report_options *options)
+{
+    char *rest;
+    long count = strtol(text, &rest, 10);
+    bool is_all = strcmp(text, "all") == 0;
+    if (!is_all && (*rest || count < 1))
+        return cli_fail("--worst needs a number from 1 up, or all, but was given '%s'", text);
+    options->worst = is_all ? SIZE_MAX : (size_t)count;
     return CLI_OK;
 }
 
@@ -117,6 +133,8 @@ int cli_view_option(int found, char *value, lapwing_report_options *options)
         return parse_share(value, options);
     case CLI_VIEW_GROUP:
         return parse_group(value, options);
+    case CLI_VIEW_WORST:
+        return parse_worst(value, options);
     case CLI_VIEW_SET:
         options->set = value;
         return CLI_OK;

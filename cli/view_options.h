@@ -12,6 +12,7 @@ enum {
     CLI_VIEW_DEPTH,
     CLI_VIEW_MIN_SHARE,
     CLI_VIEW_GROUP,
+    CLI_VIEW_WORST,
     CLI_VIEW_SET,
     CLI_VIEW_STAT,
     CLI_VIEW_PER_THREAD,
@@ -24,6 +25,7 @@ enum {
     {"depth", required_argument, NULL, CLI_VIEW_DEPTH},         \
     {"min-share", required_argument, NULL, CLI_VIEW_MIN_SHARE}, \
     {"group", required_argument, NULL, CLI_VIEW_GROUP},         \
+    {"worst", required_argument, NULL, CLI_VIEW_WORST},         \
     {"set", required_argument, NULL, CLI_VIEW_SET},             \
     {"stat", required_argument, NULL, CLI_VIEW_STAT},           \
     {"per-thread", no_argument, NULL, CLI_VIEW_PER_THREAD}
@@ -31,13 +33,15 @@ enum {
 
 #define CLI_VIEW_HELP                                                                       \
     "      --view VIEW      one table, whole: tree, flat, sums (over laps), groups,\n"      \
-    "                       stats, phases, counters, benchmarks or summary\n"               \
+    "                       stats, phases, counters, benchmarks, barriers or summary\n"     \
     "      --sort KEY       order scopes by total, self or count\n"                         \
     "      --depth N        show N levels of the tree\n"                                    \
     "      --min-share P%   hide scopes that took less than P% of the time\n"               \
     "      --group NAME=PATTERN\n"                                                          \
     "                       add up the names that match, such as 'matmul=*gemm*'. Repeat\n" \
     "                       it for more groups; the first match wins\n"                     \
+    "      --worst N        list a barrier's N worst participants, or all, even if\n"       \
+    "                       none is a straggler\n"                                          \
     "      --set SET, --stat NAME\n"                                                        \
     "                       show one set of stats, or one stat\n"                           \
     "      --per-thread     show each thread's part of a stat\n"

@@ -35,6 +35,7 @@ typedef enum lapwing_view {
     LAPWING_VIEW_PHASES,
     LAPWING_VIEW_COUNTERS,
     LAPWING_VIEW_BENCHMARKS,
+    LAPWING_VIEW_BARRIERS,
     LAPWING_VIEW_SUMMARY /* In CSV, one row for all the phases. Elsewhere, the default. */
 } lapwing_view;
 
@@ -61,13 +62,17 @@ typedef struct lapwing_report_options {
     double min_share; /* Hides scopes with less of the time, from 0 to 1. */
     int depth;        /* Levels of the tree. 0 is all. */
 
-    /* These three imply the stats view. A stat without a set is in the global one. */
+    /* These three imply the stats view. A stat or barrier without a set is in the global one. */
     bool per_thread;
     const char *set, *stat;
 
     /* These imply the groups view. The first match wins, and the rest go to "others". */
     const lapwing_group *groups;
     size_t group_count;
+
+    /* Lists this many of each barrier's participants, whether or not one is a straggler.
+     * In CSV it implies the barriers view. */
+    size_t worst;
 } lapwing_report_options;
 
 typedef struct lapwing_scope_figures {

@@ -57,4 +57,11 @@ lw_barrier_straggler(const struct lw_barrier *barrier)
     return barrier->verdict == LW_STRAGGLER_NAMED ? &barrier->participants[barrier->suspect] : NULL;
 }
 
+/* The share of the rounds' time that the others waited for it. */
+static inline double lw_barrier_share(const struct lw_barrier *barrier,
+                                      const struct lw_barrier_participant *participant)
+{
+    return barrier->total_ns > 0 ? participant->waiting_ns / barrier->total_ns : 0;
+}
+
 #endif

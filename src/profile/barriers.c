@@ -80,6 +80,18 @@ void lw_finish_barriers(struct lw_builder *builder)
               compare_barriers);
 }
 
+const struct lw_barrier *lw_profile_find_barrier(const struct lapwing_profile *profile,
+                                                 const char *set, const char *name)
+{
+    for (size_t i = 0; i < profile->barrier_count; i++) {
+        const struct lw_barrier *barrier = &profile->barriers[i];
+        if (strcmp(barrier->set, set ? set : "") == 0 &&
+            (!name || strcmp(barrier->name, name) == 0))
+            return barrier;
+    }
+    return NULL;
+}
+
 void lw_free_barriers(struct lapwing_profile *profile)
 {
     for (size_t i = 0; i < profile->barrier_count; i++) {

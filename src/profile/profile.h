@@ -290,6 +290,10 @@ struct lw_spread lw_summary_spread(const struct lw_summary *summary);
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
                                            const char *name);
 
+/* The same for barriers. Of several with one name it gives the first. */
+const struct lw_barrier *lw_profile_find_barrier(const struct lapwing_profile *profile,
+                                                 const char *set, const char *name);
+
 /* `name`, one of the profile's own strings, if it is a candidate's among two or more; or null. */
 const char *lw_profile_rival(const struct lapwing_profile *profile, const char *name);
 

@@ -16,6 +16,17 @@ static bool is_in_range(const lapwing_report_options *asked)
            asked->min_share >= 0 && asked->min_share <= 1;
 }
 
+static bool shows_barriers(const lapwing_report_options *asked)
+{
+    lapwing_format format = asked->format;
+    if (asked->view == LAPWING_VIEW_BARRIERS)
+        return true;
+    return (format == LAPWING_FORMAT_TEXT || format == LAPWING_FORMAT_MARKDOWN ||
+            format == LAPWING_FORMAT_JSON) &&
+           (asked->view == LAPWING_VIEW_DEFAULT || asked->view == LAPWING_VIEW_SUMMARY ||
+            asked->view == LAPWING_VIEW_STATS);
+}
+
 /* An option that the view would ignore is refused. */
 static const char *find_conflict(const lapwing_report_options *asked)
 {
@@ -26,8 +37,13 @@ static const char *find_conflict(const lapwing_report_options *asked)
     if ((asked->group_count > 0) != (view == LAPWING_VIEW_GROUPS))
         return asked->group_count ? "only the groups view takes groups"
                                   : "the groups view needs at least one group";
-    if ((asked->set || asked->stat || asked->per_thread) && view != LAPWING_VIEW_STATS)
-        return "only the stats view can show one set, one stat or each thread";
+    bool of_sets = view == LAPWING_VIEW_STATS || view == LAPWING_VIEW_BARRIERS;
+    if ((asked->set || asked->stat) && !of_sets)
+        return "only the stats and barriers views can show one set or one stat";
+    if (asked->per_thread && view != LAPWING_VIEW_STATS)
+        return "only the stats view can show each thread";
+    if (asked->worst && !shows_barriers(asked))
+        return "only a report that shows barriers can list their worst participants";
     if (asked->depth && !is_tree)
         return "only the tree and the sums have a depth";
     if ((asked->order || asked->min_share > 0) && !of_scopes)
@@ -50,6 +66,8 @@ const char *lw_view_settle(lapwing_report_options *asked)
         return "an option is out of range";
     if (!asked->view && asked->group_count > 0)
         asked->view = LAPWING_VIEW_GROUPS;
+    if (!asked->view && asked->worst && asked->format == LAPWING_FORMAT_CSV)
+        asked->view = LAPWING_VIEW_BARRIERS;
     if (!asked->view && (asked->set || asked->stat || asked->per_thread))
         asked->view = LAPWING_VIEW_STATS;
     const char *conflict = find_conflict(asked);
@@ -95,18 +113,36 @@ struct lw_tree lw_view_tree(const struct lw_view *view, const struct lapwing_pro
     return (struct lw_tree){profile->scopes, &view->costs, &view->outline};
 }
 
+static bool is_asked_for(const lapwing_report_options *asked, const char *set, const char *name)
+{
+    if (asked->stat && strcmp(name, asked->stat) != 0)
+        return false;
+    return asked->set ? strcmp(set, asked->set) == 0 : !asked->stat || !*set;
+}
+
 bool lw_view_has_stat(const lapwing_report_options *asked, const struct lw_stat *stat)
 {
     if (stat->only_scopes && asked->view != LAPWING_VIEW_STATS)
         return false;
-    if (lw_stat_is_empty(stat) || (asked->stat && strcmp(stat->name, asked->stat) != 0))
-        return false;
-    return asked->set ? strcmp(stat->set, asked->set) == 0 : !asked->stat || !*stat->set;
+    return !lw_stat_is_empty(stat) && is_asked_for(asked, stat->set, stat->name);
+}
+
+bool lw_view_has_barrier(const lapwing_report_options *asked, const struct lw_barrier *barrier)
+{
+    return is_asked_for(asked, barrier->set, barrier->name);
+}
+
+size_t lw_view_participants(const lapwing_report_options *asked, const struct lw_barrier *barrier,
+                            size_t by_default)
+{
+    size_t wanted = asked->worst ? asked->worst : by_default;
+    return wanted < barrier->participant_count ? wanted : barrier->participant_count;
 }
 
 bool lw_view_stat_exists(const struct lapwing_profile *profile, const lapwing_report_options *asked)
 {
     bool is_named = asked->stat || (asked->set && *asked->set);
     return !is_named || lw_profile_was_off(profile) ||
-           lw_profile_find_stat(profile, asked->set, asked->stat);
+           lw_profile_find_stat(profile, asked->set, asked->stat) ||
+           lw_profile_find_barrier(profile, asked->set, asked->stat);
 }

@@ -38,8 +38,15 @@ struct lw_tree lw_view_tree(const struct lw_view *view, const struct lapwing_pro
  * is left out, except in the stats view. */
 bool lw_view_has_stat(const lapwing_report_options *asked, const struct lw_stat *stat);
 
-/* Whether the profile knows the set and the stat that were asked for, if any. With recording
- * off, no name is unknown. */
+bool lw_view_has_barrier(const lapwing_report_options *asked, const struct lw_barrier *barrier);
+
+/* How many of a barrier's participants to list. */
+#define LW_WORST_BY_DEFAULT 5
+size_t lw_view_participants(const lapwing_report_options *asked, const struct lw_barrier *barrier,
+                            size_t by_default);
+
+/* Whether the profile knows the set and the stat or barrier that were asked for, if any. With
+ * recording off, no name is unknown. */
 bool lw_view_stat_exists(const struct lapwing_profile *profile,
                          const lapwing_report_options *asked);
 

@@ -1,6 +1,7 @@
 /* One table as CSV: RFC 4180, with lines that end in a line feed. */
 #include "render/render.h"
 
+#include "render/barrier_fields.h"
 #include "render/csv.h"
 #include "render/display.h"
 #include "render/trial_fields.h"
@@ -226,6 +227,30 @@ static void write_trials(struct csv *csv)
             add_candidate(csv, &csv->profile->trials[at], i);
 }
 
+static void add_barrier(struct csv *csv, const struct lw_barrier *barrier)
+{
+    if (!csv->asked->worst) {
+        lw_fields_of_barrier(&csv->row, barrier);
+        end_row(csv);
+        return;
+    }
+    for (size_t i = 0; i < lw_view_participants(csv->asked, barrier, 0); i++) {
+        lw_fields_of_barrier_name(&csv->row, barrier);
+        lw_fields_of_participant(&csv->row, barrier, &barrier->participants[i]);
+        end_row(csv);
+    }
+}
+
+static void write_barriers(struct csv *csv)
+{
+    add_barrier(csv, &(struct lw_barrier){.participants = &(struct lw_barrier_participant){0},
+                                          .participant_count = 1});
+    for (size_t i = 0; i < csv->profile->barrier_count; i++) {
+        if (lw_view_has_barrier(csv->asked, &csv->profile->barriers[i]))
+            add_barrier(csv, &csv->profile->barriers[i]);
+    }
+}
+
 static void write_summary(struct csv *csv)
 {
     lw_csv_write_summary(&csv->writer, csv->profile);
@@ -240,6 +265,7 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
         [LAPWING_VIEW_GROUPS] = write_groups,     [LAPWING_VIEW_STATS] = write_stats,
         [LAPWING_VIEW_PHASES] = write_phases,     [LAPWING_VIEW_COUNTERS] = write_counters,
         [LAPWING_VIEW_BENCHMARKS] = write_trials, [LAPWING_VIEW_SUMMARY] = write_summary,
+        [LAPWING_VIEW_BARRIERS] = write_barriers,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};
     lw_writer_init(&csv.writer, stream);

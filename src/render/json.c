@@ -348,12 +348,6 @@ static void put_list(struct object *parent, const char *key, const struct report
     lw_json_close(parent->json, ']');
 }
 
-static void put_empty_list(struct object *parent, const char *key)
-{
-    lw_json_open(member(parent, key), '[');
-    lw_json_close(parent->json, ']');
-}
-
 static void fill_member(struct object *object, const struct report *report, size_t index)
 {
     const struct lw_member *process = &report->profile->tree.members[index];
@@ -418,7 +412,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_list(&top, "facts", report, profile->fact_count, fill_fact);
     put_timeline(&top, &profile->timeline);
     put_list(&top, "gpus", report, profile->gpu_count, fill_gpu);
-    put_empty_list(&top, "barriers");
+    lw_json_put_barriers(&top, profile, report->asked);
     lw_json_put_models(&top, profile);
     lw_json_put_trials(&top, profile);
     end_object(&top);

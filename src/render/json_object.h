@@ -75,6 +75,10 @@ void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum 
 /* json_models.c: `outputs` and `operators`. */
 void lw_json_put_models(struct object *top, const struct lapwing_profile *profile);
 
+/* json_barriers.c: `barriers`. */
+void lw_json_put_barriers(struct object *top, const struct lapwing_profile *profile,
+                          const lapwing_report_options *asked);
+
 /* json_trials.c: `benchmarks` and `comparison`. */
 void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile);
 

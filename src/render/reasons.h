@@ -7,6 +7,8 @@
 #define LW_MEMBER_PEAK_REASON "it had no memory of its own when it was sampled"
 #define LW_MEDIAN_INTERVAL_REASON "an interval needs 6 runs"
 #define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
+#define LW_NO_ROUNDS_REASON "no round after the first is complete"
+#define LW_FEW_ROUNDS_REASON "it takes 20 rounds to tell a straggler from chance"
 
 /* Each is the reason for whichever of its argument's figures are not finite. */
 

@@ -306,6 +306,12 @@ static void print_benchmarks(struct lw_text *text)
     lw_text_models(text);
 }
 
+static void print_sets(struct lw_text *text)
+{
+    lw_text_stats(text);
+    lw_text_barriers(text);
+}
+
 static void print_parts(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
@@ -317,6 +323,7 @@ static void print_parts(struct lw_text *text)
     lw_text_gpus(text);
     lw_text_phases(text);
     print_open_stacks(text);
+    lw_text_barriers(text);
     /* A model's scopes are its phases and operators, and its processes are our own workers. */
     bool is_of_models = lw_profile_model_trial(profile);
     if (!is_of_models)
@@ -328,7 +335,7 @@ static void print_parts(struct lw_text *text)
         lw_text_tree(text);
     print_facts(text);
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
-        !lw_profile_was_off(profile))
+        profile->barrier_count == 0 && !lw_profile_was_off(profile))
         print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
                                  "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
 }
@@ -344,7 +351,8 @@ static void print_view(struct lw_text *text)
         [LAPWING_VIEW_FLAT] = {lw_text_flat, "No scopes were recorded."},
         [LAPWING_VIEW_SUMS] = {lw_text_sums, "No scopes were recorded."},
         [LAPWING_VIEW_GROUPS] = {lw_text_groups, ""},
-        [LAPWING_VIEW_STATS] = {lw_text_stats, "No samples were recorded."},
+        [LAPWING_VIEW_STATS] = {print_sets, "No samples were recorded."},
+        [LAPWING_VIEW_BARRIERS] = {lw_text_barriers, "No barriers were recorded."},
         [LAPWING_VIEW_PHASES] = {lw_text_phases, "No phases were recorded."},
         [LAPWING_VIEW_BENCHMARKS] = {print_benchmarks, "No benchmarks were recorded."},
         [LAPWING_VIEW_COUNTERS] = {lw_text_counters, "No counters were recorded."},

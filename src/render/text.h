@@ -33,6 +33,10 @@ void lw_text_sums(struct lw_text *text);
 void lw_text_groups(struct lw_text *text);
 void lw_text_stats(struct lw_text *text);
 void lw_text_counters(struct lw_text *text);
+void lw_text_barriers(struct lw_text *text);
+
+/* Adds a sentence about the costliest straggler, without its full stop. False if there is none. */
+bool lw_text_straggler(struct lw_text *text);
 
 /* A row that says whose it is, unless `candidate` is null. */
 struct lw_row *lw_text_add_row_of(struct lw_table *table, const char *name, const char *candidate);

@@ -211,7 +211,8 @@ void lw_text_headline(struct lw_text *text)
 {
     lw_page_style(&text->page, LW_STYLE_STRONG);
     bool failed = print_failure(text), has_trials = text->profile->trial_count > 0;
-    if (!failed && !has_trials && !print_benchmark(text) && !print_costliest(text))
+    if (!failed && !has_trials && !lw_text_straggler(text) && !print_benchmark(text) &&
+        !print_costliest(text))
         print_usage_alone(text);
     if (failed || !has_trials) {
         lw_page_put(&text->page, ".");
