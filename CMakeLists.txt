@@ -61,6 +61,7 @@ include(cmake/install.cmake)
 
 if(LAPWING_BUILD_COMMAND)
   include(cmake/jansson.cmake)
+  include(cmake/mpi.cmake)
   add_subdirectory(cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/adapters/CMakeLists.txt)
     add_subdirectory(adapters)

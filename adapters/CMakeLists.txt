@@ -1,1 +1,2 @@
+add_subdirectory(mpi)
 add_subdirectory(onnxruntime)

@@ -79,6 +79,8 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
 {
     if (cli_child_direct(options->folder, options->keep_peak) != CLI_OK)
         return CLI_ERROR;
+    if (options->mpi)
+        lapwing_private_record(LW_RECORD_MPI_WANTED, "", 0, 0);
     char *words = cli_shell_words((const char *const *)options->argv);
     int error = words ? supervise(options, words, result) : ENOMEM;
     free(words);

@@ -12,6 +12,7 @@ struct cli_child_options {
     const char *folder;
     char *const *argv; /* Searched for on PATH. */
     bool keep_peak;    /* Leave the kernel's high-water mark alone. */
+    bool mpi;          /* Note that MPI calls are expected. */
     struct cli_sampling sampling;
 };
 

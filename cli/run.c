@@ -1,6 +1,7 @@
 /* `lapwing run`: records a command, and ends as it did. */
 #include "child.h"
 #include "cli.h"
+#include "mpi_preload.h"
 #include "roster.h"
 #include "summary.h"
 #include "timeline.h"
@@ -25,6 +26,7 @@ static const char help[] =
     "      --append      add to the recording that DIR already holds\n"
     "      --timeline[=SIZE]\n"
     "                    also keep each process's newest events, in SIZE (default: 64M)\n"
+    "      --mpi         time MPI calls, and find the rank that the others wait for\n"
     "      --keep-peak   leave the kernel's peak RSS for other tools to read; a phase's\n"
     "                    own peak is then unknown if an earlier one was higher\n"
     "      --interval TIME\n"
@@ -57,6 +59,7 @@ static int parse(int argc, char **argv, struct request *request)
         GPUS,
         INTERVAL,
         KEEP_PEAK,
+        MPI,
         TIMELINE
     };
     static const struct option options[] = {{"output", required_argument, NULL, 'o'},
@@ -64,7 +67,8 @@ static int parse(int argc, char **argv, struct request *request)
                                             {"gpus", required_argument, NULL, GPUS},
                                             {"interval", required_argument, NULL, INTERVAL},
                                             {"keep-peak", no_argument, NULL, KEEP_PEAK},
-                                            {"timeline", optional_argument, NULL, TIMELINE},
+                                            {"mpi", no_argument, NULL, MPI},
+{"timeline", optional_argument, NULL, TIMELINE},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     opterr = 0;
@@ -84,6 +88,9 @@ static int parse(int argc, char **argv, struct request *request)
             break;
         case KEEP_PEAK:
             request->child.keep_peak = true;
+            break;
+        case MPI:
+            request->child.mpi = true;
             break;
         case TIMELINE:
             if (enable_timeline(argv[optind]) != CLI_OK)
@@ -121,6 +128,8 @@ int cli_run(int argc, char **argv)
     if (request.help)
         return cli_print(help);
     if (cli_sampling_parse(&request.child.sampling, request.interval, request.gpus) != CLI_OK)
+        return CLI_ERROR;
+    if (request.child.mpi && cli_mpi_preload() != CLI_OK)
         return CLI_ERROR;
     struct cli_roster roster;
     char *folder = cli_roster_join(&roster, request.folder, request.append);

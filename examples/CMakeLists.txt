@@ -16,3 +16,10 @@ foreach(program IN LISTS programs)
 endforeach()
 
 lapwing_example(engine engine/main.c engine/model.c)
+
+foreach(mpi IN LISTS lapwing_mpis)
+  add_executable(straggler-${mpi} mpi/straggler.c)
+  set_target_properties(straggler-${mpi} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+  target_link_libraries(straggler-${mpi} PRIVATE PkgConfig::lapwing_${mpi})
+endforeach()

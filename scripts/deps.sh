@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime tracy peers cuda perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime mpi tracy peers cuda perfetto resnet50 minilm)
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
 # Debian
@@ -74,6 +74,16 @@ part_peers() {
     have hyperfine || missing+=(hyperfine)
     [ -e /usr/include/benchmark/benchmark.h ] || missing+=(libbenchmark-dev)
     /usr/bin/python3 -c 'import scipy' 2>/dev/null || missing+=(python3-scipy)
+    apt_install "${missing[@]}"
+}
+
+# Debian keeps the two side by side. libfaketime gives ranks clocks that disagree.
+part_mpi() {
+    local missing=()
+    have pkg-config || missing+=(pkg-config)
+    pkg-config --exists ompi-c 2>/dev/null || missing+=(openmpi-bin libopenmpi-dev)
+    pkg-config --exists mpich 2>/dev/null || missing+=(mpich libmpich-dev)
+    have faketime || missing+=(faketime)
     apt_install "${missing[@]}"
 }
 

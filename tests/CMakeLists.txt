@@ -24,6 +24,7 @@ foreach(source IN LISTS tests)
 endforeach()
 
 add_subdirectory(gpu)
+add_subdirectory(mpi)
 
 # A real multi-threaded host, for the sanitizers to watch.
 if(TARGET example_engine)

@@ -64,6 +64,21 @@ void lapwing_private_spans(const struct lapwing_private_span *spans, size_t coun
     }
 }
 
+void *lapwing_private_record(enum lw_record_type type, const void *head, size_t head_bytes,
+                             size_t more_bytes)
+{
+    if (!lw_recorder_start())
+        return NULL;
+    lw_store_lock();
+    void *payload = lw_notes_reserve(type, head_bytes + more_bytes);
+    if (payload) {
+        memcpy(payload, head, head_bytes);
+        lw_notes_publish(payload);
+    }
+    lw_store_unlock();
+    return payload;
+}
+
 /* Both records begin with their stamp. */
 static void add_finding(enum lw_record_type type, const void *head, size_t head_bytes,
                         const void *rest, size_t rest_bytes)

@@ -4,6 +4,7 @@
 #define LW_API_PRIVATE_H
 
 #include "bench/harness.h"
+#include "format/layout.h"
 #include "format/model.h"
 
 /* Records a fact about the run, such as ("model", "resnet50.onnx"). The last value of a key wins.
@@ -27,6 +28,11 @@ struct lapwing_private_span {
 /* Records spans as scopes of this thread. Each comes before its children, which lie inside it and
  * do not overlap. None may begin before the end of a scope that the thread has recorded. */
 void lapwing_private_spans(const struct lapwing_private_span *spans, size_t count);
+
+/* Adds a record of `head` and `more_bytes` zeros, and gives its payload for the caller to keep up
+ * to date. Null if recording is off or there is no room. It is not good in a forked child. */
+LAPWING_API void *lapwing_private_record(enum lw_record_type type, const void *head,
+                                         size_t head_bytes, size_t more_bytes);
 
 /* These record a model's findings, as those of this process's candidate, and stamp them. */
 void lapwing_private_operators(const struct lw_operators_record *pass,

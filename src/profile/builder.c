@@ -64,6 +64,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->stat_notes);
     free(builder->parts);
     free(builder->gpu_watches);
+    lw_free_mpi(&builder->mpi);
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,

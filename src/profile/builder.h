@@ -4,6 +4,7 @@
 
 #include "format/command.h"
 #include "profile/file.h"
+#include "profile/mpi.h"
 #include "profile/profile.h"
 #include "profile/string_pool.h"
 
@@ -57,6 +58,7 @@ struct lw_builder {
     struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
+    struct lw_mpi_records mpi;
     const char *candidate; /* That of the file in hand, or null. */
     uint32_t process;      /* The same, or LW_NO_INDEX. */
     struct lw_part *parts;

@@ -7,6 +7,7 @@
 #include <lapwing/profile.h>
 
 #include "profile/barrier.h"
+#include "profile/clock_offset.h"
 #include "profile/model.h"
 #include "profile/trial.h"
 #include "stats/distribution.h"
@@ -193,6 +194,7 @@ struct lw_process {
     uint64_t threads;       /* Those that recorded. */
     double recording_bytes; /* Lapwing's own memory, which the RSS figures leave out. */
     double started_ns;      /* On the wall clock. */
+    struct lw_clock_offset clock_offset; /* It is already out of `started_ns`. */
 };
 
 /* A process under a launcher, when it was last sampled. It need not have recorded anything. */

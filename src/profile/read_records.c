@@ -68,6 +68,10 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         return lw_read_operators(builder, payload, bytes);
     case LW_RECORD_OUTPUT:
         return lw_read_output(builder, payload, bytes);
+    case LW_RECORD_MPI_RANK:
+    case LW_RECORD_MPI_WINDOW:
+    case LW_RECORD_MPI_WANTED:
+        return lw_read_mpi(builder, file, record->type, payload, bytes);
     case LW_RECORD_CANDIDATE:
         builder->candidate = lw_builder_text(builder, payload, bytes);
         return true;

@@ -103,6 +103,9 @@ void lw_finish_series(struct lw_builder *builder)
         int64_t reached = 0;
         for (size_t j = 0; j < series->point_count; j++) {
             struct lw_point *point = &series->points[j];
+            if (series->beside != LW_NO_INDEX)
+                point->end_ns = lw_clock_offset_remove(
+                    &profile->processes[series->beside].clock_offset, point->end_ns, 0);
             int64_t end =
                 (int64_t)((uint64_t)point->end_ns - (uint64_t)profile->timeline.origin_wall_ns);
             point->end_ns = reached = end > reached && end < INT64_MAX / 2 ? end : reached;

@@ -27,7 +27,8 @@ struct player {
 
     /* The rest is the current file's. */
     struct lw_snapshot *snapshot;
-    int64_t origin_wall_ns; /* The axis's 0, on this file's wall clock. */
+    int64_t origin_wall_ns; /* The axis's 0, on this file's wall clock before any drift. */
+    struct lw_clock_offset drift;
     int64_t end_ns;         /* The last moment that it is known to have run. */
     int64_t overtaken_until, crowded_until;
     struct lw_track thread;
@@ -65,7 +66,8 @@ static int64_t later(int64_t a, int64_t b)
 
 static int64_t time_of(const struct player *player, uint64_t ticks)
 {
-    return lw_file_ns_from(&player->snapshot->file, ticks, player->origin_wall_ns);
+    int64_t ns = lw_file_ns_from(&player->snapshot->file, ticks, player->origin_wall_ns);
+    return lw_clock_offset_remove(&player->drift, ns, player->origin_wall_ns);
 }
 
 static struct pattern pattern_of(struct player *player, struct lw_label label)
@@ -257,7 +259,11 @@ static int64_t end_of(const struct player *player, const struct lw_source *sourc
 static void play_snapshot(struct player *player, const struct lw_source *source)
 {
     const struct lw_snapshot *snapshot = player->snapshot;
-    player->origin_wall_ns = player->reader->profile->timeline.origin_wall_ns;
+    const struct lapwing_profile *profile = player->reader->profile;
+    player->drift = profile->processes[source->process].clock_offset;
+    player->origin_wall_ns =
+        (int64_t)((uint64_t)profile->timeline.origin_wall_ns + (uint64_t)player->drift.ns);
+    player->drift.ns = 0;
     player->end_ns = end_of(player, source);
     player->overtaken_until = player->crowded_until = -1;
     const struct lw_piece *pieces = snapshot->pieces;

@@ -130,6 +130,8 @@ static void fill_process(struct object *object, const struct report *report, siz
     lw_json_string(member(object, "command"), process->command);
     lw_json_string(member(object, "host"), process->host);
     lw_json_string(member(object, "clock"), process->clock);
+    put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
+           process->clock_offset.ns + (int64_t)(process->clock_offset.drift_ns / 2));
     lw_json_string(member(object, "state"), states[process->state]);
     bool ended_itself =
         process->state == LW_PROCESS_EXITED || process->state == LW_PROCESS_VANISHED;

@@ -1,0 +1,156 @@
+/* Turns calls into scopes and rounds. It is built once for each MPI, and sends no message: a job
+ * runs as it would have, even if only some of its ranks are recorded. */
+#include "communicators.h"
+#include "job.h"
+
+#include "api/private.h"
+#include "format/mpi.h"
+#include "format/shared.h"
+#include "stats/hash.h"
+
+#include <lapwing/lapwing.h>
+
+#include <pthread.h>
+
+#ifdef OPEN_MPI
+#define FAMILY "Open MPI"
+#else
+#define FAMILY "MPICH"
+#endif
+
+enum {
+    WINDOW_LIMIT = 64,
+    /* The reader holds every rank's window at once, so a large communicator has a smaller one. */
+    LARGE_COMMUNICATOR = 256,
+    WINDOW_ROUNDS = 4096,
+    SMALL_WINDOW_ROUNDS = 512
+};
+
+#define DESCRIBE(name, arity, kind, count_place) {"MPI_" #name, MPI_KIND_##kind, count_place},
+static const struct {
+    const char *name;
+    enum mpi_kind kind;
+    size_t count_place;
+} calls[] = {MPI_CALLS(DESCRIBE)};
+
+static struct lw_mpi_rank_record *rank_record;
+
+static void start(const struct mpi_call *call)
+{
+    float inside_ns = (float)(lapwing_now_ns() - call->entered_ns);
+    int rank, size;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    mpi_job_check_launcher(size, FAMILY);
+    struct lw_mpi_rank_record record = {.job = mpi_job_key(size),
+                                        .rank = (uint32_t)rank,
+                                        .size = (uint32_t)size,
+                                        .init = {call->entered_ns, 0, inside_ns}};
+    rank_record = lapwing_private_record(LW_RECORD_MPI_RANK, &record, sizeof record, 0);
+    if (rank_record)
+        communicators_start();
+}
+
+static struct lw_mpi_window_record *add_window(const struct communicator *state, enum mpi_call_id id,
+                                               const char *name)
+{
+    struct lw_mpi_window_record head = {
+        .members = state->members,
+        .twin = state->twin,
+        .size = (uint32_t)state->size,
+        .capacity = state->size > LARGE_COMMUNICATOR ? SMALL_WINDOW_ROUNDS : WINDOW_ROUNDS};
+    snprintf(head.call, sizeof head.call, "%s", calls[id].name);
+    snprintf(head.communicator, sizeof head.communicator, "%.63s", name);
+    return lapwing_private_record(LW_RECORD_MPI_WINDOW, &head, sizeof head,
+                                  head.capacity * sizeof *head.latest);
+}
+
+/* A communicator goes on in the window of a freed one with the same members, so a program
+ * that makes one for each step has one barrier. The world's windows are outside the limit. */
+static struct lw_mpi_window_record *seek_window(const struct communicator *state, MPI_Comm handle,
+                                                enum mpi_call_id id)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static struct lw_mpi_window_record *windows[WINDOW_LIMIT];
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    int length;
+    PMPI_Comm_get_name(handle, name, &length);
+    /* Open MPI names every communicator after a number that its ranks need not share. */
+    if (strncmp(name, "MPI COMM", strlen("MPI COMM")) == 0)
+        *name = '\0';
+    if (handle == MPI_COMM_WORLD)
+        return add_window(state, id, name);
+    pthread_mutex_lock(&mutex);
+    size_t at = 0;
+    while (at < WINDOW_LIMIT && windows[at] &&
+           !(windows[at]->members == state->members && windows[at]->twin == state->twin &&
+             strcmp(windows[at]->call, calls[id].name) == 0))
+        at++;
+    if (at < WINDOW_LIMIT && !windows[at])
+        windows[at] = add_window(state, id, name);
+    struct lw_mpi_window_record *window = at < WINDOW_LIMIT ? windows[at] : NULL;
+    pthread_mutex_unlock(&mutex);
+    return window;
+}
+
+/* A call with nothing to exchange may return without waiting. */
+static void enter_round(struct mpi_call *call)
+{
+    size_t count_place = calls[call->id].count_place;
+    if (count_place && (int)call->arguments[count_place - 1] == 0)
+        return;
+    MPI_Comm handle = (MPI_Comm)call->arguments[call->count - 1];
+    struct communicator *state = communicators_find(handle);
+    if (!state || !state->size)
+        return;
+    if (!state->has_sought_window[call->id])
+        state->windows[call->id] = seek_window(state, handle, call->id);
+    state->has_sought_window[call->id] = true;
+    uint32_t tag = (uint32_t)lw_hash_mix(state->key + state->rounds++);
+    struct lw_mpi_window_record *window = call->window = state->windows[call->id];
+    if (!window) {
+        __atomic_fetch_add(&rank_record->unrecorded, 1, __ATOMIC_RELAXED);
+        return;
+    }
+    struct lw_mpi_round *round = &window->latest[window->sequence / 2 % window->capacity];
+    *round = (struct lw_mpi_round){lapwing_now_ns(), tag, 0};
+    LW_PUBLISH(window->sequence, window->sequence | 1);
+}
+
+static void leave_round(struct lw_mpi_window_record *window)
+{
+    uint64_t number = window->sequence / 2;
+    struct lw_mpi_round *round = &window->latest[number % window->capacity];
+    round->inside_ns = (float)(lapwing_now_ns() - round->entered_ns);
+    if (number < LW_MPI_FIRST_ROUNDS)
+        window->first[number] = *round;
+    LW_PUBLISH(window->sequence, 2 * (number + 1));
+}
+
+static void enter(struct mpi_call *call)
+{
+    static lapwing_site_ sites[CALL_COUNT];
+    if (LAPWING_ON_())
+        call->scope = lapwing_scope_open_(&sites[call->id], calls[call->id].name);
+    if (calls[call->id].kind == MPI_KIND_ROUND)
+        enter_round(call);
+    else if (calls[call->id].kind == MPI_KIND_START)
+        call->entered_ns = lapwing_now_ns();
+}
+
+static void leave(struct mpi_call *call, int result)
+{
+    enum mpi_kind kind = calls[call->id].kind;
+    if (call->window)
+        leave_round(call->window);
+    if (call->scope)
+        lapwing_scope_close_(call->scope);
+    if (kind == MPI_KIND_START && result == MPI_SUCCESS && !rank_record)
+        start(call);
+    else if (kind == MPI_KIND_CREATE && result == MPI_SUCCESS)
+        communicators_note_child((MPI_Comm)call->arguments[0],
+                                 *(const MPI_Comm *)call->arguments[call->count - 1]);
+}
+
+__attribute__((visibility("default")))
+const struct mpi_adapter lapwing_private_mpi_adapter = {enter, leave};

@@ -1,0 +1,42 @@
+/* What the MPI adapter records in each rank. Stamps are the rank's own monotonic nanoseconds. */
+#ifndef LW_FORMAT_MPI_H
+#define LW_FORMAT_MPI_H
+
+#include "format/layout.h"
+
+enum {
+    LW_MPI_FIRST_ROUNDS = 32,
+    LW_MPI_NAME_BYTES = 64
+};
+
+/* One rank's stay in a call that none leaves before all have entered. */
+struct lw_mpi_round {
+    int64_t entered_ns;
+    uint32_t tag;    /* A hash of the communicator and its sequence number. */
+    float inside_ns; /* Set when the call returns. */
+};
+
+struct lw_mpi_rank_record {
+    uint64_t job; /* A hash of the launcher's name for the job, which may repeat, and its size. */
+    uint32_t rank, size;
+    struct lw_mpi_round init;
+    uint64_t unrecorded; /* Rounds that found no window. */
+};
+
+/* The rounds of one collective on one communicator, and on those that later take its place. */
+struct lw_mpi_window_record {
+    uint64_t sequence; /* Twice the finished rounds, plus 1 while the rank is inside one. */
+    uint64_t members;  /* A hash of the set of their world ranks. */
+    uint32_t twin;     /* Tells apart communicators with the same members. 0 for the first. */
+    uint32_t size, capacity;
+    uint32_t reserved;
+    char call[32], communicator[LW_MPI_NAME_BYTES]; /* Each ends in NUL. The second may be empty. */
+    struct lw_mpi_round first[LW_MPI_FIRST_ROUNDS];
+    struct lw_mpi_round latest[]; /* Round n is at n % capacity. */
+};
+
+static_assert(sizeof(struct lw_mpi_round) == 16, "layout");
+static_assert(sizeof(struct lw_mpi_rank_record) == 40, "layout");
+static_assert(sizeof(struct lw_mpi_window_record) == 640, "layout");
+
+#endif

@@ -1,0 +1,12 @@
+# Programs for tests/cli/test_mpi*.py.
+add_library(mpi_polite MODULE polite.c)
+target_link_libraries(mpi_polite PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(mpi_polite PROPERTIES PREFIX "" OUTPUT_NAME polite
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(mpi IN LISTS lapwing_mpis)
+  add_executable(jobs-${mpi} jobs.c)
+  set_target_properties(jobs-${mpi} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(jobs-${mpi} PRIVATE lapwing::lapwing PkgConfig::lapwing_${mpi}
+                        Threads::Threads)
+endforeach()
