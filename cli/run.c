@@ -68,7 +68,7 @@ static int parse(int argc, char **argv, struct request *request)
                                             {"interval", required_argument, NULL, INTERVAL},
                                             {"keep-peak", no_argument, NULL, KEEP_PEAK},
                                             {"mpi", no_argument, NULL, MPI},
-{"timeline", optional_argument, NULL, TIMELINE},
+                                            {"timeline", optional_argument, NULL, TIMELINE},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     opterr = 0;

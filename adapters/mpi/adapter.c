@@ -51,44 +51,49 @@ static void start(const struct mpi_call *call)
         communicators_start();
 }
 
-static struct lw_mpi_window_record *add_window(const struct communicator *state, enum mpi_call_id id,
-                                               const char *name)
+static struct lw_mpi_window_record *add_window(const struct lw_mpi_window_record *head)
 {
+    return lapwing_private_record(LW_RECORD_MPI_WINDOW, head, sizeof *head,
+                                  head->capacity * sizeof *head->latest);
+}
+
+/* A communicator goes on in the window of a freed one with the same members and name, so a program
+ * that makes one for each step has one barrier. */
+static struct lw_mpi_window_record *reuse_or_add(struct lw_mpi_window_record *head)
+{
+    static struct lw_mpi_window_record *windows[WINDOW_LIMIT];
+    for (struct lw_mpi_window_record **at = windows; at < windows + WINDOW_LIMIT; at++) {
+        if (!*at)
+            return *at = add_window(head);
+        if ((*at)->members != head->members || (*at)->twin != head->twin ||
+            strcmp((*at)->call, head->call) != 0)
+            continue;
+        if (strcmp((*at)->communicator, head->communicator) == 0)
+            return *at;
+        head->successor++;
+    }
+    return NULL;
+}
+
+/* The world's windows are outside the limit. */
+static struct lw_mpi_window_record *seek_window(const struct communicator *state, MPI_Comm handle,
+                                                enum mpi_call_id id)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     struct lw_mpi_window_record head = {
         .members = state->members,
         .twin = state->twin,
         .size = (uint32_t)state->size,
         .capacity = state->size > LARGE_COMMUNICATOR ? SMALL_WINDOW_ROUNDS : WINDOW_ROUNDS};
-    snprintf(head.call, sizeof head.call, "%s", calls[id].name);
-    snprintf(head.communicator, sizeof head.communicator, "%.63s", name);
-    return lapwing_private_record(LW_RECORD_MPI_WINDOW, &head, sizeof head,
-                                  head.capacity * sizeof *head.latest);
-}
-
-/* A communicator goes on in the window of a freed one with the same members, so a program
- * that makes one for each step has one barrier. The world's windows are outside the limit. */
-static struct lw_mpi_window_record *seek_window(const struct communicator *state, MPI_Comm handle,
-                                                enum mpi_call_id id)
-{
-    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static struct lw_mpi_window_record *windows[WINDOW_LIMIT];
     char name[MPI_MAX_OBJECT_NAME] = "";
     int length;
     PMPI_Comm_get_name(handle, name, &length);
-    /* Open MPI names every communicator after a number that its ranks need not share. */
-    if (strncmp(name, "MPI COMM", strlen("MPI COMM")) == 0)
-        *name = '\0';
+    snprintf(head.call, sizeof head.call, "%s", calls[id].name);
+    snprintf(head.communicator, sizeof head.communicator, "%.63s", name);
     if (handle == MPI_COMM_WORLD)
-        return add_window(state, id, name);
+        return add_window(&head);
     pthread_mutex_lock(&mutex);
-    size_t at = 0;
-    while (at < WINDOW_LIMIT && windows[at] &&
-           !(windows[at]->members == state->members && windows[at]->twin == state->twin &&
-             strcmp(windows[at]->call, calls[id].name) == 0))
-        at++;
-    if (at < WINDOW_LIMIT && !windows[at])
-        windows[at] = add_window(state, id, name);
-    struct lw_mpi_window_record *window = at < WINDOW_LIMIT ? windows[at] : NULL;
+    struct lw_mpi_window_record *window = reuse_or_add(&head);
     pthread_mutex_unlock(&mutex);
     return window;
 }

@@ -58,15 +58,15 @@ static int leave(struct mpi_call *call, int result)
 #define ARGUMENT(place) word##place
 #define ARGUMENT_NONE
 
-#define WRAPPER(name, arity, ...) \
-    __attribute__((visibility("default"))) int MPI_##name(EACH_##arity(PARAMETER)); \
-    int MPI_##name(EACH_##arity(PARAMETER)) \
-    { \
-        const mpi_word words[] = {0, EACH_##arity(ARGUMENT)}; \
+#define WRAPPER(name, arity, ...)                                                             \
+    __attribute__((visibility("default"))) int MPI_##name(EACH_##arity(PARAMETER));           \
+    int MPI_##name(EACH_##arity(PARAMETER))                                                   \
+    {                                                                                         \
+        const mpi_word words[] = {0, EACH_##arity(ARGUMENT)};                                 \
         struct mpi_call call = {.id = CALL_##name, .count = (arity), .arguments = words + 1}; \
-        int (*target)(EACH_##arity(PARAMETER)); \
-        *(void **)&target = enter(&call, "MPI_" #name); \
-        return leave(&call, target(EACH_##arity(ARGUMENT))); \
+        int (*target)(EACH_##arity(PARAMETER));                                               \
+        *(void **)&target = enter(&call, "MPI_" #name);                                       \
+        return leave(&call, target(EACH_##arity(ARGUMENT)));                                  \
     }
 
 MPI_CALLS(WRAPPER)

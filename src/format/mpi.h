@@ -28,8 +28,8 @@ struct lw_mpi_window_record {
     uint64_t sequence; /* Twice the finished rounds, plus 1 while the rank is inside one. */
     uint64_t members;  /* A hash of the set of their world ranks. */
     uint32_t twin;     /* Tells apart communicators with the same members. 0 for the first. */
+    uint32_t successor; /* Counts the earlier windows that differ only in `communicator`. */
     uint32_t size, capacity;
-    uint32_t reserved;
     char call[32], communicator[LW_MPI_NAME_BYTES]; /* Each ends in NUL. The second may be empty. */
     struct lw_mpi_round first[LW_MPI_FIRST_ROUNDS];
     struct lw_mpi_round latest[]; /* Round n is at n % capacity. */

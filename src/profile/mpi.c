@@ -46,7 +46,9 @@ static void copy_rounds(struct lw_builder *builder, struct lw_mpi_window *window
         lw_copy_words(&window->rounds[n - oldest], &record->latest[n % capacity],
                       sizeof *window->rounds);
     uint64_t intact = oldest_kept(LW_ACQUIRE(record->sequence), capacity);
-    window->oldest = intact < oldest ? oldest : intact < window->finished ? intact : window->finished;
+    window->oldest = intact < oldest             ? oldest
+                     : intact < window->finished ? intact
+                                                 : window->finished;
     memmove(window->rounds, window->rounds + (window->oldest - oldest),
             (window->finished - window->oldest) * sizeof *window->rounds);
 }
@@ -64,13 +66,14 @@ static bool read_window(struct lw_builder *builder, const struct lw_file *file,
     if (!window)
         return true;
     rank->window_count++;
-    *window = (struct lw_mpi_window){
-        .members = record->members,
-        .twin = record->twin,
-        .size = size,
-        .call = lw_builder_text(builder, record->call, sizeof record->call),
-        .communicator =
-            lw_builder_text(builder, record->communicator, sizeof record->communicator)};
+    *window =
+        (struct lw_mpi_window){.members = record->members,
+                               .twin = record->twin,
+        .successor = record->successor,
+                               .size = size,
+                               .call = lw_builder_text(builder, record->call, sizeof record->call),
+                               .communicator = lw_builder_text(builder, record->communicator,
+                                                               sizeof record->communicator)};
     copy_rounds(builder, window, record, capacity);
     return true;
 }

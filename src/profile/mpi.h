@@ -23,7 +23,7 @@ struct lw_mpi_rank {
 
 struct lw_mpi_window {
     uint64_t members;
-    uint32_t twin, size;
+    uint32_t twin, successor, size;
     const char *call, *communicator;
     uint64_t oldest, finished, entered; /* Numbers of rounds. */
     struct lw_mpi_round first[LW_MPI_FIRST_ROUNDS];

@@ -22,8 +22,8 @@ struct group {
 
 static int compare_barriers(const struct lw_mpi_window *a, const struct lw_mpi_window *b)
 {
-    const uint64_t left[] = {a->rank->job, a->members, a->twin, a->size};
-    const uint64_t right[] = {b->rank->job, b->members, b->twin, b->size};
+    const uint64_t left[] = {a->rank->job, a->members, a->twin, a->successor, a->size};
+    const uint64_t right[] = {b->rank->job, b->members, b->twin, b->successor, b->size};
     int order = memcmp(left, right, sizeof left);
     return order ? order : strcmp(a->call, b->call);
 }

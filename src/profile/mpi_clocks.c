@@ -69,7 +69,8 @@ static int compare_exits(const void *left, const void *right)
                            ((const struct sample *)right)->exits_ns);
 }
 
-/* The median, kept within the bounds of all unless drift makes those cross. It reorders the list. */
+/* The median, kept within the bounds of all unless drift makes those cross. It reorders the list.
+ */
 static struct sample summarise(struct sample *list, size_t count)
 {
     qsort(list, count, sizeof *list, compare_exits);
@@ -95,7 +96,7 @@ static bool allows_none(struct sample sample)
 static struct lw_clock_offset fit(struct samples samples, bool same_host)
 {
     qsort(samples.list, samples.count, sizeof *samples.list, compare_times);
-    size_t edge = samples.count < LEAST_FOR_DRIFT     ? samples.count
+    size_t edge = samples.count < LEAST_FOR_DRIFT   ? samples.count
                   : samples.count / 2 < EDGE_ROUNDS ? samples.count / 2
                                                     : EDGE_ROUNDS;
     struct sample early = summarise(samples.list, edge);
@@ -131,7 +132,8 @@ static void estimate(struct lw_builder *builder, const struct lw_mpi_rank *rank)
     free(samples.list);
 }
 
-/* A process that is no rank, such as a rank's child, follows its host's rank that started nearest. */
+/* A process that is no rank, such as a rank's child, follows its host's rank that started nearest.
+ */
 static void borrow_offset(struct lw_builder *builder, struct lw_process *process)
 {
     double nearest = INFINITY;

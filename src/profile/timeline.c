@@ -29,7 +29,7 @@ struct player {
     struct lw_snapshot *snapshot;
     int64_t origin_wall_ns; /* The axis's 0, on this file's wall clock before any drift. */
     struct lw_clock_offset drift;
-    int64_t end_ns;         /* The last moment that it is known to have run. */
+    int64_t end_ns; /* The last moment that it is known to have run. */
     int64_t overtaken_until, crowded_until;
     struct lw_track thread;
     struct lw_index patterns_by_label;

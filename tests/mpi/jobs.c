@@ -74,6 +74,7 @@ static void communicators(void)
     MPI_Barrier(bridge);
     MPI_Barrier(MPI_COMM_SELF);
     MPI_Intercomm_merge(bridge, rank % 2, &copy);
+    MPI_Comm_set_name(copy, "merged");
     rounds(copy, 0);
 }
 
@@ -128,9 +129,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } jobs[] = {{"calls", calls},       {"communicators", communicators},
-                {"threads", threads},   {"hang", hang},
-                {"overflow", overflow}, {"slow_first", slow_first},
+    } jobs[] = {{"calls", calls},        {"communicators", communicators},
+                {"threads", threads},    {"hang", hang},
+                {"overflow", overflow},  {"slow_first", slow_first},
                 {"slow_last", slow_last}};
     int provided;
     if (strcmp(argv[1], "threads") == 0)

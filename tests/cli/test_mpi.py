@@ -1,0 +1,160 @@
+"""Four real ranks under each MPI: scopes, barriers and clocks."""
+
+import json
+import os
+import random
+import shutil
+import signal
+import statistics
+import time
+from pathlib import Path
+
+import pytest
+import trace_processor
+from mpi_jobs import LAUNCHERS, counts, find_mpi, stragglers, warnings
+
+SKEWS = [3600, -86400, 0, 7]  # Of each rank's clocks, in seconds.
+SKEWED = """
+rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
+case $rank in 0) skew=+3600;; 1) skew=-86400;; 2) skew=+0;; 3) skew="+7 x1.002";; esac
+DONT_FAKE_MONOTONIC=1 exec faketime -f "$skew" "$@"
+"""
+
+
+@pytest.fixture(params=LAUNCHERS)
+def mpi(request, build_dir, require):
+    return find_mpi(request.param, build_dir, require)
+
+
+@pytest.mark.parametrize("inside", [False, True], ids=["around mpirun", "as each rank"])
+def test_a_rank_that_is_a_tenth_slower_is_named(mpi, inside):
+    start = [*mpi.mpirun, *mpi.record()] if inside else [*mpi.record(), *mpi.mpirun]
+    result = mpi.run(*start, mpi.example)
+    assert result.stdout == "The sum is 6.\n"
+    report = mpi.report()
+    assert stragglers(report) == {"MPI_Allreduce": (99, 2)}
+    assert counts(report) == {"MPI_Init": 4, "MPI_Allreduce": 400, "MPI_Finalize": 4}
+    ranks = [process for process in report["processes"] if process["rank"] is not None]
+    assert [process["clock_offset_ns"] for process in ranks] == [0] * 4
+    assert not warnings(report)
+
+
+def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
+    require(shutil.which("faketime"), "faketime (make deps)")
+    mpi.run(*mpi.record("--timeline"), *mpi.mpirun, "sh", "-c", SKEWED, "sh", mpi.example)
+    report = mpi.report()
+    assert stragglers(report) == {"MPI_Allreduce": (99, 2)}
+    offsets = {each["rank"]: each["clock_offset_ns"] for each in report["processes"]}
+    expected = [skew - SKEWS[0] for skew in SKEWS]
+    assert [offsets[rank] / 1e9 for rank in range(4)] == pytest.approx(expected, abs=0.1)
+
+    mpi.run(mpi.lapwing, "report", "out", "--format", "perfetto", "-o", "trace")
+    require(trace_processor.ENGINE, "Perfetto's trace processor (make deps)")
+    [calls] = trace_processor.query(
+        "trace", "select ts, ts + dur from slice where name = 'MPI_Allreduce' order by track_id, ts"
+    )
+    assert len(calls) == 400
+    rounds = [calls[number::100] for number in range(100)]
+    # Rounds are 22 ms apart, and rank 3's clock gains 4 ms from the first to the last.
+    for part in rounds[:20], rounds[-20:]:
+        overlaps = [min(end for _, end in each) - max(at for at, _ in each) for each in part]
+        assert statistics.median(overlaps) > -500_000
+    assert min(start for start, _ in calls) > 0
+    assert max(end for _, end in calls) < 120e9
+
+
+def test_a_programs_own_scopes_hold_its_mpi_calls(mpi):
+    report = mpi.report_of(mpi.jobs, "calls")
+    once = ["Barrier", "Allgather", "Alltoall", "Bcast", "Sendrecv", "Send", "Wait"]
+    assert counts(report) == {
+        "MPI_Init": 4,
+        "step": 12,
+        "step/MPI_Allreduce": 24,
+        **{f"step/MPI_{name}": 12 for name in once},
+        "MPI_Finalize": 4,
+    }
+    waited_for = ["Barrier", "Allreduce", "Allgather", "Alltoall"]
+    assert stragglers(report) == {f"MPI_{name}": (2, None) for name in waited_for}
+
+
+def test_each_communicator_has_its_own_rounds(mpi):
+    assert stragglers(mpi.report_of(mpi.jobs, "communicators")) == {
+        "MPI_Barrier (ranks 0,2)": (29, 2),
+        "MPI_Barrier (ranks 1,3)": (29, 1),
+        "MPI_Barrier (ranks 1-3)": (29, 1),
+        "MPI_Barrier on step (ranks 0-3, copy 1)": (29, 3),
+        "MPI_Barrier on merged (ranks 0-3, copy 1)": (29, 0),
+    }
+
+
+def test_threads_keep_their_communicators_apart(mpi):
+    report = mpi.report_of(mpi.jobs, "threads")
+    assert counts(report)["MPI_Init_thread"] == 4
+    assert stragglers(report) == {
+        "MPI_Barrier (ranks 0-3, copy 1)": (29, 1),
+        "MPI_Barrier (ranks 0-3, copy 2)": (29, 3),
+    }
+
+
+def test_jobs_in_one_recording_stay_apart(mpi):
+    together = '"$@" slow_first & "$@" slow_last; wait; "$@" slow_last'
+    mpi.run(*mpi.record(), "sh", "-c", together, "sh", *mpi.mpirun, mpi.jobs)
+    found = stragglers(mpi.report())
+    assert {found["MPI_Barrier (job 1)"], found["MPI_Barrier (job 2)"]} == {(29, 0), (29, 3)}
+    assert found["MPI_Barrier (job 3)"] == (29, 3)
+
+
+def test_windows_are_bounded_and_say_so(mpi):
+    report = mpi.report_of(mpi.jobs, "overflow")
+    assert stragglers(report)["MPI_Barrier"][0] == 4094
+    assert len(report["barriers"]) == 1 + 64
+    assert counts(report)["MPI_Barrier"] == 4 * (4200 + 66)
+    assert warnings(report) == {"mpi_window", "mpi_no_window"}
+
+
+def wait_for_hang(mpi):
+    for _ in range(600):
+        result = mpi.run(mpi.lapwing, "report", "out", "--format", "json", check=False)
+        report = json.loads(result.stdout) if result.returncode == 0 else {"scopes": []}
+        calls = [(scope["count"], scope["open"]) for scope in report["scopes"]]
+        if (120, 3) in calls:
+            return mpi.report()
+        time.sleep(0.1)
+    pytest.fail("the job never reached its hang")
+
+
+def test_a_hang_names_the_rank_that_is_awaited_even_after_a_kill(mpi):
+    with mpi.start(*mpi.record(), *mpi.mpirun, mpi.jobs, "hang") as job:
+        try:
+            live = wait_for_hang(mpi)
+            os.kill(next(p["pid"] for p in live["processes"] if p["rank"] == 3), signal.SIGKILL)
+            job.communicate(timeout=60)
+        finally:
+            job.terminate()
+    for report in live, mpi.report():
+        assert stragglers(report) == {"MPI_Barrier": (29, 1)}
+        assert report["barriers"][0]["awaited"] == [3]
+
+
+def test_a_job_runs_on_when_only_some_ranks_are_recorded(mpi):
+    job = [mpi.jobs, "slow_first"]
+    mpi.run(*mpi.launcher, "-n", "2", *mpi.record(), *job, ":", "-n", "2", *job)
+    report = mpi.report()
+    assert stragglers(report) == {"MPI_Barrier": (0, None)}
+    assert report["barriers"][0]["incomplete_rounds"] == 30
+    assert warnings(report) == {"mpi_ranks_missing"}
+
+
+def test_damaged_windows_never_crash_the_reader(build_dir, require):
+    mpi = find_mpi("mpich", build_dir, require)
+    mpi.report_of(mpi.jobs, "slow_first")
+    path = max(Path("out").glob("*.lapwing"))
+    sound, generator = path.read_bytes(), random.Random(6)
+    window = sound.index(b"MPI_COMM_WORLD") - 64
+    for _ in range(100):
+        data = bytearray(sound)
+        for reach in 32, 1200:
+            at = window + generator.randrange(0, reach, 4)
+            data[at : at + 4] = generator.choice([b"\xff" * 4, bytes(4), generator.randbytes(4)])
+        path.write_bytes(data)
+        assert counts(mpi.report())["MPI_Barrier"] == 120
