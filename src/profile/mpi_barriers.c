@@ -182,7 +182,7 @@ static void add_barrier(struct lw_builder *builder, const struct group *group, c
     struct lw_barrier *barrier = NULL;
     if (sums && reports && ranks) {
         for (size_t i = 0; i < count; i++)
-            ranks[i] = rank_of(group, i % group->count);
+            ranks[i] = rank_of(group, i < group->count ? i : 0);
         lw_rounds_init(sums, count);
         uint64_t unmatched = add_rounds(group, sums, reports);
         barrier = lw_add_barrier(builder, "", name, sums, ranks);
@@ -227,8 +227,9 @@ void lw_mpi_join_windows(struct lw_builder *builder)
         sorted[i] = &builder->mpi.windows[i];
     qsort((void *)sorted, count, sizeof(struct lw_mpi_window *), compare_windows);
     for (size_t first = 0, next = 0; first < count; first = next) {
-        while (next < count && compare_barriers(sorted[first], sorted[next]) == 0)
+        do
             next++;
+        while (next < count && compare_barriers(sorted[first], sorted[next]) == 0);
         join(builder, (struct group){.windows = sorted + first, .count = next - first});
     }
     free((void *)sorted);

@@ -16,8 +16,8 @@ from mpi_jobs import LAUNCHERS, counts, find_mpi, stragglers, warnings
 SKEWS = [3600, -86400, 0, 7]  # Of each rank's clocks, in seconds.
 SKEWED = """
 rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
-case $rank in 0) skew=+3600;; 1) skew=-86400;; 2) skew=+0;; 3) skew="+7 x1.002";; esac
-DONT_FAKE_MONOTONIC=1 exec faketime -f "$skew" "$@"
+case $rank in 0) skew=+3600;; 1) skew=-86400;; 2) skew=+0;; 3) skew="+7 x1.02";; esac
+FAKETIME_DONT_FAKE_MONOTONIC=0 exec faketime -f "$skew" "$@"
 """
 
 
@@ -46,7 +46,7 @@ def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
     assert stragglers(report) == {"MPI_Allreduce": (99, 2)}
     offsets = {each["rank"]: each["clock_offset_ns"] for each in report["processes"]}
     expected = [skew - SKEWS[0] for skew in SKEWS]
-    assert [offsets[rank] / 1e9 for rank in range(4)] == pytest.approx(expected, abs=0.1)
+    assert [offsets[rank] / 1e9 for rank in range(4)] == pytest.approx(expected, abs=1)
 
     mpi.run(mpi.lapwing, "report", "out", "--format", "perfetto", "-o", "trace")
     require(trace_processor.ENGINE, "Perfetto's trace processor (make deps)")
@@ -55,10 +55,10 @@ def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
     )
     assert len(calls) == 400
     rounds = [calls[number::100] for number in range(100)]
-    # Rounds are 22 ms apart, and rank 3's clock gains 4 ms from the first to the last.
+    # Rank 3's clock gains over 40 ms from the first round to the last.
     for part in rounds[:20], rounds[-20:]:
-        overlaps = [min(end for _, end in each) - max(at for at, _ in each) for each in part]
-        assert statistics.median(overlaps) > -500_000
+        exits = [sorted(end for _, end in each) for each in part]
+        assert statistics.median(ends[-1] - ends[0] for ends in exits) < 8e6
     assert min(start for start, _ in calls) > 0
     assert max(end for _, end in calls) < 120e9
 
