@@ -342,7 +342,8 @@ struct lw_header {
     uint64_t job_key;  /* These three are 0 outside a job. */
     uint32_t job_size; /* Its number of ranks, or 0 if that is unknown. */
     uint32_t job_launcher;
-    uint64_t reserved[43];
+    int64_t reset_wall_ns; /* When anything was last reset, or 0. */
+    uint64_t reserved[42];
 };
 
 static_assert(sizeof(struct lw_tally) == 104, "layout");

@@ -1,5 +1,8 @@
 #include "profile/file.h"
 
+#include "os/counter.h"
+#include "os/os.h"
+
 #include <lapwing/base.h>
 
 #include <math.h>
@@ -45,7 +48,7 @@ static bool settle_rate(struct lw_file *file)
     double calibrated = rate_between(header->started, header->calibrated);
     double whole_run = rate_between(header->started, file->latest);
     file->rate_disagrees = !(fabs(whole_run / calibrated - 1) <= RATE_TOLERANCE);
-    file->ns_per_tick = file->rate_disagrees ? calibrated : whole_run;
+    file->ns_per_tick = file->rate_disagrees || file->steady ? calibrated : whole_run;
     return file->ns_per_tick > 1e-3 && file->ns_per_tick < 1e6;
 }
 
@@ -119,4 +122,20 @@ double lw_file_ns_until(const struct lw_file *file, uint64_t ticks, int64_t wall
 {
     return difference(wall_ns, file->latest.wall_ns) +
            difference((int64_t)file->latest.ticks, (int64_t)ticks) * file->ns_per_tick;
+}
+
+/* By the wall clock, the rate's error since the latest anchor would show as time in every open
+ * call: up to seconds in a day. The writer's own host can read the same counter instead. */
+double lw_file_ns_until_now(const struct lw_file *file, uint64_t ticks)
+{
+    const struct lw_header *header = file->header;
+    int64_t wall_ns = lw_os_wall_ns();
+    double by_wall = lw_file_ns_until(file, ticks, wall_ns);
+    char host[sizeof header->host];
+    lw_os_host_name(host, sizeof host);
+    if (header->clock == LW_CLOCK_MONOTONIC || strncmp(host, header->host, sizeof host) != 0)
+        return by_wall;
+    double by_counter = difference((int64_t)lw_os_counter(), (int64_t)ticks) * file->ns_per_tick;
+    double drift = RATE_TOLERANCE * difference(wall_ns, file->latest.wall_ns);
+    return fabs(by_counter - by_wall) <= drift ? by_counter : by_wall; /* Hosts may share a name. */
 }

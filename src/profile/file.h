@@ -12,6 +12,7 @@ struct lw_file {
     size_t size;
     bool live;    /* Its writer is running. */
     bool own;     /* It is this process's block, which may be read as far as it grows. */
+    bool steady;  /* See lw_profile_load_steady. */
     size_t spent; /* Bytes visited. A sound file's never exceed its size, so this ends any cycle. */
     bool missed;  /* Something could not be reached, or made no sense. */
     struct lw_anchor latest;
@@ -32,6 +33,9 @@ double lw_file_wall_ns(const struct lw_file *file, uint64_t ticks);
 
 /* Nanoseconds from `ticks` to a wall time, at full precision. */
 double lw_file_ns_until(const struct lw_file *file, uint64_t ticks, int64_t wall_ns);
+
+/* Nanoseconds from `ticks` to now, in a file that is being written. */
+double lw_file_ns_until_now(const struct lw_file *file, uint64_t ticks);
 
 /* Whole nanoseconds from a wall time to `ticks`. More ticks never give fewer, and a damaged file
  * gives a wrong number that is still safe to add to another. */

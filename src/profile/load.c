@@ -14,6 +14,7 @@ enum {
 struct load {
     struct lw_builder builder;
     size_t files_read;
+    bool steady;
     bool unsettled; /* A running writer moved something while we read. */
     int first_error;
     struct lw_load_error *error;
@@ -110,8 +111,10 @@ static void skip_file(struct load *load, const char *path, int error, const char
 
 static void read_view(struct load *load, const char *path, const struct lw_os_view *view)
 {
-    struct lw_file file = {
-        .header = (const void *)view->base, .size = view->size, .live = view->in_use};
+    struct lw_file file = {.header = (const void *)view->base,
+                           .size = view->size,
+                           .live = view->in_use,
+                           .steady = load->steady};
     const char *problem;
     int error = lw_file_open(&file, &problem);
     if (error) {
@@ -173,10 +176,11 @@ static int read_path(struct load *load, const char *path)
     return error ? LAPWING_ERROR_IO : LAPWING_ERROR_NOT_FOUND;
 }
 
-int lw_profile_load(const char *path, struct lapwing_profile **profile, struct lw_load_error *error)
+static int load_path(const char *path, bool steady, struct lapwing_profile **profile,
+                     struct lw_load_error *error)
 {
     for (int attempt = 1;; attempt++) {
-        struct load load = {.error = error};
+        struct load load = {.steady = steady, .error = error};
         int status = begin(&load.builder) ? read_path(&load, path) : LAPWING_ERROR_MEMORY;
         if (!status && load.unsettled)
             lw_builder_warn(&load.builder, "changing",
@@ -190,6 +194,17 @@ int lw_profile_load(const char *path, struct lapwing_profile **profile, struct l
             return status;
         lw_profile_free(*profile);
     }
+}
+
+int lw_profile_load(const char *path, struct lapwing_profile **profile, struct lw_load_error *error)
+{
+    return load_path(path, false, profile, error);
+}
+
+int lw_profile_load_steady(const char *path, struct lapwing_profile **profile,
+                           struct lw_load_error *error)
+{
+    return load_path(path, true, profile, error);
 }
 
 int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile)

@@ -22,7 +22,8 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
                             .host = lw_builder_text(builder, header->host, sizeof header->host),
                             .state = LW_PROCESS_VANISHED,
                             .exit_status = -1,
-                            .started_ns = NAN};
+                            .started_ns = NAN,
+                            .key = key};
     builder->process_notes[at] = (struct lw_process_notes){.ended_ns = NAN,
                                                            .recorded_from_ns = NAN,
                                                            .recorded_until_ns = NAN,
@@ -48,6 +49,8 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     bool exited = LW_ACQUIRE(header->exited);
     process->clock = clocks[header->clock % (sizeof clocks / sizeof *clocks)];
     process->recording_bytes += (double)LW_LOAD(header->own_bytes);
+    if (LW_LOAD(header->reset_wall_ns) > process->reset_wall_ns)
+        process->reset_wall_ns = LW_LOAD(header->reset_wall_ns);
     if (header->rank >= 0)
         process->rank = header->rank;
     if (!notes->is_launched) {

@@ -178,7 +178,9 @@ struct lw_open_stack {
     const char *thread_name;
     uint32_t scope; /* The innermost open scope: an index into `scopes`. */
     double
-        elapsed_ns; /* Time in that call, at least. NaN for an untimed call of a sampled scope. */
+        elapsed_ns;  /* Time in that call, at least. NaN for an untimed call of a sampled scope. */
+    double quiet_ns; /* The part of that since its last timed child ended. */
+    uint64_t call;   /* Differs between one thread's calls of a path. */
 };
 
 struct lw_process {
@@ -195,6 +197,8 @@ struct lw_process {
     double recording_bytes; /* Lapwing's own memory, which the RSS figures leave out. */
     double started_ns;      /* On the wall clock. */
     struct lw_clock_offset clock_offset; /* It is already out of `started_ns`. */
+    int64_t reset_wall_ns;               /* When it last reset anything, or 0. */
+    uint64_t key;                        /* As lw_os_process_key gives it. */
 };
 
 /* A process under a launcher, when it was last sampled. It need not have recorded anything. */
@@ -325,6 +329,12 @@ struct lw_load_error {
 /* Reads a recording's folder or one file. Returns 0 or a LAPWING_ERROR code. */
 int lw_profile_load(const char *path, struct lapwing_profile **profile,
                     struct lw_load_error *error);
+
+/* The same, for readings that will be taken from one another. Ticks convert at the start-up rate,
+ * good to 0.1%, and a distribution holds just the timed calls, each in its final bin. So no total
+ * or bin falls, short of a reset. */
+int lw_profile_load_steady(const char *path, struct lapwing_profile **profile,
+                           struct lw_load_error *error);
 
 /* Reads this process's own block, under the tree lock. A null `header` means recording is off. */
 struct lw_header;

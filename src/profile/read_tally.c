@@ -101,7 +101,12 @@ static void read_histogram(const struct reading *reading, struct lw_file *file,
         }
     }
     if (filed + 1 == lw_tally_timed(tally))
-        add_bin(reading, value_of(reading, tally->last), 1);
+        add_bin(reading,
+                file->steady && !reading->real
+                    ? lw_integer_bucket_middle(lw_integer_bucket(tally->last & INT64_MAX)) *
+                          reading->scale
+                    : value_of(reading, tally->last),
+                1);
     else if (filed < lw_tally_timed(tally))
         reading->into->histogram_lost = true;
 }
@@ -127,7 +132,7 @@ void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struc
         return;
     const struct reading reading = {builder, into, lw_kind_is_real(kind),
                                     lw_kind_is_scope(kind) ? file->ns_per_tick : 1,
-                                    (double)(timed + untimed) / (double)timed};
+                                    file->steady ? 1 : (double)(timed + untimed) / (double)timed};
     double total = reading.real ? value_of(&reading, tally->total[timed & 1])
                                 : lw_tally_integer_sum(tally) * reading.scale;
     into->total += total + (untimed ? typical_call(&reading, tally, total) * (double)untimed : 0);

@@ -13,7 +13,7 @@
 struct open_call {
     uint32_t scope;
     bool timed, has_open_child;
-    uint64_t start;
+    uint64_t serial, start;
     uint64_t children_until; /* When the last child that began inside it ended. */
     int64_t thread_id;
     const char *thread_name;
@@ -162,13 +162,15 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
             outer->children_until = end;
     }
     if (open)
-        placed.open_call = add_open_call(reader, placed.scope, node,
-                                         (struct open_call){.scope = placed.scope,
-                                                            .timed = tally->sequence & 1,
-                                                            .start = start,
-                                                            .children_until = start,
-                                                            .thread_id = reader->thread_id,
-                                                            .thread_name = reader->thread_name});
+        placed.open_call =
+            add_open_call(reader, placed.scope, node,
+                          (struct open_call){.scope = placed.scope,
+                                             .timed = tally->sequence & 1,
+                                             .serial = tally->sequence + tally->untimed,
+                                             .start = start,
+                                             .children_until = start,
+                                             .thread_id = reader->thread_id,
+                                             .thread_name = reader->thread_name});
     return placed;
 }
 
@@ -270,8 +272,9 @@ static double lasted_ns(const struct reader *reader, uint64_t start)
     const struct lw_file *file = reader->file;
     double seen =
         reader->last_seen > start ? (double)(reader->last_seen - start) * file->ns_per_tick : 0;
-    int64_t until = file->live ? lw_os_wall_ns()
-                               : reader->builder->process_notes[reader->process].killed_wall_ns;
+    if (file->live)
+        return fmax(seen, lw_file_ns_until_now(file, start));
+    int64_t until = reader->builder->process_notes[reader->process].killed_wall_ns;
     return until ? fmax(seen, lw_file_ns_until(file, start, until)) : seen;
 }
 
@@ -291,9 +294,16 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
         call->has_open_child
             ? NULL
             : LW_BUILDER_PUSH(builder, profile->open_stacks, profile->open_stack_count);
-    if (stack)
-        *stack = (struct lw_open_stack){reader->process, call->thread_id, call->thread_name,
-                                        call->scope, call->timed ? lasted : NAN};
+    if (!stack)
+        return;
+    double active_ns = (double)(call->children_until - call->start) * reader->file->ns_per_tick;
+    *stack = (struct lw_open_stack){.process = reader->process,
+                                    .thread_id = call->thread_id,
+                                    .thread_name = call->thread_name,
+                                    .scope = call->scope,
+                                    .elapsed_ns = call->timed ? lasted : NAN,
+                                    .quiet_ns = call->timed ? fmax(lasted - active_ns, 0) : NAN,
+                                    .call = call->serial};
 }
 
 void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process)

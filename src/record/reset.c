@@ -1,6 +1,7 @@
 /* Resets. Only a node's owner writes to its tally, so a reset marks the node as not valid, readers
  * take it as empty, and the owner empties it when it next has something to add. */
 #include "format/tally.h"
+#include "os/os.h"
 #include "record/gpu_log.h"
 #include "record/phase_log.h"
 #include "record/recorder.h"
@@ -76,6 +77,7 @@ static int reset(const struct choice *choice)
     bool found = !choice->name && !choice->set_key;
     lw_recorder_lock_trees();
     lw_store_advance_epoch();
+    LW_STORE(lw_header->reset_wall_ns, lw_os_wall_ns());
     for (lw_ref ref = LW_ACQUIRE(lw_header->threads); ref;) {
         const struct lw_thread *thread = lw_at(ref);
         if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)

@@ -66,6 +66,34 @@ bool lw_distribution_merge(struct lw_distribution *into, const struct lw_distrib
     return true;
 }
 
+static uint64_t count_at(const struct lw_distribution *distribution, double value)
+{
+    uint32_t at = first_not_below(distribution, value);
+    bool found = at < distribution->length && distribution->bins[at].value == value;
+    return found ? distribution->bins[at].count : 0;
+}
+
+bool lw_distribution_contains(const struct lw_distribution *whole,
+                              const struct lw_distribution *part)
+{
+    for (uint32_t i = 0; i < part->length; i++)
+        if (count_at(whole, part->bins[i].value) < part->bins[i].count)
+            return false;
+    return true;
+}
+
+bool lw_distribution_add_growth(struct lw_distribution *into, const struct lw_distribution *now,
+                                const struct lw_distribution *before)
+{
+    for (uint32_t i = 0; i < now->length; i++) {
+        struct lw_bin bin = now->bins[i];
+        uint64_t had = count_at(before, bin.value);
+        if (bin.count > had && !lw_distribution_add(into, bin.value, bin.count - had))
+            return false;
+    }
+    return true;
+}
+
 double lw_distribution_quantile(const struct lw_distribution *distribution, double fraction)
 {
     double total = 0;

@@ -20,6 +20,14 @@ struct lw_distribution {
 bool lw_distribution_add(struct lw_distribution *distribution, double value, uint64_t count);
 bool lw_distribution_merge(struct lw_distribution *into, const struct lw_distribution *from);
 
+/* Whether each bin of `part` is in `whole`, with at least its count. */
+bool lw_distribution_contains(const struct lw_distribution *whole,
+                              const struct lw_distribution *part);
+
+/* Adds what `now` has more of than `before`. False when memory runs out. */
+bool lw_distribution_add_growth(struct lw_distribution *into, const struct lw_distribution *now,
+                                const struct lw_distribution *before);
+
 /* The nearest-rank quantile, for a fraction from 0 to 1. NaN when empty. */
 double lw_distribution_quantile(const struct lw_distribution *distribution, double fraction);
 

@@ -127,8 +127,12 @@ static inline void leave_open(struct fixture *fixture, uint32_t scope, double ns
 
 static inline void add_open_stack(struct fixture *fixture, uint32_t process, uint32_t scope)
 {
-    fixture->open_stacks[fixture->profile.open_stack_count++] = (struct lw_open_stack){
-        process, fixture->processes[process].pid, "main", scope, fixture->scopes[scope].open_ns};
+    fixture->open_stacks[fixture->profile.open_stack_count++] =
+        (struct lw_open_stack){.process = process,
+                               .thread_id = fixture->processes[process].pid,
+                               .thread_name = "main",
+                               .scope = scope,
+                               .elapsed_ns = fixture->scopes[scope].open_ns};
 }
 
 static inline struct lw_phase *add_phase(struct fixture *fixture, const char *name, int64_t *run_ns,
