@@ -87,22 +87,24 @@ static void print_ranks(FILE *text, const struct group *group)
 static void print_name(FILE *text, const struct group *group, uint32_t job_count)
 {
     const struct lw_mpi_window *first = group->windows[0];
+    bool of_all = first->size == first->rank->record.size;
     fputs(first->call, text);
-    bool is_world = first->size == first->rank->record.size && !first->twin;
-    if (is_world && job_count == 1)
-        return;
-    if (!is_world && *first->communicator)
+    if (*first->communicator && (!of_all || first->twin))
         fprintf(text, " on %s", first->communicator);
-    fputs(" (", text);
-    if (!is_world) {
-        fputs("ranks ", text);
+    const char *before = " (";
+    if (!of_all) {
+        fputs(" (ranks ", text);
         print_ranks(text, group);
+        before = ", ";
     }
-    if (first->twin)
-        fprintf(text, ", copy %" PRIu32, first->twin);
+    if (first->twin) {
+        fprintf(text, "%scopy %" PRIu32, before, first->twin);
+        before = ", ";
+    }
     if (job_count > 1)
-        fprintf(text, "%sjob %" PRIu32, is_world ? "" : ", ", first->rank->job);
-    fputc(')', text);
+        fprintf(text, "%sjob %" PRIu32, before, first->rank->job);
+    if (!of_all || first->twin || job_count > 1)
+        fputc(')', text);
 }
 
 static bool gather(const struct group *group, uint64_t number, struct lw_round_report *reports)

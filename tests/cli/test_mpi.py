@@ -82,8 +82,8 @@ def test_each_communicator_has_its_own_rounds(mpi):
         "MPI_Barrier (ranks 0,2)": (29, 2),
         "MPI_Barrier (ranks 1,3)": (29, 1),
         "MPI_Barrier (ranks 1-3)": (29, 1),
-        "MPI_Barrier on step (ranks 0-3, copy 1)": (29, 3),
-        "MPI_Barrier on merged (ranks 0-3, copy 1)": (29, 0),
+        "MPI_Barrier on step (copy 1)": (29, 3),
+        "MPI_Barrier on merged (copy 1)": (29, 0),
     }
 
 
@@ -91,8 +91,8 @@ def test_threads_keep_their_communicators_apart(mpi):
     report = mpi.report_of(mpi.jobs, "threads")
     assert counts(report)["MPI_Init_thread"] == 4
     assert stragglers(report) == {
-        "MPI_Barrier (ranks 0-3, copy 1)": (29, 1),
-        "MPI_Barrier (ranks 0-3, copy 2)": (29, 3),
+        "MPI_Barrier (copy 1)": (29, 1),
+        "MPI_Barrier (copy 2)": (29, 3),
     }
 
 
