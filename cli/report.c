@@ -5,6 +5,7 @@
 #include "timeline.h"
 #include "view_options.h"
 
+#include "profile/view.h"
 #include "render/trace.h"
 
 #include <getopt.h>
@@ -22,6 +23,7 @@ static const char help[] =
     "      --format FORMAT  text (the default), markdown, csv, json for every figure,\n"
     "                       folded for a flame graph, gbench for Google Benchmark's\n"
     "                       tools, or the timeline as a perfetto or chrome trace\n"
+    "      --rank N         read only rank N of a job, with its child processes\n"
     "      --from TIME, --to TIME\n"
     "                       cut a trace to a window, such as --from 1.5s --to 1.6s\n" //
     CLI_VIEW_HELP                                                                     //
@@ -38,11 +40,13 @@ struct request {
     const char *folder, *file;
     lapwing_report_options options;
     struct lw_window window;
+    struct lw_load_choice choice;
     bool has_window, has_view_option, help;
 };
 
 enum {
     FROM = 256,
+    RANK,
     TO
 };
 
@@ -60,6 +64,16 @@ static int check_trace_options(const struct request *request)
     return CLI_OK;
 }
 
+static int parse_rank(const char *text, struct lw_load_choice *choice)
+{
+    char *rest;
+    choice->of_one_rank = true;
+    choice->rank = strtoll(text, &rest, 10);
+    if (rest == text || *rest || choice->rank < 0 || choice->rank > INT32_MAX)
+        return cli_fail("--rank needs one rank's number, from 0 up, but was given '%s'", text);
+    return CLI_OK;
+}
+
 static int parse(int argc, char **argv, struct request *request)
 {
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},
@@ -67,6 +81,7 @@ static int parse(int argc, char **argv, struct request *request)
                                             {"help", no_argument, NULL, 'h'},
                                             {"from", required_argument, NULL, FROM},
                                             {"to", required_argument, NULL, TO},
+                                            {"rank", required_argument, NULL, RANK},
                                             CLI_VIEW_OPTIONS,
                                             {0}};
     opterr = 0;
@@ -82,6 +97,8 @@ static int parse(int argc, char **argv, struct request *request)
             status = cli_view_format(optarg, &request->options.format);
         else if (found == FROM)
             status = cli_timeline_parse_time("--from", optarg, &request->window.from_ns);
+        else if (found == RANK)
+            status = parse_rank(optarg, &request->choice);
         else if (found == TO)
             status = cli_timeline_parse_time("--to", optarg, &request->window.to_ns);
         else if (found >= CLI_VIEW)
@@ -119,7 +136,9 @@ static int print_report(const char *folder, const struct request *request)
 {
     struct lapwing_profile *profile;
     struct lw_load_error error;
-    if (lw_profile_load(folder, &profile, &error) != 0)
+    struct lw_load_choice choice = request->choice;
+    choice.without_scope_stats = !lw_view_shows_scope_stats(&request->options);
+    if (lw_profile_load_chosen(folder, choice, &profile, &error) != 0)
         return cli_fail("%s", error.message);
     lapwing_format format = request->options.format;
     int status = lw_format_is_trace(format)

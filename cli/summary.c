@@ -4,7 +4,7 @@
 #include "shell_words.h"
 #include "view_options.h"
 
-#include "profile/profile.h"
+#include "profile/view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,9 @@ int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_opt
 {
     struct lapwing_profile *profile;
     struct lw_load_error error;
-    if (lw_profile_load(folder, &profile, &error) != 0)
+    struct lw_load_choice choice = {.without_scope_stats =
+                                        !options || !lw_view_shows_scope_stats(options)};
+    if (lw_profile_load_chosen(folder, choice, &profile, &error) != 0)
         return cli_fail("%s", error.message);
     int status = lapwing_profile_print(profile, stream, options);
     const char *cause = status == LAPWING_ERROR_IO ? strerror(errno) : lapwing_strerror(status);

@@ -33,13 +33,15 @@ static int parse_view(const char *word, lapwing_report_options *options)
                                         [LAPWING_VIEW_COUNTERS] = "counters",
                                         [LAPWING_VIEW_BENCHMARKS] = "benchmarks",
                                         [LAPWING_VIEW_BARRIERS] = "barriers",
+                                        [LAPWING_VIEW_RANKS] = "ranks",
+                                        [LAPWING_VIEW_PROCESSES] = "processes",
                                         [LAPWING_VIEW_SUMMARY] = "summary",
                                         NULL};
     options->view = (lapwing_view)find_word(word, views);
     if (options->view)
         return CLI_OK;
     return cli_fail("unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters, "
-                    "benchmarks, barriers or summary",
+                    "benchmarks, barriers, ranks, processes or summary",
                     word);
 }
 

@@ -33,7 +33,8 @@ enum {
 
 #define CLI_VIEW_HELP                                                                       \
     "      --view VIEW      one table, whole: tree, flat, sums (over laps), groups,\n"      \
-    "                       stats, phases, counters, benchmarks, barriers or summary\n"     \
+    "                       stats, phases, counters, benchmarks, barriers, ranks,\n"        \
+    "                       processes or summary\n"                                         \
     "      --sort KEY       order scopes by total, self or count\n"                         \
     "      --depth N        show N levels of the tree\n"                                    \
     "      --min-share P%   hide scopes that took less than P% of the time\n"               \

@@ -35,6 +35,8 @@ typedef enum lapwing_view {
     LAPWING_VIEW_PHASES,
     LAPWING_VIEW_COUNTERS,
     LAPWING_VIEW_BENCHMARKS,
+    LAPWING_VIEW_RANKS, /* The tree, with each path's time over the ranks of a job. */
+    LAPWING_VIEW_PROCESSES,
     LAPWING_VIEW_BARRIERS,
     LAPWING_VIEW_SUMMARY /* In CSV, one row for all the phases. Elsewhere, the default. */
 } lapwing_view;

@@ -63,6 +63,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->scope_notes);
     free(builder->stat_notes);
     free(builder->parts);
+    free(builder->scope_parts);
     free(builder->gpu_watches);
     lw_free_mpi(&builder->mpi);
     free(builder->phase_totals);
@@ -108,6 +109,8 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->warnings);
     free(profile->sources);
     free(profile->repeat_store);
+    free(profile->ranks);
+    free(profile->rank_store);
     if (profile->strings)
         lw_strings_free(profile->strings);
     free(profile->strings);

@@ -21,6 +21,9 @@ struct lw_process_notes {
     const char *candidate;
     double recorded_from_ns, recorded_until_ns; /* A launcher may have watched it for longer. */
     double repeat_started_ns;
+    uint64_t job_key;
+    uint32_t job_size, job_launcher;
+    uint32_t rank; /* An index into `ranks`, or LW_NO_INDEX. */
 };
 
 /* Parallel to `scopes` until they are put in order. */
@@ -30,7 +33,15 @@ struct lw_scope_notes {
     size_t part_plus_one; /* Its latest. */
 };
 
-/* One process's share of a scope or a phase. */
+/* One process's share of a path. A large job has millions. */
+struct lw_scope_part {
+    uint32_t scope, process;
+    uint64_t count;
+    double self_ns;
+    double total_ns; /* With open calls. */
+};
+
+/* One process's share of a phase, or of a scope once there are repeats to split it by. */
 struct lw_part {
     bool of_phase;
     uint32_t row, process;
@@ -63,6 +74,10 @@ struct lw_builder {
     uint32_t process;      /* The same, or LW_NO_INDEX. */
     struct lw_part *parts;
     size_t part_count;
+    struct lw_scope_part *scope_parts;
+    size_t scope_part_count;
+    bool skips_scope_stats, is_of_one_rank, is_of_folder;
+    bool has_outer_launcher; /* Its rank is of another kind than those of the programs. */
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
     bool file_failed, machine_was_busy;
@@ -121,8 +136,15 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
 void lw_finish_trials(struct lw_builder *builder);
 void lw_free_trials(struct lapwing_profile *profile);
 
-/* repeats.c. A phase's runs from `first_run` on are those of the file in hand. */
+/* parts.c, for the process in hand. */
 void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct lw_summary *calls);
+void lw_note_open_part(struct lw_builder *builder, uint32_t scope, double open_ns);
+
+/* ranks.c, then rank_figures.c. Both go before anything is put in order. */
+void lw_finish_ranks(struct lw_builder *builder);
+void lw_finish_rank_figures(struct lw_builder *builder);
+
+/* repeats.c. A phase's runs from `first_run` on are those of the file in hand. */
 void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
                         const struct lw_phase_totals *totals, size_t first_run);
 void lw_finish_repeats(struct lw_builder *builder);

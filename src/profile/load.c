@@ -4,6 +4,7 @@
 #include "profile/folder.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +14,9 @@ enum {
 
 struct load {
     struct lw_builder builder;
-    size_t files_read;
-    bool steady;
+    struct lw_load_choice choice;
+    bool skips_launchers;
+    size_t files_read, files_of_others;
     bool unsettled; /* A running writer moved something while we read. */
     int first_error;
     struct lw_load_error *error;
@@ -47,10 +49,11 @@ static void order_counters(struct lw_builder *builder)
 static int finish(struct lw_builder *builder, int error, struct lapwing_profile **profile)
 {
     static void (*const steps[])(struct lw_builder *) = {
-        lw_finish_mpi,    lw_finish_repeats, lw_order_processes, lw_order_members,
-        lw_finish_series, lw_finish_tree,    lw_finish_flat,     lw_finish_phases,
-        lw_finish_trials, lw_finish_models,  lw_finish_usage,    lw_finish_stats,
-        order_counters,   lw_finish_gpus,    lw_finish_barriers, lw_finish_warnings};
+        lw_finish_mpi,      lw_finish_ranks,   lw_finish_rank_figures, lw_finish_repeats,
+        lw_order_processes, lw_order_members,  lw_finish_series,       lw_finish_tree,
+        lw_finish_flat,     lw_finish_phases,  lw_finish_trials,       lw_finish_models,
+        lw_finish_usage,    lw_finish_stats,   order_counters,         lw_finish_gpus,
+        lw_finish_barriers, lw_finish_warnings};
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
         steps[i](builder);
     if (builder->out_of_memory)
@@ -114,11 +117,16 @@ static void read_view(struct load *load, const char *path, const struct lw_os_vi
     struct lw_file file = {.header = (const void *)view->base,
                            .size = view->size,
                            .live = view->in_use,
-                           .steady = load->steady};
+                           .steady = load->choice.steady};
     const char *problem;
     int error = lw_file_open(&file, &problem);
     if (error) {
         skip_file(load, path, error, problem);
+        return;
+    }
+    if ((load->choice.of_one_rank && file.header->rank != load->choice.rank) ||
+        (load->skips_launchers && file.header->role == LW_ROLE_LAUNCHER)) {
+        load->files_of_others++;
         return;
     }
     uint64_t epoch = LW_ACQUIRE(file.header->epoch);
@@ -156,6 +164,7 @@ static bool read_file(struct load *load, const char *path)
 static bool read_entry(const char *path, void *context)
 {
     struct load *load = context;
+    load->builder.is_of_folder = true;
     read_file(load, path);
     return !load->builder.out_of_memory;
 }
@@ -165,6 +174,12 @@ static int read_path(struct load *load, const char *path)
     int error = read_file(load, path) ? 0 : lw_folder_visit_recordings(path, read_entry, load);
     if (load->files_read)
         return 0;
+    if (load->files_of_others) {
+        snprintf(load->error->message, sizeof load->error->message,
+                 "%.400s has no rank %" PRId64 ": --view processes lists those that it has", path,
+                 load->choice.rank);
+        return LAPWING_ERROR_NOT_FOUND;
+    }
     if (load->first_error)
         return load->first_error;
     if (error)
@@ -176,11 +191,37 @@ static int read_path(struct load *load, const char *path)
     return error ? LAPWING_ERROR_IO : LAPWING_ERROR_NOT_FOUND;
 }
 
-static int load_path(const char *path, bool steady, struct lapwing_profile **profile,
-                     struct lw_load_error *error)
+static int by_name(const void *name, const void *stat)
 {
+    const struct lw_stat *other = stat;
+    return *other->set ? -1 : strcmp(name, other->name);
+}
+
+/* A global stat includes the scopes of its name. */
+static bool needs_scope_stats(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; profile->stat_count && i < profile->scope_count; i++)
+        if (bsearch(lw_scope_flat_name(&profile->scopes[i]), profile->stats, profile->stat_count,
+                    sizeof *profile->stats, by_name))
+            return true;
+    return false;
+}
+
+int lw_profile_load(const char *path, struct lapwing_profile **profile, struct lw_load_error *error)
+{
+    return lw_profile_load_chosen(path, (struct lw_load_choice){0}, profile, error);
+}
+
+int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
+                           struct lapwing_profile **profile, struct lw_load_error *error)
+{
+    bool skips_launchers = false;
     for (int attempt = 1;; attempt++) {
-        struct load load = {.steady = steady, .error = error};
+        struct load load = {.builder.skips_scope_stats = choice.without_scope_stats,
+                            .builder.is_of_one_rank = choice.of_one_rank,
+                            .choice = choice,
+                            .skips_launchers = skips_launchers,
+                            .error = error};
         int status = begin(&load.builder) ? read_path(&load, path) : LAPWING_ERROR_MEMORY;
         if (!status && load.unsettled)
             lw_builder_warn(&load.builder, "changing",
@@ -190,21 +231,22 @@ static int load_path(const char *path, bool steady, struct lapwing_profile **pro
         if (status == LAPWING_ERROR_MEMORY)
             snprintf(error->message, sizeof error->message, "%.400s is too large for the memory",
                      path);
-        if (status || !load.unsettled || attempt == LIVE_ATTEMPTS)
+        if (status)
             return status;
+        if (choice.without_scope_stats && needs_scope_stats(*profile))
+            choice.without_scope_stats = false;
+        else if (choice.of_one_rank && load.builder.has_outer_launcher && !skips_launchers)
+            skips_launchers = true;
+        else if (!load.unsettled || attempt >= LIVE_ATTEMPTS)
+            return 0;
         lw_profile_free(*profile);
     }
-}
-
-int lw_profile_load(const char *path, struct lapwing_profile **profile, struct lw_load_error *error)
-{
-    return load_path(path, false, profile, error);
 }
 
 int lw_profile_load_steady(const char *path, struct lapwing_profile **profile,
                            struct lw_load_error *error)
 {
-    return load_path(path, true, profile, error);
+    return lw_profile_load_chosen(path, (struct lw_load_choice){.steady = true}, profile, error);
 }
 
 int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile)

@@ -69,7 +69,7 @@ static bool read_window(struct lw_builder *builder, const struct lw_file *file,
     *window =
         (struct lw_mpi_window){.members = record->members,
                                .twin = record->twin,
-        .successor = record->successor,
+                               .successor = record->successor,
                                .size = size,
                                .call = lw_builder_text(builder, record->call, sizeof record->call),
                                .communicator = lw_builder_text(builder, record->communicator,
@@ -83,7 +83,8 @@ bool lw_read_mpi(struct lw_builder *builder, const struct lw_file *file, uint32_
                  const void *payload, size_t bytes)
 {
     builder->mpi.wanted |= type == LW_RECORD_MPI_WANTED;
-    if (type == LW_RECORD_MPI_WANTED || file->own || builder->process == LW_NO_INDEX)
+    if (type == LW_RECORD_MPI_WANTED || file->own || builder->is_of_one_rank ||
+        builder->process == LW_NO_INDEX)
         return true;
     if (type == LW_RECORD_MPI_RANK)
         return bytes >= sizeof(struct lw_mpi_rank_record) && read_rank(builder, file, payload);
@@ -173,7 +174,8 @@ void lw_finish_mpi(struct lw_builder *builder)
 {
     struct lw_mpi_records *mpi = &builder->mpi;
     if (!mpi->rank_count) {
-        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile))
+        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile) &&
+            !builder->is_of_one_rank)
             lw_builder_warn(builder, "mpi_unseen",
                             "--mpi saw no process finish MPI_Init. It sees only calls to a shared "
                             "MPI library's C interface, in processes that keep LD_PRELOAD.");

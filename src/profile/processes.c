@@ -4,6 +4,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+static void note_job(struct lw_process *process, struct lw_process_notes *notes,
+                     const struct lw_header *header)
+{
+    if (header->rank < 0 || header->rank > INT32_MAX)
+        return;
+    process->rank = header->rank;
+    notes->job_key = header->job_key;
+    notes->job_size = header->job_size;
+    notes->job_launcher = header->job_launcher;
+}
+
 uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *header, uint64_t key,
                           int64_t pid)
 {
@@ -17,7 +28,7 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
         return at;
     profile->processes[at] =
         (struct lw_process){.pid = pid,
-                            .rank = header->rank >= 0 ? header->rank : -1,
+                            .rank = -1,
                             .command = "",
                             .host = lw_builder_text(builder, header->host, sizeof header->host),
                             .state = LW_PROCESS_VANISHED,
@@ -28,7 +39,9 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
                                                            .recorded_from_ns = NAN,
                                                            .recorded_until_ns = NAN,
                                                            .peak_rss = NAN,
-                                                           .kernel_peak_rss = NAN};
+                                                           .kernel_peak_rss = NAN,
+                                                           .rank = LW_NO_INDEX};
+    note_job(&profile->processes[at], &builder->process_notes[at], header);
     return at;
 }
 
@@ -51,8 +64,7 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     process->recording_bytes += (double)LW_LOAD(header->own_bytes);
     if (LW_LOAD(header->reset_wall_ns) > process->reset_wall_ns)
         process->reset_wall_ns = LW_LOAD(header->reset_wall_ns);
-    if (header->rank >= 0)
-        process->rank = header->rank;
+    note_job(process, notes, header);
     if (!notes->is_launched) {
         process->started_ns = fmin(process->started_ns, (double)header->started.wall_ns);
         if (exited || (file->live && process->state != LW_PROCESS_EXITED))
@@ -65,6 +77,21 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(header->peak_rss)));
     notes->kernel_peak_rss = fmax(notes->kernel_peak_rss, known(LW_LOAD(header->kernel_peak_rss)));
     return at;
+}
+
+static void settle_usage(struct lw_process *process, const struct lw_process_notes *notes)
+{
+    const struct lw_command_totals *tree = &notes->command;
+    process->wall_ns =
+        notes->ended_ns >= process->started_ns ? notes->ended_ns - process->started_ns : NAN;
+    process->cpu_ns = notes->has_usage ? notes->cpu_ns : NAN;
+    process->peak_rss = notes->has_usage ? notes->peak_rss : NAN;
+    if (notes->has_usage || !notes->is_launched)
+        return;
+    process->cpu_ns = known(tree->user_ns) + known(tree->system_ns);
+    if (known(tree->kernel_peak_rss) > process->recording_bytes)
+        process->peak_rss =
+            fmax(known(tree->kernel_peak_rss) - process->recording_bytes, notes->peak_rss);
 }
 
 struct numbered_process {
@@ -102,6 +129,7 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
         profile->processes[i] = sorted[i].process;
         builder->process_notes[i] = sorted[i].notes;
         new_index[sorted[i].old_index] = i;
+        settle_usage(&profile->processes[i], &sorted[i].notes);
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];

@@ -9,6 +9,7 @@
 #include "profile/barrier.h"
 #include "profile/clock_offset.h"
 #include "profile/model.h"
+#include "profile/rank.h"
 #include "profile/trial.h"
 #include "stats/distribution.h"
 #include "stats/runs.h"
@@ -61,6 +62,7 @@ struct lw_scope {
     double open_ns;       /* How long those are known to have lasted, at least. */
     double first_call_ns; /* On the wall clock. */
     struct lw_repeats repeats;
+    struct lw_over_ranks ranks; /* Zero in the flat list. */
 };
 
 /* All the laps of a step count as that step. */
@@ -199,6 +201,11 @@ struct lw_process {
     struct lw_clock_offset clock_offset; /* It is already out of `started_ns`. */
     int64_t reset_wall_ns;               /* When it last reset anything, or 0. */
     uint64_t key;                        /* As lw_os_process_key gives it. */
+    double wall_ns, peak_rss;
+    double cpu_ns;         /* With the peak, its whole tree's if only its launcher measured it. */
+    double scopes_ns;      /* In its outermost scopes, open ones included, over all its threads. */
+    const char *costliest; /* The name of the path where it has the most self time, or null. */
+    double costliest_ns;
 };
 
 /* A process under a launcher, when it was last sampled. It need not have recorded anything. */
@@ -280,6 +287,10 @@ struct lapwing_profile {
     struct lw_output *outputs;
     size_t pass_count, output_count;
 
+    struct lw_rank *ranks; /* In order. */
+    size_t rank_count;
+    double *rank_store; /* Owns each scope's `each_ns`. */
+
     struct lw_timeline_facts timeline;
     struct lw_source *sources;
     size_t source_count;
@@ -335,6 +346,19 @@ int lw_profile_load(const char *path, struct lapwing_profile **profile,
  * or bin falls, short of a reset. */
 int lw_profile_load_steady(const char *path, struct lapwing_profile **profile,
                            struct lw_load_error *error);
+
+/* What to read, and how. */
+struct lw_load_choice {
+    bool steady; /* As lw_profile_load_steady. */
+    bool of_one_rank;
+    int64_t rank;
+    /* Stats that only repeat scopes have a row for each thread, which in a large job is most of
+     * the time and memory. */
+    bool without_scope_stats;
+};
+
+int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
+                           struct lapwing_profile **profile, struct lw_load_error *error);
 
 /* Reads this process's own block, under the tree lock. A null `header` means recording is off. */
 struct lw_header;

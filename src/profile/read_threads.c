@@ -96,6 +96,7 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
     double unended_ns = (double)tally->unended_ticks * reader->file->ns_per_tick;
     scope->open += tally->unended;
     scope->open_ns += unended_ns;
+    lw_note_open_part(builder, at, unended_ns);
     notes->inside_open_ns += unended_ns;
     if (node->kind == LW_NODE_PAIR)
         note_missing_ends(reader, scope->name, tally->unended);
@@ -129,7 +130,8 @@ static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
 {
     uint64_t open = tally->unended + ((tally->sequence | tally->untimed) & 1);
     bool removed = !LW_ACQUIRE(node->valid) && LW_LOAD(node->removed);
-    if (node->kind == LW_NODE_TIMER)
+    if (node->kind == LW_NODE_TIMER ||
+        (reader->builder->skips_scope_stats && lw_kind_is_scope(node->kind)))
         return parent.stat_use;
     const struct lw_stat_part part = {parent.set, name,        node->kind,      summary,
                                       open,       tally->slow, parent.stat_use, removed};
@@ -285,6 +287,7 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
     profile->scopes[call->scope].open++;
     if (call->timed) {
         profile->scopes[call->scope].open_ns += lasted;
+        lw_note_open_part(builder, call->scope, lasted);
         builder->scope_notes[call->scope].inside_open_ns +=
             call->has_open_child
                 ? lasted

@@ -11,37 +11,6 @@ struct life {
     uint32_t process;
 };
 
-static struct lw_part *add_part(struct lw_builder *builder, bool of_phase, uint32_t row)
-{
-    struct lw_part *part = LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
-    if (part)
-        *part = (struct lw_part){.of_phase = of_phase, .row = row, .process = builder->process};
-    return part;
-}
-
-static struct lw_part *scope_part(struct lw_builder *builder, uint32_t scope)
-{
-    size_t *latest = &builder->scope_notes[scope].part_plus_one;
-    if (!*latest || builder->parts[*latest - 1].process != builder->process) {
-        if (!add_part(builder, false, scope))
-            return NULL;
-        *latest = builder->part_count;
-    }
-    return &builder->parts[*latest - 1];
-}
-
-void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct lw_summary *calls)
-{
-    uint32_t parent = builder->profile->scopes[scope].parent;
-    struct lw_part *part = scope_part(builder, scope);
-    if (part) {
-        part->count += calls->count;
-        part->self_ns += calls->total;
-    }
-    if (parent != LW_NO_INDEX && (part = scope_part(builder, parent)))
-        part->self_ns -= calls->total;
-}
-
 static double known(int64_t amount)
 {
     return amount >= 0 ? (double)amount : NAN;
@@ -50,9 +19,12 @@ static double known(int64_t amount)
 void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
                         const struct lw_phase_totals *totals, size_t first_run)
 {
-    struct lw_part *part = builder->process == LW_NO_INDEX ? NULL : add_part(builder, true, phase);
+    struct lw_part *part = builder->process == LW_NO_INDEX
+                               ? NULL
+                               : LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
     if (!part)
         return;
+    *part = (struct lw_part){.of_phase = true, .row = phase, .process = builder->process};
     part->count = totals->runs;
     part->first_run = first_run;
     part->kept_runs = builder->profile->phases[phase].kept_runs - first_run;
@@ -88,14 +60,37 @@ static size_t list_lives(const struct lw_builder *builder, bool for_usage, struc
     return count;
 }
 
-/* Where the repeat that starts at `from` ends. */
-static size_t overlap_end(const struct life *lives, size_t count, size_t from)
+struct lives {
+    struct life *list;
+    size_t count;
+    size_t *repeat_of_rank; /* A number for the latest repeat that had each of `ranks`. */
+    size_t repeat_serial;
+};
+
+/* A job's ranks are one repeat even if they were brief, or their hosts' clocks disagree. */
+static bool adds_rank(const struct lw_builder *builder, const struct lives *lives, size_t from,
+                      size_t next)
 {
-    double reached = lives[from].ended_ns;
-    size_t end = from + 1;
-    for (; end < count && lives[end].group == lives[from].group && lives[end].started_ns < reached;
-         end++)
-        reached = fmax(reached, lives[end].ended_ns);
+    const struct lw_process_notes *notes = &builder->process_notes[lives->list[next].process];
+    return notes->rank != LW_NO_INDEX &&
+           lives->repeat_of_rank[notes->rank] != lives->repeat_serial &&
+           notes->job_key == builder->process_notes[lives->list[from].process].job_key;
+}
+
+/* Where the repeat that starts at `from` ends. */
+static size_t repeat_end(const struct lw_builder *builder, struct lives *lives, size_t from)
+{
+    const struct life *list = lives->list;
+    double reached = -INFINITY;
+    size_t end = from;
+    lives->repeat_serial++;
+    do {
+        uint32_t rank = builder->process_notes[list[end].process].rank;
+        if (rank != LW_NO_INDEX)
+            lives->repeat_of_rank[rank] = lives->repeat_serial;
+        reached = fmax(reached, list[end++].ended_ns);
+    } while (end < lives->count && list[end].group == list[from].group &&
+             (list[end].started_ns < reached || adds_rank(builder, lives, from, end)));
     return end;
 }
 
@@ -178,20 +173,35 @@ static void merge_parts(struct lw_builder *builder, const struct lw_part *parts,
                next, repeat);
 }
 
-static void split(struct lw_builder *builder, struct life *lives)
+/* Returns how many repeats the processes that recorded are in. */
+static size_t assign_repeats(struct lw_builder *builder, struct lives *lives)
 {
-    struct lw_repeat *next = builder->profile->repeat_store;
-    size_t count = list_lives(builder, true, lives);
-    for (size_t from = 0, end; from < count; from = end) {
-        end = overlap_end(lives, count, from);
-        add_repeat(&builder->profile->repeats, &next, usage_of(builder, lives + from, end - from));
-    }
-    count = list_lives(builder, false, lives);
-    for (size_t from = 0, end; from < count; from = end) {
-        end = overlap_end(lives, count, from);
+    size_t repeats = 0;
+    lives->count = list_lives(builder, false, lives->list);
+    for (size_t from = 0, end; from < lives->count; from = end, repeats++) {
+        end = repeat_end(builder, lives, from);
         for (size_t i = from; i < end; i++)
-            builder->process_notes[lives[i].process].repeat_started_ns = lives[from].started_ns;
+            builder->process_notes[lives->list[i].process].repeat_started_ns =
+                lives->list[from].started_ns;
     }
+    return repeats;
+}
+
+static void add_scope_parts(struct lw_builder *builder)
+{
+    for (size_t i = 0; i < builder->scope_part_count; i++) {
+        const struct lw_scope_part *from = &builder->scope_parts[i];
+        struct lw_part *part = LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
+        if (part)
+            *part = (struct lw_part){.row = from->scope,
+                                     .process = from->process,
+                                     .count = from->count,
+                                     .self_ns = from->self_ns};
+    }
+}
+
+static void split_parts(struct lw_builder *builder, struct lw_repeat *next)
+{
     struct lw_part *parts = builder->parts;
     for (size_t i = 0; i < builder->part_count; i++)
         parts[i].started_ns = builder->process_notes[parts[i].process].repeat_started_ns;
@@ -204,17 +214,34 @@ static void split(struct lw_builder *builder, struct life *lives)
     }
 }
 
+static bool split(struct lw_builder *builder, struct lives *lives)
+{
+    struct lapwing_profile *profile = builder->profile;
+    if (assign_repeats(builder, lives) > 1)
+        add_scope_parts(builder);
+    struct lw_repeat *next = calloc(profile->process_count + builder->part_count, sizeof *next);
+    profile->repeat_store = next;
+    if (!next)
+        return false;
+    lives->count = list_lives(builder, true, lives->list);
+    for (size_t from = 0, end; from < lives->count; from = end) {
+        end = repeat_end(builder, lives, from);
+        add_repeat(&profile->repeats, &next, usage_of(builder, lives->list + from, end - from));
+    }
+    split_parts(builder, next);
+    return true;
+}
+
 void lw_finish_repeats(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
     if (profile->process_count < 2)
         return;
-    struct life *lives = calloc(profile->process_count, sizeof *lives);
-    profile->repeat_store =
-        calloc(profile->process_count + builder->part_count, sizeof *profile->repeat_store);
-    if (lives && profile->repeat_store)
-        split(builder, lives);
-    else
+    struct lives lives = {.list = calloc(profile->process_count, sizeof *lives.list),
+                          .repeat_of_rank =
+                              calloc(profile->rank_count + 1, sizeof *lives.repeat_of_rank)};
+    if (!lives.list || !lives.repeat_of_rank || !split(builder, &lives))
         builder->out_of_memory = true;
-    free(lives);
+    free(lives.list);
+    free(lives.repeat_of_rank);
 }

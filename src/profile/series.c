@@ -86,20 +86,25 @@ void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t p
     free(points);
 }
 
-static uint32_t process_beside(const struct lw_builder *builder, const struct lw_series *series)
+/* The first process that each launcher started, by the id of the launcher's file. */
+static void index_launched(struct lw_builder *builder, struct lw_index *launched)
 {
-    for (uint32_t i = 0; series->process == LW_NO_INDEX && i < builder->profile->process_count; i++)
-        if (builder->process_notes[i].launcher_file_id == series->file_id)
-            return i;
-    return series->process;
+    for (uint32_t i = 0; i < builder->profile->process_count; i++) {
+        uint64_t file_id = builder->process_notes[i].launcher_file_id;
+        builder->out_of_memory |=
+            file_id && lw_index_get_or_put(launched, file_id, i) == LW_NO_INDEX;
+    }
 }
 
 void lw_finish_series(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
+    struct lw_index launched = {0};
+    index_launched(builder, &launched);
     for (size_t i = 0; i < profile->series_count; i++) {
         struct lw_series *series = &profile->series[i];
-        series->beside = process_beside(builder, series);
+        series->beside = series->process == LW_NO_INDEX ? lw_index_get(&launched, series->file_id)
+                                                        : series->process;
         int64_t reached = 0;
         for (size_t j = 0; j < series->point_count; j++) {
             struct lw_point *point = &series->points[j];
@@ -111,4 +116,5 @@ void lw_finish_series(struct lw_builder *builder)
             point->end_ns = reached = end > reached && end < INT64_MAX / 2 ? end : reached;
         }
     }
+    lw_index_free(&launched);
 }

@@ -3,6 +3,7 @@
 #include "profile/builder.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* How far a process's RSS may yet rise after its exit handler has read it. */
 #define EXIT_GROWTH_BYTES (4.0 * 1024 * 1024)
@@ -14,21 +15,34 @@ static bool is_watched(const struct lw_process_notes *notes)
     return notes->is_launched || (notes->command.samples && !notes->has_usage);
 }
 
-/* The time in which any of them ran: ranks overlap, and appended runs leave gaps. */
-static double wall_ns(const struct lw_builder *builder, bool watched_only)
+struct coverage {
+    double total, reached;
+};
+
+/* The time in which any of them ran: ranks overlap, and appended runs leave gaps. The hosts of a
+ * job may not agree on the time, so there it is the longest of any host. */
+static double wall_ns(struct lw_builder *builder, bool watched_only)
 {
-    double total = NAN;
-    double reached = -INFINITY;
-    for (size_t i = 0; i < builder->profile->process_count; i++) {
+    const struct lapwing_profile *profile = builder->profile;
+    struct coverage *hosts = calloc(profile->strings->count + 1, sizeof *hosts);
+    builder->out_of_memory |= !hosts;
+    bool is_job = false;
+    for (size_t i = 0; i < profile->process_count; i++)
+        is_job |= profile->processes[i].rank >= 0;
+    double longest = NAN;
+    for (size_t i = 0; hosts && i < profile->process_count; i++) {
         const struct lw_process_notes *notes = &builder->process_notes[i];
-        double started = builder->profile->processes[i].started_ns;
+        double started = profile->processes[i].started_ns;
         double ended = watched_only ? started + (double)notes->command.wall_ns : notes->ended_ns;
         if ((watched_only && !is_watched(notes)) || isnan(ended))
             continue;
-        total = fmax(total, 0) + fmax(ended - fmax(started, reached), 0);
-        reached = fmax(reached, ended);
+        struct coverage *host = &hosts[is_job ? lw_strings_id(profile->processes[i].host) : 0];
+        host->total += fmax(ended - fmax(started, host->reached), 0);
+        host->reached = fmax(host->reached, ended);
+        longest = fmax(longest, host->total);
     }
-    return total;
+    free(hosts);
+    return longest;
 }
 
 /* At the end a launcher learns the kernel's mark for the largest process of the tree, which counts

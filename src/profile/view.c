@@ -33,7 +33,8 @@ static const char *find_conflict(const lapwing_report_options *asked)
     lapwing_view view = asked->view;
     bool is_tree =
         view == LAPWING_VIEW_DEFAULT || view == LAPWING_VIEW_TREE || view == LAPWING_VIEW_SUMS;
-    bool of_scopes = is_tree || view == LAPWING_VIEW_FLAT || view == LAPWING_VIEW_GROUPS;
+    bool has_depth = is_tree || view == LAPWING_VIEW_RANKS;
+    bool of_scopes = has_depth || view == LAPWING_VIEW_FLAT || view == LAPWING_VIEW_GROUPS;
     if ((asked->group_count > 0) != (view == LAPWING_VIEW_GROUPS))
         return asked->group_count ? "only the groups view takes groups"
                                   : "the groups view needs at least one group";
@@ -44,8 +45,8 @@ static const char *find_conflict(const lapwing_report_options *asked)
         return "only the stats view can show each thread";
     if (asked->worst && !shows_barriers(asked))
         return "only a report that shows barriers can list their worst participants";
-    if (asked->depth && !is_tree)
-        return "only the tree and the sums have a depth";
+    if (asked->depth && !has_depth)
+        return "only the tree, the sums and the ranks have a depth";
     if ((asked->order || asked->min_share > 0) && !of_scopes)
         return "only scopes can be sorted, or filtered by share";
     if (asked->format == LAPWING_FORMAT_FOLDED && !is_tree)
@@ -80,7 +81,8 @@ bool lw_view_compute(const struct lapwing_profile *profile, const lapwing_report
                      bool abridge, struct lw_view *view)
 {
     static const lapwing_report_options unfiltered = {0};
-    bool is_tree = asked->view == LAPWING_VIEW_DEFAULT || asked->view == LAPWING_VIEW_TREE;
+    bool is_tree = asked->view == LAPWING_VIEW_RANKS || asked->view == LAPWING_VIEW_DEFAULT ||
+                   asked->view == LAPWING_VIEW_TREE;
     *view = (struct lw_view){0};
     if (!lw_costs_compute(profile, &view->costs) ||
         !lw_outline_choose(profile, &view->costs, is_tree ? asked : &unfiltered, abridge,
@@ -137,6 +139,11 @@ size_t lw_view_participants(const lapwing_report_options *asked, const struct lw
 {
     size_t wanted = asked->worst ? asked->worst : by_default;
     return wanted < barrier->participant_count ? wanted : barrier->participant_count;
+}
+
+bool lw_view_shows_scope_stats(const lapwing_report_options *asked)
+{
+    return asked->view == LAPWING_VIEW_STATS || asked->set || asked->stat || asked->per_thread;
 }
 
 bool lw_view_stat_exists(const struct lapwing_profile *profile, const lapwing_report_options *asked)

@@ -45,6 +45,9 @@ bool lw_view_has_barrier(const lapwing_report_options *asked, const struct lw_ba
 size_t lw_view_participants(const lapwing_report_options *asked, const struct lw_barrier *barrier,
                             size_t by_default);
 
+/* Whether the options ask for the stats that only repeat scopes. They need not be settled. */
+bool lw_view_shows_scope_stats(const lapwing_report_options *asked);
+
 /* Whether the profile knows the set and the stat or barrier that were asked for, if any. With
  * recording off, no name is unknown. */
 bool lw_view_stat_exists(const struct lapwing_profile *profile,

@@ -4,7 +4,10 @@
 #include "render/barrier_fields.h"
 #include "render/csv.h"
 #include "render/display.h"
+#include "render/rank_fields.h"
 #include "render/trial_fields.h"
+
+#include <stdlib.h>
 
 struct csv {
     struct lw_writer writer;
@@ -109,6 +112,10 @@ static void add_path(struct csv *csv, const struct lw_cost *cost)
     lw_fields_count(&csv->row, "depth", cost->scope->depth);
     if (csv->asked->view == LAPWING_VIEW_SUMS) {
         lw_fields_of_sum(&csv->row, &csv->view.sum_costs, cost);
+        end_row(csv);
+    } else if (csv->asked->view == LAPWING_VIEW_RANKS) {
+        lw_fields_text(&csv->row, "name", cost->scope->name);
+        lw_fields_over_ranks(&csv->row, &cost->scope->ranks);
         end_row(csv);
     } else {
         add_scope(csv, cost, cost->total_ns);
@@ -251,6 +258,24 @@ static void write_barriers(struct csv *csv)
     }
 }
 
+static void add_process(struct csv *csv, const struct lw_process *process)
+{
+    lw_fields_of_process_identity(&csv->row, process);
+    lw_fields_of_process_costs(&csv->row, process);
+    end_row(csv);
+}
+
+static void write_processes(struct csv *csv)
+{
+    struct lw_ranked *sorted = lw_processes_by_rank(csv->profile);
+    if (!sorted)
+        lw_writer_fail(&csv->writer, LAPWING_ERROR_MEMORY);
+    add_process(csv, &(struct lw_process){0});
+    for (size_t i = 0; sorted && i < csv->profile->process_count; i++)
+        add_process(csv, &csv->profile->processes[sorted[i].index]);
+    free(sorted);
+}
+
 static void write_summary(struct csv *csv)
 {
     lw_csv_write_summary(&csv->writer, csv->profile);
@@ -265,6 +290,7 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
         [LAPWING_VIEW_GROUPS] = write_groups,     [LAPWING_VIEW_STATS] = write_stats,
         [LAPWING_VIEW_PHASES] = write_phases,     [LAPWING_VIEW_COUNTERS] = write_counters,
         [LAPWING_VIEW_BENCHMARKS] = write_trials, [LAPWING_VIEW_SUMMARY] = write_summary,
+        [LAPWING_VIEW_RANKS] = write_tree,        [LAPWING_VIEW_PROCESSES] = write_processes,
         [LAPWING_VIEW_BARRIERS] = write_barriers,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};

@@ -2,6 +2,7 @@
 #include "render/render.h"
 
 #include "render/json_object.h"
+#include "render/rank_fields.h"
 #include "render/reasons.h"
 
 #include <math.h>
@@ -118,12 +119,6 @@ static void put_out_of_memory(struct object *object, const struct lw_process *pr
 
 static void fill_process(struct object *object, const struct report *report, size_t index)
 {
-    static const char *const states[] = {
-        [LW_PROCESS_RUNNING] = "running",
-        [LW_PROCESS_EXITED] = "exited",
-        [LW_PROCESS_KILLED] = "killed",
-        [LW_PROCESS_VANISHED] = "vanished",
-    };
     const struct lw_process *process = &report->profile->processes[index];
     lw_json_signed(member(object, "pid"), process->pid);
     put_if(object, "rank", process->rank >= 0, process->rank);
@@ -132,7 +127,7 @@ static void fill_process(struct object *object, const struct report *report, siz
     lw_json_string(member(object, "clock"), process->clock);
     put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
            process->clock_offset.ns + (int64_t)(process->clock_offset.drift_ns / 2));
-    lw_json_string(member(object, "state"), states[process->state]);
+    lw_json_string(member(object, "state"), lw_process_state_name(process));
     bool ended_itself =
         process->state == LW_PROCESS_EXITED || process->state == LW_PROCESS_VANISHED;
     if (process->exit_status < 0 && ended_itself)
@@ -143,9 +138,13 @@ static void fill_process(struct object *object, const struct report *report, siz
     put_out_of_memory(object, process);
     lw_json_unsigned(member(object, "threads"), process->threads);
     put_rounded(object, "recording_bytes", process->recording_bytes, "it was not measured");
+    struct lw_fields costs = {0};
+    lw_fields_of_process_costs(&costs, process);
+    put_fields(object, &costs);
 }
 
-static void put_tree(struct object *parent, const char *key, struct lw_tree tree, bool of_sums)
+static void put_tree(struct object *parent, const char *key, struct lw_tree tree, bool of_sums,
+                     size_t rank_count)
 {
     const struct lw_outline *outline = tree.outline;
     lw_json_open(member(parent, key), '[');
@@ -173,6 +172,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         if (!of_sums) {
             lw_json_put_histogram(&object, &cost->scope->time);
             lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
+            lw_json_put_over_ranks(&object, &cost->scope->ranks, rank_count);
         }
         end_object(&object);
     }
@@ -384,12 +384,13 @@ static void put_scopes(struct object *top, const struct report *report)
     const struct lapwing_profile *profile = report->profile;
     const struct lw_view *view = &report->view;
     lapwing_view chosen = report->asked->view;
-    put_tree(top, "scopes", (struct lw_tree){profile->scopes, &view->costs, &view->outline}, false);
+    put_tree(top, "scopes", (struct lw_tree){profile->scopes, &view->costs, &view->outline}, false,
+             profile->rank_count);
     put_list(top, "flat", report,
              chosen == LAPWING_VIEW_FLAT ? view->groups.list->member_count : profile->flat_count,
              fill_flat);
     if (chosen == LAPWING_VIEW_SUMS)
-        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true);
+        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true, 0);
     if (chosen == LAPWING_VIEW_GROUPS)
         put_list(top, "groups", report, view->groups.count, fill_group);
 }
@@ -403,6 +404,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
     put_usage(&top, profile);
     put_list(&top, "processes", report, profile->process_count, fill_process);
+    lw_json_put_ranks(&top, profile);
     put_process_tree(&top, report);
     put_list(&top, "warnings", report, profile->warning_count, fill_warning);
     put_list(&top, "phases", report, profile->phase_count, fill_phase);

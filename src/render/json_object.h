@@ -72,6 +72,11 @@ enum lw_repeats_of {
 void lw_json_put_histogram(struct object *object, const struct lw_summary *time);
 void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of);
 
+/* json_ranks.c: in a job a scope's `over_ranks`, and the report's `ranks`. */
+void lw_json_put_over_ranks(struct object *scope, const struct lw_over_ranks *over,
+                            size_t rank_count);
+void lw_json_put_ranks(struct object *top, const struct lapwing_profile *profile);
+
 /* json_models.c: `outputs` and `operators`. */
 void lw_json_put_models(struct object *top, const struct lapwing_profile *profile);
 

@@ -152,6 +152,8 @@ static void print_process_totals(struct lw_text *text)
     }
     uint64_t seen = profile->tree.processes_seen;
     uint64_t processes = seen > profile->process_count ? seen : profile->process_count;
+    if (profile->rank_count > 1)
+        print_pair(&text->page, "ranks", lw_units_count(profile->rank_count).text, "");
     if (processes > 1)
         print_pair(&text->page, "processes", lw_units_count(processes).text, "");
     if (threads > 1)
@@ -241,8 +243,12 @@ static void print_open_stack(struct lw_text *text, const struct lw_open_stack *s
     if (stack->thread_name && *stack->thread_name)
         lw_page_term(page, stack->thread_name);
     lw_page_style(page, LW_STYLE_FAINT);
+    const struct lw_process *process = &text->profile->processes[stack->process];
     if (text->profile->process_count > 1) {
-        lw_page_termf(page, "(pid %" PRId64 ",", text->profile->processes[stack->process].pid);
+        if (process->rank >= 0)
+            lw_page_termf(page, "(rank %" PRId64 ", pid %" PRId64 ",", process->rank, process->pid);
+        else
+            lw_page_termf(page, "(pid %" PRId64 ",", process->pid);
         lw_page_termf(page, "thread %" PRId64 "):", stack->thread_id);
     } else {
         lw_page_termf(page, "(thread %" PRId64 "):", stack->thread_id);
@@ -328,6 +334,7 @@ static void print_parts(struct lw_text *text)
     bool is_of_models = lw_profile_model_trial(profile);
     if (!is_of_models)
         lw_text_scopes(text);
+    lw_text_ranks(text);
     lw_text_stats(text);
     lw_text_counters(text);
     lw_text_resources(text);
@@ -348,6 +355,8 @@ static void print_view(struct lw_text *text)
     } views[] = {
         [LAPWING_VIEW_DEFAULT] = {print_parts, ""},
         [LAPWING_VIEW_TREE] = {lw_text_scopes, "No scopes were recorded."},
+        [LAPWING_VIEW_RANKS] = {lw_text_ranks, "No rank of a job recorded any scopes."},
+        [LAPWING_VIEW_PROCESSES] = {lw_text_processes, "No processes were recorded."},
         [LAPWING_VIEW_FLAT] = {lw_text_flat, "No scopes were recorded."},
         [LAPWING_VIEW_SUMS] = {lw_text_sums, "No scopes were recorded."},
         [LAPWING_VIEW_GROUPS] = {lw_text_groups, ""},

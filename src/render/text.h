@@ -28,6 +28,8 @@ void lw_text_phase_memory(struct lw_text *text, size_t phase_count);
 void lw_text_resources(struct lw_text *text);
 void lw_text_tree(struct lw_text *text);
 void lw_text_scopes(struct lw_text *text);
+void lw_text_ranks(struct lw_text *text);
+void lw_text_processes(struct lw_text *text);
 void lw_text_flat(struct lw_text *text);
 void lw_text_sums(struct lw_text *text);
 void lw_text_groups(struct lw_text *text);
@@ -49,6 +51,10 @@ struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open);
 
 /* Fills two cells: a share of the whole, then its bar. */
 void lw_text_share(struct lw_cell *cells, const struct lw_costs *costs, double ns);
+
+/* Gives the row the lines that show its place in the tree. */
+void lw_text_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
+                         int page_width);
 
 /* Adds "outer › … › inner" to the paragraph. */
 void lw_text_path(struct lw_text *text, uint32_t scope);

@@ -116,8 +116,8 @@ static struct lw_row *add_hidden(struct lw_table *table, const struct lw_costs *
 }
 
 /* Guides take up to a fifth of the page. Below that, a row gives its depth as a number. */
-static void draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
-                        int page_width)
+void lw_text_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
+                         int page_width)
 {
     static const char *const guides[2][2][2] = {{{"  ", "│ "}, {"└ ", "├ "}},
                                                 {{"   ", "│  "}, {"└─ ", "├─ "}}};
@@ -151,7 +151,7 @@ static void add_tree(struct lw_text *text, const struct lw_outline *outline,
             row = of_sums ? add_totals(table, cost) : add_scope(table, cost);
             lw_text_share(&row->cells[SHARE], costs, of_sums ? cost->self_ns : cost->total_ns);
         }
-        draw_guides(row, place, outline->deepest, text->page.width);
+        lw_text_draw_guides(row, place, outline->deepest, text->page.width);
     }
     text->filtered += outline->filtered;
     text->abridged |= outline->folded > outline->filtered;
