@@ -1,23 +1,25 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `resources`, `export`, `run`, `models`, `verdicts`, or everything.
+# Runs the named scope cases, `resources`, `export`, `merge`, `run`, `models`, `verdicts`, or everything.
 # Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
+run_merge=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
     export) run_export=yes ;;
+    merge) run_merge=yes ;;
     run) run_launcher=yes ;;
     models) run_models=yes ;;
     verdicts) run_verdicts=yes ;;
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
-[ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes \
+[ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes \
     run_launcher=yes run_models=yes run_verdicts=yes
 
 # The benchmarks name what they have to skip.
@@ -43,6 +45,10 @@ fi
 if [ -n "$run_export" ]; then
     echo
     "$folder/benchmarks/export/export" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_merge" ]; then
+    echo
+    "$folder/benchmarks/merge/merge" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_launcher" ]; then
     echo

@@ -38,7 +38,8 @@ static int render_recording(const char *path, struct text *text)
 {
     struct lapwing_profile *profile;
     struct lw_load_error error;
-    if (lw_profile_load(path, &profile, &error) != 0)
+    if (lw_profile_load_chosen(path, (struct lw_load_choice){.without_scope_stats = true}, &profile,
+                               &error) != 0)
         return cli_fail("%s", error.message);
     FILE *stream = fmemopen(text->bytes, MOST_BYTES + 1, "w");
     cli_require_memory(stream != NULL);

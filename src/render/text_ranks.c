@@ -129,7 +129,7 @@ void lw_text_processes(struct lw_text *text)
         lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);
     } else if (profile->process_count &&
                lw_table_begin(&table, &text->page, columns, PROCESS_COLUMNS, SIZE_MAX)) {
-        lw_table_add_heading(&table, "Processes, with the most self time");
+        lw_table_add_heading(&table, "Processes, and their costliest scopes");
         for (size_t i = 0; i < profile->process_count; i++)
             add_process(&table, &profile->processes[sorted[i].index], has_several_hosts);
         lw_table_end(&table);

@@ -75,6 +75,8 @@ AWKWARD_NAMES = [
 ]
 NULL_WHEN_NOT_APPLICABLE = {
     "candidate",
+    "clock_offset_ns",
+    "costliest",
     "process_tree",
     "oom_killed",
     "rank",
