@@ -12,6 +12,7 @@ enum {
 int cli_run(int argc, char **argv);
 int cli_report(int argc, char **argv);
 int cli_bench(int argc, char **argv);
+int cli_top(int argc, char **argv);
 int cli_compare(int argc, char **argv);
 
 /* Prints "lapwing: MESSAGE" on standard error, with control characters made visible.

@@ -102,6 +102,13 @@ static bool note_if_newer(const char *name, void *context)
     return true;
 }
 
+bool cli_folder_has_runs(void)
+{
+    struct newest newest = {0};
+    lw_os_folder_visit(CLI_RUNS_FOLDER, note_if_newer, &newest);
+    return newest.path[0];
+}
+
 char *cli_folder_newest(void)
 {
     struct newest newest = {0};

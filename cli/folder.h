@@ -14,4 +14,7 @@ char *cli_folder_create(const char *requested, bool append);
 /* The newest folder under lapwing-runs/. The caller frees the path. */
 char *cli_folder_newest(void);
 
+/* Whether there is one. It prints nothing. */
+bool cli_folder_has_runs(void);
+
 #endif

@@ -15,6 +15,7 @@ static const char help[] =
     "  bench    benchmark and compare ONNX models or commands\n"
     "  report   print a recording, as tables, JSON or a trace\n"
     "  compare  show what changed between two runs, and fail on a regression\n"
+    "  top      watch a running job, and find where it hangs\n"
     "\n"
     "Options:\n"
     "  -h, --help     show this help; after a command, show that command's\n"
@@ -27,8 +28,11 @@ static const char help[] =
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
-} subcommands[] = {
-    {"run", cli_run}, {"bench", cli_bench}, {"report", cli_report}, {"compare", cli_compare}};
+} subcommands[] = {{"run", cli_run},
+                   {"bench", cli_bench},
+                   {"report", cli_report},
+                   {"compare", cli_compare},
+                   {"top", cli_top}};
 
 int main(int argc, char **argv)
 {

@@ -1,11 +1,13 @@
 /* `lapwing report`: prints a saved recording. */
 #include "cli.h"
 #include "folder.h"
+#include "metrics.h"
 #include "output.h"
 #include "timeline.h"
 #include "view_options.h"
 
 #include "profile/view.h"
+#include "render/render.h"
 #include "render/trace.h"
 
 #include <getopt.h>
@@ -22,8 +24,11 @@ static const char help[] =
     "Options:\n"
     "      --format FORMAT  text (the default), markdown, csv, json for every figure,\n"
     "                       folded for a flame graph, gbench for Google Benchmark's\n"
-    "                       tools, or the timeline as a perfetto or chrome trace\n"
+    "                       tools, prometheus for node_exporter, or the timeline as a\n"
+    "                       perfetto or chrome trace\n"
     "      --rank N         read only rank N of a job, with its child processes\n"
+    "      --label NAME=VALUE\n"
+    "                       add a label to every Prometheus metric\n"
     "      --from TIME, --to TIME\n"
     "                       cut a trace to a window, such as --from 1.5s --to 1.6s\n" //
     CLI_VIEW_HELP                                                                     //
@@ -41,18 +46,22 @@ struct request {
     lapwing_report_options options;
     struct lw_window window;
     struct lw_load_choice choice;
+    struct cli_labels labels;
     bool has_window, has_view_option, help;
 };
 
 enum {
     FROM = 256,
     RANK,
+    LABEL,
     TO
 };
 
 static int check_trace_options(const struct request *request)
 {
     bool is_trace = lw_format_is_trace(request->options.format);
+    if (request->labels.count && request->options.format != LAPWING_FORMAT_PROMETHEUS)
+        return cli_fail("--label needs --format prometheus");
     if (request->has_window && !is_trace)
         return cli_fail("--from and --to cut a trace, so they need --format perfetto or chrome: "
                         "the other formats cover the whole run");
@@ -79,6 +88,7 @@ static int parse(int argc, char **argv, struct request *request)
     static const struct option options[] = {{"format", required_argument, NULL, 'f'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},
+                                            {"label", required_argument, NULL, LABEL},
                                             {"from", required_argument, NULL, FROM},
                                             {"to", required_argument, NULL, TO},
                                             {"rank", required_argument, NULL, RANK},
@@ -95,6 +105,8 @@ static int parse(int argc, char **argv, struct request *request)
             request->file = optarg;
         else if (found == 'f')
             status = cli_view_format(optarg, &request->options.format);
+        else if (found == LABEL)
+            status = cli_metrics_add_label(&request->labels, optarg);
         else if (found == FROM)
             status = cli_timeline_parse_time("--from", optarg, &request->window.from_ns);
         else if (found == RANK)
@@ -118,6 +130,15 @@ static int parse(int argc, char **argv, struct request *request)
     return request->help ? CLI_OK : check_trace_options(request);
 }
 
+static int render(const struct lapwing_profile *profile, const struct request *request,
+                  const lapwing_report_options *options, FILE *stream)
+{
+    if (options->format != LAPWING_FORMAT_PROMETHEUS)
+        return lapwing_profile_print(profile, stream, options);
+    struct lw_render_options labelled = {.asked = *options, .labels = request->labels.pairs};
+    return lw_render_prometheus(profile, &labelled, stream);
+}
+
 static int print_tables(const struct lapwing_profile *profile, const struct request *request)
 {
     lapwing_report_options options = request->options;
@@ -126,7 +147,7 @@ static int print_tables(const struct lapwing_profile *profile, const struct requ
     if (status == CLI_OK)
         status = cli_output_open(&output, request->file);
     if (status == CLI_OK)
-        status = cli_output_close(&output, lapwing_profile_print(profile, output.stream, &options));
+        status = cli_output_close(&output, render(profile, request, &options, output.stream));
     if (status == CLI_OK)
         cli_view_warn(profile, &options);
     return status;
@@ -138,6 +159,8 @@ static int print_report(const char *folder, const struct request *request)
     struct lw_load_error error;
     struct lw_load_choice choice = request->choice;
     choice.without_scope_stats = !lw_view_shows_scope_stats(&request->options);
+    /* To Prometheus, a sum that fell would be a reset. */
+    choice.steady = request->options.format == LAPWING_FORMAT_PROMETHEUS;
     if (lw_profile_load_chosen(folder, choice, &profile, &error) != 0)
         return cli_fail("%s", error.message);
     lapwing_format format = request->options.format;

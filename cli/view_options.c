@@ -106,10 +106,15 @@ static int parse_group(char *text, lapwing_report_options *options)
 int cli_view_format(const char *name, lapwing_format *format)
 {
     static const char *const names[] = {
-        [LAPWING_FORMAT_TEXT] = "text",         [LAPWING_FORMAT_JSON] = "json",
-        [LAPWING_FORMAT_MARKDOWN] = "markdown", [LAPWING_FORMAT_CSV] = "csv",
-        [LAPWING_FORMAT_FOLDED] = "folded",     [LAPWING_FORMAT_CHROME] = "chrome",
-        [LAPWING_FORMAT_PERFETTO] = "perfetto", [LAPWING_FORMAT_GBENCH] = "gbench",
+        [LAPWING_FORMAT_TEXT] = "text",
+        [LAPWING_FORMAT_JSON] = "json",
+        [LAPWING_FORMAT_MARKDOWN] = "markdown",
+        [LAPWING_FORMAT_CSV] = "csv",
+        [LAPWING_FORMAT_FOLDED] = "folded",
+        [LAPWING_FORMAT_CHROME] = "chrome",
+        [LAPWING_FORMAT_PERFETTO] = "perfetto",
+        [LAPWING_FORMAT_GBENCH] = "gbench",
+        [LAPWING_FORMAT_PROMETHEUS] = "prometheus",
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (strcmp(name, names[i]) == 0) {
@@ -117,9 +122,9 @@ int cli_view_format(const char *name, lapwing_format *format)
             return CLI_OK;
         }
     }
-    return cli_fail(
-        "unknown format '%s': choose text, markdown, csv, json, folded, gbench, perfetto or chrome",
-        name);
+    return cli_fail("unknown format '%s': choose text, markdown, csv, json, folded, gbench, "
+                    "prometheus, perfetto or chrome",
+                    name);
 }
 
 int cli_view_option(int found, char *value, lapwing_report_options *options)

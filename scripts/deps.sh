@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools readers linters python onnxruntime mpi tracy peers cuda perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools readers promtool linters python onnxruntime mpi tracy peers cuda perfetto resnet50 minilm)
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
 # Debian
@@ -53,6 +53,7 @@ part_test-tools() {
     have clang || missing+=(clang)
     have pkg-config || missing+=(pkg-config)
     type -P time >/dev/null || missing+=(time)
+    have tmux || missing+=(tmux)
     apt_install "${missing[@]}"
 }
 
@@ -66,6 +67,20 @@ part_readers() {
     /usr/bin/python3 -c 'import scipy' 2>/dev/null || missing+=(python3-scipy)
     [ -e /usr/share/i18n/locales/de_DE ] || missing+=(locales)
     apt_install "${missing[@]}"
+}
+
+# Only unpacked, since installing Debian's package would start a server.
+part_promtool() {
+    local folder=$deps/promtool
+    ! have promtool && [ ! -x "$folder/promtool" ] || return 0
+    note "Fetching promtool from Debian"
+    rm -rf "$folder" && mkdir "$folder"
+    if can_use_apt; then as_root apt-get update >/dev/null 2>&1 || true; fi
+    if ! (cd "$folder" && quietly apt-get download prometheus && dpkg -x ./*.deb whole &&
+        mv whole/usr/bin/promtool . && rm -r whole ./*.deb); then
+        note "Could not fetch promtool: put it on PATH."
+        return 1
+    fi
 }
 
 # The benchmarking tools whose verdicts stand beside ours, and the test that reads theirs.

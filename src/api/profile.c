@@ -57,17 +57,21 @@ int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
 {
     static int (*const renderers[])(const lapwing_profile *, const struct lw_render_options *,
                                     FILE *) = {
-        [LAPWING_FORMAT_TEXT] = lw_render_text,         [LAPWING_FORMAT_JSON] = lw_render_json,
-        [LAPWING_FORMAT_MARKDOWN] = lw_render_markdown, [LAPWING_FORMAT_CSV] = lw_render_csv,
-        [LAPWING_FORMAT_FOLDED] = lw_render_folded,     [LAPWING_FORMAT_GBENCH] = lw_render_gbench,
+        [LAPWING_FORMAT_TEXT] = lw_render_text,
+        [LAPWING_FORMAT_JSON] = lw_render_json,
+        [LAPWING_FORMAT_MARKDOWN] = lw_render_markdown,
+        [LAPWING_FORMAT_CSV] = lw_render_csv,
+        [LAPWING_FORMAT_FOLDED] = lw_render_folded,
+        [LAPWING_FORMAT_GBENCH] = lw_render_gbench,
+        [LAPWING_FORMAT_PROMETHEUS] = lw_render_prometheus,
     };
     lapwing_report_options wanted = LAPWING_INIT(lapwing_report_options);
     if (!profile || !stream || (options && !LW_REACHES(options, width)))
         return LAPWING_ERROR_ARGUMENT;
     if (options)
         lw_sized_copy(&wanted, options);
-    if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers || wanted.width < 0 ||
-        lw_view_settle(&wanted))
+    if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers ||
+        !renderers[wanted.format] || wanted.width < 0 || lw_view_settle(&wanted))
         return LAPWING_ERROR_ARGUMENT;
     if (!lw_view_stat_exists(profile, &wanted))
         return LAPWING_ERROR_NOT_FOUND;

@@ -12,7 +12,7 @@ struct lw_file {
     size_t size;
     bool live;    /* Its writer is running. */
     bool own;     /* It is this process's block, which may be read as far as it grows. */
-    bool steady;  /* See lw_profile_load_steady. */
+    bool steady;  /* See lw_load_choice. */
     size_t spent; /* Bytes visited. A sound file's never exceed its size, so this ends any cycle. */
     bool missed;  /* Something could not be reached, or made no sense. */
     struct lw_anchor latest;

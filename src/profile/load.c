@@ -243,12 +243,6 @@ int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
     }
 }
 
-int lw_profile_load_steady(const char *path, struct lapwing_profile **profile,
-                           struct lw_load_error *error)
-{
-    return lw_profile_load_chosen(path, (struct lw_load_choice){.steady = true}, profile, error);
-}
-
 int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile)
 {
     struct lw_builder builder = {0};

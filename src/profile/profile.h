@@ -341,15 +341,12 @@ struct lw_load_error {
 int lw_profile_load(const char *path, struct lapwing_profile **profile,
                     struct lw_load_error *error);
 
-/* The same, for readings that will be taken from one another. Ticks convert at the start-up rate,
- * good to 0.1%, and a distribution holds just the timed calls, each in its final bin. So no total
- * or bin falls, short of a reset. */
-int lw_profile_load_steady(const char *path, struct lapwing_profile **profile,
-                           struct lw_load_error *error);
-
 /* What to read, and how. */
 struct lw_load_choice {
-    bool steady; /* As lw_profile_load_steady. */
+    /* For readings that will be taken from one another. Ticks convert at the start-up rate, good to
+     * 0.1%, and a distribution holds just the timed calls, each in its final bin. So no total or
+     * bin falls, short of a reset. */
+    bool steady;
     bool of_one_rank;
     int64_t rank;
     /* Stats that only repeat scopes have a row for each thread, which in a large job is most of

@@ -54,6 +54,9 @@ static const char *find_conflict(const lapwing_report_options *asked)
     if (asked->format == LAPWING_FORMAT_GBENCH &&
         (view || asked->order || asked->depth || asked->min_share > 0))
         return "gbench lists the runs of phases, and has no views, order or filters";
+    if (asked->format == LAPWING_FORMAT_PROMETHEUS &&
+        (view || asked->order || asked->min_share > 0))
+        return "metrics have no views, order or shares: only a depth applies to them";
     bool is_trace =
         asked->format == LAPWING_FORMAT_CHROME || asked->format == LAPWING_FORMAT_PERFETTO;
     if (is_trace && (view || asked->order || asked->depth || asked->min_share > 0))

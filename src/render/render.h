@@ -8,6 +8,7 @@ struct lw_render_options {
     int width; /* Columns of text. */
     bool color;
     lapwing_report_options asked; /* As lw_view_settle left them. */
+    const char *const *labels;    /* For every metric: "NAME=VALUE", up to a null. May be null. */
 };
 
 int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,
@@ -22,5 +23,10 @@ int lw_render_gbench(const struct lapwing_profile *profile, const struct lw_rend
                      FILE *stream);
 int lw_render_json(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream);
+int lw_render_prometheus(const struct lapwing_profile *profile,
+                         const struct lw_render_options *options, FILE *stream);
+
+/* Whether no metric has a label of that name already. */
+bool lw_prometheus_label_is_free(const char *name, size_t length);
 
 #endif

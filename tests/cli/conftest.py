@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from watched_jobs import Worker
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD_DIR = Path(os.environ.get("LAPWING_BUILD_DIR", ROOT / "build")).resolve()
@@ -94,3 +95,22 @@ def comma_locale(require, tmp_path):
 def jansson(lapwing, require):
     result = subprocess.run([lapwing, "compare", "--help"], capture_output=True, check=False)
     require(b"which this build lacks" not in result.stderr, "jansson")
+
+
+@pytest.fixture(scope="session")
+def watched_program(compile_c):
+    return compile_c((ROOT / "tests/cli/programs/watched.c").read_text())
+
+
+@pytest.fixture
+def worker(watched_program):
+    """worker(rank) starts a process that records to the folder `job`."""
+    started = []
+
+    def start(rank=None, folder="job"):
+        started.append(Worker(watched_program, folder, rank))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.kill()

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import jsonschema
 import pytest
+from watched_jobs import eventually
 
 MIB = 1 << 20
 BUSY = "GPU-aaaa1111-1111-1111-1111-111111111111"
@@ -471,3 +473,16 @@ def test_a_monitor_and_phases_follow_a_gpu(standins, compile_c, source_dir, repo
     assert execute == [300 * MIB, 400 * MIB, 100 * MIB, 900 * MIB]
     assert parsed["phases"][1]["peak_rss_bytes"] < 100 * MIB
     assert [gpu["uuid"] for gpu in parsed["gpus"]] == [BUSY]
+
+
+def test_top_and_metrics_show_a_running_jobs_cards(standins, lapwing):
+    command = [lapwing, "run", "-o", "out", "--", "cat"]
+    metrics = [lapwing, "report", "out", "--format", "prometheus"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL):
+        text = eventually(
+            lambda: subprocess.run(metrics, capture_output=True, text=True, check=False).stdout,
+            lambda text: "lapwing_gpu_memory_bytes{" in text,
+        )
+        screen = output(lapwing, "top", "out", "--interval", "100ms")
+    assert "lapwing_gpu_utilization_ratio{" in text
+    assert re.search(r"^GPUs .*\n0  .*%  +[\d.]+ [MG]iB  +[\d.]+ GiB", screen, re.MULTILINE)

@@ -1,0 +1,74 @@
+/* A recording as it stood at the latest refresh. NaN is unknown, and `paths` owns every string. */
+#ifndef LW_CLI_TOP_JOB_H
+#define LW_CLI_TOP_JOB_H
+
+#include "top/paths.h"
+
+struct top_process {
+    uint64_t key;
+    int64_t pid, rank;
+    const char *host, *command;
+    enum lw_process_state state;
+    int signal;
+    bool records, has_open_scope;
+    double calls, cores, rss; /* Calls a second and CPU are over the latest interval. */
+};
+
+struct top_thread {
+    uint32_t process; /* An index into `processes`. */
+    int64_t id;
+    const char *name;
+    uint32_t path; /* LW_NO_INDEX stands for a whole process that is outside any scope. */
+    uint64_t call;
+    bool is_untimed; /* Then its times count from when it was first seen in this call. */
+    double inside_ns, quiet_ns;
+    double usual_ns; /* The path's p99 in its process. */
+};
+
+struct top_gpu {
+    const char *uuid, *name, *host;
+    int32_t index, instance;
+    double utilization, memory, total_memory, watts;
+};
+
+struct top_counter {
+    const char *name;
+    double value, set_ns;
+};
+
+enum top_job_state {
+    TOP_JOB_AWAITED,
+    TOP_JOB_RUNNING,
+    TOP_JOB_ENDED /* The window is then the whole run, and `threads` is where they stopped. */
+};
+
+struct top_job {
+    enum top_job_state state;
+    struct lw_load_error problem; /* Why it is awaited. */
+    struct top_paths paths;
+    struct top_process *processes; /* Those running, or all once the job has ended. */
+    struct top_thread *threads;
+    struct top_gpu *gpus;
+    struct top_counter *counters;
+    int64_t *ended_ranks; /* While others run. */
+    const char **notices; /* Sentences about barriers and lost data. */
+    size_t process_count, thread_count, gpu_count, counter_count, notice_count;
+    size_t ended_rank_count;
+    size_t ended_count; /* Processes that are not in `processes`. */
+    double wall_ns, cores, rss, started_ns;
+
+    /* The rest is private to job.c and its parts. */
+    struct top_file *files;
+    size_t file_count;
+    struct lw_index files_by_name, processes_by_key;
+    int64_t read_ns, read_wall_ns, merge_due_ns;
+    uint64_t refreshes;
+    bool out_of_memory;
+};
+
+/* Reads the files of a folder that may have changed, or one file. False when memory runs out. */
+bool top_job_refresh(struct top_job *job, const char *recording);
+
+void top_job_free(struct top_job *job);
+
+#endif
