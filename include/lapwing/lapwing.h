@@ -2,6 +2,7 @@
 #ifndef LAPWING_LAPWING_H
 #define LAPWING_LAPWING_H
 
+#include <lapwing/barrier.h>
 #include <lapwing/base.h>
 #include <lapwing/bench.h>
 #include <lapwing/gpu.h>

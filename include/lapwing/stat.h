@@ -22,7 +22,8 @@ LAPWING_OPTIONAL_API void lapwing_stat_add_value(lapwing_stat *stat, double valu
 LAPWING_OPTIONAL_API void lapwing_stat_add_interval(lapwing_stat *stat, int64_t start_ns,
                                                     int64_t end_ns);
 
-/* These give LAPWING_ERROR_NOT_FOUND for an unknown set or name. */
+/* These give LAPWING_ERROR_NOT_FOUND for an unknown set or name. All but the first also cover the
+ * barriers of that set or name. */
 
 /* Merged over threads, from a fresh snapshot; LAPWING_ERROR_UNAVAILABLE if recording is off.
  * For each thread's figures, see lapwing_profile_stat_thread. */
@@ -41,7 +42,7 @@ LAPWING_OPTIONAL_API int lapwing_stat_reset(const char *set, const char *name);
 /* Empties them likewise, and makes the names unknown until they are next used. */
 LAPWING_OPTIONAL_API int lapwing_stat_remove(const char *set, const char *name);
 
-/* Empties every scope, stat, counter and phase, and the timeline. */
+/* Empties every scope, stat, barrier, counter and phase, and the timeline. */
 LAPWING_OPTIONAL_API void lapwing_reset(void);
 
 #ifdef LAPWING_DISABLE

@@ -161,6 +161,7 @@ enum lw_record_type {
     LW_RECORD_CANDIDATE = 10, /* The candidate that this file is of, with a closing NUL. */
     LW_RECORD_OPERATORS = 11, /* See model.h. */
     LW_RECORD_OUTPUT = 12,
+    LW_RECORD_BARRIER = 13,  /* See barrier.h. */
     LW_RECORD_MPI_RANK = 15, /* See mpi.h. */
     LW_RECORD_MPI_WINDOW = 16,
     LW_RECORD_MPI_WANTED = 17 /* A launcher was given --mpi. It has no payload. */

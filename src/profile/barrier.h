@@ -42,6 +42,7 @@ struct lw_barrier {
 
     enum lw_straggler_verdict verdict;
     size_t suspect; /* An index into `participants`, if `late` is not 0. */
+    double chance;  /* Of anybody being so late in a balanced job. */
     size_t late;    /* How many are later than chance explains. */
 
     struct lw_barrier_faults faults;

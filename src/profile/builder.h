@@ -190,6 +190,10 @@ void lw_finish_flat(struct lw_builder *builder);
 /* stats.c */
 void lw_finish_stats(struct lw_builder *builder);
 
+/* read_barrier.c. Returns false if the payload makes no sense, or would not keep still. */
+bool lw_read_barrier(struct lw_builder *builder, struct lw_file *file, const void *payload,
+                     size_t bytes);
+
 /* barriers.c. `ranks` has each participant's, or is null if they are ids from 0. The result is null
  * when memory runs out. Until it adds another, the caller may fill in what the sums do not hold:
  * `pid`, `kind`, `faults` and the open rounds. */

@@ -64,6 +64,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         return true;
     case LW_RECORD_TRIAL:
         return lw_read_trial(builder, file, payload, bytes);
+    case LW_RECORD_BARRIER:
+        return lw_read_barrier(builder, file, payload, bytes);
     case LW_RECORD_OPERATORS:
         return lw_read_operators(builder, payload, bytes);
     case LW_RECORD_OUTPUT:

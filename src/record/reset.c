@@ -2,6 +2,7 @@
  * take it as empty, and the owner empties it when it next has something to add. */
 #include "format/tally.h"
 #include "os/os.h"
+#include "record/barrier.h"
 #include "record/gpu_log.h"
 #include "record/phase_log.h"
 #include "record/recorder.h"
@@ -88,6 +89,9 @@ static int reset(const struct choice *choice)
         lw_phase_log_reset();
         lw_series_reset();
         lw_gpu_log_reset();
+        lw_barriers_reset_all();
+    } else {
+        found |= lw_barriers_reset(choice->set_key, choice->key, choice->remove);
     }
     lw_store_advance_epoch();
     lw_recorder_unlock_trees();

@@ -29,6 +29,9 @@ static inline uint64_t lw_stat_key(uint64_t set_key, uint64_t name_hash)
     return lw_key(set_key ? lw_hash_mix(name_hash + set_key) : name_hash, LW_NODE_ROOT);
 }
 
+/* A little zeroed memory outside the recording, under the store lock. Null when there is none. */
+void *lw_handle_allocate(size_t bytes);
+
 /* The handle for a name, whose lw_hash_text is `name_hash`. It counts a failure, and gives null. */
 lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_hash);
 

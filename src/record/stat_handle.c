@@ -16,7 +16,7 @@ static struct {
     size_t left, taken;
 } pool;
 
-static void *take_from_pool(size_t bytes)
+void *lw_handle_allocate(size_t bytes)
 {
     bytes = (bytes + sizeof(lw_word) - 1) / sizeof(lw_word) * sizeof(lw_word);
     if (pool.left < bytes) {
@@ -38,7 +38,7 @@ static lapwing_stat *create(uint64_t key, uint64_t set_key, const char *set, con
 {
     size_t name_length = strnlen(name, LW_NAME_LIMIT + 1);
     size_t set_length = strnlen(set, LW_NAME_LIMIT + 1);
-    lapwing_stat *stat = take_from_pool(sizeof *stat + name_length + set_length + 2);
+    lapwing_stat *stat = lw_handle_allocate(sizeof *stat + name_length + set_length + 2);
     if (!stat)
         return NULL;
     stat->key = key;

@@ -4,13 +4,13 @@
 
 #include <assert.h>
 #include <math.h>
-#include <stdbool.h>
 
 static_assert(sizeof(struct lw_rounds) == 120, "layout");
 static_assert(sizeof(struct lw_participant_sums) == 272, "layout");
 
 /* Of naming anybody in a balanced job. It leaves room under 1% for blocks that are not normal. */
 #define FALSE_ALARMS 0.002
+#define MOST_CORRELATION 0.9
 
 static void set(double *field, double value)
 {
@@ -143,15 +143,18 @@ static double t_of_blocks(const double *blocks, size_t count)
         return 0;
     if (squares == 0)
         return INFINITY;
-    double correlation = fmax(products / squares, 0);
+    /* So few blocks understate their correlation, by about the second term. */
+    double correlation = products / squares;
+    correlation += (1 + 4 * correlation) / (double)count;
+    correlation = fmin(fmax(correlation, 0), MOST_CORRELATION);
     double variance = squares / (double)(count - 1) * (1 + correlation) / (1 - correlation);
     return mean / sqrt(variance / (double)count);
 }
 
-static bool is_late(const struct lw_participant_sums *sums, size_t blocks, double critical)
+static double t_of_participant(const struct lw_participant_sums *sums, size_t blocks)
 {
-    return t_of_blocks(sums->lateness[LW_LATENESS_PLACE], blocks) > critical ||
-           t_of_blocks(sums->lateness[LW_LATENESS_TIME], blocks) > critical;
+    return fmax(t_of_blocks(sums->lateness[LW_LATENESS_PLACE], blocks),
+                t_of_blocks(sums->lateness[LW_LATENESS_TIME], blocks));
 }
 
 /* The late are weighed together, since several equally slow ones take turns at being last. */
@@ -163,12 +166,15 @@ struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
     size_t count = rounds->participants;
     size_t blocks = rounds->count >> block_shift(rounds->count);
     blocks = blocks < LW_ROUND_BLOCKS ? blocks : LW_ROUND_BLOCKS;
-    double critical =
-        lw_student_critical(FALSE_ALARMS / (double)(count * LW_LATENESSES), (double)(blocks - 1));
-    double by_late = 0, by_others = 0;
+    /* More blocks are shorter, and so more alike: they earn no more freedom than the fewest. */
+    double tests = (double)(count * LW_LATENESSES), freedom = LW_ROUND_BLOCKS / 2.0 - 1;
+    double critical = lw_student_critical(FALSE_ALARMS / tests, freedom);
+    double by_late = 0, by_others = 0, highest = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct lw_participant_sums *sums = &rounds->each[i];
-        if (!is_late(sums, blocks, critical)) {
+        double t = t_of_participant(sums, blocks);
+        highest = fmax(highest, t);
+        if (!(t > critical)) {
             by_others += sums->waiting_ns;
             continue;
         }
@@ -176,6 +182,7 @@ struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
         if (!found.late++ || sums->waiting_ns > rounds->each[found.participant].waiting_ns)
             found.participant = i;
     }
+    found.chance = fmin(tests * lw_student_tail(highest, freedom), 1);
     double usual = found.late < count ? by_others / (double)(count - found.late) : INFINITY;
     if (!found.late)
         found.verdict = LW_STRAGGLER_CHANCE;

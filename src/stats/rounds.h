@@ -79,6 +79,7 @@ struct lw_straggler {
     enum lw_straggler_verdict verdict;
     /* Of the `late` participants that chance does not explain, the one who caused most waiting. */
     uint32_t participant, late;
+    double chance; /* At most this often does a balanced job have anybody as late as the latest. */
 };
 
 /* Neighbouring rounds may be correlated, for up to about a twentieth of the job. */

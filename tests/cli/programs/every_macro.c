@@ -66,6 +66,11 @@ static int calls(void)
     lapwing_stat_add_interval(stat, 0, lapwing_now_ns());
     lapwing_stat_add_value(lapwing_stat_get("set", "values"), 0.5);
     lapwing_scope_unwind(mark);
+    lapwing_barrier *barrier = lapwing_barrier_get("set", "barrier", 2);
+    lapwing_barrier_arrive(barrier, 0, 0);
+    lapwing_barrier_arrive_at(barrier, 1, 0, lapwing_now_ns());
+    lapwing_barrier_add_duration(lapwing_barrier_get("set", "work", 2), 0, 0, 1);
+    lapwing_barrier_reset(barrier, LAPWING_OPEN_ROUND_CLEAR);
     int error = lapwing_timeline_start(0) | lapwing_stat_reset("set", "values") |
                 lapwing_stat_remove("set", "values");
     lapwing_timeline_stop();
