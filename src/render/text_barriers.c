@@ -144,23 +144,34 @@ static void print_legend(struct lw_page *page, const char *words)
     lw_page_end_line(page);
 }
 
-static void print_table(struct lw_text *text, size_t count, size_t shown)
+static bool is_row(const struct lw_text *text, const struct lw_barrier *barrier,
+                   enum lw_barrier_kind kind)
 {
+    return barrier->kind == kind && lw_view_has_barrier(text->asked, barrier);
+}
+
+/* Each kind has a table of its own, since the columns of both would not fit a page. */
+static void print_table(struct lw_text *text, enum lw_barrier_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text->profile->barrier_count; i++)
+        count += is_row(text, &text->profile->barriers[i], kind);
+    size_t shown = lw_text_shown(text, count, MOST_ROWS);
     struct lw_table table;
-    if (!lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, SIZE_MAX))
+    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, SIZE_MAX))
         return;
     const char *set = NULL;
     bool has_gaps = false;
     size_t left = shown;
     for (const struct lw_barrier *barrier = text->profile->barriers; left > 0; barrier++) {
-        if (!lw_view_has_barrier(text->asked, barrier))
+        if (!is_row(text, barrier, kind))
             continue;
         if (!set || strcmp(set, barrier->set) != 0)
             lw_table_add_named_heading(&table, *barrier->set ? "Barriers in " : "",
                                        *barrier->set ? barrier->set : "Barriers");
         set = barrier->set;
         add_barrier(text, &table, barrier);
-        has_gaps |= barrier->kind == LW_BARRIER_OF_ARRIVALS && barrier->rounds;
+        has_gaps |= kind == LW_BARRIER_OF_ARRIVALS && barrier->rounds;
         left--;
     }
     if (shown < count)
@@ -290,12 +301,8 @@ static void print_details(struct lw_text *text,
 
 void lw_text_barriers(struct lw_text *text)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < text->profile->barrier_count; i++)
-        count += lw_view_has_barrier(text->asked, &text->profile->barriers[i]);
-    if (count == 0)
-        return;
-    print_table(text, count, lw_text_shown(text, count, MOST_ROWS));
+    print_table(text, LW_BARRIER_OF_DURATIONS);
+    print_table(text, LW_BARRIER_OF_ARRIVALS);
     print_details(text, has_open_round, print_open_rounds);
     print_details(text, has_worst, print_worst);
 }
