@@ -25,9 +25,9 @@ enum {
     PATHS_IN_LAYER = 25,
     PATHS = LAYERS * PATHS_IN_LAYER,
     CALLS = 16,
-    BYTES_A_RANK = 512 << 10, /* At most. */
+    BYTES_A_RANK = 768 << 10, /* At most. */
     DESCRIPTORS = 32,         /* Far fewer than there are files. */
-    ROUNDS = 3
+    ROUNDS = 2
 };
 
 #define MOST_SECONDS 2.0
@@ -94,7 +94,7 @@ struct cost {
 static void check_report(int ranks)
 {
     char wanted[32], *line = NULL;
-    snprintf(wanted, sizeof wanted, "\"ranks\": %d,", ranks);
+    snprintf(wanted, sizeof wanted, "\"ranks\":%d,", ranks);
     size_t room = 0, paths = 0;
     FILE *report = fopen("report.json", "re");
     if (!report)
