@@ -1,2 +1,3 @@
 add_subdirectory(mpi)
 add_subdirectory(onnxruntime)
+add_subdirectory(nvtx)

@@ -1,6 +1,7 @@
 #include "child.h"
 
 #include "cli.h"
+#include "nvtx.h"
 #include "sampler.h"
 #include "shell_words.h"
 #include "spawn.h"
@@ -81,6 +82,7 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
         return CLI_ERROR;
     if (options->mpi)
         lapwing_private_record(LW_RECORD_MPI_WANTED, "", 0, 0);
+    cli_nvtx_inject();
     char *words = cli_shell_words((const char *const *)options->argv);
     int error = words ? supervise(options, words, result) : ENOMEM;
     free(words);

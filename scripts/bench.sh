@@ -24,7 +24,7 @@ done
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
-[ -z "$run_scopes" ] || scripts/deps.sh cxx tracy || true
+[ -z "$run_scopes" ] || scripts/deps.sh cxx tracy nvtx || true
 [ -z "$run_models" ] || scripts/deps.sh onnxruntime resnet50 minilm || true
 if [ -n "$run_verdicts" ] && ! scripts/deps.sh cxx peers; then
     [ -z "${CI:-}" ] || exit 2

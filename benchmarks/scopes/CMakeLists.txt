@@ -12,6 +12,13 @@ target_compile_definitions(bench_scopes PRIVATE BENCH_TRACY_MODULE="${output_dir
 target_compile_options(bench_scopes PRIVATE -O2)
 target_link_libraries(bench_scopes PRIVATE bench_bare_calls Threads::Threads ${CMAKE_DL_LIBS})
 
+if(TARGET lapwing_nvtx_headers)
+  target_sources(bench_scopes PRIVATE nvtx.c)
+  target_compile_definitions(bench_scopes PRIVATE BENCH_NVTX_MODULE="$<TARGET_FILE:lapwing-nvtx>")
+  target_link_libraries(bench_scopes PRIVATE lapwing_nvtx_headers)
+  add_dependencies(bench_scopes lapwing-nvtx)
+endif()
+
 if(CMAKE_CXX_COMPILER_LOADED)
   find_package(Tracy CONFIG QUIET PATHS ${LAPWING_DEPS_DIR}/tracy)
 endif()

@@ -19,6 +19,7 @@ enum bench_recorder {
     BENCH_LAPWING,
     BENCH_LAPWING_FILLING, /* With a timeline that has room for every scope. */
     BENCH_LAPWING_WRAPPED, /* With a full one of the default size. */
+    BENCH_LAPWING_NVTX,    /* Through NVTX's injection hook. */
     BENCH_LAPWING_OFF,
     BENCH_OWN_TOTALS,
     BENCH_TRACY
@@ -54,6 +55,14 @@ enum {
 
 extern const struct bench_case bench_cases[];
 extern const size_t bench_case_count;
+
+/* Null in a build without NVTX's headers. */
+#ifdef BENCH_NVTX_MODULE
+bench_workload bench_nvtx_ascii, bench_nvtx_registered, bench_nvtx_wide, bench_nvtx_nested;
+#define BENCH_NVTX(workload) workload
+#else
+#define BENCH_NVTX(workload) NULL
+#endif
 
 /* Builds the names that workloads make at run time. Records nothing. */
 void bench_cases_prepare(void);

@@ -36,6 +36,8 @@ static char *unshare_options(void)
 
 const char *bench_missing(const struct bench_case *row)
 {
+    if (row->recorder == BENCH_LAPWING_NVTX && !row->workload)
+        return "NVTX's headers: make deps";
     if (row->recorder != BENCH_TRACY)
         return NULL;
     if (access(BENCH_TRACY_MODULE, R_OK) != 0)
@@ -80,6 +82,9 @@ static bool launch_once(const struct bench_case *row, struct bench_result *resul
     const char *timelines[BENCH_TRACY + 1] = {
         [BENCH_LAPWING_FILLING] = "256M", [BENCH_LAPWING_WRAPPED] = "64M"};
     setenv("LAPWING_TIMELINE", timelines[row->recorder] ? timelines[row->recorder] : "", 1);
+#ifdef BENCH_NVTX_MODULE
+    setenv("NVTX_INJECTION64_PATH", BENCH_NVTX_MODULE, 1);
+#endif
     bool done = run_child(row, result);
     nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
     return done;

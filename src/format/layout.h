@@ -54,6 +54,8 @@ enum lw_incident {
     LW_INCIDENT_REENTERED,
     LW_INCIDENT_CLOCK_JUMP,
     LW_INCIDENT_BAD_VALUE,
+    LW_INCIDENT_STRAY_RANGE_END,
+    LW_INCIDENT_RANGE_OVERLAP,
     LW_INCIDENT_KINDS,
     LW_INCIDENT_SLOTS = 24
 };
@@ -93,7 +95,8 @@ enum lw_node_kind {
     LW_NODE_SET,       /* The parent of a named set's stats. The global set's is the root. */
     LW_NODE_DURATIONS, /* A stat in nanoseconds. */
     LW_NODE_VALUES,    /* A stat of doubles. */
-    LW_NODE_INSTANT    /* Only labels have this kind. */
+    LW_NODE_INSTANT,   /* Only labels have this kind. */
+    LW_NODE_RANGE      /* A scope of an adapter, which may overlap its neighbours. */
 };
 
 /* Scratch: a place between a thread's scopes. Distances are from the link, in units of 8 bytes. */

@@ -13,7 +13,7 @@ static inline uint64_t lw_tally_timed(const struct lw_tally *tally)
 
 static inline bool lw_kind_is_scope(uint32_t kind)
 {
-    return kind >= LW_NODE_BLOCK && kind <= LW_NODE_TIMER;
+    return (kind >= LW_NODE_BLOCK && kind <= LW_NODE_TIMER) || kind == LW_NODE_RANGE;
 }
 
 static inline bool lw_kind_is_stat(uint32_t kind)

@@ -30,6 +30,15 @@ static const struct {
         {"bad_value", "value was", "values were",
          "left out for being NaN, infinite or a negative duration. Record finite "
          "numbers, and give an interval's start first."},
+    [LW_INCIDENT_STRAY_RANGE_END] = {"stray_range_end", "NVTX pop or end had",
+                                     "NVTX pops or ends had",
+                                     "no range to close. Pop on the thread and in the domain that "
+                                     "pushed, and end each range once."},
+    [LW_INCIDENT_RANGE_OVERLAP] =
+        {"range_overlap", "NVTX range", "NVTX ranges",
+         "overlapped another range or scope without nesting. Each has "
+         "its true time where it began, so a child may outlast its "
+         "parent. For exact self times, use nvtxRangeStart for such work."},
 };
 
 void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)

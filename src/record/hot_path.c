@@ -4,6 +4,7 @@
  * Only the timeline marks the thread busy here. Otherwise a node changes only while the cursor is
  * inside it, so a signal handler's scopes become its children and touch nothing of its own. */
 #include "os/counter.h"
+#include "record/range.h"
 #include "record/scope.h"
 #include "record/tally.h"
 #include "record/timeline.h"
@@ -192,4 +193,13 @@ LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
         else
             start_at(sibling, now);
     }
+}
+
+LW_HOT void lw_range_close(const struct lw_range *range)
+{
+    struct lw_node *node = lw_node_open_at(lw_cursor());
+    if (LW_UNLIKELY(!lw_range_is_call_of(range, node) || LW_LOAD(node->valid) != node->token))
+        lw_range_close_anywhere(range);
+    else
+        finish(node);
 }

@@ -30,6 +30,7 @@ struct lw_local {
     struct lw_link *resume;   /* While dropping: the last place that was recorded. */
     uint32_t dropped_depth;   /* While dropping: how many scopes are open below it. */
     uint32_t inherited_pairs; /* Begun before a fork, so that their ENDs are not stray. */
+    uint32_t trees_left;      /* To a fork or an exit. No node of an earlier tree may be used. */
 };
 
 extern LW_HIDDEN _Thread_local struct lw_local lw_local LW_TLS_MODEL;

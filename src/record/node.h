@@ -9,8 +9,8 @@
 
 #include <lapwing/scope.h>
 
-/* A token closes a node: its depth, then a flag, then LW_NODE_PAIR or LW_NODE_BLOCK. A node's
- * `valid` is its token, with the flag set if it must keep off the fast paths. */
+/* A token closes a node: its depth, then a flag, then LW_NODE_PAIR, LW_NODE_RANGE or LW_NODE_BLOCK.
+ * A node's `valid` is its token, with the flag set if it must keep off the fast paths. */
 enum {
     LW_KIND_MASK = 15,
     LW_TOKEN_SLOW = 16,
@@ -21,7 +21,8 @@ enum {
 
 static inline uint32_t lw_token(uint32_t depth, enum lw_node_kind kind)
 {
-    return depth << LW_TOKEN_DEPTH_SHIFT | (kind == LW_NODE_PAIR ? LW_NODE_PAIR : LW_NODE_BLOCK);
+    bool has_own_closer = kind == LW_NODE_PAIR || kind == LW_NODE_RANGE;
+    return depth << LW_TOKEN_DEPTH_SHIFT | (has_own_closer ? kind : LW_NODE_BLOCK);
 }
 
 static inline uint32_t lw_token_depth(uint32_t token)

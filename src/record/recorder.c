@@ -56,8 +56,10 @@ static void after_fork_in_child(void)
 {
     lw_store_unlock();
     uint32_t inherited_pairs = lw_scope_open_pairs();
-    lw_local = (struct lw_local){
-        .cursor = LW_UNATTACHED, .segment = &lw_no_segment, .inherited_pairs = inherited_pairs};
+    lw_local = (struct lw_local){.cursor = LW_UNATTACHED,
+                                 .segment = &lw_no_segment,
+                                 .inherited_pairs = inherited_pairs,
+                                 .trees_left = lw_local.trees_left + 1};
     lw_store_forget(false);
     lw_os_close_kept_files();
     lw_peak_forget();

@@ -1,5 +1,6 @@
 #include "record/scope.h"
 
+#include "record/range.h"
 #include "record/settings.h"
 #include "record/tally.h"
 #include "record/thread.h"
@@ -50,6 +51,8 @@ static struct lw_link *open_child(struct lw_link *cursor, uint64_t key, const ch
         can_nest(cursor) ? lw_node_find_or_create(lw_node_open_at(cursor), key, name) : NULL;
     if (!node)
         return drop(cursor);
+    if (lw_range_has_ended(lw_node_open_at(cursor)))
+        lw_range_forget_guess(&node->after);
     /* A node that is never guessed is never opened by a fast path. */
     if (!lw_node_is_slow(node))
         LW_STORE(cursor->next, lw_node_distance(cursor, node));
@@ -75,7 +78,7 @@ static struct lw_link *admit(void)
     if (root)
         cursor = &root->inside;
     if (LW_LOAD(lapwing_on_))
-        return cursor;
+        return lw_range_skip_ended(cursor);
     lw_move(cursor);
     return NULL;
 }
@@ -99,6 +102,24 @@ uint32_t lw_scope_open_key(uint64_t key, const char *name)
 {
     struct lw_link *cursor = admit();
     return cursor ? move_into(open_child(cursor, key, name, 0, 0)) : 0;
+}
+
+enum lw_incident lw_scope_open_range(struct lw_range *range, uint64_t key, const char *name)
+{
+    range->node = NULL;
+    struct lw_link *cursor = admit();
+    if (!cursor)
+        return LW_INCIDENT_REENTERED;
+    struct lw_link *inside = open_child(cursor, key, name, 0, 0);
+    if (inside != LW_DROPPING) {
+        lw_range_note(range, lw_node_open_at(inside));
+        lw_move(inside);
+        return LW_RANGE_OPENED;
+    }
+    /* Dropped scopes are only a number, which a range that ends out of turn would upset. */
+    bool too_deep = recorded_depth(lw_local.resume) >= lw_settings.max_depth;
+    lw_move(undrop());
+    return too_deep ? LW_INCIDENT_TOO_DEEP : LW_INCIDENT_NO_ROOM;
 }
 
 bool lw_scope_open_at(const char *name, uint64_t ticks)
@@ -163,6 +184,8 @@ static struct lw_link *abandon(struct lw_link *cursor, uint64_t now)
     if (cursor == LW_DROPPING)
         return undrop();
     struct lw_node *node = lw_node_open_at(cursor);
+    if (lw_range_has_ended(node))
+        return &node->after;
     struct lw_tally *tally = &node->tally;
     lw_tally_revive(node);
     bool timed = tally->sequence & 1;
@@ -176,17 +199,26 @@ static struct lw_link *abandon(struct lw_link *cursor, uint64_t now)
     return &node->after;
 }
 
-static struct lw_link *abandon_below(struct lw_link *cursor, uint32_t depth, uint64_t now)
-{
-    while (depth_of(cursor) > depth)
-        cursor = abandon(cursor, now);
-    return cursor;
-}
-
-/* LW_NODE_BLOCK or LW_NODE_PAIR for the innermost recorded scope, and 0 if there is none. */
+/* The kind in the token of the innermost recorded scope, and 0 if there is none. */
 static enum lw_node_kind closer_of(struct lw_link *cursor)
 {
     return lw_node_open_at(cursor)->token & LW_KIND_MASK;
+}
+
+static struct lw_link *abandon_below(struct lw_link *cursor, uint32_t depth, uint64_t now)
+{
+    while (depth_of(cursor) > depth)
+        cursor = closer_of(cursor) == LW_NODE_RANGE ? lw_range_leave(cursor) : abandon(cursor, now);
+    return cursor;
+}
+
+/* Leaves the ranges that stand between the cursor and a scope of the program's own. */
+static struct lw_link *reach_own_scope(struct lw_link *cursor)
+{
+    struct lw_link *own = cursor;
+    while (closer_of(own) == LW_NODE_RANGE)
+        own = &lw_node_open_at(own)->after;
+    return closer_of(own) ? abandon_below(cursor, depth_of(own), 0) : cursor;
 }
 
 void lw_scope_finish(struct lw_node *node, uint64_t now)
@@ -203,14 +235,14 @@ void lw_scope_close_block(uint32_t token)
     bool is_untimed = depth_of(cursor) == depth && lw_node_open_at(cursor)->tally.untimed & 1;
     uint64_t now = is_untimed ? 0 : lw_ticks();
     cursor = abandon_below(cursor, depth, now);
-    if (depth_of(cursor) == depth && closer_of(cursor) != LW_NODE_PAIR)
+    if (depth_of(cursor) == depth && (cursor == LW_DROPPING || closer_of(cursor) == LW_NODE_BLOCK))
         cursor = finish(cursor, now);
     lw_move(cursor);
 }
 
 static void count_stray_end(struct lw_link *cursor)
 {
-    if (!closer_of(cursor) && lw_local.inherited_pairs)
+    if ((!closer_of(cursor) || closer_of(cursor) == LW_NODE_RANGE) && lw_local.inherited_pairs)
         lw_local.inherited_pairs--;
     else
         lw_store_count(LW_INCIDENT_STRAY_END);
@@ -226,6 +258,7 @@ void lw_scope_end_pair(void)
     struct lw_link *cursor = lw_is_busy() ? NULL : admit();
     if (!cursor)
         return;
+    cursor = reach_own_scope(cursor);
     if (cursor == LW_DROPPING || closer_of(cursor) == LW_NODE_PAIR)
         cursor = finish(cursor, lw_ticks());
     else
@@ -240,8 +273,9 @@ void lw_scope_next(lapwing_site_ *site, const char *name)
     if (!cursor)
         return;
     uint64_t now = lw_ticks();
+    cursor = reach_own_scope(cursor);
     enum lw_node_kind kind = closer_of(cursor) == LW_NODE_BLOCK ? LW_NODE_BLOCK : LW_NODE_PAIR;
-    if (depth_of(cursor))
+    if (depth_of(cursor) && closer_of(cursor) != LW_NODE_RANGE)
         cursor = finish(cursor, now);
     else
         count_stray_end(cursor);
@@ -250,19 +284,23 @@ void lw_scope_next(lapwing_site_ *site, const char *name)
 
 void lw_scope_abandon_all(void)
 {
-    lw_move(abandon_below(lw_enter(), 0, lw_ticks()));
+    struct lw_link *cursor = lw_enter();
+    for (uint64_t now = lw_ticks(); depth_of(cursor);)
+        cursor = abandon(cursor, now);
+    lw_move(cursor);
 }
 
 uint32_t lw_scope_depth(void)
 {
-    return depth_of(lw_cursor());
+    return depth_of(lw_range_skip_ended(lw_cursor()));
 }
 
 void lw_scope_unwind_at(uint32_t depth, uint64_t ticks)
 {
     struct lw_link *cursor = lw_enter();
     while (depth_of(cursor) > depth)
-        cursor = finish(cursor, ticks);
+        cursor =
+            closer_of(cursor) == LW_NODE_RANGE ? lw_range_leave(cursor) : finish(cursor, ticks);
     lw_move(cursor);
 }
 

@@ -2,6 +2,7 @@
 
 #include "record/clock.h"
 #include "record/fold.h"
+#include "record/key_table.h"
 #include "record/node.h"
 #include "record/recorder.h"
 #include "record/ring.h"
@@ -30,6 +31,7 @@ static struct {
     lw_ref free;              /* Under the store lock. */
     struct lw_thread *folded; /* This and `kept` are under the tree lock. */
     uint64_t kept;
+    struct lw_key_table given_names; /* By thread id. An empty one was an exited thread's. */
 } threads;
 
 static pthread_key_t exit_key;
@@ -85,11 +87,47 @@ void *lw_thread_allocate_large(struct lw_thread *thread, size_t bytes)
     return extent ? extent + 1 : NULL;
 }
 
+static uint64_t key_of_id(int64_t id)
+{
+    return lw_hash_mix((uint64_t)id) | LW_KEY_MARK;
+}
+
 void lw_thread_note_name(struct lw_thread *thread)
 {
-    alignas(lw_word) char name[LW_THREAD_NAME_BYTES];
-    lw_os_thread_name(name, sizeof name);
+    alignas(lw_word) char name[LW_THREAD_NAME_BYTES] = "";
+    const char *given = lw_key_table_get(&threads.given_names, key_of_id(thread->id));
+    if (given)
+        lw_copy_words(name, given, sizeof name);
+    if (!*name)
+        lw_os_thread_name(name, sizeof name);
     lw_copy_words(thread->name, name, sizeof name);
+}
+
+void lw_thread_give_name(int64_t id, const char *text)
+{
+    alignas(lw_word) char name[LW_THREAD_NAME_BYTES] = "";
+    memcpy(name, text, lw_text_kept_length(text, sizeof name - 1));
+    lw_store_lock();
+    char *given = lw_key_table_get(&threads.given_names, key_of_id(id));
+    if (!given && (given = lw_store_allocate(sizeof name)))
+        lw_key_table_put(&threads.given_names, key_of_id(id), given);
+    if (given)
+        lw_copy_words(given, name, sizeof name);
+    for (lw_ref ref = lw_header->threads; ref && *name;) {
+        struct lw_thread *thread = lw_at(ref);
+        if (LW_ACQUIRE(thread->state) == LW_THREAD_LIVE && thread->id == id)
+            lw_copy_words(thread->name, name, sizeof name);
+        ref = thread->next;
+    }
+    lw_store_unlock();
+}
+
+/* The kernel will give the id to another thread. */
+static void withdraw_given_name(const struct lw_thread *thread)
+{
+    lw_word *given = lw_key_table_get(&threads.given_names, key_of_id(thread->id));
+    if (given)
+        LW_STORE(*given, 0);
 }
 
 /* A slot stays on the header's list for good, so that a reader never follows a stale link. */
@@ -166,7 +204,9 @@ static void retire_thread(void *unused)
     lw_scope_abandon_all();
     lw_enter();
     lw_thread_note_name(thread);
+    withdraw_given_name(thread);
     lw_ring_leave();
+    lw_local.trees_left++;
     lw_local.thread = NULL;
     lw_local.recent_stats = NULL;
     lw_recorder_lock_trees();

@@ -21,6 +21,10 @@ void *lw_thread_allocate_large(struct lw_thread *thread, size_t bytes);
 /* Copies the calling thread's present name. */
 void lw_thread_note_name(struct lw_thread *thread);
 
+/* Names any thread of this process in the recording, in place of the kernel's name, until it exits.
+ * It need not have recorded yet. The recorder must have started. */
+void lw_thread_give_name(int64_t id, const char *text);
+
 /* In a forked child. */
 void lw_threads_forget(void);
 

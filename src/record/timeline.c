@@ -106,6 +106,15 @@ void lw_timeline_add_span(struct lw_node *stat, int64_t start_ns, int64_t durati
             &(struct lw_event){(uint64_t)duration_ns, 0, 0});
 }
 
+void lw_timeline_add_overlapping(const struct lw_node *node, uint64_t start, uint64_t length)
+{
+    if (!LW_LOAD(lw_timeline_on))
+        return;
+    uint64_t key = lw_key(node->key, LW_NODE_DURATIONS);
+    add_event((struct lw_event){start, 0, find_label(key, 0, node->name, node->name_cut, "")},
+              &(struct lw_event){(uint64_t)lw_clock_ns_in(length), 0, 0});
+}
+
 void lapwing_instant_(lapwing_site_ *site, const char *name)
 {
     uint32_t depth = lw_scope_depth() + 1;

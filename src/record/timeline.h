@@ -31,6 +31,9 @@ void lw_timeline_add_scope(struct lw_node *node, uint64_t length, uint32_t flags
 void lw_timeline_add_counter(struct lw_node *node, double value);
 void lw_timeline_add_span(struct lw_node *stat, int64_t start_ns, int64_t duration_ns);
 
+/* Adds a scope's call as a span, which unlike a scope's event need not nest. */
+void lw_timeline_add_overlapping(const struct lw_node *node, uint64_t start, uint64_t length);
+
 /* As the recorder starts, under the store lock. A forked child goes on as its parent was. */
 void lw_timeline_begin_recording(void);
 

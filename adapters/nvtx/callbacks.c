@@ -1,0 +1,164 @@
+/* NVTX's entry point, and its calls in each of their forms. A domain's handle and a registered
+ * string's are both interned texts, so equal names are one domain, and none needs destroying. */
+#include "abi.h"
+#include "adapter.h"
+
+#include <pthread.h>
+
+const struct lw_range_calls *lw_nvtx_recorder;
+
+typedef const lapwing_stat *handle;
+typedef const struct lw_nvtx_attributes *attributes;
+
+static const char *text_or_unnamed(const char *text)
+{
+    return text ? text : "(unnamed)";
+}
+
+static inline struct lw_range_name name_of(handle domain, attributes event,
+                                           struct lw_nvtx_utf8 *utf8)
+{
+    /* A struct that is too short has no message. Programs that leave its size 0 mean this one. */
+    bool is_whole = event && (event->size >= sizeof *event || event->size == 0);
+    int32_t type = is_whole && event->message ? event->message_type : 0;
+    if (type == LW_NVTX_REGISTERED)
+        return (struct lw_range_name){domain, event->message, NULL};
+    const char *text = type == LW_NVTX_ASCII  ? event->message
+                       : type == LW_NVTX_WIDE ? lw_nvtx_narrow(event->message, utf8)
+                                              : NULL;
+    return (struct lw_range_name){domain, NULL, text_or_unnamed(text)};
+}
+
+static void record_mark(const struct lw_range_name *name)
+{
+    lw_nvtx_recorder->mark("NVTX marks", name);
+}
+
+/* Defines a call's four forms. `give` is `return`, or nothing. */
+#define FORMS(type, give, stem, record)                                      \
+    static type stem##_in_domain(handle domain, attributes event)            \
+    {                                                                        \
+        struct lw_nvtx_utf8 utf8;                                            \
+        const struct lw_range_name name = name_of(domain, event, &utf8);     \
+        give record(&name);                                                  \
+    }                                                                        \
+    static type stem##_ex(attributes event)                                  \
+    {                                                                        \
+        give stem##_in_domain(NULL, event);                                  \
+    }                                                                        \
+    static type stem##_ascii(const char *text)                               \
+    {                                                                        \
+        give record(&(struct lw_range_name){.text = text_or_unnamed(text)}); \
+    }                                                                        \
+    static type stem##_wide(const wchar_t *wide)                             \
+    {                                                                        \
+        struct lw_nvtx_utf8 utf8;                                            \
+        give stem##_ascii(lw_nvtx_narrow(wide, &utf8));                      \
+    }
+
+FORMS(void, , mark, record_mark)
+FORMS(uint64_t, return, start, lw_nvtx_start)
+FORMS(int, return, push, lw_nvtx_push)
+
+static int pop(void)
+{
+    return lw_nvtx_pop(NULL);
+}
+
+static void end_in_domain(handle domain, uint64_t id)
+{
+    (void)domain;
+    lw_nvtx_end(id);
+}
+
+static handle intern_ascii(const char *text)
+{
+    return text ? lw_nvtx_recorder->intern(text) : NULL;
+}
+
+static handle intern_wide(const wchar_t *wide)
+{
+    struct lw_nvtx_utf8 utf8;
+    return intern_ascii(lw_nvtx_narrow(wide, &utf8));
+}
+
+static handle register_ascii(handle domain, const char *text)
+{
+    (void)domain;
+    return intern_ascii(text);
+}
+
+static handle register_wide(handle domain, const wchar_t *wide)
+{
+    (void)domain;
+    return intern_wide(wide);
+}
+
+/* NVTX asks for the kernel's id, but many programs give their own pthread_t. */
+static void name_thread_ascii(uint32_t id, const char *name)
+{
+    if (name)
+        lw_nvtx_recorder->name_thread(id == (uint32_t)(uintptr_t)pthread_self() ? 0 : id, name);
+}
+
+static void name_thread_wide(uint32_t id, const wchar_t *wide)
+{
+    struct lw_nvtx_utf8 utf8;
+    name_thread_ascii(id, lw_nvtx_narrow(wide, &utf8));
+}
+
+#define CALL(number, function) [LW_NVTX_##number] = (lw_nvtx_function)(function)
+
+static const lw_nvtx_function core[] = {
+    CALL(MARK_EX, mark_ex),
+    CALL(MARK_A, mark_ascii),
+    CALL(MARK_W, mark_wide),
+    CALL(START_EX, start_ex),
+    CALL(START_A, start_ascii),
+    CALL(START_W, start_wide),
+    CALL(END, lw_nvtx_end),
+    CALL(PUSH_EX, push_ex),
+    CALL(PUSH_A, push_ascii),
+    CALL(PUSH_W, push_wide),
+    CALL(POP, pop),
+    CALL(NAME_THREAD_A, name_thread_ascii),
+    CALL(NAME_THREAD_W, name_thread_wide),
+};
+
+static const lw_nvtx_function core2[] = {
+    CALL(DOMAIN_MARK, mark_in_domain),  CALL(DOMAIN_START, start_in_domain),
+    CALL(DOMAIN_END, end_in_domain),    CALL(DOMAIN_PUSH, push_in_domain),
+    CALL(DOMAIN_POP, lw_nvtx_pop),      CALL(REGISTER_A, register_ascii),
+    CALL(REGISTER_W, register_wide),    CALL(DOMAIN_CREATE_A, intern_ascii),
+    CALL(DOMAIN_CREATE_W, intern_wide),
+};
+
+/* NVTX makes each call that is not filled in do nothing. */
+static void fill(const struct lw_nvtx_callbacks *callbacks, int module,
+                 const lw_nvtx_function *ours, size_t our_count)
+{
+    lw_nvtx_function **places;
+    unsigned count;
+    if (!callbacks->get_module(module, &places, &count))
+        return;
+    for (size_t i = 0; i < our_count && i < count; i++)
+        if (ours[i] && places[i])
+            *places[i] = ours[i];
+}
+
+static void connect_to_library(void)
+{
+    lw_nvtx_recorder = lapwing_private_range_calls(LW_VERSION);
+}
+
+int InitializeInjectionNvtx2(lw_nvtx_get_table *get_table)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, connect_to_library);
+    const struct lw_nvtx_callbacks *callbacks = get_table(LW_NVTX_CALLBACKS_TABLE);
+    if (!lw_nvtx_recorder || !callbacks || callbacks->size < sizeof *callbacks)
+        return 0;
+    fill(callbacks, LW_NVTX_MODULE_CORE, core, sizeof core / sizeof *core);
+    fill(callbacks, LW_NVTX_MODULE_CORE2, core2, sizeof core2 / sizeof *core2);
+    return 1;
+}

@@ -1,0 +1,45 @@
+#include "nvtx.h"
+
+#include "api/private.h"
+#include "record/settings.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define VARIABLE "NVTX_INJECTION64_PATH"
+#define MODULE "lapwing-nvtx.so"
+#define MODULE_FROM_BINDIR "/../libexec/lapwing/" MODULE
+
+static bool find_module(char module[static PATH_MAX])
+{
+    char path[PATH_MAX + sizeof MODULE_FROM_BINDIR];
+    if (!realpath("/proc/self/exe", path))
+        return false;
+    memcpy(strrchr(path, '/'), MODULE_FROM_BINDIR, sizeof MODULE_FROM_BINDIR);
+    return realpath(path, module) != NULL;
+}
+
+void cli_nvtx_inject(void)
+{
+    const char *tool = getenv(VARIABLE);
+    /* An outer `lapwing run` has set ours, perhaps on another host. */
+    bool is_taken = tool && *tool && strcmp(basename(tool), MODULE) != 0;
+    char module[PATH_MAX], message[PATH_MAX];
+    if (!lw_settings.enable ||
+        (!is_taken && find_module(module) && setenv(VARIABLE, module, 1) == 0))
+        return;
+    if (is_taken)
+        snprintf(message, sizeof message,
+                 "NVTX ranges were not collected, since " VARIABLE " names another tool (%.300s). "
+                 "Unset it to see them here.",
+                 tool);
+    else
+        snprintf(message, sizeof message,
+                 "NVTX ranges were not collected, since libexec/lapwing/" MODULE " could not be "
+                 "found from the command's folder (%s). Install Lapwing again.",
+                 strerror(errno));
+    lapwing_private_warn("nvtx_off", message);
+}

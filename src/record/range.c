@@ -1,0 +1,78 @@
+#include "record/range.h"
+
+#include "record/scope.h"
+#include "record/tally.h"
+#include "record/timeline.h"
+
+struct lw_link *lw_range_leave(struct lw_link *cursor)
+{
+    struct lw_node *node = lw_node_open_at(cursor);
+    if (!lw_range_has_ended(node)) {
+        lw_tally_revive(node);
+        LW_STORE(node->tally.sequence, node->tally.sequence & ~1ULL);
+        LW_ADD(node->tally.unended, 1);
+    }
+    return &node->after;
+}
+
+static void add_overlapping(const struct lw_range *range, uint64_t now)
+{
+    bool jumped = (int64_t)(now - range->start) < 0;
+    if (jumped)
+        lw_store_count(LW_INCIDENT_CLOCK_JUMP);
+    uint64_t length = jumped ? 0 : now - range->start;
+    lw_tally_add(lw_local.thread, range->node, length);
+    lw_timeline_add_overlapping(range->node, range->start, length);
+    lw_store_count(LW_INCIDENT_RANGE_OVERLAP);
+}
+
+/* A later call of the same path may be open, and stays so. */
+static void close_left(const struct lw_range *range, uint64_t now)
+{
+    struct lw_tally *tally = &range->node->tally;
+    uint64_t reopened = tally->sequence & 1;
+    add_overlapping(range, now);
+    LW_PUBLISH(tally->sequence, tally->sequence | reopened);
+    if (tally->unended)
+        LW_STORE(tally->unended, tally->unended - 1);
+}
+
+/* Gives the place on the cursor's path that is directly in the range, or null if it was left. */
+static struct lw_link *find_inside(const struct lw_range *range, struct lw_link *cursor,
+                                   bool *holds_own_scope)
+{
+    *holds_own_scope = cursor == LW_DROPPING;
+    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    for (struct lw_node *node; (node = lw_node_open_at(link))->token; link = &node->after) {
+        if (lw_range_is_call_of(range, node))
+            return link;
+        *holds_own_scope |= lw_node_kind(node) != LW_NODE_RANGE;
+    }
+    return NULL;
+}
+
+void lw_range_close_anywhere(const struct lw_range *range)
+{
+    if (!range->node || range->tree != lw_local.trees_left)
+        return;
+    uint64_t now = lw_ticks();
+    struct lw_link *cursor = lw_enter();
+    if (cursor == LW_BUSY) {
+        lw_store_count(LW_INCIDENT_REENTERED);
+        return;
+    }
+    bool holds_own_scope;
+    struct lw_link *inside = find_inside(range, cursor, &holds_own_scope);
+    if (!inside) {
+        close_left(range, now);
+        lw_move(cursor);
+    } else if (holds_own_scope) {
+        add_overlapping(range, now);
+        lw_range_forget_guess(inside);
+        lw_move(cursor);
+    } else {
+        while (cursor != inside)
+            cursor = lw_range_leave(cursor);
+        lw_scope_finish(range->node, now);
+    }
+}
