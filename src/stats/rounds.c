@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 
 static_assert(sizeof(struct lw_rounds) == 120, "layout");
 static_assert(sizeof(struct lw_participant_sums) == 272, "layout");
@@ -12,22 +13,25 @@ static_assert(sizeof(struct lw_participant_sums) == 272, "layout");
 #define FALSE_ALARMS 0.002
 #define MOST_CORRELATION 0.9
 
-static void set(double *field, double value)
+typedef uint64_t __attribute__((may_alias)) word;
+
+static void set_word(void *field, uint64_t value)
 {
-    __atomic_store(field, &value, __ATOMIC_RELAXED);
+    __atomic_store_n((word *)field, value, __ATOMIC_RELAXED);
 }
 
-static void set_count(uint64_t *field, uint64_t value)
+static void set(double *field, double value)
 {
-    __atomic_store(field, &value, __ATOMIC_RELAXED);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    set_word(field, bits);
 }
 
 void lw_rounds_init(struct lw_rounds *rounds, size_t participants)
 {
-    typedef uint64_t __attribute__((may_alias)) word;
     for (size_t i = 0; i < lw_rounds_bytes(participants) / sizeof(word); i++)
-        __atomic_store_n((word *)rounds + i, 0, __ATOMIC_RELAXED);
-    set_count(&rounds->participants, participants);
+        set_word((word *)rounds + i, 0);
+    set_word(&rounds->participants, participants);
 }
 
 /* Shell's sort, since qsort may allocate. */
@@ -106,7 +110,7 @@ static void add_participants(struct lw_rounds *rounds, const struct lw_round_rep
             set(&times[block], times[block] + time);
             if (to < count || from == 0)
                 continue;
-            set_count(&sums->times_last, sums->times_last + 1);
+            set_word(&sums->times_last, sums->times_last + 1);
             set(&sums->waiting_ns, sums->waiting_ns + all_waits / (double)(from * (to - from)));
         }
     }
@@ -125,7 +129,7 @@ void lw_rounds_add(struct lw_rounds *rounds, struct lw_round_report *reports, do
     add_participants(rounds, reports, rounds->count >> shift);
     double spread = ns_between(&reports[0], &reports[count - 1]);
     set(&rounds->total_ns, rounds->total_ns + (length_ns > spread ? length_ns : spread));
-    set_count(&rounds->count, rounds->count + 1);
+    set_word(&rounds->count, rounds->count + 1);
 }
 
 /* Student's t for a mean above 0. Where each block resembles the one before, they are worth fewer

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <signal.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -427,6 +428,29 @@ static void threads_report_while_another_resets(void)
     run_threads(true);
 }
 
+static volatile sig_atomic_t interruptions;
+
+static void report_from_handler(int number)
+{
+    (void)number;
+    arrive(SIZE, 0);
+    interruptions++;
+}
+
+/* One that interrupts a report would otherwise wait for ever for its own thread's lock. */
+static void a_signal_handler_may_report(void)
+{
+    get();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = report_from_handler}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+    int64_t round = 0;
+    for (; interruptions < 100; round++)
+        play(round, round + 1);
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    assert_int_equal(figures_of("set", "sync").rounds, round - 1);
+    assert_regular(found());
+}
+
 static void play_in_child(void)
 {
     assert_int_equal(capture()->barrier_count, 0);
@@ -497,6 +521,7 @@ int main(void)
         FAKE_CLOCK_TEST(many_barriers_need_more_evidence),
         REAL_CLOCK_TEST(threads_report_while_another_reads),
         REAL_CLOCK_TEST(threads_report_while_another_resets),
+        REAL_CLOCK_TEST(a_signal_handler_may_report),
         REAL_CLOCK_TEST(a_forked_child_starts_afresh_with_the_same_handle),
         REAL_CLOCK_TEST(a_writer_may_stop_anywhere),
     };

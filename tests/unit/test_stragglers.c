@@ -58,7 +58,7 @@ static double draw_time(const struct job *job, struct worker *worker, double mem
 }
 
 static struct lw_straggler run_job(const struct job *job, size_t size, size_t round_count,
-                                    struct slowness slow)
+                                   struct slowness slow)
 {
     struct lw_rounds *rounds = malloc(lw_rounds_bytes(size));
     struct worker workers[MOST_PARTICIPANTS];
