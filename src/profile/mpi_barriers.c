@@ -1,6 +1,6 @@
-/* Joins the ranks' windows into barriers. All ranks leave a round at nearly one moment, so the one
- * that was inside for least time came last. No two ranks' stamps are ever compared. */
+/* Joins the ranks' windows into barriers. */
 #include "profile/builder.h"
+#include "profile/mpi_arrivals.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -107,35 +107,6 @@ static void print_name(FILE *text, const struct group *group, uint32_t job_count
         fputc(')', text);
 }
 
-static bool gather(const struct group *group, uint64_t number, struct lw_round_report *reports)
-{
-    uint32_t tag = lw_mpi_round_at(group->windows[0], number)->tag;
-    for (size_t i = 0; i < group->count; i++) {
-        const struct lw_mpi_round *round = lw_mpi_round_at(group->windows[i], number);
-        if (round->tag != tag || !lw_mpi_is_sound(round))
-            return false;
-        reports[i] = (struct lw_round_report){-(int64_t)round->inside_ns, (uint32_t)i};
-    }
-    return true;
-}
-
-/* The oldest round only marks when the next began. Returns how many did not match up. */
-static uint64_t add_rounds(const struct group *group, struct lw_rounds *sums,
-                           struct lw_round_report *reports)
-{
-    uint64_t unmatched = 0;
-    for (uint64_t number = group->oldest + 1; number < group->finished; number++) {
-        const struct lw_mpi_round *round = lw_mpi_round_at(group->windows[0], number);
-        if (gather(group, number, reports) && lw_mpi_is_sound(round - 1))
-            lw_rounds_add(sums, reports,
-                          (double)lw_mpi_less(round->entered_ns, round[-1].entered_ns) +
-                              round->inside_ns - round[-1].inside_ns);
-        else
-            unmatched++;
-    }
-    return unmatched;
-}
-
 static void await(struct lw_builder *builder, struct lw_barrier *barrier, int64_t rank)
 {
     int64_t *place = LW_BUILDER_PUSH(builder, barrier->awaited, barrier->awaited_count);
@@ -179,14 +150,13 @@ static void add_barrier(struct lw_builder *builder, const struct group *group, c
     /* The sums need two participants, though a lone window has no complete round. */
     size_t count = group->count < 2 ? 2 : group->count;
     struct lw_rounds *sums = malloc(lw_rounds_bytes(count));
-    struct lw_round_report *reports = calloc(count, sizeof *reports);
     int64_t *ranks = calloc(count, sizeof *ranks);
     struct lw_barrier *barrier = NULL;
-    if (sums && reports && ranks) {
+    if (sums && ranks) {
         for (size_t i = 0; i < count; i++)
             ranks[i] = rank_of(group, i < group->count ? i : 0);
         lw_rounds_init(sums, count);
-        uint64_t unmatched = add_rounds(group, sums, reports);
+        uint64_t unmatched = lw_mpi_add_rounds(builder, group->windows, group->count, group->oldest, group->finished, sums);
         barrier = lw_add_barrier(builder, "", name, sums, ranks);
         if (barrier) {
             barrier->participant_count = group->count;
@@ -201,7 +171,6 @@ static void add_barrier(struct lw_builder *builder, const struct group *group, c
                         "scope covers every call.",
                         name);
     free(sums);
-    free(reports);
     free(ranks);
 }
 

@@ -19,6 +19,18 @@ rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
 case $rank in 0) skew=+3600;; 1) skew=-86400;; 2) skew=+0;; 3) skew="+7 x1.02";; esac
 FAKETIME_DONT_FAKE_MONOTONIC=0 exec faketime -f "$skew" "$@"
 """
+LINGERING = """
+#include <mpi.h>
+#include <unistd.h>
+int MPI_Barrier(MPI_Comm comm)
+{
+    int rank, result = PMPI_Barrier(comm);
+    PMPI_Comm_rank(comm, &rank);
+    if (rank == 0)
+        usleep(30000);
+    return result;
+}
+"""
 
 
 @pytest.fixture(params=LAUNCHERS)
@@ -61,6 +73,14 @@ def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
         assert statistics.median(ends[-1] - ends[0] for ends in exits) < 8e6
     assert min(start for start, _ in calls) > 0
     assert max(end for _, end in calls) < 120e9
+
+
+def test_uneven_exits_do_not_shift_the_blame_within_a_host(mpi):
+    """Rank 0 leaves late and so comes last, though rank 3 spends least time inside."""
+    Path("lingering.c").write_text(LINGERING)
+    mpi.compile("-shared", "-fPIC", "lingering.c", "-o", "lingering.so")
+    mpi.settings["LD_PRELOAD"] += f":{Path('lingering.so').resolve()}"
+    assert stragglers(mpi.report_of(mpi.jobs, "slow_last")) == {"MPI_Barrier": (29, 0)}
 
 
 def test_a_programs_own_scopes_hold_its_mpi_calls(mpi):
