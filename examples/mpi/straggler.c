@@ -5,8 +5,8 @@
 #include <time.h>
 
 enum {
-    STEPS = 100,
-    STEP_NS = 20 * 1000 * 1000,
+    STEPS = 40,
+    STEP_NS = 100 * 1000 * 1000,
     SLOW_RANK = 2
 };
 

@@ -25,9 +25,9 @@ struct lw_mpi_rank_record {
 
 /* The rounds of one collective on one communicator, and on those that later take its place. */
 struct lw_mpi_window_record {
-    uint64_t sequence; /* Twice the finished rounds, plus 1 while the rank is inside one. */
-    uint64_t members;  /* A hash of the set of their world ranks. */
-    uint32_t twin;     /* Tells apart communicators with the same members. 0 for the first. */
+    uint64_t sequence;  /* Twice the finished rounds, plus 1 while the rank is inside one. */
+    uint64_t members;   /* A hash of the set of their world ranks. */
+    uint32_t twin;      /* Tells apart communicators with the same members. 0 for the first. */
     uint32_t successor; /* Counts the earlier windows that differ only in `communicator`. */
     uint32_t size, capacity;
     char call[32], communicator[LW_MPI_NAME_BYTES]; /* Each ends in NUL. The second may be empty. */

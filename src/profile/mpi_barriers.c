@@ -156,7 +156,8 @@ static void add_barrier(struct lw_builder *builder, const struct group *group, c
         for (size_t i = 0; i < count; i++)
             ranks[i] = rank_of(group, i < group->count ? i : 0);
         lw_rounds_init(sums, count);
-        uint64_t unmatched = lw_mpi_add_rounds(builder, group->windows, group->count, group->oldest, group->finished, sums);
+        uint64_t unmatched = lw_mpi_add_rounds(builder, group->windows, group->count, group->oldest,
+                                               group->finished, sums);
         barrier = lw_add_barrier(builder, "", name, sums, ranks);
         if (barrier) {
             barrier->participant_count = group->count;

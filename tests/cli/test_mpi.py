@@ -27,7 +27,7 @@ int MPI_Barrier(MPI_Comm comm)
     int rank, result = PMPI_Barrier(comm);
     PMPI_Comm_rank(comm, &rank);
     if (rank == 0)
-        usleep(30000);
+        usleep(40000);
     return result;
 }
 """
@@ -44,8 +44,8 @@ def test_a_rank_that_is_a_tenth_slower_is_named(mpi, inside):
     result = mpi.run(*start, mpi.example)
     assert result.stdout == "The sum is 6.\n"
     report = mpi.report()
-    assert stragglers(report) == {"MPI_Allreduce": (99, 2)}
-    assert counts(report) == {"MPI_Init": 4, "MPI_Allreduce": 400, "MPI_Finalize": 4}
+    assert stragglers(report) == {"MPI_Allreduce": (39, 2)}
+    assert counts(report) == {"MPI_Init": 4, "MPI_Allreduce": 160, "MPI_Finalize": 4}
     ranks = [process for process in report["processes"] if process["rank"] is not None]
     assert [process["clock_offset_ns"] for process in ranks] == [0] * 4
     assert not warnings(report)
@@ -55,7 +55,7 @@ def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
     require(shutil.which("faketime"), "faketime (make deps)")
     mpi.run(*mpi.record("--timeline"), *mpi.mpirun, "sh", "-c", SKEWED, "sh", mpi.example)
     report = mpi.report()
-    assert stragglers(report) == {"MPI_Allreduce": (99, 2)}
+    assert stragglers(report) == {"MPI_Allreduce": (39, 2)}
     offsets = {each["rank"]: each["clock_offset_ns"] for each in report["processes"]}
     expected = [skew - SKEWS[0] for skew in SKEWS]
     assert [offsets[rank] / 1e9 for rank in range(4)] == pytest.approx(expected, abs=1)
@@ -65,12 +65,12 @@ def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
     [calls] = trace_processor.query(
         "trace", "select ts, ts + dur from slice where name = 'MPI_Allreduce' order by track_id, ts"
     )
-    assert len(calls) == 400
-    rounds = [calls[number::100] for number in range(100)]
-    # Rank 3's clock gains over 40 ms from the first round to the last.
-    for part in rounds[:20], rounds[-20:]:
+    assert len(calls) == 160
+    rounds = [calls[number::40] for number in range(40)]
+    # Rank 3's clock gains over 80 ms from the first round to the last.
+    for part in rounds[:10], rounds[-10:]:
         exits = [sorted(end for _, end in each) for each in part]
-        assert statistics.median(ends[-1] - ends[0] for ends in exits) < 8e6
+        assert statistics.median(ends[-1] - ends[0] for ends in exits) < 15e6
     assert min(start for start, _ in calls) > 0
     assert max(end for _, end in calls) < 120e9
 

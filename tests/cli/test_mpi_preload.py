@@ -61,26 +61,32 @@ def test_another_tools_wrappers_are_still_called(mpi):
     assert counts(mpi.report())["MPI_Finalize"] == 4
 
 
-def test_an_mpi_that_python_loads_privately(mpi, source_dir):
-    source, include = source_dir / "tests" / "mpi" / "jobs.c", f"-I{source_dir / 'include'}"
-    mpi.compile("-shared", "-fPIC", "-DLAPWING_DISABLE", include, source, "-o", "jobs.so")
+@pytest.fixture
+def jobs_source(source_dir):
+    return [f"-I{source_dir / 'include'}", source_dir / "tests" / "mpi" / "jobs.c"]
+
+
+def test_an_mpi_that_python_loads_privately(mpi, jobs_source):
+    mpi.compile("-shared", "-fPIC", "-DLAPWING_DISABLE", *jobs_source, "-o", "jobs.so")
     assert stragglers(mpi.report_of(sys.executable, "-c", LOADER)) == {"MPI_Barrier": (29, 3)}
 
 
 @pytest.mark.parametrize(("flags", "path"), [([], "MPI_Bcast"), (["-rdynamic"], "step/MPI_Bcast")])
-def test_a_static_lapwing_nests_if_it_is_exported(any_mpi, source_dir, build_dir, flags, path):
-    source, include = source_dir / "tests" / "mpi" / "jobs.c", f"-I{source_dir / 'include'}"
-    any_mpi.compile(include, source, build_dir / "lib" / "liblapwing.a", "-lm", *flags, "-o", "app")
+def test_a_static_lapwing_nests_if_it_is_exported(any_mpi, jobs_source, build_dir, flags, path):
+    any_mpi.compile(*jobs_source, build_dir / "lib" / "liblapwing.a", "-lm", *flags, "-o", "app")
     report = any_mpi.report_of("./app", "calls")
     assert counts(report)[path] == counts(report)["step"] == 12
     assert stragglers(report)["MPI_Barrier"] == (2, None)
 
 
-def test_an_installed_command_finds_its_adapters_or_says_which_it_lacks(mpi, build_dir):
+def test_an_installed_command_finds_its_adapters_or_says_which_it_lacks(
+    mpi, build_dir, jobs_source
+):
+    mpi.compile("-DLAPWING_DISABLE", *jobs_source, "-o", "app")
     mpi.run("cmake", "--install", build_dir, "--prefix", "first")
     prefix = Path("first").rename("moved prefix").resolve()
     mpi.lapwing = prefix / "bin" / "lapwing"
-    assert stragglers(mpi.report_of(mpi.example)) == {"MPI_Allreduce": (99, 2)}
+    assert stragglers(mpi.report_of("./app", "slow_last")) == {"MPI_Barrier": (29, 3)}
 
     shutil.rmtree("out")
     next(prefix.rglob(f"lapwing-mpi-{mpi.name}.so")).unlink()

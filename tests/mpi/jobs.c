@@ -17,7 +17,7 @@ static int rank;
 
 static void work(int slow_rank)
 {
-    nanosleep(&(struct timespec){.tv_nsec = rank == slow_rank ? 15000000 : 1000000}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = rank == slow_rank ? 20000000 : 1000000}, NULL);
 }
 
 static void rounds(MPI_Comm comm, int slow_rank)
