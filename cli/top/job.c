@@ -39,10 +39,14 @@ static void take_difference(struct refresh *refresh, struct top_file *file,
     double since_reset_ns = process->reset_wall_ns == file->reset_wall_ns
                                 ? NAN
                                 : (double)lw_os_wall_ns() - (double)process->reset_wall_ns;
+    int64_t now_ns = lw_os_monotonic_ns();
+    struct top_gap gap = {file->was_read ? (double)(now_ns - file->read_ns) : refresh->interval_ns,
+                          since_reset_ns};
+    file->read_ns = now_ns;
     struct top_tallies now;
     bool fits = top_tallies_take(&now, &job->paths, profile);
     if (fits && (file->was_read || is_new))
-        fits = top_tallies_add_growth(&job->paths, profile, &now, &file->tallies, since_reset_ns);
+        fits = top_tallies_add_growth(&job->paths, profile, &now, &file->tallies, gap);
     job->out_of_memory |= !fits;
     top_tallies_free(&file->tallies);
     file->tallies = now;
@@ -178,9 +182,10 @@ static void settle_ended(struct top_job *job, const char *recording)
     job->rss = profile->usage.peak_rss.value;
     top_paths_begin_interval(&job->paths, job->wall_ns);
     struct top_file whole = {0};
-    job->out_of_memory |= !top_tallies_take(&whole.tallies, &job->paths, profile) ||
-                          !top_tallies_add_growth(&job->paths, profile, &whole.tallies,
-                                                  &(struct top_tallies){0}, NAN);
+    job->out_of_memory |=
+        !top_tallies_take(&whole.tallies, &job->paths, profile) ||
+        !top_tallies_add_growth(&job->paths, profile, &whole.tallies, &(struct top_tallies){0},
+                                (struct top_gap){job->wall_ns, NAN});
     if (!job->out_of_memory)
         top_reading_add(job, &whole, profile);
     top_reading_note(job, profile);

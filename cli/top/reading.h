@@ -16,7 +16,7 @@ struct top_file {
     uint64_t listed_in; /* A refresh. */
     bool was_read, is_final;
     uint64_t process_key;
-    int64_t rank, reset_wall_ns, cpu_ns, cpu_read_ns;
+    int64_t rank, read_ns, reset_wall_ns, cpu_ns, cpu_read_ns;
     struct top_tallies tallies;
     struct top_thread *threads;
     struct top_level *levels;

@@ -77,22 +77,22 @@ static struct top_work *newest(struct top_paths *paths, uint32_t path)
 }
 
 static bool add_tally(struct top_paths *paths, struct top_tally *now,
-                      const struct top_tally *before, double since_reset_ns, double threads)
+                      const struct top_tally *before, struct top_gap gap, double threads)
 {
     static const struct lw_distribution none;
     double interval_ns = paths->interval_ns[paths->newest];
-    bool was_reset = !isnan(since_reset_ns) && !follows_on(&now->ended, &before->ended);
-    struct top_work gained = was_reset
-                                 ? across_reset(now, before, since_reset_ns, interval_ns, threads)
-                                 : growth(now, before);
+    bool was_reset = !isnan(gap.since_reset_ns) && !follows_on(&now->ended, &before->ended);
+    struct top_work gained =
+        was_reset ? across_reset(now, before, gap.since_reset_ns, gap.length_ns, threads)
+                  : growth(now, before);
     gained.total_ns = fmax(gained.total_ns, 0); /* A dead process's open calls end early. */
-    now->calls_per_ns = gained.calls / interval_ns;
-    now->inside_per_ns = gained.total_ns / interval_ns;
+    now->calls_per_ns = gained.calls / gap.length_ns;
+    now->inside_per_ns = gained.total_ns / gap.length_ns;
 
     struct top_work *work = newest(paths, now->path);
-    work->calls += gained.calls;
-    work->total_ns += gained.total_ns;
-    work->self_ns += gained.total_ns;
+    work->calls += now->calls_per_ns * interval_ns;
+    work->total_ns += now->inside_per_ns * interval_ns;
+    work->self_ns += now->inside_per_ns * interval_ns;
     work->estimated |= gained.estimated;
     work->histogram_lost |= now->ended.histogram_lost;
     return lw_distribution_add_growth(&work->durations, &now->ended.distribution,
@@ -101,7 +101,7 @@ static bool add_tally(struct top_paths *paths, struct top_tally *now,
 
 bool top_tallies_add_growth(struct top_paths *paths, const struct lapwing_profile *profile,
                             struct top_tallies *now, const struct top_tallies *before,
-                            double since_reset_ns)
+                            struct top_gap gap)
 {
     static const struct top_tally nothing = {.ended = {.min = NAN, .max = NAN}};
     double interval_ns = paths->interval_ns[paths->newest];
@@ -113,7 +113,7 @@ bool top_tallies_add_growth(struct top_paths *paths, const struct lapwing_profil
         const struct lw_scope *scope = i < profile->scope_count ? &profile->scopes[i] : NULL;
         uint32_t earlier = paths->list[tally->path].earlier;
         fits &= add_tally(paths, tally, earlier == LW_NO_INDEX ? &nothing : &before->list[earlier],
-                          since_reset_ns, scope ? (double)scope->threads : INFINITY);
+                          gap, scope ? (double)scope->threads : INFINITY);
         now->calls += scope ? tally->calls_per_ns * interval_ns : 0;
         if (scope && scope->parent != LW_NO_INDEX)
             newest(paths, now->list[scope->parent].path)->self_ns -=

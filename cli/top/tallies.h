@@ -23,11 +23,16 @@ struct top_tallies {
 bool top_tallies_take(struct top_tallies *tallies, struct top_paths *paths,
                       struct lapwing_profile *profile);
 
-/* Adds what `now` has gained to the newest interval of `paths`. If the process reset anything
- * meanwhile, `since_reset_ns` is how long ago; otherwise it is NaN. */
+/* Between two readings of one file. It differs from the interval if a refresh is held up. */
+struct top_gap {
+    double length_ns;
+    double since_reset_ns; /* NaN unless the process reset anything meanwhile. */
+};
+
+/* Adds what `now` has gained to the newest interval of `paths`, at the same pace. */
 bool top_tallies_add_growth(struct top_paths *paths, const struct lapwing_profile *profile,
                             struct top_tallies *now, const struct top_tallies *before,
-                            double since_reset_ns);
+                            struct top_gap gap);
 
 void top_tallies_free(struct top_tallies *tallies);
 

@@ -79,7 +79,7 @@ def test_series_are_bounded(scrape, worker):
     assert sum(DURATION + "_count" in series for series in scrape("--depth", "1")) == 1
 
 
-@pytest.mark.parametrize("example", ["stats", "resources", "phases"])
+@pytest.mark.parametrize("example", ["stats", "resources", "barriers"])
 def test_the_examples(lapwing, build_dir, scrape, example):
     command = [lapwing, "run", "-o", "job", "--", build_dir / "examples" / example]
     subprocess.run(command, capture_output=True, check=True)

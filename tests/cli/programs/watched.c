@@ -41,6 +41,15 @@ static void spin(void)
         call("turn", 1, 0);
 }
 
+static void meet(const char *name, long rounds)
+{
+    const int participants = 4, late = 2;
+    lapwing_barrier *barrier = lapwing_barrier_get(NULL, name, participants);
+    for (long round = 0; round < rounds; round++)
+        for (int id = 0; id < participants; id++)
+            lapwing_barrier_add_duration(barrier, id, round, id == late ? 2000 : 1000);
+}
+
 static void obey(void);
 
 static void enter(const char *name) // NOLINT(misc-no-recursion)
@@ -68,6 +77,8 @@ static void obey(void) // NOLINT(misc-no-recursion)
             enter(name);
         else if (strstr(line, "gauge ") == line)
             LAPWING_COUNTER("queue depth", (double)count);
+        else if (strstr(line, "rounds ") == line)
+            meet(name, count);
         else if (strstr(line, "reset ") == line)
             lapwing_reset();
         else if (strstr(line, "untimed ") == line)
