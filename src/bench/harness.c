@@ -58,7 +58,7 @@ static void time_one_run(struct harness *harness, uint64_t iteration)
     if (harness->callback_status != 0)
         return;
     harness->runs.run_ns[harness->runs.count++] = run_ns;
-    lw_phase_log_run(harness->log, run_ns);
+    lw_phase_log_run(harness->log, started, run_ns);
 }
 
 static void pass_gap(struct harness *harness, uint64_t iteration)

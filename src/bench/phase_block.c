@@ -76,7 +76,7 @@ static void end_innermost(void)
     lw_meter_pause(&phase->meter);
     lw_meter_stop(&phase->meter);
     phase->meter.usage.runs = 1;
-    lw_phase_log_run(phase->log, run_ns);
+    lw_phase_log_run(phase->log, phase->started_ns, run_ns);
     lw_phase_log_usage(phase->log, &phase->meter.usage);
     free(phase);
 }

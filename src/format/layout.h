@@ -206,8 +206,9 @@ struct lw_phase_totals {
     struct lw_rss_span rss;
     uint64_t polled_runs, failures;
     struct lw_level_span levels[LW_LEVELS];
-    uint64_t wanted_levels; /* The bits of those that the phase or a monitor asked for. */
-    uint64_t reserved[8];
+    uint64_t wanted_levels;     /* The bits of those that the phase or a monitor asked for. */
+    int64_t began_ns, ended_ns; /* The earliest run's start and the latest's end. Monotonic. */
+    uint64_t reserved[6];
 };
 
 /* Run times, in order. */

@@ -88,8 +88,10 @@ void lw_profile_free(struct lapwing_profile *profile)
     }
     for (size_t i = 0; i < profile->counter_count; i++)
         lw_distribution_free(&profile->counters[i].values.distribution);
-    for (size_t i = 0; i < profile->phase_count; i++)
+    for (size_t i = 0; i < profile->phase_count; i++) {
         free(profile->phases[i].run_ns);
+        free(profile->phases[i].stretches);
+    }
     for (size_t i = 0; i < profile->series_count; i++)
         free(profile->series[i].points);
     lw_free_trials(profile);

@@ -65,6 +65,25 @@ static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref r
     }
 }
 
+static void note_stretch(struct lw_builder *builder, const struct lw_file *file,
+                         const struct lw_phase_record *record, const struct lw_phase_totals *totals,
+                         struct lw_phase *phase)
+{
+    if (builder->process == LW_NO_INDEX || (!totals->runs && totals->failures))
+        return;
+    struct lw_phase_stretch *stretch =
+        LW_BUILDER_PUSH(builder, phase->stretches, phase->stretch_count);
+    if (!stretch)
+        return;
+    const struct lw_anchor *started = &file->header->started;
+    uint64_t to_wall = (uint64_t)started->wall_ns - (uint64_t)started->monotonic_ns;
+    *stretch = (struct lw_phase_stretch){builder->process, totals->runs, totals->total_ns,
+                                         (int64_t)((uint64_t)totals->began_ns + to_wall),
+                                         (int64_t)((uint64_t)totals->ended_ns + to_wall)};
+    if (!totals->runs)
+        stretch->began_wall_ns = stretch->ended_wall_ns = record->started_wall_ns;
+}
+
 void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
                    const struct lw_phase_record *record, size_t name_limit)
 {
@@ -94,6 +113,7 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
     add_totals(&builder->phase_totals[at], &totals);
     size_t first_run = phase->kept_runs;
     read_runs(builder, file, LW_ACQUIRE(record->first_runs), totals.runs, phase);
+    note_stretch(builder, file, record, &totals, phase);
     lw_note_phase_part(builder, at, &totals, first_run);
 }
 

@@ -135,6 +135,11 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
     for (size_t i = 0; i < profile->source_count; i++)
         profile->sources[i].process = new_index[profile->sources[i].process];
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        struct lw_phase_stretch *stretches = profile->phases[i].stretches;
+        for (size_t j = 0; j < profile->phases[i].stretch_count; j++)
+            stretches[j].process = new_index[stretches[j].process];
+    }
     for (size_t i = 0; i < profile->series_count; i++)
         if (profile->series[i].process != LW_NO_INDEX)
             profile->series[i].process = new_index[profile->series[i].process];

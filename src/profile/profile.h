@@ -109,6 +109,15 @@ struct lw_phase_level {
     bool wanted; /* The phase or a monitor asked for it. */
 };
 
+/* When one process ran a phase: from its first run's start to its last run's end, on that process's
+ * wall clock. With no runs, the first had not ended. */
+struct lw_phase_stretch {
+    uint32_t process; /* An index into `processes`. */
+    uint64_t runs;
+    double total_ns;
+    int64_t began_wall_ns, ended_wall_ns;
+};
+
 struct lw_phase {
     const char *name;
     const char *candidate; /* Null outside a benchmark. */
@@ -123,6 +132,8 @@ struct lw_phase {
     struct lw_phase_level hwm, pss, gpu;
     struct lw_repeats repeats;
     double started_ns; /* On the wall clock. */
+    struct lw_phase_stretch *stretches;
+    size_t stretch_count;
 };
 
 /* A sample, or several that were merged. It covers the time up to `end_ns`, which counts from the

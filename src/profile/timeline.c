@@ -301,7 +301,8 @@ static void play_processes(struct player *player)
             if (profile->sources[i].process == process)
                 play_source(player, &profile->sources[i]);
         send_carried_values(player);
-        lw_play_series(player->reader, &player->tracks, process);
+        if (!player->reader->parents_first)
+            lw_play_series(player->reader, &player->tracks, process);
     }
 }
 
@@ -314,6 +315,7 @@ int lw_timeline_play(struct lw_timeline_reader *reader, const struct lw_timeline
     player->reader = reader;
     player->tracks.sink = player->nest.sink = sink;
     player->nest.window = reader->window;
+    player->nest.parents_first = reader->parents_first;
     player->nest.outcome = &reader->outcome;
     player->segment = malloc(LW_LARGEST_CHUNK);
     bool ready = lw_nest_init(&player->nest) && player->segment;

@@ -85,6 +85,9 @@ struct lw_timeline_reader {
     const struct lapwing_profile *profile;
     struct lw_window window;
     struct lw_snapshot *own; /* For a profile of this process's own block. */
+    /* A thread's slice comes once, as an END, just before its children, even if they share its
+     * moment. Sampled series are left out. */
+    bool parents_first;
     struct lw_timeline_outcome outcome;
 };
 

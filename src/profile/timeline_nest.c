@@ -35,13 +35,15 @@ static void queue(struct lw_nest *nest, const struct lw_moment *event, uint8_t k
     *moment = *event;
     moment->kind = kind;
     moment->time = time;
+    if (nest->parents_first)
+        send_tied(nest);
 }
 
 static void leave_level(struct lw_nest *nest)
 {
     const struct lw_nest_level *level = &nest->levels[--nest->depth];
     nest->reached = level->start;
-    if (level->shown)
+    if (level->shown && !nest->parents_first)
         queue(nest, &level->slice, LW_MOMENT_BEGIN, level->slice.start);
 }
 

@@ -7,6 +7,7 @@
 struct lw_nest {
     const struct lw_timeline_sink *sink;
     struct lw_window window;
+    bool parents_first;
     struct lw_timeline_outcome *outcome;
     int64_t reached; /* Nothing later than this is still to come. */
     /* The slices around `reached`, whose beginnings are still to be sent. */

@@ -117,12 +117,16 @@ static bool is_writable(struct lw_phase_log log)
     return log.record && log.generation == lw_recorder_generation();
 }
 
-void lw_phase_log_run(struct lw_phase_log log, int64_t run_ns)
+void lw_phase_log_run(struct lw_phase_log log, int64_t started_ns, int64_t run_ns)
 {
     if (!is_writable(log))
         return;
     lw_store_lock();
     struct lw_phase_totals totals = log.record->totals[log.record->sequence & 1];
+    if (totals.runs == 0 || started_ns < totals.began_ns)
+        totals.began_ns = started_ns;
+    if (started_ns + run_ns > totals.ended_ns)
+        totals.ended_ns = started_ns + run_ns;
     if (totals.runs++ == 0)
         totals.first_ns = totals.min_ns = run_ns;
     totals.min_ns = run_ns < totals.min_ns ? run_ns : totals.min_ns;

@@ -25,7 +25,7 @@ struct lw_phase_usage {
 
 /* All uses of a name, on any thread, share one record. */
 struct lw_phase_log lw_phase_log_open(const char *name);
-void lw_phase_log_run(struct lw_phase_log log, int64_t run_ns);
+void lw_phase_log_run(struct lw_phase_log log, int64_t started_ns, int64_t run_ns);
 void lw_phase_log_usage(struct lw_phase_log log, const struct lw_phase_usage *usage);
 
 /* Empties every phase. */
