@@ -1,4 +1,16 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c top/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c top/*.c html/*.c)
+
+# The page's sources. A section's style sheet comes after the shared ones, so that it prevails.
+set(web ${PROJECT_SOURCE_DIR}/web)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_web.cmake)
+file(GLOB web_files CONFIGURE_DEPENDS RELATIVE ${web} ${web}/*.js ${web}/*.css ${web}/*.svg)
+file(GLOB web_parts CONFIGURE_DEPENDS RELATIVE ${web} ${web}/*/*.js ${web}/*/*.css)
+list(APPEND web_files ${web_parts})
+list(TRANSFORM web_files PREPEND ${web}/ OUTPUT_VARIABLE web_paths)
+add_custom_command(OUTPUT web_sources.c DEPENDS ${embed} ${web_paths} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${web} "-DFILES=${web_files}"
+                           -DOUTPUT=web_sources.c -P ${embed})
+list(APPEND sources web_sources.c)
 
 add_executable(lapwing_command ${sources})
 set_target_properties(lapwing_command PROPERTIES OUTPUT_NAME lapwing)

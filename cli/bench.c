@@ -4,7 +4,6 @@
 #include "cli.h"
 #include "view_options.h"
 
-#include "profile/view.h"
 #include "render/trace.h"
 
 static const char help[] =
@@ -68,8 +67,8 @@ static const char help[] =
     "Report:\n"
     "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/)\n"
     "      --append             add to a recording that is already in DIR\n"
-    "      --format FORMAT      text (default), markdown, json, gbench, or csv for\n"
-    "                           a row for each candidate\n"
+    "      --format FORMAT      text (default), html, markdown, json, gbench, or\n"
+    "                           csv for a row for each candidate\n"
     "      --view VIEW          one table, as in lapwing report\n"
     "\n"
     "  -h, --help               show this help\n"
@@ -94,8 +93,7 @@ static int choose_report(const struct cli_bench_options *options, lapwing_report
                         options->format);
     if (!options->view && report->format == LAPWING_FORMAT_CSV)
         report->view = LAPWING_VIEW_SUMMARY;
-    const char *conflict = lw_view_settle(report);
-    return conflict ? cli_fail("%s: see lapwing report --help", conflict) : CLI_OK;
+    return cli_view_settle(report);
 }
 
 static int refuse(const struct cli_bench_options *options, char **argv)

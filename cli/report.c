@@ -1,6 +1,7 @@
 /* `lapwing report`: prints a saved recording. */
 #include "cli.h"
 #include "folder.h"
+#include "html/report.h"
 #include "metrics.h"
 #include "output.h"
 #include "timeline.h"
@@ -22,10 +23,11 @@ static const char help[] =
     "file from it; the default is the newest folder under lapwing-runs/.\n"
     "\n"
     "Options:\n"
-    "      --format FORMAT  text (the default), markdown, csv, json for every figure,\n"
-    "                       folded for a flame graph, gbench for Google Benchmark's\n"
-    "                       tools, prometheus for node_exporter, or the timeline as a\n"
-    "                       perfetto or chrome trace\n"
+    "      --format FORMAT  text (the default), html for a page with charts, markdown,\n"
+    "                       csv, json for every figure, folded for a flame graph,\n"
+    "                       gbench for Google Benchmark's tools, prometheus for\n"
+    "                       node_exporter, or the timeline as a perfetto or chrome\n"
+    "                       trace\n"
     "      --rank N         read only rank N of a job, with its child processes\n"
     "      --label NAME=VALUE\n"
     "                       add a label to every Prometheus metric\n"
@@ -37,6 +39,7 @@ static const char help[] =
     "\n"
     "Example:\n"
     "  lapwing run -o before -- ./server --once\n"
+    "  lapwing report before --format html -o before.html\n"
     "  lapwing report before --format json -o before.json\n"
     "  lapwing report before --view tree --sort total --min-share 1%\n"
     "  lapwing report before --format perfetto -o trace.pftrace\n";
@@ -134,7 +137,7 @@ static int render(const struct lapwing_profile *profile, const struct request *r
                   const lapwing_report_options *options, FILE *stream)
 {
     if (options->format != LAPWING_FORMAT_PROMETHEUS)
-        return lapwing_profile_print(profile, stream, options);
+        return cli_print_profile(profile, stream, options);
     struct lw_render_options labelled = {.asked = *options, .labels = request->labels.pairs};
     return lw_render_prometheus(profile, &labelled, stream);
 }

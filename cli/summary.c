@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "cli.h"
+#include "html/report.h"
 #include "shell_words.h"
 #include "view_options.h"
 
@@ -32,7 +33,7 @@ int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_opt
                                         !options || !lw_view_shows_scope_stats(options)};
     if (lw_profile_load_chosen(folder, choice, &profile, &error) != 0)
         return cli_fail("%s", error.message);
-    int status = lapwing_profile_print(profile, stream, options);
+    int status = cli_print_profile(profile, stream, options);
     const char *cause = status == LAPWING_ERROR_IO ? strerror(errno) : lapwing_strerror(status);
     if (options)
         cli_view_warn(profile, options);

@@ -1,6 +1,7 @@
 #include "view_options.h"
 
 #include "cli.h"
+#include "html/report.h"
 
 #include "profile/view.h"
 
@@ -116,14 +117,18 @@ int cli_view_format(const char *name, lapwing_format *format)
         [LAPWING_FORMAT_GBENCH] = "gbench",
         [LAPWING_FORMAT_PROMETHEUS] = "prometheus",
     };
+    if (strcmp(name, "html") == 0) {
+        *format = CLI_FORMAT_HTML;
+        return CLI_OK;
+    }
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (strcmp(name, names[i]) == 0) {
             *format = (lapwing_format)i;
             return CLI_OK;
         }
     }
-    return cli_fail("unknown format '%s': choose text, markdown, csv, json, folded, gbench, "
-                    "prometheus, perfetto or chrome",
+    return cli_fail("unknown format '%s': choose text, html, markdown, csv, json, folded, "
+                    "gbench, prometheus, perfetto or chrome",
                     name);
 }
 
@@ -154,11 +159,18 @@ int cli_view_option(int found, char *value, lapwing_report_options *options)
     }
 }
 
+int cli_view_settle(lapwing_report_options *options)
+{
+    const char *conflict = cli_html_conflict(options);
+    if (!conflict)
+        conflict = lw_view_settle(options);
+    return conflict ? cli_fail("%s: see lapwing report --help", conflict) : CLI_OK;
+}
+
 int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options *options)
 {
-    const char *conflict = lw_view_settle(options);
-    if (conflict)
-        return cli_fail("%s: see lapwing report --help", conflict);
+    if (cli_view_settle(options) != CLI_OK)
+        return CLI_ERROR;
     if (lw_view_stat_exists(profile, options))
         return CLI_OK;
     const char *advice = "--view stats lists them all";

@@ -50,6 +50,7 @@ enum {
 /* Each returns CLI_OK, or prints the cause and returns CLI_ERROR. */
 
 int cli_view_format(const char *name, lapwing_format *format);
+int cli_view_settle(lapwing_report_options *options);
 
 /* Takes one of those options. It keeps `value`, and may split it in place. */
 int cli_view_option(int found, char *value, lapwing_report_options *options);

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools readers promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools readers chromium promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
 # Debian
@@ -68,6 +68,9 @@ part_readers() {
     [ -e /usr/share/i18n/locales/de_DE ] || missing+=(locales)
     apt_install "${missing[@]}"
 }
+
+# The browser that the tests open pages in.
+part_chromium() { have chromium || apt_install chromium; }
 
 # Only unpacked, since installing Debian's package would start a server.
 part_promtool() {

@@ -8,6 +8,7 @@ folders=(adapters benchmarks cli examples include scripts src tests)
 mapfile -t c_files < <(find "${folders[@]}" -type f -regex '.*\.\(c\|h\|cpp\|hpp\)' | sort)
 mapfile -t typed_python < <(find "${folders[@]}" -name '*.py' -not -path 'tests/*' | sort)
 mapfile -t typescript < <(find "${folders[@]}" -name '*.ts' | sort)
+mapfile -t modules < <(find web -name '*.js' | sort)
 python=$(project_python)
 [[ $python != */* ]] || PATH=$(dirname "$python"):$PATH
 PATH=$deps/deno/bin:$PATH
@@ -55,6 +56,7 @@ if [ "${1:?give a build folder, or --fix}" = --fix ]; then
     with ruff check --quiet --select I --fix "${folders[@]}"
     with ruff format --quiet "${folders[@]}"
     with deno fmt --quiet "${typescript[@]}"
+    with deno fmt --quiet --config web/deno.json web
     exit
 fi
 
@@ -67,5 +69,8 @@ with mypy --no-error-summary "${typed_python[@]}" || status=1
 with deno fmt --quiet --check "${typescript[@]}" || status=1
 with deno lint --quiet "${typescript[@]}" || status=1
 with deno check --quiet "${typescript[@]}" || status=1
+with deno fmt --quiet --config web/deno.json --check web || status=1
+with deno lint --quiet --config web/deno.json web || status=1
+with deno check --quiet --config web/deno.json "${modules[@]}" || status=1
 tidy "$1" || status=1
 exit "$status"

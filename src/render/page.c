@@ -1,12 +1,13 @@
 #include "render/page.h"
 
+#include "render/html.h"
 #include "render/markdown.h"
 
 #include <stdarg.h>
 
 enum {
     NARROWEST_PAGE = 20,
-    MARKDOWN_PAGE = 1 << 28
+    ENDLESS_PAGE = 1 << 28
 };
 
 void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color)
@@ -19,8 +20,20 @@ void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color)
 
 void lw_page_init_markdown(struct lw_page *page, FILE *stream)
 {
-    lw_page_init(page, stream, MARKDOWN_PAGE, false);
+    lw_page_init(page, stream, ENDLESS_PAGE, false);
     page->markdown = true;
+}
+
+void lw_page_init_html(struct lw_page *page, FILE *stream)
+{
+    lw_page_init(page, stream, ENDLESS_PAGE, false);
+    page->html = true;
+}
+
+/* Whether a line is a block, which whatever shows it will wrap. */
+static bool flows(const struct lw_page *page)
+{
+    return page->markdown || page->html;
 }
 
 static void begin_block(struct lw_page *page, const char *marker, bool is_item)
@@ -37,6 +50,8 @@ void lw_page_begin_heading(struct lw_page *page)
     lw_page_end_line(page);
     if (page->markdown)
         begin_block(page, "### ", false);
+    else if (page->html)
+        lw_html_begin_block(page, "<h3>", "</h3>");
     else
         page->style = LW_STYLE_STRONG;
 }
@@ -45,6 +60,8 @@ void lw_page_begin_item(struct lw_page *page)
 {
     if (page->markdown)
         begin_block(page, "- ", true);
+    else if (page->html)
+        lw_html_begin_block(page, "<p class=\"item\">", "</p>");
 }
 
 void lw_page_style(struct lw_page *page, enum lw_style style)
@@ -68,6 +85,8 @@ static void write_style(struct lw_page *page, enum lw_style style)
         lw_write_text(&page->writer, sequences[style]);
     if (page->markdown && is_bold(style) != is_bold(page->style_written))
         lw_write_text(&page->writer, "**");
+    if (page->html)
+        lw_html_change_style(&page->writer, page->style_written, style);
     page->style_written = style;
 }
 
@@ -80,10 +99,21 @@ static void begin_markdown_text(struct lw_page *page)
     page->spaces_owed = page->spaces_owed > 0;
 }
 
+static void begin_html_text(struct lw_page *page)
+{
+    if (!page->in_block)
+        lw_html_begin_block(page, "<p>", "</p>");
+    if (page->style != page->style_written)
+        write_style(page, LW_STYLE_PLAIN);
+    page->spaces_owed = page->spaces_owed > 0;
+}
+
 static void begin_text(struct lw_page *page)
 {
     if (page->markdown)
         begin_markdown_text(page);
+    else if (page->html)
+        begin_html_text(page);
     for (; page->spaces_owed > 0; page->spaces_owed--)
         lw_write_char(&page->writer, ' ');
     write_style(page, page->style);
@@ -93,7 +123,9 @@ static void begin_text(struct lw_page *page)
 static void break_line(struct lw_page *page)
 {
     write_style(page, LW_STYLE_PLAIN);
-    if (page->markdown ? page->in_block : page->started || page->column > 0) {
+    if (page->html && page->in_block)
+        lw_write_text(&page->writer, page->closing);
+    if (flows(page) ? page->in_block : page->started || page->column > 0) {
         lw_write_char(&page->writer, '\n');
         page->started = true;
     }
@@ -118,10 +150,10 @@ void lw_page_move_to(struct lw_page *page, int column)
     page->follows_word = false;
 }
 
-static void put_markdown(struct lw_page *page, const char *text, size_t size)
+static void put_flowing(struct lw_page *page, const char *text, size_t size)
 {
     begin_text(page);
-    lw_markdown_text(&page->writer, text, size);
+    (page->html ? lw_html_text : lw_markdown_text)(&page->writer, text, size);
     page->column++;
 }
 
@@ -129,8 +161,8 @@ void lw_page_put_fitted(struct lw_page *page, const char *text, int width, size_
 {
     if (!*text)
         return;
-    if (page->markdown) {
-        put_markdown(page, text, strlen(text));
+    if (flows(page)) {
+        put_flowing(page, text, strlen(text));
         return;
     }
     begin_text(page);
@@ -187,12 +219,12 @@ static const char *write_word(struct lw_page *page, const char *text)
         at += glyph.size;
     }
     make_room(page, width);
-    if (page->markdown) {
+    if (flows(page)) {
         size_t size = strcspn(text, " ");
         /* A sentence's stop is no part of a flag or a name. After a number it could start a list.
          */
         size_t stop = size > strspn(text, "0123456789") + 1 && strchr(".,", text[size - 1]);
-        put_markdown(page, text, size - stop);
+        put_flowing(page, text, size - stop);
         lw_write(&page->writer, text + size - stop, stop);
         return text + size;
     }

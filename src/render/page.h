@@ -13,25 +13,35 @@ enum lw_style {
     LW_STYLE_FAILURE,
 };
 
+struct lw_page_section {
+    const char *id, *title;
+    bool is_open;
+};
+
 struct lw_page {
     struct lw_writer writer;
     int width;
     bool color;
     bool markdown; /* Each line is a block of Markdown, and nothing wraps or is shortened. */
+    bool html;     /* Likewise, of HTML. */
     bool started;  /* A line has been written. */
-    bool in_block; /* The Markdown block of this line has begun. */
+    bool in_block; /* The block of this line has begun. */
     bool in_list;  /* The last Markdown block was a list's item. */
     enum lw_style style, style_written;
     int column;        /* Of the next text. */
     int spaces_owed;   /* Held back, so that no line ends in spaces. */
     int indent;        /* Of a paragraph's later lines. */
     bool follows_word; /* The next word needs a space before it. */
+
+    const char *closing; /* The tags that end this block of HTML. */
+    struct lw_page_section section;
 };
 
 /* A width below 20 is raised to 20. */
 void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color);
 
 void lw_page_init_markdown(struct lw_page *page, FILE *stream);
+void lw_page_init_html(struct lw_page *page, FILE *stream);
 
 /* Each starts a line. A heading follows a blank one, and an item has a bullet in Markdown. */
 void lw_page_begin_heading(struct lw_page *page);

@@ -1,5 +1,6 @@
 #include "render/table.h"
 
+#include "render/html.h"
 #include "render/markdown.h"
 
 #include <lapwing/base.h>
@@ -317,10 +318,14 @@ static void print_note(const struct lw_table *table, const struct layout *layout
 static void print_rows(struct lw_table *table)
 {
     struct layout layout = lay_out(table);
-    if (table->page->markdown)
+    if (table->page->markdown) {
         lw_markdown_table(table, layout.widths);
-    for (size_t row = 0; row < table->row_count && !table->page->markdown; row++)
-        print_row(table, &layout, &table->rows[row]);
+    } else if (table->page->html) {
+        lw_html_table(table, layout.widths);
+    } else {
+        for (size_t row = 0; row < table->row_count; row++)
+            print_row(table, &layout, &table->rows[row]);
+    }
     for (size_t column = 0; column < table->column_count; column++) {
         for (size_t row = 0; row < table->row_count; row++) {
             if (is_new_note(table, &layout, row, column))

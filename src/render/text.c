@@ -1,6 +1,7 @@
 /* The text and Markdown reports: the order of their parts, and those that are prose. */
 #include "render/text.h"
 
+#include "render/html.h"
 #include "render/reasons.h"
 #include "render/render.h"
 #include "render/units.h"
@@ -101,6 +102,10 @@ static void print_aside(struct lw_page *page, const char *words)
 /* Adds "label value" to a line of them, or starts another line. */
 static void print_pair(struct lw_page *page, const char *label, const char *value, const char *unit)
 {
+    if (page->html) {
+        lw_html_figure(page, label, value, unit);
+        return;
+    }
     int width = lw_display_width(label) + 1 + lw_display_width(value) + lw_display_width(unit);
     if (page->markdown && page->column > 0)
         lw_page_term(page, "·");
@@ -169,6 +174,8 @@ static void print_command(struct lw_text *text)
     const char *command = text->profile->processes[0].command;
     if (!command || !*command)
         return;
+    if (text->page.html)
+        lw_html_begin_block(&text->page, "<p class=\"command\">", "</p>");
     lw_page_put(&text->page, command);
     lw_page_end_line(&text->page);
 }
@@ -199,7 +206,7 @@ static void print_work(struct lw_page *page, const struct lw_usage *usage)
     lw_page_end_line(page);
 }
 
-static void print_usage(struct lw_text *text)
+void lw_text_usage(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
     const struct lw_usage *usage = &text->profile->usage;
@@ -218,7 +225,7 @@ static void print_usage(struct lw_text *text)
     print_unknown_usage(page, usage);
 }
 
-static void print_warnings(struct lw_text *text)
+void lw_text_warnings(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
     size_t count = text->profile->warning_count, shown = lw_text_shown(text, count, MOST_WARNINGS);
@@ -262,7 +269,7 @@ static void print_open_stack(struct lw_text *text, const struct lw_open_stack *s
     lw_page_end_line(page);
 }
 
-static void print_open_stacks(struct lw_text *text)
+void lw_text_open_stacks(struct lw_text *text)
 {
     size_t count = text->profile->open_stack_count;
     size_t shown = lw_text_shown(text, count, MOST_OPEN_STACKS);
@@ -273,7 +280,7 @@ static void print_open_stacks(struct lw_text *text)
     print_more(&text->page, count - shown);
 }
 
-static void print_facts(struct lw_text *text)
+void lw_text_facts(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
     const struct lw_fact *facts = text->profile->facts;
@@ -306,6 +313,15 @@ static void print_facts(struct lw_text *text)
     print_more(page, count - shown);
 }
 
+void lw_text_advice_if_empty(struct lw_text *text)
+{
+    const struct lapwing_profile *profile = text->profile;
+    if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
+        profile->barrier_count == 0 && !lw_profile_was_off(profile))
+        print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
+                                 "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
+}
+
 static void print_benchmarks(struct lw_text *text)
 {
     lw_text_trials(text);
@@ -323,12 +339,12 @@ static void print_parts(struct lw_text *text)
     const struct lapwing_profile *profile = text->profile;
     lw_text_headline(text);
     lw_text_model_findings(text);
-    print_usage(text);
-    print_warnings(text);
+    lw_text_usage(text);
+    lw_text_warnings(text);
     print_benchmarks(text);
     lw_text_gpus(text);
     lw_text_phases(text);
-    print_open_stacks(text);
+    lw_text_open_stacks(text);
     lw_text_barriers(text);
     /* A model's scopes are its phases and operators, and its processes are our own workers. */
     bool is_of_models = lw_profile_model_trial(profile);
@@ -340,11 +356,8 @@ static void print_parts(struct lw_text *text)
     lw_text_resources(text);
     if (!is_of_models)
         lw_text_tree(text);
-    print_facts(text);
-    if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
-        profile->barrier_count == 0 && !lw_profile_was_off(profile))
-        print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
-                                 "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
+    lw_text_facts(text);
+    lw_text_advice_if_empty(text);
 }
 
 static void print_view(struct lw_text *text)
@@ -372,7 +385,7 @@ static void print_view(struct lw_text *text)
         print_aside(&text->page, views[view].if_empty);
     bool is_named = text->asked->set || text->asked->stat;
     if (view != LAPWING_VIEW_DEFAULT && (!is_named || lw_profile_was_off(text->profile)))
-        print_warnings(text);
+        lw_text_warnings(text);
 }
 
 static void print_omissions(struct lw_text *text)

@@ -1,4 +1,4 @@
-/* The parts of the text and Markdown reports. One with nothing to say prints nothing. */
+/* The parts of the text, Markdown and HTML reports. One with nothing to say prints nothing. */
 #ifndef LW_RENDER_TEXT_H
 #define LW_RENDER_TEXT_H
 
@@ -19,6 +19,11 @@ struct lw_text {
 
 void lw_text_headline(struct lw_text *text);
 void lw_text_verdicts(struct lw_text *text);
+void lw_text_usage(struct lw_text *text);
+void lw_text_warnings(struct lw_text *text);
+void lw_text_open_stacks(struct lw_text *text);
+void lw_text_facts(struct lw_text *text);
+void lw_text_advice_if_empty(struct lw_text *text);
 void lw_text_trials(struct lw_text *text);
 void lw_text_phases(struct lw_text *text);
 void lw_text_model_findings(struct lw_text *text);
@@ -36,6 +41,9 @@ void lw_text_groups(struct lw_text *text);
 void lw_text_stats(struct lw_text *text);
 void lw_text_counters(struct lw_text *text);
 void lw_text_barriers(struct lw_text *text);
+
+/* The names with the most self time, and one row for the rest. */
+void lw_text_costliest(struct lw_text *text, const char *title, size_t most);
 
 /* Adds a sentence about the costliest straggler, without its full stop. False if there is none. */
 bool lw_text_straggler(struct lw_text *text);

@@ -174,15 +174,21 @@ static bool names_add_something(const struct lw_text *text, const struct lw_outl
     return paths > name_count;
 }
 
-static void add_names(struct lw_text *text, const struct lw_outline *outline,
-                      struct lw_table *table)
+static size_t count_costly_names(const struct lw_text *text, size_t most)
 {
     const struct lw_cost *names = text->view.costs.names;
     size_t count = 0;
     while (
-        count < MOST_NAMES && count < text->profile->flat_count && names[count].self_ns > 0 &&
+        count < most && count < text->profile->flat_count && names[count].self_ns > 0 &&
         (count == 0 || lw_costs_share(&text->view.costs, names[count].self_ns) >= SMALLEST_SHARE))
         count++;
+    return count;
+}
+
+static void add_names(struct lw_text *text, const struct lw_outline *outline,
+                      struct lw_table *table)
+{
+    size_t count = count_costly_names(text, MOST_NAMES);
     if (!names_add_something(text, outline, count))
         return;
     lw_table_add_heading(table, "By self time");
@@ -241,6 +247,23 @@ void lw_text_scopes(struct lw_text *text)
     add_tree(text, &text->view.outline, &text->view.costs, &table);
     if (!alone)
         add_names(text, &text->view.outline, &table);
+    lw_table_end(&table);
+}
+
+void lw_text_costliest(struct lw_text *text, const char *title, size_t most)
+{
+    size_t count = count_costly_names(text, most), hidden = text->profile->flat_count - count;
+    struct lw_table table;
+    if (count == 0 || repeats_phases(text->profile) || !begin_table(text, &table))
+        return;
+    lw_table_add_heading(&table, title);
+    for (size_t i = 0; i < count + (hidden == 1); i++)
+        add_name(&table, &text->view.costs, i);
+    double hidden_ns = 0;
+    for (size_t i = count; i < count + hidden; i++)
+        hidden_ns += text->view.costs.names[i].self_ns;
+    if (hidden > 1)
+        add_hidden(&table, &text->view.costs, hidden, SELF, hidden_ns);
     lw_table_end(&table);
 }
 

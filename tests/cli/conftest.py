@@ -1,12 +1,14 @@
 """Fixtures for the tests that drive the built command and libraries from outside."""
 
 import itertools
+import json
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from browser import Browser, Page
 from watched_jobs import Worker
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -114,3 +116,48 @@ def worker(watched_program):
     yield start
     for each in started:
         each.kill()
+
+
+@pytest.fixture(scope="session")
+def browser(require, tmp_path_factory):
+    require(shutil.which("chromium"), "chromium")
+    started = Browser(tmp_path_factory.mktemp("chromium"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def open_page(browser, request):
+    """open_page(file, width=, dark=, scripts=) gives a browser.Page. The test fails if that logs,
+    throws or fetches anything. With SCREENSHOTS=FOLDER, each page's last state is saved there."""
+    pages = []
+
+    def open_one(file, **options):
+        pages.append(Page(browser, file, **options))
+        return pages[-1]
+
+    yield open_one
+    problems = []
+    for number, page in enumerate(pages):
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(ROOT / folder / f"{request.node.name}-{number}.png")
+        page.settle()
+        problems += page.problems()
+        page.close()
+    assert not problems
+
+
+@pytest.fixture
+def open_report(lapwing, open_page, tmp_path):
+    """open_report(recording, **options) gives its page, with its JSON report as `page.report`."""
+    numbers = itertools.count()
+
+    def open_one(recording, **options):
+        file = tmp_path / f"report{next(numbers)}.html"
+        command = [lapwing, "report", recording, "--format"]
+        subprocess.run([*command, "html", "-o", file], check=True)
+        page = open_page(file, **options)
+        page.report = json.loads(subprocess.check_output([*command, "json"]))
+        return page
+
+    return open_one

@@ -1,0 +1,92 @@
+/* The text report's parts, sorted into the page's sections, then the data for its charts. */
+#include "html/report.h"
+
+#include "render/render.h"
+#include "render/text.h"
+
+#define COSTLIEST "Costliest scopes"
+
+enum {
+    MOST_NAMES = 10
+};
+
+static void print_summary(struct lw_text *text)
+{
+    lw_text_headline(text);
+    lw_text_model_findings(text);
+    lw_text_usage(text);
+    lw_text_warnings(text);
+    lw_text_open_stacks(text);
+    lw_text_advice_if_empty(text);
+}
+
+/* web/page.js has the order in which these stand among the sections that modules add. */
+static void print_sections(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    bool is_of_models = lw_profile_model_trial(text->profile);
+    lw_html_section(page, "summary", NULL);
+    print_summary(text);
+    lw_html_section(page, "benchmarks", "Benchmarks");
+    lw_text_trials(text);
+    lw_text_models(text);
+    lw_html_section(page, "phases", "Phases");
+    lw_text_phases(text);
+    lw_html_section(page, "scopes", COSTLIEST);
+    if (!is_of_models)
+        lw_text_costliest(text, COSTLIEST, MOST_NAMES);
+    lw_html_section(page, "ranks", "Ranks");
+    lw_text_ranks(text);
+    lw_html_section(page, "barriers", "Barriers");
+    lw_text_barriers(text);
+    lw_html_section(page, "stats", "Stats");
+    lw_text_stats(text);
+    lw_text_counters(text);
+    lw_html_section(page, "resources", "Resources");
+    lw_text_gpus(text);
+    lw_text_resources(text);
+    if (!is_of_models)
+        lw_text_tree(text);
+    lw_html_section(page, "machine", "Machine and settings");
+    lw_text_facts(text);
+}
+
+static int write_report(FILE *stream, const void *context)
+{
+    const struct lw_text *text = context;
+    struct lw_render_options options = {.asked = *text->asked};
+    return lw_render_json(text->profile, &options, stream);
+}
+
+static int print_page(const lapwing_profile *profile, FILE *stream)
+{
+    lapwing_report_options asked = LAPWING_INIT(lapwing_report_options);
+    struct lw_text text = {.profile = profile, .asked = &asked};
+    cli_html_begin(&text.page, stream, "report",
+                   profile->process_count ? profile->processes[0].command : NULL);
+    if (lw_view_compute(profile, &asked, true, &text.view))
+        print_sections(&text);
+    else
+        lw_writer_fail(&text.page.writer, LAPWING_ERROR_MEMORY);
+    lw_view_free(&text.view);
+    cli_html_data(&text.page, "report", write_report, &text);
+    return cli_html_end(&text.page);
+}
+
+int cli_print_profile(const lapwing_profile *profile, FILE *stream,
+                      const lapwing_report_options *options)
+{
+    return options && options->format == CLI_FORMAT_HTML
+               ? print_page(profile, stream)
+               : lapwing_profile_print(profile, stream, options);
+}
+
+const char *cli_html_conflict(const lapwing_report_options *options)
+{
+    bool chooses = options->view || options->order || options->depth || options->min_share > 0 ||
+                   options->group_count || options->set || options->stat || options->per_thread ||
+                   options->worst;
+    return options->format == CLI_FORMAT_HTML && chooses
+               ? "a page has no views, order or filters, since its reader sorts and searches it"
+               : NULL;
+}

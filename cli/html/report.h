@@ -1,0 +1,14 @@
+/* A recording's page. */
+#ifndef LW_CLI_HTML_REPORT_H
+#define LW_CLI_HTML_REPORT_H
+
+#include "html/document.h"
+
+/* As lapwing_profile_print, but it also takes CLI_FORMAT_HTML. */
+int cli_print_profile(const lapwing_profile *profile, FILE *stream,
+                      const lapwing_report_options *options);
+
+/* Returns null, or why the options do not suit their format. */
+const char *cli_html_conflict(const lapwing_report_options *options);
+
+#endif

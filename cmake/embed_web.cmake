@@ -1,0 +1,20 @@
+# Usage: cmake -DFOLDER=web -DFILES=a.js;b.css -DOUTPUT=web_sources.c -P embed_web.cmake
+# Writes the table that cli/html/sources.h declares.
+set(arrays "")
+set(table "")
+set(index 0)
+foreach(path IN LISTS FILES)
+  file(READ ${FOLDER}/${path} text)
+  string(TOLOWER "${text}" text)
+  if(text MATCHES "</script|</style|<!--")
+    message(FATAL_ERROR "web/${path} holds ${CMAKE_MATCH_0}, which would end its element early")
+  endif()
+  file(READ ${FOLDER}/${path} bytes HEX)
+  string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${bytes}")
+  string(APPEND arrays "static const unsigned char text${index}[] = {\n${bytes}0};\n")
+  string(APPEND table "    {\"${path}\", text${index}},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"html/sources.h\"\n${arrays}"
+     "const struct cli_web_source cli_web_sources[] = {\n${table}    {0, 0}};\n")
