@@ -12,6 +12,8 @@ static_assert(sizeof(struct lw_participant_sums) == 272, "layout");
 /* Of naming anybody in a balanced job. It leaves room under 1% for blocks that are not normal. */
 #define FALSE_ALARMS 0.002
 #define MOST_CORRELATION 0.9
+/* A scatter that is half one participant's is worth about this many participants' at most. */
+#define MOST_SOURCES 3
 
 typedef uint64_t __attribute__((may_alias)) word;
 
@@ -132,33 +134,67 @@ void lw_rounds_add(struct lw_rounds *rounds, struct lw_round_report *reports, do
     set_word(&rounds->count, rounds->count + 1);
 }
 
-/* Student's t for a mean above 0. Where each block resembles the one before, they are worth fewer
- * independent ones. */
-static double t_of_blocks(const double *blocks, size_t count)
+/* How blocks vary about their mean, and with their neighbours. */
+struct scatter {
+    double mean, squares, products;
+};
+
+static struct scatter scatter_of(const double *blocks, size_t count)
 {
-    double mean = 0, squares = 0, products = 0;
+    struct scatter found = {0};
     for (size_t i = 0; i < count; i++)
-        mean += blocks[i] / (double)count;
+        found.mean += blocks[i] / (double)count;
     for (size_t i = 0; i < count; i++) {
-        squares += (blocks[i] - mean) * (blocks[i] - mean);
-        products += i ? (blocks[i] - mean) * (blocks[i - 1] - mean) : 0;
+        found.squares += (blocks[i] - found.mean) * (blocks[i] - found.mean);
+        found.products += i ? (blocks[i] - found.mean) * (blocks[i - 1] - found.mean) : 0;
     }
-    if (!(mean > 0))
-        return 0;
-    if (squares == 0)
-        return INFINITY;
-    /* So few blocks understate their correlation, by about the second term. */
-    double correlation = products / squares;
-    correlation += (1 + 4 * correlation) / (double)count;
-    correlation = fmin(fmax(correlation, 0), MOST_CORRELATION);
-    double variance = squares / (double)(count - 1) * (1 + correlation) / (1 - correlation);
-    return mean / sqrt(variance / (double)count);
+    return found;
 }
 
-static double t_of_participant(const struct lw_participant_sums *sums, size_t blocks)
+/* Student's t for a mean above 0. Where each block resembles the one before, they are worth fewer
+ * independent ones. */
+static double t_of_scatter(struct scatter scatter, size_t count)
 {
-    return fmax(t_of_blocks(sums->lateness[LW_LATENESS_PLACE], blocks),
-                t_of_blocks(sums->lateness[LW_LATENESS_TIME], blocks));
+    if (!(scatter.mean > 0))
+        return 0;
+    if (scatter.squares == 0)
+        return INFINITY;
+    /* So few blocks understate their correlation, by about the second term. */
+    double correlation = scatter.products / scatter.squares;
+    correlation += (1 + 4 * correlation) / (double)count;
+    correlation = fmin(fmax(correlation, 0), MOST_CORRELATION);
+    double variance = scatter.squares / (double)(count - 1) * (1 + correlation) / (1 - correlation);
+    return scatter.mean / sqrt(variance / (double)count);
+}
+
+/* The scatter of the average participant's places. */
+static struct scatter pool_places(const struct lw_rounds *rounds, size_t blocks)
+{
+    struct scatter pooled = {0};
+    for (size_t i = 0; i < rounds->participants; i++) {
+        struct scatter own = scatter_of(rounds->each[i].lateness[LW_LATENESS_PLACE], blocks);
+        pooled.squares += own.squares / (double)rounds->participants;
+        pooled.products += own.products / (double)rounds->participants;
+    }
+    return pooled;
+}
+
+/* The chance of being so late, by the score that makes it least. More blocks are shorter, and so
+ * more alike: they earn no more freedom than the fewest.
+ * In a balanced job everybody's places scatter alike, so the others' add to a participant's few
+ * blocks. Its own keep half the weight, since a spell of bad luck shows only there. */
+static double chance_of(const struct lw_rounds *rounds, size_t participant, struct scatter pooled,
+                        size_t blocks)
+{
+    const struct lw_participant_sums *sums = &rounds->each[participant];
+    struct scatter places = scatter_of(sums->lateness[LW_LATENESS_PLACE], blocks);
+    struct scatter times = scatter_of(sums->lateness[LW_LATENESS_TIME], blocks);
+    places.squares = (places.squares + pooled.squares) / 2;
+    places.products = (places.products + pooled.products) / 2;
+    double freedom = LW_ROUND_BLOCKS / 2.0 - 1;
+    double sources = fmin((double)rounds->participants - 1, MOST_SOURCES);
+    return fmin(lw_student_tail(t_of_scatter(places, blocks), sources * freedom),
+                lw_student_tail(t_of_scatter(times, blocks), freedom));
 }
 
 /* The late are weighed together, since several equally slow ones take turns at being last. */
@@ -170,15 +206,14 @@ struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
     size_t count = rounds->participants;
     size_t blocks = rounds->count >> block_shift(rounds->count);
     blocks = blocks < LW_ROUND_BLOCKS ? blocks : LW_ROUND_BLOCKS;
-    /* More blocks are shorter, and so more alike: they earn no more freedom than the fewest. */
-    double tests = (double)(count * LW_LATENESSES), freedom = LW_ROUND_BLOCKS / 2.0 - 1;
-    double critical = lw_student_critical(FALSE_ALARMS / tests, freedom);
-    double by_late = 0, by_others = 0, highest = 0;
+    struct scatter pooled = pool_places(rounds, blocks);
+    double by_late = 0, by_others = 0;
+    found.chance = 1;
     for (uint32_t i = 0; i < count; i++) {
         const struct lw_participant_sums *sums = &rounds->each[i];
-        double t = t_of_participant(sums, blocks);
-        highest = fmax(highest, t);
-        if (!(t > critical)) {
+        double chance = (double)(count * LW_LATENESSES) * chance_of(rounds, i, pooled, blocks);
+        found.chance = fmin(found.chance, chance);
+        if (!(chance < FALSE_ALARMS)) {
             by_others += sums->waiting_ns;
             continue;
         }
@@ -186,7 +221,6 @@ struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
         if (!found.late++ || sums->waiting_ns > rounds->each[found.participant].waiting_ns)
             found.participant = i;
     }
-    found.chance = fmin(tests * lw_student_tail(highest, freedom), 1);
     double usual = found.late < count ? by_others / (double)(count - found.late) : INFINITY;
     if (!found.late)
         found.verdict = LW_STRAGGLER_CHANCE;

@@ -129,6 +129,14 @@ static void a_participant_that_is_10_percent_slower_is_named(void **state)
                         (jobs[job].burst > 0 ? 0.4 : 0.9));
 }
 
+/* As when ranks share cores: the slow one is last in only about two rounds of three. */
+static void a_short_noisy_job_is_enough(void **state)
+{
+    (void)state;
+    const struct job crowded = {"crowded", .noise = 0.065};
+    assert_true(share_named(&crowded, 4, 39, (struct slowness){1, 1.1, 1}, 500) > 0.9);
+}
+
 static void several_that_are_slow_together_do_not_hide_each_other(void **state)
 {
     (void)state;
@@ -164,6 +172,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(balanced_jobs_name_somebody_under_1_percent_of_the_time),
         cmocka_unit_test(a_participant_that_is_10_percent_slower_is_named),
+        cmocka_unit_test(a_short_noisy_job_is_enough),
         cmocka_unit_test(several_that_are_slow_together_do_not_hide_each_other),
         cmocka_unit_test(a_long_delay_in_one_round_of_20_is_named),
         cmocka_unit_test(a_small_delay_or_a_short_job_names_nobody),
