@@ -24,25 +24,40 @@ enum {
 
 /* The file's start. A byte for each rank follows, which is 1 once it has joined. */
 struct head {
-    char folder[64]; /* If the roster chose it. */
-    int64_t started, touched;
+    char folder[64];    /* If the roster chose it. */
+    double age_seconds; /* Since the first rank joined. */
     uint32_t joined, ended;
     uint64_t has_failed;
 };
 
-static bool write_head(const struct cli_roster *roster, struct head *head)
+/* A roster as it was found. */
+struct reading {
+    struct head head;
+    bool is_linked;
+    double untouched_seconds;
+};
+
+static bool write_head(const struct cli_roster *roster, const struct head *head)
 {
-    head->touched = time(NULL);
     return pwrite(roster->file, head, sizeof *head, 0) == sizeof *head;
 }
 
-static bool lock_and_read(const struct cli_roster *roster, struct head *head, struct stat *status)
+/* Hosts' clocks may disagree, so time is told by the file system's: by how far a write moves the
+ * file's own stamp. */
+static bool lock_and_read(const struct cli_roster *roster, struct reading *found)
 {
+    struct stat before, after;
+    struct head *head = &found->head;
     *head = (struct head){0};
-    bool is_read = flock(roster->file, LOCK_EX) == 0 && fstat(roster->file, status) == 0 &&
-                   pread(roster->file, head, sizeof *head, 0) >= 0;
+    if (flock(roster->file, LOCK_EX) != 0 || fstat(roster->file, &before) != 0 ||
+        pread(roster->file, head, sizeof *head, 0) < 0 || !write_head(roster, head) ||
+        fstat(roster->file, &after) != 0)
+        return false;
     head->folder[sizeof head->folder - 1] = '\0';
-    return is_read;
+    found->is_linked = after.st_nlink > 0;
+    found->untouched_seconds = difftime(after.st_mtime, before.st_mtime);
+    head->age_seconds += found->untouched_seconds;
+    return true;
 }
 
 static off_t own_place(const struct cli_roster *roster)
@@ -50,12 +65,13 @@ static off_t own_place(const struct cli_roster *roster)
     return (off_t)sizeof(struct head) + roster->job.rank;
 }
 
-static bool is_of_earlier_job(const struct cli_roster *roster, const struct head *head)
+static bool is_of_earlier_job(const struct cli_roster *roster, const struct reading *found)
 {
+    const struct head *head = &found->head;
     char has_joined = 0;
     if (pread(roster->file, &has_joined, 1, own_place(roster)) == 1 && has_joined)
         return true;
-    return head->joined && (time(NULL) - head->touched > STALE_SECONDS ||
+    return head->joined && (found->untouched_seconds > STALE_SECONDS ||
                             (*head->folder && access(head->folder, F_OK) != 0));
 }
 
@@ -64,21 +80,21 @@ static bool is_of_earlier_job(const struct cli_roster *roster, const struct head
 static bool open_current(struct cli_roster *roster, struct head *head)
 {
     for (;; close(roster->file)) {
-        struct stat status;
+        struct reading found;
         roster->file = open(roster->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-        if (roster->file < 0 || !lock_and_read(roster, head, &status))
+        if (roster->file < 0 || !lock_and_read(roster, &found))
             return false;
-        if (status.st_nlink && !is_of_earlier_job(roster, head))
+        *head = found.head;
+        if (found.is_linked && !is_of_earlier_job(roster, &found))
             return true;
-        if (status.st_nlink && unlink(roster->path) != 0)
+        if (found.is_linked && unlink(roster->path) != 0)
             return false;
     }
 }
 
 static bool sign(struct cli_roster *roster, struct head *head)
 {
-    if (head->joined++ == 0)
-        head->started = time(NULL);
+    head->joined++;
     return pwrite(roster->file, "\1", 1, own_place(roster)) == 1 && write_head(roster, head) &&
            flock(roster->file, LOCK_UN) == 0;
 }
@@ -141,17 +157,16 @@ char *cli_roster_join(struct cli_roster *roster, const char *requested, bool app
 
 bool cli_roster_leave(struct cli_roster *roster, bool failed)
 {
-    struct head head;
-    struct stat status;
+    struct reading found;
     bool prints = roster->job.rank <= 0;
-    if (roster->file >= 0 && lock_and_read(roster, &head, &status)) {
-        bool is_last =
-            ++head.ended >= head.joined &&
-            (head.joined >= roster->job.size || time(NULL) - head.started >= LATEST_START_SECONDS);
+    if (roster->file >= 0 && lock_and_read(roster, &found)) {
+        struct head head = found.head;
+        bool is_last = ++head.ended >= head.joined && (head.joined >= roster->job.size ||
+                                                       head.age_seconds >= LATEST_START_SECONDS);
         prints = !head.has_failed && (failed || is_last);
         head.has_failed |= failed;
         write_head(roster, &head);
-        if (is_last && status.st_nlink)
+        if (is_last && found.is_linked)
             unlink(roster->path);
     }
     close_roster(roster);

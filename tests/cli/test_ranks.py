@@ -183,6 +183,29 @@ def test_racing_ranks_share_one_new_folder_and_one_summary(lapwing):
     assert [len(list(folder.iterdir())) for folder in Path("lapwing-runs").iterdir()] == [24]
 
 
+@pytest.mark.parametrize("folder", [["-o", "job"], []])
+def test_ranks_whose_clocks_disagree_share_one_summary(lapwing, require, folder):
+    require(shutil.which("faketime"), "faketime (make deps)")
+    run = [lapwing, "run", *folder, "--", "true"]
+    results = [
+        call("faketime", "-f", skew, *run, PMI_RANK=rank, PMI_SIZE=4)
+        for rank, skew in enumerate(["-1d", "+1h", "+1m", "+0"])
+    ]
+    assert ["To see this again" in result.stderr for result in results] == [False] * 3 + [True]
+    assert [len(list(path.iterdir())) for path in Path().glob("job" if folder else "*/*")] == [4]
+
+
+@pytest.mark.parametrize(("idle_seconds", "folders"), [(60, 1), (700, 2)])
+def test_a_long_idle_roster_is_of_an_earlier_job(lapwing, idle_seconds, folders):
+    call(lapwing, "run", "--", "true", PMI_RANK=0, PMI_SIZE=3)
+    [roster] = Path("lapwing-runs").glob(".job-*")
+    os.utime(roster, (0, roster.stat().st_mtime - idle_seconds))
+    result = call(lapwing, "run", "--", "true", PMI_RANK=1, PMI_SIZE=3)
+    assert len(list(Path("lapwing-runs").glob("2*"))) == folders
+    # In one job, rank 2 is by now taken to be on a host with a disk of its own.
+    assert ("To see this again" in result.stderr) == (folders == 1)
+
+
 def test_the_first_rank_to_fail_prints_the_summary(lapwing, program):
     results = [
         call(lapwing, "run", "-o", "job", "--", program, *words, PMI_RANK=rank, PMI_SIZE=3)
