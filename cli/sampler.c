@@ -13,7 +13,11 @@
 #include <string.h>
 
 enum {
-    PSS_TOLERANCE_DIVISOR = 200
+    PSS_TOLERANCE_DIVISOR = 200,
+    /* What a helper may take to exit after the command, and how often it is looked for. */
+    HELPER_WALL_NS = 500000000,
+    HELPER_CPU_NS = 100000000,
+    HELPER_POLL_NS = 5000000
 };
 
 struct track {
@@ -269,6 +273,22 @@ static void stop_ticker(struct cli_sampler *sampler)
     sampler->ticker = NULL;
 }
 
+/* Whether those left just exit, as the helpers of Python's multiprocessing do once their parent's
+ * pipe closes. Then the figures miss no work. */
+static bool were_only_helpers(struct cli_sampler *sampler, struct lw_tree_scan at_end)
+{
+    int64_t until_ns = lw_os_monotonic_ns() + HELPER_WALL_NS;
+    for (int64_t now_ns; (now_ns = lw_os_monotonic_ns()) < until_ns;) {
+        lw_os_sleep_until(now_ns + HELPER_POLL_NS);
+        struct lw_tree_scan scan = lw_tree_scan(&sampler->tree, &sampler->reaped);
+        if (lw_work_cpu_ns(&scan.work) - lw_work_cpu_ns(&at_end.work) > HELPER_CPU_NS)
+            return false;
+        if (!scan.running)
+            return true;
+    }
+    return false;
+}
+
 enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_ending *ending,
                                int64_t inherited_rss)
 {
@@ -290,6 +310,10 @@ enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_end
     totals->flags |= LW_COMMAND_ENDED;
     lw_command_log_totals(sampler->record, totals);
     sample_gpus(sampler, true);
+    if (scan.running && were_only_helpers(sampler, scan)) {
+        totals->running = 0;
+        lw_command_log_totals(sampler->record, totals);
+    }
     return totals->out_of_memory;
 }
 

@@ -91,7 +91,6 @@ def test_an_unmodified_python_program_gives_a_call_tree(lapwing, source_dir, req
     expected = {"main": 1, "train": 2}
     for parent, steps in (("main", 1), ("train", 10)):
         expected |= {f"{parent}/step{end}": steps for end in ("", "/model:forward", "/backward")}
-    run.warnings.pop("left_running", None)  # Python's resource tracker exits after its parent.
     assert (run.calls, run.open, run.warnings) == (expected, {}, {})
     assert run.scopes["train/step/model:forward"]["min_ns"] >= 1_990_000
     assert run.stats("NVTX marks")["epoch"]["count"] == 2

@@ -164,6 +164,12 @@ def test_it_returns_with_the_command_and_leaves_a_daemon_running(measure, loads)
     assert codes(result) == ["left_running"]
 
 
+@pytest.mark.parametrize(("work", "expected"), [("sleep=30", []), ("spin=200", ["left_running"])])
+def test_a_helper_may_exit_after_the_command_but_not_work(measure, loads, work, expected):
+    script = f"mkfifo pipe; (cat pipe; exec {loads} {work}) & exec 3> pipe"
+    assert codes(measure("sh", "-c", script)) == expected
+
+
 def test_children_that_nobody_waits_for_count_as_sampled(measure, loads):
     result = measure(loads, "unwaited", "workers=2", "spin=150", "sleep=400")
     assert 290 < cpu_ms(result) < 400
