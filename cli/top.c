@@ -120,6 +120,7 @@ static int print_once(struct watch *watch)
     bool fits = top_job_refresh(&watch->job, screen->recording);
     if (fits && watch->job.state == TOP_JOB_RUNNING) {
         lw_os_sleep_until(watch->job.read_ns + watch->interval_ns);
+        top_job_hasten_merge(&watch->job);
         fits = top_job_refresh(&watch->job, screen->recording);
     }
     if (!fits || watch->job.state == TOP_JOB_AWAITED)

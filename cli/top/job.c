@@ -2,14 +2,14 @@
 
 #include "os/os.h"
 #include "top/reading.h"
+#include "top/waits.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Barriers need all the files merged, which is done this rarely and for this share of the time. */
-#define MERGE_GAP_NS 5000000000
+/* Barriers need all the files merged, which gets only one part in this many of the time. */
 #define MERGE_COST_FACTOR 50
 
 static const struct lw_load_choice steady = {.steady = true, .without_scope_stats = true};
@@ -163,9 +163,9 @@ static void settle_running(struct top_job *job, const struct refresh *refresh)
         lw_profile_load_chosen(refresh->recording, steady, &merged, &ignored) != 0)
         return;
     top_reading_note(job, merged);
+    top_waits_renew(job, merged, from_ns);
     lw_profile_free(merged);
-    job->merge_due_ns =
-        from_ns + MERGE_GAP_NS + MERGE_COST_FACTOR * (lw_os_monotonic_ns() - from_ns);
+    job->merge_due_ns = from_ns + MERGE_COST_FACTOR * (lw_os_monotonic_ns() - from_ns);
 }
 
 static void settle_ended(struct top_job *job, const char *recording)
@@ -189,6 +189,7 @@ static void settle_ended(struct top_job *job, const char *recording)
     if (!job->out_of_memory)
         top_reading_add(job, &whole, profile);
     top_reading_note(job, profile);
+    top_waits_renew(job, profile, job->read_ns);
     top_reading_free(&whole);
     lw_profile_free(profile);
 }
@@ -229,7 +230,7 @@ bool top_job_refresh(struct top_job *job, const char *recording)
     if (job->state == TOP_JOB_AWAITED) {
         top_paths_forget_work(&job->paths);
         job->started_ns = NAN;
-        job->merge_due_ns = 0;
+        top_job_hasten_merge(job);
     }
     job->refreshes++;
     top_paths_begin_interval(&job->paths, refresh.interval_ns);
@@ -245,6 +246,11 @@ bool top_job_refresh(struct top_job *job, const char *recording)
     return !job->out_of_memory;
 }
 
+void top_job_hasten_merge(struct top_job *job)
+{
+    job->merge_due_ns = 0;
+}
+
 void top_job_free(struct top_job *job)
 {
     for (size_t i = 0; i < job->file_count; i++)
@@ -254,6 +260,7 @@ void top_job_free(struct top_job *job)
     free(job->threads);
     free(job->gpus);
     free(job->counters);
+    free(job->waits);
     free(job->ended_ranks);
     free((void *)job->notices);
     lw_index_free(&job->files_by_name);

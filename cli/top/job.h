@@ -36,6 +36,15 @@ struct top_counter {
     double value, set_ns;
 };
 
+/* A barrier's open round. */
+struct top_wait {
+    uint64_t round;   /* A hash of the barrier and of how far it has come. */
+    int64_t seen_ns;  /* When it was first seen, */
+    double lasted_ns; /* and how long after that it was still open. */
+    const char *set, *name;
+    char awaited[96];
+};
+
 enum top_job_state {
     TOP_JOB_AWAITED,
     TOP_JOB_RUNNING,
@@ -50,10 +59,11 @@ struct top_job {
     struct top_thread *threads;
     struct top_gpu *gpus;
     struct top_counter *counters;
+    struct top_wait *waits;
     int64_t *ended_ranks; /* While others run. */
     const char **notices; /* Sentences about barriers and lost data. */
     size_t process_count, thread_count, gpu_count, counter_count, notice_count;
-    size_t ended_rank_count;
+    size_t ended_rank_count, wait_count;
     size_t ended_count; /* Processes that are not in `processes`. */
     double wall_ns, cores, rss, started_ns;
 
@@ -68,6 +78,9 @@ struct top_job {
 
 /* Reads the files of a folder that may have changed, or one file. False when memory runs out. */
 bool top_job_refresh(struct top_job *job, const char *recording);
+
+/* Has the next refresh read the barriers, whatever that costs. */
+void top_job_hasten_merge(struct top_job *job);
 
 void top_job_free(struct top_job *job);
 

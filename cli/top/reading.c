@@ -219,7 +219,8 @@ void top_reading_note(struct top_job *job, const struct lapwing_profile *profile
         add_notice(job, text);
     }
     for (size_t i = 0; i < profile->warning_count; i++) {
-        if (strcmp(profile->warnings[i].code, "changing") == 0)
+        const char *code = profile->warnings[i].code; /* A healthy job has these two. */
+        if (strcmp(code, "changing") == 0 || strcmp(code, "rounds_dropped") == 0)
             continue;
         add_notice(job, "The recording has warnings: lapwing report shows them");
         break;

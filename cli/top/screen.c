@@ -117,6 +117,24 @@ static void draw_ended_ranks(struct drawing *drawing)
         put_line(drawing, LW_STYLE_WARNING, text);
 }
 
+/* Beside a stuck thread, a round need only have been seen twice. */
+static void draw_waits(struct drawing *drawing, bool has_stuck_thread)
+{
+    const struct top_job *job = drawing->job;
+    bool has_ended = job->state == TOP_JOB_ENDED;
+    double least_ns = has_ended ? 0 : has_stuck_thread ? 1 : drawing->screen->stuck_ns;
+    for (size_t i = 0, drawn = 0; i < job->wait_count && drawn < MOST_ALERTS; i++) {
+        const struct top_wait *wait = &job->waits[i];
+        if (wait->lasted_ns < least_ns)
+            continue;
+        snprintf(drawing->name, sizeof drawing->name, "%.256s%s%.256s %s waiting for %s",
+                 wait->name, *wait->set ? " in " : "", wait->set, has_ended ? "was" : "is",
+                 wait->awaited);
+        put_line(drawing, has_ended ? LW_STYLE_WARNING : LW_STYLE_FAILURE, drawing->name);
+        drawn++;
+    }
+}
+
 static void draw_alerts(struct drawing *drawing)
 {
     const struct top_rows *threads = &drawing->rows[TOP_THREADS];
@@ -128,6 +146,7 @@ static void draw_alerts(struct drawing *drawing)
         draw_alert(drawing, &threads->list[first], count);
         first += count;
     }
+    draw_waits(drawing, first > 0);
     draw_ended_ranks(drawing);
     for (size_t i = 0; i < drawing->job->notice_count && i < MOST_ALERTS; i++)
         put_line(drawing, LW_STYLE_WARNING, drawing->job->notices[i]);

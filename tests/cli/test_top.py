@@ -153,6 +153,21 @@ def test_a_straggler_is_named_here_and_in_the_metrics(lapwing, top, worker):
     assert b'lapwing_barrier_straggler{name="gradients"} 2\n' in metrics
 
 
+def test_a_round_that_stays_open_says_whom_it_needs(top, worker):
+    def arrive(number, *ids):
+        for each in ids:
+            job.tell("arrive", "gradients", each, number)
+
+    job = worker()
+    for number in range(3):
+        arrive(number, 0, 1, 2, 3)
+    arrive(3, 0, 2)
+    assert "\ngradients in trainer is waiting for participants 1, 3\n" in top("--stuck", "50ms")
+    assert "waiting" not in top("--stuck", "1h")
+    moving = top("--stuck", "50ms", meanwhile=lambda: (arrive(3, 1, 3), arrive(4, 0, 2)))
+    assert "waiting" not in moving
+
+
 def test_a_damaged_file_costs_only_itself(top, worker):
     worker().tell("call", "step")
     Path("job/1-bad.lapwing").write_text("not a recording")

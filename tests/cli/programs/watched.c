@@ -50,6 +50,11 @@ static void meet(const char *name, long rounds)
             lapwing_barrier_add_duration(barrier, id, round, id == late ? 2000 : 1000);
 }
 
+static void arrive(const char *name, long id, long round)
+{
+    lapwing_barrier_arrive(lapwing_barrier_get("trainer", name, 4), (int)id, round);
+}
+
 static void obey(void);
 
 static void enter(const char *name) // NOLINT(misc-no-recursion)
@@ -79,6 +84,8 @@ static void obey(void) // NOLINT(misc-no-recursion)
             LAPWING_COUNTER("queue depth", (double)count);
         else if (strstr(line, "rounds ") == line)
             meet(name, count);
+        else if (strstr(line, "arrive ") == line)
+            arrive(name, count, microseconds);
         else if (strstr(line, "reset ") == line)
             lapwing_reset();
         else if (strstr(line, "untimed ") == line)
