@@ -78,13 +78,16 @@ static bool read_window(struct lw_builder *builder, const struct lw_file *file,
     return true;
 }
 
-/* A rank that reports on itself cannot see the others. */
+/* A reading of one rank, one file or a process's own block cannot see the other ranks. */
 bool lw_read_mpi(struct lw_builder *builder, const struct lw_file *file, uint32_t type,
                  const void *payload, size_t bytes)
 {
+    if (!builder->is_of_folder || builder->is_of_one_rank) {
+        builder->profile->omits_mpi_barriers |= type == LW_RECORD_MPI_WINDOW;
+        return true;
+    }
     builder->mpi.wanted |= type == LW_RECORD_MPI_WANTED;
-    if (type == LW_RECORD_MPI_WANTED || file->own || builder->is_of_one_rank ||
-        builder->process == LW_NO_INDEX)
+    if (type == LW_RECORD_MPI_WANTED || builder->process == LW_NO_INDEX)
         return true;
     if (type == LW_RECORD_MPI_RANK)
         return bytes >= sizeof(struct lw_mpi_rank_record) && read_rank(builder, file, payload);
@@ -150,13 +153,13 @@ static void warn_of_gaps(struct lw_builder *builder)
         live |= rank->live;
     }
     if (expected > (double)mpi->rank_count && !live)
-        lw_builder_warn(builder, "mpi_ranks_missing",
+        lw_builder_warn(builder, "missing_ranks",
                         "Only %zu of %.0f MPI ranks were recorded, so their rounds are incomplete. "
                         "Start every rank with mpirun lapwing run --mpi, and gather all hosts' "
                         "files in one folder.",
                         mpi->rank_count, expected);
     if (unrecorded)
-        lw_builder_warn(builder, "mpi_no_window",
+        lw_builder_warn(builder, "barriers_full",
                         "A rank had no room for more barriers, so some collectives are only "
                         "scopes. Use fewer communicators at once, or if the recording is full "
                         "raise LAPWING_MEMORY_LIMIT.");
@@ -174,8 +177,7 @@ void lw_finish_mpi(struct lw_builder *builder)
 {
     struct lw_mpi_records *mpi = &builder->mpi;
     if (!mpi->rank_count) {
-        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile) &&
-            !builder->is_of_one_rank)
+        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile))
             lw_builder_warn(builder, "mpi_unseen",
                             "--mpi saw no process finish MPI_Init. It sees only calls to a shared "
                             "MPI library's C interface, in processes that keep LD_PRELOAD.");

@@ -167,10 +167,10 @@ static void add_barrier(struct lw_builder *builder, const struct group *group, c
     }
     builder->out_of_memory |= !barrier;
     if (barrier && group->oldest && group->finished)
-        lw_builder_warn(builder, "mpi_window",
-                        "The barrier %s covers only the latest rounds, which its window holds. Its "
-                        "scope covers every call.",
-                        name);
+        lw_builder_warn(builder, "rounds_dropped",
+                        "The barrier %s covers only the latest %" PRIu64 " of its %" PRIu64
+                        " rounds, which its window holds. Its scope covers every call.",
+                        name, barrier->rounds, group->finished);
     free(sums);
     free(ranks);
 }

@@ -265,7 +265,8 @@ struct lw_timeline_facts {
 struct lapwing_profile {
     struct lw_usage usage;
     struct lw_process_tree tree;
-    double started_ns; /* Since the Unix epoch. NaN for an empty profile. */
+    double started_ns;       /* Since the Unix epoch. NaN for an empty profile. */
+    bool omits_mpi_barriers; /* It is of one rank, and they need all. */
 
     struct lw_process *processes; /* In the order they started. */
     struct lw_scope *scopes;      /* Depth first, siblings in first-call order. */

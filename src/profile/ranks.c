@@ -74,10 +74,11 @@ static void warn_of_missing(struct lw_builder *builder, const struct lw_ranked *
                         present, size, first_missing);
 }
 
-static bool has_mpi_warning(const struct lapwing_profile *profile)
+/* The MPI adapter's records may have shown it already. */
+static bool has_warned_of_missing(const struct lapwing_profile *profile)
 {
     for (size_t i = 0; i < profile->warning_count; i++)
-        if (strcmp(profile->warnings[i].code, "mpi_ranks_missing") == 0)
+        if (strcmp(profile->warnings[i].code, "missing_ranks") == 0)
             return true;
     return false;
 }
@@ -101,7 +102,7 @@ void lw_finish_ranks(struct lw_builder *builder)
                         "The recording holds several jobs, or a job that was restarted, and each "
                         "rank's times add up over them. To keep jobs apart, give each a folder.");
     else if (count && builder->is_of_folder && !builder->is_of_one_rank &&
-             !has_mpi_warning(builder->profile))
+             !has_warned_of_missing(builder->profile))
         warn_of_missing(builder, sorted, count);
     free(sorted);
 }

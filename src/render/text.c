@@ -381,7 +381,10 @@ static void print_view(struct lw_text *text)
     };
     lapwing_view view = text->asked->view;
     views[view].print(text);
-    if (!text->page.started)
+    if (view == LAPWING_VIEW_BARRIERS && text->profile->omits_mpi_barriers)
+        print_aside(&text->page, "MPI's barriers need every rank. To see them, run lapwing report "
+                                 "on the whole folder, without --rank.");
+    else if (!text->page.started)
         print_aside(&text->page, views[view].if_empty);
     bool is_named = text->asked->set || text->asked->stat;
     if (view != LAPWING_VIEW_DEFAULT && (!is_named || lw_profile_was_off(text->profile)))

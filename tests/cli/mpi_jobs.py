@@ -60,8 +60,9 @@ class Mpi:
         assert not check or job.returncode == 0, output + errors
         return subprocess.CompletedProcess(command, job.returncode, output, errors)
 
-    def report(self):
-        return json.loads(self.run(self.lapwing, "report", "out", "--format", "json").stdout)
+    def report(self, *what):
+        command = [self.lapwing, "report", *(what or ["out"]), "--format", "json"]
+        return json.loads(self.run(*command).stdout)
 
     def report_of(self, *program):
         self.run(*self.record(), *self.mpirun, *program)
@@ -86,4 +87,5 @@ def counts(report):
 
 
 def warnings(report):
-    return {warning["code"] for warning in report["warnings"] if warning["code"].startswith("mpi")}
+    of_mpi = {"mpi_unseen", "missing_ranks", "rounds_dropped", "barriers_full"}
+    return {warning["code"] for warning in report["warnings"]} & of_mpi

@@ -129,7 +129,20 @@ def test_windows_are_bounded_and_say_so(mpi):
     assert stragglers(report)["MPI_Barrier"][0] == 4094
     assert len(report["barriers"]) == 1 + 64
     assert counts(report)["MPI_Barrier"] == 4 * (4200 + 66)
-    assert warnings(report) == {"mpi_window", "mpi_no_window"}
+    assert warnings(report) == {"rounds_dropped", "barriers_full"}
+    assert "only the latest 4094 of its 4200 rounds" in json.dumps(report["warnings"])
+
+
+def test_one_rank_or_one_file_has_scopes_but_no_barriers(mpi):
+    mpi.run(*mpi.mpirun, *mpi.record(), mpi.jobs, "slow_first")
+    pid = next(each["pid"] for each in mpi.report()["processes"] if each["rank"] == 2)
+    for what in ["out", "--rank", "2"], [next(Path("out").glob(f"{pid}-*"))]:
+        report = mpi.report(*what)
+        assert (counts(report)["MPI_Barrier"], report["barriers"]) == (30, [])
+        assert not warnings(report)
+        view = mpi.run(mpi.lapwing, "report", *what, "--view", "barriers").stdout
+        assert "need every rank" in view
+    assert not warnings(mpi.report(next(Path("out").glob("0-*"))))
 
 
 def wait_for_hang(mpi):
@@ -147,6 +160,7 @@ def test_a_hang_names_the_rank_that_is_awaited_even_after_a_kill(mpi):
     with mpi.start(*mpi.record(), *mpi.mpirun, mpi.jobs, "hang") as job:
         try:
             live = wait_for_hang(mpi)
+            top = mpi.run(mpi.lapwing, "top", "out", "--stuck", "100ms", "--interval", "300ms")
             os.kill(next(p["pid"] for p in live["processes"] if p["rank"] == 3), signal.SIGKILL)
             job.communicate(timeout=60)
         finally:
@@ -154,6 +168,9 @@ def test_a_hang_names_the_rank_that_is_awaited_even_after_a_kill(mpi):
     for report in live, mpi.report():
         assert stragglers(report) == {"MPI_Barrier": (29, 1)}
         assert report["barriers"][0]["awaited"] == [3]
+    assert "rank 0, rank 1, rank 2 in MPI_Barrier\n" in top.stdout
+    assert "\nMPI_Barrier is waiting for rank 3\n" in top.stdout
+    assert "\nMPI_Barrier was waiting for rank 3\n" in mpi.run(mpi.lapwing, "top", "out").stdout
 
 
 def test_a_job_runs_on_when_only_some_ranks_are_recorded(mpi):
@@ -162,7 +179,7 @@ def test_a_job_runs_on_when_only_some_ranks_are_recorded(mpi):
     report = mpi.report()
     assert stragglers(report) == {"MPI_Barrier": (0, None)}
     assert report["barriers"][0]["incomplete_rounds"] == 30
-    assert warnings(report) == {"mpi_ranks_missing"}
+    assert [each["code"] for each in report["warnings"]].count("missing_ranks") == 1
 
 
 def test_damaged_windows_never_crash_the_reader(build_dir, require):
