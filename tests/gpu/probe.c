@@ -144,12 +144,14 @@ static void use_everything(void)
     lw_gpus_close(own);
 }
 
-static void *repeat(void *unused)
+/* A thread outlives the forks, since TSan in a child takes one that has ended for a leak. */
+static void *repeat(void *forks_done)
 {
     take_context();
     for (int i = 0; i < 300; i++)
         use_everything();
-    return unused;
+    pthread_barrier_wait(forks_done);
+    return NULL;
 }
 
 /* ASan's allocator is not safe in the child of a threaded process. */
@@ -168,15 +170,19 @@ static void fork_and_use(void)
 static void stress(void)
 {
     pthread_t threads[4];
+    pthread_barrier_t forks_done;
+    pthread_barrier_init(&forks_done, NULL, 5);
     use_everything();
     for (size_t i = 0; i < 4; i++)
-        pthread_create(&threads[i], NULL, repeat, NULL);
+        pthread_create(&threads[i], NULL, repeat, &forks_done);
     for (int i = 0; i < 10; i++) {
         fork_and_use();
         lapwing_reset();
     }
+    pthread_barrier_wait(&forks_done);
     for (size_t i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
+    pthread_barrier_destroy(&forks_done);
 }
 
 static void continue_in_child(void)

@@ -108,6 +108,7 @@ static void a_rank_comes_from_the_innermost_launcher(void)
 {
     set_setting("OMPI_COMM_WORLD_RANK", "1");
     set_setting("RANK", "3");
+    set_setting("LOCAL_RANK", "1");
     set_setting("WORLD_SIZE", "4");
     assert_int_equal(capture()->processes[0].rank, 3);
 }
