@@ -5,6 +5,7 @@ if(LAPWING_BUILD_COMMAND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/models/CMakeList
 endif()
 if(LAPWING_BUILD_COMMAND)
   add_subdirectory(export)
+  add_subdirectory(html)
   add_subdirectory(launcher)
   add_subdirectory(merge)
   add_subdirectory(verdicts)

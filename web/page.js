@@ -1,5 +1,6 @@
 // The page's data, its sections and the bar that links to them.
 import { html } from "./dom.js";
+import { unpackScopes } from "./scope_tables.js";
 import { themeButton } from "./theme.js";
 
 /** The ids of the sections, from the top. One that is not listed goes before the last. */
@@ -37,7 +38,8 @@ export function data(name) {
 
 /** The JSON report, or null on a page that has none. */
 export function report() {
-  return /** @type {import("./report.d.ts").Report | null} */ (data("report"));
+  const found = /** @type {import("./report.d.ts").Report | null} */ (data("report"));
+  return found && !found.scopes ? Object.assign(found, unpackScopes(data("scopes"))) : found;
 }
 
 /** @param {string} id */

@@ -1,7 +1,7 @@
 /* The text report's parts, sorted into the page's sections, then the data for its charts. */
 #include "html/report.h"
 
-#include "render/render.h"
+#include "html/data.h"
 #include "render/text.h"
 
 #define COSTLIEST "Costliest scopes"
@@ -51,13 +51,6 @@ static void print_sections(struct lw_text *text)
     lw_text_facts(text);
 }
 
-static int write_report(FILE *stream, const void *context)
-{
-    const struct lw_text *text = context;
-    struct lw_render_options options = {.asked = *text->asked};
-    return lw_render_json(text->profile, &options, stream);
-}
-
 static int print_page(const lapwing_profile *profile, FILE *stream)
 {
     lapwing_report_options asked = LAPWING_INIT(lapwing_report_options);
@@ -69,7 +62,9 @@ static int print_page(const lapwing_profile *profile, FILE *stream)
     else
         lw_writer_fail(&text.page.writer, LAPWING_ERROR_MEMORY);
     lw_view_free(&text.view);
-    cli_html_data(&text.page, "report", write_report, &text);
+    cli_html_data(&text.page, "report", cli_html_write_report, profile);
+    cli_html_data(&text.page, "scopes", cli_html_write_scopes, profile);
+    cli_html_data(&text.page, "timeline", cli_html_write_timeline, profile);
     return cli_html_end(&text.page);
 }
 

@@ -14,6 +14,7 @@ enum {
 struct report {
     const struct lapwing_profile *profile;
     const lapwing_report_options *asked;
+    bool without_scopes;
     struct lw_view view;
 };
 
@@ -409,8 +410,10 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_list(&top, "warnings", report, profile->warning_count, fill_warning);
     put_list(&top, "phases", report, profile->phase_count, fill_phase);
     put_list(&top, "open_stacks", report, profile->open_stack_count, fill_open_stack);
-    put_scopes(&top, report);
-    put_stats(&top, report);
+    if (!report->without_scopes) {
+        put_scopes(&top, report);
+        put_stats(&top, report);
+    }
     put_list(&top, "counters", report, profile->counter_count, fill_counter);
     put_list(&top, "series", report, profile->series_count, fill_series);
     put_list(&top, "facts", report, profile->fact_count, fill_fact);
@@ -428,7 +431,8 @@ int lw_render_json(const struct lapwing_profile *profile, const struct lw_render
 {
     struct lw_writer writer;
     lw_writer_init(&writer, stream);
-    struct report report = {.profile = profile, .asked = &options->asked};
+    struct report report = {
+        .profile = profile, .asked = &options->asked, .without_scopes = options->without_scopes};
     if (lw_view_compute(profile, report.asked, false, &report.view))
         put_report(&writer, &report);
     else

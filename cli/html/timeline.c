@@ -1,0 +1,196 @@
+/* A track's blocks are one string of numbers. Each digit holds five bits, lowest first, and a sixth
+ * that says that more follow. A block is:
+ *
+ *     depth * 16 + flags, gap, length     The gap runs from its end to the next sibling's start, or
+ *                                         else to its parent's end. Its lowest bit is its sign.
+ *     name [, lap]                        But for a counter, whose figures are in `values`.
+ *     [count [, busy, longest]]           If it is merged. */
+#include "html/data.h"
+
+#include "profile/thin.h"
+#include "render/json_object.h"
+
+#include <stdlib.h>
+
+/* About 3 MB of blocks, 1 MB of tracks and 1 MB of names at the most. */
+enum {
+    MOST_WEIGHT = 280000,
+    MOST_TRACKS = 8192,
+    MOST_NAME_BYTES = 1 << 20,
+    MOST_STRETCHES = 4096
+};
+
+enum {
+    MERGED = 1,
+    MIXED = 2,
+    UNENDED = 4,
+    LAP = 8,
+    FLAG_BITS = 4
+};
+
+static void write_number(struct lw_writer *writer, uint64_t value)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    for (; value >= 32; value >>= 5)
+        lw_write_char(writer, digits[32 + value % 32]);
+    lw_write_char(writer, digits[value]);
+}
+
+static void write_block(struct lw_writer *writer, const struct lw_thin_block *block,
+                        bool of_counter, int64_t *edges)
+{
+    bool merged = block->count > 1;
+    write_number(writer, (uint64_t)block->depth << FLAG_BITS | (merged ? MERGED : 0) |
+                             (block->mixed ? MIXED : 0) | (block->unended ? UNENDED : 0) |
+                             (block->is_lap ? LAP : 0));
+    int64_t gap = edges[block->depth] - block->end;
+    write_number(writer, (uint64_t)llabs(gap) * 2 + (gap < 0));
+    write_number(writer, (uint64_t)(block->end - block->start));
+    edges[block->depth] = block->start;
+    edges[block->depth + 1] = block->end;
+    if (!of_counter)
+        write_number(writer, block->name);
+    if (block->is_lap)
+        write_number(writer, block->lap);
+    if (merged)
+        write_number(writer, block->count);
+    if (merged && !of_counter) {
+        write_number(writer, (uint64_t)block->busy_ns);
+        write_number(writer, (uint64_t)block->longest_ns);
+    }
+}
+
+/* Each block's last value, then for a merged one its least and greatest. */
+static void put_values(struct lw_json *json, const struct lw_thin_track *track)
+{
+    lw_json_open(json, '[');
+    for (size_t i = 0; i < track->block_count; i++) {
+        lw_json_real(json, track->blocks[i].last);
+        if (track->blocks[i].count > 1) {
+            lw_json_real(json, track->blocks[i].min);
+            lw_json_real(json, track->blocks[i].max);
+        }
+    }
+    lw_json_close(json, ']');
+}
+
+static void put_track(struct lw_json *json, const struct lw_thin_track *track)
+{
+    static const char *const kinds[] = {[LW_THIN_THREAD] = "thread",
+                                        [LW_THIN_INSTANTS] = "instants",
+                                        [LW_THIN_SPANS] = "spans",
+                                        [LW_THIN_COUNTER] = "counter"};
+    struct object object;
+    begin_object(&object, json);
+    lw_json_string(member(&object, "kind"), kinds[track->kind]);
+    lw_json_unsigned(member(&object, "process"), track->process);
+    lw_json_signed(member(&object, "thread_id"), track->thread_id);
+    lw_json_unsigned(member(&object, "name"), track->name);
+    lw_json_begin_member(member(&object, "blocks"));
+    lw_write_char(json->writer, '"');
+    int64_t edges[LW_TIMELINE_DEPTH + 2] = {0};
+    for (size_t i = 0; i < track->block_count; i++)
+        write_block(json->writer, &track->blocks[i], track->kind == LW_THIN_COUNTER, edges);
+    lw_write_char(json->writer, '"');
+    if (track->kind == LW_THIN_COUNTER)
+        put_values(member(&object, "values"), track);
+    end_object(&object);
+}
+
+/* Every name is cut to one length, if they would not fit whole. */
+static size_t name_limit(const struct lw_strings *names)
+{
+    size_t limit = LW_CUT_NAME_BYTES;
+    for (; limit > 16; limit /= 2) {
+        size_t bytes = 0;
+        for (size_t i = 0; i < names->count; i++)
+            bytes += strnlen(names->texts[i], limit);
+        if (bytes <= MOST_NAME_BYTES)
+            break;
+    }
+    return limit;
+}
+
+static void put_names(struct lw_json *json, const struct lw_strings *names)
+{
+    size_t limit = name_limit(names);
+    lw_json_open(json, '[');
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->texts[i];
+        size_t kept = lw_text_kept_length(name, limit);
+        char shown[LW_CUT_NAME_BYTES + 4];
+        snprintf(shown, sizeof shown, "%.*s%s", (int)kept, name, name[kept] ? "\xe2\x80\xa6" : "");
+        lw_json_string(json, shown);
+    }
+    lw_json_close(json, ']');
+}
+
+static void put_events(struct object *object, const struct lapwing_profile *profile)
+{
+    struct lw_json *json = object->json;
+    struct lw_thin thin = {0};
+    struct lw_timeline_reader reader = {.profile = profile, .window = LW_WHOLE_WINDOW};
+    int error =
+        profile->timeline.was_on
+            ? lw_thin_read(&thin, &reader, (struct lw_thin_limits){MOST_WEIGHT, MOST_TRACKS})
+            : 0;
+    if (error)
+        lw_writer_fail(json->writer, error);
+    lw_json_unsigned(member(object, "left_out"), thin.left_out);
+    lw_json_bool(member(object, "damaged"), reader.outcome.damaged);
+    put_names(member(object, "names"), &thin.names);
+    lw_json_open(member(object, "tracks"), '[');
+    for (size_t i = 0; i < thin.track_count; i++)
+        put_track(json, &thin.tracks[i]);
+    lw_json_close(json, ']');
+    lw_thin_free(&thin);
+}
+
+static int64_t on_axis(const struct lapwing_profile *profile, uint32_t process, int64_t wall_ns)
+{
+    int64_t ns = lw_clock_offset_remove(&profile->processes[process].clock_offset, wall_ns, 0);
+    return (int64_t)((uint64_t)ns - (uint64_t)profile->timeline.origin_wall_ns);
+}
+
+static void put_stretch(struct lw_json *json, const struct lapwing_profile *profile, size_t phase,
+                        const struct lw_phase_stretch *stretch)
+{
+    struct object object;
+    begin_object(&object, json);
+    lw_json_unsigned(member(&object, "phase"), phase);
+    lw_json_unsigned(member(&object, "process"), stretch->process);
+    lw_json_unsigned(member(&object, "runs"), stretch->runs);
+    lw_json_rounded(member(&object, "total_ns"), stretch->total_ns);
+    lw_json_signed(member(&object, "start_ns"),
+                   on_axis(profile, stretch->process, stretch->began_wall_ns));
+    lw_json_signed(member(&object, "end_ns"),
+                   on_axis(profile, stretch->process, stretch->ended_wall_ns));
+    end_object(&object);
+}
+
+/* In a large job, only those of the first processes. */
+static void put_stretches(struct lw_json *json, const struct lapwing_profile *profile)
+{
+    lw_json_open(json, '[');
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        const struct lw_phase *phase = &profile->phases[i];
+        for (size_t j = 0; j < phase->stretch_count; j++)
+            if (phase->stretch_count == 1 ||
+                phase->stretches[j].process <= MOST_STRETCHES / profile->phase_count)
+                put_stretch(json, profile, i, &phase->stretches[j]);
+    }
+    lw_json_close(json, ']');
+}
+
+int cli_html_write_timeline(FILE *stream, const void *profile)
+{
+    struct lw_writer writer;
+    lw_writer_init(&writer, stream);
+    struct lw_json json = {.writer = &writer};
+    struct object object;
+    begin_object(&object, &json);
+    put_events(&object, profile);
+    put_stretches(member(&object, "stretches"), profile);
+    end_object(&object);
+    return lw_writer_finish(&writer);
+}

@@ -1,0 +1,29 @@
+// Turns the tables that cli/html/data.c wrote back into the JSON report's `scopes` and `flat`.
+
+const LONGEST_PATH = 1024;
+const NO_ROOM =
+  "the page has room only for costlier scopes' histograms; the JSON report has them all";
+
+/** @param {unknown[][]} table */
+function objectsOf([keys, ...rows]) {
+  return rows.map((row) => {
+    /** @type {Record<string, unknown>} */
+    const object = {};
+    keys.forEach((key, at) => object[String(key)] = row[at]);
+    return /** @type {unknown} */ (Object.assign(object, row[keys.length]));
+  });
+}
+
+/** @param {unknown} packed */
+export function unpackScopes(packed) {
+  const tables = /** @type {Record<"scopes" | "flat", unknown[][]>} */ (packed);
+  const scopes = /** @type {import("./report.d.ts").Scope[]} */ (objectsOf(tables.scopes));
+  for (const scope of scopes) {
+    const around = scope.parent === null ? [] : scopes[scope.parent].path;
+    scope.path = around && around.length < LONGEST_PATH ? [...around, scope.name] : null;
+    if (scope.histogram !== undefined) continue;
+    scope.histogram = null;
+    scope.unknown = { ...scope.unknown, histogram: NO_ROOM };
+  }
+  return { scopes, flat: objectsOf(tables.flat) };
+}

@@ -1,0 +1,105 @@
+// When one process's phases ran: a strip that names them, and shading behind the plots.
+import { color } from "../theme.js";
+import { count, name, share, time } from "../units.js";
+import { describeSlice, eachInSight, HUES, laneRow, moment } from "./slices.js";
+
+/** @typedef {import("./data.js").Block & {stretch?: import("./data.js").Stretch}} Band */
+/** @typedef {import("./data.js").Timeline} Timeline */
+/** @typedef {import("../report.d.ts").Report} Report */
+/** @typedef {import("./view.js").View} View */
+
+const MOST_LANES = 8;
+const SOLID_SHARE = 0.9;
+
+/** The outermost slices of each name. @param {Timeline} timeline @param {number} process */
+function slicesByName(timeline, process) {
+  /** @type {Map<string, Band[]>} */
+  const found = new Map();
+  for (const track of timeline.tracks) {
+    if (track.process !== process || track.kind !== "thread") continue;
+    for (const block of track.lanes.flat()) {
+      if (block.mixed) continue;
+      if (!found.has(block.name)) found.set(block.name, []);
+      found.get(block.name)?.push(block);
+    }
+  }
+  return found;
+}
+
+/**
+ * A phase's slices, if they are exactly its runs and do not overlap.
+ * @param {Band[]} slices @param {number} runs
+ */
+function asRuns(slices, runs) {
+  const sorted = slices.toSorted((a, b) => a.start - b.start);
+  const ended = sorted.reduce((sum, slice) => sum + (slice.unended ? 0 : slice.count), 0);
+  const apart = sorted.every((slice, at) => !at || sorted[at - 1].end <= slice.start);
+  return ended === runs && apart && sorted.length ? sorted : undefined;
+}
+
+/**
+ * Lanes of bands. A phase with pauses has a band for each run if the timeline holds them all.
+ * @param {Timeline} timeline @param {Report} report @param {number} process @param {number} total
+ */
+export function phaseLanes(timeline, report, process, total) {
+  const hues = new Map(
+    [...new Set(report.phases.map((phase) => phase.name))].map((n, i) => [n, i]),
+  );
+  const stretches = timeline.stretches.filter((stretch) => stretch.process === process);
+  /** @type {Band[][]} */
+  const lanes = [];
+  let slices;
+  for (const stretch of stretches.sort((a, b) => a.start_ns - b.start_ns)) {
+    const phase = report.phases[stretch.phase], hue = hues.get(phase.name) ?? 0;
+    const { runs, start_ns: start, total_ns: busy } = stretch, end = runs ? stretch.end_ns : total;
+    const hasRivals = report.phases.some((other) => other.candidate !== phase.candidate);
+    const title = phase.name + (phase.candidate && hasRivals ? ` · ${phase.candidate}` : "");
+    const whole = { start, end, busy, hue, stretch, name: title, unended: !runs, longest: 0 };
+    const each = runs > 1 && busy < (end - start) * SOLID_SHARE &&
+      asRuns((slices ??= slicesByName(timeline, process)).get(phase.name) ?? [], runs);
+    const bands = each
+      ? each.map((slice) => ({ ...slice, hue }))
+      : [{ ...whole, count: 1, lap: null, mixed: false }];
+    const free = lanes.findIndex((lane) => lane[lane.length - 1].end <= bands[0].start);
+    if (free >= 0) lanes[free] = lanes[free].concat(bands);
+    else lanes.push(bands);
+  }
+  return { lanes: lanes.slice(0, MOST_LANES), isWhole: lanes.length <= MOST_LANES };
+}
+
+/** @param {Band} band @returns {import("./pane.js").Hit} */
+function describe(band) {
+  const { start, end, stretch } = band, length = end - start, title = name(band.name);
+  /** @type {[string, string]} */
+  const begins = ["Start", moment(start, length)];
+  if (stretch?.runs === 0) return { start, end, title, rows: [begins], note: "It had not ended." };
+  if (!stretch || stretch.runs === 1) return describeSlice(band);
+  /** @type {[string, string][]} */
+  const rows = [
+    ["Runs", count(stretch.runs)],
+    ["Spread over", time(length)],
+    ["Their total", `${time(band.busy)} (${share(band.busy / length)})`],
+    begins,
+  ];
+  return { start, end, title, rows, note: "From its first run's start to its last run's end." };
+}
+
+/** @param {Band[][]} lanes @param {View} view */
+export const phaseRows = (lanes, view) => lanes.map((lane) => laneRow(lane, view, describe));
+
+/**
+ * A band that its runs fill less than a third of is not shaded, since that would mislead.
+ * @param {CanvasRenderingContext2D} context @param {View} view @param {Band[][]} lanes
+ * @param {number} top @param {number} height
+ */
+export function shadePhases(context, view, lanes, top, height) {
+  context.globalAlpha = 0.22;
+  for (const lane of lanes) {
+    eachInSight(lane, view, (band, left, width) => {
+      if (!band.unended && band.busy < (band.end - band.start) / 3) return;
+      context.fillStyle = color(`slice-${band.hue % HUES + 1}`);
+      context.fillRect(left, top, width, height);
+    });
+  }
+  context.globalAlpha = 1;
+}
