@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include "cli.h"
+#include "html/report.h"
 #include "view_options.h"
 
 #include "render/trace.h"
@@ -93,7 +94,8 @@ static int choose_report(const struct cli_bench_options *options, lapwing_report
                         options->format);
     if (!options->view && report->format == LAPWING_FORMAT_CSV)
         report->view = LAPWING_VIEW_SUMMARY;
-    return cli_view_settle(report);
+    return cli_view_settle(report) == CLI_OK ? cli_html_check_output(report->format, NULL)
+                                             : CLI_ERROR;
 }
 
 static int refuse(const struct cli_bench_options *options, char **argv)

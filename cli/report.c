@@ -1,7 +1,7 @@
 /* `lapwing report`: prints a saved recording. */
+#include "html/report.h"
 #include "cli.h"
 #include "folder.h"
-#include "html/report.h"
 #include "metrics.h"
 #include "output.h"
 #include "timeline.h"
@@ -182,6 +182,8 @@ int cli_report(int argc, char **argv)
         return CLI_ERROR;
     if (request.help)
         return cli_print(help);
+    if (cli_html_check_output(request.options.format, request.file) != CLI_OK)
+        return CLI_ERROR;
     if (request.folder)
         return print_report(request.folder, &request);
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Profiles the example engine, then benchmarks an ONNX model if the runtime can be had.
+# Profiles the example engine, benchmarks an ONNX model if the runtime can be had, and writes a page.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -10,17 +10,29 @@ show() {
 
 have_worker() { find "$build" -maxdepth 3 -type f -name lapwing-onnxruntime | grep -q .; }
 
+# A part that cannot be had has said how to get it.
+can_benchmark() {
+    if ! have_worker; then
+        echo
+        scripts/deps.sh onnxruntime && quietly scripts/build.sh || return
+    fi
+    [ -n "${MODEL:-}" ] || scripts/deps.sh resnet50
+}
+
 scripts/deps.sh toolchain
 scripts/deps.sh jansson || true
 note "Building in $build"
 quietly scripts/build.sh
-show "$build/bin/lapwing" run -- "$build/examples/engine"
+lapwing=$build/bin/lapwing
+show "$lapwing" run --timeline -- "$build/examples/engine"
+show "$lapwing" report --format html -o "$build/engine.html"
+pages=("$build/engine.html")
 
-# A part that cannot be had has said how to get it.
-if ! have_worker; then
-    echo
-    scripts/deps.sh onnxruntime || exit 0
-    quietly scripts/build.sh
+if can_benchmark; then
+    show "$lapwing" bench "${MODEL:-.deps/models/resnet50.onnx}"
+    show "$lapwing" report --format html -o "$build/model.html"
+    pages+=("$build/model.html")
 fi
-[ -n "${MODEL:-}" ] || scripts/deps.sh resnet50 || exit 0
-show "$build/bin/lapwing" bench "${MODEL:-.deps/models/resnet50.onnx}"
+
+printf '\nOpen in a browser:\n'
+realpath -s "${pages[@]}" | sed 's/^/  /'

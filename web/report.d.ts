@@ -1,4 +1,4 @@
-// The parts of docs/report.schema.json that the page reads.
+// The parts of docs/report.schema.json that the page reads, as cli/html/data.h cuts it.
 
 export interface Report {
   schema: number;
@@ -28,6 +28,7 @@ export interface Report {
 }
 
 export interface Usage {
+  repeats?: unknown[];
   started_unix_ns: number | null;
   wall_ns: number | null;
   cpu_cores: number | null;
@@ -101,7 +102,6 @@ export interface Calls {
 }
 
 export interface Scope extends Calls {
-  path: string[] | null;
   parent: number | null;
   over_ranks?: OverRanks;
   histogram: number[][] | null;
@@ -154,6 +154,7 @@ export interface Phase {
   end_gpu_bytes: number | null;
   peak_gpu_bytes: number | null;
   gpu_growth_bytes: number | null;
+  run_stride?: number;
   run_ns: number[];
   unknown?: Record<string, string>;
 }
@@ -211,6 +212,7 @@ export interface Candidate {
   items: number | null;
   items_per_second: number | null;
   comparison: Comparison | null;
+  run_stride?: number;
   run_ns: number[];
   run_cpu_ns: (number | null)[];
   run_peak_rss_bytes: (number | null)[];

@@ -6,9 +6,11 @@
 
 #include <stdlib.h>
 
-/* About 1 MB of points and 2 MB of bins. */
+/* About 1 MB of points, 1 MB of runs and 2 MB of bins. */
 enum {
     MOST_POINTS = 25000,
+    MOST_RUN_FIGURES = 120000,
+    FIGURES_OF_A_TIMED_RUN = 4, /* Its time, CPU time, peak and block. */
     MOST_BINS = 200000
 };
 
@@ -36,6 +38,31 @@ static void shorten(struct lw_series *series, struct lw_point *points, size_t ro
     series->point_count = count;
 }
 
+static size_t count_run_figures(const struct lapwing_profile *profile, size_t most_runs)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        size_t runs = profile->phases[i].kept_runs;
+        count += runs / lw_json_run_stride(most_runs, runs);
+    }
+    for (size_t i = 0; i < profile->trial_count; i++) {
+        const struct lw_trial *trial = &profile->trials[i];
+        size_t runs = trial->candidates[0].runs.count;
+        count += FIGURES_OF_A_TIMED_RUN * trial->candidate_count *
+                 (runs / lw_json_run_stride(most_runs, runs));
+    }
+    return count;
+}
+
+/* The length to which every list of runs must be cut, so that short ones stay whole. */
+static size_t most_runs_of(const struct lapwing_profile *profile)
+{
+    size_t most = MOST_RUN_FIGURES;
+    while (most > 1 && count_run_figures(profile, most) > MOST_RUN_FIGURES)
+        most /= 2;
+    return most;
+}
+
 int cli_html_write_report(FILE *stream, const void *profile)
 {
     struct lapwing_profile lighter = *(const struct lapwing_profile *)profile;
@@ -49,7 +76,8 @@ int cli_html_write_report(FILE *stream, const void *profile)
             shorten(&series[i], points + i * room, room);
         }
         lighter.series = series;
-        struct lw_render_options options = {.asked = everything, .without_scopes = true};
+        struct lw_render_options options = {
+            .asked = everything, .without_scopes = true, .most_runs = most_runs_of(profile)};
         status = lw_render_json(&lighter, &options, stream);
     }
     free(series);

@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-/* The JSON report without `scopes`, `flat` and `stats`, and with long series merged further. */
+/* The JSON report without `scopes`, `flat` and `stats`. Long series are merged further, and long
+ * lists of runs thinned. */
 int cli_html_write_report(FILE *stream, const void *profile);
 
 /* Its `scopes` and `flat` as tables, from which web/page.js puts them back. */

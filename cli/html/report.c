@@ -1,8 +1,12 @@
 /* The text report's parts, sorted into the page's sections, then the data for its charts. */
 #include "html/report.h"
 
+#include "cli.h"
 #include "html/data.h"
+#include "html/key_figures.h"
 #include "render/text.h"
+
+#include <unistd.h>
 
 #define COSTLIEST "Costliest scopes"
 
@@ -14,6 +18,7 @@ static void print_summary(struct lw_text *text)
 {
     lw_text_headline(text);
     lw_text_model_findings(text);
+    cli_html_key_figures(&text->page, text->profile);
     lw_text_usage(text);
     lw_text_warnings(text);
     lw_text_open_stacks(text);
@@ -27,7 +32,8 @@ static void print_sections(struct lw_text *text)
     bool is_of_models = lw_profile_model_trial(text->profile);
     lw_html_section(page, "summary", NULL);
     print_summary(text);
-    lw_html_section(page, "benchmarks", "Benchmarks");
+    lw_html_section(page, "benchmarks",
+                    text->profile->trial_count > 1 ? "Benchmarks" : "Benchmark");
     lw_text_trials(text);
     lw_text_models(text);
     lw_html_section(page, "phases", "Phases");
@@ -74,6 +80,13 @@ int cli_print_profile(const lapwing_profile *profile, FILE *stream,
     return options && options->format == CLI_FORMAT_HTML
                ? print_page(profile, stream)
                : lapwing_profile_print(profile, stream, options);
+}
+
+int cli_html_check_output(lapwing_format format, const char *file)
+{
+    if (format != CLI_FORMAT_HTML || file || !isatty(STDOUT_FILENO))
+        return CLI_OK;
+    return cli_fail("a page is for a browser: send it to a file, as with > report.html");
 }
 
 const char *cli_html_conflict(const lapwing_report_options *options)

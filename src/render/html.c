@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    LONGEST_UNBROKEN = 26 /* What a headline can hold in the narrowest window. */
+};
+
 static const char *const style_classes[] = {
     [LW_STYLE_PLAIN] = "plain",   [LW_STYLE_STRONG] = "strong",   [LW_STYLE_FAINT] = "faint",
     [LW_STYLE_ACCENT] = "accent", [LW_STYLE_WARNING] = "warning", [LW_STYLE_FAILURE] = "failure",
@@ -39,6 +43,18 @@ void lw_html_text(struct lw_writer *writer, const char *text, size_t size)
         }
         at += glyph.size;
     }
+}
+
+void lw_html_term(struct lw_writer *writer, const char *text, size_t size)
+{
+    bool is_short = size <= LONGEST_UNBROKEN;
+    bool is_flag = is_short && size > 2 && text[0] == '-' && text[1] == '-';
+    bool is_held = is_short && strcspn(text, " -") < size;
+    lw_write_text(writer, is_flag   ? "<code class=\"term\">"
+                          : is_held ? "<span class=\"term\">"
+                                    : "");
+    lw_html_text(writer, text, size);
+    lw_write_text(writer, is_flag ? "</code>" : is_held ? "</span>" : "");
 }
 
 static void write_between(struct lw_writer *writer, const char *before, const char *text,

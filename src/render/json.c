@@ -15,6 +15,7 @@ struct report {
     const struct lapwing_profile *profile;
     const lapwing_report_options *asked;
     bool without_scopes;
+    size_t most_runs;
     struct lw_view view;
 };
 
@@ -268,8 +269,10 @@ static void fill_phase(struct object *object, const struct report *report, size_
     struct lw_fields fields = {0};
     lw_fields_of_phase(&fields, phase);
     put_fields(object, &fields);
+    size_t stride = lw_json_run_stride(report->most_runs, phase->kept_runs);
+    put_run_stride(object, stride);
     lw_json_open(member(object, "run_ns"), '[');
-    for (size_t run = 0; run < phase->kept_runs; run++)
+    for (size_t run = 0; run < phase->kept_runs; run += stride)
         lw_json_signed(object->json, phase->run_ns[run]);
     lw_json_close(object->json, ']');
     lw_json_put_repeats(object, phase->repeats, LW_REPEATS_OF_PHASE);
@@ -421,7 +424,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_list(&top, "gpus", report, profile->gpu_count, fill_gpu);
     lw_json_put_barriers(&top, profile, report->asked);
     lw_json_put_models(&top, profile);
-    lw_json_put_trials(&top, profile);
+    lw_json_put_trials(&top, profile, report->most_runs);
     end_object(&top);
     lw_write_char(writer, '\n');
 }
@@ -431,8 +434,10 @@ int lw_render_json(const struct lapwing_profile *profile, const struct lw_render
 {
     struct lw_writer writer;
     lw_writer_init(&writer, stream);
-    struct report report = {
-        .profile = profile, .asked = &options->asked, .without_scopes = options->without_scopes};
+    struct report report = {.profile = profile,
+                            .asked = &options->asked,
+                            .without_scopes = options->without_scopes,
+                            .most_runs = options->most_runs};
     if (lw_view_compute(profile, report.asked, false, &report.view))
         put_report(&writer, &report);
     else

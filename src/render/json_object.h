@@ -62,6 +62,17 @@ static inline void put_fields(struct object *object, const struct lw_fields *fie
     }
 }
 
+static inline size_t lw_json_run_stride(size_t most_runs, size_t runs)
+{
+    return most_runs > 0 && runs > most_runs ? (runs - 1) / most_runs + 1 : 1;
+}
+
+static inline void put_run_stride(struct object *object, size_t stride)
+{
+    if (stride > 1)
+        lw_json_unsigned(member(object, "run_stride"), stride);
+}
+
 enum lw_repeats_of {
     LW_REPEATS_OF_USAGE,
     LW_REPEATS_OF_PHASE,
@@ -85,6 +96,7 @@ void lw_json_put_barriers(struct object *top, const struct lapwing_profile *prof
                           const lapwing_report_options *asked);
 
 /* json_trials.c: `benchmarks` and `comparison`. */
-void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile);
+void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile,
+                        size_t most_runs);
 
 #endif

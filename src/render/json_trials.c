@@ -18,15 +18,17 @@ static void put_comparison(struct object *parent, const struct lw_trial *trial, 
     end_object(&object);
 }
 
-static void put_values(struct object *object, const char *key, const double *values, size_t count)
+static void put_values(struct object *object, const char *key, const double *values, size_t count,
+                       size_t stride)
 {
     lw_json_open(member(object, key), '[');
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i += stride)
         lw_json_real(object->json, values[i]);
     lw_json_close(object->json, ']');
 }
 
-static void put_candidate(struct lw_json *json, const struct lw_trial *trial, size_t index)
+static void put_candidate(struct lw_json *json, const struct lw_trial *trial, size_t index,
+                          size_t stride)
 {
     const struct lw_run_series *runs = &trial->candidates[index].runs;
     struct lw_fields fields = {0};
@@ -35,17 +37,18 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     begin_object(&object, json);
     put_fields(&object, &fields);
     put_comparison(&object, trial, index);
-    put_values(&object, "run_ns", runs->wall_ns, runs->count);
-    put_values(&object, "run_cpu_ns", runs->cpu_ns, runs->count);
-    put_values(&object, "run_peak_rss_bytes", runs->peak_rss, runs->count);
+    put_run_stride(&object, stride);
+    put_values(&object, "run_ns", runs->wall_ns, runs->count, stride);
+    put_values(&object, "run_cpu_ns", runs->cpu_ns, runs->count, stride);
+    put_values(&object, "run_peak_rss_bytes", runs->peak_rss, runs->count, stride);
     lw_json_open(member(&object, "run_blocks"), '[');
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count; i += stride)
         lw_json_unsigned(json, runs->blocks[i]);
     lw_json_close(json, ']');
     end_object(&object);
 }
 
-void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile)
+void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile, size_t most_runs)
 {
     struct lw_json *json = member(top, "benchmarks");
     lw_json_open(json, '[');
@@ -58,7 +61,8 @@ void lw_json_put_trials(struct object *top, const struct lapwing_profile *profil
         put_fields(&object, &fields);
         lw_json_open(member(&object, "candidates"), '[');
         for (size_t i = 0; i < trial->candidate_count; i++)
-            put_candidate(json, trial, i);
+            put_candidate(json, trial, i,
+                          lw_json_run_stride(most_runs, trial->candidates[0].runs.count));
         lw_json_close(json, ']');
         end_object(&object);
     }

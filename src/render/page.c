@@ -153,7 +153,7 @@ void lw_page_move_to(struct lw_page *page, int column)
 static void put_flowing(struct lw_page *page, const char *text, size_t size)
 {
     begin_text(page);
-    (page->html ? lw_html_text : lw_markdown_text)(&page->writer, text, size);
+    (page->html ? lw_html_term : lw_markdown_text)(&page->writer, text, size);
     page->column++;
 }
 

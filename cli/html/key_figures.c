@@ -1,0 +1,57 @@
+#include "html/key_figures.h"
+
+#include "profile/profile.h"
+#include "render/html.h"
+
+#include <math.h>
+
+static void print_known(struct lw_page *page, const char *label, struct lw_quantity (*show)(double),
+                        double value)
+{
+    if (!isnan(value))
+        lw_html_figure(page, label, show(value).text, "");
+}
+
+static void print_alone(struct lw_page *page, const struct lw_candidate *candidate)
+{
+    print_known(page, "p50", lw_units_fine_time, candidate->time.p50);
+    print_known(page, "p90", lw_units_fine_time, candidate->time.p90);
+    print_known(page, "p99", lw_units_fine_time, candidate->time.p99);
+    print_known(page, "items/s", lw_units_value, candidate->items_per_second.value);
+    print_known(page, "cores", lw_units_cores, candidate->cpu_cores.value);
+    print_known(page, "peak RSS", lw_units_bytes, candidate->peak_rss.value);
+    lw_html_figure(page, "runs", lw_units_count(candidate->runs.count).text, "");
+}
+
+static void print_from_to(struct lw_page *page, const char *label,
+                          struct lw_quantity (*show)(double), double from, double to)
+{
+    char text[2 * sizeof(struct lw_quantity)];
+    snprintf(text, sizeof text, "%s → %s", show(from).text, show(to).text);
+    if (!isnan(from) && !isnan(to))
+        lw_html_figure(page, label, text, "");
+}
+
+static void print_pair(struct lw_page *page, const struct lw_candidate *base,
+                       const struct lw_candidate *other)
+{
+    double ratio = other->ratio.ratio;
+    lw_html_figure(page, "verdict", lw_verdict_name(other->ratio.verdict), "");
+    if (!isnan(ratio))
+        lw_html_figure(page, "change", lw_units_change(ratio, lw_units_wants_factor(ratio)).text,
+                       "");
+    print_from_to(page, "p50", lw_units_fine_time, base->time.p50, other->time.p50);
+    print_from_to(page, "peak RSS", lw_units_bytes, base->peak_rss.value, other->peak_rss.value);
+}
+
+void cli_html_key_figures(struct lw_page *page, const lapwing_profile *profile)
+{
+    const struct lw_trial *trial = profile->trials;
+    if (profile->trial_count != 1 || lw_trial_rounds(trial) == 0)
+        return;
+    if (trial->candidate_count == 1)
+        print_alone(page, trial->candidates);
+    else if (trial->candidate_count == 2)
+        print_pair(page, &trial->candidates[0], &trial->candidates[1]);
+    lw_page_end_line(page);
+}
