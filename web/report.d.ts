@@ -102,6 +102,7 @@ export interface Calls {
 }
 
 export interface Scope extends Calls {
+  path: string[] | null;
   parent: number | null;
   over_ranks?: OverRanks;
   histogram: number[][] | null;
