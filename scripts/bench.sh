@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `resources`, `export`, `merge`, `run`, `models`, `verdicts`, or everything.
-# Exits with 1 if a target is missed.
+# Runs the named scope cases, `resources`, `export`, `html`, `merge`, `run`, `models`, `verdicts`,
+# or everything. Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
-run_merge=''
+run_merge='' run_html=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
     export) run_export=yes ;;
+    html) run_html=yes ;;
     merge) run_merge=yes ;;
     run) run_launcher=yes ;;
     models) run_models=yes ;;
@@ -20,7 +21,7 @@ for name in "$@"; do
     esac
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes \
-    run_launcher=yes run_models=yes run_verdicts=yes
+    run_html=yes run_launcher=yes run_models=yes run_verdicts=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -30,6 +31,11 @@ if [ -n "$run_verdicts" ] && ! scripts/deps.sh cxx peers; then
     [ -z "${CI:-}" ] || exit 2
     note "Skipping verdicts, which needs hyperfine, Google Benchmark and SciPy."
     run_verdicts=''
+fi
+if [ -n "$run_html" ] && ! scripts/deps.sh chromium; then
+    [ -z "${CI:-}" ] || exit 2
+    note "Skipping html, which needs Chromium."
+    run_html=''
 fi
 configure "$folder" -DLAPWING_BUILD_BENCHMARKS=ON -DLAPWING_BUILD_EXAMPLES=OFF
 quietly compile "$folder"
@@ -45,6 +51,11 @@ fi
 if [ -n "$run_export" ]; then
     echo
     "$folder/benchmarks/export/export" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_html" ]; then
+    echo
+    have "$(project_python)" || scripts/deps.sh python
+    "$(project_python)" -B benchmarks/html/run.py "$folder" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_merge" ]; then
     echo

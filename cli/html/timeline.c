@@ -10,6 +10,7 @@
 #include "profile/thin.h"
 #include "render/json_object.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* About 3 MB of blocks, 1 MB of tracks and 1 MB of names at the most. */
@@ -161,10 +162,14 @@ static void put_stretch(struct lw_json *json, const struct lapwing_profile *prof
     lw_json_unsigned(member(&object, "process"), stretch->process);
     lw_json_unsigned(member(&object, "runs"), stretch->runs);
     lw_json_rounded(member(&object, "total_ns"), stretch->total_ns);
-    lw_json_signed(member(&object, "start_ns"),
-                   on_axis(profile, stretch->process, stretch->began_wall_ns));
-    lw_json_signed(member(&object, "end_ns"),
-                   on_axis(profile, stretch->process, stretch->ended_wall_ns));
+    int64_t start = on_axis(profile, stretch->process, stretch->began_wall_ns);
+    double end = (double)on_axis(profile, stretch->process, stretch->ended_wall_ns);
+    const struct lw_process *process = &profile->processes[stretch->process];
+    if (!stretch->runs)
+        end = fmax(end, process->started_ns - (double)profile->timeline.origin_wall_ns +
+                            process->wall_ns);
+    lw_json_signed(member(&object, "start_ns"), start);
+    lw_json_rounded(member(&object, "end_ns"), fmax(end, (double)start));
     end_object(&object);
 }
 

@@ -4,7 +4,7 @@ import { report, section } from "../page.js";
 import { stragglerRank } from "../ranks/straggler.js";
 import { color, drawToFit } from "../theme.js";
 import { readTimeline } from "../timeline/data.js";
-import { axisRow, overview, timeTicks } from "../timeline/overview.js";
+import { AXIS_HEIGHT, axisRow, overview, timeTicks } from "../timeline/overview.js";
 import { Pane } from "../timeline/pane.js";
 import { phaseLanes, phaseRows, shadePhases } from "../timeline/phases.js";
 import { resourceRows } from "../timeline/plots.js";
@@ -21,11 +21,9 @@ const ROOMY_LANES = 60;
 const ALL = -1;
 
 /** The run's length on the axis. @param {Timeline} timeline @param {Report} facts */
-function lengthOf(timeline, { series, usage }) {
-  const unended = timeline.stretches.filter((stretch) => !stretch.runs).length;
+function lengthOf(timeline, { series }) {
   return [
     timeline.end,
-    unended ? usage.wall_ns ?? 0 : 0,
     ...timeline.stretches.map((stretch) => stretch.end_ns),
     ...series.map(({ points }) => points[points.length - 1][0]),
   ].reduce((a, b) => Math.max(a, b));
@@ -44,7 +42,7 @@ class Board {
     this.facts = facts;
     const view = this.view = new View(lengthOf(timeline, facts));
     this.plots = new Pane(view, "plots", "Phases and resources over time", (context, height) => {
-      shadePhases(context, view, this.phases, 26, height);
+      shadePhases(context, view, this.phases, AXIS_HEIGHT, height);
     });
     this.tracks = new Pane(view, "tracks", "Threads over time", (context, height) => {
       context.fillStyle = color("rule");
@@ -68,7 +66,7 @@ class Board {
     const { facts, process, timeline, view } = this;
     const shown = process === ALL ? this.processes : [process];
     const phased = shown.find((index) => timeline.stretches.some((each) => each.process === index));
-    const { lanes, isWhole } = phaseLanes(timeline, facts, phased ?? ALL, view.total);
+    const { lanes, isWhole } = phaseLanes(timeline, facts, phased ?? ALL);
     this.phases = lanes;
     const whose = phased !== undefined && this.processes.length > 1;
     const detail = whose ? shortName(facts.processes[phased]) : "";
@@ -226,7 +224,7 @@ function keysNote() {
 }
 
 export function draw() {
-  const facts = report(), timeline = readTimeline();
+  const facts = report(), timeline = facts && readTimeline(facts.phases.map((phase) => phase.name));
   if (!facts || !timeline) return;
   const hasTracks = timeline.tracks.length > 0;
   if (!hasTracks && !facts.series.some((series) => series.points.length > 1)) return;

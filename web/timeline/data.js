@@ -30,8 +30,11 @@ const DIGITS = new Uint8Array(128);
   DIGITS[digit.charCodeAt(0)] = value;
 });
 
-/** @param {PackedTrack} track @param {string[]} names @returns {Block[][]} */
-function readLanes({ blocks: text, values }, names) {
+/**
+ * @param {PackedTrack} track @param {string[]} names @param {number[]} hues Of each name.
+ * @returns {Block[][]}
+ */
+function readLanes({ blocks: text, values }, names, hues) {
   let at = 0, valueAt = 0;
   function next() {
     for (let number = 0, weight = 1;; weight *= 32) {
@@ -48,27 +51,42 @@ function readLanes({ blocks: text, values }, names) {
     const end = edges[depth] - (gap % 2 ? (1 - gap) / 2 : gap / 2), start = end - next();
     edges[depth] = start;
     edges[depth + 1] = end;
-    const hue = values ? 0 : next(), lap = head & LAP ? next() : null;
+    const id = values ? 0 : next(), name = names[id], hue = hues[id];
+    const lap = head & LAP ? next() : null;
     const count = head & MERGED ? next() : 1, hasSums = count > 1 && !values;
     const busy = hasSums ? next() : end - start, longest = hasSums ? next() : busy;
     const mixed = Boolean(head & MIXED), unended = Boolean(head & UNENDED);
     /** @type {Block} */
-    const block = { start, end, count, name: names[hue], hue, lap, busy, longest, mixed, unended };
+    const block = { start, end, count, name, hue, lap, busy, longest, mixed, unended };
     if (values) block.values = values.slice(valueAt, valueAt += count > 1 ? 3 : 1);
     (lanes[depth] ??= []).push(block);
   }
   return lanes.map((lane) => lane.reverse().sort((a, b) => a.start - b.start));
 }
 
-/** The tracks, with the overlapping spans of one name as lanes of one. Null without a recording. */
-export function readTimeline() {
+/** Threads, each with its instants, then spans, then counters. @param {Track} a @param {Track} b */
+function byPlace(a, b) {
+  const groups = { thread: 0, instants: 0, spans: 1, counter: 2 };
+  return groups[a.kind] - groups[b.kind] || a.threadId - b.threadId ||
+    Number(a.kind === "instants") - Number(b.kind === "instants");
+}
+
+/**
+ * The tracks, with the overlapping spans of one name as lanes of one. Null without a recording.
+ * @param {string[]} phases Their names, which take the first hues.
+ */
+export function readTimeline(phases) {
   const packed = /** @type {Packed | null} */ (data("timeline"));
   if (!packed) return null;
+  const huesByName = new Map(
+    [...new Set([...phases, ...packed.names])].map((name, at) => [name, at]),
+  );
+  const hues = packed.names.map((name) => huesByName.get(name) ?? 0);
   /** @type {Map<unknown, Track>} */
   const tracks = new Map();
   let events = 0, merged = 0, longestMerged = 0, end = 0;
   for (const each of packed.tracks) {
-    const { kind, process } = each, lanes = readLanes(each, packed.names);
+    const { kind, process } = each, lanes = readLanes(each, packed.names, hues);
     const key = kind === "spans" ? `${process} ${each.name}` : each;
     const name = packed.names[each.name];
     const track = tracks.get(key) ?? { kind, process, threadId: each.thread_id, name, lanes: [] };
@@ -86,7 +104,7 @@ export function readTimeline() {
   }
   const { stretches, left_out: leftOut, damaged } = packed;
   const totals = { events, merged, longestMerged, end, leftOut, damaged };
-  return { tracks: [...tracks.values()], stretches, ...totals };
+  return { tracks: [...tracks.values()].sort(byPlace), stretches, huesByName, ...totals };
 }
 
 /** @typedef {NonNullable<ReturnType<typeof readTimeline>>} Timeline */

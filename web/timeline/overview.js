@@ -5,7 +5,8 @@ import { canvasContext, color } from "../theme.js";
 import { fillFitted } from "./slices.js";
 import { View } from "./view.js";
 
-const HEIGHT = 40;
+export const AXIS_HEIGHT = 30;
+const HEIGHT = 36;
 const BINS = 400;
 
 /** @param {View} view */
@@ -18,16 +19,16 @@ export function timeTicks(view) {
 /** @param {View} view @returns {import("./pane.js").Row} */
 export function axisRow(view) {
   return {
-    height: 26,
+    height: AXIS_HEIGHT,
     label(context) {
       context.fillStyle = color("ink-soft");
       context.font = context.font.replace("12px", "11px");
-      fillFitted(context, view.left > 120 ? "Time from the start" : "Time", 12, 12, view.left - 20);
+      fillFitted(context, view.left > 120 ? "Time from the start" : "Time", 12, 16, view.left - 20);
       context.textAlign = "center";
       for (const { value, label } of timeTicks(view)) {
         const x = Math.round(view.x(value)), half = context.measureText(label).width / 2;
-        context.fillText(label, Math.min(x, view.right + 4 - half), 12);
-        context.fillRect(x, 20, 1, 4);
+        context.fillText(label, Math.min(x, view.right + 4 - half), 16);
+        context.fillRect(x, 24, 1, 4);
       }
     },
   };
@@ -77,9 +78,9 @@ export function overview(view, tracks, shade) {
     context.fillRect(from, 1, width, HEIGHT - 2);
     context.globalAlpha = 1;
     context.fillStyle = color("ink");
-    fillFitted(context, "Whole run", 12, tracks.length ? 17 : 24, left - 16);
+    fillFitted(context, "Whole run", 12, tracks.length ? 11 : 19, left - 16);
     context.fillStyle = color("ink-soft");
-    if (tracks.length) fillFitted(context, "event rate", 12, 33, left - 16);
+    if (tracks.length) fillFitted(context, "event rate", 12, 27, left - 16);
   });
 
   /** @type {{at: number, isMoving: boolean} | undefined} */

@@ -11,7 +11,7 @@ import { describeSlice, eachInSight, HUES, laneRow, moment } from "./slices.js";
 const MOST_LANES = 8;
 const SOLID_SHARE = 0.9;
 
-/** The outermost slices of each name. @param {Timeline} timeline @param {number} process */
+/** The slices of each name. @param {Timeline} timeline @param {number} process */
 function slicesByName(timeline, process) {
   /** @type {Map<string, Band[]>} */
   const found = new Map();
@@ -39,27 +39,22 @@ function asRuns(slices, runs) {
 
 /**
  * Lanes of bands. A phase with pauses has a band for each run if the timeline holds them all.
- * @param {Timeline} timeline @param {Report} report @param {number} process @param {number} total
+ * @param {Timeline} timeline @param {Report} report @param {number} process
  */
-export function phaseLanes(timeline, report, process, total) {
-  const hues = new Map(
-    [...new Set(report.phases.map((phase) => phase.name))].map((n, i) => [n, i]),
-  );
+export function phaseLanes(timeline, report, process) {
+  const hasRivals = new Set(report.phases.map((phase) => phase.candidate)).size > 1;
   const stretches = timeline.stretches.filter((stretch) => stretch.process === process);
   /** @type {Band[][]} */
   const lanes = [];
   let slices;
   for (const stretch of stretches.sort((a, b) => a.start_ns - b.start_ns)) {
-    const phase = report.phases[stretch.phase], hue = hues.get(phase.name) ?? 0;
-    const { runs, start_ns: start, total_ns: busy } = stretch, end = runs ? stretch.end_ns : total;
-    const hasRivals = report.phases.some((other) => other.candidate !== phase.candidate);
+    const phase = report.phases[stretch.phase], hue = timeline.huesByName.get(phase.name) ?? 0;
+    const { runs, start_ns: start, end_ns: end, total_ns: busy } = stretch;
     const title = phase.name + (phase.candidate && hasRivals ? ` · ${phase.candidate}` : "");
     const whole = { start, end, busy, hue, stretch, name: title, unended: !runs, longest: 0 };
     const each = runs > 1 && busy < (end - start) * SOLID_SHARE &&
       asRuns((slices ??= slicesByName(timeline, process)).get(phase.name) ?? [], runs);
-    const bands = each
-      ? each.map((slice) => ({ ...slice, hue }))
-      : [{ ...whole, count: 1, lap: null, mixed: false }];
+    const bands = each || [{ ...whole, count: 1, lap: null, mixed: false }];
     const free = lanes.findIndex((lane) => lane[lane.length - 1].end <= bands[0].start);
     if (free >= 0) lanes[free] = lanes[free].concat(bands);
     else lanes.push(bands);

@@ -1,7 +1,7 @@
 // Rows that plot sampled resources and counters.
-import { scale, ticks } from "../axis.js";
+import { roundStep, scale, ticks } from "../axis.js";
 import { color } from "../theme.js";
-import { bytes, cores, count, name, share, time, value } from "../units.js";
+import { BYTE_UNITS, bytes, cores, count, name, share, time, unitFor, value } from "../units.js";
 import { firstFrom, nearest } from "./data.js";
 import { fillFitted, moment } from "./slices.js";
 
@@ -115,12 +115,19 @@ function paintHeading(context, view, title, lines) {
   });
 }
 
+/** The top of an axis with two to four round steps. @param {number} peak @param {Series["unit"]} unit */
+function roundUp(peak, unit) {
+  const size = unit === "bytes" ? unitFor(peak, BYTE_UNITS)[1] : 1;
+  const step = roundStep(peak / 4 / size) * size;
+  return Math.ceil(peak / step - 0.05) * step;
+}
+
 /** @param {string} title @param {Series["unit"]} unit @param {Line[]} lines @returns {Row} */
 function plotRow(title, unit, lines) {
-  const height = 98, bottom = height - 8, [axisUnit, format] = UNITS[unit];
+  const height = 104, bottom = height - 8, [axisUnit, format] = UNITS[unit];
   const peak = lines.flatMap((line) => line.corners).reduce((most, at) => Math.max(most, at[1]), 0);
-  const high = (unit === "fraction" || unit === "cores" ? Math.max(peak, 1) : peak || 1) * 1.05;
-  const axis = verticalAxis({ low: 0, high, unit: axisUnit }, HEADING + 2, bottom);
+  const high = roundUp(unit === "fraction" ? 1 : peak || 1, unit);
+  const axis = verticalAxis({ low: 0, high, unit: axisUnit }, HEADING + 6, bottom);
 
   /** @param {number} at @param {number} reach */
   function find(at, reach) {
@@ -153,11 +160,6 @@ function plotRow(title, unit, lines) {
         choosePen(context, index, lines.length);
         context.stroke(path);
         if (line.corners.length === 1) context.fillRect(corners[0][0] - 2, corners[0][1] - 2, 4, 4);
-        if (lines.length > 1) return;
-        path.lineTo(corners[corners.length - 1][0], bottom);
-        path.lineTo(corners[0][0], bottom);
-        context.globalAlpha = 0.12;
-        context.fill(path);
       });
     },
     label(context, view) {
@@ -222,7 +224,7 @@ export function counterRow({ name: title, lanes: [lane] }) {
           top = bottom = y(lane[at - 1]?.values?.[0] ?? last);
         }
         [top, bottom] = [Math.min(top, y(most)), Math.max(bottom, y(least))];
-        const until = x(lane[at + 1]?.start ?? end);
+        const until = lane[at + 1] ? x(lane[at + 1].start) : x(end) + 6;
         if (until === column) continue;
         context.fillRect(x(end), y(last) - 0.5, until - x(end), 1.5);
         context.globalAlpha = 0.4;

@@ -111,9 +111,11 @@ function paintSlices(context, view, lane) {
   /** @type {(block: Block, left: number, whole: number) => void} */
   const paint = (block, left, whole) => {
     const width = whole > 3 ? whole - 1 : whole, isLit = !view.sought || matches(block, view);
-    context.fillStyle = color(isLit ? `slice-${block.hue % HUES + 1}` : "sunken");
+    const isHatched = block.count > 1 && whole > 2;
+    const hue = isHatched && block.mixed ? "mixed" : block.hue % HUES + 1;
+    context.fillStyle = color(isLit ? `slice-${hue}` : "sunken");
     context.fillRect(left, 0, width, height);
-    if (block.count > 1 && whole > 2) {
+    if (isHatched) {
       context.fillStyle = hatch ??= hatching(context);
       context.fillRect(left, 0, width, height);
     }

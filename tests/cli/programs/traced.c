@@ -157,6 +157,27 @@ static void die(void)
     raise(SIGKILL);
 }
 
+/* A million short calls around one stall. */
+static void crowd(void)
+{
+    for (int i = 0; i < 1000000; i++) {
+        LAPWING_SCOPE_DYNAMIC(i == 600000 ? "stall" : "tick");
+        now += i == 600000 ? 1000000 : 100;
+    }
+}
+
+static void take_turns(void)
+{
+    for (int turn = 0; turn < 6; turn++) {
+        LAPWING_PHASE(turn % 2 ? "decode" : "prefill");
+        now += SECOND;
+    }
+    LAPWING_PHASE("unload");
+    now += SECOND;
+    LAPWING_INSTANT("last words");
+    raise(SIGKILL);
+}
+
 static void save(const char *path, const char *format)
 {
     int error = lapwing_timeline_save(path, *format == 'c' ? LAPWING_FORMAT_CHROME
@@ -182,6 +203,10 @@ int main(int argc, char **argv)
         fork_once();
     if (strcmp(what, "spin") == 0)
         spin();
+    if (strcmp(what, "crowd") == 0)
+        crowd();
+    if (strcmp(what, "turns") == 0)
+        take_turns();
     if (strcmp(what, "die") == 0)
         die();
 }
