@@ -32,7 +32,9 @@ export const isKnown = (figure) => Number.isFinite(figure);
 
 /** @param {number} number */
 function threeDigits(number) {
-  const scientific = number.toExponential(2);
+  // As printf does, an exact tie goes to the even digit.
+  const tie = number.toExponential(40).match(/^(-?\d\.\d[02468])50+(e.*)$/);
+  const scientific = tie ? tie[1] + tie[2] : number.toExponential(2);
   const exponent = Number(scientific.split("e")[1]);
   return exponent > 2 || exponent < -3
     ? scientific.replace("e+", "e")
