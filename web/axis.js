@@ -69,7 +69,9 @@ function logTicks({ low, high, unit }, most) {
 export function ticks(axis, most) {
   if (!(axis.high > axis.low)) return [];
   const room = Math.max(2, Math.floor(most));
-  return (axis.log && axis.high / axis.low > 5 ? logTicks : linearTicks)(axis, room);
+  const find = axis.log && axis.high / axis.low > 5 ? logTicks : linearTicks;
+  const found = find(axis, room);
+  return found.length > 1 ? found : find(axis, room * 2); // One tick gives no scale.
 }
 
 /**

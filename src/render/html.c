@@ -47,14 +47,10 @@ void lw_html_text(struct lw_writer *writer, const char *text, size_t size)
 
 void lw_html_term(struct lw_writer *writer, const char *text, size_t size)
 {
-    bool is_short = size <= LONGEST_UNBROKEN;
-    bool is_flag = is_short && size > 2 && text[0] == '-' && text[1] == '-';
-    bool is_held = is_short && strcspn(text, " -") < size;
-    lw_write_text(writer, is_flag   ? "<code class=\"term\">"
-                          : is_held ? "<span class=\"term\">"
-                                    : "");
+    bool is_held = size <= LONGEST_UNBROKEN && strcspn(text, " -") < size;
+    lw_write_text(writer, is_held ? "<span class=\"term\">" : "");
     lw_html_text(writer, text, size);
-    lw_write_text(writer, is_flag ? "</code>" : is_held ? "</span>" : "");
+    lw_write_text(writer, is_held ? "</span>" : "");
 }
 
 static void write_between(struct lw_writer *writer, const char *before, const char *text,

@@ -7,7 +7,7 @@
 /* Writes `size` bytes so that they read as text, in an element or a quoted attribute. */
 void lw_html_text(struct lw_writer *writer, const char *text, size_t size);
 
-/* As text, but a flag is set as code, and a short term such as "1.50 ms" stays on one line. */
+/* As text, but a short term such as "1.50 ms" or "--runs" stays on one line. */
 void lw_html_term(struct lw_writer *writer, const char *text, size_t size);
 
 /* Ends the last section. The next is written only if something goes in it. A null `id` begins

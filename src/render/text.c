@@ -94,7 +94,10 @@ static void print_more(struct lw_page *page, size_t count)
 static void print_aside(struct lw_page *page, const char *words)
 {
     lw_page_end_line(page);
-    lw_page_style(page, LW_STYLE_FAINT);
+    if (page->html)
+        lw_html_begin_block(page, "<p class=\"advice\">", "</p>");
+    else
+        lw_page_style(page, LW_STYLE_FAINT);
     lw_page_words(page, words);
     lw_page_end_line(page);
 }

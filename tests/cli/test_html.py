@@ -178,7 +178,7 @@ def test_a_recording_without_scopes_says_how_to_get_some(lapwing, open_report):
     run(lapwing, "run", "-o", "run", "--", "true")
     page = open_report("run")
     assert page.text("#summary .strong").startswith("Ran for ")
-    assert 'LAPWING_SCOPE("name")' in page.text("#summary")
+    assert 'LAPWING_SCOPE("name")' in page.text("#summary .advice")
     assert not page.texts("#benchmarks, #phases, #scopes, #flame, #ranks")
     assert page.report["processes"][0]["host"] in page.texts("#machine dd")
 
@@ -239,7 +239,8 @@ def test_the_pages_units_are_those_of_the_text(
     text = subprocess.check_output([program], input="".join(f"{n}\n" for n in numbers), text=True)
     shown = open_report(phases).evaluate(f"""(async () => {{
         const source = document.querySelector('[data-module="units.js"]').text;
-        const u = await import(URL.createObjectURL(new Blob([source], {{type: "text/javascript"}})));
+        const blob = new Blob([source], {{type: "text/javascript"}});
+        const u = await import(URL.createObjectURL(blob));
         return {numbers}.map((n) => [u.time(n), u.fineTime(n), u.bytes(n), u.value(n),
             u.count(Math.floor(n)), u.cores(n), u.share(n), u.change(n)].join("|"));
     }})()""")

@@ -41,7 +41,7 @@ export function orderChart(series, width, height) {
   const { root, x, y, left, right } = frame({
     width,
     height,
-    x: { low: 1 - room, high: last + room, unit: "count", title: "Run" },
+    x: { low: Math.max(1 - room, 0.01), high: last + room, unit: "count", title: "Run" },
     y: timeAxis(times.reduce((a, b) => Math.min(a, b)), times.reduce((a, b) => Math.max(a, b))),
   });
   const radius = times.length > 3000 ? 1.1 : times.length > 300 ? 1.8 : 2.8;
