@@ -203,6 +203,17 @@ def test_bench_writes_a_page_with_its_verdict_and_settings(lapwing, open_page):
     ]
 
 
+def test_a_candidates_name_stays_text(lapwing, open_report):
+    names = ["--name", MARKUP, "--name", "W" * 200]
+    run(lapwing, "bench", "-o", "ab", "-c", "true", "-c", "true 2", *names, "--runs", "5")
+    page = open_report("ab", width=360)
+    assert page.texts(".runs-card .legend li") == [MARKUP, "W" * 200]
+    assert MARKUP in page.text("#summary .strong")
+    page.focus(ORDER)
+    assert page.text("#tooltip strong") == MARKUP
+    assert not page.texts("img") and not page.overflows()
+
+
 def test_every_candidate_of_a_sweep_is_charted_beside_the_first(lapwing, open_report):
     sweep = ["--sweep", "n=0,1,2,3,4,5,6,7", "-c", "true {n}", "--runs", "2", "--warmup", "0"]
     run(lapwing, "bench", "-o", "sweep", *sweep)

@@ -11,7 +11,7 @@ import { colorOf, describe, shapeOf, timeAxis } from "./series.js";
 const LANE = 14, AXIS = 40, TOP = 20, LETTER = 6.3;
 
 /** The height that the chart needs. @param {number} rows */
-export const heightFor = (rows) => Math.max(280, TOP + AXIS + rows * 104);
+export const heightFor = (rows) => Math.max(280, TOP + AXIS + rows * 120);
 
 /**
  * The longest time to show. A thin tail that would squeeze the rest into a few bars is cut off.
@@ -27,15 +27,16 @@ function reachOf(sorted) {
 
 /**
  * Lines for the percentiles, with labels in as many lanes as keep them apart.
- * @param {RunSeries} series @param {Scale} x @param {{top: number, base: number, right: number}} box
+ * @param {RunSeries} series @param {Scale} x @param {{top: number, base: number, left: number, right: number}} box
  */
-function percentileMarks({ percentiles }, x, { top, base, right }) {
+function percentileMarks({ percentiles }, x, { top, base, left, right }) {
   /** @type {number[]} */
   const laneEnds = [];
   const marks = percentiles.map(([name, ns]) => {
     const isBeyond = x(ns) > right, at = Math.round(Math.min(x(ns), right)) + 0.5;
     const text = `${name} ${fineTime(ns)}${isBeyond ? " →" : ""}`, size = text.length * LETTER;
-    const start = Math.min(at - 3, right + 8 - size);
+    const isLeftOfLine = name === "p50" && percentiles.length > 1 && at - size > left;
+    const start = Math.min(isLeftOfLine ? at + 3 - size : at - 3, right + 8 - size);
     const free = laneEnds.findIndex((end) => end + 6 < start),
       lane = free < 0 ? laneEnds.length : free;
     laneEnds[lane] = start + size;
@@ -89,7 +90,7 @@ export function distributionChart(series, width, height) {
 
   series.forEach((each, place) => {
     const top = TOP + place * pitch + (place ? 8 : 0), base = TOP + (place + 1) * pitch;
-    const marks = percentileMarks(each, x, { top, base, right });
+    const marks = percentileMarks(each, x, { top, base, left, right });
     const ceiling = top + marks.height + 8, y = scale({ low: 0, high: most }, base, ceiling);
     const bars = counts[place].map((runs, bin) => {
       const size = runs && Math.max(2, base - y(runs));
