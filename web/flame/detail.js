@@ -1,0 +1,163 @@
+// The panel for the selected path or name: its figures, histogram, callers and callees.
+import { html } from "../dom.js";
+import * as units from "../units.js";
+import { calleesOf, callersOf } from "./costs.js";
+import { asCell, asText, callsOf, selfOf, timeOf, totalOf } from "./figures.js";
+import { Histogram } from "./histogram.js";
+import { lineage } from "./tree.js";
+/** @import { Child } from "../dom.js" */
+/** @import { Name, Path } from "./costs.js" */
+/** @import { Costed } from "./figures.js" */
+
+/** @typedef {{ label: string, calls: number, total: number, text: string, go: () => void }} Link */
+
+const MOST_LINKS = 6;
+const MOST_STEPS = 6;
+
+/** @param {Costed} cost */
+function figures(cost) {
+  /** @type {[string, Child | Child[]][]} */
+  const pairs = [
+    ["calls", callsOf(cost.calls)],
+    ["total", asCell(totalOf(cost))],
+    ["self", asCell(selfOf(cost))],
+  ];
+  for (const label of /** @type {const} */ (["min", "p50", "p90", "p99", "max"])) {
+    if (cost.calls.count) pairs.push([label, asCell(timeOf(cost.calls, `${label}_ns`))]);
+  }
+  const items = pairs.map(([label, value]) =>
+    html("div", {}, html("dt", {}, label), html("dd", {}, value))
+  );
+  return html("dl", { class: "detail-figures" }, items);
+}
+
+/** @param {string} title @param {Link[]} links @param {number} whole */
+function neighbours(title, links, whole) {
+  if (!links.length) return null;
+  const rows = links.sort((a, b) => b.total - a.total).slice(0, MOST_LINKS).map((link) => {
+    const share = `--share:${Math.min(link.total / whole, 1) || 0}`;
+    const button = html("button", { type: "button", click: link.go }, units.name(link.label));
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row", style: share }, button),
+      html("td", {}, units.count(link.calls)),
+      html("td", {}, link.text),
+    );
+  });
+  const titles = [title, "calls", "total"].map((text) => html("th", { scope: "col" }, text));
+  const more = links.length - MOST_LINKS;
+  return html(
+    "div",
+    { class: `detail-links ${title.toLowerCase()}` },
+    html("table", {}, html("thead", {}, html("tr", {}, titles)), html("tbody", {}, rows)),
+    more > 0 && html("p", { class: "note" }, `and ${units.count(more)} more`),
+  );
+}
+
+/** @param {Path[]} paths */
+function mergedBuckets(paths) {
+  /** @type {Map<number, number>} */
+  const counts = new Map();
+  for (const path of paths) {
+    for (const [ns, count] of path.data.scope?.histogram ?? []) {
+      counts.set(ns, (counts.get(ns) ?? 0) + count);
+    }
+  }
+  return [...counts];
+}
+
+/** @param {Path} path */
+function placeOf(path) {
+  const callers = lineage(path).slice(0, -1);
+  const names = callers.slice(-MOST_STEPS).map((step) => units.name(step.name));
+  const skipped = callers.length > MOST_STEPS ? "… › " : "";
+  return callers.length ? `in ${skipped}${names.join(" › ")}` : "An outermost scope";
+}
+
+export class Detail {
+  #head = html("div");
+  #histogram = new Histogram();
+  #links = html("div");
+  #selectPath;
+  #selectName;
+  element = html(
+    "aside",
+    { class: "card detail", id: "scope-detail", tabindex: -1, "aria-label": "Selected scope" },
+    [this.#head, this.#histogram.element, this.#links],
+  );
+
+  /** @param {(path: Path) => void} selectPath @param {(name: Name) => void} selectName */
+  constructor(selectPath, selectName) {
+    this.#selectPath = selectPath;
+    this.#selectName = selectName;
+  }
+
+  /** @param {Path} path */
+  showPath(path) {
+    const { scope, name, total, self } = path.data;
+    if (!scope) return;
+    /** @type {(other: Path, measured: Path) => Link[]} */
+    const link = (other, { data: { scope: calls, ...times } }) =>
+      other.parent && calls
+        ? [{
+          label: other.name,
+          calls: calls.count,
+          total: times.total,
+          text: asText(totalOf({ calls, ...times })),
+          go: () => this.#selectPath(other),
+        }]
+        : [];
+    const widen = name && name.paths.length > 1 &&
+      html(
+        "button",
+        { type: "button", click: () => this.#selectName(name) },
+        `All ${units.plural(name.paths.length, "path")}`,
+      );
+    this.#show(path.name, placeOf(path), widen, { calls: scope, total, self }, [path], [
+      neighbours("Callers", link(path.parent ?? path, path), total),
+      neighbours("Callees", path.children.flatMap((child) => link(child, child)), total),
+    ]);
+  }
+
+  /** @param {Name} name */
+  showName(name) {
+    /** @param {import("./costs.js").Neighbour} other @returns {Link} */
+    const link = ({ name: other, calls, total, isEstimate, isOpen }) => ({
+      label: other.label,
+      calls,
+      total,
+      text: (isEstimate ? "~" : isOpen ? "≥" : "") + units.time(total),
+      go: () => this.#selectName(other),
+    });
+    this.#show(
+      name.label,
+      `over ${units.plural(name.paths.length, "path")}`,
+      null,
+      name,
+      name.paths,
+      [
+        neighbours("Callers", callersOf(name).map(link), name.total),
+        neighbours("Callees", calleesOf(name).map(link), name.total),
+      ],
+    );
+  }
+
+  /**
+   * @param {string} title @param {string} place @param {Child} action
+   * @param {Costed} cost @param {Path[]} paths @param {Child[]} links
+   */
+  #show(title, place, action, cost, paths, links) {
+    // The button that led here is about to go.
+    if (this.element.contains(document.activeElement)) this.element.focus({ preventScroll: true });
+    this.#head.replaceChildren(
+      html("div", { class: "detail-title" }, html("h3", {}, units.name(title)), action),
+      html("p", { class: "note detail-place" }, place),
+      figures(cost),
+    );
+    const lost = paths.find((path) => path.data.scope?.unknown?.histogram)?.data.scope;
+    const reason = lost?.unknown?.histogram ?? cost.calls.unknown?.p50_ns ?? "no call was timed";
+    this.#histogram.show(lost ? [] : mergedBuckets(paths), cost.calls, `No histogram: ${reason}.`);
+    this.#links.replaceChildren(html("div", {}, links));
+  }
+}

@@ -1,0 +1,51 @@
+// A scope's times with the text report's marks: see src/render/text_scopes.c.
+import { marked } from "../table.js";
+import { count, time } from "../units.js";
+/** @import { Calls } from "../report.d.ts" */
+
+/** @typedef {{ text: string, mark?: string, reason?: string }} Figure */
+/** @typedef {{ calls: Calls, total: number, self: number }} Costed */
+
+const SAMPLED = "estimated from the calls that were sampled";
+
+/** @param {number} ns @param {boolean} isEstimate @returns {Figure} */
+function withOpenCalls(ns, isEstimate) {
+  const [mark, reason] = isEstimate
+    ? ["~", "an estimate that includes open calls"]
+    : ["≥", "includes open calls, for as long as they are known to have run"];
+  return { text: time(ns), mark, reason };
+}
+
+/**
+ * @param {Calls} calls
+ * @param {"total_ns" | "self_ns" | "min_ns" | "p50_ns" | "p90_ns" | "p99_ns" | "max_ns"} key
+ * @returns {Figure}
+ */
+export function timeOf(calls, key) {
+  if (calls[key] === null) return { text: "", mark: "?", reason: calls.unknown?.[key] };
+  return { text: time(calls[key]), ...calls.estimated && { mark: "~", reason: SAMPLED } };
+}
+
+/** @param {Costed} cost */
+export function totalOf({ calls, total }) {
+  return calls.open ? withOpenCalls(total, calls.estimated) : timeOf(calls, "total_ns");
+}
+
+/** @param {Costed} cost @returns {Figure} */
+export function selfOf({ calls, self }) {
+  if (calls.open) return withOpenCalls(self, calls.self_estimated);
+  if (calls.estimated || calls.self_ns === null) return timeOf(calls, "self_ns");
+  const reason = "an estimate, as calls in it or under it were sampled, left open or reset";
+  return { text: time(self), ...calls.self_estimated && { mark: "~", reason } };
+}
+
+/** @param {Calls} calls */
+export function callsOf(calls) {
+  return count(calls.count) + (calls.open ? `, ${count(calls.open)} open` : "");
+}
+
+/** @param {Figure} figure */
+export const asText = ({ mark = "", text }) => mark + text;
+
+/** @param {Figure} figure */
+export const asCell = ({ mark, reason = "", text }) => mark ? marked(mark, reason, text) : text;

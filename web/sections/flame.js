@@ -1,0 +1,106 @@
+// The flame graph, the tables and the panel of details. They share one search and one selection.
+import { html, segments } from "../dom.js";
+import { weighNames, weighPaths } from "../flame/costs.js";
+import { Detail } from "../flame/detail.js";
+import { asText, callsOf, selfOf, totalOf } from "../flame/figures.js";
+import { FlameGraph } from "../flame/graph.js";
+import { flatTable, treeTable } from "../flame/tables.js";
+import { report, section } from "../page.js";
+import * as units from "../units.js";
+/** @import { Cost, Name, Path } from "../flame/costs.js" */
+
+/** @param {Cost} cost @param {number} mostSelf @returns {import("../flame/graph.js").Look} */
+function look({ scope, total, self }, mostSelf) {
+  if (!scope) return { figure: units.time(total), tone: "is-whole", heat: 0 };
+  return {
+    figure: asText(totalOf({ calls: scope, total, self })),
+    tone: "is-cost",
+    heat: Math.sqrt(self / mostSelf) || 0,
+    hatched: scope.open ? Math.max(1 - (scope.total_ns ?? 0) / total, 1e-6) : 0,
+  };
+}
+
+/** @param {Cost} cost @param {number} whole @returns {[string, string][]} */
+function describe({ scope, total, self }, whole) {
+  if (!scope) return [["total", units.time(total)]];
+  const cost = { calls: scope, total, self };
+  return [
+    ["total", asText(totalOf(cost))],
+    ["self", asText(selfOf(cost))],
+    ["share", units.share(total / whole)],
+    ["calls", callsOf(scope)],
+  ];
+}
+
+/** @param {boolean} hasOpen */
+function key(hasOpen) {
+  return html("ul", { class: "legend" }, [
+    html("li", {}, html("i", { class: "flame-ramp" }), "more self time"),
+    hasOpen && html("li", {}, html("i", { class: "flame-hatch" }), "calls that never ended"),
+  ]);
+}
+
+/** @param {Path[]} paths @param {(cost: Cost) => number} measure */
+const costliest = (paths, measure) =>
+  paths.reduce((most, path) => measure(path.data) > measure(most.data) ? path : most);
+
+export function draw() {
+  const found = report();
+  if (!found?.scopes.length) return;
+  const paths = weighPaths(found.scopes), names = weighNames(found, paths);
+  const whole = paths[0].data.total, hottest = costliest(paths.slice(1), (cost) => cost.self);
+  let query = "", selected = hottest;
+
+  /** @param {Path} path */
+  function selectPath(path) {
+    if (!path.parent) return;
+    selected = path;
+    flame.select(path);
+    tree.select(path);
+    flat.select(path.data.name);
+    detail.showPath(path);
+  }
+
+  /** @param {Name} name */
+  function selectName(name) {
+    selected = costliest(name.paths, (cost) => cost.total);
+    flame.select(selected, name.paths);
+    tree.select(selected);
+    flat.select(name);
+    detail.showName(name);
+  }
+
+  /** @param {number} view */
+  function showTable(view) {
+    tree.element.hidden = view !== 0;
+    flat.element.hidden = view !== 1;
+    if (view === 1 && selected.data.name) selectName(selected.data.name);
+    else selectPath(selected);
+  }
+
+  const zoom = () => flame.zoom(selected);
+  const detail = new Detail(selectPath, selectName);
+  const tree = treeTable(paths, { onSelect: selectPath, onOpen: zoom });
+  const flat = flatTable(names, whole, () => query, { onSelect: selectName, onOpen: zoom });
+  const flame = new FlameGraph({
+    id: "scope-flame",
+    label: "Flame graph",
+    branches: paths,
+    weigh: (cost) => cost.total,
+    look: (cost) => look(cost, hottest.data.self),
+    describe: (cost) => describe(cost, whole),
+    key: key(found.scopes.some((scope) => scope.open)),
+    onSelect: selectPath,
+    onSearch(text) {
+      query = text;
+      tree.search(text);
+      flat.refresh();
+    },
+  });
+  showTable(0);
+  section("flame", "Flame graph").append(
+    flame.element,
+    html("div", { class: "toolbar" }, segments("Table", ["Call tree", "By name"], showTable)),
+    html("div", { class: "explorer" }, html("div", {}, tree.element, flat.element), detail.element),
+  );
+}
