@@ -21,6 +21,7 @@ enum {
 enum {
     SMALL = 1000,
     LARGE = 10000,
+    SMALL_RUNS = LARGE / SMALL, /* For each large one. */
     LAYERS = 20,
     PATHS_IN_LAYER = 25,
     PATHS = LAYERS * PATHS_IN_LAYER,
@@ -186,14 +187,17 @@ int main(void)
     for (int round = 0; round < ROUNDS; round++) {
         measure_floor(&small, "small");
         measure_floor(&large, "large");
-        measure(&small, "small", SMALL);
-        measure(&large, "large", LARGE);
-        measure(&small, "small", SMALL);
+        /* Both sides run for as long, so a machine's slow spells fall on them alike. */
+        for (int run = 0; run < SMALL_RUNS; run++) {
+            if (run == SMALL_RUNS / 2)
+                measure(&large, "large", LARGE);
+            measure(&small, "small", SMALL);
+        }
     }
     printf("%6s %10s %9s %9s %7s %11s\n", "ranks", "files", "merge", "reading", "x floor", "peak");
     print_row(SMALL, small);
     print_row(LARGE, large);
-    double growth = large.all_seconds / (small.all_seconds / 2);
+    double growth = large.all_seconds / (small.all_seconds / SMALL_RUNS);
     bool fits = small.seconds < MOST_SECONDS && small.mib < MOST_MIB;
     printf("%d ranks of %d paths take under %.0f s and %.0f MiB: %s\n", SMALL, PATHS, MOST_SECONDS,
            MOST_MIB, fits ? "ok" : "MISS");
