@@ -10,6 +10,17 @@ from test_gpu import standins  # noqa: F401
 SECOND = 10**9
 TRACKS, PLOTS = "#timeline .tracks", "#timeline .plots"
 SEARCH = "#timeline input[type=search]"
+NAPS = """
+#include <lapwing/lapwing.h>
+#include <unistd.h>
+int main(void)
+{
+    for (int i = 0; i < 3; i++) {
+        LAPWING_PHASE("nap");
+        usleep(100000);
+    }
+}
+"""
 # The page's own reader, given the page's own data.
 READ_SLICES = """(async () => {
     const source = document.querySelector('[data-module="timeline/data.js"]').text.replace(
@@ -175,11 +186,18 @@ def test_phases_that_take_turns_have_a_band_for_each_run(open_run):
     assert (killed["title"], killed["note"]) == ("unload", "It had not ended.")
 
 
+def test_each_process_of_a_repeated_run_has_its_phases(lapwing, compile_c, open_report):
+    program = compile_c(NAPS)
+    for _ in range(2):
+        subprocess.run([lapwing, "run", "-o", "out", "--append", "--", program], check=True)
+    page = open_report("out")
+    page.focus(PLOTS)
+    first, second = after(page, "ArrowDown"), after(page, "ArrowRight")
+    assert first["Runs"] == second["Runs"] == "3" and first["Start"] != second["Start"]
+
+
 def test_resources_and_phases_need_no_timeline(lapwing, compile_c, open_report):
-    program = compile_c(
-        "#include <lapwing/lapwing.h>\n#include <unistd.h>\nint main(void) {"
-        'for (int i = 0; i < 3; i++) { LAPWING_PHASE("nap"); usleep(100000); } }'
-    )
+    program = compile_c(NAPS)
     subprocess.run([lapwing, "run", "-o", "out", "--", program], check=True)
     page = open_report("out")
     assert "--timeline" in page.text("#timeline") and page.each(TRACKS, "e.hidden") == [True]

@@ -14,12 +14,13 @@ import { hideTooltip, showTooltip } from "../tooltip.js";
  */
 
 const HEIGHT = 260;
+const HEADROOM = 1.12; // For the mark.
 const WIDEST_COLUMN = 72;
 
 /** @param {Columns} columns @param {number} width */
 function plot({ ids, noun, title, layers, mark }, width) {
   const totals = ids.map((_, at) => layers.reduce((sum, layer) => sum + layer.values[at], 0));
-  const high = (totals.reduce((a, b) => Math.max(a, b), 0) || 1) * 1.12;
+  const high = (totals.reduce((a, b) => Math.max(a, b), 0) || 1) * HEADROOM;
   const { root, y, left, right, top, bottom } = frame({
     width,
     height: HEIGHT,
@@ -41,6 +42,7 @@ function plot({ ids, noun, title, layers, mark }, width) {
     const kind = pitch < 8 ? "layer" : "layer parted";
     root.append(svg("path", { class: kind, d: boxes.join(""), style: `fill:${color}` }));
   }
+  root.append(...root.querySelectorAll(".axis")); // Over the columns' edges.
   const stride = 2 **
     Math.max(0, Math.ceil(Math.log2((String(ids.at(-1)).length * 7 + 14) / pitch)));
   ids.forEach((id, at) => {
@@ -49,7 +51,7 @@ function plot({ ids, noun, title, layers, mark }, width) {
   });
   const marked = mark ? ids.indexOf(mark.id) : -1;
   if (mark && marked >= 0) {
-    const x = middle(marked), tip = y(ids.length > 16 ? high / 1.12 : totals[marked]) - 4;
+    const x = middle(marked), tip = y(ids.length > 16 ? high / HEADROOM : totals[marked]) - 4;
     const label = `${noun} ${mark.id}: ${mark.label}`, half = label.length * 3.8;
     const place = { x: Math.min(Math.max(x, left + half), width - half), y: tip - 11 };
     root.append(svg(

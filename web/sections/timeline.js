@@ -4,7 +4,7 @@ import { report, section } from "../page.js";
 import { stragglerRank } from "../ranks/straggler.js";
 import { color, drawToFit } from "../theme.js";
 import { readTimeline } from "../timeline/data.js";
-import { AXIS_HEIGHT, axisRow, overview, timeTicks } from "../timeline/overview.js";
+import { activityOf, AXIS_HEIGHT, axisRow, overview, timeTicks } from "../timeline/overview.js";
 import { Pane } from "../timeline/pane.js";
 import { phaseLanes, phaseRows, shadePhases } from "../timeline/phases.js";
 import { resourceRows } from "../timeline/plots.js";
@@ -53,7 +53,8 @@ class Board {
     /** @type {Map<number, Timeline["tracks"]>} */
     this.tracksOf = new Map();
     for (const track of timeline.tracks) {
-      this.tracksOf.set(track.process, [...this.tracksOf.get(track.process) ?? [], track]);
+      if (!this.tracksOf.has(track.process)) this.tracksOf.set(track.process, []);
+      this.tracksOf.get(track.process)?.push(track);
     }
     const owners = [timeline.tracks, timeline.stretches, facts.series].flat();
     /** @param {number} index */
@@ -65,11 +66,16 @@ class Board {
   fill() {
     const { facts, process, timeline, view } = this;
     const shown = process === ALL ? this.processes : [process];
-    const phased = shown.find((index) => timeline.stretches.some((each) => each.process === index));
-    const { lanes, isWhole } = phaseLanes(timeline, facts, phased ?? ALL);
+    // Ranks have the same phases at nearly the same times, so one stands for all.
+    const phased = new Set(timeline.stretches.map((stretch) => stretch.process));
+    const lead = shown.find((index) => phased.has(index) && facts.processes[index].rank !== null);
+    const { lanes, isWhole } = phaseLanes(
+      timeline,
+      facts,
+      new Set(lead === undefined ? shown : [lead]),
+    );
     this.phases = lanes;
-    const whose = phased !== undefined && this.processes.length > 1;
-    const detail = whose ? shortName(facts.processes[phased]) : "";
+    const detail = lead === undefined ? "" : shortName(facts.processes[lead]);
     const own = facts.series.filter((series) => series.process === process);
     this.plots.setRows([
       axisRow(view),
@@ -237,7 +243,7 @@ export function draw() {
     hasTracks && levelChooser(board),
     hasTracks && finder(board),
   );
-  const small = overview(view, timeline.tracks, (context, whole, height) => {
+  const small = overview(view, activityOf(timeline, facts), (context, whole, height) => {
     shadePhases(context, whole, board.phases, 0, height);
   });
   const card = html("div", { class: "card" }, small, board.plots.element, board.tracks.element);

@@ -34,14 +34,35 @@ export function axisRow(view) {
   };
 }
 
-/** Events in each part of the run, with a merged block's spread evenly over it.
- * @param {import("./data.js").Track[]} tracks @param {number} total */
-function density(tracks, total) {
+/** @typedef {{label: string, lanes: {start: number, end: number, count: number}[][]}} Activity */
+
+/**
+ * What outlines the run: its events, or without any its CPU time.
+ * @param {import("./data.js").Timeline} timeline @param {import("../report.d.ts").Report} report
+ * @returns {Activity}
+ */
+export function activityOf({ tracks }, { series }) {
+  if (tracks.length) return { label: "event rate", lanes: tracks.flatMap((track) => track.lanes) };
+  const lanes = series.filter((each) => each.unit === "cores").map(({ points }) =>
+    points.map(([end, covered, mean]) => ({
+      start: Math.max(end - covered, 0),
+      end,
+      count: mean * covered,
+    }))
+  );
+  return { label: "CPU", lanes };
+}
+
+/** The count in each part of the run. @param {Activity} activity @param {number} total */
+function density({ lanes }, total) {
   const bins = new Float64Array(BINS + 1);
-  for (const lane of tracks.flatMap((track) => track.lanes)) {
+  for (const lane of lanes) {
     for (const { start, end, count } of lane) {
-      const first = Math.floor(start / total * BINS), last = Math.floor(end / total * BINS);
-      for (let bin = first; bin <= last; bin++) bins[bin] += count / (last - first + 1);
+      const from = start / total * BINS, to = end / total * BINS;
+      for (let bin = Math.floor(from); bin <= to; bin++) {
+        const overlap = Math.min(to, bin + 1) - Math.max(from, bin);
+        bins[bin] += to > from ? count * overlap / (to - from) : count;
+      }
     }
   }
   return bins;
@@ -49,12 +70,12 @@ function density(tracks, total) {
 
 /**
  * Dragging across it chooses a stretch, and dragging the chosen stretch moves it.
- * @param {View} view @param {import("./data.js").Track[]} tracks
+ * @param {View} view @param {Activity} activity
  * @param {(context: CanvasRenderingContext2D, whole: View, height: number) => void} shade
  */
-export function overview(view, tracks, shade) {
+export function overview(view, activity, shade) {
   const canvas = html("canvas", { class: "overview", "aria-hidden": "true" });
-  const whole = new View(view.total), bins = density(tracks, view.total);
+  const whole = new View(view.total), bins = density(activity, view.total);
   const busiest = Math.max(...bins) || 1;
   view.painters.push(() => {
     const { left, right } = Object.assign(whole, { left: view.left, right: view.right });
@@ -78,9 +99,9 @@ export function overview(view, tracks, shade) {
     context.fillRect(from, 1, width, HEIGHT - 2);
     context.globalAlpha = 1;
     context.fillStyle = color("ink");
-    fillFitted(context, "Whole run", 12, tracks.length ? 11 : 19, left - 16);
+    fillFitted(context, "Whole run", 12, 11, left - 16);
     context.fillStyle = color("ink-soft");
-    if (tracks.length) fillFitted(context, "event rate", 12, 27, left - 16);
+    fillFitted(context, activity.label, 12, 27, left - 16);
   });
 
   /** @type {{at: number, isMoving: boolean} | undefined} */

@@ -1,4 +1,4 @@
-// When one process's phases ran: a strip that names them, and shading behind the plots.
+// When the phases ran: a strip that names them, and shading behind the plots.
 import { color } from "../theme.js";
 import { count, name, share, time } from "../units.js";
 import { describeSlice, eachInSight, HUES, laneRow, moment } from "./slices.js";
@@ -11,16 +11,20 @@ import { describeSlice, eachInSight, HUES, laneRow, moment } from "./slices.js";
 const MOST_LANES = 8;
 const SOLID_SHARE = 0.9;
 
-/** The slices of each name. @param {Timeline} timeline @param {number} process */
-function slicesByName(timeline, process) {
+/** @param {number} process @param {string} name */
+const keyOf = (process, name) => `${process} ${name}`;
+
+/** The slices that have a phase's name, by `keyOf`. @param {Timeline} timeline @param {Report} report */
+function slicesOfPhases({ tracks }, { phases }) {
+  const names = new Set(phases.map((phase) => phase.name));
   /** @type {Map<string, Band[]>} */
   const found = new Map();
-  for (const track of timeline.tracks) {
-    if (track.process !== process || track.kind !== "thread") continue;
-    for (const block of track.lanes.flat()) {
-      if (block.mixed) continue;
-      if (!found.has(block.name)) found.set(block.name, []);
-      found.get(block.name)?.push(block);
+  for (const { kind, process, lanes } of names.size ? tracks : []) {
+    for (const block of kind === "thread" ? lanes.flat() : []) {
+      if (block.mixed || !names.has(block.name)) continue;
+      const key = keyOf(process, block.name);
+      if (!found.has(key)) found.set(key, []);
+      found.get(key)?.push(block);
     }
   }
   return found;
@@ -39,25 +43,31 @@ function asRuns(slices, runs) {
 
 /**
  * Lanes of bands. A phase with pauses has a band for each run if the timeline holds them all.
- * @param {Timeline} timeline @param {Report} report @param {number} process
+ * @param {Timeline} timeline @param {Report} report @param {Set<number>} processes
  */
-export function phaseLanes(timeline, report, process) {
+export function phaseLanes(timeline, report, processes) {
   const hasRivals = new Set(report.phases.map((phase) => phase.candidate)).size > 1;
-  const stretches = timeline.stretches.filter((stretch) => stretch.process === process);
+  const stretches = timeline.stretches.filter((stretch) => processes.has(stretch.process));
+  const named = slicesOfPhases(timeline, report);
   /** @type {Band[][]} */
   const lanes = [];
-  let slices;
   for (const stretch of stretches.sort((a, b) => a.start_ns - b.start_ns)) {
     const phase = report.phases[stretch.phase], hue = timeline.huesByName.get(phase.name) ?? 0;
-    const { runs, start_ns: start, end_ns: end, total_ns: busy } = stretch;
+    const slices = named.get(keyOf(stretch.process, phase.name)) ?? [];
+    const { runs, start_ns: start, total_ns: busy } = stretch;
+    const end = Math.max(
+      stretch.end_ns,
+      runs ? 0 : slices.find((slice) => slice.unended)?.end ?? 0,
+    );
     const title = phase.name + (phase.candidate && hasRivals ? ` · ${phase.candidate}` : "");
     const whole = { start, end, busy, hue, stretch, name: title, unended: !runs, longest: 0 };
-    const each = runs > 1 && busy < (end - start) * SOLID_SHARE &&
-      asRuns((slices ??= slicesByName(timeline, process)).get(phase.name) ?? [], runs);
-    const bands = each || [{ ...whole, count: 1, lap: null, mixed: false }];
+    const hasPauses = runs > 1 && busy < (end - start) * SOLID_SHARE;
+    const each = hasPauses ? asRuns(slices, runs) : undefined;
+    const bands = each?.map((slice) => ({ ...slice, name: title })) ??
+      [{ ...whole, count: 1, lap: null, mixed: false }];
     const free = lanes.findIndex((lane) => lane[lane.length - 1].end <= bands[0].start);
-    if (free >= 0) lanes[free] = lanes[free].concat(bands);
-    else lanes.push(bands);
+    if (free < 0) lanes.push(bands);
+    else for (const band of bands) lanes[free].push(band);
   }
   return { lanes: lanes.slice(0, MOST_LANES), isWhole: lanes.length <= MOST_LANES };
 }

@@ -9,7 +9,7 @@ import { fillFitted, moment } from "./slices.js";
 /** @typedef {import("./pane.js").Row} Row */
 /** @typedef {import("./view.js").View} View */
 /** @typedef {{start: number, end: number, mean: number, max: number}} Point */
-/** @typedef {{label: string, points: Point[], corners: number[][]}} Line */
+/** @typedef {{label: string, kind: string, points: Point[], corners: number[][]}} Line */
 
 const HEADING = 26;
 const COLORS = 6;
@@ -47,7 +47,7 @@ function lineOf(series, label) {
     if (!isMemory || isMerged) return [[start, level], [end, level]];
     return max > mean ? [[(start + end) / 2, max], [end, mean]] : [[end, mean]];
   });
-  return { label, points, corners };
+  return { label, kind: name(series.name.replace(/^gpu \S+ /, "")), points, corners };
 }
 
 /**
@@ -71,14 +71,28 @@ function verticalAxis(axis, top, bottom) {
   return { y, paintGrid, paintTicks };
 }
 
-/** @param {CanvasRenderingContext2D} context @param {number} index @param {number} lineCount */
-function choosePen(context, index, lineCount) {
-  const isCrowd = lineCount > COLORS;
-  context.strokeStyle = context.fillStyle = color(`series-${isCrowd ? 1 : index + 1}`);
-  context.globalAlpha = isCrowd ? 0.4 : 1;
+/**
+ * The legend, and each line's place in it. In a crowd, the lines of one kind share an entry.
+ * @param {Line[]} lines
+ */
+function legendOf(lines) {
+  if (lines.length <= COLORS) {
+    return { labels: lines.map((line) => line.label), places: [...lines.keys()] };
+  }
+  const kinds = [...new Set(lines.map((line) => line.kind))];
+  return {
+    labels: kinds.map((kind) => `${kind} × ${lines.filter((line) => line.kind === kind).length}`),
+    places: lines.map((line) => kinds.indexOf(line.kind)),
+  };
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number} place In the legend. */
+function choosePen(context, place, isCrowd = false) {
+  context.strokeStyle = context.fillStyle = color(`series-${place % COLORS + 1}`);
+  context.globalAlpha = isCrowd ? 0.5 : 1;
   context.lineWidth = isCrowd ? 1 : 1.5;
   context.lineJoin = "round";
-  context.setLineDash(isCrowd ? [] : DASHES[index]);
+  context.setLineDash(DASHES[place % COLORS]);
 }
 
 /**
@@ -96,19 +110,19 @@ function placed(corners, view, y) {
   });
 }
 
-/** @param {CanvasRenderingContext2D} context @param {View} view @param {string} title @param {Line[]} lines */
-function paintHeading(context, view, title, lines) {
+/**
+ * @param {CanvasRenderingContext2D} context @param {View} view
+ * @param {string} title @param {string[]} labels
+ */
+function paintHeading(context, view, title, labels) {
   const middle = HEADING / 2 + 2, plain = context.font;
   context.fillStyle = color("ink");
   context.font = `600 ${plain}`;
   let x = Math.max(view.left, 26 + fillFitted(context, title, 12, middle, view.right));
   context.font = plain;
-  const labels = lines.length > COLORS
-    ? [`${lines.length} series`]
-    : lines.map((line) => line.label);
   labels.forEach((label, index) => {
     const room = (view.right - x) / (labels.length - index) - 30;
-    choosePen(context, index, labels.length);
+    choosePen(context, index);
     context.stroke(new Path2D(`M${x} ${middle}h16`));
     context.fillStyle = color("ink-soft");
     x += 34 + fillFitted(context, label, x + 21, middle, room);
@@ -126,8 +140,9 @@ function roundUp(peak, unit) {
 function plotRow(title, unit, lines) {
   const height = 104, bottom = height - 8, [axisUnit, format] = UNITS[unit];
   const peak = lines.flatMap((line) => line.corners).reduce((most, at) => Math.max(most, at[1]), 0);
-  const high = roundUp(unit === "fraction" ? 1 : peak || 1, unit);
+  const high = roundUp(unit === "fraction" ? 1 : Math.max(peak, 1), unit);
   const axis = verticalAxis({ low: 0, high, unit: axisUnit }, HEADING + 6, bottom);
+  const { labels, places } = legendOf(lines);
 
   /** @param {number} at @param {number} reach */
   function find(at, reach) {
@@ -157,13 +172,13 @@ function plotRow(title, unit, lines) {
       lines.forEach((line, index) => {
         const corners = placed(line.corners, view, axis.y), path = new Path2D();
         for (const [x, y] of corners) path.lineTo(x, y);
-        choosePen(context, index, lines.length);
+        choosePen(context, places[index], lines.length > COLORS);
         context.stroke(path);
         if (line.corners.length === 1) context.fillRect(corners[0][0] - 2, corners[0][1] - 2, 4, 4);
       });
     },
     label(context, view) {
-      paintHeading(context, view, title, lines);
+      paintHeading(context, view, title, labels);
       axis.paintTicks(context, view);
     },
   };
