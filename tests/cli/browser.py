@@ -77,7 +77,7 @@ class Page:
 
     def __init__(self, browser, file, width=1280, height=900, dark=False, scripts=True):
         self.browser, self.scripts = browser, scripts
-        self.url = Path(file).resolve().as_uri()
+        self.url = Path(file).resolve(strict=True).as_uri()
         self.target = browser.call("Target.createTarget", url="about:blank")["targetId"]
         attached = browser.call("Target.attachToTarget", targetId=self.target, flatten=True)
         self.session = attached["sessionId"]
@@ -91,7 +91,9 @@ class Page:
         self.call("Emulation.setEmulatedMedia", features=[scheme])
         self.resize(width, height)
         self.call("Page.navigate", url=self.url)
-        self.wait_for(f"location.href == {json.dumps(self.url)} && document.readyState == 'complete'")
+        self.wait_for(
+            f"location.href == {json.dumps(self.url)} && document.readyState == 'complete'"
+        )
         if scripts:
             self.wait_for("document.documentElement.dataset.drawnMs")
 

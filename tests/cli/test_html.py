@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from browser import SHIFT
+from browser import SHIFT, Page
 
 PROGRAMS = Path(__file__).parent / "programs"
 NS_IN = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
@@ -256,6 +256,18 @@ def test_the_pages_units_are_those_of_the_text(
             u.count(Math.floor(n)), u.cores(n), u.share(n), u.change(n)].join("|"));
     }})()""")
     assert shown == text.splitlines()
+
+
+def test_the_pages_policy_forbids_fetching_and_the_harness_notices(lapwing, phases, browser):
+    run(lapwing, "report", phases, "--format", "html", "-o", "page.html")
+    page = Page(browser, "page.html")
+    assert not page.problems()
+    assert page.evaluate("fetch('data:,x').then(() => 'fetched', () => 'refused')") == "refused"
+    page.evaluate("reportError(new Error('on purpose'))")
+    page.settle()
+    problems = str(page.problems())
+    page.close()
+    assert "Content Security Policy" in problems and "on purpose" in problems
 
 
 def test_options_that_a_page_would_ignore_are_refused(lapwing, phases):

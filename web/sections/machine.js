@@ -8,7 +8,7 @@ import { bytes, cores, count, name, percent, share, time, value } from "../units
 /** @typedef {import("../report.d.ts").Process} Process */
 /** @typedef {[label: string, value: string | false | null]} Pair One without a value is left out. */
 
-const MACHINE_FACTS = ["processor", "system"];
+const MACHINE_FACTS = ["processor", "governor", "system", "lapwing"];
 const MOST_LISTED = 8, MOST_FACTS = 400;
 
 /** @type {(figure: number | null | undefined, show: (figure: number) => string) => string | false} */

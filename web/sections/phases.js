@@ -33,6 +33,7 @@ export function draw() {
     const groups = repeated.map((phase) => ({
       title: titleOf(phase),
       series: [seriesOf(titleOf(phase), phase)],
+      note: isOfOne ? "" : "Where several processes ran a phase, their runs follow one another.",
     }));
     const longest = repeated.reduce((a, b) => (b.total_ns ?? 0) > (a.total_ns ?? 0) ? b : a);
     const chosen = repeated.find((phase) => phase.name === "execute") ?? longest;
