@@ -4,6 +4,7 @@
 #ifdef LW_HAVE_JANSSON
 
 #include "compare/comparison.h"
+#include "html/report.h"
 #include "output.h"
 
 #include "bench/trial.h"
@@ -22,7 +23,8 @@ static const char help[] =
     "\n"
     "Options:\n"
     "      --fail-above P%  exit with 1 if a row is shown to be more than P% worse\n"
-    "      --format FORMAT  text (the default), markdown for a pull request, or json\n"
+    "      --format FORMAT  text (the default), markdown for a pull request, json,\n"
+    "                       or html for a page with charts\n"
     "  -o, --output FILE    write to FILE instead of standard output\n"
     "  -h, --help           show this help\n"
     "\n"
@@ -47,8 +49,10 @@ static int parse_format(const char *name, struct request *request)
         request->print = cli_comparison_print_markdown;
     else if (strcmp(name, "json") == 0)
         request->print = cli_comparison_print_json;
+    else if (strcmp(name, "html") == 0)
+        request->print = cli_comparison_print_html;
     else
-        return cli_fail("unknown format '%s': compare writes text, markdown or json", name);
+        return cli_fail("unknown format '%s': compare writes text, markdown, json or html", name);
     return CLI_OK;
 }
 
@@ -107,6 +111,9 @@ int cli_compare(int argc, char **argv)
         return CLI_ERROR;
     if (request.help)
         return cli_print(help);
+    if (request.print == cli_comparison_print_html &&
+        cli_html_check_output(CLI_FORMAT_HTML, request.file) != CLI_OK)
+        return CLI_ERROR;
     struct cli_output output;
     int status = cli_comparison_make(&comparison);
     if (status == CLI_OK)

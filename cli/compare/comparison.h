@@ -115,5 +115,9 @@ void cli_comparison_free(struct cli_comparison *comparison);
 int cli_comparison_print_text(const struct cli_comparison *comparison, FILE *stream);
 int cli_comparison_print_markdown(const struct cli_comparison *comparison, FILE *stream);
 int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *stream);
+int cli_comparison_print_html(const struct cli_comparison *comparison, FILE *stream);
+
+/* The JSON that a page draws from, as web/compare/compared.d.ts describes it. */
+int cli_comparison_write_page_data(FILE *stream, const void *comparison);
 
 #endif

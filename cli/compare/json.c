@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    SCHEMA_VERSION = 1
+    SCHEMA_VERSION = 1,
+    MOST_PAGE_RUNS = 100000 /* Over all the rows. */
 };
 
 static const char *const side_keys[] = {"base", "new"};
@@ -15,6 +16,8 @@ static const char *const side_keys[] = {"base", "new"};
 struct output {
     const struct cli_comparison *comparison;
     uint32_t *places; /* Of each row, in its list. */
+    bool for_page;    /* Without paths, histograms, or the evidence of minor scopes. */
+    size_t most_runs; /* Of one side of a row. */
 };
 
 static void put_number(struct object *object, const char *key, double value, double parts,
@@ -43,7 +46,25 @@ static void put_ratio(struct object *object, const struct cli_row *row)
     lw_json_bool(member(object, "paired"), row && row->paired);
 }
 
-static void put_figures(struct object *parent, const struct cli_row *row, int side)
+static bool is_brief(const struct output *output, const struct cli_row *row)
+{
+    return output->for_page && row->kind == CLI_ROW_SCOPE && row->is_minor;
+}
+
+static void put_runs(struct object *object, const struct output *output,
+                     const struct cli_figures *figures)
+{
+    size_t stride = figures->run_count / output->most_runs + 1;
+    if (stride > 1)
+        lw_json_unsigned(member(object, "run_stride"), stride);
+    lw_json_open(member(object, "runs"), '[');
+    for (size_t i = 0; i < figures->run_count; i += stride)
+        lw_json_real(object->json, figures->runs[i]);
+    lw_json_close(object->json, ']');
+}
+
+static void put_figures(struct object *parent, const struct output *output,
+                        const struct cli_row *row, int side)
 {
     struct lw_json *json = member(parent, side_keys[side]);
     const struct cli_figures *figures = &row->sides[side];
@@ -56,18 +77,16 @@ static void put_figures(struct object *parent, const struct cli_row *row, int si
     put_number(&object, "value", figures->value, 100, NULL);
     put_number(&object, "count", figures->count, 1, NULL);
     lw_json_open(member(&object, "repeats"), '[');
-    for (size_t i = 0; i < figures->repeat_count; i++)
+    for (size_t i = 0; i < figures->repeat_count && !is_brief(output, row); i++)
         lw_json_real(json, round(figures->repeats[i].value * 100) / 100);
     lw_json_close(json, ']');
     if (row->kind == CLI_ROW_SCOPE) {
         put_number(&object, "total", figures->total, 100, NULL);
         lw_json_bool(member(&object, "estimated"), figures->estimated);
-        lw_json_put_histogram(&object, &(struct lw_summary){.distribution = figures->calls});
+        if (!output->for_page)
+            lw_json_put_histogram(&object, &(struct lw_summary){.distribution = figures->calls});
     } else {
-        lw_json_open(member(&object, "runs"), '[');
-        for (size_t i = 0; i < figures->run_count; i++)
-            lw_json_real(json, figures->runs[i]);
-        lw_json_close(json, ']');
+        put_runs(&object, output, figures);
     }
     end_object(&object);
 }
@@ -95,18 +114,24 @@ static void put_row(struct lw_json *json, const struct output *output, const str
     bool has_parent = row->parent != LW_NO_INDEX;
     struct object object;
     begin_object(&object, json);
-    put_ratio(&object, row);
-    lw_json_bool(member(&object, "fails"), row->fails);
+    if (is_brief(output, row)) {
+        lw_json_string(member(&object, "name"), row->name);
+        lw_json_string(member(&object, "candidate"), row->candidate);
+    } else {
+        put_ratio(&object, row);
+        lw_json_bool(member(&object, "fails"), row->fails);
+    }
     if (row->kind == CLI_ROW_MEMORY)
         lw_json_string(member(&object, "phase"), has_parent ? rows[row->parent].name : NULL);
     if (row->kind == CLI_ROW_SCOPE) {
-        put_path(&object, rows, row);
+        if (!output->for_page)
+            put_path(&object, rows, row);
         put_number(&object, "parent", has_parent ? (double)output->places[row->parent] : NAN, 1,
                    NULL);
         lw_json_bool(member(&object, "scaled"), row->scaled);
     }
     for (int side = 0; side < CLI_SIDES; side++)
-        put_figures(&object, row, side);
+        put_figures(&object, output, row, side);
     end_object(&object);
 }
 
@@ -186,9 +211,10 @@ static void put_notes(struct object *top, const struct cli_comparison *compariso
     lw_json_close(top->json, ']');
 }
 
-int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *stream)
+static int print_json(struct output output, FILE *stream)
 {
-    struct output output = {comparison, calloc(comparison->row_count, sizeof *output.places)};
+    const struct cli_comparison *comparison = output.comparison;
+    output.places = calloc(comparison->row_count, sizeof *output.places);
     if (!output.places)
         return LAPWING_ERROR_MEMORY;
     struct lw_writer writer;
@@ -207,4 +233,20 @@ int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *str
     lw_write_char(&writer, '\n');
     free(output.places);
     return lw_writer_finish(&writer);
+}
+
+int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *stream)
+{
+    return print_json((struct output){.comparison = comparison, .most_runs = SIZE_MAX}, stream);
+}
+
+int cli_comparison_write_page_data(FILE *stream, const void *comparison)
+{
+    struct output output = {.comparison = comparison, .for_page = true};
+    size_t lists = 0;
+    for (size_t i = 0; i < output.comparison->row_count; i++)
+        for (int side = 0; side < CLI_SIDES; side++)
+            lists += output.comparison->rows[i].sides[side].run_count > 0;
+    output.most_runs = MOST_PAGE_RUNS / (lists ? lists : 1) + 1;
+    return print_json(output, stream);
 }

@@ -1,7 +1,8 @@
-/* The comparison as text or Markdown: the verdict first, and every list bounded. */
+/* The comparison as text, Markdown or a page's text: the verdict first, and every list bounded. */
 #include "compare/words.h"
 
 #include "api/terminal.h"
+#include "html/document.h"
 #include "render/table.h"
 
 #include <math.h>
@@ -70,7 +71,7 @@ static size_t shown_of(struct text *text, size_t count, size_t most)
 static void begin_item(struct lw_page *page)
 {
     lw_page_begin_item(page);
-    if (!page->markdown)
+    if (!page->markdown && !page->html)
         lw_page_move_to(page, 2);
     page->indent = 4;
 }
@@ -87,7 +88,10 @@ static void end_list(struct lw_page *page, size_t left_out)
 static void print_title(struct lw_page *page, const char *title)
 {
     lw_page_end_line(page);
-    lw_page_style(page, LW_STYLE_STRONG);
+    if (page->html)
+        lw_page_begin_heading(page);
+    else
+        lw_page_style(page, LW_STYLE_STRONG);
     lw_page_own_words(page, title);
     lw_page_end_line(page);
 }
@@ -373,6 +377,8 @@ static int print_comparison(struct text *text)
     if (page->markdown)
         lw_write_text(&page->writer, "\n<details>\n<summary>Details</summary>\n");
     page->in_list = false;
+    if (page->html)
+        lw_html_section(page, "stats", "Figures");
     print_table(text, "Time", is_time);
     print_table(text, "Memory", is_memory);
     print_table(text, "Scopes, by self time", is_major_scope);
@@ -383,7 +389,10 @@ static int print_comparison(struct text *text)
     if (page->markdown)
         lw_write_text(&page->writer, "\n</details>\n");
     free((void *)text->chosen);
-    return lw_writer_finish(&page->writer);
+    if (!page->html)
+        return lw_writer_finish(&page->writer);
+    cli_html_data(page, "comparison", cli_comparison_write_page_data, text->comparison);
+    return cli_html_end(page);
 }
 
 int cli_comparison_print_text(const struct cli_comparison *comparison, FILE *stream)
@@ -398,5 +407,17 @@ int cli_comparison_print_markdown(const struct cli_comparison *comparison, FILE 
 {
     struct text text = {.comparison = comparison};
     lw_page_init_markdown(&text.page, stream);
+    return print_comparison(&text);
+}
+
+int cli_comparison_print_html(const struct cli_comparison *comparison, FILE *stream)
+{
+    struct text text = {.comparison = comparison};
+    char subject[2 * sizeof(struct cli_label) + sizeof " against "];
+    snprintf(subject, sizeof subject, "%s against %s",
+             cli_label_of_text(comparison->paths[CLI_NEW]).text,
+             cli_label_of_text(comparison->paths[CLI_BASE]).text);
+    cli_html_begin(&text.page, stream, "comparison", subject);
+    lw_html_section(&text.page, "summary", NULL);
     return print_comparison(&text);
 }

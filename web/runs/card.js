@@ -71,7 +71,7 @@ function partsOf(group) {
 }
 
 /** @param {string} label @param {string[]} titles @param {(index: number) => void} choose @param {number} chosen */
-function chooser(label, titles, choose, chosen) {
+export function chooser(label, titles, choose, chosen) {
   if (titles.length <= MOST_SEGMENTS && titles.every((title) => title.length <= LONGEST_SEGMENT)) {
     return segments(label, titles, choose, chosen);
   }

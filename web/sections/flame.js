@@ -36,7 +36,7 @@ function describe({ scope, total, self }, whole) {
 function key(hasOpen) {
   return html("ul", { class: "legend" }, [
     html("li", {}, html("i", { class: "flame-ramp" }), "more self time"),
-    hasOpen && html("li", {}, html("i", { class: "flame-hatch" }), "calls that never ended"),
+    hasOpen && html("li", {}, html("i", { class: "flame-hatch" }), "calls that had not ended"),
   ]);
 }
 
