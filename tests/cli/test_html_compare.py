@@ -42,7 +42,9 @@ def compare(lapwing, open_page):
 
 @pytest.fixture
 def failed(compare):
-    return lambda **options: compare(side(BASE, 0), side(NEW, 1), "--fail-above=3%", status=1, **options)
+    return lambda **options: compare(
+        side(BASE, 0), side(NEW, 1), "--fail-above=3%", status=1, **options
+    )
 
 
 def test_it_opens_on_the_gate_without_scripts(failed):
@@ -55,7 +57,9 @@ def test_it_opens_on_the_gate_without_scripts(failed):
 
 def test_ratios_stand_where_their_figures_say(failed):
     page = failed()
-    shown = page.each(".ratios tbody tr:not(.ratio-group)", "[...e.cells].map((c) => c.textContent)")
+    shown = page.each(
+        ".ratios tbody tr:not(.ratio-group)", "[...e.cells].map((c) => c.textContent)"
+    )
     assert len(shown) == page.json["gate"]["rows_tested"]
     table = {row["name"]: row for row in page.rows("#stats")}
     for name, _, *figures in shown:
@@ -85,7 +89,7 @@ def test_the_differential_graph_zooms_searches_and_sorts(failed):
     assert [row["name"] for row in rows] == ["step", "mlp", added, "old", "attention"]
     assert [row["change"] for row in rows[2:4]] == ["added", "removed"]
     assert page.json["scopes"][0]["new"]["total"] == ns_of(rows[0]["new"])
-    assert page.texts(f'{FLAME} .is-faster .frame-name') == ["attention", "old"]
+    assert page.texts(f"{FLAME} .is-faster .frame-name") == ["attention", "old"]
 
     mlp = f'{FLAME} [aria-label^="mlp, "]'
     share = "e.offsetWidth / e.parentNode.offsetWidth"

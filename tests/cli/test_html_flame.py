@@ -123,7 +123,9 @@ def test_the_tree_has_the_figures_and_marks_of_the_text(open_report, killed, lap
     rows = page.rows(TREE)
     assert len(rows) == len(page.report["scopes"])
     for row in rows:
-        cells = [row[key] for key in ("name", "calls", "open", "total", "self", "p50", "p99", "share")]
+        cells = [
+            row[key] for key in ("name", "calls", "open", "total", "self", "p50", "p99", "share")
+        ]
         assert " ".join(filter(None, cells)) in lines
     assert page.each(f"{FLAME} .is-hatched", "e.ariaLabel.split(', ')[0]") == ["serve", "stall"]
 
@@ -142,7 +144,9 @@ def test_tables_sort(open_report, killed):
     sort_by(page, FLAT, "calls")
     counts = sorted((each["count"] for each in page.report["flat"]), reverse=True)
     assert [row["calls"] for row in page.rows(FLAT)] == [f"{count:,}" for count in counts]
-    assert page.each(f"{FLAT} [aria-sort]", "[e.textContent, e.ariaSort]") == [["calls", "descending"]]
+    assert page.each(f"{FLAT} [aria-sort]", "[e.textContent, e.ariaSort]") == [
+        ["calls", "descending"]
+    ]
 
 
 def test_a_name_has_its_callers_callees_and_histogram(open_report, killed):
@@ -183,7 +187,8 @@ def test_a_wide_tree_draws_only_what_is_in_sight(open_report, record):
     assert selected(page) == names(page, TREE)[-1:] == ["op09999"]
 
 
-def test_search_reaches_the_bottom_of_a_deep_tree(lapwing, open_page, record):
+def test_search_reaches_the_bottom_of_a_deep_tree(lapwing, open_page, record, monkeypatch):
+    monkeypatch.setenv("LAPWING_MAX_DEPTH", "30000")
     command = [lapwing, "report", record("deep"), "--format", "html", "-o", "deep.html"]
     subprocess.run(command, check=True)
     page = open_page("deep.html")

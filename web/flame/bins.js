@@ -20,7 +20,7 @@ export function axisFor(samples, unit, title) {
     return { low: least / margin, high: most * margin, unit, title, log: true };
   }
   const low = samples.some(([value]) => value === 0) ? 0 : least;
-  const margin = Math.max((most - low) * 0.06, most * 0.02) || 1;
+  const margin = Math.max((most - low) * 0.06, most * 0.25 - (most - low) / 2) || 1;
   return { low: Math.max(low - margin, 0), high: most + margin, unit, title };
 }
 
@@ -29,7 +29,7 @@ export function axisFor(samples, unit, title) {
  * @param {Samples} samples @param {Axis} axis @param {number} count
  * @returns {Bar[]}
  */
-export function equalBars(samples, axis, count) {
+function equalBars(samples, axis, count) {
   const place = scale(axis, 0, count), counts = new Array(count).fill(0);
   for (const [value, times] of samples) {
     counts[Math.min(Math.max(Math.floor(place(value)), 0), count - 1)] += times;
@@ -47,12 +47,13 @@ export function equalBars(samples, axis, count) {
 export function bucketBars(buckets, axis, most) {
   const room = Math.floor(axis.log ? Math.log(axis.high / axis.low) / 0.09 : 0);
   if (room) return equalBars(buckets, axis, Math.min(room, most));
-  return buckets.map(([value, count]) => {
-    const reach = Math.max(2 ** Math.floor(Math.log2(value)) / 64, 0.5);
-    return {
-      from: Math.max(value - reach, axis.low),
-      to: Math.min(value + reach, axis.high),
-      count,
-    };
-  });
+  /** @type {Bar[]} */
+  const bars = [];
+  for (const [value, count] of buckets.toSorted(([a], [b]) => a - b)) {
+    const reach = Math.max(2 ** Math.floor(Math.log2(value)) / 64, 0.5), last = bars.at(-1);
+    const from = Math.max(value - reach, last?.to ?? axis.low);
+    if (last && value < last.to) last.count += count;
+    else bars.push({ from, to: Math.min(value + reach, axis.high), count });
+  }
+  return bars;
 }

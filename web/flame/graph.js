@@ -13,6 +13,7 @@ const LEVEL_PX = 24;
 const LEVELS_IN_SIGHT = 16;
 const SPARE_LEVELS = 4; // Drawn above and below those, so that scrolling shows no gap.
 const LABEL_PX = 28;
+const BUNDLE_LABEL_PX = 48;
 const FIGURE_PX = 96;
 const TICK_PX = 56;
 const MOST_CRUMBS = 4;
@@ -295,6 +296,9 @@ export class FlameGraph {
     );
     if (count > 1) element.classList.add("is-bundle");
     else this.#dress(element, first, width);
+    if (count > 1 && width >= BUNDLE_LABEL_PX) {
+      element.append(html("span", { class: "frame-name" }, `×${units.count(count)}`));
+    }
     return element;
   }
 
