@@ -214,7 +214,7 @@ static void put_notes(struct object *top, const struct cli_comparison *compariso
 static int print_json(struct output output, FILE *stream)
 {
     const struct cli_comparison *comparison = output.comparison;
-    output.places = calloc(comparison->row_count, sizeof *output.places);
+    output.places = calloc(comparison->row_count + 1, sizeof *output.places);
     if (!output.places)
         return LAPWING_ERROR_MEMORY;
     struct lw_writer writer;
