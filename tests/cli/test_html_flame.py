@@ -1,5 +1,6 @@
 """The page's flame graph, its tables of scopes, and a benchmark's candidates compared."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -55,6 +56,12 @@ def crumbs(page):
 
 def names(page, table):
     return page.texts(f"{table} td:first-child span[title]")
+
+
+def pieces(line):
+    """Its numbers, and each word or mark between them."""
+    found = re.findall(r"[\d.]+|[^\d.\s]+", line)
+    return [float(piece) if piece[0].isdigit() else piece for piece in found]
 
 
 def sort_by(page, table, title):
@@ -119,14 +126,13 @@ def test_search_counts_nested_matches_once_and_filters_the_tables(open_report, k
 def test_the_tree_has_the_figures_and_marks_of_the_text(open_report, killed, lapwing):
     page = open_report(killed)
     text = subprocess.check_output([lapwing, "report", killed, "--view", "tree"], encoding="utf-8")
-    lines = [" ".join(line.strip("│├└─ █▉▊▋▌▍▎▏").split()) for line in text.splitlines()]
+    lines = text.split("Call tree")[1].splitlines()[1:]
     rows = page.rows(TREE)
     assert len(rows) == len(page.report["scopes"])
-    for row in rows:
-        cells = [
-            row[key] for key in ("name", "calls", "open", "total", "self", "p50", "p99", "share")
-        ]
-        assert " ".join(filter(None, cells)) in lines
+    for row, line in zip(rows, lines, strict=False):
+        shown, wanted = pieces(" ".join(row.values())), pieces(line.strip("│├└─ █▉▊▋▌▍▎▏"))
+        # The page works from whole nanoseconds, so a last digit may round the other way.
+        assert shown == pytest.approx(wanted, rel=0.011)
     assert page.each(f"{FLAME} .is-hatched", "e.ariaLabel.split(', ')[0]") == ["serve", "stall"]
 
 
