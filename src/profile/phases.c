@@ -22,6 +22,34 @@ static struct lw_phase_totals current_totals(const struct lw_phase_record *recor
     return totals;
 }
 
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Both ends come from one process, the highest that has both: growth across two means nothing. */
+static struct lw_level_span merge_spans(struct lw_level_span sum, struct lw_level_span part)
+{
+    int sum_ends = (sum.start >= 0) + (sum.end >= 0);
+    int part_ends = (part.start >= 0) + (part.end >= 0);
+    bool is_higher = larger(part.peak, part.end) > larger(sum.peak, sum.end);
+    struct lw_level_span ends =
+        (part_ends == sum_ends ? is_higher : part_ends > sum_ends) ? part : sum;
+    return (struct lw_level_span){ends.start, ends.end, larger(sum.peak, part.peak)};
+}
+
+static void add_memory(struct lw_phase_totals *sum, const struct lw_phase_totals *part)
+{
+    for (int level = 0; level < LW_LEVELS && part->measured_runs; level++)
+        sum->levels[level] = merge_spans(sum->levels[level], part->levels[level]);
+    sum->wanted_levels |= part->wanted_levels;
+    struct lw_rss_span a = sum->rss, b = part->rss;
+    struct lw_level_span rss = merge_spans((struct lw_level_span){a.start, a.end, a.peak_seen},
+                                           (struct lw_level_span){b.start, b.end, b.peak_seen});
+    sum->rss =
+        (struct lw_rss_span){rss.start, rss.end, rss.peak, larger(a.peak_bound, b.peak_bound)};
+}
+
 static void add_totals(struct lw_phase_totals *sum, const struct lw_phase_totals *part)
 {
     if (part->runs && !sum->runs) {
@@ -32,9 +60,6 @@ static void add_totals(struct lw_phase_totals *sum, const struct lw_phase_totals
         sum->min_ns = part->min_ns;
     if (part->max_ns > sum->max_ns)
         sum->max_ns = part->max_ns;
-    if (part->measured_runs)
-        lw_levels_extend(sum->levels, part->levels, sum->measured_runs == 0);
-    sum->wanted_levels |= part->wanted_levels;
     sum->runs += part->runs;
     sum->total_ns += part->total_ns;
     sum->measured_runs += part->measured_runs;
@@ -42,7 +67,7 @@ static void add_totals(struct lw_phase_totals *sum, const struct lw_phase_totals
     sum->failures += part->failures;
     sum->cpu_ns += part->cpu_ns;
     sum->cpu_wall_ns += part->cpu_wall_ns;
-    lw_rss_span_extend(&sum->rss, &part->rss);
+    add_memory(sum, part);
 }
 
 /* A run is stored before it is counted, so the blocks may hold more than `wanted`. */
@@ -105,6 +130,7 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
         *phase =
             (struct lw_phase){.name = name, .candidate = builder->candidate, .started_ns = NAN};
         builder->phase_totals[at].rss = LW_RSS_SPAN_UNKNOWN;
+        lw_levels_clear(builder->phase_totals[at].levels);
     }
     phase->started_ns = fmin(phase->started_ns, (double)record->started_wall_ns);
     if (totals.wanted_levels & LW_LEVEL_BIT(LW_LEVEL_GPU) && *record->gpu_unknown)

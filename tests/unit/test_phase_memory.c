@@ -54,6 +54,33 @@ static void a_brief_small_spike_shows_after_a_larger_peak(void)
     assert_int_equal(execute.pss_growth_bytes, LAPWING_UNKNOWN);
 }
 
+static void grow_high(void)
+{
+    hold(48 * MEBIBYTE, MAP_PRIVATE);
+    LAPWING_PHASE("load");
+    hold(16 * MEBIBYTE, MAP_PRIVATE);
+}
+
+static void grow_low(void)
+{
+    LAPWING_PHASE("load");
+    hold(8 * MEBIBYTE, MAP_PRIVATE);
+}
+
+static void growth_over_several_processes_is_that_of_the_highest(void)
+{
+    set_setting("LAPWING_OUTPUT", RECORDING);
+    await_child(start_child(grow_low));
+    await_child(start_child(grow_high));
+    await_child(start_child(grow_low));
+    lapwing_phase_result result = LAPWING_INIT(lapwing_phase_result);
+    assert_int_equal(lapwing_profile_phase(load(RECORDING), "load", &result), 0);
+    assert_mebibytes(result.rss_growth_bytes, 16);
+    assert_mebibytes(result.hwm_growth_bytes, 16);
+    assert_mebibytes(result.peak_rss_bytes - result.end_rss_bytes, 0);
+    lapwing_phase_result_free(&result);
+}
+
 static sem_t began, may_end;
 
 static void overlap(void)
@@ -207,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         REAL_CLOCK_TEST(a_brief_small_spike_shows_after_a_larger_peak),
+        REAL_CLOCK_TEST(growth_over_several_processes_is_that_of_the_highest),
         REAL_CLOCK_TEST(overlapping_phases_keep_their_own_peaks),
         REAL_CLOCK_TEST(the_timeline_leaves_the_figures_as_they_were),
         REAL_CLOCK_TEST(pss_divides_shared_pages_and_its_ends_give_no_peak),
