@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("jansson")
 MS = 10**6
 FLAME = "#difference-flame"
 BASE = {"step": 1, "step/mlp": 20, "step/attention": 30, "step/old": 9}
-NEW = {"step": 1, "step/mlp": 40, "step/attention": 24, f"step/{MARKUP.replace('/', '')}": 15}
+NEW = {"step": 1, "step/mlp": 40, "step/attention": 24, "step/fused": 15}
 
 
 def side(scopes, offset, runs=10):
@@ -24,7 +24,7 @@ def side(scopes, offset, runs=10):
         times = [round(sum(scopes.values()) * factor / 10) + i % 7 * 9000 for i in range(runs)]
         figures = {path: (10, round(ms * factor)) for path, ms in scopes.items()}
         repeats.append(repeat(2 * turn + offset, times, figures))
-    return report(repeats)
+    return json.loads(json.dumps(report(repeats)).replace('"fused"', json.dumps(MARKUP)))
 
 
 @pytest.fixture
@@ -85,8 +85,7 @@ def test_both_sides_have_a_distribution(failed):
 def test_the_differential_graph_zooms_searches_and_sorts(failed):
     page = failed()
     rows = page.rows("#difference-tree")
-    added = MARKUP.replace("/", "")
-    assert [row["name"] for row in rows] == ["step", "mlp", added, "old", "attention"]
+    assert [row["name"] for row in rows] == ["step", "mlp", MARKUP, "old", "attention"]
     assert [row["change"] for row in rows[2:4]] == ["added", "removed"]
     assert page.json["scopes"][0]["new"]["total"] == ns_of(rows[0]["new"])
     assert page.texts(f"{FLAME} .is-faster .frame-name") == ["attention", "old"]

@@ -16,7 +16,8 @@ import * as units from "../units.js";
  * @property {boolean} isEstimate
  */
 
-const MOST_UNFOLDED = 48;
+// In a tree of more rows than the first, a scope with more children than the second starts folded.
+const MOST_UNFOLDED = 48, MOST_UNFOLDED_CHILDREN = 4;
 
 /** @returns {Change} */
 const noChange = () => ({ self: [0, 0], total: [0, 0], has: [false, false], isEstimate: false });
@@ -144,8 +145,11 @@ export function differenceView(branches, word, note) {
     onSelect: (branch) => table.select(branch),
     onSearch: (query) => table.search(query),
   });
+  /** @param {Branch<Change>} branch */
+  const startsFolded = ({ children }) =>
+    branches.length > MOST_UNFOLDED && children.length > MOST_UNFOLDED_CHILDREN;
   /** @type {TreeGrid<Change>} */
-  const table = new TreeGrid(branches, () => branches.length > MOST_UNFOLDED, {
+  const table = new TreeGrid(branches, startsFolded, {
     id: "difference-tree",
     label: "Change by scope",
     columns: list,

@@ -97,8 +97,8 @@ export class Detail {
   showPath(path) {
     const { scope, name, total, self } = path.data;
     if (!scope) return;
-    /** @type {(other: Path, measured: Path) => Link[]} */
-    const link = (other, { data: { scope: calls, ...times } }) =>
+    /** @type {(other: Path, measured?: Path) => Link[]} */
+    const link = (other, { data: { scope: calls, ...times } } = other) =>
       other.parent && calls
         ? [{
           label: other.name,
@@ -116,7 +116,7 @@ export class Detail {
       );
     this.#show(path.name, placeOf(path), widen, { calls: scope, total, self }, [path], [
       neighbours("Callers", link(path.parent ?? path, path), total),
-      neighbours("Callees", path.children.flatMap((child) => link(child, child)), total),
+      neighbours("Callees", path.children.flatMap((child) => link(child)), total),
     ]);
   }
 

@@ -71,7 +71,11 @@ export function orderChart(series, width, height) {
       y1: 8,
       y2: 8,
     }),
-    svg("text", { x: right - 40, y: 12 }, "median"),
+    svg(
+      "text",
+      { x: right - 40, y: 12 },
+      series[0].percentiles[0]?.[0] === "typical" ? "typical" : "median",
+    ),
   );
 
   const highlight = svg("circle", { class: "cursor", r: 6 });

@@ -65,7 +65,7 @@ function drawRatios(compared) {
   const note = [
     compared.gate.fail_above !== null &&
     "A row fails if its whole interval lies to the right of it.",
-    "The intervals hold together at 95%. Rows that were not tested are under Figures.",
+    "The intervals hold together at 95%. Untested rows are not drawn.",
     hidden && `The JSON format has ${units.plural(hidden, "more tested row")}.`,
   ].filter(Boolean).join(" ");
   section("comparison", "Ratios").append(ratiosCard(groups, compared.comparison.tolerance, note));
