@@ -16,24 +16,24 @@
 #include <string.h>
 
 static const char help[] =
-    "Usage: lapwing report [DIR] [OPTION...]\n"
+    "Usage: lapwing report [DIR] [OPTION]...\n"
     "\n"
-    "Shows where a recorded program's time, CPU and memory went. The program may have\n"
+    "Shows where a recorded program's time, CPU, memory and GPU went. It may have\n"
     "finished, been killed or be running still. DIR is a recording's folder, or one\n"
     "file from it; the default is the newest folder under lapwing-runs/.\n"
     "\n"
     "Options:\n"
-    "      --format FORMAT  text (the default), html for a page with charts, markdown,\n"
-    "                       csv, json for every figure, folded for a flame graph,\n"
-    "                       gbench for Google Benchmark's tools, prometheus for\n"
-    "                       node_exporter, or the timeline as a perfetto or chrome\n"
-    "                       trace\n"
+    "      --format FORMAT  text (the default), html for a page with charts,\n"
+    "                       markdown, csv, json for every figure, folded for a flame\n"
+    "                       graph, gbench for Google Benchmark's tools, prometheus\n"
+    "                       for node_exporter, or the timeline as a perfetto or\n"
+    "                       chrome trace\n"
     "      --rank N         read only rank N of a job, with its child processes\n"
     "      --label NAME=VALUE\n"
     "                       add a label to every Prometheus metric\n"
     "      --from TIME, --to TIME\n"
-    "                       cut a trace to a window, such as --from 1.5s --to 1.6s\n" //
-    CLI_VIEW_HELP                                                                     //
+    "                       cut a trace to a window, as in --from 1.5s --to 1.6s\n" //
+    CLI_VIEW_HELP                                                                   //
     "  -o, --output FILE    write to FILE instead of standard output\n"
     "  -h, --help           show this help\n"
     "\n"

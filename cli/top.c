@@ -16,20 +16,20 @@
 #define REST_FACTOR 4 /* A refresh that is slow takes a fifth of a core at most. */
 
 static const char help[] =
-    "Usage: lapwing top [DIR] [OPTION...]\n"
+    "Usage: lapwing top [DIR] [OPTION]...\n"
     "\n"
-    "Watches a running job: calls a second, recent percentiles, CPU, memory and GPUs,\n"
-    "and what each thread is inside. DIR is a recording's folder; the default is the\n"
-    "newest under lapwing-runs/.\n"
+    "Watches a running job: calls a second, recent percentiles, CPU, memory and\n"
+    "GPUs, and what each thread is inside. DIR is a recording's folder; the default\n"
+    "is the newest under lapwing-runs/.\n"
     "\n"
     "Options:\n"
-    "      --once           watch for one interval, print every row and exit. This is\n"
-    "                       the default without a terminal\n"
-    "      --interval TIME  time between refreshes (default 1s)\n"
-    "      --sort KEY       order scopes by self (the default), total, calls, p50, p99\n"
-    "                       or name\n"
-    "      --filter TEXT    show only rows that hold TEXT, such as decode or 'rank 3'\n"
-    "      --stuck TIME     mark a thread that is quiet for so long (default 5s)\n"
+    "      --once           watch for one interval, print every row and exit. This\n"
+    "                       is the default without a terminal\n"
+    "      --interval TIME  time between refreshes (default: 1s)\n"
+    "      --sort KEY       order scopes by self (the default), total, count, p50,\n"
+    "                       p99 or name\n"
+    "      --filter TEXT    show only rows that hold TEXT, such as 'rank 3'\n"
+    "      --stuck TIME     mark a thread that is quiet for so long (default: 5s)\n"
     "  -h, --help           show this help\n"
     "\n"
     "Keys:\n"
@@ -66,9 +66,9 @@ static int parse_time(const char *option, const char *text, int64_t *ns)
 static int parse_order(const char *word, enum top_order *order)
 {
     for (*order = 0; *order < TOP_ORDERS; ++*order)
-        if (strcmp(strcmp(word, "count") == 0 ? "calls" : word, top_order_names[*order]) == 0)
+        if (strcmp(word, top_order_names[*order]) == 0)
             return CLI_OK;
-    return cli_fail("cannot sort by '%s': choose self, total, calls, p50, p99 or name", word);
+    return cli_fail("cannot sort by '%s': choose self, total, count, p50, p99 or name", word);
 }
 
 static int parse(int argc, char **argv, struct watch *watch)

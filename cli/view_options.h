@@ -31,20 +31,20 @@ enum {
     {"per-thread", no_argument, NULL, CLI_VIEW_PER_THREAD}
 /* clang-format on */
 
-#define CLI_VIEW_HELP                                                                       \
-    "      --view VIEW      one table, whole: tree, flat, sums (over laps), groups,\n"      \
-    "                       stats, phases, counters, benchmarks, barriers, ranks,\n"        \
-    "                       processes or summary\n"                                         \
-    "      --sort KEY       order scopes by total, self or count\n"                         \
-    "      --depth N        show N levels of the tree\n"                                    \
-    "      --min-share P%   hide scopes that took less than P% of the time\n"               \
-    "      --group NAME=PATTERN\n"                                                          \
-    "                       add up the names that match, such as 'matmul=*gemm*'. Repeat\n" \
-    "                       it for more groups; the first match wins\n"                     \
-    "      --worst N        list a barrier's N worst participants, or all, even if\n"       \
-    "                       none is a straggler\n"                                          \
-    "      --set SET, --stat NAME\n"                                                        \
-    "                       show one set of stats, or one stat\n"                           \
+#define CLI_VIEW_HELP                                                                  \
+    "      --view VIEW      one table, whole: tree, flat, sums (over laps), groups,\n" \
+    "                       stats, phases, counters, benchmarks, barriers, ranks,\n"   \
+    "                       processes or summary\n"                                    \
+    "      --sort KEY       order scopes by total, self or count\n"                    \
+    "      --depth N        show N levels of the tree\n"                               \
+    "      --min-share P%   hide scopes that took less than P% of the time\n"          \
+    "      --group NAME=PATTERN\n"                                                     \
+    "                       add up the names that match, such as 'matmul=*gemm*'.\n"   \
+    "                       Repeat it for more groups; the first match wins\n"         \
+    "      --worst N        list a barrier's N worst participants, or all, even if\n"  \
+    "                       none is a straggler\n"                                     \
+    "      --set SET, --stat NAME\n"                                                   \
+    "                       show one set of stats, or one stat\n"                      \
     "      --per-thread     show each thread's part of a stat\n"
 
 /* Each returns CLI_OK, or prints the cause and returns CLI_ERROR. */

@@ -51,7 +51,7 @@ static int print_each_thread(void)
     if (error)
         return error;
     lapwing_stat_figures thread = LAPWING_INIT(lapwing_stat_figures);
-    for (size_t i = 0; lapwing_profile_stat_thread(profile, NULL, "parse", i, &thread) == 0; i++)
+    for (size_t i = 0; lapwing_profile_stat_thread_at(profile, NULL, "parse", i, &thread) == 0; i++)
         printf("thread %" PRId64 " parsed %" PRIu64 " batches\n", thread.thread_id, thread.count);
     lapwing_profile_free(profile);
     return 0;

@@ -88,7 +88,7 @@ static bool wants_gpu_memory(const struct cli_bench_options *options)
            !(options->gpus && strcmp(options->gpus, "none") == 0);
 }
 
-static bool run_phase(struct server *server, const char *name, lapwing_phase_callback callback)
+static bool run_phase(struct server *server, const char *name, lapwing_run_callback callback)
 {
     lapwing_phase_options options = LAPWING_INIT(lapwing_phase_options);
     struct lw_phase_guide guide = {.within = server->within};

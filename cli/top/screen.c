@@ -14,7 +14,7 @@ enum {
     SHORT_NAME = 24
 };
 
-const char *const top_order_names[TOP_ORDERS] = {"self", "total", "calls", "p50", "p99", "name"};
+const char *const top_order_names[TOP_ORDERS] = {"self", "total", "count", "p50", "p99", "name"};
 
 struct drawing {
     struct lw_page page;

@@ -136,7 +136,7 @@ static int run_batch(void *context, uint64_t iteration)
     return started == WORKERS ? 0 : 1;
 }
 
-static bool run_phase(const char *name, lapwing_phase_callback callback, struct engine *engine,
+static bool run_phase(const char *name, lapwing_run_callback callback, struct engine *engine,
                       uint64_t runs)
 {
     lapwing_phase_options options = LAPWING_INIT(lapwing_phase_options);

@@ -64,9 +64,9 @@ LAPWING_API int lapwing_profile_barrier(const lapwing_profile *profile, const ch
 
 /* Walks the participants by waiting caused, most first. Past the last index it gives
  * LAPWING_ERROR_NOT_FOUND. */
-LAPWING_API int lapwing_profile_participant(const lapwing_profile *profile, const char *set,
-                                            const char *name, size_t index,
-                                            lapwing_participant_figures *figures);
+LAPWING_API int lapwing_profile_participant_at(const lapwing_profile *profile, const char *set,
+                                               const char *name, size_t index,
+                                               lapwing_participant_figures *figures);
 
 #ifdef LAPWING_DISABLE
 /* clang-format off */

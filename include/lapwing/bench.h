@@ -24,7 +24,7 @@ typedef struct lapwing_bench_options {
 
 typedef struct lapwing_candidate {
     const char *name;
-    lapwing_phase_callback callback; /* `iteration` counts all its calls, with the warm-up's. */
+    lapwing_run_callback callback; /* `iteration` counts all its calls, with the warm-up's. */
     void *context;
     double items; /* Unless 0, this replaces that of the options. */
 } lapwing_candidate;
@@ -56,7 +56,7 @@ typedef struct lapwing_bench_result {
 /* Benchmarks one callback, and adds the result to this process's report. `options` and `result`
  * may be null. A failing callback gives LAPWING_ERROR_CALLBACK, and `result` then describes the
  * runs before it. It measures even when recording is off. */
-LAPWING_API int lapwing_bench_run(const char *name, lapwing_phase_callback callback, void *context,
+LAPWING_API int lapwing_bench_run(const char *name, lapwing_run_callback callback, void *context,
                                   const lapwing_bench_options *options,
                                   lapwing_bench_result *result);
 

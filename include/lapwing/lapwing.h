@@ -1,4 +1,4 @@
-/* Lapwing: where a program's time, CPU and memory went. Include this one header. */
+/* Lapwing: where a program's time, CPU, memory and GPU went. Include this one header. */
 #ifndef LAPWING_LAPWING_H
 #define LAPWING_LAPWING_H
 

@@ -9,8 +9,8 @@
 extern "C" {
 #endif
 
-/* `iteration` counts from 0. Returning anything but 0 fails the phase. */
-typedef int (*lapwing_phase_callback)(void *context, uint64_t iteration);
+/* One run of a phase or a benchmark. `iteration` counts from 0, and anything but 0 is a failure. */
+typedef int (*lapwing_run_callback)(void *context, uint64_t iteration);
 
 /* When to read a figure that takes milliseconds. Each choice includes the phase's start and end,
  * which are outside its time. */
@@ -24,9 +24,9 @@ typedef enum lapwing_reading_plan {
 typedef struct lapwing_phase_options {
     size_t size;
     uint64_t runs;
-    lapwing_phase_callback after; /* Called after each run, untimed. */
-    int64_t delay_ns;             /* Slept between runs, and not after the last. */
-    bool poll_memory;             /* Samples RSS each millisecond, on a thread of its own. */
+    lapwing_run_callback after; /* Called after each run, untimed. */
+    int64_t delay_ns;           /* Slept between runs, and not after the last. */
+    bool poll_memory;           /* Samples RSS each millisecond, on a thread of its own. */
     lapwing_reading_plan pss, gpu_memory;
 } lapwing_phase_options;
 
@@ -46,18 +46,18 @@ typedef struct lapwing_phase_result {
     double cpu_cores; /* The whole process's CPU time over wall time, during the runs. */
     int64_t start_rss_bytes, end_rss_bytes, peak_rss_bytes;
     lapwing_peak_method peak_rss_method;
-    int callback_status;                    /* What a failing callback returned, or 0. */
-    int64_t start_hwm_bytes, end_hwm_bytes; /* The process's highest RSS so far. */
+    int64_t start_hwm_bytes, end_hwm_bytes;                 /* The process's highest RSS so far. */
     int64_t start_pss_bytes, end_pss_bytes, peak_pss_bytes; /* This peak is sampled, */
     int64_t start_gpu_bytes, end_gpu_bytes, peak_gpu_bytes; /* as is that of its own GPU memory. */
     /* The end less the start. Each is a whole number of KiB, so never -1 unless it is unknown. */
     int64_t rss_growth_bytes, hwm_growth_bytes, pss_growth_bytes, gpu_growth_bytes;
+    int callback_status; /* What a failing callback returned, or 0. */
 } lapwing_phase_result;
 
 /* Runs `callback` as the phase `name`. Null `options` mean one run, and `result` may be null.
  * A failing callback stops the phase with LAPWING_ERROR_CALLBACK, and `result` then describes the
  * runs before it. The harness measures even when recording is off. */
-LAPWING_API int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
+LAPWING_API int lapwing_phase_run(const char *name, lapwing_run_callback callback, void *context,
                                   const lapwing_phase_options *options,
                                   lapwing_phase_result *result);
 

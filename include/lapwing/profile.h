@@ -140,9 +140,9 @@ LAPWING_API int lapwing_profile_stat(const lapwing_profile *profile, const char 
 
 /* Walks the threads that have samples of a stat, in order of process and id. Past the last index
  * it gives LAPWING_ERROR_NOT_FOUND. */
-LAPWING_API int lapwing_profile_stat_thread(const lapwing_profile *profile, const char *set,
-                                            const char *name, size_t index,
-                                            lapwing_stat_figures *figures);
+LAPWING_API int lapwing_profile_stat_thread_at(const lapwing_profile *profile, const char *set,
+                                               const char *name, size_t index,
+                                               lapwing_stat_figures *figures);
 
 /* Every run of a phase. Free the result with lapwing_phase_result_free. If the recording had no
  * room for all the run times, `run_ns` is null and the percentiles are unknown. */

@@ -26,7 +26,7 @@ LAPWING_OPTIONAL_API void lapwing_stat_add_interval(lapwing_stat *stat, int64_t 
  * barriers of that set or name. */
 
 /* Merged over threads, from a fresh snapshot; LAPWING_ERROR_UNAVAILABLE if recording is off.
- * For each thread's figures, see lapwing_profile_stat_thread. */
+ * For each thread's figures, see lapwing_profile_stat_thread_at. */
 LAPWING_OPTIONAL_API int lapwing_stat_read(const char *set, const char *name,
                                            lapwing_stat_figures *figures);
 

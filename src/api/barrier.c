@@ -40,8 +40,9 @@ int lapwing_profile_barrier(const lapwing_profile *profile, const char *set, con
     return 0;
 }
 
-int lapwing_profile_participant(const lapwing_profile *profile, const char *set, const char *name,
-                                size_t index, lapwing_participant_figures *figures)
+int lapwing_profile_participant_at(const lapwing_profile *profile, const char *set,
+                                   const char *name, size_t index,
+                                   lapwing_participant_figures *figures)
 {
     if (!profile || !name || !figures || !LW_REACHES(figures, share))
         return LAPWING_ERROR_ARGUMENT;

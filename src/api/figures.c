@@ -106,8 +106,8 @@ int lapwing_profile_stat(const lapwing_profile *profile, const char *set, const 
     return 0;
 }
 
-int lapwing_profile_stat_thread(const lapwing_profile *profile, const char *set, const char *name,
-                                size_t index, lapwing_stat_figures *figures)
+int lapwing_profile_stat_thread_at(const lapwing_profile *profile, const char *set,
+                                   const char *name, size_t index, lapwing_stat_figures *figures)
 {
     if (!profile || !name || !figures || !LW_REACHES(figures, thread_name))
         return LAPWING_ERROR_ARGUMENT;

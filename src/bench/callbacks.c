@@ -194,7 +194,7 @@ int lapwing_bench_compare(const char *name, const lapwing_candidate *candidates,
     return error;
 }
 
-int lapwing_bench_run(const char *name, lapwing_phase_callback callback, void *context,
+int lapwing_bench_run(const char *name, lapwing_run_callback callback, void *context,
                       const lapwing_bench_options *options, lapwing_bench_result *result)
 {
     return lapwing_bench_compare(NULL, &(lapwing_candidate){name, callback, context, 0}, 1, options,

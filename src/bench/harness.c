@@ -17,7 +17,7 @@
 
 struct harness {
     const char *name;
-    lapwing_phase_callback callback;
+    lapwing_run_callback callback;
     void *context;
     lapwing_phase_options options;
     struct lw_phase_guide guide;
@@ -226,7 +226,7 @@ static bool are_valid(const lapwing_phase_options *options)
            (unsigned)options->gpu_memory <= LAPWING_READ_EXTRA_RUN;
 }
 
-int lw_phase_run_guided(const char *name, lapwing_phase_callback callback, void *context,
+int lw_phase_run_guided(const char *name, lapwing_run_callback callback, void *context,
                         const lapwing_phase_options *options, struct lw_phase_guide guide,
                         lapwing_phase_result *result)
 {
@@ -249,7 +249,7 @@ int lw_phase_run_guided(const char *name, lapwing_phase_callback callback, void 
     return error ? error : result_error;
 }
 
-int lapwing_phase_run(const char *name, lapwing_phase_callback callback, void *context,
+int lapwing_phase_run(const char *name, lapwing_run_callback callback, void *context,
                       const lapwing_phase_options *options, lapwing_phase_result *result)
 {
     return lw_phase_run_guided(name, callback, context, options, (struct lw_phase_guide){0},

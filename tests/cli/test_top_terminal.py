@@ -68,7 +68,7 @@ def test_sorting_filtering_and_quitting(terminal, worker):
     terminal.start()
     terminal.shows(r"by self.*\nslow .*\noften ")
     terminal.press("s", "s")
-    terminal.shows(r"by calls.*\noften .*\nslow ")
+    terminal.shows(r"by count.*\noften .*\nslow ")
     terminal.press("S", "S", "S")
     terminal.shows(r"by name.*\na .*\noften .*\nslow ")
     terminal.press("/", "SLOq", "BSpace", "Enter")

@@ -91,12 +91,12 @@ static void arrivals_give_four_gaps_without_the_first_round(void)
     assert_int_equal(figures.straggler, -1);
 
     lapwing_participant_figures worst = LAPWING_INIT(lapwing_participant_figures);
-    assert_int_equal(lapwing_profile_participant(profile(), NULL, "six", 0, &worst), 0);
+    assert_int_equal(lapwing_profile_participant_at(profile(), NULL, "six", 0, &worst), 0);
     assert_int_equal(worst.id, 3);
     assert_int_equal(worst.times_last, 1);
     assert_int_equal(worst.waiting_caused_ns, (260 + 280 + 300 + 200 + 100) / 5);
     assert_near(worst.share, 228.0 / (2300 - 900), 1e-9);
-    assert_int_equal(lapwing_profile_participant(profile(), NULL, "six", 6, &worst),
+    assert_int_equal(lapwing_profile_participant_at(profile(), NULL, "six", 6, &worst),
                      LAPWING_ERROR_NOT_FOUND);
     assert_int_equal(lapwing_profile_barrier(profile(), NULL, "ten", &figures),
                      LAPWING_ERROR_NOT_FOUND);

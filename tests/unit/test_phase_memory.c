@@ -118,7 +118,7 @@ static void overlapping_phases_keep_their_own_peaks(void)
     assert_mebibytes(rise("fourth"), 0);
 }
 
-static lapwing_phase_result run(const char *name, lapwing_phase_callback callback, uint64_t runs,
+static lapwing_phase_result run(const char *name, lapwing_run_callback callback, uint64_t runs,
                                 lapwing_reading_plan pss)
 {
     lapwing_phase_options options = {.size = sizeof options, .runs = runs, .pss = pss};

@@ -144,13 +144,13 @@ static void each_thread_has_a_row_and_folded_ones_share_the_last(void)
     assert_stat("pool", "work", 4000, 10000);
     lapwing_stat_figures row = LAPWING_INIT(lapwing_stat_figures);
     for (size_t i = 0; i < 2; i++) {
-        assert_int_equal(lapwing_profile_stat_thread(profile(), "pool", "work", i, &row), 0);
+        assert_int_equal(lapwing_profile_stat_thread_at(profile(), "pool", "work", i, &row), 0);
         assert_near(row.total, strcmp(row.thread_name, "worker 1") == 0 ? 1000 : 2000, 0);
         assert_near(row.thread_id, read_stat("ids", row.thread_name).total, 0);
     }
-    assert_int_equal(lapwing_profile_stat_thread(profile(), "pool", "work", 2, &row), 0);
+    assert_int_equal(lapwing_profile_stat_thread_at(profile(), "pool", "work", 2, &row), 0);
     assert_true(row.thread_id == 0 && row.count == 2000 && row.min == 3 && row.max == 4);
-    assert_int_equal(lapwing_profile_stat_thread(profile(), "pool", "work", 3, &row),
+    assert_int_equal(lapwing_profile_stat_thread_at(profile(), "pool", "work", 3, &row),
                      LAPWING_ERROR_NOT_FOUND);
 }
 

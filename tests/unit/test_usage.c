@@ -38,7 +38,7 @@ static int spike(void *context, uint64_t iteration)
     return munmap(pages, (size_t)wanted->bytes);
 }
 
-static lapwing_phase_result run_phase(const char *name, lapwing_phase_callback callback,
+static lapwing_phase_result run_phase(const char *name, lapwing_run_callback callback,
                                       void *context, bool poll_memory)
 {
     lapwing_phase_options options = {.size = sizeof options, .runs = 1, .poll_memory = poll_memory};

@@ -217,7 +217,7 @@ static void a_stat_prints_for_each_thread(void)
     record_stats();
     lapwing_stat_figures thread = LAPWING_INIT(lapwing_stat_figures);
     for (size_t i = 0; strcmp(thread.thread_name, "worker") != 0; i++)
-        assert_int_equal(lapwing_profile_stat_thread(capture(), "io", "read", i, &thread), 0);
+        assert_int_equal(lapwing_profile_stat_thread_at(capture(), "io", "read", i, &thread), 0);
     char part[64];
     snprintf(part, sizeof part, "─ worker (thread %lld) ", (long long)thread.thread_id);
     assert_contains(stats("io", "read", OPTIONS(.per_thread = true)), part);

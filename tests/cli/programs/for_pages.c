@@ -44,7 +44,7 @@ static int rest(void *context, uint64_t iteration)
     return 0;
 }
 
-static int run(const char *name, lapwing_phase_callback callback, void *context, uint64_t runs)
+static int run(const char *name, lapwing_run_callback callback, void *context, uint64_t runs)
 {
     lapwing_phase_options options = LAPWING_INIT(lapwing_phase_options);
     options.runs = runs;
