@@ -1,0 +1,72 @@
+"""A recording made by a release opens, whole, in every later one.
+
+Each archive in tests/released holds recordings, and what their release read from them. Its GPU
+figures are a stand-in driver's.
+"""
+
+import json
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+ARCHIVES = sorted((Path(__file__).parents[1] / "released").glob("format-*.tar.xz"))
+RECORDINGS = ["commands", "killed", "models", "mpi", "nvtx"]
+PROSE = {"message", "remedy"}
+
+
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)
+def released(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(request.param) as archive:
+        for member in archive:
+            if member.isfile():
+                (folder / member.name).parent.mkdir(exist_ok=True)
+                (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+def leaves(value, place=""):
+    if isinstance(value, dict):
+        for key in value.keys() - PROSE:
+            yield from leaves(value[key], f"{place}.{key}")
+    elif isinstance(value, list):
+        yield f"{place} length", len(value)
+        for index, each in enumerate(value):
+            yield from leaves(each, f"{place}[{index}]")
+    else:
+        yield place, value
+
+
+def lost(then, now):
+    """What `then` has and `now` lacks or has changed. Keys may be added."""
+    now = dict(leaves(now))
+    return {
+        place: (value, now.get(place, "missing"))
+        for place, value in leaves(then)
+        if now.get(place, "missing") != (pytest.approx(value) if type(value) is float else value)
+    }
+
+
+def report(lapwing, folder, name, form):
+    return subprocess.check_output([lapwing, "report", name, "--format", form], cwd=folder)
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_every_figure_reads_as_it_did(lapwing, released, name):
+    then = json.loads((released / f"{name}.json").read_bytes())
+    assert lost(then, json.loads(report(lapwing, released, name, "json"))) == {}
+
+
+@pytest.mark.parametrize("name", ["killed", "mpi", "nvtx"])
+def test_every_event_reads_as_it_did(lapwing, released, name):
+    then = json.loads((released / f"{name}.trace").read_bytes())
+    assert lost(then, json.loads(report(lapwing, released, name, "chrome"))) == {}
+
+
+def test_the_version_that_is_written_has_an_archive(source_dir):
+    layout = (source_dir / "src/format/layout.h").read_text()
+    version = int(re.search(r"LW_FORMAT_VERSION\D+(\d+)", layout)[1])
+    assert {each.name for each in ARCHIVES} == {f"format-{n + 1}.tar.xz" for n in range(version)}

@@ -1,0 +1,88 @@
+"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz
+
+Records a sample of everything that a format can hold, with what this build reads from it.
+Run it as root, once for each new format version. A released archive is never made again.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests" / "cli"))
+
+import mpi_jobs  # noqa: E402
+import test_bench_support as models  # noqa: E402
+
+BUILD = Path("/opt/lapwing")
+
+
+def hide_this_machine(build):
+    """Recordings hold the host's name and some paths, so this process gets neutral ones."""
+    os.unshare(os.CLONE_NEWUTS | os.CLONE_NEWNS)
+    socket.sethostname("example")
+    subprocess.run(["mount", "--make-rprivate", "/"], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "none", "/opt"], check=True)
+    for source, target in [(build, BUILD), (ROOT / ".deps/onnxruntime", "/opt/onnxruntime")]:
+        subprocess.run(["mount", "--bind", "--mkdir", source, target], check=True)
+    os.chdir("/opt")
+
+
+def prepare():
+    library = [BUILD / "lib/liblapwing.a", "-pthread", "-lm", "-ldl"]
+    command = [
+        "cc",
+        f"-I{ROOT / 'include'}",
+        ROOT / "tests/cli/programs/every_kind.c",
+        *library,
+        "-o",
+        "program",
+    ]
+    subprocess.run(command, check=True)
+    for name, operator in [("a.onnx", "Relu"), ("b.onnx", "Abs")]:
+        inputs = [models.tensor("x", models.FLOAT, [64, 64])]
+        models.save([models.node(operator, ["x"], ["y"])], inputs, path=name)
+
+
+def record():
+    def lapwing(name, subcommand, options, status=0, **settings):
+        command = [BUILD / "bin/lapwing", subcommand, "-o", f"recordings/{name}", *options.split()]
+        result = subprocess.run(command, env=os.environ | settings, check=False)
+        assert result.returncode == status, command
+
+    gpus = {"LD_LIBRARY_PATH": str(BUILD / "tests/gpu/580"), "LAPWING_KEEP_THREADS": "2"}
+    lapwing("killed", "run", "--timeline=256K -- ./program", status=-9, **gpus)
+    ranges = f"{BUILD}/tests/nvtx/nvtx_script +Aload +Bcopy ~ -A -B +0step ~ -0"
+    lapwing("nvtx", "run", f"--timeline=256K -- {ranges}", LAPWING_KEEP_THREADS="misspelt")
+    job = f"--mpi --timeline=256K -- mpirun.openmpi -n 3 {BUILD}/examples/straggler-openmpi"
+    lapwing("mpi", "run", job, **mpi_jobs.SETTINGS)
+    lapwing("commands", "bench", "--runs 12 -c true -c false --ignore-failure")
+    runtime = "--runtime-lib onnxruntime/lib/libonnxruntime.so"
+    lapwing("models", "bench", f"--runs 12 --operators {runtime} a.onnx b.onnx")
+
+
+def anonymous(member):
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    return member
+
+
+def main(build, archive):
+    hide_this_machine(build)
+    prepare()
+    record()
+    os.chdir("recordings")
+    for name in sorted(os.listdir()):
+        report = [BUILD / "bin/lapwing", "report", name, "--format"]
+        subprocess.run([*report, "json", "-o", f"{name}.json"], check=True)
+        if name in ("killed", "nvtx", "mpi"):
+            subprocess.run([*report, "chrome", "-o", f"{name}.trace"], check=True)
+    with tarfile.open(archive, "x:xz") as packed:
+        packed.add(".", filter=anonymous)
+
+
+if __name__ == "__main__":
+    main(*[Path(argument).resolve() for argument in sys.argv[1:]])
