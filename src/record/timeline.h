@@ -10,6 +10,7 @@ extern LW_HIDDEN bool lw_timeline_on;
 static inline void lw_timeline_write(struct lw_segment *segment, struct lw_event event)
 {
     struct lw_event *slot = &segment->slots[segment->count];
+    __builtin_prefetch(slot + 32, 1); /* A ring is larger than the caches. */
     LW_STORE(slot->time, event.time);
     LW_STORE(slot->length, event.length);
     LW_STORE(slot->label, event.label);

@@ -18,7 +18,7 @@
 enum {
     SMALLEST_RESERVATION = 1 << 20,
     SMALLEST_PAGE = 4096,
-    PAGES_A_WRITE = 16
+    PAGES_A_WRITE = 256
 };
 
 /* Asks for less when address space is short, as under `ulimit -v`. With no access allowed yet, it
@@ -87,16 +87,20 @@ int lw_os_mapping_create(struct lw_os_mapping *mapping, const char *folder, cons
     return error ? error : create_file(mapping, folder, limit);
 }
 
-/* Only for speed: pages that one write has cached are mapped at a third of the cost. */
+/* Only for speed: pages that one large write has cached are mapped at half the cost. */
 static void write_zeros(int file, size_t from, size_t to)
 {
     static char zeros[SMALLEST_PAGE];
-    struct iovec pages[PAGES_A_WRITE];
+    static struct iovec pages[PAGES_A_WRITE]; /* Too large for a signal handler's stack. */
     for (size_t i = 0; i < PAGES_A_WRITE; i++)
         pages[i] = (struct iovec){zeros, sizeof zeros};
-    const size_t bytes = PAGES_A_WRITE * sizeof zeros;
-    while (from + bytes <= to && pwritev(file, pages, PAGES_A_WRITE, (off_t)from) == (ssize_t)bytes)
-        from += bytes;
+    while (from + sizeof zeros <= to) {
+        size_t left = (to - from) / sizeof zeros;
+        size_t count = left < PAGES_A_WRITE ? left : PAGES_A_WRITE;
+        if (pwritev(file, pages, (int)count, (off_t)from) != (ssize_t)(count * sizeof zeros))
+            return;
+        from += count * sizeof zeros;
+    }
 }
 
 /* Without reserved blocks a full disk would be a SIGBUS, and past the size limit a SIGXFSZ. */
