@@ -3,7 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 export BUILD
 
-.PHONY: all demo test test-gpu bench deps lint format install clean
+.PHONY: all demo test test-cross test-gpu bench deps lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -14,6 +14,9 @@ demo:
 
 test:
 	@scripts/test.sh $(ONLY)
+
+test-cross:
+	@scripts/test-cross.sh $(ONLY)
 
 test-gpu:
 	@scripts/test-gpu.sh

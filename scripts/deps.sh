@@ -6,6 +6,7 @@
 source "$(dirname "$0")/common.sh"
 
 all_parts=(toolchain jansson cxx test-tools readers chromium promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
+cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
 # Debian
@@ -104,6 +105,39 @@ part_mpi() {
     have faketime || missing+=(faketime)
     apt_install "${missing[@]}"
 }
+
+# cmocka's source, to build for other targets. The source lists are a private copy of the system's.
+part_cmocka-source() {
+    local folder=$deps/cmocka-source list
+    [ ! -e "$folder/cmocka" ] || return 0
+    have xz || apt_install xz-utils || return 1
+    note "Fetching cmocka's source from Debian"
+    rm -rf "$folder" && mkdir -p "$folder"/apt/{sources,lists/partial,cmocka}
+    for list in /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
+        [ ! -f "$list" ] ||
+            sed -E 's/^(Types: *)?deb( deb-src)?( |$)/\1deb-src\3/' "$list" >"$folder/apt/sources/${list##*/}"
+    done
+    local apt=(apt-get -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$folder/apt/sources"
+        -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
+    "${apt[@]}" update >/dev/null 2>&1 || true
+    if ! (cd "$folder/apt" && quietly "${apt[@]}" source --download-only cmocka &&
+        tar -xf cmocka_*.orig.tar.xz -C cmocka --strip-components=1 && mv cmocka ..); then
+        note "Could not fetch cmocka's source: unpack it as $folder/cmocka."
+        return 1
+    fi
+    rm -rf "$folder/apt"
+}
+
+part_musl() { have musl-gcc || apt_install musl-tools; }
+
+part_aarch64() {
+    { have aarch64-linux-gnu-gcc && have qemu-aarch64 && [ -e /usr/aarch64-linux-gnu/include/stdio.h ]; } ||
+        apt_install gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+}
+
+part_mingw() { have x86_64-w64-mingw32-gcc || apt_install gcc-mingw-w64-x86-64-win32; }
+
+part_wine() { have wine || apt_install wine wine64; }
 
 part_linters() {
     local missing=() status=0
@@ -220,7 +254,7 @@ flock "$lock"
 status=0
 for part in "$@"; do
     if ! declare -F "part_$part" >/dev/null; then
-        note "Unknown part '$part'. The parts are: ${all_parts[*]}."
+        note "Unknown part '$part'. The parts are: ${all_parts[*]} ${cross_parts[*]}."
         exit 2
     fi
     "part_$part" || status=1

@@ -1,10 +1,8 @@
-find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/cmocka.cmake)
 
 add_library(unit_test INTERFACE)
 target_include_directories(unit_test INTERFACE unit)
-target_include_directories(unit_test SYSTEM INTERFACE ${CMOCKA_INCLUDE_DIR})
-target_link_libraries(unit_test INTERFACE lapwing_internal ${CMOCKA_LIBRARY})
+target_link_libraries(unit_test INTERFACE lapwing_internal cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
 if(support_sources)

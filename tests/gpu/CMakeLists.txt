@@ -29,5 +29,5 @@ target_link_libraries(gpu_rehearsal PRIVATE lapwing::lapwing standin_cuda Thread
 
 add_test(NAME gpu_stress COMMAND ${CMAKE_COMMAND} -E env --unset=CUDA_VISIBLE_DEVICES
          LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/580:${CMAKE_CURRENT_BINARY_DIR}/cuda
-         $<TARGET_FILE:gpu_probe> stress)
+         ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:gpu_probe> stress)
 set_tests_properties(gpu_stress PROPERTIES TIMEOUT 300)
