@@ -74,7 +74,7 @@ typedef struct lapwing_monitor_figures {
 } lapwing_monitor_figures;
 
 /* One GPU, as lapwing_gpu_reading describes it. Only `process` figures are this process's alone. */
-typedef struct lapwing_monitor_gpu {
+typedef struct lapwing_monitor_gpu_figures {
     size_t size;
     int index;
     char uuid[96], name[96];
@@ -82,7 +82,7 @@ typedef struct lapwing_monitor_gpu {
     double mean_utilization, peak_utilization, mean_power_watts, peak_power_watts;
     double
         energy_joules; /* Since the start. It is brought up to date each second, and at a stop. */
-} lapwing_monitor_gpu;
+} lapwing_monitor_gpu_figures;
 
 /* Null `options` are the defaults. It is created stopped, and freeing stops it. */
 LAPWING_API int lapwing_monitor_create(const lapwing_monitor_options *options,
@@ -98,7 +98,7 @@ LAPWING_API void lapwing_monitor_stop(lapwing_monitor *monitor);
 LAPWING_API int lapwing_monitor_read(const lapwing_monitor *monitor,
                                      lapwing_monitor_figures *figures);
 LAPWING_API int lapwing_monitor_read_gpu(const lapwing_monitor *monitor, int position,
-                                         lapwing_monitor_gpu *gpu);
+                                         lapwing_monitor_gpu_figures *gpu);
 
 #ifdef __cplusplus
 }

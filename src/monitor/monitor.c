@@ -2,6 +2,7 @@
 #include "format/public.h"
 #include "monitor/sampler.h"
 #include "record/recorder.h"
+#include "record/signals.h"
 #include "record/store.h"
 
 #include <errno.h>
@@ -92,6 +93,7 @@ static void yield_control(lapwing_monitor *monitor, struct caller caller)
 
 static void tick(void *sampler)
 {
+    lw_signals_never_arrive();
     lw_sampler_sample(sampler);
 }
 
@@ -144,11 +146,12 @@ int lapwing_monitor_read(const lapwing_monitor *monitor, lapwing_monitor_figures
     return 0;
 }
 
-int lapwing_monitor_read_gpu(const lapwing_monitor *monitor, int position, lapwing_monitor_gpu *gpu)
+int lapwing_monitor_read_gpu(const lapwing_monitor *monitor, int position,
+                             lapwing_monitor_gpu_figures *gpu)
 {
     if (!monitor || !gpu || !LW_REACHES(gpu, energy_joules))
         return LAPWING_ERROR_ARGUMENT;
-    lapwing_monitor_gpu latest;
+    lapwing_monitor_gpu_figures latest;
     if (position < 0 || !lw_sampler_gpu(monitor->sampler, (size_t)position, &latest))
         return LAPWING_ERROR_NOT_FOUND;
     lw_sized_copy(gpu, &latest);

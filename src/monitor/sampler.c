@@ -308,14 +308,15 @@ lapwing_monitor_figures lw_sampler_figures(const struct lw_sampler *sampler)
     return figures;
 }
 
-bool lw_sampler_gpu(const struct lw_sampler *sampler, size_t position, lapwing_monitor_gpu *gpu)
+bool lw_sampler_gpu(const struct lw_sampler *sampler, size_t position,
+                    lapwing_monitor_gpu_figures *gpu)
 {
     lw_store_lock();
     bool exists = position < sampler->run.gpu_count;
     if (exists) {
         const struct gpu_tracks *tracks = &sampler->gpus[position];
         double joules = tracks->latest.energy_joules - tracks->first_joules;
-        *gpu = (lapwing_monitor_gpu){
+        *gpu = (lapwing_monitor_gpu_figures){
             .size = sizeof *gpu,
             .index = tracks->latest.index,
             .mean_used_bytes = lw_public_integer(mean_of(&tracks->used)),

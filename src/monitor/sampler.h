@@ -22,6 +22,7 @@ void lw_sampler_end(struct lw_sampler *sampler);
 bool lw_sampler_is_running(const struct lw_sampler *sampler);
 
 lapwing_monitor_figures lw_sampler_figures(const struct lw_sampler *sampler);
-bool lw_sampler_gpu(const struct lw_sampler *sampler, size_t position, lapwing_monitor_gpu *gpu);
+bool lw_sampler_gpu(const struct lw_sampler *sampler, size_t position,
+                    lapwing_monitor_gpu_figures *gpu);
 
 #endif

@@ -20,9 +20,11 @@ static const struct {
     [LW_INCIDENT_NO_ROOM] = {"no_room", "call was", "calls were",
                              "dropped because the recording was full. Use fewer distinct names, "
                              "or raise LAPWING_MEMORY_LIMIT."},
-    [LW_INCIDENT_REENTERED] = {"reentered", "call was", "calls were",
-                               "dropped for interrupting Lapwing on its own thread, as a signal "
-                               "handler can. Time that work elsewhere for an exact count."},
+    [LW_INCIDENT_REENTERED] =
+        {"reentered", "call was", "calls were",
+         "dropped for interrupting Lapwing on its own thread, as a signal "
+         "handler can, or for coming after a jump out of Lapwing or after a "
+         "thread's destructors. Time that work elsewhere for an exact count."},
     [LW_INCIDENT_CLOCK_JUMP] = {"clock_jump", "call was", "calls were",
                                 "given no time because the cycle counter jumped. Set "
                                 "LAPWING_CYCLE_COUNTER=0."},

@@ -11,6 +11,11 @@
 #include <lapwing/barrier.h>
 
 #include <pthread.h>
+#include <time.h>
+
+enum {
+    PATIENCE_SECONDS = 2
+};
 
 /* Outside the recording, so that it survives a fork. It is never freed. */
 struct lapwing_barrier {
@@ -19,6 +24,7 @@ struct lapwing_barrier {
     lapwing_barrier *older;
     uint64_t life; /* The rest is good only while this is `this_life()`. */
     pthread_mutex_t mutex;
+    bool is_stuck; /* The last wait for `mutex` ran out. */
     struct lw_barrier_log log;
 };
 
@@ -39,11 +45,27 @@ static bool attach(lapwing_barrier *barrier)
     if (barrier->life != this_life() && lw_barrier_log_open(&barrier->log, barrier->names->set,
                                                             barrier->names->name, barrier->size)) {
         barrier->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        barrier->is_stuck = false;
         LW_PUBLISH(barrier->life, this_life());
     }
     bool is_attached = barrier->life == this_life();
     lw_store_unlock();
     return is_attached;
+}
+
+/* Holding signals would cost more than the report. So a handler may jump out of one and leave the
+ * lock held, and the other participants must then go on without it. */
+static bool take_mutex(lapwing_barrier *barrier)
+{
+    bool taken = pthread_mutex_trylock(&barrier->mutex) == 0;
+    if (!taken && LW_LOAD(barrier->is_stuck))
+        return false;
+    if (!taken) {
+        struct timespec until = {.tv_sec = time(NULL) + PATIENCE_SECONDS};
+        taken = pthread_mutex_timedlock(&barrier->mutex, &until) == 0;
+    }
+    LW_STORE(barrier->is_stuck, !taken);
+    return taken;
 }
 
 /* Returns what `unlock` needs, or null if the call must be dropped. The thread is busy meanwhile,
@@ -59,8 +81,11 @@ static struct lw_link *lock(lapwing_barrier *barrier)
     if (LW_ACQUIRE(barrier->life) != this_life() && !attach(barrier))
         return NULL;
     struct lw_link *cursor = lw_enter();
-    pthread_mutex_lock(&barrier->mutex);
-    return cursor;
+    if (take_mutex(barrier))
+        return cursor;
+    lw_move(cursor);
+    lw_store_count(LW_INCIDENT_REENTERED);
+    return NULL;
 }
 
 static void unlock(lapwing_barrier *barrier, struct lw_link *cursor)

@@ -24,6 +24,8 @@ struct lw_anchor lw_clock_anchor(void);
 
 /* These need a calibrated clock. */
 int64_t lw_clock_ns_in(uint64_t ticks);
+/* Whether `length`, which ends at the reading `now`, is only as long as it is by a jump forward. */
+bool lw_clock_has_leapt(struct lw_anchor started, uint64_t length, uint64_t now);
 uint64_t lw_clock_ticks_at(struct lw_anchor started, int64_t monotonic_ns);
 
 #endif

@@ -31,6 +31,10 @@ struct lw_local {
     uint32_t dropped_depth;   /* While dropping: how many scopes are open below it. */
     uint32_t inherited_pairs; /* Begun before a fork, so that their ENDs are not stray. */
     uint32_t trees_left;      /* To a fork or an exit. No node of an earlier tree may be used. */
+    uint8_t signal_holds;
+    uint8_t exit_rounds; /* Of the thread's destructors. */
+    uint8_t forks;       /* In progress. A signal handler may fork inside another. */
+    struct lw_link *before_fork;
 };
 
 extern LW_HIDDEN _Thread_local struct lw_local lw_local LW_TLS_MODEL;

@@ -17,10 +17,7 @@ struct lw_link *lw_range_leave(struct lw_link *cursor)
 
 static void add_overlapping(const struct lw_range *range, uint64_t now)
 {
-    bool jumped = (int64_t)(now - range->start) < 0;
-    if (jumped)
-        lw_store_count(LW_INCIDENT_CLOCK_JUMP);
-    uint64_t length = jumped ? 0 : now - range->start;
+    uint64_t length = lw_scope_elapsed(range->start, now);
     lw_tally_add(lw_local.thread, range->node, length);
     lw_timeline_add_overlapping(range->node, range->start, length);
     lw_store_count(LW_INCIDENT_RANGE_OVERLAP);

@@ -6,6 +6,7 @@
 #include "record/peak.h"
 #include "record/scope.h"
 #include "record/settings.h"
+#include "record/signals.h"
 #include "record/store.h"
 #include "record/thread.h"
 #include "record/timeline.h"
@@ -23,15 +24,21 @@ static enum {
 static uint32_t generation;
 static int64_t cpu_at_start;
 static pthread_mutex_t trees = PTHREAD_MUTEX_INITIALIZER;
+static lw_os_signal_mask trees_holder_mask;
 
 void lw_recorder_lock_trees(void)
 {
+    lw_os_signal_mask mask = {0};
+    lw_signals_hold(&mask);
     pthread_mutex_lock(&trees);
+    trees_holder_mask = mask;
 }
 
 void lw_recorder_unlock_trees(void)
 {
+    lw_os_signal_mask mask = trees_holder_mask;
     pthread_mutex_unlock(&trees);
+    lw_signals_release(&mask);
 }
 
 uint32_t lw_recorder_generation(void)
@@ -39,27 +46,38 @@ uint32_t lw_recorder_generation(void)
     return generation;
 }
 
+/* No lock: the host's allocator may take its own in a later handler, while a thread that holds that
+ * one opens a scope. So what a child keeps must be sound at every step. The thread is busy, or a
+ * scope in the child's earlier handlers would be written to the parent's file. */
 static void before_fork(void)
 {
-    lw_recorder_lock_trees();
-    lw_store_lock();
+    struct lw_link *cursor = lw_enter();
+    if (lw_local.forks++ == 0)
+        lw_local.before_fork = cursor;
 }
 
-static void after_fork_in_parent(void)
+static void after_fork(void)
 {
-    lw_store_unlock();
-    lw_recorder_unlock_trees();
+    struct lw_link *cursor = lw_local.before_fork;
+    LW_IN_ORDER();
+    if (--lw_local.forks == 0)
+        lw_move(cursor);
 }
 
 /* The child starts a recording of its own on first use, so a plain fork and exec leaves none. */
 static void after_fork_in_child(void)
 {
-    lw_store_unlock();
+    lw_os_signal_mask mask = {0};
+    lw_signals_hold(&mask);
+    after_fork();
+    lw_store_unlock_in_child();
+    trees = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     uint32_t inherited_pairs = lw_scope_open_pairs();
     lw_local = (struct lw_local){.cursor = LW_UNATTACHED,
                                  .segment = &lw_no_segment,
                                  .inherited_pairs = inherited_pairs,
-                                 .trees_left = lw_local.trees_left + 1};
+                                 .trees_left = lw_local.trees_left + 1,
+                                 .signal_holds = lw_local.signal_holds};
     lw_store_forget(false);
     lw_os_close_kept_files();
     lw_peak_forget();
@@ -68,13 +86,13 @@ static void after_fork_in_child(void)
     generation++;
     if (state == RECORDING)
         state = UNSTARTED;
-    lw_recorder_unlock_trees();
+    lw_signals_release(&mask);
 }
 
 /* At load time, since pthread_atfork may call malloc, and a first scope may be inside malloc. */
 __attribute__((constructor(101))) static void watch_forks(void)
 {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 /* At load time, since a server may leave the folder that it was started in before its first scope.
@@ -199,10 +217,11 @@ void lw_recorder_note_usage(void)
     lw_store_unlock();
 }
 
-/* The block stays mapped: other threads, and later destructors, may go on recording. */
+/* The block stays mapped: other threads, and later destructors, may go on recording. A thread that
+ * holds signals is exiting from a fault, under a lock. */
 __attribute__((destructor(101))) static void note_exit(void)
 {
-    if (LW_ACQUIRE(state) != RECORDING || lw_is_busy())
+    if (LW_ACQUIRE(state) != RECORDING || lw_local.signal_holds)
         return;
     lw_recorder_note_usage();
     if (lw_local.thread)

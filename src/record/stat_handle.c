@@ -14,18 +14,21 @@ static struct lw_key_table handles;
 static struct {
     char *next;
     size_t left, taken;
+    uint32_t generation;
 } pool;
 
 void *lw_handle_allocate(size_t bytes)
 {
     bytes = (bytes + sizeof(lw_word) - 1) / sizeof(lw_word) * sizeof(lw_word);
-    if (pool.left < bytes) {
+    /* A fork may have caught the pool half changed. */
+    if (pool.left < bytes || pool.generation != lw_recorder_generation()) {
         bool allowed = pool.taken < lw_settings.memory_limit / HANDLE_SHARE_DIVISOR;
         char *pages = allowed ? lw_peak_allocate_own(POOL_BYTES) : NULL;
         if (!pages)
             return NULL;
         pool.next = pages;
         pool.left = POOL_BYTES;
+        pool.generation = lw_recorder_generation();
         pool.taken += POOL_BYTES;
     }
     pool.left -= bytes;

@@ -3,6 +3,7 @@
 #include "record/clock.h"
 #include "record/peak.h"
 #include "record/settings.h"
+#include "record/signals.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,6 +21,7 @@ struct lw_header *lw_header;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct lw_link *holder_cursor;
 static int holder_errno, holder_cancel_state;
+static lw_os_signal_mask holder_mask;
 
 static struct {
     struct lw_os_mapping mapping;
@@ -33,9 +35,12 @@ static uint64_t early_incidents[LW_INCIDENT_KINDS];
 
 void lw_store_lock(void)
 {
+    lw_os_signal_mask mask = {0};
+    lw_signals_hold(&mask);
     struct lw_link *cursor = lw_enter();
     int saved_errno = errno;
     pthread_mutex_lock(&mutex);
+    holder_mask = mask;
     holder_cursor = cursor;
     holder_errno = saved_errno;
     /* The holder may open files, and must not be cancelled there. */
@@ -47,10 +52,17 @@ void lw_store_unlock(void)
     struct lw_link *cursor = holder_cursor;
     int saved_errno = holder_errno;
     int cancel_state = holder_cancel_state;
+    lw_os_signal_mask mask = holder_mask;
     pthread_mutex_unlock(&mutex);
     pthread_setcancelstate(cancel_state, &cancel_state);
     errno = saved_errno;
     lw_move(cursor);
+    lw_signals_release(&mask);
+}
+
+void lw_store_unlock_in_child(void)
+{
+    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 void lw_store_count(enum lw_incident incident)

@@ -15,7 +15,9 @@
 #include <stdalign.h>
 
 enum {
-    LARGEST_SLAB_ORDER = 16
+    LARGEST_SLAB_ORDER = 16,
+    /* POSIX promises four, and the sanitizers end their own state in the fourth. */
+    EXIT_ROUNDS = 3
 };
 
 #define STAND_IN                                   \
@@ -194,13 +196,8 @@ static void fold_and_release(struct lw_thread *thread)
     lw_store_advance_epoch();
 }
 
-/* A scope in a later destructor attaches the thread afresh, and this runs again. */
-static void retire_thread(void *unused)
+static void retire_thread(struct lw_thread *thread)
 {
-    (void)unused;
-    struct lw_thread *thread = lw_local.thread;
-    if (!thread)
-        return;
     lw_scope_abandon_all();
     lw_enter();
     lw_thread_note_name(thread);
@@ -219,9 +216,41 @@ static void retire_thread(void *unused)
     lw_move(LW_UNATTACHED);
 }
 
+static void await_exit(void)
+{
+    if (LW_LOAD(has_exit_key))
+        pthread_setspecific(exit_key, &exit_key);
+}
+
+/* A scope in a later destructor attaches the thread afresh, until the last round. After that no one
+ * would give its tree back, and the C library still calls free, which may have a scope. */
+static void run_exit_round(void *unused)
+{
+    (void)unused;
+    if (lw_local.thread)
+        retire_thread(lw_local.thread);
+    if (++lw_local.exit_rounds < EXIT_ROUNDS)
+        await_exit();
+    else
+        lw_move(LW_BUSY);
+}
+
 static void create_exit_key(void)
 {
-    has_exit_key = pthread_key_create(&exit_key, retire_thread) == 0;
+    LW_STORE(has_exit_key, pthread_key_create(&exit_key, run_exit_round) == 0);
+}
+
+/* At load time too, since glibc calls malloc to set any key but the first 32. */
+__attribute__((constructor(101))) static void ensure_exit_key(void)
+{
+    pthread_once(&exit_key_once, create_exit_key);
+}
+
+/* A plugin that links the static library may be unloaded before its threads exit. */
+__attribute__((destructor(101))) static void delete_exit_key(void)
+{
+    if (__atomic_exchange_n(&has_exit_key, false, __ATOMIC_RELAXED))
+        pthread_key_delete(exit_key);
 }
 
 static void attach_thread(void)
@@ -230,9 +259,8 @@ static void attach_thread(void)
     if (lw_recorder_start())
         lw_local.thread = create_thread(LW_THREAD_LIVE);
     if (lw_local.thread) {
-        pthread_once(&exit_key_once, create_exit_key);
-        if (has_exit_key)
-            pthread_setspecific(exit_key, lw_local.thread);
+        ensure_exit_key();
+        await_exit();
     }
     errno = saved_errno;
 }

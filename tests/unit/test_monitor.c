@@ -197,7 +197,7 @@ static void bad_options_are_refused_and_a_new_one_knows_nothing(void)
     lapwing_monitor_stop(monitor);
     assert_true(figures().samples == 0 && isnan(figures().peak_cores));
     assert_int_equal(figures().peak_rss_bytes, LAPWING_UNKNOWN);
-    lapwing_monitor_gpu gpu = LAPWING_INIT(lapwing_monitor_gpu);
+    lapwing_monitor_gpu_figures gpu = LAPWING_INIT(lapwing_monitor_gpu_figures);
     assert_int_equal(lapwing_monitor_read_gpu(monitor, 0, &gpu), LAPWING_ERROR_NOT_FOUND);
     lapwing_monitor_free(monitor);
 }

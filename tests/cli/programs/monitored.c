@@ -18,9 +18,9 @@ static int hold(void *mebibytes, uint64_t iteration)
     return fclose(file) || rename("next", getenv("STANDIN_LOAD"));
 }
 
-static lapwing_monitor_gpu first_gpu(void)
+static lapwing_monitor_gpu_figures first_gpu(void)
 {
-    lapwing_monitor_gpu gpu = LAPWING_INIT(lapwing_monitor_gpu);
+    lapwing_monitor_gpu_figures gpu = LAPWING_INIT(lapwing_monitor_gpu_figures);
     if (lapwing_monitor_read_gpu(monitor, 0, &gpu) != 0)
         exit(1);
     return gpu;
@@ -46,7 +46,7 @@ int main(void)
     lapwing_monitor_stop(monitor);
     lapwing_monitor_figures figures = LAPWING_INIT(lapwing_monitor_figures);
     lapwing_monitor_read(monitor, &figures);
-    lapwing_monitor_gpu gpu = first_gpu();
+    lapwing_monitor_gpu_figures gpu = first_gpu();
     printf("%d %s %lld %g %d\n", figures.gpu_count, gpu.uuid, (long long)gpu.peak_used_bytes >> 20,
            gpu.peak_utilization, gpu.mean_used_bytes < gpu.peak_used_bytes);
     lapwing_monitor_free(monitor);
