@@ -3,7 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 export BUILD
 
-.PHONY: all demo test test-cross test-gpu bench deps lint format install clean
+.PHONY: all demo test test-cross test-gpu bench deps lint format install deb clean
 .NOTPARALLEL:
 
 all:
@@ -35,6 +35,9 @@ format:
 
 install: all
 	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+deb:
+	@scripts/deb.sh
 
 clean:
 	@scripts/clean.sh

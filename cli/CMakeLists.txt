@@ -13,7 +13,8 @@ add_custom_command(OUTPUT web_sources.c DEPENDS ${embed} ${web_paths} VERBATIM
 list(APPEND sources web_sources.c)
 
 add_executable(lapwing_command ${sources})
-set_target_properties(lapwing_command PROPERTIES OUTPUT_NAME lapwing)
+add_executable(lapwing::command ALIAS lapwing_command)
+set_target_properties(lapwing_command PROPERTIES OUTPUT_NAME lapwing EXPORT_NAME command)
 target_link_libraries(lapwing_command PRIVATE lapwing_internal)
 target_include_directories(lapwing_command PRIVATE .)
 if(TARGET lapwing_jansson)
@@ -23,4 +24,4 @@ if(TARGET lapwing_jansson)
 endif()
 # Lazy binding in a forked child would page in the linker, and add to the command's peak RSS.
 target_link_options(lapwing_command PRIVATE "LINKER:-z,now")
-install(TARGETS lapwing_command)
+install(TARGETS lapwing_command EXPORT lapwing)

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools readers chromium promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools readers shells dpkg chromium promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -67,6 +67,23 @@ part_readers() {
     [ -e /usr/share/benchmark/compare.py ] || missing+=(libbenchmark-tools)
     /usr/bin/python3 -c 'import scipy' 2>/dev/null || missing+=(python3-scipy)
     [ -e /usr/share/i18n/locales/de_DE ] || missing+=(locales)
+    apt_install "${missing[@]}"
+}
+
+# The readers of the completions and the man page.
+part_shells() {
+    local missing=()
+    have zsh || missing+=(zsh)
+    have fish || missing+=(fish)
+    have groff || missing+=(groff-base)
+    apt_install "${missing[@]}"
+}
+
+# What CPack works out a package's dependencies with.
+part_dpkg() {
+    local missing=()
+    have dpkg-shlibdeps || missing+=(dpkg-dev)
+    have file || missing+=(file)
     apt_install "${missing[@]}"
 }
 

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import surface
 from browser import Browser, Page
 from watched_jobs import Worker
 
@@ -97,6 +98,25 @@ def comma_locale(require, tmp_path):
 def jansson(lapwing, require):
     result = subprocess.run([lapwing, "compare", "--help"], capture_output=True, check=False)
     require(b"which this build lacks" not in result.stderr, "jansson")
+
+
+@pytest.fixture(scope="session")
+def clang(require):
+    require(shutil.which("clang"), "clang")
+
+
+@pytest.fixture(scope="session")
+def option_tables(lapwing, jansson, compile_c):
+    source = (ROOT / "tests/cli/programs/option_table.c").read_text()
+    return surface.option_tables(lapwing, compile_c(source, "-shared", "-fPIC"))
+
+
+@pytest.fixture(scope="session")
+def prefix(build_dir, tmp_path_factory):
+    """An installation, which has since been moved."""
+    folder = tmp_path_factory.mktemp("install")
+    subprocess.check_output(["cmake", "--install", build_dir, "--prefix", folder / "first"])
+    return (folder / "first").rename(folder / "moved prefix")
 
 
 @pytest.fixture(scope="session")
