@@ -43,6 +43,16 @@ add_executable(shared {source})
 target_link_libraries(shared PRIVATE lapwing::lapwing)
 add_executable(static {source})
 target_link_libraries(static PRIVATE lapwing::static)
+if(TARGET lapwing::command)
+  add_custom_target(profile COMMAND lapwing::command run -o recording -- $<TARGET_FILE:shared>)
+endif()
+"""
+
+FETCH = """
+include(FetchContent)
+set(LAPWING_BUILD_COMMAND ON)
+FetchContent_Declare(lapwing GIT_REPOSITORY {url} GIT_TAG main)
+FetchContent_MakeAvailable(lapwing)
 """
 
 
@@ -53,13 +63,6 @@ def run(*command, **settings):
     return result.stdout
 
 
-@pytest.fixture(scope="module")
-def prefix(build_dir, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    run("cmake", "--install", build_dir, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved prefix")
-
-
 @pytest.fixture(params=LANGUAGES)
 def language(request, require):
     compiler, source, text = LANGUAGES[request.param]
@@ -68,13 +71,17 @@ def language(request, require):
     return request.param
 
 
+def check_recording(command, recording):
+    scopes = json.loads(run(command, "report", recording, "--format", "json"))["scopes"]
+    assert [(scope["path"], scope["count"]) for scope in scopes] == [(["installed"], 3)]
+
+
 def check_program(program, prefix, *, shared):
     """It runs, links as asked, and the installed command reads what it recorded."""
     assert ("liblapwing.so" in run("objdump", "-p", program)) == shared
     command, recording = prefix / "bin" / "lapwing", f"{program}.recording"
     version = run(command, "run", "-o", recording, "--", f"./{program}").strip()
-    scopes = json.loads(run(command, "report", recording, "--format", "json"))["scopes"]
-    assert [(scope["path"], scope["count"]) for scope in scopes] == [(["installed"], 3)]
+    check_recording(command, recording)
     return version
 
 
@@ -90,29 +97,60 @@ def test_pkg_config(prefix, language, shared, require):
     assert run("pkg-config", "--modversion", "lapwing", **search).strip() == version
 
 
-def test_find_package(prefix, language):
-    get_lapwing = "find_package(lapwing 0.1 REQUIRED)"
-    project = PROJECT.format(
-        language=language, source=LANGUAGES[language][1], get_lapwing=get_lapwing
-    )
+def configure_host(language, get_lapwing, *options, **settings):
+    _, source, text = LANGUAGES[language]
+    Path(source).write_text(text)
+    project = PROJECT.format(language=language, source=source, get_lapwing=get_lapwing)
     Path("CMakeLists.txt").write_text(project)
-    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", "build")
+    run("cmake", "-B", "build", *options, **settings)
+
+
+def test_find_package(prefix, language):
+    find = "find_package(lapwing 0.1 REQUIRED)"
+    configure_host(language, find, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", "build", "--target", "all", "profile")
+    check_recording(prefix / "bin/lapwing", "build/recording")
     check_program("build/shared", prefix, shared=True)
     check_program("build/static", prefix, shared=False)
 
 
 def test_a_c_project_can_embed_the_library_without_a_cxx_compiler(prefix, source_dir):
-    get_lapwing = f'add_subdirectory("{source_dir}" lapwing)'
-    Path("main.c").write_text(C_PROGRAM)
-    Path("CMakeLists.txt").write_text(
-        PROJECT.format(language="C", source="main.c", get_lapwing=get_lapwing)
-    )
-    run("cmake", "-B", "build", CXX="false")
+    configure_host("C", f'add_subdirectory("{source_dir}" lapwing)', CXX="false")
     run("cmake", "--build", "build", "--parallel", "2")
     check_program("build/shared", prefix, shared=True)
     check_program("build/static", prefix, shared=False)
     assert not Path("build/lapwing/bin").exists(), "an embedded build makes only the libraries"
+
+
+def test_embedding_forces_nothing_on_the_parent(source_dir):
+    embed = f'enable_testing()\nadd_subdirectory("{source_dir}" lapwing)'
+    show_flags = "\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)"
+    configure_host("C", embed + show_flags, "-GUnix Makefiles", CFLAGS="")
+
+    commands = json.loads(Path("build/compile_commands.json").read_text())
+    assert {Path(each["file"]).name for each in commands} == {"main.c"}
+    for each in commands:
+        flags = [word for word in shlex.split(each["command"]) if word.startswith("-")]
+        assert flags == [f"-I{source_dir}/include", "-o", "-c"]
+    assert "CMAKE_BUILD_TYPE:STRING=\n" in Path("build/CMakeCache.txt").read_text()
+    assert "Total Tests: 0" in run("ctest", "--test-dir", "build", "--show-only")
+    targets = {each.stem for each in Path("build/lapwing").rglob("*.dir")}
+    assert targets == {"lapwing_objects", "lapwing_shared", "lapwing_static"}
+
+
+def test_a_cxx_project_fetches_the_library_and_the_command_by_a_git_url(source_dir, require):
+    require(shutil.which("git") and shutil.which("c++"), "git and a C++ compiler")
+    # The working tree, whether or not it has been committed.
+    shutil.copytree(
+        source_dir, "origin", ignore=shutil.ignore_patterns(".*", "build", "build-*", "*-runs")
+    )
+    git = ["git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for step in ["init --initial-branch=main", "add .", "commit --no-gpg-sign --message=Import"]:
+        run(*git, *step.split())
+
+    configure_host("CXX", FETCH.format(url=Path("origin").resolve().as_uri()))
+    run("cmake", "--build", "build", "--parallel", "2", "--target", "profile")
+    check_recording("build/_deps/lapwing-build/bin/lapwing", "build/recording")
 
 
 def test_the_package_files_name_no_folder_of_the_build(prefix, source_dir, build_dir):
