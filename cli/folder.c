@@ -2,6 +2,7 @@
 
 #include "cli.h"
 
+#include "os/links.h"
 #include "os/os.h"
 #include "profile/profile.h"
 #include "record/job.h"
@@ -22,7 +23,7 @@ static char *copy_path(const char *path)
 
 static char *refuse(const char *path, int error)
 {
-    cli_fail("cannot record to %s: %s", path, strerror(error));
+    cli_fail("cannot record to %s: %s", path, lw_os_path_error_text(error));
     return NULL;
 }
 
@@ -36,7 +37,7 @@ static char *create_dated(void)
     char path[64];
     size_t length =
         strftime(path, sizeof path, CLI_RUNS_FOLDER "/%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    for (int attempt = 2; mkdir(path, 0777) != 0; attempt++) {
+    for (int attempt = 2; mkdir(path, 0700) != 0; attempt++) {
         if (errno != EEXIST)
             return refuse(path, errno);
         snprintf(path + length, sizeof path - length, "-%d", attempt);

@@ -3,6 +3,7 @@
 #include "cli.h"
 
 #include "format/layout.h"
+#include "os/links.h"
 
 #include <lapwing/base.h>
 
@@ -73,6 +74,9 @@ static bool is_open_as(int descriptor, const struct stat *file)
 static int open_path(struct cli_output *output, const char *path)
 {
     struct stat file;
+    errno = lw_os_links_check(path);
+    if (errno)
+        return -1;
     if (lstat(path, &file) != 0)
         return errno == ENOENT ? open_draft(output, strdup(path), new_file_mode()) : -1;
     if (stat(path, &file) != 0)
@@ -129,7 +133,7 @@ int cli_output_open(struct cli_output *output, const char *path)
             unlink(draft);
     }
     free(output->target);
-    return fail(output, strerror(cause));
+    return fail(output, lw_os_path_error_text(cause));
 }
 
 int cli_output_close(struct cli_output *output, int status)

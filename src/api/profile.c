@@ -4,6 +4,7 @@
 #include "format/public.h"
 #include "profile/view.h"
 #include "record/recorder.h"
+#include "record/settings.h"
 #include "record/store.h"
 #include "render/render.h"
 
@@ -16,8 +17,11 @@ int lapwing_profile_capture(lapwing_profile **profile)
 {
     if (!profile)
         return LAPWING_ERROR_ARGUMENT;
+    *profile = NULL;
     int saved_errno = errno;
     bool recording = lw_recorder_start();
+    if (!recording && lw_settings.enable)
+        return LAPWING_ERROR_MEMORY;
     if (recording)
         lw_recorder_note_usage();
     lw_recorder_lock_trees();

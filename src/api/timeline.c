@@ -45,7 +45,9 @@ int lapwing_timeline_save(const char *path, lapwing_format format)
     if (profile->timeline.was_on)
         error = take_snapshot(&save);
     int cause = error ? 0 : lw_os_file_replace(path, write_trace, &save);
-    if (cause)
+    if (cause == ENOMEM)
+        error = LAPWING_ERROR_MEMORY;
+    else if (cause)
         error = save.error ? save.error : LAPWING_ERROR_IO;
     lw_snapshot_free(save.reader.own);
     lw_profile_free(profile);

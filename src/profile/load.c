@@ -182,6 +182,8 @@ static int read_path(struct load *load, const char *path)
     }
     if (load->first_error)
         return load->first_error;
+    if (error == ENOMEM)
+        return LAPWING_ERROR_MEMORY;
     if (error)
         snprintf(load->error->message, sizeof load->error->message, "%.400s cannot be read (%s)",
                  path, strerror(error));

@@ -269,7 +269,7 @@ static void read_thread(struct reader *reader, const struct lw_thread *thread)
                                                        .thread_name = reader->thread_name});
 }
 
-static double lasted_ns(const struct reader *reader, uint64_t start)
+static double counted_ns(const struct reader *reader, uint64_t start)
 {
     const struct lw_file *file = reader->file;
     double seen =
@@ -278,6 +278,19 @@ static double lasted_ns(const struct reader *reader, uint64_t start)
         return fmax(seen, lw_file_ns_until_now(file, start));
     int64_t until = reader->builder->process_notes[reader->process].killed_wall_ns;
     return until ? fmax(seen, lw_file_ns_until(file, start, until)) : seen;
+}
+
+/* Where the counter has jumped, the system's clocks still bound it by the process's age. */
+static double lasted_ns(const struct reader *reader, uint64_t start)
+{
+    const struct lw_file *file = reader->file;
+    if (!file->rate_disagrees)
+        return counted_ns(reader, start);
+    int64_t until = file->live ? lw_os_wall_ns()
+                               : reader->builder->process_notes[reader->process].killed_wall_ns;
+    double age_ns = (double)file->latest.monotonic_ns - (double)file->header->started.monotonic_ns;
+    age_ns += until ? (double)until - (double)file->latest.wall_ns : 0;
+    return fmin(counted_ns(reader, start), fmax(age_ns, 0));
 }
 
 static void settle_open_call(struct reader *reader, const struct open_call *call, double lasted)
@@ -289,9 +302,9 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
         profile->scopes[call->scope].open_ns += lasted;
         lw_note_open_part(builder, call->scope, lasted);
         builder->scope_notes[call->scope].inside_open_ns +=
-            call->has_open_child
-                ? lasted
-                : (double)(call->children_until - call->start) * reader->file->ns_per_tick;
+            call->has_open_child ? lasted
+                                 : fmin(lasted, (double)(call->children_until - call->start) *
+                                                    reader->file->ns_per_tick);
     }
     struct lw_open_stack *stack =
         call->has_open_child

@@ -1,4 +1,5 @@
 /* Turns misuse and loss into warnings, each with its remedy. */
+#include "os/links.h"
 #include "profile/builder.h"
 
 #include <inttypes.h>
@@ -25,9 +26,10 @@ static const struct {
          "dropped for interrupting Lapwing on its own thread, as a signal "
          "handler can, or for coming after a jump out of Lapwing or after a "
          "thread's destructors. Time that work elsewhere for an exact count."},
-    [LW_INCIDENT_CLOCK_JUMP] = {"clock_jump", "call was", "calls were",
-                                "given no time because the cycle counter jumped. Set "
-                                "LAPWING_CYCLE_COUNTER=0."},
+    [LW_INCIDENT_CLOCK_JUMP] =
+        {"clock_jump", "call was", "calls were",
+         "cut short, or given no time, because the cycle counter jumped. Set "
+         "LAPWING_CYCLE_COUNTER=0."},
     [LW_INCIDENT_BAD_VALUE] =
         {"bad_value", "value was", "values were",
          "left out for being NaN, infinite or a negative duration. Record finite "
@@ -50,11 +52,15 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
         builder->incidents[i] += LW_LOAD(header->incidents[i]);
     int32_t error = LW_LOAD(header->file_error);
     builder->file_failed |= error != 0;
-    if (error)
+    if (error == ENOMEM)
+        lw_builder_warn(builder, "file_error",
+                        "The system refused the recording more memory. Raise the process's "
+                        "limits, or use fewer distinct names.");
+    else if (error)
         lw_builder_warn(builder, "file_error",
                         "The recording's file could not be written (%s). Point LAPWING_OUTPUT at "
                         "a writable folder with room.",
-                        strerror(error));
+                        lw_os_path_error_text(error));
     if (file->rate_disagrees)
         lw_builder_warn(builder, "clock_rate",
                         "The cycle counter did not keep pace with the system's clock, as after a "

@@ -11,8 +11,7 @@ enum {
     CALIBRATION_NS = 300000,
     /* A slow counter needs longer: this many ticks bound its rounding to 0.05%. */
     CALIBRATION_TICKS = 4000,
-    CALIBRATION_LIMIT_NS = 5000000,
-    SMALLEST_LEAP_NS = 10000000
+    CALIBRATION_LIMIT_NS = 5000000
 };
 
 enum lw_clock lw_clock_source;
@@ -92,15 +91,9 @@ int64_t lw_clock_ns_in(uint64_t ticks)
     return rounded((double)ticks * ns_per_tick);
 }
 
-/* A call may begin at a stamp from before the recording, so its length alone proves nothing. */
-bool lw_clock_has_leapt(struct lw_anchor started, uint64_t length, uint64_t now)
+uint64_t lw_clock_ticks_in(double ns)
 {
-    double length_ns = (double)length * ns_per_tick;
-    if (lw_clock_source == LW_CLOCK_MONOTONIC || length_ns < SMALLEST_LEAP_NS)
-        return false;
-    double age_ns = (double)(lw_os_monotonic_ns() - started.monotonic_ns);
-    double counted_ns = (double)(int64_t)(now - started.ticks) * ns_per_tick;
-    return fmin(length_ns, counted_ns) > 1.01 * age_ns + SMALLEST_LEAP_NS;
+    return (uint64_t)rounded(ns / ns_per_tick);
 }
 
 /* Counted back from now, so that the error grows with the stamp's age and not with the run's. */
@@ -108,5 +101,8 @@ uint64_t lw_clock_ticks_at(struct lw_anchor started, int64_t monotonic_ns)
 {
     struct lw_anchor now = pair_clocks(2);
     int64_t age_ns = (int64_t)((uint64_t)now.monotonic_ns - (uint64_t)monotonic_ns);
-    return now.ticks - (uint64_t)rounded((double)age_ns / rate_between(started, now));
+    double rate = rate_between(started, now);
+    if (fabs(rate / ns_per_tick - 1) > LW_CLOCK_RATE_TOLERANCE) /* The counter has jumped. */
+        rate = ns_per_tick;
+    return now.ticks - (uint64_t)rounded((double)age_ns / rate);
 }

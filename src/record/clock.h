@@ -6,6 +6,9 @@
 #include "os/counter.h"
 #include "os/os.h"
 
+/* The calibrated rate is good to this fraction. */
+#define LW_CLOCK_RATE_TOLERANCE 0.002
+
 extern enum lw_clock lw_clock_source;
 
 static inline uint64_t lw_ticks(void)
@@ -24,8 +27,7 @@ struct lw_anchor lw_clock_anchor(void);
 
 /* These need a calibrated clock. */
 int64_t lw_clock_ns_in(uint64_t ticks);
-/* Whether `length`, which ends at the reading `now`, is only as long as it is by a jump forward. */
-bool lw_clock_has_leapt(struct lw_anchor started, uint64_t length, uint64_t now);
+uint64_t lw_clock_ticks_in(double ns);
 uint64_t lw_clock_ticks_at(struct lw_anchor started, int64_t monotonic_ns);
 
 #endif

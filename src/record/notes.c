@@ -11,16 +11,22 @@ enum {
 
 static struct lw_record *newest;
 
-void *lw_notes_reserve(enum lw_record_type type, size_t bytes)
+void *lw_notes_try_reserve(enum lw_record_type type, size_t bytes)
 {
     struct lw_record *record = lw_store_allocate(sizeof *record + bytes);
-    if (!record) {
-        lw_store_count(LW_INCIDENT_NO_ROOM);
+    if (!record)
         return NULL;
-    }
     record->type = type;
     record->bytes = bytes;
     return record + 1;
+}
+
+void *lw_notes_reserve(enum lw_record_type type, size_t bytes)
+{
+    void *payload = lw_notes_try_reserve(type, bytes);
+    if (!payload)
+        lw_store_count(LW_INCIDENT_NO_ROOM);
+    return payload;
 }
 
 void lw_notes_publish(void *payload)

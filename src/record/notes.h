@@ -10,6 +10,9 @@
 void *lw_notes_reserve(enum lw_record_type type, size_t bytes);
 void lw_notes_publish(void *payload);
 
+/* The same, for a caller that counts the loss itself. */
+void *lw_notes_try_reserve(enum lw_record_type type, size_t bytes);
+
 /* Adds a fact or a warning. */
 void lw_notes_add(enum lw_record_type type, const char *first, const char *second);
 

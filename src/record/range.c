@@ -1,5 +1,6 @@
 #include "record/range.h"
 
+#include "record/jumps.h"
 #include "record/scope.h"
 #include "record/tally.h"
 #include "record/timeline.h"
@@ -17,7 +18,7 @@ struct lw_link *lw_range_leave(struct lw_link *cursor)
 
 static void add_overlapping(const struct lw_range *range, uint64_t now)
 {
-    uint64_t length = lw_scope_elapsed(range->start, now);
+    uint64_t length = lw_jumps_elapsed(range->start, now);
     lw_tally_add(lw_local.thread, range->node, length);
     lw_timeline_add_overlapping(range->node, range->start, length);
     lw_store_count(LW_INCIDENT_RANGE_OVERLAP);

@@ -1,5 +1,6 @@
 #include "record/scope.h"
 
+#include "record/jumps.h"
 #include "record/range.h"
 #include "record/settings.h"
 #include "record/tally.h"
@@ -155,22 +156,13 @@ uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name, uint64_t
     return move_into(&node->inside);
 }
 
-uint64_t lw_scope_elapsed(uint64_t start, uint64_t now)
-{
-    uint64_t length = now - start;
-    if ((int64_t)length >= 0 && !lw_clock_has_leapt(lw_header->started, length, now))
-        return length;
-    lw_store_count(LW_INCIDENT_CLOCK_JUMP);
-    return 0;
-}
-
 static struct lw_link *finish(struct lw_link *cursor, uint64_t now)
 {
     if (cursor == LW_DROPPING)
         return undrop();
     struct lw_node *node = lw_node_open_at(cursor);
     if (node->tally.sequence & 1) {
-        uint64_t length = lw_scope_elapsed(node->start, now);
+        uint64_t length = lw_jumps_elapsed(node->start, now);
         lw_tally_add(lw_local.thread, node, length);
         lw_timeline_add_scope(node, length, 0);
     } else if (node->tally.untimed & 1) {
@@ -190,7 +182,7 @@ static struct lw_link *abandon(struct lw_link *cursor, uint64_t now)
     struct lw_tally *tally = &node->tally;
     lw_tally_revive(node);
     bool timed = tally->sequence & 1;
-    uint64_t lasted = timed ? lw_scope_elapsed(node->start, now) : 0;
+    uint64_t lasted = timed ? lw_jumps_elapsed(node->start, now) : 0;
     LW_STORE(tally->sequence, tally->sequence & ~1ULL);
     LW_STORE(tally->untimed, tally->untimed & ~1ULL);
     LW_ADD(tally->unended_ticks, lasted);

@@ -45,9 +45,6 @@ void lw_scope_next(lapwing_site_ *site, const char *name);
 /* Ends the timed call of the innermost open scope at `now`. */
 void lw_scope_finish(struct lw_node *node, uint64_t now);
 
-/* The ticks between two readings. If the counter has jumped, it counts that and gives 0. */
-uint64_t lw_scope_elapsed(uint64_t start, uint64_t now);
-
 /* Leaves every open scope of this thread as never ended. */
 void lw_scope_abandon_all(void);
 

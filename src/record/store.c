@@ -13,7 +13,8 @@
 enum {
     GROWTH_UNIT = 64 << 10, /* A multiple of every page size. */
     LARGEST_GROWTH = 1 << 20,
-    EXTENT_ORDERS = 40
+    EXTENT_ORDERS = 40,
+    RETRY_NS = 100000000
 };
 
 struct lw_header *lw_header;
@@ -26,10 +27,11 @@ static lw_os_signal_mask holder_mask;
 static struct {
     struct lw_os_mapping mapping;
     size_t used, used_by_timeline;
-    bool cannot_grow;
     lw_ref free_extents[EXTENT_ORDERS];
 } store;
 static bool full;
+/* When a refused growth may be tried again, or 0. Space and descriptors can come back. */
+static int64_t retry_ns;
 /* Counted while there was no header yet, as when a signal interrupts the start. */
 static uint64_t early_incidents[LW_INCIDENT_KINDS];
 
@@ -72,9 +74,15 @@ void lw_store_count(enum lw_incident incident)
     __atomic_fetch_add(&counts[incident], 1, __ATOMIC_RELAXED);
 }
 
+static bool may_retry(void)
+{
+    int64_t from_ns = LW_LOAD(retry_ns);
+    return from_ns && lw_os_monotonic_ns() >= from_ns;
+}
+
 bool lw_store_is_full(void)
 {
-    return LW_LOAD(full);
+    return LW_LOAD(full) && !may_retry();
 }
 
 void lw_store_advance_epoch(void)
@@ -106,16 +114,17 @@ static bool grow_to_hold(size_t needed)
     limit = round_up(limit > needed ? limit : needed, GROWTH_UNIT);
     if (limit > store.mapping.reserved)
         limit = store.mapping.reserved / GROWTH_UNIT * GROWTH_UNIT;
-    if (store.cannot_grow || needed > limit)
+    if (needed > limit || (retry_ns && !may_retry()))
         return false;
     size_t step = store.mapping.size / 8 < LARGEST_GROWTH ? store.mapping.size / 8 : LARGEST_GROWTH;
     size_t size = round_up(needed + step, GROWTH_UNIT);
     int error = resize(size < limit ? size : limit);
+    LW_STORE(retry_ns, error ? lw_os_monotonic_ns() + RETRY_NS : 0);
     if (error) {
-        store.cannot_grow = true;
         LW_STORE(lw_header->file_error, error);
         return false;
     }
+    LW_STORE(full, false);
     LW_PUBLISH(lw_header->size, store.mapping.size);
     lw_store_anchor();
     return true;
@@ -150,6 +159,7 @@ void lw_store_forget(bool remove_file)
     memset(early_incidents, 0, sizeof early_incidents);
     lw_header = NULL;
     full = false;
+    retry_ns = 0;
 }
 
 static void *take(size_t bytes)
@@ -196,8 +206,11 @@ struct lw_extent *lw_store_take_extent(uint32_t order, uint32_t least)
     for (uint32_t other = least; !extent && other < EXTENT_ORDERS; other++)
         if (other < order || store.free_extents[other])
             extent = take_extent_of(other);
-    if (!extent && least == LW_SMALLEST_EXTENT_ORDER)
+    if (!extent && least == LW_SMALLEST_EXTENT_ORDER) {
         LW_STORE(full, true);
+        if (may_retry()) /* It was the limit that refused, and no retry will lift that. */
+            LW_STORE(retry_ns, 0);
+    }
     return extent;
 }
 

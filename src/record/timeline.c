@@ -24,7 +24,7 @@ static struct lw_record *create_label(uint64_t key, uint32_t depth, const char *
     size_t name_length = lw_name_kept_length(name);
     size_t set_length = strlen(set);
     struct lw_label_record *label =
-        lw_notes_reserve(LW_RECORD_LABEL, sizeof *label + name_length + set_length + 2);
+        lw_notes_try_reserve(LW_RECORD_LABEL, sizeof *label + name_length + set_length + 2);
     if (!label)
         return NULL;
     label->key = key;

@@ -29,6 +29,20 @@ def test_an_exec_inherits_no_descriptor_or_blocked_signal(lapwing, processes):
     assert len(report["processes"]) == 1
 
 
+def test_a_daemon_may_close_every_descriptor_and_reuse_the_numbers(lapwing, processes):
+    report = record_host(lapwing, processes, "become_daemon")
+    assert list(counts(report).values()) == [2] * 5000
+    assert report["warnings"] == []
+
+
+def test_a_write_to_a_closed_standard_stream_never_reaches_the_recording(lapwing, processes):
+    assert len(counts(record_host(lapwing, processes, "print_to_closed_stream"))) == 50000
+
+
+def test_a_descriptor_that_is_reused_during_a_reading_is_left_alone(processes):
+    run_host(processes, "reuse_during_a_reading")
+
+
 def test_a_signal_handler_may_fork(lapwing, processes):
     assert counts(record_host(lapwing, processes, "fork_in_handler"))["worker"] == 30
 
@@ -53,6 +67,20 @@ def test_an_allocator_may_have_scopes(allocator):
 
 def test_a_fork_does_not_deadlock_with_an_allocator_that_has_scopes(lapwing, allocator):
     assert counts(record_host(lapwing, allocator, "fork_beside_allocator"))["child"] == 100
+
+
+def test_any_allocation_may_fail(lapwing, allocator):
+    report = record_host(lapwing, allocator, "failed_allocations", timeline="64K")
+    assert counted(report, "no_room") == 1  # The phase block.
+
+
+@pytest.mark.parametrize("library", ["shared", "static"])
+def test_scopes_work_before_main_and_after_it(lapwing, compile_c, build_dir, library):
+    flags = [build_dir / "lib/liblapwing.a", "-Wl,--as-needed"] if library == "static" else []
+    report = record_host(lapwing, build_host(compile_c, "lifetime", *flags))
+    assert counts(report).keys() == {"first", "constructor", "running", "atexit", "last"}
+    assert report["processes"][0]["state"] == "exited"
+    assert report["warnings"] == []
 
 
 @pytest.mark.parametrize("library", ["shared", "static"])

@@ -1,3 +1,4 @@
+#include "os/links.h"
 #include "os/os.h"
 
 #include <dirent.h>
@@ -97,7 +98,8 @@ int lw_os_path_absolute(char *absolute, const char *path)
     return (size_t)length < LW_PATH_BYTES - used ? 0 : ENAMETOOLONG;
 }
 
-int lw_os_folder_create(const char *folder)
+/* Whatever the umask, which a daemon sets to 0, no one else may write in them. */
+static __attribute__((noinline)) int create_folders(const char *folder)
 {
     char path[LW_PATH_BYTES];
     size_t length = strlen(folder);
@@ -108,10 +110,17 @@ int lw_os_folder_create(const char *folder)
             continue;
         memcpy(path, folder, end);
         path[end] = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        bool is_last = folder[end + strspn(folder + end, "/")] == '\0';
+        if (mkdir(path, is_last ? 0700 : 0755) != 0 && errno != EEXIST)
             return errno;
     }
     return 0;
+}
+
+int lw_os_folder_create(const char *folder)
+{
+    int error = lw_os_links_check(folder);
+    return error ? error : create_folders(folder);
 }
 
 int lw_os_terminal_width(FILE *stream)

@@ -1,3 +1,4 @@
+#include "os/links.h"
 #include "os/os.h"
 
 #include <errno.h>
@@ -17,15 +18,19 @@
 
 enum {
     SMALLEST_RESERVATION = 1 << 20,
+    ADDRESS_SHARE_DIVISOR = 8,
     SMALLEST_PAGE = 4096,
     PAGES_A_WRITE = 256
 };
 
-/* Asks for less when address space is short, as under `ulimit -v`. With no access allowed yet, it
- * is neither committed nor filled by a host's mlockall. */
+/* Takes only a share of a `ulimit -v`, and less when address space is short. With no access allowed
+ * yet, it is neither committed nor filled by a host's mlockall. */
 static int reserve(struct lw_os_mapping *mapping, int file, size_t limit)
 {
     int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur / ADDRESS_SHARE_DIVISOR < limit)
+        limit = space.rlim_cur / ADDRESS_SHARE_DIVISOR;
     for (;; limit /= 2) {
         void *base = mmap(NULL, limit, PROT_NONE, flags, file, 0);
         if (base != MAP_FAILED) {
@@ -51,22 +56,41 @@ static int set_path(char *path, const char *folder, const char *name)
     return (size_t)length < LW_PATH_BYTES - used ? 0 : ENAMETOOLONG;
 }
 
+/* Never as a standard stream: a daemon may have closed those, and print on another thread. A write
+ * to the plugs that fill their numbers meanwhile fails as it would have. */
+static int open_apart(const char *path, int flags)
+{
+    int plugs[STDERR_FILENO + 1];
+    int plugged = 0;
+    for (int standard = 0; standard <= STDERR_FILENO; standard++)
+        if (fcntl(standard, F_GETFD) < 0)
+            plugs[plugged++] = open("/", O_PATH | O_CLOEXEC);
+    int file = open(path, flags | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0600);
+    int saved_errno = errno;
+    while (plugged > 0)
+        close(plugs[--plugged]);
+    errno = saved_errno;
+    return file;
+}
+
 static int create_file(struct lw_os_mapping *mapping, const char *folder, size_t limit)
 {
-    const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
-    int file = open(mapping->path, flags, 0600);
+    int error = lw_os_links_check(folder);
+    if (error)
+        return error;
+    int file = open_apart(mapping->path, O_CREAT | O_EXCL);
     if (file < 0 && errno == ENOENT) {
-        int error = lw_os_folder_create(folder);
+        error = lw_os_folder_create(folder);
         if (error)
             return error;
-        file = open(mapping->path, flags, 0600);
+        file = open_apart(mapping->path, O_CREAT | O_EXCL);
     }
     if (file < 0)
         return errno;
     /* The mapping keeps the open file, and with it this lock, until the process ends or execs. */
     flock(file, LOCK_EX);
     struct stat status = {0};
-    int error = fstat(file, &status) ? errno : reserve(mapping, file, limit);
+    error = fstat(file, &status) ? errno : reserve(mapping, file, limit);
     mapping->device = status.st_dev;
     mapping->inode = status.st_ino;
     close(file);
@@ -109,7 +133,7 @@ static int extend_file(const struct lw_os_mapping *mapping, size_t size)
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
         return EFBIG;
-    int file = open(mapping->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    int file = open_apart(mapping->path, 0);
     if (file < 0)
         return errno;
     struct stat status;
@@ -126,12 +150,15 @@ static int extend_file(const struct lw_os_mapping *mapping, size_t size)
     return error;
 }
 
-static void make_resident(char *pages, size_t bytes)
+static int make_resident(char *pages, size_t bytes)
 {
     if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0)
-        return;
+        return 0;
+    if (errno == EFAULT || errno == ENOMEM) /* Touching them would raise a signal. */
+        return errno == EFAULT ? ENOSPC : ENOMEM;
     for (size_t at = 0; at < bytes; at += SMALLEST_PAGE) /* Before Linux 5.14. */
         *(volatile char *)(pages + at) = 0;
+    return 0;
 }
 
 int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size)
@@ -141,9 +168,10 @@ int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size)
         return error;
     if (mprotect(mapping->base + mapping->size, size - mapping->size, PROT_READ | PROT_WRITE) != 0)
         return errno;
-    make_resident(mapping->base + mapping->size, size - mapping->size);
-    mapping->size = size;
-    return 0;
+    error = make_resident(mapping->base + mapping->size, size - mapping->size);
+    if (!error)
+        mapping->size = size;
+    return error;
 }
 
 void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file)

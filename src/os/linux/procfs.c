@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -80,7 +81,7 @@ static int visit_lines(int file, bool (*visit)(char *line, void *context), void 
     size_t length = 0;
     bool was_cut = false; /* The text starts with the rest of a line that was visited. */
     ssize_t got;
-    while ((got = read(file, text + length, LINE_BYTES - length)) > 0) {
+    for (off_t at = 0; (got = pread(file, text + length, LINE_BYTES - length, at)) > 0; at += got) {
         length += (size_t)got;
         char *line = text;
         for (char *end; (end = memchr(line, '\n', length)); line = end + 1, was_cut = false) {
@@ -105,12 +106,19 @@ static int visit_lines(int file, bool (*visit)(char *line, void *context), void 
     return 0;
 }
 
+/* A monitor can spend milliseconds in here, while the host closes the descriptor and reuses its
+ * number. So it is read with pread, which disturbs nobody, and closed only if it is still ours. */
 int lw_procfs_lines(const char *path, bool (*visit)(char *line, void *context), void *context)
 {
     int file = lw_procfs_open(path, O_RDONLY);
     if (file < 0)
         return errno;
+    struct stat opened = {0};
+    struct stat now;
+    fstat(file, &opened);
     int error = visit_lines(file, visit, context);
+    if (fstat(file, &now) == 0 && (now.st_dev != opened.st_dev || now.st_ino != opened.st_ino))
+        return EBADF;
     close(file);
     return error;
 }

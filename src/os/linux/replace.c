@@ -1,4 +1,5 @@
 /* Writing a file whole or not at all, inside a host that no signal may end. */
+#include "os/links.h"
 #include "os/os.h"
 
 #include <errno.h>
@@ -49,8 +50,11 @@ static int replace(const char *path, const struct contents *contents)
 {
     struct stat old;
     char target[LW_PATH_BYTES];
+    int error = lw_os_links_check(path);
+    if (error)
+        return error;
     if (lstat(path, &old) != 0) {
-        int error = errno == ENOENT ? lw_os_path_absolute(target, path) : errno;
+        error = errno == ENOENT ? lw_os_path_absolute(target, path) : errno;
         return error ? error : write_and_rename(target, NULL, contents);
     }
     if (stat(path, &old) != 0)

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <setjmp.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 
 static atomic_bool stopping;
@@ -87,6 +88,92 @@ static void exec_beside_threads(void)
     CHECK(false);
 }
 
+enum {
+    REUSED = 16
+};
+
+/* Every number becomes a pipe that holds one byte. */
+static void reuse_descriptors(void)
+{
+    for (int file = 0; file < 64; file++)
+        close(file);
+    for (int file = 0; file < REUSED; file++) {
+        int ends[2];
+        CHECK(pipe2(ends, O_NONBLOCK) == 0 && write(ends[1], "x", 1) == 1 && ends[0] == file);
+        close(ends[1]);
+    }
+}
+
+static void check_descriptors(void)
+{
+    char held[8];
+    for (int file = 0; file < REUSED; file++)
+        CHECK(read(file, held, sizeof held) == 1);
+}
+
+static void work_as_daemon(void)
+{
+    reuse_descriptors();
+    CHECK(chdir("/") == 0);
+    lapwing_monitor *monitor = start_fast_monitor();
+    for (long number = 0; number < 5000; number++)
+        call_numbered(number);
+    lapwing_monitor_figures figures = LAPWING_INIT(lapwing_monitor_figures);
+    lapwing_monitor_stop(monitor);
+    CHECK(lapwing_monitor_read(monitor, &figures) == 0 && figures.peak_rss_bytes > 0);
+    check_descriptors();
+}
+
+static void become_daemon(void)
+{
+    lapwing_monitor_free(start_fast_monitor());
+    work_as_daemon();
+    pid_t child = fork_child();
+    if (child)
+        await_child(child);
+    else
+        work_as_daemon();
+}
+
+static void *print_on(void *unused)
+{
+    char line[4096];
+    memset(line, 'x', sizeof line);
+    while (!stopping)
+        CHECK(write(STDOUT_FILENO, line, sizeof line) < 0);
+    return unused;
+}
+
+static void print_to_closed_stream(void)
+{
+    close(STDOUT_FILENO);
+    pthread_t printer = start_thread(print_on);
+    for (long number = 0; number < 50000; number++)
+        call_numbered(number);
+    stopping = true;
+    join(printer);
+}
+
+static bool reuses_in_next_read;
+
+/* Stands for another thread that acts just then. */
+ssize_t pread(int file, void *to, size_t bytes, off_t at) /* NOLINT(readability-inconsistent-*) */
+{
+    ssize_t got = syscall(SYS_pread64, file, to, bytes, at);
+    if (reuses_in_next_read) {
+        reuses_in_next_read = false;
+        reuse_descriptors();
+    }
+    return got;
+}
+
+static void reuse_during_a_reading(void)
+{
+    reuses_in_next_read = true;
+    CHECK(lapwing_memory_pss_bytes() == LAPWING_UNKNOWN);
+    check_descriptors();
+}
+
 static void interrupt_often(void (*handler)(int))
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
@@ -169,5 +256,7 @@ static void jump_out_of_handler(void)
     join(start_thread(use_every_lock));
 }
 
-SCENARIOS(SCENARIO(fork_beside_threads), SCENARIO(exec_beside_threads), SCENARIO(after_exec),
-          SCENARIO(fork_in_handler), SCENARIO(exit_in_handler), SCENARIO(jump_out_of_handler))
+SCENARIOS(SCENARIO(become_daemon), SCENARIO(print_to_closed_stream),
+          SCENARIO(reuse_during_a_reading), SCENARIO(fork_beside_threads),
+          SCENARIO(exec_beside_threads), SCENARIO(after_exec), SCENARIO(fork_in_handler),
+          SCENARIO(exit_in_handler), SCENARIO(jump_out_of_handler))
