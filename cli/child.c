@@ -7,10 +7,13 @@
 #include "spawn.h"
 
 #include "api/private.h"
+#include "bench/surroundings.h"
+#include "os/cpu.h"
 #include "record/recorder.h"
 #include "record/settings.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -76,10 +79,21 @@ static int supervise(const struct cli_child_options *options, const char *title,
     return error;
 }
 
+static void record_machine(void)
+{
+    lw_surroundings_record_machine();
+    int64_t count = lw_os_affinity_count();
+    char cpus[24];
+    snprintf(cpus, sizeof cpus, "%" PRId64, count);
+    if (count > 0)
+        lapwing_private_fact("CPUs", cpus);
+}
+
 int cli_child_run(const struct cli_child_options *options, struct cli_child_result *result)
 {
     if (cli_child_direct(options->folder, options->keep_peak) != CLI_OK)
         return CLI_ERROR;
+    record_machine();
     if (options->mpi)
         lapwing_private_record(LW_RECORD_MPI_WANTED, "", 0, 0);
     cli_nvtx_inject();

@@ -66,6 +66,14 @@ function markPlace(links) {
   const line = atEnd ? innerHeight : innerHeight / 4;
   const reached = sections().findLastIndex((each) => each.getBoundingClientRect().top < line);
   links.forEach((link, at) => link.setAttribute("aria-current", String(at === reached)));
+  // A narrow window has room for only a few links.
+  const link = links[reached], bar = link?.parentElement;
+  if (
+    !bar ||
+    bar.contains(document.activeElement) && document.activeElement?.matches(":focus-visible")
+  ) return;
+  bar.scrollLeft += link.getBoundingClientRect().left - bar.getBoundingClientRect().left -
+    (bar.clientWidth - link.clientWidth) / 2;
 }
 
 /** Call once, when every section has drawn. */

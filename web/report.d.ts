@@ -15,6 +15,8 @@ export interface Report {
   open_stacks: OpenStack[];
   scopes: Scope[];
   flat: FlatName[];
+  /** Only on the page: the paths that it has no room for, under each of its scopes. */
+  left_out: [parent: number | null, paths: number, ns: number][];
   series: Series[];
   facts: Fact[];
   timeline: {

@@ -16,7 +16,7 @@ function objectsOf([keys, ...rows]) {
 
 /** @param {unknown} packed */
 export function unpackScopes(packed) {
-  const tables = /** @type {Record<"scopes" | "flat", unknown[][]>} */ (packed);
+  const tables = /** @type {Record<"scopes" | "flat" | "left_out", unknown[][]>} */ (packed);
   const scopes = /** @type {import("./report.d.ts").Scope[]} */ (objectsOf(tables.scopes));
   for (const scope of scopes) {
     const around = scope.parent === null ? [] : scopes[scope.parent].path;
@@ -25,5 +25,5 @@ export function unpackScopes(packed) {
     scope.histogram = null;
     scope.unknown = { ...scope.unknown, histogram: NO_ROOM };
   }
-  return { scopes, flat: objectsOf(tables.flat) };
+  return { scopes, flat: objectsOf(tables.flat), left_out: tables.left_out };
 }

@@ -1,17 +1,20 @@
 #include "html/data.h"
 
 #include "format/series_point.h"
+#include "profile/string_pool.h"
 #include "render/json_object.h"
 #include "render/render.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* About 1 MB of points, 1 MB of runs and 2 MB of bins. */
+/* About 1 MB of points, 1 MB of runs, 2 MB of bins and 7 MB of paths. */
 enum {
     MOST_POINTS = 25000,
     MOST_RUN_FIGURES = 120000,
     FIGURES_OF_A_TIMED_RUN = 4, /* Its time, CPU time, peak and block. */
-    MOST_BINS = 200000
+    MOST_BINS = 200000,
+    MOST_PATHS = 30000
 };
 
 static const lapwing_report_options everything = {.size = sizeof everything};
@@ -85,29 +88,52 @@ int cli_html_write_report(FILE *stream, const void *profile)
     return status;
 }
 
-static int compare_costliest_first(const void *left, const void *right)
-{
-    const struct lw_scope *a = *(const struct lw_scope *const *)left;
-    const struct lw_scope *b = *(const struct lw_scope *const *)right;
-    return (a->time.total < b->time.total) - (a->time.total > b->time.total);
-}
+/* What the page has room for. */
+struct choice {
+    struct lw_costs costs;
+    struct lw_outline outline;
+    bool *has_histogram; /* For each scope. */
+    bool *has_path;      /* For each of the profile's strings, as a name in the flat list. */
+};
 
-/* Whether each scope's histogram has room, the costliest first. Null when memory runs out. */
-static bool *choose_histograms(const struct lapwing_profile *profile)
+/* The costliest come first. Returns false when memory runs out. Free the choice either way. */
+static bool choose(const struct lapwing_profile *profile, struct choice *choice)
 {
     size_t count = profile->scope_count, bins = 0;
-    const struct lw_scope **order = (const struct lw_scope **)calloc(count + 1, sizeof(void *));
-    bool *chosen = order ? calloc(count + 1, sizeof *chosen) : NULL;
-    for (size_t i = 0; chosen && i < count; i++)
-        order[i] = &profile->scopes[i];
-    if (chosen)
-        qsort((void *)order, count, sizeof(void *), compare_costliest_first);
-    for (size_t i = 0; chosen && i < count; i++) {
-        bins += order[i]->time.distribution.length;
-        chosen[order[i] - profile->scopes] = bins <= MOST_BINS || !order[i]->time.count;
+    struct lw_ranked *ranking = calloc(count + 1, sizeof *ranking);
+    choice->has_histogram = calloc(count + 1, sizeof(bool));
+    choice->has_path = calloc(profile->strings->count + 1, sizeof(bool));
+    if (!ranking || !choice->has_histogram || !choice->has_path ||
+        !lw_costs_compute(profile, &choice->costs)) {
+        free(ranking);
+        return false;
     }
-    free((void *)order);
-    return chosen;
+    for (uint32_t i = 0; i < count; i++)
+        ranking[i] = (struct lw_ranked){0, i, choice->costs.paths[i].total_ns};
+    lw_ranked_sort(ranking, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct lw_summary *time = &profile->scopes[ranking[i].index].time;
+        bins += time->distribution.length;
+        choice->has_histogram[ranking[i].index] = bins <= MOST_BINS || !time->count;
+    }
+    lapwing_report_options asked = everything;
+    if (count > MOST_PATHS)
+        asked.min_share = nextafter(lw_costs_share(&choice->costs, ranking[MOST_PATHS].key), 2);
+    free(ranking);
+    if (!lw_outline_choose(profile, &choice->costs, &asked, false, &choice->outline))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (choice->outline.places[i] != LW_NO_INDEX)
+            choice->has_path[lw_strings_id(lw_scope_flat_name(&profile->scopes[i]))] = true;
+    return true;
+}
+
+static void free_choice(struct choice *choice)
+{
+    lw_costs_free(&choice->costs);
+    lw_outline_free(&choice->outline);
+    free(choice->has_histogram);
+    free(choice->has_path);
 }
 
 /* A table's first row has the keys. The others have the values, and then an object with the rest
@@ -168,10 +194,33 @@ static void put_paths(struct lw_json *json, const struct lapwing_profile *profil
     lw_json_close(json, ']');
 }
 
-static void put_names(struct lw_json *json, const struct lapwing_profile *profile)
+/* For each parent of paths that had no room: its row or null, their number and their time. */
+static void put_left_out(struct lw_json *json, const struct lw_outline *outline)
+{
+    lw_json_open(json, '[');
+    for (size_t i = 0; i < outline->row_count; i++) {
+        const struct lw_outline_row *row = &outline->rows[i];
+        if (row->scope != LW_NO_INDEX)
+            continue;
+        lw_json_open(json, '[');
+        if (row->parent == LW_NO_INDEX)
+            lw_json_null(json);
+        else
+            lw_json_unsigned(json, outline->places[row->parent]);
+        lw_json_unsigned(json, row->folded);
+        lw_json_rounded(json, row->folded_ns);
+        lw_json_close(json, ']');
+    }
+    lw_json_close(json, ']');
+}
+
+static void put_names(struct lw_json *json, const struct lapwing_profile *profile,
+                      const bool *has_path)
 {
     lw_json_open(json, '[');
     for (size_t i = 0; i < profile->flat_count; i++) {
+        if (!has_path[lw_strings_id(profile->flat[i].name)])
+            continue;
         struct lw_fields fields = {0};
         lw_fields_of_scope(&fields, &profile->flat[i]);
         lw_fields_text(&fields, "candidate", profile->flat[i].candidate);
@@ -186,19 +235,18 @@ int cli_html_write_scopes(FILE *stream, const void *profile)
 {
     struct lw_writer writer;
     lw_writer_init(&writer, stream);
-    struct lw_view view;
-    bool *has_histogram = choose_histograms(profile);
-    if (lw_view_compute(profile, &everything, false, &view) && has_histogram) {
+    struct choice choice = {0};
+    if (choose(profile, &choice)) {
         struct lw_json json = {.writer = &writer};
         struct object tables;
         begin_object(&tables, &json);
-        put_paths(member(&tables, "scopes"), profile, &view.outline, has_histogram);
-        put_names(member(&tables, "flat"), profile);
+        put_paths(member(&tables, "scopes"), profile, &choice.outline, choice.has_histogram);
+        put_left_out(member(&tables, "left_out"), &choice.outline);
+        put_names(member(&tables, "flat"), profile, choice.has_path);
         end_object(&tables);
     } else {
         lw_writer_fail(&writer, LAPWING_ERROR_MEMORY);
     }
-    lw_view_free(&view);
-    free(has_histogram);
+    free_choice(&choice);
     return lw_writer_finish(&writer);
 }

@@ -25,36 +25,47 @@ static void print_summary(struct lw_text *text)
     lw_text_advice_if_empty(text);
 }
 
+/* Ends the last section by saying where the rows are that it folded. */
+static void begin_section(struct lw_text *text, const char *id, const char *title)
+{
+    if (text->abridged) {
+        lw_page_end_line(&text->page);
+        lw_page_style(&text->page, LW_STYLE_FAINT);
+        lw_page_words(&text->page, "Some rows are folded. The JSON report has them all.");
+    }
+    text->abridged = false;
+    lw_html_section(&text->page, id, title);
+}
+
 /* web/page.js has the order in which these stand among the sections that modules add. */
 static void print_sections(struct lw_text *text)
 {
-    struct lw_page *page = &text->page;
     bool is_of_models = lw_profile_model_trial(text->profile);
-    lw_html_section(page, "summary", NULL);
+    begin_section(text, "summary", NULL);
     print_summary(text);
-    lw_html_section(page, "benchmarks",
-                    text->profile->trial_count > 1 ? "Benchmarks" : "Benchmark");
+    begin_section(text, "benchmarks", text->profile->trial_count > 1 ? "Benchmarks" : "Benchmark");
     lw_text_trials(text);
     lw_text_models(text);
-    lw_html_section(page, "phases", "Phases");
+    begin_section(text, "phases", "Phases");
     lw_text_phases(text);
-    lw_html_section(page, "scopes", COSTLIEST);
+    begin_section(text, "scopes", COSTLIEST);
     if (!is_of_models)
         lw_text_costliest(text, COSTLIEST, MOST_NAMES);
-    lw_html_section(page, "ranks", "Ranks");
+    begin_section(text, "ranks", "Ranks");
     lw_text_ranks(text);
-    lw_html_section(page, "barriers", "Barriers");
+    begin_section(text, "barriers", "Barriers");
     lw_text_barriers(text);
-    lw_html_section(page, "stats", "Stats");
+    begin_section(text, "stats", "Stats");
     lw_text_stats(text);
     lw_text_counters(text);
-    lw_html_section(page, "resources", "Resources");
+    begin_section(text, "resources", "Resources");
     lw_text_gpus(text);
     lw_text_resources(text);
     if (!is_of_models)
         lw_text_tree(text);
-    lw_html_section(page, "machine", "Machine and settings");
+    begin_section(text, "machine", "Machine and settings");
     lw_text_facts(text);
+    begin_section(text, NULL, NULL);
 }
 
 static int print_page(const lapwing_profile *profile, FILE *stream)

@@ -173,18 +173,42 @@ static void put_stretch(struct lw_json *json, const struct lapwing_profile *prof
     end_object(&object);
 }
 
-/* In a large job, only those of the first processes. */
-static void put_stretches(struct lw_json *json, const struct lapwing_profile *profile)
+static size_t count_stretches(const struct lapwing_profile *profile, size_t last_process)
 {
-    lw_json_open(json, '[');
+    size_t count = 0;
+    for (size_t i = 0; i < profile->phase_count; i++)
+        for (size_t j = 0; j < profile->phases[i].stretch_count; j++)
+            count += profile->phases[i].stretches[j].process <= last_process;
+    return count;
+}
+
+/* The process whose stretches fill the room, so that each process has all or none. */
+static size_t last_with_stretches(const struct lapwing_profile *profile)
+{
+    size_t low = 0, high = profile->process_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (count_stretches(profile, middle) < MOST_STRETCHES)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void put_stretches(struct object *object, const struct lapwing_profile *profile)
+{
+    size_t last = last_with_stretches(profile);
+    lw_json_bool(member(object, "lacks_stretches"),
+                 count_stretches(profile, last) < count_stretches(profile, SIZE_MAX));
+    lw_json_open(member(object, "stretches"), '[');
     for (size_t i = 0; i < profile->phase_count; i++) {
         const struct lw_phase *phase = &profile->phases[i];
         for (size_t j = 0; j < phase->stretch_count; j++)
-            if (phase->stretch_count == 1 ||
-                phase->stretches[j].process <= MOST_STRETCHES / profile->phase_count)
-                put_stretch(json, profile, i, &phase->stretches[j]);
+            if (phase->stretches[j].process <= last)
+                put_stretch(object->json, profile, i, &phase->stretches[j]);
     }
-    lw_json_close(json, ']');
+    lw_json_close(object->json, ']');
 }
 
 int cli_html_write_timeline(FILE *stream, const void *profile)
@@ -195,7 +219,7 @@ int cli_html_write_timeline(FILE *stream, const void *profile)
     struct object object;
     begin_object(&object, &json);
     put_events(&object, profile);
-    put_stretches(member(&object, "stretches"), profile);
+    put_stretches(&object, profile);
     end_object(&object);
     return lw_writer_finish(&writer);
 }

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-static void record_machine(void)
+void lw_surroundings_record_machine(void)
 {
     static uint32_t recorded_in; /* A generation plus 1, under the store lock. */
     struct lw_os_machine machine;
@@ -30,7 +30,7 @@ void lw_surroundings_open(struct lw_surroundings *surroundings, struct lw_trial_
     surroundings->is_recorded = lw_recorder_start();
     if (!surroundings->is_recorded)
         return;
-    record_machine();
+    lw_surroundings_record_machine();
     lw_os_quota_find(&surroundings->quota);
     head->cpus = lw_os_affinity_count();
     head->quota = surroundings->quota.in_sight ? surroundings->quota.cores : NAN;

@@ -18,7 +18,10 @@ struct lw_surroundings {
     struct lw_trial_conditions conditions;
 };
 
-/* Records the machine as facts, and fills in what `head` says of it. */
+/* Records the machine as facts, once in each recording. The recorder must have started. */
+void lw_surroundings_record_machine(void);
+
+/* Records the machine, and fills in what `head` says of it. */
 void lw_surroundings_open(struct lw_surroundings *surroundings, struct lw_trial_record *head);
 
 /* The conditions cover the time from each resume to the next pause. */

@@ -13,16 +13,22 @@ enum {
     MOST_WARNINGS = 10,
     MOST_OPEN_STACKS = 8,
     MOST_FACTS = 40,
+    MOST_ROWS_ON_A_PAGE = 500,
     MOST_PATH_STEPS = 6,
     LONGEST_OWNER = 49, /* In bytes. */
 };
 
-size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
+size_t lw_text_listed(struct lw_text *text, size_t count, size_t most)
 {
     if (text->asked->view != LAPWING_VIEW_DEFAULT)
         return count;
     text->abridged |= count > most;
     return count > most ? most - 1 : count;
+}
+
+size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
+{
+    return lw_text_listed(text, count, text->page.html ? MOST_ROWS_ON_A_PAGE : most);
 }
 
 struct lw_row *lw_text_add_row_of(struct lw_table *table, const char *name, const char *candidate)
@@ -206,7 +212,6 @@ static void print_work(struct lw_page *page, const struct lw_usage *usage)
         print_pair(page, "read", lw_units_bytes(usage->read_bytes.value).text, "");
     if (usage->written_bytes.value > 0)
         print_pair(page, "written", lw_units_bytes(usage->written_bytes.value).text, "");
-    lw_page_end_line(page);
 }
 
 void lw_text_usage(struct lw_text *text)
@@ -222,16 +227,22 @@ void lw_text_usage(struct lw_text *text)
     print_pair(page, "peak RSS", lw_units_bytes(usage->peak_rss.value).text, "");
     if (!isnan(usage->peak_pss.value))
         print_pair(page, "peak PSS", lw_units_bytes(usage->peak_pss.value).text, "");
+    /* On a page the first line is of large tiles, and the rest is detail. */
+    if (page->html)
+        lw_page_end_line(page);
     print_process_totals(text);
-    lw_page_end_line(page);
+    if (!page->html)
+        lw_page_end_line(page);
     print_work(page, usage);
+    if (page->column > 0 || page->html)
+        lw_page_end_line(page);
     print_unknown_usage(page, usage);
 }
 
 void lw_text_warnings(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
-    size_t count = text->profile->warning_count, shown = lw_text_shown(text, count, MOST_WARNINGS);
+    size_t count = text->profile->warning_count, shown = lw_text_listed(text, count, MOST_WARNINGS);
     if (count > 0)
         lw_page_end_line(page);
     for (size_t i = 0; i < shown; i++) {
@@ -275,7 +286,7 @@ static void print_open_stack(struct lw_text *text, const struct lw_open_stack *s
 void lw_text_open_stacks(struct lw_text *text)
 {
     size_t count = text->profile->open_stack_count;
-    size_t shown = lw_text_shown(text, count, MOST_OPEN_STACKS);
+    size_t shown = lw_text_listed(text, count, MOST_OPEN_STACKS);
     if (count > 0)
         print_heading(&text->page, "Open scopes");
     for (size_t i = 0; i < shown; i++)
@@ -283,36 +294,57 @@ void lw_text_open_stacks(struct lw_text *text)
     print_more(&text->page, count - shown);
 }
 
+/* The machine is part of a benchmark's result. A run's summary is shorter without it. */
+static bool is_fact_wanted(const struct lw_text *text, const struct lw_fact *fact)
+{
+    static const char *const of_machine[] = {"processor", "governor", "system", "lapwing", "CPUs"};
+    for (size_t i = 0; i < sizeof of_machine / sizeof *of_machine; i++)
+        if (strcmp(fact->key, of_machine[i]) == 0)
+            return text->page.html || text->profile->trial_count > 0;
+    return true;
+}
+
+static void print_fact(struct lw_page *page, const struct lw_fact *fact, int key_width)
+{
+    lw_page_begin_item(page);
+    lw_page_style(page, LW_STYLE_FAINT);
+    lw_page_put_fitted(page, fact->key, key_width, LW_NO_FOCUS);
+    lw_page_put(page, page->markdown ? ":" : "");
+    lw_page_style(page, LW_STYLE_PLAIN);
+    page->indent = key_width + 2;
+    lw_page_move_to(page, page->indent);
+    lw_page_words(page, fact->value);
+    if (fact->candidate && strcmp(fact->candidate, fact->value) != 0) {
+        lw_page_style(page, LW_STYLE_FAINT);
+        lw_page_put(page, ",");
+        lw_page_term(page, "in");
+        lw_page_term(page, fact->candidate);
+    }
+    lw_page_end_line(page);
+}
+
 void lw_text_facts(struct lw_text *text)
 {
     struct lw_page *page = &text->page;
-    const struct lw_fact *facts = text->profile->facts;
-    size_t count = text->profile->fact_count, shown = lw_text_shown(text, count, MOST_FACTS);
+    const struct lw_fact *first[MOST_FACTS];
+    size_t count = 0;
+    for (size_t i = 0; i < text->profile->fact_count; i++) {
+        const struct lw_fact *fact = &text->profile->facts[i];
+        if (is_fact_wanted(text, fact) && count++ < MOST_FACTS)
+            first[count - 1] = fact;
+    }
+    size_t shown = count > MOST_FACTS ? MOST_FACTS - 1 : count;
+    text->abridged |= shown < count;
     int key_width = 0, widest = page->width / 5 * 2;
     for (size_t i = 0; i < shown; i++) {
-        int width = lw_display_width(facts[i].key);
+        int width = lw_display_width(first[i]->key);
         if (width > key_width)
             key_width = width < widest ? width : widest;
     }
     if (count > 0)
         print_heading(page, "Facts");
-    for (size_t i = 0; i < shown; i++) {
-        lw_page_begin_item(page);
-        lw_page_style(page, LW_STYLE_FAINT);
-        lw_page_put_fitted(page, facts[i].key, key_width, LW_NO_FOCUS);
-        lw_page_put(page, page->markdown ? ":" : "");
-        lw_page_style(page, LW_STYLE_PLAIN);
-        page->indent = key_width + 2;
-        lw_page_move_to(page, page->indent);
-        lw_page_words(page, facts[i].value);
-        if (facts[i].candidate && strcmp(facts[i].candidate, facts[i].value) != 0) {
-            lw_page_style(page, LW_STYLE_FAINT);
-            lw_page_put(page, ",");
-            lw_page_term(page, "in");
-            lw_page_term(page, facts[i].candidate);
-        }
-        lw_page_end_line(page);
-    }
+    for (size_t i = 0; i < shown; i++)
+        print_fact(page, first[i], key_width);
     print_more(page, count - shown);
 }
 

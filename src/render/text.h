@@ -69,6 +69,9 @@ void lw_text_path(struct lw_text *text, uint32_t scope);
 
 /* How many of `count` items to show, given room for `most` lines with the "N more" among them.
  * A view of one table shows them all. */
+size_t lw_text_listed(struct lw_text *text, size_t count, size_t most);
+
+/* The same for a table's rows, of which a page has room for many more. */
 size_t lw_text_shown(struct lw_text *text, size_t count, size_t most);
 
 /* The "s" of a plural. */

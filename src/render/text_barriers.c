@@ -290,7 +290,7 @@ static void print_details(struct lw_text *text,
     size_t count = 0;
     for (size_t i = 0; i < profile->barrier_count; i++)
         count += wanted(text, &profile->barriers[i]);
-    size_t left = text->asked->worst ? count : lw_text_shown(text, count, MOST_DETAILS);
+    size_t left = text->asked->worst ? count : lw_text_listed(text, count, MOST_DETAILS);
     for (const struct lw_barrier *barrier = profile->barriers; left > 0; barrier++) {
         if (wanted(text, barrier)) {
             print(text, barrier);

@@ -226,7 +226,8 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
         lw_page_termf(page, "%s)", lw_units_time(passes[i].plain_ns).text);
         lw_page_put(page, i + 1 == count ? "." : i + 2 < count ? "," : "");
     }
-    lw_page_words(page, "--view tree shows each node.");
+    lw_page_words(page,
+                  page->html ? "The flame graph shows each node." : "--view tree shows each node.");
     lw_page_end_line(page);
 }
 
@@ -238,7 +239,7 @@ static void print_operators(struct lw_text *text)
         [CHANGE] = {"change", 7, false},         [PRESENCE] = {"", 6, false},
         [SHARE] = {"share", 4, false},           [BAR] = {"", 3, true}};
     const struct lw_operator_pass *passes = text->profile->passes;
-    size_t count = text->profile->pass_count, shown = lw_text_shown(text, count, MOST_PASSES);
+    size_t count = text->profile->pass_count, shown = lw_text_listed(text, count, MOST_PASSES);
     struct lw_table table;
     if (count == 0 || !lw_table_begin(&table, &text->page, columns, OPERATOR_COLUMNS, SIZE_MAX))
         return;

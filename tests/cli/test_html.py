@@ -140,6 +140,26 @@ def test_memory_is_shown_by_phase_and_sorts(phases, open_report):
         assert page.rows(".phase-memory")[place]["name"] == "load"
 
 
+def test_memory_by_phase_of_several_processes_is_that_of_one(lapwing, phases, open_report):
+    command = json.loads(run(lapwing, "report", phases, "--format", "json").stdout)["processes"]
+    for _ in range(2):
+        run(lapwing, "run", "-o", "out", "--append", "--", *command[0]["command"].split())
+    page = open_report("out")
+    assert float(page.rows(".phase-memory")[0]["growth"].split()[0]) == pytest.approx(32, abs=1)
+    assert "the one that went highest" in page.text(".phase-memory .note")
+
+
+def test_a_run_has_its_machine_on_the_page_but_not_in_its_summary(lapwing, open_report):
+    summary = run(lapwing, "run", "-o", "run", "--", "true").stderr
+    page, names = open_report("run"), os.uname()
+    machine = dict(zip(page.texts("#machine dt"), page.texts("#machine dd"), strict=True))
+    assert machine["system"] == f"{names.sysname} {names.release} {names.machine}"
+    assert machine["CPUs allowed"] == str(len(os.sched_getaffinity(0)))
+    assert page.texts("#machine h3") == ["Machine"]
+    assert "Facts" not in summary and names.release not in summary
+    assert names.release in open_report("run", scripts=False).text("#machine")
+
+
 def test_a_long_list_of_runs_is_thinned_and_says_so(record, open_report):
     page = open_report(record("runs", "130000"))
     execute = phase_of(page.report, "execute")
@@ -236,6 +256,8 @@ def test_the_page_follows_the_theme_the_width_and_its_links(phases, open_report)
     assert page.each("header nav a", "e.hash") == page.each("main > section", "'#' + e.id")
     page.click("header nav a[href='#machine']")
     assert page.texts("header [aria-current=true]") == ["Machine"]
+    page.evaluate("scrollTo({top: 0, behavior: 'instant'})")
+    page.wait_for("document.querySelector('header nav').scrollLeft == 0")
 
 
 def test_the_pages_units_are_those_of_the_text(

@@ -38,6 +38,9 @@ def test_a_four_rank_job_marks_its_straggler(build_dir, require, open_report):
     mpi.run(*mpi.record("--timeline"), *mpi.mpirun, mpi.example)
     page = open_report("out")
     assert page.texts("#ranks .mark") == page.texts("#barriers .mark") == ["Rank 2: straggler"]
+    assert [row["rank"] for row in page.rows("#machine")] == ["", "0", "1", "2", "3"]
+    tiles = page.each(".command + .figures > div", "e.offsetTop")
+    assert len(tiles) > 2 and len(set(tiles)) == 1
 
     page.focus("#ranks .ranked")
     for rank in page.report["ranks"]:

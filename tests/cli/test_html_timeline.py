@@ -186,6 +186,16 @@ def test_phases_that_take_turns_have_a_band_for_each_run(open_run):
     assert (killed["title"], killed["note"]) == ("unload", "It had not ended.")
 
 
+def test_a_phase_killed_in_a_later_run_is_drawn_to_its_end(lapwing, compile_c, open_report):
+    program = compile_c(NAPS.replace("usleep(100000);", "usleep(100000); if (i == 2) _exit(0);"))
+    subprocess.run([lapwing, "run", "-o", "out", "--timeline", "--", program], check=True)
+    page = open_report("out")
+    page.focus(PLOTS)
+    page.press("ArrowDown")
+    last = after(page, "ArrowRight", "ArrowRight")
+    assert last["title"] == "nap" and "not ended" in last["note"]
+
+
 def test_each_process_of_a_repeated_run_has_its_phases(lapwing, compile_c, open_report):
     program = compile_c(NAPS)
     for _ in range(2):

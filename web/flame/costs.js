@@ -9,6 +9,7 @@ import { addBranch, depthFirst, outermost } from "./tree.js";
  * @property {Scope | null} scope Null for the root.
  * @property {number} total
  * @property {number} self
+ * @property {number} unlisted The time in its callees that the page has no room for.
  * @property {Name | null} name Its row among the names.
  */
 
@@ -30,16 +31,21 @@ function ownTotal(calls) {
 
 /**
  * Depth first, after a root that stands for all outermost scopes.
- * @param {Scope[]} scopes
+ * @param {Report} report
  */
-export function weighPaths(scopes) {
-  /** @type {Path} */
-  const root = addBranch(null, "All scopes", { scope: null, total: 0, self: 0, name: null });
+export function weighPaths({ scopes, left_out: leftOut }) {
+  /** @type {(scope: Scope | null) => Cost} */
+  const noCost = (scope) => ({ scope, total: 0, self: 0, unlisted: 0, name: null });
+  const root = addBranch(null, "All scopes", noCost(null));
   /** @type {Path[]} */
   const made = [];
   for (const scope of scopes) {
     const parent = scope.parent === null ? root : made[scope.parent];
-    made.push(addBranch(parent, scope.name, { scope, total: 0, self: 0, name: null }));
+    made.push(addBranch(parent, scope.name, noCost(scope)));
+  }
+  for (const [parent, , ns] of leftOut) {
+    const { data } = parent === null ? root : made[parent];
+    data.total = data.unlisted = ns;
   }
   const paths = depthFirst(root);
   for (const { data: cost, parent } of paths.toReversed()) {

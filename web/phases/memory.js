@@ -9,6 +9,7 @@ import { bytes, isKnown } from "../units.js";
 const LEAST_MOVEMENT = 0.2;
 
 const SAMPLED = "the largest sample; a shorter spike may have been missed";
+const OF_SEVERAL = "Where several processes ran a phase, its row is of the one that went highest.";
 
 /** @param {Phase} phase */
 function levelsOf(phase) {
@@ -31,8 +32,11 @@ function peakCell({ peak_rss_bytes: peak, peak_rss_method: method, unknown }) {
   return method === "sampled" ? marked("~", SAMPLED, bytes(peak)) : bytes(peak);
 }
 
-/** Null if memory hardly moved. @param {Phase[]} phases @param {(phase: Phase) => string} titleOf */
-export function memoryCard(phases, titleOf) {
+/**
+ * Null if memory hardly moved.
+ * @param {Phase[]} phases @param {(phase: Phase) => string} titleOf @param {boolean} isOfOneProcess
+ */
+export function memoryCard(phases, titleOf, isOfOneProcess) {
   const read = phases.filter((each) =>
     isKnown(each.start_rss_bytes) && isKnown(each.end_rss_bytes)
   );
@@ -60,5 +64,6 @@ export function memoryCard(phases, titleOf) {
       ["gained", "var(--gained)"],
       ["freed by its end", "var(--freed)"],
     ]),
+    !isOfOneProcess && html("p", { class: "note" }, OF_SEVERAL),
   );
 }

@@ -53,10 +53,10 @@ function differenceOf(sides) {
   sides.forEach((top, side) => {
     const places = new Map([[top, difference.root]]), runs = top.data.scope?.count ?? 1;
     for (const path of walk(top)) {
-      const { scope, self } = path.data, parent = path.parent && places.get(path.parent);
+      const { scope, self, unlisted } = path.data, parent = path.parent && places.get(path.parent);
       const place = parent ? difference.childOf(parent, scope?.step ?? path.name) : difference.root;
       places.set(path, place);
-      difference.addSelfTime(place, side, self / runs, scope?.self_estimated ?? false);
+      difference.addSelfTime(place, side, (self + unlisted) / runs, scope?.self_estimated ?? false);
     }
   });
   return difference.finish();
@@ -85,7 +85,7 @@ export function draw() {
   const parent = section("comparison", "Comparison");
   parent.append(...cards);
 
-  const [root] = weighPaths(found.scopes);
+  const [root] = weighPaths(found);
   const pairs = benchmarks.flatMap((benchmark) => pairsOf(root, benchmark));
   if (pairs.length === 0) return;
   const body = html("div");

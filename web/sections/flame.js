@@ -8,6 +8,7 @@ import { flatTable, treeTable } from "../flame/tables.js";
 import { report, section } from "../page.js";
 import * as units from "../units.js";
 /** @import { Cost, Name, Path } from "../flame/costs.js" */
+/** @import { Report } from "../report.d.ts" */
 
 /** @param {Cost} cost @param {number} mostSelf @returns {import("../flame/graph.js").Look} */
 function look({ scope, total, self }, mostSelf) {
@@ -44,12 +45,39 @@ function key(hasOpen) {
 const costliest = (paths, measure) =>
   paths.reduce((most, path) => measure(path.data) > measure(most.data) ? path : most);
 
+/** @param {Report} report @param {number} whole */
+function leftOutNote({ scopes, left_out: leftOut }, whole) {
+  const paths = leftOut.reduce((sum, [, count]) => sum + count, 0);
+  const ns = leftOut.reduce((sum, [, , time]) => sum + time, 0);
+  return paths === 0 ? [] : [html(
+    "p",
+    { class: "thinned" },
+    html("strong", {}, "The cheapest paths are left out. "),
+    `The page has room for ${units.count(scopes.length)} of ${
+      units.count(scopes.length + paths)
+    }. `,
+    `The others took ${
+      units.share(ns / whole || 0)
+    } of the time, which is in their callers' totals. `,
+    "The JSON report has them all.",
+  )];
+}
+
+/** A lone model's operators, which are a sliver beside its timed runs. @param {Report} report @param {Path} root */
+function operatorsOf({ benchmarks }, root) {
+  if (!benchmarks.some(({ kind, candidates }) => kind === "models" && candidates.length === 1)) {
+    return;
+  }
+  return root.children.find((path) => path.name === "operators" && path.children.length > 0);
+}
+
 export function draw() {
   const found = report();
   if (!found?.scopes.length) return;
-  const paths = weighPaths(found.scopes), names = weighNames(found, paths);
+  const paths = weighPaths(found), names = weighNames(found, paths);
   const whole = paths[0].data.total, hottest = costliest(paths.slice(1), (cost) => cost.self);
-  let query = "", selected = hottest;
+  const operators = operatorsOf(found, paths[0]);
+  let query = "", selected = operators ?? hottest;
 
   /** @param {Path} path */
   function selectPath(path) {
@@ -97,8 +125,10 @@ export function draw() {
       flat.refresh();
     },
   });
+  if (operators) flame.zoom(operators);
   showTable(0);
   section("flame", "Flame graph").append(
+    ...leftOutNote(found, whole),
     flame.element,
     html("div", { class: "toolbar" }, segments("Table", ["Call tree", "By name"], showTable)),
     html("div", { class: "explorer" }, html("div", {}, tree.element, flat.element), detail.element),

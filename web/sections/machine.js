@@ -8,7 +8,7 @@ import { bytes, cores, count, name, percent, share, time, value } from "../units
 /** @typedef {import("../report.d.ts").Process} Process */
 /** @typedef {[label: string, value: string | false | null]} Pair One without a value is left out. */
 
-const MACHINE_FACTS = ["processor", "governor", "system", "lapwing"];
+const MACHINE_FACTS = ["processor", "governor", "system", "lapwing", "CPUs"];
 const MOST_LISTED = 8, MOST_FACTS = 400;
 
 /** @type {(figure: number | null | undefined, show: (figure: number) => string) => string | false} */
@@ -43,16 +43,21 @@ function machinePairs({ usage, processes, facts, gpus, benchmarks }) {
   /** @param {import("../report.d.ts").Gpu} gpu */
   const model = ({ name, total_memory_bytes: size }) =>
     name && name + (size ? ` (${bytes(size)})` : "");
+  // A key has one value, whichever host recorded it.
+  const isOfSeveral = processes.some((process) => process.host !== processes[0].host);
+  /** @param {string} key */
+  function fact(key) {
+    const text = distinct(facts.map((each) => each.key === key && each.value));
+    return text && text + (isOfSeveral ? " (on one of the hosts)" : "");
+  }
   return [
     ["host", distinct(processes.map((process) => process.host))],
-    ...MACHINE_FACTS.map((
-      key,
-    ) => /** @type {Pair} */ ([
-      key,
-      distinct(facts.map((fact) => fact.key === key && fact.value)),
-    ])),
+    ["processor", fact("processor")],
+    ["governor", fact("governor")],
+    ["system", fact("system")],
+    ["lapwing", fact("lapwing")],
     ["GPU", distinct(gpus.map(model))],
-    ["CPUs allowed", during("cpus", value)],
+    ["CPUs allowed", during("cpus", value) || fact("CPUs")],
     ["CPU quota", during("quota_cores", inCores)],
     ["load", during("load", cores)],
     ["other work", during("other_cores", inCores)],
@@ -128,7 +133,11 @@ function processTable(processes) {
     { title: "state", kind: "text", key: fateOf, cell: fateOf },
     { title: "rank", key: (each) => each.rank, cell: (each) => known(each.rank, String) },
     { title: "pid", key: (each) => each.pid, cell: (each) => String(each.pid) },
-    { title: "threads", key: (each) => each.threads, cell: (each) => count(each.threads) },
+    {
+      title: "threads",
+      key: (each) => each.threads,
+      cell: (each) => each.threads > 0 && count(each.threads),
+    },
     figure("wall", "wall_ns", time),
     figure("CPU", "cpu_ns", time),
     figure("peak RSS", "peak_rss_bytes", bytes),
@@ -136,7 +145,8 @@ function processTable(processes) {
   const hasRanks = processes.some((each) => each.rank !== null);
   const hasHosts = processes.some((each) => each.host !== processes[0].host);
   const shown = columns.filter(({ title }) => ({ rank: hasRanks, host: hasHosts })[title] ?? true);
-  return sortableTable(shown, processes, { label: "Processes", limit: 8 }).element;
+  const byRank = processes.toSorted((a, b) => (a.rank ?? -1) - (b.rank ?? -1));
+  return sortableTable(shown, byRank, { label: "Processes", limit: 8 }).element;
 }
 
 export function draw() {

@@ -21,11 +21,10 @@ export function draw() {
   /** @param {Phase} phase */
   const kindOf = (phase) => phase.candidate === null ? undefined : kinds.get(phase.candidate);
   const repeated = phases.filter((phase) => !kindOf(phase) && phase.run_ns.length > 1);
-  // Over several processes, a phase's start and end are not those of one of them.
   const isOfOne = ranks.length < 2 && !usage?.repeats &&
     benchmarks.every(({ blocks }) => blocks < 2);
-  const ofMemory = phases.filter((each) => isOfOne && (kindOf(each) ?? "models") === "models");
-  const memory = memoryCard(ofMemory, titleOf);
+  const ofMemory = phases.filter((each) => (kindOf(each) ?? "models") === "models");
+  const memory = memoryCard(ofMemory, titleOf, isOfOne);
   if (repeated.length === 0 && !memory) return;
 
   const parent = section("phases", "Phases"), next = parent.querySelector(":scope > h3");

@@ -217,6 +217,18 @@ function lackNote({ events, merged, longestMerged, leftOut, damaged }, facts) {
   );
 }
 
+/** @param {Timeline} timeline */
+function phasesNote({ stretches, lacksStretches }) {
+  const shaded = count(new Set(stretches.map((stretch) => stretch.process)).size);
+  return lacksStretches &&
+    html(
+      "p",
+      { class: "thinned" },
+      html("strong", {}, "Some processes' phases are not drawn. "),
+      `The page has room for those of the first ${shaded}. The table of phases counts them all.`,
+    );
+}
+
 function keysNote() {
   /** @param {string} text */
   const key = (text) => html("kbd", {}, text);
@@ -248,7 +260,8 @@ export function draw() {
   });
   const card = html("div", { class: "card" }, small, board.plots.element, board.tracks.element);
   const lack = lackNote(timeline, facts), [above, below] = facts.timeline ? [lack] : [null, lack];
-  section("timeline", "Timeline").append(html("div", {}, above, toolbar, card, keysNote(), below));
+  const parts = [above, phasesNote(timeline), toolbar, card, keysNote(), below];
+  section("timeline", "Timeline").append(html("div", {}, parts));
   board.fill();
   drawToFit(card, (width) => board.fit(width));
 }

@@ -55,16 +55,17 @@ export function phaseLanes(timeline, report, processes) {
     const phase = report.phases[stretch.phase], hue = timeline.huesByName.get(phase.name) ?? 0;
     const slices = named.get(keyOf(stretch.process, phase.name)) ?? [];
     const { runs, start_ns: start, total_ns: busy } = stretch;
-    const end = Math.max(
-      stretch.end_ns,
-      runs ? 0 : slices.find((slice) => slice.unended)?.end ?? 0,
-    );
+    const open = slices.find((slice) => slice.unended);
+    const end = Math.max(stretch.end_ns, runs ? 0 : open?.end ?? 0);
     const title = phase.name + (phase.candidate && hasRivals ? ` · ${phase.candidate}` : "");
     const whole = { start, end, busy, hue, stretch, name: title, unended: !runs, longest: 0 };
     const hasPauses = runs > 1 && busy < (end - start) * SOLID_SHARE;
     const each = hasPauses ? asRuns(slices, runs) : undefined;
     const bands = each?.map((slice) => ({ ...slice, name: title })) ??
       [{ ...whole, count: 1, lap: null, mixed: false }];
+    if (open && !each && runs && open.end > end) {
+      bands.push({ ...open, start: Math.max(open.start, end), name: title });
+    }
     const free = lanes.findIndex((lane) => lane[lane.length - 1].end <= bands[0].start);
     if (free < 0) lanes.push(bands);
     else for (const band of bands) lanes[free].push(band);

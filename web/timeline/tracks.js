@@ -35,7 +35,9 @@ export function processRow(process, isStraggler) {
       const x = Math.max(view.left, 24 + fillFitted(context, title, 12, middle, view.right));
       context.font = plain;
       context.fillStyle = color("ink-soft");
-      const state = process.state === "exited" ? "" : `${process.state} · `;
+      const state = process.state === "exited"
+        ? ""
+        : `${process.state === "vanished" ? "not seen to end" : process.state} · `;
       fillFitted(context, state + command, x, middle, view.right - x);
     },
   };
