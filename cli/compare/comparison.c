@@ -137,6 +137,7 @@ void cli_comparison_free(struct cli_comparison *comparison)
     free(comparison->rows);
     free(comparison->causes);
     free(comparison->settings);
+    free(comparison->shared);
     free(comparison->warnings);
     lw_index_free(&comparison->row_places);
     lw_strings_free(&comparison->strings);

@@ -79,8 +79,9 @@ struct cli_comparison {
     struct cli_row *rows;         /* A parent stands before its children. */
     struct cli_cause *causes;     /* Largest first. */
     struct cli_setting *settings; /* Once judged, only those that differ. */
+    struct cli_setting *shared;   /* The others. */
     struct lw_warning *warnings;
-    size_t row_count, cause_count, setting_count, warning_count;
+    size_t row_count, cause_count, setting_count, shared_count, warning_count;
 
     const struct cli_row *headline; /* Null if the two have no time in common. */
     size_t tested, failed;

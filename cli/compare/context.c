@@ -157,8 +157,10 @@ static bool keep_differences(struct cli_comparison *comparison)
     size_t kept = 0;
     for (size_t i = 0; i < comparison->setting_count; i++) {
         struct cli_setting setting = comparison->settings[i];
-        if (setting.values[CLI_BASE] == setting.values[CLI_NEW])
+        if (setting.values[CLI_BASE] == setting.values[CLI_NEW]) {
+            *(struct cli_setting *)CLI_PUSH(comparison->shared, comparison->shared_count) = setting;
             continue;
+        }
         comparison->settings[kept++] = setting;
         for (size_t key = 0; key < sizeof of_machine / sizeof *of_machine; key++)
             machines_differ |= setting.values[CLI_BASE] && setting.values[CLI_NEW] &&

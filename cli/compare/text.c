@@ -347,6 +347,19 @@ static void print_settings(struct text *text)
     end_list(page, comparison->setting_count - shown);
 }
 
+/* Only a page has room for what is the same. */
+static void print_shared_settings(struct text *text)
+{
+    const struct cli_comparison *comparison = text->comparison;
+    if (!text->page.html || comparison->shared_count == 0)
+        return;
+    print_title(&text->page, "On both sides");
+    for (size_t i = 0; i < comparison->shared_count; i++)
+        lw_html_pair(&text->page, comparison->shared[i].key,
+                     comparison->shared[i].values[CLI_BASE]);
+    lw_page_end_line(&text->page);
+}
+
 static void print_footer(struct text *text)
 {
     struct lw_page *page = &text->page;
@@ -384,7 +397,10 @@ static int print_comparison(struct text *text)
     print_table(text, "Scopes, by self time", is_major_scope);
     print_unmatched(text, "Added", is_added);
     print_unmatched(text, "Removed", is_removed);
+    if (page->html)
+        lw_html_section(page, "machine", "Machine and settings");
     print_settings(text);
+    print_shared_settings(text);
     print_footer(text);
     if (page->markdown)
         lw_write_text(&page->writer, "\n</details>\n");

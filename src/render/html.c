@@ -100,6 +100,14 @@ void lw_html_figure(struct lw_page *page, const char *label, const char *value, 
     write_between(&page->writer, "", unit, "</dd></div>");
 }
 
+void lw_html_pair(struct lw_page *page, const char *label, const char *value)
+{
+    if (!page->in_block)
+        lw_html_begin_block(page, "<dl class=\"card pairs\">", "</dl>");
+    write_between(&page->writer, "<dt>", label, "</dt>");
+    write_between(&page->writer, "<dd>", value, "</dd>");
+}
+
 static void print_heading(const struct lw_table *table, const int *widths, const struct lw_row *row)
 {
     struct lw_page *page = table->page;

@@ -22,6 +22,9 @@ void lw_html_change_style(struct lw_writer *writer, enum lw_style from, enum lw_
 /* Adds a labelled figure to a line of them. */
 void lw_html_figure(struct lw_page *page, const char *label, const char *value, const char *unit);
 
+/* Adds a setting to a card of them. */
+void lw_html_pair(struct lw_page *page, const char *label, const char *value);
+
 /* Prints the rows, leaving out each column whose width is 0. */
 void lw_html_table(const struct lw_table *table, const int *widths);
 

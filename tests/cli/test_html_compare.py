@@ -55,6 +55,15 @@ def test_it_opens_on_the_gate_without_scripts(failed):
     assert (row["base"], row["new"], row["verdict"]) == ("20.0 ms", "40.0 ms", "slower, fails")
 
 
+def test_it_ends_on_the_machine_and_the_settings(compare):
+    facts = [{"key": MARKUP, "value": MARKUP}]
+    more = [{"key": "threads", "value": "2"}]
+    page = compare(side(BASE, 0) | {"facts": facts}, side(NEW, 1) | {"facts": facts + more})
+    shared = dict(zip(page.texts("#machine dt"), page.texts("#machine dd"), strict=True))
+    assert shared == {"host": "bench1", "command": "./server", MARKUP: MARKUP}
+    assert "threads was not given and is now 2" in page.text("#machine")
+
+
 def test_ratios_stand_where_their_figures_say(failed):
     page = failed()
     shown = page.each(
