@@ -183,9 +183,12 @@ int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options
 
 void cli_view_warn(const struct lapwing_profile *profile, const lapwing_report_options *options)
 {
-    if (options->format != LAPWING_FORMAT_CSV && options->format != LAPWING_FORMAT_FOLDED &&
-        options->format != LAPWING_FORMAT_GBENCH)
-        return;
+    lapwing_format format = options->format;
+    bool has_no_place = format == LAPWING_FORMAT_CSV || format == LAPWING_FORMAT_FOLDED ||
+                        format == LAPWING_FORMAT_GBENCH;
+    bool is_terse = format == LAPWING_FORMAT_PROMETHEUS ||
+                    (format != LAPWING_FORMAT_JSON && (options->set || options->stat));
     for (size_t i = 0; i < profile->warning_count; i++)
-        cli_fail("warning: %s", profile->warnings[i].message);
+        if (has_no_place || (is_terse && lw_warning_is_of_damage(profile->warnings[i].code)))
+            cli_fail("warning: %s", profile->warnings[i].message);
 }

@@ -54,6 +54,12 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Such times are safe to add, and to turn into nanoseconds. */
+static bool is_time(int64_t us)
+{
+    return us >= 0 && us < INT64_MAX / 4000;
+}
+
 /* Skips an event of any other kind. Returns false when memory runs out. */
 static bool add_event(struct events *events, char *text)
 {
@@ -64,6 +70,8 @@ static bool add_event(struct events *events, char *text)
     if (!name)
         return true;
     struct event event = {strtoll(start, NULL, 10), strtoll(length, NULL, 10), NULL, NULL};
+    if (!is_time(event.start_us) || !is_time(event.length_us))
+        return true;
     if (starts_with(category, "Session\""))
         return !starts_with(name, "model_run\"") || push(events, event);
 

@@ -21,8 +21,28 @@ enum {
 
 struct text {
     char *bytes;
-    size_t size;
+    size_t size, capacity;
+    bool is_too_large;
 };
+
+/* Gives `count`, or 0 at the limit. */
+static ssize_t append(void *cookie, const char *bytes, size_t count)
+{
+    struct text *text = cookie;
+    text->is_too_large |= count > MOST_BYTES - text->size;
+    if (text->is_too_large || count == 0)
+        return 0;
+    if (count > text->capacity - text->size) {
+        text->capacity =
+            2 * (text->size + count) < MOST_BYTES ? 2 * (text->size + count) : MOST_BYTES;
+        char *larger = realloc(text->bytes, text->capacity);
+        cli_require_memory(larger != NULL);
+        text->bytes = larger;
+    }
+    memcpy(text->bytes + text->size, bytes, count);
+    text->size += count;
+    return (ssize_t)count;
+}
 
 static bool starts_with(struct text text, const char *prefix)
 {
@@ -41,16 +61,16 @@ static int render_recording(const char *path, struct text *text)
     if (lw_profile_load_chosen(path, (struct lw_load_choice){.without_scope_stats = true}, &profile,
                                &error) != 0)
         return cli_fail("%s", error.message);
-    FILE *stream = fmemopen(text->bytes, MOST_BYTES + 1, "w");
+    text->size = 0;
+    FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
     cli_require_memory(stream != NULL);
     lapwing_report_options options = LAPWING_INIT(lapwing_report_options);
     options.format = LAPWING_FORMAT_JSON;
     int status = lapwing_profile_print(profile, stream, &options);
-    text->size = (size_t)ftell(stream);
     fclose(stream);
     lw_profile_free(profile);
     cli_require_memory(status != LAPWING_ERROR_MEMORY);
-    return status == 0 ? CLI_OK : refuse_size(path);
+    return text->is_too_large ? refuse_size(path) : CLI_OK;
 }
 
 /* It may be a pipe, as in <(git show main:report.json). */
@@ -62,18 +82,20 @@ static int read_path(const char *path, struct text *text)
     FILE *file = fopen(path, "rb");
     if (!file)
         return cli_fail("%s cannot be read (%s)", path, strerror(errno));
-    text->size = fread(text->bytes, 1, strlen(LW_MAGIC), file);
+    char piece[BUFSIZ];
+    append(text, piece, fread(piece, 1, strlen(LW_MAGIC), file));
     bool is_recording = starts_with(*text, LW_MAGIC);
-    bool fits = fstat(fileno(file), &facts) != 0 || facts.st_size <= MOST_BYTES;
-    if (!is_recording && fits && !feof(file) && !ferror(file))
-        text->size += fread(text->bytes + text->size, 1, MOST_BYTES + 1 - text->size, file);
+    text->is_too_large =
+        !is_recording && fstat(fileno(file), &facts) == 0 && facts.st_size > MOST_BYTES;
+    while (!is_recording && !text->is_too_large && !feof(file) && !ferror(file))
+        append(text, piece, fread(piece, 1, sizeof piece, file));
     int error = ferror(file) ? errno : 0;
     fclose(file);
     if (error)
         return cli_fail("%s cannot be read (%s)", path, strerror(error));
     if (is_recording)
         return render_recording(path, text);
-    return fits && text->size <= MOST_BYTES ? CLI_OK : refuse_size(path);
+    return text->is_too_large ? refuse_size(path) : CLI_OK;
 }
 
 /* Windows PowerShell's > saves UTF-16. What does not convert is lost, and reads as a cut file. */
@@ -88,7 +110,7 @@ static void convert_utf16(struct text *text)
         iconv_close(converter);
     }
     free(text->bytes);
-    *text = (struct text){converted, capacity - room};
+    *text = (struct text){.bytes = converted, .size = capacity - room, .capacity = capacity};
 }
 
 static json_t *parse(const char *path, struct text text)
@@ -127,7 +149,7 @@ static int refuse_damage(const char *path, const json_t *report)
         const char *code, *message;
         if (json_unpack(json_array_get(warnings, i), "{ssss}", "code", &code, "message",
                         &message) == 0 &&
-            (strcmp(code, "damaged_file") == 0 || strcmp(code, "unreadable_file") == 0))
+            lw_warning_is_of_damage(code))
             return cli_fail("%s is not whole, so it cannot be compared: %s", path, message);
     }
     return CLI_OK;
@@ -152,8 +174,7 @@ static int check_report(const char *path, const json_t *report)
 
 json_t *cli_report_load(const char *path)
 {
-    struct text text = {malloc(MOST_BYTES + 1), 0}; /* Only the pages that it fills are touched. */
-    cli_require_memory(text.bytes != NULL);
+    struct text text = {0};
     json_t *report = NULL;
     if (read_path(path, &text) == CLI_OK) {
         if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))

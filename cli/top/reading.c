@@ -164,11 +164,13 @@ static void add_gpu(struct top_job *job, const struct top_file *file, const stru
         .memory = has_ended ? gpu->peak_memory.value : gpu_level(file, gpu, "memory"),
         .total_memory = gpu->total_memory.value,
         .watts = has_ended ? gpu->mean_watts.value : gpu_level(file, gpu, "power")};
-    for (const struct top_gpu *other = job->gpus; other < job->gpus + job->gpu_count; other++)
+    for (size_t i = 0; i < job->gpu_count; i++) {
+        const struct top_gpu *other = &job->gpus[i];
         if (other->uuid == card.uuid &&
             (*card.uuid || (other->host == card.host && other->index == card.index &&
                             other->instance == card.instance)))
             return;
+    }
     if (TOP_PUSH(job, job->gpus, job->gpu_count))
         job->gpus[job->gpu_count - 1] = card;
 }

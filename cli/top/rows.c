@@ -116,7 +116,7 @@ static bool put_stuck_first(struct top_rows *rows, const struct top_job *job)
     for (size_t i = 0; i < rows->count; i++)
         rank_is_stuck |= rows->list[i].is_stuck &&
                          job->processes[job->threads[rows->list[i].index].process].rank >= 0;
-    for (int pass = 0; company && pass < 2; pass++) {
+    for (int pass = 0; company && rows->count && pass < 2; pass++) {
         for (struct top_row *row = rows->list; row < rows->list + rows->count; row++) {
             const struct top_thread *thread = &job->threads[row->index];
             size_t path = thread->path == LW_NO_INDEX ? outside : thread->path;

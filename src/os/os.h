@@ -62,7 +62,8 @@ void lw_os_pages_free(void *pages, size_t bytes);
 struct lw_os_view {
     const char *base;
     size_t size;
-    bool in_use; /* Its writer is alive. */
+    size_t holes; /* Bytes that take no room on the disk. 0 if the system does not say. */
+    bool in_use;  /* Its writer is alive. */
     int file;
 };
 

@@ -80,7 +80,7 @@ struct lw_builder {
     bool has_outer_launcher; /* Its rank is of another kind than those of the programs. */
     uint64_t thread_serial;
     uint64_t incidents[LW_INCIDENT_KINDS];
-    bool file_failed, machine_was_busy;
+    bool file_failed, has_damage, machine_was_busy;
     uint64_t missing_ends;
     const char *missing_end_name;
 };

@@ -9,7 +9,10 @@
 #include <string.h>
 
 enum {
-    ANCHOR_ATTEMPTS = 100
+    ANCHOR_ATTEMPTS = 100,
+    /* A sparse copy of a sound file has holes where its records had room to spare. */
+    HOLES_ALWAYS_READ = 64 << 20,
+    HOLES_READ_PER_BYTE = 16
 };
 
 /* The start-up calibration is good to this. A longer baseline that strays further is wrong. */
@@ -62,13 +65,16 @@ int lw_file_open(struct lw_file *file, const char **problem)
 {
     const struct lw_header *header = file->header;
     uint64_t magic = 0;
-    if (file->size >= sizeof magic)
+    size_t magic_bytes = file->size < sizeof magic ? file->size : sizeof magic;
+    if (magic_bytes == sizeof magic)
         magic = LW_ACQUIRE(*(const lw_word *)(const void *)header->magic);
+    else if (magic_bytes)
+        memcpy(&magic, header, magic_bytes);
     if (magic == 0)
         return refuse(problem,
                       "is empty: its process was only starting, or found no room on the disk",
                       LAPWING_ERROR_FORMAT);
-    if (memcmp(&magic, LW_MAGIC, sizeof magic) != 0)
+    if (memcmp(&magic, LW_MAGIC, magic_bytes) != 0)
         return refuse(problem, "is not a Lapwing recording", LAPWING_ERROR_FORMAT);
     if (file->size < sizeof *header)
         return refuse(problem, "is cut short, inside its header", LAPWING_ERROR_FORMAT);
@@ -96,14 +102,54 @@ const void *lw_file_peek(struct lw_file *file, lw_ref ref, size_t bytes)
     return NULL;
 }
 
+static lw_ref next_in_list(struct lw_file *file, lw_ref ref)
+{
+    const lw_ref *next = lw_file_peek(file, ref, sizeof *next);
+    return next ? LW_ACQUIRE(*next) : 0;
+}
+
+/* Brent's method: a mark that moves up at each power of two is met again only in a cycle. */
+size_t lw_file_list_length(struct lw_file *file, lw_ref first)
+{
+    size_t length = 0, marked_at = 0;
+    lw_ref ref = first;
+    for (lw_ref mark = 0; ref && ref != mark; ref = next_in_list(file, ref), length++) {
+        if ((length & (length - 1)) == 0) {
+            mark = ref;
+            marked_at = length;
+        }
+    }
+    if (!ref)
+        return length;
+    file->missed = true;
+    lw_ref ahead = first;
+    size_t distinct = 0;
+    for (; distinct < length - marked_at; distinct++)
+        ahead = next_in_list(file, ahead);
+    for (ref = first; ref != ahead && distinct < length; distinct++) {
+        ref = next_in_list(file, ref);
+        ahead = next_in_list(file, ahead);
+    }
+    return distinct;
+}
+
+/* Holes cost nothing to make, so they could otherwise pass for any amount of data. */
+static bool is_overspent(const struct lw_file *file)
+{
+    uint64_t stored = file->size - file->holes;
+    return file->spent > file->size ||
+           file->spent > stored + HOLES_ALWAYS_READ + HOLES_READ_PER_BYTE * stored;
+}
+
 const void *lw_file_visit(struct lw_file *file, lw_ref ref, size_t bytes)
 {
     const void *place = lw_file_peek(file, ref, bytes);
     if (!place)
         return NULL;
     file->spent += bytes;
-    if (file->spent <= file->size)
+    if (!is_overspent(file))
         return place;
+    file->spent -= bytes; /* One wild count should not cost the rest of the file. */
     file->missed = true;
     return NULL;
 }

@@ -4,24 +4,38 @@
 
 #include "format/layout.h"
 #include "format/shared.h"
+#include "os/os.h"
 
 #include <stdbool.h>
 
 struct lw_file {
     const struct lw_header *header;
     size_t size;
+    size_t holes; /* Bytes of `size` that take no room on the disk. */
     bool live;    /* Its writer is running. */
     bool own;     /* It is this process's block, which may be read as far as it grows. */
     bool steady;  /* See lw_load_choice. */
-    size_t spent; /* Bytes visited. A sound file's never exceed its size, so this ends any cycle. */
+    size_t spent; /* Bytes visited. A sound file's never exceed its size. */
     bool missed;  /* Something could not be reached, or made no sense. */
     struct lw_anchor latest;
     double ns_per_tick;
     bool rate_disagrees; /* The counter did not keep pace with the monotonic clock. */
 };
 
+static inline struct lw_file lw_file_of(const struct lw_os_view *view)
+{
+    return (struct lw_file){.header = (const void *)view->base,
+                            .size = view->size,
+                            .holes = view->holes,
+                            .live = view->in_use};
+}
+
 /* Checks the header. Returns 0, or a LAPWING_ERROR code and a phrase such as "is cut short". */
 int lw_file_open(struct lw_file *file, const char **problem);
+
+/* How many items a list has before it ends, leaves the file or comes back on itself. Each starts
+ * with the ref of the next. */
+size_t lw_file_list_length(struct lw_file *file, lw_ref first);
 
 /* `bytes` at `ref`, or null: at once for ref 0, and noted as missed if they are out of reach. */
 const void *lw_file_visit(struct lw_file *file, lw_ref ref, size_t bytes);

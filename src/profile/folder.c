@@ -58,8 +58,7 @@ static bool examine(struct copy *copy, const char *name, uint64_t *id)
     struct lw_os_view view;
     if (lw_os_view_open(&view, copy->path) != 0)
         return false;
-    struct lw_file file = {
-        .header = (const void *)view.base, .size = view.size, .live = view.in_use};
+    struct lw_file file = lw_file_of(&view);
     const char *problem;
     bool is_sound = lw_file_open(&file, &problem) == 0;
     if (is_sound) {

@@ -103,6 +103,11 @@ static void read_contents(struct lw_builder *builder, struct lw_file *file, cons
     note_timeline(builder, file, path, process);
 }
 
+bool lw_warning_is_of_damage(const char *code)
+{
+    return strcmp(code, "damaged_file") == 0 || strcmp(code, "unreadable_file") == 0;
+}
+
 static void skip_file(struct load *load, const char *path, int error, const char *problem)
 {
     lw_builder_warn(&load->builder, "unreadable_file", "%s %s. It was left out.", path, problem);
@@ -112,12 +117,22 @@ static void skip_file(struct load *load, const char *path, int error, const char
     snprintf(load->error->message, sizeof load->error->message, "%.400s %.100s", path, problem);
 }
 
+static void warn_of_damage(struct lw_builder *builder, const struct lw_file *file, const char *path)
+{
+    builder->has_damage = true;
+    char fault[80] = "damaged";
+    if (file->size < file->header->size)
+        snprintf(fault, sizeof fault, "cut short, at %zu of %" PRIu64 " bytes", file->size,
+                 file->header->size);
+    lw_builder_warn(builder, "damaged_file",
+                    "%s is %s, and only what could be reached is shown. Copy it again if you can.",
+                    path, fault);
+}
+
 static void read_view(struct load *load, const char *path, const struct lw_os_view *view)
 {
-    struct lw_file file = {.header = (const void *)view->base,
-                           .size = view->size,
-                           .live = view->in_use,
-                           .steady = load->choice.steady};
+    struct lw_file file = lw_file_of(view);
+    file.steady = load->choice.steady;
     const char *problem;
     int error = lw_file_open(&file, &problem);
     if (error) {
@@ -135,10 +150,7 @@ static void read_view(struct load *load, const char *path, const struct lw_os_vi
     if (file.live)
         load->unsettled |= file.missed || epoch & 1 || LW_ACQUIRE(file.header->epoch) != epoch;
     else if (file.missed)
-        lw_builder_warn(&load->builder, "damaged_file",
-                        "%s is cut short or damaged, and only what could be reached is shown. "
-                        "Copy it again if you can.",
-                        path);
+        warn_of_damage(&load->builder, &file, path);
 }
 
 /* Returns false for a folder. */

@@ -112,8 +112,8 @@ static void set_against(struct lw_builder *builder, struct lw_operator_pass *pas
                         const struct lw_operator_pass *base)
 {
     pass->base = base->candidate;
-    for (const struct lw_operator *theirs = base->operators;
-         theirs < base->operators + base->operator_count; theirs++) {
+    for (size_t i = 0; i < base->operator_count; i++) {
+        const struct lw_operator *theirs = &base->operators[i];
         size_t at = 0;
         while (at < pass->operator_count && pass->operators[at].type != theirs->type)
             at++;

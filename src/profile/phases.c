@@ -75,10 +75,13 @@ static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref r
                       struct lw_phase *phase)
 {
     const struct lw_run_block *block;
-    for (; wanted && (block = lw_file_peek(file, ref, sizeof *block));
-         ref = LW_ACQUIRE(block->next)) {
+    for (size_t left = lw_file_list_length(file, ref);
+         left && wanted && (block = lw_file_peek(file, ref, sizeof *block));
+         left--, ref = LW_ACQUIRE(block->next)) {
         uint32_t count = LW_ACQUIRE(block->count);
-        if (!lw_file_visit(file, ref, sizeof *block + count * sizeof *block->run_ns))
+        file->missed |= count > block->capacity;
+        if (count > block->capacity ||
+            !lw_file_visit(file, ref, sizeof *block + count * sizeof *block->run_ns))
             return;
         for (uint32_t i = 0; i < count && wanted; i++, wanted--) {
             int64_t *run = LW_BUILDER_PUSH(builder, phase->run_ns, phase->kept_runs);
@@ -159,10 +162,12 @@ static void finish_times(struct lw_builder *builder, struct lw_phase *phase,
                                           .p90 = NAN,
                                           .p99 = NAN,
                                           .max = (double)totals->max_ns};
-    lw_builder_warn(builder, "runs_dropped",
-                    "Phase \"%.200s\" has run times that found no room, so it has no percentiles. "
-                    "Raise LAPWING_MEMORY_LIMIT.",
-                    phase->name);
+    if (!builder->has_damage)
+        lw_builder_warn(
+            builder, "runs_dropped",
+            "Phase \"%.200s\" has run times that found no room, so it has no percentiles. "
+            "Raise LAPWING_MEMORY_LIMIT.",
+            phase->name);
 }
 
 #define NO_FIGURES "the system gave no memory figures"

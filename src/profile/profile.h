@@ -345,6 +345,9 @@ const struct lw_trial *lw_profile_model_trial(const struct lapwing_profile *prof
 bool lw_profile_was_off(const struct lapwing_profile *profile);
 
 /* Why a load failed, as a sentence that names the file. */
+/* Whether a warning says that part of the recording could not be read. */
+bool lw_warning_is_of_damage(const char *code);
+
 struct lw_load_error {
     char message[512];
 };

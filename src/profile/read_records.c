@@ -89,14 +89,13 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
 void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t process)
 {
     const struct lw_record *record;
-    for (lw_ref ref = LW_ACQUIRE(file->header->records);
-         (record = lw_file_peek(file, ref, sizeof *record)); ref = LW_ACQUIRE(record->next)) {
+    lw_ref ref = LW_ACQUIRE(file->header->records);
+    for (size_t left = lw_file_list_length(file, ref);
+         left && (record = lw_file_peek(file, ref, sizeof *record));
+         left--, ref = LW_ACQUIRE(record->next)) {
         uint64_t bytes = LW_LOAD(record->bytes);
-        if (bytes > file->size || !lw_file_visit(file, ref, sizeof *record + bytes)) {
-            file->missed = true;
-            return;
-        }
-        if (!read_payload(builder, file, process, record, bytes))
+        if (bytes > file->size || !lw_file_visit(file, ref, sizeof *record + bytes) ||
+            !read_payload(builder, file, process, record, bytes))
             file->missed = true;
     }
 }

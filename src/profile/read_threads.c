@@ -330,8 +330,9 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
                             .last_seen = file->latest.ticks,
                             .global_set = lw_builder_text(builder, "", 0)};
     const struct lw_thread *thread;
-    for (lw_ref ref = LW_ACQUIRE(file->header->threads);
-         (thread = lw_file_visit(file, ref, sizeof *thread)); ref = thread->next)
+    lw_ref ref = LW_ACQUIRE(file->header->threads);
+    for (size_t left = lw_file_list_length(file, ref);
+         left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
         if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
             read_thread(&reader, thread);
 

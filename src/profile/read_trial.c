@@ -47,7 +47,7 @@ static bool add_run(struct lw_builder *builder, struct lw_trial *trial, struct l
 static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref ref,
                       struct lw_trial *trial)
 {
-    while (ref) {
+    for (size_t left = lw_file_list_length(file, ref); left > 0; left--) {
         const struct lw_trial_page *page = lw_file_peek(file, ref, sizeof *page);
         if (!page)
             return;

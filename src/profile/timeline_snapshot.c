@@ -89,17 +89,20 @@ static void list_segments(struct lw_snapshot *snapshot, lw_ref chunk, size_t byt
     }
 }
 
-/* Each chunk links to one that lies before it, which rules out a cycle. */
+/* Each chunk links to one that lies wholly before it, which rules out a cycle. */
 static void list_chunks(struct lw_snapshot *snapshot)
 {
     struct lw_chunk head;
+    uint64_t limit = UINT64_MAX;
     for (lw_ref ref = LW_ACQUIRE(snapshot->file.header->timeline.chunks);
          ref && fetch(snapshot, offset_of(ref), &head, CHUNK_HEAD_BYTES); ref = head.next) {
-        if (head.next >= ref || head.bytes > LW_LARGEST_CHUNK) {
+        if (head.next >= ref || head.bytes > LW_LARGEST_CHUNK ||
+            offset_of(ref) + head.bytes > limit) {
             snapshot->file.missed = true;
             return;
         }
         list_segments(snapshot, ref, head.bytes);
+        limit = offset_of(ref);
     }
 }
 
@@ -126,10 +129,14 @@ static void add_open_scope(struct lw_snapshot *snapshot, lw_ref ref, const struc
 static void list_open_scopes(struct lw_snapshot *snapshot, const struct lw_thread *thread,
                              bool is_live)
 {
-    uint32_t innermost = 0, depth = 0;
+    uint32_t index = 0, innermost = 0, depth = 0;
     const struct lw_node *node;
     for (lw_ref ref = thread->root; (node = lw_file_visit(&snapshot->file, ref, sizeof *node));
          ref = LW_ACQUIRE(node->next)) {
+        if (node->index != index++) {
+            snapshot->file.missed = true;
+            return;
+        }
         bool timed = LW_ACQUIRE(node->tally.sequence) & 1;
         if (node->kind == LW_NODE_COUNTER)
             see(snapshot, LW_LOAD(node->start));
@@ -202,8 +209,9 @@ static void survey(struct lw_snapshot *snapshot)
     snapshot->last_seen = file->latest.ticks;
     list_chunks(snapshot);
     const struct lw_thread *thread;
-    for (lw_ref ref = LW_ACQUIRE(file->header->threads);
-         (thread = lw_file_visit(file, ref, sizeof *thread)); ref = thread->next)
+    lw_ref ref = LW_ACQUIRE(file->header->threads);
+    for (size_t left = lw_file_list_length(file, ref);
+         left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
         list_tree(snapshot, thread);
     snapshot->read_wall_ns = lw_os_wall_ns();
     lw_copy_words(&snapshot->timeline, &file->header->timeline, sizeof snapshot->timeline);
@@ -230,8 +238,7 @@ struct lw_snapshot *lw_snapshot_take(const char *path)
             return NULL;
         const struct lw_os_view *view = &snapshot->view;
         lw_os_view_open(&snapshot->view, path); /* A failure leaves it empty, which is refused. */
-        snapshot->file = (struct lw_file){
-            .header = (const void *)view->base, .size = view->size, .live = view->in_use};
+        snapshot->file = lw_file_of(view);
         survey(snapshot);
         if (!view->in_use || !snapshot->file.missed || attempt == LIVE_ATTEMPTS)
             return unless_out_of_memory(snapshot);

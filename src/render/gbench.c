@@ -136,7 +136,7 @@ static void put_phase(struct list *list, const struct lw_phase *phase, bool name
 
 static void put_whole_run(struct list *list, double wall_ns, double cpu_ns)
 {
-    struct family family = {"wall", &wall_ns, &cpu_ns, isfinite(wall_ns), 1, NAN, 0};
+    struct family family = {"wall", &wall_ns, &cpu_ns, isfinite(wall_ns) ? 1 : 0, 1, NAN, 0};
     put_family(list, &family);
 }
 

@@ -24,8 +24,8 @@ static void print_output_sentence(struct lw_page *page, const struct lapwing_pro
     double largest = 0, sum = 0, elements = 0;
     uint64_t different = 0, nonfinite = 0;
     size_t compared = 0;
-    for (const struct lw_output *output = profile->outputs;
-         output < profile->outputs + profile->output_count; output++) {
+    for (size_t i = 0; i < profile->output_count; i++) {
+        const struct lw_output *output = &profile->outputs[i];
         if (output->unknown)
             continue;
         compared++;

@@ -56,7 +56,7 @@ static struct lw_quantity scaled(double value, const struct unit *units)
     if (!isfinite(value))
         return word(isnan(value) ? "?" : value < 0 ? "-inf" : "inf");
     const struct unit *unit = units;
-    while (unit->limit && fabs(value) / unit->size >= unit->limit)
+    while (unit->limit > 0 && fabs(value) / unit->size >= unit->limit)
         unit++;
 
     struct lw_quantity quantity;

@@ -12,6 +12,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Not from st_blocks, which a file system that compresses makes smaller. */
+static size_t count_holes(int file, off_t size)
+{
+    off_t holes = 0;
+    for (off_t at = 0, hole; (hole = lseek(file, at, SEEK_HOLE)) >= 0 && hole < size;) {
+        at = lseek(file, hole, SEEK_DATA);
+        if (at <= hole || at > size)
+            at = size;
+        holes += at - hole;
+    }
+    return (size_t)holes;
+}
+
 static int map_for_reading(struct lw_os_view *view, int file)
 {
     /* Asked first: if the writer has gone, the size read next is final. */
@@ -31,6 +44,7 @@ static int map_for_reading(struct lw_os_view *view, int file)
         return errno;
     view->base = base;
     view->size = (size_t)status.st_size;
+    view->holes = count_holes(file, status.st_size);
     return 0;
 }
 
