@@ -1,8 +1,11 @@
 """After `kill -9` at any moment, the recording has every finished call and the open scopes."""
 
+import collections
 import json
 import os
 import random
+import re
+import shutil
 import signal
 import struct
 import subprocess
@@ -22,7 +25,7 @@ PROGRAM = r"""
 #include <unistd.h>
 
 static volatile struct {
-    int64_t finished, least_ns, most_ns;
+    int64_t finished, least_ns, most_ns, phases, of_worker[2];
 } *account;
 
 static void ready(void)
@@ -129,6 +132,37 @@ static void stuck(void)
     pthread_join(thread, NULL);
 }
 
+static void *work_on(void *name)
+{
+    int own = *(const char *)name - 'a';
+    lapwing_stat *stat = lapwing_stat_get(name, "size");
+    LAPWING_BEGIN(name);
+    for (;; account->of_worker[own]++) {
+        LAPWING_SCOPE("request");
+        call_numbered(account->of_worker[own] / 64 % 1000);
+        lapwing_stat_add_value(stat, 1);
+    }
+    return NULL;
+}
+
+/* It is ready before its first scope, so a kill may also fall in the start. */
+static void everything(void)
+{
+    ready();
+    pthread_t thread;
+    pthread_create(&thread, NULL, work_on, "a");
+    pthread_create(&thread, NULL, work_on, "b");
+    lapwing_monitor_options options = {.size = sizeof options, .interval_ns = 500000};
+    lapwing_monitor *monitor;
+    lapwing_monitor_create(&options, &monitor);
+    lapwing_monitor_start(monitor);
+    for (;; account->phases++) {
+        LAPWING_PHASE("round");
+        pthread_create(&thread, NULL, short_life, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     alarm(60);
@@ -142,11 +176,12 @@ int main(int argc, char **argv)
     RUN_IF_NAMED(harness);
     RUN_IF_NAMED(steady_loop);
     RUN_IF_NAMED(stuck);
+    RUN_IF_NAMED(everything);
     return 1;
 }
 """
 
-ACCOUNT = struct.Struct("qqq")
+ACCOUNT = struct.Struct("6q")
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +193,19 @@ def read_report(lapwing, folder):
     return json.loads(subprocess.check_output([lapwing, "report", folder, "--format", "json"]))
 
 
+def kill(program, scenario, seconds, folder, cycle_counter, timeline="0"):
+    """Kills it that long after it is ready, and gives its own account."""
+    settings = {"LAPWING_OUTPUT": folder, "LAPWING_CYCLE_COUNTER": cycle_counter}
+    settings |= {"LAPWING_KEEP_THREADS": "0", "LAPWING_TIMELINE": timeline}
+    Path("account").write_bytes(bytes(ACCOUNT.size))
+    with subprocess.Popen([program, scenario], env=settings, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        time.sleep(seconds)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    return ACCOUNT.unpack(Path("account").read_bytes())
+
+
 @pytest.fixture(params=["1", "0"], ids=["cycle_counter", "fallback_clock"])
 def kills(request, lapwing, program):
     """kills(scenario, times) yields each killed run's report and the program's own account."""
@@ -166,20 +214,12 @@ def kills(request, lapwing, program):
         moments = random.Random(scenario)
         for number in range(times):
             folder = f"run{number}"
-            settings = {"LAPWING_OUTPUT": folder, "LAPWING_CYCLE_COUNTER": request.param}
-            settings["LAPWING_KEEP_THREADS"] = "0"
-            Path("account").write_bytes(bytes(ACCOUNT.size))
-            command = [program, scenario]
-            with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE) as process:
-                process.stdout.readline()
-                time.sleep(moments.uniform(0, 0.004))
-                process.kill()
-            assert process.returncode == -signal.SIGKILL
+            account = kill(program, scenario, moments.uniform(0, 0.004), folder, request.param)
             report = read_report(lapwing, folder)
             assert report["warnings"] == []
             assert report["processes"][0]["state"] == "vanished"
             assert_sound(report["scopes"])
-            yield report, ACCOUNT.unpack(Path("account").read_bytes())
+            yield report, account
 
     return repeat
 
@@ -235,8 +275,48 @@ def test_a_harness_keeps_every_finished_run(kills):
         assert phase["unknown"]["cpu_cores"] == "the phase had not ended"
 
 
+def assert_lacks_only_calls_in_flight(report, account):
+    finished, _, _, phases, *of_workers = account
+    assert {warning["code"] for warning in report["warnings"]} <= {"timeline_full"}
+    assert_sound(report["scopes"])
+    calls = collections.Counter()
+    for scope in report["scopes"]:
+        *outer, name = scope["path"]
+        calls[(*outer, "number" if name.isdigit() else name)] += scope["count"]
+    samples = {stat["set"]: stat["count"] for stat in report["stats"]}
+    pairs = [(calls["number",], finished), (calls["round",], phases)]
+    pairs.append((sum(phase["runs"] for phase in report["phases"]), phases))
+    for name, done in zip("ab", of_workers, strict=True):
+        kept = calls[name, "request"], calls[name, "request", "number"], samples.get(name, 0)
+        pairs += [(count, done) for count in kept]
+    assert all(count - done in (0, 1) for count, done in pairs), pairs
+
+
+def test_1000_kills_at_random_moments(lapwing, program):
+    moments = random.Random(1000)
+    opened = 0
+    for number in range(1000):
+        cycle_counter, timeline = str(number % 2), "64K" if number % 4 < 2 else "0"
+        account = kill(
+            program, "everything", moments.uniform(0, 0.01), "run", cycle_counter, timeline
+        )
+        command = [lapwing, "report", "run", "--format"]
+        result = subprocess.run([*command, "json"], capture_output=True, text=True, check=False)
+        if result.returncode == 0:
+            opened += 1
+            report = json.loads(result.stdout)
+            assert_lacks_only_calls_in_flight(report, account)
+            if number % 16 == 0:
+                subprocess.run([*command, "chrome"], capture_output=True, check=True)
+        else:  # The call in flight was its first.
+            assert not any(account)
+            assert re.search("only starting|No such file|holds no recording", result.stderr)
+        shutil.rmtree("run", ignore_errors=True)
+    assert opened > 250
+
+
 def test_a_steady_loops_ticks_convert_to_a_tenth_of_a_percent(kills):
-    for report, (finished, least_ns, most_ns) in kills("steady_loop", 2):
+    for report, (finished, least_ns, most_ns, *_) in kills("steady_loop", 2):
         step = by_name(report)["step"]
         assert step["count"] == finished
         assert least_ns * 0.999 <= step["total_ns"] <= most_ns * 1.001
