@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The most that an entry takes, with its share of the slots that were outgrown. */
+#define LW_KEY_TABLE_BYTES_EACH 86
+
 struct lw_key_table {
     struct lw_key_slots *slots;
     size_t count;

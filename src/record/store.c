@@ -26,7 +26,7 @@ static lw_os_signal_mask holder_mask;
 
 static struct {
     struct lw_os_mapping mapping;
-    size_t used, used_by_timeline;
+    size_t used, used_by_timeline, charged;
     lw_ref free_extents[EXTENT_ORDERS];
 } store;
 static bool full;
@@ -174,8 +174,13 @@ static void *take(size_t bytes)
 
 void *lw_store_allocate(size_t bytes)
 {
-    return store.used - store.used_by_timeline + bytes <= lw_settings.memory_limit ? take(bytes)
-                                                                                   : NULL;
+    size_t spent = store.used - store.used_by_timeline + store.charged;
+    return spent + bytes <= lw_settings.memory_limit ? take(bytes) : NULL;
+}
+
+void lw_store_charge(size_t bytes)
+{
+    store.charged += bytes;
 }
 
 void *lw_store_allocate_chunk(size_t bytes)

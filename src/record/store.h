@@ -50,6 +50,9 @@ void lw_store_forget(bool remove_file);
  */
 void *lw_store_allocate(size_t bytes);
 
+/* Counts memory that is kept beside the block towards its limit. */
+void lw_store_charge(size_t bytes);
+
 /* The same for the timeline, which has a limit of its own. */
 void *lw_store_allocate_chunk(size_t bytes);
 

@@ -47,8 +47,8 @@ static lw_ref find_label(uint64_t key, uint32_t depth, const char *name, bool cu
         record = lw_key_table_get(&labels, key_at_depth);
         if (!record) {
             record = create_label(key, depth, name, cut, set);
-            if (record)
-                lw_key_table_put(&labels, key_at_depth, record);
+            if (record && lw_key_table_put(&labels, key_at_depth, record))
+                lw_store_charge(LW_KEY_TABLE_BYTES_EACH);
         }
         lw_store_unlock();
     }

@@ -60,11 +60,17 @@ def test_a_million_names_stay_within_the_limit(lapwing, program):
     assert peak_kib < 8192 + PROGRAM_KIB
 
 
-def test_a_million_stats_barriers_and_instants_stay_within_the_limit(lapwing, program):
-    settings = {"output": "run", "memory_limit": "16M", "timeline": "1M"}
-    peak_kib = int(run_host(program, "million_stats", **settings))
+def test_a_million_stats_and_barriers_add_only_their_handles(lapwing, program):
+    peak_kib = int(run_host(program, "million_stats", output="run", memory_limit="16M"))
     assert counted(read_report(lapwing), "no_room") > 1900000
-    assert peak_kib < 1.5 * 16384 + 1024 + PROGRAM_KIB
+    assert peak_kib < 16384 * (1 + 3 / 8) + PROGRAM_KIB
+
+
+def test_a_million_instants_stay_within_the_limits(lapwing, program):
+    settings = {"output": "run", "memory_limit": "16M", "timeline": "1M"}
+    peak_kib = int(run_host(program, "million_instants", **settings))
+    assert "timeline_full" in warnings(read_report(lapwing))
+    assert peak_kib < 16384 + 1024 + PROGRAM_KIB
 
 
 def test_recursion_past_the_depth_limit_is_counted(lapwing, program):

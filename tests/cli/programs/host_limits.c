@@ -82,6 +82,15 @@ static void million_stats(void)
         snprintf(name, sizeof name, "%ld", number);
         lapwing_stat_add_value(lapwing_stat_get(NULL, name), 1);
         lapwing_barrier_get(NULL, name, 2);
+    }
+    print_peak_kib();
+}
+
+static void million_instants(void)
+{
+    for (long number = 0; number < 1000000; number++) {
+        char name[24];
+        snprintf(name, sizeof name, "%ld", number);
         LAPWING_INSTANT(name);
     }
     print_peak_kib();
@@ -225,8 +234,8 @@ static void privileged(void)
 }
 
 SCENARIOS(SCENARIO(short_threads), SCENARIO(live_threads), SCENARIO(million_names),
-          SCENARIO(million_stats), SCENARIO(deep_recursion), SCENARIO(many_names),
-          SCENARIO(no_file_size), SCENARIO(as_nobody), SCENARIO(deleted),
+          SCENARIO(million_stats), SCENARIO(million_instants), SCENARIO(deep_recursion),
+          SCENARIO(many_names), SCENARIO(no_file_size), SCENARIO(as_nobody), SCENARIO(deleted),
           SCENARIO(replaced_by_link), SCENARIO(out_of_descriptors_for_a_while),
           SCENARIO(out_of_memory_for_a_while), SCENARIO(out_of_memory_from_the_start),
           SCENARIO(short_of_address_space), SCENARIO(open_umask), SCENARIO(save_trace),
