@@ -22,8 +22,10 @@ int lapwing_profile_capture(lapwing_profile **profile)
     bool recording = lw_recorder_start();
     if (!recording && lw_settings.enable)
         return LAPWING_ERROR_MEMORY;
-    if (recording)
+    if (recording) {
         lw_recorder_note_usage();
+        lw_recorder_check_file();
+    }
     lw_recorder_lock_trees();
     int error = lw_profile_read_own(recording ? lw_header : NULL, profile);
     lw_recorder_unlock_trees();

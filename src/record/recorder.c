@@ -217,6 +217,16 @@ void lw_recorder_note_usage(void)
     lw_store_unlock();
 }
 
+void lw_recorder_check_file(void)
+{
+    lw_store_lock();
+    if (!lw_header->file_error && lw_store_file_has_gone())
+        lw_notes_add(LW_RECORD_WARNING, "file_gone",
+                     "The recording's file was deleted or moved while its process ran, and can no "
+                     "longer grow. Leave it in place until the process ends.");
+    lw_store_unlock();
+}
+
 /* The block stays mapped: other threads, and later destructors, may go on recording. A thread that
  * holds signals is exiting from a fault, under a lock. */
 __attribute__((destructor(101))) static void note_exit(void)

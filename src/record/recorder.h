@@ -20,6 +20,9 @@ uint32_t lw_recorder_generation(void);
 /* Brings the header's time, CPU and peak memory up to date. */
 void lw_recorder_note_usage(void);
 
+/* Adds a warning if the file has gone, which only this process can still tell. */
+void lw_recorder_check_file(void);
+
 /* Excludes folds and resets, so that no node changes hands. Take it before the store lock. */
 void lw_recorder_lock_trees(void);
 void lw_recorder_unlock_trees(void);

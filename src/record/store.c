@@ -27,6 +27,7 @@ static lw_os_signal_mask holder_mask;
 static struct {
     struct lw_os_mapping mapping;
     size_t used, used_by_timeline, charged;
+    bool was_missed;
     lw_ref free_extents[EXTENT_ORDERS];
 } store;
 static bool full;
@@ -160,6 +161,16 @@ void lw_store_forget(bool remove_file)
     lw_header = NULL;
     full = false;
     retry_ns = 0;
+}
+
+bool lw_store_file_has_gone(void)
+{
+    if (!store.mapping.path[0] || store.was_missed)
+        return false;
+    struct lw_os_view view;
+    store.was_missed = lw_os_view_open(&view, store.mapping.path) == ENOENT;
+    lw_os_view_close(&view);
+    return store.was_missed;
 }
 
 static void *take(size_t bytes)

@@ -46,6 +46,9 @@ int lw_store_open(const char *folder, int64_t pid, uint64_t file_id);
 /* Lets go of the block, as a forked child must of its parent's. */
 void lw_store_forget(bool remove_file);
 
+/* True the first time that the file is found to be no longer at its path. */
+bool lw_store_file_has_gone(void);
+
 /* Zeroed memory that is never given back, on a cache line of its own. Null when there is no room.
  */
 void *lw_store_allocate(size_t bytes);

@@ -113,6 +113,12 @@ def test_a_recording_may_be_deleted(program):
     assert_kept_or_counted(report, MANY_NAMES)
 
 
+def test_a_deletion_that_costs_no_call_is_still_reported(program):
+    report = json.loads(run_host(program, "deleted_when_steady", output="run"))
+    assert counts(report) == {"0": 2}
+    assert [warning["code"] for warning in report["warnings"]] == ["file_gone"]
+
+
 def test_the_launcher_says_that_its_recording_was_deleted(lapwing, program):
     command = [lapwing, "run", "-o", "run", "--", program, "deleted"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)

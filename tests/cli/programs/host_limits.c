@@ -152,7 +152,7 @@ static void as_nobody(void)
     many_names();
 }
 
-static void deleted(void)
+static void delete_recording(void)
 {
     call_numbered(0);
     glob_t found;
@@ -160,6 +160,19 @@ static void deleted(void)
     for (size_t i = 0; i < found.gl_pathc; i++)
         CHECK(unlink(found.gl_pathv[i]) == 0);
     CHECK(rmdir("run") == 0);
+}
+
+static void deleted_when_steady(void)
+{
+    delete_recording();
+    call_numbered(0);
+    capture();
+    print_json();
+}
+
+static void deleted(void)
+{
+    delete_recording();
     call_names(1, MANY_NAMES);
     print_json();
 }
@@ -236,7 +249,7 @@ static void privileged(void)
 SCENARIOS(SCENARIO(short_threads), SCENARIO(live_threads), SCENARIO(million_names),
           SCENARIO(million_stats), SCENARIO(million_instants), SCENARIO(deep_recursion),
           SCENARIO(many_names), SCENARIO(no_file_size), SCENARIO(as_nobody), SCENARIO(deleted),
-          SCENARIO(replaced_by_link), SCENARIO(out_of_descriptors_for_a_while),
-          SCENARIO(out_of_memory_for_a_while), SCENARIO(out_of_memory_from_the_start),
-          SCENARIO(short_of_address_space), SCENARIO(open_umask), SCENARIO(save_trace),
-          SCENARIO(privileged))
+          SCENARIO(deleted_when_steady), SCENARIO(replaced_by_link),
+          SCENARIO(out_of_descriptors_for_a_while), SCENARIO(out_of_memory_for_a_while),
+          SCENARIO(out_of_memory_from_the_start), SCENARIO(short_of_address_space),
+          SCENARIO(open_umask), SCENARIO(save_trace), SCENARIO(privileged))
