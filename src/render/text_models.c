@@ -188,7 +188,7 @@ static struct lw_operator sum_of(const struct lw_operator_pass *pass, size_t fro
 static void add_pass(struct lw_text *text, struct lw_table *table,
                      const struct lw_operator_pass *pass)
 {
-    size_t shown = lw_text_shown(text, pass->operator_count, MOST_OPERATORS);
+    size_t shown = lw_text_listed(text, pass->operator_count, MOST_OPERATORS);
     double whole_ns = sum_of(pass, 0).time_ns;
     if (text->profile->pass_count > 1)
         lw_table_add_named_heading(table, "Operators of ", pass->candidate);

@@ -10,4 +10,5 @@ def test_a_models_graph_opens_on_its_operators(bench, open_report):
     page = open_report("out")
     assert crumbs(page) == selected(page) == ["operators"]
     assert width(page, frame("operators", 1)) == pytest.approx(width(page, frame("All scopes", 0)))
+    assert max(page.each("#flame .frame", "+e.style.getPropertyValue('--heat')")) == 1
     assert "--view" not in page.text("#benchmarks")

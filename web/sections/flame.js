@@ -5,6 +5,7 @@ import { Detail } from "../flame/detail.js";
 import { asText, callsOf, selfOf, totalOf } from "../flame/figures.js";
 import { FlameGraph } from "../flame/graph.js";
 import { flatTable, treeTable } from "../flame/tables.js";
+import { walk } from "../flame/tree.js";
 import { report, section } from "../page.js";
 import * as units from "../units.js";
 /** @import { Cost, Name, Path } from "../flame/costs.js" */
@@ -16,7 +17,7 @@ function look({ scope, total, self }, mostSelf) {
   return {
     figure: asText(totalOf({ calls: scope, total, self })),
     tone: "is-cost",
-    heat: Math.sqrt(self / mostSelf) || 0,
+    heat: Math.sqrt(Math.min(self / mostSelf, 1)) || 0,
     hatched: scope.open ? Math.max(1 - (scope.total_ns ?? 0) / total, 1e-6) : 0,
   };
 }
@@ -75,8 +76,8 @@ export function draw() {
   const found = report();
   if (!found?.scopes.length) return;
   const paths = weighPaths(found), names = weighNames(found, paths);
-  const whole = paths[0].data.total, hottest = costliest(paths.slice(1), (cost) => cost.self);
-  const operators = operatorsOf(found, paths[0]);
+  const whole = paths[0].data.total, operators = operatorsOf(found, paths[0]);
+  const hottest = costliest(operators ? walk(operators) : paths.slice(1), (cost) => cost.self);
   let query = "", selected = operators ?? hottest;
 
   /** @param {Path} path */
