@@ -82,7 +82,7 @@ static bool take_type(const char **text, struct npy *npy)
                            npy->path);
     char *end;
     unsigned long size = strtoul(type + 2, &end, 10);
-    if (!strchr("biufcSUV", type[1]) || *end || size > INT32_MAX / 4)
+    if (!strchr("biufcSUV", type[1]) || *end || size == 0 || size > INT32_MAX / 4)
         return STATUS_FAIL("'%s' has the type %s, which no model takes", npy->path, type);
     npy->kind = type[1];
     npy->item_bytes = npy->kind == 'U' ? size * 4 : size;

@@ -221,6 +221,7 @@ BAD_FILES = {
     "holds pickled Python objects": saved(BLOCK.astype(object)),
     "holds a structured array": saved(np.zeros(2, "f4,f4")),
     "which no model takes": saved(np.zeros(2, "M8[s]")),
+    "the type <U0": saved(BLOCK).replace(b"<f4", b"<U0"),
     "the shape 2 x 3 x 4, but x.npy gives 4x3x2": saved(BLOCK.T),
     "is an archive": archived(BLOCK),
     "is not a .npy file": b"1,2,3\n",

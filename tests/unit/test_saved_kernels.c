@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include "os/linux/cgroup.h"
+#include "os/others.h"
 
 #include <math.h>
 #include <sched.h>
@@ -160,6 +161,24 @@ static void pss_is_that_key_alone_and_summed_on_an_old_kernel(void)
     assert_int_equal(lw_os_pss_read(8), -1);
 }
 
+static void figures_that_no_machine_has_are_unknown(void)
+{
+    const char *huge = "\nVmHWM: 18446744073709551612 kB\nVmRSS: 18446744073709551612 kB\n";
+    save("/proc/thread-self/status", huge);
+    save("/proc/self/statm", "1 4611686018427387903 1\n");
+    assert_int_equal(lw_os_rss_sample(), -1);
+    assert_int_equal(lapwing_memory_hwm_bytes(), LAPWING_UNKNOWN);
+    save("/proc/4194303/smaps", "Pss: 140737488355328 kB\nPss: 140737488355328 kB\n");
+    assert_int_equal(lw_os_pss_read(4194303), -1);
+    save("/proc/4194303/status", huge);
+    save("/proc/4194303/stat", "1 (a) S 1 1 1 0 1 0 1 1 1 1 1 1 9223372036854775807 -9 20 0 1 0 9");
+    struct lw_os_other other;
+    assert_true(lw_os_other_read(4194303, &other));
+    assert_int_equal(other.memory.rss, 0);
+    assert_int_equal(other.reaped.user_ns, 0);
+    assert_int_equal(other.reaped.system_ns, 0);
+}
+
 static void without_procfs_memory_is_unknown_and_not_zero(void)
 {
     save("/empty", "");
@@ -184,6 +203,7 @@ int main(void)
         FAKE_CLOCK_TEST(a_version_1_container_sees_only_its_own_group),
         FAKE_CLOCK_TEST(a_group_outside_the_namespace_is_not_found),
         FAKE_CLOCK_TEST(pss_is_that_key_alone_and_summed_on_an_old_kernel),
+        FAKE_CLOCK_TEST(figures_that_no_machine_has_are_unknown),
         FAKE_CLOCK_TEST(without_procfs_memory_is_unknown_and_not_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,11 +14,11 @@ int lw_os_rss_read(struct lw_os_rss *rss)
 {
     char status[2048];
     lw_procfs_read_from("/proc/thread-self/status", "\nVm", status, sizeof status);
-    int64_t now = lw_procfs_value(status, "VmRSS:");
-    int64_t high_water = lw_procfs_value(status, "VmHWM:");
+    int64_t now = lw_procfs_bytes(status, "VmRSS:");
+    int64_t high_water = lw_procfs_bytes(status, "VmHWM:");
     if (now < 0 || high_water < 0)
         return ENOENT;
-    *rss = (struct lw_os_rss){now * 1024, high_water * 1024};
+    *rss = (struct lw_os_rss){now, high_water};
     return 0;
 }
 
@@ -28,7 +28,7 @@ int64_t lw_os_rss_sample(void)
     lw_kept_read(LW_KEPT_STATM, statm, sizeof statm);
     const char *resident = strchr(statm, ' ');
     int64_t pages = resident ? strtoll(resident, NULL, 10) : 0;
-    if (pages > 0)
+    if (pages > 0 && pages <= LW_PROCFS_MOST_BYTES / sysconf(_SC_PAGESIZE))
         return pages * sysconf(_SC_PAGESIZE);
     struct lw_os_rss rss; /* The first thread has exited. */
     return lw_os_rss_read(&rss) == 0 ? rss.now : -1;
@@ -52,10 +52,10 @@ struct sum {
 static bool add_line(char *line, void *context)
 {
     struct sum *sum = context;
-    int64_t kib = line[0] == sum->key[0] ? lw_procfs_value(line, sum->key) : -1;
-    if (kib >= 0)
-        sum->bytes = (sum->bytes < 0 ? 0 : sum->bytes) + kib * 1024;
-    return true;
+    int64_t bytes = line[0] == sum->key[0] ? lw_procfs_bytes(line, sum->key) : -1;
+    if (bytes >= 0)
+        sum->bytes = (sum->bytes < 0 ? 0 : sum->bytes) + bytes;
+    return sum->bytes <= LW_PROCFS_MOST_BYTES;
 }
 
 static int64_t sum_mappings(int64_t pid, const char *key)
@@ -65,7 +65,7 @@ static int64_t sum_mappings(int64_t pid, const char *key)
     int error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps_rollup"), add_line, &sum);
     if (error == ENOENT) /* Before Linux 4.14. */
         error = lw_procfs_lines(lw_procfs_path(path, pid, "smaps"), add_line, &sum);
-    return error ? -1 : sum.bytes;
+    return error || sum.bytes > LW_PROCFS_MOST_BYTES ? -1 : sum.bytes;
 }
 
 int64_t lw_os_pss_read(int64_t pid)

@@ -34,6 +34,12 @@ static int64_t value_or_zero(const char *text, const char *key)
     return value > 0 ? value : 0;
 }
 
+static int64_t bytes_or_zero(const char *text, const char *key)
+{
+    int64_t bytes = lw_procfs_bytes(text, key);
+    return bytes > 0 ? bytes : 0;
+}
+
 /* Also gives the switches, unless `work` is null. */
 static struct lw_os_footprint read_status(int64_t id, struct lw_os_process_counts *work)
 {
@@ -44,10 +50,10 @@ static struct lw_os_footprint read_status(int64_t id, struct lw_os_process_count
         work->voluntary_switches = value_or_zero(status, "voluntary_ctxt_switches:");
         work->involuntary_switches = value_or_zero(status, "nonvoluntary_ctxt_switches:");
     }
-    return (struct lw_os_footprint){.mapped = value_or_zero(status, "VmSize:") * 1024,
-                                    .rss = value_or_zero(status, "VmRSS:") * 1024,
-                                    .anonymous = value_or_zero(status, "RssAnon:") * 1024,
-                                    .high_water = value_or_zero(status, "VmHWM:") * 1024};
+    return (struct lw_os_footprint){.mapped = bytes_or_zero(status, "VmSize:"),
+                                    .rss = bytes_or_zero(status, "VmRSS:"),
+                                    .anonymous = bytes_or_zero(status, "RssAnon:"),
+                                    .high_water = bytes_or_zero(status, "VmHWM:")};
 }
 
 struct lw_os_footprint lw_os_other_footprint(int64_t memory_id)
@@ -55,12 +61,18 @@ struct lw_os_footprint lw_os_other_footprint(int64_t memory_id)
     return read_status(memory_id, NULL);
 }
 
+/* 0 for a time too long to add to the other three. */
+static int64_t stat_ns(const char *stat, int field)
+{
+    int64_t ticks = lw_procfs_stat_field(stat, field), tick_ns = lw_os_system_tick_ns();
+    return ticks > 0 && ticks < INT64_MAX / 4 / tick_ns ? ticks * tick_ns : 0;
+}
+
 static struct lw_os_process_counts stat_work(const char *stat, bool of_children)
 {
-    int64_t tick_ns = lw_os_system_tick_ns();
     return (struct lw_os_process_counts){
-        .user_ns = lw_procfs_stat_field(stat, STAT_USER + 2 * of_children) * tick_ns,
-        .system_ns = lw_procfs_stat_field(stat, STAT_SYSTEM + 2 * of_children) * tick_ns,
+        .user_ns = stat_ns(stat, STAT_USER + 2 * of_children),
+        .system_ns = stat_ns(stat, STAT_SYSTEM + 2 * of_children),
         .minor_faults = lw_procfs_stat_field(stat, STAT_MINOR_FAULTS + of_children),
         .major_faults = lw_procfs_stat_field(stat, STAT_MAJOR_FAULTS + of_children)};
 }

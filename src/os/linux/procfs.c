@@ -163,7 +163,7 @@ static int64_t number_at(const char *text)
 {
     char *end;
     int64_t value = strtoll(text, &end, 10);
-    return end == text ? -1 : value;
+    return end == text || value < 0 ? -1 : value;
 }
 
 int64_t lw_procfs_value(const char *text, const char *key)
@@ -172,6 +172,12 @@ int64_t lw_procfs_value(const char *text, const char *key)
         if (at == text || at[-1] == '\n')
             return number_at(at + strlen(key));
     return -1;
+}
+
+int64_t lw_procfs_bytes(const char *text, const char *key)
+{
+    int64_t kib = lw_procfs_value(text, key);
+    return kib >= 0 && kib <= LW_PROCFS_MOST_BYTES / 1024 ? kib * 1024 : -1;
 }
 
 int64_t lw_procfs_stat_field(const char *text, int field)

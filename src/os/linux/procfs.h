@@ -33,8 +33,12 @@ int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *co
                       void *context);
 int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context), void *context);
 
-/* The number after `key` at the start of a line, or -1. Include the key's colon or space. */
+/* The count after `key` at the start of a line, or -1. Include the key's colon or space. */
 int64_t lw_procfs_value(const char *text, const char *key);
+
+/* The same for a number of KiB, in bytes. -1 also for more than any machine has. */
+int64_t lw_procfs_bytes(const char *text, const char *key);
+#define LW_PROCFS_MOST_BYTES (1LL << 57)
 
 /* A numeric field of /proc/PID/stat, numbered from 1 as in proc(5), or -1. */
 int64_t lw_procfs_stat_field(const char *text, int field);
