@@ -20,6 +20,10 @@ have() { command -v "$1" >/dev/null; }
 
 have_header() { echo "#include <$1>" | ${CC:-cc} -E - >/dev/null 2>&1; }
 
+have_libfuzzer() {
+    have clang && compgen -G "$(clang -print-resource-dir)/lib/*/libclang_rt.fuzzer*" >/dev/null
+}
+
 # Runs a command and shows its output only if it fails.
 quietly() {
     local output status=0

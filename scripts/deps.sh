@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools readers shells dpkg chromium promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools libfuzzer readers shells dpkg chromium promtool linters python onnxruntime mpi tracy peers cuda nvtx perfetto resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -57,6 +57,8 @@ part_test-tools() {
     have tmux || missing+=(tmux)
     apt_install "${missing[@]}"
 }
+
+part_libfuzzer() { have_libfuzzer || apt_install clang libclang-rt-dev; }
 
 # Other programs' readers of the reports, and the sources of a locale with a decimal comma.
 part_readers() {

@@ -4,7 +4,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_stages=(lint unit asan tsan cli)
+all_stages=(lint unit asan tsan cli fuzz)
 strict_build=$build/strict
 ctest_options=(--parallel "$jobs" --output-on-failure --no-tests=error)
 
@@ -67,6 +67,16 @@ stage_cli() {
     python=$(project_python)
     "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }
     LAPWING_BUILD_DIR=$strict_build "$python" -m pytest -q
+}
+
+stage_fuzz() {
+    fetch libfuzzer python && build_strict || return
+    if ! have_header jansson.h || ! have_libfuzzer ||
+        ! "$(project_python)" -c 'import numpy' 2>/dev/null; then
+        skip "fuzzing, which needs Clang with libFuzzer, jansson and NumPy"
+        return
+    fi
+    unrandomised scripts/fuzz.sh "$strict_build"
 }
 
 [ $# -gt 0 ] || set -- "${all_stages[@]}"

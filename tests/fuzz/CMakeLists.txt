@@ -1,0 +1,30 @@
+# Every build compiles the targets, so that they are linted. Linking them needs Clang and
+# -DLAPWING_SANITIZE=fuzzer-no-link,address,undefined.
+set(adapter ${PROJECT_SOURCE_DIR}/adapters/onnxruntime)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(fuzz_objects OBJECT ${sources})
+target_include_directories(fuzz_objects PRIVATE ${PROJECT_SOURCE_DIR}/cli ${adapter})
+target_link_libraries(fuzz_objects PRIVATE lapwing_internal lapwing_jansson)
+if(NOT LAPWING_SANITIZE MATCHES fuzzer)
+  return()
+endif()
+# Only the product's branches should steer the search.
+target_compile_options(fuzz_objects PRIVATE -fno-sanitize=fuzzer-no-link)
+
+add_library(fuzz_subjects STATIC ${adapter}/npy.c ${adapter}/events.c
+            "$<FILTER:$<TARGET_OBJECTS:lapwing_command>,EXCLUDE,/main\\.c\\.o$>")
+add_dependencies(fuzz_subjects lapwing_command)
+target_include_directories(fuzz_subjects PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(fuzz_subjects PUBLIC lapwing_internal lapwing_jansson)
+
+add_custom_target(fuzzers)
+list(FILTER sources INCLUDE REGEX "/fuzz_[^/]*$")
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} "$<FILTER:$<TARGET_OBJECTS:fuzz_objects>,INCLUDE,/(${name}|harness)\\.c>")
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE fuzz_subjects -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
+target_link_options(fuzz_recording PRIVATE "LINKER:--wrap=lw_os_folder_visit,--wrap=lw_os_view_open"
+                    "LINKER:--wrap=lw_os_view_read,--wrap=lw_os_view_close")

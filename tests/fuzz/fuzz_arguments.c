@@ -1,0 +1,110 @@
+/* Flags, settings, commands and keys. An input is words with a NUL between them. Nothing is run. */
+#include "harness.h"
+
+#include "cli.h"
+#include "command_words.h"
+#include "duration.h"
+#include "metrics.h"
+#include "sampling.h"
+#include "shell_words.h"
+#include "top/keys.h"
+#include "view_options.h"
+
+#include "record/job.h"
+#include "record/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void require_explained(bool accepted)
+{
+    REQUIRE(take_message() != accepted);
+}
+
+static void read_as_values(char *word)
+{
+    int64_t ns;
+    REQUIRE(!cli_duration_parse(word, &ns) || ns >= 0);
+    struct cli_sampling sampling;
+    require_explained(cli_sampling_parse(&sampling, word, NULL) == CLI_OK);
+    require_explained(cli_sampling_parse(&sampling, NULL, word) == CLI_OK);
+    require_explained(cli_metrics_add_label(&(struct cli_labels){0}, word) == CLI_OK);
+    for (int option = CLI_VIEW; option <= CLI_VIEW_PER_THREAD; option++) {
+        lapwing_report_options options = LAPWING_INIT(lapwing_report_options);
+        char *copy = strdup(word);
+        require_explained(cli_view_option(option, copy, &options) == CLI_OK);
+        REQUIRE(options.depth >= 0 && options.min_share >= 0 && options.min_share <= 1);
+        free(copy);
+    }
+    struct top_screen screen = {.height = 24};
+    top_keys_apply(&screen, word);
+    REQUIRE(screen.order < TOP_ORDERS && screen.view < TOP_VIEWS);
+}
+
+static void ignore_complaint(const char *message)
+{
+    (void)message;
+}
+
+static void read_as_settings(char **words, int count)
+{
+    static const char *const names[] = {"LAPWING_TIMELINE", "LAPWING_MAX_DEPTH", "RANK",
+                                        "WORLD_SIZE",       "SLURM_PROCID",      "SLURM_STEP_ID"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        static char pairs[LENGTH(names)][128]; /* setenv would keep every value for ever. */
+        snprintf(pairs[i], sizeof pairs[i], "%s=%s", names[i], words[i % (size_t)count]);
+        putenv(pairs[i]);
+    }
+    lw_settings_read();
+    lw_settings_check(ignore_complaint);
+    REQUIRE(lw_settings.timeline <= LW_TIMELINE_MOST && lw_settings.max_depth >= 1);
+    struct lw_job job = lw_job_find();
+    REQUIRE(job.rank >= -1 && (job.size == 0 || job.rank < job.size));
+}
+
+/* What is quoted for printing splits into the same words, unless it needed a shell's $'...'. */
+static void quote_and_split(char **words)
+{
+    char *line = cli_shell_words((const char *const *)words);
+    if (!strstr(line, "$'") && !strchr(words[0], '=')) {
+        char **split = cli_command_words("--command", line, &(struct cli_bindings){0}, NULL);
+        REQUIRE(split);
+        size_t i = 0;
+        for (; words[i]; i++)
+            REQUIRE(split[i] && strcmp(split[i], words[i]) == 0);
+        REQUIRE(!split[i]);
+        free(split);
+    }
+    free(line);
+}
+
+static void read_as_bench(char **words, int count)
+{
+    struct cli_bench_options options;
+    struct cli_candidates candidates = {0};
+    optind = 0;
+    bool accepted = cli_bench_options_parse(&options, count, words) &&
+                    (options.help || cli_candidates_make(&candidates, &options));
+    REQUIRE(accepted || options.bad_option || options.error[0]);
+    for (size_t i = 0; accepted && options.commands && i < candidates.count; i++) {
+        const struct cli_candidate *candidate = &candidates.items[i];
+        char **split =
+            cli_command_words("--command", candidate->command, &candidate->bindings, options.shell);
+        require_explained(split != NULL);
+        free(split);
+    }
+    cli_candidates_free(&candidates);
+    cli_bench_options_free(&options);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    int count;
+    char **words = split_words(data, size, '\0', &count);
+    read_as_values(words[0]);
+    read_as_settings(words, count);
+    quote_and_split(words);
+    read_as_bench(words, count);
+    free_words(words);
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* The file that ONNX Runtime's profiler writes. */
+#include "harness.h"
+
+#include "events.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    FILE *stream = fmemopen((void *)data, size, "r");
+    struct events events;
+    REQUIRE(stream && events_read(&events, stream));
+    for (size_t i = 0; i < events.count; i++) {
+        const struct event *event = &events.items[i];
+        REQUIRE(!event->node == !event->type && (i == 0 || event[-1].start_us <= event->start_us));
+        REQUIRE(event->start_us >= 0 && event->length_us >= 0);
+        REQUIRE(event->length_us <= INT64_MAX / 1000 - event->start_us);
+    }
+    events_free(&events);
+    fclose(stream);
+    return 0;
+}

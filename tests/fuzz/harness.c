@@ -1,0 +1,156 @@
+#include "harness.h"
+
+#include "cli.h"
+#include "status.h"
+
+#include "stats/hash.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <jansson.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <wchar.h>
+
+static uint64_t choices;
+static locale_t utf8;
+
+/* libFuzzer and the sanitizers keep the real standard error. */
+int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)argc;
+    (void)argv;
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    stderr = fdopen(memfd_create("messages", 0), "w");
+    REQUIRE(utf8 && stderr && dup2(memfd_create("output", 0), STDOUT_FILENO) >= 0);
+    return 0;
+}
+
+void report_broken(const char *promise, const char *file, int line)
+{
+    dprintf(STDERR_FILENO, "%s:%d: broken promise: %s\n", file, line, promise);
+    abort();
+}
+
+void seed_choices(unsigned seed)
+{
+    choices = (uint64_t)seed << 32;
+}
+
+size_t choose_below(size_t bound)
+{
+    return lw_hash_mix(++choices) % bound;
+}
+
+void write_file(const char *path, const void *data, size_t size)
+{
+    int file = open(path, O_WRONLY | O_CREAT, 0600); /* O_TRUNC would make ext4 flush it. */
+    REQUIRE(write(file, data, size) == (ssize_t)size && ftruncate(file, (off_t)size) == 0);
+    close(file);
+}
+
+char **split_words(const void *data, size_t size, char separator, int *count)
+{
+    char **words = calloc(size + 2, sizeof *words);
+    REQUIRE(words);
+    *count = 0;
+    for (size_t start = 0, end = 0; end <= size; end++) {
+        if (end < size && ((const char *)data)[end] != separator)
+            continue;
+        words[(*count)++] = strndup((const char *)data + start, end - start);
+        start = end + 1;
+    }
+    return words;
+}
+
+void free_words(char **words)
+{
+    for (char **word = words; *word; word++)
+        free(*word);
+    free(words);
+}
+
+/* What was written to a descriptor, with a NUL after it. It is then emptied. */
+static char *take_written(int file, size_t *size)
+{
+    *size = (size_t)lseek(file, 0, SEEK_CUR);
+    char *text = calloc(*size + 1, 1);
+    REQUIRE(text && pread(file, text, *size, 0) == (ssize_t)*size);
+    lseek(file, 0, SEEK_SET);
+    return text;
+}
+
+static bool is_utf8(const char *text)
+{
+    locale_t before = uselocale(utf8);
+    bool valid = mbstowcs(NULL, text, 0) != (size_t)-1;
+    uselocale(before);
+    return valid;
+}
+
+static bool is_json(const char *text)
+{
+    json_t *value = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, NULL);
+    json_decref(value);
+    return value != NULL;
+}
+
+static bool is_safe_on_a_terminal(const char *text)
+{
+    return is_utf8(text) && !strpbrk(text, "\a\b\r\033");
+}
+
+bool take_message(void)
+{
+    size_t size;
+    fflush(stderr);
+    char *message = take_written(fileno(stderr), &size);
+    REQUIRE(is_safe_on_a_terminal(message));
+    free(message);
+    return size > 0;
+}
+
+static void check_output(const char *line, const char *output, size_t size)
+{
+    if (strstr(line, "perfetto"))
+        return;
+    REQUIRE(strlen(output) == size);
+    if (strstr(line, "json") || strstr(line, "chrome") || strstr(line, "gbench"))
+        REQUIRE(is_json(output));
+    else if (strstr(line, "csv") || strstr(line, "prometheus"))
+        REQUIRE(is_utf8(output));
+    else
+        REQUIRE(is_safe_on_a_terminal(output));
+}
+
+void run_command(int (*subcommand)(int argc, char **argv), const char *line)
+{
+    int count;
+    char **words = split_words(line, strlen(line), ' ', &count);
+    optind = 0;
+    int status = subcommand(count, words);
+    free_words(words);
+    size_t size;
+    char *output = take_written(STDOUT_FILENO, &size);
+    bool has_message = take_message();
+    if (status == CLI_ERROR)
+        REQUIRE(has_message && size == 0);
+    else
+        check_output(line, output, size);
+    free(output);
+}
+
+/* The model worker's errors go to the command through shared memory. Here they go straight. */
+void status_set_error(const char *format, ...)
+{
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    cli_fail("%s", message);
+}

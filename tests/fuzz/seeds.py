@@ -1,0 +1,147 @@
+"""Usage: python tests/fuzz/seeds.py BUILD_FOLDER FOLDER
+
+Writes each target's first inputs to FOLDER/TARGET, with the programs of an ordinary build.
+"""
+
+import io
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from packed import pack
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def record(build):
+    """Fills the working folder with recordings. GPUs, MPI and models come from a release."""
+
+    def lapwing(name, words, status=0, **settings):
+        subcommand, *options = shlex.split(words)
+        command = [
+            build / "bin/lapwing",
+            subcommand,
+            "-o",
+            name,
+            "--append",
+            "--gpus=none",
+            *options,
+        ]
+        result = subprocess.run(
+            command, env=os.environ | settings, capture_output=True, check=False
+        )
+        assert result.returncode == status, result.stderr
+
+    source = ROOT / "tests/cli/programs/every_kind.c"
+    library = [build / "lib/liblapwing.a", "-pthread", "-lm", "-ldl"]
+    subprocess.run(["cc", f"-I{ROOT / 'include'}", source, *library, "-o", "program"], check=True)
+    run = "run --timeline=64K -- ./program"
+    lapwing("whole", run, -9, LAPWING_KEEP_THREADS="2")
+    for rank in "01":
+        lapwing("ranks", run, -9, RANK=rank, LOCAL_RANK=rank, WORLD_SIZE="2")
+    for _ in range(6):
+        for name in ("before", "after"):
+            lapwing(name, f"run -- {build}/examples/quickstart")
+    for example in ("barriers", "stats", "steps", "timeline", "timers"):
+        lapwing(example, f"run --timeline=64K -- {build}/examples/{example}")
+    for runs in (3, 100):
+        lapwing("sweep", f"bench --runs {runs} --items 3 --sweep n=1,2 -c 'true {{n}}'")
+    for released in (ROOT / "tests/released").glob("format-*.tar.xz"):
+        with tarfile.open(released) as archive:
+            for member in archive:
+                if member.name.endswith(".lapwing"):
+                    path = Path(f"{released.name}-{Path(member.name)}")
+                    path.parent.mkdir(exist_ok=True)
+                    path.write_bytes(archive.extractfile(member).read())
+    return sorted(path for path in Path().iterdir() if path.is_dir())
+
+
+def report_pairs(build, recordings):
+    def report(name):
+        return subprocess.check_output([build / "bin/lapwing", "report", name, "--format", "json"])
+
+    pairs = [("before", "after"), ("whole", "ranks"), *[(name, name) for name in recordings]]
+    return [report(base) + b"\0" + report(new) for base, new in pairs]
+
+
+def arguments():
+    """Values of each kind, and the manual's examples."""
+    lines = [
+        *["1.5ms", "64MiB", "0.5%", "0,2", "run=train", "matmul=*gemm*", "'s\t/é\x7f\n\x1b[6~'"],
+        "1M 9 3 8 0 0",
+        "bench --shell --sweep 'n=a b,c\\,d' -c 'echo \"$(echo {n})\" {n}' --timeout 1s",
+        "bench m --shape x=1x3 --range y=-1:1.5 --dim n=2 --sweep threads=1,2 --precision 1%",
+    ]
+    for page in sorted((ROOT / "docs").glob("*.md")):
+        lines += re.findall(r"^(?:\$ )?lapwing (bench .*[^\\\n])$", page.read_text(), re.MULTILINE)
+    return ["\0".join(shlex.split(line, comments=True)).encode() for line in lines]
+
+
+def kernel_text():
+    """In the order of the table in fuzz_kernel_text.c."""
+
+    def real(name):
+        path = Path("/proc", name)
+        return path.read_bytes()[:3000] if path.exists() else b""
+
+    texts = [
+        *map(real, ["self/stat", "self/status", "self/io", "self/cmdline", "self/smaps_rollup"]),
+        b"12 345 ",
+        *map(real, ["self/status", "self/statm", "stat", "loadavg", "cpuinfo"]),
+        b"pgfault 1\noom_kill 2\n",
+        b"3:cpu,memory:/job\n" + real("self/cgroup"),
+        real("self/mountinfo") + b"\n1 1 0:1 /job /a\\040b rw - cgroup2 none rw\n",
+        b"50000 100000\n",
+        b"usage_usec 5\nthrottled_usec 7\n",
+        b"oom 1\noom_kill 1\n",
+        b"12\n345\n",
+    ]
+    return [bytes([ord("a") + number]) + text for number, text in enumerate(texts)]
+
+
+def arrays():
+    for array in [
+        np.arange(6, dtype=">i4").reshape(2, 3),
+        np.asfortranarray(np.ones((2, 3, 2), "f2")),
+        np.array(["é", "two"]),
+        np.array([b"bytes"]),
+        np.array(True),
+    ]:
+        for version in [(1, 0), (3, 0)]:
+            file = io.BytesIO()
+            np.lib.format.write_array(file, array, version)
+            yield file.getvalue()
+
+
+def operator_events():
+    event = '{"cat" : "%s","pid" :1,"dur" :%d,"ts" :90,"ph" : "X","name" :"%s","args" : {%s}},\n'
+    node = event % ("Node", 7, "two\nlines_kernel_time", '"op_name" : "Relu"')
+    return [("[\n" + node + event % ("Session", 9, "model_run", "") + "]\n").encode()]
+
+
+def main(build, folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        recordings = record(build)
+        seeds = {
+            "recording": map(pack, recordings),
+            "comparison": report_pairs(build, recordings),
+            "arguments": arguments(),
+            "kernel_text": kernel_text(),
+            "npy": arrays(),
+            "operator_events": operator_events(),
+        }
+        for target, inputs in seeds.items():
+            (folder / target).mkdir(parents=True)
+            for number, data in enumerate(inputs):
+                (folder / target / str(number)).write_bytes(data)
+
+
+if __name__ == "__main__":
+    main(*[Path(argument).resolve() for argument in sys.argv[1:]])
