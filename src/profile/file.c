@@ -114,6 +114,10 @@ size_t lw_file_list_length(struct lw_file *file, lw_ref first)
     size_t length = 0, marked_at = 0;
     lw_ref ref = first;
     for (lw_ref mark = 0; ref && ref != mark; ref = next_in_list(file, ref), length++) {
+        if (++file->links > (file->size - file->holes) / sizeof ref) { /* Lists share a tail. */
+            file->missed = true;
+            return 0;
+        }
         if ((length & (length - 1)) == 0) {
             mark = ref;
             marked_at = length;

@@ -16,6 +16,7 @@ struct lw_file {
     bool own;     /* It is this process's block, which may be read as far as it grows. */
     bool steady;  /* See lw_load_choice. */
     size_t spent; /* Bytes visited. A sound file's never exceed its size. */
+    size_t links; /* Those that lw_file_list_length has followed. */
     bool missed;  /* Something could not be reached, or made no sense. */
     struct lw_anchor latest;
     double ns_per_tick;

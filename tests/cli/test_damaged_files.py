@@ -213,6 +213,19 @@ def test_a_huge_count_of_runs_costs_only_those_runs(file, capped, size):
     assert_every_format_warns(capped, "is damaged")
 
 
+def test_phases_that_share_one_long_list_of_runs_are_read_quickly(file, capped):
+    phases, blocks, end = 20_000, 500_000, file.path.stat().st_size
+    phase = bytearray(file.path.read_bytes()[file.record(PHASE) :][:768])
+    struct.pack_into("<I", phase, PHASE_FIRST_BLOCK, (end + phases * len(phase)) // 8)
+    file.put(file.chain(RECORDS)[-1], end // 8)
+    with file.path.open("ab") as stream:
+        for left in reversed(range(phases)):
+            stream.write(struct.pack("<I", left and (stream.tell() + len(phase)) // 8) + phase[4:])
+        for left in reversed(range(blocks)):
+            stream.write(struct.pack("<I12x", left and stream.tell() // 8 + 2))
+    assert damage(read(capped))
+
+
 def test_a_record_of_a_huge_size_costs_only_itself(file, capped):
     whole = read(capped)
     file.put(file.record(PHASE) + 8, TERABYTE // 2, "<Q")

@@ -122,7 +122,8 @@ def arrays():
 def operator_events():
     event = '{"cat" : "%s","pid" :1,"dur" :%d,"ts" :90,"ph" : "X","name" :"%s","args" : {%s}},\n'
     node = event % ("Node", 7, "two\nlines_kernel_time", '"op_name" : "Relu"')
-    return [("[\n" + node + event % ("Session", 9, "model_run", "") + "]\n").encode()]
+    runs = [event % ("Session", length, "model_run", "") for length in (9, 2**63 - 1)]
+    return [f"[\n{node}{run}]\n".encode() for run in runs]
 
 
 def main(build, folder):
