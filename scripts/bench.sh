@@ -55,7 +55,7 @@ fi
 if [ -n "$run_html" ]; then
     echo
     have "$(project_python)" || scripts/deps.sh python
-    "$(project_python)" -B benchmarks/html/run.py "$folder" || status=$((status > $? ? status : $?))
+    "$(project_python)" -B benchmarks/html/pages.py "$folder" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_merge" ]; then
     echo

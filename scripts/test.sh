@@ -49,7 +49,9 @@ sanitized() {
         ctest --test-dir "$folder" "${ctest_options[@]}"
 }
 
-stage_lint() { fetch linters python perfetto && configure_strict && scripts/lint.sh "$strict_build"; }
+stage_lint() {
+    fetch linters python perfetto peers && configure_strict && scripts/lint.sh "$strict_build"
+}
 
 stage_unit() {
     build_strict || return
