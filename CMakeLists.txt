@@ -6,8 +6,12 @@ list(JOIN version_parts "." version)
 project(lapwing VERSION ${version} LANGUAGES C
         DESCRIPTION "Where a program's time, CPU and memory went")
 
-option(LAPWING_BUILD_COMMAND "Build the lapwing command and its adapters" ${PROJECT_IS_TOP_LEVEL})
-option(LAPWING_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+set(build_programs ${PROJECT_IS_TOP_LEVEL})
+if(WIN32)
+  set(build_programs OFF)
+endif()
+option(LAPWING_BUILD_COMMAND "Build the lapwing command and its adapters" ${build_programs})
+option(LAPWING_BUILD_EXAMPLES "Build the examples" ${build_programs})
 option(LAPWING_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
 option(LAPWING_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(LAPWING_PACKAGE "Set up CPack for a Debian package" OFF)
@@ -52,6 +56,11 @@ file(GLOB fetched_parts CONFIGURE_DEPENDS ${LAPWING_DEPS_DIR}/*/.complete)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+# False alarms: GCC checks formats against Microsoft's printf, where _GNU_SOURCE picks MinGW's, and
+# MinGW's isnan has a branch for a float.
+if(MINGW)
+  add_compile_options(-Wno-format -Wno-float-conversion)
+endif()
 if(LAPWING_WERROR)
   add_compile_options(-Werror)
 endif()

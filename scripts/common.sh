@@ -12,7 +12,8 @@ unset MAKEFLAGS MAKELEVEL MFLAGS
 # Other versions of these two disagree about the same code.
 clang_format=${CLANG_FORMAT:-clang-format-14}
 clang_tidy=${CLANG_TIDY:-clang-tidy-14}
-export build clang_format clang_tidy
+mingw_headers=/usr/x86_64-w64-mingw32/include
+export build clang_format clang_tidy mingw_headers
 
 note() { printf '%s\n' "$*" >&2; }
 

@@ -163,6 +163,7 @@ part_linters() {
     have shellcheck || apt_install shellcheck || status=1
     have "$clang_format" || missing+=(clang-format-14)
     have "$clang_tidy" || missing+=(clang-tidy-14)
+    [ -e "$mingw_headers" ] || missing+=(mingw-w64-x86-64-dev)
     apt_install "${missing[@]}" && return "$status"
 }
 

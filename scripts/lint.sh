@@ -23,9 +23,10 @@ with() {
 # file, any header, the flags or the checks change.
 # shellcheck disable=SC2317  # xargs calls it.
 tidy_file() {
-    local passed
+    local passed flags=(-p "$2")
+    [[ $4 != */windows/* ]] || flags=() # Its folder has a compile_flags.txt.
     passed=$2/tidy/$({ echo "$3 $4" && cat "$4"; } | sha256sum | cut -c1-32)
-    [ -e "$passed" ] || { quietly "$1" --quiet -p "$2" "$4" && touch "$passed"; }
+    [ -e "$passed" ] || { quietly "$1" --quiet "${flags[@]}" "$4" && touch "$passed"; }
 }
 
 # Checks the sources that the build compiles, and the programs that tests compile for themselves,
@@ -33,16 +34,19 @@ tidy_file() {
 tidy() {
     local database=$1 file shared sources=() status=0
     have "$clang_tidy" || { skip "$clang_tidy"; return; }
+    [ -e "$mingw_headers" ] || skip "clang-tidy on the Windows sources, which needs MinGW" || status=1
     for file in "${c_files[@]}"; do
         [[ $file == *.c || $file == *.cpp ]] || continue
-        if [[ $file == tests/cli/* ]] || grep -qF "/$file\"" "$database/compile_commands.json"; then
+        if [[ $file == */windows/* ]]; then
+            [ ! -e "$mingw_headers" ] || sources+=("$file")
+        elif [[ $file == tests/cli/* ]] || grep -qF "/$file\"" "$database/compile_commands.json"; then
             sources+=("$file")
         else
             skip "clang-tidy on $file, which this build leaves out" || status=1
         fi
     done
     shared=$(find .clang-tidy "$database/compile_commands.json" "${folders[@]}" -type f \
-        -regex '.*\(\.\(h\|hpp\|inc\|clang-tidy\)\|/compile_commands.json\)' -exec cat {} + |
+        -regex '.*\(\.\(h\|hpp\|inc\|clang-tidy\)\|/compile_\(commands.json\|flags.txt\)\)' -exec cat {} + |
         sha256sum)
     mkdir -p "$database/tidy"
     export -f tidy_file quietly note

@@ -1,4 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c os/linux/*.c)
+if(WIN32)
+  file(GLOB sources CONFIGURE_DEPENDS */*.c os/windows/*.c)
+  list(FILTER sources EXCLUDE REGEX "/monitor/(tree|oom_watch)[^/]*$") # Only the command uses them.
+else()
+  file(GLOB sources CONFIGURE_DEPENDS */*.c os/linux/*.c)
+endif()
 
 add_library(lapwing_objects OBJECT ${sources})
 set_target_properties(lapwing_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
@@ -22,18 +27,28 @@ add_library(lapwing_shared SHARED $<TARGET_OBJECTS:lapwing_objects>)
 add_library(lapwing_static STATIC $<TARGET_OBJECTS:lapwing_objects>)
 add_library(lapwing::lapwing ALIAS lapwing_shared)
 add_library(lapwing::static ALIAS lapwing_static)
+set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
+if(WIN32)
+  set(system_libraries ntdll)
+endif()
 foreach(library lapwing_shared lapwing_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME lapwing)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE ${system_libraries})
 endforeach()
 set_target_properties(lapwing_static PROPERTIES EXPORT_NAME static)
 set_target_properties(lapwing_shared PROPERTIES EXPORT_NAME lapwing VERSION ${PROJECT_VERSION}
                       SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/lapwing.map)
 # nodelete: threads run the library's destructor when they exit, which may be after a dlclose.
-target_link_options(lapwing_shared PRIVATE "LINKER:-z,nodelete"
+target_link_options(lapwing_shared PRIVATE "$<$<NOT:$<BOOL:${WIN32}>>:LINKER:-z,nodelete>"
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lapwing.map")
+
+if(WIN32)
+  target_include_directories(lapwing_objects PRIVATE os/windows/posix)
+  target_compile_definitions(lapwing_objects PRIVATE _POSIX_THREAD_SAFE_FUNCTIONS) # For gmtime_r.
+  target_link_options(lapwing_shared PRIVATE -static-libgcc)
+endif()
 
 # For the command, the adapters and the tests, which also see the internal headers.
 add_library(lapwing_internal INTERFACE)

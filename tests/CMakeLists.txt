@@ -5,24 +5,34 @@ target_include_directories(unit_test INTERFACE unit)
 target_link_libraries(unit_test INTERFACE lapwing_internal cmocka)
 
 file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
-if(support_sources)
-  add_library(unit_support OBJECT ${support_sources})
-  target_link_libraries(unit_support PUBLIC unit_test)
-  set(support unit_support)
-endif()
-
 file(GLOB tests CONFIGURE_DEPENDS unit/test_*.c)
+if(WIN32)
+  include(windows/choose.cmake)
+endif()
+add_library(unit_support OBJECT ${support_sources})
+target_link_libraries(unit_support PUBLIC unit_test)
+
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_link_libraries(${name} PRIVATE ${support} unit_test)
+  target_link_libraries(${name} PRIVATE unit_support unit_test)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
-add_subdirectory(gpu)
-add_subdirectory(mpi)
+# For tests/cli/test_targets.py.
+foreach(library shared static)
+  add_executable(workload_${library} targets/workload.c)
+  target_link_libraries(workload_${library} PRIVATE lapwing_${library} Threads::Threads)
+endforeach()
+
+if(NOT WIN32)
+  add_subdirectory(gpu)
+endif()
+if(LAPWING_BUILD_COMMAND)
+  add_subdirectory(mpi)
+endif()
 
 # A real multi-threaded host, for the sanitizers to watch.
 if(TARGET example_engine)

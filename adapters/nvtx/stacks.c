@@ -24,7 +24,7 @@ struct stack {
 };
 
 /* A forked child keeps it, so its pops of the parent's ranges are matched, and record nothing. */
-static _Thread_local struct stack *own_stack LW_TLS_MODEL;
+static LW_THREAD_LOCAL struct stack *own_stack;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -15,7 +15,11 @@
 #define LAPWING_API __attribute__((visibility("default"), noplt))
 #endif
 #endif
+#ifdef _WIN32
+#define LAPWING_DATA /* MinGW's linker imports from a DLL without being told. */
+#else
 #define LAPWING_DATA __attribute__((visibility("default")))
+#endif
 #ifndef LAPWING_API
 #define LAPWING_API LAPWING_DATA
 #endif

@@ -29,6 +29,7 @@ typedef struct lapwing_cpu_usage {
     int64_t read_bytes, written_bytes; /* From and to storage, not the page cache or a socket. */
     /* Null, or a static text that says why those figures are unknown. */
     const char *cores_unknown, *system_unknown, *steal_unknown, *throttled_unknown, *io_unknown;
+    const char *counts_unknown; /* Of the switches and faults. */
 } lapwing_cpu_usage;
 
 LAPWING_API lapwing_cpu_mark lapwing_cpu_now(void);

@@ -24,7 +24,7 @@ static const char *join(const struct lw_range_name *name, char joined[static JOI
 {
     if (!name->domain)
         return message_of(name);
-    char *end = stpcpy(joined, name->domain->name);
+    char *end = mempcpy(joined, name->domain->name, strlen(name->domain->name));
     *end++ = ':';
     *(char *)mempcpy(end, message_of(name), strnlen(message_of(name), LW_NAME_LIMIT + 1)) = '\0';
     return joined;

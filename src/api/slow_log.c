@@ -44,7 +44,7 @@ static struct {
     uint64_t suppressed;
 } slow_log = {.callback = print_line, .per_second = DEFAULT_PER_SECOND};
 
-static _Thread_local bool reporting LW_TLS_MODEL;
+static LW_THREAD_LOCAL bool reporting;
 
 void lapwing_slow_log_set(lapwing_slow_callback callback, void *context, uint32_t per_second)
 {
@@ -78,15 +78,15 @@ static lapwing_slow_callback take_turn(void **context)
 void lw_slow_log_report(lapwing_slow_call *call)
 {
     void *context = NULL;
-    lapwing_slow_callback callback = reporting ? NULL : take_turn(&context);
+    lapwing_slow_callback callback = LW_OWN(reporting) ? NULL : take_turn(&context);
     if (!callback) {
         __atomic_fetch_add(&slow_log.suppressed, 1, __ATOMIC_RELAXED);
         return;
     }
     call->suppressed = __atomic_exchange_n(&slow_log.suppressed, 0, __ATOMIC_RELAXED);
     int saved_errno = errno;
-    reporting = true;
+    LW_OWN(reporting) = true;
     callback(context, call);
-    reporting = false;
+    LW_OWN(reporting) = false;
     errno = saved_errno;
 }

@@ -201,7 +201,7 @@ static int describe(const struct harness *harness, lapwing_phase_result *out)
     lapwing_phase_result result = {
         .size = sizeof result,
         .runs = runs->count,
-        .cpu_cores = runs->count && usage->cpu_wall_ns > 0
+        .cpu_cores = runs->count && usage->cpu_wall_ns > lw_os_least_cpu_interval_ns()
                          ? (double)usage->cpu_ns / (double)usage->cpu_wall_ns
                          : NAN,
         .start_rss_bytes = rss.start,

@@ -21,7 +21,8 @@ struct lapwing_open_phase_ {
     uint32_t count; /* Of this and the blocks around it. */
 };
 
-static _Thread_local struct lapwing_open_phase_ *innermost LW_TLS_MODEL;
+static LW_THREAD_LOCAL struct lapwing_open_phase_ *innermost_of_thread;
+#define innermost LW_OWN(innermost_of_thread)
 
 uint32_t lw_phase_blocks_open(void)
 {

@@ -347,8 +347,9 @@ struct lw_header {
     uint64_t job_key;  /* These three are 0 outside a job. */
     uint32_t job_size; /* Its number of ranks, or 0 if that is unknown. */
     uint32_t job_launcher;
-    int64_t reset_wall_ns; /* When anything was last reset, or 0. */
-    uint64_t reserved[42];
+    int64_t reset_wall_ns;         /* When anything was last reset, or 0. */
+    int64_t least_cpu_interval_ns; /* CPU time gives no rate over less. 0 where it is exact. */
+    uint64_t reserved[41];
 };
 
 static_assert(sizeof(struct lw_tally) == 104, "layout");

@@ -53,7 +53,7 @@ struct lw_cpu_time lw_cpu_time_now(void)
 
 double lw_cpu_cores_between(struct lw_cpu_time from, struct lw_cpu_time to)
 {
-    if (to.at_ns <= from.at_ns)
+    if (to.at_ns - from.at_ns <= lw_os_least_cpu_interval_ns())
         return NAN;
     return fmax((double)(to.used_ns - from.used_ns), 0) / (double)(to.at_ns - from.at_ns);
 }
@@ -129,6 +129,8 @@ lapwing_cpu_mark lapwing_cpu_now(void)
 
 static int64_t rise(int64_t from, int64_t to)
 {
+    if (from < 0 || to < 0)
+        return LAPWING_UNKNOWN;
     return to > from ? to - from : 0;
 }
 
@@ -141,8 +143,10 @@ static void describe_counts(const struct lw_os_process_counts *from,
     usage->involuntary_switches = rise(from->involuntary_switches, to->involuntary_switches);
     usage->minor_faults = rise(from->minor_faults, to->minor_faults);
     usage->major_faults = rise(from->major_faults, to->major_faults);
+    if (to->voluntary_switches < 0)
+        usage->counts_unknown = "this system does not count switches and faults by kind";
     if (!lw_os_counts_io())
-        usage->io_unknown = "this kernel does not count a process's I/O";
+        usage->io_unknown = "this kernel does not count a process's I/O to storage";
     usage->read_bytes =
         usage->io_unknown ? LAPWING_UNKNOWN : rise(from->read_bytes, to->read_bytes);
     usage->written_bytes =
@@ -152,7 +156,7 @@ static void describe_counts(const struct lw_os_process_counts *from,
 static const char *why_throttling_is_unknown(const struct mark *from, const struct mark *to)
 {
     if (from->throttled_ns < 0 || to->throttled_ns < 0)
-        return "the process's cgroup could not be read";
+        return "no cgroup of the process could be read";
     if (from->quota_group != to->quota_group)
         return "the quota moved to another cgroup";
     return to->throttled_ns < from->throttled_ns ? "the kernel's counters went backwards" : NULL;
@@ -169,8 +173,8 @@ static lapwing_cpu_usage describe(const struct mark *from, const struct mark *to
     usage.allowed_cores = cpus > 0 ? fmin((double)cpus, to->quota_cores) : NAN;
     usage.utilization = usage.cores / usage.allowed_cores;
     if (isnan(usage.utilization))
-        usage.cores_unknown =
-            cpus > 0 ? "the interval has no length" : "the process's affinity could not be read";
+        usage.cores_unknown = cpus > 0 ? "the interval is too short for the CPU clock"
+                                       : "the process's affinity could not be read";
     struct lw_system_usage system = lw_cpu_system_between(from->system, to->system, usage.wall_ns);
     usage.system_utilization = system.utilization;
     usage.system_steal = system.steal;
@@ -185,7 +189,7 @@ static lapwing_cpu_usage describe(const struct mark *from, const struct mark *to
 int lapwing_cpu_between(const lapwing_cpu_mark *from, const lapwing_cpu_mark *to,
                         lapwing_cpu_usage *usage)
 {
-    if (!from || !usage || !LW_REACHES(usage, io_unknown))
+    if (!from || !usage || !LW_REACHES(usage, counts_unknown))
         return LAPWING_ERROR_ARGUMENT;
     lapwing_cpu_mark end = to ? *to : lapwing_cpu_now();
     struct mark first;

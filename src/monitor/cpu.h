@@ -11,7 +11,7 @@ struct lw_cpu_time {
 
 struct lw_cpu_time lw_cpu_time_now(void);
 
-/* NaN for an interval of no length. */
+/* NaN for an interval that is too short for the CPU clock. */
 double lw_cpu_cores_between(struct lw_cpu_time from, struct lw_cpu_time to);
 
 /* A figure that is NaN has its reason beside it. */

@@ -104,7 +104,8 @@ static struct lw_series_point level(const struct track *track, int64_t now_ns, d
 /* The sliver that a stop leaves counts towards the mean, but is too short to give a peak. */
 static void sample_cpu(struct run *run, int64_t now_ns, bool is_last)
 {
-    bool is_sliver = now_ns - run->last_cpu.at_ns < SHORTEST_CPU_INTERVAL_NS;
+    bool is_sliver =
+        now_ns - run->last_cpu.at_ns < SHORTEST_CPU_INTERVAL_NS + lw_os_least_cpu_interval_ns();
     if (!is_last && (is_sliver || !lw_backoff_is_due(&run->cpu_backoff, now_ns)))
         return;
     struct lw_cpu_time time = lw_cpu_time_now();

@@ -27,6 +27,9 @@ int64_t lw_os_process_cpu_ns(void);
 /* The same, for frequent use. Each call named "sample" keeps a descriptor open. */
 int64_t lw_os_process_cpu_sample_ns(void);
 
+/* The shortest interval over which those two give a rate. 0 where they are exact. */
+int64_t lw_os_least_cpu_interval_ns(void);
+
 /* In a forked child, where they would describe the parent. */
 void lw_os_close_kept_files(void);
 
@@ -38,6 +41,7 @@ struct lw_os_mapping {
     size_t reserved, size;    /* Address space, and the usable part of it. */
     char path[LW_PATH_BYTES]; /* Absolute. Empty for anonymous memory. */
     uint64_t device, inode;
+    void *handle; /* On Windows, where no host closes what is not its own. */
 };
 
 /* Reserves up to `limit` bytes of address space, none usable yet. With a `folder`, which is
@@ -87,6 +91,9 @@ int lw_os_path_absolute(char *absolute, const char *path);
 
 /* Creates a folder and its missing parents. */
 int lw_os_folder_create(const char *folder);
+
+/* Whether all of `text` matches a shell wildcard, byte by byte in any locale. May allocate. */
+bool lw_os_wildcard_matches(const char *pattern, const char *text);
 
 /* Shared libraries, which stay loaded. Each gives null for what is not there. Both allocate. */
 

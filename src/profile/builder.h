@@ -79,6 +79,7 @@ struct lw_builder {
     bool skips_scope_stats, is_of_one_rank, is_of_folder;
     bool has_outer_launcher; /* Its rank is of another kind than those of the programs. */
     uint64_t thread_serial;
+    double least_cpu_interval_ns; /* The longest of any file. */
     uint64_t incidents[LW_INCIDENT_KINDS];
     bool file_failed, has_damage, machine_was_busy;
     uint64_t missing_ends;

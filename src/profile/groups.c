@@ -1,7 +1,7 @@
 #include "profile/groups.h"
 
-#include <fnmatch.h>
-#include <locale.h>
+#include "os/os.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +28,7 @@ static void list_groups(const lapwing_report_options *asked, struct lw_groups *g
 static const char *group_name_of(const lapwing_report_options *asked, const char *name)
 {
     for (size_t i = 0; i < asked->group_count; i++) {
-        if (fnmatch(asked->groups[i].pattern, name, 0) == 0)
+        if (lw_os_wildcard_matches(asked->groups[i].pattern, name))
             return asked->groups[i].name;
     }
     return others;
@@ -76,15 +76,10 @@ bool lw_groups_compute(const struct lapwing_profile *profile, const struct lw_co
     *groups =
         (struct lw_groups){.list = calloc(asked->group_count + 1, sizeof *groups->list),
                            .members = calloc(profile->flat_count + 1, sizeof *groups->members)};
-    /* fnmatch reads characters and ranges by the thread's locale. */
-    locale_t plain = groups->list && groups->members ? newlocale(LC_ALL_MASK, "C", 0) : 0;
-    if (!plain)
+    if (!groups->list || !groups->members)
         return false;
     list_groups(asked, groups);
-    locale_t hosts = uselocale(plain);
     lw_ranked_sort(groups->members, fill_groups(profile, costs, asked, groups));
-    uselocale(hosts);
-    freelocale(plain);
 
     struct lw_ranked *next = groups->members;
     for (size_t i = 0; i < groups->count; next += groups->list[i++].member_count)

@@ -3,6 +3,8 @@
 #include "profile/mpi_arrivals.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,43 +70,53 @@ static void survey(struct group *group)
     }
 }
 
-static void print_ranks(FILE *text, const struct group *group)
+/* `text` has NAME_BYTES, and what does not fit is cut. */
+__attribute__((format(printf, 2, 3))) static void append(char *text, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, NAME_BYTES - used, format, arguments);
+    va_end(arguments);
+}
+
+static void print_ranks(char *text, const struct group *group)
 {
     for (size_t from = 0, to = 0, ranges = 0; from < group->count; from = ++to, ranges++) {
         if (ranges == NAMED_RANGES) {
-            fprintf(text, " and %zu more", group->count - from);
+            append(text, " and %zu more", group->count - from);
             return;
         }
         while (to + 1 < group->count && rank_of(group, to + 1) == rank_of(group, to) + 1)
             to++;
-        fprintf(text, "%s%" PRIu32, from ? "," : "", rank_of(group, from));
+        append(text, "%s%" PRIu32, from ? "," : "", rank_of(group, from));
         if (to > from)
-            fprintf(text, "-%" PRIu32, rank_of(group, to));
+            append(text, "-%" PRIu32, rank_of(group, to));
     }
 }
 
 /* Such as "MPI_Barrier", or "MPI_Barrier on rows (ranks 0-3, copy 1, job 2)". */
-static void print_name(FILE *text, const struct group *group, uint32_t job_count)
+static void print_name(char *text, const struct group *group, uint32_t job_count)
 {
     const struct lw_mpi_window *first = group->windows[0];
     bool of_all = first->size == first->rank->record.size;
-    fputs(first->call, text);
+    append(text, "%s", first->call);
     if (*first->communicator && (!of_all || first->twin))
-        fprintf(text, " on %s", first->communicator);
+        append(text, " on %s", first->communicator);
     const char *before = " (";
     if (!of_all) {
-        fputs(" (ranks ", text);
+        append(text, " (ranks ");
         print_ranks(text, group);
         before = ", ";
     }
     if (first->twin) {
-        fprintf(text, "%scopy %" PRIu32, before, first->twin);
+        append(text, "%scopy %" PRIu32, before, first->twin);
         before = ", ";
     }
     if (job_count > 1)
-        fprintf(text, "%sjob %" PRIu32, before, first->rank->job);
+        append(text, "%sjob %" PRIu32, before, first->rank->job);
     if (!of_all || first->twin || job_count > 1)
-        fputc(')', text);
+        append(text, ")");
 }
 
 static void await(struct lw_builder *builder, struct lw_barrier *barrier, int64_t rank)
@@ -179,12 +191,7 @@ static void join(struct lw_builder *builder, struct group group)
 {
     survey(&group);
     char name[NAME_BYTES] = "";
-    FILE *text = fmemopen(name, sizeof name - 1, "w");
-    builder->out_of_memory |= !text;
-    if (!text)
-        return;
-    print_name(text, &group, builder->mpi.job_count);
-    fclose(text);
+    print_name(name, &group, builder->mpi.job_count);
     add_barrier(builder, &group, name);
 }
 

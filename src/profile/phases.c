@@ -198,7 +198,8 @@ static struct lw_phase_level level_of(const struct lw_phase_totals *totals, enum
                                    bytes_figure(span.peak, peak_reason), wanted};
 }
 
-static void finish_usage(struct lw_phase *phase, const struct lw_phase_totals *totals)
+static void finish_usage(const struct lw_builder *builder, struct lw_phase *phase,
+                         const struct lw_phase_totals *totals)
 {
     if (totals->runs == 0 || totals->measured_runs < totals->runs) {
         const char *reason = totals->failures ? "no run succeeded" : "the phase had not ended";
@@ -211,7 +212,7 @@ static void finish_usage(struct lw_phase *phase, const struct lw_phase_totals *t
     phase->hwm = level_of(totals, LW_LEVEL_HWM, NO_FIGURES);
     phase->pss = level_of(totals, LW_LEVEL_PSS, NULL);
     phase->gpu = level_of(totals, LW_LEVEL_GPU, phase->gpu.start.unknown);
-    phase->cpu_cores = totals->cpu_wall_ns > 0 && totals->cpu_ns >= 0
+    phase->cpu_cores = totals->cpu_wall_ns > builder->least_cpu_interval_ns && totals->cpu_ns >= 0
                            ? (struct lw_figure){totals->cpu_ns / totals->cpu_wall_ns, NULL}
                            : (struct lw_figure){NAN, "the phase was too short for the clock"};
     phase->start_rss = rss_figure(totals->rss.start);
@@ -228,7 +229,11 @@ static int compare_starts(const void *left, const void *right)
 {
     const struct lw_phase *a = left;
     const struct lw_phase *b = right;
-    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+    if (a->started_ns != b->started_ns)
+        return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+    /* Not every C library's qsort keeps ties in order. */
+    uint32_t a_name = lw_strings_id(a->name), b_name = lw_strings_id(b->name);
+    return (a_name > b_name) - (a_name < b_name);
 }
 
 void lw_finish_phases(struct lw_builder *builder)
@@ -239,7 +244,7 @@ void lw_finish_phases(struct lw_builder *builder)
         profile->phases[i].runs = totals->runs;
         profile->phases[i].failed = totals->failures > 0;
         finish_times(builder, &profile->phases[i], totals);
-        finish_usage(&profile->phases[i], totals);
+        finish_usage(builder, &profile->phases[i], totals);
     }
     if (profile->phase_count)
         qsort(profile->phases, profile->phase_count, sizeof *profile->phases, compare_starts);

@@ -61,6 +61,8 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     struct lw_process_notes *notes = &builder->process_notes[at];
     bool exited = LW_ACQUIRE(header->exited);
     process->clock = clocks[header->clock % (sizeof clocks / sizeof *clocks)];
+    builder->least_cpu_interval_ns =
+        fmax(builder->least_cpu_interval_ns, (double)header->least_cpu_interval_ns);
     process->recording_bytes += (double)LW_LOAD(header->own_bytes);
     if (LW_LOAD(header->reset_wall_ns) > process->reset_wall_ns)
         process->reset_wall_ns = LW_LOAD(header->reset_wall_ns);

@@ -182,6 +182,8 @@ void lw_finish_usage(struct lw_builder *builder)
     profile->started_ns = profile->process_count ? profile->processes[0].started_ns : NAN;
     usage->wall_ns = figure(wall, unknown);
     usage->cpu_cores = figure(cpu / wall, unknown);
+    if (!usage->cpu_cores.unknown && wall < builder->least_cpu_interval_ns)
+        usage->cpu_cores = figure(NAN, "the run was too short for the system's CPU clock");
     usage->peak_pss = peak_pss(builder);
     if (isnan(cpu))
         usage->peak_rss = figure(NAN, unknown);

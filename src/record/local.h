@@ -4,25 +4,22 @@
 
 #include "format/layout.h"
 #include "format/shared.h"
+#include "os/thread_local.h"
 
-#include <limits.h> /* For __GLIBC__. */
 #include <stdbool.h>
 
+#ifdef _WIN32
+#define LW_HIDDEN
+#else
 #define LW_HIDDEN __attribute__((visibility("hidden")))
+#endif
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define LW_HOT __attribute__((hot, aligned(64)))
 #define LW_INLINE inline __attribute__((always_inline))
 /* Out of line, so that a fast path which jumps to it saves no registers. */
 #define LW_APART __attribute__((hot, noinline))
 
-/* glibc keeps a little static TLS even for a library that is dlopened; musl keeps none. */
-#ifdef __GLIBC__
-#define LW_TLS_MODEL __attribute__((tls_model("initial-exec")))
-#else
-#define LW_TLS_MODEL
-#endif
-
-struct lw_local {
+struct lw_thread_place {
     struct lw_link *cursor; /* Where the thread is among its scopes, or a stand-in. */
     struct lw_segment *segment;
     lw_ref *recent_stats;
@@ -37,7 +34,8 @@ struct lw_local {
     struct lw_link *before_fork;
 };
 
-extern LW_HIDDEN _Thread_local struct lw_local lw_local LW_TLS_MODEL;
+extern LW_HIDDEN LW_THREAD_LOCAL struct lw_thread_place lw_thread_place;
+#define lw_local LW_OWN(lw_thread_place)
 
 /* No key or token matches a stand-in, and nothing writes to one. */
 extern LW_HIDDEN struct lw_node lw_unattached, lw_busy, lw_dropping;

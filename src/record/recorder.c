@@ -73,11 +73,11 @@ static void after_fork_in_child(void)
     lw_store_unlock_in_child();
     trees = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     uint32_t inherited_pairs = lw_scope_open_pairs();
-    lw_local = (struct lw_local){.cursor = LW_UNATTACHED,
-                                 .segment = &lw_no_segment,
-                                 .inherited_pairs = inherited_pairs,
-                                 .trees_left = lw_local.trees_left + 1,
-                                 .signal_holds = lw_local.signal_holds};
+    lw_local = (struct lw_thread_place){.cursor = LW_UNATTACHED,
+                                        .segment = &lw_no_segment,
+                                        .inherited_pairs = inherited_pairs,
+                                        .trees_left = lw_local.trees_left + 1,
+                                        .signal_holds = lw_local.signal_holds};
     lw_store_forget(false);
     lw_os_close_kept_files();
     lw_peak_forget();
@@ -120,6 +120,7 @@ static void describe_process(enum lw_role role, uint64_t process_key, struct lw_
     lw_os_host_name(header->host, sizeof header->host);
     header->role = role;
     header->clock = lw_clock_source;
+    header->least_cpu_interval_ns = lw_os_least_cpu_interval_ns();
     header->started = started;
     header->peak_rss = header->kernel_peak_rss = -1;
     header->own_bytes = header->size;

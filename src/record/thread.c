@@ -26,8 +26,8 @@ enum {
     }
 struct lw_node lw_unattached = STAND_IN, lw_busy = STAND_IN, lw_dropping = STAND_IN;
 
-_Thread_local struct lw_local lw_local LW_TLS_MODEL = {.cursor = LW_UNATTACHED,
-                                                       .segment = &lw_no_segment};
+LW_THREAD_LOCAL struct lw_thread_place lw_thread_place = {.cursor = LW_UNATTACHED,
+                                                          .segment = &lw_no_segment};
 
 static struct {
     lw_ref free;              /* Under the store lock. */

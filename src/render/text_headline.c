@@ -5,27 +5,16 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 
+/* By Linux's numbers, wherever the recording is read. */
 static const char *signal_name(int number)
 {
-#define NAMED(signal)   \
-    {                   \
-        signal, #signal \
-    }
-    static const struct {
-        int number;
-        const char *name;
-    } names[] = {NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),
-                 NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),  NAMED(SIGKILL), NAMED(SIGUSR1),
-                 NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE), NAMED(SIGALRM), NAMED(SIGTERM),
-                 NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGSYS)};
-#undef NAMED
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (names[i].number == number)
-            return names[i].name;
-    }
-    return NULL;
+    static const char *const names[] = {
+        [1] = "SIGHUP",   [2] = "SIGINT",   [3] = "SIGQUIT",  [4] = "SIGILL",   [5] = "SIGTRAP",
+        [6] = "SIGABRT",  [7] = "SIGBUS",   [8] = "SIGFPE",   [9] = "SIGKILL",  [10] = "SIGUSR1",
+        [11] = "SIGSEGV", [12] = "SIGUSR2", [13] = "SIGPIPE", [14] = "SIGALRM", [15] = "SIGTERM",
+        [24] = "SIGXCPU", [25] = "SIGXFSZ", [31] = "SIGSYS"};
+    return (size_t)number < sizeof names / sizeof *names ? names[number] : NULL;
 }
 
 /* Where a process was: the first of its threads that had a scope open, and how many had. */

@@ -11,6 +11,10 @@ enum {
 /* Past this the distribution is normal to seven digits, and the logarithms below lose them. */
 #define NORMAL_FREEDOM 1e8
 
+#ifdef __MINGW32__ /* Its library has the function under this name, and no header declares it. */
+double lgamma_r(double value, int *sign) __asm__("__lgamma_r");
+#endif
+
 static double log_beta(double a, double b)
 {
     int sign; /* lgamma itself writes the host's signgam. */

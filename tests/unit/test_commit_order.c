@@ -123,5 +123,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BOTH_CLOCKS_TEST(every_state_of_the_file_counts_each_call_once)};
     /* A sanitizer would multiply the instructions, and has nothing to add here. */
-    return SANITIZED ? 0 : cmocka_run_group_tests(tests, NULL, NULL);
+    return SANITIZED || EMULATED ? 0 : cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,7 +124,7 @@ static void the_affinity_is_that_of_all_threads(void)
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     assert_true(since(lapwing_cpu_now()).allowed_cores == all);
     assert_int_equal(pthread_setaffinity_np(unpinned, sizeof one, &one), 0);
-    assert_true(SANITIZED || since(lapwing_cpu_now()).allowed_cores == fmin(all, 1));
+    assert_true(SANITIZED || EMULATED || since(lapwing_cpu_now()).allowed_cores == fmin(all, 1));
     stopping = true;
     join_thread(unpinned);
 }

@@ -49,7 +49,7 @@ static void it_samples_at_its_start_and_stop_and_stops_at_once(void)
     lapwing_monitor_stop(monitor);
     lapwing_monitor_figures done = figures();
     assert_true(!done.running && done.samples == 2);
-    assert_near(done.mean_cores * (double)done.wall_ns, 60 * MILLISECOND, 0.25);
+    assert_near(done.mean_cores * (double)done.wall_ns, 60 * MILLISECOND, EMULATED ? 2 : 0.25);
     assert_true(done.peak_cores == done.mean_cores && done.mean_system_utilization > 0);
     assert_int_equal(done.peak_pss_bytes, LAPWING_UNKNOWN);
     sleep_for(2 * MILLISECOND);

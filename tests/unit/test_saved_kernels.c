@@ -89,7 +89,7 @@ static void what_the_tick_cannot_resolve_is_unknown(void)
     assert_contains(system_across("", "intr 5\n").system_unknown, "no CPU figures");
     lapwing_cpu_usage instant = across(0, "/proc/stat", before, before);
     assert_true(isnan(instant.cores) && isnan(instant.utilization));
-    assert_contains(instant.cores_unknown, "no length");
+    assert_contains(instant.cores_unknown, "too short");
 }
 
 static void the_tightest_version_2_quota_holds(void)

@@ -289,8 +289,10 @@ static void exited_threads_keep_their_events_and_share_chunks(void)
     play_own();
     assert_warnings("");
     assert_int_equal(outcome.events, 300);
+#ifndef _WIN32 /* It gives the next thread the same id. */
     for (size_t i = 2; i < seen_count; i += 2)
         assert_int_not_equal(seen[i].track.thread_id, seen[i - 2].track.thread_id);
+#endif
 
     for (int i = 0; i < 700; i++)
         run_thread(call_once_by_name);

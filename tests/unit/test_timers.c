@@ -23,7 +23,7 @@ static void keep_call(void *context, const lapwing_slow_call *call)
 
 static void pause_for(int64_t ns)
 {
-    clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){ns / SECOND, ns % SECOND}, NULL);
+    clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){ns / SECOND, (long)(ns % SECOND)}, NULL);
 }
 
 static void a_stopwatch_accumulates(void)

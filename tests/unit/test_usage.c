@@ -1,5 +1,5 @@
 /* A phase's memory and CPU, from the real kernel. */
-#include "support/support.h"
+#include "support/loads.h"
 
 #include "os/linux/procfs.h"
 
@@ -25,14 +25,11 @@ static size_t count_threads(void)
     return count;
 }
 
-/* The kernel fills the pages, so a sanitizer adds none of its own. */
 static int spike(void *context, uint64_t iteration)
 {
     (void)iteration;
     struct spike *wanted = context;
-    void *pages = mmap(NULL, (size_t)wanted->bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    assert_true(pages != MAP_FAILED);
+    void *pages = hold(wanted->bytes, MAP_PRIVATE);
     nanosleep(&(struct timespec){0, wanted->held_ns}, NULL);
     wanted->threads_seen = count_threads();
     return munmap(pages, (size_t)wanted->bytes);
@@ -177,13 +174,6 @@ static void memory_is_found_after_a_group_list_of_any_length(void)
         assert_int_equal(lw_procfs_value(text, "VmRSS:"), 7);
     }
     assert_int_equal(lw_procfs_read_from("status", "\nPss", text, sizeof text), 0);
-}
-
-static int64_t thread_cpu_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * SECOND + used.tv_nsec;
 }
 
 static void burn(void)

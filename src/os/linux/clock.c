@@ -78,6 +78,11 @@ int64_t lw_os_process_cpu_ns(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+int64_t lw_os_least_cpu_interval_ns(void)
+{
+    return 0;
+}
+
 int64_t lw_os_process_cpu_sample_ns(void)
 {
     lw_kept_threads(settle_thread);

@@ -1,11 +1,6 @@
-/* The tests link the library statically, so it calls these in place of the C library's. */
 #include "support/support.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 #define WALL_OFFSET (1700000000 * SECOND)
 
@@ -14,14 +9,6 @@ static int spinning_cores;
 static _Atomic int64_t now_ns = 1000 * SECOND;
 static _Atomic int64_t cpu_ns;
 static _Atomic uint64_t reads;
-static int (*real_gettime)(clockid_t, struct timespec *);
-static int (*real_nanosleep)(clockid_t, int, const struct timespec *, struct timespec *);
-
-__attribute__((constructor)) static void find_real_clock(void)
-{
-    *(void **)&real_gettime = dlsym(RTLD_NEXT, "clock_gettime");
-    *(void **)&real_nanosleep = dlsym(RTLD_NEXT, "clock_nanosleep");
-}
 
 void use_fake_clock(void)
 {
@@ -71,25 +58,14 @@ static int64_t fake_ns(clockid_t clock)
     }
 }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-int clock_gettime(clockid_t clock, struct timespec *time)
+int64_t read_fake_clock(clockid_t clock)
 {
-    if (!faking)
-        return real_gettime ? real_gettime(clock, time)
-                            : (int)syscall(SYS_clock_gettime, clock, time);
     atomic_fetch_add_explicit(&reads, 1, memory_order_relaxed);
-    int64_t ns = fake_ns(clock);
-    *time = (struct timespec){ns / SECOND, ns % SECOND};
-    return 0;
+    return fake_ns(clock);
 }
 
-int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
+void sleep_on_fake_clock(clockid_t clock, int flags, int64_t ns)
 {
-    if (!faking)
-        return real_nanosleep(clock, flags, time, left);
-    int64_t ns = time->tv_sec * SECOND + time->tv_nsec;
     ns -= flags & TIMER_ABSTIME ? fake_ns(clock) : 0;
     spend_on_cores(ns > 0 ? ns : 0, spinning_cores);
-    return 0;
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -32,6 +32,8 @@ static inline void *hold(int64_t bytes, int sharing)
     void *pages = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE,
                        sharing | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     assert_true(pages != MAP_FAILED);
+    if (EMULATED) /* qemu drops MAP_POPULATE. */
+        memset(pages, 1, (size_t)bytes);
     return pages;
 }
 

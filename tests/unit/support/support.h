@@ -18,6 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/types.h>
+#include <time.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define MICROSECOND 1000LL
@@ -59,6 +60,7 @@ void await_child(pid_t child);
 #define RECORDING "recording"
 void record_program(void (*program)(void));
 
+/* threads.c */
 pthread_t start_thread(void (*body)(void));
 void join_thread(pthread_t thread);
 void run_thread(void (*body)(void));
@@ -73,6 +75,10 @@ uint64_t fake_clock_reads(void);
 void spend(int64_t ns);                     /* On one core. */
 void spend_on_cores(int64_t ns, int cores); /* 0 is idle. */
 void spin_during_sleeps(int cores);
+
+/* For clock_calls.c, which puts them in the system's place. */
+int64_t read_fake_clock(clockid_t clock);
+void sleep_on_fake_clock(clockid_t clock, int flags, int64_t ns);
 
 /* random.c: a fixed sequence for each process. One thread at a time. */
 uint64_t random_below(uint64_t bound);
@@ -116,5 +122,8 @@ void check_near(double actual, double expected, double tolerance, const char *fi
 #else
 #define SANITIZED false
 #endif
+
+/* Under qemu the kernel describes the emulator, which has threads of its own, and no ptrace. */
+#define EMULATED (getenv("QEMU_LD_PREFIX") != NULL)
 
 #endif

@@ -1,0 +1,37 @@
+/* The RSS is the working set. */
+#include "os/os.h"
+#include "os/windows/win32.h"
+
+#include <errno.h>
+#include <psapi.h>
+
+int lw_os_rss_read(struct lw_os_rss *rss)
+{
+    LW_KEEP_LAST_ERROR;
+    PROCESS_MEMORY_COUNTERS counters;
+    if (!GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters))
+        return lw_win32_errno();
+    *rss =
+        (struct lw_os_rss){(int64_t)counters.WorkingSetSize, (int64_t)counters.PeakWorkingSetSize};
+    return 0;
+}
+
+int64_t lw_os_rss_sample(void)
+{
+    struct lw_os_rss rss = {-1, -1};
+    lw_os_rss_read(&rss);
+    return rss.now;
+}
+
+/* Nothing lowers the peak working set. */
+int lw_os_rss_reset_peak(void)
+{
+    return ENOSYS;
+}
+
+/* Windows counts a page's users only up to seven. */
+int64_t lw_os_pss_read(int64_t pid)
+{
+    (void)pid;
+    return -1;
+}
