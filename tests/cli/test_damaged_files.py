@@ -131,6 +131,12 @@ def test_a_cut_file_says_how_much_is_left_and_shows_it(file, capped, jansson):
     assert "run is not whole, so it cannot be compared" in capped("compare", "run", "run").stderr
 
 
+def test_scopes_that_were_cut_off_are_not_blamed_on_the_program(file, capped):
+    os.truncate(file.path, 1024)
+    text = capped("report", "run").stdout
+    assert "cut short" in text and "No scopes were recorded" not in text
+
+
 @pytest.mark.parametrize("size", [3, 8, 1023])
 def test_a_file_cut_in_its_header_is_refused(file, capped, jansson, size):
     os.truncate(file.path, size)
