@@ -1,6 +1,6 @@
 """The size of a large recording's page, and how soon headless Chromium has drawn it.
 
-Usage: run.py BUILD_DIR
+Usage: pages.py BUILD_DIR
 Exits with 1 if a target is missed, and with 2 if a measurement fails.
 """
 

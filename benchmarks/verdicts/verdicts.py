@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from load import varying_load
-from scipy.stats import mannwhitneyu  # type: ignore[import-untyped]
+from scipy.stats import mannwhitneyu
 
 WORK_SECONDS = 0.009
 ALPHA = 0.05
