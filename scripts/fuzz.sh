@@ -26,7 +26,7 @@ fuzz() {
     fi
     mkdir -p "$work/corpus"
     local options=("-max_len=${longest[$1]:-6000}" "-dict=$PWD/tests/fuzz/edges.dict" -timeout=60
-        -malloc_limit_mb=256 -reload=0 -entropic=0 "-artifact_prefix=$work/")
+        -malloc_limit_mb=256 -reload=0 -entropic=0 -print_funcs=0 "-artifact_prefix=$work/")
     if env -C "$work" "$folder/tests/fuzz/fuzz_$1" "${limits[@]}" "${options[@]}" corpus \
         "$folder/seeds/$1" 2>"$work/log"; then
         echo "$1: $(grep -w DONE "$work/log")"

@@ -104,14 +104,21 @@ static bool is_safe_on_a_terminal(const char *text)
     return is_utf8(text) && !strpbrk(text, "\a\b\r\033");
 }
 
-bool take_message(void)
+static char *take_message_text(void)
 {
     size_t size;
     fflush(stderr);
     char *message = take_written(fileno(stderr), &size);
     REQUIRE(is_safe_on_a_terminal(message));
+    return message;
+}
+
+bool take_message(void)
+{
+    char *message = take_message_text();
+    bool exists = *message;
     free(message);
-    return size > 0;
+    return exists;
 }
 
 static void check_output(const char *line, const char *output, size_t size)
@@ -131,17 +138,21 @@ void run_command(int (*subcommand)(int argc, char **argv), const char *line)
 {
     int count;
     char **words = split_words(line, strlen(line), ' ', &count);
+    /* Taken now, since getopt reorders the words. */
+    const char *inputs[] = {words[1], words[subcommand == cli_compare ? 2 : 1]};
+    REQUIRE(inputs[0] && inputs[1]);
     optind = 0;
     int status = subcommand(count, words);
-    free_words(words);
     size_t size;
     char *output = take_written(STDOUT_FILENO, &size);
-    bool has_message = take_message();
-    if (status == CLI_ERROR)
-        REQUIRE(has_message && size == 0);
-    else
+    char *message = take_message_text();
+    if (status != CLI_ERROR)
         check_output(line, output, size);
+    else if (size || !(strstr(message, inputs[0]) || strstr(message, inputs[1])))
+        report_broken(*message ? message : "an error has a message", __FILE__, __LINE__);
     free(output);
+    free(message);
+    free_words(words);
 }
 
 /* The model worker's errors go to the command through shared memory. Here they go straight. */

@@ -28,8 +28,8 @@ void write_file(const char *path, const void *data, size_t size);
 char **split_words(const void *data, size_t size, char separator, int *count);
 void free_words(char **words);
 
-/* Runs a subcommand, given as words with one space between them. It must either name its error or
- * write well-formed output. */
+/* Runs a subcommand, given as words with one space between them. It must write well-formed
+ * output, or an error that names an input. So a flag that it no longer takes is a finding too. */
 void run_command(int (*subcommand)(int argc, char **argv), const char *line);
 
 /* Whether the product has printed a message since the last call. */
