@@ -138,12 +138,9 @@ static void the_recordings_own_pages_are_left_out(void)
     record_program(check_own_pages);
 }
 
-static pthread_t first_thread;
-
 static void measure_and_exit(void)
 {
-    join_thread(first_thread);
-    while (access("/proc/self/exe", F_OK) == 0) /* Until the kernel has done with it too. */
+    while (access("/proc/self/exe", F_OK) == 0) /* Until the kernel has done with the first. */
         usleep(1000);
     run_spike("load", 40);
     assert_rise(run_spike("execute", 12), 12, LAPWING_PEAK_EXACT);
@@ -152,10 +149,9 @@ static void measure_and_exit(void)
 
 static void memory_is_known_after_the_first_thread_has_exited(void)
 {
-    if (SANITIZED) /* ThreadSanitizer cannot join that thread. */
+    if (SANITIZED || EMULATED) /* qemu never lets go of /proc/self/exe. */
         return;
     set_setting("LAPWING_RESET_PEAK", "1");
-    first_thread = pthread_self();
     start_thread(measure_and_exit);
     pthread_exit(NULL);
 }
