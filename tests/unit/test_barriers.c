@@ -410,7 +410,7 @@ static void run_threads(bool resets)
         if (resets && turn % 3 == 0)
             lapwing_reset();
         else if (resets)
-            lapwing_barrier_reset(sync_point, turn % 3 - 1);
+            lapwing_barrier_reset(sync_point, (lapwing_open_round)(turn % 3 - 1));
         usleep(100);
     }
     for (size_t i = 0; i < SIZE; i++)

@@ -268,7 +268,7 @@ static void percentiles_that_found_no_room_are_unknown(void)
     use_many_names();
     for (int i = 0; i < 400; i++) {
         LAPWING_SCOPE("known");
-        spend(1LL << i % 40);
+        spend((int64_t)1 << i % 40);
     }
     capture();
     assert_int_equal(scope("known").total_ns, 10 * (MANY_NAMES + (1LL << 40) - 1));

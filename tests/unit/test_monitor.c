@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define HOUR (3600 * SECOND)
-#define SLACK (SANITIZED ? 8 * MEBIBYTE : 2 * MEBIBYTE)
+#define SLACK (SANITIZED || EMULATED ? 8 * MEBIBYTE : 2 * MEBIBYTE)
 
 static lapwing_monitor *monitor;
 
@@ -142,7 +142,7 @@ static void restart_in_child(void)
 {
     assert_false(figures().running);
     lapwing_monitor_stop(monitor);
-    if (!SANITIZED) { /* ThreadSanitizer allows no thread after such a fork. */
+    if (!SANITIZED && !EMULATED) { /* ThreadSanitizer and qemu allow no thread after such a fork. */
         assert_int_equal(lapwing_monitor_start(monitor), 0);
         await_samples(2);
         lapwing_monitor_stop(monitor);

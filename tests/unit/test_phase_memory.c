@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* The kernel's counters lag by some pages for each CPU. */
-#define SLACK (SANITIZED ? 4 * MEBIBYTE : MEBIBYTE)
+#define SLACK (SANITIZED || EMULATED ? 4 * MEBIBYTE : MEBIBYTE)
 
 static void assert_mebibytes(int64_t bytes, int64_t mebibytes)
 {

@@ -64,17 +64,19 @@ static inline int set_up(void **state)
     struct fixture *fixture = calloc(1, sizeof *fixture);
     if (!fixture)
         return -1;
-    fixture->profile = (struct lapwing_profile){
-        .usage = {{1200 * MS, NULL}, {1.5, NULL}, {48 * MIB, NULL}, {NAN, "nothing sampled it"}},
-        .started_ns = 1.7e18,
-        .processes = fixture->processes,
-        .scopes = fixture->scopes,
-        .flat = fixture->flat,
-        .counters = fixture->counters,
-        .phases = fixture->phases,
-        .open_stacks = fixture->open_stacks,
-        .facts = fixture->facts,
-        .warnings = fixture->warnings};
+    fixture->profile = (struct lapwing_profile){.usage = {.wall_ns = {1200 * MS, NULL},
+                                                          .cpu_cores = {1.5, NULL},
+                                                          .peak_rss = {48 * MIB, NULL},
+                                                          .peak_pss = {NAN, "nothing sampled it"}},
+                                                .started_ns = 1.7e18,
+                                                .processes = fixture->processes,
+                                                .scopes = fixture->scopes,
+                                                .flat = fixture->flat,
+                                                .counters = fixture->counters,
+                                                .phases = fixture->phases,
+                                                .open_stacks = fixture->open_stacks,
+                                                .facts = fixture->facts,
+                                                .warnings = fixture->warnings};
     add_process(fixture, "./engine --threads 2");
     *state = fixture;
     return 0;

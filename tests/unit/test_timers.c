@@ -93,7 +93,7 @@ static void check_options(int options)
     assert_int_equal(logged.count, call.slow);
     if (options & THRESHOLD) {
         assert_string_equal(logged.text, options & IN_SET ? "set|call|info" : "|call|info");
-        assert_true(logged.call.duration_ns > 0.99 * call.min);
+        assert_true((double)logged.call.duration_ns > 0.99 * call.min);
         assert_int_equal(logged.call.threshold_ns, MICROSECOND);
     }
 }
