@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "os/os.h"
+#include "os/cpu.h"
 #include "os/windows/win32.h"
 
 /* A temporary file, which is read back as it is closed. */
@@ -97,4 +97,22 @@ double erand48(unsigned short state[3])
     value = (value * 0x5DEECE66D + 0xB) & ((1ULL << 48) - 1);
     memcpy(state, &value, 3 * sizeof *state);
     return (double)value * 0x1p-48;
+}
+
+/* On Linux an empty root hides the machine's load from a scripted benchmark. */
+static bool is_machine_hidden;
+
+int lw_os_set_root(const char *folder)
+{
+    is_machine_hidden = folder != NULL;
+    return 0;
+}
+
+struct lw_os_system_cpu __real_lw_os_system_cpu_read(void);
+struct lw_os_system_cpu __wrap_lw_os_system_cpu_read(void);
+
+struct lw_os_system_cpu __wrap_lw_os_system_cpu_read(void)
+{
+    return is_machine_hidden ? (struct lw_os_system_cpu){-1, -1, -1}
+                             : __real_lw_os_system_cpu_read();
 }
