@@ -218,7 +218,7 @@ static void exit_beside_the_locks_holder(void)
 /* Windows kills the other threads first, and only then runs a DLL's destructors. */
 static void an_exit_waits_for_no_dead_thread(void)
 {
-    for (size_t round = 0; round < 5; round++) {
+    for (size_t round = 0; round < 20; round++) {
         record_program(exit_beside_the_locks_holder);
         assert_int_equal(profile()->processes[round].state, LW_PROCESS_EXITED);
     }
