@@ -79,7 +79,8 @@ void lw_os_view_close(struct lw_os_view *view);
 bool lw_os_view_read(const struct lw_os_view *view, uint64_t offset, void *to, size_t bytes);
 
 /* Calls `write`, which returns 0 or an errno, and gives `path` what it wrote: all or nothing,
- * unless that is a device or a FIFO. A size limit or a closed pipe raises no signal. Allocates. */
+ * unless that is a device, a FIFO or a standard stream's file. A size limit or a closed pipe raises
+ * no signal. Allocates. */
 int lw_os_file_replace(const char *path, int (*write)(FILE *stream, void *context), void *context);
 
 /* Calls `visit` with each name in a folder, in sorted order, until it returns false. Allocates. */

@@ -285,6 +285,17 @@ def test_a_program_that_records_nothing_saves_an_empty_trace(record, load, form)
     assert load("saved") == ([], [])
 
 
+def test_a_trace_saved_to_standard_output_keeps_the_hosts_log(program):
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        command = [program, "save", "/dev/stdout", "chrome"]
+        subprocess.run(command, env={"LAPWING_TIMELINE": "1M"}, stdout=log, check=True)
+    log = Path("log").read_text()
+    assert log.startswith("earlier\n")
+    assert "traceEvents" in log
+    assert log.endswith("saved\n")
+
+
 def test_a_failed_write_leaves_the_old_file(record, report, program, form):
     record("everything")
     Path("trace").write_text("old")

@@ -3,6 +3,7 @@
 #include "os/os.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -46,6 +47,24 @@ static int write_and_rename(const char *path, const struct stat *old,
     return error;
 }
 
+static bool is_open_as(int descriptor, const struct stat *file)
+{
+    struct stat held;
+    return fstat(descriptor, &held) == 0 && held.st_dev == file->st_dev &&
+           held.st_ino == file->st_ino;
+}
+
+static int write_through(int descriptor, const struct contents *contents)
+{
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
+    if (stream)
+        return fill_and_close(stream, contents);
+    int error = errno;
+    close(copy);
+    return error;
+}
+
 static int replace(const char *path, const struct contents *contents)
 {
     struct stat old;
@@ -63,6 +82,10 @@ static int replace(const char *path, const struct contents *contents)
         FILE *stream = fopen(path, "we");
         return stream ? fill_and_close(stream, contents) : errno;
     }
+    /* /dev/stdout may lead to the host's log, which it goes on writing to. */
+    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
+        if (is_open_as(standard, &old))
+            return write_through(standard, contents);
     return access(path, W_OK) == 0 && realpath(path, target)
                ? write_and_rename(target, &old, contents)
                : errno;
