@@ -7,6 +7,7 @@
 #include "timeline.h"
 
 #include "record/settings.h"
+#include "record/store.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -120,6 +121,17 @@ static int end_by_signal(int number)
     return 128 + number;
 }
 
+/* A later process makes the folder anew, and its report alone would pass for the whole run's. */
+static void warn_if_deleted(const char *folder)
+{
+    lw_store_lock();
+    bool has_gone = lw_store_file_has_gone();
+    lw_store_unlock();
+    if (has_gone)
+        cli_fail("%s was emptied or moved during the run, and lacks what was recorded until then",
+                 folder);
+}
+
 int cli_run(int argc, char **argv)
 {
     struct request request = {0};
@@ -143,6 +155,7 @@ int cli_run(int argc, char **argv)
         /* A closed standard error must not change how we end. */
         signal(SIGPIPE, SIG_IGN);
         fputc('\n', stderr);
+        warn_if_deleted(folder);
         cli_summary_print(folder, stderr, NULL);
     } else if (failure && !request.folder && roster.job.rank < 0) {
         rmdir(folder);

@@ -71,9 +71,10 @@ int lw_file_open(struct lw_file *file, const char **problem)
     else if (magic_bytes)
         memcpy(&magic, header, magic_bytes);
     if (magic == 0)
-        return refuse(problem,
-                      "is empty: its process was only starting, or found no room on the disk",
-                      LAPWING_ERROR_FORMAT);
+        return refuse(
+            problem,
+            "is empty: its process was only starting, or met a full disk or a file size limit",
+            LAPWING_ERROR_FORMAT);
     if (memcmp(&magic, LW_MAGIC, magic_bytes) != 0)
         return refuse(problem, "is not a Lapwing recording", LAPWING_ERROR_FORMAT);
     if (file->size < sizeof *header)

@@ -152,7 +152,13 @@ static void warn_of_gaps(struct lw_builder *builder)
         unrecorded |= rank->record.unrecorded != 0;
         live |= rank->live;
     }
-    if (expected > (double)mpi->rank_count && !live)
+    bool lacks_ranks = expected > (double)mpi->rank_count && !live;
+    if (lacks_ranks && lw_profile_is_damaged(builder->profile))
+        lw_builder_warn(builder, "missing_ranks",
+                        "Only %zu of %.0f MPI ranks could be read, so their rounds are incomplete. "
+                        "The others may be in the files that were damaged or left out.",
+                        mpi->rank_count, expected);
+    else if (lacks_ranks)
         lw_builder_warn(builder, "missing_ranks",
                         "Only %zu of %.0f MPI ranks were recorded, so their rounds are incomplete. "
                         "Start every rank with mpirun lapwing run --mpi, and gather all hosts' "
@@ -177,7 +183,8 @@ void lw_finish_mpi(struct lw_builder *builder)
 {
     struct lw_mpi_records *mpi = &builder->mpi;
     if (!mpi->rank_count) {
-        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile))
+        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile) &&
+            !lw_profile_is_damaged(builder->profile))
             lw_builder_warn(builder, "mpi_unseen",
                             "--mpi saw no process finish MPI_Init. It sees only calls to a shared "
                             "MPI library's C interface, in processes that keep LD_PRELOAD.");

@@ -344,10 +344,11 @@ const struct lw_trial *lw_profile_model_trial(const struct lapwing_profile *prof
 /* Whether LAPWING_ENABLE=0 is why the profile is empty. */
 bool lw_profile_was_off(const struct lapwing_profile *profile);
 
-/* Why a load failed, as a sentence that names the file. */
-/* Whether a warning says that part of the recording could not be read. */
+/* Whether a warning says that part of the recording could not be read, and whether any does. */
 bool lw_warning_is_of_damage(const char *code);
+bool lw_profile_is_damaged(const struct lapwing_profile *profile);
 
+/* Why a load failed, as a sentence that names the file. */
 struct lw_load_error {
     char message[512];
 };

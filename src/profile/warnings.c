@@ -45,6 +45,15 @@ static const struct {
          "parent. For exact self times, use nvtxRangeStart for such work."},
 };
 
+static const char *file_remedy(int error)
+{
+    if (error == EFBIG)
+        return "Raise the file size limit, ulimit -f";
+    if (error == EMFILE)
+        return "Raise the limit of open files, ulimit -n";
+    return "Point -o or LAPWING_OUTPUT at a folder with room that the program's user may write to";
+}
+
 void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
 {
     const struct lw_header *header = file->header;
@@ -58,9 +67,8 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
                         "limits, or use fewer distinct names.");
     else if (error)
         lw_builder_warn(builder, "file_error",
-                        "The recording's file could not be written (%s). Point LAPWING_OUTPUT at "
-                        "a writable folder with room.",
-                        lw_os_path_error_text(error));
+                        "The recording's file could not be written (%s). %s.",
+                        lw_os_path_error_text(error), file_remedy(error));
     if (file->rate_disagrees)
         lw_builder_warn(builder, "clock_rate",
                         "The cycle counter did not keep pace with the system's clock, as after a "
@@ -95,6 +103,15 @@ void lw_finish_warnings(struct lw_builder *builder)
             lw_builder_warn(builder, incidents[i].code, "%" PRIu64 " %s %s", count,
                             count == 1 ? incidents[i].one : incidents[i].many, rest);
     }
+}
+
+bool lw_profile_is_damaged(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->warning_count; i++) {
+        if (lw_warning_is_of_damage(profile->warnings[i].code))
+            return true;
+    }
+    return false;
 }
 
 bool lw_profile_was_off(const struct lapwing_profile *profile)

@@ -351,11 +351,9 @@ void lw_text_facts(struct lw_text *text)
 void lw_text_advice_if_empty(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
-    for (size_t i = 0; i < profile->warning_count; i++)
-        if (lw_warning_is_of_damage(profile->warnings[i].code))
-            return;
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
-        profile->barrier_count == 0 && !lw_profile_was_off(profile))
+        profile->barrier_count == 0 && !lw_profile_was_off(profile) &&
+        !lw_profile_is_damaged(profile))
         print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
                                  "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
 }

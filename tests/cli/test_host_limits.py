@@ -85,7 +85,11 @@ def test_recursion_100000_deep_can_be_recorded_whole(program):
 
 
 @pytest.mark.parametrize(
-    ("scenario", "cause"), [("as_nobody", "Permission denied"), ("no_file_size", "File too large")]
+    ("scenario", "cause"),
+    [
+        ("as_nobody", "(Permission denied). Point -o"),
+        ("no_file_size", "(File too large). Raise the file size limit"),
+    ],
 )
 def test_without_a_file_the_figures_stay_in_memory(program, scenario, cause):
     Path("run").mkdir(0o555)
@@ -125,9 +129,18 @@ def test_the_launcher_says_that_its_recording_was_deleted(lapwing, program):
     assert "run cannot be read (No such file" in result.stderr
 
 
+@pytest.mark.parametrize(("between", "is_lost"), [("rm -r run", True), (":", False)])
+def test_a_folder_made_anew_does_not_hide_a_deletion(lapwing, program, between, is_lost):
+    script = f'"$0" open_umask; {between}; "$0" open_umask'
+    command = [lapwing, "run", "-o", "run", "--", "sh", "-c", script, program]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert counts(read_report(lapwing)) == {"work": 1 if is_lost else 2}
+    assert ("run was emptied or moved during the run" in result.stderr) == is_lost
+
+
 def test_a_recording_grows_again_once_it_can(lapwing, program):
     report = record_host(lapwing, program, "out_of_descriptors_for_a_while")
-    assert "Too many open files" in warnings(report)["file_error"]
+    assert "(Too many open files). Raise the limit" in warnings(report)["file_error"]
     assert_kept_or_counted(report, MANY_NAMES)
     assert {str(number) for number in range(MANY_NAMES // 2, MANY_NAMES)} <= counts(report).keys()
 

@@ -182,6 +182,19 @@ def test_a_job_runs_on_when_only_some_ranks_are_recorded(mpi):
     assert [each["code"] for each in report["warnings"]].count("missing_ranks") == 1
 
 
+def test_a_cut_file_is_not_blamed_on_how_the_job_was_started(build_dir, require):
+    mpi = find_mpi("mpich", build_dir, require)
+    mpi.report_of(mpi.jobs, "slow_first")
+    first, *others = Path("out").glob("[1-9]*.lapwing")
+    for size in 2048, 100:
+        os.truncate(first, size)
+        messages = {each["code"]: each["message"] for each in mpi.report()["warnings"]}
+        assert messages["missing_ranks"].startswith("Only 3 of 4 MPI ranks could be read")
+    for path in others:
+        os.truncate(path, 100)
+    assert warnings(mpi.report()) == set()
+
+
 def test_damaged_windows_never_crash_the_reader(build_dir, require):
     mpi = find_mpi("mpich", build_dir, require)
     mpi.report_of(mpi.jobs, "slow_first")

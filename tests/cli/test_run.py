@@ -293,7 +293,7 @@ def test_keep_peak_leaves_a_hidden_peak_unknown(run, report, program):
 def test_a_process_without_room_for_its_file_is_not_missed_in_silence(run, report, program):
     assert run("--", "sh", "-c", 'ulimit -f 1; "$0" spikes', program).returncode == 0
     (warning,) = report()["warnings"]
-    assert "no room on the disk" in warning["message"]
+    assert "a file size limit. It was left out" in warning["message"]
     assert report()["usage"]["peak_rss_bytes"] > 60 * MIB
 
 
