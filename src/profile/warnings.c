@@ -20,7 +20,7 @@ static const struct {
                               "raise LAPWING_MAX_DEPTH."},
     [LW_INCIDENT_NO_ROOM] = {"no_room", "call was", "calls were",
                              "dropped because the recording was full. Use fewer distinct names, "
-                             "or raise LAPWING_MEMORY_LIMIT."},
+                             "or raise LAPWING_MEMORY_LIMIT and any ulimit -v."},
     [LW_INCIDENT_REENTERED] =
         {"reentered", "call was", "calls were",
          "dropped for interrupting Lapwing on its own thread, as a signal "
@@ -98,7 +98,7 @@ void lw_finish_warnings(struct lw_builder *builder)
         uint64_t count = builder->incidents[i];
         const char *rest = incidents[i].rest;
         if (i == LW_INCIDENT_NO_ROOM && builder->file_failed)
-            rest = "dropped because the recording could not grow. Make room for its file.";
+            rest = "dropped because the recording could not grow. The warning above says why.";
         if (count)
             lw_builder_warn(builder, incidents[i].code, "%" PRIu64 " %s %s", count,
                             count == 1 ? incidents[i].one : incidents[i].many, rest);

@@ -141,6 +141,8 @@ def test_a_folder_made_anew_does_not_hide_a_deletion(lapwing, program, between, 
 def test_a_recording_grows_again_once_it_can(lapwing, program):
     report = record_host(lapwing, program, "out_of_descriptors_for_a_while")
     assert "(Too many open files). Raise the limit" in warnings(report)["file_error"]
+    assert list(warnings(report)) == ["file_error", "no_room"]
+    assert "The warning above" in warnings(report)["no_room"]
     assert_kept_or_counted(report, MANY_NAMES)
     assert {str(number) for number in range(MANY_NAMES // 2, MANY_NAMES)} <= counts(report).keys()
 
@@ -157,6 +159,11 @@ def test_a_capture_says_that_there_was_no_memory_to_start(program):
 
 def test_most_of_a_limited_address_space_is_left_to_the_host(program):
     assert len(counts(json.loads(run_host(program, "short_of_address_space")))) == MANY_NAMES
+
+
+def test_a_limited_address_space_is_named_when_it_costs_calls(lapwing, program):
+    run_host("/bin/sh", "-c", 'ulimit -v 65536 && exec "$0" million_names', program, output="run")
+    assert "ulimit -v" in warnings(read_report(lapwing))["no_room"]
 
 
 def modes(folder):

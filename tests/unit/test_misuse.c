@@ -291,7 +291,7 @@ static void a_file_size_limit_raises_no_signal(void)
     record_program(fill_a_limited_file);
     assert_every_call_is_kept_or_counted();
     assert_warnings("file_error no_room");
-    assert_contains(warning("no_room"), "Make room for its file");
+    assert_contains(warning("no_room"), "could not grow");
 }
 
 static void an_unusable_folder_leaves_the_recording_in_memory(void)
