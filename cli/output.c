@@ -64,13 +64,6 @@ static mode_t new_file_mode(void)
     return 0666 & ~mask;
 }
 
-static bool is_open_as(int descriptor, const struct stat *file)
-{
-    struct stat held;
-    return fstat(descriptor, &held) == 0 && held.st_dev == file->st_dev &&
-           held.st_ino == file->st_ino;
-}
-
 static int open_path(struct cli_output *output, const char *path)
 {
     struct stat file;
@@ -81,11 +74,9 @@ static int open_path(struct cli_output *output, const char *path)
         return errno == ENOENT ? open_draft(output, strdup(path), new_file_mode()) : -1;
     if (stat(path, &file) != 0)
         return -1;
-    /* /dev/stdout may lead to a regular file, which the shell is appending to. */
-    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++) {
-        if (is_open_as(standard, &file))
-            return fcntl(standard, F_DUPFD_CLOEXEC, 0);
-    }
+    int standard = lw_os_standard_stream_at(path);
+    if (standard >= 0)
+        return fcntl(standard, F_DUPFD_CLOEXEC, 0);
     if (!S_ISREG(file.st_mode))
         return open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     return access(path, W_OK) == 0 ? open_draft(output, realpath(path, NULL), file.st_mode) : -1;

@@ -60,6 +60,9 @@ enum lw_incident {
     LW_INCIDENT_SLOTS = 24
 };
 
+/* The start-up calibration is good to this. A longer baseline that strays further is wrong. */
+#define LW_CLOCK_RATE_TOLERANCE 0.002
+
 /* One moment on three clocks. */
 struct lw_anchor {
     uint64_t ticks;

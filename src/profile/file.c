@@ -15,9 +15,6 @@ enum {
     HOLES_READ_PER_BYTE = 16
 };
 
-/* The start-up calibration is good to this. A longer baseline that strays further is wrong. */
-#define RATE_TOLERANCE 0.002
-
 static double difference(int64_t later, int64_t earlier)
 {
     return (double)(int64_t)((uint64_t)later - (uint64_t)earlier);
@@ -50,7 +47,7 @@ static bool settle_rate(struct lw_file *file)
         return true;
     double calibrated = rate_between(header->started, header->calibrated);
     double whole_run = rate_between(header->started, file->latest);
-    file->rate_disagrees = !(fabs(whole_run / calibrated - 1) <= RATE_TOLERANCE);
+    file->rate_disagrees = !(fabs(whole_run / calibrated - 1) <= LW_CLOCK_RATE_TOLERANCE);
     file->ns_per_tick = file->rate_disagrees || file->steady ? calibrated : whole_run;
     return file->ns_per_tick > 1e-3 && file->ns_per_tick < 1e6;
 }
@@ -187,6 +184,6 @@ double lw_file_ns_until_now(const struct lw_file *file, uint64_t ticks)
     if (header->clock == LW_CLOCK_MONOTONIC || strncmp(host, header->host, sizeof host) != 0)
         return by_wall;
     double by_counter = difference((int64_t)lw_os_counter(), (int64_t)ticks) * file->ns_per_tick;
-    double drift = RATE_TOLERANCE * difference(wall_ns, file->latest.wall_ns);
+    double drift = LW_CLOCK_RATE_TOLERANCE * difference(wall_ns, file->latest.wall_ns);
     return fabs(by_counter - by_wall) <= drift ? by_counter : by_wall; /* Hosts may share a name. */
 }

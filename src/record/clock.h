@@ -6,9 +6,6 @@
 #include "os/counter.h"
 #include "os/os.h"
 
-/* The calibrated rate is good to this fraction. */
-#define LW_CLOCK_RATE_TOLERANCE 0.002
-
 extern enum lw_clock lw_clock_source;
 
 static inline uint64_t lw_ticks(void)

@@ -348,14 +348,19 @@ void lw_text_facts(struct lw_text *text)
     print_more(page, count - shown);
 }
 
+#define ADD_SCOPES                                                                             \
+    "No scopes were recorded. To see where the time goes, add LAPWING_SCOPE(\"name\") to the " \
+    "program and link with -llapwing."
+/* A process that may not write leaves no file, and so no warning. */
+#define ALLOW_WRITING " If it has scopes, check that its user may write to the recording's folder."
+
 void lw_text_advice_if_empty(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
         profile->barrier_count == 0 && !lw_profile_was_off(profile) &&
         !lw_profile_is_damaged(profile))
-        print_aside(&text->page, "No scopes were recorded. To see where the time goes, add "
-                                 "LAPWING_SCOPE(\"name\") to the program and link with -llapwing.");
+        print_aside(&text->page, profile->tree.was_watched ? ADD_SCOPES ALLOW_WRITING : ADD_SCOPES);
 }
 
 static void print_benchmarks(struct lw_text *text)

@@ -223,6 +223,16 @@ def test_a_users_own_link_is_followed(lapwing, program):
     assert counts(read_report(lapwing)) == {"work": 1}
 
 
+def test_a_program_that_gives_up_its_right_to_the_folder(root, lapwing, compile_c, build_dir):
+    program = build_host(compile_c, "limits", build_dir / "lib/liblapwing.a", "-Wl,--as-needed")
+    shutil.copy(program, "server")
+    Path().chmod(0o755)
+    as_nobody = ["setpriv", f"--reuid={NOBODY}", "./server", "open_umask"]
+    command = [lapwing, "run", "-o", "run", "--", *as_nobody]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "may write to the recording's folder" in " ".join(result.stderr.split())
+
+
 def test_a_setuid_program_ignores_the_settings(root, compile_c, build_dir):
     program = build_host(compile_c, "limits", build_dir / "lib/liblapwing.a", "-Wl,--as-needed")
     os.chown(program, NOBODY, NOBODY)

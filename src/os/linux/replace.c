@@ -47,11 +47,15 @@ static int write_and_rename(const char *path, const struct stat *old,
     return error;
 }
 
-static bool is_open_as(int descriptor, const struct stat *file)
+int lw_os_standard_stream_at(const char *path)
 {
-    struct stat held;
-    return fstat(descriptor, &held) == 0 && held.st_dev == file->st_dev &&
-           held.st_ino == file->st_ino;
+    struct stat file, held;
+    if (stat(path, &file) != 0)
+        return -1;
+    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
+        if (fstat(standard, &held) == 0 && held.st_dev == file.st_dev && held.st_ino == file.st_ino)
+            return standard;
+    return -1;
 }
 
 static int write_through(int descriptor, const struct contents *contents)
@@ -82,10 +86,9 @@ static int replace(const char *path, const struct contents *contents)
         FILE *stream = fopen(path, "we");
         return stream ? fill_and_close(stream, contents) : errno;
     }
-    /* /dev/stdout may lead to the host's log, which it goes on writing to. */
-    for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++)
-        if (is_open_as(standard, &old))
-            return write_through(standard, contents);
+    int standard = lw_os_standard_stream_at(path);
+    if (standard >= 0)
+        return write_through(standard, contents);
     return access(path, W_OK) == 0 && realpath(path, target)
                ? write_and_rename(target, &old, contents)
                : errno;
