@@ -1,6 +1,7 @@
 #include "bench_candidates.h"
 
-#include <math.h>
+#include "text/typed.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,9 +138,7 @@ static bool read_items(struct cli_candidate *candidate, struct cli_bench_options
     char *text = cli_bindings_apply(&candidate->bindings, options->items);
     if (!text)
         return cli_bench_refuse(options, "out of memory");
-    char *end;
-    candidate->items = strtod(text, &end);
-    bool valid = (!*end && candidate->items > 0 && isfinite(candidate->items)) ||
+    bool valid = (lw_parse_number(text, &candidate->items) && candidate->items > 0) ||
                  cli_bench_refuse(options, "--items takes a number above 0, not '%s'", text);
     free(text);
     return valid;
@@ -153,8 +152,8 @@ static bool make_model_options(struct cli_candidate *candidate, struct cli_bench
     *own = *options;
     own->model = model;
     own->setting_count = 0;
-    own->settings = calloc(options->setting_count + CLI_MAX_SWEEPS, sizeof *own->settings);
-    bool made = own->settings || cli_bench_refuse(own, "out of memory");
+    own->settings = NULL;
+    bool made = true;
     for (size_t i = 0; made && i < options->setting_count; i++) {
         const struct cli_setting *typed = &options->settings[i];
         made = cli_bench_setting_add_pair(own, typed->kind, typed->flag, typed->name, typed->value);

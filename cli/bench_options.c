@@ -1,9 +1,9 @@
 #include "bench_options.h"
 
-#include "duration.h"
+#include "home.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include "text/typed.h"
+
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -122,10 +122,7 @@ static bool add_text(struct cli_bench_options *options, struct cli_texts *texts,
 static bool set_whole(struct cli_bench_options *options, struct use use, uint64_t least,
                       uint64_t most, uint64_t *value)
 {
-    char *end;
-    errno = 0;
-    *value = strtoull(use.value, &end, 10);
-    if (isdigit((unsigned char)*use.value) && !errno && !*end && *value >= least && *value <= most)
+    if (lw_parse_whole(use.value, value) && *value >= least && *value <= most)
         return true;
     return cli_bench_refuse(options,
                             "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
@@ -134,17 +131,16 @@ static bool set_whole(struct cli_bench_options *options, struct use use, uint64_
 
 static bool set_time(struct cli_bench_options *options, struct use use, int64_t *ns)
 {
-    return (cli_duration_parse(use.value, ns) && *ns > 0) ||
+    return (lw_parse_duration(use.value, ns) && *ns > 0) ||
            cli_bench_refuse(options, "--%s takes a time with its unit, such as 10s, not '%s'",
                             use.flag, use.value);
 }
 
-/* The sign is needed, since 0.5 could mean a half or 0.5%. */
 static bool set_percent(struct cli_bench_options *options, struct use use, double *fraction)
 {
-    char *end;
-    *fraction = strtod(use.value, &end) / 100;
-    return (strcmp(end, "%") == 0 && *fraction > 0 && *fraction <= 1) ||
+    double percent;
+    *fraction = lw_parse_percent(use.value, &percent) ? percent / 100 : 0;
+    return (*fraction > 0 && *fraction <= 1) ||
            cli_bench_refuse(options,
                             "--%s takes a percentage above 0%% and up to 100%%, such as 1.5%%, "
                             "not '%s'",
@@ -161,7 +157,7 @@ static bool set_optimize(struct cli_bench_options *options, const char *name)
 {
     for (enum cli_optimize level = CLI_OPTIMIZE_NONE; level <= CLI_OPTIMIZE_ALL; level++) {
         options->optimize = level;
-        if (strcmp(name, cli_optimize_name(level)) == 0)
+        if (lw_is_word(name, cli_optimize_name(level)))
             return true;
     }
     return cli_bench_refuse(options, "--optimize takes none, basic, extended or all, not '%s'",
@@ -273,7 +269,7 @@ static bool set_model_option(struct cli_bench_options *options, struct use use)
     case OPTION_OPTIMIZE:
         return set_optimize(options, use.value);
     case OPTION_RUNTIME_LIB:
-        options->runtime_lib = use.value;
+        options->runtime_lib = cli_expand_home(use.value);
         return true;
     default:
         return cli_bench_setting_add(options, (enum cli_setting_kind)(use.code - OPTION_SETTING),
@@ -288,7 +284,7 @@ static bool set_option(struct cli_bench_options *options, struct use use)
         options->help = true;
         return true;
     case 'o':
-        options->output = use.value;
+        options->output = cli_expand_home(use.value);
         return true;
     case 'c':
         options->commands = true;
@@ -391,22 +387,16 @@ static bool take_models(struct cli_bench_options *options, int count, char **wor
         return cli_bench_refuse(options, "name a model or a command, as in 'lapwing bench "
                                          "model.onnx' or 'lapwing bench --command ./program'");
     for (int i = 0; i < count; i++)
-        if (!add_text(options, &options->subjects, words[i]))
+        if (!add_text(options, &options->subjects, cli_expand_home(words[i])))
             return false;
-    options->model = count ? *words : NULL;
+    options->model = count ? *options->subjects.items : NULL;
     return true;
 }
 
 bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv)
 {
-    *options =
-        (struct cli_bench_options){.provider = "cpu",
-                                   .seed = DEFAULT_SEED,
-                                   .optimize = CLI_OPTIMIZE_ALL,
-                                   .settings = calloc((size_t)argc, sizeof *options->settings)};
-    if (!options->settings)
-        return cli_bench_refuse(options, "out of memory");
-
+    *options = (struct cli_bench_options){
+        .provider = "cpu", .seed = DEFAULT_SEED, .optimize = CLI_OPTIMIZE_ALL};
     const char *for_models = NULL, *for_commands = NULL;
     opterr = 0;
     for (int code, index = 0;

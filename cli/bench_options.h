@@ -36,7 +36,7 @@ enum cli_setting_kind {
 struct cli_setting {
     enum cli_setting_kind kind;
     const char *flag; /* Without its dashes. */
-    char *name;
+    char *name;       /* It owns the storage of the value too. */
     const char *value;
     union {
         struct cli_shape shape;
@@ -117,11 +117,11 @@ bool cli_bench_refuse(struct cli_bench_options *options, const char *format, ...
 const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,
                                             enum cli_setting_kind kind, const char *name);
 
-/* Reads NAME=VALUE into the settings, which have room for it. Keeps `flag` and `text`. */
+/* Adds NAME=VALUE to the settings, or several such as "a=2x3,b=4" for numbers. Keeps `flag`. */
 bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
                            const char *flag, const char *text);
 
-/* The same, with the two apart. Keeps `flag` and `value`. */
+/* The same for one, with the two apart. */
 bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
                                 const char *flag, const char *name, const char *value);
 

@@ -1,5 +1,8 @@
 /* The flags of `lapwing bench` that take NAME=VALUE. */
 #include "bench_options.h"
+#include "home.h"
+
+#include "text/typed.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -7,7 +10,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each scan_ function advances *text past what it read. */
+/* Each scan_ function advances *text past what it read, and the blanks after it. */
+static bool scan_mark(const char **text, const char *mark)
+{
+    if (strncmp(*text, mark, strlen(mark)) != 0)
+        return false;
+    *text = lw_skip_blanks(*text + strlen(mark));
+    return true;
+}
+
+/* Gives the bracket that would close it, or "" for none. */
+static const char *scan_opening(const char **text)
+{
+    *text = lw_skip_blanks(*text);
+    return scan_mark(text, "torch.Size([") ? "])"
+           : scan_mark(text, "[")          ? "]"
+           : scan_mark(text, "(")          ? ")"
+           : scan_mark(text, "{")          ? "}"
+                                           : "";
+}
+
+static bool is_closed(const char *text, const char *closing)
+{
+    return scan_mark(&text, closing) && !*text;
+}
+
 static bool scan_size(const char **text, int64_t *size)
 {
     if (!isdigit((unsigned char)**text))
@@ -15,7 +42,7 @@ static bool scan_size(const char **text, int64_t *size)
     char *end;
     errno = 0;
     *size = strtoll(*text, &end, 10);
-    *text = end;
+    *text = lw_skip_blanks(end);
     return errno == 0;
 }
 
@@ -23,41 +50,54 @@ static bool scan_real(const char **text, long double *value)
 {
     char *end;
     *value = strtold(*text, &end);
-    bool found = end != *text;
-    *text = end;
-    return found && isfinite(*value);
+    if (end == *text)
+        return false;
+    *text = lw_skip_blanks(end - (end[-1] == '.' && *end == '.')); /* In "0..1" it took a dot. */
+    return isfinite(*value);
 }
 
+/* As people write one, or as Python prints it: "1x3", "1,3", "[1, 3]" or "(3,)". */
 static bool parse_shape(const char *text, struct cli_setting *setting)
 {
+    static const char *const separators[] = {"x", "X", "\xc3\x97", "*", ",", ""};
     struct cli_shape *shape = &setting->parsed.shape;
-    if (strcmp(text, "scalar") == 0)
+    if (lw_is_word(text, "scalar [] ()"))
         return true;
+    const char *closing = scan_opening(&text);
     while (shape->rank < CLI_MAX_RANK && scan_size(&text, &shape->sizes[shape->rank++])) {
-        if (*text != 'x' && *text != ',')
-            return *text == '\0';
-        text++;
+        if (is_closed(text, closing))
+            return true;
+        const char *const *separator = separators;
+        while (!scan_mark(&text, *separator))
+            separator++;
+        if (*closing && **separator == ',' && is_closed(text, closing))
+            return true;
     }
     return false;
 }
 
 static bool parse_dim(const char *text, struct cli_setting *setting)
 {
-    return scan_size(&text, &setting->parsed.size) && *text == '\0';
+    uint64_t size;
+    if (!lw_parse_whole(text, &size) || size > INT64_MAX)
+        return false;
+    setting->parsed.size = (int64_t)size;
+    return true;
 }
 
+/* "0:1", "0..1", "[0, 1]" or one value. Without brackets, a comma could be a decimal point. */
 static bool parse_range(const char *text, struct cli_setting *setting)
 {
     struct cli_range *range = &setting->parsed.range;
+    const char *closing = scan_opening(&text);
     if (!scan_real(&text, &range->low))
         return false;
     range->high = range->low;
-    if (*text == ':') {
-        text++;
-        if (!scan_real(&text, &range->high))
-            return false;
-    }
-    return *text == '\0' && range->low <= range->high;
+    bool has_high =
+        scan_mark(&text, ":") || scan_mark(&text, "..") || (*closing && scan_mark(&text, ","));
+    if (has_high && !scan_real(&text, &range->high))
+        return false;
+    return is_closed(text, closing) && range->low <= range->high;
 }
 
 static const struct {
@@ -72,34 +112,76 @@ static const struct {
     [CLI_SETTING_PROVIDER] = {"KEY=VALUE", NULL},
     [CLI_SETTING_SESSION] = {"KEY=VALUE", NULL}};
 
+static bool parse_value(const char *text, struct cli_setting *setting)
+{
+    return !setting_forms[setting->kind].parse || setting_forms[setting->kind].parse(text, setting);
+}
+
 bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
                                 const char *flag, const char *name, const char *value)
 {
-    struct cli_setting setting = {.kind = kind, .flag = flag, .value = value};
-    if (!*name || (setting_forms[kind].parse && !setting_forms[kind].parse(value, &setting)))
+    struct cli_setting setting = {.kind = kind, .flag = flag};
+    if (!*name || !parse_value(value, &setting))
         return cli_bench_refuse(options, "--%s takes %s, not '%s=%s'", flag,
                                 setting_forms[kind].form, name, value);
     if (cli_bench_setting(options, kind, name))
         return cli_bench_refuse(options, "--%s is given twice for '%s'", flag, name);
-    setting.name = strdup(name);
-    if (!setting.name)
+    struct cli_setting *settings =
+        realloc(options->settings, (options->setting_count + 1) * sizeof *settings);
+    if (settings)
+        options->settings = settings;
+    const char *kept = kind == CLI_SETTING_INPUT ? cli_expand_home(value) : value;
+    if (!settings || asprintf(&setting.name, "%s%c%s", name, '\0', kept) < 0)
         return cli_bench_refuse(options, "out of memory");
-    options->settings[options->setting_count++] = setting;
+    setting.value = setting.name + strlen(name) + 1;
+    settings[options->setting_count++] = setting;
     return true;
+}
+
+/* If a number and another NAME= follow `equals`, it ends the number in place and gives that name.
+ */
+static char *cut_before_next_name(enum cli_setting_kind kind, char *equals, char *next_equals)
+{
+    for (const char *separator = ",; "; *separator; separator++) {
+        char *end = memrchr(equals, *separator, (size_t)(next_equals - equals));
+        if (!end)
+            continue;
+        *end = '\0';
+        if (parse_value(equals + 1, &(struct cli_setting){.kind = kind}))
+            return end + 1 + strspn(end + 1, " ");
+        *end = *separator;
+    }
+    return NULL;
+}
+
+/* Free text may hold an equals sign. Numbers cannot, so then a name may. */
+static bool add_pairs(struct cli_bench_options *options, enum cli_setting_kind kind,
+                      const char *flag, char *name)
+{
+    char *equals = strchr(name, '=');
+    for (char *next; setting_forms[kind].parse && (next = strchr(equals + 1, '=')); equals = next) {
+        char *next_name = cut_before_next_name(kind, equals, next);
+        if (!next_name)
+            continue;
+        *equals = '\0';
+        if (!cli_bench_setting_add_pair(options, kind, flag, name, equals + 1))
+            return false;
+        name = next_name;
+    }
+    *equals = '\0';
+    return cli_bench_setting_add_pair(options, kind, flag, name, equals + 1);
 }
 
 bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
                            const char *flag, const char *text)
 {
-    /* Free text may hold an equals sign. Numbers cannot, so then the name may. */
-    const char *equals = setting_forms[kind].parse ? strrchr(text, '=') : strchr(text, '=');
-    if (!equals)
+    if (!strchr(text, '='))
         return cli_bench_refuse(options, "--%s takes %s, not '%s'", flag, setting_forms[kind].form,
                                 text);
-    char *name = strndup(text, (size_t)(equals - text));
-    bool added = name ? cli_bench_setting_add_pair(options, kind, flag, name, equals + 1)
-                      : cli_bench_refuse(options, "out of memory");
-    free(name);
+    char *copy = strdup(text);
+    bool added =
+        copy ? add_pairs(options, kind, flag, copy) : cli_bench_refuse(options, "out of memory");
+    free(copy);
     return added;
 }
 

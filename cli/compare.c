@@ -4,10 +4,12 @@
 #ifdef LW_HAVE_JANSSON
 
 #include "compare/comparison.h"
+#include "home.h"
 #include "html/report.h"
 #include "output.h"
 
 #include "bench/trial.h"
+#include "text/typed.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -56,12 +58,10 @@ static int parse_format(const char *name, struct request *request)
     return CLI_OK;
 }
 
-/* The sign is required, since a bare 0.5 could be meant as a half. */
 static int parse_threshold(const char *text, struct cli_comparison *comparison)
 {
-    char *rest;
-    double percent = strtod(text, &rest);
-    if (rest == text || strcmp(rest, "%") != 0 || !(percent >= 0 && percent <= 1e6))
+    double percent;
+    if (!lw_parse_percent(text, &percent) || percent > 1e6)
         return cli_fail("--fail-above needs a percentage such as 3%%, but was given '%s'", text);
     comparison->fail_above = comparison->tolerance = percent / 100;
     return CLI_OK;
@@ -84,7 +84,7 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
         if (found == 'h')
             request->help = true;
         else if (found == 'o')
-            request->file = optarg;
+            request->file = cli_expand_home(optarg);
         else if (found == FORMAT)
             status = parse_format(optarg, request);
         else if (found == FAIL_ABOVE)
@@ -98,8 +98,8 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
         return cli_fail("-o needs a file name, and was given an empty one");
     if (argc - optind != CLI_SIDES || !*argv[optind] || !*argv[optind + 1])
         return cli_fail("compare needs two recordings or reports, as in: lapwing compare BASE NEW");
-    comparison->paths[CLI_BASE] = argv[optind];
-    comparison->paths[CLI_NEW] = argv[optind + 1];
+    comparison->paths[CLI_BASE] = cli_expand_home(argv[optind]);
+    comparison->paths[CLI_NEW] = cli_expand_home(argv[optind + 1]);
     return CLI_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "html/report.h"
 #include "cli.h"
 #include "folder.h"
+#include "home.h"
 #include "metrics.h"
 #include "output.h"
 #include "timeline.h"
@@ -10,6 +11,7 @@
 #include "profile/view.h"
 #include "render/render.h"
 #include "render/trace.h"
+#include "text/typed.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -78,11 +80,11 @@ static int check_trace_options(const struct request *request)
 
 static int parse_rank(const char *text, struct lw_load_choice *choice)
 {
-    char *rest;
-    choice->of_one_rank = true;
-    choice->rank = strtoll(text, &rest, 10);
-    if (rest == text || *rest || choice->rank < 0 || choice->rank > INT32_MAX)
+    uint64_t rank;
+    if (!lw_parse_whole(text, &rank) || rank > INT32_MAX)
         return cli_fail("--rank needs one rank's number, from 0 up, but was given '%s'", text);
+    choice->of_one_rank = true;
+    choice->rank = (int64_t)rank;
     return CLI_OK;
 }
 
@@ -105,7 +107,7 @@ static int parse(int argc, char **argv, struct request *request)
         if (found == 'h')
             request->help = true;
         else if (found == 'o')
-            request->file = optarg;
+            request->file = cli_expand_home(optarg);
         else if (found == 'f')
             status = cli_view_format(optarg, &request->options.format);
         else if (found == LABEL)
@@ -127,7 +129,7 @@ static int parse(int argc, char **argv, struct request *request)
         return cli_fail("-o needs a file name, and was given an empty one");
     if (argc - optind > 1)
         return cli_fail("report takes one recording, but '%s' is a second", argv[optind + 1]);
-    request->folder = argv[optind];
+    request->folder = cli_expand_home(argv[optind]);
     if (request->folder && !*request->folder)
         return cli_fail("the recording's name is empty: name one, or leave it out for the newest");
     return request->help ? CLI_OK : check_trace_options(request);

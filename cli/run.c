@@ -1,13 +1,14 @@
 /* `lapwing run`: records a command, and ends as it did. */
 #include "child.h"
 #include "cli.h"
+#include "home.h"
 #include "mpi_preload.h"
 #include "roster.h"
 #include "summary.h"
 #include "timeline.h"
 
-#include "record/settings.h"
 #include "record/store.h"
+#include "text/typed.h"
 
 #include <getopt.h>
 #include <signal.h>
@@ -76,7 +77,7 @@ static int parse(int argc, char **argv, struct request *request)
     for (int found; (found = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
         switch (found) {
         case 'o':
-            request->folder = optarg;
+            request->folder = cli_expand_home(optarg);
             break;
         case APPEND:
             request->append = true;

@@ -1,12 +1,12 @@
 #include "timeline.h"
 
 #include "cli.h"
-#include "duration.h"
 #include "output.h"
 
 #include "record/settings.h"
 #include "render/trace.h"
 #include "render/units.h"
+#include "text/typed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,7 +25,7 @@ int cli_timeline_enable(const char *size)
 
 int cli_timeline_parse_time(const char *flag, const char *text, int64_t *ns)
 {
-    if (cli_duration_parse(text, ns))
+    if (lw_parse_duration(text, ns))
         return CLI_OK;
     return cli_fail("%s takes a time from the recording's start, in ns, us, ms, s, min or h, such "
                     "as 1.5s, not '%s'",

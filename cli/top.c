@@ -1,12 +1,13 @@
 /* `lapwing top`: watches a running job. */
 #include "cli.h"
-#include "duration.h"
 #include "folder.h"
+#include "home.h"
 #include "output.h"
 #include "top/keys.h"
 #include "top/terminal.h"
 
 #include "api/terminal.h"
+#include "text/typed.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ enum {
 
 static int parse_time(const char *option, const char *text, int64_t *ns)
 {
-    if (!cli_duration_parse(text, ns) || *ns < SECOND_NS / 100 || *ns > 3600 * SECOND_NS)
+    if (!lw_parse_duration(text, ns) || *ns < SECOND_NS / 100 || *ns > 3600 * SECOND_NS)
         return cli_fail("%s takes a time from 10ms to 1h, such as 2s, not '%s'", option, text);
     return CLI_OK;
 }
@@ -66,7 +67,7 @@ static int parse_time(const char *option, const char *text, int64_t *ns)
 static int parse_order(const char *word, enum top_order *order)
 {
     for (*order = 0; *order < TOP_ORDERS; ++*order)
-        if (strcmp(word, top_order_names[*order]) == 0)
+        if (lw_is_word(word, top_order_names[*order]))
             return CLI_OK;
     return cli_fail("cannot sort by '%s': choose self, total, count, p50, p99 or name", word);
 }
@@ -106,7 +107,7 @@ static int parse(int argc, char **argv, struct watch *watch)
     if (argc - optind > 1)
         return cli_fail("top takes one recording, but '%s' is a second", argv[optind + 1]);
     screen->stuck_ns = (double)stuck_ns;
-    screen->recording = argv[optind];
+    screen->recording = cli_expand_home(argv[optind]);
     if (screen->recording && !*screen->recording)
         return cli_fail("the recording's name is empty: name one, or leave it out for the newest");
     return CLI_OK;

@@ -4,6 +4,7 @@
 #include "html/report.h"
 
 #include "profile/view.h"
+#include "text/typed.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ enum {
 static int find_word(const char *word, const char *const *words)
 {
     for (int i = 1; words[i]; i++) {
-        if (strcmp(word, words[i]) == 0)
+        if (lw_is_word(word, words[i]))
             return i;
     }
     return 0;
@@ -59,9 +60,8 @@ static int parse_order(const char *word, lapwing_report_options *options)
 
 static int parse_depth(const char *text, lapwing_report_options *options)
 {
-    char *rest;
-    long depth = strtol(text, &rest, 10);
-    if (*rest || depth < 1)
+    uint64_t depth;
+    if (!lw_parse_whole(text, &depth) || depth < 1)
         return cli_fail("--depth needs a number of levels, from 1 up, but was given '%s'", text);
     options->depth = depth < INT_MAX ? (int)depth : INT_MAX;
     return CLI_OK;
@@ -69,21 +69,17 @@ static int parse_depth(const char *text, lapwing_report_options *options)
 
 static int parse_worst(const char *text, lapwing_report_options *options)
 {
-    char *rest;
-    long count = strtol(text, &rest, 10);
-    bool is_all = strcmp(text, "all") == 0;
-    if (!is_all && (*rest || count < 1))
+    uint64_t count = SIZE_MAX;
+    if (!lw_is_word(text, "all") && (!lw_parse_whole(text, &count) || count < 1))
         return cli_fail("--worst needs a number from 1 up, or all, but was given '%s'", text);
-    options->worst = is_all ? SIZE_MAX : (size_t)count;
+    options->worst = (size_t)count;
     return CLI_OK;
 }
 
-/* The sign is required, since a bare 0.5 could be meant as a half. */
 static int parse_share(const char *text, lapwing_report_options *options)
 {
-    char *rest;
-    double percent = strtod(text, &rest);
-    if (rest == text || strcmp(rest, "%") != 0 || !(percent >= 0 && percent <= 100))
+    double percent;
+    if (!lw_parse_percent(text, &percent) || percent > 100)
         return cli_fail("--min-share needs a percentage such as 0.5%%, but was given '%s'", text);
     options->min_share = percent / 100;
     return CLI_OK;

@@ -1,8 +1,8 @@
 #include "record/settings.h"
 
 #include "os/os.h"
+#include "text/typed.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MIB (1ULL << 20)
@@ -12,62 +12,70 @@ struct lw_settings lw_settings;
 static const struct setting {
     const char *name;
     uint64_t *value;
+    bool (*parse)(const char *text, uint64_t *value);
     uint64_t standard, least, most;
     const char *expected;
 } settings[] = {
-    {"LAPWING_ENABLE", &lw_settings.enable, 1, 0, 1, "0 or 1"},
-    {"LAPWING_RESET_PEAK", &lw_settings.reset_peak, 0, 0, 1, "0 or 1"},
-    {"LAPWING_CYCLE_COUNTER", &lw_settings.cycle_counter, 1, 0, 1, "0 or 1"},
-    {"LAPWING_MEMORY_LIMIT", &lw_settings.memory_limit, 256 * MIB, MIB, 8192 * MIB,
+    {"LAPWING_ENABLE", &lw_settings.enable, lw_parse_switch, 1, 0, 1, "0 or 1"},
+    {"LAPWING_RESET_PEAK", &lw_settings.reset_peak, lw_parse_switch, 0, 0, 1, "0 or 1"},
+    {"LAPWING_CYCLE_COUNTER", &lw_settings.cycle_counter, lw_parse_switch, 1, 0, 1, "0 or 1"},
+    {"LAPWING_MEMORY_LIMIT", &lw_settings.memory_limit, lw_parse_size, 256 * MIB, MIB, 8192 * MIB,
      "a size from 1M to 8G"},
-    {"LAPWING_MAX_DEPTH", &lw_settings.max_depth, 1024, 1, 1000000, "a number from 1 to 1000000"},
-    {"LAPWING_KEEP_THREADS", &lw_settings.keep_threads, 64, 0, 1000000,
+    {"LAPWING_MAX_DEPTH", &lw_settings.max_depth, lw_parse_whole, 1024, 1, 1000000,
+     "a number from 1 to 1000000"},
+    {"LAPWING_KEEP_THREADS", &lw_settings.keep_threads, lw_parse_whole, 64, 0, 1000000,
      "a number from 0 to 1000000"},
-    {"LAPWING_MAX_LAPS", &lw_settings.max_laps, 16, 0, 1000000, "a number from 0 to 1000000"},
-    {"LAPWING_TIMELINE", &lw_settings.timeline, 0, LW_TIMELINE_LEAST, LW_TIMELINE_MOST,
-     "a size from 64K to 7G, such as 64M"},
+    {"LAPWING_MAX_LAPS", &lw_settings.max_laps, lw_parse_whole, 16, 0, 1000000,
+     "a number from 0 to 1000000"},
+    {"LAPWING_TIMELINE", &lw_settings.timeline, lw_parse_size, 0, LW_TIMELINE_LEAST,
+     LW_TIMELINE_MOST, "a size from 64K to 7G, such as 64M"},
 };
-
-static bool parse_count(const char *text, uint64_t *count, char **rest)
-{
-    *count = strtoull(text, rest, 10);
-    return text[0] >= '0' && text[0] <= '9' && *count != UINT64_MAX;
-}
-
-bool lw_parse_size(const char *text, uint64_t *bytes)
-{
-    static const char units[] = "KkMmGg";
-    char *rest;
-    if (!parse_count(text, bytes, &rest))
-        return false;
-    const char *unit = *rest ? strchr(units, *rest) : NULL;
-    int shift = unit ? 10 * (int)((unit - units) / 2 + 1) : 0;
-    rest += unit ? 1 : 0;
-    if (*rest && strcmp(rest, "B") != 0 && strcmp(rest, "b") != 0 && strcmp(rest, "iB") != 0)
-        return false;
-    if (*bytes > UINT64_MAX >> shift)
-        return false;
-    *bytes <<= shift;
-    return true;
-}
 
 /* Returns false for a value that is set but unusable. */
 static bool read_setting(const struct setting *setting, uint64_t *value)
 {
     const char *text = lw_os_setting(setting->name);
     bool usable =
-        text && lw_parse_size(text, value) &&
+        text && setting->parse(text, value) &&
         (*value == setting->standard || (*value >= setting->least && *value <= setting->most));
     if (!usable)
         *value = setting->standard;
     return usable || !text;
 }
 
+/* The folder that a tilde stands for, or null. */
+static const char *home(void)
+{
+    const char *folder = lw_os_setting("HOME");
+    return folder ? folder : lw_os_setting("USERPROFILE");
+}
+
+static bool output_lacks_home(void)
+{
+    const char *given = lw_os_setting("LAPWING_OUTPUT");
+    return given && lw_path_after_home(given) && !home();
+}
+
+/* Writes `start` as an absolute path, and then `rest`. */
+static bool join_absolute(char absolute[static LW_PATH_BYTES], const char *start, const char *rest)
+{
+    if (lw_os_path_absolute(absolute, start) != 0)
+        return false;
+    size_t used = strlen(absolute), room = LW_PATH_BYTES - used;
+    return (size_t)snprintf(absolute + used, room, "%s", rest) < room;
+}
+
 void lw_settings_locate_output(void)
 {
     static char absolute[LW_PATH_BYTES];
-    static const char *located; /* The setting that gave `absolute`, which is its tail. */
+    static const char *located; /* The relative setting that gave `absolute`, which is its tail. */
     const char *given = lw_os_setting("LAPWING_OUTPUT");
+    const char *in_home = given ? lw_path_after_home(given) : NULL;
+    if (in_home) {
+        located = NULL;
+        lw_settings.output = home() && join_absolute(absolute, home(), in_home) ? absolute : NULL;
+        return;
+    }
     if (!given || !located || strcmp(given, located) != 0) {
         bool found = given && lw_os_path_absolute(absolute, given) == 0;
         located = found ? absolute + strlen(absolute) - strlen(given) : NULL;
@@ -89,6 +97,8 @@ uint64_t lw_settings_timeline_room(void)
 
 void lw_settings_check(void (*complain)(const char *message))
 {
+    if (output_lacks_home())
+        complain("LAPWING_OUTPUT was ignored: it starts with ~, and HOME is not set.");
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         uint64_t value;
         if (read_setting(&settings[i], &value))

@@ -33,7 +33,4 @@ uint64_t lw_settings_timeline_room(void);
 /* Calls `complain` with a sentence for each bad value. */
 void lw_settings_check(void (*complain)(const char *message));
 
-/* Parses "65536", "64K", "64M" or "1G", in either case, with or without "B" or "iB". */
-bool lw_parse_size(const char *text, uint64_t *bytes);
-
 #endif

@@ -3,7 +3,6 @@
 
 #include "cli.h"
 #include "command_words.h"
-#include "duration.h"
 #include "metrics.h"
 #include "sampling.h"
 #include "shell_words.h"
@@ -12,6 +11,7 @@
 
 #include "record/job.h"
 #include "record/settings.h"
+#include "text/typed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +24,7 @@ static void require_explained(bool accepted)
 static void read_as_values(char *word)
 {
     int64_t ns;
-    REQUIRE(!cli_duration_parse(word, &ns) || ns >= 0);
+    REQUIRE(!lw_parse_duration(word, &ns) || ns >= 0);
     struct cli_sampling sampling;
     require_explained(cli_sampling_parse(&sampling, word, NULL) == CLI_OK);
     require_explained(cli_sampling_parse(&sampling, NULL, word) == CLI_OK);
