@@ -21,7 +21,7 @@ static int give_scope(const struct lw_scope *scope, lapwing_scope_figures *out)
         .depth = scope->depth,
         .count = time->count,
         .open = scope->open,
-        .total_ns = lw_public_integer(time->total),
+        .total_ns = lw_public_integer(lw_scope_total_ns(scope)),
         .self_ns = lw_public_integer(scope->self_ns),
         .min_ns = lw_public_integer(time->min),
         .p50_ns = lw_public_integer(lw_summary_quantile(time, 0.5)),

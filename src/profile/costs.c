@@ -11,7 +11,7 @@ static double or_zero(double ns)
 
 static double own_total(const struct lw_scope *scope)
 {
-    return or_zero(scope->time.total) + or_zero(scope->open_ns);
+    return or_zero(lw_scope_total_ns(scope)) + or_zero(scope->open_ns);
 }
 
 /* Backwards, so that `total_ns` has gathered a path's children by the time it is reached. */

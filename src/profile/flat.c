@@ -41,6 +41,8 @@ static bool add_to_entry(struct lw_builder *builder, uint32_t *entry_plus_one,
     entry->self_ns += scope->self_ns;
     entry->self_estimated |= scope->self_estimated;
     entry->open += scope->open;
+    entry->timer_calls += scope->timer_calls;
+    entry->timer_ns += scope->timer_ns;
     entry->first_call_ns = fmin(entry->first_call_ns, scope->first_call_ns);
     bool merged = lw_summary_merge(&entry->time, &scope->time);
     entry->time.total = 0;

@@ -32,7 +32,7 @@ void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct
 
 void lw_note_open_part(struct lw_builder *builder, uint32_t scope, double open_ns)
 {
-    struct lw_scope_part *part = open_ns > 0 ? find_part(builder, scope) : NULL;
+    struct lw_scope_part *part = open_ns != 0 ? find_part(builder, scope) : NULL;
     if (part)
         part->total_ns += open_ns;
 }

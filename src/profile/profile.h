@@ -19,6 +19,7 @@
 /* Durations or plain values. `min` and `max` are NaN when nothing was measured. */
 struct lw_summary {
     uint64_t count;
+    uint64_t untimed; /* Those of `count` that sampling passed over. */
     double total, min, max;
     bool estimated;      /* Only some calls were timed: all but `count` rest on those. */
     bool histogram_lost; /* The recording ran out of room, so percentiles are unknown. */
@@ -28,6 +29,7 @@ struct lw_summary {
 /* A summary's figures, without the distribution behind them. */
 struct lw_spread {
     uint64_t count;
+    uint64_t untimed;
     double total, min, p50, p90, p99, max;
     bool estimated;
 };
@@ -61,9 +63,21 @@ struct lw_scope {
     uint64_t open;        /* Calls that never ended. They are in neither `time` nor `self_ns`. */
     double open_ns;       /* How long those are known to have lasted, at least. */
     double first_call_ns; /* On the wall clock. */
+    /* What it needs beyond `time` and `open_ns` to hold its children, which outlasted it or were
+     * not reset with it. 0 in the flat list. */
+    double stretched_ns;
+    uint64_t running;     /* Those of `open` whose process is alive. 0 in the flat list. */
+    uint64_t timer_calls; /* Calls that were also added to a stat, and their time. */
+    double timer_ns;
     struct lw_repeats repeats;
     struct lw_over_ranks ranks; /* Zero in the flat list. */
 };
+
+/* The time of the calls that ended. With `open_ns`, it is never under its children's. */
+static inline double lw_scope_total_ns(const struct lw_scope *scope)
+{
+    return scope->time.total + scope->stretched_ns;
+}
 
 /* All the laps of a step count as that step. */
 static inline const char *lw_scope_flat_name(const struct lw_scope *scope)
@@ -86,6 +100,8 @@ struct lw_stat {
     bool only_scopes; /* It says nothing that the flat list does not. */
     struct lw_summary summary;
     uint64_t open, slow;
+    uint64_t added; /* The durations that are not those of scopes, and their sum. */
+    double added_ns;
     struct lw_stat_thread *threads; /* Those with samples, by process and id. */
     size_t thread_count;
 };
@@ -310,7 +326,8 @@ struct lapwing_profile {
     struct lw_strings *strings; /* Owns every string above. */
 };
 
-/* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown. */
+/* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown, as it is with too few
+ * samples. */
 double lw_summary_quantile(const struct lw_summary *summary, double fraction);
 
 struct lw_spread lw_summary_spread(const struct lw_summary *summary);

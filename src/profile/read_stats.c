@@ -9,6 +9,8 @@
 struct lw_stat_use {
     uint32_t stat, parent;
     uint32_t outer; /* The nearest use of the same stat around this one. */
+    uint32_t row;   /* Among the stat's threads, or LW_NO_INDEX. */
+    bool has_samples;
     double total, inner_total;
 };
 
@@ -39,7 +41,11 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
         at == LW_NO_INDEX ? NULL : LW_BUILDER_PUSH(builder, reader->uses, reader->use_count);
     if (!use)
         return LW_NO_INDEX;
-    *use = (struct lw_stat_use){at, part->parent, LW_NO_INDEX, part->summary->total, 0};
+    *use = (struct lw_stat_use){.stat = at,
+                                .parent = part->parent,
+                                .outer = LW_NO_INDEX,
+                                .has_samples = part->summary->count > 0,
+                                .total = part->summary->total};
 
     struct lw_stat_notes *notes = &builder->stat_notes[at];
     if (notes->in_thread) {
@@ -57,6 +63,10 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
 
     struct lw_stat *stat = &builder->profile->stats[at];
     stat->open += part->open;
+    if (part->kind == LW_NODE_DURATIONS) {
+        stat->added += part->summary->count;
+        stat->added_ns += part->summary->total;
+    }
     stat->only_scopes &=
         lw_kind_is_scope(part->kind) || !(part->summary->count || part->open || part->slow);
     return (uint32_t)reader->use_count - 1;
@@ -76,25 +86,47 @@ static void add_row(struct lw_builder *builder, struct lw_stat *stat,
     row->slow = notes->slow;
 }
 
-/* As in the flat list, time inside a recursive call counts once. */
 void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader *reader,
                                const struct lw_stat_thread *thread)
 {
-    for (size_t i = reader->use_count; i-- > 0;) {
-        const struct lw_stat_use *use = &reader->uses[i];
-        double total = use->inner_total > 0 ? fmax(use->total, use->inner_total) : use->total;
-        if (use->outer == LW_NO_INDEX)
-            builder->stat_notes[use->stat].summary.total += total;
-        else
-            reader->uses[use->outer].inner_total += total;
-    }
-    for (size_t i = 0; i < reader->use_count; i++) {
-        uint32_t at = reader->uses[i].stat;
-        struct lw_stat_notes *notes = &builder->stat_notes[at];
+    for (size_t i = reader->thread_from; i < reader->use_count; i++) {
+        struct lw_stat_use *use = &reader->uses[i];
+        struct lw_stat *stat = &builder->profile->stats[use->stat];
+        struct lw_stat_notes *notes = &builder->stat_notes[use->stat];
         if (notes->in_thread)
-            add_row(builder, &builder->profile->stats[at], notes, thread);
+            add_row(builder, stat, notes, thread);
+        use->row = use->has_samples ? (uint32_t)stat->thread_count - 1 : LW_NO_INDEX;
         lw_distribution_free(&notes->summary.distribution);
         *notes = (struct lw_stat_notes){.known = notes->known};
+    }
+    reader->thread_from = reader->use_count;
+}
+
+void lw_stat_reader_correct(struct lw_stat_reader *reader, uint32_t use, double more)
+{
+    reader->uses[use].total += more;
+}
+
+static void add_total(double *total, double more)
+{
+    *total = isinf(*total + more) ? NAN : *total + more;
+}
+
+/* As in the flat list, time inside a recursive call counts once. */
+void lw_stat_reader_end_file(struct lw_builder *builder, struct lw_stat_reader *reader)
+{
+    for (size_t i = reader->use_count; !builder->out_of_memory && i-- > 0;) {
+        const struct lw_stat_use *use = &reader->uses[i];
+        struct lw_stat *stat = &builder->profile->stats[use->stat];
+        double total = use->inner_total > 0 ? fmax(use->total, use->inner_total) : use->total;
+        if (use->outer != LW_NO_INDEX) {
+            struct lw_stat_use *outer = &reader->uses[use->outer];
+            outer->inner_total += total;
+            outer->row = outer->row == LW_NO_INDEX ? use->row : outer->row;
+        } else if (use->row != LW_NO_INDEX) {
+            add_total(&stat->summary.total, total);
+            add_total(&stat->threads[use->row].spread.total, total);
+        }
     }
     free(reader->uses);
     *reader = (struct lw_stat_reader){0};

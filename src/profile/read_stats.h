@@ -14,10 +14,11 @@ struct lw_stat_part {
     bool removed;    /* It does not make its name known. */
 };
 
-/* Zeroed, it is ready for a thread. */
+/* Zeroed, it is ready for a file's threads. */
 struct lw_stat_reader {
     struct lw_stat_use *uses;
     size_t use_count;
+    size_t thread_from; /* The first use of the thread in hand. */
 };
 
 uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *reader,
@@ -26,5 +27,11 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
 /* Gives each of the thread's stats a row that starts as `thread`, and readies it for the next. */
 void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader *reader,
                                const struct lw_stat_thread *thread);
+
+/* Changes the total of what `lw_stat_reader_add` returned. */
+void lw_stat_reader_correct(struct lw_stat_reader *reader, uint32_t use, double more);
+
+/* Adds up the totals, which are 0 until now, and frees the reader. */
+void lw_stat_reader_end_file(struct lw_builder *builder, struct lw_stat_reader *reader);
 
 #endif

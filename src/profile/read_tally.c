@@ -127,6 +127,7 @@ void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struc
     uint64_t timed = lw_tally_timed(tally);
     uint64_t untimed = tally->untimed / 2;
     into->count += timed + untimed;
+    into->untimed += untimed;
     into->estimated |= untimed > 0;
     if (timed == 0)
         return;

@@ -2,7 +2,7 @@
 #include "format/name.h"
 #include "format/tally.h"
 #include "os/os.h"
-#include "profile/read_stats.h"
+#include "profile/read_nesting.h"
 #include "stats/histogram.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@
 
 /* How long it has lasted is settled last, when the file's final moment is known. */
 struct open_call {
-    uint32_t scope;
+    uint32_t scope, path;
     bool timed, has_open_child;
     uint64_t serial, start;
     uint64_t children_until; /* When the last child that began inside it ended. */
@@ -23,6 +23,7 @@ struct open_call {
 struct placement {
     uint32_t scope, open_call, stat_use;
     const char *set; /* Of its children, if they are stats. */
+    uint32_t path;   /* An index into the reader's `paths`. */
 };
 
 struct reader {
@@ -32,7 +33,8 @@ struct reader {
     uint64_t last_seen; /* The latest tick that the file shows. */
     struct open_call *open_calls;
     struct placement *placements;
-    size_t open_call_count, placement_count;
+    struct lw_thread_path *paths;
+    size_t open_call_count, placement_count, path_count;
     int64_t thread_id;
     const char *thread_name;
     uint64_t thread_members;
@@ -82,6 +84,21 @@ static void note_missing_ends(struct reader *reader, const char *name, uint64_t 
     reader->builder->missing_ends += count;
 }
 
+static bool is_running(const struct lw_file *file)
+{
+    return file->live && !LW_ACQUIRE(file->header->exited);
+}
+
+static uint32_t add_path(struct reader *reader, struct lw_thread_path path)
+{
+    struct lw_thread_path *added =
+        LW_BUILDER_PUSH(reader->builder, reader->paths, reader->path_count);
+    if (!added)
+        return LW_NO_INDEX;
+    *added = path;
+    return (uint32_t)reader->path_count - 1;
+}
+
 static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *node,
                       const struct lw_tally *tally, const struct lw_summary *summary)
 {
@@ -95,6 +112,11 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
         fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
     double unended_ns = (double)tally->unended_ticks * reader->file->ns_per_tick;
     scope->open += tally->unended;
+    scope->running += is_running(reader->file) ? tally->unended : 0;
+    if (node->kind == LW_NODE_TIMER) {
+        scope->timer_calls += summary->count;
+        scope->timer_ns += summary->total;
+    }
     scope->open_ns += unended_ns;
     lw_note_open_part(builder, at, unended_ns);
     notes->inside_open_ns += unended_ns;
@@ -145,12 +167,18 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
     bool is_lap = node->kind == LW_NODE_LAP;
     struct placement placed = {
         place_scope(reader, parent.scope, is_lap ? lap_name(reader, node, name) : name),
-        LW_NO_INDEX, add_to_stat(reader, node, tally, summary, name, parent), reader->global_set};
+        LW_NO_INDEX, add_to_stat(reader, node, tally, summary, name, parent), reader->global_set,
+        LW_NO_INDEX};
     if (placed.scope == LW_NO_INDEX)
         return placed;
     if (is_lap)
         reader->builder->profile->scopes[placed.scope].step = name;
     add_calls(reader, placed.scope, node, tally, summary);
+    struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
+    path.parent = parent.path;
+    path.scope = placed.scope;
+    path.stat_use = placed.stat_use == parent.stat_use ? LW_NO_INDEX : placed.stat_use;
+    placed.path = add_path(reader, path);
 
     bool open = (tally->sequence | tally->untimed) & 1;
     uint64_t start = LW_LOAD(node->start);
@@ -167,6 +195,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         placed.open_call =
             add_open_call(reader, placed.scope, node,
                           (struct open_call){.scope = placed.scope,
+                                             .path = placed.path,
                                              .timed = tally->sequence & 1,
                                              .serial = tally->sequence + tally->untimed,
                                              .start = start,
@@ -204,10 +233,16 @@ static void read_counter(struct reader *reader, const struct lw_node *node,
     }
 }
 
+static struct placement nowhere(const struct reader *reader)
+{
+    return (struct placement){LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set,
+                              LW_NO_INDEX};
+}
+
 static struct placement place_node(struct reader *reader, lw_ref ref, const struct lw_node *node,
                                    const char *name, struct placement parent)
 {
-    struct placement placed = {LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set};
+    struct placement placed = nowhere(reader);
     struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
     struct lw_summary summary;
     lw_summary_init(&summary);
@@ -238,10 +273,12 @@ static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
         reader->file->missed = true;
         return NULL;
     }
-    struct placement placed = {LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set};
+    struct placement placed = nowhere(reader);
     if (index)
         placed = place_node(reader, ref, node, name_of(reader, node, length),
                             reader->placements[parent]);
+    else
+        placed.path = add_path(reader, lw_thread_path_of_root(reader->thread_members));
     struct placement *slot =
         LW_BUILDER_PUSH(reader->builder, reader->placements, reader->placement_count);
     if (!slot)
@@ -298,7 +335,10 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
     struct lw_builder *builder = reader->builder;
     struct lapwing_profile *profile = builder->profile;
     profile->scopes[call->scope].open++;
+    profile->scopes[call->scope].running += is_running(reader->file);
     if (call->timed) {
+        if (call->path != LW_NO_INDEX)
+            reader->paths[call->path].open_ns = lasted;
         profile->scopes[call->scope].open_ns += lasted;
         lw_note_open_part(builder, call->scope, lasted);
         builder->scope_notes[call->scope].inside_open_ns +=
@@ -343,6 +383,8 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
         double began_ns = (double)(reader.open_calls[i].start - started) * file->ns_per_tick;
         settle_open_call(&reader, &reader.open_calls[i], fmax(life_ns - began_ns, 0));
     }
+    lw_settle_thread_paths(builder, reader.paths, reader.path_count, life_ns, &reader.stats);
+    lw_stat_reader_end_file(builder, &reader.stats);
     struct lw_process_notes *notes = &builder->process_notes[process];
     double from_ns = (double)file->header->started.wall_ns;
     notes->recorded_from_ns = fmin(notes->recorded_from_ns, from_ns);
@@ -351,4 +393,5 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
         notes->ended_ns = fmax(notes->ended_ns, from_ns + life_ns);
     free(reader.open_calls);
     free(reader.placements);
+    free(reader.paths);
 }

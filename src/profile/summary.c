@@ -10,6 +10,7 @@ void lw_summary_init(struct lw_summary *summary)
 bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from)
 {
     into->count += from->count;
+    into->untimed += from->untimed;
     into->total += from->total;
     if (isinf(into->total))
         into->total = NAN;
@@ -31,6 +32,7 @@ double lw_summary_quantile(const struct lw_summary *summary, double fraction)
 struct lw_spread lw_summary_spread(const struct lw_summary *summary)
 {
     return (struct lw_spread){.count = summary->count,
+                              .untimed = summary->untimed,
                               .total = summary->total,
                               .min = summary->min,
                               .p50 = lw_summary_quantile(summary, 0.5),
