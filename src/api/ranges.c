@@ -71,7 +71,9 @@ static LW_APART enum lw_incident open_text(struct lw_range *range, const struct 
 
 static LW_HOT enum lw_incident open_range(struct lw_range *range, const struct lw_range_name *name)
 {
-    struct lw_node *guess = lw_node_guessed_at(lw_cursor());
+    if (lw_may_have_forked())
+        return open_unguessed(range, name);
+    struct lw_node *guess = lw_node_guessed_at(lw_fast_cursor());
     if (!name->interned)
         return open_text(range, name, guess);
     if (LW_UNLIKELY(guess->key != key_of(name->domain, name->interned->key)))

@@ -57,6 +57,15 @@ void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file);
 
 bool lw_os_is_network_path(const char *path);
 
+#ifdef __x86_64__
+#define LW_OS_LARGEST_PAGE 4096
+#else
+#define LW_OS_LARGEST_PAGE 65536
+#endif
+
+/* Has whole pages of zero-initialised data read as zeros in every child, where the system can. */
+void lw_os_wipe_in_children(void *pages, size_t bytes);
+
 /* Resident, zeroed pages outside the heap. Null on failure. */
 void *lw_os_pages_allocate(size_t bytes);
 void lw_os_pages_free(void *pages, size_t bytes);

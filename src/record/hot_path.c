@@ -18,7 +18,9 @@ static LW_INLINE uint32_t start(struct lw_node *node)
 
 LW_HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
 {
-    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (lw_may_have_forked())
+        return lw_scope_open_site(site, name, 0, LW_NODE_BLOCK);
+    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
         return lw_scope_open_site(site, name, 0, LW_NODE_BLOCK);
     return start(node);
@@ -26,7 +28,11 @@ LW_HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
 
 LW_HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
 {
-    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (lw_may_have_forked()) {
+        lw_scope_open_site(site, name, 0, LW_NODE_PAIR);
+        return;
+    }
+    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
         lw_scope_open_site(site, name, 0, LW_NODE_PAIR);
     else
@@ -35,14 +41,18 @@ LW_HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
 
 LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
 {
-    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (lw_may_have_forked())
+        return lw_scope_open_key(key, name);
+    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     return LW_UNLIKELY(node->key != key) ? lw_scope_open_key(key, name) : start(node);
 }
 
 /* Comparing with the guess's name is quicker than hashing. */
 LW_HOT uint32_t lapwing_scope_open_dynamic_(const char *name)
 {
-    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (lw_may_have_forked())
+        return lw_scope_open_site(NULL, name, 0, LW_NODE_BLOCK);
+    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     if (LW_UNLIKELY(!name || node->kind != LW_NODE_BLOCK || node->name_cut ||
                     strcmp(node->name, name) != 0))
         return lw_scope_open_site(NULL, name, 0, LW_NODE_BLOCK);
@@ -57,7 +67,9 @@ static LW_APART uint32_t start_sample(struct lw_node *node, uint32_t period)
 
 LW_HOT uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *name, uint32_t period)
 {
-    struct lw_node *node = lw_node_guessed_at(lw_cursor());
+    if (lw_may_have_forked())
+        return lw_scope_open_site(site, name, period, LW_NODE_BLOCK);
+    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
         return lw_scope_open_site(site, name, period, LW_NODE_BLOCK);
     if (LW_UNLIKELY(lw_scope_is_due(node)))
@@ -115,7 +127,11 @@ static LW_INLINE void close_block(struct lw_node *node, uint32_t token)
 
 LW_HOT void lapwing_scope_close_(uint32_t token)
 {
-    close_block(lw_node_open_at(lw_cursor()), token);
+    if (lw_may_have_forked()) {
+        lw_scope_close_block(token);
+        return;
+    }
+    close_block(lw_node_open_at(lw_fast_cursor()), token);
 }
 
 static LW_INLINE void close_sampled(struct lw_node *node, uint32_t token)
@@ -136,7 +152,11 @@ static LW_APART void close_sampled_parent(struct lw_node *node, uint32_t token)
 
 LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
 {
-    struct lw_link *cursor = lw_cursor();
+    if (lw_may_have_forked()) {
+        lw_scope_close_block(token);
+        return;
+    }
+    struct lw_link *cursor = lw_fast_cursor();
     /* A branch, so that the next cursor of a scope with no children waits for no load. */
     if (LW_UNLIKELY(cursor->open))
         close_sampled_parent(lw_node_open_at(cursor), token);
@@ -146,7 +166,11 @@ LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
 
 LW_HOT void lapwing_scope_end_(void)
 {
-    struct lw_node *node = lw_node_open_at(lw_cursor());
+    if (lw_may_have_forked()) {
+        lw_scope_end_pair();
+        return;
+    }
+    struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     if (LW_UNLIKELY((LW_LOAD(node->valid) & (LW_TOKEN_SLOW | LW_KIND_MASK)) != LW_NODE_PAIR ||
                     !(node->tally.sequence & 1)))
         lw_scope_end_pair();
@@ -178,7 +202,11 @@ static LW_APART void next_traced(struct lw_node *node, struct lw_node *sibling)
 /* The site's key has no kind: the sibling's is that of the token which will close it. */
 LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
 {
-    struct lw_node *node = lw_node_open_at(lw_cursor());
+    if (lw_may_have_forked()) {
+        lw_scope_next(site, name);
+        return;
+    }
+    struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     struct lw_node *sibling = lw_node_guessed_at(&node->after);
     uint32_t token = node->token;
     if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(node->tally.sequence & 1) ||
@@ -197,7 +225,11 @@ LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
 
 LW_HOT void lw_range_close(const struct lw_range *range)
 {
-    struct lw_node *node = lw_node_open_at(lw_cursor());
+    if (lw_may_have_forked()) {
+        lw_range_close_anywhere(range);
+        return;
+    }
+    struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     if (LW_UNLIKELY(!lw_range_is_call_of(range, node) || LW_LOAD(node->valid) != node->token))
         lw_range_close_anywhere(range);
     else

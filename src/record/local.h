@@ -4,6 +4,7 @@
 
 #include "format/layout.h"
 #include "format/shared.h"
+#include "os/os.h"
 #include "os/thread_local.h"
 
 #include <stdbool.h>
@@ -21,6 +22,8 @@
 
 struct lw_thread_place {
     struct lw_link *cursor; /* Where the thread is among its scopes, or a stand-in. */
+    uint32_t generation;    /* Of the process that the rest belongs to, or LW_NEW_THREAD. */
+    uint32_t pairs_at_fork;
     struct lw_segment *segment;
     lw_ref *recent_stats;
     struct lw_thread *thread;
@@ -46,9 +49,38 @@ extern LW_HIDDEN struct lw_node lw_unattached, lw_busy, lw_dropping;
 /* The key of every root and stand-in. A site's is under 16, or has its top bit set. */
 #define LW_KEY_NONE 16
 
-static inline struct lw_link *lw_cursor(void)
+#define LW_NEW_THREAD UINT32_MAX
+
+/* Holds the process's generation, until the kernel zeroes it in a child. See fork.c. */
+extern LW_HIDDEN struct lw_wiped_page {
+    _Alignas(LW_OS_LARGEST_PAGE) uint32_t generation;
+} lw_wiped_page;
+
+/* If so, the thread's place may lead into its parent's recording, and must not be followed. */
+static inline bool lw_may_have_forked(void)
+{
+    return LW_UNLIKELY(lw_local.generation != LW_LOAD(lw_wiped_page.generation));
+}
+
+void lw_catch_up_with_fork(void);
+
+/* Every way into the recorder passes this before it uses the thread's place or the block. */
+static inline void lw_check_fork(void)
+{
+    if (lw_may_have_forked())
+        lw_catch_up_with_fork();
+}
+
+/* For a fast path, which makes no call, once lw_may_have_forked has said no. */
+static inline struct lw_link *lw_fast_cursor(void)
 {
     return LW_LOAD(lw_local.cursor);
+}
+
+static inline struct lw_link *lw_cursor(void)
+{
+    lw_check_fork();
+    return lw_fast_cursor();
 }
 
 /* Moves the cursor in program order, as a signal handler on this thread sees it. */
@@ -59,12 +91,18 @@ static inline void lw_move(struct lw_link *cursor)
     LW_IN_ORDER();
 }
 
+static inline struct lw_link *lw_fast_enter(void)
+{
+    struct lw_link *cursor = lw_fast_cursor();
+    lw_move(LW_BUSY);
+    return cursor;
+}
+
 /* Marks the thread busy, so that a signal handler's scopes keep out until the next lw_move. */
 static inline struct lw_link *lw_enter(void)
 {
-    struct lw_link *cursor = lw_cursor();
-    lw_move(LW_BUSY);
-    return cursor;
+    lw_check_fork();
+    return lw_fast_enter();
 }
 
 static inline bool lw_is_busy(void)

@@ -51,6 +51,7 @@ static struct lw_link *find_inside(const struct lw_range *range, struct lw_link 
 
 void lw_range_close_anywhere(const struct lw_range *range)
 {
+    lw_check_fork();
     if (!range->node || range->tree != lw_local.trees_left)
         return;
     uint64_t now = lw_ticks();

@@ -4,7 +4,6 @@
 #include "record/job.h"
 #include "record/notes.h"
 #include "record/peak.h"
-#include "record/scope.h"
 #include "record/settings.h"
 #include "record/signals.h"
 #include "record/store.h"
@@ -21,7 +20,6 @@ static enum {
     RECORDING,
     OFF
 } state;
-static uint32_t generation;
 static int64_t cpu_at_start;
 static pthread_mutex_t trees = PTHREAD_MUTEX_INITIALIZER;
 static lw_os_signal_mask trees_holder_mask;
@@ -41,58 +39,17 @@ void lw_recorder_unlock_trees(void)
     lw_signals_release(&mask);
 }
 
-uint32_t lw_recorder_generation(void)
+void lw_recorder_forget_parent(void)
 {
-    return generation;
-}
-
-/* No lock: the host's allocator may take its own in a later handler, while a thread that holds that
- * one opens a scope. So what a child keeps must be sound at every step. The thread is busy, or a
- * scope in the child's earlier handlers would be written to the parent's file. */
-static void before_fork(void)
-{
-    struct lw_link *cursor = lw_enter();
-    if (lw_local.forks++ == 0)
-        lw_local.before_fork = cursor;
-}
-
-static void after_fork(void)
-{
-    struct lw_link *cursor = lw_local.before_fork;
-    LW_IN_ORDER();
-    if (--lw_local.forks == 0)
-        lw_move(cursor);
-}
-
-/* The child starts a recording of its own on first use, so a plain fork and exec leaves none. */
-static void after_fork_in_child(void)
-{
-    lw_os_signal_mask mask = {0};
-    lw_signals_hold(&mask);
-    after_fork();
     lw_store_unlock_in_child();
     trees = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    uint32_t inherited_pairs = lw_scope_open_pairs();
-    lw_local = (struct lw_thread_place){.cursor = LW_UNATTACHED,
-                                        .segment = &lw_no_segment,
-                                        .inherited_pairs = inherited_pairs,
-                                        .trees_left = lw_local.trees_left + 1,
-                                        .signal_holds = lw_local.signal_holds};
     lw_store_forget(false);
     lw_os_close_kept_files();
     lw_peak_forget();
     lw_notes_forget();
     lw_threads_forget();
-    generation++;
     if (state == RECORDING)
         state = UNSTARTED;
-    lw_signals_release(&mask);
-}
-
-/* At load time, since pthread_atfork may call malloc, and a first scope may be inside malloc. */
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 /* At load time, since a server may leave the folder that it was started in before its first scope.
@@ -179,6 +136,7 @@ static bool start_for_program(void)
 
 bool lw_recorder_start(void)
 {
+    lw_check_fork();
     if (LW_ACQUIRE(state) == UNSTARTED) {
         lw_store_lock();
         if (state == UNSTARTED) {
@@ -232,6 +190,7 @@ void lw_recorder_check_file(void)
  * holds signals is exiting from a fault, under a lock. */
 __attribute__((destructor(101))) static void note_exit(void)
 {
+    lw_check_fork();
     if (LW_ACQUIRE(state) != RECORDING || lw_local.signal_holds)
         return;
     lw_recorder_note_usage();

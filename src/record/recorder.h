@@ -17,6 +17,9 @@ void lw_recorder_discard_launcher(void);
 /* Changes in a forked child, where no pointer into the parent's recording is good. */
 uint32_t lw_recorder_generation(void);
 
+/* In a forked child, while no other thread is inside the recorder. */
+void lw_recorder_forget_parent(void);
+
 /* Brings the header's time, CPU and peak memory up to date. */
 void lw_recorder_note_usage(void);
 

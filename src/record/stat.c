@@ -87,13 +87,21 @@ static LW_APART void add_and_leave(const lapwing_stat *stat, uint64_t value, str
     lw_move(cursor);
 }
 
+static LW_APART void add_slowly(const lapwing_stat *stat, uint64_t value, enum lw_node_kind kind)
+{
+    if (stat)
+        add_and_leave(stat, value, lw_enter(), kind);
+}
+
 LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
 {
-    if (LW_UNLIKELY(!stat))
-        return;
-    struct lw_link *cursor = lw_enter();
-    struct lw_node *node = recent_node(cursor, stat, LW_NODE_DURATIONS);
     uint64_t value = (uint64_t)duration_ns;
+    if (LW_UNLIKELY(!stat) || lw_may_have_forked()) {
+        add_slowly(stat, value, LW_NODE_DURATIONS);
+        return;
+    }
+    struct lw_link *cursor = lw_fast_enter();
+    struct lw_node *node = recent_node(cursor, stat, LW_NODE_DURATIONS);
     if (LW_UNLIKELY(!node || !lw_tally_try_add(&node->tally, value)))
         add_and_leave(stat, value, cursor, LW_NODE_DURATIONS);
     else
@@ -102,9 +110,11 @@ LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
 
 LW_HOT void lapwing_stat_add_value(lapwing_stat *stat, double value)
 {
-    if (LW_UNLIKELY(!stat))
+    if (LW_UNLIKELY(!stat) || lw_may_have_forked()) {
+        add_slowly(stat, lw_real_bits(value), LW_NODE_VALUES);
         return;
-    struct lw_link *cursor = lw_enter();
+    }
+    struct lw_link *cursor = lw_fast_enter();
     struct lw_node *node = recent_node(cursor, stat, LW_NODE_VALUES);
     if (LW_UNLIKELY(!node || !lw_tally_try_add_real(&node->tally, value)))
         add_and_leave(stat, lw_real_bits(value), cursor, LW_NODE_VALUES);

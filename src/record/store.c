@@ -70,6 +70,7 @@ void lw_store_unlock_in_child(void)
 
 void lw_store_count(enum lw_incident incident)
 {
+    lw_check_fork();
     struct lw_header *header = LW_ACQUIRE(lw_header);
     uint64_t *counts = header ? header->incidents : early_incidents;
     __atomic_fetch_add(&counts[incident], 1, __ATOMIC_RELAXED);

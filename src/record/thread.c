@@ -26,8 +26,8 @@ enum {
     }
 struct lw_node lw_unattached = STAND_IN, lw_busy = STAND_IN, lw_dropping = STAND_IN;
 
-LW_THREAD_LOCAL struct lw_thread_place lw_thread_place = {.cursor = LW_UNATTACHED,
-                                                          .segment = &lw_no_segment};
+LW_THREAD_LOCAL struct lw_thread_place lw_thread_place = {
+    .cursor = LW_UNATTACHED, .generation = LW_NEW_THREAD, .segment = &lw_no_segment};
 
 static struct {
     lw_ref free;              /* Under the store lock. */
@@ -227,6 +227,7 @@ static void await_exit(void)
 static void run_exit_round(void *unused)
 {
     (void)unused;
+    lw_check_fork();
     if (lw_local.thread)
         retire_thread(lw_local.thread);
     if (++lw_local.exit_rounds < EXIT_ROUNDS)

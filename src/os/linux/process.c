@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -20,6 +21,11 @@ const char *lw_os_setting(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
+}
+
+void lw_os_wipe_in_children(void *pages, size_t bytes)
+{
+    madvise(pages, bytes, MADV_WIPEONFORK);
 }
 
 int64_t lw_os_pid(void)

@@ -14,6 +14,12 @@ const char *lw_os_setting(const char *name)
     return value && *value ? value : NULL;
 }
 
+void lw_os_wipe_in_children(void *pages, size_t bytes)
+{
+    (void)pages; /* No child inherits memory here. */
+    (void)bytes;
+}
+
 int64_t lw_os_pid(void)
 {
     return GetCurrentProcessId();
