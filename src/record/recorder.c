@@ -11,6 +11,8 @@
 #include "record/timeline.h"
 #include "stats/hash.h"
 
+#include <lapwing/scope.h>
+
 #include <pthread.h>
 
 int lapwing_on_ = 1;
