@@ -246,11 +246,23 @@ static void add_participant(struct lw_table *table, const struct lw_barrier *bar
     row->cells[3].fraction = share;
 }
 
+static size_t count_ever_last(const struct lw_barrier *barrier)
+{
+    size_t count = 0;
+    while (count < barrier->participant_count && barrier->participants[count].times_last)
+        count++;
+    return count;
+}
+
+/* Those who were never last have no figures to show, unless a number of rows was asked for. */
 static void print_worst(struct lw_text *text, const struct lw_barrier *barrier)
 {
     static const struct lw_column worst_columns[] = {
         {"times last", 3, false}, {"waiting caused", 4, false}, {"share", 2, false}, {"", 1, true}};
     size_t shown = lw_view_participants(text->asked, barrier, LW_WORST_BY_DEFAULT);
+    size_t listed = text->asked->worst ? barrier->participant_count : count_ever_last(barrier);
+    listed = listed ? listed : barrier->participant_count;
+    shown = shown < listed ? shown : listed;
     struct lw_table table;
     if (!lw_table_begin(&table, &text->page, worst_columns, 4, shown + 3))
         return;
@@ -261,9 +273,12 @@ static void print_worst(struct lw_text *text, const struct lw_barrier *barrier)
     bool is_below = lw_barrier_straggler(barrier) && barrier->suspect >= shown;
     if (is_below)
         add_participant(&table, barrier, lw_barrier_straggler(barrier));
-    if (shown + is_below < barrier->participant_count)
-        lw_table_add_more(&table, barrier->participant_count - shown - is_below);
+    if (shown + is_below < listed)
+        lw_table_add_more(&table, listed - shown - is_below);
     lw_table_end(&table);
+    if (listed < barrier->participant_count)
+        print_legend(&text->page, barrier->of_ranks ? "No other rank was ever last."
+                                                    : "No other participant was ever last.");
     lw_page_words(&text->page, "At");
     put_name(text, barrier);
     lw_page_put(&text->page, ",");

@@ -14,6 +14,9 @@ static_assert(sizeof(struct lw_participant_sums) == 272, "layout");
 #define MOST_CORRELATION 0.9
 /* A scatter that is half one participant's is worth about this many participants' at most. */
 #define MOST_SOURCES 3
+/* One who is late counts beside the worst if it caused this share of the waiting that the worst
+ * did. */
+#define LEAST_OF_WORST 0.1
 
 typedef uint64_t __attribute__((may_alias)) word;
 
@@ -179,8 +182,8 @@ static struct scatter pool_places(const struct lw_rounds *rounds, size_t blocks)
     return pooled;
 }
 
-/* The chance of being so late, by the score that makes it least. More blocks are shorter, and so
- * more alike: they earn no more freedom than the fewest.
+/* The chance of anybody being so late, by the score that makes it least. More blocks are shorter,
+ * and so more alike: they earn no more freedom than the fewest.
  * In a balanced job everybody's places scatter alike, so the others' add to a participant's few
  * blocks. Its own keep half the weight, since a spell of bad luck shows only there. */
 static double chance_of(const struct lw_rounds *rounds, size_t participant, struct scatter pooled,
@@ -193,8 +196,21 @@ static double chance_of(const struct lw_rounds *rounds, size_t participant, stru
     places.products = (places.products + pooled.products) / 2;
     double freedom = LW_ROUND_BLOCKS / 2.0 - 1;
     double sources = fmin((double)rounds->participants - 1, MOST_SOURCES);
-    return fmin(lw_student_tail(t_of_scatter(places, blocks), sources * freedom),
+    return (double)(rounds->participants * LW_LATENESSES) *
+           fmin(lw_student_tail(t_of_scatter(places, blocks), sources * freedom),
                 lw_student_tail(t_of_scatter(times, blocks), freedom));
+}
+
+/* One can be steadily later than the mean, and yet keep nobody waiting. */
+static uint32_t count_waited_for(const struct lw_rounds *rounds, uint32_t worst,
+                                 struct scatter pooled, size_t blocks)
+{
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < rounds->participants; i++)
+        count += i != worst &&
+                 rounds->each[i].waiting_ns > LEAST_OF_WORST * rounds->each[worst].waiting_ns &&
+                 chance_of(rounds, i, pooled, blocks) < FALSE_ALARMS;
+    return count;
 }
 
 /* The late are weighed together, since several equally slow ones take turns at being last. */
@@ -211,7 +227,7 @@ struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
     found.chance = 1;
     for (uint32_t i = 0; i < count; i++) {
         const struct lw_participant_sums *sums = &rounds->each[i];
-        double chance = (double)(count * LW_LATENESSES) * chance_of(rounds, i, pooled, blocks);
+        double chance = chance_of(rounds, i, pooled, blocks);
         found.chance = fmin(found.chance, chance);
         if (!(chance < FALSE_ALARMS)) {
             by_others += sums->waiting_ns;
@@ -228,5 +244,7 @@ struct lw_straggler lw_rounds_find_straggler(const struct lw_rounds *rounds)
         found.verdict = LW_STRAGGLER_NAMED;
     else
         found.verdict = LW_STRAGGLER_TOO_SMALL;
+    if (found.late)
+        found.late = count_waited_for(rounds, found.participant, pooled, blocks);
     return found;
 }

@@ -77,7 +77,8 @@ enum lw_straggler_verdict {
 
 struct lw_straggler {
     enum lw_straggler_verdict verdict;
-    /* Of the `late` participants that chance does not explain, the one who caused most waiting. */
+    /* Of those whose lateness chance does not explain, the one who caused most waiting. `late`
+     * counts it, and those of the rest who caused over a tenth as much. */
     uint32_t participant, late;
     double chance; /* At most this often does a balanced job have anybody as late as the latest. */
 };

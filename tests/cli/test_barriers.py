@@ -65,14 +65,15 @@ def listed(text):
     return re.findall(r"^participant (\d) ", text, re.MULTILINE)
 
 
-def test_the_headline_names_the_straggler_and_five_are_listed(recorded, report):
+def test_the_headline_names_the_straggler_and_only_those_ever_last_are_listed(recorded, report):
     text = report()
     assert " ".join(text.split()).startswith(
         "Participant 5 is the straggler at step in train: it was last in 69 of 69 rounds, "
         "and kept the others waiting for 10.0% of the time."
     )
-    assert listed(text) == list("50123")
-    assert "3 more" in text
+    assert listed(text) == ["5"]
+    assert "\nNo other participant was ever last.\n" in text
+    assert "chance does not explain how late participant 5 is." in text
     assert re.search(r"^step +8 +69 +1( +100 ns){4} +id 5$", text, re.MULTILINE)
     assert re.search(r"^=even\|\\x1b +7 +70( +60 ns){3} +none$", text, re.MULTILINE)
     assert "The open round of step in train has no report from participants 6, 7." in text
@@ -83,6 +84,8 @@ def test_switches_list_participants_regardless(recorded, report):
     assert listed(report("--stat", "=even|\x1b")) == []
     text = report("--view", "barriers", "--stat", "=even|\x1b")
     assert len(listed(text)) == 5
+    assert "2 more" in text
+    assert "ever last" not in text
     assert "chance can explain" in text
     assert len(listed(report("--worst", "2"))) == 4
     assert listed(report("--set", "train", "--worst", "all")) == list("50123467")

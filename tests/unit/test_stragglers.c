@@ -144,6 +144,32 @@ static void several_that_are_slow_together_do_not_hide_each_other(void **state)
     assert_int_equal(run_job(&jobs[0], 64, 200, (struct slowness){8, 1.1, 1}).late, 8);
 }
 
+/* Participant 4 is always later than the mean, and is last in `times_last` rounds of 100. */
+static struct lw_straggler run_with_runner_up(size_t times_last)
+{
+    struct lw_rounds *rounds = malloc(lw_rounds_bytes(5));
+    assert_non_null(rounds);
+    lw_rounds_init(rounds, 5);
+    for (size_t round = 0; round < 100; round++) {
+        bool is_last = round * times_last % 100 < times_last;
+        struct lw_round_report reports[] = {{0, 0}, {1, 1}, {3, 2}, {10, 3}, {is_last ? 11 : 6, 4}};
+        lw_rounds_add(rounds, reports, 100);
+    }
+    struct lw_straggler found = lw_rounds_find_straggler(rounds);
+    free(rounds);
+    assert_int_equal(found.verdict, LW_STRAGGLER_NAMED);
+    assert_int_equal(found.participant, 3);
+    return found;
+}
+
+static void only_those_who_are_waited_for_count_as_late(void **state)
+{
+    (void)state;
+    assert_int_equal(run_with_runner_up(0).late, 1);
+    assert_int_equal(run_with_runner_up(1).late, 1);
+    assert_int_equal(run_with_runner_up(25).late, 2);
+}
+
 static void a_long_delay_in_one_round_of_20_is_named(void **state)
 {
     (void)state;
@@ -174,6 +200,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_participant_that_is_10_percent_slower_is_named),
         cmocka_unit_test(a_short_noisy_job_is_enough),
         cmocka_unit_test(several_that_are_slow_together_do_not_hide_each_other),
+        cmocka_unit_test(only_those_who_are_waited_for_count_as_late),
         cmocka_unit_test(a_long_delay_in_one_round_of_20_is_named),
         cmocka_unit_test(a_small_delay_or_a_short_job_names_nobody),
     };
