@@ -1,7 +1,8 @@
-/* NVTX's entry point, and its calls in each of their forms. A domain's handle and a registered
+/* NVTX's entry points, and its calls in each of their forms. A domain's handle and a registered
  * string's are both interned texts, so equal names are one domain, and none needs destroying. */
 #include "abi.h"
 #include "adapter.h"
+#include "schemas.h"
 
 #include <pthread.h>
 
@@ -15,6 +16,25 @@ static const char *text_or_unnamed(const char *text)
     return text ? text : "(unnamed)";
 }
 
+typedef const struct lw_nvtx_payload *payloads;
+
+static struct lw_range_name name_in_payloads(handle domain, payloads list, size_t count,
+                                             struct lw_nvtx_utf8 *utf8)
+{
+    struct lw_nvtx_message found =
+        lw_nvtx_find_message(domain, list, count, utf8->text, sizeof utf8->text);
+    return (struct lw_range_name){domain, found.registered, text_or_unnamed(found.text)};
+}
+
+static LW_APART struct lw_range_name name_without_message(handle domain, attributes event,
+                                                          struct lw_nvtx_utf8 *utf8)
+{
+    if (!event || event->payload_type != LW_NVTX_PAYLOAD_LIST || event->payload_count < 0)
+        return name_in_payloads(domain, NULL, 0, utf8);
+    return name_in_payloads(domain, (payloads)(uintptr_t)event->payload,
+                            (size_t)event->payload_count, utf8);
+}
+
 static inline struct lw_range_name name_of(handle domain, attributes event,
                                            struct lw_nvtx_utf8 *utf8)
 {
@@ -23,10 +43,11 @@ static inline struct lw_range_name name_of(handle domain, attributes event,
     int32_t type = is_whole && event->message ? event->message_type : 0;
     if (type == LW_NVTX_REGISTERED)
         return (struct lw_range_name){domain, event->message, NULL};
-    const char *text = type == LW_NVTX_ASCII  ? event->message
-                       : type == LW_NVTX_WIDE ? lw_nvtx_narrow(event->message, utf8)
-                                              : NULL;
-    return (struct lw_range_name){domain, NULL, text_or_unnamed(text)};
+    if (type == LW_NVTX_ASCII)
+        return (struct lw_range_name){domain, NULL, event->message};
+    if (type == LW_NVTX_WIDE)
+        return (struct lw_range_name){domain, NULL, lw_nvtx_narrow(event->message, utf8)};
+    return name_without_message(domain, is_whole ? event : NULL, utf8);
 }
 
 static void record_mark(const struct lw_range_name *name)
@@ -34,26 +55,32 @@ static void record_mark(const struct lw_range_name *name)
     lw_nvtx_recorder->mark("NVTX marks", name);
 }
 
-/* Defines a call's four forms. `give` is `return`, or nothing. */
-#define FORMS(type, give, stem, record)                                      \
-    static type stem##_in_domain(handle domain, attributes event)            \
-    {                                                                        \
-        struct lw_nvtx_utf8 utf8;                                            \
-        const struct lw_range_name name = name_of(domain, event, &utf8);     \
-        give record(&name);                                                  \
-    }                                                                        \
-    static type stem##_ex(attributes event)                                  \
-    {                                                                        \
-        give stem##_in_domain(NULL, event);                                  \
-    }                                                                        \
-    static type stem##_ascii(const char *text)                               \
-    {                                                                        \
-        give record(&(struct lw_range_name){.text = text_or_unnamed(text)}); \
-    }                                                                        \
-    static type stem##_wide(const wchar_t *wide)                             \
-    {                                                                        \
-        struct lw_nvtx_utf8 utf8;                                            \
-        give stem##_ascii(lw_nvtx_narrow(wide, &utf8));                      \
+/* Defines a call's five forms. `give` is `return`, or nothing. */
+#define FORMS(type, give, stem, record)                                                 \
+    static type stem##_in_domain(handle domain, attributes event)                       \
+    {                                                                                   \
+        struct lw_nvtx_utf8 utf8;                                                       \
+        const struct lw_range_name name = name_of(domain, event, &utf8);                \
+        give record(&name);                                                             \
+    }                                                                                   \
+    static type stem##_ex(attributes event)                                             \
+    {                                                                                   \
+        give stem##_in_domain(NULL, event);                                             \
+    }                                                                                   \
+    static type stem##_ascii(const char *text)                                          \
+    {                                                                                   \
+        give record(&(struct lw_range_name){.text = text_or_unnamed(text)});            \
+    }                                                                                   \
+    static type stem##_wide(const wchar_t *wide)                                        \
+    {                                                                                   \
+        struct lw_nvtx_utf8 utf8;                                                       \
+        give stem##_ascii(lw_nvtx_narrow(wide, &utf8));                                 \
+    }                                                                                   \
+    static type stem##_payload(handle domain, payloads list, size_t count)              \
+    {                                                                                   \
+        struct lw_nvtx_utf8 utf8;                                                       \
+        const struct lw_range_name name = name_in_payloads(domain, list, count, &utf8); \
+        give record(&name);                                                             \
     }
 
 FORMS(void, , mark, record_mark)
@@ -69,6 +96,18 @@ static void end_in_domain(handle domain, uint64_t id)
 {
     (void)domain;
     lw_nvtx_end(id);
+}
+
+static int pop_payload(handle domain, payloads list, size_t count)
+{
+    (void)list, (void)count;
+    return lw_nvtx_pop(domain);
+}
+
+static void end_payload(handle domain, uint64_t id, payloads list, size_t count)
+{
+    (void)list, (void)count;
+    end_in_domain(domain, id);
 }
 
 static handle intern_ascii(const char *text)
@@ -133,6 +172,12 @@ static const lw_nvtx_function core2[] = {
     CALL(DOMAIN_CREATE_W, intern_wide),
 };
 
+static const lw_nvtx_function payload[] = {
+    CALL(SCHEMA_REGISTER, lw_nvtx_add_schema), CALL(PAYLOAD_MARK, mark_payload),
+    CALL(PAYLOAD_PUSH, push_payload),          CALL(PAYLOAD_POP, pop_payload),
+    CALL(PAYLOAD_START, start_payload),        CALL(PAYLOAD_END, end_payload),
+};
+
 /* NVTX makes each call that is not filled in do nothing. */
 static void fill(const struct lw_nvtx_callbacks *callbacks, int module,
                  const lw_nvtx_function *ours, size_t our_count)
@@ -151,14 +196,32 @@ static void connect_to_library(void)
     lw_nvtx_recorder = lapwing_private_range_calls(LW_VERSION);
 }
 
-int InitializeInjectionNvtx2(lw_nvtx_get_table *get_table)
+static bool is_recording(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, connect_to_library);
+    return lw_nvtx_recorder != NULL;
+}
+
+int InitializeInjectionNvtx2(lw_nvtx_get_table *get_table)
+{
     const struct lw_nvtx_callbacks *callbacks = get_table(LW_NVTX_CALLBACKS_TABLE);
-    if (!lw_nvtx_recorder || !callbacks || callbacks->size < sizeof *callbacks)
+    if (!is_recording() || !callbacks || callbacks->size < sizeof *callbacks)
         return 0;
     fill(callbacks, LW_NVTX_MODULE_CORE, core, sizeof core / sizeof *core);
     fill(callbacks, LW_NVTX_MODULE_CORE2, core2, sizeof core2 / sizeof *core2);
+    return 1;
+}
+
+/* The other extensions, for memory and counters, open and close no range. */
+int InitializeInjectionNvtxExtension(struct lw_nvtx_extension *extension)
+{
+    if (!is_recording() || extension->id != LW_NVTX_EXTENSION_PAYLOAD ||
+        extension->version >> 8 != LW_NVTX_PAYLOAD_MAJOR || !extension->segment_count)
+        return 0;
+    const struct lw_nvtx_segment *segment = extension->segments;
+    for (size_t i = 0; i < sizeof payload / sizeof *payload && i < segment->slot_count; i++)
+        if (payload[i])
+            segment->slots[i] = (intptr_t)payload[i];
     return 1;
 }

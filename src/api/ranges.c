@@ -1,6 +1,7 @@
 #include "api/ranges.h"
 
 #include "api/private.h"
+#include "api/range_names.h"
 #include "record/recorder.h"
 #include "record/stat.h"
 #include "record/thread.h"
@@ -45,10 +46,15 @@ static uint32_t tag_of(const lapwing_stat *domain)
     return (uint32_t)(uintptr_t)domain;
 }
 
+/* A name with serial numbers never matches a guess, so only this path need look for them. */
 static LW_APART enum lw_incident open_unguessed(struct lw_range *range,
-                                                const struct lw_range_name *name)
+                                                const struct lw_range_name *given)
 {
-    char joined[JOINED_BYTES];
+    char joined[JOINED_BYTES], room[LW_NAME_LIMIT + 2];
+    struct lw_range_name plain = *given;
+    const struct lw_range_name *name = &plain;
+    if (!plain.interned)
+        plain.text = lw_range_name_without_ids(plain.text, room, sizeof room);
     uint64_t key =
         key_of(name->domain, name->interned ? name->interned->key : lw_hash_text(name->text));
     enum lw_incident outcome = lw_scope_open_range(range, key, join(name, joined));

@@ -126,6 +126,12 @@ def operator_events():
     return [f"[\n{node}{run}]\n".encode() for run in runs]
 
 
+def nvtx_names():
+    """A name, and a schema whose second entry is a text with its length in the first."""
+    name = b"aten::mm, seq = 1, op_id = 2, sizes = [[2, 3], []], input_op_ids = [(1,0), (0,-1)]"
+    return [name, bytes([0, 0, 16, 0, 0, 0x30, 4, 75, 0, 0]) + bytes(11) + b"\4\0\0\0text"]
+
+
 def main(build, folder):
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
@@ -136,6 +142,7 @@ def main(build, folder):
             "arguments": arguments(),
             "kernel_text": kernel_text(),
             "npy": arrays(),
+            "nvtx_names": nvtx_names(),
             "operator_events": operator_events(),
         }
         for target, inputs in seeds.items():

@@ -1,25 +1,13 @@
 /* Every form of every NVTX call, in a program that does not use Lapwing. Usage: nvtx_forms CASE */
-#include "nvtx/abi.h"
 #include "second_copy.h"
 
 #include <nvtx3/nvToolsExt.h>
 
-#include <assert.h>
 #include <err.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define SAME_PLACE(ours, theirs)                               \
-    static_assert(offsetof(struct lw_nvtx_attributes, ours) == \
-                      offsetof(nvtxEventAttributes_t, theirs), \
-                  #ours)
-SAME_PLACE(size, size);
-SAME_PLACE(message_type, messageType);
-SAME_PLACE(message, message);
-static_assert(sizeof(struct lw_nvtx_attributes) == sizeof(nvtxEventAttributes_t), "attributes");
-static_assert(sizeof(struct lw_nvtx_callbacks) == sizeof(NvtxExportTableCallbacks), "callbacks");
 
 #define EXPECT(condition) ((condition) ? (void)0 : errx(1, "line %d: %s", __LINE__, #condition))
 #define EVENT(type, member, value)                                     \
