@@ -56,6 +56,8 @@ enum lw_incident {
     LW_INCIDENT_BAD_VALUE,
     LW_INCIDENT_STRAY_RANGE_END,
     LW_INCIDENT_RANGE_OVERLAP,
+    LW_INCIDENT_LOST_SCOPE,
+    LW_INCIDENT_MERGED_NAMES, /* Counts patterns, not calls. */
     LW_INCIDENT_KINDS,
     LW_INCIDENT_SLOTS = 24
 };
@@ -125,11 +127,11 @@ struct lw_node {
     uint32_t lap;
     uint16_t name_length;
     uint8_t kind;
-    uint8_t name_cut;     /* The name was longer than LW_NAME_LIMIT. */
-    uint8_t later_laps;   /* It stands for `lap` and every higher number. */
-    uint8_t removed;      /* While it is not valid, its name is not a known stat. */
-    uint8_t self_blurred; /* Its total may include time that a reset took from its children. */
-    uint8_t reserved;
+    uint8_t name_cut;        /* The name was longer than LW_NAME_LIMIT. */
+    uint8_t later_laps;      /* It stands for `lap` and every higher number. */
+    uint8_t removed;         /* While it is not valid, its name is not a known stat. */
+    uint8_t self_blurred;    /* Its total may include time that a reset took from its children. */
+    uint8_t ended_elsewhere; /* Its open call is over, and another thread has counted it. */
     char name[];
 };
 
@@ -151,7 +153,10 @@ struct lw_thread {
     lw_ref newest_node, table, extents, slab_next, slab_end, next_free;
     uint32_t table_size, node_count, slab_order;
     uint64_t random;
-    uint64_t reserved[3];
+    lw_ref holes, scraps;
+    uint32_t prune_after;
+    uint8_t is_prunable, has_left_calls, spare[2];
+    uint64_t reserved[1];
 };
 
 enum lw_record_type {

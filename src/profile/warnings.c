@@ -43,6 +43,14 @@ static const struct {
          "overlapped another range or scope without nesting. Each has "
          "its true time where it began, so a child may outlast its "
          "parent. For exact self times, use nvtxRangeStart for such work."},
+    [LW_INCIDENT_LOST_SCOPE] =
+        {"lost_scope", "scope", "scopes",
+         "ended out of turn, too late for the start to be found, and stayed open with no time. "
+         "Use a span for work that waits so long, or outlives its thread."},
+    [LW_INCIDENT_MERGED_NAMES] =
+        {"merged_names", "pattern", "patterns",
+         "had too many names, so the later ones share a row that is marked \"(merged)\". No call "
+         "was lost. Raise LAPWING_MAX_NAMES to keep more apart."},
 };
 
 static const char *file_remedy(int error)

@@ -27,6 +27,8 @@ static const struct setting {
      "a number from 0 to 1000000"},
     {"LAPWING_MAX_LAPS", &lw_settings.max_laps, lw_parse_whole, 16, 0, 1000000,
      "a number from 0 to 1000000"},
+    {"LAPWING_MAX_NAMES", &lw_settings.max_names, lw_parse_whole, 10000, 1, 100000000,
+     "a number from 1 to 100000000"},
     {"LAPWING_TIMELINE", &lw_settings.timeline, lw_parse_size, 0, LW_TIMELINE_LEAST,
      LW_TIMELINE_MOST, "a size from 64K to 7G, such as 64M"},
 };

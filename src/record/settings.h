@@ -8,7 +8,7 @@
 struct lw_settings {
     const char *output;
     uint64_t enable, reset_peak, cycle_counter, memory_limit, max_depth, keep_threads, max_laps;
-    uint64_t timeline;
+    uint64_t max_names, timeline;
 };
 
 #define LW_TIMELINE_LEAST (64ULL << 10)
