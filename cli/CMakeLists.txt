@@ -25,3 +25,11 @@ endif()
 # Lazy binding in a forked child would page in the linker, and add to the command's peak RSS.
 target_link_options(lapwing_command PRIVATE "LINKER:-z,now")
 install(TARGETS lapwing_command EXPORT lapwing)
+
+# The command looks for it relative to itself.
+add_executable(signal-witness witness/main.c)
+set_target_properties(signal-witness PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lapwing)
+add_dependencies(lapwing_command signal-witness)
+cmake_path(SET destination NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/lapwing)
+install(TARGETS signal-witness DESTINATION ${destination})

@@ -45,15 +45,14 @@ struct cli_ending cli_await_only(pid_t child)
     return ending;
 }
 
-struct cli_ending cli_await(pid_t child, const struct cli_signals *signals,
-                            cli_other_ended *other_ended, void *context)
+struct cli_ending cli_await(struct cli_relay *relay, cli_other_ended *other_ended, void *context)
 {
     struct cli_ending ending;
-    for (pid_t pid; (pid = reap(&ending)) != child && pid >= 0;) {
+    for (pid_t pid; (pid = reap(&ending)) != relay->child && pid >= 0;) {
         if (pid)
             other_ended(pid, &ending, context);
         else
-            cli_signals_relay(signals, child);
+            cli_relay_step(relay);
     }
     struct cli_ending other;
     for (pid_t pid; (pid = reap(&other)) > 0;)

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_AWAIT_H
 #define LW_CLI_AWAIT_H
 
-#include "signals.h"
+#include "relay.h"
 
 #include "os/cpu.h"
 
@@ -17,10 +17,9 @@ struct cli_ending {
 
 typedef void cli_other_ended(pid_t pid, const struct cli_ending *ending, void *context);
 
-/* Relays signals to `child` until it ends, and does not wait for what it leaves running. Any other
- * child that ends by then, such as an orphan, is reaped and given to `other_ended`. */
-struct cli_ending cli_await(pid_t child, const struct cli_signals *signals,
-                            cli_other_ended *other_ended, void *context);
+/* Relays signals to the child until it ends, and does not wait for what it leaves running. Any
+ * other child that ends by then, such as an orphan, is reaped and given to `other_ended`. */
+struct cli_ending cli_await(struct cli_relay *relay, cli_other_ended *other_ended, void *context);
 
 /* Waits for `child`, and does nothing else. */
 struct cli_ending cli_await_only(pid_t child);

@@ -41,7 +41,7 @@ int cli_child_direct(const char *to, bool keep_peak)
     return error ? cli_fail("cannot record to %s: %s", to, strerror(error)) : CLI_OK;
 }
 
-static int watch(struct cli_spawn *spawn, const struct cli_signals *signals,
+static int watch(struct cli_spawn *spawn, struct cli_relay *relay,
                  const struct cli_child_options *options, const char *title,
                  struct cli_child_result *result)
 {
@@ -54,11 +54,27 @@ static int watch(struct cli_spawn *spawn, const struct cli_signals *signals,
     int error = cli_spawn_release(spawn);
     if (!error) {
         cli_sampler_start(sampler);
-        struct cli_ending end = cli_await(spawn->pid, signals, cli_sampler_count_orphan, sampler);
+        struct cli_ending end = cli_await(relay, cli_sampler_count_orphan, sampler);
         *result = (struct cli_child_result){
             end.exit_status, end.signal, cli_sampler_finish(sampler, &end, spawn->inherited_rss)};
     }
     cli_sampler_close(sampler);
+    return error;
+}
+
+/* The witness starts before the tree is opened, which makes it no member. */
+static int relay_and_watch(struct cli_spawn *spawn, const struct cli_signals *signals,
+                           const struct cli_child_options *options, const char *title,
+                           struct cli_child_result *result)
+{
+    struct cli_relay relay;
+    int error = cli_relay_open(&relay, signals, spawn->pid);
+    if (error) {
+        cli_spawn_abandon(spawn);
+        return error;
+    }
+    error = watch(spawn, &relay, options, title, result);
+    cli_relay_close(&relay);
     return error;
 }
 
@@ -72,7 +88,7 @@ static int supervise(const struct cli_child_options *options, const char *title,
     struct cli_spawn spawn;
     int error = cli_spawn_hold(&spawn, options->argv, &signals);
     if (!error)
-        error = watch(&spawn, &signals, options, title, result);
+        error = relay_and_watch(&spawn, &signals, options, title, result);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     cli_signals_discard(&signals);
     cli_signals_restore(&signals);

@@ -11,12 +11,8 @@ struct cli_signals {
     struct sigaction inherited_child_action;
 };
 
-/* Call it before any thread starts. From then on, signals wait for cli_signals_relay. */
+/* Call it before any thread starts. From then on, the `awaited` signals are blocked. */
 void cli_signals_take(struct cli_signals *signals);
-
-/* Sleeps until a signal arrives, which may be that of a child's end, and passes it on if need be.
- */
-void cli_signals_relay(const struct cli_signals *signals, pid_t child);
 
 /* Drops those that are waiting: one meant for the whole group must not end us as well. */
 void cli_signals_discard(const struct cli_signals *signals);

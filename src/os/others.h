@@ -16,6 +16,7 @@ struct lw_os_other {
     int64_t start_time; /* Differs when a pid is reused. */
     int64_t threads;
     int64_t memory_id; /* A thread through which its memory can be read. */
+    bool is_running;   /* Its first thread is not asleep, stopped or gone. */
     bool is_forked;    /* It has not called exec, so it may share its parent's private pages. */
     char name[16];
     struct lw_os_process_counts own; /* The switches are those of its first thread. */

@@ -117,14 +117,15 @@ bool lw_os_other_read(int64_t pid, struct lw_os_other *other)
     int64_t threads = lw_procfs_stat_field(stat, STAT_THREADS);
     if (!name || threads <= 0)
         return false;
-    *other =
-        (struct lw_os_other){.parent_pid = lw_procfs_stat_field(stat, STAT_PARENT),
-                             .start_time = lw_procfs_stat_field(stat, STAT_START_TIME),
-                             .threads = threads,
-                             .memory_id = pid,
-                             .is_forked = lw_procfs_stat_field(stat, STAT_FLAGS) & PF_FORKNOEXEC,
-                             .own = stat_work(stat, false),
-                             .reaped = stat_work(stat, true)};
+    *other = (struct lw_os_other){
+        .parent_pid = lw_procfs_stat_field(stat, STAT_PARENT),
+        .start_time = lw_procfs_stat_field(stat, STAT_START_TIME),
+        .threads = threads,
+        .memory_id = pid,
+        .is_running = strncmp(name_end, ") R", 3) == 0 || strncmp(name_end, ") D", 3) == 0,
+        .is_forked = lw_procfs_stat_field(stat, STAT_FLAGS) & PF_FORKNOEXEC,
+        .own = stat_work(stat, false),
+        .reaped = stat_work(stat, true)};
     snprintf(other->name, sizeof other->name, "%.*s", (int)(name_end - name - 1), name + 1);
     refine_times(pid, &other->own);
     other->memory = read_status(pid, &other->own);
