@@ -9,17 +9,18 @@
 
 static const char help[] =
     "Usage: lapwing bench [OPTION]... MODEL.onnx...\n"
-    "   or: lapwing bench [OPTION]... --command 'COMMAND'...\n"
+    "   or: lapwing bench [OPTION]... [--command] 'COMMAND'...\n"
+    "   or: lapwing bench [OPTION]... -- PROGRAM [ARGUMENT]...\n"
     "\n"
     "Measures the time, CPU and peak memory of ONNX models or of commands. Two or\n"
     "more take turns in random order, and each is judged against the first: slower,\n"
     "faster, same or inconclusive.\n"
     "\n"
     "Candidates:\n"
-    "      --sweep KEY=A,B,C    a candidate for each value. A command has {KEY}\n"
-    "                           replaced. For a model, KEY is a dimension, threads,\n"
-    "                           optimize, provider, runtime-lib, or FLAG:NAME, as\n"
-    "                           shape:image\n"
+    "      --sweep KEY=A,B,C    a candidate for each value, or for each of a range\n"
+    "                           such as 1..8. A command has {KEY} replaced. For a\n"
+    "                           model, KEY is a dimension, threads, optimize,\n"
+    "                           provider, runtime-lib, or FLAG:NAME, as shape:image\n"
     "      --name NAME          what to call each model or command, in their order\n"
     "      --items N            items in a run, for throughput; may be {KEY}\n"
     "\n"
@@ -40,11 +41,18 @@ static const char help[] =
     "  -c, --command COMMAND    a command to time; it is split into words and run\n"
     "                           without a shell\n"
     "      --shell[=SHELL]      run each with SHELL -c instead (default: /bin/sh)\n"
+    "      --input FILE         each run's standard input (default: a copy of what\n"
+    "                           is redirected or piped to lapwing); or null\n"
+    "      --stdout WHERE       its standard output: pipe (default), which is\n"
+    "                           drained; null, inherit, or a file\n"
     "      --setup COMMAND      run this untimed, once before all runs\n"
     "      --prepare COMMAND    run this untimed, before each run\n"
     "      --timeout TIME       fail if a run takes longer\n"
     "      --ignore-failure     time a run whatever status it exits with\n"
-    "\n"
+    "\n";
+
+/* C limits the length of one string. */
+static const char rest_of_help[] =
     "Models:\n"
     "      --operators          time each operator, in a pass of its own\n"
     "      --timeline[=SIZE]    also keep a timeline, in SIZE (default: 64M)\n"
@@ -82,6 +90,7 @@ static const char help[] =
     "  lapwing bench --sweep threads=1,2,4 resnet.onnx\n"
     "  lapwing bench -c './old input.txt' -c './new input.txt'\n"
     "  lapwing bench --sweep level=1,6,9 -c 'gzip -{level} -c big.log'\n"
+    "  lapwing bench --input big.log 'sort' 'sort --parallel=1'\n"
     "  lapwing bench --prepare 'make clean' -c 'make -j2' --runs 5\n";
 
 static int choose_report(const struct cli_bench_options *options, lapwing_report_options *report)
@@ -91,8 +100,9 @@ static int choose_report(const struct cli_bench_options *options, lapwing_report
         (options->view && cli_view_option(CLI_VIEW, options->view, report) != CLI_OK))
         return CLI_ERROR;
     if (lw_format_is_trace(report->format))
-        return cli_fail("bench prints no trace: give it --timeline, then run lapwing report "
-                        "--format %s",
+        return cli_fail("bench prints no trace: %s, then run: lapwing report --format %s -o trace",
+                        options->commands ? "record the command with lapwing run --timeline"
+                                          : "give it --timeline in place of --format",
                         options->format);
     if (!options->view && report->format == LAPWING_FORMAT_CSV)
         report->view = LAPWING_VIEW_SUMMARY;
@@ -130,8 +140,10 @@ int cli_bench(int argc, char **argv)
     int status;
     if (!cli_bench_options_parse(&options, argc, argv))
         status = refuse(&options, argv);
+    else if (options.help)
+        status = cli_print(help) == CLI_OK ? cli_print(rest_of_help) : CLI_ERROR;
     else
-        status = options.help ? cli_print(help) : run_candidates(&options, argc, argv);
+        status = run_candidates(&options, argc, argv);
     cli_bench_options_free(&options);
     return status;
 }

@@ -1,5 +1,7 @@
 #include "bench_candidates.h"
 
+#include "bench_script.h"
+
 #include "text/typed.h"
 
 #include <stdlib.h>
@@ -61,7 +63,9 @@ static bool applies(const struct cli_bench_options *options, size_t subject, con
 {
     return !options->commands || mentions(options->subjects.items[subject], key) ||
            mentions(text_for(&options->setups, subject), key) ||
-           mentions(text_for(&options->prepares, subject), key);
+           mentions(text_for(&options->prepares, subject), key) ||
+           mentions(text_for(&options->inputs, subject), key) ||
+           mentions(text_for(&options->outputs, subject), key);
 }
 
 /* It stops counting once past the limit. */
@@ -116,15 +120,20 @@ static const char *subject_name(const struct cli_bench_options *options, size_t 
     return file_name(typed);
 }
 
-/* KEY=VALUE follows for each value that the name does not show. */
-static char *make_name(const char *pattern, const struct cli_bindings *bindings)
+/* `command` is null, or is what `pattern` became. KEY=VALUE follows for each value that the name
+ * does not show. */
+static char *make_name(const char *pattern, const char *command,
+                       const struct cli_bindings *bindings)
 {
     char *name = NULL;
     size_t size;
     FILE *stream = open_memstream(&name, &size);
     if (!stream)
         return NULL;
-    write_applied(stream, bindings, pattern);
+    if (command)
+        fputs(command, stream);
+    else
+        write_applied(stream, bindings, pattern);
     for (size_t i = 0; i < bindings->count; i++)
         if (!mentions(pattern, bindings->items[i].key))
             fprintf(stream, "%s%s=%s", ftell(stream) ? " " : "", bindings->items[i].key,
@@ -164,19 +173,40 @@ static bool make_model_options(struct cli_candidate *candidate, struct cli_bench
     return (made && cli_bench_settings_check(own)) || cli_bench_refuse(options, "%s", own->error);
 }
 
+static bool make_command(struct cli_candidate *candidate, struct cli_bench_options *options,
+                         size_t subject)
+{
+    const struct {
+        const struct cli_texts *typed;
+        char *(*fill_in)(const struct cli_bindings *, const char *);
+        char **text;
+    } parts[] = {{&options->subjects, cli_script_expand, &candidate->command},
+                 {&options->setups, cli_script_expand, &candidate->setup},
+                 {&options->prepares, cli_script_expand, &candidate->prepare},
+                 {&options->inputs, cli_bindings_apply, &candidate->input},
+                 {&options->outputs, cli_bindings_apply, &candidate->output}};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        const char *typed = text_for(parts[i].typed, subject);
+        *parts[i].text = typed ? parts[i].fill_in(&candidate->bindings, typed) : NULL;
+        if (typed && !*parts[i].text)
+            return cli_bench_refuse(options, "out of memory");
+    }
+    return true;
+}
+
 static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_options *options,
                            size_t subject, size_t variant)
 {
     candidate->bindings = bind(options, subject, variant);
-    candidate->name = make_name(subject_name(options, subject), &candidate->bindings);
+    if (!(options->commands
+              ? make_command(candidate, options, subject)
+              : make_model_options(candidate, options, options->subjects.items[subject])))
+        return false;
+    candidate->name =
+        make_name(subject_name(options, subject), options->names.count ? NULL : candidate->command,
+                  &candidate->bindings);
     if (!candidate->name)
         return cli_bench_refuse(options, "out of memory");
-    if (!options->commands &&
-        !make_model_options(candidate, options, options->subjects.items[subject]))
-        return false;
-    candidate->command = options->commands ? options->subjects.items[subject] : NULL;
-    candidate->setup = text_for(&options->setups, subject);
-    candidate->prepare = text_for(&options->prepares, subject);
     return !options->items || read_items(candidate, options);
 }
 
@@ -222,6 +252,11 @@ void cli_candidates_free(struct cli_candidates *candidates)
             free(candidate->options.settings[j].name);
         free(candidate->options.settings);
         free(candidate->name);
+        free(candidate->command);
+        free(candidate->setup);
+        free(candidate->prepare);
+        free(candidate->input);
+        free(candidate->output);
     }
     free(candidates->items);
 }

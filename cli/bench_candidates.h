@@ -19,8 +19,9 @@ struct cli_candidate {
     char *name;
     double items; /* In each run, or 0. */
     struct cli_bindings bindings;
-    const char *command, *setup, *prepare; /* As typed, with each {KEY} still there; or null. */
-    struct cli_bench_options options;      /* A model's own. */
+    /* A command's, with each {KEY} replaced; or null. */
+    char *command, *setup, *prepare, *input, *output;
+    struct cli_bench_options options; /* A model's own. */
 };
 
 struct cli_candidates {

@@ -3,6 +3,7 @@
 #include "bench_plan.h"
 #include "cli.h"
 #include "command_failure.h"
+#include "command_streams.h"
 #include "command_words.h"
 #include "folder.h"
 #include "sampler.h"
@@ -23,20 +24,19 @@ struct steps {
 
 struct driver {
     const struct cli_bench *bench;
-    struct steps steps[CLI_MAX_CANDIDATES];
+    struct steps *steps; /* For each candidate. */
     struct cli_starter starter;
     bool interrupted;
     uint64_t rounds; /* Timed, and finished by every candidate. */
 };
 
 /* An empty step is none, so that one command among several can go without. */
-static bool read_step(struct cli_step *step, const char *flag, const char *text,
-                      const struct cli_candidate *candidate, const char *shell)
+static bool read_step(struct cli_step *step, const char *flag, const char *text, const char *shell)
 {
-    *step = (struct cli_step){flag, text, NULL};
+    *step = (struct cli_step){.flag = flag, .name = text, .in_shell = shell != NULL};
     if (!text)
         return true;
-    char **argv = cli_command_words(flag, text, &candidate->bindings, shell);
+    char **argv = cli_command_words(flag, text, shell);
     bool valid = argv != NULL;
     if (valid && !*argv)
         free(argv);
@@ -48,9 +48,9 @@ static bool read_step(struct cli_step *step, const char *flag, const char *text,
 static bool read_steps(struct steps *steps, const struct cli_candidate *candidate,
                        const char *shell)
 {
-    if (!read_step(&steps->setup, "--setup", candidate->setup, candidate, shell) ||
-        !read_step(&steps->prepare, "--prepare", candidate->prepare, candidate, shell) ||
-        !read_step(&steps->command, "--command", candidate->command, candidate, shell))
+    if (!read_step(&steps->setup, "--setup", candidate->setup, shell) ||
+        !read_step(&steps->prepare, "--prepare", candidate->prepare, shell) ||
+        !read_step(&steps->command, "--command", candidate->command, shell))
         return false;
     steps->command.flag = NULL;
     steps->command.name = candidate->name;
@@ -59,12 +59,26 @@ static bool read_steps(struct steps *steps, const struct cli_candidate *candidat
     return steps->command.argv != NULL;
 }
 
+static bool choose_streams(struct driver *driver)
+{
+    const struct cli_bench *bench = driver->bench;
+    struct cli_streams *streams = calloc(bench->candidate_count, sizeof *streams);
+    if (!streams)
+        cli_fail("out of memory");
+    bool chosen = streams && cli_streams_choose(bench->candidates, bench->candidate_count, streams);
+    for (size_t i = 0; chosen && i < bench->candidate_count; i++)
+        driver->steps[i].command.streams = streams[i];
+    free(streams);
+    return chosen;
+}
+
 /* `turn` is null for a setup, which has no timeout. Returns false once it has said why. */
 static bool run_step(struct driver *driver, const struct cli_step *step,
                      const struct lw_trial_turn *turn, struct cli_run_result *result)
 {
     const struct cli_bench_options *options = driver->bench->options;
-    *result = cli_starter_run(&driver->starter, step->argv, turn ? options->timeout_ns : 0);
+    struct cli_run_request request = {step->argv, step->streams, turn ? options->timeout_ns : 0};
+    *result = cli_starter_run(&driver->starter, &request);
     if (result->end == CLI_RUN_EXITED &&
         (result->code == 0 || (options->ignore_failure && !step->flag)))
         return true;
@@ -221,12 +235,16 @@ static int measure(struct driver *driver, const char *folder, const struct cli_s
 int cli_bench_commands(const struct cli_bench *bench)
 {
     const struct cli_bench_options *options = bench->options;
-    struct driver driver = {.bench = bench};
+    struct driver driver = {.bench = bench,
+                            .steps = calloc(bench->candidate_count, sizeof *driver.steps)};
+    if (!driver.steps)
+        return cli_fail("out of memory");
     struct cli_sampling sampling;
     bool valid = cli_sampling_parse(&sampling, options->interval, options->gpus) == CLI_OK;
     sampling.skip_pss = sampling.skip_members = true;
     for (size_t i = 0; valid && i < bench->candidate_count; i++)
         valid = read_steps(&driver.steps[i], &bench->candidates[i], options->shell);
+    valid = valid && choose_streams(&driver);
     char *folder = valid ? cli_folder_create(options->output, options->append) : NULL;
     int status = folder ? measure(&driver, folder, &sampling) : CLI_ERROR;
     free(folder);
@@ -235,5 +253,6 @@ int cli_bench_commands(const struct cli_bench *bench)
         free(driver.steps[i].prepare.argv);
         free(driver.steps[i].command.argv);
     }
+    free(driver.steps);
     return status;
 }

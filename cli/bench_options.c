@@ -1,5 +1,7 @@
 #include "bench_options.h"
 
+#include "bench_subjects.h"
+#include "bench_sweep.h"
 #include "home.h"
 
 #include "text/typed.h"
@@ -38,6 +40,7 @@ enum {
     OPTION_SHELL = FIRST_FOR_COMMANDS,
     OPTION_SETUP,
     OPTION_PREPARE,
+    OPTION_STDOUT,
     OPTION_TIMEOUT,
     OPTION_IGNORE_FAILURE,
 
@@ -51,7 +54,8 @@ enum {
     OPTION_PROVIDER,
     OPTION_OPTIMIZE,
     OPTION_RUNTIME_LIB,
-    OPTION_SETTING /* Plus an enum cli_setting_kind. */
+    OPTION_SETTING,                                   /* Plus an enum cli_setting_kind. */
+    OPTION_INPUT = OPTION_SETTING + CLI_SETTING_INPUT /* It is also for commands. */
 };
 
 static const struct option long_options[] = {
@@ -75,6 +79,7 @@ static const struct option long_options[] = {
     {"shell", optional_argument, NULL, OPTION_SHELL},
     {"setup", required_argument, NULL, OPTION_SETUP},
     {"prepare", required_argument, NULL, OPTION_PREPARE},
+    {"stdout", required_argument, NULL, OPTION_STDOUT},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"ignore-failure", no_argument, NULL, OPTION_IGNORE_FAILURE},
     {"operators", no_argument, NULL, OPTION_OPERATORS},
@@ -89,7 +94,7 @@ static const struct option long_options[] = {
     {"shape", required_argument, NULL, OPTION_SETTING + CLI_SETTING_SHAPE},
     {"dim", required_argument, NULL, OPTION_SETTING + CLI_SETTING_DIM},
     {"range", required_argument, NULL, OPTION_SETTING + CLI_SETTING_RANGE},
-    {"input", required_argument, NULL, OPTION_SETTING + CLI_SETTING_INPUT},
+    {"input", required_argument, NULL, OPTION_INPUT},
     {"provider-option", required_argument, NULL, OPTION_SETTING + CLI_SETTING_PROVIDER},
     {"session-option", required_argument, NULL, OPTION_SETTING + CLI_SETTING_SESSION},
     {NULL, 0, NULL, 0}};
@@ -109,7 +114,8 @@ bool cli_bench_refuse(struct cli_bench_options *options, const char *format, ...
     return false;
 }
 
-static bool add_text(struct cli_bench_options *options, struct cli_texts *texts, const char *text)
+bool cli_bench_add_text(struct cli_bench_options *options, struct cli_texts *texts,
+                        const char *text)
 {
     const char **items = realloc(texts->items, (texts->count + 1) * sizeof *items);
     if (!items)
@@ -117,6 +123,14 @@ static bool add_text(struct cli_bench_options *options, struct cli_texts *texts,
     items[texts->count++] = text;
     texts->items = items;
     return true;
+}
+
+bool cli_bench_add_owned(struct cli_bench_options *options, struct cli_texts *texts, char *text)
+{
+    if (text && cli_bench_add_text(options, texts, text))
+        return true;
+    free(text);
+    return cli_bench_refuse(options, "out of memory");
 }
 
 static bool set_whole(struct cli_bench_options *options, struct use use, uint64_t least,
@@ -164,47 +178,6 @@ static bool set_optimize(struct cli_bench_options *options, const char *name)
                             name);
 }
 
-/* Splits in place at each comma, except one that follows a backslash. */
-static bool split_values(struct cli_bench_options *options, struct cli_texts *values, char *text)
-{
-    char *value = text, *to = text;
-    for (const char *from = text;; from++) {
-        char byte = *from;
-        if (byte == '\\' && from[1] == ',') {
-            *to++ = *++from;
-        } else if (byte && byte != ',') {
-            *to++ = byte;
-        } else {
-            *to++ = '\0';
-            if (!add_text(options, values, value))
-                return false;
-            if (!byte)
-                return true;
-            value = to;
-        }
-    }
-}
-
-static bool add_sweep(struct cli_bench_options *options, const char *text)
-{
-    const char *equals = strchr(text, '=');
-    if (!equals || equals == text || !equals[1])
-        return cli_bench_refuse(options, "--sweep takes KEY=A,B,C, such as threads=1,2,4, not '%s'",
-                                text);
-    if (options->sweep_count == CLI_MAX_SWEEPS)
-        return cli_bench_refuse(options, "bench takes at most %d sweeps", CLI_MAX_SWEEPS);
-    char *key = strdup(text);
-    if (!key)
-        return cli_bench_refuse(options, "out of memory");
-    struct cli_sweep *sweep = &options->sweeps[options->sweep_count++];
-    sweep->key = key;
-    key[equals - text] = '\0';
-    for (const struct cli_sweep *earlier = options->sweeps; earlier < sweep; earlier++)
-        if (strcmp(earlier->key, key) == 0)
-            return cli_bench_refuse(options, "--sweep is given twice for '%s'", key);
-    return split_values(options, &sweep->values, key + (equals - text) + 1);
-}
-
 static bool set_measuring_option(struct cli_bench_options *options, struct use use)
 {
     switch (use.code) {
@@ -234,12 +207,17 @@ static bool set_command_option(struct cli_bench_options *options, struct use use
 {
     switch (use.code) {
     case OPTION_SHELL:
-        options->shell = use.value ? use.value : "/bin/sh";
+        options->shell = use.value ? cli_expand_home(use.value) : CLI_DEFAULT_SHELL;
         return true;
     case OPTION_SETUP:
-        return add_text(options, &options->setups, use.value);
+        return cli_bench_add_text(options, &options->setups, use.value);
     case OPTION_PREPARE:
-        return add_text(options, &options->prepares, use.value);
+        return cli_bench_add_text(options, &options->prepares, use.value);
+    case OPTION_STDOUT:
+        return *use.value
+                   ? cli_bench_add_text(options, &options->outputs, use.value)
+                   : cli_bench_refuse(options,
+                                      "--stdout takes pipe, null, inherit or a file, and is empty");
     case OPTION_TIMEOUT:
         return set_time(options, use, &options->timeout_ns);
     default:
@@ -288,7 +266,7 @@ static bool set_option(struct cli_bench_options *options, struct use use)
         return true;
     case 'c':
         options->commands = true;
-        return add_text(options, &options->subjects, use.value);
+        return cli_bench_add_text(options, &options->subjects, use.value);
     case OPTION_APPEND:
         options->append = true;
         return true;
@@ -305,10 +283,12 @@ static bool set_option(struct cli_bench_options *options, struct use use)
         options->gpus = use.value;
         return true;
     case OPTION_SWEEP:
-        return add_sweep(options, use.value);
+        return cli_sweep_add(options, use.value);
     case OPTION_NAME:
-        return *use.value ? add_text(options, &options->names, use.value)
+        return *use.value ? cli_bench_add_text(options, &options->names, use.value)
                           : cli_bench_refuse(options, "--name is empty");
+    case OPTION_INPUT:
+        return cli_bench_add_text(options, &options->inputs, use.value);
     case OPTION_ITEMS:
         options->items = use.value;
         return true;
@@ -368,28 +348,87 @@ static bool check_counts(struct cli_bench_options *options)
     if (options->names.count && options->names.count != count)
         return cli_bench_refuse(options, "give --name once for each %s, or not at all",
                                 options->commands ? "command" : "model");
-    const char *flag = NULL;
-    if (options->setups.count > 1 && options->setups.count != count)
-        flag = "setup";
-    if (options->prepares.count > 1 && options->prepares.count != count)
-        flag = "prepare";
-    return !flag || cli_bench_refuse(options, "give --%s once, or once for each command", flag);
+    const struct {
+        const char *flag;
+        size_t uses;
+    } lists[] = {{"setup", options->setups.count},
+                 {"prepare", options->prepares.count},
+                 {"input", options->inputs.count},
+                 {"stdout", options->outputs.count}};
+    for (size_t i = 0; options->commands && i < sizeof lists / sizeof *lists; i++)
+        if (lists[i].uses > 1 && lists[i].uses != count)
+            return cli_bench_refuse(options, "give --%s once, or once for each command",
+                                    lists[i].flag);
+    return true;
 }
 
-static bool take_models(struct cli_bench_options *options, int count, char **words)
+/* Other tools call a command's standard output --output. A folder of such a name is ./pipe. */
+static bool names_stream(const char *output)
 {
-    if (options->commands && count)
-        return cli_bench_refuse(options,
-                                "'%s' is outside any command: quote each whole, as in --command "
-                                "'ls -l'. Models need a bench of their own",
-                                *words);
-    if (!options->commands && !count)
-        return cli_bench_refuse(options, "name a model or a command, as in 'lapwing bench "
-                                         "model.onnx' or 'lapwing bench --command ./program'");
-    for (int i = 0; i < count; i++)
-        if (!add_text(options, &options->subjects, cli_expand_home(words[i])))
+    static const char *const names[] = {"pipe", "null", "inherit", "/dev/null"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(output, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* What the flags showed, for when it is known whether they are for commands or models. */
+struct reading {
+    const char *for_models, *for_commands; /* A flag that only suits those. */
+    const char *after_shell;               /* The word after a bare --shell. */
+    const char *stream;                    /* The last --output that names one. */
+    bool after_dashes;
+};
+
+static bool read_flags(struct cli_bench_options *options, int argc, char **argv,
+                       struct reading *reading)
+{
+    opterr = 0;
+    while (!options->help) {
+        int index = -1;
+        int next = optind ? optind : 1;
+        reading->after_dashes = next < argc && strcmp(argv[next], "--") == 0;
+        int code = getopt_long(argc, argv, ":ho:c:", long_options, &index);
+        if (code == -1)
+            break;
+        struct use use = {code, index < 0 ? NULL : long_options[index].name, optarg};
+        if (code == 'o' && use.flag && names_stream(optarg)) {
+            reading->stream = optarg;
+            use.code = OPTION_STDOUT;
+        }
+        if (!set_option(options, use))
             return false;
-    options->model = count ? *options->subjects.items : NULL;
+        if (code == OPTION_SHELL && !optarg && optind < argc)
+            reading->after_shell = argv[optind];
+        if (code >= FIRST_FOR_COMMANDS && code != OPTION_INPUT)
+            *(code >= FIRST_FOR_MODELS ? &reading->for_models : &reading->for_commands) = use.flag;
+    }
+    return true;
+}
+
+static bool settle_commands(struct cli_bench_options *options, const struct reading *reading)
+{
+    if (reading->for_models)
+        return cli_bench_refuse(options, "--%s is for models, not commands", reading->for_models);
+    const char *shell = options->shell;
+    if (shell && !shell[strspn(shell, " \t\r\n")])
+        return cli_bench_refuse(options, "--shell is empty: name one, as in --shell=bash");
+    if (shell && strcmp(shell, "none") == 0)
+        options->shell = NULL;
+    if (shell && strcmp(shell, "default") == 0)
+        options->shell = CLI_DEFAULT_SHELL;
+    return true;
+}
+
+static bool settle_models(struct cli_bench_options *options, const struct reading *reading)
+{
+    if (reading->for_commands)
+        return cli_bench_refuse(options, "--%s is for commands, not models", reading->for_commands);
+    if (!options->output)
+        options->output = reading->stream;
+    for (size_t i = 0; i < options->inputs.count; i++)
+        if (!cli_bench_setting_add(options, CLI_SETTING_INPUT, "input", options->inputs.items[i]))
+            return false;
     return true;
 }
 
@@ -397,25 +436,15 @@ bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char *
 {
     *options = (struct cli_bench_options){
         .provider = "cpu", .seed = DEFAULT_SEED, .optimize = CLI_OPTIMIZE_ALL};
-    const char *for_models = NULL, *for_commands = NULL;
-    opterr = 0;
-    for (int code, index = 0;
-         (code = getopt_long(argc, argv, ":ho:c:", long_options, &index)) != -1;) {
-        const char *flag = long_options[index].name;
-        if (!set_option(options, (struct use){code, flag, optarg}))
-            return false;
-        if (options->help)
-            return true;
-        if (code >= FIRST_FOR_COMMANDS)
-            *(code >= FIRST_FOR_MODELS ? &for_models : &for_commands) = flag;
-    }
-    if (!take_models(options, argc - optind, argv + optind))
+    struct reading reading = {0};
+    if (!read_flags(options, argc, argv, &reading))
         return false;
-    if (options->commands && for_models)
-        return cli_bench_refuse(options, "--%s is for models, not commands", for_models);
-    if (!options->commands && for_commands)
-        return cli_bench_refuse(options, "--%s is for commands, not models", for_commands);
-    return check_stopping(options) && check_counts(options);
+    if (options->help)
+        return true;
+    return cli_subjects_take(options, argc - optind, argv + optind, reading.after_shell,
+                             reading.after_dashes) &&
+           (options->commands ? settle_commands : settle_models)(options, &reading) &&
+           check_stopping(options) && check_counts(options);
 }
 
 void cli_bench_options_free(struct cli_bench_options *options)
@@ -423,12 +452,15 @@ void cli_bench_options_free(struct cli_bench_options *options)
     for (size_t i = 0; i < options->setting_count; i++)
         free(options->settings[i].name);
     free(options->settings);
-    for (size_t i = 0; i < options->sweep_count; i++) {
-        free(options->sweeps[i].key);
-        free(options->sweeps[i].values.items);
-    }
+    for (size_t i = 0; i < options->sweep_count; i++)
+        cli_sweep_free(&options->sweeps[i]);
     free(options->subjects.items);
     free(options->names.items);
     free(options->setups.items);
     free(options->prepares.items);
+    free(options->inputs.items);
+    free(options->outputs.items);
+    for (size_t i = 0; i < options->made.count; i++)
+        free((char *)options->made.items[i]);
+    free(options->made.items);
 }

@@ -12,6 +12,7 @@
 #define CLI_MAX_THREADS 1024
 #define CLI_MAX_SWEEPS 8
 #define CLI_MAX_CANDIDATES 256
+#define CLI_DEFAULT_SHELL "/bin/sh"
 
 struct cli_shape {
     size_t rank;
@@ -58,7 +59,7 @@ struct cli_texts {
     size_t count;
 };
 
-/* One --sweep. `key` owns the storage of the values too. */
+/* One --sweep, which owns its texts. */
 struct cli_sweep {
     char *key;
     struct cli_texts values;
@@ -83,9 +84,11 @@ struct cli_bench_options {
     const char *items; /* Null, or a number once each {KEY} is replaced. */
 
     /* For commands. */
-    struct cli_texts setups, prepares; /* None, one, or one for each command. */
-    const char *shell;                 /* Null for none. */
-    int64_t timeout_ns;                /* 0 for none. */
+    struct cli_texts setups, prepares; /* None, one, or one for each command, */
+    struct cli_texts inputs, outputs;  /* and so are these. */
+    struct cli_texts made; /* Commands that were put together from words. They are owned. */
+    const char *shell;     /* Null for none. */
+    int64_t timeout_ns;    /* 0 for none. */
     bool ignore_failure;
 
     /* For models. A candidate's own options have its `model`, and its sweeps applied. */
@@ -112,6 +115,13 @@ bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key,
 /* Sets the options' error, and returns false. */
 bool cli_bench_refuse(struct cli_bench_options *options, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Keeps `text`. */
+bool cli_bench_add_text(struct cli_bench_options *options, struct cli_texts *texts,
+                        const char *text);
+
+/* The same for a text from malloc, which may have failed. The list owns it. */
+bool cli_bench_add_owned(struct cli_bench_options *options, struct cli_texts *texts, char *text);
 
 /* Null if that flag was not given for that name. */
 const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,

@@ -1,15 +1,20 @@
 #include "command_failure.h"
 
+#include "bench_options.h"
 #include "cli.h"
+#include "command_words.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     SHOWN_BYTES = 2000,
-    SHOWN_LINES = 10
+    SHOWN_LINES = 10,
+    SHELL_CANNOT_RUN = 126,
+    SHELL_CANNOT_FIND = 127
 };
 
 static void show_last_errors(const struct cli_starter *starter)
@@ -27,13 +32,40 @@ static void show_last_errors(const struct cli_starter *starter)
         cli_fail("  %s", lines[i % SHOWN_LINES]);
 }
 
-static void explain_start(const char *program, int error)
+static bool is_shells_own(const char *program)
 {
-    bool has_path = strchr(program, '/') != NULL, is_here = access(program, F_OK) == 0;
-    if (error == ENOENT && !has_path && is_here)
+    static const char *const names[] = {".",       ":",    "!",      "{",     "alias",  "cd",
+                                        "command", "eval", "exec",   "exit",  "export", "read",
+                                        "set",     "type", "ulimit", "umask", "unset",  "wait"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(program, names[i]) == 0)
+            return true;
+    return strcmp(cli_shell_flag_for(program), "--shell") != 0;
+}
+
+static void explain_absence(const struct cli_step *step, bool is_here)
+{
+    const char *program = step->argv[0];
+    if (is_here && access(program, X_OK) == 0)
         cli_fail("'%s' is not on PATH: for the one in this folder, write ./%s", program, program);
-    else if (error == ENOENT && !has_path)
-        cli_fail("'%s' is not on PATH: if it is a shell's own command, add --shell", program);
+    else if (is_here)
+        cli_fail(
+            "'%s' is not on PATH: for the one in this folder, run chmod +x on it and write ./%s",
+            program, program);
+    else if (!step->in_shell && is_shells_own(program))
+        cli_fail("'%s' is not on PATH, as it is a shell's own command: add %s", program,
+                 cli_shell_flag_for(program));
+    else
+        cli_fail("%s'%s' is not on PATH", step->in_shell ? "the shell " : "", program);
+}
+
+static void explain_start(const struct cli_step *step, int error)
+{
+    const char *program = step->argv[0];
+    struct stat file;
+    bool is_here = stat(program, &file) == 0 && S_ISREG(file.st_mode);
+    if (error == ENOENT && !strchr(program, '/'))
+        explain_absence(step, is_here);
     else if (error == ENOENT && is_here)
         cli_fail("the interpreter that '%s' names is missing, or its first line ends in CRLF",
                  program);
@@ -42,6 +74,21 @@ static void explain_start(const char *program, int error)
                  program);
     else
         cli_fail("%s: %s", program, strerror(error));
+}
+
+static void explain_stream(const struct cli_step *step, const struct cli_run_result *result,
+                           const char *what)
+{
+    bool is_input = result->end == CLI_RUN_NO_INPUT;
+    const char *path = is_input ? step->streams.input.path : step->streams.output.path;
+    cli_fail("cannot open the %s of %s: %s%s%s", is_input ? "input" : "output", what,
+             path ? path : "", path ? ": " : "", strerror(result->code));
+}
+
+static bool wants_bash(const struct cli_step *step)
+{
+    return step->in_shell && strcmp(step->argv[0], CLI_DEFAULT_SHELL) == 0 &&
+           strcmp(cli_shell_flag_for(step->argv[2]), "--shell") != 0;
 }
 
 void cli_step_explain(const struct cli_step *step, const char *when,
@@ -60,7 +107,11 @@ void cli_step_explain(const struct cli_step *step, const char *when,
         break;
     case CLI_RUN_NOT_STARTED:
         cli_fail("cannot start %s%s", what, when);
-        explain_start(step->argv[0], result->code);
+        explain_start(step, result->code);
+        return;
+    case CLI_RUN_NO_INPUT:
+    case CLI_RUN_NO_OUTPUT:
+        explain_stream(step, result, what);
         return;
     case CLI_RUN_TIMED_OUT:
         cli_fail("%s timed out%s, and was ended with its process group", what, when);
@@ -76,6 +127,10 @@ void cli_step_explain(const struct cli_step *step, const char *when,
         return;
     }
     show_last_errors(starter);
-    if (result->end == CLI_RUN_EXITED && !step->flag)
+    bool never_ran =
+        step->in_shell && (result->code == SHELL_CANNOT_RUN || result->code == SHELL_CANNOT_FIND);
+    if (result->end == CLI_RUN_EXITED && wants_bash(step))
+        cli_fail("if that is bash's syntax, use --shell=bash");
+    else if (result->end == CLI_RUN_EXITED && !step->flag && !never_ran)
         cli_fail("if that status is expected, add --ignore-failure");
 }

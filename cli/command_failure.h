@@ -8,6 +8,8 @@ struct cli_step {
     const char *flag; /* Which gave it, such as "--setup"; null for the command itself. */
     const char *name; /* The candidate's, for the command; or else the step's text. */
     char **argv;      /* Null if there is no such step. */
+    bool in_shell;    /* `argv` starts with the shell. */
+    struct cli_streams streams;
 };
 
 /* Prints the cause, the end of the run's error output, and what to try. `when` is such as

@@ -1,22 +1,16 @@
 #include "command_words.h"
 
+#include "bench_script.h"
 #include "cli.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define BLANKS " \t\r\n"
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
-enum {
-    MOST_NESTING = 32
-};
+#include <unistd.h>
 
 /* Each word goes to `out` with a NUL after it. */
 struct scanner {
     const char *flag, *text, *at;
-    const struct cli_bindings *bindings;
     FILE *out;
     char quote; /* The one that is open, or 0. */
     bool in_word;
@@ -38,43 +32,38 @@ static void end_word(struct scanner *scanner)
     scanner->in_word = false;
 }
 
-/* Moves past a {KEY} and returns its value, or returns null. */
-static const char *take_value(struct scanner *scanner)
-{
-    const struct cli_binding *binding = cli_binding_at(scanner->bindings, scanner->at);
-    if (binding)
-        scanner->at += strlen(binding->key) + 2;
-    return binding ? binding->value : NULL;
-}
-
-static bool toggles_quote(struct scanner *scanner, char byte)
-{
-    if (scanner->quote ? byte != scanner->quote : byte != '\'' && byte != '"')
-        return false;
-    scanner->quote = (char)(scanner->quote ? 0 : byte);
-    return true;
-}
-
-static bool is_escape(const struct scanner *scanner)
-{
-    const char *at = scanner->at;
-    return *at == '\\' && at[1] && scanner->quote != '\'' &&
-           (!scanner->quote || strchr("$`\"\\\n", at[1]));
-}
-
 /* Whether a shell would do more with this byte than pass it on. */
 static bool is_syntax(const struct scanner *scanner)
 {
     const char *at = scanner->at;
     if (scanner->quote == '\'')
         return false;
-    if (*at == '`' || (*at == '$' && at[1] && strchr(NAME_BYTES "{(@*#?$!'", at[1])))
+    if (*at == '`' || (*at == '$' && at[1] && strchr(CLI_NAME_BYTES "{(@*#?$!'", at[1])))
         return at[1] != '\'' || !scanner->quote;
     if (scanner->quote)
         return false;
     if (*at == '\n')
-        return (scanner->words || scanner->in_word) && at[strspn(at, BLANKS)];
+        return (scanner->words || scanner->in_word) && at[strspn(at, CLI_BLANKS)];
     return strchr("|&;<>()*?", *at) || (!scanner->in_word && strchr("~#", *at));
+}
+
+const char *cli_shell_flag_for(const char *text)
+{
+    static const char *const of_bash[] = {"<(", ">(", "<<<",     "|&",      "&>",
+                                          "$'", "[[", "$RANDOM", "$SECONDS"};
+    static const char *const builtins[] = {"time", "source", "declare", "let", "shopt", "pushd"};
+    bool needs_bash = false;
+    for (size_t i = 0; i < sizeof of_bash / sizeof *of_bash; i++)
+        needs_bash |= strstr(text, of_bash[i]) != NULL;
+    size_t length = strcspn(text, CLI_BLANKS);
+    for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
+        needs_bash |= strlen(builtins[i]) == length && strncmp(text, builtins[i], length) == 0;
+    return needs_bash ? "--shell=bash" : "--shell";
+}
+
+static bool is_shell_itself(const struct scanner *scanner)
+{
+    return strcmp(scanner->flag, "--shell") == 0;
 }
 
 static bool refuse_syntax(const struct scanner *scanner)
@@ -82,17 +71,15 @@ static bool refuse_syntax(const struct scanner *scanner)
     char quoted[] = {'\'', *scanner->at, '\'', '\0'};
     cli_fail("%s has %s, which only a shell understands: %s", scanner->flag,
              *scanner->at == '\n' ? "a second line" : quoted, scanner->text);
-    cli_fail("add --shell, or put it in single quotes to pass it to the program");
+    if (!is_shell_itself(scanner))
+        cli_fail("add %s, or put it in single quotes to pass it to the program",
+                 cli_shell_flag_for(scanner->text));
     return false;
 }
 
 static bool split_next(struct scanner *scanner)
 {
-    const char *value = take_value(scanner);
-    if (value) {
-        while (*value)
-            put(scanner, *value++);
-    } else if (is_escape(scanner)) {
+    if (cli_script_is_escape(scanner->at, scanner->quote)) {
         if (scanner->at[1] != '\n')
             put(scanner, scanner->at[1]);
         scanner->at += 2;
@@ -100,9 +87,9 @@ static bool split_next(struct scanner *scanner)
         return refuse_syntax(scanner);
     } else {
         char byte = *scanner->at++;
-        if (toggles_quote(scanner, byte))
+        if (cli_script_toggles_quote(&scanner->quote, byte))
             scanner->in_word = true;
-        else if (!scanner->quote && strchr(BLANKS, byte))
+        else if (!scanner->quote && strchr(CLI_BLANKS, byte))
             end_word(scanner);
         else
             put(scanner, byte);
@@ -112,11 +99,12 @@ static bool split_next(struct scanner *scanner)
 
 static bool split(struct scanner *scanner)
 {
-    const char *first = scanner->text + strspn(scanner->text, BLANKS);
-    size_t name_length = strspn(first, NAME_BYTES);
+    const char *first = scanner->text + strspn(scanner->text, CLI_BLANKS);
+    size_t name_length = strspn(first, CLI_NAME_BYTES);
     if (name_length && first[name_length] == '=' && !isdigit((unsigned char)*first)) {
         cli_fail("%s starts by setting a variable: %s", scanner->flag, scanner->text);
-        cli_fail("put 'env' before it, or add --shell");
+        cli_fail("put 'env' before it%s%s", is_shell_itself(scanner) ? "" : ", or add ",
+                 is_shell_itself(scanner) ? "" : cli_shell_flag_for(scanner->text));
         return false;
     }
     while (*scanner->at)
@@ -129,57 +117,39 @@ static bool split(struct scanner *scanner)
     return !scanner->quote;
 }
 
-/* A plain value stays bare, so that it also serves in arithmetic. */
-static void put_for_shell(struct scanner *scanner, const char *value)
+/* A path that has spaces is one word. */
+static bool put_shell(struct scanner *scanner, const char *shell)
 {
-    bool wrap = !scanner->quote && value[strspn(value, NAME_BYTES "./:,+@%=-")];
-    if (wrap)
-        put(scanner, '\'');
-    for (; *value; value++) {
-        if (scanner->quote == '"' && strchr("$`\"\\", *value))
-            put(scanner, '\\');
-        if (scanner->quote != '"' && *value == '\'')
-            fputs("'\\'", scanner->out);
-        put(scanner, *value);
+    if (access(shell, F_OK) == 0) {
+        while (*shell)
+            put(scanner, *shell++);
+        end_word(scanner);
+        return true;
     }
-    if (wrap)
-        put(scanner, '\'');
+    struct scanner own = {.flag = "--shell", .text = shell, .at = shell, .out = scanner->out};
+    bool valid = split(&own);
+    scanner->words = own.words;
+    return valid;
 }
 
-/* It follows the quoting, which starts afresh inside $( ). */
-static void write_script(struct scanner *scanner)
+static bool ends_in_dash_c(const char *shell)
 {
-    char outer_quotes[MOST_NESTING];
-    size_t depth = 0;
-    while (*scanner->at) {
-        const char *value = take_value(scanner);
-        if (value) {
-            put_for_shell(scanner, value);
-            continue;
-        }
-        if (is_escape(scanner)) {
-            put(scanner, *scanner->at++);
-        } else if (*scanner->at == '(' && depth < MOST_NESTING &&
-                   (!scanner->quote || (scanner->quote == '"' && scanner->at[-1] == '$'))) {
-            outer_quotes[depth++] = scanner->quote;
-            scanner->quote = 0;
-        } else if (*scanner->at == ')' && depth && !scanner->quote) {
-            scanner->quote = outer_quotes[--depth];
-        } else {
-            toggles_quote(scanner, *scanner->at);
-        }
-        put(scanner, *scanner->at++);
-    }
+    size_t length = strlen(shell);
+    return length > 3 && strcmp(shell + length - 3, " -c") == 0;
 }
 
 static bool wrap_in_shell(struct scanner *scanner, const char *shell)
 {
-    if (!scanner->text[strspn(scanner->text, BLANKS)])
+    if (!scanner->text[strspn(scanner->text, CLI_BLANKS)])
         return true;
-    fprintf(scanner->out, "%s%c-c%c", shell, '\0', '\0');
-    write_script(scanner);
-    fputc('\0', scanner->out);
-    scanner->words = 3;
+    if (!put_shell(scanner, shell))
+        return false;
+    if (!ends_in_dash_c(shell)) {
+        fwrite("-c", sizeof "-c", 1, scanner->out);
+        scanner->words++;
+    }
+    fwrite(scanner->text, strlen(scanner->text) + 1, 1, scanner->out);
+    scanner->words++;
     return true;
 }
 
@@ -195,16 +165,12 @@ static char **list_words(const char *bytes, size_t size, size_t count)
     return words;
 }
 
-char **cli_command_words(const char *flag, const char *text, const struct cli_bindings *bindings,
-                         const char *shell)
+char **cli_command_words(const char *flag, const char *text, const char *shell)
 {
     char *bytes = NULL, **words = NULL;
     size_t size = 0;
-    struct scanner scanner = {.flag = flag,
-                              .text = text,
-                              .at = text,
-                              .bindings = bindings,
-                              .out = open_memstream(&bytes, &size)};
+    struct scanner scanner = {
+        .flag = flag, .text = text, .at = text, .out = open_memstream(&bytes, &size)};
     if (!scanner.out) {
         cli_fail("out of memory");
         return NULL;

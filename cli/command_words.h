@@ -2,12 +2,12 @@
 #ifndef LW_CLI_COMMAND_WORDS_H
 #define LW_CLI_COMMAND_WORDS_H
 
-#include "bench_candidates.h"
+/* Splits `text` as a shell would, or if `shell` is not null gives its words, then -c and `text`.
+ * The list ends in null, and one call of free releases it all. On failure it prints the cause,
+ * naming `flag`, and returns null. */
+char **cli_command_words(const char *flag, const char *text, const char *shell);
 
-/* Splits `text` as a shell would, or if `shell` is not null gives SHELL -c TEXT. Either way, what
- * replaces a {KEY} is never syntax. The list ends in null, and one call of free releases it all.
- * On failure it prints the cause, naming `flag`, and returns null. */
-char **cli_command_words(const char *flag, const char *text, const struct cli_bindings *bindings,
-                         const char *shell);
+/* For a hint: "--shell", or "--shell=bash" if `text` seems to need more than /bin/sh has. */
+const char *cli_shell_flag_for(const char *text);
 
 #endif

@@ -11,7 +11,9 @@
 
 enum {
     TRIM_INTERVAL_MS = 100,
-    KEPT_ERROR_BYTES = 1 << 16
+    WAKES_PER_TRIM = 64,
+    KEPT_ERROR_BYTES = 1 << 16,
+    PIPE_BYTES = 1 << 20 /* So that a program seldom waits for us to be scheduled. */
 };
 
 /* One that we were started with ignored, as under nohup, stays so. */
@@ -28,8 +30,7 @@ static sigset_t stopping_signals(void)
     return signals;
 }
 
-/* The starter replaces the standard streams, so ours must not take the place of a closed one. */
-static void fill_standard_streams(void)
+void cli_starter_fill_standard_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
@@ -39,7 +40,6 @@ static void fill_standard_streams(void)
 /* After a failure the command exits, so the descriptors are left to that. */
 int cli_starter_open(struct cli_starter *starter)
 {
-    fill_standard_streams();
     sigset_t stopping = stopping_signals();
     sigprocmask(SIG_BLOCK, &stopping, &starter->inherited_mask);
     /* If SIGCHLD were ignored, the kernel would discard each status. */
@@ -48,17 +48,22 @@ int cli_starter_open(struct cli_starter *starter)
     /* Unlike a pipe, a file wakes nobody when a program writes to it. */
     starter->errors = memfd_create("lapwing-errors", MFD_CLOEXEC);
     starter->signals = signalfd(-1, &stopping, SFD_CLOEXEC);
-    int ends[2];
-    if (starter->errors < 0 || starter->signals < 0 ||
+    starter->nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    int ends[2], pipe_ends[2];
+    if (starter->errors < 0 || starter->signals < 0 || starter->nothing < 0 ||
+        pipe2(pipe_ends, O_CLOEXEC) != 0 || fcntl(pipe_ends[0], F_SETFL, O_NONBLOCK) != 0 ||
         fcntl(starter->errors, F_SETFL, O_APPEND) != 0 ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
+    fcntl(pipe_ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     starter->pid = fork();
     if (starter->pid < 0)
         return errno;
     bool is_starter = starter->pid == 0;
     starter->channel = ends[is_starter];
     close(ends[!is_starter]);
+    starter->output = pipe_ends[is_starter];
+    close(pipe_ends[!is_starter]);
     if (is_starter)
         cli_starter_serve(starter, &stopping);
     return 0;
@@ -78,28 +83,51 @@ static void trim_errors(const struct cli_starter *starter)
         fallocate(starter->errors, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, excess);
 }
 
+/* splice drops the pages without copying them. */
+static void discard_output(const struct cli_starter *starter)
+{
+    if (splice(starter->output, NULL, starter->nothing, NULL, PIPE_BYTES, SPLICE_F_NONBLOCK) >= 0 ||
+        errno == EAGAIN)
+        return;
+    static char bytes[1 << 16];
+    (void)!read(starter->output, bytes, sizeof bytes);
+}
+
+/* Drains the output until one of the two descriptors can be read. Returns whether `first` can. */
+static bool await_either(const struct cli_starter *starter, int first, int second)
+{
+    struct pollfd sources[] = {
+        {first, POLLIN, 0}, {second, POLLIN, 0}, {starter->output, POLLIN, 0}};
+    for (unsigned wakes = 1;; wakes++) {
+        if (poll(sources, 3, TRIM_INTERVAL_MS) <= 0 || wakes % WAKES_PER_TRIM == 0)
+            trim_errors(starter);
+        if (sources[2].revents)
+            discard_output(starter);
+        if (sources[0].revents || sources[1].revents)
+            return sources[0].revents;
+    }
+}
+
 /* Returns the signal that came first, or 0 if the result did. */
 static int await_result(const struct cli_starter *starter)
 {
-    struct pollfd sources[] = {{starter->signals, POLLIN, 0}, {starter->channel, POLLIN, 0}};
-    while (poll(sources, 2, TRIM_INTERVAL_MS) <= 0)
-        trim_errors(starter);
     struct signalfd_siginfo info;
-    bool signalled = sources[0].revents && read(starter->signals, &info, sizeof info) > 0;
-    return signalled ? (int)info.ssi_signo : 0;
+    if (!await_either(starter, starter->signals, starter->channel) ||
+        read(starter->signals, &info, sizeof info) <= 0)
+        return 0;
+    kill(starter->pid, (int)info.ssi_signo);
+    await_either(starter, starter->channel, -1);
+    return (int)info.ssi_signo;
 }
 
-struct cli_run_result cli_starter_run(struct cli_starter *starter, char *const *argv,
-                                      int64_t timeout_ns)
+struct cli_run_result cli_starter_run(struct cli_starter *starter,
+                                      const struct cli_run_request *request)
 {
     struct cli_run_result lost = {.end = CLI_RUN_LOST}, result;
-    struct cli_run_request request = {argv, timeout_ns};
     if (ftruncate(starter->errors, 0) != 0 ||
-        send(starter->channel, &request, sizeof request, MSG_NOSIGNAL) != sizeof request)
+        send(starter->channel, request, sizeof *request, MSG_NOSIGNAL) != sizeof *request)
         return lost;
     int signal = await_result(starter);
-    if (signal)
-        kill(starter->pid, signal);
     if (recv(starter->channel, &result, sizeof result, 0) != sizeof result)
         return lost;
     return signal ? (struct cli_run_result){.end = CLI_RUN_INTERRUPTED, .code = signal} : result;
@@ -118,6 +146,8 @@ void cli_starter_last_errors(const struct cli_starter *starter, char *text, size
 void cli_starter_close(struct cli_starter *starter)
 {
     close(starter->channel);
+    close(starter->output);
+    close(starter->nothing);
     close(starter->errors);
     close(starter->signals);
 }

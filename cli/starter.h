@@ -8,11 +8,14 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum cli_run_end {
     CLI_RUN_EXITED,      /* The code is its status. */
     CLI_RUN_KILLED,      /* The code is the signal. */
     CLI_RUN_NOT_STARTED, /* The code is an errno. */
+    CLI_RUN_NO_INPUT,    /* Likewise, */
+    CLI_RUN_NO_OUTPUT,   /* for a file that could not be opened. */
     CLI_RUN_TIMED_OUT,
     CLI_RUN_WANTS_TERMINAL,
     CLI_RUN_INTERRUPTED, /* The code is the signal that we were sent. */
@@ -27,20 +30,49 @@ struct cli_run_result {
     int64_t starter_cpu_ns; /* What the starter used since its last result. */
 };
 
+enum cli_stream_kind {
+    CLI_STREAM_NULL,
+    CLI_STREAM_PIPE, /* Only for output, which is read and thrown away. */
+    CLI_STREAM_FILE, /* It is opened for each run, which empties one for output. */
+    CLI_STREAM_OPEN
+};
+
+struct cli_stream {
+    enum cli_stream_kind kind;
+    const char *path; /* A file's. */
+    int descriptor;   /* An open one's, */
+    off_t from;       /* and where it is before and after each run, or -1. */
+};
+
+struct cli_streams {
+    struct cli_stream input, output;
+};
+
+/* All that it points to, and its descriptors, must date from before the starter. */
+struct cli_run_request {
+    char *const *argv;
+    struct cli_streams streams;
+    int64_t timeout_ns; /* 0 for none. */
+};
+
 struct cli_starter {
     pid_t pid;
     int channel, errors, signals;
+    int output, nothing; /* An end of the pipe, and /dev/null. */
     sigset_t inherited_mask;
 };
+
+/* The starter replaces the standard streams, so no descriptor for it may take the place of a
+ * closed one. Call this before opening any. */
+void cli_starter_fill_standard_streams(void);
 
 /* Call it before any thread starts. From then on, the signals that ask us to stop only interrupt a
  * run. Returns 0 or an errno. */
 int cli_starter_open(struct cli_starter *starter);
 
-/* Runs a program, which is searched for on PATH, in a process group of its own and with no input
- * or output. `argv` must date from before the starter. A `timeout_ns` of 0 is none. */
-struct cli_run_result cli_starter_run(struct cli_starter *starter, char *const *argv,
-                                      int64_t timeout_ns);
+/* Runs a program, which is searched for on PATH, in a process group of its own. */
+struct cli_run_result cli_starter_run(struct cli_starter *starter,
+                                      const struct cli_run_request *request);
 
 /* Reads the end of what the last run wrote to its standard error, as a string. */
 void cli_starter_last_errors(const struct cli_starter *starter, char *text, size_t size);

@@ -26,6 +26,7 @@
 struct loop {
     sigset_t awaited, inherited_mask;
     int64_t own_cpu_ns;
+    int pipe, nothing;
 };
 
 static int64_t now_ns(void)
@@ -143,8 +144,40 @@ static int spawn(const struct loop *loop, const char *program, char *const *argv
     return error;
 }
 
+static void rewind_stream(const struct cli_stream *stream)
+{
+    if (stream->kind == CLI_STREAM_OPEN && stream->from >= 0)
+        lseek(stream->descriptor, stream->from, SEEK_SET);
+}
+
+/* Opening a FIFO would otherwise wait for its other end, with no timeout. */
+static bool open_as(int target, const char *path)
+{
+    int flags = target == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+    int file = open(path, flags | O_NONBLOCK | O_NOCTTY, 0666);
+    if (file < 0)
+        return false;
+    bool is_set = fcntl(file, F_SETFL, 0) == 0 && dup2(file, target) >= 0;
+    close(file);
+    return is_set;
+}
+
+/* The program inherits our streams, so nothing is opened on the clock. */
+static bool redirect(const struct loop *loop, int target, const struct cli_stream *stream)
+{
+    if (stream->kind == CLI_STREAM_FILE)
+        return open_as(target, stream->path);
+    rewind_stream(stream);
+    int own = stream->kind == CLI_STREAM_PIPE ? loop->pipe : loop->nothing;
+    return dup2(stream->kind == CLI_STREAM_OPEN ? stream->descriptor : own, target) >= 0;
+}
+
 static struct cli_run_result run(struct loop *loop, const struct cli_run_request *request)
 {
+    if (!redirect(loop, STDIN_FILENO, &request->streams.input))
+        return (struct cli_run_result){.end = CLI_RUN_NO_INPUT, .code = errno};
+    if (!redirect(loop, STDOUT_FILENO, &request->streams.output))
+        return (struct cli_run_result){.end = CLI_RUN_NO_OUTPUT, .code = errno};
     char path[PATH_MAX];
     const char *program = find_program(request->argv[0], path);
     pid_t child = 0;
@@ -157,6 +190,7 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
         loop, child, request->timeout_ns ? started_ns + request->timeout_ns : NEVER, &usage);
     result.wall_ns = now_ns() - started_ns;
 
+    rewind_stream(&request->streams.input);
     getrusage(RUSAGE_SELF, &own);
     result.cpu_ns = cpu_ns_of(&usage);
     result.peak_rss = usage.ru_maxrss > own.ru_maxrss ? (int64_t)usage.ru_maxrss * 1024 : -1;
@@ -165,24 +199,19 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
     return result;
 }
 
-/* The programs inherit these, so nothing is opened on the clock. */
-static bool redirect_streams(int errors)
-{
-    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    return nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && dup2(nothing, STDOUT_FILENO) >= 0 &&
-           dup2(errors, STDERR_FILENO) >= 0;
-}
-
 /* In a group of its own it outlives a kill of the launcher's, and can then end the program. */
 _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset_t *stopping)
 {
-    struct loop loop = {.awaited = *stopping, .inherited_mask = starter->inherited_mask};
+    struct loop loop = {.awaited = *stopping,
+                        .inherited_mask = starter->inherited_mask,
+                        .pipe = starter->output,
+                        .nothing = starter->nothing};
     sigaddset(&loop.awaited, SIGCHLD);
     sigaddset(&loop.awaited, SIGTERM);
     sigprocmask(SIG_BLOCK, &loop.awaited, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (!redirect_streams(starter->errors))
+    if (dup2(starter->errors, STDERR_FILENO) < 0)
         _exit(CLI_ERROR);
 
     struct cli_run_request request;

@@ -4,14 +4,8 @@
 
 #include "starter.h"
 
-/* The launcher sends this, and gets a struct cli_run_result back. */
-struct cli_run_request {
-    char *const *argv;
-    int64_t timeout_ns;
-};
-
-/* Serves requests until the channel closes. SIGCHLD and the `stopping` signals are blocked, and
- * one of the latter ends the present run. */
+/* Answers each request with its result, until the channel closes. SIGCHLD and the `stopping`
+ * signals are blocked, and one of the latter ends the present run. */
 _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset_t *stopping);
 
 #endif

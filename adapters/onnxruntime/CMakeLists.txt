@@ -11,7 +11,8 @@ string(REGEX REPLACE "/include(/onnxruntime(/core/session)?)?/?$" "" prefix
 find_library(ONNXRUNTIME_LIBRARY onnxruntime HINTS ${prefix}/lib ${prefix}/lib64)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-set(options bench_options.c bench_settings.c bench_candidates.c home.c)
+set(options bench_options.c bench_settings.c bench_candidates.c bench_script.c bench_subjects.c
+            bench_sweep.c home.c)
 list(TRANSFORM options PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 add_executable(lapwing-onnxruntime ${sources} ${options})
 set_target_properties(lapwing-onnxruntime PROPERTIES

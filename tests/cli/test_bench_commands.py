@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 def report(lapwing):
     def run(*arguments):
         words = [str(word) for word in (lapwing, "bench", "--format", "json", *arguments)]
-        result = subprocess.run(words, capture_output=True, input=b"typed\n", check=False)
+        result = subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL, check=False)
         assert result.returncode == 0, result.stderr
         assert b"\r" not in result.stderr
         return json.loads(result.stdout)
@@ -116,19 +116,23 @@ def test_a_shell_serves_when_asked_for(report):
 
 
 @pytest.mark.parametrize("shell", [(), ("--shell",)])
-def test_a_swept_value_stays_text(report, log, shell):
+def test_a_swept_value_is_never_syntax_and_the_name_is_what_ran(report, log, shell):
     values = ["plain", "a b", "it's", '"$HOME" `id` \\n', "; touch made", "*", "{v}", "a,b"]
     sweep = "v=" + ",".join(value.replace(",", "\\,") for value in values)
     result = report(
-        *ONCE, *shell, "--sweep", sweep, "-c", f"""{log} {{v}} '<{{v}}' "{{v}}>" {{w}}"""
+        *ONCE, *shell, "--sweep", sweep, "-c", f"""{log} {{v}} x={{v}} '<{{v}}' "\\{{v}}>" {{w}}"""
     )
-    assert sorted(logged()) == sorted([v, f"<{v}", f"{v}>", "{w}"] for v in values)
-    assert names(result) == [f"""{log} {v} '<{v}' "{v}>" {{w}}""" for v in values]
+    expected = [[*v.split(), f"x={v}", f"<{v}", f"\\{v}>", "{w}"] for v in values]
+    assert sorted(logged()) == sorted(expected)
+    Path("arguments").unlink()
+    for name in names(result):
+        subprocess.run(["sh", "-c", name], check=True)
+    assert logged() == expected
     assert not Path("made").exists()
 
 
 def test_a_swept_value_in_a_shells_substitutions(report, log):
-    command = f"""{log} $(({{n}} * 2)) "$(printf %s {{v}})" "{{v}}" """
+    command = f"""{log} $(({{n}} * 2)) "$(printf %s "{{v}}")" "{{v}}" """
     report(*ONCE, "--shell", "--sweep", "n=21", "--sweep", "v=a; $b'", "-c", command)
     assert logged() == [["42", "a; $b'", "a; $b'"]]
 
@@ -214,7 +218,7 @@ def test_a_command_that_records_leaves_no_files_and_keeps_its_peak(report, use, 
     assert len(os.listdir("out")) == 1
 
 
-def test_a_command_has_no_streams_and_none_of_our_descriptors_or_blocked_signals(report):
+def test_a_command_has_none_of_our_descriptors_or_blocked_signals(report):
     script = "echo out; echo error >&2; cat > input; exec ls /proc/self/fd > descriptors"
     report(*ONCE, "-c", f"sh -c {shlex.quote(script)}", "-c", "cp /proc/self/status status")
     assert Path("input").read_text() == ""

@@ -1,6 +1,7 @@
 /* Flags, settings, commands and keys. An input is words with a NUL between them. Nothing is run. */
 #include "harness.h"
 
+#include "bench_candidates.h"
 #include "cli.h"
 #include "command_words.h"
 #include "metrics.h"
@@ -67,7 +68,7 @@ static void quote_and_split(char **words)
 {
     char *line = cli_shell_words((const char *const *)words);
     if (!strstr(line, "$'") && !strchr(words[0], '=')) {
-        char **split = cli_command_words("--command", line, &(struct cli_bindings){0}, NULL);
+        char **split = cli_command_words("--command", line, NULL);
         REQUIRE(split);
         size_t i = 0;
         for (; words[i]; i++)
@@ -88,8 +89,7 @@ static void read_as_bench(char **words, int count)
     REQUIRE(accepted || options.bad_option || options.error[0]);
     for (size_t i = 0; accepted && options.commands && i < candidates.count; i++) {
         const struct cli_candidate *candidate = &candidates.items[i];
-        char **split =
-            cli_command_words("--command", candidate->command, &candidate->bindings, options.shell);
+        char **split = cli_command_words("--command", candidate->command, options.shell);
         require_explained(split != NULL);
         free(split);
     }
