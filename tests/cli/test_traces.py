@@ -367,7 +367,8 @@ def test_bad_options_are_explained(lapwing, words, message):
 
 def test_bench_keeps_each_run_of_a_model(lapwing, build_dir, source_dir, require, report):
     model = source_dir / ".deps" / "models" / "resnet50.onnx"
-    require(model.exists() and (build_dir / "libexec").exists(), "ONNX Runtime and ResNet-50")
+    worker = build_dir / "libexec/lapwing/lapwing-onnxruntime"
+    require(model.exists() and worker.exists(), "ONNX Runtime and ResNet-50")
     options = ["-o", "out", "--timeline=1M", "--runs", "3", "--warmup", "1"]
     subprocess.run([lapwing, "bench", *options, model], capture_output=True, check=True)
     events = json.loads(report("--format", "chrome").stdout)["traceEvents"]
