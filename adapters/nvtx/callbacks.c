@@ -18,21 +18,12 @@ static const char *text_or_unnamed(const char *text)
 
 typedef const struct lw_nvtx_payload *payloads;
 
-static struct lw_range_name name_in_payloads(handle domain, payloads list, size_t count,
-                                             struct lw_nvtx_utf8 *utf8)
+static inline struct lw_range_name name_in_payloads(handle domain, payloads list, size_t count,
+                                                    struct lw_nvtx_utf8 *utf8)
 {
     struct lw_nvtx_message found =
         lw_nvtx_find_message(domain, list, count, utf8->text, sizeof utf8->text);
     return (struct lw_range_name){domain, found.registered, text_or_unnamed(found.text)};
-}
-
-static LW_APART struct lw_range_name name_without_message(handle domain, attributes event,
-                                                          struct lw_nvtx_utf8 *utf8)
-{
-    if (!event || event->payload_type != LW_NVTX_PAYLOAD_LIST || event->payload_count < 0)
-        return name_in_payloads(domain, NULL, 0, utf8);
-    return name_in_payloads(domain, (payloads)(uintptr_t)event->payload,
-                            (size_t)event->payload_count, utf8);
 }
 
 static inline struct lw_range_name name_of(handle domain, attributes event,
@@ -47,7 +38,10 @@ static inline struct lw_range_name name_of(handle domain, attributes event,
         return (struct lw_range_name){domain, NULL, event->message};
     if (type == LW_NVTX_WIDE)
         return (struct lw_range_name){domain, NULL, lw_nvtx_narrow(event->message, utf8)};
-    return name_without_message(domain, is_whole ? event : NULL, utf8);
+    if (is_whole && event->payload_type == LW_NVTX_PAYLOAD_LIST && event->payload_count > 0)
+        return name_in_payloads(domain, (payloads)(uintptr_t)event->payload,
+                                (size_t)event->payload_count, utf8);
+    return (struct lw_range_name){domain, NULL, text_or_unnamed(NULL)};
 }
 
 static void record_mark(const struct lw_range_name *name)
