@@ -1,6 +1,7 @@
 #include "child.h"
 
 #include "cli.h"
+#include "enclosing.h"
 #include "nvtx.h"
 #include "sampler.h"
 #include "shell_words.h"
@@ -9,6 +10,7 @@
 #include "api/private.h"
 #include "bench/surroundings.h"
 #include "os/cpu.h"
+#include "os/output_folder.h"
 #include "record/recorder.h"
 #include "record/settings.h"
 
@@ -34,6 +36,8 @@ int cli_child_direct(const char *to, bool keep_peak)
     bool set = folder && setenv("LAPWING_OUTPUT", folder, 1) == 0 &&
                setenv("LAPWING_RESET_PEAK", reset_peak ? "1" : "0", 1) == 0;
     int error = set ? lw_recorder_start_launcher(folder) : errno;
+    if (!error)
+        cli_enclosing_announce(folder);
     free(folder);
     if (!error && !lw_settings.enable)
         lapwing_private_warn("recording_off", "Recording was off. Unset LAPWING_ENABLE to see the "
@@ -114,7 +118,11 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
         lapwing_private_record(LW_RECORD_MPI_WANTED, "", 0, 0);
     cli_nvtx_inject();
     char *words = cli_shell_words((const char *const *)options->argv);
+    lw_os_drop_folder_hold(getenv("LAPWING_OUTPUT"));
+    lw_os_drop_folder_pass_on();
     int error = words ? supervise(options, words, result) : ENOMEM;
+    lw_os_drop_folder_release();
+    cli_enclosing_settle();
     free(words);
     if (!error)
         return 0;

@@ -3,7 +3,7 @@
 #include "cli.h"
 
 #include "os/links.h"
-#include "os/os.h"
+#include "os/output_folder.h"
 #include "profile/profile.h"
 #include "record/job.h"
 
@@ -66,7 +66,7 @@ char *cli_folder_create(const char *requested, bool append)
     bool holds_recording = false;
     int error = lw_os_folder_create(requested);
     if (!error)
-        error = lw_os_folder_visit(requested, note_recording, &holds_recording);
+        error = lw_os_output_visit(requested, note_recording, &holds_recording);
     if (error)
         return refuse(requested, error);
     if (holds_recording && !append && lw_job_find().rank < 0) {
@@ -95,7 +95,7 @@ static bool note_if_newer(const char *name, void *context)
         (changed.tv_sec == newest->changed.tv_sec && changed.tv_nsec < newest->changed.tv_nsec))
         return true;
     bool holds_recording = false;
-    lw_os_folder_visit(path, note_recording, &holds_recording);
+    lw_os_output_visit(path, note_recording, &holds_recording);
     if (holds_recording) {
         memcpy(newest->path, path, sizeof path);
         newest->changed = changed;

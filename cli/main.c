@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "os/output_folder.h"
+
 #include <lapwing/base.h>
 
 #include <stdio.h>
@@ -37,6 +39,7 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+    lw_os_drop_folder_release(); /* The library in us was getting ready to record as a program. */
     if (argc < 2) {
         fputs(help, stderr);
         return CLI_ERROR;

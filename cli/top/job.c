@@ -1,6 +1,6 @@
 #include "top/job.h"
 
-#include "os/os.h"
+#include "os/output_folder.h"
 #include "top/reading.h"
 #include "top/waits.h"
 
@@ -224,7 +224,7 @@ bool top_job_refresh(struct top_job *job, const char *recording)
     job->read_ns = now_ns;
     job->read_wall_ns = lw_os_wall_ns();
     if (job->state == TOP_JOB_ENDED)
-        lw_os_folder_visit(recording, note_if_new, &refresh);
+        lw_os_output_visit(recording, note_if_new, &refresh);
     if (job->state == TOP_JOB_ENDED)
         return !job->out_of_memory;
     if (job->state == TOP_JOB_AWAITED) {
@@ -235,7 +235,7 @@ bool top_job_refresh(struct top_job *job, const char *recording)
     job->refreshes++;
     top_paths_begin_interval(&job->paths, refresh.interval_ns);
     clear_lists(job);
-    if (lw_os_folder_visit(recording, visit_name, &refresh) == ENOTDIR)
+    if (lw_os_output_visit(recording, visit_name, &refresh) == ENOTDIR)
         visit_path(&refresh, recording);
     if (job->process_count) {
         job->state = TOP_JOB_RUNNING;

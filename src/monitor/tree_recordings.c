@@ -3,6 +3,7 @@
 #include "monitor/tree.h"
 
 #include "format/layout.h"
+#include "os/output_folder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,8 @@ static bool read_live_header(const char *folder, const char *name, struct lw_hea
 static bool visit_file(const char *name, void *context)
 {
     struct lw_tree *tree = context;
-    struct lw_tree_member *member = lw_tree_find(tree, strtoll(name, NULL, 10));
+    struct lw_tree_member *member =
+        lw_tree_find(tree, strtoll(lw_os_output_file_name(name), NULL, 10));
     struct lw_header header;
     if (!member || !read_live_header(tree->folder, name, &header))
         return true;
@@ -46,5 +48,5 @@ void lw_tree_read_recordings(struct lw_tree *tree)
 {
     for (size_t i = 0; i < tree->count; i++)
         tree->members[i].recorded = (struct lw_tree_recorded){0};
-    lw_os_folder_visit(tree->folder, visit_file, tree);
+    lw_os_output_visit(tree->folder, visit_file, tree);
 }

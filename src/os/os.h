@@ -35,25 +35,42 @@ void lw_os_close_kept_files(void);
 
 /* Memory that may be backed by a file */
 
-/* No descriptor stays open: the host may close them all and reuse the numbers. */
 struct lw_os_mapping {
     char *base;
-    size_t reserved, size;    /* Address space, and the usable part of it. */
+    size_t limit, size;       /* What it may grow to, and the usable part. */
+    size_t mapped;            /* The address space that it takes. */
     char path[LW_PATH_BYTES]; /* Absolute. Empty for anonymous memory. */
     uint64_t device, inode;
-    void *handle; /* On Windows, where no host closes what is not its own. */
+    int held_file, drop_folder; /* The host may close these, and reuse the numbers. */
+    void *handle;               /* On Windows, where no host closes what is not its own. */
 };
 
-/* Reserves up to `limit` bytes of address space, none usable yet. With a `folder`, which is
+/* Finds a place for up to `limit` bytes, none usable yet. With a `folder`, which is
  * created if need be, the memory is a new private file there, locked for as long as it is mapped.
  */
 int lw_os_mapping_create(struct lw_os_mapping *mapping, const char *folder, const char *name,
                          size_t limit);
 
+#define LW_OS_HEAD_BYTES 1024
+
+/* Maps and locks all of an existing file of this user's, if its writer has gone and `accepts` its
+ * first LW_OS_HEAD_BYTES. Gives ENOENT if there is none, and EBUSY if it is not to be had. */
+int lw_os_mapping_take_over(struct lw_os_mapping *mapping, const char *folder, const char *name,
+                            size_t limit, bool (*accepts)(const void *head, size_t file_bytes));
+
 /* Makes the first `size` bytes usable and resident, such that using them raises no signal. */
 int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size);
 
-void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file);
+/* Keeps a descriptor to grow by, if this process may lose the path by changing user or root. */
+void lw_os_mapping_hold_file(struct lw_os_mapping *mapping);
+
+/* Whether the file was deleted or moved, and so cannot grow. */
+bool lw_os_mapping_has_gone(const struct lw_os_mapping *mapping);
+
+/* Gives the file its name in another folder too, if it can. */
+void lw_os_mapping_link(const struct lw_os_mapping *mapping, const char *folder);
+
+void lw_os_mapping_close(struct lw_os_mapping *mapping, bool with_file);
 
 bool lw_os_is_network_path(const char *path);
 
@@ -123,6 +140,12 @@ int64_t lw_os_thread_id(void);
 /* Tells processes apart across hosts, containers and reused pids, and survives exec.
  * A `pid` of 0 is this process. */
 uint64_t lw_os_process_key(int64_t pid);
+
+/* Equal for a program and its forks, until one calls exec. 0 where nothing forks. */
+uint64_t lw_os_family_key(void);
+
+/* Whether this process was forked, and has not called exec since. */
+bool lw_os_is_forked(void);
 
 /* Whether this process's pids are the host's, and not a container's. */
 bool lw_os_has_host_pids(void);

@@ -1,6 +1,6 @@
 #include "profile/folder.h"
 
-#include "os/os.h"
+#include "os/output_folder.h"
 #include "profile/file.h"
 #include "profile/index.h"
 #include "profile/profile.h"
@@ -31,7 +31,7 @@ bool lw_is_recording_file(const char *name)
 {
     /* Hidden files are not ours: macOS leaves a "._" twin beside each file that it archives. */
     const char *suffix = strrchr(name, '.');
-    return name[0] != '.' && suffix && strcmp(suffix, LW_FILE_SUFFIX) == 0;
+    return *lw_os_output_file_name(name) != '.' && suffix && strcmp(suffix, LW_FILE_SUFFIX) == 0;
 }
 
 static bool is_more_complete(const struct copy *one, const struct copy *other)
@@ -66,7 +66,7 @@ static bool examine(struct copy *copy, const char *name, uint64_t *id)
         copy->live = file.live;
         copy->bytes = file.size;
         copy->anchored_ns = file.latest.monotonic_ns;
-        copy->has_own_name = is_own_name(name, *id);
+        copy->has_own_name = is_own_name(lw_os_output_file_name(name), *id);
     }
     lw_os_view_close(&view);
     return is_sound;
@@ -115,7 +115,7 @@ int lw_folder_visit_recordings(const char *folder, bool (*visit)(const char *pat
                                void *context)
 {
     struct listing listing = {.folder = folder};
-    int error = lw_os_folder_visit(folder, list_entry, &listing);
+    int error = lw_os_output_visit(folder, list_entry, &listing);
     if (listing.out_of_memory)
         error = ENOMEM;
     bool wanted = !error;

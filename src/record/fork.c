@@ -1,5 +1,6 @@
 /* Gives a child a recording of its own. `fork` tells us through its handlers. `_Fork` and a bare
  * `clone` run none, so each call first checks a page that the kernel wipes in any child. */
+#include "os/output_folder.h"
 #include "record/recorder.h"
 #include "record/scope.h"
 #include "record/signals.h"
@@ -81,6 +82,9 @@ static void before_fork(void)
     if (lw_local.forks++ == 0) {
         lw_local.before_fork = cursor;
         lw_local.pairs_at_fork = open_pairs;
+        int saved_errno = errno;
+        lw_os_drop_folder_renew(); /* A daemon closes everything, forks, and then changes user. */
+        errno = saved_errno;
     }
 }
 

@@ -1,6 +1,8 @@
 #include "record/recorder.h"
 
+#include "os/output_folder.h"
 #include "record/clock.h"
+#include "record/enclosing.h"
 #include "record/job.h"
 #include "record/notes.h"
 #include "record/peak.h"
@@ -54,12 +56,21 @@ void lw_recorder_forget_parent(void)
         state = UNSTARTED;
 }
 
-/* At load time, since a server may leave the folder that it was started in before its first scope.
+static void hold_drop_folder(void)
+{
+    if (lw_settings.enable && lw_settings.output)
+        lw_os_drop_folder_hold(lw_settings.output);
+}
+
+/* At load time, since a server may change its folder, its user or its root before its first scope.
  */
 __attribute__((constructor(101))) static void locate_output(void)
 {
     lw_store_lock();
-    lw_settings_locate_output();
+    if (state == UNSTARTED && lw_os_setting("LAPWING_OUTPUT")) {
+        lw_settings_read();
+        hold_drop_folder();
+    }
     lw_store_unlock();
 }
 
@@ -114,11 +125,21 @@ static void warn_of_setting(const char *message)
     lw_notes_add(LW_RECORD_WARNING, "bad_setting", message);
 }
 
+static void link_into_enclosing_runs(const char *own_folder)
+{
+    for (size_t i = 0; i < LW_ENCLOSING_RUNS; i++) {
+        const char *folder = lw_os_setting(lw_enclosing_settings[i]);
+        if (folder && strcmp(folder, own_folder) != 0)
+            lw_store_link_file(folder);
+    }
+}
+
 static bool start_for_program(void)
 {
     lw_settings_read();
     if (!lw_settings.enable)
         return false;
+    hold_drop_folder();
     const char *folder = lw_settings.output;
     int error = open_recording(folder, LW_ROLE_PROGRAM);
     if (error && (!folder || open_recording(NULL, LW_ROLE_PROGRAM) != 0))
@@ -130,6 +151,10 @@ static bool start_for_program(void)
         lw_notes_add(LW_RECORD_WARNING, "network_folder",
                      "The recording is on a network file system, where write-back can stall a "
                      "scope. Record to a local disk or /dev/shm, and copy it afterwards.");
+    }
+    if (folder && !error) {
+        lw_store_hold_file();
+        link_into_enclosing_runs(folder);
     }
     lw_settings_check(warn_of_setting);
     lw_timeline_begin_recording();
@@ -193,7 +218,12 @@ void lw_recorder_check_file(void)
 __attribute__((destructor(101))) static void note_exit(void)
 {
     lw_check_fork();
-    if (LW_ACQUIRE(state) != RECORDING || lw_local.signal_holds)
+    if (lw_local.signal_holds)
+        return;
+    lw_store_lock();
+    lw_os_drop_folder_release();
+    lw_store_unlock();
+    if (LW_ACQUIRE(state) != RECORDING)
         return;
     lw_recorder_note_usage();
     if (lw_local.thread)

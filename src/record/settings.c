@@ -67,7 +67,7 @@ static bool join_absolute(char absolute[static LW_PATH_BYTES], const char *start
     return (size_t)snprintf(absolute + used, room, "%s", rest) < room;
 }
 
-void lw_settings_locate_output(void)
+static void locate_output(void)
 {
     static char absolute[LW_PATH_BYTES];
     static const char *located; /* The relative setting that gave `absolute`, which is its tail. */
@@ -87,7 +87,7 @@ void lw_settings_locate_output(void)
 
 void lw_settings_read(void)
 {
-    lw_settings_locate_output();
+    locate_output();
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         read_setting(&settings[i], settings[i].value);
 }

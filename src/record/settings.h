@@ -20,12 +20,9 @@ struct lw_settings {
 /* Valid once the recorder has been asked to start. */
 extern struct lw_settings lw_settings;
 
-/* A bad value leaves the default in place. */
+/* A bad value leaves the default in place. A relative LAPWING_OUTPUT starts from the working folder
+ * in which this first saw it, so that a later chdir moves neither the recording nor a child's. */
 void lw_settings_read(void);
-
-/* A relative LAPWING_OUTPUT starts from the working folder in which this first saw it, so that a
- * later chdir moves neither the recording nor a forked child's. */
-void lw_settings_locate_output(void);
 
 /* The largest timeline that this process can start. */
 uint64_t lw_settings_timeline_room(void);

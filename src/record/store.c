@@ -114,8 +114,8 @@ static bool grow_to_hold(size_t needed)
 {
     size_t limit = lw_settings.memory_limit + lw_header->timeline.limit;
     limit = round_up(limit > needed ? limit : needed, GROWTH_UNIT);
-    if (limit > store.mapping.reserved)
-        limit = store.mapping.reserved / GROWTH_UNIT * GROWTH_UNIT;
+    if (limit > store.mapping.limit)
+        limit = store.mapping.limit / GROWTH_UNIT * GROWTH_UNIT;
     if (needed > limit || (retry_ns && !may_retry()))
         return false;
     size_t step = store.mapping.size / 8 < LARGEST_GROWTH ? store.mapping.size / 8 : LARGEST_GROWTH;
@@ -166,12 +166,20 @@ void lw_store_forget(bool remove_file)
 
 bool lw_store_file_has_gone(void)
 {
-    if (!store.mapping.path[0] || store.was_missed)
+    if (store.was_missed)
         return false;
-    struct lw_os_view view;
-    store.was_missed = lw_os_view_open(&view, store.mapping.path) == ENOENT;
-    lw_os_view_close(&view);
+    store.was_missed = lw_os_mapping_has_gone(&store.mapping);
     return store.was_missed;
+}
+
+void lw_store_hold_file(void)
+{
+    lw_os_mapping_hold_file(&store.mapping);
+}
+
+void lw_store_link_file(const char *folder)
+{
+    lw_os_mapping_link(&store.mapping, folder);
 }
 
 static void *take(size_t bytes)

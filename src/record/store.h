@@ -49,6 +49,12 @@ void lw_store_forget(bool remove_file);
 /* True the first time that the file is found to be no longer at its path. */
 bool lw_store_file_has_gone(void);
 
+/* Lets the file grow after a change of user or root. */
+void lw_store_hold_file(void);
+
+/* Makes the file a part of another folder's recording too. */
+void lw_store_link_file(const char *folder);
+
 /* Zeroed memory that is never given back, on a cache line of its own. Null when there is no room.
  */
 void *lw_store_allocate(size_t bytes);

@@ -1,118 +1,178 @@
+/* The file behind a mapping. */
 #include "os/links.h"
-#include "os/os.h"
+#include "os/linux/block_pages.h"
+#include "os/linux/descriptors.h"
+#include "os/output_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
+/* From ioctl_iflags(2). musl has no header for them. */
+#define GET_INODE_FLAGS _IOR('f', 1, long)
+#define SET_INODE_FLAGS _IOW('f', 2, long)
+#define NO_COPY_ON_WRITE 0x00800000
+#define BTRFS 0x9123683eU
 
 enum {
-    SMALLEST_RESERVATION = 1 << 20,
-    ADDRESS_SHARE_DIVISOR = 8,
     SMALLEST_PAGE = 4096,
     PAGES_A_WRITE = 256
 };
 
-/* Takes only a share of a `ulimit -v`, and less when address space is short. With no access allowed
- * yet, it is neither committed nor filled by a host's mlockall. */
-static int reserve(struct lw_os_mapping *mapping, int file, size_t limit)
+/* The path is absolute, so that the file is found again after a chdir. */
+static int locate(struct lw_os_mapping *mapping, const char *folder, const char *name)
 {
-    int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur / ADDRESS_SHARE_DIVISOR < limit)
-        limit = space.rlim_cur / ADDRESS_SHARE_DIVISOR;
-    for (;; limit /= 2) {
-        void *base = mmap(NULL, limit, PROT_NONE, flags, file, 0);
-        if (base != MAP_FAILED) {
-            /* A huge page would make more resident than we account for. */
-            madvise(base, limit, MADV_NOHUGEPAGE);
-            mapping->base = base;
-            mapping->reserved = limit;
-            return 0;
-        }
-        if (errno != ENOMEM || limit <= SMALLEST_RESERVATION)
-            return errno;
-    }
-}
-
-/* Absolute, so that the file is found again after a chdir. */
-static int set_path(char *path, const char *folder, const char *name)
-{
-    int error = lw_os_path_absolute(path, folder);
+    *mapping = (struct lw_os_mapping){.drop_folder = -1};
+    if (!folder)
+        return 0;
+    int error = lw_os_path_absolute(mapping->path, folder);
     if (error)
         return error;
-    size_t used = strlen(path);
-    int length = snprintf(path + used, LW_PATH_BYTES - used, "/%s", name);
-    return (size_t)length < LW_PATH_BYTES - used ? 0 : ENAMETOOLONG;
+    mapping->drop_folder = lw_drop_folder_instead_of(mapping->path);
+    size_t used = strlen(mapping->path);
+    int length = snprintf(mapping->path + used, LW_PATH_BYTES - used, "/%s", name);
+    if ((size_t)length >= LW_PATH_BYTES - used)
+        return ENAMETOOLONG;
+    return mapping->drop_folder < 0 ? lw_os_links_check(folder) : 0;
 }
 
-/* Never as a standard stream: a daemon may have closed those, and print on another thread. A write
- * to the plugs that fill their numbers meanwhile fails as it would have. */
-static int open_apart(const char *path, int flags)
+static int open_file(const struct lw_os_mapping *mapping, int flags)
 {
-    int plugs[STDERR_FILENO + 1];
-    int plugged = 0;
-    for (int standard = 0; standard <= STDERR_FILENO; standard++)
-        if (fcntl(standard, F_GETFD) < 0)
-            plugs[plugged++] = open("/", O_PATH | O_CLOEXEC);
-    int file = open(path, flags | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0600);
-    int saved_errno = errno;
-    while (plugged > 0)
-        close(plugs[--plugged]);
-    errno = saved_errno;
-    return file;
+    if (mapping->drop_folder < 0)
+        return lw_open_apart(AT_FDCWD, mapping->path, flags | O_RDWR | O_NOFOLLOW);
+    return lw_open_apart(mapping->drop_folder, lw_os_output_file_name(mapping->path),
+                         flags | O_RDWR | O_NOFOLLOW);
 }
 
-static int create_file(struct lw_os_mapping *mapping, const char *folder, size_t limit)
+static void remove_file(const struct lw_os_mapping *mapping)
 {
-    int error = lw_os_links_check(folder);
-    if (error)
-        return error;
-    int file = open_apart(mapping->path, O_CREAT | O_EXCL);
-    if (file < 0 && errno == ENOENT) {
-        error = lw_os_folder_create(folder);
-        if (error)
-            return error;
-        file = open_apart(mapping->path, O_CREAT | O_EXCL);
-    }
-    if (file < 0)
-        return errno;
-    /* The mapping keeps the open file, and with it this lock, until the process ends or execs. */
-    flock(file, LOCK_EX);
-    struct stat status = {0};
-    error = fstat(file, &status) ? errno : reserve(mapping, file, limit);
-    mapping->device = status.st_dev;
-    mapping->inode = status.st_ino;
-    close(file);
-    if (error)
+    if (mapping->drop_folder < 0)
         unlink(mapping->path);
-    return error;
+    else
+        unlinkat(mapping->drop_folder, lw_os_output_file_name(mapping->path), 0);
+}
+
+/* Otherwise each rewrite of a page needs new space there, and on a full disk is a SIGBUS. Only an
+ * empty file takes the flag. */
+static void rewrite_in_place(int file)
+{
+    struct statfs system;
+    int flags;
+    if (fstatfs(file, &system) != 0 || (uint32_t)system.f_type != BTRFS ||
+        ioctl(file, GET_INODE_FLAGS, &flags) != 0)
+        return;
+    flags |= NO_COPY_ON_WRITE;
+    ioctl(file, SET_INODE_FLAGS, &flags);
+}
+
+/* The mapping keeps the open file, and with it its lock, until the process ends or execs. */
+static int map_locked(struct lw_os_mapping *mapping, int file, size_t limit, struct stat *status)
+{
+    if (fstat(file, status) != 0)
+        return errno;
+    mapping->device = status->st_dev;
+    mapping->inode = status->st_ino;
+    return lw_block_place(mapping, file, limit);
 }
 
 int lw_os_mapping_create(struct lw_os_mapping *mapping, const char *folder, const char *name,
                          size_t limit)
 {
-    mapping->base = NULL;
-    mapping->size = 0;
-    mapping->path[0] = '\0';
-    if (!folder)
-        return reserve(mapping, -1, limit);
-    int error = set_path(mapping->path, folder, name);
-    return error ? error : create_file(mapping, folder, limit);
+    int error = locate(mapping, folder, name);
+    if (error || !folder)
+        return error ? error : lw_block_place(mapping, -1, limit);
+    int file = open_file(mapping, O_CREAT | O_EXCL);
+    if (file < 0 && errno == ENOENT && mapping->drop_folder < 0) {
+        error = lw_os_folder_create(folder);
+        if (error)
+            return error;
+        file = open_file(mapping, O_CREAT | O_EXCL);
+    }
+    if (file < 0)
+        return errno;
+    flock(file, LOCK_EX);
+    rewrite_in_place(file);
+    struct stat status;
+    error = map_locked(mapping, file, limit, &status);
+    close(file);
+    if (error)
+        remove_file(mapping);
+    return error;
 }
 
-/* Only for speed: pages that one large write has cached are mapped at half the cost. */
-static void write_zeros(int file, size_t from, size_t to)
+static bool is_own_private_file(const struct stat *status)
+{
+    return S_ISREG(status->st_mode) && status->st_uid == geteuid() &&
+           !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+int lw_os_mapping_take_over(struct lw_os_mapping *mapping, const char *folder, const char *name,
+                            size_t limit, bool (*accepts)(const void *head, size_t file_bytes))
+{
+    int error = locate(mapping, folder, name);
+    if (error)
+        return error;
+    int file = open_file(mapping, O_NONBLOCK);
+    if (file < 0)
+        return errno == ENOENT ? ENOENT : EBUSY;
+    struct stat status = {0};
+    uint64_t head[LW_OS_HEAD_BYTES / sizeof(uint64_t)];
+    bool is_free = flock(file, LOCK_EX | LOCK_NB) == 0 && fstat(file, &status) == 0 &&
+                   is_own_private_file(&status) &&
+                   pread(file, head, sizeof head, 0) == sizeof head &&
+                   accepts(head, (size_t)status.st_size);
+    error = is_free ? map_locked(mapping, file, limit, &status) : EBUSY;
+    close(file);
+    if (!error && (size_t)status.st_size > mapping->limit)
+        error = EBUSY;
+    return error ? error : lw_block_extend(mapping, (size_t)status.st_size, false);
+}
+
+/* A file that was deleted is not worth growing. */
+static bool is_still_there(const struct lw_os_mapping *mapping, int file)
+{
+    struct stat status;
+    return lw_descriptor_is(file, mapping->device, mapping->inode, &status) && status.st_nlink;
+}
+
+void lw_os_mapping_hold_file(struct lw_os_mapping *mapping)
+{
+    if (mapping->path[0] && lw_may_lose_paths())
+        mapping->held_file = lw_descriptor_set_aside(open_file(mapping, 0));
+}
+
+bool lw_os_mapping_has_gone(const struct lw_os_mapping *mapping)
+{
+    struct stat status;
+    if (lw_descriptor_is(mapping->held_file, mapping->device, mapping->inode, &status))
+        return !status.st_nlink;
+    return mapping->path[0] && mapping->drop_folder < 0 && stat(mapping->path, &status) != 0 &&
+           errno == ENOENT;
+}
+
+void lw_os_mapping_link(const struct lw_os_mapping *mapping, const char *folder)
+{
+    if (!mapping->path[0] || mapping->drop_folder >= 0 || lw_os_links_check(folder) != 0)
+        return;
+    int to = lw_open_apart(AT_FDCWD, folder, O_PATH | O_DIRECTORY);
+    if (to < 0)
+        return;
+    const char *name = lw_os_output_file_name(mapping->path);
+    if (linkat(AT_FDCWD, mapping->path, to, name, 0) != 0 && errno != EEXIST)
+        (void)!symlinkat(mapping->path, to, name);
+    close(to);
+}
+
+/* Pages that one large write has cached are mapped at half the cost. It is also the only refusal
+ * that a full ZFS gives, which reserves nothing. */
+static int write_zeros(int file, size_t from, size_t to)
 {
     static char zeros[SMALLEST_PAGE];
     static struct iovec pages[PAGES_A_WRITE]; /* Too large for a signal handler's stack. */
@@ -121,66 +181,58 @@ static void write_zeros(int file, size_t from, size_t to)
     while (from + sizeof zeros <= to) {
         size_t left = (to - from) / sizeof zeros;
         size_t count = left < PAGES_A_WRITE ? left : PAGES_A_WRITE;
-        if (pwritev(file, pages, (int)count, (off_t)from) != (ssize_t)(count * sizeof zeros))
-            return;
-        from += count * sizeof zeros;
+        ssize_t written = pwritev(file, pages, (int)count, (off_t)from);
+        if (written <= 0)
+            return written < 0 && errno != EINTR ? errno : 0;
+        from += (size_t)written;
     }
+    return 0;
 }
 
-/* Without reserved blocks a full disk would be a SIGBUS, and past the size limit a SIGXFSZ. */
-static int extend_file(const struct lw_os_mapping *mapping, size_t size)
+/* Without reserved blocks a full disk would be a SIGBUS. */
+static int add_blocks(int file, size_t from, size_t to)
+{
+    int error;
+    do
+        error = posix_fallocate(file, (off_t)from, (off_t)(to - from));
+    while (error == EINTR);
+    return error ? error : write_zeros(file, from, to);
+}
+
+static int extend_file(struct lw_os_mapping *mapping, size_t size)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) /* It would be a SIGXFSZ. */
         return EFBIG;
-    int file = open_apart(mapping->path, 0);
+    if (is_still_there(mapping, mapping->held_file))
+        return add_blocks(mapping->held_file, mapping->size, size);
+    int file = open_file(mapping, 0);
     if (file < 0)
         return errno;
-    struct stat status;
-    int error = ENOENT;
-    if (fstat(file, &status) == 0 && status.st_dev == mapping->device &&
-        status.st_ino == mapping->inode) {
-        do
-            error = posix_fallocate(file, (off_t)mapping->size, (off_t)(size - mapping->size));
-        while (error == EINTR);
-    }
-    if (!error)
-        write_zeros(file, mapping->size, size);
-    close(file);
+    int error = is_still_there(mapping, file) ? add_blocks(file, mapping->size, size) : ENOENT;
+    if (!error && mapping->held_file) /* The host has closed the one that we held. */
+        mapping->held_file = lw_descriptor_set_aside(file);
+    else
+        close(file);
     return error;
-}
-
-static int make_resident(char *pages, size_t bytes)
-{
-    if (madvise(pages, bytes, MADV_POPULATE_WRITE) == 0)
-        return 0;
-    if (errno == EFAULT || errno == ENOMEM) /* Touching them would raise a signal. */
-        return errno == EFAULT ? ENOSPC : ENOMEM;
-    for (size_t at = 0; at < bytes; at += SMALLEST_PAGE) /* Before Linux 5.14. */
-        *(volatile char *)(pages + at) = 0;
-    return 0;
 }
 
 int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size)
 {
     int error = mapping->path[0] ? extend_file(mapping, size) : 0;
-    if (error)
-        return error;
-    if (mprotect(mapping->base + mapping->size, size - mapping->size, PROT_READ | PROT_WRITE) != 0)
-        return errno;
-    error = make_resident(mapping->base + mapping->size, size - mapping->size);
-    if (!error)
-        mapping->size = size;
-    return error;
+    return error ? error : lw_block_extend(mapping, size, true);
 }
 
-void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file)
+void lw_os_mapping_close(struct lw_os_mapping *mapping, bool with_file)
 {
     if (!mapping->base)
         return;
-    munmap(mapping->base, mapping->reserved);
-    if (remove_file && mapping->path[0])
-        unlink(mapping->path);
+    munmap(mapping->base, mapping->mapped);
+    struct stat status;
+    if (lw_descriptor_is(mapping->held_file, mapping->device, mapping->inode, &status))
+        close(mapping->held_file);
+    if (with_file && mapping->path[0])
+        remove_file(mapping);
     mapping->base = NULL;
 }
 
@@ -196,16 +248,4 @@ bool lw_os_is_network_path(const char *path)
         if ((uint32_t)status.f_type == network[i])
             return true;
     return false;
-}
-
-void *lw_os_pages_allocate(size_t bytes)
-{
-    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
-
-void lw_os_pages_free(void *pages, size_t bytes)
-{
-    munmap(pages, bytes);
 }

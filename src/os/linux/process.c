@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -13,6 +14,8 @@
 #include <unistd.h>
 
 enum {
+    STAT_FLAGS = 9,
+    FORKED_WITHOUT_EXEC = 0x40, /* The kernel's PF_FORKNOEXEC. */
     STAT_START_TIME = 22,
     KERNEL_THREAD_NAME_BYTES = 16
 };
@@ -59,6 +62,25 @@ uint64_t lw_os_process_key(int64_t pid)
     const int64_t parts[] = {pid ? pid : getpid(), (int64_t)pid_namespace.st_ino,
                              lw_procfs_stat_field(text, STAT_START_TIME)};
     return lw_hash_bytes(parts, sizeof parts, boot);
+}
+
+/* The kernel draws these at each exec. The C library makes a secret of each half, and the two
+ * together give away neither. */
+uint64_t lw_os_family_key(void)
+{
+    uint64_t halves[2] = {0};
+    const void *drawn = (const void *)getauxval(AT_RANDOM);
+    if (drawn)
+        memcpy(halves, drawn, sizeof halves);
+    return drawn ? lw_hash_mix(halves[0] ^ halves[1]) : 0;
+}
+
+bool lw_os_is_forked(void)
+{
+    char text[1024];
+    lw_procfs_read("/proc/self/stat", text, sizeof text);
+    int64_t flags = lw_procfs_stat_field(text, STAT_FLAGS);
+    return flags > 0 && flags & FORKED_WITHOUT_EXEC;
 }
 
 /* The first namespace has a fixed inode. A kernel without pid namespaces has no such file. */

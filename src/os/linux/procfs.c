@@ -132,7 +132,7 @@ struct entry {
     char name[];
 };
 
-int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context), void *context)
+int lw_procfs_names_in(int file, bool (*visit)(const char *name, void *context), void *context)
 {
     _Alignas(struct entry) char entries[LINE_BYTES];
     bool wanted = true;
@@ -140,12 +140,28 @@ int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context),
     while (wanted && (got = syscall(SYS_getdents64, file, entries, sizeof entries)) > 0) {
         for (long at = 0; wanted && at < got;) {
             const struct entry *entry = (const void *)(entries + at);
-            if (strspn(entry->name, "0123456789") == strlen(entry->name))
-                wanted = visit(strtoll(entry->name, NULL, 10), context);
+            wanted = visit(entry->name, context);
             at += entry->bytes;
         }
     }
     return got < 0 ? errno : 0;
+}
+
+struct number_visitor {
+    bool (*visit)(int64_t number, void *context);
+    void *context;
+};
+
+static bool visit_if_number(const char *name, void *context)
+{
+    const struct number_visitor *visitor = context;
+    return strspn(name, "0123456789") != strlen(name) ||
+           visitor->visit(strtoll(name, NULL, 10), visitor->context);
+}
+
+int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context), void *context)
+{
+    return lw_procfs_names_in(file, visit_if_number, &(struct number_visitor){visit, context});
 }
 
 int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *context),

@@ -33,6 +33,9 @@ int lw_procfs_numbers(const char *folder, bool (*visit)(int64_t number, void *co
                       void *context);
 int lw_procfs_numbers_in(int file, bool (*visit)(int64_t number, void *context), void *context);
 
+/* The same with every name, of any open folder. */
+int lw_procfs_names_in(int file, bool (*visit)(const char *name, void *context), void *context);
+
 /* The count after `key` at the start of a line, or -1. Include the key's colon or space. */
 int64_t lw_procfs_value(const char *text, const char *key);
 

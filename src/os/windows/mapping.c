@@ -37,7 +37,7 @@ static int reserve(struct lw_os_mapping *mapping, size_t limit)
             return ENOMEM;
         limit /= 2;
     }
-    mapping->reserved = limit;
+    mapping->limit = limit;
     return 0;
 }
 
@@ -147,9 +147,8 @@ static int add_view(struct lw_os_mapping *mapping, size_t size)
                     ? 0
                     : ENOMEM;
     size_t mapped = error ? from : size;
-    if (!VirtualAlloc(mapping->base + mapped, mapping->reserved - mapped, MEM_RESERVE,
-                      PAGE_NOACCESS))
-        mapping->reserved = mapped;
+    if (!VirtualAlloc(mapping->base + mapped, mapping->limit - mapped, MEM_RESERVE, PAGE_NOACCESS))
+        mapping->limit = mapped;
     CloseHandle(section);
     return error;
 }
@@ -166,7 +165,7 @@ int lw_os_mapping_grow(struct lw_os_mapping *mapping, size_t size)
     LW_KEEP_LAST_ERROR;
     char *added = mapping->base + mapping->size;
     int error = 0;
-    if (size > mapping->reserved)
+    if (size > mapping->limit)
         error = ENOMEM;
     else if (!mapping->path[0])
         error = VirtualAlloc(added, size - mapping->size, MEM_COMMIT, PAGE_READWRITE) ? 0 : ENOMEM;
@@ -185,18 +184,42 @@ static void unmap_views(const struct lw_os_mapping *mapping)
     for (size_t at = 0; at < mapping->size && VirtualQuery(mapping->base + at, &view, sizeof view);
          at += view.RegionSize)
         UnmapViewOfFile(mapping->base + at);
-    if (mapping->reserved > mapping->size)
+    if (mapping->limit > mapping->size)
         VirtualFree(mapping->base + mapping->size, 0, MEM_RELEASE);
 }
 
-void lw_os_mapping_close(struct lw_os_mapping *mapping, bool remove_file)
+int lw_os_mapping_take_over(struct lw_os_mapping *mapping, const char *folder, const char *name,
+                            size_t limit, bool (*accepts)(const void *head, size_t file_bytes))
+{
+    (void)mapping, (void)folder, (void)name, (void)limit, (void)accepts; /* Nothing forks here. */
+    return ENOSYS;
+}
+
+void lw_os_mapping_hold_file(struct lw_os_mapping *mapping)
+{
+    (void)mapping; /* Its handle is always open. */
+}
+
+bool lw_os_mapping_has_gone(const struct lw_os_mapping *mapping)
+{
+    LW_KEEP_LAST_ERROR;
+    return mapping->path[0] && GetFileAttributesA(mapping->path) == INVALID_FILE_ATTRIBUTES &&
+           lw_win32_errno() == ENOENT;
+}
+
+void lw_os_mapping_link(const struct lw_os_mapping *mapping, const char *folder)
+{
+    (void)mapping, (void)folder; /* No launcher runs here. */
+}
+
+void lw_os_mapping_close(struct lw_os_mapping *mapping, bool with_file)
 {
     LW_KEEP_LAST_ERROR;
     if (!mapping->base)
         return;
     if (mapping->path[0]) {
         unmap_views(mapping);
-        close_file(mapping, remove_file);
+        close_file(mapping, with_file);
     } else {
         VirtualFree(mapping->base, 0, MEM_RELEASE);
     }

@@ -20,6 +20,16 @@ void lw_os_wipe_in_children(void *pages, size_t bytes)
     (void)bytes;
 }
 
+uint64_t lw_os_family_key(void)
+{
+    return 0;
+}
+
+bool lw_os_is_forked(void)
+{
+    return false;
+}
+
 int64_t lw_os_pid(void)
 {
     return GetCurrentProcessId();
