@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "render/display.h"
+#include "text/secrets.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -14,6 +15,7 @@ int cli_fail(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    lw_hide_secrets(message, strlen(message));
 
     struct lw_writer writer;
     lw_writer_init(&writer, stderr);

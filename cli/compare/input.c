@@ -186,5 +186,7 @@ json_t *cli_report_load(const char *path)
         json_decref(report);
         return NULL;
     }
+    if (report)
+        cli_report_hide_secrets(report);
     return report;
 }

@@ -31,6 +31,9 @@ void cli_warn(struct cli_comparison *comparison, const char *code, const char *f
 /* input.c: the JSON report of a recording or a saved file, or null once the cause is printed. */
 json_t *cli_report_load(const char *path);
 
+/* hide_secrets.c */
+void cli_report_hide_secrets(json_t *report);
+
 /* A report being read into one side. */
 struct cli_reader {
     struct cli_comparison *comparison;

@@ -1,12 +1,18 @@
 /* Reading single figures out of a profile. */
 #include "format/public.h"
 #include "profile/profile.h"
+#include "profile/string_pool.h"
 #include "record/recorder.h"
 
 #include <lapwing/stat.h>
 
 #include <math.h>
 #include <string.h>
+
+static bool is_named(const lapwing_profile *profile, const char *shown, const char *asked)
+{
+    return strcmp(shown, lw_strings_shown(profile->strings, asked)) == 0;
+}
 
 static int give_scope(const struct lw_scope *scope, lapwing_scope_figures *out)
 {
@@ -51,7 +57,7 @@ int lapwing_profile_scope(const lapwing_profile *profile, const char *const *pat
         const struct lw_scope *scope = &profile->scopes[i];
         if (scope->depth < matched)
             break;
-        if (scope->depth == matched && strcmp(scope->name, path[matched]) == 0 &&
+        if (scope->depth == matched && is_named(profile, scope->name, path[matched]) &&
             ++matched == length)
             return give_scope(scope, figures);
     }
@@ -64,7 +70,7 @@ int lapwing_profile_flat(const lapwing_profile *profile, const char *name,
     if (!profile || !name)
         return LAPWING_ERROR_ARGUMENT;
     for (size_t i = 0; i < profile->flat_count; i++)
-        if (strcmp(profile->flat[i].name, name) == 0)
+        if (is_named(profile, profile->flat[i].name, name))
             return give_scope(&profile->flat[i], figures);
     return give_scope(NULL, figures);
 }
@@ -163,7 +169,7 @@ int lapwing_profile_phase(const lapwing_profile *profile, const char *name,
     if (!profile || !name || !result || !LW_REACHES(result, callback_status))
         return LAPWING_ERROR_ARGUMENT;
     for (size_t i = 0; i < profile->phase_count; i++)
-        if (strcmp(profile->phases[i].name, name) == 0)
+        if (is_named(profile, profile->phases[i].name, name))
             return give_phase(&profile->phases[i], result);
     return LAPWING_ERROR_NOT_FOUND;
 }

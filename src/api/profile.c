@@ -2,6 +2,7 @@
 #include "profile/profile.h"
 #include "api/terminal.h"
 #include "format/public.h"
+#include "profile/string_pool.h"
 #include "profile/view.h"
 #include "record/recorder.h"
 #include "record/settings.h"
@@ -79,6 +80,8 @@ int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
     if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers ||
         !renderers[wanted.format] || wanted.width < 0 || lw_view_settle(&wanted))
         return LAPWING_ERROR_ARGUMENT;
+    wanted.set = lw_strings_shown(profile->strings, wanted.set);
+    wanted.stat = lw_strings_shown(profile->strings, wanted.stat);
     if (!lw_view_stat_exists(profile, &wanted))
         return LAPWING_ERROR_NOT_FOUND;
 

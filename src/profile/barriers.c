@@ -119,6 +119,8 @@ void lw_finish_barriers(struct lw_builder *builder)
 const struct lw_barrier *lw_profile_find_barrier(const struct lapwing_profile *profile,
                                                  const char *set, const char *name)
 {
+    set = lw_strings_shown(profile->strings, set);
+    name = lw_strings_shown(profile->strings, name);
     for (size_t i = 0; i < profile->barrier_count; i++) {
         const struct lw_barrier *barrier = &profile->barriers[i];
         if (strcmp(barrier->set, set ? set : "") == 0 &&

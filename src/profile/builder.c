@@ -3,13 +3,27 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-const char *lw_builder_text(struct lw_builder *builder, const char *text, size_t limit)
+static const char *or_nothing(struct lw_builder *builder, const char *kept)
 {
     /* Like a kept string, this has an id before its text. */
     static const char nothing[sizeof(uint32_t) + 1];
-    const char *kept = lw_strings_keep(builder->profile->strings, text, limit);
     builder->out_of_memory |= !kept;
     return kept ? kept : nothing + sizeof(uint32_t);
+}
+
+const char *lw_builder_text(struct lw_builder *builder, const char *text, size_t limit)
+{
+    return or_nothing(builder, lw_strings_keep_name(builder->profile->strings, text, limit));
+}
+
+const char *lw_builder_detail(struct lw_builder *builder, const char *text, size_t limit)
+{
+    return or_nothing(builder, lw_strings_keep_hidden(builder->profile->strings, text, limit));
+}
+
+const char *lw_builder_path(struct lw_builder *builder, const char *path)
+{
+    return or_nothing(builder, lw_strings_keep(builder->profile->strings, path, SIZE_MAX));
 }
 
 void *lw_builder_push(struct lw_builder *builder, void *array, size_t *count, size_t item_bytes)
@@ -45,7 +59,7 @@ void lw_builder_warn(struct lw_builder *builder, const char *code, const char *f
     va_end(arguments);
 
     struct lapwing_profile *profile = builder->profile;
-    const char *message = lw_builder_text(builder, text, sizeof text);
+    const char *message = lw_builder_detail(builder, text, sizeof text);
     struct lw_keyed_array warnings = {.index = &builder->warnings,
                                       .count = &profile->warning_count,
                                       .array = (void *)&profile->warnings,

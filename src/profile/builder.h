@@ -86,8 +86,12 @@ struct lw_builder {
     const char *missing_end_name;
 };
 
-/* When memory runs out, these note it in the builder and return "" or null. */
+/* When memory runs out, these note it in the builder and return "" or null.
+ * Text loses its secrets, and still tells rows apart. A detail, such as a command or a message,
+ * need not. A path is kept as it is, to be opened and never shown. */
 const char *lw_builder_text(struct lw_builder *builder, const char *text, size_t limit);
+const char *lw_builder_detail(struct lw_builder *builder, const char *text, size_t limit);
+const char *lw_builder_path(struct lw_builder *builder, const char *path);
 void *lw_builder_push(struct lw_builder *builder, void *array, size_t *count, size_t item_bytes);
 #define LW_BUILDER_PUSH(builder, array, count) \
     lw_builder_push(builder, (void *)&(array), &(count), sizeof *(array))

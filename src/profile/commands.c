@@ -40,7 +40,7 @@ static void read_members(struct lw_builder *builder, const struct lw_command_rec
                 .parent_pid = seen.parent_pid,
                 .host = host,
                 .name = lw_builder_text(builder, seen.name, sizeof seen.name),
-                .command = lw_builder_text(builder, seen.command, sizeof seen.command),
+                .command = lw_builder_detail(builder, seen.command, sizeof seen.command),
                 .peak_rss = seen.peak_rss > 0 ? (double)seen.peak_rss : NAN,
                 .cpu_ns = fmax((double)seen.cpu_ns, 0)};
     }
@@ -104,7 +104,7 @@ void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
         return;
     struct lw_process *process = &builder->profile->processes[at];
     struct lw_process_notes *notes = &builder->process_notes[at];
-    process->command = lw_builder_text(builder, record->title, title_limit);
+    process->command = lw_builder_detail(builder, record->title, title_limit);
     process->started_ns = (double)record->started_wall_ns;
     notes->launcher_file_id = file->header->file_id;
     notes->command = snapshot(record);

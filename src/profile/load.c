@@ -83,7 +83,7 @@ static void note_timeline(struct lw_builder *builder, const struct lw_file *file
         facts->lost_until_wall_ns = until;
     struct lw_source *source = LW_BUILDER_PUSH(builder, profile->sources, profile->source_count);
     if (source)
-        *source = (struct lw_source){lw_builder_text(builder, path, SIZE_MAX), process,
+        *source = (struct lw_source){lw_builder_path(builder, path), process,
                                      builder->process_notes[process].killed_wall_ns};
 }
 

@@ -25,7 +25,9 @@ static bool read_text_pair(struct lw_builder *builder, uint32_t type, const char
     if (split >= bytes)
         return false;
     const char *first = lw_builder_text(builder, payload, split);
-    const char *second = lw_builder_text(builder, payload + split, bytes - split);
+    const char *second = lw_builder_detail(builder, payload + split, bytes - split);
+    if (type == LW_RECORD_FACT && lw_is_secret_fact(first, second))
+        second = lw_builder_detail(builder, LW_SECRET_MASK, SIZE_MAX);
     if (type == LW_RECORD_FACT)
         set_fact(builder, first, second);
     else
@@ -79,7 +81,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         return true;
     case LW_RECORD_ARGUMENTS:
         if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
-            builder->profile->processes[process].command = lw_builder_text(builder, payload, bytes);
+            builder->profile->processes[process].command =
+                lw_builder_detail(builder, payload, bytes);
         return true;
     default:
         return true;

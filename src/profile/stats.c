@@ -80,6 +80,8 @@ void lw_finish_stats(struct lw_builder *builder)
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
                                            const char *name)
 {
+    set = lw_strings_shown(profile->strings, set);
+    name = lw_strings_shown(profile->strings, name);
     for (size_t i = 0; i < profile->stat_count; i++) {
         const struct lw_stat *stat = &profile->stats[i];
         if (strcmp(stat->set, set ? set : "") == 0 && (!name || strcmp(stat->name, name) == 0))

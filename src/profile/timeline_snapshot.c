@@ -43,7 +43,7 @@ static void *push(struct lw_snapshot *snapshot, void *array, size_t *count, size
 
 static const char *keep(struct lw_snapshot *snapshot, const char *text, size_t limit)
 {
-    const char *kept = lw_strings_keep(&snapshot->strings, text, limit);
+    const char *kept = lw_strings_keep_name(&snapshot->strings, text, limit);
     snapshot->out_of_memory |= !kept;
     return kept;
 }

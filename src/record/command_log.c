@@ -3,6 +3,7 @@
 #include "os/os.h"
 #include "record/notes.h"
 #include "record/store.h"
+#include "text/secrets.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ struct lw_command_record *lw_command_log_begin(int64_t pid, const char *title,
         record->pid = pid;
         record->started_wall_ns = started_wall_ns;
         memcpy(record->title, title, length);
+        lw_hide_secrets(record->title, length);
         lw_notes_publish(record);
     }
     lw_store_unlock();

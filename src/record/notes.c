@@ -2,6 +2,7 @@
 
 #include "os/os.h"
 #include "record/store.h"
+#include "text/secrets.h"
 
 #include <string.h>
 
@@ -39,6 +40,8 @@ void lw_notes_publish(void *payload)
 
 void lw_notes_add(enum lw_record_type type, const char *first, const char *second)
 {
+    if (type == LW_RECORD_FACT && lw_is_secret_fact(first, second))
+        second = LW_SECRET_MASK;
     size_t first_bytes = strlen(first) + 1;
     size_t second_bytes = strlen(second) + 1;
     char *payload = lw_notes_reserve(type, first_bytes + second_bytes);
@@ -46,6 +49,7 @@ void lw_notes_add(enum lw_record_type type, const char *first, const char *secon
         return;
     memcpy(payload, first, first_bytes);
     memcpy(payload + first_bytes, second, second_bytes);
+    lw_hide_secrets(payload + first_bytes, second_bytes - 1);
     lw_notes_publish(payload);
 }
 

@@ -105,6 +105,17 @@ def kernel_text():
     return [bytes([ord("a") + number]) + text for number, text in enumerate(texts)]
 
 
+def secrets():
+    """Each form of a made-up secret, as one text and as separate arguments."""
+    lines = [
+        "env API_KEY=abc sh -c 'x --token \"a b\" | y' --password 'a b' --key=a1b2c3d4e5f6g7h8i9",
+        "curl -u me:abc -H 'Authorization: Bearer abc' -H 'Cookie: a=1; b=2' a://me:abc@b/?sig=a",
+        'x \'{"auth": {"a": [1]}, "secret": "a\\"b"}\' \'["--token", "a"]\' me:abc@tcp(b)/c',
+        "bench --sweep t=a,b -c 'mysql -p{t}' s" + "k-abcdefghijklmnopqrstuvwxyz",
+    ]
+    return [text.encode() for line in lines for text in (line, "\0".join(shlex.split(line)))]
+
+
 def arrays():
     for array in [
         np.arange(6, dtype=">i4").reshape(2, 3),
@@ -141,6 +152,7 @@ def main(build, folder):
             "comparison": report_pairs(build, recordings),
             "arguments": arguments(),
             "kernel_text": kernel_text(),
+            "secrets": secrets(),
             "npy": arrays(),
             "nvtx_names": nvtx_names(),
             "operator_events": operator_events(),

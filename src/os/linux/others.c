@@ -1,6 +1,7 @@
 #include "os/others.h"
 
 #include "os/linux/procfs.h"
+#include "text/secrets.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -142,9 +143,7 @@ void lw_os_other_command(int64_t memory_id, char *text, size_t size)
     size_t length = lw_procfs_read(lw_procfs_path(path, memory_id, "cmdline"), text, size);
     while (length > 0 && text[length - 1] == '\0')
         length--;
-    for (size_t i = 0; i < length; i++)
-        if (text[i] == '\0')
-            text[i] = ' ';
+    lw_hide_secrets(text, length);
 }
 
 struct family {

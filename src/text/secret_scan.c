@@ -1,0 +1,352 @@
+/* Walks a text word by word, and asks of each whether a secret is in it or follows it. */
+#include "text/secret_scan.h"
+
+enum {
+    MOST_BLANKS = 16,
+    LONGEST_WORD = 64,
+    SHORTEST_BEARER_TOKEN = 8
+};
+
+/* Its `options` take a password, or with `after_user` USER:PASSWORD. */
+struct lw_login_program {
+    const char *names, *options;
+    bool after_user, only_joined;
+};
+
+static const struct lw_login_program programs[] = {
+    {"curl", "-u -U --user --proxy-user", true, false},
+    {"mysql mysqladmin mysqldump mysqlslap mariadb mariadb-dump", "-p", false, true},
+    {"sshpass login mongo mongosh mongodump", "-p", false, false},
+    {"redis-cli redis-benchmark valkey-cli valkey-benchmark", "-a", false, false}};
+
+/* How to read what follows a name. */
+struct value {
+    size_t start;
+    enum lw_suspicion suspicion;
+    bool is_whole; /* It ends with its argument, or with `quote`, and not at a blank. */
+    struct lw_quote quote;
+    const char *stops;
+    bool in_prose; /* A plain word is no secret. */
+    bool in_header;
+};
+
+static char byte_at(const struct lw_secret_scan *scan, size_t at)
+{
+    return lw_scan_byte(scan, at);
+}
+
+static bool word_is(const struct lw_secret_scan *scan, struct lw_text_span word, const char *words)
+{
+    return lw_is_among(scan->text + word.start, word.end - word.start, words);
+}
+
+static size_t skip_spaces(const struct lw_secret_scan *scan, size_t at)
+{
+    for (size_t limit = at + MOST_BLANKS; at < limit && lw_is_one_of(byte_at(scan, at), " \t");)
+        at++;
+    return at;
+}
+
+static char mark_before(const struct lw_secret_scan *scan, size_t at)
+{
+    for (size_t count = 0; count < MOST_BLANKS && lw_is_blank(byte_at(scan, at - 1)); count++)
+        at--;
+    return byte_at(scan, at - 1);
+}
+
+static struct lw_text_span short_word_at(const struct lw_secret_scan *scan, size_t start)
+{
+    size_t end = start;
+    while (end < start + LONGEST_WORD && lw_is_name_byte(byte_at(scan, end)))
+        end++;
+    return (struct lw_text_span){start, end};
+}
+
+/* So that a second pass leaves alone what follows, such as the " #2" of a name. */
+static bool is_hidden(const struct lw_secret_scan *scan, size_t at)
+{
+    size_t length = strlen(LW_SECRET_MASK);
+    char next = byte_at(scan, at + length);
+    return scan->length - at >= length && memcmp(scan->text + at, LW_SECRET_MASK, length) == 0 &&
+           (lw_ends_word(next) || lw_is_one_of(next, "\"'\\,;&|)]}@#.:-"));
+}
+
+/* Steps inside the value's own quotes. False if it is empty. */
+static bool enter_quotes(const struct lw_secret_scan *scan, struct value *value)
+{
+    if (value->is_whole)
+        return true;
+    size_t at = value->start + (byte_at(scan, value->start) == '$');
+    struct lw_quote quote = lw_quote_at(scan, at);
+    if (!quote.byte)
+        return true;
+    value->start = at + lw_quote_length(quote);
+    value->is_whole = true;
+    value->quote = quote;
+    return !lw_quote_closes(scan, at);
+}
+
+/* The "Bearer" of a header's value stays. */
+static void pass_scheme(const struct lw_secret_scan *scan, struct value *value)
+{
+    struct lw_text_span word = short_word_at(scan, value->start);
+    bool may_have_one = value->is_whole || value->in_header || value->suspicion == LW_CERTAIN;
+    size_t next = skip_spaces(scan, word.end);
+    if (!may_have_one || value->suspicion < LW_LIKELY || next == word.end ||
+        !word_is(scan, word, "apikey aws4-hmac-sha256 basic bearer digest negotiate ntlm token") ||
+        byte_at(scan, next) == '-')
+        return;
+    value->start = next;
+    value->suspicion = LW_CERTAIN;
+    value->in_prose = false;
+}
+
+/* A header that lost its quotes, such as "Cookie: a=1; b=2", goes on after each semicolon. */
+static size_t bare_end(const struct lw_secret_scan *scan, const struct value *value)
+{
+    size_t end = lw_bare_end(scan, value->start, value->stops);
+    while (value->in_header && lw_is_one_of(byte_at(scan, end), ";,")) {
+        size_t next = skip_spaces(scan, end + 1);
+        if (byte_at(scan, short_word_at(scan, next).end) != '=')
+            break;
+        end = lw_bare_end(scan, next, value->stops);
+    }
+    return end;
+}
+
+static bool find_value(const struct lw_secret_scan *scan, struct value value,
+                       struct lw_text_span *secret)
+{
+    if (!value.suspicion || value.start >= scan->length || !enter_quotes(scan, &value))
+        return false;
+    pass_scheme(scan, &value);
+    const char *text = scan->text + value.start;
+    size_t left = scan->length - value.start;
+    if (is_hidden(scan, value.start) || !lw_value_is_suspect(text, left, value.suspicion) ||
+        (value.in_prose && lw_value_is_a_word(text, left)))
+        return false;
+    size_t end =
+        value.is_whole ? lw_quoted_end(scan, value.start, value.quote) : bare_end(scan, &value);
+    *secret = (struct lw_text_span){value.start, end};
+    return end > value.start;
+}
+
+/* A value runs to the end of the argument that its name starts, unless that is a script. */
+static void enclose(const struct lw_secret_scan *scan, struct lw_text_span name,
+                    struct value *value)
+{
+    value->quote = lw_quote_before(scan, name.start);
+    bool starts_argument = scan->has_arguments && !byte_at(scan, name.start - 1);
+    bool is_script = scan->lead == LW_LEAD_SCRIPT && scan->text[name.start] != '-';
+    struct lw_quote own = lw_quote_at(scan, value->start);
+    value->is_whole = (value->quote.byte || starts_argument) && !is_script &&
+                      (!own.byte || own.byte == value->quote.byte);
+}
+
+static enum lw_suspicion suspicion_of(const struct lw_secret_scan *scan, struct lw_text_span name)
+{
+    return lw_suspicion_of(scan->text + name.start, name.end - name.start);
+}
+
+/* NAME=VALUE, with `equals` after any quote or blank that follows the name. */
+static bool find_setting(const struct lw_secret_scan *scan, struct lw_text_span name, size_t equals,
+                         struct lw_text_span *secret)
+{
+    struct value value = {.start = equals + 1, .suspicion = suspicion_of(scan, name), .stops = ""};
+    if (word_is(scan, name, scan->keys->names))
+        value.suspicion = LW_CERTAIN;
+    if (lw_is_one_of(byte_at(scan, name.start - 1), "?&") && equals == name.end) {
+        value.stops = "&#";
+        if (value.suspicion < LW_LIKELY &&
+            word_is(scan, name, "key code pass pat session sessionid"))
+            value.suspicion = word_is(scan, name, "code") ? LW_POSSIBLE : LW_LIKELY;
+        if (word_is(scan, name, "sig signature x-amz-signature x-goog-signature oauth_signature"))
+            value.suspicion = LW_CERTAIN;
+    } else if (equals == name.end) {
+        enclose(scan, name, &value);
+    } else if (byte_at(scan, value.start) == '=') {
+        return false;
+    } else {
+        value.start = skip_spaces(scan, value.start + (byte_at(scan, value.start) == '>'));
+    }
+    return find_value(scan, value, secret);
+}
+
+/* NAME: VALUE, in a header or an object, or else perhaps only in a sentence. */
+static bool find_field(const struct lw_secret_scan *scan, struct lw_text_span name, size_t colon,
+                       struct lw_text_span *secret)
+{
+    struct value value = {
+        .start = skip_spaces(scan, colon + 1), .suspicion = suspicion_of(scan, name), .stops = ""};
+    if (!value.suspicion)
+        return false;
+    size_t opening = name.start - lw_quote_length(lw_quote_before(scan, name.start));
+    bool is_quoted = lw_quote_at(scan, name.end).byte;
+    bool in_object = lw_is_one_of(mark_before(scan, opening), "{,") ||
+                     (is_quoted && lw_quote_at(scan, value.start).byte);
+    bool is_header = scan->lead == LW_LEAD_HEADER ||
+                     (lw_lower(scan->text[name.start]) == 'x' && scan->text[name.start + 1] == '-');
+    value.in_header = is_header || word_is(scan, name, "cookie set-cookie");
+    value.in_prose = !is_header && !in_object;
+    if (in_object)
+        value.stops = ",}]";
+    else if (!is_quoted && (value.in_header || value.suspicion == LW_CERTAIN))
+        enclose(scan, name, &value);
+    if (value.in_prose && !value.in_header && value.suspicion == LW_LIKELY &&
+        !word_is(scan, name, "private-token job-token"))
+        value.suspicion = LW_POSSIBLE;
+    return find_value(scan, value, secret);
+}
+
+/* The next argument, in a command line or in a list such as ["--token", "X"]. */
+static bool find_argument(const struct lw_secret_scan *scan, size_t after, struct value *value)
+{
+    size_t quote = lw_quote_length(lw_quote_at(scan, after)), at = after + quote;
+    bool is_in_list = quote && byte_at(scan, at) == ',';
+    if (!is_in_list && (at >= scan->length || !lw_ends_word(byte_at(scan, at))))
+        return false;
+    value->is_whole = !byte_at(scan, at);
+    value->start = value->is_whole ? at + 1 : skip_spaces(scan, at + 1);
+    size_t first = value->start + lw_quote_length(lw_quote_at(scan, value->start));
+    if (quote && first == value->start && !value->is_whole)
+        return false;
+    bool is_option = byte_at(scan, first) == '-' && (byte_at(scan, first + 1) == '-' ||
+                                                     short_word_at(scan, first).end <= first + 2);
+    bool is_operator =
+        lw_is_one_of(byte_at(scan, first), "|&;<>") &&
+        lw_ends_word(byte_at(scan, first + 1 + (byte_at(scan, first + 1) == byte_at(scan, first))));
+    return !is_option && !is_operator;
+}
+
+/* --NAME VALUE. After a word with no dash, a value must look the part. */
+static bool find_following(const struct lw_secret_scan *scan, struct lw_text_span name,
+                           struct lw_text_span *secret)
+{
+    struct value value = {.stops = ""};
+    if (!find_argument(scan, name.end, &value))
+        return false;
+    if (scan->text[name.start] == '-') {
+        value.suspicion = suspicion_of(scan, name);
+    } else if (word_is(scan, name, "bearer")) {
+        struct lw_text_span token = short_word_at(scan, value.start);
+        value.in_prose = true;
+        value.suspicion =
+            token.end - token.start >= SHORTEST_BEARER_TOKEN ? LW_CERTAIN : LW_INNOCENT;
+    } else if (lw_value_looks_random(scan->text + value.start, scan->length - value.start)) {
+        value.suspicion = suspicion_of(scan, name) ? LW_POSSIBLE : LW_INNOCENT;
+    }
+    return find_value(scan, value, secret);
+}
+
+/* A short option's case matters: -P is often the port. */
+static bool is_option_of(const struct lw_login_program *program, const char *text, size_t length)
+{
+    return lw_is_among(text, length, program->options) &&
+           (length > 2 || strchr(program->options, text[1]));
+}
+
+static bool find_program_password(struct lw_secret_scan *scan, struct lw_text_span word,
+                                  struct lw_text_span *secret)
+{
+    const struct lw_login_program *program = scan->program;
+    const char *text = scan->text + word.start;
+    size_t length = word.end - word.start;
+    if (!program || *text != '-' || length < 2)
+        return false;
+    size_t option_end = text[1] == '-' ? word.end : word.start + 2;
+    if (!is_option_of(program, text, option_end - word.start))
+        return false;
+    struct value value = {.start = option_end, .suspicion = LW_CERTAIN, .stops = ""};
+    if (lw_ends_word(byte_at(scan, option_end)) &&
+        (program->only_joined || !find_argument(scan, option_end, &value)))
+        return false;
+    scan->program = program->after_user ? program : NULL; /* The -p of "sshpass ssh" is a port. */
+    if (!find_value(scan, value, secret))
+        return false;
+    const char *colon = memchr(scan->text + secret->start, ':', secret->end - secret->start);
+    size_t password = colon ? (size_t)(colon + 1 - scan->text) : secret->end;
+    if (program->after_user && password < secret->end)
+        secret->start = password;
+    return true;
+}
+
+static bool find_token(const struct lw_secret_scan *scan, struct lw_text_span word,
+                       struct lw_text_span *secret)
+{
+    for (size_t at = word.start; at < word.end; at++) {
+        /* It may follow an escape, such as \n or %3D. */
+        bool starts_part = at == word.start || !lw_is_alphanumeric(scan->text[at - 1]) ||
+                           byte_at(scan, at - 2) == '\\' || byte_at(scan, at - 3) == '%';
+        size_t shown = 0;
+        size_t length =
+            starts_part ? lw_token_length(scan->text + at, scan->length - at, &shown) : 0;
+        if (length) {
+            *secret = (struct lw_text_span){at + shown, at + length};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_after(struct lw_secret_scan *scan, struct lw_text_span word,
+                       struct lw_text_span *secret)
+{
+    size_t mark = word.end + lw_quote_length(lw_quote_at(scan, word.end));
+    mark = skip_spaces(scan, mark + (byte_at(scan, mark) == ']'));
+    if (byte_at(scan, mark) == '=')
+        return find_setting(scan, word, mark, secret);
+    if (byte_at(scan, mark) != ':')
+        return find_following(scan, word, secret);
+    if (byte_at(scan, mark + 1) == ':')
+        return false;
+    bool touches = mark == word.end;
+    if (touches && byte_at(scan, mark + 1) == '/' && byte_at(scan, mark + 2) == '/')
+        return lw_find_url_login(scan, word, secret);
+    return (touches && lw_find_bare_login(scan, word, secret)) ||
+           find_field(scan, word, mark, secret);
+}
+
+static void note_word(struct lw_secret_scan *scan, struct lw_text_span word)
+{
+    scan->lead = LW_LEAD_NOTHING;
+    if (scan->text[word.start] == '-') {
+        if (word_is(scan, word, "-c -lc -ec -xc -ic -euc --command --setup --prepare"))
+            scan->lead = LW_LEAD_SCRIPT;
+        else if (word_is(scan, word, "-H --header --headers --proxy-header"))
+            scan->lead = LW_LEAD_HEADER;
+        return;
+    }
+    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++)
+        if (lw_ends_word(byte_at(scan, word.end)) && word_is(scan, word, programs[i].names))
+            scan->program = &programs[i];
+}
+
+static bool next_word(struct lw_secret_scan *scan, struct lw_text_span *word)
+{
+    for (; scan->at < scan->length && !lw_is_name_byte(scan->text[scan->at]); scan->at++)
+        if (lw_is_one_of(scan->text[scan->at], ";|&") && lw_ends_word(byte_at(scan, scan->at + 1)))
+            scan->program = NULL;
+    word->start = scan->at;
+    while (lw_is_name_byte(byte_at(scan, scan->at)))
+        scan->at++;
+    word->end = scan->at;
+    return word->end > word->start;
+}
+
+bool lw_secret_next(struct lw_secret_scan *scan, struct lw_text_span *secret)
+{
+    for (struct lw_text_span word; next_word(scan, &word);) {
+        bool found = find_program_password(scan, word, secret) || find_token(scan, word, secret) ||
+                     find_after(scan, word, secret);
+        note_word(scan, word);
+        if (!found)
+            continue;
+        bool is_new =
+            secret->end - secret->start != strlen(LW_SECRET_MASK) ||
+            memcmp(scan->text + secret->start, LW_SECRET_MASK, strlen(LW_SECRET_MASK)) != 0;
+        scan->at = scan->floor = secret->end;
+        if (is_new)
+            return true;
+    }
+    return false;
+}
