@@ -110,6 +110,7 @@ export interface Scope extends Calls {
   histogram: number[][] | null;
   step: string | null;
   threads: number;
+  stretched_ns: number | null;
 }
 
 export interface FlatName extends Calls {

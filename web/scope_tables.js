@@ -3,6 +3,7 @@
 const LONGEST_PATH = 1024;
 const NO_ROOM =
   "the page has room only for costlier scopes' histograms; the JSON report has them all";
+const FEW_SAMPLES = "too few samples: p90 needs 10, and p99 needs 100";
 
 /** @param {unknown[][]} table */
 function objectsOf([keys, ...rows]) {
@@ -10,7 +11,11 @@ function objectsOf([keys, ...rows]) {
     /** @type {Record<string, unknown>} */
     const object = {};
     keys.forEach((key, at) => object[String(key)] = row[at]);
-    return /** @type {unknown} */ (Object.assign(object, row[keys.length]));
+    Object.assign(object, row[keys.length]);
+    for (const key of ["p90_ns", "p99_ns"].filter((key) => object[key] === null)) {
+      object.unknown = Object.assign({ [key]: FEW_SAMPLES }, object.unknown);
+    }
+    return /** @type {unknown} */ (object);
   });
 }
 

@@ -3,10 +3,12 @@
 #include "format/series_point.h"
 #include "profile/string_pool.h"
 #include "render/json_object.h"
+#include "render/reasons.h"
 #include "render/render.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* About 1 MB of points, 1 MB of runs, 2 MB of bins and 7 MB of paths. */
 enum {
@@ -137,7 +139,8 @@ static void free_choice(struct choice *choice)
 }
 
 /* A table's first row has the keys. The others have the values, and then an object with the rest
- * of the members, which this leaves open. */
+ * of the members, which this leaves open. Most rows of a large tree have too few calls for a
+ * percentile, so web/scope_tables.js supplies that reason. */
 static void begin_row(struct object *rest, struct lw_json *json, const struct lw_fields *fields)
 {
     if (!json->has_member) {
@@ -157,7 +160,7 @@ static void begin_row(struct object *rest, struct lw_json *json, const struct lw
     }
     begin_object(rest, json);
     for (const struct lw_field *at = fields->list; at < fields->list + fields->count; at++)
-        if (at->type == LW_FIELD_NONE && at->text)
+        if (at->type == LW_FIELD_NONE && at->text && strcmp(at->text, LW_FEW_SAMPLES_REASON) != 0)
             put_unknown(rest, at->key, at->text);
 }
 
@@ -181,9 +184,7 @@ static void put_paths(struct lw_json *json, const struct lapwing_profile *profil
             lw_fields_none(&fields, "parent", NULL);
         else
             lw_fields_count(&fields, "parent", outline->places[row->parent]);
-        lw_fields_text(&fields, "step", scope->step);
-        lw_fields_count(&fields, "threads", scope->threads);
-        lw_fields_of_scope(&fields, scope);
+        lw_fields_of_path(&fields, scope);
         struct object rest;
         begin_row(&rest, json, &fields);
         if (has_histogram[row->scope])

@@ -36,8 +36,8 @@ typedef enum lapwing_peak_method {
     LAPWING_PEAK_EXACT    /* From the kernel's high-water mark. */
 } lapwing_peak_method;
 
-/* With no runs, `runs` and `total_ns` are 0 and the other figures are unknown. `p90_ns` is unknown
- * with under 10 runs, and `p99_ns` with under 100. */
+/* With no runs, `runs` and `total_ns` are 0 and the other figures are unknown. So is a percentile
+ * with too few. */
 typedef struct lapwing_phase_result {
     size_t size;
     uint64_t runs;   /* Those that succeeded. */

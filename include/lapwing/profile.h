@@ -84,11 +84,13 @@ typedef struct lapwing_scope_figures {
     size_t depth;   /* 0 for an outermost scope. */
     uint64_t count; /* Calls that ended. */
     uint64_t open;  /* Calls that have not. */
+    /* A percentile is unknown with too few timed calls behind it. */
     int64_t total_ns, self_ns, min_ns, p50_ns, p90_ns, p99_ns, max_ns;
-    bool estimated; /* Some of the times rest on sampled calls. */
+    bool estimated; /* Some of the times are estimates, as when calls were sampled. */
 } lapwing_scope_figures;
 
-/* Durations are in nanoseconds. With no samples, `total` is 0 and the other figures are NaN. */
+/* Durations are in nanoseconds. With no samples, `total` is 0 and the other figures are NaN.
+ * So is a percentile with too few. */
 typedef struct lapwing_stat_figures {
     size_t size;
     bool of_values; /* The samples are plain values, not durations. */

@@ -42,7 +42,7 @@ void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
     if (since_ns > 0) {
         int64_t now = lw_os_monotonic_ns();
         if (since_ns > now) {
-            lw_store_count(LW_INCIDENT_BAD_VALUE);
+            lw_store_count(LW_INCIDENT_FUTURE_STAMP);
             timer->options.since_ns = now;
         }
         state->head_start_ns = now - timer->options.since_ns;

@@ -25,7 +25,7 @@ struct lw_thread_path lw_thread_path_of_root(uint64_t threads)
     return (struct lw_thread_path){.parent = LW_NO_INDEX, .scope = LW_NO_INDEX, .calls = threads};
 }
 
-/* Whole nanoseconds add up exactly, here and in a report. */
+/* Times are settled as a report will round them. */
 static double whole(double ns)
 {
     return isfinite(ns) && ns > 0 ? round(ns) : 0;
@@ -72,6 +72,12 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
     }
 }
 
+/* A time that stands keeps its fraction, for the sum over threads. */
+static double change(double from_ns, double to_ns)
+{
+    return to_ns == whole(from_ns) ? 0 : to_ns - from_ns;
+}
+
 /* What it needs beyond its measured time goes to the calls that were not measured. If there are
  * none, its children outlasted it. */
 static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
@@ -87,8 +93,10 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     else
         stretched_ns = extra_ns;
 
-    double more_ended_ns = ended_ns - path->ended_ns;
-    double more_open_ns = unended_ns - path->left_ns - path->open_ns;
+    double more_ended_ns = change(path->ended_ns, ended_ns);
+    double more_open_ns = unended_ns == whole(path->left_ns) + whole(path->open_ns)
+                              ? 0
+                              : unended_ns - path->left_ns - path->open_ns;
     struct lw_scope *scope = &builder->profile->scopes[path->scope];
     scope->time.total += more_ended_ns;
     scope->open_ns += more_open_ns;

@@ -1,4 +1,5 @@
 #include "profile/builder.h"
+#include "stats/percentile.h"
 
 #include <math.h>
 
@@ -24,7 +25,8 @@ bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from)
 double lw_summary_quantile(const struct lw_summary *summary, double fraction)
 {
     double value = lw_distribution_quantile(&summary->distribution, fraction);
-    if (summary->histogram_lost || isnan(value))
+    if (summary->histogram_lost || isnan(value) ||
+        !lw_percentile_has_samples(fraction, (double)(summary->count - summary->untimed)))
         return NAN;
     return fmin(fmax(value, summary->min), summary->max);
 }

@@ -34,6 +34,10 @@ static const struct {
         {"bad_value", "value was", "values were",
          "left out for being NaN, infinite or a negative duration. Record finite "
          "numbers, and give an interval's start first."},
+    [LW_INCIDENT_FUTURE_STAMP] = {"bad_value", "stamp for LAPWING_SINCE was",
+                                  "stamps for LAPWING_SINCE were",
+                                  "in the future, and taken as now. Get stamps from "
+                                  "lapwing_now_ns."},
     [LW_INCIDENT_STRAY_RANGE_END] = {"stray_range_end", "NVTX pop or end had",
                                      "NVTX pops or ends had",
                                      "no range to close. Pop on the thread and in the domain that "
@@ -41,8 +45,8 @@ static const struct {
     [LW_INCIDENT_RANGE_OVERLAP] =
         {"range_overlap", "NVTX range", "NVTX ranges",
          "overlapped another range or scope without nesting. Each has "
-         "its true time where it began, so a child may outlast its "
-         "parent. For exact self times, use nvtxRangeStart for such work."},
+         "its true time where it began, and a parent's total is raised to hold a child that "
+         "outlasted it. For exact self times, use nvtxRangeStart for such work."},
     [LW_INCIDENT_LOST_SCOPE] =
         {"lost_scope", "scope", "scopes",
          "ended out of turn, too late for the start to be found, and stayed open with no time. "

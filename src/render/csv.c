@@ -151,7 +151,7 @@ static void write_flat(struct csv *csv)
 static void add_member(struct csv *csv, const struct lw_group *group, const struct lw_cost *member)
 {
     lw_fields_text(&csv->row, "group", group->name);
-    lw_fields_of_member(&csv->row, &csv->view.costs, group, member);
+    lw_fields_of_member(&csv->row, &csv->view.groups.costs, group, member);
     end_row(csv);
 }
 
@@ -162,7 +162,7 @@ static void write_groups(struct csv *csv)
     for (const struct lw_group *group = groups->list; group < groups->list + groups->count;
          group++) {
         for (size_t i = 0; i < group->member_count; i++)
-            add_member(csv, group, &csv->view.costs.names[group->members[i].index]);
+            add_member(csv, group, &groups->costs.names[group->members[i].index]);
     }
 }
 

@@ -65,6 +65,21 @@ void lw_fields_share(struct lw_fields *fields, const char *key, double share)
     add_real(fields, key, round(share * 1e8) / 1e8, "the times are not finite");
 }
 
+/* `keys` are those of p50, p90 and p99. */
+static void add_percentiles(struct lw_fields *fields, enum lw_field_type type,
+                            const char *const *keys, struct lw_spread spread, const char *reason)
+{
+    const double fractions[] = {0.5, 0.9, 0.99}, values[] = {spread.p50, spread.p90, spread.p99};
+    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+        bool has_few = lw_percentile_is_withheld(fractions[i], spread.count, spread.untimed);
+        lw_fields_number(fields, type, keys[i], values[i],
+                         has_few ? LW_FEW_SAMPLES_REASON : reason);
+    }
+}
+
+static const char *const percentile_keys[] = {"p50", "p90", "p99"};
+static const char *const percentile_ns_keys[] = {"p50_ns", "p90_ns", "p99_ns"};
+
 void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope)
 {
     const struct lw_summary *time = &scope->time;
@@ -73,15 +88,21 @@ void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope)
     lw_fields_count(fields, "count", time->count);
     lw_fields_count(fields, "open", scope->open);
     add_rounded(fields, "open_ns", scope->open_ns, "the open calls were not timed");
-    add_rounded(fields, "total_ns", time->total, reason);
+    add_rounded(fields, "total_ns", lw_scope_total_ns(scope), reason);
     add_rounded(fields, "self_ns", scope->self_ns, reason);
     add_rounded(fields, "min_ns", time->min, reason);
-    add_rounded(fields, "p50_ns", lw_summary_quantile(time, 0.5), reason);
-    add_rounded(fields, "p90_ns", lw_summary_quantile(time, 0.9), reason);
-    add_rounded(fields, "p99_ns", lw_summary_quantile(time, 0.99), reason);
+    add_percentiles(fields, LW_FIELD_ROUNDED, percentile_ns_keys, lw_summary_spread(time), reason);
     add_rounded(fields, "max_ns", time->max, reason);
-    add_flag(fields, "estimated", time->estimated);
+    add_flag(fields, "estimated", time->estimated || scope->stretched_ns > 0);
     add_flag(fields, "self_estimated", scope->self_estimated);
+}
+
+void lw_fields_of_path(struct lw_fields *fields, const struct lw_scope *scope)
+{
+    lw_fields_text(fields, "step", scope->step);
+    lw_fields_count(fields, "threads", scope->threads);
+    lw_fields_of_scope(fields, scope);
+    add_rounded(fields, "stretched_ns", scope->stretched_ns, "the sum is not finite");
 }
 
 static void add_self_time(struct lw_fields *fields, const struct lw_costs *costs,
@@ -146,9 +167,7 @@ void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
     lw_fields_number(fields, type, "total", spread.total, reason);
     lw_fields_number(fields, type, "min", spread.min, reason);
     lw_fields_number(fields, type, "mean", spread.total / (double)spread.count, reason);
-    lw_fields_number(fields, type, "p50", spread.p50, reason);
-    lw_fields_number(fields, type, "p90", spread.p90, reason);
-    lw_fields_number(fields, type, "p99", spread.p99, reason);
+    add_percentiles(fields, type, percentile_keys, spread, reason);
     lw_fields_number(fields, type, "max", spread.max, reason);
     add_flag(fields, "estimated", spread.estimated);
 }
@@ -263,9 +282,7 @@ void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *cou
     add_real(fields, "total", values->total, reason);
     add_real(fields, "min", values->min, reason);
     add_real(fields, "mean", values->total / (double)values->count, reason);
-    add_real(fields, "p50", lw_summary_quantile(values, 0.5), reason);
-    add_real(fields, "p90", lw_summary_quantile(values, 0.9), reason);
-    add_real(fields, "p99", lw_summary_quantile(values, 0.99), reason);
+    add_percentiles(fields, LW_FIELD_REAL, percentile_keys, lw_summary_spread(values), reason);
     add_real(fields, "max", values->max, reason);
 }
 

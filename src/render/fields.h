@@ -43,6 +43,8 @@ void lw_fields_number(struct lw_fields *fields, enum lw_field_type type, const c
                       double value, const char *reason);
 
 void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope);
+/* The same, and what only a path of the tree has. */
+void lw_fields_of_path(struct lw_fields *fields, const struct lw_scope *scope);
 void lw_fields_of_sum(struct lw_fields *fields, const struct lw_costs *costs,
                       const struct lw_cost *sum);
 void lw_fields_of_group(struct lw_fields *fields, const struct lw_costs *costs,

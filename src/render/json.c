@@ -163,9 +163,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         if (of_sums) {
             lw_fields_of_sum(&fields, tree.costs, cost);
         } else {
-            lw_fields_text(&fields, "step", cost->scope->step);
-            lw_fields_count(&fields, "threads", cost->scope->threads);
-            lw_fields_of_scope(&fields, cost->scope);
+            lw_fields_of_path(&fields, cost->scope);
         }
         struct object object;
         begin_object(&object, parent->json);
@@ -203,7 +201,7 @@ static void put_row(struct lw_json *json, const struct lw_fields *fields)
 
 static void fill_group(struct object *object, const struct report *report, size_t index)
 {
-    const struct lw_costs *costs = &report->view.costs;
+    const struct lw_costs *costs = &report->view.groups.costs;
     const struct lw_group *group = &report->view.groups.list[index];
     struct lw_fields fields = {0};
     lw_fields_of_group(&fields, costs, group);

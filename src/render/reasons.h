@@ -3,12 +3,20 @@
 #define LW_RENDER_REASONS_H
 
 #include "profile/profile.h"
+#include "stats/percentile.h"
 
 #define LW_MEMBER_PEAK_REASON "it had no memory of its own when it was sampled"
 #define LW_MEDIAN_INTERVAL_REASON "an interval needs 6 runs"
 #define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
 #define LW_NO_ROUNDS_REASON "no round after the first is complete"
 #define LW_FEW_ROUNDS_REASON "it takes 20 rounds to tell a straggler from chance"
+#define LW_FEW_SAMPLES_REASON "too few samples: " LW_PERCENTILE_NEEDS
+
+/* Whether there are samples, but too few. A table then leaves a gap, and needs no footnote. */
+static inline bool lw_percentile_is_withheld(double fraction, uint64_t count, uint64_t untimed)
+{
+    return count > untimed && !lw_percentile_has_samples(fraction, (double)(count - untimed));
+}
 
 /* Each is the reason for whichever of its argument's figures are not finite. */
 
@@ -41,7 +49,7 @@ static inline const char *lw_stat_reason(const struct lw_stat *stat)
 
 static inline const char *lw_runs_reason(uint64_t runs)
 {
-    return runs == 0 ? "no run has finished" : "too few runs: p90 needs 10, and p99 needs 100";
+    return runs == 0 ? "no run has finished" : "too few runs: " LW_PERCENTILE_NEEDS;
 }
 
 static inline const char *lw_phase_reason(const struct lw_phase *phase)

@@ -38,6 +38,8 @@ static void add_counter(struct lw_table *table, const struct lw_counter *counter
     cells[COUNT].figure = lw_units_count(values->count);
     for (size_t column = LAST; column <= MAX; column++)
         cells[column] = lw_cell_of(lw_units_value(figures[column]), lw_counter_reason(counter));
+    if (lw_percentile_is_withheld(0.99, values->count, values->untimed))
+        cells[P99] = (struct lw_cell){0};
 }
 
 void lw_text_counters(struct lw_text *text)

@@ -28,7 +28,7 @@ static void fill_member(struct lw_text *text, struct lw_row *row, const struct l
 {
     lw_row_set_branch(row, is_last);
     row->cells[OF_GROUP].figure = lw_units_share(lw_group_share(group, ns));
-    lw_text_share(&row->cells[SHARE], &text->view.costs, ns);
+    lw_text_share(&row->cells[SHARE], &text->view.groups.costs, ns);
 }
 
 static void add_group(struct lw_text *text, struct lw_table *table, const struct lw_group *group)
@@ -37,9 +37,9 @@ static void add_group(struct lw_text *text, struct lw_table *table, const struct
     row->style = LW_STYLE_STRONG;
     fill_calls(row, group->count, group->open);
     row->cells[SELF] = lw_text_self_cell(group->self_ns, group->estimated, group->open);
-    lw_text_share(&row->cells[SHARE], &text->view.costs, group->self_ns);
+    lw_text_share(&row->cells[SHARE], &text->view.groups.costs, group->self_ns);
     for (size_t i = 0; i < group->member_count; i++) {
-        const struct lw_cost *cost = &text->view.costs.names[group->members[i].index];
+        const struct lw_cost *cost = &text->view.groups.costs.names[group->members[i].index];
         const struct lw_scope *scope = cost->scope;
         row = lw_text_add_row_of(table, scope->name, scope->candidate);
         fill_calls(row, scope->time.count, scope->open);

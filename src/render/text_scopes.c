@@ -59,7 +59,8 @@ struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open)
     struct lw_cell cell = {.figure = lw_units_time(ns)};
     if (estimated) {
         cell.mark = "~";
-        cell.note = "an estimate, as calls in it or under it were sampled, left open or reset";
+        cell.note =
+            "an estimate, as calls in it or under it were sampled, left open, reset or overlapping";
     }
     return cell;
 }
@@ -72,6 +73,18 @@ void lw_text_share(struct lw_cell *cells, const struct lw_costs *costs, double n
     cells[0].figure = lw_units_share(cells[1].fraction);
 }
 
+static struct lw_cell total_cell(const struct lw_cost *cost)
+{
+    const struct lw_scope *scope = cost->scope;
+    if (scope->stretched_ns > 0)
+        return (struct lw_cell){.figure = lw_units_time(cost->total_ns),
+                                .mark = "~",
+                                .note = "raised to hold children that outlasted it, or were not "
+                                        "reset with it"};
+    return scope->open > 0 ? open_cell(cost->total_ns, scope->time.estimated)
+                           : time_cell(scope->time.total, scope->time.estimated, scope);
+}
+
 static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *cost)
 {
     const struct lw_scope *scope = cost->scope;
@@ -80,8 +93,7 @@ static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *c
     row->cells[CALLS].figure = lw_units_count(time->count);
     if (scope->open > 0)
         row->cells[OPEN].figure = lw_units_count(scope->open);
-    row->cells[TOTAL] = scope->open > 0 ? open_cell(cost->total_ns, time->estimated)
-                                        : time_cell(time->total, time->estimated, scope);
+    row->cells[TOTAL] = total_cell(cost);
     row->cells[SELF] = scope->open > 0 || !(time->estimated || isnan(scope->self_ns))
                            ? lw_text_self_cell(cost->self_ns, scope->self_estimated, scope->open)
                            : time_cell(scope->self_ns, true, scope);
@@ -92,10 +104,11 @@ static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *co
 {
     const struct lw_summary *time = &cost->scope->time;
     struct lw_row *row = add_totals(table, cost);
-    if (time->count > 0) {
-        row->cells[P50] = time_cell(lw_summary_quantile(time, 0.5), time->estimated, cost->scope);
+    if (time->count == 0)
+        return row;
+    row->cells[P50] = time_cell(lw_summary_quantile(time, 0.5), time->estimated, cost->scope);
+    if (!lw_percentile_is_withheld(0.99, time->count, time->untimed))
         row->cells[P99] = time_cell(lw_summary_quantile(time, 0.99), time->estimated, cost->scope);
-    }
     return row;
 }
 

@@ -45,6 +45,8 @@ static void fill_row(struct lw_row *row, const struct lw_stat *stat, const struc
                               [P99] = spread->p99,
                               [MAX] = spread->max};
     for (size_t column = TOTAL; column <= MAX; column++) {
+        if (column == P99 && lw_percentile_is_withheld(0.99, spread->count, spread->untimed))
+            continue;
         double figure = figures[column];
         struct lw_cell *cell = &row->cells[column];
         *cell = lw_cell_of(stat->of_values ? lw_units_value(figure) : lw_units_time(figure),

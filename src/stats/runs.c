@@ -1,9 +1,17 @@
 #include "stats/runs.h"
 
 #include "stats/estimate.h"
+#include "stats/percentile.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+static double percentile(const double *sorted, size_t count, double fraction)
+{
+    return lw_percentile_has_samples(fraction, (double)count)
+               ? lw_sorted_quantile(sorted, count, fraction)
+               : NAN;
+}
 
 bool lw_times_summarize(const double *times_ns, size_t count, struct lw_run_figures *figures)
 {
@@ -25,9 +33,9 @@ bool lw_times_summarize(const double *times_ns, size_t count, struct lw_run_figu
     figures->max = sorted[count - 1];
     figures->mean = figures->total / (double)count;
     figures->geomean = fmin(fmax(exp(log_sum / (double)count), figures->min), figures->mean);
-    figures->p50 = lw_sorted_quantile(sorted, count, 0.5);
-    figures->p90 = count >= LW_RUNS_FOR_P90 ? lw_sorted_quantile(sorted, count, 0.9) : NAN;
-    figures->p99 = count >= LW_RUNS_FOR_P99 ? lw_sorted_quantile(sorted, count, 0.99) : NAN;
+    figures->p50 = percentile(sorted, count, 0.5);
+    figures->p90 = percentile(sorted, count, 0.9);
+    figures->p99 = percentile(sorted, count, 0.99);
     free(sorted);
     return true;
 }

@@ -6,14 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* With fewer, no run lies beyond the percentile, which would only restate the longest. The median
- * is given from one run on. */
-enum {
-    LW_RUNS_FOR_P90 = 10,
-    LW_RUNS_FOR_P99 = 100
-};
-
-/* Nanoseconds. With no runs, the total is 0 and the rest are NaN. */
+/* Nanoseconds. With no runs, the total is 0 and the rest are NaN. So is a percentile with too
+ * few. */
 struct lw_run_figures {
     double total, first, min, mean, geomean, p50, p90, p99, max;
 };

@@ -227,7 +227,8 @@ def kills(request, lapwing, program):
 def assert_sound(scopes):
     for scope in scopes:
         if scope["count"]:
-            assert scope["min_ns"] <= scope["p50_ns"] <= scope["p99_ns"] <= scope["max_ns"]
+            high_ns = scope["p99_ns" if scope["count"] >= 100 else "max_ns"]
+            assert scope["min_ns"] <= scope["p50_ns"] <= high_ns <= scope["max_ns"]
             assert scope["total_ns"] >= (scope["min_ns"] - 1) * scope["count"]
             assert scope["total_ns"] <= (scope["max_ns"] + 1) * scope["count"]
 

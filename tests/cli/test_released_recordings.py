@@ -50,13 +50,21 @@ def lost(then, now):
     }
 
 
+def withhold_percentiles(row):
+    """A percentile with too few samples is no longer given."""
+    for key, needed in {"p90": 10, "p99": 100, "p90_ns": 10, "p99_ns": 100}.items():
+        if key in row and row.get("count", needed) < needed:
+            row[key] = None
+    return row
+
+
 def report(lapwing, folder, name, form):
     return subprocess.check_output([lapwing, "report", name, "--format", form], cwd=folder)
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_every_figure_reads_as_it_did(lapwing, released, name):
-    then = json.loads((released / f"{name}.json").read_bytes())
+    then = json.loads((released / f"{name}.json").read_bytes(), object_hook=withhold_percentiles)
     assert lost(then, json.loads(report(lapwing, released, name, "json"))) == {}
 
 

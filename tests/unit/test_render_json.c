@@ -49,7 +49,7 @@ static void very_deep_paths_are_given_by_parent(void **state)
 {
     uint32_t scope = ROOT;
     for (int i = 0; i < 20000; i++)
-        scope = add_scope(*state, scope, "f", 1, MS);
+        scope = add_scope(*state, scope, "f", 100, MS);
     const char *json = json_of(*state);
     assert_has(json, "\"f\",\"f\"],\"parent\":1022,");
     assert_has(json, "{\"path\":null,\"parent\":1023,");

@@ -34,12 +34,12 @@ static void totals_self_times_and_extremes_are_exact(void)
     assert_warnings("");
 }
 
-static void a_single_call_is_every_percentile(void)
+static void a_single_call_is_its_own_median(void)
 {
     call("once", 123457);
     capture();
     assert_int_equal(scope("once").p50_ns, 123457);
-    assert_int_equal(scope("once").p99_ns, 123457);
+    assert_int_equal(scope("once").p99_ns, LAPWING_UNKNOWN);
 }
 
 static void next_leaves_no_gap_between_siblings(void)
@@ -265,7 +265,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FAKE_CLOCK_TEST(totals_self_times_and_extremes_are_exact),
-        FAKE_CLOCK_TEST(a_single_call_is_every_percentile),
+        FAKE_CLOCK_TEST(a_single_call_is_its_own_median),
         FAKE_CLOCK_TEST(next_leaves_no_gap_between_siblings),
         BOTH_CLOCKS_TEST(a_block_closes_the_sibling_that_next_began),
         BOTH_CLOCKS_TEST(every_macro_shares_the_path_of_its_name),

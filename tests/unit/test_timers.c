@@ -129,6 +129,7 @@ static void a_stamp_in_the_future_counts_from_now_with_a_warning(void)
     }
     assert_stat(NULL, "call", 1, 5);
     assert_warnings("bad_value");
+    assert_contains(warning("bad_value"), "1 stamp for LAPWING_SINCE was in the future, and taken");
 }
 
 static void take(int64_t ns, const char *info)

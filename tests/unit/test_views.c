@@ -8,6 +8,8 @@
     (&(lapwing_report_options){.size = sizeof(lapwing_report_options), __VA_ARGS__})
 #define FOLDED .format = LAPWING_FORMAT_FOLDED
 #define CSV .format = LAPWING_FORMAT_CSV
+#define TOO_FEW "too few samples: p90 needs 10, and p99 needs 100"
+#define FEW "\"p90: " TOO_FEW "; p99: " TOO_FEW "\""
 
 static char *output;
 static size_t output_size;
@@ -175,7 +177,7 @@ static void a_reset_child_makes_self_time_an_estimate(void)
     assert_int_equal(lapwing_stat_reset(NULL, "b.large"), 0);
     assert_contains(report(OPTIONS(.view = LAPWING_VIEW_TREE)), "~490 ns");
     assert_contains(output, "~ self: an estimate, as calls in it or under it were sampled, left "
-                            "open or reset\n");
+                            "open, reset or overlapping\n");
 }
 
 static void add_from_worker(void)
@@ -200,15 +202,14 @@ static void a_set_prints_by_name_without_its_empty_stats(void)
     assert_string_equal(stats("io", NULL, OPTIONS(CSV)),
                         "set,name,unit,count,slow,total,min,mean,p50,p90,p99,max,estimated,open,"
                         "unknown\n"
-                        "\"io\",\"read\",\"ns\",2,0,40,10,20,10,30,30,30,false,0,\n"
-                        "\"io\",\"size\",,1,0,0.5,0.5,0.5,0.5,0.5,0.5,0.5,false,0,\n");
+                        "\"io\",\"read\",\"ns\",2,0,40,10,20,10,,,30,false,0," FEW "\n"
+                        "\"io\",\"size\",,1,0,0.5,0.5,0.5,0.5,,,0.5,false,0," FEW "\n");
     assert_string_equal(stats("io", "read", NULL),
-                        "Stats in io  count  total    min   mean    p50    p99    max\n"
-                        "read             2  40 ns  10 ns  20 ns  10 ns  30 ns  30 ns\n");
-    assert_string_equal(stats(NULL, NULL, NULL),
-                        "Stats  count  total   min  mean   p50   p99   max\n"
-                        "scope      1   5 ns  5 ns  5 ns  5 ns  5 ns  5 ns\n"
-                        "wait       1   7 ns  7 ns  7 ns  7 ns  7 ns  7 ns\n");
+                        "Stats in io  count  total    min   mean    p50    max\n"
+                        "read             2  40 ns  10 ns  20 ns  10 ns  30 ns\n");
+    assert_string_equal(stats(NULL, NULL, NULL), "Stats  count  total   min  mean   p50   max\n"
+                                                 "scope      1   5 ns  5 ns  5 ns  5 ns  5 ns\n"
+                                                 "wait       1   7 ns  7 ns  7 ns  7 ns  7 ns\n");
     assert_string_equal(stats("io", "idle", NULL), "No samples were recorded.\n");
 }
 

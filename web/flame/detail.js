@@ -2,7 +2,7 @@
 import { html } from "../dom.js";
 import * as units from "../units.js";
 import { calleesOf, callersOf } from "./costs.js";
-import { asCell, asText, callsOf, selfOf, timeOf, totalOf } from "./figures.js";
+import { asCell, asText, callsOf, isShown, selfOf, timeOf, totalOf } from "./figures.js";
 import { Histogram } from "./histogram.js";
 import { lineage } from "./tree.js";
 /** @import { Child } from "../dom.js" */
@@ -23,7 +23,8 @@ function figures(cost) {
     ["self", asCell(selfOf(cost))],
   ];
   for (const label of /** @type {const} */ (["min", "p50", "p90", "p99", "max"])) {
-    if (cost.calls.count) pairs.push([label, asCell(timeOf(cost.calls, `${label}_ns`))]);
+    const key = /** @type {const} */ (`${label}_ns`);
+    if (isShown(cost.calls, key)) pairs.push([label, asCell(timeOf(cost.calls, key))]);
   }
   const items = pairs.map(([label, value]) =>
     html("div", {}, html("dt", {}, label), html("dd", {}, value))

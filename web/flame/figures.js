@@ -1,12 +1,19 @@
 // A scope's times with the text report's marks: see src/render/text_scopes.c.
 import { marked } from "../table.js";
 import { count, time } from "../units.js";
-/** @import { Calls } from "../report.d.ts" */
+/** @import { Calls, Scope } from "../report.d.ts" */
 
 /** @typedef {{ text: string, mark?: string, reason?: string }} Figure */
 /** @typedef {{ calls: Calls, total: number, self: number }} Costed */
 
 const SAMPLED = "estimated from the calls that were sampled";
+const STRETCHED = "raised to hold children that outlasted it, or were not reset with it";
+
+/** @param {Calls | Scope} calls */
+const isStretched = (calls) => "stretched_ns" in calls && Boolean(calls.stretched_ns);
+
+/** @param {Calls} calls */
+const isSampled = (calls) => calls.estimated && !isStretched(calls);
 
 /** @param {number} ns @param {boolean} isEstimate @returns {Figure} */
 function withOpenCalls(ns, isEstimate) {
@@ -23,19 +30,30 @@ function withOpenCalls(ns, isEstimate) {
  */
 export function timeOf(calls, key) {
   if (calls[key] === null) return { text: "", mark: "?", reason: calls.unknown?.[key] };
-  return { text: time(calls[key]), ...calls.estimated && { mark: "~", reason: SAMPLED } };
+  return { text: time(calls[key]), ...isSampled(calls) && { mark: "~", reason: SAMPLED } };
 }
 
-/** @param {Costed} cost */
+/**
+ * Whether a figure of single calls is shown. One with too few calls behind it leaves a gap.
+ * @param {Calls} calls
+ * @param {"min_ns" | "p50_ns" | "p90_ns" | "p99_ns" | "max_ns"} key
+ */
+export function isShown(calls, key) {
+  return calls.count > 0 && !calls.unknown?.[key]?.startsWith("too few");
+}
+
+/** @param {Costed} cost @returns {Figure} */
 export function totalOf({ calls, total }) {
+  if (isStretched(calls)) return { text: time(total), mark: "~", reason: STRETCHED };
   return calls.open ? withOpenCalls(total, calls.estimated) : timeOf(calls, "total_ns");
 }
 
 /** @param {Costed} cost @returns {Figure} */
 export function selfOf({ calls, self }) {
   if (calls.open) return withOpenCalls(self, calls.self_estimated);
-  if (calls.estimated || calls.self_ns === null) return timeOf(calls, "self_ns");
-  const reason = "an estimate, as calls in it or under it were sampled, left open or reset";
+  if (isSampled(calls) || calls.self_ns === null) return timeOf(calls, "self_ns");
+  const reason =
+    "an estimate, as calls in it or under it were sampled, left open, reset or overlapping";
   return { text: time(self), ...calls.self_estimated && { mark: "~", reason } };
 }
 

@@ -2,13 +2,13 @@
 import { html } from "../dom.js";
 import { bar } from "../table.js";
 import * as units from "../units.js";
-import { asCell, selfOf, timeOf, totalOf } from "./figures.js";
+import { asCell, isShown, selfOf, timeOf, totalOf } from "./figures.js";
 import { Grid } from "./grid.js";
 import { TreeGrid } from "./tree_grid.js";
 /** @import { Name, Path } from "./costs.js" */
 /** @import { Costed } from "./figures.js" */
 /** @import { Column } from "./grid.js" */
-/** @import { Scope } from "../report.d.ts" */
+/** @import { Calls, Scope } from "../report.d.ts" */
 
 const MOST_UNFOLDED = 48; // In a larger tree, a path under this share starts folded:
 const FOLDED_SHARE = 0.02;
@@ -16,10 +16,15 @@ const FOLDED_SHARE = 0.02;
 /**
  * @template R
  * @param {(row: R) => string} labelOf @param {(row: R) => Costed} costOf
- * @param {(cost: Costed) => number} shareOf @param {boolean} hasOpen
+ * @param {(cost: Costed) => number} shareOf @param {Calls[]} all
  * @returns {Column<R>[]}
  */
-function columns(labelOf, costOf, shareOf, hasOpen) {
+function columns(labelOf, costOf, shareOf, all) {
+  /** @type {Record<string, boolean>} */
+  const isFilled = {
+    open: all.some((calls) => calls.open),
+    p99: all.some((calls) => isShown(calls, "p99_ns")),
+  };
   /** @type {Column<Costed>[]} */
   const figures = [
     {
@@ -40,7 +45,7 @@ function columns(labelOf, costOf, shareOf, hasOpen) {
       title,
       key: (/** @type {Costed} */ { calls }) => calls[`${title}_ns`],
       cell: (/** @type {Costed} */ { calls }) =>
-        calls.count > 0 && asCell(timeOf(calls, `${title}_ns`)),
+        isShown(calls, `${title}_ns`) && asCell(timeOf(calls, `${title}_ns`)),
       className: "least",
     })),
     {
@@ -56,7 +61,7 @@ function columns(labelOf, costOf, shareOf, hasOpen) {
       key: labelOf,
       cell: (row) => html("span", { title: units.name(labelOf(row)) }, units.name(labelOf(row))),
     },
-    ...figures.filter(({ title }) => hasOpen || title !== "open").map((column) => ({
+    ...figures.filter(({ title }) => isFilled[title] ?? true).map((column) => ({
       ...column,
       key: (/** @type {R} */ row) => column.key(costOf(row)),
       cell: (/** @type {R} */ row) => column.cell(costOf(row)),
@@ -76,13 +81,13 @@ export function treeTable(paths, actions) {
     total,
     self,
   });
-  const hasOpen = paths.some((path) => path.data.scope?.open);
+  const all = paths.flatMap((path) => path.data.scope ?? []);
   /** @param {Path} path */
   const isMinor = (path) => paths.length > MOST_UNFOLDED && path.data.total < whole * FOLDED_SHARE;
   return new TreeGrid(paths, isMinor, {
     id: "scope-tree",
     label: "Call tree",
-    columns: columns((path) => path.name, costOf, (cost) => cost.total / whole, hasOpen),
+    columns: columns((path) => path.name, costOf, (cost) => cost.total / whole, all),
     ...actions,
   });
 }
@@ -92,9 +97,9 @@ export function treeTable(paths, actions) {
  * @param {{onSelect: (name: Name) => void, onOpen: (name: Name) => void}} actions
  */
 export function flatTable(names, whole, query, actions) {
-  const hasOpen = names.some((name) => name.calls.open);
+  const all = names.map((name) => name.calls);
   /** @type {Column<Name>[]} */
-  const list = columns((name) => name.label, (name) => name, (cost) => cost.self / whole, hasOpen);
+  const list = columns((name) => name.label, (name) => name, (cost) => cost.self / whole, all);
   return new Grid({
     id: "scope-flat",
     label: "Scopes by name",
