@@ -71,12 +71,16 @@ endif()
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+if(NOT WIN32)
+  add_subdirectory(adapters/nvml) # The library uses it too.
+endif()
 
 if(LAPWING_BUILD_COMMAND)
   include(cmake/jansson.cmake)
   include(cmake/mpi.cmake)
   add_subdirectory(cli)
   add_subdirectory(adapters)
+  add_dependencies(lapwing_command lapwing-nvml)
   add_subdirectory(packaging)
 endif()
 if(LAPWING_PACKAGE)

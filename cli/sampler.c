@@ -1,6 +1,5 @@
 #include "sampler.h"
 
-#include "api/private.h"
 #include "monitor/gpu.h"
 #include "monitor/oom_watch.h"
 #include "monitor/tree.h"
@@ -59,16 +58,6 @@ static void sample_gpus(struct cli_sampler *sampler, bool last)
     free(pids);
 }
 
-static void open_gpus(struct cli_sampler *sampler, uint64_t chosen)
-{
-    sampler->gpus = lw_gpus_open(chosen);
-    if (chosen != LW_GPUS_ALL &&
-        lw_gpus_count(sampler->gpus) < (size_t)__builtin_popcountll(chosen))
-        lapwing_private_warn("gpu_missing", "--gpus names a GPU that is not visible. Devices count "
-                                            "from 0 among those in CUDA_VISIBLE_DEVICES.");
-    sample_gpus(sampler, false);
-}
-
 struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
                                      const struct cli_sampling *sampling)
 {
@@ -80,6 +69,8 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .pid = pid,
         .totals = {.throttled_ns = -1, .kernel_peak_rss = -1, .oom_kills = -1, .exit_status = -1}};
+    /* First, so that the process which runs the driver is no member. */
+    sampler->gpus = lw_gpus_open_for_launcher(sampling->gpus);
     if (!lw_tree_open(&sampler->tree, pid, folder, true)) {
         cli_sampler_close(sampler);
         return NULL;
@@ -91,7 +82,7 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
     sampler->rss.log = lw_series_open("tree RSS", LW_SERIES_BYTES);
     if (!sampler->options.skip_pss)
         sampler->pss.log = lw_series_open("tree PSS", LW_SERIES_BYTES);
-    open_gpus(sampler, sampling->gpus);
+    sample_gpus(sampler, false);
     lw_oom_watch_open(&sampler->oom, pid, lw_os_monotonic_ns());
     lw_os_quota_find(&sampler->quota);
     sampler->throttled_before_ns = lw_os_quota_throttled_ns(&sampler->quota);
@@ -262,7 +253,7 @@ static void add_reaped(struct cli_sampler *sampler, const struct cli_ending *end
 void cli_sampler_count_orphan(pid_t pid, const struct cli_ending *ending, void *context)
 {
     struct cli_sampler *sampler = context;
-    if (!lw_tree_is_outsider(&sampler->tree, pid))
+    if (!lw_tree_forget_outsider(&sampler->tree, pid))
         add_reaped(sampler, ending);
 }
 

@@ -1,6 +1,7 @@
 /* NVIDIA GPUs: readings, and a range that starts and stops NVIDIA's profiler.
  * The driver's libraries are loaded on first use, so a program builds and runs without them.
- * Any thread may call these, but no signal handler. */
+ * Any thread may call these, but no signal handler. A reading waits 5 s at most for the driver to
+ * start and 2 s for an answer, and then gives that as its reason. */
 #ifndef LAPWING_GPU_H
 #define LAPWING_GPU_H
 
@@ -43,8 +44,9 @@ LAPWING_API void lapwing_gpu_range_close_(uint64_t token);
 #endif
 
 /* LAPWING_GPU_RANGE(name, info) makes the rest of the block a scope, and keeps NVIDIA's profiler
- * on while any thread is in such a range, even with recording off. `info` says what is being
- * captured, and may be null. LAPWING_DISABLE_GPU_RANGES compiles the ranges alone to nothing. */
+ * on in a CUDA context while any thread is in such a range there, even with recording off. `info`
+ * says what is being captured, and may be null. LAPWING_DISABLE_GPU_RANGES compiles the ranges
+ * alone to nothing. */
 #if defined(LAPWING_DISABLE) || defined(LAPWING_DISABLE_GPU_RANGES)
 #define LAPWING_GPU_RANGE(name, info) (LAPWING_UNUSED_(name), LAPWING_UNUSED_(info))
 #else

@@ -8,7 +8,7 @@ int lapwing_gpu_count(const char **why_none)
 {
     int saved_errno = errno;
     struct lw_gpu_list list;
-    lw_gpu_list_visible(&list);
+    lw_gpu_list_visible(&list, LW_NVML_START_NS);
     if (why_none)
         *why_none = list.why_none;
     errno = saved_errno;
@@ -19,11 +19,8 @@ static void read_card(const struct lw_gpu_card *card, lapwing_gpu_reading *readi
 {
     lapwing_gpu_reading whole = LAPWING_INIT(lapwing_gpu_reading);
     int64_t pid = lw_os_pid();
-    lw_nvml_lock();
-    lw_gpu_read_state(card, &whole);
-    lw_gpu_read_energy(card, &whole);
-    lw_gpu_read_processes(&card, 1, &pid, 1, &whole);
-    lw_nvml_unlock();
+    unsigned parts = LW_NVML_STATE | LW_NVML_ENERGY | LW_NVML_HOLDERS;
+    lw_gpu_read(&(struct lw_gpu_question){&card, 1, parts, &pid, 1}, &whole);
     lw_sized_copy(reading, &whole);
 }
 
@@ -33,7 +30,7 @@ int lapwing_gpu_read(int device, lapwing_gpu_reading *reading)
         return LAPWING_ERROR_ARGUMENT;
     int saved_errno = errno;
     struct lw_gpu_list list;
-    lw_gpu_list_visible(&list);
+    lw_gpu_list_visible(&list, LW_NVML_START_NS);
     bool found = (size_t)device < list.count;
     if (found)
         read_card(list.cards[device], reading);

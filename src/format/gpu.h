@@ -32,7 +32,8 @@ struct lw_gpu_sum {
 struct lw_gpu_totals {
     int64_t first_wall_ns, last_wall_ns; /* Of samples. 0 before the first. */
     int64_t watched_ns;                  /* Less the time when no sampler ran. */
-    uint64_t reasons;                    /* A bit for each of `unknown` that has been written. */
+    uint32_t reasons;                    /* A bit for each of `unknown` that has been written. */
+    uint32_t outdated; /* A bit for each figure whose last value is no longer being renewed. */
     struct lw_gpu_sum figures[LW_GPU_FIGURES];
 };
 

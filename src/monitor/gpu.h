@@ -1,5 +1,5 @@
 /* Samples GPUs into the recording: each card's totals, and series for its counter tracks.
- * Without a driver, the first call costs one failed dlopen and the later ones nothing.
+ * Without a driver, the first call costs one search for its library, and the later ones nothing.
  * All of these allocate, so none may be called under the recorder's locks. */
 #ifndef LW_MONITOR_GPU_H
 #define LW_MONITOR_GPU_H
@@ -12,14 +12,21 @@ struct lw_gpus;
 #define LW_GPUS_ALL UINT64_MAX
 
 /* Opens the visible GPUs whose bits are set in `chosen`, numbered as for lapwing_gpu_read. Null if
- * there are none. Starting a real driver can take a second. A launcher starts its recorder first.
- */
+ * there are none. It waits some seconds for the driver to start, and then the cards come later. */
 struct lw_gpus *lw_gpus_open(uint64_t chosen);
+
+/* The same for the command, once its recorder has started. It waits a second at most, warns of a
+ * chosen GPU that is not there, and may gain a child process, which lasts until the close. */
+struct lw_gpus *lw_gpus_open_for_launcher(uint64_t chosen);
 
 /* Takes a sample, with the memory that `pids` hold; with no pids, that figure is left out. Driver
  * calls can take milliseconds, so it skips a turn that would spend over 2% of the time in them,
- * unless it is the `last`. Returns whether it sampled. */
+ * unless it is the `last`. It waits half a second for the first and the last, and 5 ms for others:
+ * a later turn takes an answer that is late. Returns whether there is a new sample. */
 bool lw_gpus_sample(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last);
+
+/* Whether the next sample has been asked for already. */
+bool lw_gpus_is_waiting(const struct lw_gpus *gpus);
 
 /* The latest sample of each open GPU. Energy is read once a second, and in the last sample. */
 size_t lw_gpus_count(const struct lw_gpus *gpus);

@@ -1,4 +1,4 @@
-/* Reading one GPU. Each call fills in its own figures and their reasons, under the NVML lock. */
+/* Turns the driver's answers into readings. */
 #ifndef LW_MONITOR_GPU_READ_H
 #define LW_MONITOR_GPU_READ_H
 
@@ -6,13 +6,22 @@
 
 #include <lapwing/gpu.h>
 
-/* Its identity, memory, utilization and power. */
-void lw_gpu_read_state(const struct lw_gpu_card *card, lapwing_gpu_reading *reading);
+/* Each of the `parts` fills in its own figures and their reasons, in a reading for each card. */
+struct lw_gpu_question {
+    const struct lw_gpu_card *const *cards;
+    size_t card_count;
+    unsigned parts;
+    const int64_t *pids; /* Whose memory LW_NVML_HOLDERS adds up. */
+    size_t pid_count;
+};
 
-void lw_gpu_read_energy(const struct lw_gpu_card *card, lapwing_gpu_reading *reading);
+int lw_gpu_ask(const struct lw_gpu_question *question, struct lw_nvml_call **call);
 
-/* What the `pids` hold on each card of a list, into as many readings. */
-void lw_gpu_read_processes(const struct lw_gpu_card *const *cards, size_t card_count,
-                           const int64_t *pids, size_t pid_count, lapwing_gpu_reading *readings);
+/* From an answered call, or with an `error` as unknown for that reason. */
+void lw_gpu_interpret(const struct lw_gpu_question *question, const struct lw_nvml_call *call,
+                      int error, lapwing_gpu_reading *readings);
+
+/* Both, with the wait between them. Returns the error. */
+int lw_gpu_read(const struct lw_gpu_question *question, lapwing_gpu_reading *readings);
 
 #endif

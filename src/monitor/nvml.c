@@ -6,48 +6,6 @@
 
 struct lw_nvml lw_nvml;
 static void *library;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_t holder; /* Or 0. */
-static int holders_cancel_state;
-
-void lw_nvml_lock(void)
-{
-    pthread_mutex_lock(&lock);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holders_cancel_state);
-    __atomic_store_n(&holder, pthread_self(), __ATOMIC_RELAXED);
-}
-
-void lw_nvml_unlock(void)
-{
-    int cancel_state = holders_cancel_state;
-    __atomic_store_n(&holder, 0, __ATOMIC_RELAXED);
-    pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(cancel_state, &cancel_state);
-}
-
-/* NVML itself forks, to run nvidia-modprobe, and its caller then holds the lock already. */
-static bool held_by_caller(void)
-{
-    return pthread_equal(__atomic_load_n(&holder, __ATOMIC_RELAXED), pthread_self());
-}
-
-static void before_fork(void)
-{
-    if (!held_by_caller())
-        pthread_mutex_lock(&lock);
-}
-
-static void after_fork(void)
-{
-    if (!held_by_caller())
-        pthread_mutex_unlock(&lock);
-}
-
-/* After the recorder's handlers, so that a fork takes this lock first. */
-__attribute__((constructor(102))) static void watch_forks(void)
-{
-    pthread_atfork(before_fork, after_fork, after_fork);
-}
 
 #define BIND(field, symbol) ((field) = (__typeof__(field))lw_os_library_find(library, symbol))
 
@@ -66,7 +24,7 @@ static void bind_process_list(struct lw_nvml_process_list *list, const char *kin
 
 static void load(void)
 {
-    library = lw_os_library_load("libnvidia-ml.so.1");
+    library = lw_os_library_load(LW_NVML_LIBRARY);
     if (!library)
         return;
     BIND(lw_nvml.init, "nvmlInit_v2");
@@ -121,6 +79,14 @@ const char *lw_nvml_reason(int error)
         return "NVIDIA's driver and library differ in version, as after an upgrade with no reboot";
     case LW_NVML_GPU_NOT_FOUND:
         return "NVIDIA's driver found no GPU";
+    case LW_NVML_SILENT:
+        return "NVIDIA's driver did not answer in time";
+    case LW_NVML_CRASHED:
+        return "NVIDIA's library crashed, or the process that runs it was killed";
+    case LW_NVML_NO_ROOM:
+        return "memory, descriptors or threads ran out";
+    case LW_NVML_CUT_OFF:
+        return "the program closed Lapwing's descriptors";
     default:
         return "NVIDIA's driver gave an error";
     }

@@ -18,6 +18,12 @@ enum {
     LW_NVML_LIB_RM_VERSION_MISMATCH = 18,
     LW_NVML_GPU_NOT_FOUND = 28,
 
+    /* Lapwing's own. */
+    LW_NVML_SILENT = -1,
+    LW_NVML_CRASHED = -2,
+    LW_NVML_NO_ROOM = -3,
+    LW_NVML_CUT_OFF = -4,
+
     LW_NVML_MIG_ENABLE = 1,
     LW_NVML_TEXT_BYTES = 96,
     LW_NVML_PROCESS_LISTS = 3 /* Compute, clients of the multi-process service, and graphics. */
@@ -84,13 +90,10 @@ struct lw_nvml {
 extern struct lw_nvml lw_nvml;
 #define LW_NVML(call, ...) (lw_nvml.call ? lw_nvml.call(__VA_ARGS__) : LW_NVML_FUNCTION_NOT_FOUND)
 
-/* Loads the library once, and returns whether it is there. */
-bool lw_nvml_load(void);
+#define LW_NVML_LIBRARY "libnvidia-ml.so.1"
 
-/* Held around every call, so that a fork never copies NVML in the middle of one. It comes before
- * the recorder's locks. */
-void lw_nvml_lock(void);
-void lw_nvml_unlock(void);
+/* Loads the library once, and returns whether it is there. Only the server does. */
+bool lw_nvml_load(void);
 
 /* Why a figure is unknown, as a static text. Null for 0. */
 const char *lw_nvml_reason(int error);

@@ -53,6 +53,7 @@ struct run {
     struct track cpu, system, rss, pss;
     struct lw_gpus *gpus;
     size_t gpu_count;
+    uint64_t gpu_ticket; /* From when the driver was last asked. */
 };
 
 struct lw_sampler {
@@ -181,7 +182,8 @@ static void sample_gpus(struct lw_sampler *sampler, int64_t now_ns, bool is_last
     struct run *run = &sampler->run;
     int64_t pid = lw_os_pid();
     lw_store_lock();
-    uint64_t ticket = lw_peak_ticket();
+    if (is_last || !lw_gpus_is_waiting(run->gpus))
+        run->gpu_ticket = lw_peak_ticket();
     lw_store_unlock();
     if (!lw_gpus_sample(run->gpus, &pid, 1, is_last))
         return;
@@ -195,7 +197,7 @@ static void sample_gpus(struct lw_sampler *sampler, int64_t now_ns, bool is_last
         merge_gpu(&sampler->gpus[i], reading, now_ns);
         held = held < 0 || reading->process_bytes < 0 ? -1 : held + reading->process_bytes;
     }
-    lw_peak_credit(LW_LEVEL_GPU, held, ticket);
+    lw_peak_credit(LW_LEVEL_GPU, held, run->gpu_ticket);
     lw_store_unlock();
 }
 

@@ -1,5 +1,8 @@
 #include "monitor/tree.h"
 
+#include "format/shared.h"
+#include "monitor/nvml_server.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,22 +44,25 @@ void lw_work_raise(struct lw_os_process_counts *total, const struct lw_os_proces
 
 static bool has_pid(const uint64_t *pids, int64_t pid)
 {
-    return pid > 0 && pid < LW_PID_LIMIT && pids[pid / 64] >> pid % 64 & 1;
+    return pid > 0 && pid < LW_PID_LIMIT && LW_LOAD(pids[pid / 64]) >> pid % 64 & 1;
 }
 
 static void add_pid(int64_t pid, void *pids)
 {
-    ((uint64_t *)pids)[pid / 64] |= 1ULL << pid % 64;
+    __atomic_fetch_or((uint64_t *)pids + pid / 64, 1ULL << pid % 64, __ATOMIC_RELAXED);
 }
 
-static void remove_pid(int64_t pid, uint64_t *pids)
+static void remove_pid(int64_t pid, void *pids)
 {
-    pids[pid / 64] &= ~(1ULL << pid % 64);
+    __atomic_fetch_and((uint64_t *)pids + pid / 64, ~(1ULL << pid % 64), __ATOMIC_RELAXED);
 }
 
-bool lw_tree_is_outsider(const struct lw_tree *tree, int64_t pid)
+bool lw_tree_forget_outsider(struct lw_tree *tree, int64_t pid)
 {
-    return has_pid(tree->outsider_pids, pid);
+    bool was_one = has_pid(tree->outsider_pids, pid);
+    if (was_one)
+        remove_pid(pid, tree->outsider_pids);
+    return was_one;
 }
 
 struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid)
@@ -71,7 +77,7 @@ struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid)
 static void admit(int64_t pid, void *context)
 {
     struct lw_tree *tree = context;
-    if (has_pid(tree->member_pids, pid) || lw_tree_is_outsider(tree, pid))
+    if (has_pid(tree->member_pids, pid) || has_pid(tree->outsider_pids, pid))
         return;
     if (tree->count == tree->capacity) {
         size_t capacity = tree->capacity * 2 + 4;
@@ -115,7 +121,7 @@ static int64_t faults(const struct lw_os_other *other)
     return other->own.minor_faults + other->own.major_faults;
 }
 
-/* False if it has gone. */
+/* False if it has gone, or is Lapwing's own. */
 static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
 {
     struct lw_os_other now;
@@ -123,6 +129,11 @@ static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
     bool was_read = before->threads > 0;
     if (!lw_os_other_read(member->pid, &now) || (was_read && now.start_time != before->start_time))
         return false;
+    if (strcmp(now.name, LW_NVML_PROGRAM) == 0) { /* It reads GPUs for a member. */
+        if (now.parent_pid == lw_os_pid())
+            add_pid(member->pid, tree->outsider_pids);
+        return false;
+    }
     if (!member->order)
         member->order = ++tree->seen;
     bool has_execed = before->is_forked && !now.is_forked;

@@ -56,8 +56,9 @@ struct lw_tree_scan lw_tree_scan(struct lw_tree *tree, const struct lw_os_proces
  * Sets `*denied` if a member's memory may not be read: then only its private pages count. */
 int64_t lw_tree_read_pss(struct lw_tree *tree, bool *denied);
 
-/* Whether the caller had that child before the tree was opened. Any thread may ask. */
-bool lw_tree_is_outsider(const struct lw_tree *tree, int64_t pid);
+/* For a child that has been waited for: whether it was Lapwing's own, or there before the tree was
+ * opened. Any thread may ask. */
+bool lw_tree_forget_outsider(struct lw_tree *tree, int64_t pid);
 
 /* Null if there is none. */
 struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid);

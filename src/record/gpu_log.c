@@ -12,7 +12,8 @@
 
 enum {
     LOG_LIMIT = 64,
-    TRACKS = LW_GPU_POWER + 1
+    TRACKS = LW_GPU_POWER + 1,
+    EVERY_FIGURE = (1 << LW_GPU_FIGURES) - 1
 };
 
 struct lw_gpu_log {
@@ -20,6 +21,7 @@ struct lw_gpu_log {
     struct lw_series_log tracks[TRACKS];
     uint32_t samplers;
     int64_t sampled_ns, energy_ns; /* The latest of each, or 0 when a watch begins. */
+    int64_t newest_ns;             /* Of a sample or a reset. */
     double energy_joules;
 };
 
@@ -75,20 +77,23 @@ struct lw_gpu_log *lw_gpu_log_open(const struct lw_gpu_identity *identity)
     return log;
 }
 
-void lw_gpu_log_close(struct lw_gpu_log *log)
-{
-    if (!log)
-        return;
-    lw_store_lock();
-    log->samplers--;
-    lw_store_unlock();
-}
-
 static void commit(struct lw_gpu_record *record, const struct lw_gpu_totals *totals)
 {
     uint64_t next = record->sequence + 1;
     lw_copy_words(&record->totals[next & 1], totals, sizeof *totals);
     LW_PUBLISH(record->sequence, next);
+}
+
+void lw_gpu_log_close(struct lw_gpu_log *log)
+{
+    if (!log)
+        return;
+    lw_store_lock();
+    struct lw_gpu_totals totals = log->record->totals[log->record->sequence & 1];
+    totals.outdated = EVERY_FIGURE;
+    if (!--log->samplers)
+        commit(log->record, &totals);
+    lw_store_unlock();
 }
 
 /* A value that is negative or NaN was not read. */
@@ -117,6 +122,7 @@ static void add_figure(struct lw_gpu_record *record, struct lw_gpu_totals *total
 {
     struct lw_gpu_sum *sum = &totals->figures[figure];
     if (sample.value >= 0) {
+        totals->outdated &= ~(1U << figure);
         sum->samples++;
         sum->peak = fmax(sum->peak, sample.value);
         sum->sum += sample.value * (figure == LW_GPU_ENERGY ? 1 : (double)sample.covered_ns);
@@ -125,6 +131,7 @@ static void add_figure(struct lw_gpu_record *record, struct lw_gpu_totals *total
         if (!record->unknown[figure][0])
             copy_text(record->unknown[figure], LW_GPU_REASON_BYTES, sample.unknown);
         totals->reasons |= 1U << figure;
+        totals->outdated |= 1U << figure;
     }
 }
 
@@ -158,14 +165,18 @@ static void add_to_track(struct lw_gpu_log *log, size_t figure, int64_t now, str
     lw_series_add(track, now, sample.covered_ns, sample.value);
 }
 
-void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, bool with_energy)
+void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, int64_t at_ns,
+                    bool with_energy)
 {
     if (!log)
         return;
     lw_store_lock();
-    int64_t now = lw_os_monotonic_ns();
-    int64_t covered = log->sampled_ns ? now - log->sampled_ns : 0;
-    log->sampled_ns = now;
+    if (at_ns < log->newest_ns) {
+        lw_store_unlock();
+        return;
+    }
+    int64_t covered = log->sampled_ns ? at_ns - log->sampled_ns : 0;
+    log->sampled_ns = log->newest_ns = at_ns;
     const struct sample samples[LW_GPU_FIGURES] = {
         {(double)reading->used_bytes, reading->memory_unknown, covered},
         {(double)reading->process_bytes, reading->process_unknown, covered},
@@ -174,9 +185,9 @@ void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, 
         {reading->power_watts, reading->power_unknown, covered},
         {(double)reading->total_bytes, reading->memory_unknown, covered},
         {(double)reading->reserved_bytes, reading->reserved_unknown, covered},
-        with_energy ? energy_since_last(log, reading, now) : (struct sample){NAN, NULL, 0}};
+        with_energy ? energy_since_last(log, reading, at_ns) : (struct sample){NAN, NULL, 0}};
     struct lw_gpu_totals totals = log->record->totals[log->record->sequence & 1];
-    totals.last_wall_ns = lw_os_wall_ns();
+    totals.last_wall_ns = lw_os_wall_ns() - (lw_os_monotonic_ns() - at_ns);
     totals.first_wall_ns = totals.first_wall_ns ? totals.first_wall_ns : totals.last_wall_ns;
     totals.watched_ns += covered;
     for (size_t figure = 0; figure < LW_GPU_FIGURES; figure++)
@@ -185,7 +196,22 @@ void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, 
     lw_store_unlock();
     for (size_t figure = 0; figure < TRACKS; figure++)
         if (samples[figure].value >= 0)
-            add_to_track(log, figure, now, samples[figure]);
+            add_to_track(log, figure, at_ns, samples[figure]);
+}
+
+void lw_gpu_log_interrupt(struct lw_gpu_log *log, const char *reason)
+{
+    if (!log)
+        return;
+    lw_store_lock();
+    struct lw_gpu_totals totals = log->record->totals[log->record->sequence & 1];
+    for (size_t figure = 0; figure < LW_GPU_FIGURES; figure++)
+        if (!totals.figures[figure].samples)
+            add_figure(log->record, &totals, figure, (struct sample){NAN, reason, 0});
+    totals.outdated = EVERY_FIGURE;
+    commit(log->record, &totals);
+    log->sampled_ns = log->energy_ns = 0;
+    lw_store_unlock();
 }
 
 void lw_gpu_log_reset(void)
@@ -195,6 +221,7 @@ void lw_gpu_log_reset(void)
     for (struct lw_gpu_log *log = all.logs; log < all.logs + all.count; log++) {
         commit(log->record, &(struct lw_gpu_totals){0});
         log->sampled_ns = log->energy_ns = 0;
+        log->newest_ns = lw_os_monotonic_ns();
     }
     lw_store_unlock();
 }
@@ -205,6 +232,10 @@ void lw_gpu_log_warn(enum lw_gpu_warning kind, const char *cause)
         const char *code, *before, *after;
     } texts[] = {
         {"gpu_unreadable", "A GPU was left out: ", ". Run nvidia-smi to see its state."},
+        {"gpu_driver", "GPU figures are missing for some or all of the time: ",
+         ". Nothing else is affected. Run nvidia-smi to see the driver's state."},
+        {"gpu_missing", "--gpus names a GPU that is not visible.",
+         " Devices count from 0 among those in CUDA_VISIBLE_DEVICES."},
         {"gpu_order",
          "The GPUs differ in model, so CUDA may number them otherwise than Lapwing did, and the "
          "wrong one may have been sampled.",

@@ -14,7 +14,14 @@ struct lw_gpu_identity {
  * accept, when recording is off or there is no room. */
 struct lw_gpu_log;
 struct lw_gpu_log *lw_gpu_log_open(const struct lw_gpu_identity *identity);
-void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, bool with_energy);
+
+/* `at_ns` is monotonic. A reading from before the latest one, or before a reset, is left out. */
+void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, int64_t at_ns,
+                    bool with_energy);
+
+/* The driver gives nothing for now. No sample stands for the time until it does again. */
+void lw_gpu_log_interrupt(struct lw_gpu_log *log, const char *reason);
+
 void lw_gpu_log_close(struct lw_gpu_log *log);
 
 /* Empties every card's totals. */
@@ -22,11 +29,13 @@ void lw_gpu_log_reset(void);
 
 enum lw_gpu_warning {
     LW_GPU_WARNING_UNREADABLE,
+    LW_GPU_WARNING_DRIVER,
+    LW_GPU_WARNING_MISSING,
     LW_GPU_WARNING_ORDER,
     LW_GPU_WARNING_PROFILER
 };
 
-/* Each kind is recorded once. `cause` completes its message, and is null for the order's. */
+/* Each kind is recorded once. `cause` completes its message, or is null. */
 void lw_gpu_log_warn(enum lw_gpu_warning kind, const char *cause);
 
 #endif

@@ -6,83 +6,17 @@ import re
 import subprocess
 from pathlib import Path
 
-import jsonschema
 import pytest
+from gpu_standins import BUSY, CONTAINER, MIB, codes, output
 from watched_jobs import eventually
 
-MIB = 1 << 20
-BUSY = "GPU-aaaa1111-1111-1111-1111-111111111111"
+pytest_plugins = ["gpu_standins"]
+
 NO_CALL = "this version of NVIDIA's driver lacks the call"
 UNSUPPORTED = "the GPU does not report it"
 LOST = "the GPU has fallen off the bus"
 NAMES_NONE = "CUDA_VISIBLE_DEVICES names none of the GPUs"
-CONTAINER = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
 IN_CONTAINER = os.stat("/proc/self/ns/pid").st_ino != 0xEFFFFFFC
-
-
-def output(*command, **settings):
-    result = subprocess.run(
-        command, capture_output=True, text=True, check=False, env=os.environ | settings, timeout=60
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-@pytest.fixture
-def standins(build_dir, require, monkeypatch, tmp_path):
-    """Puts the newest stand-in drivers on the library path, and gives their folder."""
-    folder = build_dir / "tests" / "gpu"
-    require((folder / "gpu_probe").exists(), "NVIDIA's headers (make deps ONLY=cuda)")
-    monkeypatch.setenv("LD_LIBRARY_PATH", f"{folder / '580'}:{folder / 'cuda'}")
-    monkeypatch.setenv("STANDIN_LOAD", str(tmp_path / "load"))
-    monkeypatch.setenv("STANDIN_LOG", "1")
-    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    monkeypatch.delenv("CUDA_DEVICE_ORDER", raising=False)
-    return folder
-
-
-@pytest.fixture
-def no_driver(standins, tmp_path, monkeypatch):
-    """The loader stops at a file that is no library, so this hides a real driver too."""
-    for name in ["libnvidia-ml.so.1", "libcuda.so.1"]:
-        (tmp_path / name).write_text("not a library")
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
-
-
-@pytest.fixture
-def probe(standins):
-    def run(*steps, driver=None, under=(), **settings):
-        if driver is not None:
-            settings["LD_LIBRARY_PATH"] = str(standins / str(driver))
-        command = [*under, standins / "gpu_probe", *steps]
-        return output(*command, LAPWING_OUTPUT="out", **settings).splitlines()
-
-    return run
-
-
-@pytest.fixture
-def read(probe):
-    """Every visible GPU after some steps, or why there is none."""
-    return lambda *steps, **settings: json.loads(probe(*steps, "read", **settings)[-1])
-
-
-@pytest.fixture
-def report(lapwing, source_dir):
-    def load():
-        parsed = json.loads(output(lapwing, "report", "out", "--format", "json"))
-        schema = json.loads((source_dir / "docs" / "report.schema.json").read_text())
-        schema["$defs"]["gpu"]["additionalProperties"] = False
-        jsonschema.validate(parsed, schema)
-        for gpu in parsed["gpus"]:
-            nulls = {key for key, value in gpu.items() if value is None} - {"mig_index"}
-            assert set(gpu.get("unknown", {})) == nulls
-        return parsed
-
-    return load
-
-
-def codes(report):
-    return [warning["code"] for warning in report["warnings"]]
 
 
 def unknowns(gpu):
@@ -156,8 +90,8 @@ def test_a_lost_card_spoils_no_other(read):
 
 def test_a_mig_instance_has_its_own_memory_and_no_utilization(read):
     gpus = read("own=700 80", STANDIN="divided")
-    assert [(gpu["index"], gpu["total"]) for gpu in gpus[2:]] == [(2, 4000), (2, 8000)]
-    assert unknowns(gpus[2]) == dict.fromkeys(
+    assert [(gpu["index"], gpu["total"]) for gpu in gpus] == [(2, 4000), (2, 8000)]
+    assert unknowns(gpus[0]) == dict.fromkeys(
         ["busy", "memory_busy", "watts", "joules"], "a MIG instance does not report it"
     )
 
@@ -213,6 +147,9 @@ def test_visible_devices(read, names, expected):
         ("0,MIG-GPU-bbbb/9/1", "1111"),
         ("0,MIG-GPU-bbbb/9", "1111"),
         ("2", "3333"),
+        ("0,2,1", "3333"),
+        (f"{BUSY},MIG-cccc4", "4444"),
+        ("0", "1111"),
         ("GPU-bbbb", "3333"),
     ],
 )
@@ -346,7 +283,9 @@ def test_a_card_that_is_lost_keeps_its_figures_with_a_warning(probe, report):
 
 
 def test_unknown_figures_say_why_in_every_format(probe, report, lapwing):
-    probe("open=15", *PEAKING, "sample", STANDIN="divided unmetered")
+    for names in ["0,1", "MIG-cccc3,MIG-cccc4"]:
+        steps = ["open=15", *PEAKING, "sample"]
+        probe(*steps, STANDIN="divided unmetered", CUDA_VISIBLE_DEVICES=names)
     gpus = report()["gpus"]
     assert [gpu["mig_index"] for gpu in gpus] == [None, None, 0, 2]
     assert gpus[0]["unknown"]["energy_joules"] == UNSUPPORTED
@@ -376,23 +315,30 @@ def test_run_samples_an_unmodified_commands_tree(standins, lapwing, report):
 def test_only_the_outermost_range_starts_and_stops_the_profiler(probe, enable):
     steps = "context range=a range=b say=in ) say=between range=c ) ) say=out range=a )"
     lines = probe(*steps.split(), LAPWING_ENABLE=enable)
-    assert lines == ["start", "in", "between", "stop", "out", "start", "stop"]
+    assert lines == ["start a", "in", "between", "stop a", "out", "start a", "stop a"]
 
 
 def test_the_last_range_stops_the_profiler_in_the_context_that_started_it(probe, report):
-    assert probe("context", "handover") == ["start", "the second ends", "stop"]
+    assert probe("context", "handover") == ["start a", "the second ends", "stop a"]
+    assert codes(report()) == []
+
+
+def test_each_context_has_its_own_outermost_range(probe, report):
+    steps = "context=a range=x context=b range=y context=a range=z ) say=in ) say=between context=c"
+    lines = probe(*steps.split())
+    assert lines == ["start a", "start b", "in", "stop b", "between", "stop a"]
     assert codes(report()) == []
 
 
 def test_a_range_before_any_context_warns_and_an_inner_one_tries_again(probe, report):
     steps = "range=a ) range=a context say=late range=b ) say=end"
-    assert probe(*steps.split()) == ["late", "start", "end", "stop"]
+    assert probe(*steps.split()) == ["late", "start a", "end", "stop a"]
     assert codes(report()) == ["gpu_profiler"]
 
 
 def test_a_forked_child_does_not_end_its_parents_range(probe):
     steps = "context range=a fork ) say=child range=b )"
-    assert probe(*steps.split()) == ["start", "child", "start", "stop"]
+    assert probe(*steps.split()) == ["start a", "child", "start a", "stop a"]
 
 
 def test_info_is_a_fact_and_marks_the_timeline(probe, report, lapwing):

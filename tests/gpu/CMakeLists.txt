@@ -24,6 +24,7 @@ endforeach()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(gpu_probe probe.c)
 target_link_libraries(gpu_probe PRIVATE lapwing_internal)
+add_dependencies(gpu_probe lapwing-nvml)
 add_executable(gpu_rehearsal hardware.c standin_load.c)
 target_link_libraries(gpu_rehearsal PRIVATE lapwing::lapwing standin_cuda Threads::Threads m)
 

@@ -4,9 +4,12 @@
  *   load=TEXT, own=TEXT   writes the stand-in's load; `own` puts this process's pid first
  *   open=MASK, sample, poll, close, reset, memory, sleep=MILLISECONDS
  *   fork                  the child does the remaining steps, and the parent waits
- *   context               gives this thread a CUDA context
+ *   context[=LETTER]      gives this thread a CUDA context
  *   range=NAME,INFO ... ) opens a range around the steps up to its ")"
- *   say=TEXT, handover, stress */
+ *   make=FILE, remove=FILE, await=FILE
+ *   children              prints whether it has a child, or has had a SIGCHLD
+ *   reuse                 points every descriptor above the standard ones at the file `reused`
+ *   say=TEXT, handover, stress, resample (until it gets one) */
 #include "monitor/gpu.h"
 #include "os/os.h"
 
@@ -14,9 +17,11 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -93,12 +98,12 @@ static void write_load(bool own, const char *text)
     rename("load.part", path);
 }
 
-static void take_context(void)
+static void take_context(const char *letter)
 {
-    static char context;
+    static char contexts[] = "abc";
     void *cuda = lw_os_library_load("libcuda.so.1");
     int (*push)(void *) = (int (*)(void *))lw_os_library_find(cuda, "cuCtxPushCurrent_v2");
-    push(&context);
+    push(strchr(contexts, *letter ? *letter : 'a'));
 }
 
 static void wait_for(pid_t child)
@@ -147,7 +152,7 @@ static void use_everything(void)
 /* A thread outlives the forks, since TSan in a child takes one that has ended for a leak. */
 static void *repeat(void *forks_done)
 {
-    take_context();
+    take_context("");
     for (int i = 0; i < 300; i++)
         use_everything();
     pthread_barrier_wait(forks_done);
@@ -194,6 +199,42 @@ static void continue_in_child(void)
     _exit(0);
 }
 
+static void print_children(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    bool has_child = waitpid(-1, NULL, WNOHANG | (int)__WALL) >= 0;
+    puts(has_child || sigismember(&pending, SIGCHLD) ? "a child" : "no child");
+}
+
+static void reuse_descriptors(void)
+{
+    int file = open("reused", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    for (int number = STDERR_FILENO + 1; number < 32; number++)
+        dup2(file, number);
+}
+
+static void resample(void)
+{
+    int64_t pid = getpid();
+    while (!lw_gpus_sample(gpus, &pid, 1, false))
+        usleep(1000);
+}
+
+static bool run_file_step(const char *step, const char *path)
+{
+    if (strcmp(step, "make") == 0)
+        close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    else if (strcmp(step, "remove") == 0)
+        unlink(path);
+    else if (strcmp(step, "await") == 0)
+        while (access(path, F_OK) != 0)
+            usleep(1000);
+    else
+        return false;
+    return true;
+}
+
 static bool run_sampler_step(const char *step, const char *value)
 {
     int64_t pid = getpid();
@@ -217,8 +258,10 @@ static void run_step(const char *step, const char *value)
     static const struct {
         const char *name;
         void (*run)(void);
-    } plain[] = {{"read", print_gpus},      {"reset", lapwing_reset}, {"fork", continue_in_child},
-                 {"context", take_context}, {"handover", hand_over},  {"stress", stress}};
+    } plain[] = {{"read", print_gpus},         {"reset", lapwing_reset},
+                 {"fork", continue_in_child},  {"children", print_children},
+                 {"reuse", reuse_descriptors}, {"resample", resample},
+                 {"handover", hand_over},      {"stress", stress}};
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         if (strcmp(step, plain[i].name) == 0) {
             plain[i].run();
@@ -230,7 +273,9 @@ static void run_step(const char *step, const char *value)
         usleep((useconds_t)strtoul(value, NULL, 10) * 1000);
     else if (strcmp(step, "say") == 0)
         puts(value);
-    else if (!run_sampler_step(step, value))
+    else if (strcmp(step, "context") == 0)
+        take_context(value);
+    else if (!run_sampler_step(step, value) && !run_file_step(step, value))
         errx(1, "unknown step %s", step);
 }
 
@@ -255,6 +300,10 @@ static char **run_steps(char **steps) /* NOLINT(misc-no-recursion) */
 
 int main(int argc, char **argv)
 {
+    sigset_t child_ended;
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child_ended, NULL);
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (argc > 1)
         run_steps(argv + 1);

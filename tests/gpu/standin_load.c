@@ -35,7 +35,8 @@ void load_device_uuid(int device, unsigned char uuid[16])
 
 void load_begin(void)
 {
-    cuCtxPushCurrent((CUcontext)&held_mib);
+    static char context = 'a';
+    cuCtxPushCurrent((CUcontext)&context);
     held_mib = 300;
     publish(0);
 }

@@ -2,7 +2,10 @@
  *
  * DRIVER picks the symbols: 440, 535 (whose _v3 lists have wider items), 580, or 0 for the fewest.
  * STANDIN is a list of words that change the machine. STANDIN_LOAD names a file that holds what
- * runs on the card with the first PCI address: "PID MEBIBYTES PERCENT", or "lost". */
+ * runs on the card with the first PCI address: "PID MEBIBYTES PERCENT", or "lost".
+ * STANDIN_ONLY is the number of the one card that a container shows, as index 0.
+ * STANDIN_FAULT is "crash", "exit" or "hang", then a step: "load", "init", "memory" or "energy". It
+ * strikes while the file `fault` exists, and leaves its pid in the file `struck`. */
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <nvml.h>
 
@@ -65,6 +68,30 @@ static struct nvmlDevice_st devices[] = {
 };
 static pid_t started_by;
 
+static void pass(const char *step)
+{
+    const char *fault = getenv("STANDIN_FAULT");
+    if (!fault || !strstr(fault, step) || access("fault", F_OK) != 0)
+        return;
+    FILE *file = fopen("struck.part", "we");
+    fprintf(file, "%d", getpid());
+    fclose(file);
+    rename("struck.part", "struck");
+    if (strstr(fault, "crash"))
+        abort();
+    if (strstr(fault, "exit")) {
+        puts("The stand-in gives up.");
+        exit(1);
+    }
+    while (access("fault", F_OK) == 0)
+        usleep(5000);
+}
+
+__attribute__((constructor)) static void be_loaded(void)
+{
+    pass("load");
+}
+
 static bool machine_is(const char *word)
 {
     const char *words = getenv("STANDIN");
@@ -102,6 +129,7 @@ static nvmlReturn_t state_of(nvmlDevice_t device)
 
 nvmlReturn_t nvmlInit_v2(void)
 {
+    pass("init");
     if (machine_is("stopped"))
         return NVML_ERROR_DRIVER_NOT_LOADED;
     if (machine_is("mismatched"))
@@ -118,7 +146,7 @@ nvmlReturn_t nvmlInit_v2(void)
 
 nvmlReturn_t nvmlDeviceGetCount_v2(unsigned int *deviceCount)
 {
-    *deviceCount = CARDS;
+    *deviceCount = getenv("STANDIN_ONLY") ? 1 : CARDS;
     return state_of(NULL);
 }
 
@@ -128,12 +156,14 @@ nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned int index, nvmlDevice_t *dev
         return NVML_ERROR_INVALID_ARGUMENT;
     if (index == BUSY_CARD && machine_is("forbidden"))
         return NVML_ERROR_NO_PERMISSION;
-    *device = &devices[index];
+    const char *only = getenv("STANDIN_ONLY");
+    *device = &devices[only ? strtoul(only, NULL, 10) : index];
     return state_of(*device);
 }
 
 static unsigned long long used_bytes(nvmlDevice_t device)
 {
+    pass("memory");
     return (STRANGER_MIB + load_of(device).mib) * MIB;
 }
 
@@ -294,6 +324,7 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *me
 /* A steady 70.5 W. */
 nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned long long *energy)
 {
+    pass("energy");
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     *energy = (unsigned long long)(((double)now.tv_sec + (double)now.tv_nsec / 1e9) * 70500);
