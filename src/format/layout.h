@@ -21,7 +21,8 @@ enum {
 };
 
 /* A reader refuses a file with a required feature that it lacks, and skips an optional one. */
-#define LW_KNOWN_REQUIRED_FEATURES 0ULL
+#define LW_FEATURE_PRUNED 1ULL /* Nodes were taken out, so their indexes mean nothing. */
+#define LW_KNOWN_REQUIRED_FEATURES LW_FEATURE_PRUNED
 #define LW_KNOWN_OPTIONAL_FEATURES 0ULL
 
 enum lw_clock {
@@ -105,7 +106,8 @@ enum lw_node_kind {
     LW_NODE_RANGE      /* A scope of an adapter, which may overlap its neighbours. */
 };
 
-/* Scratch: a place between a thread's scopes. Distances are from the link, in units of 8 bytes. */
+/* A place between a thread's scopes. Distances are from the link, in units of 8 bytes. It is
+ * scratch, but for `after.open`, which leads to a node's parent. */
 struct lw_link {
     int32_t next; /* The scope that was opened here last time. */
     int32_t open; /* The innermost open scope. */
@@ -128,13 +130,18 @@ struct lw_node {
     uint32_t lap;
     uint16_t name_length;
     uint8_t kind;
-    uint8_t name_cut;        /* The name was longer than LW_NAME_LIMIT. */
-    uint8_t later_laps;      /* It stands for `lap` and every higher number. */
-    uint8_t removed;         /* While it is not valid, its name is not a known stat. */
-    uint8_t self_blurred;    /* Its total may include time that a reset took from its children. */
-    uint8_t ended_elsewhere; /* Its open call is over, and another thread has counted it. */
+    uint8_t name_cut;     /* The name was longer than LW_NAME_LIMIT. */
+    uint8_t later_laps;   /* It stands for `lap` and every higher number. */
+    uint8_t removed;      /* While it is not valid, its name is not a known stat. */
+    uint8_t self_blurred; /* Its total may include time that a reset took from its children. */
+    uint8_t reserved;
     char name[];
 };
+
+/* In a node's `start`: another thread has ended the open call, whose length in ticks follows. */
+#define LW_START_MOVED (1ULL << 63)
+#define LW_START_RESET (1ULL << 62) /* And a reset came after that, so it does not count. */
+#define LW_START_LENGTH (LW_START_RESET - 1)
 
 enum lw_thread_state {
     LW_THREAD_FREE,

@@ -122,6 +122,11 @@ struct lw_tally lw_tally_snapshot(struct lw_file *file, lw_ref ref, const struct
 void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struct lw_tally *tally,
                    uint32_t kind, struct lw_summary *into);
 
+/* Adds to both the open call of a scope, if another thread has ended it. */
+void lw_tally_read_moved_call(struct lw_builder *builder, const struct lw_file *file,
+                              const struct lw_node *node, struct lw_tally *tally,
+                              struct lw_summary *into);
+
 /* read_threads.c */
 void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process);
 

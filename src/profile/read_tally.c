@@ -141,3 +141,31 @@ void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struc
     into->max = fmax(into->max, value_of(&reading, tally->max));
     read_histogram(&reading, file, tally);
 }
+
+void lw_tally_read_moved_call(struct lw_builder *builder, const struct lw_file *file,
+                              const struct lw_node *node, struct lw_tally *tally,
+                              struct lw_summary *into)
+{
+    uint64_t mark = LW_ACQUIRE(node->start), length = mark & LW_START_LENGTH;
+    if (!(mark & LW_START_MOVED))
+        return;
+    bool is_timed = tally->sequence & 1, is_untimed = tally->untimed & 1;
+    tally->sequence &= ~1ULL;
+    tally->untimed &= ~1ULL;
+    if (mark & LW_START_RESET)
+        return;
+    into->count += is_timed || is_untimed;
+    into->untimed += !is_timed && is_untimed;
+    into->estimated |= is_untimed;
+    if (!is_timed)
+        return;
+    const struct reading reading = {builder, into, false, file->ns_per_tick, 1};
+    into->total += value_of(&reading, length);
+    into->min = fmin(into->min, value_of(&reading, length));
+    into->max = fmax(into->max, value_of(&reading, length));
+    add_bin(&reading, value_of(&reading, length), 1);
+    /* Its owner may be part of the way through the same commit. */
+    if (!((tally->total[0] ^ lw_tally_timed(tally)) & 1))
+        tally->total[0] += 2 * length + 1;
+    tally->sequence += 2;
+}

@@ -38,6 +38,8 @@ struct reader {
     int64_t thread_id;
     const char *thread_name;
     uint64_t thread_members;
+    bool is_pruned;
+    struct lw_index positions; /* Of the nodes of a pruned tree, by ref. */
     struct lw_stat_reader stats;
     const char *global_set;
 };
@@ -182,6 +184,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
 
     bool open = (tally->sequence | tally->untimed) & 1;
     uint64_t start = LW_LOAD(node->start);
+    if (start & LW_START_MOVED)
+        start = LW_LOAD(node->first_call);
     uint64_t end = start + (tally->sequence & 1 || tally->unended ? 0 : tally->last);
     if (reader->thread_members == 1 && end > reader->last_seen)
         reader->last_seen = end;
@@ -248,6 +252,8 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
     lw_summary_init(&summary);
     lw_tally_read(reader->builder, reader->file, &tally, node->kind, &summary);
     if (lw_kind_is_scope(node->kind))
+        lw_tally_read_moved_call(reader->builder, reader->file, node, &tally, &summary);
+    if (lw_kind_is_scope(node->kind))
         placed = read_scope(reader, node, &tally, &summary, name, parent);
     else if (lw_kind_is_stat(node->kind))
         add_to_stat(reader, node, &tally, &summary, name, parent);
@@ -259,6 +265,20 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
     return placed;
 }
 
+/* The position of a node's parent, or SIZE_MAX if the node is out of place. */
+static size_t find_parent(struct reader *reader, lw_ref ref, const struct lw_node *node)
+{
+    size_t position = reader->placement_count;
+    if (!reader->is_pruned)
+        return node->index == position ? LW_LOAD(node->parent_index) : SIZE_MAX;
+    uint32_t placed = lw_index_get_or_put(&reader->positions, ref, position);
+    reader->builder->out_of_memory |= placed == LW_NO_INDEX;
+    if (placed != position)
+        return SIZE_MAX;
+    lw_ref link = ref + offsetof(struct lw_node, after) / LW_REF_UNIT;
+    return lw_index_get(&reader->positions, link + (lw_ref)LW_LOAD(node->after.open));
+}
+
 /* Returns null at the end of the list, or where it stops making sense. */
 static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
 {
@@ -266,9 +286,9 @@ static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
     if (!node)
         return NULL;
     size_t length = LW_LOAD(node->name_length);
-    size_t parent = LW_LOAD(node->parent_index);
+    size_t parent = find_parent(reader, ref, node);
     size_t index = reader->placement_count;
-    if (node->index != index || (index && parent >= index) || length > LW_NAME_LIMIT ||
+    if (parent == SIZE_MAX || (index && parent >= index) || length > LW_NAME_LIMIT ||
         !lw_file_peek(reader->file, ref, sizeof *node + length)) {
         reader->file->missed = true;
         return NULL;
@@ -297,9 +317,11 @@ static void read_thread(struct reader *reader, const struct lw_thread *thread)
     reader->builder->thread_serial++;
     reader->builder->profile->processes[reader->process].threads += reader->thread_members;
     reader->placement_count = 0;
+    reader->is_pruned = LW_ACQUIRE(reader->file->header->required_features) & LW_FEATURE_PRUNED;
     const struct lw_node *node = read_node(reader, thread->root);
     while (node && !reader->builder->out_of_memory)
         node = read_node(reader, LW_ACQUIRE(node->next));
+    lw_index_free(&reader->positions);
     lw_stat_reader_end_thread(reader->builder, &reader->stats,
                               &(struct lw_stat_thread){.process = reader->process,
                                                        .thread_id = reader->thread_id,

@@ -29,6 +29,7 @@ struct lw_thread_place {
     struct lw_thread *thread;
     struct lw_link *resume;   /* While dropping: the last place that was recorded. */
     uint32_t dropped_depth;   /* While dropping: how many scopes are open below it. */
+    uint32_t dropped_token;   /* While dropping: what closes the outermost, if it is a block. */
     uint32_t inherited_pairs; /* Begun before a fork, so that their ENDs are not stray. */
     uint32_t trees_left;      /* To a fork or an exit. No node of an earlier tree may be used. */
     uint8_t signal_holds;

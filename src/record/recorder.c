@@ -36,6 +36,18 @@ void lw_recorder_lock_trees(void)
     trees_holder_mask = mask;
 }
 
+bool lw_recorder_try_lock_trees(void)
+{
+    lw_os_signal_mask mask = {0};
+    lw_signals_hold(&mask);
+    bool is_taken = pthread_mutex_trylock(&trees) == 0;
+    if (is_taken)
+        trees_holder_mask = mask;
+    else
+        lw_signals_release(&mask);
+    return is_taken;
+}
+
 void lw_recorder_unlock_trees(void)
 {
     lw_os_signal_mask mask = trees_holder_mask;

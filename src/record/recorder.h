@@ -28,6 +28,7 @@ void lw_recorder_check_file(void);
 
 /* Excludes folds and resets, so that no node changes hands. Take it before the store lock. */
 void lw_recorder_lock_trees(void);
+bool lw_recorder_try_lock_trees(void);
 void lw_recorder_unlock_trees(void);
 
 #endif
