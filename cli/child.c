@@ -5,12 +5,12 @@
 #include "nvtx.h"
 #include "sampler.h"
 #include "shell_words.h"
+#include "spare_folder.h"
 #include "spawn.h"
 
 #include "api/private.h"
 #include "bench/surroundings.h"
 #include "os/cpu.h"
-#include "os/output_folder.h"
 #include "record/recorder.h"
 #include "record/settings.h"
 
@@ -118,10 +118,10 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
         lapwing_private_record(LW_RECORD_MPI_WANTED, "", 0, 0);
     cli_nvtx_inject();
     char *words = cli_shell_words((const char *const *)options->argv);
-    lw_os_drop_folder_hold(getenv("LAPWING_OUTPUT"));
-    lw_os_drop_folder_pass_on();
+    struct cli_spare_folder spare;
+    cli_spare_folder_open(&spare, getenv("LAPWING_OUTPUT"));
     int error = words ? supervise(options, words, result) : ENOMEM;
-    lw_os_drop_folder_release();
+    cli_spare_folder_close(&spare);
     cli_enclosing_settle();
     free(words);
     if (!error)

@@ -10,23 +10,29 @@
 #define LW_DROP_PARENT "other-users"
 #define LW_DROP_FOLDER LW_DROP_PARENT "/files"
 
-/* Holds the drop folder of `folder`, an absolute path: the one that a launcher passed on, or if
- * this process is privileged one that it makes. */
+/* Settings in which a launcher names a spare folder, and the one that it stands in for. */
+#define LW_SPARE_FOLDER "LAPWING_SPARE_FOLDER"
+#define LW_SPARE_FOR "LAPWING_SPARE_FOR"
+
+/* Whether this process may change its user or its root, and so lose the use of a path. */
+bool lw_os_may_lose_paths(void);
+
+/* Makes and holds the drop folder of `folder`, an absolute path, if this process may lose paths. */
 void lw_os_drop_folder_hold(const char *folder);
 
 /* Opens it again if the host has closed it. Any thread may call this. */
 void lw_os_drop_folder_renew(void);
 
-/* Lets the programs that this one starts inherit it. Allocates. */
-void lw_os_drop_folder_pass_on(void);
-
-/* Removes it too, if it is empty and nobody else holds it. */
+/* Closes it, and removes it if it is empty and nobody else holds it. */
 void lw_os_drop_folder_release(void);
+
+/* `folder`, or the launcher's spare one if this process has no way into `folder`. */
+const char *lw_os_output_or_spare(const char *folder);
 
 /* Whether the place where this process would create a file has at least `count` already. */
 bool lw_os_output_holds(const char *folder, size_t count);
 
-/* As lw_os_folder_visit, and then with the drop folder's names as paths from `folder`. */
+/* As lw_os_folder_visit, with the names in drop and spare folders as paths from `folder`. */
 int lw_os_output_visit(const char *folder, bool (*visit)(const char *name, void *context),
                        void *context);
 

@@ -152,7 +152,7 @@ static bool start_for_program(void)
     if (!lw_settings.enable)
         return false;
     hold_drop_folder();
-    const char *folder = lw_settings.output;
+    const char *folder = lw_os_output_or_spare(lw_settings.output);
     int error = open_recording(folder, LW_ROLE_PROGRAM);
     if (error && (!folder || open_recording(NULL, LW_ROLE_PROGRAM) != 0))
         return false;
@@ -166,7 +166,7 @@ static bool start_for_program(void)
     }
     if (folder && !error) {
         lw_store_hold_file();
-        link_into_enclosing_runs(folder);
+        link_into_enclosing_runs(lw_settings.output);
     }
     lw_settings_check(warn_of_setting);
     lw_timeline_begin_recording();

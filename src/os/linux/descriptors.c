@@ -1,5 +1,7 @@
 #include "os/linux/descriptors.h"
 
+#include "os/output_folder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -48,7 +50,7 @@ bool lw_descriptor_is(int file, uint64_t device, uint64_t inode, struct stat *st
            status->st_ino == inode;
 }
 
-bool lw_may_lose_paths(void)
+bool lw_os_may_lose_paths(void)
 {
     struct {
         uint32_t version;

@@ -15,9 +15,6 @@ int lw_descriptor_set_aside(int file);
 /* Whether `file` is still that file. If so, it fills `status`. */
 bool lw_descriptor_is(int file, uint64_t device, uint64_t inode, struct stat *status);
 
-/* Whether this process may change its user or its root, and so lose the use of a path. */
-bool lw_may_lose_paths(void);
-
 /* The drop folder's descriptor, if this process can no longer write to `folder` by its path.
  * Otherwise -1. */
 int lw_drop_folder_instead_of(const char *folder);

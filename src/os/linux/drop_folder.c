@@ -1,19 +1,13 @@
 #include "os/output_folder.h"
 
-#include "format/shared.h"
 #include "os/linux/descriptors.h"
 #include "os/linux/procfs.h"
-#include "stats/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-#define PASSED_ON "LAPWING_DROP_FOLDER"
 
 enum {
     ATTEMPTS = 3
@@ -21,20 +15,16 @@ enum {
 
 static struct {
     char output[LW_PATH_BYTES]; /* Empty unless it was held. */
-    uint64_t device, inode, output_inode;
-    int file;
-    bool is_inherited; /* Then its launcher closes and removes it. */
+    _Atomic uint64_t device, inode, output_inode;
+    _Atomic int file;
     bool made_output;
 } drop;
 
 static int held_file(void)
 {
     struct stat status;
-    int file = LW_ACQUIRE(drop.file);
-    return lw_descriptor_is(file, LW_LOAD(drop.device), LW_LOAD(drop.inode), &status) &&
-                   status.st_nlink
-               ? file
-               : -1;
+    int file = drop.file;
+    return lw_descriptor_is(file, drop.device, drop.inode, &status) && status.st_nlink ? file : -1;
 }
 
 /* Closes `parent`. Another user may own that, and have put something else there. */
@@ -69,11 +59,10 @@ static bool try_to_open(void)
         close(file);
         return false;
     }
-    LW_STORE(drop.device, status.st_dev);
-    LW_STORE(drop.inode, status.st_ino);
-    LW_STORE(drop.output_inode, output.st_ino);
-    LW_STORE(drop.is_inherited, false);
-    LW_PUBLISH(drop.file, file);
+    drop.device = status.st_dev;
+    drop.inode = status.st_ino;
+    drop.output_inode = output.st_ino;
+    drop.file = file;
     return true;
 }
 
@@ -81,25 +70,6 @@ static void open_drop_folder(void)
 {
     for (int attempt = 0; attempt < ATTEMPTS && !try_to_open(); attempt++) {
     }
-}
-
-static bool inherit(void)
-{
-    const char *text = lw_os_setting(PASSED_ON);
-    uint64_t fields[5];
-    for (size_t i = 0; text && i < sizeof fields / sizeof *fields; i++) {
-        char *end;
-        fields[i] = strtoull(text, &end, 16);
-        text = *end == ':' ? end + 1 : NULL;
-    }
-    if (!text || fields[0] != lw_hash_text(drop.output))
-        return false;
-    drop.file = (int)(fields[1] & INT32_MAX);
-    drop.device = fields[2];
-    drop.inode = fields[3];
-    drop.output_inode = fields[4];
-    drop.is_inherited = true;
-    return held_file() >= 0;
 }
 
 void lw_os_drop_folder_hold(const char *folder)
@@ -110,35 +80,29 @@ void lw_os_drop_folder_hold(const char *folder)
     }
     lw_os_drop_folder_release();
     snprintf(drop.output, sizeof drop.output, "%s", folder);
-    if (inherit() || !lw_may_lose_paths())
+    if (!lw_os_may_lose_paths())
         return;
     drop.made_output = access(folder, F_OK) != 0;
     if (lw_os_folder_create(folder) == 0)
         open_drop_folder();
 }
 
+static bool may_write_in(const char *folder)
+{
+    return faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0;
+}
+
 static bool is_reached_by_path(void)
 {
     struct stat status;
-    return stat(drop.output, &status) == 0 && status.st_ino == LW_LOAD(drop.output_inode) &&
-           faccessat(AT_FDCWD, drop.output, W_OK | X_OK, AT_EACCESS) == 0;
+    return stat(drop.output, &status) == 0 && status.st_ino == drop.output_inode &&
+           may_write_in(drop.output);
 }
 
 void lw_os_drop_folder_renew(void)
 {
-    if (LW_LOAD(drop.output_inode) && held_file() < 0 && lw_may_lose_paths() &&
-        is_reached_by_path())
+    if (drop.output_inode && held_file() < 0 && lw_os_may_lose_paths() && is_reached_by_path())
         open_drop_folder();
-}
-
-void lw_os_drop_folder_pass_on(void)
-{
-    int file = held_file();
-    char text[100];
-    snprintf(text, sizeof text, "%" PRIx64 ":%x:%" PRIx64 ":%" PRIx64 ":%" PRIx64 ":",
-             lw_hash_text(drop.output), (unsigned)file, drop.device, drop.inode, drop.output_inode);
-    if (file >= 0 && fcntl(file, F_SETFD, 0) == 0)
-        setenv(PASSED_ON, text, 1);
 }
 
 static void remove_if_unused(void)
@@ -160,20 +124,29 @@ static void remove_if_unused(void)
 
 void lw_os_drop_folder_release(void)
 {
-    if (drop.output_inode && !drop.is_inherited) {
+    if (drop.output_inode) {
         int file = held_file();
         if (file >= 0)
             close(file);
         remove_if_unused();
     }
-    LW_STORE(drop.file, -1);
-    LW_STORE(drop.output_inode, 0);
+    drop.file = -1;
+    drop.output_inode = 0;
     drop.output[0] = '\0';
 }
 
 int lw_drop_folder_instead_of(const char *folder)
 {
     return strcmp(folder, drop.output) == 0 && !is_reached_by_path() ? held_file() : -1;
+}
+
+const char *lw_os_output_or_spare(const char *folder)
+{
+    const char *spare = lw_os_setting(LW_SPARE_FOLDER), *spare_for = lw_os_setting(LW_SPARE_FOR);
+    if (!folder || !spare || !spare_for || strcmp(folder, spare_for) != 0 ||
+        lw_drop_folder_instead_of(folder) >= 0)
+        return folder;
+    return !may_write_in(folder) && errno == EACCES && may_write_in(spare) ? spare : folder;
 }
 
 static bool count_down(const char *name, void *context)

@@ -144,7 +144,7 @@ static bool is_still_there(const struct lw_os_mapping *mapping, int file)
 
 void lw_os_mapping_hold_file(struct lw_os_mapping *mapping)
 {
-    if (mapping->path[0] && lw_may_lose_paths())
+    if (mapping->path[0] && lw_os_may_lose_paths())
         mapping->held_file = lw_descriptor_set_aside(open_file(mapping, 0));
 }
 

@@ -14,6 +14,11 @@ void lw_os_drop_folder_release(void)
 {
 }
 
+const char *lw_os_output_or_spare(const char *folder)
+{
+    return folder;
+}
+
 bool lw_os_output_holds(const char *folder, size_t count)
 {
     (void)folder;
