@@ -14,9 +14,12 @@ enum lw_oom {
 
 enum {
     LW_COMMAND_ENDED = 1,
-    LW_COMMAND_PSS_OFF = 2,    /* The launcher was told not to read it. */
-    LW_COMMAND_PSS_DENIED = 4, /* Some process counts with its private pages at most. */
-    LW_COMMAND_UNLISTED = 8    /* The kernel does not list children. */
+    LW_COMMAND_PSS_OFF = 2,        /* The launcher was told not to read it. */
+    LW_COMMAND_PSS_DENIED = 4,     /* Some process counts with its private pages at most. */
+    LW_COMMAND_UNLISTED = 8,       /* The kernel does not list children. */
+    LW_COMMAND_PSS_ESTIMATED = 16, /* A reading was an estimate. */
+    LW_COMMAND_WORK_DROPPED = 32,  /* The kernel may have dropped the work of unwaited children. */
+    LW_COMMAND_ALONE = 64          /* It had no child, so the tree's figures are its own. */
 };
 
 enum {
@@ -37,15 +40,23 @@ struct lw_command_totals {
     int64_t kernel_peak_rss; /* The largest process's, with Lapwing's own pages; or -1. */
     int64_t oom_kills;       /* In the launcher's memory cgroup, or -1. */
     int32_t exit_status, signal;
-    uint64_t reserved[13];
+    int64_t own_cpu_ns; /* Without its children's, or 0 if that is unknown. */
+    uint64_t reserved[12];
 };
 
 /* One process of the tree, when it was last sampled. */
 struct lw_command_member {
     uint64_t order; /* In which it was found, from 1 for the command. 0 hides it. */
     int64_t pid, parent_pid, peak_rss, cpu_ns;
-    uint64_t reserved[3];
+    uint64_t process_key;
+    int64_t born_wall_ns, seen_wall_ns; /* It was alive at least from one to the other. */
     char name[16], command[LW_MEMBER_COMMAND_BYTES];
+};
+
+/* A process of the tree that recorded, and has ended. */
+struct lw_member_end {
+    struct lw_command_member member;
+    int32_t exit_status, signal; /* -1 and 0 if the kernel did not say. */
 };
 
 struct lw_command_record {
@@ -59,6 +70,7 @@ struct lw_command_record {
 
 static_assert(sizeof(struct lw_command_totals) == 256, "layout");
 static_assert(sizeof(struct lw_command_member) == 192, "layout");
+static_assert(sizeof(struct lw_member_end) == 200, "layout");
 static_assert(sizeof(struct lw_command_record) == 544 + 64 * 192, "layout");
 
 #endif

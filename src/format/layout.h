@@ -183,7 +183,8 @@ enum lw_record_type {
     LW_RECORD_BARRIER = 13,  /* See barrier.h. */
     LW_RECORD_MPI_RANK = 15, /* See mpi.h. */
     LW_RECORD_MPI_WINDOW = 16,
-    LW_RECORD_MPI_WANTED = 17 /* A launcher was given --mpi. It has no payload. */
+    LW_RECORD_MPI_WANTED = 17, /* A launcher was given --mpi. It has no payload. */
+    LW_RECORD_MEMBER_END = 18  /* See command.h. */
 };
 
 /* Readers skip a type that they do not know. */
@@ -224,7 +225,8 @@ struct lw_phase_totals {
     struct lw_level_span levels[LW_LEVELS];
     uint64_t wanted_levels;     /* The bits of those that the phase or a monitor asked for. */
     int64_t began_ns, ended_ns; /* The earliest run's start and the latest's end. Monotonic. */
-    uint64_t reserved[6];
+    uint64_t estimated_levels;  /* The bits of those in which a reading was an estimate. */
+    uint64_t reserved[5];
 };
 
 /* Run times, in order. */
@@ -363,9 +365,12 @@ struct lw_header {
     uint64_t job_key;  /* These three are 0 outside a job. */
     uint32_t job_size; /* Its number of ranks, or 0 if that is unknown. */
     uint32_t job_launcher;
-    int64_t reset_wall_ns;         /* When anything was last reset, or 0. */
-    int64_t least_cpu_interval_ns; /* CPU time gives no rate over less. 0 where it is exact. */
-    uint64_t reserved[41];
+    int64_t reset_wall_ns;          /* When anything was last reset, or 0. */
+    int64_t least_cpu_interval_ns;  /* CPU time gives no rate over less. 0 where it is exact. */
+    uint64_t stretch, stretch_peak; /* Scratch: see stretch.h. */
+    int64_t cpu_before_ns;          /* What the process had used by `started`. */
+    uint64_t pss_estimates;         /* How many of its readings of the PSS were estimates. */
+    uint64_t reserved[37];
 };
 
 static_assert(sizeof(struct lw_tally) == 104, "layout");

@@ -1,6 +1,7 @@
 #include "record/peak.h"
 
 #include "format/level_span.h"
+#include "format/stretch.h"
 #include "os/os.h"
 #include "record/settings.h"
 #include "record/store.h"
@@ -9,6 +10,7 @@ static struct {
     struct lw_peak_watch *watches;
     struct lw_peak_sampler *samplers;
     uint64_t serial; /* Of the newest watch. */
+    uint64_t stretch_number;
     int64_t own;
     int64_t mark;    /* The kernel's, at the last check. */
     bool below_mark; /* The RSS was under it then, so a smaller peak since would not show. */
@@ -28,6 +30,39 @@ static void publish_lifetime(void)
     LW_STORE(lw_header->kernel_peak_rss, peak.kernel_lifetime);
 }
 
+static bool has_launcher(void)
+{
+    return lw_settings.watched && !lw_settings.reset_peak && lw_settings.output && lw_header &&
+           !lw_header->file_error;
+}
+
+static void publish_stretch(void)
+{
+    if (!has_launcher())
+        return;
+    bool wants_samples = peak.watches != NULL;
+    for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
+        wants_samples &= !sampler->of_rss;
+    LW_STORE(lw_header->stretch, lw_stretch(peak.stretch_number, wants_samples));
+}
+
+/* Only straight after a check, which has taken the last one's samples. */
+static void begin_stretch(void)
+{
+    if (!has_launcher())
+        return;
+    peak.stretch_number++;
+    LW_STORE(lw_header->stretch_peak, 0);
+    publish_stretch();
+}
+
+static int64_t sampled_by_launcher(void)
+{
+    if (!has_launcher())
+        return 0;
+    return lw_stretch_peak_rss(lw_header->stretch, LW_LOAD(lw_header->stretch_peak)) - peak.own;
+}
+
 void lw_peak_check(void)
 {
     struct lw_os_rss reading;
@@ -38,7 +73,8 @@ void lw_peak_check(void)
     peak.rss = larger(reading.now - peak.own, 0);
     int64_t bound = larger(reading.high_water - peak.own, 0);
     bool mark_is_recent = reading.high_water > peak.mark || !peak.below_mark;
-    int64_t seen = mark_is_recent ? bound : peak.rss;
+    int64_t sampled = sampled_by_launcher();
+    int64_t seen = mark_is_recent ? bound : larger(peak.rss, sampled < bound ? sampled : bound);
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next) {
         watch->rss.peak_seen = larger(watch->rss.peak_seen, seen);
         watch->rss.peak_bound = larger(watch->rss.peak_bound, bound);
@@ -75,6 +111,8 @@ static void reset_mark(void)
 void lw_peak_count_own(int64_t change)
 {
     peak.own += change;
+    if (peak.watches)
+        begin_stretch();
     if (change < 0) {
         peak.below_mark = true;
         reset_mark();
@@ -109,11 +147,13 @@ void lw_peak_watch_begin(struct lw_peak_watch *watch)
     reset_mark();
     *watch = (struct lw_peak_watch){
         .next = peak.watches, .serial = ++peak.serial, .rss = {peak.rss, -1, peak.rss, peak.rss}};
+    watch->rss_sampled = has_launcher();
     lw_levels_clear(watch->levels);
     watch->levels[LW_LEVEL_HWM].start = lw_peak_latest().lifetime;
     for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
         note_sampler(watch, sampler);
     peak.watches = watch;
+    begin_stretch();
 }
 
 void lw_peak_watch_drop(struct lw_peak_watch *watch)
@@ -123,6 +163,7 @@ void lw_peak_watch_drop(struct lw_peak_watch *watch)
         link = &(*link)->next;
     if (*link)
         *link = watch->next;
+    publish_stretch();
 }
 
 void lw_peak_watch_end(struct lw_peak_watch *watch)
@@ -141,6 +182,7 @@ void lw_peak_sampler_begin(struct lw_peak_sampler *sampler)
         note_sampler(watch, sampler);
     sampler->next = peak.samplers;
     peak.samplers = sampler;
+    publish_stretch();
 }
 
 void lw_peak_sampler_end(struct lw_peak_sampler *sampler)
@@ -150,6 +192,7 @@ void lw_peak_sampler_end(struct lw_peak_sampler *sampler)
         link = &(*link)->next;
     if (*link)
         *link = sampler->next;
+    publish_stretch();
 }
 
 unsigned lw_peak_monitored_levels(void)

@@ -26,7 +26,8 @@ struct lw_peak_sampler {
     unsigned levels;
 };
 
-/* With LAPWING_RESET_PEAK this lowers the kernel's mark, which makes the peak exact. */
+/* With LAPWING_RESET_PEAK this lowers the kernel's mark, which makes the peak exact.
+ * Otherwise a launcher, if there is one, samples for it. */
 void lw_peak_watch_begin(struct lw_peak_watch *watch);
 void lw_peak_watch_end(struct lw_peak_watch *watch);
 
