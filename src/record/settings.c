@@ -18,7 +18,7 @@ static const struct setting {
 } settings[] = {
     {"LAPWING_ENABLE", &lw_settings.enable, lw_parse_switch, 1, 0, 1, "0 or 1"},
     {"LAPWING_RESET_PEAK", &lw_settings.reset_peak, lw_parse_switch, 0, 0, 1, "0 or 1"},
-    {"LAPWING_WATCHED", &lw_settings.watched, 0, 0, 1, "0 or 1"},
+    {"LAPWING_WATCHED", &lw_settings.watched, lw_parse_switch, 0, 0, 1, "0 or 1"},
     {"LAPWING_CYCLE_COUNTER", &lw_settings.cycle_counter, lw_parse_switch, 1, 0, 1, "0 or 1"},
     {"LAPWING_MEMORY_LIMIT", &lw_settings.memory_limit, lw_parse_size, 256 * MIB, MIB, 8192 * MIB,
      "a size from 1M to 8G"},
