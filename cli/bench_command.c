@@ -133,6 +133,7 @@ static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_t
     sample->wall_ns = timed.wall_ns;
     sample->cpu_ns = timed.cpu_ns;
     sample->peak_rss = timed.peak_rss;
+    sample->exit_status = (uint8_t)timed.code;
     sample->untimed_cpu_ns = prepared.cpu_ns + prepared.starter_cpu_ns + timed.starter_cpu_ns;
     return 0;
 }

@@ -199,6 +199,8 @@ export interface Benchmark {
 
 export interface Candidate {
   name: string;
+  label: string;
+  failed_runs: number | null;
   runs: number;
   warmup_runs: number;
   calls_per_run: number;
@@ -220,11 +222,13 @@ export interface Candidate {
   run_ns: number[];
   run_cpu_ns: (number | null)[];
   run_peak_rss_bytes: (number | null)[];
+  run_exit_status?: (number | null)[];
   run_blocks: number[];
   unknown?: Record<string, string>;
 }
 
 export interface Comparison {
+  benchmark: string | null;
   candidate: string;
   base: string;
   verdict: "slower" | "faster" | "same" | "inconclusive";

@@ -76,6 +76,20 @@ static bool has_several_candidates(const json_t *report)
     return false;
 }
 
+static bool has_titled_labels(const json_t *report)
+{
+    const json_t *benchmarks = json_object_get(report, "benchmarks");
+    for (size_t at = 0; at < json_array_size(benchmarks); at++) {
+        const json_t *list = json_object_get(json_array_get(benchmarks, at), "candidates");
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            const json_t *label = json_object_get(json_array_get(list, i), "label");
+            if (label && !json_equal(label, json_object_get(json_array_get(list, i), "name")))
+                return true;
+        }
+    }
+    return false;
+}
+
 static int read_side(struct cli_reader *reader)
 {
     cli_read_rows(reader);
@@ -109,8 +123,10 @@ int cli_comparison_make(struct cli_comparison *comparison)
     /* Two lone candidates match whatever their names, as old.onnx and new.onnx should. */
     bool by_candidate =
         has_several_candidates(reports[CLI_BASE]) || has_several_candidates(reports[CLI_NEW]);
+    bool by_benchmark = has_titled_labels(reports[CLI_BASE]) || has_titled_labels(reports[CLI_NEW]);
     for (int side = 0; side < CLI_SIDES; side++) {
-        struct cli_reader reader = {comparison, side, reports[side], by_candidate, NULL, NULL};
+        struct cli_reader reader = {comparison,   side, reports[side], by_candidate,
+                                    by_benchmark, NULL, NULL};
         if (status == CLI_OK)
             status = read_side(&reader);
         json_decref(reports[side]);

@@ -25,6 +25,12 @@ struct cli_repeat {
     double started_ns, value, count;
 };
 
+/* How a command's timed runs ended. */
+struct cli_endings {
+    uint64_t statuses[4]; /* A bit for each that was seen, other than 0. */
+    double runs, failed;  /* Of those whose status is known. */
+};
+
 /* A row in one report. It is absent if it has no repeats. */
 struct cli_figures {
     struct cli_repeat *repeats; /* In the order they started. */
@@ -32,6 +38,7 @@ struct cli_figures {
     size_t repeat_count, run_count;
     struct lw_distribution calls; /* A scope's durations, children included. */
     bool estimated;
+    struct cli_endings endings;
 
     double value; /* The typical one. A scope's is its self time in a repeat. */
     double count; /* Runs or calls, in all. */
@@ -41,19 +48,21 @@ struct cli_figures {
 struct cli_row {
     enum cli_row_kind kind;
     const char *name;
-    const char *candidate; /* Null unless there are several. */
-    uint32_t parent;       /* A scope's caller or a memory row's phase, or LW_NO_INDEX. */
-    bool is_benchmark;     /* The timed runs: `execute`. */
-    bool is_of_model;      /* A model's peak, or the scope `operators`: one call is one run. */
+    const char *candidate;   /* Null unless there are several. */
+    const char *scope_owner; /* For a benchmark's runs, the `candidate` of their scopes. */
+    uint32_t parent;         /* A scope's caller or a memory row's phase, or LW_NO_INDEX. */
+    bool is_benchmark;       /* The timed runs: `execute`. */
+    bool is_of_model;        /* A model's peak, or the scope `operators`: one call is one run. */
     struct cli_figures sides[CLI_SIDES];
 
     /* New / base. The intervals of all the rows hold together at 95%. */
     struct lw_ratio ratio;
-    const char *untested; /* Why it has no interval, or null. */
-    bool paired;          /* The two sides' repeats took turns. */
-    bool scaled;          /* Its time was brought to the base's number of runs. */
-    bool is_minor;        /* A scope or a phase with too little of the time to be tested. */
-    bool is_regrouped;    /* A scope that took over or gave up the time of a child. */
+    const char *untested;  /* Why it has no interval, or null. */
+    bool paired;           /* The two sides' repeats took turns. */
+    bool scaled;           /* Its time was brought to the base's number of runs. */
+    bool is_minor;         /* A scope or a phase with too little of the time to be tested. */
+    bool is_regrouped;     /* A scope that took over or gave up the time of a child. */
+    bool ends_differently; /* The sides' commands did not exit alike, so it has no ratio. */
     bool fails;
 };
 
@@ -85,6 +94,7 @@ struct cli_comparison {
 
     const struct cli_row *headline; /* Null if the two have no time in common. */
     size_t tested, failed;
+    size_t broken;    /* Those of `failed` whose command has begun to fail. They are not tested. */
     size_t undecided; /* Rows whose interval reaches both sides of `fail_above`. */
 
     struct lw_strings strings;

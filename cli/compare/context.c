@@ -190,7 +190,8 @@ void cli_finish_context(struct cli_comparison *comparison)
         scaled |= row->scaled;
     }
     size_t passed_on = comparison->warning_count;
-    if (comparison->tested == 0)
+    if (comparison->tested == 0 &&
+        !(comparison->headline && comparison->headline->ends_differently))
         cli_warn(comparison, "no_evidence",
                  "A single run is no evidence. Use lapwing bench, or lapwing run with "
                  "--append to give each side 5 or more.");

@@ -22,10 +22,30 @@ static bool is_warmup(const struct cli_comparison *comparison, const struct cli_
     return strcmp(row->name, "warmup") == 0;
 }
 
+static bool ends_differently(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    if (row->kind == CLI_ROW_MEMORY && row->parent != LW_NO_INDEX)
+        row = &comparison->rows[row->parent];
+    const struct cli_endings *base = &row->sides[CLI_BASE].endings,
+                             *new = &row->sides[CLI_NEW].endings;
+    return cli_row_is_in_both(row) &&
+           (memcmp(base->statuses, new->statuses, sizeof base->statuses) != 0 ||
+            base->failed * new->runs != new->failed * base->runs);
+}
+
+/* A base that kept no statuses may have failed as well. */
+static bool has_broken(const struct cli_row *row)
+{
+    const struct cli_endings *base = &row->sides[CLI_BASE].endings;
+    return base->runs > 0 && base->failed == 0 && row->sides[CLI_NEW].endings.failed > 0;
+}
+
 static const char *why_untested(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     if (!cli_row_is_in_both(row))
         return "only one side has it";
+    if (row->ends_differently)
+        return "the two did not exit with the same statuses";
     if (row->is_minor)
         return "it has under 1% of the time";
     if (row->is_regrouped)
@@ -40,6 +60,7 @@ static const char *why_untested(const struct cli_comparison *comparison, const s
 static struct lw_estimate estimate_row(const struct cli_comparison *comparison, struct cli_row *row,
                                        bool on_one_machine)
 {
+    row->ends_differently = ends_differently(comparison, row);
     row->untested = why_untested(comparison, row);
     struct lw_estimate change = {NAN, NAN, NAN};
     if (!row->untested)
@@ -48,7 +69,7 @@ static struct lw_estimate estimate_row(const struct cli_comparison *comparison, 
         row->untested = "its calls vary too much for so few processes";
     if (!row->untested && !(isfinite(change.error) && change.freedom > 0))
         row->untested = "it needs 5 measurements on each side";
-    if (!row->untested)
+    if (!row->untested || row->ends_differently)
         return change;
     double ratio = row->sides[CLI_NEW].value / row->sides[CLI_BASE].value;
     return (struct lw_estimate){cli_row_is_in_both(row) ? log(ratio) : NAN, NAN, NAN};
@@ -66,6 +87,8 @@ static bool outranks(const struct cli_row *row, const struct cli_row *other)
 {
     if (row->is_benchmark != other->is_benchmark)
         return row->is_benchmark;
+    if (row->ends_differently != other->ends_differently)
+        return row->ends_differently;
     if (!row->untested != !other->untested)
         return !row->untested;
     if (row->is_benchmark)
@@ -110,7 +133,9 @@ void cli_judge(struct cli_comparison *comparison)
                 (struct lw_ratio){LW_VERDICT_INCONCLUSIVE, exp(changes[i].value), NAN, NAN, NAN};
         else
             row->ratio = lw_ratio_judge(changes[i], 0, comparison->tolerance, alpha);
-        row->fails = row->ratio.low > 1 + comparison->fail_above;
+        bool is_broken = !isnan(comparison->fail_above) && has_broken(row);
+        row->fails = is_broken || row->ratio.low > 1 + comparison->fail_above;
+        comparison->broken += is_broken;
         comparison->failed += row->fails;
         comparison->undecided += !row->fails && row->ratio.high > 1 + comparison->fail_above;
     }

@@ -39,7 +39,7 @@ struct cli_reader {
     struct cli_comparison *comparison;
     int side;
     const json_t *report;
-    bool names_candidates;
+    bool names_candidates, names_benchmarks;
     const char *bad_key, *wanted; /* The first member of the wrong type, and what it should be. */
 };
 

@@ -1,12 +1,15 @@
 /* Reads a report's times and sizes into one side of the rows. */
 #include "compare/making.h"
 
+#include "format/trial.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct candidates {
-    json_t *names; /* A set. */
+    json_t
+        *owners; /* For the name of each candidate's scope, the `candidate` of the rows under it. */
     bool are_models;
 };
 
@@ -148,8 +151,43 @@ static bool is_of_kind(struct cli_reader *reader, const json_t *benchmark, const
     return strcmp(cli_read_name(reader, benchmark, "kind"), kind) == 0;
 }
 
+static void read_endings(struct cli_reader *reader, uint32_t row, const json_t *candidate)
+{
+    const json_t *statuses = cli_read_list(reader, candidate, "run_exit_status");
+    struct cli_endings *endings = &figures_at(reader, row)->endings;
+    for (size_t i = 0; i < json_array_size(statuses); i++) {
+        double status = cli_read_amount(reader, json_array_get(statuses, i), "run_exit_status");
+        endings->runs += !isnan(status);
+        if (status > 0) {
+            unsigned bit = (unsigned)fmin(status, 255);
+            endings->statuses[bit / 64] |= 1ULL << bit % 64;
+            endings->failed++;
+        }
+    }
+}
+
+/* Where either report has benchmarks that share a name, both put the benchmark's before it. */
+static const char *note_owner(struct cli_reader *reader, const char *title, const json_t *candidate,
+                              struct candidates *candidates)
+{
+    const char *name = cli_read_name(reader, candidate, "name");
+    const char *label = cli_read_text(reader, candidate, "label");
+    char titled[LW_NAME_LIMIT];
+    snprintf(titled, sizeof titled, LW_TITLED_SCOPE, title ? title : "", name);
+    const char *owner =
+        cli_keep(reader->comparison, title && reader->names_benchmarks ? titled : name);
+    label = label ? label : name;
+    /* Benchmarks that shared a scope are told apart by nothing. */
+    const char *known = json_string_value(json_object_get(candidates->owners, label));
+    if (known && strcmp(known, owner) != 0)
+        owner = cli_keep(reader->comparison, name);
+    cli_require_memory(json_object_set_new(candidates->owners, label, json_string_nocheck(owner)) ==
+                       0);
+    return owner;
+}
+
 static void read_candidate(struct cli_reader *reader, const json_t *benchmark,
-                           const json_t *candidate)
+                           const json_t *candidate, struct candidates *candidates)
 {
     struct cli_comparison *comparison = reader->comparison;
     /* One program may hold several benchmarks, whose candidates have the same names. */
@@ -159,10 +197,12 @@ static void read_candidate(struct cli_reader *reader, const json_t *benchmark,
         cli_place_row(comparison, CLI_ROW_PHASE, LW_NO_INDEX, owner,
                       title && is_of_kind(reader, benchmark, "callbacks") ? title : "execute");
     comparison->rows[time].is_benchmark = true;
+    comparison->rows[time].scope_owner = note_owner(reader, title, candidate, candidates);
     double started_ns = cli_read_number(reader, benchmark, "started_unix_ns");
     comparison->started_ns[reader->side] = fmin(comparison->started_ns[reader->side], started_ns);
     add_blocks(reader, time, candidate, "run_ns", started_ns, 0.5);
     add_runs(reader, time, candidate, "run_ns");
+    read_endings(reader, time, candidate);
 
     /* A command's runs are processes of their own. A model's share one, and so one peak. */
     bool is_command = is_of_kind(reader, benchmark, "commands");
@@ -204,9 +244,9 @@ static struct place place_scope(struct cli_reader *reader, const json_t *scope, 
     const char *step = cli_read_text(reader, scope, "step");
     const char *name = step ? step : cli_read_name(reader, scope, "name");
     bool is_outermost = parent.row == LW_NO_INDEX;
-    if (is_outermost && !parent.candidate && json_object_size(candidates->names) > 1 &&
-        json_object_get(candidates->names, name))
-        return (struct place){LW_NO_INDEX, name, false, false};
+    const char *owner = json_string_value(json_object_get(candidates->owners, name));
+    if (is_outermost && !parent.candidate && json_object_size(candidates->owners) > 1 && owner)
+        return (struct place){LW_NO_INDEX, owner, false, false};
     /* A model's other scopes only repeat its phases. */
     if (parent.is_hidden ||
         (candidates->are_models && is_outermost && strcmp(name, "operators") != 0))
@@ -214,8 +254,9 @@ static struct place place_scope(struct cli_reader *reader, const json_t *scope, 
     /* Nodes are too many and too small to test, and their names change with each export. */
     if (parent.is_type)
         return (struct place){parent.row, parent.candidate, false, false};
-    if (reader->names_candidates && json_object_size(candidates->names) == 1)
-        parent.candidate = json_object_iter_key(json_object_iter(candidates->names));
+    if (reader->names_candidates && json_object_size(candidates->owners) == 1)
+        parent.candidate =
+            json_string_value(json_object_iter_value(json_object_iter(candidates->owners)));
     uint32_t at =
         cli_place_row(reader->comparison, CLI_ROW_SCOPE, parent.row, parent.candidate, name);
     reader->comparison->rows[at].is_of_model = candidates->are_models && is_outermost;
@@ -269,12 +310,9 @@ void cli_read_rows(struct cli_reader *reader)
         const json_t *benchmark = json_array_get(benchmarks, at);
         const json_t *list = cli_read_objects(reader, benchmark, "candidates");
         candidates.are_models |= is_of_kind(reader, benchmark, "models");
-        for (size_t i = 0; i < json_array_size(list); i++) {
-            const char *name = cli_read_name(reader, json_array_get(list, i), "name");
-            cli_require_memory(json_object_set_new(candidates.names, name, json_true()) == 0);
-            read_candidate(reader, benchmark, json_array_get(list, i));
-        }
+        for (size_t i = 0; i < json_array_size(list); i++)
+            read_candidate(reader, benchmark, json_array_get(list, i), &candidates);
     }
     read_scopes(reader, &candidates);
-    json_decref(candidates.names);
+    json_decref(candidates.owners);
 }

@@ -209,7 +209,10 @@ void cli_find_causes(struct cli_comparison *comparison)
     size_t names = comparison->strings.count;
     struct cli_cause *causes = comparison->causes = calloc(names, sizeof *causes);
     cli_require_memory(causes != NULL);
-    const char *candidate = comparison->headline ? comparison->headline->candidate : NULL;
+    const struct cli_row *headline = comparison->headline;
+    const char *candidate = !headline               ? NULL
+                            : headline->scope_owner ? headline->scope_owner
+                                                    : headline->candidate;
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE || (row->candidate && row->candidate != candidate))

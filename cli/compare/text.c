@@ -96,9 +96,32 @@ static void print_title(struct lw_page *page, const char *title)
     lw_page_end_line(page);
 }
 
+static void print_failures(struct text *text, const struct cli_row *row)
+{
+    char words[CLI_SIDES][96], sentence[320];
+    for (int side = 0; side < CLI_SIDES; side++) {
+        const struct cli_endings *endings = &row->sides[side].endings;
+        if (endings->runs > 0)
+            snprintf(words[side], sizeof *words, "failed in %.0f of %.0f runs", endings->failed,
+                     endings->runs);
+        else
+            snprintf(words[side], sizeof *words, "kept no statuses");
+    }
+    snprintf(sentence, sizeof sentence,
+             "cannot be compared, as the exit statuses differ: the base %s, and the new one %s.",
+             words[CLI_BASE], words[CLI_NEW]);
+    lw_page_term(&text->page, cli_label_of_row(text->comparison, row).text);
+    lw_page_own_words(&text->page, sentence);
+    lw_page_end_line(&text->page);
+}
+
 /* "execute is slower: +12.0% (+8.0% to +16.1%), from 10.0 ms to 11.2 ms." */
 static void print_change(struct text *text, const struct cli_row *row)
 {
+    if (row->ends_differently) {
+        print_failures(text, row);
+        return;
+    }
     char words[256], interval[64] = "";
     if (!row->untested)
         snprintf(interval, sizeof interval, " (%s)", cli_words_interval(row->ratio).text);
@@ -126,7 +149,10 @@ static bool print_gate(struct text *text)
     size_t failed = choose(text, is_failing), shown = shown_of(text, failed, MOST_FAILURES);
     const char *rows = comparison->tested == 1 ? "row" : "rows";
     char words[160];
-    if (failed)
+    if (comparison->broken)
+        snprintf(words, sizeof words, "Failed: %zu command%s where the base succeeded.",
+                 comparison->broken, comparison->broken == 1 ? " fails" : "s fail");
+    else if (failed)
         snprintf(words, sizeof words, "Failed: %zu of %zu %s tested %s more than %g%% worse.",
                  failed, comparison->tested, rows, failed == 1 ? "is" : "are",
                  comparison->fail_above * 100);
@@ -136,7 +162,10 @@ static bool print_gate(struct text *text)
                  "tested.",
                  comparison->fail_above * 100, comparison->tested);
     else
-        snprintf(words, sizeof words, "Not tested: no row has enough measurements.");
+        snprintf(words, sizeof words, "Not tested: %s.",
+                 comparison->headline && comparison->headline->ends_differently
+                     ? comparison->headline->untested
+                     : "no row has enough measurements");
     if (text->page.markdown)
         lw_page_begin_heading(&text->page);
     else
@@ -240,6 +269,9 @@ static void fill_row(struct lw_row *line, const struct cli_row *row)
     if (!row->untested)
         snprintf(verdict->text, sizeof verdict->text, "%s%s", cli_words_verdict(row),
                  row->fails ? ", fails" : "");
+    else if (row->ends_differently)
+        snprintf(verdict->text, sizeof verdict->text, "%s",
+                 row->fails ? "fails" : "not comparable");
     double counts[CLI_SIDES] = {row->sides[CLI_BASE].count, row->sides[CLI_NEW].count};
     if (row->kind != CLI_ROW_MEMORY && counts[CLI_BASE] != counts[CLI_NEW])
         snprintf(count->text, sizeof count->text, "%.13s to %.13s",

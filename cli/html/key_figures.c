@@ -21,6 +21,8 @@ static void print_alone(struct lw_page *page, const struct lw_candidate *candida
     print_known(page, "cores", lw_units_cores, candidate->cpu_cores.value);
     print_known(page, "peak RSS", lw_units_bytes, candidate->peak_rss.value);
     lw_html_figure(page, "runs", lw_units_count(candidate->runs.count).text, "");
+    if (candidate->failed_runs)
+        lw_html_figure(page, "failed runs", lw_units_count(candidate->failed_runs).text, "");
 }
 
 static void print_from_to(struct lw_page *page, const char *label,
@@ -36,7 +38,14 @@ static void print_pair(struct lw_page *page, const struct lw_candidate *base,
                        const struct lw_candidate *other)
 {
     double ratio = other->ratio.ratio;
-    lw_html_figure(page, "verdict", lw_verdict_name(other->ratio.verdict), "");
+    lw_html_figure(
+        page, "verdict",
+        other->ends_differently ? "not comparable" : lw_verdict_name(other->ratio.verdict), "");
+    if (base->failed_runs || other->failed_runs)
+        print_from_to(page, "failed runs", lw_units_value, (double)base->failed_runs,
+                      (double)other->failed_runs);
+    if (other->ends_differently)
+        return;
     if (!isnan(ratio))
         lw_html_figure(page, "change", lw_units_change(ratio, lw_units_wants_factor(ratio)).text,
                        "");

@@ -1,5 +1,6 @@
 /* lapwing_bench_run and lapwing_bench_compare: the trial engine's driver for callbacks. */
 #include "bench/trial.h"
+#include "bench/trial_names.h"
 #include "format/public.h"
 #include "monitor/cpu.h"
 #include "stats/verdict.h"
@@ -20,6 +21,7 @@ enum {
 
 struct caller {
     const lapwing_candidate *candidate;
+    char *scope_name;
     uint64_t iteration;
     unsigned idle_watches;
 };
@@ -30,7 +32,7 @@ static uint32_t open_scope(const char *name, bool warmup)
     if (!warmup)
         return lapwing_scope_open_dynamic_(name);
     char marked[LW_NAME_LIMIT];
-    snprintf(marked, sizeof marked, "%.1000s (warm-up)", name);
+    snprintf(marked, sizeof marked, LW_WARMUP_SCOPE, name);
     return lapwing_scope_open_dynamic_(marked);
 }
 
@@ -52,7 +54,7 @@ static int run_batch(void *context, const struct lw_trial_turn *turn,
     int status = 0;
 
     struct lw_cpu_time cpu_from = lw_cpu_time_now();
-    uint32_t scope = open_scope(candidate.name, turn->warmup);
+    uint32_t scope = open_scope(caller->scope_name, turn->warmup);
     int64_t started = lw_os_monotonic_ns();
     while (iteration < end && status == 0)
         status = candidate.callback(candidate.context, iteration++);
@@ -158,9 +160,34 @@ static bool are_valid(const lapwing_candidate *candidates, size_t count)
     if (!candidates || count < 1 || count > LW_MOST_CANDIDATES)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!candidates[i].callback)
+        if (!candidates[i].callback || !candidates[i].name)
             return false;
     return true;
+}
+
+static int run_callers(const char *name, const lapwing_candidate *candidates, size_t count,
+                       const lapwing_bench_options *options, lapwing_bench_result *results)
+{
+    struct caller *callers = calloc(count, sizeof *callers);
+    struct lw_trial_candidate *entrants = calloc(count, sizeof *entrants);
+    bool is_ready = callers && entrants;
+    for (size_t i = 0; is_ready && i < count; i++) {
+        callers[i].candidate = &candidates[i];
+        callers[i].scope_name = lw_candidate_scope_name(name, candidates, i);
+        is_ready = callers[i].scope_name != NULL;
+        entrants[i] = (struct lw_trial_candidate){candidates[i].name, run_batch, &callers[i],
+                                                  candidates[i].items == 0 ? options->items
+                                                                           : candidates[i].items};
+    }
+    struct lw_trial_plan plan = plan_of(options, count);
+    plan.name = name;
+    plan.candidates = entrants;
+    int error = is_ready ? run_plan(&plan, results) : LAPWING_ERROR_MEMORY;
+    for (size_t i = 0; callers && i < count; i++)
+        free(callers[i].scope_name);
+    free(entrants);
+    free(callers);
+    return error;
 }
 
 int lapwing_bench_compare(const char *name, const lapwing_candidate *candidates, size_t count,
@@ -173,23 +200,11 @@ int lapwing_bench_compare(const char *name, const lapwing_candidate *candidates,
     if (options)
         lw_sized_copy(&chosen, options);
 
-    int saved_errno = errno, error = LAPWING_ERROR_MEMORY;
-    struct caller *callers = calloc(count, sizeof *callers);
-    struct lw_trial_candidate *entrants = calloc(count, sizeof *entrants);
-    if (callers && entrants) {
-        for (size_t i = 0; i < count; i++) {
-            callers[i].candidate = &candidates[i];
-            entrants[i] = (struct lw_trial_candidate){
-                candidates[i].name, run_batch, &callers[i],
-                candidates[i].items == 0 ? chosen.items : candidates[i].items};
-        }
-        struct lw_trial_plan plan = plan_of(&chosen, count);
-        plan.name = name;
-        plan.candidates = entrants;
-        error = run_plan(&plan, results);
-    }
-    free(entrants);
-    free(callers);
+    int saved_errno = errno;
+    char numbered[sizeof "#4294967295"];
+    unsigned number = !name && count > 1 ? lw_number_unnamed(candidates, count) : 0;
+    snprintf(numbered, sizeof numbered, "#%u", number);
+    int error = run_callers(number ? numbered : name, candidates, count, &chosen, results);
     errno = saved_errno;
     return error;
 }

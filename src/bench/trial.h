@@ -37,6 +37,7 @@ struct lw_trial_sample {
     int64_t idle_ns, idle_cpu_ns;
     /* What the driver's own processes used around the run, which does not make a busy machine. */
     int64_t untimed_cpu_ns;
+    uint8_t exit_status; /* A command's. It starts as 0. */
 };
 
 struct lw_trial_candidate {

@@ -64,20 +64,22 @@ static bool run_once(struct lw_trial_state *trial, size_t index, bool warmup, si
     struct lw_trial_turn turn = {index, warmup, trial->block,
                                  warmup ? outcome->warmup_rounds : outcome->rounds,
                                  outcome->times[index].calls};
-    struct lw_trial_sample sample = {-1, -1, -1, -1, -1, -1};
+    struct lw_trial_sample sample = {-1, -1, -1, -1, -1, -1, 0};
     int status = candidate->run(candidate->context, &turn, &sample);
     if (status || sample.wall_ns < 0) {
         outcome->failed_candidate = index;
         return lw_trial_fail(trial, LAPWING_ERROR_CALLBACK, status);
     }
     outcome->times[index].call_ns[place] = (double)sample.wall_ns / turn.calls;
-    lw_trial_log_run(&trial->log, &(struct lw_trial_run){.wall_ns = sample.wall_ns,
-                                                         .cpu_ns = sample.cpu_ns,
-                                                         .peak_rss = sample.peak_rss,
-                                                         .calls = turn.calls,
-                                                         .block = (uint16_t)trial->block,
-                                                         .candidate = (uint8_t)index,
-                                                         .flags = warmup ? LW_RUN_WARMUP : 0});
+    lw_trial_log_run(&trial->log,
+                     &(struct lw_trial_run){.wall_ns = sample.wall_ns,
+                                            .cpu_ns = sample.cpu_ns,
+                                            .peak_rss = sample.peak_rss,
+                                            .calls = turn.calls,
+                                            .block = (uint16_t)trial->block,
+                                            .candidate = (uint8_t)index,
+                                            .flags = warmup ? LW_RUN_WARMUP : 0},
+                     sample.exit_status);
     if (sample.idle_ns > 0 && sample.idle_cpu_ns >= 0)
         lw_trial_log_idle(&trial->log, index, sample.idle_ns, sample.idle_cpu_ns);
     if (sample.cpu_ns > 0 && trial->plan->kind != LW_TRIAL_CALLBACKS)

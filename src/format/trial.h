@@ -8,6 +8,10 @@ enum {
     LW_MOST_CANDIDATES = 256
 };
 
+/* A callback's runs are scopes. These give their name in a trial that has one, and in a warm-up. */
+#define LW_TITLED_SCOPE "%.400s: %.590s"
+#define LW_WARMUP_SCOPE "%.1000s (warm-up)"
+
 enum lw_trial_kind {
     LW_TRIAL_CALLBACKS,
     LW_TRIAL_COMMANDS,
@@ -40,7 +44,8 @@ struct lw_trial_run {
 
 struct lw_trial_page {
     lw_ref next;
-    uint32_t capacity, count, reserved;
+    uint32_t capacity, count;
+    lw_ref statuses; /* Of a byte for each run, its exit status; or 0 if they have none. */
     struct lw_trial_run runs[];
 };
 

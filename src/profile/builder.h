@@ -144,6 +144,7 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
 
 /* trials.c */
 void lw_finish_trials(struct lw_builder *builder);
+void lw_label_candidates(struct lw_builder *builder); /* After the tree, before the flat list. */
 void lw_free_trials(struct lapwing_profile *profile);
 
 /* parts.c, for the process in hand. */

@@ -24,7 +24,8 @@ static double known(int64_t value)
     return value >= 0 ? (double)value : NAN;
 }
 
-static bool add_run(struct lw_builder *builder, struct lw_trial *trial, struct lw_trial_run run)
+static bool add_run(struct lw_builder *builder, struct lw_trial *trial, struct lw_trial_run run,
+                    double status)
 {
     struct lw_candidate *candidate = &trial->candidates[run.candidate];
     bool is_warmup = run.flags & LW_RUN_WARMUP;
@@ -32,7 +33,8 @@ static bool add_run(struct lw_builder *builder, struct lw_trial *trial, struct l
     size_t count = series->count;
     if (!push_value(builder, &series->wall_ns, count, (double)run.wall_ns / run.calls) ||
         !push_value(builder, &series->cpu_ns, count, known(run.cpu_ns) / run.calls) ||
-        !push_value(builder, &series->peak_rss, count, known(run.peak_rss)))
+        !push_value(builder, &series->peak_rss, count, known(run.peak_rss)) ||
+        !push_value(builder, &series->statuses, count, status))
         return false;
     uint32_t *block = LW_BUILDER_PUSH(builder, series->blocks, series->count);
     if (!block)
@@ -56,11 +58,12 @@ static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref r
         uint32_t count = LW_ACQUIRE(page->count);
         if (!lw_file_visit(file, ref, sizeof *page + count * sizeof *page->runs))
             return;
+        const uint8_t *statuses = page->statuses ? lw_file_peek(file, page->statuses, count) : NULL;
         for (uint32_t i = 0; i < count; i++) {
             struct lw_trial_run run = page->runs[i];
             bool is_sound = run.candidate < trial->candidate_count && run.calls && run.wall_ns >= 0;
             file->missed |= !is_sound;
-            if (!is_sound || !add_run(builder, trial, run))
+            if (!is_sound || !add_run(builder, trial, run, statuses ? (double)statuses[i] : NAN))
                 return;
         }
         ref = next;
@@ -152,6 +155,7 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
                                   .items = entry->items,
                                   .idle_ns = (double)LW_LOAD(entry->idle_ns),
                                   .idle_cpu_ns = (double)LW_LOAD(entry->idle_cpu_ns)};
+        candidate->label = candidate->name;
     }
     read_runs(builder, file, LW_ACQUIRE(record->first_page), trial);
     return true;

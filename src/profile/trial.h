@@ -12,10 +12,10 @@ struct lw_figure {
 };
 
 /* Runs in order: the nth timed run is in the nth round. Times are those of one call, and a CPU
- * time or peak that was not measured is NaN. */
+ * time, peak or exit status that is not known is NaN. */
 struct lw_run_series {
     size_t count;
-    double *wall_ns, *cpu_ns, *peak_rss;
+    double *wall_ns, *cpu_ns, *peak_rss, *statuses;
     uint32_t *blocks;
 };
 
@@ -26,6 +26,8 @@ static inline struct lw_samples lw_run_samples(const struct lw_run_series *runs)
 
 struct lw_candidate {
     const char *name;
+    /* What scopes, phases and warnings call it: its name, after its trial's if that is needed. */
+    const char *label;
     struct lw_run_series warmup, runs;
     uint32_t calls_per_run; /* More than 1 if they were batched. */
     bool unsettled;         /* Its times were still falling when the warm-up ended. */
@@ -38,7 +40,11 @@ struct lw_candidate {
     struct lw_figure items_per_second; /* At the median time. */
     double idle_ns, idle_cpu_ns;       /* Time watched with no work, and the CPU used in it. */
     struct lw_ratio ratio;             /* To the first candidate, for each later one. */
-    size_t pairs;                      /* The rounds behind that. */
+    bool ends_differently; /* In some round its status was not the first's, so it has no ratio. */
+    bool has_statuses;
+    size_t failed_runs; /* Timed, with a status other than 0. */
+    int failure_status; /* The first such status. */
+    size_t pairs;       /* The rounds behind that. */
 };
 
 struct lw_trial {

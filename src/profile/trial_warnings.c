@@ -19,7 +19,8 @@ enum sign {
     DRIFT = 2,
     OUTLIERS = 4,
     TWO_MODES = 8,
-    SPINNING = 16
+    SPINNING = 16,
+    FAILURES = 32
 };
 
 struct review {
@@ -56,7 +57,7 @@ static void warn_of_shape(struct review *review, const struct lw_candidate *cand
                           const struct lw_shape *shape)
 {
     struct lw_builder *builder = review->builder;
-    const char *name = candidate->name;
+    const char *name = candidate->label;
     if (is_first(review, UNSETTLED, shape->slow_start > 0))
         lw_builder_warn(builder, "unsettled_warmup",
                         "The first timed runs of \"%.200s\" took at least %ld%% longer than the "
@@ -92,10 +93,21 @@ static void warn_of_spinning(struct review *review, const struct lw_candidate *c
         lw_builder_warn(review->builder, "spinning",
                         "Threads of \"%.200s\" used %ld%% of a core while it had no work, so its "
                         "CPU figures include waiting. To see the work alone, %s.",
-                        candidate->name, percent(cores),
+                        candidate->label, percent(cores),
                         is_of(review->trial, "models")
                             ? "add --session-option session.intra_op.allow_spinning=0"
                             : "make its thread pool sleep, as with OMP_WAIT_POLICY=passive");
+}
+
+static void warn_of_failures(struct review *review, const struct lw_candidate *candidate)
+{
+    if (is_first(review, FAILURES, candidate->failed_runs > 0))
+        lw_builder_warn(
+            review->builder, "failed_runs",
+            "\"%.200s\" failed in %zu of its %zu timed runs, first with status %d. Those are "
+            "in its figures. To see its error output, leave out --ignore-failure.",
+            candidate->label, candidate->failed_runs, candidate->runs.count,
+            candidate->failure_status);
 }
 
 static void warn_of_machine(struct lw_builder *builder, const struct lw_trial *trial)
@@ -128,13 +140,14 @@ void lw_warn_of_trial(struct lw_builder *builder, const struct lw_trial *trial)
     struct review review = {builder, trial, 0};
     for (size_t i = 0; i < trial->candidate_count; i++) {
         const struct lw_candidate *candidate = &trial->candidates[i];
+        warn_of_failures(&review, candidate);
         struct lw_shape shape;
         builder->out_of_memory |= !lw_shape_examine(lw_run_samples(&candidate->runs), &shape);
         if (is_first(&review, UNSETTLED, candidate->unsettled))
             lw_builder_warn(builder, "unsettled_warmup",
                             "The times of \"%.200s\" were still falling when the warm-up had used "
                             "its share of the budget. %s",
-                            candidate->name, warmup_remedy(trial));
+                            candidate->label, warmup_remedy(trial));
         warn_of_shape(&review, candidate, &shape);
         warn_of_spinning(&review, candidate);
     }

@@ -67,15 +67,28 @@ static double typical_peak(struct lw_builder *builder, const struct lw_trial *tr
     return median;
 }
 
+static void review_statuses(struct lw_candidate *candidate, const struct lw_run_series *base)
+{
+    const struct lw_run_series *runs = &candidate->runs;
+    for (size_t i = 0; i < runs->count; i++) {
+        double status = runs->statuses[i];
+        candidate->has_statuses |= !isnan(status);
+        if (status > 0 && candidate->failed_runs++ == 0)
+            candidate->failure_status = (int)status;
+        candidate->ends_differently |= i < base->count && islessgreater(status, base->statuses[i]);
+    }
+}
+
 static void finish_candidate(struct lw_builder *builder, const struct lw_trial *trial,
                              struct lw_candidate *candidate)
 {
     const struct lw_run_series *runs = &candidate->runs, *base = &trial->candidates[0].runs;
     struct lw_estimate ratio = {NAN, NAN, NAN};
+    review_statuses(candidate, base);
     builder->out_of_memory |=
         !lw_times_summarize(runs->wall_ns, runs->count, &candidate->time) ||
         !lw_median_interval(lw_run_samples(runs), LW_ALPHA, &candidate->median) ||
-        (runs != base &&
+        (runs != base && !candidate->ends_differently &&
          !lw_estimate_paired_ratio(lw_run_samples(base), lw_run_samples(runs), &ratio));
     candidate->pairs = runs->count < base->count ? runs->count : base->count;
     candidate->ratio = lw_ratio_judge(ratio, candidate->pairs, trial->tolerance,
@@ -107,7 +120,7 @@ static void add_phase(struct lw_builder *builder, const struct lw_trial *trial,
     struct lapwing_profile *profile = builder->profile;
     const char *name = is_warmup ? "warmup" : "execute";
     const struct lw_run_series *runs = is_warmup ? &candidate->warmup : &candidate->runs;
-    if ((is_warmup && !runs->count) || has_recorded_phase(profile, name, candidate->name))
+    if ((is_warmup && !runs->count) || has_recorded_phase(profile, name, candidate->label))
         return;
     struct lw_phase *phase = LW_BUILDER_PUSH(builder, profile->phases, profile->phase_count);
     if (!phase)
@@ -115,7 +128,7 @@ static void add_phase(struct lw_builder *builder, const struct lw_trial *trial,
     struct lw_figure none = {NAN, "a benchmark measures only each run's peak"};
     struct lw_phase_level level = {none, none, none, false};
     *phase = (struct lw_phase){.name = name,
-                               .candidate = candidate->name,
+                               .candidate = candidate->label,
                                .of_trial = true,
                                .runs = runs->count,
                                .run_ns = calloc(runs->count + 1, sizeof *phase->run_ns),
@@ -165,6 +178,7 @@ static void free_series(struct lw_run_series *series)
     free(series->wall_ns);
     free(series->cpu_ns);
     free(series->peak_rss);
+    free(series->statuses);
     free(series->blocks);
 }
 
@@ -194,7 +208,7 @@ const char *lw_profile_rival(const struct lapwing_profile *profile, const char *
     for (size_t at = 0; at < profile->trial_count; at++) {
         const struct lw_trial *trial = &profile->trials[at];
         for (size_t i = 0; i < trial->candidate_count && trial->candidate_count > 1; i++)
-            if (trial->candidates[i].name == name)
+            if (trial->candidates[i].label == name)
                 return name;
     }
     return NULL;

@@ -76,17 +76,20 @@ static bool add_page(struct lw_trial_log *log)
     capacity = capacity < LARGEST_PAGE_RUNS ? capacity : LARGEST_PAGE_RUNS;
     lw_store_lock();
     struct lw_trial_page *page = lw_store_allocate(sizeof *page + capacity * sizeof *page->runs);
+    bool has_statuses = log->record->kind == LW_TRIAL_COMMANDS;
+    log->statuses = page && has_statuses ? lw_store_allocate(capacity) : NULL;
     lw_store_unlock();
-    if (!page)
+    if (!page || (has_statuses && !log->statuses))
         return false;
     page->capacity = capacity;
+    page->statuses = log->statuses ? lw_ref_of(log->statuses) : 0;
     lw_ref *link = log->page ? &log->page->next : &log->record->first_page;
     LW_PUBLISH(*link, lw_ref_of(page));
     log->page = page;
     return true;
 }
 
-void lw_trial_log_run(struct lw_trial_log *log, const struct lw_trial_run *run)
+void lw_trial_log_run(struct lw_trial_log *log, const struct lw_trial_run *run, uint8_t status)
 {
     if (!is_writable(log) || log->record->runs_lost)
         return;
@@ -95,6 +98,8 @@ void lw_trial_log_run(struct lw_trial_log *log, const struct lw_trial_run *run)
         return;
     }
     log->page->runs[log->page->count] = *run;
+    if (log->statuses)
+        log->statuses[log->page->count] = status;
     LW_PUBLISH(log->page->count, log->page->count + 1);
 }
 

@@ -11,13 +11,15 @@
 struct lw_trial_log {
     struct lw_trial_record *record;
     struct lw_trial_page *page;
+    uint8_t *statuses; /* The page's, or null. */
     uint32_t generation;
 };
 
 /* `head` has everything that is known at the start, apart from the texts and the candidates. */
 struct lw_trial_log lw_trial_log_open(const struct lw_trial_record *head, const char *name,
                                       const char *const *candidates, const double *items);
-void lw_trial_log_run(struct lw_trial_log *log, const struct lw_trial_run *run);
+/* `status` is kept only for commands. */
+void lw_trial_log_run(struct lw_trial_log *log, const struct lw_trial_run *run, uint8_t status);
 void lw_trial_log_idle(struct lw_trial_log *log, size_t candidate, int64_t idle_ns, int64_t cpu_ns);
 void lw_trial_log_unsettled(struct lw_trial_log *log, size_t candidate);
 void lw_trial_log_end(struct lw_trial_log *log, enum lw_trial_stop stop, int64_t elapsed_ns,

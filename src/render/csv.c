@@ -223,6 +223,7 @@ static void add_candidate(struct csv *csv, const struct lw_trial *trial, size_t 
     lw_fields_text(&csv->row, "benchmark", trial->name);
     lw_fields_of_candidate(&csv->row, &trial->candidates[index]);
     lw_fields_of_ratio(&csv->row, trial, &trial->candidates[index]);
+    lw_fields_of_failures(&csv->row, &trial->candidates[index]);
     end_row(csv);
 }
 

@@ -19,6 +19,7 @@ struct family {
     size_t runs;
     uint64_t calls_per_run;
     double cores, items;
+    bool has_failures;
 };
 
 struct list {
@@ -65,6 +66,11 @@ static void put_repetition(struct list *list, const struct family *family, size_
     lw_json_string(member(&row, "time_unit"), "ns");
     if (family->items > 0 && wall_ns > 0)
         lw_json_real(member(&row, "items_per_second"), family->items * 1e9 / wall_ns);
+    if (family->has_failures) {
+        lw_json_bool(member(&row, "error_occurred"), true);
+        lw_json_string(member(&row, "error_message"),
+                       "some runs exited with a status other than 0");
+    }
     if (label)
         lw_json_string(member(&row, "label"), label);
     end_object(&row);
@@ -106,7 +112,8 @@ static void put_trials(struct list *list, const struct lapwing_profile *profile,
                                     .runs = candidate->runs.count,
                                     .calls_per_run = candidate->calls_per_run,
                                     .cores = NAN,
-                                    .items = candidate->items};
+                                    .items = candidate->items,
+                                    .has_failures = candidate->failed_runs > 0};
             const struct lw_trial *trial = &profile->trials[at];
             bool is_titled = trial->name && strcmp(trial->kind, "callbacks") == 0;
             name_family(&family, is_titled ? trial->name : "execute",
@@ -136,7 +143,7 @@ static void put_phase(struct list *list, const struct lw_phase *phase, bool name
 
 static void put_whole_run(struct list *list, double wall_ns, double cpu_ns)
 {
-    struct family family = {"wall", &wall_ns, &cpu_ns, isfinite(wall_ns) ? 1 : 0, 1, NAN, 0};
+    struct family family = {"wall", &wall_ns, &cpu_ns, isfinite(wall_ns) ? 1 : 0, 1, NAN, 0, false};
     put_family(list, &family);
 }
 
@@ -154,7 +161,7 @@ static void put_program(struct list *list, const struct lapwing_profile *profile
         lw_writer_fail(list->json.writer, LAPWING_ERROR_MEMORY);
         return;
     }
-    struct family family = {"wall", times, times + repeats.count, 0, 1, NAN, 0};
+    struct family family = {"wall", times, times + repeats.count, 0, 1, NAN, 0, false};
     for (size_t i = 0; i < repeats.count; i++) {
         times[family.runs] = repeats.list[i].time_ns;
         times[repeats.count + family.runs] = repeats.list[i].cpu_ns;

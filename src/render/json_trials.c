@@ -10,6 +10,7 @@ static void put_comparison(struct object *parent, const struct lw_trial *trial, 
         return;
     }
     struct lw_fields fields = {0};
+    lw_fields_text(&fields, "benchmark", trial->name);
     lw_fields_text(&fields, "candidate", trial->candidates[index].name);
     lw_fields_of_ratio(&fields, trial, &trial->candidates[index]);
     struct object object;
@@ -33,6 +34,8 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     const struct lw_run_series *runs = &trial->candidates[index].runs;
     struct lw_fields fields = {0};
     lw_fields_of_candidate(&fields, &trial->candidates[index]);
+    lw_fields_text(&fields, "label", trial->candidates[index].label);
+    lw_fields_of_failures(&fields, &trial->candidates[index]);
     struct object object;
     begin_object(&object, json);
     put_fields(&object, &fields);
@@ -41,6 +44,8 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     put_values(&object, "run_ns", runs->wall_ns, runs->count, stride);
     put_values(&object, "run_cpu_ns", runs->cpu_ns, runs->count, stride);
     put_values(&object, "run_peak_rss_bytes", runs->peak_rss, runs->count, stride);
+    if (trial->candidates[index].has_statuses)
+        put_values(&object, "run_exit_status", runs->statuses, runs->count, stride);
     lw_json_open(member(&object, "run_blocks"), '[');
     for (size_t i = 0; i < runs->count; i += stride)
         lw_json_unsigned(json, runs->blocks[i]);

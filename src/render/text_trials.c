@@ -61,12 +61,18 @@ static struct lw_quantity show_reach(double fraction)
 
 static void add_candidate(struct lw_table *table, const struct lw_candidate *candidate)
 {
-    struct lw_cell *cells = lw_table_add_row(table, candidate->name)->cells;
+    struct lw_row *row = lw_table_add_row(table, candidate->name);
+    struct lw_cell *cells = row->cells;
     const struct lw_run_figures *time = &candidate->time;
     cells[RUNS].figure = lw_units_count(candidate->runs.count);
     if (candidate->calls_per_run > 1) {
         cells[RUNS].mark = "*";
         cells[RUNS].note = "each run is a batch of calls; times are those of one call";
+    }
+    if (candidate->failed_runs) {
+        row->style = LW_STYLE_FAILURE;
+        cells[RUNS].mark = "!";
+        cells[RUNS].note = "some or all exited with a status other than 0";
     }
     fill(&cells[MIN], lw_units_fine_time, time->min);
     fill(&cells[P50], lw_units_fine_time, time->p50);
@@ -78,6 +84,8 @@ static void add_candidate(struct lw_table *table, const struct lw_candidate *can
     fill(&cells[PEAK], lw_units_bytes, candidate->peak_rss.value);
     fill(&cells[RATE], lw_units_value, candidate->items_per_second.value);
     fill_ratio(cells, &candidate->ratio);
+    if (candidate->ends_differently)
+        cells[VERDICT].figure = (struct lw_quantity){.text = "not comparable"};
 }
 
 static const char *why_it_stopped(const struct lw_trial *trial)

@@ -31,6 +31,28 @@ static void put_interval(struct lw_page *page, double alpha, const char *low, co
     lw_page_termf(page, "%s to %s)", low, high);
 }
 
+/* "failed in 3 of 8 runs (status 1)" */
+static void put_failures(struct lw_page *page, const struct lw_candidate *candidate)
+{
+    size_t failed = candidate->failed_runs, runs = candidate->runs.count;
+    lw_page_words(page, failed ? "failed in" : "never failed");
+    if (!failed)
+        return;
+    lw_page_termf(page, "%s of %s run%s", lw_units_count(failed).text, lw_units_count(runs).text,
+                  lw_text_plural(runs));
+    lw_page_termf(page, "(status %d)", candidate->failure_status);
+}
+
+static void put_own_failures(struct lw_page *page, const struct lw_candidate *candidate,
+                             const char *subject)
+{
+    if (!candidate->failed_runs)
+        return;
+    lw_page_words(page, subject);
+    put_failures(page, candidate);
+    lw_page_put(page, ".");
+}
+
 static void put_median(struct lw_page *page, const struct lw_trial *trial)
 {
     const struct lw_candidate *candidate = &trial->candidates[0];
@@ -47,6 +69,7 @@ static void put_median(struct lw_page *page, const struct lw_trial *trial)
         put_interval(page, LW_ALPHA, lw_units_fine_time(candidate->median.low).text,
                      lw_units_fine_time(candidate->median.high).text);
     end_sentence(page);
+    put_own_failures(page, candidate, "It");
 }
 
 static void put_size_of_change(struct lw_page *page, const struct lw_trial *trial,
@@ -94,6 +117,26 @@ static void put_memory(struct lw_page *page, double base, double peak)
     lw_page_put(page, ".");
 }
 
+static void put_unlike(struct lw_page *page, const struct lw_candidate *base,
+                       const struct lw_candidate *candidate)
+{
+    put_name(page, candidate->name);
+    lw_page_words(page, "cannot be compared with");
+    put_name(page, base->name);
+    lw_page_put(page, ":");
+    lw_page_words(page, "it");
+    put_failures(page, candidate);
+    lw_page_put(page, ",");
+    lw_page_words(page, "and the other");
+    put_failures(page, base);
+    if (candidate->failed_runs == base->failed_runs &&
+        candidate->failure_status == base->failure_status) {
+        lw_page_put(page, ",");
+        lw_page_words(page, "but not alike in each round");
+    }
+    end_sentence(page);
+}
+
 static void put_verdict(struct lw_page *page, const struct lw_trial *trial,
                         const struct lw_candidate *candidate)
 {
@@ -115,15 +158,17 @@ static void put_verdict(struct lw_page *page, const struct lw_trial *trial,
     if (ratio->verdict == LW_VERDICT_INCONCLUSIVE)
         put_runs_needed(page, ratio);
     put_memory(page, trial->candidates[0].peak_rss.value, candidate->peak_rss.value);
+    put_own_failures(page, candidate, "Both");
 }
 
 static void put_tally(struct lw_page *page, const struct lw_trial *trial)
 {
     static const enum lw_verdict order[] = {LW_VERDICT_FASTER, LW_VERDICT_SLOWER, LW_VERDICT_SAME,
                                             LW_VERDICT_INCONCLUSIVE};
-    size_t counts[sizeof order / sizeof *order] = {0};
-    for (size_t i = 1; i < trial->candidate_count; i++)
-        counts[trial->candidates[i].ratio.verdict]++;
+    size_t counts[sizeof order / sizeof *order] = {0}, unlike = 0;
+    for (const struct lw_candidate *each = trial->candidates + 1;
+         each < trial->candidates + trial->candidate_count; each++)
+        ++*(each->ends_differently ? &unlike : &counts[each->ratio.verdict]);
     lw_page_words(page, "Against");
     put_name(page, trial->candidates[0].name);
     for (size_t i = 0; i < sizeof order / sizeof *order; i++) {
@@ -133,6 +178,10 @@ static void put_tally(struct lw_page *page, const struct lw_trial *trial)
         lw_page_put(page, ",");
         lw_page_termf(page, "%zu %s %s%s", count, count == 1 ? "is" : "are",
                       order[i] == LW_VERDICT_SAME ? "the " : "", lw_verdict_name(order[i]));
+    }
+    if (unlike) {
+        lw_page_put(page, ",");
+        lw_page_termf(page, "%zu exited with other statuses", unlike);
     }
     end_sentence(page);
 }
@@ -153,7 +202,7 @@ static void put_fate(struct lw_page *page, const struct lw_trial *trial, size_t 
     lw_page_end_line(page);
 }
 
-static void print_trial(struct lw_page *page, const struct lw_trial *trial)
+static void print_trial(struct lw_page *page, const struct lw_trial *trial, bool is_titled)
 {
     size_t rounds = lw_trial_rounds(trial), count = trial->candidate_count;
     if (!trial->is_complete || rounds == 0)
@@ -161,10 +210,17 @@ static void print_trial(struct lw_page *page, const struct lw_trial *trial)
     size_t sentences = count == 1 || count - 1 > MOST_SENTENCES ? 1 : count - 1;
     for (size_t i = 1; i <= sentences && rounds; i++) {
         lw_page_style(page, LW_STYLE_STRONG);
+        if (is_titled) {
+            lw_page_words(page, "In");
+            put_name(page, trial->name);
+            lw_page_put(page, sentences < count - 1 ? ":" : ",");
+        }
         if (count == 1)
             put_median(page, trial);
         else if (sentences < count - 1)
             put_tally(page, trial);
+        else if (trial->candidates[i].ends_differently)
+            put_unlike(page, trial->candidates, &trial->candidates[i]);
         else
             put_verdict(page, trial, &trial->candidates[i]);
         lw_page_end_line(page);
@@ -181,7 +237,7 @@ void lw_text_verdicts(struct lw_text *text)
     for (size_t i = 0; i < profile->trial_count; i++) {
         const struct lw_trial *trial = &profile->trials[i];
         if (are_few || trial == latest || (!trial->is_complete && unfinished++ < MOST_SENTENCES))
-            print_trial(&text->page, trial);
+            print_trial(&text->page, trial, trial->name && profile->trial_count > 1);
     }
     if (are_few)
         return;

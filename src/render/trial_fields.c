@@ -82,6 +82,11 @@ void lw_fields_of_candidate(struct lw_fields *fields, const struct lw_candidate 
                      candidate->items_per_second.unknown);
 }
 
+void lw_fields_of_failures(struct lw_fields *fields, const struct lw_candidate *candidate)
+{
+    add_count_if(fields, "failed_runs", candidate->has_statuses, candidate->failed_runs);
+}
+
 void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
                         const struct lw_candidate *candidate)
 {
@@ -89,21 +94,26 @@ void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
     const struct lw_ratio *ratio = &candidate->ratio;
     const char *no_peak =
         candidate->peak_rss.unknown ? candidate->peak_rss.unknown : base->peak_rss.unknown;
+    const char *unlike =
+        candidate->ends_differently ? "the two did not exit with the same statuses" : NULL;
+    const char *no_interval = unlike ? unlike : LW_RATIO_INTERVAL_REASON;
+    double peak = unlike ? NAN : candidate->peak_rss.value;
+    no_peak = unlike ? unlike : no_peak;
     size_t first = fields->count;
     lw_fields_text(fields, "base", base->name);
     lw_fields_text(fields, "verdict", lw_verdict_name(ratio->verdict));
-    add_places(fields, "ratio", ratio->ratio, 1e9, "no round has finished");
-    add_places(fields, "low", ratio->low, 1e9, LW_RATIO_INTERVAL_REASON);
-    add_places(fields, "high", ratio->high, 1e9, LW_RATIO_INTERVAL_REASON);
+    add_places(fields, "ratio", ratio->ratio, 1e9, unlike ? unlike : "no round has finished");
+    add_places(fields, "low", ratio->low, 1e9, no_interval);
+    add_places(fields, "high", ratio->high, 1e9, no_interval);
     add_places(fields, "confidence", 1 - lw_alpha_among(trial->candidate_count), 1e6, NULL);
     lw_fields_number(fields, LW_FIELD_REAL, "tolerance", trial->tolerance,
                      "the recording is damaged");
     lw_fields_count(fields, "rounds", candidate->pairs);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "runs_needed", ratio->runs_needed,
-                     ratio->verdict == LW_VERDICT_INCONCLUSIVE ? LW_RATIO_INTERVAL_REASON : NULL);
-    lw_fields_number(fields, LW_FIELD_ROUNDED, "peak_rss_change_bytes",
-                     candidate->peak_rss.value - base->peak_rss.value, no_peak);
-    add_places(fields, "peak_rss_ratio", candidate->peak_rss.value / base->peak_rss.value, 1e6,
+                     ratio->verdict == LW_VERDICT_INCONCLUSIVE ? no_interval : NULL);
+    lw_fields_number(fields, LW_FIELD_ROUNDED, "peak_rss_change_bytes", peak - base->peak_rss.value,
+                     no_peak);
+    add_places(fields, "peak_rss_ratio", peak / base->peak_rss.value, 1e6,
                no_peak ? no_peak : "the first candidate's peak is 0");
     for (size_t i = first; candidate == base && i < fields->count; i++)
         fields->list[i] = (struct lw_field){fields->list[i].key, LW_FIELD_NONE, .text = NULL};

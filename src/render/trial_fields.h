@@ -11,4 +11,7 @@ void lw_fields_of_candidate(struct lw_fields *fields, const struct lw_candidate 
 void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
                         const struct lw_candidate *candidate);
 
+/* Apart from the candidate's other fields, since in CSV it follows the ratio. */
+void lw_fields_of_failures(struct lw_fields *fields, const struct lw_candidate *candidate);
+
 #endif

@@ -15,10 +15,13 @@ function candidateSeries(candidate, benchmark) {
     const rows = [];
     if (cpu !== null) rows.push(["CPU time", fineTime(cpu)]);
     if (peak !== null) rows.push(["peak RSS", bytes(peak)]);
+    const status = candidate.run_exit_status?.[index];
+    if (status) rows.push(["exit status", String(status)]);
     if (benchmark.blocks > 1) rows.push(["process", count(candidate.run_blocks[index] + 1)]);
     return rows;
   }
-  return { ...seriesOf(name(candidate.name), candidate), detail };
+  const failures = candidate.failed_runs ? ` (${count(candidate.failed_runs)} failed)` : "";
+  return { ...seriesOf(name(candidate.name) + failures, candidate), detail };
 }
 
 /** @param {Benchmark} benchmark @returns {import("../runs/card.js").RunGroup} */

@@ -41,8 +41,8 @@ function ratiosOf({ name, tolerance, candidates: [base, ...rest] }) {
  * The scope whose calls are a candidate's profiled runs, if there are scopes inside it.
  * @param {Path} root @param {Benchmark} benchmark @param {Candidate} candidate
  */
-function runsOf(root, { kind }, { name }) {
-  const own = root.children.find((path) => path.name === name);
+function runsOf(root, { kind }, { label }) {
+  const own = root.children.find((path) => path.name === label);
   const runs = kind === "models" ? own?.children.find((path) => path.name === "operators") : own;
   return runs?.data.scope?.count ? runs : undefined;
 }
@@ -68,7 +68,7 @@ function pairsOf(root, benchmark) {
   return rest.flatMap((candidate) => {
     const other = runsOf(root, benchmark, candidate);
     if (!base || !other || base.size + other.size === 2) return [];
-    const [baseName, name] = [first, candidate].map((each) => units.name(each.name));
+    const [baseName, name] = [first, candidate].map((each) => units.name(each.label));
     const basis = benchmark.kind === "models"
       ? "means over the profiled runs, where the table of operators has medians"
       : "means over the timed calls";

@@ -16,7 +16,7 @@ export function draw() {
 
   // A candidate's runs are with its benchmark, and only a model has other phases.
   const kinds = new Map(
-    benchmarks.flatMap(({ kind, candidates }) => candidates.map((each) => [each.name, kind])),
+    benchmarks.flatMap(({ kind, candidates }) => candidates.map((each) => [each.label, kind])),
   );
   /** @param {Phase} phase */
   const kindOf = (phase) => phase.candidate === null ? undefined : kinds.get(phase.candidate);
