@@ -21,6 +21,8 @@ struct refresh {
     double interval_ns;
     int64_t earlier_wall_ns;     /* Of the refresh before, or 0. */
     double tree_cores, tree_rss; /* The launchers' sums. */
+    double started_ns;           /* Of the oldest process that is running. */
+    bool goes_on;                /* Some process was running at the refresh before, too. */
 };
 
 static double add_known(double sum, double more)
@@ -63,10 +65,12 @@ static void read_file(struct refresh *refresh, struct top_file *file, const char
     struct lapwing_profile *profile;
     if (lw_profile_load_chosen(path, steady, &profile, &job->problem) != 0)
         return;
-    if (profile->process_count) {
-        job->started_ns = fmin(job->started_ns, profile->started_ns);
-        take_difference(refresh, file, profile);
+    if (profile->process_count && profile->processes->state == LW_PROCESS_RUNNING) {
+        refresh->started_ns = fmin(refresh->started_ns, profile->started_ns);
+        refresh->goes_on |= file->was_read;
     }
+    if (profile->process_count)
+        take_difference(refresh, file, profile);
     if (file->is_final)
         top_reading_free(file);
     else if (!job->out_of_memory)
@@ -106,6 +110,7 @@ static void clear_lists(struct top_job *job)
 {
     job->process_count = job->thread_count = job->gpu_count = job->counter_count = 0;
     lw_index_free(&job->processes_by_key);
+    lw_index_free(&job->counters_by_name);
     job->ended_count = job->ended_rank_count = 0;
 }
 
@@ -152,6 +157,7 @@ static void settle_running(struct top_job *job, const struct refresh *refresh)
     /* A launcher also sees the processes that record nothing, but not those on other hosts. */
     job->cores = fmax(job->cores, refresh->tree_cores);
     job->rss = fmax(job->rss, refresh->tree_rss);
+    job->started_ns = fmin(refresh->goes_on ? job->started_ns : NAN, refresh->started_ns);
     job->wall_ns = fmax((double)job->read_wall_ns - job->started_ns, 0);
     count_ended(job);
     list_ended_ranks(job);
@@ -220,7 +226,8 @@ bool top_job_refresh(struct top_job *job, const char *recording)
                               .interval_ns = job->refreshes ? (double)(now_ns - job->read_ns) : 0,
                               .earlier_wall_ns = job->read_wall_ns,
                               .tree_cores = NAN,
-                              .tree_rss = NAN};
+                              .tree_rss = NAN,
+                              .started_ns = NAN};
     job->read_ns = now_ns;
     job->read_wall_ns = lw_os_wall_ns();
     if (job->state == TOP_JOB_ENDED)
@@ -265,5 +272,6 @@ void top_job_free(struct top_job *job)
     free((void *)job->notices);
     lw_index_free(&job->files_by_name);
     lw_index_free(&job->processes_by_key);
+    lw_index_free(&job->counters_by_name);
     top_paths_free(&job->paths);
 }

@@ -65,12 +65,13 @@ struct top_job {
     size_t process_count, thread_count, gpu_count, counter_count, notice_count;
     size_t ended_rank_count, wait_count;
     size_t ended_count; /* Processes that are not in `processes`. */
-    double wall_ns, cores, rss, started_ns;
+    double wall_ns, cores, rss;
+    double started_ns; /* Of the present run, and not of those that a restart left behind. */
 
     /* The rest is private to job.c and its parts. */
     struct top_file *files;
     size_t file_count;
-    struct lw_index files_by_name, processes_by_key;
+    struct lw_index files_by_name, processes_by_key, counters_by_name;
     int64_t read_ns, read_wall_ns, merge_due_ns;
     uint64_t refreshes;
     bool out_of_memory;

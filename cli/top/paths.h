@@ -12,12 +12,15 @@ enum {
 /* The calls that ended in an interval, and the time that threads spent inside during it. */
 struct top_work {
     double calls, total_ns, self_ns;
-    bool estimated, histogram_lost;
+    double samples; /* The calls that `durations` rests on. */
+    bool estimated, self_estimated, histogram_lost;
     struct lw_distribution durations;
 };
 
 struct top_path {
     const char *text; /* "outer › inner", or "set: stat". */
+    const char *name, *outermost;
+    uint32_t depth;
     bool is_stat;
     uint32_t earlier; /* Scratch for tallies.c. */
     struct top_work intervals[TOP_INTERVALS];
@@ -35,7 +38,8 @@ struct top_paths {
 /* Over the window. NaN is unknown. Times inside are in threads: 1 is one thread all the time. */
 struct top_rates {
     double calls, total, self, p50_ns, p99_ns;
-    bool estimated;
+    bool estimated, self_estimated;
+    bool lacks_p99; /* Too few calls were timed. */
 };
 
 /* Each gives an index into `list`, or LW_NO_INDEX when memory runs out. */

@@ -1,11 +1,18 @@
 #include "top/tallies.h"
 
+#include "stats/nesting.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 enum {
     ENOUGH_CALLS = 20 /* Since a reset, to stand for those that it erased. */
 };
+
+/* A parent and its children are read a moment apart, which may set them this far at odds. */
+#define READING_SKEW 0.01
+
+static const struct top_tally nothing = {.ended = {.min = NAN, .max = NAN}};
 
 static bool take(struct top_tallies *tallies, uint32_t path, struct lw_summary *ended,
                  double open_ns)
@@ -76,10 +83,16 @@ static struct top_work *newest(struct top_paths *paths, uint32_t path)
     return &paths->list[path].intervals[paths->newest];
 }
 
-static bool add_tally(struct top_paths *paths, struct top_tally *now,
-                      const struct top_tally *before, struct top_gap gap, double threads)
+static double timed_calls(const struct lw_summary *ended)
 {
-    static const struct lw_distribution none;
+    return (double)(ended->count - ended->untimed);
+}
+
+/* Adds all but the time inside, which it leaves in `inside`. */
+static bool add_tally(struct top_paths *paths, struct top_tally *now,
+                      const struct top_tally *before, struct top_gap gap, double threads,
+                      struct lw_nested *inside)
+{
     double interval_ns = paths->interval_ns[paths->newest];
     bool was_reset = !isnan(gap.since_reset_ns) && !follows_on(&now->ended, &before->ended);
     struct top_work gained =
@@ -88,23 +101,47 @@ static bool add_tally(struct top_paths *paths, struct top_tally *now,
     gained.total_ns = fmax(gained.total_ns, 0); /* A dead process's open calls end early. */
     now->calls_per_ns = gained.calls / gap.length_ns;
     now->inside_per_ns = gained.total_ns / gap.length_ns;
+    *(gained.estimated ? &inside->guessed : &inside->measured) = now->inside_per_ns * interval_ns;
+    inside->is_whole = !gained.estimated;
 
+    const struct lw_summary *kept = was_reset ? &nothing.ended : &before->ended;
     struct top_work *work = newest(paths, now->path);
     work->calls += now->calls_per_ns * interval_ns;
-    work->total_ns += now->inside_per_ns * interval_ns;
-    work->self_ns += now->inside_per_ns * interval_ns;
+    work->samples += fmax(timed_calls(&now->ended) - timed_calls(kept), 0);
     work->estimated |= gained.estimated;
     work->histogram_lost |= now->ended.histogram_lost;
     return lw_distribution_add_growth(&work->durations, &now->ended.distribution,
-                                      was_reset ? &none : &before->ended.distribution);
+                                      &kept->distribution);
+}
+
+/* Two readings that each nest need not have a difference that does. */
+static void add_times(struct top_paths *paths, const struct top_tallies *now,
+                      struct lw_nested *times)
+{
+    lw_nesting_settle(times, now->count);
+    for (size_t i = 0; i < now->count; i++) {
+        const struct lw_nested *time = &times[i];
+        bool is_estimate = !time->is_whole || time->total > time->measured * (1 + READING_SKEW);
+        struct top_work *work = newest(paths, now->list[i].path);
+        work->total_ns += time->total;
+        work->self_ns += time->total;
+        work->estimated |= is_estimate;
+        if (time->parent == LW_OUTERMOST)
+            continue;
+        struct top_work *outer = newest(paths, now->list[time->parent].path);
+        outer->self_ns -= time->total;
+        outer->self_estimated |= is_estimate;
+    }
 }
 
 bool top_tallies_add_growth(struct top_paths *paths, const struct lapwing_profile *profile,
                             struct top_tallies *now, const struct top_tallies *before,
                             struct top_gap gap)
 {
-    static const struct top_tally nothing = {.ended = {.min = NAN, .max = NAN}};
     double interval_ns = paths->interval_ns[paths->newest];
+    struct lw_nested *times = calloc(now->count + 1, sizeof *times);
+    if (!times)
+        return false;
     bool fits = true;
     for (uint32_t i = 0; i < before->count; i++)
         paths->list[before->list[i].path].earlier = i;
@@ -113,14 +150,16 @@ bool top_tallies_add_growth(struct top_paths *paths, const struct lapwing_profil
         const struct lw_scope *scope = i < profile->scope_count ? &profile->scopes[i] : NULL;
         uint32_t earlier = paths->list[tally->path].earlier;
         fits &= add_tally(paths, tally, earlier == LW_NO_INDEX ? &nothing : &before->list[earlier],
-                          gap, scope ? (double)scope->threads : INFINITY);
+                          gap, scope ? (double)scope->threads : INFINITY, &times[i]);
         now->calls += scope ? tally->calls_per_ns * interval_ns : 0;
-        if (scope && scope->parent != LW_NO_INDEX)
-            newest(paths, now->list[scope->parent].path)->self_ns -=
-                tally->inside_per_ns * interval_ns;
+        times[i].parent = scope ? scope->parent : LW_OUTERMOST;
+        /* A whole run's figures lack what a reset took from a parent. An interval's do not. */
+        times[i].is_whole &= !(scope && scope->stretched_ns > 0 && earlier == LW_NO_INDEX);
     }
     for (size_t i = 0; i < before->count; i++)
         paths->list[before->list[i].path].earlier = LW_NO_INDEX;
+    add_times(paths, now, times);
+    free(times);
     return fits;
 }
 

@@ -55,6 +55,7 @@ struct lw_part {
 struct lw_stat_notes {
     bool known; /* Some thread has it, and not as removed. The rest is the current thread's. */
     bool in_thread;
+    uint32_t innermost_plus_one; /* Its use nearest around the one in hand. */
     struct lw_summary summary;
     uint64_t slow;
 };

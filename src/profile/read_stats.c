@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct lw_stat_use {
-    uint32_t stat, parent;
+    uint32_t stat, parent, child, sibling;
     uint32_t outer; /* The nearest use of the same stat around this one. */
     uint32_t row;   /* Among the stat's threads, or LW_NO_INDEX. */
     bool has_samples;
@@ -43,16 +43,18 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
         return LW_NO_INDEX;
     *use = (struct lw_stat_use){.stat = at,
                                 .parent = part->parent,
+                                .child = LW_NO_INDEX,
+                                .sibling = LW_NO_INDEX,
                                 .outer = LW_NO_INDEX,
                                 .has_samples = part->summary->count > 0,
                                 .total = part->summary->total};
 
     struct lw_stat_notes *notes = &builder->stat_notes[at];
-    if (notes->in_thread) {
-        use->outer = use->parent;
-        while (use->outer != LW_NO_INDEX && reader->uses[use->outer].stat != at)
-            use->outer = reader->uses[use->outer].parent;
-    } else {
+    if (part->parent != LW_NO_INDEX) {
+        use->sibling = reader->uses[part->parent].child;
+        reader->uses[part->parent].child = (uint32_t)reader->use_count - 1;
+    }
+    if (!notes->in_thread) {
         notes->in_thread = true;
         lw_summary_init(&notes->summary);
     }
@@ -86,9 +88,27 @@ static void add_row(struct lw_builder *builder, struct lw_stat *stat,
     row->slow = notes->slow;
 }
 
+/* Walks the uses under an outermost one, depth first. */
+static void find_outer_uses(struct lw_stat_notes *notes, struct lw_stat_use *uses, uint32_t at)
+{
+    while (at != LW_NO_INDEX) {
+        uses[at].outer = notes[uses[at].stat].innermost_plus_one - 1;
+        notes[uses[at].stat].innermost_plus_one = at + 1;
+        uint32_t next = uses[at].child;
+        for (; next == LW_NO_INDEX && at != LW_NO_INDEX; at = uses[at].parent) {
+            notes[uses[at].stat].innermost_plus_one = uses[at].outer + 1;
+            next = uses[at].sibling;
+        }
+        at = next;
+    }
+}
+
 void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader *reader,
                                const struct lw_stat_thread *thread)
 {
+    for (size_t i = reader->thread_from; i < reader->use_count; i++)
+        if (reader->uses[i].parent == LW_NO_INDEX)
+            find_outer_uses(builder->stat_notes, reader->uses, (uint32_t)i);
     for (size_t i = reader->thread_from; i < reader->use_count; i++) {
         struct lw_stat_use *use = &reader->uses[i];
         struct lw_stat *stat = &builder->profile->stats[use->stat];
