@@ -307,6 +307,7 @@ export interface Series {
   name: string;
   unit: "bytes" | "cores" | "fraction" | "watts";
   process: number | null;
+  gpu_uuid?: string;
   sampler: "monitor" | "launcher";
   samples: number;
   mean: number;

@@ -1,7 +1,6 @@
 #include "top/reading.h"
 
 #include "os/others.h"
-#include "profile/gpu_series.h"
 #include "render/units.h"
 
 #include <inttypes.h>
@@ -145,9 +144,9 @@ static void add_threads(struct top_job *job, struct top_file *file,
     file->thread_count = untimed_count;
 }
 
-static double gpu_level(const struct top_file *file, const struct lw_gpu *gpu, const char *figure)
+static double gpu_level(const struct top_file *file, const struct lw_series *live)
 {
-    return top_reading_level(file, lw_gpu_series_name(gpu, figure).text);
+    return live ? top_reading_level(file, live->name) : NAN;
 }
 
 static void add_gpu(struct top_job *job, const struct top_file *file, const struct lw_gpu *gpu)
@@ -160,16 +159,21 @@ static void add_gpu(struct top_job *job, const struct top_file *file, const stru
         .index = gpu->index,
         .instance = gpu->instance,
         .utilization =
-            has_ended ? gpu->mean_utilization.value : gpu_level(file, gpu, "utilization"),
-        .memory = has_ended ? gpu->peak_memory.value : gpu_level(file, gpu, "memory"),
+            has_ended ? gpu->mean_utilization.value : gpu_level(file, gpu->live_utilization),
+        .memory = has_ended ? gpu->peak_memory.value : gpu_level(file, gpu->live_memory),
         .total_memory = gpu->total_memory.value,
-        .watts = has_ended ? gpu->mean_watts.value : gpu_level(file, gpu, "power")};
+        .watts = has_ended ? gpu->mean_watts.value : gpu_level(file, gpu->live_watts)};
     for (size_t i = 0; i < job->gpu_count; i++) {
-        const struct top_gpu *other = &job->gpus[i];
-        if (other->uuid == card.uuid &&
-            (*card.uuid || (other->host == card.host && other->index == card.index &&
-                            other->instance == card.instance)))
-            return;
+        struct top_gpu *other = &job->gpus[i];
+        if (other->uuid != card.uuid ||
+            (!*card.uuid && (other->host != card.host || other->index != card.index ||
+                             other->instance != card.instance)))
+            continue;
+        /* Of a card's samplers, some may have ended or stalled. */
+        other->memory = fmax(other->memory, card.memory);
+        other->utilization = isnan(other->utilization) ? card.utilization : other->utilization;
+        other->watts = isnan(other->watts) ? card.watts : other->watts;
+        return;
     }
     if (TOP_PUSH(job, job->gpus, job->gpu_count))
         job->gpus[job->gpu_count - 1] = card;

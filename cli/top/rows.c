@@ -97,7 +97,9 @@ static bool describe_gpu(struct top_row *row, const struct top_screen *screen,
     row->keys[0] = lw_strings_id(gpu->host);
     row->keys[1] = gpu->index;
     row->keys[2] = gpu->instance;
-    return matches(screen, row->name) || matches(screen, gpu->host) || matches(screen, "gpu");
+    row->keys[3] = lw_strings_id(gpu->uuid);
+    return matches(screen, row->name) || matches(screen, gpu->uuid) || matches(screen, gpu->host) ||
+           matches(screen, "gpu");
 }
 
 static bool describe_counter(struct top_row *row, const struct top_screen *screen,

@@ -1,5 +1,6 @@
 #include "top/screen.h"
 
+#include "profile/gpu_label.h"
 #include "render/text.h"
 #include "top/rows.h"
 
@@ -225,13 +226,23 @@ static void fill_process(const struct top_job *job, const struct top_row *from, 
     row->cells[5] = text_cell(states[process->state]);
 }
 
+static struct lw_gpu_label label_of_gpu(const struct top_job *job, const struct top_gpu *gpu)
+{
+    size_t length = 0;
+    for (const struct top_gpu *other = job->gpus; other < job->gpus + job->gpu_count; other++) {
+        if (other == gpu || other->host != gpu->host || other->index != gpu->index ||
+            other->instance != gpu->instance)
+            continue;
+        size_t needed = lw_gpu_uuid_length(gpu->uuid, other->uuid);
+        length = needed > length ? needed : length;
+    }
+    return lw_gpu_label(gpu->index, gpu->instance, gpu->uuid, length);
+}
+
 static void fill_gpu(const struct top_job *job, const struct top_row *from, struct lw_row *row)
 {
     const struct top_gpu *gpu = &job->gpus[from->index];
-    if (gpu->instance < 0)
-        snprintf(row->prefix, sizeof row->prefix, "%d  ", gpu->index);
-    else
-        snprintf(row->prefix, sizeof row->prefix, "%d:%d  ", gpu->index, gpu->instance);
+    snprintf(row->prefix, sizeof row->prefix, "%s  ", label_of_gpu(job, gpu).text);
     row->cells[0] = text_cell(gpu->host);
     row->cells[1] = cell(lw_units_share(gpu->utilization), false);
     row->cells[2] = cell(lw_units_bytes(gpu->memory), false);

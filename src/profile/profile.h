@@ -162,10 +162,11 @@ struct lw_point {
 /* A figure that was sampled over time. It has at least one point. */
 struct lw_series {
     const char *name;
-    const char *unit; /* "bytes", "cores", "fraction" or "watts". */
-    uint32_t process; /* An index into `processes`, or LW_NO_INDEX if a launcher sampled it. */
-    uint32_t beside;  /* `process`, or the first that its launcher started; else LW_NO_INDEX. */
-    uint64_t file_id; /* Tells one launcher's series from another's. */
+    const char *unit;     /* "bytes", "cores", "fraction" or "watts". */
+    uint32_t process;     /* An index into `processes`, or LW_NO_INDEX if a launcher sampled it. */
+    uint32_t beside;      /* `process`, or the first that its launcher started; else LW_NO_INDEX. */
+    uint64_t file_id;     /* Tells one launcher's series from another's. */
+    const char *gpu_uuid; /* Null unless it is a card's, and that has one. */
     uint64_t samples;
     double peak, mean; /* Over every sample, however they were merged. The mean is over time. */
     struct lw_point *points;
@@ -176,7 +177,10 @@ struct lw_series {
 struct lw_gpu {
     const char *uuid, *name, *host; /* Empty if unknown. */
     int32_t index, instance;        /* In nvidia-smi. `instance` is -1 for a whole card. */
-    double watched_ns;              /* The time that the means and the energy cover. */
+    const char *label;              /* No other of its host has it: see gpu_label.h. */
+    /* The series with the newest sample, or null if none is still being sampled. */
+    const struct lw_series *live_memory, *live_utilization, *live_watts;
+    double watched_ns; /* The time that the means and the energy cover. */
     struct lw_figure total_memory, reserved_memory, peak_memory, mean_memory;
     struct lw_figure peak_process_memory; /* Of a launcher's whole tree, or else of one process. */
     struct lw_figure peak_utilization, mean_utilization;

@@ -304,6 +304,8 @@ static void fill_series(struct object *object, const struct report *report, size
     lw_json_string(member(object, "name"), series->name);
     lw_json_string(member(object, "unit"), series->unit);
     put_if(object, "process", series->beside != LW_NO_INDEX, series->beside);
+    if (series->gpu_uuid)
+        lw_json_string(member(object, "gpu_uuid"), series->gpu_uuid);
     lw_json_string(member(object, "sampler"),
                    series->process == LW_NO_INDEX ? "launcher" : "monitor");
     lw_json_unsigned(member(object, "samples"), series->samples);

@@ -2,7 +2,6 @@
  * series with every run, and each kind of row has a limit. */
 #include "render/render.h"
 
-#include "profile/gpu_series.h"
 #include "render/fields.h"
 #include "render/metrics.h"
 
@@ -181,46 +180,47 @@ static void write_barrier_families(struct export *export)
     write_barriers(export, STRAGGLER);
 }
 
-/* The latest points of a series, over the running processes of a host or for null of any. */
-static double latest(const struct lapwing_profile *profile, const char *name, const char *host)
+static double last_point(const struct lw_series *series)
 {
-    double result = NAN;
+    return series ? series->points[series->point_count - 1].mean : NAN;
+}
+
+/* The sum of a series' latest points, over the running processes. */
+static double latest(const struct lapwing_profile *profile, const char *name)
+{
+    double sum = NAN;
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct lw_series *series = &profile->series[i];
-        if (series->beside == LW_NO_INDEX || strcmp(series->name, name) != 0)
-            continue;
-        const struct lw_process *process = &profile->processes[series->beside];
-        double value = series->points[series->point_count - 1].mean;
-        if (process->state == LW_PROCESS_RUNNING && (!host || strcmp(process->host, host) == 0))
-            result = host ? fmax(result, value) : fmax(result, 0) + value;
+        if (series->beside != LW_NO_INDEX && strcmp(series->name, name) == 0 &&
+            profile->processes[series->beside].state == LW_PROCESS_RUNNING)
+            sum = fmax(sum, 0) + last_point(series);
     }
-    return result;
+    return sum;
 }
 
 static void write_gpus(struct export *export)
 {
     static const struct {
-        const char *name, *help, *series;
-    } families[] = {
-        {"gpu_memory_bytes", "Memory in use on the whole card.", "memory"},
-        {"gpu_utilization_ratio", "Share of time in which a kernel ran.", "utilization"},
-        {"gpu_power_watts", "The card's power.", "power"},
-        {"gpu_peak_memory_bytes", "The largest sample of its memory.", NULL}};
+        const char *name, *help;
+    } families[] = {{"gpu_memory_bytes", "Memory in use on the whole card."},
+                    {"gpu_utilization_ratio", "Share of time in which a kernel ran."},
+                    {"gpu_power_watts", "The card's power."},
+                    {"gpu_peak_memory_bytes", "The largest sample of its memory."}};
     const struct lapwing_profile *profile = export->profile;
     size_t count = limit(export, profile->gpu_count);
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
         lw_metrics_family(&export->metrics, families[i].name, "gauge", families[i].help);
         for (size_t j = 0; j < count; j++) {
             const struct lw_gpu *gpu = &profile->gpus[j];
-            const char *series = families[i].series;
+            const double values[] = {last_point(gpu->live_memory),
+                                     last_point(gpu->live_utilization), last_point(gpu->live_watts),
+                                     gpu->peak_memory.value};
             lw_metrics_sample(&export->metrics,
                               LABELS({"host", lw_label_of(gpu->host).text},
                                      {"gpu", lw_label_of_integer(gpu->index).text},
                                      {"mig", lw_label_of_integer(gpu->instance).text},
                                      {"uuid", lw_label_of(gpu->uuid).text}),
-                              series
-                                  ? latest(profile, lw_gpu_series_name(gpu, series).text, gpu->host)
-                                  : gpu->peak_memory.value);
+                              values[i]);
         }
     }
 }
@@ -257,7 +257,7 @@ static void write_usage(struct export *export)
         metrics, NULL,
         (isnan(watched_ns) ? usage->cpu_cores.value * usage->wall_ns.value : watched_ns) / 1e9);
     write_gauge(metrics, "rss_bytes", "Resident memory, summed over its running processes.",
-                fmax(latest(profile, "tree RSS", NULL), latest(profile, "RSS", NULL)));
+                fmax(latest(profile, "tree RSS"), latest(profile, "RSS")));
     write_gauge(metrics, "peak_rss_bytes", "The largest process's peak.", usage->peak_rss.value);
     write_gauge(metrics, "peak_pss_bytes", "The sampled peak of the sum.", usage->peak_pss.value);
 }

@@ -35,13 +35,11 @@ static struct lw_cell cell(struct lw_quantity (*format)(double), const struct lw
 static void add_gpu(struct lw_table *table, const struct lw_gpu *gpu, bool with_host)
 {
     struct lw_row *row = lw_table_add_row(table, NULL);
-    char instance[16] = "";
-    if (gpu->instance >= 0)
-        snprintf(instance, sizeof instance, ":%d", gpu->instance);
     const char maker[] = "NVIDIA ";
     size_t skipped = strncmp(gpu->name, maker, sizeof maker - 1) == 0 ? sizeof maker - 1 : 0;
-    snprintf(row->label, sizeof row->label, "%.24s%s%d%s %.40s", with_host ? gpu->host : "",
-             with_host ? " " : "", gpu->index, instance, gpu->name + skipped);
+    int length = snprintf(row->label, sizeof row->label, "%.24s%s%.64s ",
+                          with_host ? gpu->host : "", with_host ? " " : "", gpu->label);
+    snprintf(row->label + length, sizeof row->label - (size_t)length, "%.40s", gpu->name + skipped);
     struct lw_cell *cells = row->cells;
     cells[PEAK_MEMORY] = cell(lw_units_bytes, &gpu->peak_memory);
     if (!isnan(gpu->peak_memory.value) && isnan(gpu->reserved_memory.value)) {

@@ -77,6 +77,9 @@ def test_run_keeps_earlier_figures_and_its_other_samples(standins, lapwing, repo
         eventually(lambda: "gpu_driver" in codes(report()), bool)
         before = rss_samples()
         eventually(rss_samples, lambda samples: samples > before + 5)
+        metrics = output(lapwing, "report", "out", "--format", "prometheus")
+        assert "lapwing_gpu_peak_memory_bytes{" in metrics
+        assert "lapwing_gpu_memory_bytes{" not in metrics
     assert launcher.returncode == 0
     parsed = report()
     assert REASONS[kind] in driver_warning(parsed)
