@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools libfuzzer readers shells dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto resnet50 minilm)
+all_parts=(toolchain jansson cxx test-tools libfuzzer readers shells btrfs dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -80,6 +80,8 @@ part_shells() {
     have groff || missing+=(groff-base)
     apt_install "${missing[@]}"
 }
+
+part_btrfs() { PATH=$PATH:/usr/sbin:/sbin have mkfs.btrfs || apt_install btrfs-progs; }
 
 # What CPack works out a package's dependencies with.
 part_dpkg() {

@@ -1,10 +1,16 @@
 """Running the programs/host_*.c programs, and questions to their reports."""
 
 import json
+import os
+import shutil
 import subprocess
 from pathlib import Path
 
 PROGRAMS = Path(__file__).parent / "programs"
+# Goes before a command, which then has no more rights than an ordinary user's.
+UNPRIVILEGED = (
+    [shutil.which("setpriv"), "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+)
 
 
 def build_host(compile_c, name, *flags):

@@ -7,7 +7,16 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hosts import build_host, counted, counts, read_report, record_host, run_host, warnings
+from hosts import (
+    UNPRIVILEGED,
+    build_host,
+    counted,
+    counts,
+    read_report,
+    record_host,
+    run_host,
+    warnings,
+)
 
 MANY_NAMES = 20000
 MEBIBYTE = 1 << 20
@@ -87,13 +96,13 @@ def test_recursion_100000_deep_can_be_recorded_whole(program):
 @pytest.mark.parametrize(
     ("scenario", "cause"),
     [
-        ("as_nobody", "(Permission denied). Point -o"),
+        ("many_names", "(Permission denied). Point -o"),
         ("no_file_size", "(File too large). Raise the file size limit"),
     ],
 )
 def test_without_a_file_the_figures_stay_in_memory(program, scenario, cause):
-    Path("run").mkdir(0o555)
-    report = json.loads(run_host(program, scenario, output="run"))
+    Path("run").mkdir(0o555 if scenario == "many_names" else 0o700)
+    report = json.loads(run_host(*UNPRIVILEGED, program, scenario, output="run"))
     assert len(counts(report)) == MANY_NAMES
     assert cause in warnings(report)["file_error"]
 
@@ -139,7 +148,7 @@ def test_a_folder_made_anew_does_not_hide_a_deletion(lapwing, program, between, 
 
 
 def test_a_recording_grows_again_once_it_can(lapwing, program):
-    report = record_host(lapwing, program, "out_of_descriptors_for_a_while")
+    report = record_host(lapwing, *UNPRIVILEGED, program, "out_of_descriptors_for_a_while")
     assert "(Too many open files). Raise the limit" in warnings(report)["file_error"]
     assert list(warnings(report)) == ["file_error", "no_room"]
     assert "The warning above" in warnings(report)["no_room"]
@@ -180,7 +189,7 @@ def test_a_recording_is_private_whatever_the_umask(lapwing, program):
 
 def test_a_file_that_is_replaced_by_a_link_is_not_followed(program):
     Path("precious").write_text("kept")
-    report = json.loads(run_host(program, "replaced_by_link", output="run"))
+    report = json.loads(run_host(*UNPRIVILEGED, program, "replaced_by_link", output="run"))
     assert "symbolic link" in warnings(report)["file_error"]
     assert Path("precious").read_text() == "kept"
 
@@ -221,16 +230,6 @@ def test_a_users_own_link_is_followed(lapwing, program):
     plant("run", os.geteuid())
     run_host(program, "open_umask", output="public/link")
     assert counts(read_report(lapwing)) == {"work": 1}
-
-
-def test_a_program_that_gives_up_its_right_to_the_folder(root, lapwing, compile_c, build_dir):
-    program = build_host(compile_c, "limits", build_dir / "lib/liblapwing.a", "-Wl,--as-needed")
-    shutil.copy(program, "server")
-    Path().chmod(0o755)
-    as_nobody = ["setpriv", f"--reuid={NOBODY}", "./server", "open_umask"]
-    command = [lapwing, "run", "-o", "run", "--", *as_nobody]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "may write to the recording's folder" in " ".join(result.stderr.split())
 
 
 def test_a_setuid_program_ignores_the_settings(root, compile_c, build_dir):

@@ -1,6 +1,8 @@
 /* The library as a guest: settings, errno, signals, forks, and what it leaves alone. */
 #include "support/support.h"
 
+#include "os/output_folder.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -165,7 +167,8 @@ static void check_footprint(void)
     use_everything();
     assert_int_equal(signals_with_handlers(), handlers);
     assert_int_equal(count_files("/proc/self/task/*"), threads);
-    assert_int_equal(count_files("/proc/self/fd/*"), descriptors);
+    size_t file_and_drop_folder = lw_os_may_lose_paths() ? 2 : 0;
+    assert_int_equal(count_files("/proc/self/fd/*"), descriptors + file_and_drop_folder);
 }
 
 static void it_leaves_no_handler_thread_descriptor_or_output(void)
@@ -305,7 +308,7 @@ static void a_child_that_records_nothing_leaves_no_file(void)
     set_setting("LAPWING_OUTPUT", RECORDING);
     LAPWING_SCOPE("parent");
     await_child(start_child(stay_idle));
-    assert_int_equal(count_files(RECORDING "/*"), 1);
+    assert_int_equal(count_files(RECORDING "/*.lapwing"), 1);
     assert_int_equal(load(RECORDING)->processes[0].state, LW_PROCESS_RUNNING);
 }
 

@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include <fcntl.h>
+#include <ftw.h>
 #include <glob.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -146,20 +147,16 @@ static void no_file_size(void)
     many_names();
 }
 
-static void as_nobody(void)
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-    CHECK(geteuid() != 0 || setuid(65534) == 0);
-    many_names();
+    (void)status, (void)type, (void)place;
+    return remove(path);
 }
 
 static void delete_recording(void)
 {
     call_numbered(0);
-    glob_t found;
-    CHECK(glob("run/*", 0, NULL, &found) == 0);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        CHECK(unlink(found.gl_pathv[i]) == 0);
-    CHECK(rmdir("run") == 0);
+    CHECK(nftw("run", remove_entry, 4, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
 static void deleted_when_steady(void)
@@ -248,7 +245,7 @@ static void privileged(void)
 
 SCENARIOS(SCENARIO(short_threads), SCENARIO(live_threads), SCENARIO(million_names),
           SCENARIO(million_stats), SCENARIO(million_instants), SCENARIO(deep_recursion),
-          SCENARIO(many_names), SCENARIO(no_file_size), SCENARIO(as_nobody), SCENARIO(deleted),
+          SCENARIO(many_names), SCENARIO(no_file_size), SCENARIO(deleted),
           SCENARIO(deleted_when_steady), SCENARIO(replaced_by_link),
           SCENARIO(out_of_descriptors_for_a_while), SCENARIO(out_of_memory_for_a_while),
           SCENARIO(out_of_memory_from_the_start), SCENARIO(short_of_address_space),

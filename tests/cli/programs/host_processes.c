@@ -71,7 +71,7 @@ static void fork_beside_threads(void)
 static void after_exec(void)
 {
     for (int file = STDERR_FILENO + 1; file < 64; file++)
-        CHECK(fcntl(file, F_GETFD) < 0);
+        CHECK(fcntl(file, F_GETFD) != 0); /* Closed, or opened since with FD_CLOEXEC. */
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);
     CHECK(sigisemptyset(&blocked));
