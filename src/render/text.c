@@ -166,6 +166,8 @@ static void print_process_totals(struct lw_text *text)
     }
     uint64_t seen = profile->tree.processes_seen;
     uint64_t processes = seen > profile->process_count ? seen : profile->process_count;
+    if (profile->repeats.count > 1 && !profile->trial_count)
+        print_pair(&text->page, "runs", lw_units_count(profile->repeats.count).text, "");
     if (profile->rank_count > 1)
         print_pair(&text->page, "ranks", lw_units_count(profile->rank_count).text, "");
     if (processes > 1)
@@ -283,14 +285,31 @@ static void print_open_stack(struct lw_text *text, const struct lw_open_stack *s
     lw_page_end_line(page);
 }
 
+/* Lists up to `most` threads of the processes that are running, or of the others. */
+static size_t print_stacks_of(struct lw_text *text, bool running, size_t most)
+{
+    const struct lapwing_profile *profile = text->profile;
+    size_t shown = 0;
+    for (size_t i = 0; i < profile->open_stack_count && shown < most; i++) {
+        const struct lw_open_stack *stack = &profile->open_stacks[i];
+        if ((profile->processes[stack->process].state == LW_PROCESS_RUNNING) == running) {
+            print_open_stack(text, stack);
+            shown++;
+        }
+    }
+    return shown;
+}
+
 void lw_text_open_stacks(struct lw_text *text)
 {
     size_t count = text->profile->open_stack_count;
     size_t shown = lw_text_listed(text, count, MOST_OPEN_STACKS);
     if (count > 0)
         print_heading(&text->page, "Open scopes");
-    for (size_t i = 0; i < shown; i++)
-        print_open_stack(text, &text->profile->open_stacks[i]);
+    size_t alive = print_stacks_of(text, true, shown);
+    if (alive > 0 && alive < shown)
+        print_heading(&text->page, "Open when their process ended");
+    print_stacks_of(text, false, shown - alive);
     print_more(&text->page, count - shown);
 }
 

@@ -34,7 +34,7 @@ static struct whereabouts locate(const struct lapwing_profile *profile, size_t p
 }
 
 /* 0 for a process that did not fail. One that can say where it was outranks the shell around it. */
-static int severity(const struct lapwing_profile *profile, size_t index)
+static int severity(const struct lapwing_profile *profile, size_t index, bool is_first)
 {
     const struct lw_process *process = &profile->processes[index];
     bool vanished = process->state == LW_PROCESS_VANISHED && process->exit_status < 0;
@@ -42,21 +42,48 @@ static int severity(const struct lapwing_profile *profile, size_t index)
     if (rank > 0 && locate(profile, index).stack)
         return rank + 3;
     /* A forked child normally ends with _exit or exec. */
-    return vanished && index > 0 ? 0 : rank;
+    return vanished && !is_first ? 0 : rank;
 }
 
-static const struct lw_process *worst_process(const struct lapwing_profile *profile)
+/* Of those from `from` up to `to`, which are one run. */
+static const struct lw_process *worst_process(const struct lapwing_profile *profile, size_t from,
+                                              size_t to)
 {
     const struct lw_process *worst = NULL;
     int highest = 0;
-    for (size_t i = 0; i < profile->process_count; i++) {
-        int rank = severity(profile, i);
+    for (size_t i = from; i < to; i++) {
+        int rank = severity(profile, i, i == from);
         if (rank > highest) {
             highest = rank;
             worst = &profile->processes[i];
         }
     }
     return worst;
+}
+
+/* A folder holds several runs when a service is restarted into it, or with `run --append`. */
+struct failures {
+    const struct lw_process *latest;  /* The worst of the latest run, or null. */
+    const struct lw_process *earlier; /* That of the last run before it to fail. */
+    size_t earlier_runs;              /* Those that failed. */
+};
+
+static struct failures find_failures(const struct lapwing_profile *profile)
+{
+    struct failures found = {0};
+    size_t from = 0;
+    for (size_t run = 1; run < profile->repeats.count; run++) {
+        size_t to = from;
+        while (to < profile->process_count &&
+               profile->processes[to].started_ns < profile->repeats.list[run].started_ns)
+            to++;
+        const struct lw_process *worst = worst_process(profile, from, to);
+        found.earlier = worst ? worst : found.earlier;
+        found.earlier_runs += worst != NULL;
+        from = to;
+    }
+    found.latest = worst_process(profile, from, profile->process_count);
+    return found;
 }
 
 static const struct lw_phase *failed_phase(const struct lapwing_profile *profile)
@@ -130,9 +157,22 @@ static void print_failed_phase(struct lw_page *page, const struct lw_phase *phas
                       lw_text_plural(phase->runs));
 }
 
-static bool print_failure(struct lw_text *text)
+static void print_earlier_failures(struct lw_text *text, struct failures failures)
 {
-    const struct lw_process *process = worst_process(text->profile);
+    struct lw_page *page = &text->page;
+    lw_page_style(page, LW_STYLE_WARNING);
+    if (failures.earlier_runs == 1)
+        lw_page_words(page, "An earlier run failed:");
+    else
+        lw_page_termf(
+            page, "%s earlier runs failed. The last:", lw_units_count(failures.earlier_runs).text);
+    print_failed_process(text, failures.earlier);
+    lw_page_put(page, ".");
+    lw_page_end_line(page);
+}
+
+static bool print_failure(struct lw_text *text, const struct lw_process *process)
+{
     const struct lw_phase *phase = failed_phase(text->profile);
     if (!process && !phase)
         return false;
@@ -199,7 +239,8 @@ static void print_usage_alone(struct lw_text *text)
 void lw_text_headline(struct lw_text *text)
 {
     lw_page_style(&text->page, LW_STYLE_STRONG);
-    bool failed = print_failure(text), has_trials = text->profile->trial_count > 0;
+    struct failures failures = find_failures(text->profile);
+    bool failed = print_failure(text, failures.latest), has_trials = text->profile->trial_count > 0;
     if (!failed && !has_trials && !lw_text_straggler(text) && !print_benchmark(text) &&
         !print_costliest(text))
         print_usage_alone(text);
@@ -208,4 +249,6 @@ void lw_text_headline(struct lw_text *text)
         lw_page_end_line(&text->page);
     }
     lw_text_verdicts(text);
+    if (failures.earlier)
+        print_earlier_failures(text, failures);
 }
