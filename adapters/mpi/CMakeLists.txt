@@ -22,7 +22,7 @@ lapwing_mpi_module(lapwing-mpi preload.c choose.c)
 
 # With the shared library, a program that also uses it has one tree.
 foreach(mpi IN LISTS lapwing_mpis)
-  lapwing_mpi_module(lapwing-mpi-${mpi} adapter.c communicators.c job.c)
+  lapwing_mpi_module(lapwing-mpi-${mpi} adapter.c communicators.c job.c narrow.c)
   target_include_directories(lapwing-mpi-${mpi} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(lapwing-mpi-${mpi} SYSTEM PRIVATE ${lapwing_${mpi}_INCLUDE_DIRS})
   target_link_libraries(lapwing-mpi-${mpi} PRIVATE lapwing::lapwing)

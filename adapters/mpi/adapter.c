@@ -2,6 +2,7 @@
  * runs as it would have, even if only some of its ranks are recorded. */
 #include "communicators.h"
 #include "job.h"
+#include "narrow.h"
 
 #include "api/private.h"
 #include "format/mpi.h"
@@ -10,7 +11,9 @@
 
 #include <lapwing/lapwing.h>
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #ifdef OPEN_MPI
 #define FAMILY "Open MPI"
@@ -35,20 +38,61 @@ static const struct {
 
 static struct lw_mpi_rank_record *rank_record;
 
-static void start(const struct mpi_call *call)
+/* WITHIN_INIT keeps out the calls that an MPI makes to itself as it starts. */
+static _Atomic enum {
+    BEFORE_INIT,
+    WITHIN_INIT,
+    STARTED
+} stage;
+
+/* `init` is the rank's stay in MPI_Init, or null if that was not seen. Its tag is then the rank's
+ * own, so that no clock is set by it. */
+static void add_rank(const struct lw_mpi_round *init)
 {
-    float inside_ns = (float)(lapwing_now_ns() - call->entered_ns);
     int rank, size;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
     mpi_job_check_launcher(size, FAMILY);
-    struct lw_mpi_rank_record record = {.job = mpi_job_key(size),
-                                        .rank = (uint32_t)rank,
-                                        .size = (uint32_t)size,
-                                        .init = {call->entered_ns, 0, inside_ns}};
+    struct lw_mpi_rank_record record = {
+        .job = mpi_job_key(size),
+        .rank = (uint32_t)rank,
+        .size = (uint32_t)size,
+        .init = init ? *init : (struct lw_mpi_round){lapwing_now_ns(), (uint32_t)rank + 1, 0}};
     rank_record = lapwing_private_record(LW_RECORD_MPI_RANK, &record, sizeof record, 0);
     if (rank_record)
         communicators_start();
+}
+
+static void start(const struct lw_mpi_round *init)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    if (stage != STARTED)
+        add_rank(init);
+    stage = STARTED;
+    pthread_mutex_unlock(&mutex);
+}
+
+static bool has_sessions(void)
+{
+    return dlsym(RTLD_DEFAULT, "PMPI_Session_init") != NULL;
+}
+
+/* Fortran's bindings may have started MPI without its C interface. If nothing has, the call belongs
+ * to a session, which has no world to give ranks their numbers. */
+static void start_without_init(void)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    int is_initialized = 0, is_finalized = 0;
+    PMPI_Initialized(&is_initialized);
+    PMPI_Finalized(&is_finalized);
+    if (is_initialized && !is_finalized)
+        start(NULL);
+    else if (!is_initialized && !atomic_flag_test_and_set(&warned) && has_sessions())
+        lapwing_private_warn("mpi_sessions",
+                             "The program made MPI calls through sessions, without MPI_Init. They "
+                             "are timed, but are not rounds of barriers and name no straggler. "
+                             "For those, also call MPI_Init first.");
 }
 
 static struct lw_mpi_window_record *add_window(const struct lw_mpi_window_record *head)
@@ -99,10 +143,17 @@ static struct lw_mpi_window_record *seek_window(const struct communicator *state
 }
 
 /* A call with nothing to exchange may return without waiting. */
+static bool is_empty(const struct mpi_call *call)
+{
+    size_t place = calls[call->id].count_place;
+    if (!place)
+        return false;
+    return call->is_large ? call->arguments[place - 1] == 0 : (int)call->arguments[place - 1] == 0;
+}
+
 static void enter_round(struct mpi_call *call)
 {
-    size_t count_place = calls[call->id].count_place;
-    if (count_place && (int)call->arguments[count_place - 1] == 0)
+    if (is_empty(call))
         return;
     MPI_Comm handle = (MPI_Comm)call->arguments[call->count - 1];
     struct communicator *state = communicators_find(handle);
@@ -135,11 +186,16 @@ static void leave_round(struct lw_mpi_window_record *window)
 static void enter(struct mpi_call *call)
 {
     static lapwing_site_ sites[CALL_COUNT];
+    enum mpi_kind kind = calls[call->id].kind;
+    if (stage == BEFORE_INIT && kind == MPI_KIND_START)
+        stage = WITHIN_INIT;
+    else if (stage == BEFORE_INIT)
+        start_without_init();
     if (LAPWING_ON_())
         call->scope = lapwing_scope_open_(&sites[call->id], calls[call->id].name);
-    if (calls[call->id].kind == MPI_KIND_ROUND)
+    if (kind == MPI_KIND_ROUND)
         enter_round(call);
-    else if (calls[call->id].kind == MPI_KIND_START)
+    else if (kind == MPI_KIND_START)
         call->entered_ns = lapwing_now_ns();
 }
 
@@ -150,12 +206,13 @@ static void leave(struct mpi_call *call, int result)
         leave_round(call->window);
     if (call->scope)
         lapwing_scope_close_(call->scope);
-    if (kind == MPI_KIND_START && result == MPI_SUCCESS && !rank_record)
-        start(call);
+    if (kind == MPI_KIND_START && result == MPI_SUCCESS)
+        start(&(struct lw_mpi_round){call->entered_ns, 0,
+                                     (float)(lapwing_now_ns() - call->entered_ns)});
     else if (kind == MPI_KIND_CREATE && result == MPI_SUCCESS)
         communicators_note_child((MPI_Comm)call->arguments[0],
                                  *(const MPI_Comm *)call->arguments[call->count - 1]);
 }
 
 __attribute__((visibility("default")))
-const struct mpi_adapter lapwing_private_mpi_adapter = {enter, leave};
+const struct mpi_adapter lapwing_private_mpi_adapter = {enter, leave, mpi_narrow};

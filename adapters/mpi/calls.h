@@ -2,11 +2,12 @@
 #ifndef LW_MPI_CALLS_H
 #define LW_MPI_CALLS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Every argument of these calls is a pointer, an int or a handle, and takes one register or stack
- * slot. As words they pass through unchanged, whichever MPI defines their types. */
+/* Every argument of these calls is a pointer, an integer or a handle, and takes one register or
+ * stack slot. As words they pass through unchanged, whichever MPI defines their types. */
 typedef uintptr_t mpi_word;
 
 enum mpi_kind {
@@ -59,18 +60,49 @@ enum mpi_kind {
     X(Cart_create, 6, CREATE, 0)         \
     X(Cart_sub, 3, CREATE, 0)
 
+/* Those that MPI 4 also has with counts of 64 bits, as MPI_Allreduce_c. A rank that makes one may
+ * meet a rank that makes the other, so they are one call here.
+ * X(name, arguments, a letter for each) where `c` is a count, and these are arrays of counts or
+ * displacements: `a` for each peer, `s` the same unless the call is in place, `r` the same at the
+ * root only, and `l` for each rank of the caller's own group. */
+#define MPI_LARGE_CALLS(X)               \
+    X(Allreduce, 6, "..c...")            \
+    X(Allgather, 7, ".c..c..")           \
+    X(Alltoall, 7, ".c..c..")            \
+    X(Allgatherv, 8, ".c..aa..")         \
+    X(Alltoallv, 9, ".ss..aa..")         \
+    X(Alltoallw, 9, ".ss..aa..")         \
+    X(Bcast, 5, ".c...")                 \
+    X(Reduce, 7, "..c....")              \
+    X(Reduce_scatter, 6, "..l...")       \
+    X(Reduce_scatter_block, 6, "..c...") \
+    X(Gather, 8, ".c..c...")             \
+    X(Gatherv, 9, ".c..rr...")           \
+    X(Scatter, 8, ".c..c...")            \
+    X(Scatterv, 9, ".rr..c...")          \
+    X(Scan, 6, "..c...")                 \
+    X(Exscan, 6, "..c...")               \
+    X(Send, 6, ".c....")                 \
+    X(Ssend, 6, ".c....")                \
+    X(Recv, 7, ".c.....")                \
+    X(Sendrecv, 12, ".c....c.....")      \
+    X(Sendrecv_replace, 9, ".c.......")  \
+    X(Mrecv, 5, ".c...")
+
 #define MPI_CALL_ID(name, ...) CALL_##name,
 enum mpi_call_id {
     MPI_CALLS(MPI_CALL_ID) CALL_COUNT
 };
 
 enum {
-    ROUND_CALL_COUNT = CALL_Alltoall + 1
+    ROUND_CALL_COUNT = CALL_Alltoall + 1,
+    MOST_ARGUMENTS = 12
 };
 
 /* One call in progress. The adapter fills in what follows the arguments. */
 struct mpi_call {
     enum mpi_call_id id;
+    bool is_large;
     size_t count;
     const mpi_word *arguments;
     uint32_t scope;
@@ -78,10 +110,18 @@ struct mpi_call {
     struct lw_mpi_window_record *window;
 };
 
+/* A large-count call's arguments, as its ordinary form takes them. */
+struct mpi_narrowed {
+    mpi_word words[MOST_ARGUMENTS];
+    int *arrays; /* The caller frees it, whatever the result. */
+};
+
 /* An adapter exports one of these, as MPI_ADAPTER_SYMBOL. */
 struct mpi_adapter {
     void (*enter)(struct mpi_call *call);
     void (*leave)(struct mpi_call *call, int result);
+    /* `letters` are those of MPI_LARGE_CALLS. Returns 0, or the error that it has given MPI. */
+    int (*narrow)(struct mpi_narrowed *call, const char *letters);
 };
 
 #define MPI_ADAPTER_SYMBOL "lapwing_private_mpi_adapter"

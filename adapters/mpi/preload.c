@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 static const struct mpi_adapter *adapter;
 static pthread_once_t chosen = PTHREAD_ONCE_INIT;
@@ -16,21 +17,30 @@ static void choose(void)
     errno = saved_errno;
 }
 
-static void *enter(struct mpi_call *call, const char *name)
+/* The function that `name` stands in front of, or null. It is sought only once. */
+static void *target_of(void **known, const char *name)
 {
-    static void *targets[CALL_COUNT];
-    void *target = __atomic_load_n(&targets[call->id], __ATOMIC_ACQUIRE);
+    static char absent;
+    void *target = __atomic_load_n(known, __ATOMIC_ACQUIRE);
     if (!target) {
         target = mpi_find_next(name);
-        if (!target)
-            mpi_refuse("%s called %s, which none of its libraries has. Run it without --mpi.",
-                       program_invocation_short_name, name);
         pthread_once(&chosen, choose);
-        __atomic_store_n(&targets[call->id], target, __ATOMIC_RELEASE);
+        target = target ? target : &absent;
+        __atomic_store_n(known, target, __ATOMIC_RELEASE);
     }
+    return target == &absent ? NULL : target;
+}
+
+static _Noreturn void refuse_absent(const char *name)
+{
+    mpi_refuse("%s called %s, which none of its libraries has. Run it without --mpi.",
+               program_invocation_short_name, name);
+}
+
+static void enter(struct mpi_call *call)
+{
     if (adapter)
         adapter->enter(call);
-    return target;
 }
 
 static int leave(struct mpi_call *call, int result)
@@ -58,15 +68,52 @@ static int leave(struct mpi_call *call, int result)
 #define ARGUMENT(place) word##place
 #define ARGUMENT_NONE
 
-#define WRAPPER(name, arity, ...)                                                             \
-    __attribute__((visibility("default"))) int MPI_##name(EACH_##arity(PARAMETER));           \
-    int MPI_##name(EACH_##arity(PARAMETER))                                                   \
-    {                                                                                         \
-        const mpi_word words[] = {0, EACH_##arity(ARGUMENT)};                                 \
-        struct mpi_call call = {.id = CALL_##name, .count = (arity), .arguments = words + 1}; \
-        int (*target)(EACH_##arity(PARAMETER));                                               \
-        *(void **)&target = enter(&call, "MPI_" #name);                                       \
-        return leave(&call, target(EACH_##arity(ARGUMENT)));                                  \
+#define NARROWED(place) narrowed.words[(place)-1]
+#define EXPORTED __attribute__((visibility("default")))
+
+#define CALL_THROUGH(target, name, arity, large)                                           \
+    const mpi_word words[] = {0, EACH_##arity(ARGUMENT)};                                  \
+    struct mpi_call call = {                                                               \
+        .id = CALL_##name, .is_large = (large), .count = (arity), .arguments = words + 1}; \
+    int (*next)(EACH_##arity(PARAMETER));                                                  \
+    *(void **)&next = (target);                                                            \
+    enter(&call);                                                                          \
+    return leave(&call, next(EACH_##arity(ARGUMENT)))
+
+#define WRAPPER(name, arity, ...)                       \
+    EXPORTED int MPI_##name(EACH_##arity(PARAMETER));   \
+    int MPI_##name(EACH_##arity(PARAMETER))             \
+    {                                                   \
+        static void *known;                             \
+        void *target = target_of(&known, "MPI_" #name); \
+        if (!target)                                    \
+            refuse_absent("MPI_" #name);                \
+        CALL_THROUGH(target, name, arity, false);       \
+    }
+
+/* A program may ask the loader whether its MPI has a large-count call, as mpi4py does, and ours
+ * then answers for an MPI that has none. So such a call goes on in its ordinary form. */
+#define LARGE_WRAPPER(name, arity, letters)                                 \
+    EXPORTED int MPI_##name##_c(EACH_##arity(PARAMETER));                   \
+    int MPI_##name##_c(EACH_##arity(PARAMETER))                             \
+    {                                                                       \
+        static void *known;                                                 \
+        void *target = target_of(&known, "MPI_" #name "_c");                \
+        if (target) {                                                       \
+            CALL_THROUGH(target, name, arity, true);                        \
+        }                                                                   \
+        if (!adapter)                                                       \
+            refuse_absent("MPI_" #name "_c");                               \
+        struct mpi_narrowed narrowed = {.words = {EACH_##arity(ARGUMENT)}}; \
+        int result = adapter->narrow(&narrowed, letters);                   \
+        result = result ? result : MPI_##name(EACH_##arity(NARROWED));      \
+        free(narrowed.arrays);                                              \
+        return result;                                                      \
     }
 
 MPI_CALLS(WRAPPER)
+
+/* Elsewhere a large count takes two words. */
+#if UINTPTR_MAX == UINT64_MAX
+MPI_LARGE_CALLS(LARGE_WRAPPER)
+#endif

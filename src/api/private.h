@@ -12,7 +12,7 @@
 void lapwing_private_fact(const char *key, const char *value);
 
 /* Records a warning. `code` is a stable snake_case word, and `message` names the remedy. */
-void lapwing_private_warn(const char *code, const char *message);
+LAPWING_API void lapwing_private_warn(const char *code, const char *message);
 
 /* Says which candidate of a benchmark this process runs, by the name that the trial gives it.
  * Call it before the first phase. Its phases and scopes are then kept apart from the others'. */

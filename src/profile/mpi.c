@@ -179,15 +179,30 @@ static bool is_running(const struct lapwing_profile *profile)
     return false;
 }
 
+static bool used_sessions(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->warning_count; i++)
+        if (strcmp(profile->warnings[i].code, "mpi_sessions") == 0)
+            return true;
+    return false;
+}
+
+static void warn_of_no_ranks(struct lw_builder *builder)
+{
+    const struct lapwing_profile *profile = builder->profile;
+    if (builder->mpi.wanted && !is_running(profile) && !lw_profile_was_off(profile) &&
+        !lw_profile_is_damaged(profile) && !used_sessions(profile))
+        lw_builder_warn(builder, "mpi_unseen",
+                        "--mpi saw no process finish MPI_Init, or communicate through MPI "
+                        "sessions. It sees only blocking calls to a shared MPI library's C "
+                        "interface, in processes that keep LD_PRELOAD.");
+}
+
 void lw_finish_mpi(struct lw_builder *builder)
 {
     struct lw_mpi_records *mpi = &builder->mpi;
     if (!mpi->rank_count) {
-        if (mpi->wanted && !is_running(builder->profile) && !lw_profile_was_off(builder->profile) &&
-            !lw_profile_is_damaged(builder->profile))
-            lw_builder_warn(builder, "mpi_unseen",
-                            "--mpi saw no process finish MPI_Init. It sees only calls to a shared "
-                            "MPI library's C interface, in processes that keep LD_PRELOAD.");
+        warn_of_no_ranks(builder);
         return;
     }
     struct lw_mpi_rank **leads = (void *)calloc(mpi->rank_count, sizeof(struct lw_mpi_rank *));

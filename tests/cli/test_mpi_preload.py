@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from mpi_jobs import LAUNCHERS, counts, find_mpi, stragglers, warnings
+from mpi_jobs import LAUNCHERS, counts, find_mpi, rounds, stragglers, warnings
 
 TOOL = """
 #include <mpi.h>
@@ -68,7 +68,7 @@ def jobs_source(source_dir):
 
 def test_an_mpi_that_python_loads_privately(mpi, jobs_source):
     mpi.compile("-shared", "-fPIC", "-DLAPWING_DISABLE", *jobs_source, "-o", "jobs.so")
-    assert stragglers(mpi.report_of(sys.executable, "-c", LOADER)) == {"MPI_Barrier": (29, 3)}
+    assert rounds(mpi.report_of(sys.executable, "-c", LOADER)) == {"MPI_Barrier": 29}
 
 
 @pytest.mark.parametrize(("flags", "path"), [([], "MPI_Bcast"), (["-rdynamic"], "step/MPI_Bcast")])
@@ -86,13 +86,13 @@ def test_an_installed_command_finds_its_adapters_or_says_which_it_lacks(
     mpi.run("cmake", "--install", build_dir, "--prefix", "first")
     prefix = Path("first").rename("moved prefix").resolve()
     mpi.lapwing = prefix / "bin" / "lapwing"
-    assert stragglers(mpi.report_of("./app", "slow_last")) == {"MPI_Barrier": (29, 3)}
+    assert rounds(mpi.report_of("./app", "slow_last")) == {"MPI_Barrier": 29}
 
     shutil.rmtree("out")
     next(prefix.rglob(f"lapwing-mpi-{mpi.name}.so")).unlink()
     result = mpi.run(*mpi.record(), mpi.example, check=False)
     assert result.returncode == 2
-    assert f"without an adapter for it. Install its headers (lib{mpi.name}-dev" in result.stderr
+    assert f"adapter for it. Install the headers of its ABI (lib{mpi.name}-dev" in result.stderr
 
     next(prefix.rglob("lapwing-mpi.so")).unlink()
     result = mpi.run(*mpi.record(), "true", check=False)
@@ -117,7 +117,7 @@ def run_with_library(mpi, compile_c, source):
 @pytest.mark.parametrize(
     ("version", "message"),
     [
-        ("Acme MPI 1.0", "library.so (Acme MPI 1.0), and --mpi supports only Open MPI and MPICH"),
+        ("Acme MPI 1.0", "library.so (Acme MPI 1.0), and --mpi supports only Open MPI, MPICH,"),
         ("MPICH 0.1", "the MPICH adapter does not fit"),
     ],
 )
