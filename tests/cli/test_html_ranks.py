@@ -35,7 +35,7 @@ def choose(page, selector, option):
 
 def test_a_four_rank_job_marks_its_straggler(build_dir, require, open_report):
     mpi = find_mpi("openmpi", build_dir, require)
-    mpi.run(*mpi.record("--timeline"), *mpi.mpirun, mpi.example)
+    mpi.run(*mpi.record("--timeline"), *mpi.mpirun, *mpi.exactly, mpi.example)
     page = open_report("out")
     assert page.texts("#ranks .mark") == page.texts("#barriers .mark") == ["Rank 2: straggler"]
     assert [row["rank"] for row in page.rows("#machine")] == ["", "0", "1", "2", "3"]

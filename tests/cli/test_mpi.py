@@ -1,36 +1,21 @@
-"""Four real ranks under each MPI: scopes, barriers and clocks."""
+"""Four real ranks under each MPI: scopes, barriers and clocks.
+
+Where times matter, the ranks run on the clock of tests/mpi/clock.c, and so the figures are exact.
+"""
 
 import json
 import os
 import random
-import shutil
 import signal
-import statistics
 import time
 from pathlib import Path
 
 import pytest
 import trace_processor
-from mpi_jobs import LAUNCHERS, counts, find_mpi, stragglers, warnings
+from mpi_jobs import LAUNCHERS, blame, counts, find_mpi, stragglers, warnings
 
-SKEWS = [3600, -86400, 0, 7]  # Of each rank's clocks, in seconds.
-SKEWED = """
-rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}
-case $rank in 0) skew=+3600;; 1) skew=-86400;; 2) skew=+0;; 3) skew="+7 x1.02";; esac
-FAKETIME_DONT_FAKE_MONOTONIC=0 exec faketime -f "$skew" "$@"
-"""
-LINGERING = """
-#include <mpi.h>
-#include <unistd.h>
-int MPI_Barrier(MPI_Comm comm)
-{
-    int rank, result = PMPI_Barrier(comm);
-    PMPI_Comm_rank(comm, &rank);
-    if (rank == 0)
-        usleep(40000);
-    return result;
-}
-"""
+MS = 1_000_000
+LATENCY_NS = 1000  # Of a collective, on the exact clock.
 
 
 @pytest.fixture(params=LAUNCHERS)
@@ -38,49 +23,77 @@ def mpi(request, build_dir, require):
     return find_mpi(request.param, build_dir, require)
 
 
+def slow(rank):
+    """The blame for 30 rounds in which a rank of tests/mpi/jobs.c works 20 ms, and the rest 1."""
+    return 29, rank, {rank: (29, 29 * 19 * MS)}
+
+
+def offsets(report):
+    ranks = [each for each in report["processes"] if each["rank"] is not None]
+    return [each["clock_offset_ns"] for each in sorted(ranks, key=lambda each: each["rank"])]
+
+
 @pytest.mark.parametrize("inside", [False, True], ids=["around mpirun", "as each rank"])
 def test_a_rank_that_is_a_tenth_slower_is_named(mpi, inside):
     start = [*mpi.mpirun, *mpi.record()] if inside else [*mpi.record(), *mpi.mpirun]
-    result = mpi.run(*start, mpi.example)
+    result = mpi.run(*start, *mpi.exactly, mpi.example)
     assert result.stdout == "The sum is 6.\n"
     report = mpi.report()
-    assert stragglers(report) == {"MPI_Allreduce": (39, 2)}
+    assert blame(report) == {"MPI_Allreduce": (39, 2, {2: (39, 39 * 10 * MS)})}
+    [barrier] = report["barriers"]
+    assert barrier["total_ns"] == 39 * (110 * MS + LATENCY_NS)
+    assert barrier["gap_first_ns"] == barrier["gap_second_to_last_ns"] == 10 * MS
     assert counts(report) == {"MPI_Init": 4, "MPI_Allreduce": 160, "MPI_Finalize": 4}
-    ranks = [process for process in report["processes"] if process["rank"] is not None]
-    assert [process["clock_offset_ns"] for process in ranks] == [0] * 4
+    [calls] = [scope for scope in report["scopes"] if scope["path"] == ["MPI_Allreduce"]]
+    assert calls["total_ns"] == 40 * (3 * 10 * MS + 4 * LATENCY_NS)
+    assert offsets(report) == [0] * 4
     assert not warnings(report)
 
 
-def test_skewed_clocks_change_no_verdict_and_line_up_in_a_trace(mpi, require):
-    require(shutil.which("faketime"), "faketime (make deps)")
-    mpi.run(*mpi.record("--timeline"), *mpi.mpirun, "sh", "-c", SKEWED, "sh", mpi.example)
-    report = mpi.report()
-    assert stragglers(report) == {"MPI_Allreduce": (39, 2)}
-    offsets = {each["rank"]: each["clock_offset_ns"] for each in report["processes"]}
-    expected = [skew - SKEWS[0] for skew in SKEWS]
-    assert [offsets[rank] / 1e9 for rank in range(4)] == pytest.approx(expected, abs=1)
+def test_on_the_real_clock_every_round_is_whole_and_no_clock_is_moved(mpi):
+    report = mpi.report_of(mpi.jobs, "slow_last")
+    [barrier] = report["barriers"]
+    assert (barrier["rounds"], barrier["incomplete_rounds"], barrier["open_rounds"]) == (29, 0, 0)
+    assert offsets(report) == [0] * 4
+    assert not warnings(report)
+
+
+def test_skewed_clocks_are_measured_and_change_no_figure(mpi):
+    skews = [3600 * 10**9, -86400 * 10**9, 0, 7 * MS]
+    for rank, skew in enumerate(skews):
+        mpi.set_clock(rank, skew=skew)
+    report = mpi.report_of(*mpi.exactly, mpi.jobs, "slow_last")
+    assert blame(report) == {"MPI_Barrier": slow(3)}
+    assert offsets(report) == [skew - skews[0] for skew in skews]
+
+
+def test_skewed_and_drifting_clocks_line_up_in_a_trace(mpi, require):
+    mpi.set_clock(0, skew=3600 * 10**9)
+    mpi.set_clock(1, skew=-86400 * 10**9)
+    mpi.set_clock(3, skew=7 * 10**9, gain=2000)
+    mpi.run(*mpi.record("--timeline"), *mpi.mpirun, *mpi.exactly, mpi.example)
+    # Rank 3's clock makes 10.02 ms of each wait, and gains 8.8 ms in all.
+    waiting = 39 * (10 * MS + 20_002 / 3)
+    assert blame(mpi.report()) == {
+        "MPI_Allreduce": (39, 2, {2: (39, pytest.approx(waiting, abs=39))})
+    }
 
     mpi.run(mpi.lapwing, "report", "out", "--format", "perfetto", "-o", "trace")
     require(trace_processor.ENGINE, "Perfetto's trace processor (make deps)")
     [calls] = trace_processor.query(
-        "trace", "select ts, ts + dur from slice where name = 'MPI_Allreduce' order by track_id, ts"
+        "trace", "select ts + dur from slice where name = 'MPI_Allreduce' order by track_id, ts"
     )
-    assert len(calls) == 160
-    rounds = [calls[number::40] for number in range(40)]
-    # Rank 3's clock gains over 80 ms from the first round to the last.
-    for part in rounds[:10], rounds[-10:]:
-        exits = [sorted(end for _, end in each) for each in part]
-        assert statistics.median(ends[-1] - ends[0] for ends in exits) < 15e6
-    assert min(start for start, _ in calls) > 0
-    assert max(end for _, end in calls) < 120e9
+    first = min(end for [end] in calls)
+    exits = [first + number * (110 * MS + LATENCY_NS) for number in range(40)]
+    assert [end for [end] in calls] == pytest.approx(4 * exits, rel=0, abs=10)
 
 
 def test_uneven_exits_do_not_shift_the_blame_within_a_host(mpi):
-    """Rank 0 leaves late and so comes last, though rank 3 spends least time inside."""
-    Path("lingering.c").write_text(LINGERING)
-    mpi.compile("-shared", "-fPIC", "lingering.c", "-o", "lingering.so")
-    mpi.settings["LD_PRELOAD"] += f":{Path('lingering.so').resolve()}"
-    assert stragglers(mpi.report_of(mpi.jobs, "slow_last")) == {"MPI_Barrier": (29, 0)}
+    """Rank 0 leaves 40 ms late and so comes last, though rank 3 spends least time inside."""
+    mpi.set_clock(0, linger=40 * MS)
+    waiting = pytest.approx(29 * (40 + 40 + 21) * MS / 3, abs=1)
+    report = mpi.report_of(*mpi.exactly, mpi.jobs, "slow_last")
+    assert blame(report) == {"MPI_Barrier": (29, 0, {0: (29, waiting)})}
 
 
 def test_a_programs_own_scopes_hold_its_mpi_calls(mpi):
@@ -98,30 +111,31 @@ def test_a_programs_own_scopes_hold_its_mpi_calls(mpi):
 
 
 def test_each_communicator_has_its_own_rounds(mpi):
-    assert stragglers(mpi.report_of(mpi.jobs, "communicators")) == {
-        "MPI_Barrier (ranks 0,2)": (29, 2),
-        "MPI_Barrier (ranks 1,3)": (29, 1),
-        "MPI_Barrier (ranks 1-3)": (29, 1),
-        "MPI_Barrier on step (copy 1)": (29, 3),
-        "MPI_Barrier on merged (copy 1)": (29, 0),
+    assert blame(mpi.report_of(*mpi.exactly, mpi.jobs, "communicators")) == {
+        "MPI_Barrier (ranks 0,2)": slow(2),
+        "MPI_Barrier (ranks 1,3)": slow(1),
+        "MPI_Barrier (ranks 1-3)": slow(1),
+        "MPI_Barrier on step (copy 1)": slow(3),
+        "MPI_Barrier on merged (copy 1)": slow(0),
     }
 
 
 def test_threads_keep_their_communicators_apart(mpi):
-    report = mpi.report_of(mpi.jobs, "threads")
+    report = mpi.report_of(*mpi.exactly, mpi.jobs, "threads")
     assert counts(report)["MPI_Init_thread"] == 4
-    assert stragglers(report) == {
-        "MPI_Barrier (copy 1)": (29, 1),
-        "MPI_Barrier (copy 2)": (29, 3),
+    assert blame(report) == {
+        "MPI_Barrier (copy 1)": slow(1),
+        "MPI_Barrier (copy 2)": slow(3),
     }
 
 
 def test_jobs_in_one_recording_stay_apart(mpi):
     together = '"$@" slow_first & "$@" slow_last; wait; "$@" slow_last'
-    mpi.run(*mpi.record(), "sh", "-c", together, "sh", *mpi.mpirun, mpi.jobs)
-    found = stragglers(mpi.report())
-    assert {found["MPI_Barrier (job 1)"], found["MPI_Barrier (job 2)"]} == {(29, 0), (29, 3)}
-    assert found["MPI_Barrier (job 3)"] == (29, 3)
+    mpi.run(*mpi.record(), "sh", "-c", together, "sh", *mpi.mpirun, *mpi.exactly, mpi.jobs)
+    found = blame(mpi.report())
+    first, second, third = (found[f"MPI_Barrier (job {number})"] for number in (1, 2, 3))
+    assert (first, second) in [(slow(0), slow(3)), (slow(3), slow(0))]
+    assert third == slow(3)
 
 
 def test_windows_are_bounded_and_say_so(mpi):
@@ -157,7 +171,7 @@ def wait_for_hang(mpi):
 
 
 def test_a_hang_names_the_rank_that_is_awaited_even_after_a_kill(mpi):
-    with mpi.start(*mpi.record(), *mpi.mpirun, mpi.jobs, "hang") as job:
+    with mpi.start(*mpi.record(), *mpi.mpirun, *mpi.exactly, mpi.jobs, "hang") as job:
         try:
             live = wait_for_hang(mpi)
             top = mpi.run(mpi.lapwing, "top", "out", "--stuck", "100ms", "--interval", "300ms")
@@ -166,7 +180,7 @@ def test_a_hang_names_the_rank_that_is_awaited_even_after_a_kill(mpi):
         finally:
             job.terminate()
     for report in live, mpi.report():
-        assert stragglers(report) == {"MPI_Barrier": (29, 1)}
+        assert blame(report) == {"MPI_Barrier": slow(1)}
         assert report["barriers"][0]["awaited"] == [3]
     assert "rank 0, rank 1, rank 2 in MPI_Barrier\n" in top.stdout
     assert "\nMPI_Barrier is waiting for rank 3\n" in top.stdout

@@ -9,4 +9,9 @@ foreach(mpi IN LISTS lapwing_mpis)
   set_target_properties(jobs-${mpi} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(jobs-${mpi} PRIVATE lapwing::lapwing PkgConfig::lapwing_${mpi}
                         Threads::Threads)
+
+  add_library(clock-${mpi} MODULE clock.c)
+  set_target_properties(clock-${mpi} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(clock-${mpi} PRIVATE PkgConfig::lapwing_${mpi} ${CMAKE_DL_LIBS})
 endforeach()
