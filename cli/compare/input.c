@@ -3,6 +3,7 @@
 #include "compare/making.h"
 
 #include "format/layout.h"
+#include "render/render.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -64,9 +65,10 @@ static int render_recording(const char *path, struct text *text)
     text->size = 0;
     FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
     cli_require_memory(stream != NULL);
-    lapwing_report_options options = LAPWING_INIT(lapwing_report_options);
-    options.format = LAPWING_FORMAT_JSON;
-    int status = lapwing_profile_print(profile, stream, &options);
+    /* Parsing the other keys of a large tree would take most of the time and memory. */
+    const struct lw_render_options options = {.asked.format = LAPWING_FORMAT_JSON,
+                                              .self_times_only = true};
+    int status = lw_render_json(profile, &options, stream);
     fclose(stream);
     lw_profile_free(profile);
     cli_require_memory(status != LAPWING_ERROR_MEMORY);

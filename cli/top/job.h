@@ -22,7 +22,7 @@ struct top_thread {
     uint64_t call;
     bool is_untimed; /* Then its times count from when it was first seen in this call. */
     double inside_ns, quiet_ns;
-    double usual_ns; /* The path's p99 in its process. */
+    double usual_ns; /* The path's p99 in its process, or without one its longest call. */
 };
 
 struct top_gpu {

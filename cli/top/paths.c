@@ -116,7 +116,7 @@ struct top_rates top_paths_rates(const struct top_paths *paths, uint32_t path)
     double window_ns = top_paths_window_ns(paths);
     bool has_p99 = lw_percentile_has_samples(0.99, sum.samples);
     struct top_rates rates = {
-        .calls = sum.calls / window_ns * 1e9,
+        .calls = round(sum.calls / window_ns * 1e15) / 1e6,
         .total = fmax(sum.total_ns, 0) / window_ns,
         .self = paths->list[path].is_stat ? NAN : fmax(sum.self_ns, 0) / window_ns,
         .p50_ns = lw_distribution_quantile(&sum.durations, 0.5),

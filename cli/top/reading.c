@@ -113,6 +113,12 @@ static double watched_ns(const struct top_job *job, const struct top_file *file,
     return 0;
 }
 
+static double usual_ns(const struct lw_summary *ended)
+{
+    double p99_ns = lw_summary_quantile(ended, 0.99);
+    return isnan(p99_ns) ? ended->max : p99_ns;
+}
+
 static void add_threads(struct top_job *job, struct top_file *file,
                         const struct lapwing_profile *profile)
 {
@@ -130,7 +136,7 @@ static void add_threads(struct top_job *job, struct top_file *file,
             .is_untimed = isnan(stack->elapsed_ns),
             .inside_ns = stack->elapsed_ns,
             .quiet_ns = stack->quiet_ns,
-            .usual_ns = lw_summary_quantile(&tally->ended, 0.99)};
+            .usual_ns = usual_ns(&tally->ended)};
         if (thread.is_untimed && TOP_PUSH(job, untimed, untimed_count)) {
             thread.inside_ns = thread.quiet_ns = watched_ns(job, file, &thread);
             untimed[untimed_count - 1] = thread;
@@ -182,9 +188,13 @@ static void add_gpu(struct top_job *job, const struct top_file *file, const stru
 static void add_counter(struct top_job *job, const struct lw_counter *seen)
 {
     struct top_counter counter = {top_job_text(job, seen->name), seen->last, seen->last_set_ns};
-    size_t at = 0;
-    while (at < job->counter_count && job->counters[at].name != counter.name)
-        at++;
+    uint32_t at = job->out_of_memory
+                      ? LW_NO_INDEX
+                      : lw_index_get_or_put(&job->counters_by_name, lw_strings_id(counter.name),
+                                            job->counter_count);
+    job->out_of_memory |= at == LW_NO_INDEX;
+    if (job->out_of_memory)
+        return;
     if (at == job->counter_count ? TOP_PUSH(job, job->counters, job->counter_count) != NULL
                                  : counter.set_ns > job->counters[at].set_ns)
         job->counters[at] = counter;

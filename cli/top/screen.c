@@ -186,11 +186,11 @@ static void fill_scope(const struct top_job *job, const struct top_row *from, st
     row->style = rates->calls > 0 || rates->total > 0 ? LW_STYLE_PLAIN : LW_STYLE_FAINT;
     row->cells[0] = cell(lw_units_value(rates->calls), rates->estimated);
     row->cells[1] = share_cell(rates->total, rates->estimated);
-    row->cells[2] = share_cell(rates->self, rates->estimated);
-    if (rates->calls > 0) {
+    row->cells[2] = share_cell(rates->self, rates->self_estimated);
+    if (rates->calls > 0)
         row->cells[3] = cell(lw_units_time(rates->p50_ns), false);
+    if (rates->calls > 0 && !rates->lacks_p99)
         row->cells[4] = cell(lw_units_time(rates->p99_ns), false);
-    }
 }
 
 static void fill_thread(const struct top_job *job, const struct top_row *from, struct lw_row *row)

@@ -83,11 +83,22 @@ void lw_glyph_write(struct lw_writer *writer, const char *text, const struct lw_
         lw_write(writer, text, glyph->size);
 }
 
+/* Printable ASCII that no mark follows: one byte, and one column. */
+static bool is_plain(const char *text)
+{
+    return text[0] >= ' ' && text[0] <= '~' && (unsigned char)text[1] < 0x80;
+}
+
 /* The column at which the glyph that holds byte `offset` starts. */
 static int column_of(const char *text, size_t offset)
 {
     int column = 0;
     for (size_t at = 0; text[at] && column < INT_MAX / 2;) {
+        if (is_plain(text + at) && at < offset) {
+            at++;
+            column++;
+            continue;
+        }
         struct lw_glyph glyph = lw_glyph_at(text + at);
         at += glyph.size;
         if (at > offset)

@@ -61,10 +61,10 @@ static void write_scopes(struct export *export)
     for (const uint32_t *at = export->paths; at < export->paths + export->path_count; at++)
         lw_metrics_histogram(metrics, LABELS({"path", path_label(profile, *at).text}),
                              &profile->scopes[*at].time);
-    lw_metrics_family(metrics, "scope_open_calls", "gauge", "Calls that have not ended.");
+    lw_metrics_family(metrics, "scope_open_calls", "gauge", "Calls that running processes are in.");
     for (const uint32_t *at = export->paths; at < export->paths + export->path_count; at++)
         lw_metrics_sample(metrics, LABELS({"path", path_label(profile, *at).text}),
-                          (double)profile->scopes[*at].open);
+                          (double)profile->scopes[*at].running);
 }
 
 static int64_t rank_of(const struct lapwing_profile *profile, const struct lw_open_stack *stack)
@@ -232,6 +232,12 @@ static void write_gauge(struct lw_metrics *metrics, const char *name, const char
     lw_metrics_sample(metrics, NULL, value);
 }
 
+static double latest_start_ns(const struct lapwing_profile *profile)
+{
+    const struct lw_repeats *runs = &profile->repeats;
+    return runs->count ? runs->list[runs->count - 1].started_ns : profile->started_ns;
+}
+
 static void write_usage(struct export *export)
 {
     static const char *const states[] = {[LW_PROCESS_RUNNING] = "running",
@@ -248,9 +254,10 @@ static void write_usage(struct export *export)
             count += profile->processes[i].state == state;
         lw_metrics_sample(metrics, LABELS({"state", states[state]}), count);
     }
-    write_gauge(metrics, "start_time_seconds", "When the job began, since the Unix epoch.",
-                profile->started_ns / 1e9);
-    write_gauge(metrics, "wall_seconds", "How long it has run.", usage->wall_ns.value / 1e9);
+    write_gauge(metrics, "start_time_seconds", "When the latest run began, since the Unix epoch.",
+                latest_start_ns(profile) / 1e9);
+    write_gauge(metrics, "wall_seconds", "How long its runs have taken, in all.",
+                usage->wall_ns.value / 1e9);
     lw_metrics_family(metrics, "cpu_seconds_total", "counter", "CPU time of all its processes.");
     double watched_ns = usage->user_ns.value + usage->system_ns.value;
     lw_metrics_sample(
