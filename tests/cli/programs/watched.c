@@ -41,6 +41,24 @@ static void spin(void)
         call("turn", 1, 0);
 }
 
+static void burn(long microseconds)
+{
+    for (clock_t until = clock() + microseconds; clock() < until;) {
+    }
+}
+
+/* Only the first call of all is timed. The last of these has a child. */
+static void sample(const char *name, long count, long microseconds)
+{
+    for (long i = 1; i <= count; i++) {
+        LAPWING_SCOPE_SAMPLED("sampled", UINT32_MAX);
+        if (i == count && *name)
+            call(name, 1, microseconds);
+        else if (!*name)
+            nanosleep(&(struct timespec){.tv_nsec = microseconds * 1000}, NULL);
+    }
+}
+
 static void meet(const char *name, long rounds)
 {
     const int participants = 4, late = 2;
@@ -90,6 +108,10 @@ static void obey(void) // NOLINT(misc-no-recursion)
             lapwing_reset();
         else if (strstr(line, "untimed ") == line)
             hang_untimed();
+        else if (strstr(line, "burn ") == line)
+            burn(microseconds);
+        else if (strstr(line, "sample ") == line)
+            sample(name, count, microseconds);
         else if (strstr(line, "spin ") == line)
             spin();
     }
