@@ -24,7 +24,7 @@ typedef enum lapwing_reading_plan {
 typedef struct lapwing_phase_options {
     size_t size;
     uint64_t runs;
-    lapwing_run_callback after; /* Called after each run, untimed. */
+    lapwing_run_callback after; /* Called after each run, outside its time and peaks. */
     int64_t delay_ns;           /* Slept between runs, and not after the last. */
     bool poll_memory;           /* Samples RSS each millisecond, on a thread of its own. */
     lapwing_reading_plan pss, gpu_memory;

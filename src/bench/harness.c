@@ -90,13 +90,30 @@ static bool is_wanted(struct harness *harness, int64_t cpu_before_ns)
                                harness->meter->usage.cpu_ns - cpu_before_ns);
 }
 
+static bool has_untimed_callbacks(const struct harness *harness)
+{
+    return harness->options.after || harness->guide.before || harness->guide.next;
+}
+
+static void run_between_gaps(struct harness *harness, uint64_t iteration)
+{
+    lw_meter_look_back(harness->meter);
+    lw_meter_resume(harness->meter);
+    time_one_run(harness, iteration);
+    lw_meter_pause(harness->meter);
+    if (has_untimed_callbacks(harness))
+        lw_meter_look_away(harness->meter, iteration + 1 == harness->options.runs);
+}
+
 /* Reading the CPU clock disturbs the caches, so it is read between runs only around a gap. */
 static int repeat(struct harness *harness)
 {
-    bool has_gaps = harness->options.after || harness->options.delay_ns || harness->guide.next;
+    bool has_gaps = has_untimed_callbacks(harness) || harness->options.delay_ns;
     bool has_room = true;
     if (!has_gaps)
         lw_meter_resume(harness->meter);
+    if (harness->guide.before)
+        lw_meter_look_away(harness->meter, false);
     for (uint64_t i = 0; i < harness->options.runs && harness->callback_status == 0; i++) {
         has_room = reserve_run(harness);
         if (!has_room)
@@ -107,10 +124,9 @@ static int repeat(struct harness *harness)
             break;
         int64_t cpu_before_ns = harness->meter->usage.cpu_ns;
         if (has_gaps)
-            lw_meter_resume(harness->meter);
-        time_one_run(harness, i);
-        if (has_gaps)
-            lw_meter_pause(harness->meter);
+            run_between_gaps(harness, i);
+        else
+            time_one_run(harness, i);
         if (harness->callback_status == 0)
             pass_gap(harness, i);
         if (!is_wanted(harness, cpu_before_ns))
@@ -162,7 +178,8 @@ static int sample_extra_run(struct harness *harness, unsigned levels)
         return LAPWING_ERROR_CALLBACK;
     for (enum lw_level level = 0; level < LW_LEVELS; level++) {
         struct lw_level_span *span = &harness->usage.levels[level];
-        const int64_t seen[] = {span->start, span->end, harness->meter->usage.levels[level].peak};
+        const int64_t seen[] = {span->start, has_untimed_callbacks(harness) ? -1 : span->end,
+                                harness->meter->usage.levels[level].peak};
         for (size_t i = 0; i < sizeof seen / sizeof *seen && levels & LW_LEVEL_BIT(level); i++)
             span->peak = seen[i] > span->peak ? seen[i] : span->peak;
     }

@@ -1,5 +1,7 @@
 #include "monitor/meter.h"
 
+#include "format/level_span.h"
+#include "format/rss_span.h"
 #include "monitor/levels.h"
 #include "os/os.h"
 #include "record/store.h"
@@ -93,31 +95,92 @@ void lw_meter_pause(struct lw_meter *meter)
     meter->usage.cpu_ns += used > 0 ? used : 0;
 }
 
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* With the store's lock. */
+static void end_watch(struct lw_meter *meter)
+{
+    struct lw_peak_watch *all = &meter->earlier, *last = &meter->watch;
+    lw_peak_watch_end(last);
+    if (!meter->has_earlier)
+        *all = *last;
+    meter->has_earlier = true;
+    lw_rss_span_extend(&all->rss, &last->rss);
+    lw_levels_extend(all->levels, last->levels, false);
+    all->rss_sampled |= last->rss_sampled;
+    all->sampled_levels |= last->sampled_levels;
+}
+
+static void take_last_samples(struct lw_meter *meter)
+{
+    lw_store_lock();
+    unsigned sampled = meter->watch.sampled_levels;
+    lw_store_unlock();
+    for (enum lw_level level = 0; level < LW_LEVELS; level++)
+        if (sampled & LW_LEVEL_BIT(level))
+            read_if_chosen(meter, level);
+}
+
+void lw_meter_look_away(struct lw_meter *meter, bool for_good)
+{
+    if (meter->is_away)
+        return;
+    if (for_good)
+        take_last_samples(meter);
+    lw_store_lock();
+    end_watch(meter);
+    lw_store_unlock();
+    meter->is_away = true;
+}
+
+void lw_meter_look_back(struct lw_meter *meter)
+{
+    if (!meter->is_away)
+        return;
+    lw_store_lock();
+    lw_peak_watch_begin(&meter->watch);
+    lw_store_unlock();
+    meter->is_away = false;
+}
+
+/* With the store's lock. */
+static void read_ends_alone(struct lw_peak_watch *all)
+{
+    lw_peak_check();
+    struct lw_peak_reading now = lw_peak_latest();
+    all->rss.end = now.rss;
+    all->levels[LW_LEVEL_HWM].end = all->levels[LW_LEVEL_HWM].peak = now.lifetime;
+}
+
 /* Its two ends alone say nothing of a peak between them. */
 static void end_level(struct lw_meter *meter, enum lw_level level)
 {
     struct lw_level_span *span = &meter->usage.levels[level];
     span->end = read_if_chosen(meter, level);
     span->peak = -1;
-    if (!(meter->watch.sampled_levels & LW_LEVEL_BIT(level)))
-        return;
-    span->peak = meter->watch.levels[level].peak;
-    span->peak = span->start > span->peak ? span->start : span->peak;
-    span->peak = span->end > span->peak ? span->end : span->peak;
+    if (meter->earlier.sampled_levels & LW_LEVEL_BIT(level))
+        span->peak = larger(larger(meter->earlier.levels[level].peak, span->start),
+                            meter->is_away ? -1 : span->end);
 }
 
 void lw_meter_stop(struct lw_meter *meter)
 {
     lw_store_lock();
-    lw_peak_watch_end(&meter->watch);
+    if (meter->is_away)
+        read_ends_alone(&meter->earlier);
+    else
+        end_watch(meter);
     lw_peak_sampler_end(&meter->sampler);
     lw_store_unlock();
     if (meter->poller)
         lw_os_ticker_stop(meter->poller);
     meter->poller = NULL;
-    meter->usage.rss = meter->watch.rss;
-    meter->usage.polled = meter->watch.rss_sampled;
-    meter->usage.levels[LW_LEVEL_HWM] = meter->watch.levels[LW_LEVEL_HWM];
+    meter->usage.rss = meter->earlier.rss;
+    meter->usage.polled = meter->earlier.rss_sampled;
+    meter->usage.levels[LW_LEVEL_HWM] = meter->earlier.levels[LW_LEVEL_HWM];
     end_level(meter, LW_LEVEL_PSS);
     end_level(meter, LW_LEVEL_GPU);
 }

@@ -17,6 +17,8 @@ struct lw_meter_plan {
 /* It must stay where it is from start to stop. */
 struct lw_meter {
     struct lw_peak_watch watch;
+    struct lw_peak_watch earlier; /* The watches that have ended, together. */
+    bool has_earlier, is_away;
     struct lw_meter_plan plan;
     unsigned monitored_levels;
     struct lw_backoff backoffs[LW_LEVELS];
@@ -31,5 +33,10 @@ void lw_meter_start(struct lw_meter *meter, struct lw_meter_plan plan);
 void lw_meter_resume(struct lw_meter *meter);
 void lw_meter_pause(struct lw_meter *meter);
 void lw_meter_stop(struct lw_meter *meter);
+
+/* Between these, memory adds to no peak, though it shows in the end. Each does nothing if it was
+ * the last to be called. With `for_good`, the levels that are sampled get a last sample. */
+void lw_meter_look_away(struct lw_meter *meter, bool for_good);
+void lw_meter_look_back(struct lw_meter *meter);
 
 #endif

@@ -30,7 +30,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         char *title = strsep(&argv[i], ":"), *first = strsep(&argv[i], ":");
         char *second = strsep(&argv[i], ":");
-        lapwing_candidate pair[] = {{first, work, (void *)1}, {second, work, (void *)atol(argv[i])}};
+        long calls = atol(argv[i]);
+        lapwing_candidate pair[] = {{first, work, (void *)1}, {second, work, (void *)calls}};
         if (lapwing_bench_compare(*title ? title : NULL, pair, 2, &options, NULL))
             return 1;
     }
