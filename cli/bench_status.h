@@ -16,8 +16,9 @@
 /* Set by the command before the worker starts. */
 struct cli_worker_orders {
     uint32_t candidate;
-    int channel; /* A socket for requests and replies. */
-    int outputs; /* -1, or a file that the first candidate's outputs go to, for the others. */
+    int channel;       /* A socket for requests and replies. */
+    int outputs;       /* -1, or a file that the first candidate's outputs go to, for the others. */
+    bool gpu_is_stuck; /* The driver has stopped answering, so no worker need wait for it again. */
     char profile_folder[PATH_MAX]; /* Empty, unless it is to time operators. */
 };
 

@@ -3,6 +3,8 @@
 #include "bench_plan.h"
 #include "cli.h"
 
+#include "monitor/nvml_client.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -88,7 +90,7 @@ static bool start_one(struct cli_crew *crew, const struct cli_worker_orders *ord
 
 bool cli_crew_start(struct cli_crew *crew, int outputs, const char *profile_folder)
 {
-    struct cli_worker_orders orders = {.outputs = outputs};
+    struct cli_worker_orders orders = {.outputs = outputs, .gpu_is_stuck = lw_nvml_is_stuck()};
     snprintf(orders.profile_folder, sizeof orders.profile_folder, "%s", profile_folder);
     if (!cli_crew_finish(crew))
         return false;

@@ -2,6 +2,7 @@
 
 #include "session.h"
 #include "status.h"
+#include "threads.h"
 
 #include "api/private.h"
 
@@ -19,8 +20,9 @@ static void record_options(const struct cli_bench_options *options)
     lapwing_private_fact("model", options->model);
     runtime_record();
     lapwing_private_fact("provider", options->provider);
-    if (options->threads)
-        record_number("threads", options->threads);
+    uint64_t threads = options->threads ? options->threads : (uint64_t)threads_within_limits();
+    if (threads)
+        record_number("threads", threads);
     else
         lapwing_private_fact("threads", "runtime's default");
     if (options->optimize != CLI_OPTIMIZE_ALL)

@@ -19,6 +19,7 @@ enum {
 struct server {
     struct model *model;
     const char *within;
+    bool reads_gpu;
     struct cli_request request; /* The one in hand. */
 };
 
@@ -81,11 +82,11 @@ static bool report(void *context, int64_t run_ns, int64_t cpu_ns)
     return server->request.kind == last.kind;
 }
 
-/* Loading NVIDIA's library would add to the memory figures of a model that has no use for it. */
 static bool wants_gpu_memory(const struct cli_bench_options *options)
 {
     return strcasecmp(options->provider, "cpu") != 0 &&
-           !(options->gpus && strcmp(options->gpus, "none") == 0);
+           strcasecmp(options->provider, "CPUExecutionProvider") != 0 &&
+           !(options->gpus && strcasecmp(options->gpus, "none") == 0);
 }
 
 static bool run_phase(struct server *server, const char *name, lapwing_run_callback callback)
@@ -104,15 +105,16 @@ static bool run_phase(struct server *server, const char *name, lapwing_run_callb
     /* Reading these stalls the runtime, so no timed run is polled. Only execute can be repeated. */
     options.pss =
         server->request.kind == CLI_REQUEST_TIMED ? LAPWING_READ_EXTRA_RUN : LAPWING_READ_ENDS;
-    options.gpu_memory =
-        wants_gpu_memory(server->model->options) ? options.pss : LAPWING_READ_NEVER;
+    options.gpu_memory = server->reads_gpu ? options.pss : LAPWING_READ_NEVER;
     int error = lw_phase_run_guided(name, callback, server, &options, guide, NULL);
     return !error || STATUS_FAIL("%s", lapwing_strerror(error));
 }
 
 bool phases_serve(struct model *model, const struct cli_worker_orders *orders, const char *within)
 {
-    struct server server = {.model = model, .within = within};
+    struct server server = {.model = model,
+                            .within = within,
+                            .reads_gpu = wants_gpu_memory(model->options) && !orders->gpu_is_stuck};
     if (!run_phase(&server, "load", load) || !run_phase(&server, "prepare", prepare))
         return false;
     report(&server, -1, -1);

@@ -2,6 +2,7 @@
 
 #include "status.h"
 #include "text.h"
+#include "threads.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -125,7 +126,7 @@ static bool set_inter_op_threads(OrtSessionOptions *session, const char *value)
     if (end == value || *end || threads < 0 || threads > CLI_MAX_THREADS)
         return STATUS_FAIL("--session-option inter_op_num_threads takes 0 to %d, not '%s'",
                            CLI_MAX_THREADS, value);
-    return runtime_ok(ort->SetInterOpNumThreads(session, (int)threads));
+    return !threads || runtime_ok(ort->SetInterOpNumThreads(session, (int)threads));
 }
 
 /* Every configuration key has a dot. The names without one are those of Python's SessionOptions,
@@ -133,6 +134,10 @@ static bool set_inter_op_threads(OrtSessionOptions *session, const char *value)
 static bool add_entry(OrtSessionOptions *session, const struct cli_setting *setting)
 {
     const char *key = setting->name;
+    if (strcmp(key, "session.intra_op_thread_affinities") == 0 &&
+        !threads_may_use(setting->value, 1))
+        return STATUS_FAIL("%s=%s names a CPU that this process may not use; it counts CPUs from 1",
+                           key, setting->value);
     if (strchr(key, '.'))
         return runtime_ok(ort->AddSessionConfigEntry(session, key, setting->value));
     if (strcmp(key, "inter_op_num_threads") == 0)
@@ -175,9 +180,12 @@ OrtSessionOptions *session_options_create(const struct cli_bench_options *option
                                                     [CLI_OPTIMIZE_BASIC] = ORT_ENABLE_BASIC,
                                                     [CLI_OPTIMIZE_EXTENDED] = ORT_ENABLE_EXTENDED,
                                                     [CLI_OPTIMIZE_ALL] = ORT_ENABLE_ALL};
+    int fitting = threads_within_limits();
     OrtSessionOptions *session = NULL;
     if (runtime_ok(ort->CreateSessionOptions(&session)) &&
-        runtime_ok(ort->SetIntraOpNumThreads(session, (int)options->threads)) &&
+        runtime_ok(ort->SetIntraOpNumThreads(session,
+                                             options->threads ? (int)options->threads : fitting)) &&
+        runtime_ok(ort->SetInterOpNumThreads(session, fitting)) &&
         runtime_ok(ort->SetSessionGraphOptimizationLevel(session, levels[options->optimize])) &&
         add_entries(session, options) && append_provider(session, options))
         return session;

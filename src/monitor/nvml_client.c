@@ -134,14 +134,27 @@ static int link_server(void)
     return client.is_linked ? 0 : LW_NVML_NO_ROOM;
 }
 
+static bool is_stuck(void)
+{
+    return client.unanswered && lw_os_monotonic_ns() - client.busy_since_ns >= LW_NVML_ANSWER_NS;
+}
+
+bool lw_nvml_is_stuck(void)
+{
+    lock();
+    receive_replies();
+    bool stuck = is_stuck();
+    unlock();
+    return stuck;
+}
+
 static int send_request(const struct lw_nvml_request *request, struct lw_nvml_call **sent)
 {
     receive_replies();
     int error = link_server();
     if (error)
         return error;
-    int64_t now_ns = lw_os_monotonic_ns();
-    if (client.unanswered && now_ns - client.busy_since_ns >= LW_NVML_ANSWER_NS)
+    if (is_stuck())
         return LW_NVML_SILENT;
     struct lw_nvml_call *call = calloc(1, sizeof *call);
     if (!call || !lw_os_link_send(&client.link, request, sizeof *request)) {
@@ -149,7 +162,7 @@ static int send_request(const struct lw_nvml_request *request, struct lw_nvml_ca
         return LW_NVML_NO_ROOM;
     }
     if (!client.unanswered)
-        client.busy_since_ns = now_ns;
+        client.busy_since_ns = lw_os_monotonic_ns();
     struct lw_nvml_call **last = &client.unanswered;
     while (*last)
         last = &(*last)->next;

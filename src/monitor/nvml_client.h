@@ -36,6 +36,9 @@ int lw_nvml_ask(const struct lw_nvml_request *request, struct lw_nvml_call **cal
  * waited for only once. The call may still be answered later. */
 int lw_nvml_await(const struct lw_nvml_call *call, int64_t patience_ns);
 
+/* Whether it has been at one request for LW_NVML_ANSWER_NS. */
+bool lw_nvml_is_stuck(void);
+
 /* Accepts null, and a parent's call. */
 void lw_nvml_drop(struct lw_nvml_call *call);
 
