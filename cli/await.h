@@ -13,6 +13,9 @@ struct cli_ending {
     int signal;      /* 0 if it exited. */
     struct lw_os_process_counts work;
     int64_t peak_rss;
+    /* These two are known only of the child of cli_await. */
+    int64_t own_cpu_ns;
+    bool had_no_child;
 };
 
 typedef void cli_other_ended(pid_t pid, const struct cli_ending *ending, void *context);

@@ -13,6 +13,7 @@
 
 enum {
     PSS_TOLERANCE_DIVISOR = 200,
+    CPU_ROUNDING_NS = 1000000,
     /* What a helper may take to exit after the command, and how often it is looked for. */
     HELPER_WALL_NS = 500000000,
     HELPER_CPU_NS = 100000000,
@@ -41,6 +42,7 @@ struct cli_sampler {
     struct lw_os_quota quota;
     struct lw_gpus *gpus;
     int64_t pid, started_ns, throttled_before_ns;
+    int64_t next_scan_ns; /* 0 if it is the next tick. */
     struct lw_os_process_counts work;
     struct lw_series_log cpu;
     struct track rss, pss;
@@ -56,6 +58,27 @@ static void sample_gpus(struct cli_sampler *sampler, bool last)
         pids[i] = tree->members[i].pid;
     lw_gpus_sample(sampler->gpus, pids, pids ? tree->count : 0, last);
     free(pids);
+}
+
+static struct lw_command_member describe(const struct lw_tree_member *member)
+{
+    struct lw_command_member entry = {.order = member->order,
+                                      .pid = member->pid,
+                                      .parent_pid = member->now.parent_pid,
+                                      .peak_rss = member->peak_rss,
+                                      .cpu_ns = lw_work_cpu_ns(&member->now.own),
+                                      .process_key = member->process_key,
+                                      .born_wall_ns = member->born_wall_ns,
+                                      .seen_wall_ns = member->seen_wall_ns};
+    memcpy(entry.name, member->now.name, sizeof entry.name);
+    memcpy(entry.command, member->command, sizeof entry.command);
+    return entry;
+}
+
+static void log_end(const struct lw_tree_member *member, struct lw_os_end end)
+{
+    lw_command_log_member_end(
+        &(struct lw_member_end){describe(member), end.exit_status, end.signal});
 }
 
 struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
@@ -75,6 +98,7 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
         cli_sampler_close(sampler);
         return NULL;
     }
+    sampler->tree.recorder_ended = sampling->skip_members ? NULL : log_end;
     sampler->options.skip_pss |= sampler->tree.is_unlisted;
     sampler->totals.flags = (sampling->skip_pss ? LW_COMMAND_PSS_OFF : 0) |
                             (sampler->tree.is_unlisted ? LW_COMMAND_UNLISTED : 0);
@@ -114,13 +138,7 @@ static void list_members(struct cli_sampler *sampler)
             lw_command_log_place(sampler->record, member->order, member->peak_rss);
         if (!place)
             continue;
-        struct lw_command_member entry = {.order = member->order,
-                                          .pid = member->pid,
-                                          .parent_pid = member->now.parent_pid,
-                                          .peak_rss = member->peak_rss,
-                                          .cpu_ns = lw_work_cpu_ns(&member->now.own)};
-        memcpy(entry.name, member->now.name, sizeof entry.name);
-        memcpy(entry.command, member->command, sizeof entry.command);
+        struct lw_command_member entry = describe(member);
         if (place->order == entry.order) /* An orphan keeps the parent that it was found with. */
             entry.parent_pid = place->parent_pid;
         lw_command_log_member(place, &entry);
@@ -139,6 +157,7 @@ static struct lw_tree_scan scan_tree(struct cli_sampler *sampler)
         totals->processes_seen = sampler->tree.seen;
     }
     totals->running = scan.running;
+    totals->flags |= sampler->tree.drops_work ? LW_COMMAND_WORK_DROPPED : 0;
     if (scan.least_pss > totals->peak_pss)
         totals->peak_pss = scan.least_pss;
     return scan;
@@ -173,10 +192,8 @@ static int64_t find_pss(struct cli_sampler *sampler, const struct lw_tree_scan *
     if (!lw_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan->rss, scan->grown))
         return 0;
     int64_t cpu_ns = lw_os_thread_cpu_ns();
-    bool denied = false;
-    int64_t pss = lw_tree_read_pss(&sampler->tree, &denied);
+    int64_t pss = lw_tree_read_pss(&sampler->tree, &sampler->totals.flags);
     lw_pace_took_pss(&sampler->pss_pace, scan->rss, lw_os_thread_cpu_ns() - cpu_ns);
-    sampler->totals.flags |= denied ? LW_COMMAND_PSS_DENIED : 0;
     return pss;
 }
 
@@ -199,9 +216,9 @@ static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *s
         sampler->pss.until_ns = sampler->started_ns + elapsed_ns;
 }
 
-static void tick(void *context)
+/* Returns the wait before the next. */
+static int64_t sample_tree(struct cli_sampler *sampler)
 {
-    struct cli_sampler *sampler = context;
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     int64_t now_ns = lw_os_monotonic_ns();
     struct lw_tree_scan scan = scan_tree(sampler);
@@ -218,10 +235,21 @@ static void tick(void *context)
         sample_gpus(sampler, false);
         lw_oom_watch_poll(&sampler->oom, now_ns);
     }
+    return lw_pace_scan_gap(sampler->options.interval_ns, now_ns - sampler->started_ns, cost_ns);
+}
+
+/* Phases may want samples between the scans. */
+static void tick(void *context)
+{
+    struct cli_sampler *sampler = context;
+    int64_t now_ns = lw_os_monotonic_ns();
+    int64_t scan_gap_ns =
+        sampler->next_scan_ns > now_ns ? sampler->next_scan_ns - now_ns : sample_tree(sampler);
+    int64_t phase_gap_ns = lw_tree_sample_phases(&sampler->tree);
+    bool scans_next = scan_gap_ns <= phase_gap_ns;
+    sampler->next_scan_ns = scans_next ? 0 : now_ns + scan_gap_ns;
     pthread_mutex_lock(&sampler->mutex);
-    lw_os_ticker_set_interval(
-        sampler->ticker,
-        lw_pace_scan_gap(sampler->options.interval_ns, now_ns - sampler->started_ns, cost_ns));
+    lw_os_ticker_set_interval(sampler->ticker, scans_next ? scan_gap_ns : phase_gap_ns);
     pthread_mutex_unlock(&sampler->mutex);
 }
 
@@ -280,6 +308,16 @@ static bool were_only_helpers(struct cli_sampler *sampler, struct lw_tree_scan a
     return false;
 }
 
+/* Once every member has been waited for, the kernel's total is all that it will ever give. */
+static uint32_t judge_work(const struct cli_sampler *sampler, const struct lw_tree_scan *scan,
+                           const struct cli_ending *ending)
+{
+    const struct lw_tree *tree = &sampler->tree;
+    if (tree->drops_work || (!tree->count && scan->unclaimed_cpu_ns > CPU_ROUNDING_NS))
+        return LW_COMMAND_WORK_DROPPED;
+    return ending->had_no_child && tree->seen == 1 ? LW_COMMAND_ALONE : 0;
+}
+
 enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_ending *ending,
                                int64_t inherited_rss)
 {
@@ -298,7 +336,8 @@ enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_end
     totals->out_of_memory = lw_oom_watch_judge(&sampler->oom, ending->monotonic_ns,
                                                ending->exit_status, ending->signal);
     totals->oom_kills = lw_oom_watch_kills(&sampler->oom);
-    totals->flags |= LW_COMMAND_ENDED;
+    totals->own_cpu_ns = ending->own_cpu_ns;
+    totals->flags |= LW_COMMAND_ENDED | judge_work(sampler, &scan, ending);
     lw_command_log_totals(sampler->record, totals);
     sample_gpus(sampler, true);
     if (scan.running && were_only_helpers(sampler, scan)) {

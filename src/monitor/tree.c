@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    BYTES_A_FAULT = 4096
+    BYTES_A_FAULT = 4096,
+    MOST_END_HANDLES = 256 /* Well under the usual limit on descriptors. */
 };
 
 static int64_t larger(int64_t a, int64_t b)
@@ -87,7 +88,7 @@ static void admit(int64_t pid, void *context)
         tree->members = members;
         tree->capacity = capacity;
     }
-    tree->members[tree->count++] = (struct lw_tree_member){.pid = pid};
+    tree->members[tree->count++] = (struct lw_tree_member){.pid = pid, .end_handle = -1};
     add_pid(pid, tree->member_pids);
 }
 
@@ -111,14 +112,26 @@ bool lw_tree_open(struct lw_tree *tree, int64_t pid, const char *folder, bool ad
 
 void lw_tree_close(struct lw_tree *tree)
 {
+    for (size_t i = 0; i < tree->count; i++)
+        lw_os_handle_close(tree->members[i].end_handle);
     free(tree->members);
     free(tree->member_pids);
     free(tree->outsider_pids);
 }
 
-static int64_t faults(const struct lw_os_other *other)
+static int64_t faults(const struct lw_os_process_counts *work)
 {
-    return other->own.minor_faults + other->own.major_faults;
+    return work->minor_faults + work->major_faults;
+}
+
+static void note_life(struct lw_tree_member *member, const struct lw_os_other *now, int64_t wall_ns)
+{
+    if (!member->process_key) {
+        member->process_key = lw_os_process_key(member->pid);
+        member->born_wall_ns = lw_os_other_born_wall_ns(now);
+    }
+    if (now->memory.mapped)
+        member->seen_wall_ns = wall_ns;
 }
 
 /* False if it has gone, or is Lapwing's own. */
@@ -127,6 +140,7 @@ static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
     struct lw_os_other now;
     const struct lw_os_other *before = &member->now;
     bool was_read = before->threads > 0;
+    int64_t wall_ns = lw_os_wall_ns();
     if (!lw_os_other_read(member->pid, &now) || (was_read && now.start_time != before->start_time))
         return false;
     if (strcmp(now.name, LW_NVML_PROGRAM) == 0) { /* It reads GPUs for a member. */
@@ -136,6 +150,10 @@ static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
     }
     if (!member->order)
         member->order = ++tree->seen;
+    note_life(member, &now, wall_ns);
+    /* SA_NOCLDWAIT cannot be seen from outside, but a child that it has dropped can. */
+    tree->drops_work |=
+        now.ignores_children || (now.memory.mapped && faults(&now.reaped) < member->owed_faults);
     bool has_execed = before->is_forked && !now.is_forked;
     if (has_execed) /* Until now its pages were its parent's. */
         member->peak_rss = 0;
@@ -144,11 +162,35 @@ static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
         lw_os_other_command(now.memory_id, member->command, sizeof member->command);
     /* A write to a page shared since a fork raises the PSS and not the RSS, but it faults. */
     member->grown = larger(now.memory.rss - before->memory.rss,
-                           (faults(&now) - faults(before)) * BYTES_A_FAULT);
+                           (faults(&now.own) - faults(&before->own)) * BYTES_A_FAULT);
     lw_work_raise(&now.own, &before->own);
     lw_work_raise(&now.reaped, &before->reaped);
     member->now = now;
     return true;
+}
+
+static void dismiss(struct lw_tree *tree, const struct lw_tree_member *member)
+{
+    lw_work_add(&tree->departed, &member->now.own);
+    remove_pid(member->pid, tree->member_pids);
+    struct lw_tree_member *parent = lw_tree_find(tree, member->now.parent_pid);
+    struct lw_os_other still;
+    if (parent && !lw_os_other_read(member->pid, &still))
+        parent->owed_faults += faults(&member->now.own) + faults(&member->now.reaped);
+    if (member->has_recorded && tree->recorder_ended)
+        tree->recorder_ended(member, lw_os_other_end_read(member->end_handle));
+    tree->end_handles -= member->end_handle >= 0;
+    lw_os_handle_close(member->end_handle);
+}
+
+static void watch_end(struct lw_tree *tree, struct lw_tree_member *member)
+{
+    if (member->has_recorded || !member->recorded.own)
+        return;
+    member->has_recorded = true;
+    if (tree->recorder_ended && tree->end_handles < MOST_END_HANDLES)
+        member->end_handle = lw_os_other_end_open(member->pid);
+    tree->end_handles += member->end_handle >= 0;
 }
 
 /* The list grows as it is walked. A member stays on it, whoever adopts it. */
@@ -163,8 +205,7 @@ static void refresh_all(struct lw_tree *tree)
             tree->members[kept++] = member;
             lw_os_other_children(member.pid, member.now.threads, admit, tree);
         } else {
-            lw_work_add(&tree->departed, &member.now.own);
-            remove_pid(member.pid, tree->member_pids);
+            dismiss(tree, &member);
         }
     }
     tree->count = kept;
@@ -178,7 +219,7 @@ static bool is_borrower(struct lw_tree *tree, const struct lw_os_other *other)
     return parent && memcmp(&parent->now.memory, &other->memory, sizeof other->memory) == 0;
 }
 
-static int64_t unshared_bytes(const struct lw_tree_member *member)
+int64_t lw_tree_unshared_bytes(const struct lw_tree_member *member)
 {
     int64_t anonymous = member->now.memory.anonymous - member->recorded.own_anonymous;
     return member->now.is_forked ? 0 : larger(anonymous, 0);
@@ -206,40 +247,16 @@ struct lw_tree_scan lw_tree_scan(struct lw_tree *tree, const struct lw_os_proces
     for (struct lw_tree_member *member = tree->members; member < tree->members + tree->count;
          member++) {
         settle_memory(tree, member);
+        watch_end(tree, member);
         lw_work_add(&scan.work, &member->now.own);
         lw_work_add(&scan.work, &member->now.reaped);
         lw_work_add(&witnessed, &member->now.own);
         scan.rss += member->rss;
-        scan.least_pss += unshared_bytes(member);
+        scan.least_pss += lw_tree_unshared_bytes(member);
         scan.grown += member->is_borrower ? 0 : member->grown;
         scan.running += member->now.memory.mapped > 0;
     }
+    scan.unclaimed_cpu_ns = lw_work_cpu_ns(&witnessed) - lw_work_cpu_ns(&scan.work);
     lw_work_raise(&scan.work, &witnessed);
     return scan;
-}
-
-/* A process that maps or drops shared pages during the pass changes the shares of those read before
- * or after it, and the pages could count twice. So as much as its RSS moved is taken off its own.
- */
-static int64_t steady_pss(const struct lw_tree_member *member)
-{
-    int64_t rss = lw_os_other_footprint(member->now.memory_id).rss;
-    return rss ? larger(member->pss - llabs(rss - member->now.memory.rss), 0) : 0;
-}
-
-int64_t lw_tree_read_pss(struct lw_tree *tree, bool *denied)
-{
-    struct lw_tree_member *end = tree->members + tree->count;
-    for (struct lw_tree_member *member = tree->members; member < end; member++) {
-        int64_t pss = member->rss ? lw_os_pss_read(member->now.memory_id) : 0;
-        member->pss = larger(pss - member->recorded.own, 0);
-        if (pss < 0 && lw_os_other_footprint(member->now.memory_id).rss == member->now.memory.rss) {
-            member->pss = unshared_bytes(member);
-            *denied = true;
-        }
-    }
-    int64_t sum = 0;
-    for (const struct lw_tree_member *member = tree->members; member < end; member++)
-        sum += tree->count > 1 && member->pss ? steady_pss(member) : member->pss;
-    return sum;
 }

@@ -3,23 +3,32 @@
 #define LW_MONITOR_TREE_H
 
 #include "format/command.h"
+#include "os/other_handles.h"
 #include "os/others.h"
 
 /* What a process's recordings say of it, in bytes. */
 struct lw_tree_recorded {
     int64_t own, own_anonymous; /* Lapwing's pages, and those of them that no file backs. */
     int64_t peak_rss;
+    uint64_t stretch; /* 0 unless it has had a phase to sample, */
+    char name[128];   /* in this file. */
 };
 
 struct lw_tree_member {
     int64_t pid;
-    uint64_t order;       /* In which it was found: 1 for the command. */
-    uint64_t process_key; /* 0 until it is needed. */
+    uint64_t order; /* In which it was found: 1 for the command. */
+    uint64_t process_key;
+    int64_t born_wall_ns, seen_wall_ns; /* It was alive at least from one to the other. */
     struct lw_os_other now;
     struct lw_tree_recorded recorded;
     bool is_borrower;           /* It runs in its parent's memory, as after vfork. */
     int64_t rss, peak_rss, pss; /* Without Lapwing's pages. */
     int64_t grown;              /* Since the scan before. */
+    int64_t owed_faults;        /* Those of its former children, when they were last seen. */
+    uint64_t stretch;
+    int64_t stretch_since_ns;
+    bool has_recorded;
+    int end_handle; /* Or -1. */
     char command[LW_MEMBER_COMMAND_BYTES];
 };
 
@@ -32,7 +41,11 @@ struct lw_tree {
     bool adopts;
     bool is_unlisted; /* The kernel does not list children, so there is only the command. */
     struct lw_os_process_counts
-        departed; /* The own work of former members, when they were last seen. */
+        departed;    /* The own work of former members, when they were last seen. */
+    bool drops_work; /* Some member's children may end without the kernel keeping their work. */
+    size_t end_handles;
+    /* Unless it is null, a scan calls this for each member that had recorded and has gone. */
+    void (*recorder_ended)(const struct lw_tree_member *member, struct lw_os_end end);
 };
 
 struct lw_tree_scan {
@@ -41,6 +54,7 @@ struct lw_tree_scan {
     int64_t least_pss; /* The private pages that no two programs can share. */
     int64_t grown;     /* Roughly how many bytes were made resident since the scan before. */
     uint64_t running;
+    int64_t unclaimed_cpu_ns; /* How much more the scans saw than the kernel has kept. */
 };
 
 /* The members record to `folder`, which is kept. With `adopts`, the caller is a subreaper, and any
@@ -52,9 +66,15 @@ void lw_tree_close(struct lw_tree *tree);
  * this call. A member that ends during it may be left out of the work, but never counts twice. */
 struct lw_tree_scan lw_tree_scan(struct lw_tree *tree, const struct lw_os_process_counts *reaped);
 
-/* The PSS sum, straight after a scan. It takes some milliseconds for each resident GiB.
- * Sets `*denied` if a member's memory may not be read: then only its private pages count. */
-int64_t lw_tree_read_pss(struct lw_tree *tree, bool *denied);
+/* tree_pss.c: the PSS sum, straight after a scan. It takes up to some milliseconds for each member.
+ * It may add LW_COMMAND_PSS_DENIED and LW_COMMAND_PSS_ESTIMATED to `flags`. */
+int64_t lw_tree_read_pss(struct lw_tree *tree, uint32_t *flags);
+
+/* The private pages that it can share with no other program. */
+int64_t lw_tree_unshared_bytes(const struct lw_tree_member *member);
+
+/* tree_phases.c: samples the members that are in a phase. Returns how soon it wants to again. */
+int64_t lw_tree_sample_phases(struct lw_tree *tree);
 
 /* For a child that has been waited for: whether it was Lapwing's own, or there before the tree was
  * opened. Any thread may ask. */

@@ -31,8 +31,6 @@ static bool visit_file(const char *name, void *context)
     struct lw_header header;
     if (!member || !read_live_header(tree->folder, name, &header))
         return true;
-    if (!member->process_key)
-        member->process_key = lw_os_process_key(member->pid);
     if (header.process_key != member->process_key)
         return true;
     struct lw_tree_recorded *recorded = &member->recorded;
@@ -41,6 +39,10 @@ static bool visit_file(const char *name, void *context)
         recorded->own_anonymous += (int64_t)(header.own_bytes - header.size);
     if (header.peak_rss > recorded->peak_rss)
         recorded->peak_rss = header.peak_rss;
+    if (header.stretch && strlen(name) < sizeof recorded->name) {
+        recorded->stretch = header.stretch;
+        memcpy(recorded->name, name, strlen(name) + 1);
+    }
     return true;
 }
 

@@ -15,9 +15,10 @@ struct lw_os_other {
     int64_t parent_pid;
     int64_t start_time; /* Differs when a pid is reused. */
     int64_t threads;
-    int64_t memory_id; /* A thread through which its memory can be read. */
-    bool is_running;   /* Its first thread is not asleep, stopped or gone. */
-    bool is_forked;    /* It has not called exec, so it may share its parent's private pages. */
+    int64_t memory_id;     /* A thread through which its memory can be read. */
+    bool is_running;       /* Its first thread is not asleep, stopped or gone. */
+    bool is_forked;        /* It has not called exec, so it may share its parent's private pages. */
+    bool ignores_children; /* It ignores SIGCHLD, so the kernel drops their work. */
     char name[16];
     struct lw_os_process_counts own; /* The switches are those of its first thread. */
     struct lw_os_process_counts
@@ -28,6 +29,12 @@ struct lw_os_other {
 /* False once the process has been waited for. None of this makes it wait. */
 bool lw_os_other_read(int64_t pid, struct lw_os_other *other);
 struct lw_os_footprint lw_os_other_footprint(int64_t memory_id);
+
+/* The RSS alone, at a third of the cost. */
+int64_t lw_os_other_rss(int64_t memory_id);
+
+/* A wall time by which it had started, up to 10 ms late. */
+int64_t lw_os_other_born_wall_ns(const struct lw_os_other *other);
 
 /* Its arguments, joined by spaces and cut to fit. Empty if they cannot be read. */
 void lw_os_other_command(int64_t memory_id, char *text, size_t size);

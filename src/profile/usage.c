@@ -90,7 +90,8 @@ static struct lw_figure peak_pss(const struct lw_builder *builder)
             peak = 0;
         else if (command->flags & LW_COMMAND_UNLISTED)
             unknown = "the kernel does not list a process's children";
-        else if (command->flags == LW_COMMAND_ENDED)
+        else if ((command->flags & (LW_COMMAND_ENDED | LW_COMMAND_PSS_OFF |
+                                    LW_COMMAND_PSS_DENIED)) == LW_COMMAND_ENDED)
             unknown = "the command ended before its PSS was sampled";
     }
     for (size_t i = 0; i < profile->phase_count; i++)

@@ -67,3 +67,15 @@ void lw_command_log_member(struct lw_command_member *place, const struct lw_comm
     lw_copy_words((char *)place + skipped, (const char *)member + skipped, sizeof *place - skipped);
     LW_PUBLISH(place->order, member->order);
 }
+
+/* Without room, the reader still has the process's own file. */
+void lw_command_log_member_end(const struct lw_member_end *end)
+{
+    lw_store_lock();
+    struct lw_member_end *record = lw_notes_try_reserve(LW_RECORD_MEMBER_END, sizeof *record);
+    if (record) {
+        *record = *end;
+        lw_notes_publish(record);
+    }
+    lw_store_unlock();
+}

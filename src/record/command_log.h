@@ -17,4 +17,6 @@ struct lw_command_member *lw_command_log_place(struct lw_command_record *record,
                                                int64_t peak_rss);
 void lw_command_log_member(struct lw_command_member *place, const struct lw_command_member *member);
 
+void lw_command_log_member_end(const struct lw_member_end *end);
+
 #endif

@@ -6,6 +6,8 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -41,15 +43,22 @@ static int64_t bytes_or_zero(const char *text, const char *key)
     return bytes > 0 ? bytes : 0;
 }
 
-/* Also gives the switches, unless `work` is null. */
-static struct lw_os_footprint read_status(int64_t id, struct lw_os_process_counts *work)
+static bool ignores_signal(const char *status, int number)
+{
+    const char *line = strstr(status, "\nSigIgn:");
+    return line && strtoull(line + strlen("\nSigIgn:"), NULL, 16) >> (number - 1) & 1;
+}
+
+/* Also fills in what else the file says, unless `other` is null. */
+static struct lw_os_footprint read_status(int64_t id, struct lw_os_other *other)
 {
     char path[LW_PROCFS_PATH_BYTES];
     char status[8192];
     lw_procfs_read_from(lw_procfs_path(path, id, "status"), "\nVm", status, sizeof status);
-    if (work) {
-        work->voluntary_switches = value_or_zero(status, "voluntary_ctxt_switches:");
-        work->involuntary_switches = value_or_zero(status, "nonvoluntary_ctxt_switches:");
+    if (other) {
+        other->own.voluntary_switches = value_or_zero(status, "voluntary_ctxt_switches:");
+        other->own.involuntary_switches = value_or_zero(status, "nonvoluntary_ctxt_switches:");
+        other->ignores_children = ignores_signal(status, SIGCHLD);
     }
     return (struct lw_os_footprint){.mapped = bytes_or_zero(status, "VmSize:"),
                                     .rss = bytes_or_zero(status, "VmRSS:"),
@@ -60,6 +69,23 @@ static struct lw_os_footprint read_status(int64_t id, struct lw_os_process_count
 struct lw_os_footprint lw_os_other_footprint(int64_t memory_id)
 {
     return read_status(memory_id, NULL);
+}
+
+int64_t lw_os_other_rss(int64_t memory_id)
+{
+    char path[LW_PROCFS_PATH_BYTES];
+    char statm[128];
+    lw_procfs_read(lw_procfs_path(path, memory_id, "statm"), statm, sizeof statm);
+    const char *resident = strchr(statm, ' ');
+    int64_t pages = resident ? strtoll(resident, NULL, 10) : 0, page_bytes = sysconf(_SC_PAGESIZE);
+    return pages > 0 && pages <= LW_PROCFS_MOST_BYTES / page_bytes ? pages * page_bytes : 0;
+}
+
+int64_t lw_os_other_born_wall_ns(const struct lw_os_other *other)
+{
+    int64_t tick_ns = lw_os_system_tick_ns(), up_ns = clock_ns(CLOCK_BOOTTIME);
+    bool is_older = other->start_time >= 0 && other->start_time < up_ns / tick_ns;
+    return lw_os_wall_ns() - (is_older ? up_ns - (other->start_time + 1) * tick_ns : 0);
 }
 
 /* 0 for a time too long to add to the other three. */
@@ -129,7 +155,7 @@ bool lw_os_other_read(int64_t pid, struct lw_os_other *other)
         .reaped = stat_work(stat, true)};
     snprintf(other->name, sizeof other->name, "%.*s", (int)(name_end - name - 1), name + 1);
     refine_times(pid, &other->own);
-    other->memory = read_status(pid, &other->own);
+    other->memory = read_status(pid, other);
     /* The first thread shows no memory once it has exited, though the others run on. */
     if (other->memory.mapped == 0 && threads > 1)
         lw_procfs_numbers(lw_procfs_path(path, pid, "task"), try_thread, other);
