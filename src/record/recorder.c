@@ -104,6 +104,7 @@ static void describe_process(enum lw_role role, uint64_t process_key, struct lw_
     header->clock = lw_clock_source;
     header->least_cpu_interval_ns = lw_os_least_cpu_interval_ns();
     header->started = started;
+    header->cpu_before_ns = cpu_at_start;
     header->peak_rss = header->kernel_peak_rss = -1;
     header->own_bytes = header->size;
     lw_notes_command_line();
