@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 from browser import CTRL, SHIFT
-from test_gpu import standins  # noqa: F401
+
+pytest_plugins = ["gpu_standins"]
 
 SECOND = 10**9
 TRACKS, PLOTS = "#timeline .tracks", "#timeline .plots"

@@ -108,6 +108,12 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     return leave_init(PMPI_Init_thread(argc, argv, required, provided));
 }
 
+int MPI_Finalize(void)
+{
+    pass(LATENCY_NS);
+    return PMPI_Finalize();
+}
+
 int MPI_Barrier(MPI_Comm comm)
 {
     return leave_collective(PMPI_Barrier(comm), comm);
