@@ -50,6 +50,7 @@ export interface Usage {
 
 export interface Process {
   pid: number;
+  processes?: number;
   rank: number | null;
   command: string;
   host: string;

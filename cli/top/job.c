@@ -1,5 +1,6 @@
 #include "top/job.h"
 
+#include "format/shared_file.h"
 #include "os/output_folder.h"
 #include "top/reading.h"
 #include "top/waits.h"
@@ -55,8 +56,16 @@ static void take_difference(struct refresh *refresh, struct top_file *file,
     file->was_read = true;
     file->reset_wall_ns = process->reset_wall_ns;
     file->process_key = process->key;
+    file->earlier_processes = process->members - 1;
     file->rank = process->rank;
     file->is_final = process->state != LW_PROCESS_RUNNING;
+}
+
+/* Such a file goes on when its process has ended. */
+static bool is_shared(const char *path)
+{
+    const char *name = lw_os_output_file_name(path);
+    return strncmp(name, LW_SHARED_FILE_PREFIX, strlen(LW_SHARED_FILE_PREFIX)) == 0;
 }
 
 static void read_file(struct refresh *refresh, struct top_file *file, const char *path)
@@ -71,9 +80,9 @@ static void read_file(struct refresh *refresh, struct top_file *file, const char
     }
     if (profile->process_count)
         take_difference(refresh, file, profile);
-    if (file->is_final)
+    if (file->is_final && !is_shared(path))
         top_reading_free(file);
-    else if (!job->out_of_memory)
+    else if (!file->is_final && !job->out_of_memory)
         top_reading_add(job, file, profile);
     refresh->tree_cores = add_known(refresh->tree_cores, top_reading_level(file, "tree CPU"));
     refresh->tree_rss = add_known(refresh->tree_rss, top_reading_level(file, "tree RSS"));
@@ -92,7 +101,7 @@ static void visit_path(struct refresh *refresh, const char *path)
         (at == job->file_count && !TOP_PUSH(job, job->files, job->file_count)))
         return;
     job->files[at].listed_in = job->refreshes;
-    if (!job->files[at].is_final)
+    if (!job->files[at].is_final || is_shared(path))
         read_file(refresh, &job->files[at], path);
 }
 
@@ -119,11 +128,12 @@ static void count_ended(struct top_job *job)
     struct lw_index ended = {0};
     for (size_t i = 0; i < job->file_count; i++) {
         struct top_file *file = &job->files[i];
+        job->ended_count += file->listed_in == job->refreshes ? file->earlier_processes : 0;
         if (file->listed_in == job->refreshes && file->is_final &&
             lw_index_get(&job->processes_by_key, file->process_key) == LW_NO_INDEX)
             lw_index_get_or_put(&ended, file->process_key, i);
     }
-    job->ended_count = ended.count;
+    job->ended_count += ended.count;
     lw_index_free(&ended);
 }
 

@@ -15,7 +15,7 @@ struct top_level {
 struct top_file {
     uint64_t listed_in; /* A refresh. */
     bool was_read, is_final;
-    uint64_t process_key;
+    uint64_t process_key, earlier_processes;
     int64_t rank, read_ns, reset_wall_ns, cpu_ns, cpu_read_ns;
     struct top_tallies tallies;
     struct top_thread *threads;

@@ -21,8 +21,9 @@ enum {
 };
 
 /* A reader refuses a file with a required feature that it lacks, and skips an optional one. */
-#define LW_FEATURE_PRUNED 1ULL /* Nodes were taken out, so their indexes mean nothing. */
-#define LW_KNOWN_REQUIRED_FEATURES LW_FEATURE_PRUNED
+#define LW_FEATURE_PRUNED 1ULL      /* Nodes were taken out, so their indexes mean nothing. */
+#define LW_FEATURE_SHARED_FILE 2ULL /* It also holds the calls of earlier processes. */
+#define LW_KNOWN_REQUIRED_FEATURES (LW_FEATURE_PRUNED | LW_FEATURE_SHARED_FILE)
 #define LW_KNOWN_OPTIONAL_FEATURES 0ULL
 
 enum lw_clock {
@@ -370,7 +371,10 @@ struct lw_header {
     uint64_t stretch, stretch_peak; /* Scratch: see stretch.h. */
     int64_t cpu_before_ns;          /* What the process had used by `started`. */
     uint64_t pss_estimates;         /* How many of its readings of the PSS were estimates. */
-    uint64_t reserved[37];
+    uint64_t family_key;            /* Equal for a program and its forks, or 0. */
+    lw_ref shared_file;             /* See shared_file.h. 0 in a file of one process. */
+    uint32_t shared_kib_limit;      /* Scratch: a larger file is not taken over. 0 at first. */
+    uint64_t reserved[35];
 };
 
 static_assert(sizeof(struct lw_tally) == 104, "layout");

@@ -20,6 +20,8 @@ struct lw_process_notes {
     uint64_t launcher_file_id;
     const char *candidate;
     double recorded_from_ns, recorded_until_ns; /* A launcher may have watched it for longer. */
+    uint64_t family_key;
+    double family_ended_ns, family_recorded_until_ns;
     double repeat_started_ns;
     uint64_t job_key;
     uint32_t job_size, job_launcher;
@@ -155,6 +157,9 @@ void lw_note_open_part(struct lw_builder *builder, uint32_t scope, double open_n
 /* ranks.c, then rank_figures.c. Both go before anything is put in order. */
 void lw_finish_ranks(struct lw_builder *builder);
 void lw_finish_rank_figures(struct lw_builder *builder);
+
+/* families.c, once the clocks agree. */
+void lw_finish_families(struct lw_builder *builder);
 
 /* repeats.c. A phase's runs from `first_run` on are those of the file in hand. */
 void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,

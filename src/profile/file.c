@@ -84,6 +84,7 @@ int lw_file_open(struct lw_file *file, const char **problem)
         header->clock > LW_CLOCK_CNTVCT || header->role > LW_ROLE_LAUNCHER || !settle_rate(file))
         return refuse(problem, "has a damaged header", LAPWING_ERROR_FORMAT);
     file->missed = !file->live && file->size < header->size;
+    file->shared = lw_file_peek(file, header->shared_file, sizeof *file->shared);
     return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "format/layout.h"
 #include "format/shared.h"
+#include "format/shared_file.h"
 #include "os/os.h"
 
 #include <stdbool.h>
@@ -18,6 +19,7 @@ struct lw_file {
     size_t spent; /* Bytes visited. A sound file's never exceed its size. */
     size_t links; /* Those that lw_file_list_length has followed. */
     bool missed;  /* Something could not be reached, or made no sense. */
+    const struct lw_shared_file *shared; /* Null unless forked children take turns in it. */
     struct lw_anchor latest;
     double ns_per_tick;
     bool rate_disagrees; /* The counter did not keep pace with the monotonic clock. */

@@ -49,11 +49,11 @@ static void order_counters(struct lw_builder *builder)
 static int finish(struct lw_builder *builder, int error, struct lapwing_profile **profile)
 {
     static void (*const steps[])(struct lw_builder *) = {
-        lw_finish_mpi,       lw_finish_ranks,    lw_finish_rank_figures, lw_finish_repeats,
-        lw_order_processes,  lw_order_members,   lw_finish_series,       lw_finish_tree,
-        lw_label_candidates, lw_finish_flat,     lw_finish_phases,       lw_finish_trials,
-        lw_finish_models,    lw_finish_usage,    lw_finish_stats,        order_counters,
-        lw_finish_gpus,      lw_finish_barriers, lw_finish_warnings};
+        lw_finish_mpi,     lw_finish_families,  lw_finish_ranks,    lw_finish_rank_figures,
+        lw_finish_repeats, lw_order_processes,  lw_order_members,   lw_finish_series,
+        lw_finish_tree,    lw_label_candidates, lw_finish_flat,     lw_finish_phases,
+        lw_finish_trials,  lw_finish_models,    lw_finish_usage,    lw_finish_stats,
+        order_counters,    lw_finish_gpus,      lw_finish_barriers, lw_finish_warnings};
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
         steps[i](builder);
     if (builder->out_of_memory)
@@ -129,6 +129,16 @@ static void warn_of_damage(struct lw_builder *builder, const struct lw_file *fil
                     path, fault);
 }
 
+/* Another child may have taken a shared file over, and made it grow, since it was mapped. */
+static bool was_taken_over(const char *path, const struct lw_file *file, uint64_t epoch)
+{
+    struct lw_os_view view = {0};
+    bool has_moved_on = (file->missed || epoch & 1) && lw_os_view_open(&view, path) == 0 &&
+                        (view.in_use || view.size > file->size);
+    lw_os_view_close(&view);
+    return has_moved_on || LW_ACQUIRE(file->header->epoch) != epoch;
+}
+
 static void read_view(struct load *load, const char *path, const struct lw_os_view *view)
 {
     struct lw_file file = lw_file_of(view);
@@ -149,6 +159,8 @@ static void read_view(struct load *load, const char *path, const struct lw_os_vi
     load->files_read++;
     if (file.live)
         load->unsettled |= file.missed || epoch & 1 || LW_ACQUIRE(file.header->epoch) != epoch;
+    else if (file.shared && was_taken_over(path, &file, epoch))
+        load->unsettled = true;
     else if (file.missed)
         warn_of_damage(&load->builder, &file, path);
 }

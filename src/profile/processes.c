@@ -29,6 +29,7 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
     profile->processes[at] =
         (struct lw_process){.pid = pid,
                             .rank = -1,
+                            .members = 1,
                             .command = "",
                             .host = lw_builder_text(builder, header->host, sizeof header->host),
                             .state = LW_PROCESS_VANISHED,
@@ -50,11 +51,32 @@ static double known(int64_t bytes)
     return bytes >= 0 ? (double)bytes : NAN;
 }
 
+/* A process's own report leaves out those that had its file before it. */
+static uint64_t earlier_processes(const struct lw_file *file)
+{
+    return file->shared && !file->own ? LW_LOAD(file->shared->earlier) : 0;
+}
+
+static void add_earlier_processes(struct lw_process *process, struct lw_process_notes *notes,
+                                  const struct lw_file *file)
+{
+    const struct lw_shared_file *shared = file->shared;
+    if (file->own) {
+        process->started_ns = (double)shared->joined.wall_ns;
+        return;
+    }
+    process->members += earlier_processes(file);
+    notes->has_usage &= !LW_LOAD(shared->unmeasured);
+    notes->cpu_ns += (double)LW_LOAD(shared->cpu_ns);
+    notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(shared->peak_rss)));
+}
+
 uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
 {
     static const char *const clocks[] = {"monotonic", "tsc", "cntvct"};
     const struct lw_header *header = file->header;
-    uint32_t at = lw_place_process(builder, header, header->process_key, header->pid);
+    uint64_t key = earlier_processes(file) ? header->file_id : header->process_key;
+    uint32_t at = lw_place_process(builder, header, key, header->pid);
     if (at == LW_NO_INDEX)
         return at;
     struct lw_process *process = &builder->profile->processes[at];
@@ -78,6 +100,9 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     }
     notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(header->peak_rss)));
     notes->kernel_peak_rss = fmax(notes->kernel_peak_rss, known(LW_LOAD(header->kernel_peak_rss)));
+    notes->family_key = header->family_key;
+    if (file->shared)
+        add_earlier_processes(process, notes, file);
     return at;
 }
 

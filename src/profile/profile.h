@@ -224,9 +224,10 @@ struct lw_process {
     const char *clock; /* "tsc", "cntvct" or "monotonic"; null if it recorded nothing itself. */
     enum lw_process_state state;
     enum lw_process_oom out_of_memory;
-    int exit_status;        /* -1 when unknown. */
-    int signal;             /* 0 unless killed. */
-    uint64_t threads;       /* Those that recorded. */
+    int exit_status;  /* -1 when unknown. */
+    int signal;       /* 0 unless killed. */
+    uint64_t members; /* 1, or how many forks took turns in its file. It describes the last. */
+    uint64_t threads; /* Those that recorded. */
     double recording_bytes; /* Lapwing's own memory, which the RSS figures leave out. */
     double started_ns;      /* On the wall clock. */
     struct lw_clock_offset clock_offset; /* It is already out of `started_ns`. */

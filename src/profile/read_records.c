@@ -93,9 +93,13 @@ void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t 
 {
     const struct lw_record *record;
     lw_ref ref = LW_ACQUIRE(file->header->records);
+    /* Records lie in the order of their list. A process's own report skips an earlier one's. */
+    lw_ref last_foreign = file->shared && file->own ? file->shared->newest_record : 0;
     for (size_t left = lw_file_list_length(file, ref);
          left && (record = lw_file_peek(file, ref, sizeof *record));
          left--, ref = LW_ACQUIRE(record->next)) {
+        if (ref <= last_foreign && record->type != LW_RECORD_ARGUMENTS)
+            continue;
         uint64_t bytes = LW_LOAD(record->bytes);
         if (bytes > file->size || !lw_file_visit(file, ref, sizeof *record + bytes) ||
             !read_payload(builder, file, process, record, bytes))

@@ -39,7 +39,8 @@ struct reader {
     const char *thread_name;
     uint64_t thread_members;
     bool is_pruned;
-    struct lw_index positions; /* Of the nodes of a pruned tree, by ref. */
+    bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
+    struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
     struct lw_stat_reader stats;
     const char *global_set;
 };
@@ -114,7 +115,8 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
         fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
     double unended_ns = (double)tally->unended_ticks * reader->file->ns_per_tick;
     scope->open += tally->unended;
-    scope->running += is_running(reader->file) ? tally->unended : 0;
+    if (is_running(reader->file) && !reader->is_of_earlier_processes)
+        scope->running += tally->unended;
     if (node->kind == LW_NODE_TIMER) {
         scope->timer_calls += summary->count;
         scope->timer_ns += summary->total;
@@ -122,7 +124,7 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
     scope->open_ns += unended_ns;
     lw_note_open_part(builder, at, unended_ns);
     notes->inside_open_ns += unended_ns;
-    if (node->kind == LW_NODE_PAIR)
+    if (node->kind == LW_NODE_PAIR && !reader->is_of_earlier_processes)
         note_missing_ends(reader, scope->name, tally->unended);
     if ((tally->sequence || tally->untimed || tally->unended) &&
         notes->last_thread != builder->thread_serial) {
@@ -397,6 +399,10 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
          left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
         if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
             read_thread(&reader, thread);
+    ref = file->shared && !file->own ? LW_ACQUIRE(file->shared->earlier_threads) : 0;
+    reader.is_of_earlier_processes = true;
+    if ((thread = lw_file_visit(file, ref, sizeof *thread)))
+        read_thread(&reader, thread);
 
     /* One final moment for all, so that no open call outlasts the one around it. */
     uint64_t started = file->header->started.ticks;

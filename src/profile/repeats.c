@@ -51,10 +51,10 @@ static size_t list_lives(const struct lw_builder *builder, bool for_usage, struc
         const struct lw_process_notes *notes = &builder->process_notes[i];
         uint64_t group = notes->candidate ? lw_strings_id(notes->candidate) + 1 : 0;
         if (for_usage)
-            lives[count++] = (struct life){0, process->started_ns, notes->ended_ns, i};
+            lives[count++] = (struct life){0, process->started_ns, notes->family_ended_ns, i};
         else if (process->clock)
             lives[count++] =
-                (struct life){group, notes->recorded_from_ns, notes->recorded_until_ns, i};
+                (struct life){group, notes->recorded_from_ns, notes->family_recorded_until_ns, i};
     }
     qsort(lives, count, sizeof *lives, compare_lives);
     return count;
@@ -98,11 +98,12 @@ static size_t repeat_end(const struct lw_builder *builder, struct lives *lives, 
 static struct lw_repeat usage_of(const struct lw_builder *builder, const struct life *lives,
                                  size_t count)
 {
-    struct lw_repeat repeat = {lives->started_ns, count, NAN, NAN, NAN, NAN, NAN};
+    struct lw_repeat repeat = {lives->started_ns, 0, NAN, NAN, NAN, NAN, NAN};
     double own_cpu_ns = 0, own_bytes = 0, mark = NAN;
     for (const struct life *life = lives; life < lives + count; life++) {
         const struct lw_process_notes *notes = &builder->process_notes[life->process];
         const struct lw_command_totals *command = &notes->command;
+        repeat.count += builder->profile->processes[life->process].members;
         repeat.time_ns = fmax(repeat.time_ns, life->ended_ns - repeat.started_ns);
         repeat.peak_rss = fmax(repeat.peak_rss, notes->peak_rss);
         own_cpu_ns += notes->has_usage ? notes->cpu_ns : NAN;

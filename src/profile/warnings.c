@@ -70,7 +70,8 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
 {
     const struct lw_header *header = file->header;
     for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
-        builder->incidents[i] += LW_LOAD(header->incidents[i]);
+        builder->incidents[i] += LW_LOAD(header->incidents[i]) -
+                                 (file->shared && file->own ? file->shared->incidents[i] : 0);
     int32_t error = LW_LOAD(header->file_error);
     builder->file_failed |= error != 0;
     if (error == ENOMEM)

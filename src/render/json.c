@@ -123,6 +123,7 @@ static void fill_process(struct object *object, const struct report *report, siz
 {
     const struct lw_process *process = &report->profile->processes[index];
     lw_json_signed(member(object, "pid"), process->pid);
+    lw_json_signed(member(object, "processes"), (int64_t)process->members);
     put_if(object, "rank", process->rank >= 0, process->rank);
     lw_json_string(member(object, "command"), process->command);
     lw_json_string(member(object, "host"), process->host);

@@ -157,15 +157,16 @@ static void print_unknown_usage(struct lw_page *page, const struct lw_usage *usa
 static void print_process_totals(struct lw_text *text)
 {
     const struct lapwing_profile *profile = text->profile;
-    uint64_t threads = 0, running = 0;
+    uint64_t recorded = 0, threads = 0, running = 0;
     double recording_bytes = 0;
     for (size_t i = 0; i < profile->process_count; i++) {
+        recorded += profile->processes[i].members;
         threads += profile->processes[i].threads;
         running += profile->processes[i].state == LW_PROCESS_RUNNING;
         recording_bytes += fmax(profile->processes[i].recording_bytes, 0);
     }
     uint64_t seen = profile->tree.processes_seen;
-    uint64_t processes = seen > profile->process_count ? seen : profile->process_count;
+    uint64_t processes = seen > recorded ? seen : recorded;
     if (profile->repeats.count > 1 && !profile->trial_count)
         print_pair(&text->page, "runs", lw_units_count(profile->repeats.count).text, "");
     if (profile->rank_count > 1)

@@ -94,6 +94,9 @@ static void add_process(struct lw_table *table, const struct lw_process *process
     if (process->rank >= 0)
         cells[RANK].figure = identifier(process->rank);
     cells[PID].figure = identifier(process->pid);
+    if (process->members > 1)
+        snprintf(cells[PID].figure.text, sizeof cells[PID].figure.text, "%.20s forks",
+                 lw_units_count(process->members).text);
     if (process->state != LW_PROCESS_EXITED || process->exit_status > 0)
         snprintf(cells[STATE].figure.text, sizeof cells[STATE].figure.text, "%s",
                  process->exit_status > 0 ? "failed" : lw_process_state_name(process));

@@ -50,6 +50,7 @@ static inline struct lw_process *add_process(struct fixture *fixture, const char
 {
     size_t index = fixture->profile.process_count++;
     fixture->processes[index] = (struct lw_process){.pid = 4200 + (int64_t)index,
+                                                    .members = 1,
                                                     .rank = -1,
                                                     .command = command,
                                                     .host = "box",

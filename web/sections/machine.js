@@ -132,7 +132,12 @@ function processTable(processes) {
     { title: "host", kind: "text", key: (each) => each.host, cell: (each) => name(each.host) },
     { title: "state", kind: "text", key: fateOf, cell: fateOf },
     { title: "rank", key: (each) => each.rank, cell: (each) => known(each.rank, String) },
-    { title: "pid", key: (each) => each.pid, cell: (each) => String(each.pid) },
+    {
+      title: "pid",
+      key: (each) => each.pid,
+      cell: (each) =>
+        (each.processes ?? 1) > 1 ? `${count(each.processes ?? 1)} forks` : String(each.pid),
+    },
     {
       title: "threads",
       key: (each) => each.threads,
