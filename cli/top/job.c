@@ -41,7 +41,7 @@ static void take_difference(struct refresh *refresh, struct top_file *file,
                   process->started_ns > (double)refresh->earlier_wall_ns - refresh->interval_ns;
     double since_reset_ns = process->reset_wall_ns == file->reset_wall_ns
                                 ? NAN
-                                : (double)lw_os_wall_ns() - (double)process->reset_wall_ns;
+                                : (double)(lw_os_wall_ns() - process->reset_wall_ns);
     int64_t now_ns = lw_os_monotonic_ns();
     struct top_gap gap = {file->was_read ? (double)(now_ns - file->read_ns) : refresh->interval_ns,
                           since_reset_ns};
