@@ -1,25 +1,29 @@
 """The page's flame graph, its tables of scopes, and a benchmark's candidates compared."""
 
-import re
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
-from test_html import MARKUP, ns_of, tooltip
+from test_html import MARKUP, tooltip
+from watched_jobs import SharedClock, build_clock
 
 FLAME, TREE, FLAT, DETAIL = "#scope-flame", "#scope-tree", "#scope-flat", "#scope-detail"
 SEARCH, PORT = f"{FLAME} input", f"{FLAME} .flame-port"
 BY_NAME = "#flame > .toolbar button:last-child"
+LAYOUT_PX = 1 / 32  # Chromium lays boxes out in 64ths of a pixel.
 
 
 @pytest.fixture(scope="module")
-def record(lapwing, compile_c, tmp_path_factory):
+def record(compile_c, tmp_path_factory):
     program = compile_c((Path(__file__).parent / "programs/for_flames.c").read_text())
+    library = build_clock(tmp_path_factory.mktemp("clock"))
 
     def make(*arguments):
         folder = tmp_path_factory.mktemp("recording") / "run"
-        command = [lapwing, "run", "-o", folder, "--", program, *arguments]
-        subprocess.run(command, capture_output=True, check=False)
+        clock = SharedClock(library, folder.with_name("clock"))
+        settings = {**os.environ, **clock.settings, "LAPWING_OUTPUT": str(folder)}
+        subprocess.run([program, *arguments], env=settings, capture_output=True, check=False)
         return folder
 
     return make
@@ -38,14 +42,6 @@ def width(page, selector):
     return page.each(selector, "e.getBoundingClientRect().width")[0]
 
 
-def scope(page, *path):
-    return next(each for each in page.report["scopes"] if each["path"] == list(path))
-
-
-def total(figures):
-    return figures["total_ns"] + figures["open_ns"]
-
-
 def selected(page):
     return page.each(f'{FLAME} [aria-selected="true"]', "e.ariaLabel.split(', ')[0]")
 
@@ -58,10 +54,15 @@ def names(page, table):
     return page.texts(f"{table} td:first-child span[title]")
 
 
-def pieces(line):
-    """Its numbers, and each word or mark between them."""
-    found = re.findall(r"[\d.]+|[^\d.\s]+", line)
-    return [float(piece) if piece[0].isdigit() else piece for piece in found]
+def tree_of_text(lapwing, recording):
+    command = [lapwing, "report", recording, "--view", "tree"]
+    lines = subprocess.check_output(command, encoding="utf-8").split("Call tree")[1].splitlines()
+    rows = [line for line in lines[1:] if not line.startswith(("~", "≥"))]
+    return [" ".join(row.strip("│├└─ █▉▊▋▌▍▎▏").split()) for row in rows]
+
+
+def tree_of_page(page):
+    return [" ".join(" ".join(row.values()).split()) for row in page.rows(TREE)]
 
 
 def sort_by(page, table, title):
@@ -70,17 +71,15 @@ def sort_by(page, table, title):
 
 def test_widths_follow_time_and_a_click_zooms(open_report, killed):
     page = open_report(killed)
-    whole, decode = width(page, frame("serve", 1)), scope(page, "serve", "decode")
-    share = total(decode) / total(scope(page, "serve"))
-    assert width(page, frame("decode", 2)) == pytest.approx(whole * share, abs=1)
+    whole = width(page, frame("serve", 1))
+    assert width(page, frame("decode", 2)) == pytest.approx(whole * 80 / 134, abs=LAYOUT_PX)
     page.hover(frame("decode", 2))
-    assert decode["total_ns"] == ns_of(tooltip(page)["total"])
+    assert tooltip(page)["total"] == "80.0 ms"
 
     page.click(frame("decode", 2))
     assert crumbs(page) == ["serve", "decode"]
-    assert width(page, frame("decode", 2)) == pytest.approx(whole, abs=1)
-    share = total(scope(page, "serve", "decode", "decode")) / total(decode)
-    assert width(page, frame("decode", 3)) == pytest.approx(whole * share, abs=1)
+    assert width(page, frame("decode", 2)) == whole
+    assert width(page, frame("decode", 3)) == pytest.approx(whole * 60 / 80, abs=LAYOUT_PX)
     assert not page.texts(frame("parse", 2))
     assert page.texts(f'{TREE} [aria-selected="true"] span[title]') == ["decode"]
     page.click(f"{FLAME} .flame-reset")
@@ -91,8 +90,7 @@ def test_the_keyboard_moves_zooms_and_folds(open_report, killed):
     page = open_report(killed)
     page.click(frame("serve", 1))
     page.press("ArrowDown")
-    children = [each for each in page.report["scopes"] if len(each["path"]) == 2]
-    assert selected(page) == [max(children, key=total)["name"]]
+    assert selected(page) == ["decode"]
     for key in ["ArrowLeft"] * 3 + ["ArrowRight", "Enter"]:
         page.press(key)
     assert crumbs(page) == ["serve", "decode"] and page.text(f"{DETAIL} h3") == "decode"
@@ -112,10 +110,7 @@ def test_the_keyboard_moves_zooms_and_folds(open_report, killed):
 def test_search_counts_nested_matches_once_and_filters_the_tables(open_report, killed):
     page = open_report(killed)
     page.type(SEARCH, "DECO")
-    paths, share = page.text(f"{FLAME} .flame-found").split(", ")
-    wanted = total(scope(page, "serve", "decode")) / total(scope(page, "serve"))
-    assert paths == "2 paths"
-    assert float(share.split("%")[0]) == pytest.approx(100 * wanted, abs=0.06)
+    assert page.text(f"{FLAME} .flame-found").startswith("2 paths, 59.7%")
     assert page.texts(f"{FLAME} .is-match .frame-name") == ["decode", "decode"]
     assert names(page, TREE) == ["serve", "decode", "decode"]
     assert names(page, FLAT) == ["decode"]
@@ -125,15 +120,27 @@ def test_search_counts_nested_matches_once_and_filters_the_tables(open_report, k
 
 def test_the_tree_has_the_figures_and_marks_of_the_text(open_report, killed, lapwing):
     page = open_report(killed)
-    text = subprocess.check_output([lapwing, "report", killed, "--view", "tree"], encoding="utf-8")
-    lines = text.split("Call tree")[1].splitlines()[1:]
-    rows = page.rows(TREE)
-    assert len(rows) == len(page.report["scopes"])
-    for row, line in zip(rows, lines, strict=False):
-        shown, wanted = pieces(" ".join(row.values())), pieces(line.strip("│├└─ █▉▊▋▌▍▎▏"))
-        # The page works from whole nanoseconds, so a last digit may round the other way.
-        assert shown == pytest.approx(wanted, rel=0.011)
+    assert tree_of_page(page) == tree_of_text(lapwing, killed)
+    assert tree_of_page(page)[:2] == [
+        "serve 0 1 ≥134 ms ~0 ns 100%",
+        "parse 20 22.0 ms 1.00 ms 1.06 ms 16.4%",
+    ]
     assert page.each(f"{FLAME} .is-hatched", "e.ariaLabel.split(', ')[0]") == ["serve", "stall"]
+
+
+def test_a_parent_that_was_reset_holds_its_child(open_report, record, lapwing):
+    recording = record("reset")
+    page = open_report(recording)
+    assert (
+        tree_of_page(page)
+        == tree_of_text(lapwing, recording)
+        == [
+            "epoch 1 ~100 ms ~0 ns 1.00 ms 80.0%",
+            "step 100 100 ms 100 ms 1.00 ms 1.00 ms 80.0%",
+            "save 1 25.0 ms 25.0 ms 25.0 ms 20.0%",
+        ]
+    )
+    assert width(page, frame("epoch", 1)) == width(page, frame("step", 2))
 
 
 def test_tables_sort(open_report, killed):
@@ -163,9 +170,7 @@ def test_a_name_has_its_callers_callees_and_histogram(open_report, killed):
     assert sum(page.each(".histogram-bar", "+e.dataset.count")) == 40
     assert len(page.texts(f"{FLAME} .is-kin")) == 2
     callers = {row["Callers"]: row["total"] for row in page.rows(f"{DETAIL} .callers")}
-    assert sorted(callers) == ["decode", "parse"]
-    for name, shown in callers.items():
-        assert scope(page, "serve", name, "copy")["total_ns"] == ns_of(shown)
+    assert callers == {"parse": "21.0 ms", "decode": "20.0 ms"}
     page.click(f"{DETAIL} .callers tr:nth-child({list(callers).index('decode') + 1}) button")
     callees = {row["Callees"] for row in page.rows(f"{DETAIL} .callees")}
     assert callees == {"copy", "decode", "matmul"}
@@ -207,13 +212,8 @@ def test_search_reaches_the_bottom_of_a_deep_tree(lapwing, open_page, record, mo
 def test_candidates_have_a_ratio_and_a_difference_for_one_run(open_report, record):
     page = open_report(record("candidates"))
     shown = page.texts(".ratios tbody tr:last-child > *")
-    comparison = page.report["comparison"]
-    assert (shown[0], shown[-1]) == ("young", comparison["verdict"])
-    ratio = float(shown[2][:-1]) if shown[2].endswith("×") else 1 + float(shown[2][:-1]) / 100
-    assert ratio == pytest.approx(comparison["ratio"], rel=0.006)
+    assert (shown[0], shown[2], shown[-1]) == ("young", "4.50×", "slower")
 
     rows = {row["name"]: row for row in page.rows("#difference-tree")}
     assert (rows["fused"]["change"], rows["plain"]["change"]) == ("added", "removed")
-    for side, name in {"base": "old", "new": "young"}.items():
-        mean = scope(page, name, "shared")["total_ns"] / scope(page, name)["count"]
-        assert mean == ns_of(rows["shared"][side])
+    assert (rows["shared"]["base"], rows["shared"]["new"]) == ("500 µs", "4.00 ms")
