@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `resources`, `export`, `html`, `merge`, `run`, `models`, `verdicts`,
-# or everything. Exits with 1 if a target is missed.
+# Runs the named scope cases, `resources`, `export`, `html`, `merge`, `readers`, `run`, `models`,
+# `verdicts`, or everything. Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
-run_merge='' run_html=''
+run_merge='' run_html='' run_readers=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
     export) run_export=yes ;;
     html) run_html=yes ;;
     merge) run_merge=yes ;;
+    readers) run_readers=yes ;;
     run) run_launcher=yes ;;
     models) run_models=yes ;;
     verdicts) run_verdicts=yes ;;
@@ -21,7 +22,7 @@ for name in "$@"; do
     esac
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes \
-    run_html=yes run_launcher=yes run_models=yes run_verdicts=yes
+    run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -60,6 +61,10 @@ fi
 if [ -n "$run_merge" ]; then
     echo
     "$folder/benchmarks/merge/merge" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_readers" ]; then
+    echo
+    "$folder/benchmarks/readers/readers" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_launcher" ]; then
     echo
