@@ -118,13 +118,13 @@ static handle intern_wide(const wchar_t *wide)
 static handle register_ascii(handle domain, const char *text)
 {
     (void)domain;
-    return intern_ascii(text);
+    return text ? lw_nvtx_recorder->intern_message(text) : NULL;
 }
 
 static handle register_wide(handle domain, const wchar_t *wide)
 {
-    (void)domain;
-    return intern_wide(wide);
+    struct lw_nvtx_utf8 utf8;
+    return register_ascii(domain, lw_nvtx_narrow(wide, &utf8));
 }
 
 /* NVTX asks for the kernel's id, but many programs give their own pthread_t. */

@@ -16,6 +16,11 @@ static const lapwing_stat *intern(const char *text)
     return lw_stat_handle(NULL, text, lw_hash_text(text));
 }
 
+static const lapwing_stat *intern_message(const char *text)
+{
+    return lw_stat_handle_or_merged(NULL, text, lw_hash_text(text));
+}
+
 static const char *message_of(const struct lw_range_name *name)
 {
     return name->interned ? name->interned->name : name->text;
@@ -58,7 +63,7 @@ static LW_APART enum lw_incident open_unguessed(struct lw_range *range,
     uint64_t key =
         key_of(name->domain, name->interned ? name->interned->key : lw_hash_text(name->text));
     enum lw_incident outcome = lw_scope_open_range(range, key, join(name, joined));
-    if (range->node)
+    if (range->node && range->node->key == key) /* A merged row may lack the domain. */
         range->node->due = tag_of(name->domain);
     return outcome;
 }
@@ -91,7 +96,7 @@ static lapwing_span begin_span(const char *set, const struct lw_range_name *name
 {
     char joined[JOINED_BYTES];
     const char *text = join(name, joined);
-    return lapwing_span_begin(lw_stat_handle(set, text, lw_hash_text(text)));
+    return lapwing_span_begin(lw_stat_handle_or_merged(set, text, lw_hash_text(text)));
 }
 
 static void mark(const char *set, const struct lw_range_name *name)
@@ -99,7 +104,7 @@ static void mark(const char *set, const struct lw_range_name *name)
     char joined[JOINED_BYTES];
     const char *text = join(name, joined);
     lapwing_instant_(NULL, text);
-    lapwing_stat_add_value(lw_stat_handle(set, text, lw_hash_text(text)), 1);
+    lapwing_stat_add_value(lw_stat_handle_or_merged(set, text, lw_hash_text(text)), 1);
 }
 
 static void name_thread(int64_t id, const char *name)
@@ -119,6 +124,7 @@ static void count(enum lw_incident incident)
 const struct lw_range_calls *lapwing_private_range_calls(const char *version)
 {
     static const struct lw_range_calls calls = {.intern = intern,
+                                                .intern_message = intern_message,
                                                 .open = open_range,
                                                 .close = lw_range_close,
                                                 .begin_span = begin_span,

@@ -17,6 +17,8 @@ struct lw_range_name {
 struct lw_range_calls {
     /* Equal texts give one handle, which lasts through forks. Null when there is no room. */
     const lapwing_stat *(*intern)(const char *text);
+    /* The same, but past LAPWING_MAX_NAMES alike texts give the handle of their merged name. */
+    const lapwing_stat *(*intern_message)(const char *text);
     /* As lw_scope_open_range and lw_range_close. */
     enum lw_incident (*open)(struct lw_range *range, const struct lw_range_name *name);
     void (*close)(const struct lw_range *range);

@@ -1,6 +1,8 @@
 /* LAPWING_SCOPE_WITH. The block is always a scope of the tree. With a set or an earlier stamp, its
  * stat is kept beside the tree, since time before the block is no part of the scopes around it. */
 #include "api/slow_log.h"
+#include "record/jumps.h"
+#include "record/late_call.h"
 #include "record/recorder.h"
 #include "record/scope.h"
 #include "record/stat.h"
@@ -9,6 +11,8 @@ struct __attribute__((may_alias)) state {
     struct lw_node *node; /* Null if the scope or its stat was dropped. */
     lapwing_stat *stat;
     int64_t head_start_ns;
+    uint64_t start;
+    bool is_stat_apart;
     uint32_t generation;
 };
 static_assert(sizeof(struct state) <= sizeof((lapwing_timer_ *)0)->state, "fits");
@@ -32,8 +36,10 @@ void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
     int64_t since_ns = timer->options.since_ns;
     const char *text = lw_name_or_null(name);
     uint64_t hash = lw_hash_text(text);
+    bool stat_apart = (set && *set) || since_ns > 0;
+    bool needs_stat = stat_apart || timer->options.threshold_ns > 0;
     struct state *state = state_of(timer);
-    *state = (struct state){.stat = lw_stat_handle(set, text, hash),
+    *state = (struct state){.stat = needs_stat ? lw_stat_handle_or_merged(set, text, hash) : NULL,
                             .generation = lw_recorder_generation()};
     if (!name)
         lw_store_count(LW_INCIDENT_NULL_NAME);
@@ -48,24 +54,48 @@ void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
         state->head_start_ns = now - timer->options.since_ns;
     }
 
-    bool stat_apart = (set && *set) || since_ns > 0;
     timer->token =
         lw_scope_open_known(lw_key(hash, stat_apart ? LW_NODE_TIMER : LW_NODE_BLOCK), text);
-    if (timer->token && state->stat && lw_cursor() != LW_DROPPING)
-        state->node = lw_node_open_at(lw_cursor());
+    if (timer->token && state->stat && lw_fast_cursor() != LW_DROPPING) {
+        state->node = lw_node_open_at(lw_fast_cursor());
+        state->start = state->node->start;
+        state->is_stat_apart = stat_apart;
+    }
+}
+
+/* Whether the node will hold this call's length once it is closed. If not, the call is ending out
+ * of turn, and the node may have another call or be gone. */
+static bool is_in_turn(const lapwing_timer_ *timer, const struct lw_node *node)
+{
+    const struct lw_node *innermost = lw_node_open_at(lw_cursor());
+    return innermost->token == timer->token &&
+           (innermost == node || lw_token_ring_has(innermost, node));
+}
+
+static uint64_t close_and_measure(const lapwing_timer_ *timer, const struct state *state)
+{
+    if (is_in_turn(timer, state->node)) {
+        lapwing_scope_close_(timer->token);
+        return state->node->tally.last;
+    }
+    uint64_t unwound_at = lw_late_call_cancelled_at(timer->token);
+    uint64_t ticks = lw_jumps_elapsed(state->start, unwound_at ? unwound_at : lw_ticks());
+    lapwing_scope_close_(timer->token);
+    return ticks;
 }
 
 void lapwing_timer_close_(lapwing_timer_ *timer)
 {
-    lapwing_scope_close_(timer->token);
     const struct state *state = state_of(timer);
-    if (!state->node || state->generation != lw_recorder_generation())
+    if (!state->node || state->generation != lw_recorder_generation()) {
+        lapwing_scope_close_(timer->token);
         return;
-    int64_t duration_ns = state->head_start_ns + lw_clock_ns_in(state->node->tally.last);
+    }
+    int64_t duration_ns = state->head_start_ns + lw_clock_ns_in(close_and_measure(timer, state));
     int64_t since_ns = timer->options.since_ns;
     if (since_ns > 0)
         lapwing_stat_add_interval(state->stat, since_ns, since_ns + duration_ns);
-    else if (state->node->kind == LW_NODE_TIMER)
+    else if (state->is_stat_apart)
         lapwing_stat_add_duration(state->stat, duration_ns);
 
     int64_t threshold_ns = timer->options.threshold_ns;

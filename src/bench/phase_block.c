@@ -102,7 +102,7 @@ void lw_phase_blocks_unwind(uint32_t count)
     int saved_errno = errno;
     while (innermost && innermost->count > count) {
         if (innermost->scope)
-            lw_scope_unwind(lw_token_depth(innermost->scope));
+            lw_scope_unwind_into(innermost->scope);
         end_innermost();
     }
     errno = saved_errno;

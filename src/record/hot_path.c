@@ -199,7 +199,7 @@ static LW_APART void next_traced(struct lw_node *node, struct lw_node *sibling)
         start_at(sibling, now);
 }
 
-/* The site's key has no kind: the sibling's is that of the token which will close it. */
+/* The sibling must have this scope's token. That gives the kind, which the site's key lacks. */
 LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
 {
     if (lw_may_have_forked()) {
@@ -208,7 +208,7 @@ LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
     }
     struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     struct lw_node *sibling = lw_node_guessed_at(&node->after);
-    uint32_t token = node->token;
+    uint32_t token = sibling->token;
     if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(node->tally.sequence & 1) ||
                     sibling->key != (LW_LOAD(site->key) | (token & LW_KIND_MASK)))) {
         lw_scope_next(site, name);

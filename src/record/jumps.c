@@ -20,7 +20,6 @@ static struct jump {
  * reader not to trust the counter. */
 static struct jump latest_jump(void)
 {
-    lw_store_lock();
     if (jump.file_id != lw_header->file_id)
         jump = (struct jump){.file_id = lw_header->file_id, .noticed = lw_header->started};
     struct lw_anchor now = lw_clock_anchor();
@@ -33,9 +32,7 @@ static struct jump latest_jump(void)
         jump = (struct jump){jump.file_id, now, counted_ns - passed_ns, doubt_ns};
         lw_store_anchor();
     }
-    struct jump latest = jump;
-    lw_store_unlock();
-    return latest;
+    return jump;
 }
 
 /* A call that spans several leaps is at least kept within the recording's life. */
@@ -51,18 +48,33 @@ static uint64_t without_leap(uint64_t start, uint64_t length)
     return rest_ns > latest.doubt_ns ? lw_clock_ticks_in(fmin(rest_ns, age_ns)) : 0;
 }
 
-uint64_t lw_jumps_elapsed(uint64_t start, uint64_t now)
+static bool is_suspect(uint64_t length)
+{
+    return (int64_t)length < 0 ||
+           (lw_clock_source != LW_CLOCK_MONOTONIC && lw_clock_ns_in(length) >= SMALLEST_LEAP_NS);
+}
+
+uint64_t lw_jumps_elapsed_under_lock(uint64_t start, uint64_t now)
 {
     uint64_t length = now - start;
-    uint64_t kept = length;
-    if ((int64_t)length < 0) {
+    if (!is_suspect(length))
+        return length;
+    uint64_t kept = 0;
+    if ((int64_t)length < 0)
         latest_jump();
-        kept = 0;
-    } else if (lw_clock_source != LW_CLOCK_MONOTONIC &&
-               lw_clock_ns_in(length) >= SMALLEST_LEAP_NS) {
+    else
         kept = without_leap(start, length);
-    }
     if (kept != length)
         lw_store_count(LW_INCIDENT_CLOCK_JUMP);
     return kept;
+}
+
+uint64_t lw_jumps_elapsed(uint64_t start, uint64_t now)
+{
+    if (!is_suspect(now - start))
+        return now - start;
+    lw_store_lock();
+    uint64_t length = lw_jumps_elapsed_under_lock(start, now);
+    lw_store_unlock();
+    return length;
 }

@@ -9,7 +9,7 @@ enum {
 
 struct slot {
     uint64_t key;
-    void *value;
+    uint64_t value;
 };
 
 struct lw_key_slots {
@@ -25,12 +25,18 @@ static struct slot *probe(struct lw_key_slots *slots, uint64_t key)
     return &slots->at[at];
 }
 
-void *lw_key_table_get(const struct lw_key_table *table, uint64_t key)
+uint64_t lw_key_table_number(const struct lw_key_table *table, uint64_t key)
 {
     struct lw_key_slots *slots = LW_ACQUIRE(table->slots);
     const struct slot *slot = slots ? probe(slots, key) : NULL;
     /* An empty slot may just have been given to another key. */
-    return slot && LW_ACQUIRE(slot->key) == key ? slot->value : NULL;
+    uint64_t value = slot && LW_ACQUIRE(slot->key) == key ? LW_ACQUIRE(slot->value) : 0;
+    return value && LW_LOAD(slot->key) == key ? value : 0;
+}
+
+void *lw_key_table_get(const struct lw_key_table *table, uint64_t key)
+{
+    return (void *)(uintptr_t)lw_key_table_number(table, key);
 }
 
 /* The old slots are never freed, since a reader may be in them. */
@@ -50,13 +56,27 @@ static bool grow(struct lw_key_table *table)
     return true;
 }
 
-bool lw_key_table_put(struct lw_key_table *table, uint64_t key, void *value)
+bool lw_key_table_set_number(struct lw_key_table *table, uint64_t key, uint64_t number)
 {
-    if ((!table->slots || table->count >= table->slots->capacity / 4 * 3) && !grow(table))
+    bool is_new = !table->slots || !probe(table->slots, key)->key;
+    bool is_full = !table->slots || table->count >= table->slots->capacity / 4 * 3;
+    if (is_new && is_full && !grow(table))
         return false;
     struct slot *slot = probe(table->slots, key);
-    slot->value = value;
+    LW_PUBLISH(slot->value, number);
     LW_PUBLISH(slot->key, key);
-    table->count++;
+    table->count += is_new;
     return true;
+}
+
+bool lw_key_table_put(struct lw_key_table *table, uint64_t key, void *value)
+{
+    return lw_key_table_set_number(table, key, (uintptr_t)value);
+}
+
+void lw_key_table_clear(struct lw_key_table *table)
+{
+    for (size_t i = 0; table->count && i < table->slots->capacity; i++)
+        LW_STORE(table->slots->at[i].key, 0);
+    table->count = 0;
 }

@@ -1,5 +1,5 @@
-/* A map from keys to pointers that only grows, outside both the heap and the recording.
- * A zeroed struct is empty. */
+/* A map from keys to pointers or numbers. It never shrinks, and is outside both the heap and the
+ * recording. A zeroed struct is empty. */
 #ifndef LW_RECORD_KEY_TABLE_H
 #define LW_RECORD_KEY_TABLE_H
 
@@ -20,5 +20,12 @@ void *lw_key_table_get(const struct lw_key_table *table, uint64_t key);
 
 /* Adds an absent key, under the store lock. Returns false when memory runs out. */
 bool lw_key_table_put(struct lw_key_table *table, uint64_t key, void *value);
+
+/* The same for a table of numbers, where 0 is absent and a key's number may change. */
+uint64_t lw_key_table_number(const struct lw_key_table *table, uint64_t key);
+bool lw_key_table_set_number(struct lw_key_table *table, uint64_t key, uint64_t number);
+
+/* Empties it, under the store lock. A reader may then miss a key, but gets no other key's value. */
+void lw_key_table_clear(struct lw_key_table *table);
 
 #endif

@@ -1,11 +1,21 @@
 #include "record/node.h"
 
+#include "record/name_budget.h"
+#include "record/settings.h"
 #include "record/thread.h"
 
 /* Sizes double from here in a way that fills an extent, less its head. */
 enum {
     FIRST_TABLE_SIZE = 64 - sizeof(struct lw_extent) / sizeof(lw_ref)
 };
+
+/* So that a deep recursion costs no more for each level than a shallow one. */
+enum {
+    FARTHEST_FAMILY = 64
+};
+
+static struct lw_name_budget names;
+static size_t names_given_back; /* Under the store lock. */
 
 uint64_t lw_site_key(lapwing_site_ *site, const char *name, enum lw_node_kind kind)
 {
@@ -27,6 +37,16 @@ static void add_to_table(struct lw_thread *thread, struct lw_node *node)
     *chain = lw_ref_of(node);
 }
 
+void lw_node_withdraw(struct lw_thread *thread, struct lw_node *node)
+{
+    lw_ref *link = lw_node_chain(thread, lw_node_parent(node), node->key);
+    while (*link != lw_ref_of(node))
+        link = &((struct lw_node *)lw_at(*link))->same_hash;
+    *link = node->same_hash;
+    lw_token_leave_ring(node);
+    thread->node_count--;
+}
+
 /* Without room the old table stays, and its chains grow longer. */
 static bool resize_table(struct lw_thread *thread, uint32_t size)
 {
@@ -43,7 +63,7 @@ static bool resize_table(struct lw_thread *thread, uint32_t size)
 
 bool lw_node_plant_root(struct lw_thread *thread)
 {
-    struct lw_node *root = lw_thread_allocate(thread, sizeof *root + 1);
+    struct lw_node *root = lw_thread_allocate(thread, lw_node_bytes(0));
     if (!root)
         return false;
     root->key = LW_KEY_NONE;
@@ -58,13 +78,13 @@ static struct lw_node *prepare(struct lw_thread *thread, struct lw_node *parent,
 {
     if (thread->node_count == thread->table_size / 2)
         resize_table(thread, 2 * thread->table_size + sizeof(struct lw_extent) / sizeof(lw_ref));
-    struct lw_node *node = lw_thread_allocate(thread, sizeof *node + length + 1);
+    struct lw_node *node = lw_thread_allocate(thread, lw_node_bytes(length));
     if (!node)
         return NULL;
     struct lw_node *root = lw_at(thread->root);
     node->key = key;
     node->kind = key & LW_KIND_MASK;
-    node->token = lw_token(lw_token_depth(parent->token) + 1, node->kind);
+    node->token = lw_token_draw(node->kind);
     node->valid = lw_node_validity(node);
     /* Until there is a real guess, guess the root, which no key matches. */
     node->inside.next = lw_node_distance(&node->inside, root);
@@ -74,6 +94,11 @@ static struct lw_node *prepare(struct lw_thread *thread, struct lw_node *parent,
     node->parent_index = parent->index;
     node->name_length = (uint16_t)length;
     memcpy(node->name, name, length);
+    *lw_node_tail(node) =
+        (struct lw_node_tail){.path = lw_name_path(lw_node_tail(parent)->path, key),
+                              .depth = lw_node_depth(parent) + 1,
+                              .ring_next = lw_ref_of(node),
+                              .ring_before = lw_ref_of(node)};
     return node;
 }
 
@@ -103,19 +128,95 @@ static struct lw_node *prepare_named(struct lw_thread *thread, struct lw_node *p
     return node;
 }
 
+static void locate(struct lw_name_place *place, struct lw_node *parent)
+{
+    place->parent = lw_node_tail(parent)->path;
+    place->family_count = 0;
+    for (int level = 0; level < FARTHEST_FAMILY && parent->token; level++) {
+        uint32_t pattern = lw_node_tail(parent)->pattern;
+        parent = lw_node_parent(parent);
+        if (pattern && place->family_count < LW_MOST_FAMILIES_AROUND)
+            place->families[place->family_count++] =
+                lw_name_family(lw_node_tail(parent)->path, pattern);
+    }
+}
+
+static struct lw_node *prepare_fixed(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
+                                     const char *name)
+{
+    struct lw_node *node = prepare_named(thread, parent, key, name);
+    if (node) {
+        struct lw_name_place place;
+        locate(&place, parent);
+        lw_name_budget_count(&names, &place, key);
+    }
+    return node;
+}
+
 struct lw_node *lw_node_create(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
                                const char *name)
 {
-    struct lw_node *node = prepare_named(thread, parent, key, name);
+    struct lw_node *node = prepare_fixed(thread, parent, key, name);
     return node ? publish(thread, node) : NULL;
 }
 
-struct lw_node *lw_node_create_lap(struct lw_node *parent, uint64_t key, const char *name,
-                                   uint32_t number, bool later_laps)
+/* Null with the merged row's name in `merged->text`, or with that empty if there is no room. */
+static struct lw_node *prepare_varying(struct lw_node *parent, uint64_t key, const char *name,
+                                       struct lw_name_patterns *merged)
 {
-    struct lw_node *node = prepare_named(lw_local.thread, parent, key, name);
-    if (!node)
+    struct lw_name_place place;
+    locate(&place, parent);
+    uint32_t pattern = lw_name_budget_admit(&names, &place, key, lw_name_or_null(name), merged);
+    if (!pattern)
         return NULL;
+    merged->text[0] = '\0';
+    struct lw_node *node = prepare_named(lw_local.thread, parent, key, name);
+    if (node)
+        lw_node_tail(node)->pattern = pattern;
+    return node;
+}
+
+static struct lw_node *merged_row(struct lw_node *parent, const char *name, enum lw_node_kind kind)
+{
+    return *name ? lw_node_find_or_create(parent, lw_key(lw_hash_text(name), kind), name) : NULL;
+}
+
+struct lw_node *lw_node_create_or_merge(struct lw_node *parent, uint64_t key, const char *name)
+{
+    struct lw_name_patterns merged;
+    struct lw_node *node = prepare_varying(parent, key, name, &merged);
+    return node ? publish(lw_local.thread, node)
+                : merged_row(parent, merged.text, key & LW_KIND_MASK);
+}
+
+/* The budget cannot forget one name. It starts afresh once half of its names have been emptied. */
+void lw_nodes_give_names_back(size_t count, bool was_everything)
+{
+    lw_store_lock();
+    names_given_back += count;
+    bool is_worthwhile = 4 * names.table.count >= lw_settings.max_names;
+    if (was_everything || (is_worthwhile && 2 * names_given_back >= names.admitted)) {
+        lw_name_budget_clear(&names);
+        names_given_back = 0;
+    }
+    lw_store_unlock();
+}
+
+void lw_nodes_forget(void)
+{
+    names = (struct lw_name_budget){0};
+    names_given_back = 0;
+    lw_tokens_forget();
+}
+
+struct lw_node *lw_node_create_lap(struct lw_node *parent, uint64_t key, const char *name,
+                                   bool varies, uint32_t number, bool later_laps)
+{
+    struct lw_name_patterns merged = {0};
+    struct lw_node *node = varies ? prepare_varying(parent, key, name, &merged)
+                                  : prepare_fixed(lw_local.thread, parent, key, name);
+    if (!node)
+        return merged_row(parent, merged.text, LW_NODE_BLOCK);
     node->lap = number;
     node->later_laps = later_laps;
     return publish(lw_local.thread, node);
@@ -132,6 +233,7 @@ struct lw_node *lw_node_copy(struct lw_thread *thread, struct lw_node *parent,
     node->lap = model->lap;
     node->later_laps = model->later_laps;
     node->removed = model->removed;
-    node->valid = model->valid;
+    node->valid = model->valid ? node->valid : 0;
+    lw_node_tail(node)->pattern = model->token ? lw_node_tail(model)->pattern : 0;
     return publish(thread, node);
 }

@@ -5,29 +5,43 @@
 #include "format/name.h"
 #include "record/clock.h"
 #include "record/store.h"
+#include "record/token.h"
 #include "stats/hash.h"
 
 #include <lapwing/scope.h>
 
-/* A token closes a node: its depth, then a flag, then LW_NODE_PAIR, LW_NODE_RANGE or LW_NODE_BLOCK.
- * A node's `valid` is its token, with the flag set if it must keep off the fast paths. */
-enum {
-    LW_KIND_MASK = 15,
-    LW_TOKEN_SLOW = 16,
-    LW_TOKEN_DEPTH_SHIFT = 5
-};
-
 #define LW_KEY_MARK (1ULL << 63)
 
-static inline uint32_t lw_token(uint32_t depth, enum lw_node_kind kind)
+/* More of a node's scratch, which no fast path needs. It ends the last cache line of the name. */
+struct lw_node_tail {
+    uint64_t path;    /* A hash of its keys from the root. */
+    uint32_t pattern; /* Of its family, or 0 if its name is not one that varies. */
+    uint32_t depth;
+    uint32_t pins; /* Calls that were left, and will need the node if they end. */
+    lw_ref ring_next, ring_before;
+    bool is_chosen, is_condemned; /* See prune.h. */
+};
+
+static inline size_t lw_node_bytes(size_t name_length)
 {
-    bool has_own_closer = kind == LW_NODE_PAIR || kind == LW_NODE_RANGE;
-    return depth << LW_TOKEN_DEPTH_SHIFT | (has_own_closer ? kind : LW_NODE_BLOCK);
+    size_t bytes = sizeof(struct lw_node) + name_length + 1 + sizeof(struct lw_node_tail);
+    return (bytes + LW_CACHE_LINE - 1) / LW_CACHE_LINE * LW_CACHE_LINE;
 }
 
-static inline uint32_t lw_token_depth(uint32_t token)
+/* A stand-in has none. */
+static inline struct lw_node_tail *lw_node_tail(const struct lw_node *node)
 {
-    return token >> LW_TOKEN_DEPTH_SHIFT;
+    return (struct lw_node_tail *)((uintptr_t)node + lw_node_bytes(node->name_length)) - 1;
+}
+
+static inline uint32_t lw_node_depth(const struct lw_node *node)
+{
+    return node->token ? lw_node_tail(node)->depth : 0;
+}
+
+static inline void lw_node_pin(struct lw_node *node, int32_t change)
+{
+    __atomic_fetch_add(&lw_node_tail(node)->pins, (uint32_t)change, __ATOMIC_RELAXED);
 }
 
 /* Siblings are told apart by key alone: 59 bits make a clash among a million a one in a million
@@ -40,6 +54,11 @@ static inline uint64_t lw_key(uint64_t hash, enum lw_node_kind kind)
 static inline const char *lw_name_or_null(const char *name)
 {
     return name ? name : "(null)";
+}
+
+static inline bool lw_site_varies(const lapwing_site_ *site)
+{
+    return !site || LW_LOAD(site->key) == LAPWING_SITE_VARIES_;
 }
 
 /* The key for a name, cached in its site if it cannot vary. `site` may be null. */
@@ -64,6 +83,12 @@ static inline struct lw_node *lw_node_open_at(struct lw_link *cursor)
 static inline struct lw_node *lw_node_guessed_at(struct lw_link *cursor)
 {
     return lw_node_at(cursor, LW_LOAD(cursor->next));
+}
+
+/* Sends the next scope that opens at `link` to a slow path: no key matches the root. */
+static inline void lw_node_forget_guess(struct lw_link *link, const struct lw_thread *owner)
+{
+    LW_STORE(link->next, lw_node_distance(link, lw_at(owner->root)));
 }
 
 static inline struct lw_node *lw_node_parent(struct lw_node *node)
@@ -118,9 +143,22 @@ static inline struct lw_node *lw_node_find_or_create(struct lw_node *parent, uin
     return node ? node : lw_node_create(lw_local.thread, parent, key, name);
 }
 
+/* For a scope whose name is made at run time, and which `parent` lacks. Past LAPWING_MAX_NAMES it
+ * gives the merged row. */
+struct lw_node *lw_node_create_or_merge(struct lw_node *parent, uint64_t key, const char *name);
+
+/* After a reset that emptied this many nodes of such names, of any threads. */
+void lw_nodes_give_names_back(size_t count, bool was_everything);
+
+/* In a forked child. */
+void lw_nodes_forget(void);
+
+/* Takes a node out of all that leads to it but the guesses and the tree's list. */
+void lw_node_withdraw(struct lw_thread *thread, struct lw_node *node);
+
 /* Adds a child for lap `number`, or with `later_laps` for that and all higher numbers. */
 struct lw_node *lw_node_create_lap(struct lw_node *parent, uint64_t key, const char *name,
-                                   uint32_t number, bool later_laps);
+                                   bool varies, uint32_t number, bool later_laps);
 
 /* Adds a child like `model`, a node of another tree. */
 struct lw_node *lw_node_copy(struct lw_thread *thread, struct lw_node *parent,

@@ -9,30 +9,27 @@ struct lw_link *lw_range_leave(struct lw_link *cursor)
 {
     struct lw_node *node = lw_node_open_at(cursor);
     if (!lw_range_has_ended(node)) {
-        lw_tally_revive(node);
-        LW_STORE(node->tally.sequence, node->tally.sequence & ~1ULL);
-        LW_ADD(node->tally.unended, 1);
+        lw_tally_abandon(node, 0);
+        lw_node_pin(node, 1);
     }
     return &node->after;
 }
 
-static void add_overlapping(const struct lw_range *range, uint64_t now)
+static uint64_t note_overlap(const struct lw_range *range, uint64_t now)
 {
     uint64_t length = lw_jumps_elapsed(range->start, now);
-    lw_tally_add(lw_local.thread, range->node, length);
     lw_timeline_add_overlapping(range->node, range->start, length);
     lw_store_count(LW_INCIDENT_RANGE_OVERLAP);
+    return length;
 }
 
-/* A later call of the same path may be open, and stays so. */
 static void close_left(const struct lw_range *range, uint64_t now)
 {
     struct lw_tally *tally = &range->node->tally;
-    uint64_t reopened = tally->sequence & 1;
-    add_overlapping(range, now);
-    LW_PUBLISH(tally->sequence, tally->sequence | reopened);
+    lw_tally_add_beside_open(lw_local.thread, range->node, note_overlap(range, now));
     if (tally->unended)
         LW_STORE(tally->unended, tally->unended - 1);
+    lw_node_pin(range->node, -1);
 }
 
 /* Gives the place on the cursor's path that is directly in the range, or null if it was left. */
@@ -66,8 +63,8 @@ void lw_range_close_anywhere(const struct lw_range *range)
         close_left(range, now);
         lw_move(cursor);
     } else if (holds_own_scope) {
-        add_overlapping(range, now);
-        lw_range_forget_guess(inside);
+        lw_tally_add(lw_local.thread, range->node, note_overlap(range, now));
+        lw_node_forget_guess(inside, lw_local.thread);
         lw_move(cursor);
     } else {
         while (cursor != inside)

@@ -3,7 +3,7 @@
  *
  * A range that outlasts its parent is *left*: the cursor moves on, and the call counts as unended
  * until it closes. One that ends around a scope of the program's own stays on the cursor's path,
- * since that scope is closed by its depth, and is skipped once the cursor comes back to it. */
+ * since that scope is still open there, and is skipped once the cursor comes back to it. */
 #ifndef LW_RECORD_RANGE_H
 #define LW_RECORD_RANGE_H
 
@@ -50,19 +50,6 @@ static inline bool lw_range_is_call_of(const struct lw_range *range, const struc
 static inline bool lw_range_has_ended(const struct lw_node *node)
 {
     return lw_node_kind(node) == LW_NODE_RANGE && !(node->tally.sequence & 1);
-}
-
-static inline struct lw_link *lw_range_skip_ended(struct lw_link *cursor)
-{
-    while (lw_range_has_ended(lw_node_open_at(cursor)))
-        cursor = &lw_node_open_at(cursor)->after;
-    return cursor;
-}
-
-/* Sends the next scope that opens at `link` to a slow path, which skips ended ranges. */
-static inline void lw_range_forget_guess(struct lw_link *link)
-{
-    LW_STORE(link->next, lw_node_distance(link, lw_at(lw_local.thread->root)));
 }
 
 /* Leaves the innermost scope, which is a range, and gives the next cursor. The thread is busy. */

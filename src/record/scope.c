@@ -1,6 +1,8 @@
 #include "record/scope.h"
 
 #include "record/jumps.h"
+#include "record/late_call.h"
+#include "record/prune.h"
 #include "record/range.h"
 #include "record/settings.h"
 #include "record/tally.h"
@@ -11,7 +13,7 @@
 
 static uint32_t recorded_depth(struct lw_link *cursor)
 {
-    return lw_token_depth(lw_node_open_at(cursor)->token);
+    return lw_node_depth(lw_node_open_at(cursor));
 }
 
 static uint32_t depth_of(struct lw_link *cursor)
@@ -20,16 +22,21 @@ static uint32_t depth_of(struct lw_link *cursor)
                                  : recorded_depth(cursor);
 }
 
+static void count_dropped(void)
+{
+    bool too_deep = recorded_depth(lw_local.resume) >= lw_settings.max_depth;
+    lw_store_count(too_deep ? LW_INCIDENT_TOO_DEEP : LW_INCIDENT_NO_ROOM);
+}
+
 /* Everything inside a dropped scope is dropped with it, and counted for the same reason. */
 static struct lw_link *drop(struct lw_link *cursor)
 {
     if (cursor != LW_DROPPING) {
         lw_local.resume = cursor;
-        lw_local.dropped_depth = 0;
+        lw_local.dropped_depth = lw_local.dropped_token = 0;
     }
     lw_local.dropped_depth++;
-    bool too_deep = recorded_depth(lw_local.resume) >= lw_settings.max_depth;
-    lw_store_count(too_deep ? LW_INCIDENT_TOO_DEEP : LW_INCIDENT_NO_ROOM);
+    count_dropped();
     return LW_DROPPING;
 }
 
@@ -38,22 +45,66 @@ static struct lw_link *undrop(void)
     return --lw_local.dropped_depth ? LW_DROPPING : lw_local.resume;
 }
 
-static bool can_nest(struct lw_link *cursor)
+/* A range that ended around other scopes, or a block that ended on another thread. */
+static bool has_ended(const struct lw_node *node)
 {
-    return cursor != LW_UNATTACHED && cursor != LW_DROPPING &&
-           recorded_depth(cursor) < lw_settings.max_depth;
+    return lw_range_has_ended(node) || lw_late_call_has_moved(node);
+}
+
+static struct lw_link *skip_ended(struct lw_link *cursor)
+{
+    for (struct lw_node *node; has_ended(node = lw_node_open_at(cursor)); cursor = &node->after)
+        if (lw_late_call_has_moved(node))
+            lw_late_call_commit(node);
+    return cursor;
+}
+
+static struct lw_node *find_child(struct lw_link *cursor, uint64_t key)
+{
+    return cursor == LW_UNATTACHED || cursor == LW_DROPPING
+               ? NULL
+               : lw_node_find(lw_local.thread, lw_node_open_at(cursor), key);
+}
+
+/* The parent for a new path, or null if there may be none here. */
+static struct lw_node *prepare_parent(struct lw_link *cursor)
+{
+    if (cursor == LW_UNATTACHED || cursor == LW_DROPPING ||
+        recorded_depth(cursor) >= lw_settings.max_depth)
+        return NULL;
+    lw_prune_if_due(cursor);
+    return lw_node_open_at(cursor);
+}
+
+struct name {
+    uint64_t key;
+    const char *text;
+    bool varies;
+};
+
+static struct name name_at(lapwing_site_ *site, const char *text, enum lw_node_kind kind)
+{
+    return (struct name){lw_site_key(site, text, kind), text, lw_site_varies(site)};
+}
+
+static struct lw_node *create_child(struct lw_link *cursor, const struct name *name)
+{
+    struct lw_node *parent = prepare_parent(cursor);
+    if (!parent)
+        return NULL;
+    return name->varies ? lw_node_create_or_merge(parent, name->key, name->text)
+                        : lw_node_create(lw_local.thread, parent, name->key, name->text);
 }
 
 /* With a `now` of 0 it reads the clock itself, as late as it can. */
-static struct lw_link *open_child(struct lw_link *cursor, uint64_t key, const char *name,
-                                  uint32_t period, uint64_t now)
+static LW_INLINE struct lw_link *open_child(struct lw_link *cursor, struct name name,
+                                            uint32_t period, uint64_t now)
 {
-    struct lw_node *node =
-        can_nest(cursor) ? lw_node_find_or_create(lw_node_open_at(cursor), key, name) : NULL;
-    if (!node)
+    struct lw_node *node = find_child(cursor, name.key);
+    if (!node && !(node = create_child(cursor, &name)))
         return drop(cursor);
     if (lw_range_has_ended(lw_node_open_at(cursor)))
-        lw_range_forget_guess(&node->after);
+        lw_node_forget_guess(&node->after, lw_local.thread);
     /* A node that is never guessed is never opened by a fast path. */
     if (!lw_node_is_slow(node))
         LW_STORE(cursor->next, lw_node_distance(cursor, node));
@@ -79,14 +130,19 @@ static struct lw_link *admit(void)
     if (root)
         cursor = &root->inside;
     if (LW_LOAD(lapwing_on_))
-        return lw_range_skip_ended(cursor);
+        return has_ended(lw_node_open_at(cursor)) ? skip_ended(cursor) : cursor;
     lw_move(cursor);
     return NULL;
 }
 
-static uint32_t move_into(struct lw_link *cursor)
+static uint32_t move_into(struct lw_link *cursor, enum lw_node_kind kind)
 {
-    uint32_t token = lw_token(depth_of(cursor), LW_NODE_BLOCK);
+    uint32_t token = lw_node_open_at(cursor)->token;
+    if (cursor == LW_DROPPING) {
+        token = lw_token_of_dropped(lw_local.dropped_depth);
+        if (lw_local.dropped_depth == 1 && kind != LW_NODE_PAIR)
+            lw_local.dropped_token = token;
+    }
     lw_move(cursor);
     return token;
 }
@@ -95,14 +151,19 @@ uint32_t lw_scope_open_site(lapwing_site_ *site, const char *name, uint32_t peri
                             enum lw_node_kind kind)
 {
     struct lw_link *cursor = admit();
-    return cursor ? move_into(open_child(cursor, lw_site_key(site, name, kind), name, period, 0))
-                  : 0;
+    return cursor ? move_into(open_child(cursor, name_at(site, name, kind), period, 0), kind) : 0;
+}
+
+static struct lw_link *open_varying(struct lw_link *cursor, uint64_t key, const char *name,
+                                    uint64_t now)
+{
+    return open_child(cursor, (struct name){key, name, true}, 0, now);
 }
 
 uint32_t lw_scope_open_key(uint64_t key, const char *name)
 {
     struct lw_link *cursor = admit();
-    return cursor ? move_into(open_child(cursor, key, name, 0, 0)) : 0;
+    return cursor ? move_into(open_varying(cursor, key, name, 0), LW_NODE_BLOCK) : 0;
 }
 
 enum lw_incident lw_scope_open_range(struct lw_range *range, uint64_t key, const char *name)
@@ -111,7 +172,7 @@ enum lw_incident lw_scope_open_range(struct lw_range *range, uint64_t key, const
     struct lw_link *cursor = admit();
     if (!cursor)
         return LW_INCIDENT_REENTERED;
-    struct lw_link *inside = open_child(cursor, key, name, 0, 0);
+    struct lw_link *inside = open_varying(cursor, key, name, 0);
     if (inside != LW_DROPPING) {
         lw_range_note(range, lw_node_open_at(inside));
         lw_move(inside);
@@ -127,18 +188,18 @@ bool lw_scope_open_at(const char *name, uint64_t ticks)
 {
     struct lw_link *cursor = admit();
     if (cursor)
-        lw_move(open_child(cursor, lw_site_key(NULL, name, LW_NODE_BLOCK), name, 0, ticks));
+        lw_move(open_varying(cursor, lw_site_key(NULL, name, LW_NODE_BLOCK), name, ticks));
     return cursor != NULL;
 }
 
-static struct lw_node *find_lap(struct lw_node *parent, uint64_t name_key, const char *name,
-                                uint64_t number)
+static struct lw_node *find_lap(struct lw_link *cursor, struct name name, uint64_t number)
 {
     bool later = number > lw_settings.max_laps;
     uint32_t shown = (uint32_t)(later ? lw_settings.max_laps + 1 : number);
-    uint64_t key = lw_key(lw_hash_mix(name_key + shown), LW_NODE_LAP);
-    struct lw_node *node = lw_node_find(lw_local.thread, parent, key);
-    return node ? node : lw_node_create_lap(parent, key, name, shown, later);
+    uint64_t key = lw_key(lw_hash_mix(name.key + shown), LW_NODE_LAP);
+    struct lw_node *node = find_child(cursor, key);
+    struct lw_node *parent = node ? NULL : prepare_parent(cursor);
+    return parent ? lw_node_create_lap(parent, key, name.text, name.varies, shown, later) : node;
 }
 
 uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name, uint64_t number)
@@ -146,14 +207,12 @@ uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name, uint64_t
     struct lw_link *cursor = admit();
     if (!cursor)
         return 0;
-    uint64_t key = lw_site_key(site, name, LW_NODE_LAP);
-    struct lw_node *node =
-        can_nest(cursor) ? find_lap(lw_node_open_at(cursor), key, name, number) : NULL;
+    struct lw_node *node = find_lap(cursor, name_at(site, name, LW_NODE_LAP), number);
     if (!node)
-        return move_into(drop(cursor));
+        return move_into(drop(cursor), LW_NODE_LAP);
     LW_STORE(node->lap_in_call, number < UINT32_MAX ? (uint32_t)number : UINT32_MAX);
     lw_scope_start_timed(node, lw_ticks());
-    return move_into(&node->inside);
+    return move_into(&node->inside, LW_NODE_LAP);
 }
 
 static struct lw_link *finish(struct lw_link *cursor, uint64_t now)
@@ -161,7 +220,9 @@ static struct lw_link *finish(struct lw_link *cursor, uint64_t now)
     if (cursor == LW_DROPPING)
         return undrop();
     struct lw_node *node = lw_node_open_at(cursor);
-    if (node->tally.sequence & 1) {
+    if (lw_late_call_has_moved(node)) {
+        lw_late_call_commit(node);
+    } else if (node->tally.sequence & 1) {
         uint64_t length = lw_jumps_elapsed(node->start, now);
         lw_tally_add(lw_local.thread, node, length);
         lw_timeline_add_scope(node, length, 0);
@@ -172,36 +233,36 @@ static struct lw_link *finish(struct lw_link *cursor, uint64_t now)
     return &node->after;
 }
 
-static struct lw_link *abandon(struct lw_link *cursor, uint64_t now)
-{
-    if (cursor == LW_DROPPING)
-        return undrop();
-    struct lw_node *node = lw_node_open_at(cursor);
-    if (lw_range_has_ended(node))
-        return &node->after;
-    struct lw_tally *tally = &node->tally;
-    lw_tally_revive(node);
-    bool timed = tally->sequence & 1;
-    uint64_t lasted = timed ? lw_jumps_elapsed(node->start, now) : 0;
-    LW_STORE(tally->sequence, tally->sequence & ~1ULL);
-    LW_STORE(tally->untimed, tally->untimed & ~1ULL);
-    LW_ADD(tally->unended_ticks, lasted);
-    LW_ADD(tally->unended, 1);
-    if (timed)
-        lw_timeline_add_scope(node, lasted, LW_EVENT_UNENDED);
-    return &node->after;
-}
-
 /* The kind in the token of the innermost recorded scope, and 0 if there is none. */
 static enum lw_node_kind closer_of(struct lw_link *cursor)
 {
     return lw_node_open_at(cursor)->token & LW_KIND_MASK;
 }
 
-static struct lw_link *abandon_below(struct lw_link *cursor, uint32_t depth, uint64_t now)
+static struct lw_link *abandon(struct lw_link *cursor, uint64_t now)
 {
-    while (depth_of(cursor) > depth)
-        cursor = closer_of(cursor) == LW_NODE_RANGE ? lw_range_leave(cursor) : abandon(cursor, now);
+    if (cursor == LW_DROPPING)
+        return lw_local.resume;
+    if (closer_of(cursor) == LW_NODE_RANGE)
+        return lw_range_leave(cursor);
+    struct lw_node *node = lw_node_open_at(cursor);
+    uint64_t start = LW_LOAD(node->start);
+    bool timed = node->tally.sequence & 1 && !(start & LW_START_MOVED);
+    uint64_t lasted = timed ? lw_jumps_elapsed(start, now) : 0;
+    if (closer_of(cursor) == LW_NODE_PAIR)
+        lw_tally_abandon(node, lasted);
+    else if (!lw_late_call_leave(node, lasted))
+        return finish(cursor, now);
+    if (timed)
+        lw_timeline_add_scope(node, lasted, LW_EVENT_UNENDED);
+    return &node->after;
+}
+
+/* `outer` is a place on the cursor's path. */
+static struct lw_link *abandon_inside(struct lw_link *cursor, struct lw_link *outer, uint64_t now)
+{
+    while (cursor != outer)
+        cursor = abandon(cursor, now);
     return cursor;
 }
 
@@ -211,7 +272,7 @@ static struct lw_link *reach_own_scope(struct lw_link *cursor)
     struct lw_link *own = cursor;
     while (closer_of(own) == LW_NODE_RANGE)
         own = &lw_node_open_at(own)->after;
-    return closer_of(own) ? abandon_below(cursor, depth_of(own), 0) : cursor;
+    return closer_of(own) ? abandon_inside(cursor, own, 0) : cursor;
 }
 
 void lw_scope_finish(struct lw_node *node, uint64_t now)
@@ -220,16 +281,52 @@ void lw_scope_finish(struct lw_node *node, uint64_t now)
     lw_move(finish(&node->inside, now));
 }
 
-/* A block that was opened before a fork is deeper than anything open here, and closes nothing. */
+/* The place on the cursor's path that is directly in the block, or null. */
+static struct lw_link *find_block(struct lw_link *cursor, uint32_t token)
+{
+    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    for (struct lw_node *node; (node = lw_node_open_at(link))->token; link = &node->after)
+        if (node->token == token)
+            return link;
+    return NULL;
+}
+
+/* How many dropped scopes are open down to this block, or 0 if it is not one of them. */
+static uint32_t dropped_depth_of(struct lw_link *cursor, uint32_t token)
+{
+    uint32_t depth = token == lw_local.dropped_token ? 1 : lw_token_dropped_depth(token);
+    return cursor == LW_DROPPING && depth <= lw_local.dropped_depth ? depth : 0;
+}
+
+/* A block that was opened before a fork belongs to the parent, and closes nothing. */
+static struct lw_link *close_out_of_turn(struct lw_link *cursor, uint32_t token)
+{
+    uint32_t dropped_depth = dropped_depth_of(cursor, token);
+    if (dropped_depth) {
+        lw_local.dropped_depth = dropped_depth;
+        return undrop();
+    }
+    if (cursor == LW_BUSY || lw_token_dropped_depth(token) || lw_token_is_inherited(token))
+        return cursor;
+    uint64_t now = lw_ticks();
+    if (lw_late_call_end_left(token, now))
+        return cursor;
+    struct lw_link *inside = find_block(cursor, token);
+    if (inside)
+        return finish(abandon_inside(cursor, inside, now), now);
+    if (!lw_late_call_end_moved(token, now))
+        lw_store_count(LW_INCIDENT_LOST_SCOPE);
+    return cursor;
+}
+
 void lw_scope_close_block(uint32_t token)
 {
     struct lw_link *cursor = lw_enter();
-    uint32_t depth = lw_token_depth(token);
-    bool is_untimed = depth_of(cursor) == depth && lw_node_open_at(cursor)->tally.untimed & 1;
-    uint64_t now = is_untimed ? 0 : lw_ticks();
-    cursor = abandon_below(cursor, depth, now);
-    if (depth_of(cursor) == depth && (cursor == LW_DROPPING || closer_of(cursor) == LW_NODE_BLOCK))
-        cursor = finish(cursor, now);
+    const struct lw_node *node = lw_node_open_at(cursor);
+    if (token && node->token == token)
+        cursor = finish(cursor, node->tally.untimed & 1 ? 0 : lw_ticks());
+    else if (token)
+        cursor = close_out_of_turn(cursor, token);
     lw_move(cursor);
 }
 
@@ -259,33 +356,72 @@ void lw_scope_end_pair(void)
     lw_move(cursor);
 }
 
+/* The block's token goes on to the sibling, even if that is dropped. */
+static struct lw_link *open_next_of_block(struct lw_link *cursor, struct name name, uint64_t now)
+{
+    struct lw_node *node = lw_node_open_at(cursor);
+    cursor = open_child(finish(cursor, now), name, 0, now);
+    if (cursor == LW_DROPPING) {
+        lw_local.dropped_token = node->token;
+        lw_token_renew(node);
+    } else {
+        lw_token_share(node, lw_node_open_at(cursor));
+    }
+    return cursor;
+}
+
+static struct lw_link *open_next_of_pair(struct lw_link *cursor, struct name name, uint64_t now)
+{
+    if (cursor == LW_DROPPING && lw_local.dropped_depth == 1 && lw_local.dropped_token) {
+        count_dropped();
+        return cursor;
+    }
+    if (depth_of(cursor) && closer_of(cursor) != LW_NODE_RANGE)
+        cursor = finish(cursor, now);
+    else
+        count_stray_end(cursor);
+    return open_child(cursor, name, 0, now);
+}
+
 /* The sibling is of the same kind, so a block closes it if it would have closed the first. */
-void lw_scope_next(lapwing_site_ *site, const char *name)
+void lw_scope_next(lapwing_site_ *site, const char *text)
 {
     struct lw_link *cursor = admit();
     if (!cursor)
         return;
     uint64_t now = lw_ticks();
     cursor = reach_own_scope(cursor);
-    enum lw_node_kind kind = closer_of(cursor) == LW_NODE_BLOCK ? LW_NODE_BLOCK : LW_NODE_PAIR;
-    if (depth_of(cursor) && closer_of(cursor) != LW_NODE_RANGE)
-        cursor = finish(cursor, now);
-    else
-        count_stray_end(cursor);
-    lw_move(open_child(cursor, lw_site_key(site, name, LW_NODE_ROOT) | kind, name, 0, now));
+    struct name name = name_at(site, text, LW_NODE_ROOT);
+    bool is_block = closer_of(cursor) == LW_NODE_BLOCK;
+    name.key |= is_block ? LW_NODE_BLOCK : LW_NODE_PAIR;
+    lw_move(is_block ? open_next_of_block(cursor, name, now)
+                     : open_next_of_pair(cursor, name, now));
 }
 
 void lw_scope_abandon_all(void)
 {
     struct lw_link *cursor = lw_enter();
-    for (uint64_t now = lw_ticks(); depth_of(cursor);)
-        cursor = abandon(cursor, now);
+    for (uint64_t now = lw_ticks(); depth_of(cursor);) {
+        struct lw_node *node = lw_node_open_at(cursor);
+        if (lw_range_has_ended(node) || closer_of(cursor) != LW_NODE_RANGE) {
+            cursor = abandon(cursor, now);
+            continue;
+        }
+        uint64_t lasted = lw_jumps_elapsed(node->start, now);
+        lw_tally_abandon(node, lasted);
+        lw_timeline_add_scope(node, lasted, LW_EVENT_UNENDED);
+        cursor = &node->after;
+    }
+    lw_late_calls_retire(lw_local.thread);
     lw_move(cursor);
 }
 
 uint32_t lw_scope_depth(void)
 {
-    return depth_of(lw_range_skip_ended(lw_cursor()));
+    struct lw_link *cursor = lw_cursor();
+    while (has_ended(lw_node_open_at(cursor)))
+        cursor = &lw_node_open_at(cursor)->after;
+    return depth_of(cursor);
 }
 
 void lw_scope_unwind_at(uint32_t depth, uint64_t ticks)
@@ -297,9 +433,28 @@ void lw_scope_unwind_at(uint32_t depth, uint64_t ticks)
     lw_move(cursor);
 }
 
+/* The blocks that it ends may still be closed, and must then close nothing. */
 void lw_scope_unwind(uint32_t depth)
 {
-    lw_scope_unwind_at(depth, lw_ticks());
+    uint64_t now = lw_ticks();
+    struct lw_link *cursor = lw_enter();
+    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    for (; recorded_depth(link) > depth; link = &lw_node_open_at(link)->after)
+        if (closer_of(link) == LW_NODE_BLOCK)
+            lw_late_call_cancel(lw_node_open_at(link), now);
+    lw_move(cursor);
+    lw_scope_unwind_at(depth, now);
+}
+
+void lw_scope_unwind_into(uint32_t token)
+{
+    struct lw_link *cursor = lw_cursor();
+    struct lw_link *inside = find_block(cursor, token);
+    uint32_t dropped_depth = dropped_depth_of(cursor, token);
+    if (dropped_depth)
+        lw_scope_unwind(recorded_depth(lw_local.resume) + dropped_depth);
+    else if (inside)
+        lw_scope_unwind(recorded_depth(inside));
 }
 
 uint32_t lw_scope_open_pairs(void)

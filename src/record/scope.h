@@ -28,7 +28,7 @@ static inline void lw_scope_draw_gap(struct lw_node *node, uint32_t period)
 /* These return the token that closes the scope, or 0. A `period` under 2 times every call. */
 uint32_t lw_scope_open_site(lapwing_site_ *site, const char *name, uint32_t period,
                             enum lw_node_kind kind);
-uint32_t lw_scope_open_key(uint64_t key, const char *name);
+uint32_t lw_scope_open_key(uint64_t key, const char *name); /* Its name may vary. */
 
 /* As lw_scope_open_key, by way of the fast path. */
 uint32_t lw_scope_open_known(uint64_t key, const char *name);
@@ -40,7 +40,7 @@ void lw_scope_unwind_at(uint32_t depth, uint64_t ticks);
 
 void lw_scope_close_block(uint32_t token);
 void lw_scope_end_pair(void);
-void lw_scope_next(lapwing_site_ *site, const char *name);
+void lw_scope_next(lapwing_site_ *site, const char *text);
 
 /* Ends the timed call of the innermost open scope at `now`. */
 void lw_scope_finish(struct lw_node *node, uint64_t now);
@@ -51,6 +51,9 @@ void lw_scope_abandon_all(void);
 /* How many scopes this thread has open, and ending all but that many. */
 uint32_t lw_scope_depth(void);
 void lw_scope_unwind(uint32_t depth);
+
+/* Ends the scopes that are open inside a block, if that is open on this thread. */
+void lw_scope_unwind_into(uint32_t token);
 
 /* How many LAPWING_BEGINs of this thread await their END. */
 uint32_t lw_scope_open_pairs(void);

@@ -1,6 +1,7 @@
 /* Adding to stats. A stat is a node in each thread that uses it, under the root or its set. */
 #include "record/stat.h"
 
+#include "record/prune.h"
 #include "record/tally.h"
 #include "record/thread.h"
 #include "record/timeline.h"
@@ -28,18 +29,35 @@ static void remember(const lapwing_stat *stat, const struct lw_node *node)
         lw_local.recent_stats[stat->slot] = lw_ref_of(node);
 }
 
+static struct lw_node *find_node(struct lw_node *root, const lapwing_stat *stat,
+                                 enum lw_node_kind kind)
+{
+    struct lw_node *set = stat->set_key ? lw_node_find(lw_local.thread, root, stat->set_key) : root;
+    return set ? lw_node_find(lw_local.thread, set, stat->key + kind) : NULL;
+}
+
+static struct lw_node *create_node(struct lw_node *root, const lapwing_stat *stat,
+                                   enum lw_node_kind kind)
+{
+    struct lw_node *set =
+        stat->set_key ? lw_node_find_or_create(root, stat->set_key, stat->set) : root;
+    return set ? lw_node_create(lw_local.thread, set, stat->key + kind, stat->name) : NULL;
+}
+
 struct lw_node *lw_stat_node(struct lw_link *cursor, const lapwing_stat *stat,
                              enum lw_node_kind kind)
 {
     struct lw_node *node = recent_node(cursor, stat, kind);
     if (node)
         return node;
-    struct lw_node *parent = lw_thread_root_or_count(cursor);
-    if (!parent)
+    struct lw_node *root = lw_thread_root_or_count(cursor);
+    if (!root)
         return NULL;
-    if (stat->set_key)
-        parent = lw_node_find_or_create(parent, stat->set_key, stat->set);
-    node = parent ? lw_node_find_or_create(parent, stat->key + kind, stat->name) : NULL;
+    node = find_node(root, stat, kind);
+    if (!node) {
+        lw_prune_if_due(cursor);
+        node = create_node(root, stat, kind);
+    }
     if (!node) {
         lw_store_count(LW_INCIDENT_NO_ROOM);
         return NULL;
@@ -130,7 +148,7 @@ static void add_interval(const lapwing_stat *stat, int64_t start_ns, int64_t end
     if (node) {
         /* A span from before a fork was never open in this recording. */
         if (is_span && start_ns >= lw_header->started.monotonic_ns)
-            LW_STORE(node->tally.unended, node->tally.unended - 1);
+            lw_stat_add_open_spans(node, UINT64_MAX);
         lw_timeline_add_span(node, start_ns, (int64_t)duration);
     }
     lw_move(cursor);
@@ -149,7 +167,7 @@ lapwing_span lapwing_span_begin(lapwing_stat *stat)
     struct lw_link *cursor = lw_enter();
     struct lw_node *node = lw_stat_node(cursor, stat, LW_NODE_DURATIONS);
     if (node)
-        LW_ADD(node->tally.unended, 1);
+        lw_stat_add_open_spans(node, 1);
     lw_move(cursor);
     return (lapwing_span){node ? stat : NULL, lw_os_monotonic_ns()};
 }

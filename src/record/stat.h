@@ -35,6 +35,16 @@ void *lw_handle_allocate(size_t bytes);
 /* The handle for a name, whose lw_hash_text is `name_hash`. It counts a failure, and gives null. */
 lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_hash);
 
+/* The same for a name that an annotation gave, whose handle the program never sees or removes. Past
+ * LAPWING_MAX_NAMES of one pattern in a set, it gives the handle of their merged name. */
+lapwing_stat *lw_stat_handle_or_merged(const char *set, const char *name, uint64_t name_hash);
+
+/* The count wraps below zero. A reset moves it between threads, so that it cancels out. */
+static inline void lw_stat_add_open_spans(struct lw_node *node, uint64_t change)
+{
+    __atomic_fetch_add(&node->tally.unended, change, __ATOMIC_RELAXED);
+}
+
 /* The calling thread's node, given what lw_enter returned. It counts a failure, and gives null. */
 struct lw_node *lw_stat_node(struct lw_link *cursor, const lapwing_stat *stat,
                              enum lw_node_kind kind);

@@ -1,4 +1,5 @@
 #include "record/key_table.h"
+#include "record/name_budget.h"
 #include "record/peak.h"
 #include "record/recorder.h"
 #include "record/settings.h"
@@ -11,6 +12,7 @@ enum {
 };
 
 static struct lw_key_table handles;
+static struct lw_name_budget annotated_names; /* Handles outlive resets, and so does this. */
 static struct {
     char *next;
     size_t left, taken;
@@ -73,4 +75,19 @@ lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_ha
     if (!stat)
         lw_store_count(LW_INCIDENT_NO_ROOM);
     return stat;
+}
+
+lapwing_stat *lw_stat_handle_or_merged(const char *set, const char *name, uint64_t name_hash)
+{
+    uint64_t set_key = lw_set_key(set);
+    uint64_t key = lw_stat_key(set_key, name_hash);
+    lapwing_stat *stat = lw_key_table_get(&handles, key);
+    if (stat)
+        return stat;
+    struct lw_name_patterns merged;
+    if (lw_is_busy() || !lw_recorder_start() ||
+        lw_name_budget_admit(&annotated_names, &(struct lw_name_place){.parent = set_key}, key,
+                             name, &merged))
+        return lw_stat_handle(set, name, name_hash);
+    return lw_stat_handle(set, merged.text, lw_hash_text(merged.text));
 }

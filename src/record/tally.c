@@ -1,5 +1,6 @@
 #include "record/tally.h"
 
+#include "record/holes.h"
 #include "record/node.h"
 #include "record/thread.h"
 
@@ -86,10 +87,37 @@ void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value
     lw_tally_commit(tally, value, real ? ~count & 1 : 0, total, 2 * count + 2);
 }
 
+void lw_tally_add_beside_open(struct lw_thread *thread, struct lw_node *node, uint64_t ticks)
+{
+    uint64_t open = node->tally.sequence & 1;
+    lw_tally_add(thread, node, ticks);
+    LW_PUBLISH(node->tally.sequence, node->tally.sequence | open);
+}
+
+void lw_tally_abandon(struct lw_node *node, uint64_t lasted)
+{
+    lw_tally_revive(node);
+    lw_tally_close(&node->tally);
+    LW_ADD(node->tally.unended_ticks, lasted);
+    LW_ADD(node->tally.unended, 1);
+}
+
 static uint32_t *page_of(const struct lw_tally *tally, int word, uint32_t number)
 {
     lw_ref page = tally->histogram[word] ? ((lw_ref *)lw_at(tally->histogram[word]))[number] : 0;
     return page ? lw_at(page) : NULL;
+}
+
+void lw_tally_free(struct lw_thread *owner, const struct lw_tally *tally, bool real)
+{
+    for (int word = 0; word < 2 && tally->histogram[word]; word++) {
+        for (uint32_t i = 0; i < page_count(real); i++) {
+            uint32_t *page = page_of(tally, word, i);
+            if (page)
+                lw_holes_add(owner, page, LW_PAGE_BUCKETS * sizeof *page);
+        }
+        lw_holes_add(owner, lw_at(tally->histogram[word]), page_count(real) * sizeof(lw_ref));
+    }
 }
 
 void lw_tally_clear(struct lw_tally *tally, bool real)
@@ -106,9 +134,10 @@ void lw_tally_clear(struct lw_tally *tally, bool real)
     const struct lw_tally empty = {.sequence = tally->sequence & 1,
                                    .untimed = tally->untimed & 1,
                                    .min = lw_real_bits(1),
-                                   .histogram = {tally->histogram[0], tally->histogram[1]},
-                                   .unended = tally->unended};
-    lw_copy_words(tally, &empty, sizeof empty);
+                                   .histogram = {tally->histogram[0], tally->histogram[1]}};
+    lw_copy_words(tally, &empty, offsetof(struct lw_tally, unended));
+    LW_STORE(tally->unended_ticks, 0);
+    LW_STORE(tally->slow, 0);
 }
 
 void lw_tally_revive(struct lw_node *node)
@@ -119,6 +148,7 @@ void lw_tally_revive(struct lw_node *node)
     if (lw_kind_is_scope(node->kind))
         LW_STORE(node->tally.unended, 0);
     node->due = 0;
+    lw_node_tail(node)->is_condemned = false;
     LW_PUBLISH(node->valid, lw_node_validity(node));
 }
 

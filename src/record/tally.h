@@ -81,6 +81,22 @@ static LW_INLINE bool lw_tally_try_add_real(struct lw_tally *tally, double value
 /* Adds any value: an integer under 2^63, or for a real node a finite double's bits. */
 void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value);
 
+/* The same for a call that overlapped others. One that is open in the node stays so. */
+void lw_tally_add_beside_open(struct lw_thread *thread, struct lw_node *node, uint64_t ticks);
+
+/* Closes the open call without counting it. */
+static inline void lw_tally_close(struct lw_tally *tally)
+{
+    LW_STORE(tally->sequence, tally->sequence & ~1ULL);
+    LW_STORE(tally->untimed, tally->untimed & ~1ULL);
+}
+
+/* Counts the open call as unended, after `lasted` ticks. */
+void lw_tally_abandon(struct lw_node *node, uint64_t lasted);
+
+/* Gives its histogram's memory back to `owner`. */
+void lw_tally_free(struct lw_thread *owner, const struct lw_tally *tally, bool real);
+
 /* Empties a tally that is not valid, and brings it back into use. An open call stays open. */
 void lw_tally_revive(struct lw_node *node);
 

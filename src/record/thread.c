@@ -2,7 +2,9 @@
 
 #include "record/clock.h"
 #include "record/fold.h"
+#include "record/holes.h"
 #include "record/key_table.h"
+#include "record/late_call.h"
 #include "record/node.h"
 #include "record/recorder.h"
 #include "record/ring.h"
@@ -71,7 +73,8 @@ void *lw_thread_allocate(struct lw_thread *thread, size_t bytes)
 {
     lw_ref units =
         (lw_ref)((bytes + LW_CACHE_LINE - 1) / LW_CACHE_LINE * LW_CACHE_LINE / LW_REF_UNIT);
-    if (thread->slab_end - thread->slab_next < units && !add_slab(thread))
+    if (thread->slab_end - thread->slab_next < units && !lw_holes_take(thread, units) &&
+        !add_slab(thread))
         return NULL;
     void *place = lw_at(thread->slab_next);
     thread->slab_next += units;
@@ -284,4 +287,6 @@ struct lw_node *lw_thread_root_or_count(const struct lw_link *cursor)
 void lw_threads_forget(void)
 {
     memset(&threads, 0, sizeof threads);
+    lw_nodes_forget();
+    lw_late_calls_forget();
 }

@@ -2,6 +2,7 @@
 
 #include "format/tally.h"
 #include "record/key_table.h"
+#include "record/name_budget.h"
 #include "record/node.h"
 #include "record/notes.h"
 #include "record/recorder.h"
@@ -17,6 +18,7 @@ bool lw_timeline_on;
 
 /* Events outlive the nodes of a folded thread, so they refer to labels, which all threads share. */
 static struct lw_key_table labels;
+static struct lw_name_budget label_names; /* Labels outlive resets, and so does this. */
 
 static struct lw_record *create_label(uint64_t key, uint32_t depth, const char *name, bool cut,
                                       const char *set)
@@ -37,10 +39,16 @@ static struct lw_record *create_label(uint64_t key, uint32_t depth, const char *
     return (struct lw_record *)label - 1;
 }
 
-/* 0 when there is no room. Each depth has its own label, which places an event of no length. */
+/* Each depth has its own label, which places an event of no length. */
+static uint64_t key_at(uint64_t key, uint32_t depth)
+{
+    return lw_key(lw_hash_mix(key + lw_hash_mix(depth)), key & LW_KIND_MASK);
+}
+
+/* 0 when there is no room. */
 static lw_ref find_label(uint64_t key, uint32_t depth, const char *name, bool cut, const char *set)
 {
-    uint64_t key_at_depth = lw_key(lw_hash_mix(key + lw_hash_mix(depth)), key & LW_KIND_MASK);
+    uint64_t key_at_depth = key_at(key, depth);
     struct lw_record *record = lw_key_table_get(&labels, key_at_depth);
     if (!record && !lw_store_is_full()) {
         lw_store_lock();
@@ -55,14 +63,29 @@ static lw_ref find_label(uint64_t key, uint32_t depth, const char *name, bool cu
     return record ? lw_ref_of(record) : 0;
 }
 
+/* For a name that is made at run time. */
+static lw_ref find_label_or_merged(uint64_t key, uint32_t depth, const char *name, bool cut)
+{
+    enum lw_node_kind kind = key & LW_KIND_MASK;
+    struct lw_name_patterns merged;
+    if (lw_key_table_get(&labels, key_at(key, depth)) ||
+        lw_name_budget_admit(&label_names, &(struct lw_name_place){.parent = lw_key(0, kind)}, key,
+                             name, &merged))
+        return find_label(key, depth, name, cut, "");
+    return find_label(lw_key(lw_hash_text(merged.text), kind), depth, merged.text, false, "");
+}
+
 static lw_ref label_of(struct lw_node *node)
 {
-    if (!node->label) {
-        const struct lw_node *parent = lw_node_parent(node);
-        uint32_t depth = lw_kind_is_scope(node->kind) ? lw_token_depth(node->token) : 0;
+    if (node->label)
+        return node->label;
+    const struct lw_node *parent = lw_node_parent(node);
+    uint32_t depth = lw_kind_is_scope(node->kind) ? lw_node_depth(node) : 0;
+    if (lw_node_tail(node)->pattern)
+        node->label = find_label_or_merged(node->key, depth, node->name, node->name_cut);
+    else
         node->label = find_label(node->key, depth, node->name, node->name_cut,
                                  parent->kind == LW_NODE_SET ? parent->name : "");
-    }
     return node->label;
 }
 
@@ -111,7 +134,7 @@ void lw_timeline_add_overlapping(const struct lw_node *node, uint64_t start, uin
     if (!LW_LOAD(lw_timeline_on))
         return;
     uint64_t key = lw_key(node->key, LW_NODE_DURATIONS);
-    add_event((struct lw_event){start, 0, find_label(key, 0, node->name, node->name_cut, "")},
+    add_event((struct lw_event){start, 0, find_label_or_merged(key, 0, node->name, node->name_cut)},
               &(struct lw_event){(uint64_t)lw_clock_ns_in(length), 0, 0});
 }
 
@@ -122,7 +145,9 @@ void lapwing_instant_(lapwing_site_ *site, const char *name)
     if (lw_thread_root_or_count(cursor) && LW_LOAD(lw_timeline_on)) {
         uint64_t now = lw_ticks();
         uint64_t key = lw_site_key(site, name, LW_NODE_INSTANT);
-        lw_ref label = find_label(key, depth, lw_name_or_null(name), false, "");
+        lw_ref label = lw_site_varies(site)
+                           ? find_label_or_merged(key, depth, lw_name_or_null(name), false)
+                           : find_label(key, depth, lw_name_or_null(name), false, "");
         add_event((struct lw_event){now, 0, label}, NULL);
     }
     lw_move(cursor);
@@ -137,6 +162,7 @@ void lw_timeline_begin_recording(void)
         LW_STORE(lw_timeline_on, limit != 0);
     }
     labels = (struct lw_key_table){0};
+    label_names = (struct lw_name_budget){0};
     lw_ring_forget();
     lw_ring_set_limit(limit);
 }

@@ -276,6 +276,7 @@ def test_a_sound_file_past_the_cap_is_an_error_and_no_crash(compile_c, capped):
         }
     }
     """
-    subprocess.run([compile_c(source)], env=os.environ | {"LAPWING_OUTPUT": "run"}, check=True)
+    settings = {"LAPWING_OUTPUT": "run", "LAPWING_MAX_NAMES": "50000"}
+    subprocess.run([compile_c(source)], env=os.environ | settings, check=True)
     result = capped("report", "run", memory=4 << 20)
     assert (result.returncode, result.stderr) == (2, "lapwing: run is too large for the memory\n")

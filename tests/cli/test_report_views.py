@@ -306,7 +306,8 @@ def test_a_failed_write_leaves_no_file(record, attempt, name):
     assert b"too large" in result.stderr
 
 
-def test_100000_children(record, report):
+def test_100000_children(record, report, monkeypatch):
+    monkeypatch.setenv("LAPWING_MAX_NAMES", "100000")
     record("wide")
     assert len(report().splitlines()) < 50
     for arguments in (["--view=tree", "--sort=self"], ["--view=sums"], ["--group=odd=*[13579]"]):

@@ -220,6 +220,7 @@ enum {
 
 static void use_many_names(void)
 {
+    set_setting("LAPWING_MAX_NAMES", "20000");
     for (int i = 0; i < MANY_NAMES; i++) {
         char name[16];
         snprintf(name, sizeof name, "name %d", i);

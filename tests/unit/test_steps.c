@@ -59,6 +59,7 @@ static void laps_nest_and_take_names_made_at_run_time(void)
 static void a_scope_may_have_100000_children(void)
 {
     const int children = 100000;
+    set_setting("LAPWING_MAX_NAMES", "100000");
     for (int pass = 0; pass < 2; pass++) {
         LAPWING_SCOPE("graph");
         for (int i = 0; i < children; i++) {

@@ -125,6 +125,7 @@ static int use_many_names(void *context, uint64_t iteration)
 
 static void check_own_pages(void)
 {
+    set_setting("LAPWING_MAX_NAMES", "20000");
     lapwing_phase_result result = run_phase("names", use_many_names, NULL, false);
     assert_true(capture()->processes[0].recording_bytes > 3 * SLACK);
     assert_true(SANITIZED || llabs(result.end_rss_bytes - result.start_rss_bytes) < SLACK);

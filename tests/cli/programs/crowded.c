@@ -47,6 +47,7 @@ static int step(void *context, uint64_t iteration)
 
 int main(int argc, char **argv)
 {
+    setenv("LAPWING_MAX_NAMES", "1000000", 1);
     for (long i = 0; argc == 3 && i < strtol(argv[2], NULL, 10); i++)
         lapwing_stat_add_value(lapwing_stat_get("queues", numbered("queue", i)), (double)i);
     for (long i = 0; strcmp(argv[1], "phases") == 0 && i < PHASES; i++)

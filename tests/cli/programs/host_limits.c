@@ -64,6 +64,12 @@ static void live_threads(void)
         join(threads[i]);
 }
 
+/* They must fill the recording, and so must not merge. */
+__attribute__((constructor)) static void keep_every_name(void)
+{
+    setenv("LAPWING_MAX_NAMES", "1000000", 0);
+}
+
 static void call_names(long from, long until)
 {
     for (long number = from; number < until; number++)
