@@ -11,13 +11,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MOST_KEPT_BYTES (1 << 30)
 
 enum {
-    /* CI systems and ssh leave a pipe open that never sends anything, so the wait is bounded. */
-    FIRST_BYTE_MS = 500,
+    FIRST_BYTE_MS = 1000,
+    FINISH_MS = 50,
     BUFFER_BYTES = 8192 /* The starter inherits it, and must stay small. */
 };
 
@@ -85,17 +86,30 @@ static int copy_finished_pipe(void)
     return copied ? ends[0] : -1;
 }
 
-static bool keep_piped_input(bool is_asked_for, struct cli_stream *input)
+/* CI systems and ssh leave a pipe open that never sends anything. The wait therefore counts from
+ * when the pipe was made, and an old one costs none. A socket may have no such time. */
+static int patience_ms(const struct stat *file)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t age_ms = ((int64_t)now.tv_sec - file->st_ctim.tv_sec) * 1000 +
+                     (now.tv_nsec - file->st_ctim.tv_nsec) / 1000000;
+    if (file->st_ctim.tv_sec == 0 || age_ms < 0)
+        return FIRST_BYTE_MS;
+    return age_ms < FIRST_BYTE_MS ? (int)(FIRST_BYTE_MS - age_ms) : 0;
+}
+
+static bool keep_piped_input(const struct stat *file, bool is_asked_for, struct cli_stream *input)
 {
     struct pollfd source = {STDIN_FILENO, POLLIN, 0};
-    if (!is_asked_for && poll(&source, 1, FIRST_BYTE_MS) == 0) {
+    if (!is_asked_for && poll(&source, 1, patience_ms(file)) == 0) {
         cli_fail("nothing came on standard input, so the commands get none: --input - waits for "
                  "it, and --input null does not look");
         return true;
     }
     /* Without events, this waits only for the writer to finish. */
     source.events = 0;
-    int copy = poll(&source, 1, FIRST_BYTE_MS / 10) > 0 ? copy_finished_pipe() : -1;
+    int copy = poll(&source, 1, FINISH_MS) > 0 ? copy_finished_pipe() : -1;
     bool kept = keep(copy < 0 ? STDIN_FILENO : copy, "standard input", input);
     if (copy >= 0)
         close(copy);
@@ -110,7 +124,7 @@ static bool take_our_input(bool is_asked_for, struct cli_stream *input)
         (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY)
         return true;
     if (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || is_terminal)
-        return keep_piped_input(is_asked_for, input);
+        return keep_piped_input(&file, is_asked_for, input);
     *input = (struct cli_stream){.kind = CLI_STREAM_OPEN,
                                  .descriptor = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),
                                  .from = lseek(STDIN_FILENO, 0, SEEK_CUR)};

@@ -109,6 +109,13 @@ def test_the_change_in_peak_memory_and_a_csv_row_for_each(bench, compare):
     assert large - small == pytest.approx(60, abs=12)
 
 
+@pytest.mark.parametrize("sweep", ["n=1..2", "shape:x=[1, 3], [2, 3]"])
+def test_a_sweep_takes_a_range_or_shapes_in_brackets(compare, sweep):
+    report = compare("--sweep", sweep, accepting(tensor("x", FLOAT, ["n", 3])))
+    shapes = [fact["value"][:11] for fact in report["facts"] if fact["key"] == "input x"]
+    assert shapes == ["float32 1x3", "float32 2x3"]
+
+
 def test_a_sweep_gives_each_candidate_its_own_facts(compare):
     report = compare("--sweep", "n=1,2,4", accepting(tensor("x", FLOAT, ["n"])))
     shapes = {f["candidate"]: f["value"][:9] for f in report["facts"] if f["key"] == "input x"}

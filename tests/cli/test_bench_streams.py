@@ -141,6 +141,12 @@ def test_a_pipe_that_stays_silent_is_reported_and_holds_nothing_up(bench):
     assert seen() == ""
 
 
+def test_asking_for_standard_input_waits_for_it(bench):
+    with subprocess.Popen(["sh", "-c", "sleep 1.2; echo late"], stdout=subprocess.PIPE) as source:
+        bench("--input", "-", *APPEND_INPUT, stdin=source.stdout)
+    assert seen() == "late\n" * 3
+
+
 def test_closed_streams_do_no_harm(lapwing):
     Path("rows").write_text("a")
     script = '"$0" bench -o out --runs 1 --warmup 0 --input rows -c "tee seen" <&- 2>&-'
