@@ -1,4 +1,4 @@
-add_executable(lapwing-nvml main.c)
+add_executable(lapwing-nvml main.c cuda_order.c)
 set_target_properties(lapwing-nvml PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lapwing)
 target_link_libraries(lapwing-nvml PRIVATE lapwing_internal ${CMAKE_DL_LIBS})

@@ -8,7 +8,7 @@ int lapwing_gpu_count(const char **why_none)
 {
     int saved_errno = errno;
     struct lw_gpu_list list;
-    lw_gpu_list_visible(&list, LW_NVML_START_NS);
+    lw_gpu_list_visible(&list, false, LW_NVML_START_NS);
     if (why_none)
         *why_none = list.why_none;
     errno = saved_errno;
@@ -30,7 +30,7 @@ int lapwing_gpu_read(int device, lapwing_gpu_reading *reading)
         return LAPWING_ERROR_ARGUMENT;
     int saved_errno = errno;
     struct lw_gpu_list list;
-    lw_gpu_list_visible(&list, LW_NVML_START_NS);
+    lw_gpu_list_visible(&list, false, LW_NVML_START_NS);
     bool found = (size_t)device < list.count;
     if (found)
         read_card(list.cards[device], reading);

@@ -53,7 +53,7 @@ static void warn_of(const struct lw_gpus *gpus, const struct lw_gpu_list *list)
 static void take_cards(struct lw_gpus *gpus, int64_t patience_ns)
 {
     struct lw_gpu_list list;
-    lw_gpu_list_visible(&list, patience_ns);
+    lw_gpu_list_visible(&list, gpus->is_launchers && gpus->chosen == LW_GPUS_ALL, patience_ns);
     gpus->is_starting = list.error == LW_NVML_SILENT;
     if (gpus->is_starting)
         return;
@@ -103,7 +103,7 @@ struct lw_gpus *lw_gpus_open_for_launcher(uint64_t chosen)
 static void go_on_starting(struct lw_gpus *gpus, bool last)
 {
     const struct lw_nvml_machine *machine;
-    if (lw_nvml_machine(0, &machine) != LW_NVML_SILENT)
+    if (lw_nvml_machine(false, 0, &machine) != LW_NVML_SILENT)
         take_cards(gpus, 0);
     else if (last || lw_os_monotonic_ns() - gpus->asked_ns >= LW_NVML_START_NS)
         warn_of_driver(LW_NVML_SILENT);
@@ -246,7 +246,7 @@ int64_t lw_gpu_memory_of(const int64_t *pids, size_t pid_count, const char **unk
 {
     int saved_errno = errno;
     struct lw_gpu_list list;
-    lw_gpu_list_visible(&list, LW_NVML_START_NS);
+    lw_gpu_list_visible(&list, false, LW_NVML_START_NS);
     warn_of_driver(list.error);
     int64_t total = 0;
     const char *reason = list.count ? sum_memory(&list, pids, pid_count, &total) : list.why_none;

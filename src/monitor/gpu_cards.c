@@ -39,16 +39,38 @@ static const struct lw_gpu_card *find_by_instance_ids(const struct lw_nvml_machi
     return NULL;
 }
 
+static bool wants_pci_order(void)
+{
+    const char *order = getenv("CUDA_DEVICE_ORDER");
+    return order && strcmp(order, "PCI_BUS_ID") == 0;
+}
+
+static bool goes_by_cuda_order(const struct lw_nvml_machine *machine)
+{
+    for (size_t i = 0; i < machine->count; i++)
+        if (machine->cards[i].cuda_ordinal < 0)
+            return false;
+    return !wants_pci_order();
+}
+
+/* A card, or its first instance. */
+static const struct lw_gpu_card *card_numbered(const struct lw_nvml_machine *machine, long ordinal)
+{
+    bool by_cuda = goes_by_cuda_order(machine);
+    for (const struct lw_gpu_card *card = machine->cards; card < machine->cards + machine->count;
+         card++)
+        if ((by_cuda ? card->cuda_ordinal : (long)card->ordinal) == ordinal)
+            return card;
+    return NULL;
+}
+
 /* Like CUDA, it ignores what follows the digits. */
 static const struct lw_gpu_card *find_by_ordinal(const struct lw_nvml_machine *machine,
                                                  const char *entry)
 {
     char *end;
     long ordinal = strtol(entry, &end, 10);
-    for (size_t i = 0; i < machine->count && end != entry; i++)
-        if ((long)machine->cards[i].ordinal == ordinal)
-            return &machine->cards[i];
-    return NULL;
+    return end == entry ? NULL : card_numbered(machine, ordinal);
 }
 
 static const struct lw_gpu_card *find_entry(const struct lw_nvml_machine *machine,
@@ -65,14 +87,6 @@ static const struct lw_gpu_card *find_entry(const struct lw_nvml_machine *machin
     const struct lw_gpu_card *card = find_by_ordinal(machine, entry);
     *by_ordinal |= card != NULL;
     return card;
-}
-
-static bool has_unlike_cards(const struct lw_nvml_machine *machine)
-{
-    for (size_t i = 1; i < machine->count; i++)
-        if (strcmp(machine->cards[i].card_name, machine->cards[0].card_name) != 0)
-            return true;
-    return false;
 }
 
 /* An entry that names no GPU ends the list, and one that repeats another empties it. */
@@ -95,15 +109,19 @@ static void select_named(const struct lw_nvml_machine *machine, struct lw_gpu_li
         entry = strchr(entry, ',');
         entry = entry ? entry + 1 : NULL;
     }
-    const char *order = getenv("CUDA_DEVICE_ORDER");
-    list->order_is_guess =
-        by_ordinal && has_unlike_cards(machine) && !(order && strcmp(order, "PCI_BUS_ID") == 0);
+    list->order_is_guess = by_ordinal && lw_gpu_cards_differ(machine->cards, machine->count) &&
+                           !wants_pci_order() && !goes_by_cuda_order(machine);
 }
 
 static void select_all(const struct lw_nvml_machine *machine, struct lw_gpu_list *list)
 {
-    for (size_t i = 0; i < machine->count && i < LW_GPU_LIMIT; i++)
-        list->cards[list->count++] = &machine->cards[i];
+    bool by_cuda = goes_by_cuda_order(machine);
+    for (size_t i = 0; i < machine->count && i < LW_GPU_LIMIT; i++) {
+        const struct lw_gpu_card *card =
+            by_cuda ? card_numbered(machine, (long)i) : &machine->cards[i];
+        if (card)
+            list->cards[list->count++] = card;
+    }
 }
 
 /* CUDA shows no whole card beside a MIG instance. */
@@ -135,7 +153,7 @@ static void select_visible(const struct lw_nvml_machine *machine, struct lw_gpu_
         list->why_none = NULL;
 }
 
-void lw_gpu_list_visible(struct lw_gpu_list *list, int64_t patience_ns)
+void lw_gpu_list_visible(struct lw_gpu_list *list, bool in_any_order, int64_t patience_ns)
 {
     list->count = 0;
     list->error = 0;
@@ -147,7 +165,8 @@ void lw_gpu_list_visible(struct lw_gpu_list *list, int64_t patience_ns)
         return;
     }
     const struct lw_nvml_machine *machine = NULL;
-    list->error = lw_nvml_machine(patience_ns, &machine);
+    bool needs_order = (names || !in_any_order) && !wants_pci_order();
+    list->error = lw_nvml_machine(needs_order, patience_ns, &machine);
     if (list->error)
         list->why_none = lw_nvml_reason(list->error);
     else

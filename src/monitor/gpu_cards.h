@@ -13,7 +13,8 @@ struct lw_gpu_list {
     bool order_is_guess; /* An index was given, and CUDA may number these unlike cards otherwise. */
 };
 
-/* Reads CUDA_VISIBLE_DEVICES afresh. The first call in a process starts NVML. */
-void lw_gpu_list_visible(struct lw_gpu_list *list, int64_t patience_ns);
+/* Reads CUDA_VISIBLE_DEVICES afresh. The first call in a process starts NVML. With
+ * `in_any_order` on that call, the process's later lists may be out of order too. */
+void lw_gpu_list_visible(struct lw_gpu_list *list, bool in_any_order, int64_t patience_ns);
 
 #endif

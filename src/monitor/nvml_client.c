@@ -123,6 +123,11 @@ static void receive_replies(void)
         break_link(error);
 }
 
+static void serve_in_host(const struct lw_os_link *link)
+{
+    lw_nvml_serve(link, NULL);
+}
+
 static int link_server(void)
 {
     if (client.fatal_error || client.is_linked)
@@ -130,7 +135,7 @@ static int link_server(void)
     if (!lw_os_library_may_exist(LW_NVML_LIBRARY))
         return client.fatal_error = LW_NVML_LIBRARY_NOT_FOUND;
     client.is_linked =
-        lw_os_server_start(&client.link, LW_NVML_PROGRAM, client.as_child, lw_nvml_serve) == 0;
+        lw_os_server_start(&client.link, LW_NVML_PROGRAM, client.as_child, serve_in_host) == 0;
     return client.is_linked ? 0 : LW_NVML_NO_ROOM;
 }
 
@@ -232,11 +237,13 @@ static void keep_cards(const struct lw_nvml_call *call)
 }
 
 /* All threads share one scan. */
-static int advance_scan(void)
+static int advance_scan(bool with_cuda_order)
 {
     if (client.is_scanned)
         return 0;
-    int error = client.scan ? 0 : send_request(&(struct lw_nvml_request){0}, &client.scan);
+    struct lw_nvml_request request = {.parts = LW_NVML_CARDS |
+                                               (with_cuda_order ? LW_NVML_CUDA_ORDER : 0U)};
+    int error = client.scan ? 0 : send_request(&request, &client.scan);
     if (error)
         return error;
     receive_replies();
@@ -250,11 +257,13 @@ static int advance_scan(void)
     return error;
 }
 
-int lw_nvml_machine(int64_t patience_ns, const struct lw_nvml_machine **machine)
+int lw_nvml_machine(bool with_cuda_order, int64_t patience_ns,
+                    const struct lw_nvml_machine **machine)
 {
     lock();
     int error;
-    while ((error = advance_scan()) == LW_NVML_SILENT && wait_a_little(patience_ns)) {
+    while ((error = advance_scan(with_cuda_order)) == LW_NVML_SILENT &&
+           wait_a_little(patience_ns)) {
     }
     unlock();
     *machine = &scanned;

@@ -16,8 +16,10 @@ struct lw_nvml_machine {
     struct lw_gpu_card cards[LW_NVML_CARD_LIMIT];
 };
 
-/* The first call in a process starts the server, if there is an NVML. Waits as lw_nvml_await. */
-int lw_nvml_machine(int64_t patience_ns, const struct lw_nvml_machine **machine);
+/* The first call in a process starts the server, if there is an NVML, and decides whether that
+ * starts CUDA to learn the order of unlike cards. Waits as lw_nvml_await. */
+int lw_nvml_machine(bool with_cuda_order, int64_t patience_ns,
+                    const struct lw_nvml_machine **machine);
 
 struct lw_nvml_call {
     struct lw_nvml_reply reply;

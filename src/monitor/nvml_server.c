@@ -109,7 +109,8 @@ static void scan_machine(struct server *server)
     struct found_card found[LW_GPU_LIMIT];
     size_t count = find_cards(server, found);
     for (unsigned ordinal = 0; ordinal < count; ordinal++) {
-        struct lw_gpu_card card = {.place = {found[ordinal].index, -1}, .ordinal = ordinal};
+        struct lw_gpu_card card = {
+            .place = {found[ordinal].index, -1}, .ordinal = ordinal, .cuda_ordinal = -1};
         identify(&card, found[ordinal].device);
         memcpy(card.card_uuid, card.uuid, sizeof card.uuid);
         memcpy(card.card_name, card.name, sizeof card.name);
@@ -221,24 +222,36 @@ static bool send_figures(struct server *server, const struct lw_nvml_request *re
            lw_os_link_send(link, server->holders, holder_bytes);
 }
 
-static bool send_cards(const struct server *server, const struct lw_os_link *link)
+static bool send_cards(struct server *server, lw_nvml_order_finder *find_order,
+                       const struct lw_os_link *link)
 {
+    if (find_order && lw_gpu_cards_differ(server->cards, server->count))
+        find_order(server->cards, server->count);
     struct lw_nvml_reply reply = {LW_NVML_PROTOCOL, server->error,
                                   server->count * sizeof *server->cards, lw_os_monotonic_ns(), 0};
     return lw_os_link_send(link, &reply, sizeof reply) &&
            lw_os_link_send(link, server->cards, reply.bytes);
 }
 
-void lw_nvml_serve(const struct lw_os_link *link)
+static bool answer(struct server *server, lw_nvml_order_finder *find_order,
+                   const struct lw_os_link *link)
+{
+    struct lw_nvml_request request;
+    if (lw_os_link_receive(link, &request, sizeof request) != sizeof request ||
+        request.count > LW_GPU_LIMIT)
+        return false;
+    if (request.parts & LW_NVML_CARDS)
+        return send_cards(server, request.parts & LW_NVML_CUDA_ORDER ? find_order : NULL, link);
+    return send_figures(server, &request, link);
+}
+
+void lw_nvml_serve(const struct lw_os_link *link, lw_nvml_order_finder *find_order)
 {
     struct server *server = calloc(1, sizeof *server);
     if (!server)
         return;
     scan_machine(server);
-    struct lw_nvml_request request;
-    while (lw_os_link_receive(link, &request, sizeof request) == sizeof request &&
-           request.count <= LW_GPU_LIMIT &&
-           (request.parts ? send_figures(server, &request, link) : send_cards(server, link))) {
+    while (answer(server, find_order, link)) {
     }
     free(server->holders);
     free(server);

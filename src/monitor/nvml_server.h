@@ -6,10 +6,12 @@
 #include "monitor/nvml.h"
 #include "os/server.h"
 
+#include <string.h>
+
 #define LW_NVML_PROGRAM "lapwing-nvml"
 
 enum {
-    LW_NVML_PROTOCOL = 0x4c574e01, /* It changes with any message: a host may outlive an upgrade. */
+    LW_NVML_PROTOCOL = 0x4c574e02, /* It changes with any message: a host may outlive an upgrade. */
     LW_GPU_LIMIT = 64,             /* Of visible GPUs. */
     LW_NVML_CARD_LIMIT = 256       /* With MIG instances. */
 };
@@ -23,6 +25,7 @@ struct lw_gpu_place {
 struct lw_gpu_card {
     struct lw_gpu_place place;
     unsigned ordinal; /* The card's, among those that can be used, in PCI order. */
+    int cuda_ordinal; /* In CUDA's default order, if that was asked for and found. Else -1. */
     unsigned gpu_instance, compute_instance;
     char uuid[LW_NVML_TEXT_BYTES], name[LW_NVML_TEXT_BYTES];
     char card_uuid[LW_NVML_TEXT_BYTES], card_name[LW_NVML_TEXT_BYTES];
@@ -33,13 +36,23 @@ static inline bool lw_gpu_is_instance(const struct lw_gpu_card *card)
     return card->place.slot >= 0;
 }
 
+static inline bool lw_gpu_cards_differ(const struct lw_gpu_card *cards, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (strcmp(cards[i].card_name, cards[0].card_name) != 0)
+            return true;
+    return false;
+}
+
+/* A request is for the cards, or for figures of some of them. */
 enum {
-    LW_NVML_STATE = 1, /* Memory, utilization and power. */
-    LW_NVML_ENERGY = 2,
-    LW_NVML_HOLDERS = 4
+    LW_NVML_CARDS = 1,
+    LW_NVML_CUDA_ORDER = 2,
+    LW_NVML_STATE = 4, /* Memory, utilization and power. */
+    LW_NVML_ENERGY = 8,
+    LW_NVML_HOLDERS = 16
 };
 
-/* With no `parts`, it asks for the cards. */
 struct lw_nvml_request {
     unsigned parts, count;
     struct lw_gpu_place places[LW_GPU_LIMIT];
@@ -74,6 +87,9 @@ struct lw_nvml_holder {
     unsigned long long bytes;
 };
 
-lw_os_serve lw_nvml_serve;
+typedef void lw_nvml_order_finder(struct lw_gpu_card *cards, size_t count);
+
+/* `find_order` sets each `cuda_ordinal`, and may be null. */
+void lw_nvml_serve(const struct lw_os_link *link, lw_nvml_order_finder *find_order);
 
 #endif

@@ -186,9 +186,33 @@ def test_a_card_closed_to_this_user_is_not_counted(read):
         ({"CUDA_VISIBLE_DEVICES": BUSY}, []),
     ],
 )
-def test_an_index_among_unlike_cards_is_a_guess(probe, report, settings, expected):
-    probe("open=1", "sample", **({"STANDIN": "unlike"} | settings))
+def test_an_index_among_unlike_cards_is_a_guess_if_cuda_does_not_say(
+    probe, report, settings, expected
+):
+    probe("open=1", "sample", **({"STANDIN": "unlike cudaless"} | settings))
     assert codes(report()) == expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected", "starts_cuda"),
+    [
+        ({}, [0, 1, 2], True),
+        ({"CUDA_VISIBLE_DEVICES": "2,0"}, [2, 0], True),
+        ({"CUDA_VISIBLE_DEVICES": "0", "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}, [1], False),
+        ({"STANDIN": ""}, [1, 0, 2], False),
+    ],
+)
+def test_unlike_cards_are_numbered_as_cuda_does(read, report, settings, expected, starts_cuda):
+    gpus = read("open=1", "sample", **({"STANDIN": "unlike"} | settings))
+    assert [gpu["index"] for gpu in gpus] == expected
+    assert (codes(report()), Path("cuda started").exists()) == ([], starts_cuda)
+
+
+@pytest.mark.parametrize(("flags", "indexes"), [([], [0, 1, 2]), (["--gpus=0"], [0])])
+def test_run_starts_cuda_only_if_the_order_matters(standins, lapwing, report, flags, indexes):
+    output(lapwing, "run", "-o", "out", *flags, "true", STANDIN="unlike")
+    assert [gpu["index"] for gpu in report()["gpus"]] == indexes
+    assert Path("cuda started").exists() == bool(flags)
 
 
 def test_without_a_driver(no_driver, probe, report):

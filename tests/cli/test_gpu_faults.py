@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from gpu_standins import BUSY, CONTAINER, MIB, codes, output
+from test_bench_support import FLOAT, accepting, bench_fixture, tensor  # noqa: F401
 from watched_jobs import eventually
 
 pytest_plugins = ["gpu_standins"]
@@ -101,6 +102,15 @@ def test_bench_survives(standins, lapwing, report, kind):
     parsed = report()
     assert REASONS[kind] in driver_warning(parsed)
     assert parsed["benchmarks"][0]["candidates"][0]["runs"] == 3
+
+
+@pytest.mark.parametrize("fault", ["crash init", "hang memory"])
+def test_a_model_is_still_timed(standins, bench, fault):
+    Path("fault").touch()
+    model = accepting(tensor("x", FLOAT, [1]))
+    parsed = bench.report(model, env=os.environ | {"STANDIN_FAULT": fault})
+    assert REASONS[fault.split()[0]] in driver_warning(parsed)
+    assert parsed["phases"]["execute"]["count"] == 2
 
 
 def test_the_driver_runs_outside_the_tree_and_its_signals(standins, lapwing, report):

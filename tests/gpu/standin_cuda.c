@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static _Thread_local CUcontext current, beneath;
@@ -20,6 +21,35 @@ static void print_event(const char *event)
 {
     if (getenv("STANDIN_LOG"))
         dprintf(STDOUT_FILENO, "%s %c\n", event, letter());
+}
+
+/* The cards of the stand-in NVML: in PCI order they are 1, 0, 2, and here the fastest is first. */
+CUresult cuInit(unsigned int Flags)
+{
+    const char *words = getenv("STANDIN");
+    fclose(fopen("cuda started", "we"));
+    return Flags || getenv("CUDA_VISIBLE_DEVICES") || (words && strstr(words, "cudaless"))
+               ? CUDA_ERROR_NO_DEVICE
+               : CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = 3;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    *device = ordinal;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev)
+{
+    memset(uuid->bytes, 0x11 * dev, sizeof uuid->bytes);
+    memset(uuid->bytes, dev == 2 ? 0xbb : 0xaa, 2);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetCurrent(CUcontext *pctx)
