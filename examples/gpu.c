@@ -1,5 +1,5 @@
 /* Lists the visible GPUs, then marks the steady state for NVIDIA's profilers:
- *     nsys profile --capture-range=cudaProfilerApi build/examples/gpu
+ *     nsys profile --capture-range=cudaProfilerApi --capture-range-end=repeat build/examples/gpu
  * It launches no kernels, so that it builds without CUDA and runs without a GPU. */
 #include <lapwing/lapwing.h>
 

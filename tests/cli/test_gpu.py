@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -276,8 +277,7 @@ def test_overlapping_processes_count_energy_once_and_later_ones_add_to_it(probe,
     (in_turn,) = report()["gpus"]
     assert in_turn["watched_ns"] >= 200e6
     assert in_turn["peak_process_memory_bytes"] == 700 * MIB
-    for path in Path("out").iterdir():
-        path.unlink()
+    shutil.rmtree("out")
     steps = '"$0" open=1 sample sleep=600 sample'
     probe(under=["sh", "-c", f"{steps} & {steps} & {steps}; wait"])
     parsed = report()

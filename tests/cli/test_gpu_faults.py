@@ -110,7 +110,7 @@ def test_a_model_is_still_timed(standins, bench, fault):
     model = accepting(tensor("x", FLOAT, [1]))
     parsed = bench.report(model, env=os.environ | {"STANDIN_FAULT": fault})
     assert REASONS[fault.split()[0]] in driver_warning(parsed)
-    assert parsed["phases"]["execute"]["count"] == 2
+    assert parsed["phases"]["execute"]["runs"] == 2
 
 
 def test_the_driver_runs_outside_the_tree_and_its_signals(standins, lapwing, report):

@@ -37,8 +37,10 @@ def folder_of(file):
 def includes(file):
     """The project's own files that it includes, wherever the build could find them."""
     path = ROOT / file
-    for name in re.findall(r'^\s*#\s*include\s*[<"]([^>"]+)', path.read_text(), re.MULTILINE):
-        places = [path.parent, ROOT / "src", ROOT / "cli", ROOT / "include"]
+    lines = re.findall(r'^\s*#\s*include\s*([<"])([^>"]+)', path.read_text(), re.MULTILINE)
+    for bracket, name in lines:
+        places = [path.parent, ROOT / "src", ROOT / "include"]
+        places += [ROOT / "cli"] if bracket == '"' else []  # The system has a <spawn.h> too.
         if found := [place / name for place in places if (place / name).is_file()]:
             yield found[0].resolve().relative_to(ROOT).as_posix()
 
