@@ -3,6 +3,7 @@
 
 #include "cli.h"
 #include "html/report.h"
+#include "timeline.h"
 #include "view_options.h"
 
 #include "render/trace.h"
@@ -76,7 +77,8 @@ static const char rest_of_help[] =
     "      --runtime-lib FILE   the libonnxruntime.so to load\n"
     "\n"
     "Report:\n"
-    "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/)\n"
+    "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/).\n"
+    "                           A name such as out.html or out.json saves that report\n"
     "      --append             add to a recording that is already in DIR\n"
     "      --format FORMAT      text (default), html, markdown, json, gbench, or\n"
     "                           csv for a row for each candidate\n"
@@ -93,21 +95,37 @@ static const char rest_of_help[] =
     "  lapwing bench --input big.log 'sort' 'sort --parallel=1'\n"
     "  lapwing bench --prepare 'make clean' -c 'make -j2' --runs 5\n";
 
-static int choose_report(const struct cli_bench_options *options, lapwing_report_options *report)
+static int prepare_trace(const struct cli_bench_options *options,
+                         const struct cli_destination *destination)
 {
-    *report = (lapwing_report_options)LAPWING_INIT(lapwing_report_options);
-    if ((options->format && cli_view_format(options->format, &report->format) != CLI_OK) ||
+    bool is_chrome = destination->report.format == LAPWING_FORMAT_CHROME;
+    const char *file = is_chrome ? "trace.json" : "trace.pftrace";
+    if (options->commands)
+        return cli_fail(
+            "bench prints no trace of commands: record one with lapwing run -o %s -- COMMAND",
+            file);
+    if (!destination->file)
+        return cli_fail("bench prints no trace: save one with -o %s", file);
+    if (options->view)
+        return cli_fail("a trace has no tables: leave out --view");
+    return cli_timeline_require();
+}
+
+static int choose_report(const struct cli_bench_options *options,
+                         struct cli_destination *destination)
+{
+    lapwing_report_options *report = &destination->report;
+    if (cli_destination_choose(destination, options->output, options->format, options->append) !=
+            CLI_OK ||
         (options->view && cli_view_option(CLI_VIEW, options->view, report) != CLI_OK))
         return CLI_ERROR;
     if (lw_format_is_trace(report->format))
-        return cli_fail("bench prints no trace: %s, then run: lapwing report --format %s -o trace",
-                        options->commands ? "record the command with lapwing run --timeline"
-                                          : "give it --timeline in place of --format",
-                        options->format);
+        return prepare_trace(options, destination);
     if (!options->view && report->format == LAPWING_FORMAT_CSV)
         report->view = LAPWING_VIEW_SUMMARY;
-    return cli_view_settle(report) == CLI_OK ? cli_html_check_output(report->format, NULL)
-                                             : CLI_ERROR;
+    return cli_view_settle(report) == CLI_OK
+               ? cli_html_check_output(report->format, destination->file)
+               : CLI_ERROR;
 }
 
 static int refuse(const struct cli_bench_options *options, char **argv)
@@ -119,7 +137,7 @@ static int refuse(const struct cli_bench_options *options, char **argv)
 static int run_candidates(struct cli_bench_options *options, int argc, char **argv)
 {
     struct cli_bench bench = {.options = options, .argc = argc, .argv = argv};
-    if (choose_report(options, &bench.report) != CLI_OK)
+    if (choose_report(options, &bench.destination) != CLI_OK)
         return CLI_ERROR;
     struct cli_candidates candidates;
     int status;

@@ -3,14 +3,13 @@
 #define LW_CLI_BENCH_H
 
 #include "bench_candidates.h"
-
-#include <lapwing/profile.h>
+#include "destination.h"
 
 struct cli_bench {
     const struct cli_bench_options *options;
     const struct cli_candidate *candidates;
     size_t candidate_count;
-    lapwing_report_options report;
+    struct cli_destination destination;
     int argc; /* The words, from "bench" onwards. */
     char **argv;
 };

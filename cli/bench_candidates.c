@@ -2,6 +2,7 @@
 
 #include "bench_script.h"
 
+#include "text/secrets.h"
 #include "text/typed.h"
 
 #include <stdlib.h>
@@ -194,6 +195,22 @@ static bool make_command(struct cli_candidate *candidate, struct cli_bench_optio
     return true;
 }
 
+/* The name is stored in the recording. Only the typed texts show which sweeps are secret. */
+static bool hide_secrets(struct cli_candidate *candidate, const struct cli_bench_options *options,
+                         size_t subject)
+{
+    const char *typed[] = {options->subjects.items[subject], text_for(&options->setups, subject),
+                           text_for(&options->prepares, subject)};
+    struct lw_secret_keys keys = {""};
+    for (size_t i = 0; i < sizeof typed / sizeof *typed; i++)
+        if (typed[i])
+            lw_secret_keys_learn(&keys, typed[i], strlen(typed[i]));
+    char *name = candidate->name;
+    candidate->name = lw_without_secrets(name, strlen(name), &keys);
+    free(name);
+    return candidate->name != NULL;
+}
+
 static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_options *options,
                            size_t subject, size_t variant)
 {
@@ -205,7 +222,7 @@ static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_opt
     candidate->name =
         make_name(subject_name(options, subject), options->names.count ? NULL : candidate->command,
                   &candidate->bindings);
-    if (!candidate->name)
+    if (!candidate->name || !hide_secrets(candidate, options, subject))
         return cli_bench_refuse(options, "out of memory");
     return !options->items || read_items(candidate, options);
 }

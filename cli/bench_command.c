@@ -203,15 +203,15 @@ static int conclude(const struct driver *driver, const char *folder, bool finish
 {
     const struct cli_bench *bench = driver->bench;
     if (finished)
-        return cli_summary_print(folder, stdout, &bench->report);
+        return cli_summary_print(folder, stdout, &bench->destination);
     if (driver->rounds && driver->interrupted) {
-        cli_summary_print(folder, stdout, &bench->report);
+        cli_summary_print(folder, stdout, &bench->destination);
     } else if (driver->rounds) {
         cli_fail("the runs that finished are recorded in %s", folder);
     } else {
         /* Nothing was measured, so the same folder must serve the next try. */
         lw_recorder_discard_launcher();
-        if (!bench->options->output)
+        if (!bench->destination.folder)
             rmdir(folder);
     }
     return CLI_ERROR;
@@ -246,7 +246,7 @@ int cli_bench_commands(const struct cli_bench *bench)
     for (size_t i = 0; valid && i < bench->candidate_count; i++)
         valid = read_steps(&driver.steps[i], &bench->candidates[i], options->shell);
     valid = valid && choose_streams(&driver);
-    char *folder = valid ? cli_folder_create(options->output, options->append) : NULL;
+    char *folder = valid ? cli_folder_create(bench->destination.folder, options->append) : NULL;
     int status = folder ? measure(&driver, folder, &sampling) : CLI_ERROR;
     free(folder);
     for (size_t i = 0; i < bench->candidate_count; i++) {

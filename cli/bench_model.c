@@ -88,14 +88,14 @@ static int measure(struct cli_crew *crew)
     if (cli_crew_open(crew) && cli_model_trial(crew, &times) && bench->options->operators)
         cli_model_operators(crew, &times);
     if (cli_crew_close(crew))
-        return cli_summary_print(crew->folder, stdout, &bench->report);
+        return cli_summary_print(crew->folder, stdout, &bench->destination);
 
     if (times.has_timed_run) {
         cli_fail("the runs that finished are recorded in %s", crew->folder);
     } else if (!crew->has_opened) {
         /* The same folder must serve the next try. */
         lw_recorder_discard_launcher();
-        if (!bench->options->output)
+        if (!bench->destination.folder)
             rmdir(crew->folder);
     }
     return CLI_ERROR;
@@ -129,7 +129,7 @@ int cli_bench_models(const struct cli_bench *bench)
     char worker[PATH_MAX + sizeof WORKER_FROM_BINDIR];
     if (find_worker(worker) || check_candidates(bench))
         return CLI_ERROR;
-    char *folder = cli_folder_create(options->output, options->append);
+    char *folder = cli_folder_create(bench->destination.folder, options->append);
     if (!folder)
         return CLI_ERROR;
     int status = measure_in(folder, &crew, worker);

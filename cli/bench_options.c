@@ -413,9 +413,9 @@ static bool settle_commands(struct cli_bench_options *options, const struct read
     const char *shell = options->shell;
     if (shell && !shell[strspn(shell, " \t\r\n")])
         return cli_bench_refuse(options, "--shell is empty: name one, as in --shell=bash");
-    if (shell && strcmp(shell, "none") == 0)
+    if (shell && lw_is_word(shell, "none"))
         options->shell = NULL;
-    if (shell && strcmp(shell, "default") == 0)
+    if (shell && lw_is_word(shell, "default"))
         options->shell = CLI_DEFAULT_SHELL;
     return true;
 }

@@ -20,12 +20,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-/* As a shell has them. */
-enum {
-    EXIT_NOT_EXECUTABLE = 126,
-    EXIT_NOT_FOUND = 127
-};
-
 /* The path is absolute, since the program may change directory. */
 int cli_child_direct(const char *to, bool keep_peak)
 {
@@ -128,5 +122,5 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
         return 0;
     lw_recorder_discard_launcher();
     cli_fail("cannot run %s: %s", options->argv[0], strerror(error));
-    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+    return error == ENOENT ? CLI_NOT_FOUND : CLI_NOT_EXECUTABLE;
 }

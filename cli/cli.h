@@ -5,7 +5,9 @@
 enum {
     CLI_OK = 0,
     CLI_REGRESSION = 1,
-    CLI_ERROR = 2
+    CLI_ERROR = 2,
+    CLI_NOT_EXECUTABLE = 126, /* These two are as a shell has them. */
+    CLI_NOT_FOUND = 127
 };
 
 /* Each takes the arguments from its own name onwards, and returns the exit status. */

@@ -4,6 +4,7 @@
 #ifdef LW_HAVE_JANSSON
 
 #include "compare/comparison.h"
+#include "formats.h"
 #include "home.h"
 #include "html/report.h"
 #include "output.h"
@@ -27,7 +28,8 @@ static const char help[] =
     "      --fail-above P%  exit with 1 if a row is shown to be more than P% worse\n"
     "      --format FORMAT  text (the default), markdown for a pull request, json,\n"
     "                       or html for a page with charts\n"
-    "  -o, --output FILE    write to FILE instead of standard output\n"
+    "  -o, --output FILE    write to FILE, whose extension picks the format: .md,\n"
+    "                       .json or .html\n"
     "  -h, --help           show this help\n"
     "\n"
     "Example:\n"
@@ -38,24 +40,24 @@ static const char help[] =
     "  lapwing compare before after --fail-above 3%\n";
 
 struct request {
-    const char *file;
+    const char *file, *format;
     int (*print)(const struct cli_comparison *, FILE *);
     bool help;
 };
 
-static int parse_format(const char *name, struct request *request)
+static int choose_format(struct request *request)
 {
-    if (strcmp(name, "text") == 0)
-        request->print = cli_comparison_print_text;
-    else if (strcmp(name, "markdown") == 0)
-        request->print = cli_comparison_print_markdown;
-    else if (strcmp(name, "json") == 0)
-        request->print = cli_comparison_print_json;
-    else if (strcmp(name, "html") == 0)
-        request->print = cli_comparison_print_html;
-    else
-        return cli_fail("unknown format '%s': compare writes text, markdown, json or html", name);
-    return CLI_OK;
+    lapwing_format format;
+    if (cli_format_choose(request->format, request->file, &format) != CLI_OK)
+        return CLI_ERROR;
+    request->print = format == LAPWING_FORMAT_TEXT       ? cli_comparison_print_text
+                     : format == LAPWING_FORMAT_MARKDOWN ? cli_comparison_print_markdown
+                     : format == LAPWING_FORMAT_JSON     ? cli_comparison_print_json
+                     : format == CLI_FORMAT_HTML         ? cli_comparison_print_html
+                                                         : NULL;
+    return request->print ? CLI_OK
+                          : cli_fail("compare writes text, markdown, json or html, not %s",
+                                     cli_format_name(format));
 }
 
 static int parse_threshold(const char *text, struct cli_comparison *comparison)
@@ -86,7 +88,7 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
         else if (found == 'o')
             request->file = cli_expand_home(optarg);
         else if (found == FORMAT)
-            status = parse_format(optarg, request);
+            request->format = optarg;
         else if (found == FAIL_ABOVE)
             status = parse_threshold(optarg, comparison);
         else
@@ -100,12 +102,12 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
         return cli_fail("compare needs two recordings or reports, as in: lapwing compare BASE NEW");
     comparison->paths[CLI_BASE] = cli_expand_home(argv[optind]);
     comparison->paths[CLI_NEW] = cli_expand_home(argv[optind + 1]);
-    return CLI_OK;
+    return choose_format(request);
 }
 
 int cli_compare(int argc, char **argv)
 {
-    struct request request = {.print = cli_comparison_print_text};
+    struct request request = {0};
     struct cli_comparison comparison = {.fail_above = NAN, .tolerance = LW_DEFAULT_TOLERANCE};
     if (parse(argc, argv, &request, &comparison) != CLI_OK)
         return CLI_ERROR;

@@ -3,11 +3,12 @@
 #include "cli.h"
 
 #include "render/render.h"
+#include "text/secrets.h"
 
 #include <ctype.h>
 #include <string.h>
 
-int cli_metrics_add_label(struct cli_labels *labels, const char *pair)
+int cli_metrics_add_label(struct cli_labels *labels, char *pair)
 {
     size_t length = 0;
     while (isalnum((unsigned char)pair[length]) || pair[length] == '_')
@@ -24,6 +25,7 @@ int cli_metrics_add_label(struct cli_labels *labels, const char *pair)
                         pair);
     if (labels->count == CLI_MOST_LABELS)
         return cli_fail("--label may be given at most %d times", CLI_MOST_LABELS);
+    lw_hide_secrets(pair + length + 1, strlen(pair + length + 1));
     labels->pairs[labels->count++] = pair;
     return CLI_OK;
 }

@@ -14,6 +14,6 @@ struct cli_labels {
 };
 
 /* Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int cli_metrics_add_label(struct cli_labels *labels, const char *pair);
+int cli_metrics_add_label(struct cli_labels *labels, char *pair);
 
 #endif

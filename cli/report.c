@@ -1,8 +1,11 @@
 /* `lapwing report`: prints a saved recording. */
-#include "html/report.h"
+#include "report.h"
+
 #include "cli.h"
 #include "folder.h"
+#include "formats.h"
 #include "home.h"
+#include "html/report.h"
 #include "metrics.h"
 #include "output.h"
 #include "timeline.h"
@@ -36,18 +39,19 @@ static const char help[] =
     "      --from TIME, --to TIME\n"
     "                       cut a trace to a window, as in --from 1.5s --to 1.6s\n" //
     CLI_VIEW_HELP                                                                   //
-    "  -o, --output FILE    write to FILE instead of standard output\n"
+    "  -o, --output FILE    write to FILE, whose extension picks the format: .html,\n"
+    "                       .md, .csv, .json, .folded, .prom or .pftrace\n"
     "  -h, --help           show this help\n"
     "\n"
     "Example:\n"
     "  lapwing run -o before -- ./server --once\n"
-    "  lapwing report before --format html -o before.html\n"
-    "  lapwing report before --format json -o before.json\n"
+    "  lapwing report before -o before.html\n"
+    "  lapwing report before -o before.json\n"
     "  lapwing report before --view tree --sort total --min-share 1%\n"
-    "  lapwing report before --format perfetto -o trace.pftrace\n";
+    "  lapwing report before -o trace.pftrace\n";
 
 struct request {
-    const char *folder, *file;
+    const char *folder, *file, *format;
     lapwing_report_options options;
     struct lw_window window;
     struct lw_load_choice choice;
@@ -61,6 +65,15 @@ enum {
     LABEL,
     TO
 };
+
+static int choose_format(struct request *request)
+{
+    lapwing_format *format = &request->options.format;
+    int status = cli_format_choose(request->format, request->file, format);
+    if (!request->format && *format == LAPWING_FORMAT_JSON && request->has_window)
+        *format = LAPWING_FORMAT_CHROME; /* The only JSON that has a window. */
+    return status;
+}
 
 static int check_trace_options(const struct request *request)
 {
@@ -109,7 +122,7 @@ static int parse(int argc, char **argv, struct request *request)
         else if (found == 'o')
             request->file = cli_expand_home(optarg);
         else if (found == 'f')
-            status = cli_view_format(optarg, &request->options.format);
+            request->format = optarg;
         else if (found == LABEL)
             status = cli_metrics_add_label(&request->labels, optarg);
         else if (found == FROM)
@@ -132,7 +145,9 @@ static int parse(int argc, char **argv, struct request *request)
     request->folder = cli_expand_home(argv[optind]);
     if (request->folder && !*request->folder)
         return cli_fail("the recording's name is empty: name one, or leave it out for the newest");
-    return request->help ? CLI_OK : check_trace_options(request);
+    if (request->help)
+        return CLI_OK;
+    return choose_format(request) == CLI_OK ? check_trace_options(request) : CLI_ERROR;
 }
 
 static int render(const struct lapwing_profile *profile, const struct request *request,
@@ -174,6 +189,12 @@ static int print_report(const char *folder, const struct request *request)
                      : print_tables(profile, request);
     lw_profile_free(profile);
     return status;
+}
+
+int cli_report_save(const char *folder, const lapwing_report_options *options, const char *file)
+{
+    struct request request = {.file = file, .options = *options, .window = LW_WHOLE_WINDOW};
+    return print_report(folder, &request);
 }
 
 int cli_report(int argc, char **argv)

@@ -4,15 +4,18 @@
 #include "home.h"
 #include "mpi_preload.h"
 #include "roster.h"
+#include "run_hint.h"
 #include "summary.h"
 #include "timeline.h"
 
 #include "record/store.h"
+#include "render/trace.h"
 #include "text/typed.h"
 
 #include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -24,7 +27,8 @@ static const char help[] =
     "goes to standard error, and the exit status is the command's own.\n"
     "\n"
     "Options:\n"
-    "  -o, --output DIR  record to DIR (default: a new folder under lapwing-runs/)\n"
+    "  -o, --output DIR  record to DIR (default: a new folder under lapwing-runs/).\n"
+    "                    A name such as run.html or run.json saves that report\n"
     "      --append      add to the recording that DIR already holds\n"
     "      --timeline[=SIZE]\n"
     "                    keep each process's newest events, in SIZE (default: 64M)\n"
@@ -40,18 +44,26 @@ static const char help[] =
     "  lapwing run -o before -- ./server --once\n";
 
 struct request {
-    const char *folder, *interval, *gpus;
-    bool append, help;
+    const char *output, *interval, *gpus;
+    bool append, timeline, help;
+    struct cli_destination destination;
     struct cli_child_options child;
 };
 
-/* Without its equals sign, a size would be taken for the command. */
-static int enable_timeline(const char *next_word)
+/* Without its equals sign, a size would be taken for the command. It may be two words. */
+static int enable_timeline(char *const *next)
 {
     uint64_t bytes;
-    if (!optarg && next_word && lw_parse_size(next_word, &bytes))
-        return cli_fail("join the size to its option, as in --timeline=%s", next_word);
-    return cli_timeline_enable(optarg);
+    if (optarg || !*next || !lw_parse_size(*next, &bytes))
+        return cli_timeline_enable(optarg);
+    char size[64];
+    snprintf(size, sizeof size, "%s%s", *next, next[1] ? next[1] : "");
+    if (!lw_parse_size(size, &bytes))
+        snprintf(size, sizeof size, "%s", *next);
+    if (cli_timeline_enable(size) != CLI_OK)
+        return CLI_ERROR;
+    const char *quote = strchr(size, ' ') ? "'" : "";
+    return cli_fail("join the size to its option, as in --timeline=%s%s%s", quote, size, quote);
 }
 
 static int parse(int argc, char **argv, struct request *request)
@@ -77,7 +89,7 @@ static int parse(int argc, char **argv, struct request *request)
     for (int found; (found = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
         switch (found) {
         case 'o':
-            request->folder = cli_expand_home(optarg);
+            request->output = cli_expand_home(optarg);
             break;
         case APPEND:
             request->append = true;
@@ -95,7 +107,8 @@ static int parse(int argc, char **argv, struct request *request)
             request->child.mpi = true;
             break;
         case TIMELINE:
-            if (enable_timeline(argv[optind]) != CLI_OK)
+            request->timeline = true;
+            if (enable_timeline(argv + optind) != CLI_OK)
                 return CLI_ERROR;
             break;
         case 'h':
@@ -107,6 +120,16 @@ static int parse(int argc, char **argv, struct request *request)
     }
     request->child.argv = argv + optind;
     return optind < argc ? CLI_OK : cli_fail("run needs a command, as in: lapwing run -- ./server");
+}
+
+/* A trace would be empty without the timeline. */
+static int choose_destination(struct request *request)
+{
+    struct cli_destination *destination = &request->destination;
+    if (cli_destination_choose(destination, request->output, NULL, request->append) != CLI_OK)
+        return CLI_ERROR;
+    bool needs_timeline = lw_format_is_trace(destination->report.format) && !request->timeline;
+    return needs_timeline ? cli_timeline_require() : CLI_OK;
 }
 
 /* Whoever waits for us sees the same signal, without a second core dump. */
@@ -140,29 +163,36 @@ int cli_run(int argc, char **argv)
         return CLI_ERROR;
     if (request.help)
         return cli_print(help);
-    if (cli_sampling_parse(&request.child.sampling, request.interval, request.gpus) != CLI_OK)
+    if (choose_destination(&request) != CLI_OK ||
+        cli_sampling_parse(&request.child.sampling, request.interval, request.gpus) != CLI_OK)
         return CLI_ERROR;
     if (request.child.mpi && cli_mpi_preload() != CLI_OK)
         return CLI_ERROR;
     struct cli_roster roster;
-    char *folder = cli_roster_join(&roster, request.folder, request.append);
+    char *folder = cli_roster_join(&roster, request.destination.folder, request.append);
     if (!folder)
         return CLI_ERROR;
     request.child.folder = folder;
     struct cli_child_result result;
     int failure = cli_child_run(&request.child, &result);
+    bool is_saved = true;
     bool prints = cli_roster_leave(&roster, failure || result.exit_status != 0);
     if (!failure && prints) {
         /* A closed standard error must not change how we end. */
         signal(SIGPIPE, SIG_IGN);
         fputc('\n', stderr);
         warn_if_deleted(folder);
-        cli_summary_print(folder, stderr, NULL);
-    } else if (failure && !request.folder && roster.job.rank < 0) {
+        is_saved = cli_summary_print(folder, stderr, &request.destination) == CLI_OK ||
+                   !request.destination.file;
+    } else if (failure && !request.destination.folder && roster.job.rank < 0) {
         rmdir(folder);
     }
     free(folder);
+    if (failure == CLI_NOT_FOUND || failure == CLI_NOT_EXECUTABLE)
+        cli_run_hint(argv, request.child.argv);
     if (failure)
         return failure;
+    if (!is_saved && !result.signal && !result.exit_status)
+        return CLI_ERROR;
     return result.signal ? end_by_signal(result.signal) : result.exit_status;
 }

@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "html/report.h"
+#include "report.h"
 #include "shell_words.h"
 #include "view_options.h"
 
@@ -25,7 +26,7 @@ static void print_reminder(const char *folder, bool has_timeline)
     free(word);
 }
 
-int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_options *options)
+static int print_summary(const char *folder, FILE *stream, const lapwing_report_options *options)
 {
     struct lapwing_profile *profile;
     struct lw_load_error error;
@@ -43,4 +44,18 @@ int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_opt
         return cli_fail("cannot print the report of %s: %s", folder, cause);
     print_reminder(folder, has_timeline);
     return CLI_OK;
+}
+
+int cli_summary_print(const char *folder, FILE *stream, const struct cli_destination *destination)
+{
+    if (!destination->file)
+        return print_summary(folder, stream, &destination->report);
+    int saved = cli_report_save(folder, &destination->report, destination->file);
+    int printed = print_summary(folder, stream, NULL);
+    char *word =
+        saved == CLI_OK ? cli_shell_words((const char *const[]){destination->file, NULL}) : NULL;
+    if (word)
+        fprintf(stderr, "Saved as %s\n", word);
+    free(word);
+    return saved == CLI_OK ? printed : saved;
 }

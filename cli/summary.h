@@ -2,12 +2,13 @@
 #ifndef LW_CLI_SUMMARY_H
 #define LW_CLI_SUMMARY_H
 
-#include <lapwing/profile.h>
+#include "destination.h"
 
 #include <stdio.h>
 
 /* Prints the folder's report to `stream`, then on standard error the command that shows it again.
- * Null `options` give text. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int cli_summary_print(const char *folder, FILE *stream, const lapwing_report_options *options);
+ * If the report has a file, it goes there, and `stream` gets the usual text.
+ * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+int cli_summary_print(const char *folder, FILE *stream, const struct cli_destination *destination);
 
 #endif

@@ -23,6 +23,12 @@ int cli_timeline_enable(const char *size)
     return setenv("LAPWING_TIMELINE", text, 1) == 0 ? CLI_OK : cli_fail("out of memory");
 }
 
+int cli_timeline_require(void)
+{
+    lw_settings_read();
+    return lw_settings.timeline ? CLI_OK : cli_timeline_enable(NULL);
+}
+
 int cli_timeline_parse_time(const char *flag, const char *text, int64_t *ns)
 {
     if (lw_parse_duration(text, ns))

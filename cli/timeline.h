@@ -9,6 +9,9 @@
 /* Turns it on for the programs that we start. A null `size` is the default. */
 int cli_timeline_enable(const char *size);
 
+/* The same with the default size, unless LAPWING_TIMELINE already gives one. */
+int cli_timeline_require(void);
+
 /* Reads the value of `flag`, such as "1.5s". */
 int cli_timeline_parse_time(const char *flag, const char *text, int64_t *ns);
 

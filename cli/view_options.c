@@ -100,34 +100,6 @@ static int parse_group(char *text, lapwing_report_options *options)
     return CLI_OK;
 }
 
-int cli_view_format(const char *name, lapwing_format *format)
-{
-    static const char *const names[] = {
-        [LAPWING_FORMAT_TEXT] = "text",
-        [LAPWING_FORMAT_JSON] = "json",
-        [LAPWING_FORMAT_MARKDOWN] = "markdown",
-        [LAPWING_FORMAT_CSV] = "csv",
-        [LAPWING_FORMAT_FOLDED] = "folded",
-        [LAPWING_FORMAT_CHROME] = "chrome",
-        [LAPWING_FORMAT_PERFETTO] = "perfetto",
-        [LAPWING_FORMAT_GBENCH] = "gbench",
-        [LAPWING_FORMAT_PROMETHEUS] = "prometheus",
-    };
-    if (strcmp(name, "html") == 0) {
-        *format = CLI_FORMAT_HTML;
-        return CLI_OK;
-    }
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (strcmp(name, names[i]) == 0) {
-            *format = (lapwing_format)i;
-            return CLI_OK;
-        }
-    }
-    return cli_fail("unknown format '%s': choose text, html, markdown, csv, json, folded, "
-                    "gbench, prometheus, perfetto or chrome",
-                    name);
-}
-
 int cli_view_option(int found, char *value, lapwing_report_options *options)
 {
     switch (found) {
@@ -169,7 +141,7 @@ int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options
         return CLI_ERROR;
     if (lw_view_stat_exists(profile, options))
         return CLI_OK;
-    const char *advice = "--view stats lists them all";
+    const char *advice = "to list them all, give --view stats instead";
     if (!options->stat)
         return cli_fail("there is no set of stats '%s': %s", options->set, advice);
     if (options->set && *options->set)

@@ -49,7 +49,6 @@ enum {
 
 /* Each returns CLI_OK, or prints the cause and returns CLI_ERROR. */
 
-int cli_view_format(const char *name, lapwing_format *format);
 int cli_view_settle(lapwing_report_options *options);
 
 /* Takes one of those options. It keeps `value`, and may split it in place. */

@@ -22,8 +22,6 @@ static void add_key(struct lw_secret_keys *keys, const char *name, size_t length
 
 void lw_secret_keys_learn(struct lw_secret_keys *keys, const char *text, size_t length)
 {
-    if (!text)
-        return;
     struct lw_secret_scan scan = begin(text, length, keys);
     for (struct lw_text_span secret; lw_secret_next(&scan, &secret);) {
         size_t name = 0;

@@ -15,7 +15,6 @@ struct lw_secret_keys {
     char names[256]; /* With a space between them. */
 };
 
-/* Adds the keys of `text`, which may be null. */
 void lw_secret_keys_learn(struct lw_secret_keys *keys, const char *text, size_t length);
 
 /* Whether there is anything to hide. `keys` may be null, and learns from a text with --sweep. */

@@ -4,6 +4,7 @@
 #include "bench_candidates.h"
 #include "cli.h"
 #include "command_words.h"
+#include "formats.h"
 #include "metrics.h"
 #include "sampling.h"
 #include "shell_words.h"
@@ -14,6 +15,7 @@
 #include "record/settings.h"
 #include "text/typed.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,10 +28,20 @@ static void read_as_values(char *word)
 {
     int64_t ns;
     REQUIRE(!lw_parse_duration(word, &ns) || ns >= 0);
+    uint64_t whole;
+    double number;
+    REQUIRE(!lw_parse_number(word, &number) || (number >= 0 && isfinite(number)));
+    REQUIRE(!lw_parse_whole(word, &whole) || lw_parse_number(word, &number));
+    REQUIRE(!lw_parse_size(word, &whole) || whole <= INT64_MAX);
     struct cli_sampling sampling;
     require_explained(cli_sampling_parse(&sampling, word, NULL) == CLI_OK);
     require_explained(cli_sampling_parse(&sampling, NULL, word) == CLI_OK);
-    require_explained(cli_metrics_add_label(&(struct cli_labels){0}, word) == CLI_OK);
+    char *label = strdup(word);
+    require_explained(cli_metrics_add_label(&(struct cli_labels){0}, label) == CLI_OK);
+    free(label);
+    lapwing_format format;
+    require_explained(cli_format_choose(word, NULL, &format) == CLI_OK);
+    require_explained(cli_format_choose(NULL, word, &format) == CLI_OK);
     for (int option = CLI_VIEW; option <= CLI_VIEW_PER_THREAD; option++) {
         lapwing_report_options options = LAPWING_INIT(lapwing_report_options);
         char *copy = strdup(word);

@@ -1,6 +1,7 @@
 #include "os/linux/procfs.h"
 #include "os/os.h"
 #include "stats/hash.h"
+#include "text/secrets.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -115,8 +116,5 @@ void lw_os_thread_name(char *text, size_t size)
 
 void lw_os_command_line(char *text, size_t size)
 {
-    size_t length = lw_procfs_read("/proc/thread-self/cmdline", text, size);
-    for (size_t i = 0; i + 1 < length; i++)
-        if (text[i] == '\0')
-            text[i] = ' ';
+    lw_hide_secrets(text, lw_procfs_read("/proc/thread-self/cmdline", text, size));
 }

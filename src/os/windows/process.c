@@ -1,6 +1,7 @@
 #include "os/os.h"
 #include "os/windows/win32.h"
 #include "stats/hash.h"
+#include "text/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +112,7 @@ void lw_os_command_line(char *text, size_t size)
 {
     LW_KEEP_LAST_ERROR;
     copy_text(text, size, GetCommandLineW());
+    lw_hide_secrets(text, strlen(text));
 }
 
 /* There is no fork, and no file is kept. */
