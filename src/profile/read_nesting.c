@@ -72,16 +72,16 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
     }
 }
 
-/* A time that stands keeps its fraction, for the sum over threads. */
-static double change(double from_ns, double to_ns)
+/* Whether its children fill it, to within rounding. */
+static bool is_full(const struct lw_thread_path *path, const struct lw_nested *item)
 {
-    return to_ns == whole(from_ns) ? 0 : to_ns - from_ns;
+    return path->children && item->total - item->children_least <= (double)path->children;
 }
 
 /* What it needs beyond its measured time goes to the calls that were not measured. If there are
  * none, its children outlasted it. */
 static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
-                  const struct lw_nested *item, struct lw_stat_reader *stats)
+                  const struct lw_nested *item, bool has_room, struct lw_stat_reader *stats)
 {
     double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
     double extra_ns = item->total - item->measured;
@@ -93,10 +93,10 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     else
         stretched_ns = extra_ns;
 
-    double more_ended_ns = change(path->ended_ns, ended_ns);
-    double more_open_ns = unended_ns == whole(path->left_ns) + whole(path->open_ns)
-                              ? 0
-                              : unended_ns - path->left_ns - path->open_ns;
+    double more_ended_ns = ended_ns - path->ended_ns;
+    double more_open_ns = unended_ns - path->left_ns - path->open_ns;
+    if (has_room && fabs(more_ended_ns) <= 0.5 && fabs(more_open_ns) <= 1)
+        return; /* It keeps its fractions, for the sum over threads. */
     struct lw_scope *scope = &builder->profile->scopes[path->scope];
     scope->time.total += more_ended_ns;
     scope->open_ns += more_open_ns;
@@ -117,9 +117,14 @@ void lw_settle_thread_paths(struct lw_builder *builder, struct lw_thread_path *p
     if (!builder->out_of_memory && items) {
         describe(paths, items, count, life_ns);
         lw_nesting_settle(items, count);
-        for (size_t i = 0; i < count; i++)
-            if (paths[i].scope != LW_NO_INDEX)
-                apply(builder, &paths[i], &items[i], stats);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t parent = paths[i].parent;
+            if (paths[i].scope == LW_NO_INDEX)
+                continue;
+            bool has_room = !is_full(&paths[i], &items[i]) &&
+                            (parent == LW_NO_INDEX || !is_full(&paths[parent], &items[parent]));
+            apply(builder, &paths[i], &items[i], has_room, stats);
+        }
     }
     free(items);
 }

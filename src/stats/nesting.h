@@ -19,7 +19,7 @@ struct lw_nested {
     double guessed; /* A further time, that is only estimated. */
     double own;     /* What it is thought to take beyond its children, at least. */
     double total;   /* The result. */
-    double children_least, children_wanted; /* Scratch, which starts at 0. */
+    double children_least, children_wanted; /* These start at 0, and end as its children's sum. */
 };
 
 void lw_nesting_settle(struct lw_nested *items, size_t count);

@@ -213,6 +213,32 @@ static void a_set_prints_by_name_without_its_empty_stats(void)
     assert_string_equal(stats("io", "idle", NULL), "No samples were recorded.\n");
 }
 
+static void groups_include_added_durations_once(void)
+{
+    static const lapwing_group groups[] = {{"match", "match.*"}};
+    work("match.both", 1, 100);
+    lapwing_stat_add_duration(lapwing_stat_get(NULL, "match.both"), 50);
+    lapwing_stat_add_duration(lapwing_stat_get(NULL, "match.added"), 500);
+    lapwing_stat_add_duration(lapwing_stat_get("gpu", "match.kernel"), 200);
+    lapwing_stat_add_duration(lapwing_stat_get(NULL, "wait"), 110);
+    lapwing_stat_add_duration(lapwing_stat_get("gpu", "not asked for"), 9999);
+    lapwing_stat_add_value(lapwing_stat_get(NULL, "match.size"), 9999);
+    {
+        LAPWING_SCOPE_WITH("match.timer", LAPWING_IN_SET("server"));
+        spend(40);
+    }
+    assert_string_equal(report(OPTIONS(CSV, .groups = groups, .group_count = 1)),
+                        "group,name,count,open,self_ns,share,self_estimated,candidate,group_share,"
+                        "unknown\n"
+                        "\"match\",\"match.added\",1,0,500,0.5,false,,0.56179775,\n"
+                        "\"match\",\"match.kernel\",1,0,200,0.2,false,,0.2247191,\n"
+                        "\"match\",\"match.both\",2,0,150,0.15,false,,0.16853933,\n"
+                        "\"match\",\"match.timer\",1,0,40,0.04,false,,0.04494382,\n"
+                        "\"others\",\"wait\",1,0,110,0.11,false,,1,\n");
+    assert_contains(report(OPTIONS(.groups = groups, .group_count = 1)), "890 ns            89.0%");
+    assert_null(strstr(report(OPTIONS(.view = LAPWING_VIEW_FLAT)), "match.added"));
+}
+
 static void a_stat_prints_for_each_thread(void)
 {
     record_stats();
@@ -352,6 +378,7 @@ int main(void)
         FAKE_CLOCK_TEST(an_open_lap_counts_under_its_step),
         FAKE_CLOCK_TEST(a_reset_child_makes_self_time_an_estimate),
         FAKE_CLOCK_TEST(a_set_prints_by_name_without_its_empty_stats),
+        FAKE_CLOCK_TEST(groups_include_added_durations_once),
         FAKE_CLOCK_TEST(a_stat_prints_for_each_thread),
         FAKE_CLOCK_TEST(the_summary_has_the_stats_that_the_tree_lacks),
         FAKE_CLOCK_TEST(an_unknown_stat_is_an_error_and_prints_nothing),
