@@ -11,13 +11,15 @@ import pytest
 @pytest.fixture
 def shell(lapwing, monkeypatch):
     monkeypatch.setenv("PATH", f"{lapwing.parent}:{os.environ['PATH']}")
-    for name, mode in [("script", 0o755), ("unmarked", 0o644)]:
+    for name, mode in [("my-script", 0o755), ("unmarked", 0o644)]:
         Path(name).write_text('#!/bin/sh\necho "ran $*"\n')
         Path(name).chmod(mode)
     Path("tool.py").write_text("print('ran')\n")
 
     def run(line):
-        return subprocess.run(["bash", "-c", line], capture_output=True, text=True, check=False)
+        return subprocess.run(
+            ["bash", "-c", line], input="", capture_output=True, text=True, check=False
+        )
 
     return run
 
@@ -33,8 +35,8 @@ def shell(lapwing, monkeypatch):
         ("'echo a | tr a b'", "b"),
         ("\"echo 'a  b'\"", "a  b"),
         ("'cd / && pwd'", "/"),
-        ("-- source ./script 1", "ran 1"),
-        ("-- script 1", "ran 1"),
+        ("-- source ./my-script 1", "ran 1"),
+        ("-- my-script 1", "ran 1"),
         ("-- ./unmarked 1", "ran 1"),
         ("-- unmarked", "ran "),
         ("-- tool.py", "ran"),
