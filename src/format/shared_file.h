@@ -4,7 +4,15 @@
 
 #include "format/layout.h"
 
+#include <stdbool.h>
+#include <string.h>
+
 #define LW_SHARED_FILE_PREFIX "forks-"
+
+static inline bool lw_is_shared_file(const char *name)
+{
+    return strncmp(name, LW_SHARED_FILE_PREFIX, strlen(LW_SHARED_FILE_PREFIX)) == 0;
+}
 
 enum {
     LW_EXTENT_ORDERS = 40
@@ -24,10 +32,11 @@ struct lw_shared_file {
     struct lw_anchor joined;
     uint64_t incidents[LW_INCIDENT_SLOTS];
     lw_ref newest_record;
-    lw_ref earlier_threads; /* One folded thread, which is not on the header's list. */
+    lw_ref earlier_threads;     /* One folded thread, which is not on the header's list. */
+    lw_ref backup_histogram[2]; /* Scratch: `fold_backup`'s tables, for folds into that thread. */
     struct lw_free_room room;
 };
 
-static_assert(sizeof(struct lw_shared_file) == 424, "layout");
+static_assert(sizeof(struct lw_shared_file) == 432, "layout");
 
 #endif

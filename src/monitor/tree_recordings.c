@@ -2,7 +2,7 @@
  */
 #include "monitor/tree.h"
 
-#include "format/layout.h"
+#include "format/shared_file.h"
 #include "os/output_folder.h"
 
 #include <stdlib.h>
@@ -22,16 +22,18 @@ static bool read_live_header(const char *folder, const char *name, struct lw_hea
            header->version == LW_FORMAT_VERSION;
 }
 
-/* A file's name starts with its writer's pid, which a rank on another host may have too. */
+/* A file's name starts with its writer's pid, unless it is shared. A rank on another host may have
+ * that pid too. */
 static bool visit_file(const char *name, void *context)
 {
     struct lw_tree *tree = context;
-    struct lw_tree_member *member =
-        lw_tree_find(tree, strtoll(lw_os_output_file_name(name), NULL, 10));
+    const char *own_name = lw_os_output_file_name(name);
     struct lw_header header;
-    if (!member || !read_live_header(tree->folder, name, &header))
+    if ((!lw_is_shared_file(own_name) && !lw_tree_find(tree, strtoll(own_name, NULL, 10))) ||
+        !read_live_header(tree->folder, name, &header))
         return true;
-    if (header.process_key != member->process_key)
+    struct lw_tree_member *member = lw_tree_find(tree, header.pid);
+    if (!member || header.process_key != member->process_key)
         return true;
     struct lw_tree_recorded *recorded = &member->recorded;
     recorded->own += (int64_t)header.own_bytes;

@@ -72,12 +72,17 @@ static double rate_between(struct lw_anchor from, struct lw_anchor to)
                : 1;
 }
 
+void lw_clock_adopt(struct lw_anchor started, struct lw_anchor calibrated)
+{
+    ns_per_tick = rate_between(started, calibrated);
+}
+
 struct lw_anchor lw_clock_calibrate(struct lw_anchor started)
 {
     while (lw_clock_source != LW_CLOCK_MONOTONIC && !far_enough(started)) {
     }
     struct lw_anchor calibrated = lw_clock_anchor();
-    ns_per_tick = rate_between(started, calibrated);
+    lw_clock_adopt(started, calibrated);
     return calibrated;
 }
 

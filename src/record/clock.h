@@ -20,6 +20,9 @@ struct lw_anchor lw_clock_start(void);
  * left of a few hundred microseconds, so do other start-up work first. */
 struct lw_anchor lw_clock_calibrate(struct lw_anchor started);
 
+/* Takes the rate that an earlier process found. */
+void lw_clock_adopt(struct lw_anchor started, struct lw_anchor calibrated);
+
 struct lw_anchor lw_clock_anchor(void);
 
 /* These need a calibrated clock. */

@@ -132,7 +132,7 @@ void lw_late_call_cancel(struct lw_node *node, uint64_t now)
     lw_store_unlock();
 }
 
-void lw_late_call_commit(struct lw_node *node)
+void lw_late_call_commit(struct lw_thread *owner, struct lw_node *node)
 {
     uint64_t mark = LW_LOAD(node->start), length = mark & LW_START_LENGTH;
     struct lw_tally *tally = &node->tally;
@@ -140,7 +140,7 @@ void lw_late_call_commit(struct lw_node *node)
     if (mark & LW_START_RESET)
         lw_tally_close(tally);
     else if (tally->sequence & 1)
-        lw_tally_add(lw_local.thread, node, length);
+        lw_tally_add(owner, node, length);
     else
         LW_STORE(tally->untimed, tally->untimed + 1);
     LW_PUBLISH(node->start, lw_ticks() - length);

@@ -27,7 +27,7 @@ void lw_late_call_cancel(struct lw_node *node, uint64_t now);
 uint64_t lw_late_call_cancelled_at(uint32_t token);
 
 /* Closes the innermost scope, whose call another thread has ended. */
-void lw_late_call_commit(struct lw_node *node);
+void lw_late_call_commit(struct lw_thread *owner, struct lw_node *node);
 
 /* These return whether the token was that of such a call. */
 bool lw_late_call_end_left(uint32_t token, uint64_t now);

@@ -62,6 +62,13 @@ void lw_notes_command_line(void)
     lw_notes_publish(payload);
 }
 
+lw_ref lw_notes_resume(lw_ref known)
+{
+    for (lw_ref ref = known ? known : lw_header->records; ref; ref = newest->next)
+        newest = lw_at(ref);
+    return newest ? lw_ref_of(newest) : 0;
+}
+
 void lw_notes_forget(void)
 {
     newest = NULL;

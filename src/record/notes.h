@@ -18,6 +18,9 @@ void lw_notes_add(enum lw_record_type type, const char *first, const char *secon
 
 void lw_notes_command_line(void);
 
+/* Goes on from an earlier process's records, and gives the newest. `known` is one of them, or 0. */
+lw_ref lw_notes_resume(lw_ref known);
+
 /* In a forked child. */
 void lw_notes_forget(void);
 

@@ -7,6 +7,7 @@
 #include "record/notes.h"
 #include "record/peak.h"
 #include "record/settings.h"
+#include "record/shared_file.h"
 #include "record/signals.h"
 #include "record/store.h"
 #include "record/thread.h"
@@ -15,6 +16,7 @@
 
 #include <lapwing/scope.h>
 
+#include <inttypes.h>
 #include <pthread.h>
 
 int lapwing_on_ = 1;
@@ -25,6 +27,7 @@ static enum {
     OFF
 } state;
 static int64_t cpu_at_start;
+static enum lw_sharing sharing;
 static pthread_mutex_t trees = PTHREAD_MUTEX_INITIALIZER;
 static lw_os_signal_mask trees_holder_mask;
 
@@ -86,14 +89,25 @@ __attribute__((constructor(101))) static void locate_output(void)
     lw_store_unlock();
 }
 
-static void describe_process(enum lw_role role, uint64_t process_key, struct lw_anchor started)
+/* What changes when a shared file is taken over. */
+static void describe_process(uint64_t process_key)
+{
+    struct lw_header *header = lw_header;
+    LW_STORE(header->process_key, process_key);
+    LW_STORE(header->pid, lw_os_pid());
+    LW_STORE(header->parent_pid, lw_os_parent_pid());
+    LW_STORE(header->cpu_before_ns, cpu_at_start);
+    LW_STORE(header->peak_rss, -1);
+    LW_STORE(header->kernel_peak_rss, -1);
+    LW_STORE(header->own_bytes, header->size);
+}
+
+static void describe_file(enum lw_role role, struct lw_anchor started)
 {
     struct lw_header *header = lw_header;
     header->version = LW_FORMAT_VERSION;
     header->header_bytes = sizeof *header;
-    header->process_key = process_key;
-    header->pid = lw_os_pid();
-    header->parent_pid = lw_os_parent_pid();
+    header->family_key = lw_os_family_key();
     struct lw_job job = lw_job_find();
     header->rank = job.rank;
     header->job_key = job.key;
@@ -104,15 +118,25 @@ static void describe_process(enum lw_role role, uint64_t process_key, struct lw_
     header->clock = lw_clock_source;
     header->least_cpu_interval_ns = lw_os_least_cpu_interval_ns();
     header->started = started;
-    header->cpu_before_ns = cpu_at_start;
-    header->peak_rss = header->kernel_peak_rss = -1;
-    header->own_bytes = header->size;
     lw_notes_command_line();
     header->latest[0] = header->calibrated = lw_clock_calibrate(started);
 
     uint64_t magic;
     memcpy(&magic, LW_MAGIC, sizeof magic);
     LW_PUBLISH(*(lw_word *)(void *)header->magic, magic);
+}
+
+static int open_own_file(const char *folder, enum lw_role role, uint64_t file_id)
+{
+    /* A launcher's file sorts first, so a reader knows how a command ended before it reads it. */
+    char name[LW_FILE_NAME_BYTES];
+    snprintf(name, sizeof name, "%" PRId64 "-%016" PRIx64 LW_FILE_SUFFIX,
+             role == LW_ROLE_LAUNCHER ? 0 : lw_os_pid(), file_id);
+    int error = lw_store_open(folder, name, file_id);
+    /* A program's empty file stays, or the report could not tell that a process is missing. */
+    if (error)
+        lw_store_forget(role == LW_ROLE_LAUNCHER);
+    return error;
 }
 
 static int open_recording(const char *folder, enum lw_role role)
@@ -122,15 +146,16 @@ static int open_recording(const char *folder, enum lw_role role)
     uint64_t process_key = lw_os_process_key(0);
     /* The address tells two copies of the library apart. */
     const uint64_t identity[] = {process_key, (uint64_t)started.wall_ns, (uintptr_t)&state};
-    /* A launcher's file sorts first, so a reader knows how a command ended before it reads it. */
-    int64_t pid_in_name = role == LW_ROLE_LAUNCHER ? 0 : lw_os_pid();
-    int error = lw_store_open(folder, pid_in_name, lw_hash_bytes(identity, sizeof identity, 0));
-    /* A program's empty file stays, or the report could not tell that a process is missing. */
+    uint64_t file_id = lw_hash_bytes(identity, sizeof identity, 0);
+    sharing = folder && role == LW_ROLE_PROGRAM ? lw_shared_file_open(folder, file_id, started)
+                                                : LW_NOT_SHARED;
+    int error = sharing == LW_NOT_SHARED ? open_own_file(folder, role, file_id) : 0;
     if (error)
-        lw_store_forget(role == LW_ROLE_LAUNCHER);
-    else
-        describe_process(role, process_key, started);
-    return error;
+        return error;
+    describe_process(process_key);
+    if (sharing != LW_SHARED_TAKEN_OVER)
+        describe_file(role, started);
+    return 0;
 }
 
 static void warn_of_setting(const char *message)
@@ -147,6 +172,16 @@ static void link_into_enclosing_runs(const char *own_folder)
     }
 }
 
+/* Once for each file. */
+static void settle_in(const char *folder)
+{
+    link_into_enclosing_runs(lw_settings.output);
+    if (lw_os_is_network_path(folder))
+        lw_notes_add(LW_RECORD_WARNING, "network_folder",
+                     "The recording is on a network file system, where write-back can stall a "
+                     "scope. Record to a local disk or /dev/shm, and copy it afterwards.");
+}
+
 static bool start_for_program(void)
 {
     lw_settings_read();
@@ -157,35 +192,41 @@ static bool start_for_program(void)
     int error = open_recording(folder, LW_ROLE_PROGRAM);
     if (error && (!folder || open_recording(NULL, LW_ROLE_PROGRAM) != 0))
         return false;
+    lw_store_hold_file();
+    if (sharing == LW_SHARED_TAKEN_OVER)
+        return true;
     if (error) {
         lw_header->file_error = error;
         lw_settings.reset_peak = 0; /* No file would keep what a reset erases. */
-    } else if (folder && lw_os_is_network_path(folder)) {
-        lw_notes_add(LW_RECORD_WARNING, "network_folder",
-                     "The recording is on a network file system, where write-back can stall a "
-                     "scope. Record to a local disk or /dev/shm, and copy it afterwards.");
-    }
-    if (folder && !error) {
-        lw_store_hold_file();
-        link_into_enclosing_runs(lw_settings.output);
+    } else if (folder) {
+        settle_in(folder);
     }
     lw_settings_check(warn_of_setting);
-    lw_timeline_begin_recording();
     return true;
+}
+
+static void start(void)
+{
+    lw_store_lock();
+    bool recording = start_for_program();
+    if (recording)
+        lw_timeline_begin_recording();
+    lw_store_unlock();
+    if (!recording)
+        LW_STORE(lapwing_on_, 0);
+    else if (sharing == LW_SHARED_TAKEN_OVER)
+        lw_shared_file_fold_earlier();
+    LW_PUBLISH(state, recording ? RECORDING : OFF);
 }
 
 bool lw_recorder_start(void)
 {
     lw_check_fork();
     if (LW_ACQUIRE(state) == UNSTARTED) {
-        lw_store_lock();
-        if (state == UNSTARTED) {
-            bool recording = start_for_program();
-            if (!recording)
-                LW_STORE(lapwing_on_, 0);
-            LW_PUBLISH(state, recording ? RECORDING : OFF);
-        }
-        lw_store_unlock();
+        lw_recorder_lock_trees();
+        if (state == UNSTARTED)
+            start();
+        lw_recorder_unlock_trees();
     }
     return LW_LOAD(state) == RECORDING;
 }

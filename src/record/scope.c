@@ -55,7 +55,7 @@ static struct lw_link *skip_ended(struct lw_link *cursor)
 {
     for (struct lw_node *node; has_ended(node = lw_node_open_at(cursor)); cursor = &node->after)
         if (lw_late_call_has_moved(node))
-            lw_late_call_commit(node);
+            lw_late_call_commit(lw_local.thread, node);
     return cursor;
 }
 
@@ -221,7 +221,7 @@ static struct lw_link *finish(struct lw_link *cursor, uint64_t now)
         return undrop();
     struct lw_node *node = lw_node_open_at(cursor);
     if (lw_late_call_has_moved(node)) {
-        lw_late_call_commit(node);
+        lw_late_call_commit(lw_local.thread, node);
     } else if (node->tally.sequence & 1) {
         uint64_t length = lw_jumps_elapsed(node->start, now);
         lw_tally_add(lw_local.thread, node, length);

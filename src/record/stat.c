@@ -2,6 +2,7 @@
 #include "record/stat.h"
 
 #include "record/prune.h"
+#include "record/shared_file.h"
 #include "record/tally.h"
 #include "record/thread.h"
 #include "record/timeline.h"
@@ -147,7 +148,7 @@ static void add_interval(const lapwing_stat *stat, int64_t start_ns, int64_t end
     struct lw_node *node = add(cursor, stat, LW_NODE_DURATIONS, duration);
     if (node) {
         /* A span from before a fork was never open in this recording. */
-        if (is_span && start_ns >= lw_header->started.monotonic_ns)
+        if (is_span && start_ns >= lw_shared_file_joined_ns())
             lw_stat_add_open_spans(node, UINT64_MAX);
         lw_timeline_add_span(node, start_ns, (int64_t)duration);
     }

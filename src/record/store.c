@@ -6,14 +6,12 @@
 #include "record/signals.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
 
 enum {
     GROWTH_UNIT = 64 << 10, /* A multiple of every page size. */
     LARGEST_GROWTH = 1 << 20,
-    EXTENT_ORDERS = 40,
     RETRY_NS = 100000000
 };
 
@@ -26,9 +24,9 @@ static lw_os_signal_mask holder_mask;
 
 static struct {
     struct lw_os_mapping mapping;
-    size_t used, used_by_timeline, charged;
+    size_t used_by_timeline, charged;
     bool was_missed;
-    lw_ref free_extents[EXTENT_ORDERS];
+    struct lw_free_room *room, own_room;
 } store;
 static bool full;
 /* When a refused growth may be tried again, or 0. Space and descriptors can come back. */
@@ -132,13 +130,22 @@ static bool grow_to_hold(size_t needed)
     return true;
 }
 
-int lw_store_open(const char *folder, int64_t pid, uint64_t file_id)
+static size_t most_bytes(void)
 {
-    char name[64];
-    snprintf(name, sizeof name, "%" PRId64 "-%016" PRIx64 LW_FILE_SUFFIX, pid, file_id);
-    int error =
-        lw_os_mapping_create(&store.mapping, folder, name,
-                             lw_settings.memory_limit + lw_settings_timeline_room() + GROWTH_UNIT);
+    return lw_settings.memory_limit + lw_settings_timeline_room() + GROWTH_UNIT;
+}
+
+static void publish_header(struct lw_header *header)
+{
+    LW_PUBLISH(lw_header, header);
+    LW_IN_ORDER();
+    for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
+        __atomic_fetch_add(&header->incidents[i], LW_LOAD(early_incidents[i]), __ATOMIC_RELAXED);
+}
+
+int lw_store_open(const char *folder, const char *name, uint64_t file_id)
+{
+    int error = lw_os_mapping_create(&store.mapping, folder, name, most_bytes());
     if (!error)
         error = resize(GROWTH_UNIT);
     if (error)
@@ -146,12 +153,28 @@ int lw_store_open(const char *folder, int64_t pid, uint64_t file_id)
     struct lw_header *header = (void *)store.mapping.base;
     header->file_id = file_id;
     header->size = store.mapping.size;
-    store.used = sizeof *header;
-    LW_PUBLISH(lw_header, header);
-    LW_IN_ORDER();
-    for (size_t i = 0; i < LW_INCIDENT_KINDS; i++)
-        __atomic_fetch_add(&header->incidents[i], LW_LOAD(early_incidents[i]), __ATOMIC_RELAXED);
+    store.room = &store.own_room;
+    store.room->used = sizeof *header;
+    publish_header(header);
     return 0;
+}
+
+int lw_store_take_over(const char *folder, const char *name,
+                       bool (*accepts)(const void *head, size_t file_bytes))
+{
+    int error = lw_os_mapping_take_over(&store.mapping, folder, name, most_bytes(), accepts);
+    if (error)
+        return error;
+    publish_header((void *)store.mapping.base);
+    store.room = &((struct lw_shared_file *)lw_at(lw_header->shared_file))->room;
+    lw_peak_count_own((int64_t)store.mapping.size);
+    return 0;
+}
+
+void lw_store_move_room_to(struct lw_free_room *room)
+{
+    *room = *store.room;
+    store.room = room;
 }
 
 void lw_store_forget(bool remove_file)
@@ -184,17 +207,17 @@ void lw_store_link_file(const char *folder)
 
 static void *take(size_t bytes)
 {
-    size_t end = store.used + round_up(bytes, LW_CACHE_LINE);
+    size_t end = store.room->used + round_up(bytes, LW_CACHE_LINE);
     if (end > store.mapping.size && !grow_to_hold(end))
         return NULL;
-    void *place = store.mapping.base + store.used;
-    store.used = end;
+    void *place = store.mapping.base + store.room->used;
+    store.room->used = end;
     return place;
 }
 
 void *lw_store_allocate(size_t bytes)
 {
-    size_t spent = store.used - store.used_by_timeline + store.charged;
+    size_t spent = store.room->used - store.used_by_timeline + store.charged;
     return spent + bytes <= lw_settings.memory_limit ? take(bytes) : NULL;
 }
 
@@ -213,9 +236,10 @@ void *lw_store_allocate_chunk(size_t bytes)
 static struct lw_extent *take_extent_of(uint32_t order)
 {
     struct lw_extent *extent;
-    if (store.free_extents[order]) {
-        extent = lw_at(store.free_extents[order]);
-        store.free_extents[order] = extent->next;
+    if (store.room->extents[order]) {
+        extent = lw_at(store.room->extents[order]);
+        store.room->extents[order] = extent->next;
+        LW_IN_ORDER();
         memset(extent, 0, (size_t)1 << order);
     } else {
         extent = lw_store_allocate((size_t)1 << order);
@@ -228,8 +252,8 @@ static struct lw_extent *take_extent_of(uint32_t order)
 struct lw_extent *lw_store_take_extent(uint32_t order, uint32_t least)
 {
     struct lw_extent *extent = take_extent_of(order);
-    for (uint32_t other = least; !extent && other < EXTENT_ORDERS; other++)
-        if (other < order || store.free_extents[other])
+    for (uint32_t other = least; !extent && other < LW_EXTENT_ORDERS; other++)
+        if (other < order || store.room->extents[other])
             extent = take_extent_of(other);
     if (!extent && least == LW_SMALLEST_EXTENT_ORDER) {
         LW_STORE(full, true);
@@ -244,8 +268,8 @@ void lw_store_return_extents(lw_ref first)
     while (first) {
         struct lw_extent *extent = lw_at(first);
         first = extent->next;
-        extent->next = store.free_extents[extent->order];
-        store.free_extents[extent->order] = lw_ref_of(extent);
+        extent->next = store.room->extents[extent->order];
+        LW_PUBLISH(store.room->extents[extent->order], lw_ref_of(extent));
         LW_STORE(full, false);
     }
 }

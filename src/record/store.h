@@ -2,10 +2,12 @@
 #ifndef LW_RECORD_STORE_H
 #define LW_RECORD_STORE_H
 
+#include "format/shared_file.h"
 #include "record/local.h"
 
 enum {
     LW_CACHE_LINE = 64,
+    LW_FILE_NAME_BYTES = 64,
     LW_SMALLEST_EXTENT_ORDER = 12
 };
 
@@ -41,7 +43,14 @@ void lw_store_advance_epoch(void);
 
 /* Creates the block: a file in `folder`, or anonymous memory for null. Returns 0 or an errno,
  * which lw_store_forget must follow. */
-int lw_store_open(const char *folder, int64_t pid, uint64_t file_id);
+int lw_store_open(const char *folder, const char *name, uint64_t file_id);
+
+/* The same with a shared file that exists, as lw_os_mapping_take_over has it. */
+int lw_store_take_over(const char *folder, const char *name,
+                       bool (*accepts)(const void *head, size_t file_bytes));
+
+/* Keeps the account of free room in the block, for the process that takes it over. */
+void lw_store_move_room_to(struct lw_free_room *room);
 
 /* Lets go of the block, as a forked child must of its parent's. */
 void lw_store_forget(bool remove_file);

@@ -154,7 +154,7 @@ static struct lw_thread *take_slot(void)
     return thread;
 }
 
-static void release_slot(struct lw_thread *thread)
+void lw_thread_release_slot(struct lw_thread *thread)
 {
     LW_PUBLISH(thread->state, LW_THREAD_FREE);
     lw_store_lock();
@@ -172,7 +172,7 @@ static struct lw_thread *create_thread(enum lw_thread_state state)
     memset(&thread->id, 0, sizeof *thread - offsetof(struct lw_thread, id));
     thread->slab_order = LW_SMALLEST_EXTENT_ORDER;
     if (!lw_node_plant_root(thread)) {
-        release_slot(thread);
+        lw_thread_release_slot(thread);
         return NULL;
     }
     if (state == LW_THREAD_LIVE) {
@@ -193,7 +193,7 @@ static void fold_and_release(struct lw_thread *thread)
         return;
     lw_store_advance_epoch();
     if (lw_fold_thread(threads.folded, thread)) {
-        release_slot(thread);
+        lw_thread_release_slot(thread);
         LW_ADD(threads.folded->members, 1);
     }
     lw_store_advance_epoch();

@@ -18,6 +18,9 @@ void *lw_thread_allocate(struct lw_thread *thread, size_t bytes);
 /* Zeroed memory of any size, in an extent of its own. */
 void *lw_thread_allocate_large(struct lw_thread *thread, size_t bytes);
 
+/* Frees a thread's slot and its memory, once its tree has been folded. */
+void lw_thread_release_slot(struct lw_thread *thread);
+
 /* Copies the calling thread's present name. */
 void lw_thread_note_name(struct lw_thread *thread);
 
