@@ -184,6 +184,44 @@ def test_sampling_goes_on_after_a_hang_and_leaves_that_time_out(probe, report):
     ]
 
 
+@pytest.mark.parametrize("kind", ["crash", "hang"])
+def test_a_monitor_and_a_phase_go_on(standins, compile_c, report, kind):
+    program = compile_c(
+        """#include <lapwing/lapwing.h>
+        #include <stdio.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        static uint64_t samples(lapwing_monitor *monitor) {
+            lapwing_monitor_figures figures = LAPWING_INIT(lapwing_monitor_figures);
+            lapwing_monitor_read(monitor, &figures);
+            return figures.samples;
+        }
+        int main(void) {
+            lapwing_monitor *monitor;
+            lapwing_monitor_options options = {.size = sizeof options, .gpus = 1};
+            if (lapwing_monitor_create(&options, &monitor) || lapwing_monitor_start(monitor))
+                return 1;
+            fclose(fopen("fault", "w"));
+            while (access("struck", F_OK) != 0)
+                usleep(1000);
+            if (fork() == 0)
+                _exit(0);
+            wait(NULL);
+            for (uint64_t before = samples(monitor); samples(monitor) < before + 5;)
+                usleep(1000);
+            { LAPWING_PHASE("execute"); }
+            lapwing_monitor_free(monitor);
+            return wait(NULL) != -1;
+        }"""
+    )
+    output(program, LAPWING_OUTPUT="out", STANDIN_FAULT=f"{kind} memory")
+    parsed = report()
+    assert REASONS[kind] in driver_warning(parsed)
+    assert [gpu["peak_memory_bytes"] for gpu in parsed["gpus"]] == [100 * MIB]
+    (phase,) = parsed["phases"]
+    assert (phase["runs"], phase["unknown"]["start_gpu_bytes"]) == (1, REASONS[kind])
+
+
 def test_a_host_gains_no_child(probe):
     assert probe("read", "children")[-1] == "no child"
 
