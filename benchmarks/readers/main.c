@@ -23,7 +23,7 @@ enum {
 
 /* For ten times the input. Sorting and the caches make it over 10, and a square would be 100. */
 #define MOST_GROWTH 20.0
-#define MOST_TIMES_REPORT 6.0
+#define MOST_TIMES_REPORT 4.0
 
 static char folder[4096];
 
