@@ -82,7 +82,8 @@ static int measure(struct cli_crew *crew)
     const struct cli_bench *bench = crew->bench;
     /* The recording is the result, so a setting meant for other programs must not turn it off. */
     unsetenv("LAPWING_ENABLE");
-    if (cli_child_direct(crew->folder, bench->options->keep_peak) != CLI_OK)
+    if (cli_child_direct(crew->folder,
+                         bench->options->keep_peak ? CLI_RESET_NEVER : CLI_RESET_ALWAYS) != CLI_OK)
         return CLI_ERROR;
     struct cli_model_times times = {0};
     if (cli_crew_open(crew) && cli_model_trial(crew, &times) && bench->options->operators)

@@ -20,15 +20,21 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+/* A program that records nothing could not tell us the peaks that it erased. */
+static bool set_peak_settings(enum cli_peak_reset reset)
+{
+    bool resets =
+        reset == CLI_RESET_ALWAYS || (reset == CLI_RESET_IF_SET && lw_settings.reset_peak);
+    return setenv("LAPWING_RESET_PEAK", resets && lw_settings.enable ? "1" : "0", 1) == 0 &&
+           setenv("LAPWING_WATCHED", "1", 1) == 0;
+}
+
 /* The path is absolute, since the program may change directory. */
-int cli_child_direct(const char *to, bool keep_peak)
+int cli_child_direct(const char *to, enum cli_peak_reset reset)
 {
     char *folder = realpath(to, NULL);
     lw_settings_read();
-    /* A program that records nothing could not tell us the peaks that it erased. */
-    bool reset_peak = lw_settings.enable && !keep_peak;
-    bool set = folder && setenv("LAPWING_OUTPUT", folder, 1) == 0 &&
-               setenv("LAPWING_RESET_PEAK", reset_peak ? "1" : "0", 1) == 0;
+    bool set = folder && setenv("LAPWING_OUTPUT", folder, 1) == 0 && set_peak_settings(reset);
     int error = set ? lw_recorder_start_launcher(folder) : errno;
     if (!error)
         cli_enclosing_announce(folder);
@@ -105,7 +111,8 @@ static void record_machine(void)
 
 int cli_child_run(const struct cli_child_options *options, struct cli_child_result *result)
 {
-    if (cli_child_direct(options->folder, options->keep_peak) != CLI_OK)
+    if (cli_child_direct(options->folder,
+                         options->keep_peak ? CLI_RESET_NEVER : CLI_RESET_IF_SET) != CLI_OK)
         return CLI_ERROR;
     record_machine();
     if (options->mpi)

@@ -11,7 +11,7 @@
 struct cli_child_options {
     const char *folder;
     char *const *argv; /* Searched for on PATH. */
-    bool keep_peak;    /* Leave the kernel's high-water mark alone. */
+    bool keep_peak;    /* Overrides LAPWING_RESET_PEAK=1. */
     bool mpi;          /* Note that MPI calls are expected. */
     struct cli_sampling sampling;
 };
@@ -22,9 +22,17 @@ struct cli_child_result {
     enum lw_oom out_of_memory;
 };
 
+/* Whether children lower the kernel's high-water mark at each phase. Only our own workers may
+ * unasked, since it falsifies the peak that the program and other tools read. */
+enum cli_peak_reset {
+    CLI_RESET_NEVER,
+    CLI_RESET_IF_SET,
+    CLI_RESET_ALWAYS
+};
+
 /* Starts this process's recording as a launcher's, and sends its children's to the same folder.
  * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int cli_child_direct(const char *to, bool keep_peak);
+int cli_child_direct(const char *to, enum cli_peak_reset reset);
 
 /* Starts the program with its recording directed to the folder, forwards signals to it, waits,
  * and samples its process tree. It inherits the environment and every descriptor that is

@@ -1,6 +1,7 @@
 #include "sampler.h"
 
 #include "monitor/gpu.h"
+#include "monitor/levels.h"
 #include "monitor/oom_watch.h"
 #include "monitor/tree.h"
 #include "monitor/tree_pace.h"
@@ -192,7 +193,11 @@ static int64_t find_pss(struct cli_sampler *sampler, const struct lw_tree_scan *
     if (!lw_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan->rss, scan->grown))
         return 0;
     int64_t cpu_ns = lw_os_thread_cpu_ns();
-    int64_t pss = lw_tree_read_pss(&sampler->tree, &sampler->totals.flags);
+    uint32_t flags = 0;
+    int64_t pss = lw_tree_read_pss(&sampler->tree, &flags);
+    sampler->totals.flags |= flags;
+    if (flags & LW_COMMAND_PSS_ESTIMATED)
+        lw_level_note_pss_estimate();
     lw_pace_took_pss(&sampler->pss_pace, scan->rss, lw_os_thread_cpu_ns() - cpu_ns);
     return pss;
 }

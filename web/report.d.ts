@@ -36,6 +36,9 @@ export interface Usage {
   cpu_cores: number | null;
   peak_rss_bytes: number | null;
   peak_pss_bytes: number | null;
+  wall_lower_bound?: boolean;
+  cpu_lower_bound?: boolean;
+  pss_estimated?: boolean;
   user_ns: number | null;
   system_ns: number | null;
   throttled_ns: number | null;
@@ -56,7 +59,7 @@ export interface Process {
   host: string;
   clock: string | null;
   clock_offset_ns?: number | null;
-  state: "running" | "exited" | "killed" | "vanished";
+  state: "running" | "exited" | "killed" | "vanished" | "ended";
   exit_status: number | null;
   signal: number | null;
   oom_killed: "yes" | "probably" | "no" | null;
@@ -68,6 +71,9 @@ export interface Process {
   scopes_ns: number;
   costliest: string | null;
   costliest_self_ns: number;
+  wall_lower_bound?: boolean;
+  cpu_lower_bound?: boolean;
+  peak_rss_lower_bound?: boolean;
   unknown?: Record<string, string>;
 }
 
@@ -154,6 +160,7 @@ export interface Phase {
   start_pss_bytes: number | null;
   end_pss_bytes: number | null;
   peak_pss_bytes: number | null;
+  pss_estimated?: boolean;
   pss_growth_bytes: number | null;
   start_gpu_bytes: number | null;
   end_gpu_bytes: number | null;
@@ -310,6 +317,7 @@ export interface Series {
   process: number | null;
   gpu_uuid?: string;
   sampler: "monitor" | "launcher";
+  estimated?: boolean;
   samples: number;
   mean: number;
   peak: number;

@@ -195,6 +195,8 @@ static void settle_ended(struct top_job *job, const char *recording)
     job->state = TOP_JOB_ENDED;
     job->wall_ns = profile->usage.wall_ns.value;
     job->cores = profile->usage.cpu_cores.value;
+    job->wall_is_lower_bound = profile->usage.wall_is_lower_bound;
+    job->cpu_is_lower_bound = profile->usage.cpu_is_lower_bound;
     job->rss = profile->usage.peak_rss.value;
     top_paths_begin_interval(&job->paths, job->wall_ns);
     struct top_file whole = {0};

@@ -66,6 +66,7 @@ struct top_job {
     size_t ended_rank_count, wait_count;
     size_t ended_count; /* Processes that are not in `processes`. */
     double wall_ns, cores, rss;
+    bool wall_is_lower_bound, cpu_is_lower_bound; /* Only once it has ended. */
     double started_ns; /* Of the present run, and not of those that a restart left behind. */
 
     /* The rest is private to job.c and its parts. */

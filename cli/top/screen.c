@@ -60,14 +60,21 @@ static void draw_headline(struct drawing *drawing)
     lw_page_style(page, LW_STYLE_STRONG);
     lw_page_put_fitted(page, drawing->screen->recording, page->width / 2, LW_NO_FOCUS);
     lw_page_style(page, has_ended ? LW_STYLE_WARNING : LW_STYLE_PLAIN);
-    put_fact(page, has_ended ? "ended after " : "running for ", lw_units_time(job->wall_ns).text,
-             "");
+    put_fact(
+        page, has_ended ? "ended after " : "running for ",
+        lw_units_marked(has_ended && job->wall_is_lower_bound, "≥", lw_units_time(job->wall_ns))
+            .text,
+        "");
     put_fact(page, "", lw_units_count(job->process_count).text,
              job->process_count == 1 ? " process" : " processes");
     if (job->ended_count)
         put_fact(page, "", lw_units_count(job->ended_count).text, " ended");
     end_line(drawing);
-    put_fact(page, "CPU ", lw_units_cores(job->cores).text, " cores");
+    put_fact(page, "CPU ",
+             lw_units_marked(job->state == TOP_JOB_ENDED && job->cpu_is_lower_bound, "≥",
+                             lw_units_cores(job->cores))
+                 .text,
+             " cores");
     put_fact(page, has_ended ? "peak RSS " : "RSS ", lw_units_bytes(job->rss).text, "");
     if (has_ended)
         put_fact(page, "rates of the whole run", "", "");
@@ -210,7 +217,8 @@ static void fill_process(const struct top_job *job, const struct top_row *from, 
     static const char *const states[] = {[LW_PROCESS_RUNNING] = "",
                                          [LW_PROCESS_EXITED] = "exited",
                                          [LW_PROCESS_KILLED] = "killed",
-                                         [LW_PROCESS_VANISHED] = "vanished"};
+                                         [LW_PROCESS_VANISHED] = "vanished",
+                                         [LW_PROCESS_ENDED] = "ended"};
     const struct top_process *process = &job->processes[from->index];
     snprintf(row->prefix, sizeof row->prefix, "%s  ", top_process_label(process).text);
     if (process->rank >= 0) {

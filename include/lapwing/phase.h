@@ -52,6 +52,7 @@ typedef struct lapwing_phase_result {
     /* The end less the start. Each is a whole number of KiB, so never -1 unless it is unknown. */
     int64_t rss_growth_bytes, hwm_growth_bytes, pss_growth_bytes, gpu_growth_bytes;
     int callback_status; /* What a failing callback returned, or 0. */
+    bool pss_estimated;  /* The process was too large for an exact PSS that holds up no mmap. */
 } lapwing_phase_result;
 
 /* Runs `callback` as the phase `name`. Null `options` mean one run, and `result` may be null.

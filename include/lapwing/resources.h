@@ -43,8 +43,8 @@ LAPWING_API int lapwing_cpu_between(const lapwing_cpu_mark *from, const lapwing_
 LAPWING_API int64_t lapwing_memory_rss_bytes(void);
 LAPWING_API int64_t lapwing_memory_hwm_bytes(void);
 
-/* The RSS with each shared page divided among its users. It takes milliseconds for each GiB, during
- * which the process's mmap and munmap calls wait. */
+/* The RSS with each shared page divided among its users. It is always exact, and takes milliseconds
+ * for each GiB, during which the process's mmap and munmap calls wait. */
 LAPWING_API int64_t lapwing_memory_pss_bytes(void);
 
 /* A thread that samples the process at an interval, into series in the recording. */
@@ -71,7 +71,8 @@ typedef struct lapwing_monitor_figures {
     int64_t mean_rss_bytes, peak_rss_bytes;
     lapwing_peak_method peak_rss_method;
     int64_t mean_pss_bytes, peak_pss_bytes;
-    int gpu_count; /* Those asked for that exist. */
+    int gpu_count;      /* Those asked for that exist. */
+    bool pss_estimated; /* The process was too large for an exact PSS that holds up no mmap. */
 } lapwing_monitor_figures;
 
 /* One GPU, as lapwing_gpu_reading describes it. Only `process` figures are this process's alone. */

@@ -152,7 +152,8 @@ static int give_phase(const struct lw_phase *phase, lapwing_phase_result *out)
                                    .start_rss_bytes = lw_public_integer(phase->start_rss.value),
                                    .end_rss_bytes = lw_public_integer(phase->end_rss.value),
                                    .peak_rss_bytes = lw_public_integer(phase->peak_rss.value),
-                                   .peak_rss_method = phase->peak_rss_method};
+                                   .peak_rss_method = phase->peak_rss_method,
+                                   .pss_estimated = phase->pss_is_estimated};
     const struct lw_level_span levels[LW_LEVELS] = {[LW_LEVEL_HWM] = span_of(&phase->hwm),
                                                     [LW_LEVEL_PSS] = span_of(&phase->pss),
                                                     [LW_LEVEL_GPU] = span_of(&phase->gpu)};

@@ -183,6 +183,7 @@ static int sample_extra_run(struct harness *harness, unsigned levels)
         for (size_t i = 0; i < sizeof seen / sizeof *seen && levels & LW_LEVEL_BIT(level); i++)
             span->peak = seen[i] > span->peak ? seen[i] : span->peak;
     }
+    harness->usage.pss_estimated |= harness->meter->usage.pss_estimated;
     pass_gap(harness, harness->options.runs);
     return harness->callback_status != 0 ? LAPWING_ERROR_CALLBACK : 0;
 }
@@ -225,6 +226,7 @@ static int describe(const struct harness *harness, lapwing_phase_result *out)
         .end_rss_bytes = rss.end,
         .peak_rss_bytes = method == LAPWING_PEAK_UNKNOWN ? LAPWING_UNKNOWN : rss.peak_seen,
         .peak_rss_method = method,
+        .pss_estimated = usage->pss_estimated,
         .callback_status = harness->callback_status};
     struct lw_level_span none[LW_LEVELS];
     lw_levels_clear(none);

@@ -9,4 +9,8 @@
  * not, and for the GPU then sets `unknown`. `backoff` is charged. Either pointer may be null. */
 int64_t lw_level_read(enum lw_level level, struct lw_backoff *backoff, const char **unknown);
 
+/* How many readings of the PSS have been estimates. Ask before and after those of interest. */
+uint64_t lw_level_pss_estimates(void);
+void lw_level_note_pss_estimate(void);
+
 #endif

@@ -64,7 +64,7 @@ static int64_t read_if_chosen(struct lw_meter *meter, enum lw_level level)
 /* The GPU comes first, since loading its driver adds to the process's memory. */
 void lw_meter_start(struct lw_meter *meter, struct lw_meter_plan plan)
 {
-    *meter = (struct lw_meter){.plan = plan};
+    *meter = (struct lw_meter){.plan = plan, .earlier_pss_estimates = lw_level_pss_estimates()};
     choose_monitored_levels(meter);
     meter->usage.levels[LW_LEVEL_GPU].start = read_if_chosen(meter, LW_LEVEL_GPU);
     meter->usage.levels[LW_LEVEL_PSS].start = read_if_chosen(meter, LW_LEVEL_PSS);
@@ -182,5 +182,7 @@ void lw_meter_stop(struct lw_meter *meter)
     meter->usage.polled = meter->earlier.rss_sampled;
     meter->usage.levels[LW_LEVEL_HWM] = meter->earlier.levels[LW_LEVEL_HWM];
     end_level(meter, LW_LEVEL_PSS);
+    meter->usage.pss_estimated = meter->usage.wanted_levels & LW_LEVEL_BIT(LW_LEVEL_PSS) &&
+                                 lw_level_pss_estimates() != meter->earlier_pss_estimates;
     end_level(meter, LW_LEVEL_GPU);
 }

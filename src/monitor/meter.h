@@ -25,6 +25,7 @@ struct lw_meter {
     struct lw_peak_sampler sampler;
     struct lw_os_ticker *poller;
     int64_t cpu_from, wall_from;
+    uint64_t earlier_pss_estimates;
     struct lw_phase_usage usage;
 };
 

@@ -51,6 +51,7 @@ struct run {
     struct lw_peak_watch watch;
     struct lw_peak_sampler enrolment;
     struct track cpu, system, rss, pss;
+    bool pss_estimated;
     struct lw_gpus *gpus;
     size_t gpu_count;
     uint64_t gpu_ticket; /* From when the driver was last asked. */
@@ -163,7 +164,11 @@ static void sample_pss(struct run *run, int64_t now_ns, bool is_last)
 {
     if (!is_last && !lw_backoff_is_due(&run->pss_backoff, now_ns))
         return;
+    uint64_t estimates = lw_level_pss_estimates();
     int64_t bytes = lw_level_read(LW_LEVEL_PSS, &run->pss_backoff, NULL);
+    lw_store_lock();
+    run->pss_estimated |= lw_level_pss_estimates() != estimates;
+    lw_store_unlock();
     add(&run->pss, level(&run->pss, now_ns, (double)bytes));
 }
 
@@ -305,6 +310,7 @@ lapwing_monitor_figures lw_sampler_figures(const struct lw_sampler *sampler)
             run->rss.has_samples ? lw_rss_span_method(&run->watch.rss, true) : LAPWING_PEAK_UNKNOWN,
         .mean_pss_bytes = lw_public_integer(mean_of(&run->pss)),
         .peak_pss_bytes = lw_public_integer(peak_of(&run->pss)),
+        .pss_estimated = run->pss_estimated,
         .gpu_count = (int)run->gpu_count};
     figures.peak_cores = fmax(peak_of(&run->cpu), figures.mean_cores);
     lw_store_unlock();

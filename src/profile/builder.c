@@ -74,6 +74,7 @@ void lw_builder_warn(struct lw_builder *builder, const char *code, const char *f
 void lw_builder_free(struct lw_builder *builder)
 {
     free(builder->process_notes);
+    free(builder->sightings);
     free(builder->scope_notes);
     free(builder->stat_notes);
     free(builder->parts);

@@ -13,6 +13,8 @@ struct lw_process_notes {
     double ended_ns; /* On the wall clock. */
     double cpu_ns;
     double peak_rss, kernel_peak_rss;
+    double whole_cpu_ns;                     /* With what it used before its first scope. */
+    double sampled_cpu_ns, sampled_peak_rss; /* As a launcher last saw them. */
     bool has_usage;                   /* `cpu_ns` and the peaks cover its whole life so far. */
     bool is_launched;                 /* A launcher saw it end. */
     struct lw_command_totals command; /* Its whole tree so far. Zero without a launcher. */
@@ -21,11 +23,20 @@ struct lw_process_notes {
     const char *candidate;
     double recorded_from_ns, recorded_until_ns; /* A launcher may have watched it for longer. */
     uint64_t family_key;
+    bool is_fork; /* Another of its family started first. */
     double family_ended_ns, family_recorded_until_ns;
     double repeat_started_ns;
     uint64_t job_key;
     uint32_t job_size, job_launcher;
     uint32_t rank; /* An index into `ranks`, or LW_NO_INDEX. */
+};
+
+/* What a launcher last saw of a process. */
+struct lw_sighting {
+    uint64_t key;
+    double born_ns, seen_ns, cpu_ns, peak_rss;
+    uint32_t member; /* An index into the tree's members, or LW_NO_INDEX. */
+    int exit_status, signal;
 };
 
 /* Parallel to `scopes` until they are put in order. */
@@ -70,6 +81,8 @@ struct lw_builder {
     struct lw_stat_notes *stat_notes;
     struct lw_phase_totals *phase_totals; /* Parallel to `phases`. */
     struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
+    struct lw_sighting *sightings;
+    size_t sighting_count;
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
     struct lw_mpi_records mpi;
@@ -191,11 +204,18 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
 uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *header, uint64_t key,
                           int64_t pid);
 void lw_order_processes(struct lw_builder *builder);
+/* Its own over its whole life so far, from whoever knows the most, or NaN. */
+double lw_watched_cpu_ns(const struct lw_process_notes *notes);
 
 /* commands.c */
 void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
                      const struct lw_command_record *record, size_t title_limit);
-void lw_order_members(struct lw_builder *builder);
+
+/* members.c. It is finished first, while the processes are as they were read. */
+void lw_read_members(struct lw_builder *builder, const struct lw_command_record *record,
+                     const char *host);
+bool lw_read_member_end(struct lw_builder *builder, const void *payload, size_t bytes);
+void lw_finish_members(struct lw_builder *builder);
 
 /* usage.c */
 void lw_finish_usage(struct lw_builder *builder);

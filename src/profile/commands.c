@@ -1,10 +1,8 @@
-/* What launchers saw of their commands, and of the processes under them. */
+/* What launchers saw of their commands. */
 #include "os/os.h"
 #include "profile/builder.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 
 enum {
     SNAPSHOT_ATTEMPTS = 100
@@ -20,30 +18,6 @@ static struct lw_command_totals snapshot(const struct lw_command_record *record)
             break;
     }
     return totals;
-}
-
-static void read_members(struct lw_builder *builder, const struct lw_command_record *record,
-                         const char *host)
-{
-    struct lw_process_tree *tree = &builder->profile->tree;
-    for (const struct lw_command_member *place = record->members;
-         place < record->members + LW_LISTED_MEMBERS; place++) {
-        struct lw_command_member seen;
-        uint64_t order = LW_ACQUIRE(place->order);
-        lw_copy_words(&seen, place, sizeof seen);
-        if (!order || LW_ACQUIRE(place->order) != order)
-            continue;
-        struct lw_member *member = LW_BUILDER_PUSH(builder, tree->members, tree->member_count);
-        if (member)
-            *member = (struct lw_member){
-                .pid = seen.pid,
-                .parent_pid = seen.parent_pid,
-                .host = host,
-                .name = lw_builder_text(builder, seen.name, sizeof seen.name),
-                .command = lw_builder_detail(builder, seen.command, sizeof seen.command),
-                .peak_rss = seen.peak_rss > 0 ? (double)seen.peak_rss : NAN,
-                .cpu_ns = fmax((double)seen.cpu_ns, 0)};
-    }
 }
 
 static void warn(struct lw_builder *builder, const struct lw_command_totals *totals,
@@ -66,6 +40,11 @@ static void warn(struct lw_builder *builder, const struct lw_command_totals *tot
                         "While the command ran, the OOM killer ended %" PRId64 " %s in its memory "
                         "cgroup. Raise the memory limit, or use less.",
                         totals->oom_kills, totals->oom_kills == 1 ? "process" : "processes");
+    if (totals->flags & LW_COMMAND_WORK_DROPPED)
+        lw_builder_warn(builder, "work_dropped",
+                        "A process ignores SIGCHLD or sets SA_NOCLDWAIT, so the kernel drops its "
+                        "children's CPU time and peak, and only what was sampled counts. For exact "
+                        "figures, have it wait for them.");
     if (totals->flags & LW_COMMAND_PSS_DENIED)
         lw_builder_warn(builder, "pss_denied",
                         "A process did not let its memory be read, as a setuid program does not, "
@@ -121,22 +100,5 @@ void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
     tree->samples += notes->command.samples;
     tree->pss_samples += notes->command.pss_samples;
     tree->processes_seen += notes->command.processes_seen ? notes->command.processes_seen : 1;
-    read_members(builder, record, process->host);
-}
-
-static int compare_sizes(const void *left, const void *right)
-{
-    const struct lw_member *a = left;
-    const struct lw_member *b = right;
-    double size_a = fmax(a->peak_rss, 0), size_b = fmax(b->peak_rss, 0);
-    if (size_a != size_b)
-        return size_a > size_b ? -1 : 1;
-    return (a->pid > b->pid) - (a->pid < b->pid);
-}
-
-void lw_order_members(struct lw_builder *builder)
-{
-    struct lw_process_tree *tree = &builder->profile->tree;
-    if (tree->member_count)
-        qsort(tree->members, tree->member_count, sizeof *tree->members, compare_sizes);
+    lw_read_members(builder, record, process->host);
 }

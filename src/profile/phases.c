@@ -43,6 +43,7 @@ static void add_memory(struct lw_phase_totals *sum, const struct lw_phase_totals
     for (int level = 0; level < LW_LEVELS && part->measured_runs; level++)
         sum->levels[level] = merge_spans(sum->levels[level], part->levels[level]);
     sum->wanted_levels |= part->wanted_levels;
+    sum->estimated_levels |= part->estimated_levels;
     struct lw_rss_span a = sum->rss, b = part->rss;
     struct lw_level_span rss = merge_spans((struct lw_level_span){a.start, a.end, a.peak_seen},
                                            (struct lw_level_span){b.start, b.end, b.peak_seen});
@@ -211,6 +212,7 @@ static void finish_usage(const struct lw_builder *builder, struct lw_phase *phas
     }
     phase->hwm = level_of(totals, LW_LEVEL_HWM, NO_FIGURES);
     phase->pss = level_of(totals, LW_LEVEL_PSS, NULL);
+    phase->pss_is_estimated = totals->estimated_levels & LW_LEVEL_BIT(LW_LEVEL_PSS);
     phase->gpu = level_of(totals, LW_LEVEL_GPU, phase->gpu.start.unknown);
     phase->cpu_cores = totals->cpu_wall_ns > builder->least_cpu_interval_ns && totals->cpu_ns >= 0
                            ? (struct lw_figure){totals->cpu_ns / totals->cpu_wall_ns, NULL}

@@ -41,6 +41,9 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
                                                            .recorded_until_ns = NAN,
                                                            .peak_rss = NAN,
                                                            .kernel_peak_rss = NAN,
+                                                           .whole_cpu_ns = NAN,
+                                                           .sampled_cpu_ns = NAN,
+                                                           .sampled_peak_rss = NAN,
                                                            .rank = LW_NO_INDEX};
     note_job(&profile->processes[at], &builder->process_notes[at], header);
     return at;
@@ -68,6 +71,7 @@ static void add_earlier_processes(struct lw_process *process, struct lw_process_
     process->members += earlier_processes(file);
     notes->has_usage &= !LW_LOAD(shared->unmeasured);
     notes->cpu_ns += (double)LW_LOAD(shared->cpu_ns);
+    notes->whole_cpu_ns += (double)LW_LOAD(shared->cpu_ns);
     notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(shared->peak_rss)));
 }
 
@@ -97,6 +101,8 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     if (exited || file->own) {
         notes->has_usage = true;
         notes->cpu_ns = fmax(notes->cpu_ns, (double)LW_LOAD(header->cpu_ns));
+        notes->whole_cpu_ns = fmax(notes->whole_cpu_ns,
+                                   known(header->cpu_before_ns) + known(LW_LOAD(header->cpu_ns)));
     }
     notes->peak_rss = fmax(notes->peak_rss, known(LW_LOAD(header->peak_rss)));
     notes->kernel_peak_rss = fmax(notes->kernel_peak_rss, known(LW_LOAD(header->kernel_peak_rss)));
@@ -106,19 +112,67 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     return at;
 }
 
-static void settle_usage(struct lw_process *process, const struct lw_process_notes *notes)
+double lw_watched_cpu_ns(const struct lw_process_notes *notes)
+{
+    if (notes->is_launched && notes->command.own_cpu_ns > 0)
+        return (double)notes->command.own_cpu_ns;
+    return fmax(notes->whole_cpu_ns, notes->sampled_cpu_ns);
+}
+
+/* The kernel's figures are of the whole tree. They stand for a command that had no child, and for
+ * one that was never measured by itself, such as a benchmark. */
+static void settle_command(struct lw_process *process, const struct lw_process_notes *notes)
 {
     const struct lw_command_totals *tree = &notes->command;
-    process->wall_ns =
-        notes->ended_ns >= process->started_ns ? notes->ended_ns - process->started_ns : NAN;
-    process->cpu_ns = notes->has_usage ? notes->cpu_ns : NAN;
-    process->peak_rss = notes->has_usage ? notes->peak_rss : NAN;
-    if (notes->has_usage || !notes->is_launched)
+    if (tree->own_cpu_ns <= 0)
+        process->cpu_ns = known(tree->user_ns) + known(tree->system_ns);
+    if (tree->own_cpu_ns > 0 && !(tree->flags & LW_COMMAND_ALONE))
         return;
-    process->cpu_ns = known(tree->user_ns) + known(tree->system_ns);
-    if (known(tree->kernel_peak_rss) > process->recording_bytes)
+    if (known(tree->kernel_peak_rss) > process->recording_bytes) {
         process->peak_rss =
             fmax(known(tree->kernel_peak_rss) - process->recording_bytes, notes->peak_rss);
+        process->peak_is_lower_bound = false;
+    }
+}
+
+static void settle_usage(struct lw_process *process, const struct lw_process_notes *notes,
+                         bool was_watched)
+{
+    process->wall_ns =
+        notes->ended_ns >= process->started_ns ? notes->ended_ns - process->started_ns : NAN;
+    if (notes->has_usage) {
+        process->cpu_ns = was_watched ? lw_watched_cpu_ns(notes) : notes->cpu_ns;
+        process->peak_rss = notes->peak_rss;
+        return;
+    }
+    bool has_ended = process->state != LW_PROCESS_RUNNING;
+    process->cpu_ns = lw_watched_cpu_ns(notes);
+    process->peak_rss =
+        isnan(notes->sampled_peak_rss) ? NAN : fmax(notes->sampled_peak_rss, notes->peak_rss);
+    bool ran_exit_handlers = !isnan(notes->whole_cpu_ns); /* Earlier forks in its file did not. */
+    process->wall_is_lower_bound =
+        has_ended && !notes->is_launched && !ran_exit_handlers && !isnan(process->wall_ns);
+    process->cpu_is_lower_bound = has_ended && !notes->is_launched && !isnan(process->cpu_ns);
+    process->peak_is_lower_bound = has_ended && !isnan(process->peak_rss);
+    if (notes->is_launched)
+        settle_command(process, notes);
+}
+
+/* Workers normally skip their exit handlers. That is abrupt only in the middle of a scope. */
+static void end_workers(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct lw_process_notes *notes = &builder->process_notes[i];
+        bool is_worker = !notes->launcher_file_id && (notes->is_fork || profile->tree.was_watched);
+        if (is_worker && profile->processes[i].state == LW_PROCESS_VANISHED)
+            profile->processes[i].state = LW_PROCESS_ENDED;
+    }
+    for (size_t i = 0; i < profile->open_stack_count; i++) {
+        struct lw_process *process = &profile->processes[profile->open_stacks[i].process];
+        if (process->state == LW_PROCESS_ENDED)
+            process->state = LW_PROCESS_VANISHED;
+    }
 }
 
 struct numbered_process {
@@ -156,7 +210,7 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
         profile->processes[i] = sorted[i].process;
         builder->process_notes[i] = sorted[i].notes;
         new_index[sorted[i].old_index] = i;
-        settle_usage(&profile->processes[i], &sorted[i].notes);
+        settle_usage(&profile->processes[i], &sorted[i].notes, profile->tree.was_watched);
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
@@ -180,6 +234,7 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
 
 void lw_order_processes(struct lw_builder *builder)
 {
+    end_workers(builder);
     size_t count = builder->profile->process_count;
     struct numbered_process *sorted = calloc(count + 1, sizeof *sorted);
     uint32_t *new_index = calloc(count + 1, sizeof *new_index);

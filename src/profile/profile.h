@@ -146,6 +146,7 @@ struct lw_phase {
     struct lw_figure cpu_cores, start_rss, end_rss, peak_rss;
     lapwing_peak_method peak_rss_method;
     struct lw_phase_level hwm, pss, gpu;
+    bool pss_is_estimated;
     struct lw_repeats repeats;
     double started_ns; /* On the wall clock. */
     struct lw_phase_stretch *stretches;
@@ -169,6 +170,7 @@ struct lw_series {
     const char *gpu_uuid; /* Null unless it is a card's, and that has one. */
     uint64_t samples;
     double peak, mean; /* Over every sample, however they were merged. The mean is over time. */
+    bool is_estimated; /* Some samples are. */
     struct lw_point *points;
     size_t point_count;
 };
@@ -191,8 +193,9 @@ struct lw_gpu {
 enum lw_process_state {
     LW_PROCESS_RUNNING,
     LW_PROCESS_EXITED,
-    LW_PROCESS_KILLED,  /* By `signal`, as `lapwing run` saw. */
-    LW_PROCESS_VANISHED /* Without running exit handlers: a signal, _exit or exec. */
+    LW_PROCESS_KILLED,   /* By `signal`, as `lapwing run` saw. */
+    LW_PROCESS_VANISHED, /* Without running exit handlers: a signal, _exit or exec. */
+    LW_PROCESS_ENDED     /* The same for a fork, or one under a launcher, that had no scope open. */
 };
 
 /* Whether the out-of-memory killer ended it, or the child whose death it passed on. */
@@ -234,7 +237,8 @@ struct lw_process {
     int64_t reset_wall_ns;               /* When it last reset anything, or 0. */
     uint64_t key;                        /* As lw_os_process_key gives it. */
     double wall_ns, peak_rss;
-    double cpu_ns;         /* With the peak, its whole tree's if only its launcher measured it. */
+    double cpu_ns; /* Its own. A benchmark has that of all its runs, and their peak. */
+    bool wall_is_lower_bound, cpu_is_lower_bound, peak_is_lower_bound; /* Nobody saw the end. */
     double scopes_ns;      /* In its outermost scopes, open ones included, over all its threads. */
     const char *costliest; /* The name of the path where it has the most self time, or null. */
     double costliest_ns;
@@ -258,6 +262,10 @@ struct lw_usage {
     struct lw_figure wall_ns, cpu_cores, peak_rss, peak_pss;
     struct lw_figure user_ns, system_ns, throttled_ns, voluntary_switches, involuntary_switches,
         minor_faults, major_faults, read_bytes, written_bytes;
+    /* Either makes the peak RSS and the figures from `user_ns` on lower bounds too. */
+    bool wall_is_lower_bound; /* The figures stop before the end. */
+    bool cpu_is_lower_bound;  /* The kernel dropped the work of children that nobody waited for. */
+    bool pss_is_estimated;
 };
 
 struct lw_fact {

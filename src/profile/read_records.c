@@ -64,6 +64,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
             return false;
         lw_read_gpu(builder, file, payload);
         return true;
+    case LW_RECORD_MEMBER_END:
+        return lw_read_member_end(builder, payload, bytes);
     case LW_RECORD_TRIAL:
         return lw_read_trial(builder, file, payload, bytes);
     case LW_RECORD_BARRIER:

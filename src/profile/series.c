@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SNAPSHOT_ATTEMPTS = 100
@@ -80,6 +81,7 @@ void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t p
                                      .process = process,
                                      .file_id = file->header->file_id,
                                      .samples = samples};
+        series->is_estimated = LW_LOAD(file->header->pss_estimates) && strstr(series->name, "PSS");
         keep_points(builder, file, series, points, count);
         profile->series_count -= series->point_count ? 0 : 1;
     }

@@ -161,6 +161,24 @@ static bool total_work(const struct lw_builder *builder, struct lw_usage *usage)
     return watched;
 }
 
+/* A launcher's figures stand for the processes under it, however those ended. */
+static void mark_inexact(const struct lw_builder *builder, struct lw_usage *usage, bool watched)
+{
+    const struct lapwing_profile *profile = builder->profile;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct lw_process_notes *notes = &builder->process_notes[i];
+        usage->pss_is_estimated |= (notes->command.flags & LW_COMMAND_PSS_ESTIMATED) != 0;
+        if (watched && !is_watched(notes))
+            continue;
+        usage->wall_is_lower_bound |=
+            profile->processes[i].wall_is_lower_bound ||
+            (watched && !notes->is_launched && profile->processes[i].state != LW_PROCESS_RUNNING);
+        usage->cpu_is_lower_bound |= (notes->command.flags & LW_COMMAND_WORK_DROPPED) != 0;
+    }
+    for (size_t i = 0; i < profile->phase_count; i++)
+        usage->pss_is_estimated |= profile->phases[i].pss_is_estimated;
+}
+
 void lw_finish_usage(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
@@ -178,6 +196,7 @@ void lw_finish_usage(struct lw_builder *builder)
                       ? "it is known when the program ends"
                       : "a process ended without exit handlers; `lapwing run` measures those too";
     bool watched = total_work(builder, usage);
+    mark_inexact(builder, usage, watched);
     double cpu = watched ? usage->user_ns.value + usage->system_ns.value : own_cpu;
     double wall = wall_ns(builder, watched);
     profile->started_ns = profile->process_count ? profile->processes[0].started_ns : NAN;

@@ -146,6 +146,7 @@ void lw_phase_log_usage(struct lw_phase_log log, const struct lw_phase_usage *us
     if (usage->runs)
         lw_levels_extend(totals.levels, usage->levels, totals.measured_runs == 0);
     totals.wanted_levels |= usage->wanted_levels;
+    totals.estimated_levels |= usage->pss_estimated ? LW_LEVEL_BIT(LW_LEVEL_PSS) : 0;
     if (usage->gpu_unknown && !*log.record->gpu_unknown)
         snprintf(log.record->gpu_unknown, sizeof log.record->gpu_unknown, "%s", usage->gpu_unknown);
     totals.measured_runs += usage->runs;

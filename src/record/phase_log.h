@@ -20,7 +20,7 @@ struct lw_phase_usage {
     struct lw_level_span levels[LW_LEVELS];
     unsigned wanted_levels;
     const char *gpu_unknown; /* Null, or why GPU memory could not be read. */
-    bool polled, failed;
+    bool polled, failed, pss_estimated;
 };
 
 /* All uses of a name, on any thread, share one record. */

@@ -151,6 +151,9 @@ static void put_overall(struct row *row, const struct lapwing_profile *profile)
     lw_fields_figure(&fields, "peak_rss_bytes", &in_phases);
     lw_fields_figure(&fields, "hwm_bytes", is_alone ? &profile->usage.peak_rss : &hwm);
     lw_fields_figure(&fields, "peak_pss_bytes", is_alone ? &profile->usage.peak_pss : &pss);
+    lw_fields_flag(&fields, "wall_lower_bound", profile->usage.wall_is_lower_bound);
+    lw_fields_flag(&fields, "cpu_lower_bound", profile->usage.cpu_is_lower_bound);
+    lw_fields_flag(&fields, "pss_estimated", profile->usage.pss_is_estimated);
     for (size_t i = 0; i < fields.count; i++)
         put(row, "overall", &fields.list[i]);
 }

@@ -26,7 +26,7 @@ void lw_fields_none(struct lw_fields *fields, const char *key, const char *reaso
     add(fields, (struct lw_field){key, LW_FIELD_NONE, .text = reason});
 }
 
-static void add_flag(struct lw_fields *fields, const char *key, bool flag)
+void lw_fields_flag(struct lw_fields *fields, const char *key, bool flag)
 {
     add(fields, (struct lw_field){key, LW_FIELD_FLAG, .count = flag});
 }
@@ -93,8 +93,8 @@ void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope)
     add_rounded(fields, "min_ns", time->min, reason);
     add_percentiles(fields, LW_FIELD_ROUNDED, percentile_ns_keys, lw_summary_spread(time), reason);
     add_rounded(fields, "max_ns", time->max, reason);
-    add_flag(fields, "estimated", time->estimated || scope->stretched_ns > 0);
-    add_flag(fields, "self_estimated", scope->self_estimated);
+    lw_fields_flag(fields, "estimated", time->estimated || scope->stretched_ns > 0);
+    lw_fields_flag(fields, "self_estimated", scope->self_estimated);
 }
 
 void lw_fields_of_path(struct lw_fields *fields, const struct lw_scope *scope)
@@ -113,7 +113,7 @@ static void add_self_time(struct lw_fields *fields, const struct lw_costs *costs
     lw_fields_count(fields, "open", figures->open);
     add_rounded(fields, "self_ns", figures->self_ns, "the sum is not finite");
     lw_fields_share(fields, "share", lw_costs_share(costs, figures->self_ns));
-    add_flag(fields, "self_estimated", figures->estimated);
+    lw_fields_flag(fields, "self_estimated", figures->estimated);
 }
 
 static void add_cost(struct lw_fields *fields, const struct lw_costs *costs,
@@ -169,7 +169,7 @@ void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
     lw_fields_number(fields, type, "mean", spread.total / (double)spread.count, reason);
     add_percentiles(fields, type, percentile_keys, spread, reason);
     lw_fields_number(fields, type, "max", spread.max, reason);
-    add_flag(fields, "estimated", spread.estimated);
+    lw_fields_flag(fields, "estimated", spread.estimated);
 }
 
 void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *thread)
@@ -215,7 +215,7 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     lw_fields_text(fields, "name", phase->name);
     lw_fields_text(fields, "candidate", phase->candidate);
     lw_fields_count(fields, "runs", phase->runs);
-    add_flag(fields, "failed", phase->failed);
+    lw_fields_flag(fields, "failed", phase->failed);
     add_rounded(fields, "total_ns", phase->time.total, reason);
     add_rounded(fields, "first_ns", phase->time.first, reason);
     add_rounded(fields, "min_ns", phase->time.min, reason);
@@ -232,6 +232,7 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     add_figure(fields, "peak_rss_bytes", &phase->peak_rss);
     lw_fields_text(fields, "peak_rss_method", peak_methods[phase->peak_rss_method]);
     add_memory(fields, phase);
+    lw_fields_flag(fields, "pss_estimated", phase->pss_is_estimated);
 }
 
 static void add_identity(struct lw_fields *fields, const char *key, const char *text)

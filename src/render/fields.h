@@ -35,6 +35,7 @@ struct lw_fields {
 
 void lw_fields_count(struct lw_fields *fields, const char *key, uint64_t count);
 void lw_fields_text(struct lw_fields *fields, const char *key, const char *text);
+void lw_fields_flag(struct lw_fields *fields, const char *key, bool flag);
 void lw_fields_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure);
 void lw_fields_share(struct lw_fields *fields, const char *key, double share);
 void lw_fields_none(struct lw_fields *fields, const char *key, const char *reason);

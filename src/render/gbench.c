@@ -20,6 +20,7 @@ struct family {
     uint64_t calls_per_run;
     double cores, items;
     bool has_failures;
+    const char *bound; /* Which time is a lower bound, or null. */
 };
 
 struct list {
@@ -71,8 +72,11 @@ static void put_repetition(struct list *list, const struct family *family, size_
         lw_json_string(member(&row, "error_message"),
                        "some runs exited with a status other than 0");
     }
-    if (label)
-        lw_json_string(member(&row, "label"), label);
+    char labels[160];
+    snprintf(labels, sizeof labels, "%s%s%s", family->bound ? family->bound : "",
+             family->bound && label ? "; " : "", label ? label : "");
+    if (*labels)
+        lw_json_string(member(&row, "label"), labels);
     end_object(&row);
 }
 
@@ -141,9 +145,23 @@ static void put_phase(struct list *list, const struct lw_phase *phase, bool name
     free(wall_ns);
 }
 
-static void put_whole_run(struct list *list, double wall_ns, double cpu_ns)
+static struct family family_of_program(const struct lw_usage *usage, const double *wall_ns,
+                                       const double *cpu_ns)
 {
-    struct family family = {"wall", &wall_ns, &cpu_ns, isfinite(wall_ns) ? 1 : 0, 1, NAN, 0, false};
+    struct family family = {
+        .name = "wall", .wall_ns = wall_ns, .cpu_ns = cpu_ns, .calls_per_run = 1, .cores = NAN};
+    if (usage->wall_is_lower_bound)
+        family.bound = "real_time and cpu_time are lower bounds";
+    else if (usage->cpu_is_lower_bound)
+        family.bound = "cpu_time is a lower bound";
+    return family;
+}
+
+static void put_whole_run(struct list *list, const struct lw_usage *usage)
+{
+    double cpu_ns = usage->wall_ns.value * usage->cpu_cores.value;
+    struct family family = family_of_program(usage, &usage->wall_ns.value, &cpu_ns);
+    family.runs = isfinite(usage->wall_ns.value) ? 1 : 0;
     put_family(list, &family);
 }
 
@@ -153,7 +171,7 @@ static void put_program(struct list *list, const struct lapwing_profile *profile
     const struct lw_usage *usage = &profile->usage;
     struct lw_repeats repeats = profile->repeats;
     if (repeats.count < 2) {
-        put_whole_run(list, usage->wall_ns.value, usage->wall_ns.value * usage->cpu_cores.value);
+        put_whole_run(list, usage);
         return;
     }
     double *times = malloc(2 * repeats.count * sizeof *times);
@@ -161,7 +179,7 @@ static void put_program(struct list *list, const struct lapwing_profile *profile
         lw_writer_fail(list->json.writer, LAPWING_ERROR_MEMORY);
         return;
     }
-    struct family family = {"wall", times, times + repeats.count, 0, 1, NAN, 0, false};
+    struct family family = family_of_program(usage, times, times + repeats.count);
     for (size_t i = 0; i < repeats.count; i++) {
         times[family.runs] = repeats.list[i].time_ns;
         times[repeats.count + family.runs] = repeats.list[i].cpu_ns;

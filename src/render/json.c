@@ -101,6 +101,9 @@ static void put_usage(struct object *report, const struct lapwing_profile *profi
     put_figure(&object, "major_faults", &profile->usage.major_faults);
     put_figure(&object, "read_bytes", &profile->usage.read_bytes);
     put_figure(&object, "written_bytes", &profile->usage.written_bytes);
+    lw_json_bool(member(&object, "wall_lower_bound"), profile->usage.wall_is_lower_bound);
+    lw_json_bool(member(&object, "cpu_lower_bound"), profile->usage.cpu_is_lower_bound);
+    lw_json_bool(member(&object, "pss_estimated"), profile->usage.pss_is_estimated);
     lw_json_put_repeats(&object, profile->repeats, LW_REPEATS_OF_USAGE);
     end_object(&object);
 }
@@ -113,7 +116,7 @@ static void put_out_of_memory(struct object *object, const struct lw_process *pr
     if (process->out_of_memory == LW_PROCESS_OOM_UNKNOWN)
         put_unknown(object, "oom_killed", "the system does not count OOM kills");
     else if (process->out_of_memory == LW_PROCESS_OOM_UNSEEN &&
-             process->state == LW_PROCESS_VANISHED)
+             process->state != LW_PROCESS_RUNNING && process->state != LW_PROCESS_EXITED)
         put_unknown(object, "oom_killed", "lapwing did not see this process end");
     else
         lw_json_string(member(object, "oom_killed"), verdicts[process->out_of_memory]);
@@ -131,8 +134,7 @@ static void fill_process(struct object *object, const struct report *report, siz
     put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
            process->clock_offset.ns + (int64_t)(process->clock_offset.drift_ns / 2));
     lw_json_string(member(object, "state"), lw_process_state_name(process));
-    bool ended_itself =
-        process->state == LW_PROCESS_EXITED || process->state == LW_PROCESS_VANISHED;
+    bool ended_itself = process->state != LW_PROCESS_RUNNING && process->state != LW_PROCESS_KILLED;
     if (process->exit_status < 0 && ended_itself)
         put_unknown(object, "exit_status", "lapwing did not start this process");
     else
@@ -328,6 +330,7 @@ static void fill_series(struct object *object, const struct report *report, size
     lw_json_string(member(object, "sampler"),
                    series->process == LW_NO_INDEX ? "launcher" : "monitor");
     lw_json_unsigned(member(object, "samples"), series->samples);
+    lw_json_bool(member(object, "estimated"), series->is_estimated);
     put_sampled(member(object, "mean"), series, series->mean);
     put_sampled(member(object, "peak"), series, series->peak);
     struct lw_json *json = member(object, "points");

@@ -243,12 +243,13 @@ static void write_usage(struct export *export)
     static const char *const states[] = {[LW_PROCESS_RUNNING] = "running",
                                          [LW_PROCESS_EXITED] = "exited",
                                          [LW_PROCESS_KILLED] = "killed",
-                                         [LW_PROCESS_VANISHED] = "vanished"};
+                                         [LW_PROCESS_VANISHED] = "vanished",
+                                         [LW_PROCESS_ENDED] = "ended"};
     struct lw_metrics *metrics = &export->metrics;
     const struct lapwing_profile *profile = export->profile;
     const struct lw_usage *usage = &profile->usage;
     lw_metrics_family(metrics, "processes", "gauge", "The recording's processes.");
-    for (enum lw_process_state state = 0; state <= LW_PROCESS_VANISHED; state++) {
+    for (enum lw_process_state state = 0; state <= LW_PROCESS_ENDED; state++) {
         double count = 0;
         for (size_t i = 0; i < profile->process_count; i++)
             count += profile->processes[i].state == state;
@@ -267,6 +268,12 @@ static void write_usage(struct export *export)
                 fmax(latest(profile, "tree RSS"), latest(profile, "RSS")));
     write_gauge(metrics, "peak_rss_bytes", "The largest process's peak.", usage->peak_rss.value);
     write_gauge(metrics, "peak_pss_bytes", "The sampled peak of the sum.", usage->peak_pss.value);
+    write_gauge(metrics, "wall_is_lower_bound", "1 if a process was not seen to end.",
+                usage->wall_is_lower_bound);
+    write_gauge(metrics, "cpu_is_lower_bound", "1 if the kernel dropped children's work.",
+                usage->cpu_is_lower_bound);
+    write_gauge(metrics, "pss_is_estimated", "1 if the PSS is from a sample of the pages.",
+                usage->pss_is_estimated);
 }
 
 bool lw_prometheus_label_is_free(const char *name, size_t length)

@@ -5,10 +5,9 @@
 const char *lw_process_state_name(const struct lw_process *process)
 {
     static const char *const states[] = {
-        [LW_PROCESS_RUNNING] = "running",
-        [LW_PROCESS_EXITED] = "exited",
-        [LW_PROCESS_KILLED] = "killed",
-        [LW_PROCESS_VANISHED] = "vanished",
+        [LW_PROCESS_RUNNING] = "running", [LW_PROCESS_EXITED] = "exited",
+        [LW_PROCESS_KILLED] = "killed",   [LW_PROCESS_VANISHED] = "vanished",
+        [LW_PROCESS_ENDED] = "ended",
     };
     return states[process->state];
 }
@@ -48,6 +47,9 @@ void lw_fields_of_process_costs(struct lw_fields *fields, const struct lw_proces
     lw_fields_number(fields, LW_FIELD_ROUNDED, "scopes_ns", process->scopes_ns, NULL);
     lw_fields_text(fields, "costliest", process->costliest);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "costliest_self_ns", process->costliest_ns, NULL);
+    lw_fields_flag(fields, "wall_lower_bound", process->wall_is_lower_bound);
+    lw_fields_flag(fields, "cpu_lower_bound", process->cpu_is_lower_bound);
+    lw_fields_flag(fields, "peak_rss_lower_bound", process->peak_is_lower_bound);
 }
 
 struct lw_ranked *lw_processes_by_rank(const struct lapwing_profile *profile)

@@ -6,6 +6,9 @@
 #include "stats/percentile.h"
 
 #define LW_MEMBER_PEAK_REASON "it had no memory of its own when it was sampled"
+#define LW_UNSEEN_END_NOTE "a lower bound, since the process was not measured at its end"
+#define LW_DROPPED_WORK_NOTE "a lower bound, since nobody waited for some children"
+#define LW_ESTIMATED_PSS_NOTE "estimated from a sample of the pages"
 #define LW_MEDIAN_INTERVAL_REASON "an interval needs 6 runs"
 #define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
 #define LW_NO_ROUNDS_REASON "no round after the first is complete"

@@ -192,10 +192,16 @@ static void print_command(struct lw_text *text)
     lw_page_end_line(&text->page);
 }
 
-static void print_count(struct lw_page *page, const char *label, double count)
+static void print_bounded(struct lw_page *page, const char *label, bool is_least,
+                          struct lw_quantity figure)
+{
+    print_pair(page, label, lw_units_marked(is_least, "≥", figure).text, "");
+}
+
+static void print_count(struct lw_page *page, const char *label, double count, bool is_least)
 {
     if (count > 0 && count < 0x1p63)
-        print_pair(page, label, lw_units_count((uint64_t)count).text, "");
+        print_bounded(page, label, is_least, lw_units_count((uint64_t)count));
 }
 
 /* What is 0 is left out. */
@@ -203,18 +209,31 @@ static void print_work(struct lw_page *page, const struct lw_usage *usage)
 {
     if (!(usage->user_ns.value + usage->system_ns.value > 0))
         return;
-    print_pair(page, "user", lw_units_time(usage->user_ns.value).text, "");
-    print_pair(page, "system", lw_units_time(usage->system_ns.value).text, "");
+    bool is_least = usage->wall_is_lower_bound || usage->cpu_is_lower_bound;
+    print_bounded(page, "user", is_least, lw_units_time(usage->user_ns.value));
+    print_bounded(page, "system", is_least, lw_units_time(usage->system_ns.value));
     if (usage->throttled_ns.value > 0)
-        print_pair(page, "throttled", lw_units_time(usage->throttled_ns.value).text, "");
+        print_bounded(page, "throttled", usage->wall_is_lower_bound,
+                      lw_units_time(usage->throttled_ns.value));
     print_count(page, "switches",
-                usage->voluntary_switches.value + usage->involuntary_switches.value);
-    print_count(page, "faults", usage->minor_faults.value + usage->major_faults.value);
-    print_count(page, "major faults", usage->major_faults.value);
+                usage->voluntary_switches.value + usage->involuntary_switches.value, is_least);
+    print_count(page, "faults", usage->minor_faults.value + usage->major_faults.value, is_least);
+    print_count(page, "major faults", usage->major_faults.value, is_least);
     if (usage->read_bytes.value > 0)
-        print_pair(page, "read", lw_units_bytes(usage->read_bytes.value).text, "");
+        print_bounded(page, "read", is_least, lw_units_bytes(usage->read_bytes.value));
     if (usage->written_bytes.value > 0)
-        print_pair(page, "written", lw_units_bytes(usage->written_bytes.value).text, "");
+        print_bounded(page, "written", is_least, lw_units_bytes(usage->written_bytes.value));
+}
+
+static void print_footnote(struct lw_page *page, bool applies, const char *mark, const char *note)
+{
+    if (!applies)
+        return;
+    lw_page_style(page, LW_STYLE_FAINT);
+    page->indent = 2;
+    lw_page_term(page, mark);
+    lw_page_words(page, note);
+    lw_page_end_line(page);
 }
 
 void lw_text_usage(struct lw_text *text)
@@ -225,11 +244,20 @@ void lw_text_usage(struct lw_text *text)
         return;
     lw_page_end_line(page);
     print_command(text);
-    print_pair(page, "wall", lw_units_time(usage->wall_ns.value).text, "");
-    print_pair(page, "CPU", lw_units_cores(usage->cpu_cores.value).text, " cores");
-    print_pair(page, "peak RSS", lw_units_bytes(usage->peak_rss.value).text, "");
+    print_bounded(page, "wall", usage->wall_is_lower_bound, lw_units_time(usage->wall_ns.value));
+    print_pair(
+        page, "CPU",
+        lw_units_marked(usage->cpu_is_lower_bound, "≥", lw_units_cores(usage->cpu_cores.value))
+            .text,
+        " cores");
+    print_bounded(page, "peak RSS", usage->wall_is_lower_bound || usage->cpu_is_lower_bound,
+                  lw_units_bytes(usage->peak_rss.value));
     if (!isnan(usage->peak_pss.value))
-        print_pair(page, "peak PSS", lw_units_bytes(usage->peak_pss.value).text, "");
+        print_pair(
+            page, "peak PSS",
+            lw_units_marked(usage->pss_is_estimated, "~", lw_units_bytes(usage->peak_pss.value))
+                .text,
+            "");
     /* On a page the first line is of large tiles, and the rest is detail. */
     if (page->html)
         lw_page_end_line(page);
@@ -239,6 +267,9 @@ void lw_text_usage(struct lw_text *text)
     print_work(page, usage);
     if (page->column > 0 || page->html)
         lw_page_end_line(page);
+    print_footnote(page, usage->wall_is_lower_bound, "≥", LW_UNSEEN_END_NOTE);
+    print_footnote(page, usage->cpu_is_lower_bound, "≥", LW_DROPPED_WORK_NOTE);
+    print_footnote(page, usage->pss_is_estimated, "~", LW_ESTIMATED_PSS_NOTE);
     print_unknown_usage(page, usage);
 }
 

@@ -41,8 +41,8 @@ static int severity(const struct lapwing_profile *profile, size_t index, bool is
     int rank = process->state == LW_PROCESS_KILLED ? 3 : process->exit_status > 0 ? 2 : vanished;
     if (rank > 0 && locate(profile, index).stack)
         return rank + 3;
-    /* A forked child normally ends with _exit or exec. */
-    return vanished && !is_first ? 0 : rank;
+    /* A worker normally ends with _exit or exec, or its pool kills it. */
+    return !is_first && process->out_of_memory == LW_PROCESS_OOM_UNSEEN ? 0 : rank;
 }
 
 /* Of those from `from` up to `to`, which are one run. */
@@ -226,13 +226,20 @@ static void print_usage_alone(struct lw_text *text)
         lw_page_words(page, "Nothing has been timed");
         return;
     }
-    lw_page_termf(page, "Ran for %s", lw_units_time(usage->wall_ns.value).text);
+    lw_page_termf(
+        page, "Ran for %s",
+        lw_units_marked(usage->wall_is_lower_bound, "≥", lw_units_time(usage->wall_ns.value)).text);
     if (!isnan(usage->cpu_cores.value))
-        lw_page_termf(page, "on %s cores", lw_units_cores(usage->cpu_cores.value).text);
+        lw_page_termf(
+            page, "on %s cores",
+            lw_units_marked(usage->cpu_is_lower_bound, "≥", lw_units_cores(usage->cpu_cores.value))
+                .text);
     if (!isnan(usage->peak_rss.value)) {
         lw_page_put(page, ",");
         lw_page_words(page, "with a peak RSS of");
-        lw_page_term(page, lw_units_bytes(usage->peak_rss.value).text);
+        bool is_least = usage->wall_is_lower_bound || usage->cpu_is_lower_bound;
+        lw_page_term(page,
+                     lw_units_marked(is_least, "≥", lw_units_bytes(usage->peak_rss.value)).text);
     }
 }
 

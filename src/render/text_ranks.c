@@ -2,6 +2,7 @@
 #include "render/text.h"
 
 #include "render/rank_fields.h"
+#include "render/reasons.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -86,6 +87,12 @@ enum {
     PROCESS_COLUMNS
 };
 
+static void mark_lower_bound(struct lw_cell *cell, bool is_lower_bound)
+{
+    if (is_lower_bound)
+        *cell = (struct lw_cell){.figure = cell->figure, .mark = "≥", .note = LW_UNSEEN_END_NOTE};
+}
+
 static void add_process(struct lw_table *table, const struct lw_process *process, bool names_host)
 {
     struct lw_row *row =
@@ -103,6 +110,9 @@ static void add_process(struct lw_table *table, const struct lw_process *process
     cells[WALL] = lw_cell_of(lw_units_time(process->wall_ns), LW_PROCESS_WALL_REASON);
     cells[CPU] = lw_cell_of(lw_units_time(process->cpu_ns), LW_PROCESS_CPU_REASON);
     cells[PEAK] = lw_cell_of(lw_units_bytes(process->peak_rss), LW_PROCESS_PEAK_REASON);
+    mark_lower_bound(&cells[WALL], process->wall_is_lower_bound);
+    mark_lower_bound(&cells[CPU], process->cpu_is_lower_bound);
+    mark_lower_bound(&cells[PEAK], process->peak_is_lower_bound);
     if (!process->costliest)
         return;
     cells[IN_SCOPES].figure = lw_units_time(process->scopes_ns);

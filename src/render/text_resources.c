@@ -46,6 +46,10 @@ static void add_series(struct lw_table *table, const struct lw_series *series,
              strcmp(series->unit, "cores") == 0 ? " cores" : "");
     row->cells[MEAN].figure = in_unit(series, series->mean);
     row->cells[PEAK].figure = in_unit(series, series->peak);
+    for (size_t column = MEAN; column <= PEAK && series->is_estimated; column++) {
+        row->cells[column].mark = "~";
+        row->cells[column].note = LW_ESTIMATED_PSS_NOTE;
+    }
     row->cells[SAMPLES].figure = lw_units_count(series->samples);
 }
 
@@ -141,6 +145,12 @@ static void add_level(struct lw_text *text, struct lw_table *table, const struct
         (kind != RSS || phase->peak_rss_method == LAPWING_PEAK_SAMPLED)) {
         cells[LEVEL_PEAK].mark = "~";
         cells[LEVEL_PEAK].note = LW_SAMPLED_PEAK_NOTE;
+    }
+    for (size_t i = 0; i < LEVEL_COLUMNS && kind == PSS && phase->pss_is_estimated; i++) {
+        if (!cells[i].mark) {
+            cells[i].mark = "~";
+            cells[i].note = LW_ESTIMATED_PSS_NOTE;
+        }
     }
 }
 

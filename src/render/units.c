@@ -152,3 +152,11 @@ struct lw_quantity lw_units_change(double ratio, bool as_factor)
              steps / scale, places, steps % scale);
     return quantity;
 }
+
+struct lw_quantity lw_units_marked(bool applies, const char *mark, struct lw_quantity figure)
+{
+    struct lw_quantity marked = figure;
+    if (applies && figure.text[0] != '?')
+        snprintf(marked.text, sizeof marked.text, "%.3s%.28s", mark, figure.text);
+    return marked;
+}

@@ -19,6 +19,9 @@ struct lw_quantity lw_units_value(double value);    /* 7, -0.125, 12.3k, 1.00e-9
 struct lw_quantity lw_units_cores(double cores);    /* 0.03, 3.98, 128 */
 struct lw_quantity lw_units_share(double fraction); /* <0.1%, 62.5%, 100% */
 
+/* With `mark`, such as "≥", before it if that `applies` and the figure is known. */
+struct lw_quantity lw_units_marked(bool applies, const char *mark, struct lw_quantity figure);
+
 struct lw_quantity lw_units_fine_time(double ns);     /* As a time, but 0.312 ns, 2.75 ns */
 struct lw_quantity lw_units_percent(double fraction); /* Of a setting: 2%, 97.5%, 0.25% */
 

@@ -275,19 +275,11 @@ def test_time_and_cpu_cover_the_whole_tree(run, report, program):
     assert 0.19e9 < usage["cpu_cores"] * usage["wall_ns"] < 0.29e9
 
 
-def test_each_phase_has_its_own_peak_and_the_run_the_highest(run, report, program):
-    run("--", program, "spikes")
+def test_with_resets_each_phase_has_its_own_peak_and_the_run_the_highest(run, report, program):
+    run("--", program, "spikes", env={**os.environ, "LAPWING_RESET_PEAK": "1"})
     load, execute = report()["phases"]
     assert load["peak_rss_bytes"] - execute["peak_rss_bytes"] == pytest.approx(48 * MIB, rel=0.05)
     assert report()["usage"]["peak_rss_bytes"] == pytest.approx(load["peak_rss_bytes"], rel=0.02)
-
-
-def test_keep_peak_leaves_a_hidden_peak_unknown(run, report, program):
-    run("--keep-peak", "--", program, "spikes")
-    load, execute = report()["phases"]
-    assert load["peak_rss_bytes"] > 60 * MIB
-    assert execute["peak_rss_bytes"] is None
-    assert "hides it" in execute["unknown"]["peak_rss_bytes"]
 
 
 def test_a_process_without_room_for_its_file_is_not_missed_in_silence(run, report, program):

@@ -261,7 +261,7 @@ def test_whole_command_figures_agree_with_gnu_time(measure, loads, require):
     require(shutil.which("time"), "GNU time")
     timed = ["time", "-o", "figures", "-f", "%e %U %S %M %R %w %O"]
     steps = ["write=8", "serial=3", "hold=80", "free", "spin=150", "sleep=50"]
-    usage = measure("--keep-peak", *timed, loads, *steps)["usage"]
+    usage = measure(*timed, loads, *steps)["usage"]
     wall, user, system, rss, faults, waits, blocks = map(float, Path("figures").read_text().split())
     assert usage["wall_ns"] / 1e9 == pytest.approx(wall, abs=0.25)
     assert usage["user_ns"] / 1e9 == pytest.approx(user, abs=0.03)

@@ -5,6 +5,7 @@
 #include "os/machine.h"
 #include "os/oom.h"
 #include "os/others.h"
+#include "os/pss.h"
 
 #include <string.h>
 
@@ -33,6 +34,10 @@ static const struct {
     {"cgroup/job/cpu.stat", ""},
     {"cgroup/job/memory.events", ""},
     {"cgroup/job/cgroup.procs", ""},
+    {"proc/4194303/statm", ""},
+    {"proc/4194303/maps", "0-40000 rw-s 0 0:1 2\n"},
+    {"proc/4194303/pagemap", "1234567\xa0"
+                             "1234567\x81"},
 };
 
 static void restore(size_t file)
@@ -64,7 +69,10 @@ static void read_processes(void)
     lw_os_other_command(PID, command, sizeof command);
     REQUIRE(memchr(command, '\0', sizeof command));
     lw_os_other_children(PID, 2, check_child, NULL);
-    REQUIRE(lw_os_pss_read(PID) >= -1 && lw_os_rss_sample() >= -1);
+    REQUIRE(lw_os_pss_read(PID) >= -1 && lw_os_rss_sample() >= -1 && lw_os_other_rss(PID) >= 0);
+    struct lw_os_pss_subject twins[] = {{PID, 8192, 4096, -1}, {PID, 8192, 4096, -1}};
+    lw_os_pss_estimate(twins, LENGTH(twins));
+    REQUIRE(twins[0].pss >= -1 && twins[0].pss <= twins[0].rss);
 }
 
 static void read_machine(void)

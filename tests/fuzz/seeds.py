@@ -101,6 +101,8 @@ def kernel_text():
         b"usage_usec 5\nthrottled_usec 7\n",
         b"oom 1\noom_kill 1\n",
         b"12\n345\n",
+        *map(real, ["self/statm", "self/maps"]),
+        b"1234567\xa0" * 64,
     ]
     return [bytes([ord("a") + number]) + text for number, text in enumerate(texts)]
 

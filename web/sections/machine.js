@@ -106,12 +106,14 @@ function fateOf({ state, signal, exit_status: status, oom_killed: oom }) {
   if (oom === "yes") return "killed by the OOM killer";
   if (state === "killed") return `killed by signal ${signal}`;
   if (status) return `exit status ${status}`;
-  return state === "vanished" && status === null
-    ? "not seen to end"
-    : state === "running"
-    ? state
-    : "exited";
+  return state === "vanished" ? "not seen to end" : state;
 }
+
+const BOUNDS = /** @type {const} */ ({
+  wall_ns: "wall_lower_bound",
+  cpu_ns: "cpu_lower_bound",
+  peak_rss_bytes: "peak_rss_lower_bound",
+});
 
 /** @param {Process[]} processes */
 function processTable(processes) {
@@ -119,7 +121,10 @@ function processTable(processes) {
   const figure = (title, key, show) => ({
     title,
     key: (each) => each[key],
-    cell: (each) => known(each[key], show) || marked("?", each.unknown?.[key] ?? ""),
+    cell: (each) =>
+      each[BOUNDS[key]]
+        ? marked("≥", "a lower bound, since it was not measured at its end", show(each[key] ?? 0))
+        : known(each[key], show) || marked("?", each.unknown?.[key] ?? ""),
   });
   /** @type {import("../table.js").Column<Process>[]} */
   const columns = [

@@ -194,7 +194,7 @@ export function resourceRows(all, nameProcess) {
     const isShared = new Set(chosen.map((each) => each.process)).size > 1;
     const lines = chosen.map((each) => {
       const owner = isShared && each.process !== null ? `${nameProcess(each.process)}: ` : "";
-      return lineOf(each, owner + name(each.name));
+      return lineOf(each, owner + name(each.name) + (each.estimated ? ", estimated" : ""));
     });
     return lines.length ? [plotRow(String(title), chosen[0].unit, lines)] : [];
   });
