@@ -365,11 +365,7 @@ static bool check_counts(struct cli_bench_options *options)
 /* Other tools call a command's standard output --output. A folder of such a name is ./pipe. */
 static bool names_stream(const char *output)
 {
-    static const char *const names[] = {"pipe", "null", "inherit", "/dev/null"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcmp(output, names[i]) == 0)
-            return true;
-    return false;
+    return lw_is_word(output, "pipe null inherit /dev/null");
 }
 
 /* What the flags showed, for when it is known whether they are for commands or models. */

@@ -5,6 +5,8 @@
 #include "cli.h"
 #include "home.h"
 
+#include "text/typed.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -24,7 +26,7 @@ enum {
 
 static bool is_word(const char *text, const char *word)
 {
-    return text && strcmp(text, word) == 0;
+    return text && lw_is_word(text, word);
 }
 
 static bool cannot_read(const char *name, int error)

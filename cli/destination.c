@@ -3,6 +3,8 @@
 #include "cli.h"
 #include "formats.h"
 
+#include "text/typed.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -30,6 +32,8 @@ int cli_destination_choose(struct cli_destination *destination, const char *outp
                            const char *format, bool append)
 {
     *destination = (struct cli_destination){.report = LAPWING_INIT(lapwing_report_options)};
+    if (output && lw_path_after_home(output))
+        return cli_fail("cannot record to %s: HOME is not set", output);
     bool is_file = output && cli_names_a_document(output) && !is_folder(output);
     *(is_file ? &destination->file : &destination->folder) = output;
     if (is_file && append)

@@ -4,6 +4,8 @@
 #include "text.h"
 #include "threads.h"
 
+#include "text/typed.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -110,20 +112,29 @@ static bool append_provider(OrtSessionOptions *session, const struct cli_bench_o
 }
 
 /* Gives 0 or 1, or -1 after a refusal. */
-static int choose(const struct cli_setting *setting, const char *off, const char *on)
+static int read_switch(const struct cli_setting *setting)
 {
-    if (strcasecmp(setting->value, off) == 0 || strcasecmp(setting->value, on) == 0)
-        return strcasecmp(setting->value, on) == 0;
-    status_set_error("--session-option %s takes %s or %s, not '%s'", setting->name, off, on,
-                     setting->value);
+    uint64_t on;
+    if (lw_parse_switch(setting->value, &on))
+        return (int)on;
+    status_set_error("--session-option %s takes 0 or 1, not '%s'", setting->name, setting->value);
     return -1;
+}
+
+static bool set_execution_mode(OrtSessionOptions *session, const char *value)
+{
+    bool is_parallel = lw_is_word(value, "parallel ort_parallel");
+    if (!is_parallel && !lw_is_word(value, "sequential ort_sequential"))
+        return STATUS_FAIL("--session-option execution_mode takes sequential or parallel, not '%s'",
+                           value);
+    return runtime_ok(
+        ort->SetSessionExecutionMode(session, is_parallel ? ORT_PARALLEL : ORT_SEQUENTIAL));
 }
 
 static bool set_inter_op_threads(OrtSessionOptions *session, const char *value)
 {
-    char *end;
-    long threads = strtol(value, &end, 10);
-    if (end == value || *end || threads < 0 || threads > CLI_MAX_THREADS)
+    uint64_t threads;
+    if (!lw_parse_whole(value, &threads) || threads > CLI_MAX_THREADS)
         return STATUS_FAIL("--session-option inter_op_num_threads takes 0 to %d, not '%s'",
                            CLI_MAX_THREADS, value);
     return !threads || runtime_ok(ort->SetInterOpNumThreads(session, (int)threads));
@@ -142,18 +153,15 @@ static bool add_entry(OrtSessionOptions *session, const struct cli_setting *sett
         return runtime_ok(ort->AddSessionConfigEntry(session, key, setting->value));
     if (strcmp(key, "inter_op_num_threads") == 0)
         return set_inter_op_threads(session, setting->value);
-    if (strcmp(key, "execution_mode") == 0) {
-        int parallel = choose(setting, "sequential", "parallel");
-        return parallel >= 0 && runtime_ok(ort->SetSessionExecutionMode(
-                                    session, parallel ? ORT_PARALLEL : ORT_SEQUENTIAL));
-    }
+    if (strcmp(key, "execution_mode") == 0)
+        return set_execution_mode(session, setting->value);
     if (strcmp(key, "enable_cpu_mem_arena") == 0) {
-        int on = choose(setting, "0", "1");
+        int on = read_switch(setting);
         return on >= 0 &&
                runtime_ok((on ? ort->EnableCpuMemArena : ort->DisableCpuMemArena)(session));
     }
     if (strcmp(key, "enable_mem_pattern") == 0) {
-        int on = choose(setting, "0", "1");
+        int on = read_switch(setting);
         return on >= 0 &&
                runtime_ok((on ? ort->EnableMemPattern : ort->DisableMemPattern)(session));
     }

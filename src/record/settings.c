@@ -9,6 +9,15 @@
 
 struct lw_settings lw_settings;
 
+static bool parse_timeline(const char *text, uint64_t *bytes)
+{
+    uint64_t on;
+    if (!lw_parse_switch(text, &on))
+        return lw_parse_size(text, bytes);
+    *bytes = on ? LW_TIMELINE_DEFAULT : 0;
+    return true;
+}
+
 static const struct setting {
     const char *name;
     uint64_t *value;
@@ -30,7 +39,7 @@ static const struct setting {
      "a number from 0 to 1000000"},
     {"LAPWING_MAX_NAMES", &lw_settings.max_names, lw_parse_whole, 10000, 1, 100000000,
      "a number from 1 to 100000000"},
-    {"LAPWING_TIMELINE", &lw_settings.timeline, lw_parse_size, 0, LW_TIMELINE_LEAST,
+    {"LAPWING_TIMELINE", &lw_settings.timeline, parse_timeline, 0, LW_TIMELINE_LEAST,
      LW_TIMELINE_MOST, "a size from 64K to 7G, such as 64M"},
 };
 

@@ -197,14 +197,6 @@ bool lw_is_word(const char *text, const char *words)
     return is_at_end(end) && lw_is_among(word, (size_t)(end - word), words);
 }
 
-int lw_parse_choice(const char *text, const char *const *choices, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (choices[i] && lw_is_word(text, choices[i]))
-            return (int)i;
-    return -1;
-}
-
 const char *lw_path_after_home(const char *path)
 {
     return path[0] == '~' && (!path[1] || path[1] == '/' || path[1] == '\\') ? path + 1 : NULL;

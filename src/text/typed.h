@@ -5,7 +5,6 @@
 #define LW_TEXT_TYPED_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 /* "1000", "1,000", "1_000" or "1e3". */
@@ -28,9 +27,6 @@ bool lw_parse_switch(const char *text, uint64_t *value);
 
 /* Whether `text` is one of `words`, which have a space between them. */
 bool lw_is_word(const char *text, const char *words);
-
-/* The index of the first choice that lw_is_word takes, or -1. Null choices are passed over. */
-int lw_parse_choice(const char *text, const char *const *choices, size_t count);
 
 /* Passes over blanks, the no-break spaces of pasted text included. */
 const char *lw_skip_blanks(const char *text);
