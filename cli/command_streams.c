@@ -196,7 +196,7 @@ static bool spares_inputs(const struct cli_stream *output, const struct cli_stre
 
 static bool are_same_input(const char *first, const char *second)
 {
-    return is_our_input(first) ? is_our_input(second) : is_word(second, first);
+    return is_our_input(first) ? is_our_input(second) : second && strcmp(second, first) == 0;
 }
 
 bool cli_streams_choose(const struct cli_candidate *candidates, size_t count,
