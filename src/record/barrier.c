@@ -21,7 +21,7 @@ enum {
 struct lapwing_barrier {
     const lapwing_stat *names;
     size_t size;
-    lapwing_barrier *older;
+    lapwing_barrier *older, *older_in_set, *older_of_name;
     uint64_t life; /* The rest is good only while this is `this_life()`. */
     pthread_mutex_t mutex;
     bool is_stuck; /* The last wait for `mutex` ran out. */
@@ -30,6 +30,8 @@ struct lapwing_barrier {
 
 static struct lw_key_table handles;
 static lapwing_barrier *newest;
+/* By the key of a set or a name, so that a reset walks no others. */
+static struct lw_key_table newest_by_key;
 
 static uint64_t this_life(void)
 {
@@ -106,6 +108,11 @@ static void warn_of_size(void)
                  "participants.");
 }
 
+static uint64_t key_of_set(uint64_t set_key)
+{
+    return set_key ? set_key : LW_NODE_SET;
+}
+
 /* Under the store lock. */
 static lapwing_barrier *create(uint64_t key, const lapwing_stat *names, int size)
 {
@@ -114,9 +121,16 @@ static lapwing_barrier *create(uint64_t key, const lapwing_stat *names, int size
         return NULL;
     }
     lapwing_barrier *barrier = lw_handle_allocate(sizeof *barrier);
+    uint64_t set_key = key_of_set(names->set_key);
     if (barrier)
-        *barrier = (lapwing_barrier){.names = names, .size = (size_t)size, .older = newest};
-    if (!barrier || !lw_key_table_put(&handles, key, barrier)) {
+        *barrier = (lapwing_barrier){.names = names,
+                                     .size = (size_t)size,
+                                     .older = newest,
+                                     .older_in_set = lw_key_table_get(&newest_by_key, set_key),
+                                     .older_of_name = lw_key_table_get(&newest_by_key, names->key)};
+    if (!barrier || !lw_key_table_put(&newest_by_key, set_key, barrier) ||
+        !lw_key_table_put(&newest_by_key, names->key, barrier) ||
+        !lw_key_table_put(&handles, key, barrier)) {
         lw_store_count(LW_INCIDENT_NO_ROOM);
         return NULL;
     }
@@ -209,10 +223,9 @@ void lapwing_barrier_reset(lapwing_barrier *barrier, lapwing_open_round open)
 bool lw_barriers_reset(uint64_t set_key, uint64_t key, bool remove)
 {
     bool found = false;
-    for (lapwing_barrier *barrier = LW_ACQUIRE(newest); barrier; barrier = barrier->older) {
-        if (barrier->names->set_key == set_key && (!key || barrier->names->key == key))
-            found |= reset(barrier, remove ? LW_BARRIER_REMOVE : LW_BARRIER_KEEP_OPEN);
-    }
+    lapwing_barrier *barrier = lw_key_table_get(&newest_by_key, key ? key : key_of_set(set_key));
+    for (; barrier; barrier = key ? barrier->older_of_name : barrier->older_in_set)
+        found |= reset(barrier, remove ? LW_BARRIER_REMOVE : LW_BARRIER_KEEP_OPEN);
     return found;
 }
 

@@ -91,9 +91,11 @@ static int64_t rounded(double value)
     return llround(fmin(fmax(value, -0x1p62), 0x1p62));
 }
 
+/* A timer and each slow path convert a duration, so this seldom makes a call. */
 int64_t lw_clock_ns_in(uint64_t ticks)
 {
-    return rounded((double)ticks * ns_per_tick);
+    double ns = (double)ticks * ns_per_tick;
+    return ns < 0x1p52 ? (int64_t)(ns + 0.5) : rounded(ns); /* NOLINT(*-incorrect-roundings) */
 }
 
 uint64_t lw_clock_ticks_in(double ns)

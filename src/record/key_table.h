@@ -18,10 +18,10 @@ struct lw_key_table {
 /* Needs no lock. Null if the key is absent. Keys are hashes, and never 0. */
 void *lw_key_table_get(const struct lw_key_table *table, uint64_t key);
 
-/* Adds an absent key, under the store lock. Returns false when memory runs out. */
+/* Adds a key or changes its value, under the store lock. Returns false when memory runs out. */
 bool lw_key_table_put(struct lw_key_table *table, uint64_t key, void *value);
 
-/* The same for a table of numbers, where 0 is absent and a key's number may change. */
+/* The same for a table of numbers, where 0 is absent. */
 uint64_t lw_key_table_number(const struct lw_key_table *table, uint64_t key);
 bool lw_key_table_set_number(struct lw_key_table *table, uint64_t key, uint64_t number);
 

@@ -59,7 +59,7 @@ static struct lw_link *skip_ended(struct lw_link *cursor)
     return cursor;
 }
 
-static struct lw_node *find_child(struct lw_link *cursor, uint64_t key)
+static LW_INLINE struct lw_node *find_child(struct lw_link *cursor, uint64_t key)
 {
     return cursor == LW_UNATTACHED || cursor == LW_DROPPING
                ? NULL

@@ -11,6 +11,7 @@ target_include_directories(nvtx_forms PRIVATE ${PROJECT_SOURCE_DIR}/adapters)
 target_link_libraries(nvtx_forms PRIVATE nvtx_second_copy)
 
 add_executable(nvtx_payloads payloads.c)
+add_executable(nvtx_numbered numbered.c)
 
 add_executable(nvtx_script script.c)
 target_link_libraries(nvtx_script PRIVATE lapwing::lapwing)

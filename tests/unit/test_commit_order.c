@@ -1,6 +1,9 @@
 /* A process may die between any two stores. This runs a thread one instruction at a time, from
- * its first scope to the end of its fold, and reads every state that the file passes through. */
+ * its first scope to the end of its fold or through a pruning, and reads every state that the file
+ * passes through. */
 #include "support/support.h"
+
+#include "format/layout.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -57,13 +60,9 @@ static void check_summary(const struct lw_summary *summary, double each)
     assert_near(summary->max, each, 0);
 }
 
-/* A copy has no writer, and so reads as a killed process's file does. */
-static void check_state(const char *bytes, size_t length)
+static void check_rounds(void)
 {
-    int copy = open("copy.lapwing", O_WRONLY | O_CREAT, 0600);
-    assert_int_equal(write(copy, bytes, length), length);
-    close(copy);
-    assert_int_equal(load("copy.lapwing")->scope_count, 3);
+    assert_int_equal(profile()->scope_count, 3);
     assert_warnings("");
     assert_in_range(profile()->open_stack_count, 0, 1);
     for (size_t i = 0; i < profile()->scope_count; i++) {
@@ -95,14 +94,21 @@ static int open_recording(void)
     return file;
 }
 
-static void every_state_of_the_file_counts_each_call_once(void)
+/* A copy has no writer, and so reads as a killed process's file does. */
+static void load_copy(const char *bytes, size_t length)
+{
+    int copy = open("copy.lapwing", O_WRONLY | O_CREAT, 0600);
+    assert_int_equal(write(copy, bytes, length), length);
+    close(copy);
+    load("copy.lapwing");
+}
+
+/* One thread of the program asks to be traced. */
+static void check_every_state(void (*traced_program)(void), void (*check)(void))
 {
     static char states[2][MEBIBYTE];
     set_setting("LAPWING_OUTPUT", RECORDING);
-    set_setting("LAPWING_KEEP_THREADS", "0");
-    finished_rounds =
-        mmap(NULL, sizeof(uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    pid_t child = start_child(program);
+    pid_t child = start_child(traced_program);
     pid_t thread = waitpid(-1, NULL, __WALL);
     assert_int_not_equal(thread, child);
     int file = open_recording();
@@ -110,18 +116,77 @@ static void every_state_of_the_file_counts_each_call_once(void)
     while (step(thread)) {
         size_t length = (size_t)pread(file, states[seen % 2], sizeof *states, 0);
         assert_in_range(length, 1, sizeof *states - 1);
-        if (memcmp(states[0], states[1], length) != 0)
-            check_state(states[seen++ % 2], length);
+        if (memcmp(states[0], states[1], length) != 0) {
+            load_copy(states[seen++ % 2], length);
+            check();
+        }
     }
     await_child(child);
-    assert_int_equal(*finished_rounds, 2 * ROUNDS);
     assert_true(seen > 100);
+}
+
+static void every_state_of_the_file_counts_each_call_once(void)
+{
+    set_setting("LAPWING_KEEP_THREADS", "0");
+    finished_rounds =
+        mmap(NULL, sizeof(uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    check_every_state(program, check_rounds);
+    assert_int_equal(*finished_rounds, 2 * ROUNDS);
+}
+
+static void add_numbered(const char *set, int number)
+{
+    const char name[] = {(char)('0' + number), '\0'};
+    for (int i = 0; i < 2; i++)
+        lapwing_stat_add_duration(lapwing_stat_get(set, name), INNER_NS);
+}
+
+/* The nodes that stay lie among those that go. */
+static void prune_under_trace(void)
+{
+    for (int number = 0; number < 70; number++) {
+        add_numbered("removed", number);
+        if (number % 7 == 0)
+            add_numbered("kept", number);
+    }
+    assert_int_equal(ptrace(PTRACE_TRACEME, 0, NULL, NULL), 0);
+    raise(SIGSTOP);
+    lapwing_stat_remove("removed", NULL);
+    add_numbered("later", 1);
+}
+
+static void pruning_program(void)
+{
+    run_thread(prune_under_trace);
+}
+
+static void check_kept_stats(void)
+{
+    assert_warnings("");
+    uint64_t kept = 0;
+    for (size_t i = 0; i < profile()->stat_count; i++) {
+        const struct lw_stat *stat = &profile()->stats[i];
+        assert_near(stat->summary.total, INNER_NS * stat->summary.count, 0);
+        assert_false(stat->summary.histogram_lost);
+        kept += strcmp(stat->set, "kept") == 0 ? stat->summary.count : 0;
+    }
+    assert_int_equal(kept, 20);
+}
+
+static void every_state_of_a_pruning_has_what_stays(void)
+{
+    check_every_state(pruning_program, check_kept_stats);
+    assert_int_equal(load(RECORDING)->stat_count, 11);
+    struct lw_header header;
+    assert_int_equal(read(open_recording(), &header, sizeof header), sizeof header);
+    assert_true(header.required_features & LW_FEATURE_PRUNED);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        BOTH_CLOCKS_TEST(every_state_of_the_file_counts_each_call_once)};
+        BOTH_CLOCKS_TEST(every_state_of_the_file_counts_each_call_once),
+        REAL_CLOCK_TEST(every_state_of_a_pruning_has_what_stays)};
     /* A sanitizer would multiply the instructions, and has nothing to add here. */
     return SANITIZED || EMULATED ? 0 : cmocka_run_group_tests(tests, NULL, NULL);
 }
