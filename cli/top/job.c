@@ -64,8 +64,7 @@ static void take_difference(struct refresh *refresh, struct top_file *file,
 /* Such a file goes on when its process has ended. */
 static bool is_shared(const char *path)
 {
-    const char *name = lw_os_output_file_name(path);
-    return strncmp(name, LW_SHARED_FILE_PREFIX, strlen(LW_SHARED_FILE_PREFIX)) == 0;
+    return lw_is_shared_file(lw_os_output_file_name(path));
 }
 
 static void read_file(struct refresh *refresh, struct top_file *file, const char *path)

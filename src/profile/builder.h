@@ -23,7 +23,9 @@ struct lw_process_notes {
     const char *candidate;
     double recorded_from_ns, recorded_until_ns; /* A launcher may have watched it for longer. */
     uint64_t family_key;
-    bool is_fork; /* Another of its family started first. */
+    int64_t parent_pid;
+    bool is_fork;
+    bool lacks_founder; /* Its family's parent recorded nothing, so the run was longer. */
     double family_ended_ns, family_recorded_until_ns;
     double repeat_started_ns;
     uint64_t job_key;

@@ -33,7 +33,8 @@ static double wall_ns(struct lw_builder *builder, bool watched_only)
     for (size_t i = 0; hosts && i < profile->process_count; i++) {
         const struct lw_process_notes *notes = &builder->process_notes[i];
         double started = profile->processes[i].started_ns;
-        double ended = watched_only ? started + (double)notes->command.wall_ns : notes->ended_ns;
+        double ended =
+            watched_only ? started + (double)notes->command.wall_ns : notes->family_ended_ns;
         if ((watched_only && !is_watched(notes)) || isnan(ended))
             continue;
         struct coverage *host = &hosts[is_job ? lw_strings_id(profile->processes[i].host) : 0];
@@ -171,7 +172,7 @@ static void mark_inexact(const struct lw_builder *builder, struct lw_usage *usag
         if (watched && !is_watched(notes))
             continue;
         usage->wall_is_lower_bound |=
-            profile->processes[i].wall_is_lower_bound ||
+            profile->processes[i].wall_is_lower_bound || (!watched && notes->lacks_founder) ||
             (watched && !notes->is_launched && profile->processes[i].state != LW_PROCESS_RUNNING);
         usage->cpu_is_lower_bound |= (notes->command.flags & LW_COMMAND_WORK_DROPPED) != 0;
     }
