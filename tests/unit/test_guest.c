@@ -69,7 +69,7 @@ static void switched_off_it_records_nothing(void)
 
 static void a_bad_setting_is_named_and_ignored(void)
 {
-    set_setting("LAPWING_ENABLE", "yes");
+    set_setting("LAPWING_ENABLE", "maybe");
     set_setting("LAPWING_MEMORY_LIMIT", "1K");
     set_setting("LAPWING_MAX_DEPTH", "-1");
     set_setting("LAPWING_KEEP_THREADS", "99999999999999999999G");
@@ -78,7 +78,7 @@ static void a_bad_setting_is_named_and_ignored(void)
     capture();
     assert_true(has_scope("load/lookup/first"));
     assert_warnings("bad_setting bad_setting bad_setting bad_setting stray_end");
-    assert_contains(warning("bad_setting"), "LAPWING_ENABLE=yes was ignored. Set it to 0 or 1.");
+    assert_contains(warning("bad_setting"), "LAPWING_ENABLE=maybe was ignored. Set it to 0 or 1.");
 }
 
 static void sizes_are_accepted_as_people_write_them(void)
