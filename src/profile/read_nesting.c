@@ -46,7 +46,7 @@ static double unended_ns_of(const struct lw_thread_path *path)
 /* The samples may have missed every call that had children. The other calls still took time. */
 static double childless_ns(const struct lw_thread_path *path)
 {
-    if (!path->untimed || path->calls <= path->child_calls)
+    if (!path->untimed || path->was_reset_alone || path->calls <= path->child_calls)
         return 0;
     return whole((double)(path->calls - path->child_calls) * path->shortest_ns);
 }
@@ -56,12 +56,12 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
 {
     for (size_t i = count; i-- > 0;) {
         const struct lw_thread_path *path = &paths[i];
-        items[i] =
-            (struct lw_nested){.parent = path->parent,
-                               .is_whole = !path->untimed && !path->is_partial,
-                               .measured = whole(path->timed_ns) + unended_ns_of(path),
-                               .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
-                               .own = childless_ns(path)};
+        items[i] = (struct lw_nested){
+            .parent = path->parent,
+            .is_whole = !path->untimed && !path->is_partial && !path->was_reset_alone,
+            .measured = whole(path->timed_ns) + unended_ns_of(path),
+            .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
+            .own = childless_ns(path)};
         if (path->scope == LW_NO_INDEX)
             items[i].measured = whole(life_ns * (double)path->calls);
         if (path->parent != LW_NO_INDEX) {
@@ -79,23 +79,27 @@ static bool is_full(const struct lw_thread_path *path, const struct lw_nested *i
 }
 
 /* What it needs beyond its measured time goes to the calls that were not measured. If there are
- * none, its children outlasted it. */
+ * none, or a reset is the cause, it is stretched. */
 static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
                   const struct lw_nested *item, bool has_room, struct lw_stat_reader *stats)
 {
     double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
     double extra_ns = item->total - item->measured;
     bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;
-    if (path->is_partial && !path->untimed)
+    if (path->was_reset_alone && !is_rounding) {
+        ended_ns += fmin(extra_ns, item->guessed);
+        stretched_ns = fmax(extra_ns - item->guessed, 0);
+    } else if (path->is_partial && !path->untimed) {
         unended_ns += extra_ns;
-    else if (path->untimed || (is_rounding && path->calls))
+    } else if (path->untimed || (is_rounding && path->calls)) {
         ended_ns += extra_ns;
-    else
+    } else {
         stretched_ns = extra_ns;
+    }
 
     double more_ended_ns = ended_ns - path->ended_ns;
     double more_open_ns = unended_ns - path->left_ns - path->open_ns;
-    if (has_room && fabs(more_ended_ns) <= 0.5 && fabs(more_open_ns) <= 1)
+    if (has_room && stretched_ns == 0 && fabs(more_ended_ns) <= 0.5 && fabs(more_open_ns) <= 1)
         return; /* It keeps its fractions, for the sum over threads. */
     struct lw_scope *scope = &builder->profile->scopes[path->scope];
     scope->time.total += more_ended_ns;

@@ -179,6 +179,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         reader->builder->profile->scopes[placed.scope].step = name;
     add_calls(reader, placed.scope, node, tally, summary);
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
+    path.was_reset_alone = LW_LOAD(node->reset_alone);
     path.parent = parent.path;
     path.scope = placed.scope;
     path.stat_use = placed.stat_use == parent.stat_use ? LW_NO_INDEX : placed.stat_use;

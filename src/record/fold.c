@@ -41,6 +41,7 @@ static void move_tally(struct lw_thread *owner, struct lw_node *target, struct l
         LW_STORE(target->first_call, source->first_call);
 
     LW_STORE(target->self_blurred, target->self_blurred | source->self_blurred);
+    LW_STORE(target->reset_alone, target->reset_alone | source->reset_alone);
 
     LW_PUBLISH(source->valid, 0);
     LW_PUBLISH(lw_header->fold, 0);

@@ -65,6 +65,7 @@ static bool reset_node(struct lw_node *node, const struct choice *choice)
     bool known = valid || !node->removed;
     LW_STORE(node->removed, choice->remove || !known);
     LW_STORE(node->self_blurred, node->self_blurred && is_open(node));
+    LW_STORE(node->reset_alone, choice->name != NULL);
     LW_PUBLISH(node->valid, 0);
     uint64_t start = LW_LOAD(node->start);
     if (start & LW_START_MOVED)

@@ -279,6 +279,25 @@ static void a_parent_that_was_reset_holds_its_child_and_keeps_its_stat(void)
     assert_stat(NULL, "epoch", 1, 100);
 }
 
+static void resetting_one_name_changes_no_other_estimate(void)
+{
+    for (int i = 0; i < 10; i++) {
+        if (i == 9)
+            assert_int_equal(lapwing_stat_reset(NULL, "epoch"), 0);
+        LAPWING_SCOPE("epoch");
+        for (int call = 0; call < 100; call++)
+            request(10, 0);
+    }
+    assert_stat(NULL, "request", 1000, 10000);
+    assert_stat(NULL, "epoch", 1, 1000);
+    request(10, 500);
+    assert_int_equal(lapwing_stat_reset(NULL, "request"), 0);
+    request(10, 0);
+    request(10, 0);
+    assert_stat(NULL, "request", 2, 20);
+    check_views(profile());
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +307,7 @@ int main(void)
         FAKE_CLOCK_TEST(an_estimate_fits_in_its_parent_open_or_ended),
         FAKE_CLOCK_TEST(an_estimate_fits_in_its_process),
         FAKE_CLOCK_TEST(a_parent_that_was_reset_holds_its_child_and_keeps_its_stat),
+        FAKE_CLOCK_TEST(resetting_one_name_changes_no_other_estimate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
