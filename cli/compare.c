@@ -39,6 +39,8 @@ static const char help[] =
     "  done\n"
     "  lapwing compare before after --fail-above 3%\n";
 
+#define FORMATS "compare writes text, markdown, json or html"
+
 struct request {
     const char *file, *format;
     int (*print)(const struct cli_comparison *, FILE *);
@@ -48,6 +50,8 @@ struct request {
 static int choose_format(struct request *request)
 {
     lapwing_format format;
+    if (request->format && !cli_format_find(request->format, &format))
+        return cli_fail("unknown format '%s': " FORMATS, request->format);
     if (cli_format_choose(request->format, request->file, &format) != CLI_OK)
         return CLI_ERROR;
     request->print = format == LAPWING_FORMAT_TEXT       ? cli_comparison_print_text
@@ -55,9 +59,7 @@ static int choose_format(struct request *request)
                      : format == LAPWING_FORMAT_JSON     ? cli_comparison_print_json
                      : format == CLI_FORMAT_HTML         ? cli_comparison_print_html
                                                          : NULL;
-    return request->print ? CLI_OK
-                          : cli_fail("compare writes text, markdown, json or html, not %s",
-                                     cli_format_name(format));
+    return request->print ? CLI_OK : cli_fail(FORMATS ", not %s", cli_format_name(format));
 }
 
 static int parse_threshold(const char *text, struct cli_comparison *comparison)
@@ -98,11 +100,13 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
     }
     if (request->file && !*request->file)
         return cli_fail("-o needs a file name, and was given an empty one");
+    if (choose_format(request) != CLI_OK)
+        return CLI_ERROR;
     if (argc - optind != CLI_SIDES || !*argv[optind] || !*argv[optind + 1])
         return cli_fail("compare needs two recordings or reports, as in: lapwing compare BASE NEW");
     comparison->paths[CLI_BASE] = cli_expand_home(argv[optind]);
     comparison->paths[CLI_NEW] = cli_expand_home(argv[optind + 1]);
-    return choose_format(request);
+    return CLI_OK;
 }
 
 int cli_compare(int argc, char **argv)

@@ -58,23 +58,24 @@ static bool names_a_chrome_trace(const char *path)
     return strcasecmp(tail, ending) == 0 && (tail == name || tail[-1] == '.');
 }
 
-static int choose_by_name(const char *name, lapwing_format *chosen)
+bool cli_format_find(const char *name, lapwing_format *found)
 {
     const struct format *format = formats;
     while (format->name && !lw_is_word(name, format->name))
         format++;
     if (!format->name)
         format = with_extension(name + (*name == '.'));
-    if (!format)
-        return cli_fail("unknown format '%s': choose " CHOICES, name);
-    *chosen = format->format;
-    return CLI_OK;
+    if (format)
+        *found = format->format;
+    return format != NULL;
 }
 
 int cli_format_choose(const char *name, const char *file, lapwing_format *format)
 {
     if (name)
-        return choose_by_name(name, format);
+        return cli_format_find(name, format)
+                   ? CLI_OK
+                   : cli_fail("unknown format '%s': choose " CHOICES, name);
     const char *extension = extension_of(file ? file : "");
     if (lw_is_word(extension, FOREIGN_EXTENSIONS))
         return cli_fail("cannot write a .%s file: end its name in .html, .md, .json or .txt",

@@ -4,6 +4,9 @@
 
 #include <lapwing/profile.h>
 
+/* Whether `name` is a format's, in any case, or one of its extensions. */
+bool cli_format_find(const char *name, lapwing_format *found);
+
 /* `name` is that of --format, and prevails. Either may be null, and the default is text.
  * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
 int cli_format_choose(const char *name, const char *file, lapwing_format *format);

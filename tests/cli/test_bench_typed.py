@@ -182,8 +182,8 @@ def test_anything_else_is_still_a_model(shell, word):
         ("--append -c true", r"with (-o)", "bench --append {} out -c true"),
         (
             "--format chrome -c true",
-            r"with (lapwing run \S+), then run: (.*)",
-            "{} -- true && {} && test -s trace",
+            r"with (lapwing run .*) COMMAND",
+            "{} true && grep -q traceEvents trace.json",
         ),
     ],
 )
