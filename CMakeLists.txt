@@ -71,7 +71,7 @@ endif()
 
 add_subdirectory(src)
 include(cmake/install.cmake)
-if(NOT WIN32)
+if(NOT WIN32 AND (PROJECT_IS_TOP_LEVEL OR LAPWING_BUILD_COMMAND))
   add_subdirectory(adapters/nvml) # The library uses it too.
 endif()
 
