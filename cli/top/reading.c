@@ -78,16 +78,18 @@ static void add_process(struct top_job *job, struct top_file *file, const struct
 {
     uint32_t at = lw_index_get_or_put(&job->processes_by_key, seen->key, job->process_count);
     if (at == job->process_count && TOP_PUSH(job, job->processes, job->process_count))
-        job->processes[at] = (struct top_process){.key = seen->key,
-                                                  .pid = seen->pid,
-                                                  .rank = -1,
-                                                  .host = top_job_text(job, seen->host),
-                                                  .command = top_job_text(job, seen->command),
-                                                  .state = seen->state,
-                                                  .signal = seen->signal,
-                                                  .calls = NAN,
-                                                  .cores = NAN,
-                                                  .rss = NAN};
+        job->processes[at] =
+            (struct top_process){.key = seen->key,
+                                 .pid = seen->pid,
+                                 .rank = -1,
+                                 .members = seen->state == LW_PROCESS_RUNNING ? 1 : seen->members,
+                                 .host = top_job_text(job, seen->host),
+                                 .command = top_job_text(job, seen->command),
+                                 .state = seen->state,
+                                 .signal = seen->signal,
+                                 .calls = NAN,
+                                 .cores = NAN,
+                                 .rss = NAN};
     job->out_of_memory |= at == LW_NO_INDEX;
     if (job->out_of_memory)
         return;

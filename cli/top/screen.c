@@ -65,8 +65,10 @@ static void draw_headline(struct drawing *drawing)
         lw_units_marked(has_ended && job->wall_is_lower_bound, "≥", lw_units_time(job->wall_ns))
             .text,
         "");
-    put_fact(page, "", lw_units_count(job->process_count).text,
-             job->process_count == 1 ? " process" : " processes");
+    uint64_t processes = 0;
+    for (size_t i = 0; i < job->process_count; i++)
+        processes += job->processes[i].members;
+    put_fact(page, "", lw_units_count(processes).text, processes == 1 ? " process" : " processes");
     if (job->ended_count)
         put_fact(page, "", lw_units_count(job->ended_count).text, " ended");
     end_line(drawing);
