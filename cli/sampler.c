@@ -313,12 +313,14 @@ static bool were_only_helpers(struct cli_sampler *sampler, struct lw_tree_scan a
     return false;
 }
 
-/* Once every member has been waited for, the kernel's total is all that it will ever give. */
+/* Once every member has been waited for, the kernel's total is all that it will ever give.
+ * Only a subreaper waits for them all, and a benchmark, which lists no members, is none. */
 static uint32_t judge_work(const struct cli_sampler *sampler, const struct lw_tree_scan *scan,
                            const struct cli_ending *ending)
 {
     const struct lw_tree *tree = &sampler->tree;
-    if (tree->drops_work || (!tree->count && scan->unclaimed_cpu_ns > CPU_ROUNDING_NS))
+    bool has_waited_for_all = !tree->count && !sampler->options.skip_members;
+    if (tree->drops_work || (has_waited_for_all && scan->unclaimed_cpu_ns > CPU_ROUNDING_NS))
         return LW_COMMAND_WORK_DROPPED;
     return ending->had_no_child && tree->seen == 1 ? LW_COMMAND_ALONE : 0;
 }
