@@ -9,8 +9,9 @@
  *   LAPWING_COUNTER(name, value)         records the current value of a quantity
  *   LAPWING_INSTANT(name)                marks this moment on the timeline
  *
- * A name is any C string, copied on first sight; a literal is the fastest. Arguments are not
- * evaluated while recording is off. Names that end in an underscore serve the macros only. */
+ * A name is any C string, copied on first sight; a literal is the fastest. Past LAPWING_MAX_NAMES,
+ * alike names that are made at run time share a row. Arguments are not evaluated while recording is
+ * off. Names that end in an underscore serve the macros only. */
 #ifndef LAPWING_SCOPE_H
 #define LAPWING_SCOPE_H
 
