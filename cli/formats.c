@@ -76,7 +76,8 @@ int cli_format_choose(const char *name, const char *file, lapwing_format *format
         return cli_format_find(name, format)
                    ? CLI_OK
                    : cli_fail("unknown format '%s': choose " CHOICES, name);
-    const char *extension = extension_of(file ? file : "");
+    file = file ? file : "";
+    const char *extension = extension_of(file);
     if (lw_is_word(extension, FOREIGN_EXTENSIONS))
         return cli_fail("cannot write a .%s file: end its name in .html, .md, .json or .txt",
                         extension);

@@ -63,12 +63,15 @@ size_t lw_quoted_end(const struct lw_secret_scan *scan, size_t at, struct lw_quo
     return at;
 }
 
-/* Whether NAME=VALUE starts here, and not base 64 with its padding. */
+/* Whether NAME=VALUE starts here, and not base 64 with its padding; or the name of another secret,
+ * as in a sweep over "--token A,--token B". */
 static bool starts_setting(const struct lw_secret_scan *scan, size_t start)
 {
     size_t at = start;
     while (at < start + LOOKAHEAD && lw_is_name_byte(lw_scan_byte(scan, at)))
         at++;
+    if (lw_is_one_of(lw_scan_byte(scan, at), " :"))
+        return lw_suspicion_of(scan->text + start, at - start) >= LW_LIKELY;
     char first = lw_scan_byte(scan, at + 1);
     return at > start && lw_scan_byte(scan, at) == '=' && !lw_ends_word(first) &&
            !lw_is_one_of(first, "=,\"'");

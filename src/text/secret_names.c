@@ -30,7 +30,7 @@
 /* A name that ends in one of these tells something about a credential, and does not hold it. */
 #define ABOUT                                                                                     \
     "algorithm budget cache cmd command count dir directory enabled endpoint env expiry fd file " \
-    "filename folder format helper id ids len length lifetime limit list method mode name path "  \
+    "filename folder format helper id ids len length lifetime limit method mode name path "       \
     "policy prompt provider rate required server size source stdin store timeout ttl type uri "   \
     "url "                                                                                        \
     "var"
@@ -162,7 +162,12 @@ enum lw_suspicion lw_suspicion_of(const char *text, size_t length)
         name.before = name.word;
         name.word = next;
     }
-    if (most > LW_POSSIBLE && (is(name.before, ABOUT) || is(first, SWITCHES)))
+    if (most > LW_POSSIBLE && is(name.before, ABOUT))
         return LW_POSSIBLE;
-    return most;
+    return most == LW_CERTAIN && is(first, SWITCHES) ? LW_LIKELY : most;
+}
+
+bool lw_names_a_switch(const char *text, size_t length)
+{
+    return is(next_word(text, text + length), SWITCHES);
 }

@@ -131,12 +131,14 @@ static bool find_value(const struct lw_secret_scan *scan, struct value value,
     return end > value.start;
 }
 
-/* A value runs to the end of the argument that its name starts, unless that is a script. */
+/* A value runs to the end of the argument that its name starts, as in 'A=b c' or '--env=A=b c',
+ * unless that is a script. */
 static void enclose(const struct lw_secret_scan *scan, struct lw_text_span name,
                     struct value *value)
 {
-    value->quote = lw_quote_before(scan, name.start);
-    bool starts_argument = scan->has_arguments && !byte_at(scan, name.start - 1);
+    size_t start = scan->option.end == name.start ? scan->option.start : name.start;
+    value->quote = lw_quote_before(scan, start);
+    bool starts_argument = scan->has_arguments && !byte_at(scan, start - 1);
     bool is_script = scan->lead == LW_LEAD_SCRIPT && scan->text[name.start] != '-';
     struct lw_quote own = lw_quote_at(scan, value->start);
     value->is_whole = (value->quote.byte || starts_argument) && !is_script &&
@@ -172,6 +174,15 @@ static bool find_setting(const struct lw_secret_scan *scan, struct lw_text_span 
     return find_value(scan, value, secret);
 }
 
+/* As Windows programs take them: /password:X or -password:X. */
+static bool is_option_with_colon(const struct lw_secret_scan *scan, struct lw_text_span name)
+{
+    bool has_slash =
+        byte_at(scan, name.start - 1) == '/' && lw_ends_word(byte_at(scan, name.start - 2));
+    return (has_slash || scan->text[name.start] == '-') && byte_at(scan, name.end) == ':' &&
+           !lw_ends_word(byte_at(scan, name.end + 1));
+}
+
 /* NAME: VALUE, in a header or an object, or else perhaps only in a sentence. */
 static bool find_field(const struct lw_secret_scan *scan, struct lw_text_span name, size_t colon,
                        struct lw_text_span *secret)
@@ -187,7 +198,7 @@ static bool find_field(const struct lw_secret_scan *scan, struct lw_text_span na
     bool is_header = scan->lead == LW_LEAD_HEADER ||
                      (lw_lower(scan->text[name.start]) == 'x' && scan->text[name.start + 1] == '-');
     value.in_header = is_header || word_is(scan, name, "cookie set-cookie");
-    value.in_prose = !is_header && !in_object;
+    value.in_prose = !is_header && !in_object && !is_option_with_colon(scan, name);
     if (in_object)
         value.stops = ",}]";
     else if (!is_quoted && (value.in_header || value.suspicion == LW_CERTAIN))
@@ -225,7 +236,8 @@ static bool find_following(const struct lw_secret_scan *scan, struct lw_text_spa
     struct value value = {.stops = ""};
     if (!find_argument(scan, name.end, &value))
         return false;
-    if (scan->text[name.start] == '-') {
+    if (scan->text[name.start] == '-' &&
+        !lw_names_a_switch(scan->text + name.start, name.end - name.start)) {
         value.suspicion = suspicion_of(scan, name);
     } else if (word_is(scan, name, "bearer")) {
         struct lw_text_span token = short_word_at(scan, value.start);
@@ -310,6 +322,8 @@ static void note_word(struct lw_secret_scan *scan, struct lw_text_span word)
 {
     scan->lead = LW_LEAD_NOTHING;
     if (scan->text[word.start] == '-') {
+        if (byte_at(scan, word.end) == '=')
+            scan->option = (struct lw_text_span){word.start, word.end + 1};
         if (word_is(scan, word, "-c -lc -ec -xc -ic -euc --command --setup --prepare"))
             scan->lead = LW_LEAD_SCRIPT;
         else if (word_is(scan, word, "-H --header --headers --proxy-header"))

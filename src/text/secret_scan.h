@@ -26,6 +26,7 @@ struct lw_secret_scan {
     size_t at;
     size_t floor; /* The text before this may have been rewritten. */
     enum lw_secret_lead lead;
+    struct lw_text_span option;             /* The last, with its equals sign, if it had one. */
     const struct lw_login_program *program; /* One whose short options hold a password. */
 };
 

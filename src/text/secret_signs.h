@@ -13,8 +13,11 @@ enum lw_suspicion {
     LW_CERTAIN   /* All, as for --password. */
 };
 
-/* `name` has its dashes, if it is an option. */
-enum lw_suspicion lw_suspicion_of(const char *name, size_t length);
+/* `text` is a name, with its dashes if it is an option. */
+enum lw_suspicion lw_suspicion_of(const char *text, size_t length);
+
+/* Whether an option, such as --no-password, would not take the next argument. */
+bool lw_names_a_switch(const char *text, size_t length);
 
 /* `left` bytes of text start with the value. These three look at a bounded number of them. */
 bool lw_value_is_suspect(const char *value, size_t left, enum lw_suspicion suspicion);

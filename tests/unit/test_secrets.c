@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #define RANDOM "q7Zr2mXv9Lp4Tn8Wc3Yk6Hd1Bs5Jf0Ga2Ue4"
+#define LONG_COMMAND \
+    "a command so long that a recording keeps only the start of it, and cuts it inside this URL"
 
 /* In each case, what stands between these marks is hidden. */
 #define S(secret) "\x01" secret "\x02"
@@ -78,6 +80,8 @@ static void options_and_variables_named_as_credentials_lose_their_values(void)
         "mysql -P3306 -p" S("abc") " db",
         "sshpass -p " S("abc") " ssh -p 22 host",
         "docker login -u me -p " S("abc") " && docker run -p 80:80 image",
+        "x --use_auth_token=" S("abc") " /password:" S("abc") " -token:" S("abc"),
+        "x --sweep 'a=--token " S("abc") ",--token " S("def") "'",
         "redis-cli -a " S("abc") " ping",
     };
     check(cases, LENGTH(cases));
@@ -93,6 +97,7 @@ static void a_quoted_value_is_hidden_whole(void)
         "x --password $'" S("it\\'s mine") "' y",
         "x --password='" S("it'\\''s mine") "' y",
         "x --password='" S("never closed y"),
+        "x '--env=PASSWORD=" S("two words") "' '--command=TOKEN=" S("abc") " ./serve'",
         "env 'PASSWORD=" S("two words") "' x",
         "sh -c 'API_KEY=" S("abc") " ./serve --fast'",
         "sh -c 'export TOKEN=" S("abc") "; ./serve --token " S("abc") "' y",
@@ -139,8 +144,7 @@ static void urls_and_headers_lose_their_credentials(void)
         "GET /v1/items?access_token=" S("abc") "&page=2",
         "x jdbc:mysql://db.invalid/x?user=me&password=" S("abc"),
         "x https://hooks.slack.com/services/" S("T0/B0/abcdefgh"),
-        "a command so long that a recording keeps only the start of it, which ends inside a URL "
-        "like postgres://me:" S("ab"),
+        LONG_COMMAND " postgres://me:" S("ab"),
         "curl -H 'Authorization: Bearer " S("abc") "' host",
         "curl -H \"authorization: " S("abc def") "\" host",
         "curl -H Authorization: Basic " S("abc==") " host",
@@ -182,6 +186,7 @@ static void ordinary_text_is_kept(void)
         "sort --key=2 --key 2,3n -k2 --sort-key name --key=server.pem --public-key abc",
         "x --token-file /run/token --password-file=a.txt --password-stdin image",
         "x --no-password host --use-auth-token model --ask-pass host --auth none --auth=basic y",
+        "x --use_auth_token=True --enable-auth=1",
         "x --password --verbose --token -v --token | y --token",
         "x --token= y '--token=' z --token='' w --password \"\" v",
         "x --author me --keyboard us --monkey=1 --passes=3 --bypass=cache --secretary=me",
@@ -192,7 +197,7 @@ static void ordinary_text_is_kept(void)
         "docker run -u 1000:1000 -p 80:80 image; mkdir -p a; mysql -p db",
         "x {\"max_tokens\": 128, \"key\": \"name\", \"token\": 5, \"auth\": true}",
         "x sk-learn-benchmark-results-of-today hf_hub_download hf_AutoModelForCausalLM",
-        "git checkout 0a1b2c3d4e5f60718293a4b5c6d7e8f901234567 task-" RANDOM,
+        "git checkout 0a1b2c3d4e5f60718293a4b5c6d7e8f901234567 task-q7Zr2mXv9Lp4Tn8Wc3Yk6Hd1",
         "Lexer::token::next",
         "auth:check_v2",
         "password: hash",
