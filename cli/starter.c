@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <paths.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -40,6 +42,8 @@ void cli_starter_fill_standard_streams(void)
 /* After a failure the command exits, so the descriptors are left to that. */
 int cli_starter_open(struct cli_starter *starter)
 {
+    const char *folders = getenv("PATH");
+    starter->folders = folders ? folders : _PATH_DEFPATH;
     sigset_t stopping = stopping_signals();
     sigprocmask(SIG_BLOCK, &stopping, &starter->inherited_mask);
     /* If SIGCHLD were ignored, the kernel would discard each status. */

@@ -59,6 +59,7 @@ struct cli_starter {
     pid_t pid;
     int channel, errors, signals;
     int output, nothing; /* An end of the pipe, and /dev/null. */
+    const char *folders; /* PATH. Naming it in the starter would map our constants there. */
     sigset_t inherited_mask;
 };
 

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <paths.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -27,6 +26,7 @@ struct loop {
     sigset_t awaited, inherited_mask;
     int64_t own_cpu_ns;
     int pipe, nothing;
+    const char *folders;
 };
 
 static int64_t now_ns(void)
@@ -43,13 +43,12 @@ static int64_t cpu_ns_of(const struct rusage *usage)
 }
 
 /* execvp would search on the clock, and so favour a program that comes early on PATH. */
-static const char *find_program(const char *name, char path[PATH_MAX])
+static const char *find_program(const char *folders, const char *name, char path[PATH_MAX])
 {
     if (strchr(name, '/'))
         return name;
-    const char *folder = getenv("PATH");
     size_t name_size = strlen(name) + 1;
-    for (folder = folder ? folder : _PATH_DEFPATH;; folder++) {
+    for (const char *folder = folders;; folder++) {
         size_t length = (size_t)(strchrnul(folder, ':') - folder);
         struct stat file;
         if (length + 1 + name_size <= PATH_MAX) {
@@ -179,7 +178,7 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
     if (!redirect(loop, STDOUT_FILENO, &request->streams.output))
         return (struct cli_run_result){.end = CLI_RUN_NO_OUTPUT, .code = errno};
     char path[PATH_MAX];
-    const char *program = find_program(request->argv[0], path);
+    const char *program = find_program(loop->folders, request->argv[0], path);
     pid_t child = 0;
     int64_t started_ns = now_ns();
     int error = program ? spawn(loop, program, request->argv, &child) : ENOENT;
@@ -205,7 +204,8 @@ _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset
     struct loop loop = {.awaited = *stopping,
                         .inherited_mask = starter->inherited_mask,
                         .pipe = starter->output,
-                        .nothing = starter->nothing};
+                        .nothing = starter->nothing,
+                        .folders = starter->folders};
     sigaddset(&loop.awaited, SIGCHLD);
     sigaddset(&loop.awaited, SIGTERM);
     sigprocmask(SIG_BLOCK, &loop.awaited, NULL);
