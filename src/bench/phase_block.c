@@ -3,6 +3,7 @@
 
 #include "monitor/meter.h"
 #include "os/os.h"
+#include "record/late_call.h"
 #include "record/recorder.h"
 #include "record/scope.h"
 
@@ -15,7 +16,7 @@
 struct lapwing_open_phase_ {
     struct lw_meter meter;
     struct lw_phase_log log;
-    uint32_t scope;
+    uint32_t serial, scope;
     int64_t started_ns;
     struct lapwing_open_phase_ *outer;
     uint32_t count; /* Of this and the blocks around it. */
@@ -29,13 +30,21 @@ uint32_t lw_phase_blocks_open(void)
     return innermost ? innermost->count : 0;
 }
 
-static struct lapwing_open_phase_ *open_phase(const char *name)
+/* It is no address, since a phase that was discarded may end after another has taken its memory. */
+static lapwing_phase_token_ token_of(const struct lapwing_open_phase_ *phase)
 {
+    return (lapwing_phase_token_)(uintptr_t)((uint64_t)phase->serial << 32 | phase->scope);
+}
+
+static lapwing_phase_token_ open_phase(const char *name)
+{
+    static uint32_t serials;
     struct lapwing_open_phase_ *phase = malloc(sizeof *phase);
     if (!phase) {
         lw_store_count(LW_INCIDENT_NO_ROOM);
         return NULL;
     }
+    phase->serial = __atomic_add_fetch(&serials, 2, __ATOMIC_RELAXED) | 1;
     phase->count = lw_phase_blocks_open() + 1;
     phase->outer = innermost;
     innermost = phase;
@@ -44,7 +53,7 @@ static struct lapwing_open_phase_ *open_phase(const char *name)
     lw_meter_resume(&phase->meter);
     phase->scope = lapwing_scope_open_dynamic_(name);
     phase->started_ns = lw_os_monotonic_ns();
-    return phase;
+    return token_of(phase);
 }
 
 lapwing_phase_token_ lapwing_phase_open_(const char *name)
@@ -54,9 +63,9 @@ lapwing_phase_token_ lapwing_phase_open_(const char *name)
         return NULL;
     }
     int saved_errno = errno;
-    struct lapwing_open_phase_ *phase = lw_recorder_start() ? open_phase(name) : NULL;
+    lapwing_phase_token_ token = lw_recorder_start() ? open_phase(name) : NULL;
     errno = saved_errno;
-    return phase;
+    return token;
 }
 
 static void discard_innermost(void)
@@ -82,14 +91,27 @@ static void end_innermost(void)
     free(phase);
 }
 
-/* An unwind may have ended this block already, and a longjmp may have skipped those inside it. */
+/* Either an unwind has ended it, or it is ending out of turn and only its scope can be kept. */
+static void close_unlisted(uint32_t scope)
+{
+    if (!scope)
+        return;
+    if (!lw_token_dropped_depth(scope) && !lw_token_is_inherited(scope) &&
+        !lw_late_call_cancelled_at(scope))
+        lw_store_count(LW_INCIDENT_LOST_PHASE);
+    lapwing_scope_close_(scope);
+}
+
+/* A longjmp may have skipped the blocks inside it. */
 void lapwing_phase_close_(lapwing_phase_token_ token)
 {
     const struct lapwing_open_phase_ *phase = innermost;
-    while (phase && phase != token)
+    while (phase && token_of(phase) != token)
         phase = phase->outer;
-    if (!phase)
+    if (!phase) {
+        close_unlisted((uint32_t)(uintptr_t)token);
         return;
+    }
     int saved_errno = errno;
     while (innermost != phase)
         discard_innermost();
@@ -102,7 +124,8 @@ void lw_phase_blocks_unwind(uint32_t count)
     int saved_errno = errno;
     while (innermost && innermost->count > count) {
         if (innermost->scope)
-            lw_scope_unwind_into(innermost->scope);
+            lw_scope_unwind_block(innermost->scope);
+        innermost->scope = 0;
         end_innermost();
     }
     errno = saved_errno;

@@ -61,6 +61,7 @@ enum lw_incident {
     LW_INCIDENT_LOST_SCOPE,
     LW_INCIDENT_MERGED_NAMES, /* Counts patterns, not calls. */
     LW_INCIDENT_FUTURE_STAMP,
+    LW_INCIDENT_LOST_PHASE,
     LW_INCIDENT_KINDS,
     LW_INCIDENT_SLOTS = 24
 };

@@ -51,8 +51,12 @@ static const struct {
         {"lost_scope", "scope", "scopes",
          "ended out of turn, too late for the start to be found, and stayed open with no time. "
          "Use a span for work that waits so long, or outlives its thread."},
+    [LW_INCIDENT_LOST_PHASE] =
+        {"lost_phase", "run of a phase was", "runs of phases were",
+         "kept only as a scope, for ending out of turn or on another thread. End each "
+         "LAPWING_PHASE on its thread, before the phase around it."},
     [LW_INCIDENT_MERGED_NAMES] =
-        {"merged_names", "pattern", "patterns",
+        {"merged_names", "time, a pattern", "times, a pattern",
          "had too many names, so the later ones share a row that is marked \"(merged)\". No call "
          "was lost. Raise LAPWING_MAX_NAMES to keep more apart."},
 };

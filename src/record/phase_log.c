@@ -4,6 +4,7 @@
 #include "format/name.h"
 #include "format/rss_span.h"
 #include "os/os.h"
+#include "record/name_budget.h"
 #include "record/node.h"
 #include "record/notes.h"
 #include "record/recorder.h"
@@ -23,6 +24,7 @@ static struct {
     uint32_t generation;
     lw_ref chains[CHAINS];
     size_t run_bytes;
+    struct lw_name_budget names; /* Records outlive resets, and so does this. */
 } phases;
 
 static struct lw_phase_record *create_record(const char *name, size_t length)
@@ -57,17 +59,31 @@ static struct lw_phase_record *find_or_create(const char *name)
     return record;
 }
 
+static void start_afresh(uint32_t generation)
+{
+    lw_store_lock();
+    if (phases.generation != generation) {
+        memset(phases.chains, 0, sizeof phases.chains);
+        phases.run_bytes = 0;
+        phases.names = (struct lw_name_budget){0};
+        LW_PUBLISH(phases.generation, generation);
+    }
+    lw_store_unlock();
+}
+
 struct lw_phase_log lw_phase_log_open(const char *name)
 {
     struct lw_phase_log log = {NULL, lw_recorder_generation()};
     if (!lw_recorder_start())
         return log;
+    if (LW_ACQUIRE(phases.generation) != log.generation)
+        start_afresh(log.generation);
+    name = lw_name_or_null(name);
+    struct lw_name_patterns merged;
+    bool is_kept = lw_name_budget_admit(&phases.names, &(struct lw_name_place){0},
+                                        lw_hash_text(name), name, &merged);
     lw_store_lock();
-    if (phases.generation != log.generation) {
-        memset(&phases, 0, sizeof phases);
-        phases.generation = log.generation;
-    }
-    log.record = find_or_create(lw_name_or_null(name));
+    log.record = find_or_create(is_kept ? name : merged.text);
     lw_store_unlock();
     return log;
 }

@@ -446,15 +446,15 @@ void lw_scope_unwind(uint32_t depth)
     lw_scope_unwind_at(depth, now);
 }
 
-void lw_scope_unwind_into(uint32_t token)
+void lw_scope_unwind_block(uint32_t token)
 {
     struct lw_link *cursor = lw_cursor();
     struct lw_link *inside = find_block(cursor, token);
     uint32_t dropped_depth = dropped_depth_of(cursor, token);
     if (dropped_depth)
-        lw_scope_unwind(recorded_depth(lw_local.resume) + dropped_depth);
+        lw_scope_unwind(recorded_depth(lw_local.resume) + dropped_depth - 1);
     else if (inside)
-        lw_scope_unwind(recorded_depth(inside));
+        lw_scope_unwind(recorded_depth(inside) - 1);
 }
 
 uint32_t lw_scope_open_pairs(void)

@@ -52,8 +52,8 @@ void lw_scope_abandon_all(void);
 uint32_t lw_scope_depth(void);
 void lw_scope_unwind(uint32_t depth);
 
-/* Ends the scopes that are open inside a block, if that is open on this thread. */
-void lw_scope_unwind_into(uint32_t token);
+/* Ends a block and the scopes inside it, if it is open on this thread. */
+void lw_scope_unwind_block(uint32_t token);
 
 /* How many LAPWING_BEGINs of this thread await their END. */
 uint32_t lw_scope_open_pairs(void);

@@ -178,6 +178,23 @@ static void a_timer_that_ends_late_gives_its_stat_its_own_time(void)
     assert_total("timer", 101);
 }
 
+static void a_phase_that_ends_late_ends_no_other(void)
+{
+    lapwing_phase_token_ outer = lapwing_phase_open_("outer"), late = lapwing_phase_open_("late");
+    lapwing_phase_close_(outer);
+    {
+        LAPWING_PHASE("first");
+        LAPWING_PHASE("second");
+        spend(MILLISECOND);
+        lapwing_phase_close_(late);
+        spend(MILLISECOND);
+    }
+    capture();
+    assert_total("late", MILLISECOND);
+    assert_total("first/second", 2 * MILLISECOND);
+    assert_warnings("lost_phase");
+}
+
 static void a_dropped_block_ends_no_recorded_one(void)
 {
     set_setting("LAPWING_MAX_DEPTH", "2");
@@ -302,6 +319,7 @@ int main(void)
         BOTH_CLOCKS_TEST(a_block_that_was_left_may_end_on_another_thread),
         BOTH_CLOCKS_TEST(a_block_that_outlives_its_thread_is_counted_as_misuse),
         FAKE_CLOCK_TEST(a_timer_that_ends_late_gives_its_stat_its_own_time),
+        FAKE_CLOCK_TEST(a_phase_that_ends_late_ends_no_other),
         BOTH_CLOCKS_TEST(a_dropped_block_ends_no_recorded_one),
         FAKE_CLOCK_TEST(any_order_gives_each_its_own_time),
         REAL_CLOCK_TEST(many_blocks_may_wait_at_once),

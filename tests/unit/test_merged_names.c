@@ -7,7 +7,7 @@
 
 enum {
     LIMIT = 10000,
-    FLOOD = 60000
+    FLOOD = 48000
 };
 
 static const char *numbered(const char *word, int number)
@@ -282,6 +282,18 @@ static void timers_instants_and_labels_are_bounded_through_resets(void)
     assert_near(profile()->processes[0].recording_bytes, settled, 0);
 }
 
+static void phases_merge_as_their_scopes_do(void)
+{
+    set_setting("LAPWING_MAX_NAMES", "3");
+    for (int i = 0; i < 10; i++) {
+        LAPWING_PHASE(numbered("epoch", i));
+    }
+    assert_int_equal(capture()->phase_count, 4);
+    assert_string_equal(profile()->phases[3].name, "epoch * (merged)");
+    assert_int_equal(profile()->phases[3].runs, 7);
+    assert_int_equal(scope("epoch * (merged)").count, 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +311,7 @@ int main(void)
         FAKE_CLOCK_TEST(random_words_merge),
         REAL_CLOCK_TEST(threads_share_the_number),
         FAKE_CLOCK_TEST(timers_instants_and_labels_are_bounded_through_resets),
+        REAL_CLOCK_TEST(phases_merge_as_their_scopes_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

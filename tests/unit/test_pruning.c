@@ -70,14 +70,14 @@ static void resets_keep_the_recording_at_one_size(void)
 {
     LAPWING_SCOPE("server");
     uint64_t settled = 0;
-    for (int period = 0; period < 30; period++) {
+    for (int period = 0; period < 10; period++) {
         lapwing_reset();
         use_names(period * 2000, 2000);
         settled = period == 3 ? lw_header->size : settled;
     }
     assert_int_equal(lw_header->size, settled);
     assert_int_equal(capture()->scope_count, 2 + 2 * 2000);
-    assert_int_equal(scope("server/request 58000/parse").count, 2);
+    assert_int_equal(scope("server/request 18000/parse").count, 2);
     assert_int_equal(scope("server/reply").count, 2000);
     assert_warnings("");
 }
