@@ -54,12 +54,15 @@ static int choose_format(struct request *request)
         return cli_fail("unknown format '%s': " FORMATS, request->format);
     if (cli_format_choose(request->format, request->file, &format) != CLI_OK)
         return CLI_ERROR;
-    request->print = format == LAPWING_FORMAT_TEXT       ? cli_comparison_print_text
-                     : format == LAPWING_FORMAT_MARKDOWN ? cli_comparison_print_markdown
-                     : format == LAPWING_FORMAT_JSON     ? cli_comparison_print_json
-                     : format == CLI_FORMAT_HTML         ? cli_comparison_print_html
-                                                         : NULL;
-    return request->print ? CLI_OK : cli_fail(FORMATS ", not %s", cli_format_name(format));
+    if (format == LAPWING_FORMAT_MARKDOWN)
+        request->print = cli_comparison_print_markdown;
+    else if (format == LAPWING_FORMAT_JSON)
+        request->print = cli_comparison_print_json;
+    else if (format == CLI_FORMAT_HTML)
+        request->print = cli_comparison_print_html;
+    else if (format != LAPWING_FORMAT_TEXT)
+        return cli_fail(FORMATS ", not %s", cli_format_name(format));
+    return CLI_OK;
 }
 
 static int parse_threshold(const char *text, struct cli_comparison *comparison)
@@ -111,7 +114,7 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
 
 int cli_compare(int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {.print = cli_comparison_print_text};
     struct cli_comparison comparison = {.fail_above = NAN, .tolerance = LW_DEFAULT_TOLERANCE};
     if (parse(argc, argv, &request, &comparison) != CLI_OK)
         return CLI_ERROR;
