@@ -65,14 +65,14 @@ def program(compile_c, source_dir):
 def file(program):
     settings = {"LAPWING_OUTPUT": "run", "LAPWING_TIMELINE": "64K"}
     subprocess.run([program], env=os.environ | settings, check=False)
-    return File(*Path("run").iterdir())
+    return File(*Path("run").glob("*.lapwing"))
 
 
 @pytest.fixture
 def trial(lapwing):
     command = [lapwing, "bench", "-o", "run", "--runs", "5", "-c", "true"]
     subprocess.run(command, capture_output=True, check=True)
-    return File(*Path("run").iterdir())
+    return File(*Path("run").glob("*.lapwing"))
 
 
 @pytest.fixture

@@ -36,7 +36,8 @@ def test_a_daemon_may_close_every_descriptor_and_reuse_the_numbers(lapwing, proc
 
 
 def test_a_write_to_a_closed_standard_stream_never_reaches_the_recording(lapwing, processes):
-    assert len(counts(record_host(lapwing, processes, "print_to_closed_stream"))) == 50000
+    report = record_host(lapwing, processes, "print_to_closed_stream", max_names=50000)
+    assert len(counts(report)) == 50000
 
 
 def test_a_descriptor_that_is_reused_during_a_reading_is_left_alone(processes):
