@@ -145,7 +145,7 @@ def test_a_file_cut_in_its_header_is_refused(file, capped, jansson, size):
 
 @pytest.mark.parametrize("field", [VERSION, REQUIRED])
 def test_a_newer_file_is_refused(file, capped, jansson, field):
-    file.put(field, 2)
+    file.put(field, 1 << 30)
     message = f"{file.path} was made by a newer Lapwing: upgrade to read it"
     assert_every_reader_refuses(capped, message)
 
