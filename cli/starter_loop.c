@@ -7,8 +7,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -21,6 +23,7 @@
 #define GRACE_NS 500000000 /* For a program to clean up, before it is killed. */
 #define NEVER INT64_MAX
 #define EXIT_NOT_FOUND 127
+#define MOST_SEGMENTS 32
 
 struct loop {
     sigset_t awaited, inherited_mask;
@@ -198,6 +201,42 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
     return result;
 }
 
+struct constant_pages {
+    struct {
+        uintptr_t start, end;
+    } segments[MOST_SEGMENTS];
+    size_t count;
+};
+
+static int note_segments(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    struct constant_pages *pages = context;
+    for (int i = 0; i < object->dlpi_phnum && pages->count < MOST_SEGMENTS; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || segment->p_flags & PF_W)
+            continue;
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        pages->segments[pages->count].start = start - start % (uintptr_t)getpagesize();
+        pages->segments[pages->count++].end = start + segment->p_filesz;
+    }
+    return 0;
+}
+
+/* The kernel maps up to 64 KiB around each page of code that is touched. This gives back what only
+ * the fork and the set-up touched, and takes it out of our peak. */
+static void shrink(void)
+{
+    struct constant_pages pages = {0};
+    dl_iterate_phdr(note_segments, &pages);
+    int peak = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    for (size_t i = 0; i < pages.count; i++)
+        madvise((void *)pages.segments[i].start, pages.segments[i].end - pages.segments[i].start,
+                MADV_DONTNEED);
+    (void)!write(peak, &(char){'5'}, 1);
+    close(peak);
+}
+
 /* In a group of its own it outlives a kill of the launcher's, and can then end the program. */
 _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset_t *stopping)
 {
@@ -213,6 +252,7 @@ _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (dup2(starter->errors, STDERR_FILENO) < 0)
         _exit(CLI_ERROR);
+    shrink();
 
     struct cli_run_request request;
     while (recv(starter->channel, &request, sizeof request, 0) == sizeof request) {

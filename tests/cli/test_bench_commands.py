@@ -209,6 +209,13 @@ def test_a_small_command_never_gets_the_peak_of_whatever_started_it(report):
     assert all(peak is None or peak < 2 * MIB for peak in only["run_peak_rss_bytes"])
 
 
+def test_the_smallest_dynamic_program_has_a_known_peak(report):
+    """The starter's own size varies with where its code was loaded, so it gets several tries."""
+    for _ in range(8):
+        (only,) = candidates(report("--runs", 5, "--warmup", 0, "-c", "true"))
+        assert only["peak_rss_bytes"] is not None
+
+
 def test_a_command_that_records_leaves_no_files_and_keeps_its_peak(report, use, monkeypatch):
     monkeypatch.setenv("LAPWING_OUTPUT", "elsewhere")
     monkeypatch.setenv("LAPWING_RESET_PEAK", "1")
