@@ -1,9 +1,11 @@
 #include "api/slow_log.h"
 
+#include "format/name.h"
 #include "os/os.h"
 #include "record/store.h"
 #include "render/display.h"
 #include "render/units.h"
+#include "text/secrets.h"
 
 #include <errno.h>
 
@@ -13,6 +15,17 @@ enum {
     NAME_COLUMNS = 200
 };
 
+/* Standard error often ends up in a public log. */
+static void write_without_secrets(struct lw_writer *writer, const char *text, int columns)
+{
+    char shown[LW_CUT_NAME_BYTES];
+    size_t length = lw_text_kept_length(text, sizeof shown - 1);
+    memcpy(shown, text, length);
+    shown[length] = '\0';
+    lw_hide_secrets(shown, length);
+    lw_display_write(writer, shown, columns, LW_NO_FOCUS);
+}
+
 static void print_line(void *unused, const lapwing_slow_call *call)
 {
     (void)unused;
@@ -20,13 +33,13 @@ static void print_line(void *unused, const lapwing_slow_call *call)
     lw_writer_init(&writer, stderr);
     const char *const texts[] = {"lapwing: ", call->set, *call->set ? "/" : "", call->name};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        lw_display_write(&writer, texts[i], NAME_COLUMNS, LW_NO_FOCUS);
+        write_without_secrets(&writer, texts[i], NAME_COLUMNS);
     char figures[200];
     snprintf(figures, sizeof figures, " took %s, over its %s threshold%s",
              lw_units_time((double)call->duration_ns).text,
              lw_units_time((double)call->threshold_ns).text, *call->info ? ": " : "");
     lw_write_text(&writer, figures);
-    lw_display_write(&writer, call->info, 4 * LAPWING_INFO_LIMIT, LW_NO_FOCUS);
+    write_without_secrets(&writer, call->info, 4 * LAPWING_INFO_LIMIT);
     if (call->suppressed) {
         snprintf(figures, sizeof figures, " (and %s more slow %s)",
                  lw_units_count(call->suppressed).text, call->suppressed == 1 ? "call" : "calls");

@@ -99,3 +99,19 @@ bool lw_find_bare_login(const struct lw_secret_scan *scan, struct lw_text_span u
     *secret = (struct lw_text_span){user.end + 1, end};
     return has_host;
 }
+
+/* As in jdbc:oracle:thin:USER/PASSWORD@HOST. */
+bool lw_find_oracle_login(const struct lw_secret_scan *scan, struct lw_text_span driver,
+                          struct lw_text_span *secret)
+{
+    if (lw_scan_byte(scan, driver.start - 1) != ':')
+        return false;
+    size_t at = driver.end + 1, limit = at + LOOKAHEAD;
+    while (at < limit && lw_is_name_byte(lw_scan_byte(scan, at)))
+        at++;
+    if (lw_scan_byte(scan, at++) != '/')
+        return false;
+    secret->start = at;
+    secret->end = last_at_sign(scan, &at, "", limit);
+    return secret->end > secret->start;
+}

@@ -10,17 +10,18 @@
     "session shared signing storage subscription webhook"
 
 /* Before "key", these make a field of the data. */
-#define OF_DATA                                                                                   \
-    "answer by cache column config data dedup dict field foreign group hash hot id idempotency "  \
-    "image index input join json label lookup map max metric min model num object output "        \
-    "partition primary prompt pub public query range routing row shard sort split target tensor " \
-    "text time value"
+#define OF_DATA                                                                                    \
+    "answer audio batch by cache checkpoint chosen ckpt column completion config content context " \
+    "data dedup def dict doc feature field foreign group hash hot id idempotency image index "     \
+    "input join json label lookup map mask max message messages metric min model num object "      \
+    "output partition primary prompt pub public query question range rejected response reward "    \
+    "routing row score shard sort split state target tensor text time value video"
 
 /* Before "token", these make a piece of a language model's text. */
-#define OF_TEXT                                                                               \
-    "begin blank bos cls decode draft end eod eos eot first image input inter last mask max " \
-    "min multi new next num output pad padding per prefix prompt sep single special start "   \
-    "stop think to unk unknown"
+#define OF_TEXT                                                                                  \
+    "begin blank bos cls decode draft end eod eos eot first image initializer input inter last " \
+    "mask max min multi new next num output pad padding per placeholder prefix prompt sep "      \
+    "single special start stop think to unk unknown"
 
 /* Before "pass" or "pwd", these make a password. */
 #define OF_LOGIN                                                                               \
@@ -128,8 +129,8 @@ static enum lw_suspicion of_word(const struct name *name)
         return of_pass(name);
     if (is(word, "keys tokens"))
         return is(name->before, OF_ACCESS) ? LW_LIKELY : LW_POSSIBLE;
-    if (is(word,
-           "auth bearer cookie cookies credential credentials creds jwt otp passwords secrets"))
+    if (is(word, "auth authenticate bearer cookie cookies credential credentials creds jwt otp "
+                 "passwords secrets"))
         return LW_LIKELY;
     if (is(word, "pat"))
         return name->before.length || name->is_variable ? LW_LIKELY : LW_POSSIBLE;

@@ -7,17 +7,21 @@ enum {
     SHORTEST_BEARER_TOKEN = 8
 };
 
-/* Its `options` take a password, or with `after_user` USER:PASSWORD. */
 struct lw_login_program {
-    const char *names, *options;
-    bool after_user, only_joined;
+    const char *names;
+    const char *password_options;
+    const char *login_options; /* These take USER:PASSWORD. */
+    bool only_joined;
 };
 
 static const struct lw_login_program programs[] = {
-    {"curl", "-u -U --user --proxy-user", true, false},
-    {"mysql mysqladmin mysqldump mysqlslap mariadb mariadb-dump", "-p", false, true},
-    {"sshpass login mongo mongosh mongodump", "-p", false, false},
-    {"redis-cli redis-benchmark valkey-cli valkey-benchmark", "-a", false, false}};
+    {"curl", "-b", "-u -U --user --proxy-user", false},
+    {"ab", "", "-A -P", false},
+    {"hey oha http https xh", "", "-a", false},
+    {"mysql mysqladmin mysqldump mysqlslap mariadb mariadb-dump 7z 7za 7zz", "-p", "", true},
+    {"sshpass login mongo mongosh mongodump", "-p", "", false},
+    {"sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub", "-P", "", false},
+    {"redis-cli redis-benchmark valkey-cli valkey-benchmark memtier_benchmark", "-a", "", false}};
 
 /* How to read what follows a name. */
 struct value {
@@ -245,41 +249,76 @@ static bool find_following(const struct lw_secret_scan *scan, struct lw_text_spa
         value.suspicion =
             token.end - token.start >= SHORTEST_BEARER_TOKEN ? LW_CERTAIN : LW_INNOCENT;
     } else if (lw_value_looks_random(scan->text + value.start, scan->length - value.start)) {
-        value.suspicion = suspicion_of(scan, name) ? LW_POSSIBLE : LW_INNOCENT;
+        bool takes_one = suspicion_of(scan, name) || word_is(scan, name, "login");
+        value.suspicion = takes_one ? LW_POSSIBLE : LW_INNOCENT;
     }
     return find_value(scan, value, secret);
 }
 
 /* A short option's case matters: -P is often the port. */
-static bool is_option_of(const struct lw_login_program *program, const char *text, size_t length)
+static bool has_short_option(const char *options, char letter)
 {
-    return lw_is_among(text, length, program->options) &&
-           (length > 2 || strchr(program->options, text[1]));
+    for (const char *at = options; *at; at++)
+        if (at[0] == '-' && at[1] == letter && (at == options || at[-1] == ' '))
+            return true;
+    return false;
+}
+
+/* Where the value of one of `options` would start in the word, or 0. */
+static size_t end_of_option(const struct lw_secret_scan *scan, struct lw_text_span word,
+                            const char *options)
+{
+    const char *text = scan->text + word.start;
+    if (text[1] == '-')
+        return word_is(scan, word, options) ? word.end : 0;
+    return has_short_option(options, text[1]) ? word.start + 2 : 0;
+}
+
+static bool start_option_value(const struct lw_secret_scan *scan, size_t option_end,
+                               struct value *value)
+{
+    char next = byte_at(scan, option_end);
+    *value =
+        (struct value){.start = option_end + (next == '='), .suspicion = LW_CERTAIN, .stops = ""};
+    return option_end && (!lw_ends_word(next) ||
+                          (!scan->program->only_joined && find_argument(scan, option_end, value)));
+}
+
+/* The option may end a cluster, as in -sSu. A token often stands in the user's place. */
+static bool find_login_option(const struct lw_secret_scan *scan, struct lw_text_span word,
+                              struct lw_text_span *secret)
+{
+    const char *options = scan->program->login_options;
+    size_t end = end_of_option(scan, word, options);
+    if (!end && scan->text[word.start + 1] != '-' && lw_ends_word(byte_at(scan, word.end)) &&
+        has_short_option(options, scan->text[word.end - 1]))
+        end = word.end;
+    struct value value;
+    if (!start_option_value(scan, end, &value) || !find_value(scan, value, secret))
+        return false;
+    const char *login = scan->text + secret->start;
+    size_t length = secret->end - secret->start;
+    const char *colon = memchr(login, ':', length);
+    if (!colon)
+        return lw_value_looks_random(login, length);
+    size_t user = (size_t)(colon - login);
+    if (user + 1 < length && !lw_value_looks_random(login, user))
+        secret->start += user + 1;
+    return true;
 }
 
 static bool find_program_password(struct lw_secret_scan *scan, struct lw_text_span word,
                                   struct lw_text_span *secret)
 {
     const struct lw_login_program *program = scan->program;
-    const char *text = scan->text + word.start;
-    size_t length = word.end - word.start;
-    if (!program || *text != '-' || length < 2)
+    if (!program || scan->text[word.start] != '-' || word.end - word.start < 2)
         return false;
-    size_t option_end = text[1] == '-' ? word.end : word.start + 2;
-    if (!is_option_of(program, text, option_end - word.start))
-        return false;
-    struct value value = {.start = option_end, .suspicion = LW_CERTAIN, .stops = ""};
-    if (lw_ends_word(byte_at(scan, option_end)) &&
-        (program->only_joined || !find_argument(scan, option_end, &value)))
-        return false;
-    scan->program = program->after_user ? program : NULL; /* The -p of "sshpass ssh" is a port. */
-    if (!find_value(scan, value, secret))
-        return false;
-    const char *colon = memchr(scan->text + secret->start, ':', secret->end - secret->start);
-    size_t password = colon ? (size_t)(colon + 1 - scan->text) : secret->end;
-    if (program->after_user && password < secret->end)
-        secret->start = password;
-    return true;
+    struct value value;
+    if (!start_option_value(scan, end_of_option(scan, word, program->password_options), &value))
+        return find_login_option(scan, word, secret);
+    if (!*program->login_options)
+        scan->program = NULL; /* The -p of "sshpass ssh" is a port. */
+    return find_value(scan, value, secret);
 }
 
 static bool find_token(const struct lw_secret_scan *scan, struct lw_text_span word,
@@ -314,6 +353,8 @@ static bool find_after(struct lw_secret_scan *scan, struct lw_text_span word,
     bool touches = mark == word.end;
     if (touches && byte_at(scan, mark + 1) == '/' && byte_at(scan, mark + 2) == '/')
         return lw_find_url_login(scan, word, secret);
+    if (touches && word_is(scan, word, "jdbc oracle thin oci"))
+        return lw_find_oracle_login(scan, word, secret);
     return (touches && lw_find_bare_login(scan, word, secret)) ||
            find_field(scan, word, mark, secret);
 }

@@ -84,5 +84,7 @@ bool lw_find_url_login(const struct lw_secret_scan *scan, struct lw_text_span sc
                        struct lw_text_span *secret);
 bool lw_find_bare_login(const struct lw_secret_scan *scan, struct lw_text_span user,
                         struct lw_text_span *secret);
+bool lw_find_oracle_login(const struct lw_secret_scan *scan, struct lw_text_span driver,
+                          struct lw_text_span *secret);
 
 #endif

@@ -38,6 +38,22 @@ static bool is_path(const char *value, size_t length)
     return starts_with(value, length, "/");
 }
 
+static bool is_file_name(const char *value, size_t length)
+{
+    size_t start = length;
+    while (start && value[start - 1] != '.')
+        start--;
+    return start > 1 && lw_is_among(value + start, length - start,
+                                    "cfg conf crt csv env ini jks json jsonl key p12 pem pfx pub "
+                                    "toml txt xml yaml yml");
+}
+
+/* A language model's, such as <|user|>. */
+static bool is_special_token(const char *value, size_t length)
+{
+    return length > 2 && value[0] == '<' && value[length - 1] == '>';
+}
+
 static bool is_small_number(const char *value, size_t length)
 {
     size_t at = length && *value == '-', digits = 0;
@@ -90,6 +106,7 @@ bool lw_value_is_suspect(const char *value, size_t left, enum lw_suspicion suspi
         return suspicion == LW_CERTAIN || (suspicion && lw_value_looks_random(value, left));
     size_t length = judged_length(value, left);
     return !is_small_number(value, length) && !is_path(value, length) &&
+           !is_file_name(value, length) && !is_special_token(value, length) &&
            !lw_is_among(value, length,
                         "true false yes no on off none null auto default basic bearer digest "
                         "kerberos ldap oauth token");

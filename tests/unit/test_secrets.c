@@ -83,6 +83,14 @@ static void options_and_variables_named_as_credentials_lose_their_values(void)
         "x --use_auth_token=" S("abc") " /password:" S("abc") " -token:" S("abc"),
         "x --sweep 'a=--token " S("abc") ",--token " S("def") "'",
         "redis-cli -a " S("abc") " ping",
+        "curl -sSu me:" S("abc") " -b " S("id=a:b") " --user=me:" S("abc") " -u " S(RANDOM) " host",
+        "curl -u " S(RANDOM ":x") " -u me host",
+        "ab -n 9 -A me:" S("abc") " host; hey -a me:" S("abc") " host; grep ab -A 3 file",
+        "memtier_benchmark -a " S("abc") " --authenticate=" S("abc"),
+        "sqlcmd -U me -P " S("abc") "; unzip -p -P " S("abc") " a.zip; 7z a -p" S("abc") " a.7z",
+        "wandb login " S(RANDOM) " && gh auth login github.com",
+        "x --tls-key k.pem --credentials creds.json --auth " S("me:abc.def"),
+        "x --content-key body --audio-key wav --user-token '<|user|>' --placeholder_token cat",
     };
     check(cases, LENGTH(cases));
 }
@@ -143,6 +151,7 @@ static void urls_and_headers_lose_their_credentials(void)
         "x https://a.invalid/?sv=1&sig=" S("a%2Bb") "#top https://a.invalid?key=" S("abc"),
         "GET /v1/items?access_token=" S("abc") "&page=2",
         "x jdbc:mysql://db.invalid/x?user=me&password=" S("abc"),
+        "x jdbc:oracle:thin:me/" S("abc") "@db.invalid:1521/x jdbc:oracle:thin:@//db.invalid/x",
         "x https://hooks.slack.com/services/" S("T0/B0/abcdefgh"),
         LONG_COMMAND " postgres://me:" S("ab"),
         "curl -H 'Authorization: Bearer " S("abc") "' host",

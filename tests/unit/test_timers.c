@@ -237,6 +237,25 @@ static void the_default_log_is_one_safe_line_a_call(void)
     assert_contains(line, "threshold: batch 7 (and 3 more slow calls)\n");
 }
 
+static void log_a_secret(void)
+{
+    assert_non_null(freopen("log", "w", stderr));
+    LAPWING_SCOPE_WITH("db://me:MADEUP@db.invalid",
+                       LAPWING_THRESHOLD(1000, "GET /a?token=MADEUP&page=2"));
+    spend(2000);
+}
+
+static void the_default_log_hides_secrets(void)
+{
+    await_child(start_child(log_a_secret));
+    FILE *log = fopen("log", "r");
+    char line[256];
+    assert_non_null(fgets(line, sizeof line, log));
+    fclose(log);
+    assert_contains(line, "lapwing: db://me:***@db.invalid took ");
+    assert_contains(line, "threshold: GET /a?token=***&page=2\n");
+}
+
 static void timers_that_are_off_evaluate_and_log_nothing(void)
 {
     set_setting("LAPWING_ENABLE", "0");
@@ -367,6 +386,7 @@ int main(void)
         FAKE_CLOCK_TEST(threads_share_one_allowance),
         FAKE_CLOCK_TEST(a_callback_may_use_the_library_and_is_not_reentered),
         FAKE_CLOCK_TEST(the_default_log_is_one_safe_line_a_call),
+        FAKE_CLOCK_TEST(the_default_log_hides_secrets),
         FAKE_CLOCK_TEST(timers_that_are_off_evaluate_and_log_nothing),
         FAKE_CLOCK_TEST(a_timer_in_a_signal_handler_nests),
         BOTH_CLOCKS_TEST(a_timer_from_before_a_fork_is_the_parents),
