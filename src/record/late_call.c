@@ -4,14 +4,14 @@
 #include "record/tally.h"
 #include "record/thread.h"
 #include "record/timeline.h"
+#include "record/token_index.h"
 
 #include <stdalign.h>
 
 enum {
     BUCKET_CALLS = 16,
     FIRST_BUCKETS = 8,
-    MOST_BUCKETS = 2048,
-    HINTS = 64
+    MOST_BUCKETS = 2048
 };
 
 struct left_call {
@@ -25,11 +25,6 @@ struct left_call {
 static struct {
     struct left_call *left;
     size_t buckets;
-    /* Where moved calls were last found, by token. They are good for one epoch. */
-    struct hint {
-        lw_ref node, thread;
-        uint64_t epoch;
-    } hints[HINTS];
 } calls;
 
 /* What is taken from a node under the lock, to count its call with afterwards. */
@@ -241,37 +236,32 @@ static bool is_open_call(const struct lw_node *node, uint32_t token)
            (LW_ACQUIRE(node->tally.sequence) | LW_LOAD(node->tally.untimed)) & 1;
 }
 
-static struct hint search_threads(uint32_t token)
+static struct lw_node *find_moved(uint32_t token)
 {
-    for (lw_ref ref = lw_header->threads; ref; ref = ((struct lw_thread *)lw_at(ref))->next) {
+    struct lw_node *node = lw_token_index_find(token, is_open_call);
+    for (lw_ref ref = lw_header->threads; ref && !node;) {
         const struct lw_thread *thread = lw_at(ref);
         lw_ref at = LW_ACQUIRE(thread->state) == LW_THREAD_LIVE ? thread->root : 0;
         for (; at; at = LW_ACQUIRE(((struct lw_node *)lw_at(at))->next))
             if (is_open_call(lw_at(at), token))
-                return (struct hint){at, ref, 0};
+                return lw_at(at);
+        ref = thread->next;
     }
-    return (struct hint){0};
-}
-
-static struct hint find_moved(uint32_t token)
-{
-    struct hint *hint = &calls.hints[serial_of(token) % HINTS];
-    uint64_t epoch = LW_ACQUIRE(lw_header->epoch);
-    if (!hint->node || hint->epoch != epoch || epoch & 1 || !is_open_call(lw_at(hint->node), token))
-        *hint = search_threads(token);
-    hint->epoch = epoch;
-    return *hint;
+    return node;
 }
 
 /* The guesses from inside a call lead to its owner's place. Without them the owner's next scope
  * takes the slow path, and finds that the call is over. */
-static void forget_guesses_inside(struct lw_node *node, const struct lw_thread *owner)
+static void forget_guesses_inside(struct lw_node *node)
 {
+    struct lw_node *root = node;
+    while (LW_LOAD(root->token))
+        root = lw_node_parent(root);
     for (struct lw_link *link = &node->inside;;) {
         struct lw_node *child = lw_node_guessed_at(link);
-        if (child == lw_at(owner->root))
+        if (child == root)
             return;
-        lw_node_forget_guess(link, owner);
+        LW_STORE(link->next, lw_node_distance(link, root));
         link = &child->after;
     }
 }
@@ -279,17 +269,17 @@ static void forget_guesses_inside(struct lw_node *node, const struct lw_thread *
 bool lw_late_call_end_moved(uint32_t token, uint64_t now)
 {
     lw_store_lock();
-    struct hint found = find_moved(token);
-    if (!found.node) {
+    /* Its owner may just have left it. */
+    struct lw_node *node = calls.left && find_left(token) ? NULL : find_moved(token);
+    if (!node) {
         lw_store_unlock();
-        return lw_late_call_end_left(token, now); /* Its owner may just have left it. */
+        return lw_late_call_end_left(token, now);
     }
-    struct lw_node *node = lw_at(found.node);
     struct ended_call ended;
     describe(&ended, node, start_of(node));
     uint64_t length = ended.start ? lw_jumps_elapsed_under_lock(ended.start, now) : 0;
     LW_PUBLISH(node->start, LW_START_MOVED | (length & LW_START_LENGTH));
-    forget_guesses_inside(node, lw_at(found.thread));
+    forget_guesses_inside(node);
     lw_store_unlock();
     if (ended.start && LW_LOAD(lw_timeline_on) && lw_thread_root())
         lw_timeline_add_overlapping(model_of(&ended), ended.start, length);
@@ -310,4 +300,5 @@ void lw_late_calls_retire(struct lw_thread *thread)
 void lw_late_calls_forget(void)
 {
     memset(&calls, 0, sizeof calls);
+    lw_token_index_forget();
 }

@@ -3,6 +3,7 @@
 #include "record/name_budget.h"
 #include "record/settings.h"
 #include "record/thread.h"
+#include "record/token_index.h"
 
 /* Sizes double from here in a way that fills an extent, less its head. */
 enum {
@@ -108,6 +109,7 @@ static struct lw_node *publish(struct lw_thread *thread, struct lw_node *node)
     struct lw_node *newest = lw_at(thread->newest_node);
     thread->newest_node = lw_ref_of(node);
     LW_PUBLISH(newest->next, thread->newest_node);
+    lw_token_index_add(node);
     return node;
 }
 

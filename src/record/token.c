@@ -1,6 +1,7 @@
 #include "record/token.h"
 
 #include "record/node.h"
+#include "record/token_index.h"
 
 #define SERIALS (1ULL << (32 - LW_TOKEN_SERIAL_SHIFT))
 
@@ -46,6 +47,7 @@ static void give_to_ring(struct lw_node *first, uint32_t token)
         LW_STORE(node->token, token);
         __atomic_compare_exchange_n(&node->valid, &valid, lw_node_validity(node), false,
                                     __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+        lw_token_index_add(node);
         node = ring_next(node);
     } while (node != first);
 }

@@ -1,6 +1,9 @@
 /* Blocks that end out of turn or on another thread. A fiber's block is its token, held here. */
 #include "support/stats.h"
 
+#include "record/store.h"
+#include "record/token_index.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -308,6 +311,46 @@ static void threads_may_pass_blocks_on_while_they_are_read(void)
     assert_int_equal(flat("poll").count, WORKERS * TURNS / 3);
 }
 
+static int nodes_tried;
+
+static bool has_token(const struct lw_node *node, uint32_t token)
+{
+    nodes_tried++;
+    return node->token == token;
+}
+
+static void assert_indexed(uint32_t token)
+{
+    nodes_tried = 0;
+    lw_store_lock();
+    const struct lw_node *node = lw_token_index_find(token, has_token);
+    lw_store_unlock();
+    assert_non_null(node);
+    assert_in_range(nodes_tried, 1, 64);
+}
+
+/* Each round has a new path, one with a renewed token, and a ring. */
+static void an_open_block_is_found_without_a_walk_of_the_trees(void)
+{
+    for (int i = 0; i < 5000; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "job %d", i);
+        uint32_t job = begin(name), ring;
+        assert_indexed(job);
+        open_and_go_on(&ring);
+        assert_indexed(ring);
+        end(job);
+        job = begin(name);
+        uint32_t renewed = begin("first");
+        assert_indexed(renewed);
+        end(renewed);
+        end(job);
+        end(ring);
+        if (i % 2000 == 1999)
+            lapwing_stat_remove(NULL, NULL);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +365,7 @@ int main(void)
         FAKE_CLOCK_TEST(a_phase_that_ends_late_ends_no_other),
         BOTH_CLOCKS_TEST(a_dropped_block_ends_no_recorded_one),
         FAKE_CLOCK_TEST(any_order_gives_each_its_own_time),
+        REAL_CLOCK_TEST(an_open_block_is_found_without_a_walk_of_the_trees),
         REAL_CLOCK_TEST(many_blocks_may_wait_at_once),
         REAL_CLOCK_TEST(threads_may_pass_blocks_on_while_they_are_read),
     };
