@@ -121,7 +121,10 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
     char *words = cli_shell_words((const char *const *)options->argv);
     struct cli_spare_folder spare;
     cli_spare_folder_open(&spare, getenv("LAPWING_OUTPUT"));
+    struct timespec start;
+    clock_gettime(CLOCK_REALTIME_COARSE, &start);
     int error = words ? supervise(options, words, result) : ENOMEM;
+    cli_enclosing_hand_up(spare.recording, start);
     cli_spare_folder_close(&spare);
     cli_enclosing_settle();
     free(words);

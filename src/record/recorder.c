@@ -168,7 +168,7 @@ static void link_into_enclosing_runs(const char *own_folder)
     for (size_t i = 0; i < LW_ENCLOSING_RUNS; i++) {
         const char *folder = lw_os_setting(lw_enclosing_settings[i]);
         if (folder && strcmp(folder, own_folder) != 0)
-            lw_store_link_file(folder);
+            lw_store_link_file(lw_os_output_or_spare(folder));
     }
 }
 
