@@ -195,20 +195,50 @@ static bool make_command(struct cli_candidate *candidate, struct cli_bench_optio
     return true;
 }
 
-/* The name is stored in the recording. Only the typed texts show which sweeps are secret. */
-static bool hide_secrets(struct cli_candidate *candidate, const struct cli_bench_options *options,
-                         size_t subject)
+/* Only the typed texts show which sweeps are secret. */
+static struct lw_secret_keys secret_keys(const struct cli_bench_options *options)
 {
-    const char *typed[] = {options->subjects.items[subject], text_for(&options->setups, subject),
-                           text_for(&options->prepares, subject)};
+    const struct cli_texts typed[] = {options->subjects, options->setups, options->prepares};
     struct lw_secret_keys keys = {""};
     for (size_t i = 0; i < sizeof typed / sizeof *typed; i++)
-        if (typed[i])
-            lw_secret_keys_learn(&keys, typed[i], strlen(typed[i]));
-    char *name = candidate->name;
-    candidate->name = lw_without_secrets(name, strlen(name), &keys);
+        for (size_t j = 0; j < typed[i].count; j++)
+            lw_secret_keys_learn(&keys, typed[i].items[j], strlen(typed[i].items[j]));
+    return keys;
+}
+
+/* Whether it would be hidden whole in the benchmark's own command line. */
+static bool is_secret(const struct cli_binding *binding, struct lw_secret_keys *keys)
+{
+    char text[256];
+    snprintf(text, sizeof text, "%s=%s", binding->key, binding->value);
+    char *shown = lw_without_secrets(text, strlen(text), keys);
+    const char *equals = shown ? strchr(shown, '=') : NULL;
+    bool secret = !equals || strncmp(equals + 1, LW_SECRET_MASK, strlen(LW_SECRET_MASK)) == 0;
+    free(shown);
+    return secret;
+}
+
+/* The name is stored in the recording, so a secret value is left out wherever its key stands. */
+static char *name_without_secrets(const struct cli_bench_options *options, size_t subject,
+                                  struct cli_bindings shown)
+{
+    struct lw_secret_keys keys = secret_keys(options);
+    struct cli_bindings masks = {0};
+    for (size_t i = 0; i < shown.count; i++)
+        if (is_secret(&shown.items[i], &keys)) {
+            shown.items[i].value = LW_SECRET_MASK;
+            masks.items[masks.count++] = shown.items[i];
+        }
+    const char *pattern = subject_name(options, subject);
+    bool is_command = options->commands && !options->names.count;
+    char *masked = cli_bindings_apply(&masks, pattern);
+    char *command = masked && is_command ? cli_script_expand(&shown, masked) : NULL;
+    char *name = command || !is_command ? make_name(pattern, command, &shown) : NULL;
+    char *hidden = name ? lw_without_secrets(name, strlen(name), &keys) : NULL;
+    free(masked);
+    free(command);
     free(name);
-    return candidate->name != NULL;
+    return hidden;
 }
 
 static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_options *options,
@@ -219,10 +249,8 @@ static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_opt
               ? make_command(candidate, options, subject)
               : make_model_options(candidate, options, options->subjects.items[subject])))
         return false;
-    candidate->name =
-        make_name(subject_name(options, subject), options->names.count ? NULL : candidate->command,
-                  &candidate->bindings);
-    if (!candidate->name || !hide_secrets(candidate, options, subject))
+    candidate->name = name_without_secrets(options, subject, candidate->bindings);
+    if (!candidate->name)
         return cli_bench_refuse(options, "out of memory");
     return !options->items || read_items(candidate, options);
 }

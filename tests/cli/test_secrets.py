@@ -103,6 +103,9 @@ def test_names_are_hidden_and_stay_apart(call, program):
             ["--sweep", "t=MADEUP1,MADEUP2", "--setup", "env API_KEY={t} true", "-c", "true"],
             "true t=***",
         ),
+        (["--sweep", "t=MADEUP1,MADEUP2", "--name", "x-{t}", "-c", "true --token={t}"], "x-***"),
+        (["--sweep", "t=MADEUP1,MADEUP2", "--setup", "true --token {t}", "true {t}"], "true ***"),
+        (["--sweep", "api_key=MADEUP1,MADEUP2", "-c", "true -k {api_key}"], "true -k ***"),
     ],
 )
 def test_candidates_that_differ_only_in_a_secret_stay_two(call, words, names):
