@@ -36,6 +36,8 @@ static bool add_scope(struct summing *summing, const struct lw_cost *cost, size_
     struct lw_scope *sum = &summing->sums->scopes[at];
     sum->self_ns += cost->self_ns;
     sum->self_estimated |= scope->self_estimated;
+    if (!scope->step)
+        sum->stretched_ns += scope->stretched_ns;
     if (has_row) {
         sum->time.count += scope->time.count;
         sum->time.estimated |= scope->time.estimated;
@@ -58,6 +60,7 @@ bool lw_sums_compute(const struct lapwing_profile *profile, const struct lw_cost
         sum->time.total += sum->self_ns;
         if (sum->parent != LW_NO_INDEX)
             sums->scopes[sum->parent].time.total += sum->time.total;
+        sum->time.total -= sum->stretched_ns;
     }
     lw_index_free(&summing.by_parent_and_name);
     free(summing.inside);

@@ -6,6 +6,7 @@
 #include "render/table.h"
 
 #define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
+#define LW_RAISED_NOTE "raised to hold children that outlasted it, or were not reset with it"
 #define LW_SAMPLED_PEAK_NOTE "the largest sample; a shorter spike may have been missed"
 
 struct lw_text {

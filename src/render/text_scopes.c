@@ -77,10 +77,8 @@ static struct lw_cell total_cell(const struct lw_cost *cost)
 {
     const struct lw_scope *scope = cost->scope;
     if (scope->stretched_ns > 0)
-        return (struct lw_cell){.figure = lw_units_time(cost->total_ns),
-                                .mark = "~",
-                                .note = "raised to hold children that outlasted it, or were not "
-                                        "reset with it"};
+        return (struct lw_cell){
+            .figure = lw_units_time(cost->total_ns), .mark = "~", .note = LW_RAISED_NOTE};
     return scope->open > 0 ? open_cell(cost->total_ns, scope->time.estimated)
                            : time_cell(scope->time.total, scope->time.estimated, scope);
 }

@@ -298,6 +298,37 @@ static void resetting_one_name_changes_no_other_estimate(void)
     check_views(profile());
 }
 
+static void assert_view_marks_a_raised_total(lapwing_view view)
+{
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    lapwing_report_options options = LAPWING_INIT(lapwing_report_options);
+    options.view = view;
+    assert_int_equal(lapwing_profile_print(profile(), stream, &options), 0);
+    fclose(stream);
+    assert_contains(text, "raised to hold children");
+    free(text);
+}
+
+static void reset_only_the_parent(void)
+{
+    request(10, 500);
+    assert_int_equal(lapwing_stat_reset(NULL, "request"), 0);
+    request(10, 0);
+}
+
+static void a_raised_total_is_marked_in_the_sums_and_over_ranks(void)
+{
+    set_setting("WORLD_SIZE", "1");
+    set_setting("RANK", "0");
+    reset_only_the_parent();
+    capture();
+    assert_view_marks_a_raised_total(LAPWING_VIEW_TREE);
+    assert_view_marks_a_raised_total(LAPWING_VIEW_SUMS);
+    assert_view_marks_a_raised_total(LAPWING_VIEW_RANKS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +339,7 @@ int main(void)
         FAKE_CLOCK_TEST(an_estimate_fits_in_its_process),
         FAKE_CLOCK_TEST(a_parent_that_was_reset_holds_its_child_and_keeps_its_stat),
         FAKE_CLOCK_TEST(resetting_one_name_changes_no_other_estimate),
+        FAKE_CLOCK_TEST(a_raised_total_is_marked_in_the_sums_and_over_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
