@@ -86,8 +86,7 @@ static void give_stat(const struct lw_stat *stat, const struct lw_stat_thread *r
                                     .open = open,
                                     .slow = row->slow,
                                     .total = spread->total,
-                                    .mean =
-                                        spread->count ? spread->total / (double)spread->count : NAN,
+                                    .mean = lw_spread_mean(spread),
                                     .min = spread->min,
                                     .p50 = spread->p50,
                                     .p90 = spread->p90,

@@ -21,6 +21,7 @@ struct lw_summary {
     uint64_t count;
     uint64_t untimed; /* Those of `count` that sampling passed over. */
     double total, min, max;
+    double nested;       /* In a stat, the time of recursive calls that `total` leaves out. */
     bool estimated;      /* Only some calls were timed: all but `count` rest on those. */
     bool histogram_lost; /* The recording ran out of room, so percentiles are unknown. */
     struct lw_distribution distribution;
@@ -30,7 +31,7 @@ struct lw_summary {
 struct lw_spread {
     uint64_t count;
     uint64_t untimed;
-    double total, min, p50, p90, p99, max;
+    double total, nested, min, p50, p90, p99, max;
     bool estimated;
 };
 
@@ -344,6 +345,9 @@ struct lapwing_profile {
 double lw_summary_quantile(const struct lw_summary *summary, double fraction);
 
 struct lw_spread lw_summary_spread(const struct lw_summary *summary);
+
+/* Of the calls themselves, so a recursive call counts in full. NaN without any. */
+double lw_spread_mean(const struct lw_spread *spread);
 
 /* A stat, or for a null `name` the first of its set. Null if there is none. */
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,

@@ -147,6 +147,11 @@ void lw_stat_reader_end_file(struct lw_builder *builder, struct lw_stat_reader *
             add_total(&stat->summary.total, total);
             add_total(&stat->threads[use->row].spread.total, total);
         }
+        double nested = use->outer == LW_NO_INDEX ? use->total - total : use->total;
+        if (use->row != LW_NO_INDEX) {
+            stat->summary.nested += nested;
+            stat->threads[use->row].spread.nested += nested;
+        }
     }
     free(reader->uses);
     *reader = (struct lw_stat_reader){0};

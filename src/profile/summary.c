@@ -36,10 +36,16 @@ struct lw_spread lw_summary_spread(const struct lw_summary *summary)
     return (struct lw_spread){.count = summary->count,
                               .untimed = summary->untimed,
                               .total = summary->total,
+                              .nested = summary->nested,
                               .min = summary->min,
                               .p50 = lw_summary_quantile(summary, 0.5),
                               .p90 = lw_summary_quantile(summary, 0.9),
                               .p99 = lw_summary_quantile(summary, 0.99),
                               .max = summary->max,
                               .estimated = summary->estimated};
+}
+
+double lw_spread_mean(const struct lw_spread *spread)
+{
+    return spread->count ? (spread->total + spread->nested) / (double)spread->count : NAN;
 }

@@ -166,7 +166,7 @@ void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
     lw_fields_count(fields, "slow", thread ? thread->slow : stat->slow);
     lw_fields_number(fields, type, "total", spread.total, reason);
     lw_fields_number(fields, type, "min", spread.min, reason);
-    lw_fields_number(fields, type, "mean", spread.total / (double)spread.count, reason);
+    lw_fields_number(fields, type, "mean", lw_spread_mean(&spread), reason);
     add_percentiles(fields, type, percentile_keys, spread, reason);
     lw_fields_number(fields, type, "max", spread.max, reason);
     lw_fields_flag(fields, "estimated", spread.estimated);

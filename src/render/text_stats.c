@@ -38,12 +38,9 @@ static void fill_row(struct lw_row *row, const struct lw_stat *stat, const struc
         row->cells[SLOW].figure = lw_units_count(slow);
     if (spread->count == 0)
         return;
-    const double figures[] = {[TOTAL] = spread->total,
-                              [MIN] = spread->min,
-                              [MEAN] = spread->total / (double)spread->count,
-                              [P50] = spread->p50,
-                              [P99] = spread->p99,
-                              [MAX] = spread->max};
+    const double figures[] = {
+        [TOTAL] = spread->total, [MIN] = spread->min, [MEAN] = lw_spread_mean(spread),
+        [P50] = spread->p50,     [P99] = spread->p99, [MAX] = spread->max};
     for (size_t column = TOTAL; column <= MAX; column++) {
         if (column == P99 && lw_percentile_is_withheld(0.99, spread->count, spread->untimed))
             continue;

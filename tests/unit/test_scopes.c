@@ -152,6 +152,15 @@ static void recursion_counts_once_in_flat_totals(void)
     assert_int_equal(flat("visit").self_ns, 7);
 }
 
+static void the_mean_of_a_recursive_scope_is_that_of_its_calls(void)
+{
+    walk(3);
+    lapwing_stat_figures figures = LAPWING_INIT(lapwing_stat_figures);
+    assert_int_equal(lapwing_stat_read(NULL, "walk", &figures), 0);
+    assert_near(figures.total, 33, 1e-6);
+    assert_near(figures.mean, (33 + 22 + 11) / 3.0, 1e-6);
+}
+
 static void an_open_call_is_apart_from_the_ended_ones(void)
 {
     call("serve", 100);
@@ -273,6 +282,7 @@ int main(void)
         REAL_CLOCK_TEST(names_that_differ_in_one_byte_stay_apart),
         REAL_CLOCK_TEST(ten_thousand_paths_in_random_order_are_each_counted),
         FAKE_CLOCK_TEST(recursion_counts_once_in_flat_totals),
+        FAKE_CLOCK_TEST(the_mean_of_a_recursive_scope_is_that_of_its_calls),
         FAKE_CLOCK_TEST(an_open_call_is_apart_from_the_ended_ones),
         FAKE_CLOCK_TEST(percentiles_are_within_two_percent),
         FAKE_CLOCK_TEST(nothing_wraps_in_a_year),
