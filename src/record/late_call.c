@@ -1,5 +1,6 @@
 #include "record/late_call.h"
 
+#include "record/interleaving.h"
 #include "record/jumps.h"
 #include "record/tally.h"
 #include "record/thread.h"
@@ -219,6 +220,7 @@ bool lw_late_call_end_left(uint32_t token, uint64_t now)
     struct lw_node *node = call && call->node ? lw_at(call->node) : NULL;
     if (node) {
         describe(&ended, node, call->start);
+        lw_interleaving_note_wait(node);
         take_away(&node->tally.unended, 1);
         take_away(&node->tally.unended_ticks, call->lasted);
     }
@@ -277,6 +279,7 @@ bool lw_late_call_end_moved(uint32_t token, uint64_t now)
     }
     struct ended_call ended;
     describe(&ended, node, start_of(node));
+    lw_interleaving_note_wait(node);
     uint64_t length = ended.start ? lw_jumps_elapsed_under_lock(ended.start, now) : 0;
     LW_PUBLISH(node->start, LW_START_MOVED | (length & LW_START_LENGTH));
     forget_guesses_inside(node);
@@ -301,4 +304,5 @@ void lw_late_calls_forget(void)
 {
     memset(&calls, 0, sizeof calls);
     lw_token_index_forget();
+    lw_interleaving_forget();
 }

@@ -32,6 +32,7 @@ struct lw_thread_place {
     uint32_t dropped_token;   /* While dropping: what closes the outermost, if it is a block. */
     uint32_t inherited_pairs; /* Begun before a fork, so that their ENDs are not stray. */
     uint32_t trees_left;      /* To a fork or an exit. No node of an earlier tree may be used. */
+    uint16_t tangled_paths;   /* See interleaving.h. */
     uint8_t signal_holds;
     uint8_t exit_rounds; /* Of the thread's destructors. */
     uint8_t forks;       /* In progress. A signal handler may fork inside another. */

@@ -1,5 +1,6 @@
 #include "record/scope.h"
 
+#include "record/interleaving.h"
 #include "record/jumps.h"
 #include "record/late_call.h"
 #include "record/prune.h"
@@ -87,6 +88,21 @@ static struct name name_at(lapwing_site_ *site, const char *text, enum lw_node_k
     return (struct name){lw_site_key(site, text, kind), text, lw_site_varies(site)};
 }
 
+static struct lw_link *abandon(struct lw_link *cursor, uint64_t now);
+
+/* Where a scope opens. A tangled thread makes no new path in a block that waits: it leaves those.
+ */
+static struct lw_link *place_for(struct lw_link *cursor, uint64_t key)
+{
+    struct lw_node *parent = lw_node_open_at(cursor);
+    if (!lw_interleaving_waits(parent) || find_child(cursor, key) ||
+        !lw_interleaving_refuses_path(parent))
+        return cursor;
+    for (uint64_t now = lw_ticks(); lw_interleaving_waits(lw_node_open_at(cursor));)
+        cursor = skip_ended(abandon(cursor, now));
+    return cursor;
+}
+
 static struct lw_node *create_child(struct lw_link *cursor, const struct name *name)
 {
     struct lw_node *parent = prepare_parent(cursor);
@@ -151,7 +167,10 @@ uint32_t lw_scope_open_site(lapwing_site_ *site, const char *name, uint32_t peri
                             enum lw_node_kind kind)
 {
     struct lw_link *cursor = admit();
-    return cursor ? move_into(open_child(cursor, name_at(site, name, kind), period, 0), kind) : 0;
+    if (!cursor)
+        return 0;
+    struct name child = name_at(site, name, kind);
+    return move_into(open_child(place_for(cursor, child.key), child, period, 0), kind);
 }
 
 static struct lw_link *open_varying(struct lw_link *cursor, uint64_t key, const char *name,
@@ -163,7 +182,8 @@ static struct lw_link *open_varying(struct lw_link *cursor, uint64_t key, const 
 uint32_t lw_scope_open_key(uint64_t key, const char *name)
 {
     struct lw_link *cursor = admit();
-    return cursor ? move_into(open_varying(cursor, key, name, 0), LW_NODE_BLOCK) : 0;
+    return cursor ? move_into(open_varying(place_for(cursor, key), key, name, 0), LW_NODE_BLOCK)
+                  : 0;
 }
 
 enum lw_incident lw_scope_open_range(struct lw_range *range, uint64_t key, const char *name)

@@ -252,6 +252,47 @@ static void any_order_gives_each_its_own_time(void)
     }
 }
 
+/* Each fiber is in a request, and goes in and out of a step of it. */
+static void many_fibers_with_the_same_names_fill_no_recording(void)
+{
+    static const char *const steps[] = {"db", "send"};
+    static struct {
+        uint32_t request, step;
+    } fibers[200];
+    uint64_t requests = 0, turns = 0;
+    set_setting("LAPWING_MEMORY_LIMIT", "2M");
+    LAPWING_SCOPE("loop");
+    for (size_t turn = 0; turn < 100000 + LENGTH(fibers); turn++) {
+        size_t i = turn < 100000 ? random_below(LENGTH(fibers)) : turn - 100000;
+        end(fibers[i].step);
+        if (turn >= 100000 || random_below(2)) {
+            end(fibers[i].request);
+            fibers[i].request = 0;
+        }
+        if (turn >= 100000)
+            continue;
+        if (!fibers[i].request) {
+            fibers[i].request = begin("request");
+            requests++;
+        }
+        {
+            LAPWING_SCOPE("parse");
+            call("token", 1);
+            LAPWING_NEXT("check");
+            spend(2);
+        }
+        fibers[i].step = begin(steps[random_below(2)]);
+        turns++;
+    }
+    capture();
+    assert_warnings("");
+    assert_int_equal(flat("request").count, requests);
+    assert_int_equal(flat("db").count + flat("send").count, turns);
+    assert_int_equal(flat("parse").total_ns, turns);
+    assert_int_equal(flat("check").total_ns, 2 * turns);
+    assert_int_equal(lapwing_scope_mark().depth_, 1);
+}
+
 static void many_blocks_may_wait_at_once(void)
 {
     static uint32_t tokens[20000];
@@ -366,6 +407,7 @@ int main(void)
         BOTH_CLOCKS_TEST(a_dropped_block_ends_no_recorded_one),
         FAKE_CLOCK_TEST(any_order_gives_each_its_own_time),
         REAL_CLOCK_TEST(an_open_block_is_found_without_a_walk_of_the_trees),
+        FAKE_CLOCK_TEST(many_fibers_with_the_same_names_fill_no_recording),
         REAL_CLOCK_TEST(many_blocks_may_wait_at_once),
         REAL_CLOCK_TEST(threads_may_pass_blocks_on_while_they_are_read),
     };
