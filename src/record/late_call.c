@@ -260,7 +260,7 @@ static void forget_guesses_inside(struct lw_node *node)
     while (LW_LOAD(root->token))
         root = lw_node_parent(root);
     for (struct lw_link *link = &node->inside;;) {
-        struct lw_node *child = lw_node_guessed_at(link);
+        struct lw_node *child = lw_node_at(link, LW_ACQUIRE(link->next));
         if (child == root)
             return;
         LW_STORE(link->next, lw_node_distance(link, root));

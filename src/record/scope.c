@@ -123,7 +123,7 @@ static LW_INLINE struct lw_link *open_child(struct lw_link *cursor, struct name 
         lw_node_forget_guess(&node->after, lw_local.thread);
     /* A node that is never guessed is never opened by a fast path. */
     if (!lw_node_is_slow(node))
-        LW_STORE(cursor->next, lw_node_distance(cursor, node));
+        LW_PUBLISH(cursor->next, lw_node_distance(cursor, node));
     if (period >= 2 && !lw_scope_is_due(node)) {
         LW_STORE(node->tally.untimed, node->tally.untimed | 1);
         return &node->inside;

@@ -122,9 +122,7 @@ def test_a_sweep_gives_each_candidate_its_own_facts(compare):
     assert shapes == {f"n={n}": f"float32 {n}" for n in [1, 2, 4]}
     assert {"key": "threads", "value": "1"} in report["facts"]
     assert [(phase["name"], phase["candidate"]) for phase in report["phases"]] == [
-        (name, candidate)
-        for name in ["load", "prepare", "warmup", "execute"]
-        for candidate in shapes
+        (name, f"n={n}") for name in ["load", "prepare", "warmup", "execute"] for n in [1, 2, 4]
     ]
     assert "PSS start" not in report["text"]
     reasons = [output["unknown"]["max_difference"] for output in report["outputs"]]

@@ -50,7 +50,9 @@ def test_a_call_that_ends_before_it_began_has_no_time(record):
     report, scopes = record("backwards")
     assert counted(report, "clock_jump") == 2
     assert scopes["wait"]["total_ns"] == pytest.approx(12 * HOUR, rel=0.001)
-    assert scopes["whole"]["total_ns"] == 0
+    whole = scopes["whole"]  # All that it has is what its children lend it.
+    assert whole["total_ns"] == whole["stretched_ns"]
+    assert (whole["self_ns"], whole["max_ns"]) == (0, 0)
 
 
 @pytest.mark.parametrize("scenario", ["vanish_forwards", "vanish_backwards"])

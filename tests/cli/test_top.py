@@ -234,7 +234,12 @@ def test_a_restarted_service_is_its_latest_run(lapwing, top, worker, clock):
 
 def test_a_program_without_scopes(lapwing):
     with subprocess.Popen([lapwing, "run", "-o", "job", "--", "cat"], stdin=subprocess.PIPE):
-        eventually(lambda: subprocess.run([lapwing, "report", "job"], check=False).returncode == 0)
+        report = [lapwing, "report", "job"]
+        eventually(
+            lambda: (
+                b"cat" in subprocess.run(report, capture_output=True, check=False).stdout.split()
+            )
+        )
         text = subprocess.check_output([lapwing, "top", "job", "--interval", "10ms"], text=True)
     assert "No scopes have been recorded" in text
     assert re.search(r"^pid \d+  cat ", text, re.MULTILINE)

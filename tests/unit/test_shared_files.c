@@ -60,10 +60,17 @@ static void request(void)
     lapwing_stat_add_value(lapwing_stat_get("db", "rows"), 2);
 }
 
+/* As most servers' children do. A sanitizer's handlers are slow, too. */
+static void request_and_skip_exit_handlers(void)
+{
+    request();
+    _exit(0);
+}
+
 static void the_first_children_keep_their_own_files(void)
 {
     set_setting("LAPWING_OUTPUT", RECORDING);
-    serve(LW_FILES_BEFORE_SHARING + 20, request);
+    serve(LW_FILES_BEFORE_SHARING + 20, request_and_skip_exit_handlers);
     assert_in_range(disk_use().files, LW_FILES_BEFORE_SHARING, LW_FILES_BEFORE_SHARING + 1);
     load(RECORDING);
     assert_int_equal(scope("request").count, LW_FILES_BEFORE_SHARING + 20);
@@ -74,7 +81,7 @@ static void the_first_children_keep_their_own_files(void)
 static void later_children_add_up_exactly_in_one_small_file(void)
 {
     crowd_the_folder();
-    serve(200, request);
+    serve(200, request_and_skip_exit_handlers);
     assert_int_equal(disk_use().files, 1);
     assert_int_equal(disk_use().bytes, 64 << 10);
     assert_int_equal(load(RECORDING)->processes[0].members, 200);
@@ -141,7 +148,7 @@ static void request_on_threads(void)
 {
     for (int i = 0; i < 4; i++)
         run_thread(request);
-    request();
+    request_and_skip_exit_handlers();
 }
 
 static void a_childs_folded_threads_are_folded_again(void)
@@ -173,6 +180,7 @@ static void request_and_wait(void)
     ++*finished;
     close(gate[1]);
     assert_int_equal(read(gate[0], &byte, 1), 0);
+    _exit(0);
 }
 
 static void children_that_overlap_never_share(void)
@@ -223,7 +231,7 @@ static void a_kill_at_any_moment_loses_no_finished_call(void)
     finished = share_counter();
     uint64_t counted = 0;
     for (int i = 0; i < KILLS; i++) {
-        serve(1, request);
+        serve(1, request_and_skip_exit_handlers);
         *finished = 0;
         pid_t child = start_child(work_until_killed);
         usleep((useconds_t)random_below(600));
@@ -249,12 +257,6 @@ static void forks_of_a_parent_that_records_nothing_are_one_run(void)
     assert_near(profile()->usage.wall_ns.value, 8007 * MILLISECOND, 1e-6);
     assert_near(profile()->repeats.list[0].time_ns, 8007 * MILLISECOND, 1e-6);
     assert_true(profile()->usage.wall_is_lower_bound);
-}
-
-static void request_and_skip_exit_handlers(void)
-{
-    request();
-    _exit(0);
 }
 
 static void the_first_fork_may_end_with_exit_like_the_rest(void)
