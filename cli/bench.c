@@ -8,6 +8,9 @@
 
 #include "render/trace.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static const char help[] =
     "Usage: lapwing bench [OPTION]... MODEL.onnx...\n"
     "   or: lapwing bench [OPTION]... [--command] 'COMMAND'...\n"
@@ -147,7 +150,7 @@ static int run_candidates(struct cli_bench_options *options, int argc, char **ar
         bench.candidate_count = candidates.count;
         status = options->commands ? cli_bench_commands(&bench) : cli_bench_models(&bench);
     } else {
-        status = refuse(options, argv);
+        status = cli_fail("%s", options->error);
     }
     cli_candidates_free(&candidates);
     return status;
@@ -155,14 +158,21 @@ static int run_candidates(struct cli_bench_options *options, int argc, char **ar
 
 int cli_bench(int argc, char **argv)
 {
+    /* Parsing reorders the words, and the report shows them as they were typed. */
+    size_t size = ((size_t)argc + 1) * sizeof *argv;
+    char **words = malloc(size);
+    if (!words)
+        return cli_fail("out of memory");
+    memcpy(words, argv, size);
     struct cli_bench_options options;
     int status;
-    if (!cli_bench_options_parse(&options, argc, argv))
-        status = refuse(&options, argv);
+    if (!cli_bench_options_parse(&options, argc, words))
+        status = refuse(&options, words);
     else if (options.help)
         status = cli_print(help) == CLI_OK ? cli_print(rest_of_help) : CLI_ERROR;
     else
         status = run_candidates(&options, argc, argv);
     cli_bench_options_free(&options);
+    free(words);
     return status;
 }

@@ -206,3 +206,8 @@ def test_a_hint_leads_to_a_command_that_works(shell, typed, hint, followed):
 )
 def test_no_flag_is_offered_where_none_would_help(shell, typed):
     assert "add --" not in shell(f"bench {typed}", 2).stderr
+
+
+def test_the_report_has_the_command_line_in_the_order_that_was_typed(shell):
+    (process,) = json.loads(shell("bench --shell sh -c true").stdout)["processes"]
+    assert process["command"].endswith(" --shell sh -c true")
