@@ -109,7 +109,8 @@ static int prepare_trace(const struct cli_bench_options *options,
             "bench prints no trace of commands: record one with lapwing run -o %s -- COMMAND",
             file);
     if (!destination->file)
-        return cli_fail("bench prints no trace: save one with -o %s", file);
+        return cli_fail("bench prints no %s trace: save one with -o %s",
+                        is_chrome ? "chrome" : "perfetto", file);
     if (options->view)
         return cli_fail("a trace has no tables: leave out --view");
     return cli_timeline_require();
