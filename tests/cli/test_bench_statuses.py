@@ -95,6 +95,12 @@ def test_the_page_calls_no_failure_faster(bench, run, open_page):
     assert "faster" not in text
 
 
+def test_the_page_gives_a_lone_interval_its_own_level(bench, run, open_page):
+    assert "(97.5% interval" in bench("out", SLOW, "exit 1", "true")
+    run("report", "out", "-o", "page.html")
+    assert "The interval is at 97.5%." in open_page("page.html").evaluate("document.body.innerText")
+
+
 @pytest.mark.usefixtures("jansson")
 @pytest.mark.parametrize(
     ("base", "new", "status", "words"),

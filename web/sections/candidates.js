@@ -33,7 +33,10 @@ function ratioOf({ name, comparison }) {
 function ratiosOf({ name, tolerance, candidates: [base, ...rest] }) {
   const rows = rest.flatMap(ratioOf);
   const title = `${name ? `${units.name(name)}: time` : "Time"} against ${units.name(base.name)}`;
-  const note = rows.length > 1 ? "The intervals hold together at 95%." : "The interval is at 95%.";
+  const level = Math.round((rest[0]?.comparison?.confidence ?? 0.95) * 1000) / 10;
+  const note = rows.length > 1
+    ? "The intervals hold together at 95%."
+    : `The interval is at ${level}%.`;
   return rows.length ? [ratiosCard([[title, rows]], tolerance ?? 0, note)] : [];
 }
 
