@@ -78,6 +78,13 @@ static bool is_full(const struct lw_thread_path *path, const struct lw_nested *i
     return path->children && item->total - item->children_least <= (double)path->children;
 }
 
+/* Children that ended inside an untimed open call explain up to a mean call of what the estimate
+ * lacks. */
+static double share_of_open_call(const struct lw_thread_path *path, double lacking_ns)
+{
+    return path->calls ? fmin(whole(lacking_ns), whole(path->ended_ns / (double)path->calls)) : 0;
+}
+
 /* What it needs beyond its measured time goes to the calls that were not measured. If there are
  * none, or a reset is the cause, it is stretched. */
 static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
@@ -91,6 +98,10 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
         stretched_ns = fmax(extra_ns - item->guessed, 0);
     } else if (path->is_partial && !path->untimed) {
         unended_ns += extra_ns;
+    } else if (path->is_partial) {
+        double open_share_ns = share_of_open_call(path, extra_ns - item->guessed);
+        unended_ns += open_share_ns;
+        ended_ns += extra_ns - open_share_ns;
     } else if (path->untimed || (is_rounding && path->calls)) {
         ended_ns += extra_ns;
     } else {
