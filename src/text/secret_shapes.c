@@ -43,9 +43,10 @@ static bool is_file_name(const char *value, size_t length)
     size_t start = length;
     while (start && value[start - 1] != '.')
         start--;
-    return start > 1 && lw_is_among(value + start, length - start,
-                                    "cfg conf crt csv env ini jks json jsonl key p12 pem pfx pub "
-                                    "toml txt xml yaml yml");
+    return start > 1 &&
+           lw_is_among(value + start, length - start,
+                       "cfg conf crt csv env ini jks json jsonl key npy p12 pem pfx pub "
+                       "toml txt xml yaml yml");
 }
 
 /* A language model's, such as <|user|>. */
@@ -61,6 +62,22 @@ static bool is_small_number(const char *value, size_t length)
         digits += lw_is_digit(value[at]);
     return digits && digits <= LONGEST_PLAIN_NUMBER && length - at <= LONGEST_UNIT &&
            (at == length || lw_is_among(value + at, length - at, "% k m g s ms us ns kb mb gb"));
+}
+
+/* A model's shape or range, such as 1x12x64, [1, 64], 0:99 or a hint's Nx64. Its inputs are often
+ * named for keys and tokens. */
+static bool is_sizes(const char *value, size_t length)
+{
+    size_t start = length && lw_is_one_of(*value, "[(");
+    for (size_t at = start; at <= length; at++) {
+        if (at < length && !lw_is_one_of(value[at], "xX:"))
+            continue;
+        bool is_letter = at == start + 1 && lw_is_one_of(value[start], "ABCN");
+        if (!is_letter && !is_small_number(value + start, at - start))
+            return false;
+        start = at + 1;
+    }
+    return true;
 }
 
 static size_t longest_run(const char *text, size_t length)
@@ -105,11 +122,11 @@ bool lw_value_is_suspect(const char *value, size_t left, enum lw_suspicion suspi
     if (suspicion != LW_LIKELY)
         return suspicion == LW_CERTAIN || (suspicion && lw_value_looks_random(value, left));
     size_t length = judged_length(value, left);
-    return !is_small_number(value, length) && !is_path(value, length) &&
-           !is_file_name(value, length) && !is_special_token(value, length) &&
+    return !is_sizes(value, length) && !is_path(value, length) && !is_file_name(value, length) &&
+           !is_special_token(value, length) &&
            !lw_is_among(value, length,
                         "true false yes no on off none null auto default basic bearer digest "
-                        "kerberos ldap oauth token");
+                        "kerberos ldap oauth scalar token");
 }
 
 /* After its prefix, a token has `least` bytes or more, each a letter, a digit or one of `more`.
