@@ -199,7 +199,7 @@ static bool make_command(struct cli_candidate *candidate, struct cli_bench_optio
 static struct lw_secret_keys secret_keys(const struct cli_bench_options *options)
 {
     const struct cli_texts typed[] = {options->subjects, options->setups, options->prepares};
-    struct lw_secret_keys keys = {""};
+    struct lw_secret_keys keys = {0};
     for (size_t i = 0; i < sizeof typed / sizeof *typed; i++)
         for (size_t j = 0; j < typed[i].count; j++)
             lw_secret_keys_learn(&keys, typed[i].items[j], strlen(typed[i].items[j]));

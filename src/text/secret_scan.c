@@ -118,8 +118,7 @@ static size_t bare_end(const struct lw_secret_scan *scan, const struct value *va
     return end;
 }
 
-static bool find_value(const struct lw_secret_scan *scan, struct value value,
-                       struct lw_text_span *secret)
+static bool find_value(struct lw_secret_scan *scan, struct value value, struct lw_text_span *secret)
 {
     if (!value.suspicion || value.start >= scan->length || !enter_quotes(scan, &value))
         return false;
@@ -132,6 +131,7 @@ static bool find_value(const struct lw_secret_scan *scan, struct value value,
     size_t end =
         value.is_whole ? lw_quoted_end(scan, value.start, value.quote) : bare_end(scan, &value);
     *secret = (struct lw_text_span){value.start, end};
+    scan->is_doubtful = end > value.start && value.suspicion != LW_CERTAIN;
     return end > value.start;
 }
 
@@ -154,12 +154,26 @@ static enum lw_suspicion suspicion_of(const struct lw_secret_scan *scan, struct 
     return lw_suspicion_of(scan->text + name.start, name.end - name.start);
 }
 
+/* Whether a sweep's A,B,C is short, and has only values such as small numbers. */
+static bool lists_plain_values(const struct lw_secret_scan *scan, size_t at)
+{
+    for (size_t limit = at + LONGEST_WORD; at < limit && at < scan->length; at++) {
+        if (lw_value_is_suspect(scan->text + at, scan->length - at, LW_LIKELY))
+            return false;
+        at = short_word_at(scan, at).end;
+        if (byte_at(scan, at) != ',')
+            return lw_ends_word(byte_at(scan, at)) || lw_is_quote(byte_at(scan, at));
+    }
+    return false;
+}
+
 /* NAME=VALUE, with `equals` after any quote or blank that follows the name. */
-static bool find_setting(const struct lw_secret_scan *scan, struct lw_text_span name, size_t equals,
+static bool find_setting(struct lw_secret_scan *scan, struct lw_text_span name, size_t equals,
                          struct lw_text_span *secret)
 {
     struct value value = {.start = equals + 1, .suspicion = suspicion_of(scan, name), .stops = ""};
-    if (word_is(scan, name, scan->keys->names))
+    if (word_is(scan, name, scan->keys->names) ||
+        (word_is(scan, name, scan->keys->doubtful) && !lists_plain_values(scan, value.start)))
         value.suspicion = LW_CERTAIN;
     if (lw_is_one_of(byte_at(scan, name.start - 1), "?&") && equals == name.end) {
         value.stops = "&#";
@@ -188,7 +202,7 @@ static bool is_option_with_colon(const struct lw_secret_scan *scan, struct lw_te
 }
 
 /* NAME: VALUE, in a header or an object, or else perhaps only in a sentence. */
-static bool find_field(const struct lw_secret_scan *scan, struct lw_text_span name, size_t colon,
+static bool find_field(struct lw_secret_scan *scan, struct lw_text_span name, size_t colon,
                        struct lw_text_span *secret)
 {
     struct value value = {
@@ -234,7 +248,7 @@ static bool find_argument(const struct lw_secret_scan *scan, size_t after, struc
 }
 
 /* --NAME VALUE. After a word with no dash, a value must look the part. */
-static bool find_following(const struct lw_secret_scan *scan, struct lw_text_span name,
+static bool find_following(struct lw_secret_scan *scan, struct lw_text_span name,
                            struct lw_text_span *secret)
 {
     struct value value = {.stops = ""};
@@ -285,7 +299,7 @@ static bool start_option_value(const struct lw_secret_scan *scan, size_t option_
 }
 
 /* The option may end a cluster, as in -sSu. A token often stands in the user's place. */
-static bool find_login_option(const struct lw_secret_scan *scan, struct lw_text_span word,
+static bool find_login_option(struct lw_secret_scan *scan, struct lw_text_span word,
                               struct lw_text_span *secret)
 {
     const char *options = scan->program->login_options;
@@ -300,7 +314,7 @@ static bool find_login_option(const struct lw_secret_scan *scan, struct lw_text_
     size_t length = secret->end - secret->start;
     const char *colon = memchr(login, ':', length);
     if (!colon)
-        return lw_value_looks_random(login, length);
+        return length > LONGEST_WORD || lw_value_looks_random(login, length);
     size_t user = (size_t)(colon - login);
     if (user + 1 < length && !lw_value_looks_random(login, user))
         secret->start += user + 1;
@@ -391,6 +405,7 @@ static bool next_word(struct lw_secret_scan *scan, struct lw_text_span *word)
 bool lw_secret_next(struct lw_secret_scan *scan, struct lw_text_span *secret)
 {
     for (struct lw_text_span word; next_word(scan, &word);) {
+        scan->is_doubtful = false;
         bool found = find_program_password(scan, word, secret) || find_token(scan, word, secret) ||
                      find_after(scan, word, secret);
         note_word(scan, word);

@@ -24,7 +24,8 @@ struct lw_secret_scan {
     const struct lw_secret_keys *keys;
     bool has_arguments; /* A NUL stands between them. */
     size_t at;
-    size_t floor; /* The text before this may have been rewritten. */
+    size_t floor;     /* The text before this may have been rewritten. */
+    bool is_doubtful; /* The last secret's name alone would not have made it one. */
     enum lw_secret_lead lead;
     struct lw_text_span option;             /* The last, with its equals sign, if it had one. */
     const struct lw_login_program *program; /* One whose short options hold a password. */

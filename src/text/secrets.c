@@ -11,13 +11,13 @@ static struct lw_secret_scan begin(const char *text, size_t length,
         .text = text, .length = length, .keys = keys, .has_arguments = memchr(text, '\0', length)};
 }
 
-static void add_key(struct lw_secret_keys *keys, const char *name, size_t length)
+static void add_key(char names[static LW_SECRET_KEY_BYTES], const char *name, size_t length)
 {
-    size_t used = strlen(keys->names);
-    if (!length || used + length + 2 > sizeof keys->names || lw_is_among(name, length, keys->names))
+    size_t used = strlen(names);
+    if (!length || used + length + 2 > LW_SECRET_KEY_BYTES || lw_is_among(name, length, names))
         return;
-    memcpy(keys->names + used, name, length);
-    memcpy(keys->names + used + length, " ", 2);
+    memcpy(names + used, name, length);
+    memcpy(names + used + length, " ", 2);
 }
 
 void lw_secret_keys_learn(struct lw_secret_keys *keys, const char *text, size_t length)
@@ -27,7 +27,7 @@ void lw_secret_keys_learn(struct lw_secret_keys *keys, const char *text, size_t 
         size_t name = 0;
         for (size_t at = secret.start; at < secret.end; at++) {
             if (name && text[at] == '}')
-                add_key(keys, text + name, at - name);
+                add_key(scan.is_doubtful ? keys->doubtful : keys->names, text + name, at - name);
             if (!lw_is_name_byte(text[at]))
                 name = text[at] == '{' ? at + 1 : 0;
         }
@@ -55,7 +55,7 @@ static struct lw_secret_scan begin_with_keys(const char *text, size_t length,
 bool lw_has_secret(const char *text, size_t length, struct lw_secret_keys *keys)
 {
     struct lw_secret_keys own;
-    own.names[0] = '\0';
+    own.names[0] = own.doubtful[0] = '\0';
     struct lw_secret_scan scan = begin_with_keys(text, length, keys ? keys : &own);
     struct lw_text_span secret;
     return lw_secret_next(&scan, &secret);
@@ -80,7 +80,7 @@ static size_t write_hidden(struct lw_secret_scan scan, char *to)
 
 char *lw_without_secrets(const char *text, size_t length, struct lw_secret_keys *keys)
 {
-    struct lw_secret_keys own = {""};
+    struct lw_secret_keys own = {0};
     char *copy = malloc(length * strlen(LW_SECRET_MASK) + 1);
     if (copy)
         copy[write_hidden(begin_with_keys(text, length, keys ? keys : &own), copy)] = '\0';
@@ -89,7 +89,7 @@ char *lw_without_secrets(const char *text, size_t length, struct lw_secret_keys 
 
 void lw_hide_secrets(char *text, size_t length)
 {
-    struct lw_secret_keys keys = {""};
+    struct lw_secret_keys keys = {0};
     size_t kept = write_hidden(begin_with_keys(text, length, &keys), text);
     memset(text + kept, '\0', length + 1 - kept); /* A secret may have been at the end. */
     for (size_t i = 0; i + 1 < kept; i++)

@@ -8,11 +8,14 @@
 #include <stddef.h>
 
 #define LW_SECRET_MASK "***"
+#define LW_SECRET_KEY_BYTES 256
 
 /* Each KEY that was seen as {KEY} in a secret's place, which makes KEY=VALUE a secret too.
  * A zeroed one is empty. */
 struct lw_secret_keys {
-    char names[256]; /* With a space between them. */
+    char names[LW_SECRET_KEY_BYTES];    /* With a space between them. */
+    char doubtful[LW_SECRET_KEY_BYTES]; /* Those in a place that may hold a plain value, such as a
+                                           small number. */
 };
 
 void lw_secret_keys_learn(struct lw_secret_keys *keys, const char *text, size_t length);

@@ -114,6 +114,11 @@ def test_candidates_that_differ_only_in_a_secret_stay_two(call, words, names):
     assert candidates(report(call, "a")) == [names, f"{names} #2"]
 
 
+def test_a_sweep_of_plain_numbers_is_shown_where_a_secret_is_only_possible(call):
+    call("bench", "-o", "a", "--runs", "1", "--sweep", "n=1,2", "-c", "true --pass={n} -j{n}")
+    assert candidates(report(call, "a")) == ["true --pass=1 -j1", "true --pass=2 -j2"]
+
+
 def test_an_old_recording_and_its_saved_report_are_hidden_too(call, jansson):
     words = ["--sweep", "t=AAAAAA1,AAAAAA2", "--name", "x", "-c", "true --plain={t}"]
     call("bench", "-o", "old", "--runs", "3", "--warmup", "0", *words)

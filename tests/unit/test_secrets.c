@@ -236,6 +236,10 @@ static void a_sweep_is_secret_if_its_place_is(void)
     static const char *const cases[] = {
         "lapwing bench --sweep t=" S("abc,def") " --sweep n=1,2 -c 'x -j{n} --token=" S("{t}") "'",
         "lapwing bench '--sweep=t=" S("abc=,def=") "' -c 'x a://me:" S("{t}") "@db.invalid'",
+        "lapwing bench --sweep n=1,2 --sweep k=" S("abc") " -c 'x --pass=" S("{n}") " --auth " S(
+            "{k}") "'",
+        "lapwing bench --sweep n=" S("1,2") " -c 'x --password=" S("{n}") "'",
+        "lapwing bench --sweep a=" S("none,me:abc") " -c 'x --auth " S("{a}") "'",
         "lapwing bench --sweep api_key=" S("abc,def") " -c 'x {api_key}'",
     };
     check(cases, LENGTH(cases));
@@ -270,8 +274,9 @@ static void names_that_differ_only_in_a_secret_stay_apart(void)
 static void long_repeats_take_linear_time(void)
 {
     static const char *const repeats[] = {
-        "key=", "sk-", "a://b:",  "a:b ",    "token='", "\\",     "'",    "key ",    "auth=[",
-        " a:",  "-u ", "token={", "token=&", "key:'",   "BEGIN ", "a://", "token= ", "pass=1,"};
+        "key=",   "sk-",    "a://b:",  "a:b ",    "token='",   "\\",      "'",
+        "key ",   "auth=[", " a:",     "-u ",     "token={",   "token=&", "key:'",
+        "BEGIN ", "a://",   "token= ", "pass=1,", "curl -u[ ", ":thin:a/"};
     size_t length = SANITIZED || EMULATED ? 50000 : 500000;
     char *text = malloc(length + 1);
     for (size_t i = 0; i < LENGTH(repeats); i++) {
