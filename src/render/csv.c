@@ -116,6 +116,8 @@ static void add_path(struct csv *csv, const struct lw_cost *cost)
     } else if (csv->asked->view == LAPWING_VIEW_RANKS) {
         lw_fields_text(&csv->row, "name", cost->scope->name);
         lw_fields_over_ranks(&csv->row, &cost->scope->ranks);
+        lw_fields_flag(&csv->row, "estimated",
+                       cost->scope->time.estimated || cost->scope->stretched_ns > 0);
         end_row(csv);
     } else {
         add_scope(csv, cost, cost->total_ns);

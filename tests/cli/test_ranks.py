@@ -276,7 +276,7 @@ def test_every_format_has_the_same_figures(job, show, report):
     save = over_ranks(report())["step save"]
     row = list(csv.DictReader(io.StringIO(show("--view", "ranks", "--format", "csv"))))[1]
     assert (row["path"], row["ranks"], row["slowest_rank"]) == ("step > save", "1", "1")
-    assert int(row["mean_ns"]) == save["mean_ns"]
+    assert (int(row["mean_ns"]), row["estimated"]) == (save["mean_ns"], "false")
     assert show("--view", "ranks").splitlines()[2].split()[-2:] == ["2.00×", "1"]
     assert "| slowest |" in show("--format", "markdown")
     assert "save" not in show("--view", "ranks", "--depth", "1")
