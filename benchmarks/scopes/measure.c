@@ -169,7 +169,7 @@ static const char *recording_folder(void)
 static double recording_bytes(void)
 {
     char pattern[FILENAME_MAX];
-    snprintf(pattern, sizeof pattern, "%s/*", recording_folder());
+    snprintf(pattern, sizeof pattern, "%s/*.lapwing", recording_folder());
     glob_t files;
     if (glob(pattern, 0, NULL, &files) != 0)
         return 0;
