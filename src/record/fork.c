@@ -59,6 +59,23 @@ static void leave_parents_tree(uint32_t open_pairs)
     lw_signals_release(&mask);
 }
 
+/* It goes round again if another thread has switched the timeline meanwhile. */
+static void open_fast_paths(void)
+{
+    bool is_on;
+    do {
+        is_on = LW_LOAD(lw_timeline_on);
+        __atomic_store_n(&lw_wiped_page.fast_paths,
+                         is_on ? LW_FAST_PATHS_TRACED : LW_FAST_PATHS_OPEN, __ATOMIC_SEQ_CST);
+    } while (is_on != __atomic_load_n(&lw_timeline_on, __ATOMIC_SEQ_CST));
+}
+
+void lw_fast_paths_follow_timeline(void)
+{
+    if (__atomic_load_n(&lw_wiped_page.fast_paths, __ATOMIC_SEQ_CST) != LW_FAST_PATHS_SHUT)
+        open_fast_paths();
+}
+
 void lw_catch_up_with_fork(void)
 {
     if (lw_local.forks) /* The thread stays busy until our own handler has run. */
@@ -70,6 +87,9 @@ void lw_catch_up_with_fork(void)
         lw_local.generation = generation;
     else if (lw_local.generation != generation)
         leave_parents_tree(UNCOUNTED_PAIRS);
+    /* Only the thread that forked has a place from the parent, and it is the child's first. */
+    if (lw_may_have_forked() && (generation == 1 || lw_os_thread_id() == lw_os_pid()))
+        open_fast_paths();
 }
 
 /* No lock: the host's allocator may take its own in a later handler, while a thread that holds that
@@ -102,6 +122,7 @@ static void after_fork_in_child(void)
     lw_wiped_page.generation = WIPED; /* Before Linux 4.14 the kernel does not. */
     settle_process();
     leave_parents_tree(lw_local.pairs_at_fork);
+    open_fast_paths();
 }
 
 /* At load time, since pthread_atfork may call malloc, and a first scope may be inside malloc. */

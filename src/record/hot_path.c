@@ -104,9 +104,9 @@ static LW_APART void finish_traced(struct lw_node *node)
         lw_move(&node->after);
 }
 
-static LW_INLINE void finish(struct lw_node *node)
+static LW_INLINE void finish(struct lw_node *node, bool is_traced)
 {
-    if (LW_UNLIKELY(LW_LOAD(lw_timeline_on))) {
+    if (is_traced) {
         finish_traced(node);
         return;
     }
@@ -117,28 +117,30 @@ static LW_INLINE void finish(struct lw_node *node)
         lw_move(&node->after);
 }
 
-static LW_INLINE void close_block(struct lw_node *node, uint32_t token)
+static LW_INLINE void close_block(struct lw_node *node, uint32_t token, bool is_traced)
 {
     if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(node->tally.sequence & 1)))
         lw_scope_close_block(token);
     else
-        finish(node);
+        finish(node, is_traced);
 }
 
+/* Each closer asks once whether anything is unusual, which spares the usual case a branch. */
 LW_HOT void lapwing_scope_close_(uint32_t token)
 {
-    if (lw_may_have_forked()) {
+    if (!lw_is_forked_or_traced())
+        close_block(lw_node_open_at(lw_fast_cursor()), token, false);
+    else if (!lw_may_have_forked())
+        close_block(lw_node_open_at(lw_fast_cursor()), token, true);
+    else
         lw_scope_close_block(token);
-        return;
-    }
-    close_block(lw_node_open_at(lw_fast_cursor()), token);
 }
 
 static LW_INLINE void close_sampled(struct lw_node *node, uint32_t token)
 {
     uint64_t untimed = node->tally.untimed;
     if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(untimed & 1))) {
-        close_block(node, token);
+        close_block(node, token, LW_UNLIKELY(LW_LOAD(lw_timeline_on)));
         return;
     }
     LW_STORE(node->tally.untimed, untimed + 1);
@@ -164,18 +166,24 @@ LW_HOT void lapwing_scope_close_sampled_(uint32_t token)
         close_sampled((struct lw_node *)cursor, token);
 }
 
-LW_HOT void lapwing_scope_end_(void)
+static LW_INLINE void end_pair(bool is_traced)
 {
-    if (lw_may_have_forked()) {
-        lw_scope_end_pair();
-        return;
-    }
     struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     if (LW_UNLIKELY((LW_LOAD(node->valid) & (LW_TOKEN_SLOW | LW_KIND_MASK)) != LW_NODE_PAIR ||
                     !(node->tally.sequence & 1)))
         lw_scope_end_pair();
     else
-        finish(node);
+        finish(node, is_traced);
+}
+
+LW_HOT void lapwing_scope_end_(void)
+{
+    if (!lw_is_forked_or_traced())
+        end_pair(false);
+    else if (!lw_may_have_forked())
+        end_pair(true);
+    else
+        lw_scope_end_pair();
 }
 
 static LW_INLINE void start_at(struct lw_node *node, uint64_t now)
@@ -200,19 +208,15 @@ static LW_APART void next_traced(struct lw_node *node, struct lw_node *sibling)
 }
 
 /* The sibling must have this scope's token. That gives the kind, which the site's key lacks. */
-LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
+static LW_INLINE void next(lapwing_site_ *site, const char *name, bool is_traced)
 {
-    if (lw_may_have_forked()) {
-        lw_scope_next(site, name);
-        return;
-    }
     struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     struct lw_node *sibling = lw_node_guessed_at(&node->after);
     uint32_t token = sibling->token;
     if (LW_UNLIKELY(LW_LOAD(node->valid) != token || !(node->tally.sequence & 1) ||
                     sibling->key != (LW_LOAD(site->key) | (token & LW_KIND_MASK)))) {
         lw_scope_next(site, name);
-    } else if (LW_UNLIKELY(LW_LOAD(lw_timeline_on))) {
+    } else if (is_traced) {
         next_traced(node, sibling);
     } else {
         uint64_t now = lw_os_counter();
@@ -223,15 +227,31 @@ LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
     }
 }
 
-LW_HOT void lw_range_close(const struct lw_range *range)
+LW_HOT void lapwing_scope_next_(lapwing_site_ *site, const char *name)
 {
-    if (lw_may_have_forked()) {
-        lw_range_close_anywhere(range);
-        return;
-    }
+    if (!lw_is_forked_or_traced())
+        next(site, name, false);
+    else if (!lw_may_have_forked())
+        next(site, name, true);
+    else
+        lw_scope_next(site, name);
+}
+
+static LW_INLINE void close_range(const struct lw_range *range, bool is_traced)
+{
     struct lw_node *node = lw_node_open_at(lw_fast_cursor());
     if (LW_UNLIKELY(!lw_range_is_call_of(range, node) || LW_LOAD(node->valid) != node->token))
         lw_range_close_anywhere(range);
     else
-        finish(node);
+        finish(node, is_traced);
+}
+
+LW_HOT void lw_range_close(const struct lw_range *range)
+{
+    if (!lw_is_forked_or_traced())
+        close_range(range, false);
+    else if (!lw_may_have_forked())
+        close_range(range, true);
+    else
+        lw_range_close_anywhere(range);
 }

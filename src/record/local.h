@@ -53,23 +53,38 @@ extern LW_HIDDEN struct lw_node lw_unattached, lw_busy, lw_dropping;
 
 #define LW_NEW_THREAD UINT32_MAX
 
-/* Holds the process's generation, until the kernel zeroes it in a child. See fork.c. */
+enum {
+    LW_FAST_PATHS_SHUT, /* A thread's place may lead into a parent's recording. */
+    LW_FAST_PATHS_OPEN,
+    LW_FAST_PATHS_TRACED /* Open, with the timeline on. */
+};
+
+/* The kernel zeroes it in a child. See fork.c. */
 extern LW_HIDDEN struct lw_wiped_page {
     _Alignas(LW_OS_LARGEST_PAGE) uint32_t generation;
+    uint32_t fast_paths;
 } lw_wiped_page;
 
-/* If so, the thread's place may lead into its parent's recording, and must not be followed. */
+/* If so, a fast path must not follow the thread's place. */
 static inline bool lw_may_have_forked(void)
 {
-    return LW_UNLIKELY(lw_local.generation != LW_LOAD(lw_wiped_page.generation));
+    return LW_UNLIKELY(LW_LOAD(lw_wiped_page.fast_paths) == LW_FAST_PATHS_SHUT);
 }
+
+static inline bool lw_is_forked_or_traced(void)
+{
+    return LW_UNLIKELY(LW_LOAD(lw_wiped_page.fast_paths) != LW_FAST_PATHS_OPEN);
+}
+
+/* After a change to lw_timeline_on. */
+void lw_fast_paths_follow_timeline(void);
 
 void lw_catch_up_with_fork(void);
 
 /* Every way into the recorder passes this before it uses the thread's place or the block. */
 static inline void lw_check_fork(void)
 {
-    if (lw_may_have_forked())
+    if (LW_UNLIKELY(lw_local.generation != LW_LOAD(lw_wiped_page.generation)))
         lw_catch_up_with_fork();
 }
 

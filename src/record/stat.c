@@ -11,14 +11,20 @@
 
 #include <math.h>
 
+/* An empty slot leads to the header, which needs no test of its own: no key equals those bits. */
+static_assert(offsetof(struct lw_node, key) == offsetof(struct lw_header, required_features) &&
+                  !(LW_KNOWN_REQUIRED_FEATURES & LW_KEY_MARK),
+              "the header passes for no node");
+
 static LW_INLINE struct lw_node *recent_node(struct lw_link *cursor, const lapwing_stat *stat,
                                              enum lw_node_kind kind)
 {
     const lw_ref *recent = lw_local.recent_stats;
-    if (LW_UNLIKELY(cursor == LW_BUSY || !recent || !recent[stat->slot]))
+    if (LW_UNLIKELY(cursor == LW_BUSY || !recent))
         return NULL;
     struct lw_node *node = lw_at(recent[stat->slot]);
-    return LW_UNLIKELY(node->key != stat->key + kind || !LW_LOAD(node->valid)) ? NULL : node;
+    return LW_UNLIKELY(LW_LOAD(node->key) != stat->key + kind || !LW_LOAD(node->valid)) ? NULL
+                                                                                        : node;
 }
 
 static void remember(const lapwing_stat *stat, const struct lw_node *node)
@@ -108,14 +114,15 @@ static LW_APART void add_and_leave(const lapwing_stat *stat, uint64_t value, str
 
 static LW_APART void add_slowly(const lapwing_stat *stat, uint64_t value, enum lw_node_kind kind)
 {
-    if (stat)
-        add_and_leave(stat, value, lw_enter(), kind);
+    add_and_leave(stat, value, lw_enter(), kind);
 }
 
 LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
 {
     uint64_t value = (uint64_t)duration_ns;
-    if (LW_UNLIKELY(!stat) || lw_may_have_forked()) {
+    if (LW_UNLIKELY(!stat))
+        return;
+    if (lw_may_have_forked()) {
         add_slowly(stat, value, LW_NODE_DURATIONS);
         return;
     }
@@ -129,7 +136,9 @@ LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
 
 LW_HOT void lapwing_stat_add_value(lapwing_stat *stat, double value)
 {
-    if (LW_UNLIKELY(!stat) || lw_may_have_forked()) {
+    if (LW_UNLIKELY(!stat))
+        return;
+    if (lw_may_have_forked()) {
         add_slowly(stat, lw_real_bits(value), LW_NODE_VALUES);
         return;
     }

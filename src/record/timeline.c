@@ -155,11 +155,17 @@ void lapwing_instant_(lapwing_site_ *site, const char *name)
 
 static uint64_t limit;
 
+static void switch_timeline(bool on)
+{
+    __atomic_store_n(&lw_timeline_on, on, __ATOMIC_SEQ_CST);
+    lw_fast_paths_follow_timeline();
+}
+
 void lw_timeline_begin_recording(void)
 {
     if (!limit) {
         limit = lw_settings.timeline;
-        LW_STORE(lw_timeline_on, limit != 0);
+        switch_timeline(limit != 0);
     }
     labels = (struct lw_key_table){0};
     label_names = (struct lw_name_budget){0};
@@ -179,7 +185,7 @@ int lapwing_timeline_start(size_t bytes)
     if (bytes || !limit)
         limit = bytes ? bytes : LW_TIMELINE_DEFAULT;
     lw_ring_set_limit(limit);
-    LW_STORE(lw_timeline_on, true);
+    switch_timeline(true);
     lw_store_unlock();
     return 0;
 }
@@ -187,7 +193,7 @@ int lapwing_timeline_start(size_t bytes)
 void lapwing_timeline_stop(void)
 {
     if (lw_recorder_start())
-        LW_STORE(lw_timeline_on, false);
+        switch_timeline(false);
 }
 
 void lapwing_timeline_clear(void)
