@@ -17,7 +17,8 @@ enum {
     ADDRESS_SHARE_DIVISOR = 8,
     LOCK_SHARE_DIVISOR = 16,
     SMALLEST_PAGE = 4096,
-    QUIET_PLACES = 8
+    QUIET_PLACES = 8,
+    PLACE_ALIGNMENT = 2 << 20 /* A large folio that straddles page tables is slow to map. */
 };
 
 #define PLACE_BYTES (16ULL << 30) /* More than the largest block. */
@@ -32,7 +33,7 @@ static uint64_t share_of_limit(int resource, uint64_t divisor)
  * quiet, and every copy of this library in a process works out the same places there. */
 static bool map_at_quiet_place(struct lw_os_mapping *mapping, int flags, int file)
 {
-    uint64_t place = getauxval(AT_RANDOM) / 2 / LW_OS_LARGEST_PAGE * LW_OS_LARGEST_PAGE;
+    uint64_t place = getauxval(AT_RANDOM) / 2 / PLACE_ALIGNMENT * PLACE_ALIGNMENT;
     for (int i = 0; i < QUIET_PLACES && place > 2 * PLACE_BYTES; i++, place -= PLACE_BYTES) {
         void *wanted = (void *)(uintptr_t)place;
         void *base = mmap(wanted, LW_OS_LARGEST_PAGE, PROT_READ | PROT_WRITE, flags, file, 0);
