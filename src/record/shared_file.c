@@ -3,6 +3,7 @@
 #include "os/output_folder.h"
 #include "record/clock.h"
 #include "record/earlier_threads.h"
+#include "record/job.h"
 #include "record/notes.h"
 #include "record/recorder.h"
 #include "record/settings.h"
@@ -85,10 +86,11 @@ static void begin_sharing(struct lw_anchor now)
     lw_header->shared_file = lw_ref_of(file);
 }
 
-/* Only one version of the library understands a file's scratch. */
-static void name_place(char name[static LW_FILE_NAME_BYTES], uint64_t place)
+/* A file has one rank, and only one version of the library understands its scratch. */
+static void name_place(char name[static LW_FILE_NAME_BYTES], struct lw_job job, uint64_t place)
 {
-    const uint64_t parts[] = {lw_os_family_key(), lw_hash_text(LW_VERSION), place};
+    const uint64_t parts[] = {lw_os_family_key(), job.key, (uint64_t)job.rank,
+                              lw_hash_text(LW_VERSION), place};
     snprintf(name, LW_FILE_NAME_BYTES, LW_SHARED_FILE_PREFIX "%016" PRIx64 LW_FILE_SUFFIX,
              lw_hash_bytes(parts, sizeof parts, 0));
 }
@@ -110,9 +112,10 @@ enum lw_sharing lw_shared_file_open(const char *folder, uint64_t file_id, struct
 {
     if (lw_settings.timeline || LW_LOAD(lw_timeline_on) || !is_forked())
         return LW_NOT_SHARED;
+    struct lw_job job = lw_job_find();
     for (uint64_t attempt = 0; attempt < (uint64_t)LEVELS * TRIES_A_LEVEL; attempt++) {
         char name[LW_FILE_NAME_BYTES];
-        name_place(name, place_for(attempt, file_id));
+        name_place(name, job, place_for(attempt, file_id));
         int error = lw_store_take_over(folder, name, can_take_over);
         if (!error) {
             succeed(now);
