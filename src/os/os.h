@@ -39,6 +39,7 @@ struct lw_os_mapping {
     char *base;
     size_t limit, size;       /* What it may grow to, and the usable part. */
     size_t mapped;            /* The address space that it takes. */
+    bool is_reserved;         /* It took all of that space at once. */
     char path[LW_PATH_BYTES]; /* Absolute. Empty for anonymous memory. */
     uint64_t device, inode;
     int held_file, drop_folder; /* The host may close these, and reuse the numbers. */

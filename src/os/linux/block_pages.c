@@ -23,10 +23,17 @@ enum {
 
 #define PLACE_BYTES (16ULL << 30) /* More than the largest block. */
 
-static uint64_t share_of_limit(int resource, uint64_t divisor)
+static uint64_t most_address_space(void)
 {
     struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur / divisor : UINT64_MAX;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur / ADDRESS_SHARE_DIVISOR : UINT64_MAX;
+}
+
+static uint64_t most_locked(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 ? limit.rlim_cur / LOCK_SHARE_DIVISOR
+                                                  : UINT64_MAX;
 }
 
 /* The kernel hands out addresses from near the stack, and the heap grows from far below. Halfway is
@@ -56,6 +63,7 @@ static int reserve(struct lw_os_mapping *mapping, int flags, int file)
         if (base != MAP_FAILED) {
             mapping->base = base;
             mapping->mapped = mapping->limit;
+            mapping->is_reserved = true;
             return 0;
         }
         if ((errno != ENOMEM && errno != EAGAIN) || mapping->limit <= SMALLEST_RESERVATION)
@@ -66,7 +74,7 @@ static int reserve(struct lw_os_mapping *mapping, int flags, int file)
 int lw_block_place(struct lw_os_mapping *mapping, int file, size_t limit)
 {
     int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
-    uint64_t share = share_of_limit(RLIMIT_AS, ADDRESS_SHARE_DIVISOR);
+    uint64_t share = most_address_space();
     mapping->limit = share < limit ? share : limit;
     int error = map_at_quiet_place(mapping, flags, file) ? 0 : reserve(mapping, flags, file);
     if (!error) /* A huge page would make more resident than we account for. */
@@ -74,20 +82,27 @@ int lw_block_place(struct lw_os_mapping *mapping, int file, size_t limit)
     return error;
 }
 
+/* The last page is never used, and is the one that is stretched: qemu takes a range away from other
+ * threads while it is being remapped. */
+static bool stretch(struct lw_os_mapping *mapping, size_t size)
+{
+    size_t spare = LW_OS_LARGEST_PAGE, usable = mapping->mapped - spare;
+    if (mremap(mapping->base + usable, spare, size - usable + spare, 0) == MAP_FAILED)
+        return false;
+    mapping->mapped = size + spare;
+    return true;
+}
+
 /* After the host's mlockall the block would use up its allowance, so only a small one stays locked.
  */
 static int map_up_to(struct lw_os_mapping *mapping, size_t size)
 {
-    if (size <= mapping->mapped)
+    if (mapping->is_reserved)
         return mprotect(mapping->base, size, PROT_READ | PROT_WRITE) == 0 ? 0 : errno;
-    bool is_locked_well = size <= share_of_limit(RLIMIT_MEMLOCK, LOCK_SHARE_DIVISOR);
-    if (!is_locked_well || mremap(mapping->base, mapping->mapped, size, 0) == MAP_FAILED) {
-        munlock(mapping->base, mapping->mapped);
-        if (mremap(mapping->base, mapping->mapped, size, 0) == MAP_FAILED)
-            return errno;
-    }
-    mapping->mapped = size;
-    return 0;
+    if (size < mapping->mapped || (size <= most_locked() && stretch(mapping, size)))
+        return 0;
+    munlock(mapping->base, mapping->mapped);
+    return stretch(mapping, size) ? 0 : errno;
 }
 
 static int make_resident(char *pages, size_t bytes, bool are_new)
