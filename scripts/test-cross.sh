@@ -24,8 +24,9 @@ build_with_own_cmocka() {
 # run_tests TARGET [EMULATOR]: its unit tests, and then this machine's command on its recordings.
 run_tests() {
     local status=0 left_out=()
-    # These two are pure arithmetic, and take an emulator many minutes.
-    [ $# = 1 ] || left_out=(--exclude-regex 'test_(simulations|stragglers)')
+    # Two are pure arithmetic, and take an emulator many minutes. In the third, a threaded program's
+    # child starts a thread, which trips an assertion in qemu 7.2.
+    [ $# = 1 ] || left_out=(--exclude-regex 'test_(simulations|stragglers)|gpu_stress')
     ctest --test-dir "$cross/$1" --parallel "$jobs" --output-on-failure --no-tests=error \
         "${left_out[@]}" || status=1
     LAPWING_BUILD_DIR=$build LAPWING_TARGET_BUILD=$cross/$1 LAPWING_TARGET_EMULATOR=${2:-} \

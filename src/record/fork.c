@@ -11,10 +11,11 @@
 
 enum {
     WIPED = 0,
-    SETTLING = LW_NEW_THREAD - 1,
     /* Nobody counted what a bare child had begun, and its parent may have moved on since. */
     UNCOUNTED_PAIRS = INT32_MAX
 };
+
+#define SETTLING (LW_NEW_THREAD - 1)
 
 struct lw_wiped_page lw_wiped_page;
 

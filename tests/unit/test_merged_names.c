@@ -65,7 +65,7 @@ static void any_bytes_give_a_pattern_that_fits(void)
             name[i] = bytes[random_below(sizeof bytes - 1)];
         struct lw_name_patterns patterns;
         lw_name_patterns_find(&patterns, name);
-        enum lw_likeness likeness = random_below(LW_LIKENESSES);
+        enum lw_likeness likeness = (enum lw_likeness)random_below(LW_LIKENESSES);
         assert_true(strlen(lw_name_patterns_merged(&patterns, likeness)) < LW_MERGED_NAME_BYTES);
     }
 }

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -221,7 +222,8 @@ static void work_until_killed(void)
     }
 }
 
-/* The delays spread the kills over the takeover, the first calls and the steady ones. */
+/* The delays spread the kills over the takeover, the first calls and the steady ones. Some wait for
+ * a first call, however slow the machine. */
 static void a_kill_at_any_moment_loses_no_finished_call(void)
 {
     enum {
@@ -234,6 +236,8 @@ static void a_kill_at_any_moment_loses_no_finished_call(void)
         serve(1, request_and_skip_exit_handlers);
         *finished = 0;
         pid_t child = start_child(work_until_killed);
+        while (i % 10 == 0 && !*finished)
+            sched_yield();
         usleep((useconds_t)random_below(600));
         kill(child, SIGKILL);
         waitpid(child, NULL, 0);

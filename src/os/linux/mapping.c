@@ -11,11 +11,12 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-/* From ioctl_iflags(2). musl has no header for them. */
+/* From ioctl_iflags(2). musl has no header for them, and its ioctl takes too narrow a type. */
 #define GET_INODE_FLAGS _IOR('f', 1, long)
 #define SET_INODE_FLAGS _IOW('f', 2, long)
 #define NO_COPY_ON_WRITE 0x00800000
@@ -66,10 +67,10 @@ static void rewrite_in_place(int file)
     struct statfs system;
     int flags;
     if (fstatfs(file, &system) != 0 || (uint32_t)system.f_type != BTRFS ||
-        ioctl(file, GET_INODE_FLAGS, &flags) != 0)
+        syscall(SYS_ioctl, file, GET_INODE_FLAGS, &flags) != 0)
         return;
     flags |= NO_COPY_ON_WRITE;
-    ioctl(file, SET_INODE_FLAGS, &flags);
+    syscall(SYS_ioctl, file, SET_INODE_FLAGS, &flags);
 }
 
 /* The mapping keeps the open file, and with it its lock, until the process ends or execs. */
