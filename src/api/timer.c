@@ -79,7 +79,7 @@ static uint64_t close_and_measure(const lapwing_timer_ *timer, const struct stat
         return state->node->tally.last;
     }
     uint64_t unwound_at = lw_late_call_cancelled_at(timer->token);
-    uint64_t ticks = lw_jumps_elapsed(state->start, unwound_at ? unwound_at : lw_ticks());
+    uint64_t ticks = lw_jumps_elapsed(state->start, unwound_at ? unwound_at : lw_ticks_in_order());
     lapwing_scope_close_(timer->token);
     return ticks;
 }

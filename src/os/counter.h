@@ -19,4 +19,14 @@ static inline uint64_t lw_os_counter(void)
 #endif
 }
 
+/* A reading that follows this is made after every instruction before it. */
+static inline void lw_os_counter_fence(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 #endif

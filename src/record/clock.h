@@ -13,6 +13,14 @@ static inline uint64_t lw_ticks(void)
     return lw_clock_source == LW_CLOCK_MONOTONIC ? (uint64_t)lw_os_monotonic_ns() : lw_os_counter();
 }
 
+/* For the end of a call that another thread may have begun. A plain reading can run ahead of the
+ * load that hands the call over, and so come before its start. */
+static inline uint64_t lw_ticks_in_order(void)
+{
+    lw_os_counter_fence();
+    return lw_ticks();
+}
+
 /* Chooses the source, and takes the first anchor. */
 struct lw_anchor lw_clock_start(void);
 

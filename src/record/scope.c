@@ -328,7 +328,7 @@ static struct lw_link *close_out_of_turn(struct lw_link *cursor, uint32_t token)
     }
     if (cursor == LW_BUSY || lw_token_dropped_depth(token) || lw_token_is_inherited(token))
         return cursor;
-    uint64_t now = lw_ticks();
+    uint64_t now = lw_ticks_in_order();
     if (lw_late_call_end_left(token, now))
         return cursor;
     struct lw_link *inside = find_block(cursor, token);
