@@ -89,7 +89,8 @@ def test_run_keeps_earlier_figures_and_its_other_samples(standins, lapwing, repo
 
 def test_sampling_begins_late_with_a_driver_that_starts_late(standins, lapwing, report):
     Path("fault").touch()
-    seen = f"{shlex.quote(str(lapwing))} report out --format json | grep -q {BUSY}"
+    Path("uuid").write_text(BUSY)  # Not in the command, which the report also holds.
+    seen = f"{shlex.quote(str(lapwing))} report out --format json | grep -qf uuid"
     script = f"rm fault; until {seen}; do sleep 0.05; done"
     assert run(lapwing, "run", "-o", "out", "sh", "-c", script, fault="hang init").returncode == 0
     assert [gpu["uuid"] for gpu in report()["gpus"]] == [BUSY]
