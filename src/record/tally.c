@@ -66,7 +66,7 @@ static double real_sum(const struct lw_tally *tally)
     return lw_bits_real(tally->total[lw_tally_timed(tally) & 1]);
 }
 
-void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value)
+static void add(struct lw_thread *thread, struct lw_node *node, uint64_t value, bool stays_open)
 {
     lw_tally_revive(node);
     struct lw_tally *tally = &node->tally;
@@ -84,14 +84,17 @@ void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value
         total = lw_real_bits(real_sum(tally) + lw_bits_real(value));
     else if (__builtin_add_overflow(tally->total[0], 2 * value + 1, &total))
         LW_ADD(tally->total[1], 1);
-    lw_tally_commit(tally, value, real ? ~count & 1 : 0, total, 2 * count + 2);
+    lw_tally_commit(tally, value, real ? ~count & 1 : 0, total, 2 * count + 2 + stays_open);
+}
+
+void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value)
+{
+    add(thread, node, value, false);
 }
 
 void lw_tally_add_beside_open(struct lw_thread *thread, struct lw_node *node, uint64_t ticks)
 {
-    uint64_t open = node->tally.sequence & 1;
-    lw_tally_add(thread, node, ticks);
-    LW_PUBLISH(node->tally.sequence, node->tally.sequence | open);
+    add(thread, node, ticks, node->tally.sequence & 1);
 }
 
 void lw_tally_abandon(struct lw_node *node, uint64_t lasted)

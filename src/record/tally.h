@@ -81,7 +81,8 @@ static LW_INLINE bool lw_tally_try_add_real(struct lw_tally *tally, double value
 /* Adds any value: an integer under 2^63, or for a real node a finite double's bits. */
 void lw_tally_add(struct lw_thread *thread, struct lw_node *node, uint64_t value);
 
-/* The same for a call that overlapped others. One that is open in the node stays so. */
+/* The same for a call that overlapped others. One that is open in the node stays so throughout,
+ * since another thread may be looking for it. */
 void lw_tally_add_beside_open(struct lw_thread *thread, struct lw_node *node, uint64_t ticks);
 
 /* Closes the open call without counting it. */
