@@ -1,8 +1,9 @@
 /* How fast, and in how much memory, `lapwing report` turns a timeline into a trace. */
+#include "../scratch_folder.h"
+
 #include <lapwing/lapwing.h>
 
 #include <err.h>
-#include <ftw.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -28,8 +29,6 @@ enum {
 #define LEAST_EVENTS_A_SECOND 5e6
 #define MOST_MIB 100.0
 #define MOST_GROWTH 12.0 /* Ten times, within a fifth. */
-
-static char folder[4096];
 
 /* 96 scopes, a lap, a span, a counter's value and an instant. */
 static void serve_request(lapwing_stat *requests, long number)
@@ -104,7 +103,7 @@ static void measure(struct cost *cost, const char *recording, const char *format
     double seconds = (double)(lapwing_now_ns() - started) / 1e9;
     struct stat warnings;
     if (stat("warnings", &warnings) != 0 || warnings.st_size)
-        errx(FAILED, "the trace is not whole: is there room under %s?", folder);
+        errx(FAILED, "the trace is not whole: is there room under %s?", scratch_folder);
     cost->seconds = seconds < cost->seconds ? seconds : cost->seconds;
     cost->all_seconds += seconds;
     cost->mib = mib > cost->mib ? mib : cost->mib;
@@ -120,7 +119,7 @@ static double time_plain_write(off_t bytes)
     for (off_t written = 0; file && written < bytes; written += (off_t)sizeof block)
         fwrite(block, sizeof block, 1, file);
     if (!file || ferror(file) || fclose(file) != 0)
-        err(FAILED, "cannot write under %s", folder);
+        err(FAILED, "cannot write under %s", scratch_folder);
     return (double)(lapwing_now_ns() - started) / 1e9;
 }
 
@@ -160,25 +159,9 @@ static bool measure_format(const char *format)
     return met && growth <= MOST_GROWTH;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static void remove_folder(void)
-{
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 int main(void)
 {
-    const char *parent = getenv("TMPDIR");
-    char relative[sizeof folder];
-    snprintf(relative, sizeof relative, "%s/lapwing-bench-XXXXXX", parent ? parent : "/tmp");
-    if (!mkdtemp(relative) || !realpath(relative, folder) || chdir(folder) != 0)
-        err(FAILED, "cannot create %s", relative);
-    atexit(remove_folder);
+    enter_scratch_folder(FAILED);
     setvbuf(stdout, NULL, _IOLBF, 0);
     record("small", SMALL);
     record("large", LARGE);

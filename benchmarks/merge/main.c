@@ -1,10 +1,11 @@
 /* How fast, and in how much memory, `lapwing report` merges the ranks of a job. */
+#include "../scratch_folder.h"
+
 #include <lapwing/lapwing.h>
 
 #include <dirent.h>
 #include <err.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,8 +35,6 @@ enum {
 #define MOST_SECONDS 2.0
 #define MOST_MIB 256.0
 #define MOST_GROWTH 12.0 /* Ten times, within a fifth. */
-
-static char folder[4096];
 
 /* Every path has a name of its own, and durations that spread over its histogram. */
 static void run_rank(unsigned random)
@@ -153,29 +152,14 @@ static void print_row(int ranks, struct cost cost)
            cost.floor_seconds, cost.seconds / cost.floor_seconds, cost.mib);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static void remove_folder(void)
-{
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 static void enter_folder(void)
 {
-    const char *parent = getenv("TMPDIR");
-    char relative[sizeof folder];
-    snprintf(relative, sizeof relative, "%s/lapwing-bench-XXXXXX", parent ? parent : "/tmp");
-    if (!mkdtemp(relative) || !realpath(relative, folder) || chdir(folder) != 0)
-        err(FAILED, "cannot create %s", relative);
-    atexit(remove_folder);
+    enter_scratch_folder(FAILED);
     struct statvfs disk;
     double needed = (double)(SMALL + LARGE) * BYTES_A_RANK;
     if (statvfs(".", &disk) == 0 && (double)disk.f_bavail * (double)disk.f_frsize < needed)
-        errx(FAILED, "%s needs %.1f GiB free: point TMPDIR elsewhere", folder, needed / (1 << 30));
+        errx(FAILED, "%s needs %.1f GiB free: point TMPDIR elsewhere", scratch_folder,
+             needed / (1 << 30));
 }
 
 int main(void)

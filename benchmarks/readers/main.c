@@ -1,8 +1,9 @@
 /* How the CPU time of `top`, `compare` and the stats view grows with counters and with depth. */
+#include "../scratch_folder.h"
+
 #include <lapwing/lapwing.h>
 
 #include <err.h>
-#include <ftw.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -24,8 +25,6 @@ enum {
 /* For ten times the input. Sorting and the caches make it over 10, and a square would be 100. */
 #define MOST_GROWTH 20.0
 #define MOST_TIMES_REPORT 4.0
-
-static char folder[4096];
 
 /* Gives the child's CPU seconds. */
 static double await(void)
@@ -109,17 +108,6 @@ static bool measure(const struct task *task)
     return fits;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static void remove_folder(void)
-{
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 int main(void)
 {
     static const struct task tasks[] = {
@@ -127,12 +115,7 @@ int main(void)
         {"top, depth", "shallow", "deep", 1, {"top", "@", "--once"}},
         {"compare, depth", "shallow", "deep", 2, {"compare", "@", "@"}},
         {"stats, depth", "shallow", "deep", 1, {"report", "@", "--view", "stats"}}};
-    const char *parent = getenv("TMPDIR");
-    char relative[sizeof folder];
-    snprintf(relative, sizeof relative, "%s/lapwing-bench-XXXXXX", parent ? parent : "/tmp");
-    if (!mkdtemp(relative) || !realpath(relative, folder) || chdir(folder) != 0)
-        err(FAILED, "cannot create %s", relative);
-    atexit(remove_folder);
+    enter_scratch_folder(FAILED);
     record("few", set_counters, SMALL);
     record("many", set_counters, LARGE);
     record("shallow", descend, SMALL);
