@@ -9,6 +9,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -101,16 +103,47 @@ static int patience_ms(const struct stat *file)
     return age_ms < FIRST_BYTE_MS ? (int)(FIRST_BYTE_MS - age_ms) : 0;
 }
 
-static bool keep_piped_input(const struct stat *file, bool is_asked_for, struct cli_stream *input)
+/* A stage of a pipeline has the pipe as its standard output. A CI system or ssh that merely leaves
+ * one open does not. Only the links are read, since a file behind one may be on a hung mount. */
+static bool is_output_of_a_program(const struct stat *file)
+{
+    char ours[PATH_MAX], theirs[PATH_MAX];
+    ssize_t length = readlink("/proc/self/fd/0", ours, sizeof ours);
+    glob_t outputs;
+    if (!S_ISFIFO(file->st_mode) || length < 0 ||
+        glob("/proc/[0-9]*/fd/1", GLOB_NOSORT, NULL, &outputs) != 0)
+        return false;
+    bool found = false;
+    for (size_t i = 0; i < outputs.gl_pathc && !found; i++)
+        found = readlink(outputs.gl_pathv[i], theirs, sizeof theirs) == length &&
+                memcmp(theirs, ours, (size_t)length) == 0;
+    globfree(&outputs);
+    return found;
+}
+
+/* Says what it does about a pipe that is still empty. */
+static bool expects_input(const struct stat *file)
 {
     struct pollfd source = {STDIN_FILENO, POLLIN, 0};
-    if (!is_asked_for && poll(&source, 1, patience_ms(file)) == 0) {
-        cli_fail("nothing came on standard input, so the commands get none: --input - waits for "
-                 "it, and --input null does not look");
+    if (poll(&source, 1, patience_ms(file)) != 0)
+        return true;
+    if (is_output_of_a_program(file)) {
+        cli_fail("waiting for the program that feeds standard input: --input null does not wait");
         return true;
     }
+    if (poll(&source, 1, 0) != 0) /* Its writer has only just ended. */
+        return true;
+    cli_fail("nothing came on standard input, so the commands get none: --input - waits for it, "
+             "and --input null does not look");
+    return false;
+}
+
+static bool keep_piped_input(const struct stat *file, bool is_asked_for, struct cli_stream *input)
+{
+    if (!is_asked_for && !expects_input(file))
+        return true;
     /* Without events, this waits only for the writer to finish. */
-    source.events = 0;
+    struct pollfd source = {STDIN_FILENO, 0, 0};
     int copy = poll(&source, 1, FINISH_MS) > 0 ? copy_finished_pipe() : -1;
     bool kept = keep(copy < 0 ? STDIN_FILENO : copy, "standard input", input);
     if (copy >= 0)

@@ -141,6 +141,21 @@ def test_a_pipe_that_stays_silent_is_reported_and_holds_nothing_up(bench):
     assert seen() == ""
 
 
+def test_a_slow_stage_of_a_pipeline_is_waited_for(lapwing):
+    pipes = {"stdout": subprocess.PIPE, "text": True}
+    words = [lapwing, "bench", *THRICE, *APPEND_INPUT]
+    with (
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, **pipes) as source,
+        subprocess.Popen(words, stdin=source.stdout, stderr=subprocess.PIPE, **pipes) as sink,
+    ):
+        said = sink.stderr.readline()
+        source.stdin.write("late\n")
+        source.stdin.close()
+        sink.communicate(timeout=60)
+    assert "waiting for the program" in said
+    assert (sink.returncode, seen()) == (0, "late\n" * 3)
+
+
 def test_asking_for_standard_input_waits_for_it(bench):
     with subprocess.Popen(["sh", "-c", "sleep 1.2; echo late"], stdout=subprocess.PIPE) as source:
         bench("--input", "-", *APPEND_INPUT, stdin=source.stdout)
