@@ -4,6 +4,7 @@
 enum {
     MOST_BLANKS = 16,
     LONGEST_WORD = 64,
+    LONGEST_PIPELINE = 512,
     SHORTEST_BEARER_TOKEN = 8
 };
 
@@ -12,16 +13,19 @@ struct lw_login_program {
     const char *password_options;
     const char *login_options; /* These take USER:PASSWORD. */
     bool only_joined;
+    bool takes_oracle_login; /* USER/PASSWORD, as an argument. */
 };
 
 static const struct lw_login_program programs[] = {
-    {"curl", "-b", "-u -U --user --proxy-user", false},
-    {"ab", "", "-A -P", false},
-    {"hey oha http https xh", "", "-a", false},
-    {"mysql mysqladmin mysqldump mysqlslap mariadb mariadb-dump 7z 7za 7zz", "-p", "", true},
-    {"sshpass login mongo mongosh mongodump", "-p", "", false},
-    {"sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub", "-P", "", false},
-    {"redis-cli redis-benchmark valkey-cli valkey-benchmark memtier_benchmark", "-a", "", false}};
+    {"curl", "-b", "-u -U --user --proxy-user", false, false},
+    {"ab", "", "-A -P", false, false},
+    {"hey oha http https xh", "", "-a", false, false},
+    {"mysql mysqladmin mysqldump mysqlslap mariadb mariadb-dump 7z 7za 7zz", "-p", "", true, false},
+    {"sshpass login mongo mongosh mongodump", "-p", "", false, false},
+    {"sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub", "-P", "", false, false},
+    {"redis-cli redis-benchmark valkey-cli valkey-benchmark memtier_benchmark", "-a", "", false,
+     false},
+    {"sqlplus sqlldr expdp impdp rman", "", "", false, true}};
 
 /* How to read what follows a name. */
 struct value {
@@ -335,6 +339,46 @@ static bool find_program_password(struct lw_secret_scan *scan, struct lw_text_sp
     return find_value(scan, value, secret);
 }
 
+static bool find_oracle_argument(struct lw_secret_scan *scan, struct lw_text_span user,
+                                 struct lw_text_span *secret)
+{
+    char before = byte_at(scan, user.start - 1);
+    if (!scan->program || !scan->program->takes_oracle_login || byte_at(scan, user.end) != '/' ||
+        !(lw_ends_word(before) || lw_is_one_of(before, "=\"'")))
+        return false;
+    scan->program = NULL; /* The login comes first, and what follows may be a path. */
+    return find_value(
+        scan, (struct value){.start = user.end + 1, .suspicion = LW_CERTAIN, .stops = "@"}, secret);
+}
+
+/* Whether the next stage of the pipeline has an option that reads a password from it. */
+static bool feeds_a_login(const struct lw_secret_scan *scan, size_t at)
+{
+    size_t stage = 0;
+    for (size_t limit = at + LONGEST_PIPELINE; at < limit && at < scan->length; at++) {
+        char byte = byte_at(scan, at);
+        if (lw_is_one_of(byte, ";&") && lw_ends_word(byte_at(scan, at + 1)))
+            return false;
+        stage += byte == '|';
+        if (stage == 1 && byte == '-' &&
+            word_is(scan, short_word_at(scan, at), "--password-stdin --with-token"))
+            return true;
+    }
+    return false;
+}
+
+/* As in "echo X | docker login --password-stdin". */
+static bool find_piped_password(struct lw_secret_scan *scan, struct lw_text_span word,
+                                struct lw_text_span *secret)
+{
+    if (!word_is(scan, word, "echo") || !feeds_a_login(scan, word.end))
+        return false;
+    struct lw_text_span option = short_word_at(scan, skip_spaces(scan, word.end));
+    struct value value = {.suspicion = LW_CERTAIN, .stops = "|"};
+    return find_argument(scan, word_is(scan, option, "-n") ? option.end : word.end, &value) &&
+           find_value(scan, value, secret);
+}
+
 static bool find_token(const struct lw_secret_scan *scan, struct lw_text_span word,
                        struct lw_text_span *secret)
 {
@@ -407,7 +451,8 @@ bool lw_secret_next(struct lw_secret_scan *scan, struct lw_text_span *secret)
     for (struct lw_text_span word; next_word(scan, &word);) {
         scan->is_doubtful = false;
         bool found = find_program_password(scan, word, secret) || find_token(scan, word, secret) ||
-                     find_after(scan, word, secret);
+                     find_oracle_argument(scan, word, secret) ||
+                     find_piped_password(scan, word, secret) || find_after(scan, word, secret);
         note_word(scan, word);
         if (!found)
             continue;

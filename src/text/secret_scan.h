@@ -28,7 +28,7 @@ struct lw_secret_scan {
     bool is_doubtful; /* The last secret's name alone would not have made it one. */
     enum lw_secret_lead lead;
     struct lw_text_span option;             /* The last, with its equals sign, if it had one. */
-    const struct lw_login_program *program; /* One whose short options hold a password. */
+    const struct lw_login_program *program; /* One whose arguments hold a password. */
 };
 
 /* NUL outside the text. */
