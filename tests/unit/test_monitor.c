@@ -155,6 +155,8 @@ static void restart_in_child(void)
 static void a_forked_child_finds_it_stopped(void)
 {
     start((lapwing_monitor_options){.interval_ns = 100 * MICROSECOND});
+    if (SANITIZED) /* A starting thread allocates, and a fork would copy ASan's lock as held. */
+        await_samples(2);
     for (int i = 0; i < (SANITIZED ? 2 : 20); i++)
         await_child(start_child(restart_in_child));
     await_samples(2);
