@@ -211,6 +211,7 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
         profile->processes[i] = sorted[i].process;
         builder->process_notes[i] = sorted[i].notes;
         new_index[sorted[i].old_index] = i;
+        profile->processes[i].is_command = sorted[i].notes.launcher_file_id != 0;
         settle_usage(&profile->processes[i], &sorted[i].notes, profile->tree.was_watched);
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
@@ -245,4 +246,16 @@ void lw_order_processes(struct lw_builder *builder)
         builder->out_of_memory = true;
     free(sorted);
     free(new_index);
+}
+
+/* A program may end its own workers with a signal, as a pool does. Nobody asks for a crash. */
+bool lw_process_is_unclean(const struct lw_process *process)
+{
+    enum {
+        TERMINATED = 15 /* SIGTERM, on every system that records a signal. */
+    };
+    if (process->state == LW_PROCESS_KILLED)
+        return process->is_command || process->signal != TERMINATED;
+    return process->exit_status > 0 || process->state == LW_PROCESS_RUNNING ||
+           process->state == LW_PROCESS_VANISHED;
 }

@@ -10,6 +10,7 @@
 #include "profile/clock_offset.h"
 #include "profile/model.h"
 #include "profile/rank.h"
+#include "profile/repeat.h"
 #include "profile/trial.h"
 #include "stats/distribution.h"
 #include "stats/runs.h"
@@ -35,21 +36,6 @@ struct lw_spread {
     bool estimated;
 };
 
-/* A repeat is a set of processes whose lives overlap, such as one `lapwing run --append`.
- * This is a row's figures in one of them. */
-struct lw_repeat {
-    double started_ns; /* On the wall clock. The scopes and phases of a repeat share it. */
-    uint64_t count;    /* Calls, runs or processes. */
-    double time_ns;    /* A scope's self time, a phase's median run, or the wall time. */
-    double cpu_ns, peak_rss, peak_pss, peak_gpu;
-};
-
-/* In the order they started. A recording of one process has none. */
-struct lw_repeats {
-    const struct lw_repeat *list;
-    size_t count;
-};
-
 /* One path of the call tree, or in the flat list one name. */
 struct lw_scope {
     const char *name;
@@ -70,6 +56,7 @@ struct lw_scope {
     uint64_t running;     /* Those of `open` whose process is alive. 0 in the flat list. */
     uint64_t timer_calls; /* Calls that were also added to a stat, and their time. */
     double timer_ns;
+    struct lw_calls calls; /* Over all the repeats. Zero in the flat list. */
     struct lw_repeats repeats;
     struct lw_over_ranks ranks; /* Zero in the flat list. */
 };
@@ -105,6 +92,8 @@ struct lw_stat {
     double added_ns;
     struct lw_stat_thread *threads; /* Those with samples, by process and id. */
     size_t thread_count;
+    struct lw_calls calls; /* Without those of scopes. */
+    struct lw_repeats repeats;
 };
 
 static inline bool lw_stat_is_empty(const struct lw_stat *stat)
@@ -117,6 +106,8 @@ struct lw_counter {
     struct lw_summary values;
     double last;
     double last_set_ns; /* On the wall clock. */
+    struct lw_calls calls;
+    struct lw_repeats repeats;
 };
 
 /* A memory figure over a phase. Its peak is the largest sample, or for a high-water mark its end.
@@ -230,6 +221,7 @@ struct lw_process {
     enum lw_process_oom out_of_memory;
     int exit_status;  /* -1 when unknown. */
     int signal;       /* 0 unless killed. */
+    bool is_command;  /* A launcher started it, and not another process of the program. */
     uint64_t members; /* 1, or how many forks took turns in its file. It describes the last. */
     uint64_t threads; /* Those that recorded. */
     double recording_bytes; /* Lapwing's own memory, which the RSS figures leave out. */
@@ -348,6 +340,12 @@ struct lw_spread lw_summary_spread(const struct lw_summary *summary);
 
 /* Of the calls themselves, so a recursive call counts in full. NaN without any. */
 double lw_spread_mean(const struct lw_spread *spread);
+
+/* A phase's figures over all the repeats, as if they were one. */
+struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase);
+
+/* Whether it failed, crashed or has not ended, so that it may have done less than its work. */
+bool lw_process_is_unclean(const struct lw_process *process);
 
 /* A stat, or for a null `name` the first of its set. Null if there is none. */
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,

@@ -98,7 +98,7 @@ static size_t repeat_end(const struct lw_builder *builder, struct lives *lives, 
 static struct lw_repeat usage_of(const struct lw_builder *builder, const struct life *lives,
                                  size_t count)
 {
-    struct lw_repeat repeat = {lives->started_ns, 0, NAN, NAN, NAN, NAN, NAN};
+    struct lw_repeat repeat = {lives->started_ns, 0, NAN, NAN, NAN, NAN, NAN, {.p99 = NAN}, 0};
     double own_cpu_ns = 0, own_bytes = 0, mark = NAN;
     for (const struct life *life = lives; life < lives + count; life++) {
         const struct lw_process_notes *notes = &builder->process_notes[life->process];
@@ -158,7 +158,7 @@ static double median_run(struct lw_builder *builder, const struct lw_part *parts
 static void merge_parts(struct lw_builder *builder, const struct lw_part *parts, size_t count,
                         struct lw_repeat **next)
 {
-    struct lw_repeat repeat = {parts->started_ns, 0, 0, NAN, NAN, NAN, NAN};
+    struct lw_repeat repeat = {parts->started_ns, 0, 0, NAN, NAN, NAN, NAN, {.p99 = NAN}, 0};
     for (size_t i = 0; i < count; i++) {
         repeat.count += parts[i].count;
         repeat.time_ns += parts[i].self_ns;
@@ -245,4 +245,24 @@ void lw_finish_repeats(struct lw_builder *builder)
         builder->out_of_memory = true;
     free(lives.list);
     free(lives.repeat_of_rank);
+}
+
+struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase)
+{
+    struct lw_repeat whole = {.started_ns = phase->started_ns,
+                              .count = phase->runs,
+                              .time_ns =
+                                  isnan(phase->time.p50) ? phase->time.mean : phase->time.p50,
+                              .cpu_ns = phase->cpu_cores.value * phase->time.total,
+                              .peak_rss = phase->peak_rss.value,
+                              .peak_pss = NAN,
+                              .peak_gpu = phase->gpu.peak.value,
+                              .calls = {(double)phase->runs, phase->time.total, .p99 = NAN}};
+    if (phase->repeats.count)
+        whole.calls = (struct lw_calls){.p99 = NAN};
+    for (size_t i = 0; i < phase->repeats.count; i++) {
+        whole.calls.count += phase->repeats.list[i].calls.count;
+        whole.calls.total += phase->repeats.list[i].calls.total;
+    }
+    return whole;
 }

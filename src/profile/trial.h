@@ -2,6 +2,7 @@
 #ifndef LW_PROFILE_TRIAL_H
 #define LW_PROFILE_TRIAL_H
 
+#include "profile/repeat.h"
 #include "stats/runs.h"
 #include "stats/verdict.h"
 
@@ -24,6 +25,25 @@ static inline struct lw_samples lw_run_samples(const struct lw_run_series *runs)
     return (struct lw_samples){runs->wall_ns, runs->count, runs->blocks};
 }
 
+enum lw_collected_kind {
+    LW_COLLECTED_SCOPE,
+    LW_COLLECTED_PHASE,
+    LW_COLLECTED_DURATIONS, /* A stat. */
+    LW_COLLECTED_VALUES,    /* A stat. */
+    LW_COLLECTED_COUNTER,
+    LW_COLLECTED_KINDS
+};
+
+/* Something that a command recorded in its timed runs. The laps of a step are one scope. */
+struct lw_collected {
+    enum lw_collected_kind kind;
+    const char *name;
+    /* A stat's set, or a phase's candidate in a benchmark of the command's own; else empty. */
+    const char *set;
+    uint32_t parent; /* A scope's caller, which is an earlier one of the list; or LW_NO_INDEX. */
+    struct lw_repeats runs; /* One for each run that had it and was kept. */
+};
+
 struct lw_candidate {
     const char *name;
     /* What scopes, phases and warnings call it: its name, after its trial's if that is needed. */
@@ -45,6 +65,13 @@ struct lw_candidate {
     size_t failed_runs; /* Timed, with a status other than 0. */
     int failure_status; /* The first such status. */
     size_t pairs;       /* The rounds behind that. */
+
+    struct lw_collected *collected;
+    size_t collected_count;
+    struct lw_repeat *collected_store; /* Owns their runs. */
+    /* Timed runs in which a process that the command started was cut short in a scope, or whose
+     * recording was not whole. Nothing is kept of what those recorded. */
+    size_t unclean_runs;
 };
 
 struct lw_trial {
@@ -65,6 +92,7 @@ struct lw_trial {
     double budget_ns, precision, tolerance;
 
     bool runs_lost;
+    bool collects; /* It kept what its commands recorded, if they recorded anything. */
     const char *host;
     struct lw_figure cpus, quota, load; /* `quota` is infinite if there is none. */
     double watched_ns;                  /* The timed stretch, which the next three cover. */
