@@ -45,7 +45,8 @@ struct lw_sighting {
 struct lw_scope_notes {
     double inside_open_ns; /* How much of its open calls its children can account for. */
     uint64_t last_thread;
-    size_t part_plus_one; /* Its latest. */
+    size_t part_plus_one;         /* Its latest. */
+    struct lw_distribution later; /* The calls of the file in hand, less the first ones. */
 };
 
 /* One process's share of a path. A large job has millions. */
@@ -53,17 +54,29 @@ struct lw_scope_part {
     uint32_t scope, process;
     uint64_t count;
     double self_ns;
-    double total_ns; /* With open calls. */
+    double total_ns;     /* With open calls. */
+    double open_self_ns; /* This and the rest are for `struct lw_calls`. */
+    uint32_t open, first_count;
+    float first_total_ns, first_self_ns, p99_ns;
 };
 
-/* One process's share of a phase, or of a scope once there are repeats to split it by. */
+enum lw_part_kind {
+    LW_PART_SCOPE,
+    LW_PART_PHASE,
+    LW_PART_STAT,
+    LW_PART_COUNTER
+};
+
+/* One process's share of a row. Scopes have them only once there are repeats to split them by. */
 struct lw_part {
-    bool of_phase;
+    enum lw_part_kind kind;
     uint32_t row, process;
     uint64_t count;
     size_t first_run, kept_runs;
-    double self_ns, peak_rss, peak_gpu;
-    double started_ns; /* Of its repeat. */
+    double self_ns, cpu_ns, peak_rss, peak_gpu;
+    struct lw_calls calls;
+    struct lw_distribution later; /* A stat's, until its file has been read. */
+    double started_ns;            /* Of its repeat. */
 };
 
 /* Parallel to `stats`. */
@@ -167,7 +180,15 @@ void lw_free_trials(struct lapwing_profile *profile);
 
 /* parts.c, for the process in hand. */
 void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct lw_summary *calls);
-void lw_note_open_part(struct lw_builder *builder, uint32_t scope, double open_ns);
+void lw_note_open_part(struct lw_builder *builder, uint32_t scope, uint64_t calls, double open_ns);
+/* `in_callers_first_ns` is how much of the scope's time lies in its caller's first call. */
+void lw_note_first_part(struct lw_builder *builder, uint32_t scope, const struct lw_calls *calls,
+                        double in_callers_first_ns);
+/* Of a stat or a counter, on one thread. Null when memory runs out. */
+struct lw_part *lw_note_sample_part(struct lw_builder *builder, enum lw_part_kind kind,
+                                    uint32_t row, const struct lw_calls *calls);
+/* Works out each p99 once a file's threads are read. Its samples' parts begin at `first_part`. */
+void lw_close_parts(struct lw_builder *builder, size_t first_part);
 
 /* ranks.c, then rank_figures.c. Both go before anything is put in order. */
 void lw_finish_ranks(struct lw_builder *builder);

@@ -11,7 +11,7 @@ static struct lw_scope_part *find_part(struct lw_builder *builder, uint32_t scop
     struct lw_scope_part *part =
         LW_BUILDER_PUSH(builder, builder->scope_parts, builder->scope_part_count);
     if (part) {
-        *part = (struct lw_scope_part){.scope = scope, .process = builder->process};
+        *part = (struct lw_scope_part){.scope = scope, .process = builder->process, .p99_ns = NAN};
         *latest = builder->scope_part_count;
     }
     return part;
@@ -30,11 +30,107 @@ void lw_note_scope_part(struct lw_builder *builder, uint32_t scope, const struct
         part->self_ns -= calls->total;
 }
 
-void lw_note_open_part(struct lw_builder *builder, uint32_t scope, double open_ns)
+void lw_note_open_part(struct lw_builder *builder, uint32_t scope, uint64_t calls, double open_ns)
 {
-    struct lw_scope_part *part = open_ns != 0 ? find_part(builder, scope) : NULL;
+    uint32_t parent = builder->profile->scopes[scope].parent;
+    struct lw_scope_part *part = calls || open_ns != 0 ? find_part(builder, scope) : NULL;
+    if (!part)
+        return;
+    part->open += (uint32_t)calls;
+    part->total_ns += open_ns;
+    part->open_self_ns += open_ns;
+    if (parent != LW_NO_INDEX && (part = find_part(builder, parent)))
+        part->open_self_ns -= open_ns;
+}
+
+void lw_note_first_part(struct lw_builder *builder, uint32_t scope, const struct lw_calls *calls,
+                        double in_callers_first_ns)
+{
+    uint32_t parent = builder->profile->scopes[scope].parent;
+    struct lw_scope_part *part = find_part(builder, scope);
+    if (!part)
+        return;
+    part->first_count += (uint32_t)fmin(calls->first_count, UINT32_MAX);
+    part->first_total_ns += (float)calls->first_total;
+    part->first_self_ns += (float)calls->first_total;
+    if (parent != LW_NO_INDEX && (part = find_part(builder, parent)))
+        part->first_self_ns -= (float)in_callers_first_ns;
+}
+
+struct lw_part *lw_note_sample_part(struct lw_builder *builder, enum lw_part_kind kind,
+                                    uint32_t row, const struct lw_calls *calls)
+{
+    struct lw_part *part = LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
     if (part)
-        part->total_ns += open_ns;
+        *part = (struct lw_part){.kind = kind,
+                                 .row = row,
+                                 .process = builder->process,
+                                 .count = (uint64_t)fmin(calls->count, 0x1p63),
+                                 .calls = *calls};
+    return part;
+}
+
+int lw_part_order(const void *left, const void *right)
+{
+    const struct lw_part *a = left;
+    const struct lw_part *b = right;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    if (a->row != b->row)
+        return a->row < b->row ? -1 : 1;
+    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+}
+
+static double take_p99(struct lw_distribution *later)
+{
+    double p99 = lw_distribution_quantile(later, 0.99);
+    lw_distribution_free(later);
+    return p99;
+}
+
+/* Each thread has added a part of its own, and the process keeps one. */
+static void close_sample_parts(struct lw_builder *builder, size_t first)
+{
+    struct lw_part *parts = builder->parts;
+    size_t kept = first;
+    qsort(parts + first, builder->part_count - first, sizeof *parts, lw_part_order);
+    for (size_t from = first, next; from < builder->part_count; from = next) {
+        struct lw_part sum = parts[from];
+        for (next = from + 1; next < builder->part_count && !lw_part_order(&sum, &parts[next]);
+             next++) {
+            sum.count += parts[next].count;
+            lw_calls_add(&sum.calls, &parts[next].calls);
+            builder->out_of_memory |= !lw_distribution_merge(&sum.later, &parts[next].later);
+            lw_distribution_free(&parts[next].later);
+        }
+        sum.calls.p99 = take_p99(&sum.later);
+        parts[kept++] = sum;
+    }
+    builder->part_count = kept;
+}
+
+void lw_close_parts(struct lw_builder *builder, size_t first_part)
+{
+    for (size_t i = builder->scope_part_count;
+         i-- > 0 && builder->scope_parts[i].process == builder->process;) {
+        struct lw_scope_part *part = &builder->scope_parts[i];
+        part->p99_ns =
+            fmaxf(part->p99_ns, (float)take_p99(&builder->scope_notes[part->scope].later));
+    }
+    if (builder->part_count > first_part)
+        close_sample_parts(builder, first_part);
+}
+
+struct lw_calls lw_scope_part_calls(const struct lw_scope_part *part)
+{
+    double self = fmax(part->self_ns + part->open_self_ns, 0);
+    return (struct lw_calls){.count = (double)part->count + part->open,
+                             .total = part->total_ns,
+                             .self = self,
+                             .first_count = part->first_count,
+                             .first_total = fmin(part->first_total_ns, part->total_ns),
+                             .first_self = fmin(fmaxf(part->first_self_ns, 0), self),
+                             .p99 = part->p99_ns};
 }
 
 static int compare_stretches(const void *left, const void *right)

@@ -5,6 +5,11 @@
 
 #include "profile/builder.h"
 
+/* For qsort: by kind, row and repeat. */
+int lw_part_order(const void *left, const void *right);
+
+struct lw_calls lw_scope_part_calls(const struct lw_scope_part *part);
+
 /* Consecutive parts of one process. */
 struct lw_stretch {
     uint32_t rank, process; /* The first is an index into `ranks`, or LW_NO_INDEX. */

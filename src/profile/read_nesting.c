@@ -119,7 +119,7 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     builder->scope_notes[path->scope].inside_open_ns += path->is_partial ? more_open_ns : 0;
     lw_note_scope_part(builder, path->scope,
                        &(struct lw_summary){.total = more_ended_ns + stretched_ns});
-    lw_note_open_part(builder, path->scope, more_open_ns);
+    lw_note_open_part(builder, path->scope, 0, more_open_ns);
     if (path->stat_use != LW_NO_INDEX)
         lw_stat_reader_correct(stats, path->stat_use, more_ended_ns);
 }

@@ -122,6 +122,11 @@ void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader
     reader->thread_from = reader->use_count;
 }
 
+uint32_t lw_stat_reader_stat(const struct lw_stat_reader *reader, uint32_t use)
+{
+    return use == LW_NO_INDEX ? use : reader->uses[use].stat;
+}
+
 void lw_stat_reader_correct(struct lw_stat_reader *reader, uint32_t use, double more)
 {
     reader->uses[use].total += more;

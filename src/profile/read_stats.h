@@ -34,4 +34,7 @@ void lw_stat_reader_correct(struct lw_stat_reader *reader, uint32_t use, double 
 /* Adds up the totals, which are 0 until now, and frees the reader. */
 void lw_stat_reader_end_file(struct lw_builder *builder, struct lw_stat_reader *reader);
 
+/* The index into `stats` of a use, which may be LW_NO_INDEX. */
+uint32_t lw_stat_reader_stat(const struct lw_stat_reader *reader, uint32_t use);
+
 #endif

@@ -2,6 +2,7 @@
 #include "format/name.h"
 #include "format/tally.h"
 #include "os/os.h"
+#include "profile/first_calls.h"
 #include "profile/read_nesting.h"
 #include "stats/histogram.h"
 
@@ -24,6 +25,7 @@ struct placement {
     uint32_t scope, open_call, stat_use;
     const char *set; /* Of its children, if they are stats. */
     uint32_t path;   /* An index into the reader's `paths`. */
+    struct lw_first_call first;
 };
 
 struct reader {
@@ -122,7 +124,7 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
         scope->timer_ns += summary->total;
     }
     scope->open_ns += unended_ns;
-    lw_note_open_part(builder, at, unended_ns);
+    lw_note_open_part(builder, at, tally->unended, unended_ns);
     notes->inside_open_ns += unended_ns;
     if (node->kind == LW_NODE_PAIR && !reader->is_of_earlier_processes)
         note_missing_ends(reader, scope->name, tally->unended);
@@ -171,8 +173,11 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
     bool is_lap = node->kind == LW_NODE_LAP;
     struct placement placed = {
         place_scope(reader, parent.scope, is_lap ? lap_name(reader, node, name) : name),
-        LW_NO_INDEX, add_to_stat(reader, node, tally, summary, name, parent), reader->global_set,
-        LW_NO_INDEX};
+        LW_NO_INDEX,
+        add_to_stat(reader, node, tally, summary, name, parent),
+        reader->global_set,
+        LW_NO_INDEX,
+        {.count = 0}};
     if (placed.scope == LW_NO_INDEX)
         return placed;
     if (is_lap)
@@ -212,12 +217,12 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
     return placed;
 }
 
-static void read_counter(struct reader *reader, const struct lw_node *node,
-                         const struct lw_tally *tally, const struct lw_summary *summary,
-                         const char *name)
+static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
+                             const struct lw_tally *tally, const struct lw_summary *summary,
+                             const char *name)
 {
     if (lw_tally_timed(tally) == 0)
-        return;
+        return LW_NO_INDEX;
     struct lw_builder *builder = reader->builder;
     struct lapwing_profile *profile = builder->profile;
     struct lw_keyed_array counters = {.index = &builder->counters,
@@ -227,7 +232,7 @@ static void read_counter(struct reader *reader, const struct lw_node *node,
     bool is_new;
     uint32_t at = lw_builder_place(builder, counters, lw_strings_id(name), &is_new);
     if (at == LW_NO_INDEX)
-        return;
+        return at;
     struct lw_counter *counter = &profile->counters[at];
     if (is_new)
         lw_summary_init(&counter->values);
@@ -238,18 +243,47 @@ static void read_counter(struct reader *reader, const struct lw_node *node,
         counter->last_set_ns = set_ns;
         counter->last = lw_bits_real(tally->last);
     }
+    return at;
 }
 
 static struct placement nowhere(const struct reader *reader)
 {
-    return (struct placement){LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set,
-                              LW_NO_INDEX};
+    return (struct placement){LW_NO_INDEX,        LW_NO_INDEX, LW_NO_INDEX,
+                              reader->global_set, LW_NO_INDEX, {.count = 0}};
+}
+
+/* This and the next take the summary's distribution. */
+static struct lw_first_call note_scope_calls(struct reader *reader, uint32_t scope,
+                                             const struct lw_node *node,
+                                             const struct lw_tally *tally,
+                                             struct lw_summary *summary, struct placement parent)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
+    lw_note_first_part(builder, scope, &calls, lw_time_in_first_call(node, &calls, &parent.first));
+    builder->out_of_memory |=
+        !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
+    return lw_first_call_of(node, tally, &calls, reader->thread_members > 1);
+}
+
+static void note_samples(struct reader *reader, uint32_t row, const struct lw_node *node,
+                         const struct lw_tally *tally, struct lw_summary *summary)
+{
+    if (row == LW_NO_INDEX || !summary->count)
+        return;
+    struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
+    struct lw_part *part = lw_note_sample_part(
+        reader->builder, node->kind == LW_NODE_COUNTER ? LW_PART_COUNTER : LW_PART_STAT, row,
+        &calls);
+    if (part && node->kind == LW_NODE_DURATIONS)
+        reader->builder->out_of_memory |= !lw_take_later_calls(&part->later, summary, &calls);
 }
 
 static struct placement place_node(struct reader *reader, lw_ref ref, const struct lw_node *node,
                                    const char *name, struct placement parent)
 {
     struct placement placed = nowhere(reader);
+    uint32_t row = LW_NO_INDEX; /* Of a stat or a counter. */
     struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
     struct lw_summary summary;
     lw_summary_init(&summary);
@@ -259,11 +293,15 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
     if (lw_kind_is_scope(node->kind))
         placed = read_scope(reader, node, &tally, &summary, name, parent);
     else if (lw_kind_is_stat(node->kind))
-        add_to_stat(reader, node, &tally, &summary, name, parent);
+        row = lw_stat_reader_stat(&reader->stats,
+                                  add_to_stat(reader, node, &tally, &summary, name, parent));
     else if (node->kind == LW_NODE_COUNTER)
-        read_counter(reader, node, &tally, &summary, name);
+        row = read_counter(reader, node, &tally, &summary, name);
     else if (node->kind == LW_NODE_SET)
         placed.set = name;
+    if (placed.scope != LW_NO_INDEX)
+        placed.first = note_scope_calls(reader, placed.scope, node, &tally, &summary, parent);
+    note_samples(reader, row, node, &tally, &summary);
     lw_distribution_free(&summary.distribution);
     return placed;
 }
@@ -361,11 +399,11 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
     struct lapwing_profile *profile = builder->profile;
     profile->scopes[call->scope].open++;
     profile->scopes[call->scope].running += is_running(reader->file);
+    lw_note_open_part(builder, call->scope, 1, call->timed ? lasted : 0);
     if (call->timed) {
         if (call->path != LW_NO_INDEX)
             reader->paths[call->path].open_ns = lasted;
         profile->scopes[call->scope].open_ns += lasted;
-        lw_note_open_part(builder, call->scope, lasted);
         builder->scope_notes[call->scope].inside_open_ns +=
             call->has_open_child ? lasted
                                  : fmin(lasted, (double)(call->children_until - call->start) *
@@ -394,6 +432,7 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
                             .process = process,
                             .last_seen = file->latest.ticks,
                             .global_set = lw_builder_text(builder, "", 0)};
+    size_t first_part = builder->part_count;
     const struct lw_thread *thread;
     lw_ref ref = LW_ACQUIRE(file->header->threads);
     for (size_t left = lw_file_list_length(file, ref);
@@ -414,6 +453,7 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
     }
     lw_settle_thread_paths(builder, reader.paths, reader.path_count, life_ns, &reader.stats);
     lw_stat_reader_end_file(builder, &reader.stats);
+    lw_close_parts(builder, first_part);
     struct lw_process_notes *notes = &builder->process_notes[process];
     double from_ns = (double)file->header->started.wall_ns;
     notes->recorded_from_ns = fmin(notes->recorded_from_ns, from_ns);

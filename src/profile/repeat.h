@@ -3,6 +3,7 @@
 #ifndef LW_PROFILE_REPEAT_H
 #define LW_PROFILE_REPEAT_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,17 @@ struct lw_calls {
      * processes it is the highest of theirs. NaN if there is none. */
     double p99;
 };
+
+static inline void lw_calls_add(struct lw_calls *sum, const struct lw_calls *more)
+{
+    sum->p99 = sum->count > 0 ? fmax(sum->p99, more->p99) : more->p99;
+    sum->count += more->count;
+    sum->total += more->total;
+    sum->self += more->self;
+    sum->first_count += more->first_count;
+    sum->first_total += more->first_total;
+    sum->first_self += more->first_self;
+}
 
 /* A repeat is a set of processes whose lives overlap, such as one `lapwing run --append`, or one
  * run of a benchmark's command. A figure that the row does not have is NaN. */

@@ -1,6 +1,6 @@
-/* Splits the figures of scopes, phases and usage by repeat, so that a comparison can see how far
- * whole runs differ. It goes before the processes, scopes and phases are put in order. */
-#include "profile/builder.h"
+/* Splits every row's figures by repeat, so that a comparison can see how far whole runs differ.
+ * It goes before the processes and the rows are put in order. */
+#include "profile/parts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,8 +24,10 @@ void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
                                : LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
     if (!part)
         return;
-    *part = (struct lw_part){.of_phase = true, .row = phase, .process = builder->process};
+    *part = (struct lw_part){.kind = LW_PART_PHASE, .row = phase, .process = builder->process};
     part->count = totals->runs;
+    part->calls = (struct lw_calls){(double)totals->runs, totals->total_ns, .p99 = NAN};
+    part->cpu_ns = totals->measured_runs == totals->runs ? totals->cpu_ns : NAN;
     part->first_run = first_run;
     part->kept_runs = builder->profile->phases[phase].kept_runs - first_run;
     part->peak_rss = totals->measured_runs ? known(totals->rss.peak_seen) : NAN;
@@ -128,17 +130,6 @@ static void add_repeat(struct lw_repeats *repeats, struct lw_repeat **next, stru
     *(*next)++ = repeat;
 }
 
-static int compare_parts(const void *left, const void *right)
-{
-    const struct lw_part *a = left;
-    const struct lw_part *b = right;
-    if (a->of_phase != b->of_phase)
-        return a->of_phase - b->of_phase;
-    if (a->row != b->row)
-        return a->row < b->row ? -1 : 1;
-    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
-}
-
 static double median_run(struct lw_builder *builder, const struct lw_part *parts, size_t count)
 {
     const struct lw_phase *phase = &builder->profile->phases[parts->row];
@@ -155,23 +146,47 @@ static double median_run(struct lw_builder *builder, const struct lw_part *parts
     return figures.p50;
 }
 
-static void merge_parts(struct lw_builder *builder, const struct lw_part *parts, size_t count,
-                        struct lw_repeat **next)
+static struct lw_repeat phase_repeat(struct lw_builder *builder, const struct lw_part *parts,
+                                     size_t count)
+{
+    struct lw_repeat repeat = {parts->started_ns, 0, NAN, 0, NAN, NAN, NAN, parts->calls, 0};
+    for (const struct lw_part *part = parts; part < parts + count; part++) {
+        repeat.count += part->count;
+        repeat.cpu_ns += part->cpu_ns;
+        repeat.peak_rss = fmax(repeat.peak_rss, part->peak_rss);
+        repeat.peak_gpu = fmax(repeat.peak_gpu, part->peak_gpu);
+        if (part->calls.total > repeat.calls.total)
+            repeat.calls = part->calls;
+    }
+    if (repeat.count)
+        repeat.time_ns = median_run(builder, parts, count);
+    return repeat;
+}
+
+static struct lw_repeat summed_repeat(const struct lw_part *parts, size_t count)
 {
     struct lw_repeat repeat = {parts->started_ns, 0, 0, NAN, NAN, NAN, NAN, {.p99 = NAN}, 0};
-    for (size_t i = 0; i < count; i++) {
-        repeat.count += parts[i].count;
-        repeat.time_ns += parts[i].self_ns;
-        repeat.peak_rss = fmax(repeat.peak_rss, parts[i].peak_rss);
-        repeat.peak_gpu = fmax(repeat.peak_gpu, parts[i].peak_gpu);
+    for (const struct lw_part *part = parts; part < parts + count; part++) {
+        repeat.count += part->count;
+        repeat.time_ns += part->self_ns;
+        lw_calls_add(&repeat.calls, &part->calls);
     }
-    if (repeat.count == 0)
-        return;
-    struct lapwing_profile *profile = builder->profile;
-    repeat.time_ns = parts->of_phase ? median_run(builder, parts, count) : fmax(repeat.time_ns, 0);
-    add_repeat(parts->of_phase ? &profile->phases[parts->row].repeats
-                               : &profile->scopes[parts->row].repeats,
-               next, repeat);
+    repeat.time_ns = parts->kind == LW_PART_SCOPE ? fmax(repeat.time_ns, 0) : NAN;
+    return repeat;
+}
+
+static struct lw_repeats *repeats_of(struct lapwing_profile *profile, const struct lw_part *part)
+{
+    switch (part->kind) {
+    case LW_PART_SCOPE:
+        return &profile->scopes[part->row].repeats;
+    case LW_PART_PHASE:
+        return &profile->phases[part->row].repeats;
+    case LW_PART_STAT:
+        return &profile->stats[part->row].repeats;
+    default:
+        return &profile->counters[part->row].repeats;
+    }
 }
 
 /* Returns how many repeats the processes that recorded are in. */
@@ -197,7 +212,8 @@ static void add_scope_parts(struct lw_builder *builder)
             *part = (struct lw_part){.row = from->scope,
                                      .process = from->process,
                                      .count = from->count,
-                                     .self_ns = from->self_ns};
+                                     .self_ns = from->self_ns,
+                                     .calls = lw_scope_part_calls(from)};
     }
 }
 
@@ -207,11 +223,15 @@ static void split_parts(struct lw_builder *builder, struct lw_repeat *next)
     for (size_t i = 0; i < builder->part_count; i++)
         parts[i].started_ns = builder->process_notes[parts[i].process].repeat_started_ns;
     if (builder->part_count)
-        qsort(parts, builder->part_count, sizeof *parts, compare_parts);
+        qsort(parts, builder->part_count, sizeof *parts, lw_part_order);
     for (size_t from = 0, end = 0; from < builder->part_count; from = end) {
-        while (end < builder->part_count && compare_parts(&parts[from], &parts[end]) == 0)
+        while (end < builder->part_count && lw_part_order(&parts[from], &parts[end]) == 0)
             end++;
-        merge_parts(builder, parts + from, end - from, &next);
+        struct lw_repeat repeat = parts[from].kind == LW_PART_PHASE
+                                      ? phase_repeat(builder, parts + from, end - from)
+                                      : summed_repeat(parts + from, end - from);
+        if (repeat.calls.count > 0)
+            add_repeat(repeats_of(builder->profile, &parts[from]), &next, repeat);
     }
 }
 
@@ -233,9 +253,26 @@ static bool split(struct lw_builder *builder, struct lives *lives)
     return true;
 }
 
+static void sum_calls(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    for (size_t i = 0; i < builder->scope_part_count; i++) {
+        struct lw_calls calls = lw_scope_part_calls(&builder->scope_parts[i]);
+        lw_calls_add(&profile->scopes[builder->scope_parts[i].scope].calls, &calls);
+    }
+    for (size_t i = 0; i < builder->part_count; i++) {
+        const struct lw_part *part = &builder->parts[i];
+        if (part->kind == LW_PART_STAT)
+            lw_calls_add(&profile->stats[part->row].calls, &part->calls);
+        else if (part->kind == LW_PART_COUNTER)
+            lw_calls_add(&profile->counters[part->row].calls, &part->calls);
+    }
+}
+
 void lw_finish_repeats(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
+    sum_calls(builder);
     if (profile->process_count < 2)
         return;
     struct lives lives = {.list = calloc(profile->process_count, sizeof *lives.list),

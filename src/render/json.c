@@ -129,6 +129,8 @@ static void fill_process(struct object *object, const struct report *report, siz
     lw_json_signed(member(object, "processes"), (int64_t)process->members);
     put_if(object, "rank", process->rank >= 0, process->rank);
     lw_json_string(member(object, "command"), process->command);
+    lw_json_bool(member(object, "is_command"), process->is_command);
+    put_rounded(object, "started_unix_ns", process->started_ns, "it was not recorded");
     lw_json_string(member(object, "host"), process->host);
     lw_json_string(member(object, "clock"), process->clock);
     put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
@@ -174,6 +176,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         put_fields(&object, &fields);
         if (!of_sums) {
             lw_json_put_histogram(&object, &cost->scope->time);
+            lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
             lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
             lw_json_put_over_ranks(&object, &cost->scope->ranks, rank_count);
         }
@@ -245,6 +248,9 @@ static void put_stat(struct lw_json *json, const struct lw_stat *stat)
     struct object object;
     begin_object(&object, json);
     put_fields(&object, &fields);
+    enum lw_repeats_of of = stat->of_values ? LW_REPEATS_OF_VALUES : LW_REPEATS_OF_DURATIONS;
+    lw_json_put_calls(&object, &stat->calls, of);
+    lw_json_put_repeats(&object, stat->repeats, of);
     lw_json_open(member(&object, "threads"), '[');
     for (size_t i = 0; i < stat->thread_count; i++) {
         fields.count = 0;
@@ -300,8 +306,11 @@ static void fill_phase(struct object *object, const struct report *report, size_
 static void fill_counter(struct object *object, const struct report *report, size_t index)
 {
     struct lw_fields fields = {0};
-    lw_fields_of_counter(&fields, &report->profile->counters[index]);
+    const struct lw_counter *counter = &report->profile->counters[index];
+    lw_fields_of_counter(&fields, counter);
     put_fields(object, &fields);
+    lw_json_put_calls(object, &counter->calls, LW_REPEATS_OF_VALUES);
+    lw_json_put_repeats(object, counter->repeats, LW_REPEATS_OF_VALUES);
 }
 
 static void fill_gpu(struct object *object, const struct report *report, size_t index)

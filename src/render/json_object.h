@@ -76,10 +76,13 @@ static inline void put_run_stride(struct object *object, size_t stride)
 enum lw_repeats_of {
     LW_REPEATS_OF_USAGE,
     LW_REPEATS_OF_PHASE,
-    LW_REPEATS_OF_SCOPE
+    LW_REPEATS_OF_SCOPE,
+    LW_REPEATS_OF_DURATIONS,
+    LW_REPEATS_OF_VALUES
 };
 
-/* json_spread.c: `histogram`, and with two or more, `repeats`. */
+/* json_spread.c: `histogram`, `calls` if there are any, and `repeats` if there are several. */
+void lw_json_put_calls(struct object *parent, const struct lw_calls *calls, enum lw_repeats_of of);
 void lw_json_put_histogram(struct object *object, const struct lw_summary *time);
 void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of);
 
