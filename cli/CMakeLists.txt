@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c top/*.c html/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c top/*.c html/*.c)
 
 # The page's sources. A section's style sheet comes after the shared ones, so that it prevails.
 set(web ${PROJECT_SOURCE_DIR}/web)

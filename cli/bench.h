@@ -10,7 +10,8 @@ struct cli_bench {
     const struct cli_candidate *candidates;
     size_t candidate_count;
     struct cli_destination destination;
-    int argc; /* The words, from "bench" onwards. */
+    bool collects_nvtx; /* Commands have their NVTX ranges collected too. */
+    int argc;           /* The words, from "bench" onwards. */
     char **argv;
 };
 

@@ -2,6 +2,7 @@
 #include "bench.h"
 #include "bench_plan.h"
 #include "cli.h"
+#include "collect/collector.h"
 #include "command_failure.h"
 #include "command_streams.h"
 #include "command_words.h"
@@ -26,6 +27,8 @@ struct driver {
     const struct cli_bench *bench;
     struct steps *steps; /* For each candidate. */
     struct cli_starter starter;
+    struct cli_collector collector;
+    char **environment; /* The commands', as the starter has it. */
     bool interrupted;
     uint64_t rounds; /* Timed, and finished by every candidate. */
 };
@@ -77,7 +80,9 @@ static bool run_step(struct driver *driver, const struct cli_step *step,
                      const struct lw_trial_turn *turn, struct cli_run_result *result)
 {
     const struct cli_bench_options *options = driver->bench->options;
-    struct cli_run_request request = {step->argv, step->streams, turn ? options->timeout_ns : 0};
+    struct cli_run_request request = {
+        step->argv, step->flag ? driver->collector.step_environment : driver->environment,
+        step->streams, turn ? options->timeout_ns : 0};
     *result = cli_starter_run(&driver->starter, &request);
     if (result->end == CLI_RUN_EXITED &&
         (result->code == 0 || (options->ignore_failure && !step->flag)))
@@ -127,9 +132,11 @@ static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_t
     struct driver *driver = context;
     const struct steps *steps = &driver->steps[turn->candidate];
     struct cli_run_result prepared = {0}, timed;
-    if ((steps->prepare.argv && !run_step(driver, &steps->prepare, turn, &prepared)) ||
-        !run_step(driver, &steps->command, turn, &timed))
+    bool is_ready = !steps->prepare.argv || run_step(driver, &steps->prepare, turn, &prepared);
+    cli_collector_before_run(&driver->collector);
+    if (!is_ready || !run_step(driver, &steps->command, turn, &timed))
         return driver->interrupted ? LW_TRIAL_INTERRUPTED : CLI_ERROR;
+    cli_collector_after_run(&driver->collector, turn, &timed);
     sample->wall_ns = timed.wall_ns;
     sample->cpu_ns = timed.cpu_ns;
     sample->peak_rss = timed.peak_rss;
@@ -217,19 +224,29 @@ static int conclude(const struct driver *driver, const char *folder, bool finish
     return CLI_ERROR;
 }
 
-static int measure(struct driver *driver, const char *folder, const struct cli_sampling *sampling)
+/* Returns whether the trial finished. */
+static bool start_and_run(struct driver *driver, const char *folder,
+                          const struct cli_sampling *sampling)
 {
-    /* A command that uses Lapwing would leave a file for each run, and erase its own peak. */
-    unsetenv("LAPWING_OUTPUT");
-    unsetenv("LAPWING_RESET_PEAK");
-    int error = cli_starter_open(&driver->starter);
+    driver->environment = environ;
+    int error = cli_starter_open(&driver->starter, driver->collector.scratch.root);
     if (error) {
         cli_fail("cannot start a process: %s", strerror(error));
-        return conclude(driver, folder, false);
+        return false;
     }
     struct cli_sampler *sampler = start_recording(driver, folder, sampling);
     bool finished = sampler && set_up(driver) && run_trial(driver);
     end_starter(driver, sampler);
+    return finished;
+}
+
+static int measure(struct driver *driver, const char *folder, const struct cli_sampling *sampling)
+{
+    int error = cli_collector_open(&driver->collector, driver->bench, folder);
+    if (error)
+        cli_fail("cannot record to %s: %s", folder, strerror(error));
+    bool finished = !error && start_and_run(driver, folder, sampling);
+    cli_collector_close(&driver->collector);
     return conclude(driver, folder, finished);
 }
 

@@ -22,16 +22,26 @@ static bool find_module(char module[static PATH_MAX])
     return realpath(path, module) != NULL;
 }
 
-void cli_nvtx_inject(void)
+/* An outer `lapwing run` has set ours, perhaps on another host. */
+static const char *other_tool(void)
 {
     const char *tool = getenv(VARIABLE);
-    /* An outer `lapwing run` has set ours, perhaps on another host. */
-    bool is_taken = tool && *tool && strcmp(basename(tool), MODULE) != 0;
-    char module[PATH_MAX], message[PATH_MAX];
-    if (!lw_settings.enable ||
-        (!is_taken && find_module(module) && setenv(VARIABLE, module, 1) == 0))
+    return tool && *tool && strcmp(basename(tool), MODULE) != 0 ? tool : NULL;
+}
+
+bool cli_nvtx_name_module(void)
+{
+    char module[PATH_MAX];
+    return !other_tool() && find_module(module) && setenv(VARIABLE, module, 1) == 0;
+}
+
+void cli_nvtx_inject(void)
+{
+    if (!lw_settings.enable || cli_nvtx_name_module())
         return;
-    if (is_taken)
+    const char *tool = other_tool();
+    char message[PATH_MAX];
+    if (tool)
         snprintf(message, sizeof message,
                  "NVTX ranges were not collected, since " VARIABLE " names another tool (%.300s). "
                  "Unset it to see them here.",

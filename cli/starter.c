@@ -40,8 +40,9 @@ void cli_starter_fill_standard_streams(void)
 }
 
 /* After a failure the command exits, so the descriptors are left to that. */
-int cli_starter_open(struct cli_starter *starter)
+int cli_starter_open(struct cli_starter *starter, const char *scratch)
 {
+    starter->scratch = scratch;
     const char *folders = getenv("PATH");
     starter->folders = folders ? folders : _PATH_DEFPATH;
     sigset_t stopping = stopping_signals();

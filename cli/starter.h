@@ -25,6 +25,7 @@ enum cli_run_end {
 struct cli_run_result {
     enum cli_run_end end;
     int code;
+    pid_t pid;
     int64_t wall_ns, cpu_ns;
     int64_t peak_rss;       /* -1 if it was no more than the starter's own. */
     int64_t starter_cpu_ns; /* What the starter used since its last result. */
@@ -50,7 +51,7 @@ struct cli_streams {
 
 /* All that it points to, and its descriptors, must date from before the starter. */
 struct cli_run_request {
-    char *const *argv;
+    char *const *argv, *const *environment;
     struct cli_streams streams;
     int64_t timeout_ns; /* 0 for none. */
 };
@@ -60,6 +61,7 @@ struct cli_starter {
     int channel, errors, signals;
     int output, nothing; /* An end of the pipe, and /dev/null. */
     const char *folders; /* PATH. Naming it in the starter would map our constants there. */
+    const char *scratch; /* A folder that it removes at its end, even if we are killed; or "". */
     sigset_t inherited_mask;
 };
 
@@ -69,7 +71,7 @@ void cli_starter_fill_standard_streams(void);
 
 /* Call it before any thread starts. From then on, the signals that ask us to stop only interrupt a
  * run. Returns 0 or an errno. */
-int cli_starter_open(struct cli_starter *starter);
+int cli_starter_open(struct cli_starter *starter, const char *scratch);
 
 /* Runs a program, which is searched for on PATH, in a process group of its own. */
 struct cli_run_result cli_starter_run(struct cli_starter *starter,

@@ -1,8 +1,9 @@
 /* Each page of code that this touches raises the smallest peak that can be measured, so it calls
- * nothing else of Lapwing's. */
+ * nothing else of Lapwing's until the last run has ended. */
 #include "starter_loop.h"
 
 #include "cli.h"
+#include "collect/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -125,7 +126,8 @@ static struct cli_run_result await_end(const struct loop *loop, pid_t child, int
 
 /* Returns 0 or an errno. posix_spawn would reset every signal's action on the clock, and touch
  * enough of the C library to outgrow the smallest programs. No handler can run in this child. */
-static int spawn(const struct loop *loop, const char *program, char *const *argv, pid_t *child)
+static int spawn(const struct loop *loop, const char *program,
+                 const struct cli_run_request *request, pid_t *child)
 {
     volatile int error = 0;
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
@@ -133,7 +135,7 @@ static int spawn(const struct loop *loop, const char *program, char *const *argv
     if (pid == 0) {
         setpgid(0, 0);
         sigprocmask(SIG_SETMASK, &loop->inherited_mask, NULL);
-        execve(program, argv, environ);
+        execve(program, request->argv, request->environment);
         error = errno;
         _exit(EXIT_NOT_FOUND);
     }
@@ -184,7 +186,7 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
     const char *program = find_program(loop->folders, request->argv[0], path);
     pid_t child = 0;
     int64_t started_ns = now_ns();
-    int error = program ? spawn(loop, program, request->argv, &child) : ENOENT;
+    int error = program ? spawn(loop, program, request, &child) : ENOENT;
     if (error)
         return (struct cli_run_result){.end = CLI_RUN_NOT_STARTED, .code = error};
     struct rusage usage = {0}, own;
@@ -192,6 +194,7 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
         loop, child, request->timeout_ns ? started_ns + request->timeout_ns : NEVER, &usage);
     result.wall_ns = now_ns() - started_ns;
 
+    result.pid = child;
     rewind_stream(&request->streams.input);
     getrusage(RUSAGE_SELF, &own);
     result.cpu_ns = cpu_ns_of(&usage);
@@ -259,5 +262,6 @@ _Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset
         struct cli_run_result result = run(&loop, &request);
         send(starter->channel, &result, sizeof result, MSG_NOSIGNAL);
     }
+    cli_scratch_remove(starter->scratch);
     _exit(CLI_OK);
 }

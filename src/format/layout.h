@@ -186,7 +186,10 @@ enum lw_record_type {
     LW_RECORD_MPI_RANK = 15, /* See mpi.h. */
     LW_RECORD_MPI_WINDOW = 16,
     LW_RECORD_MPI_WANTED = 17, /* A launcher was given --mpi. It has no payload. */
-    LW_RECORD_MEMBER_END = 18  /* See command.h. */
+    LW_RECORD_MEMBER_END = 18, /* See command.h. */
+    LW_RECORD_COLLECTION = 19, /* See collected.h. */
+    LW_RECORD_COLLECTED_ROW = 20,
+    LW_RECORD_COLLECTED_RUN = 21
 };
 
 /* Readers skip a type that they do not know. */

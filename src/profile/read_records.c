@@ -1,6 +1,6 @@
 /* Walks a file's list of records. */
 #include "format/gpu.h"
-#include "profile/builder.h"
+#include "profile/read_collected.h"
 
 #include <string.h>
 
@@ -35,9 +35,20 @@ static bool read_text_pair(struct lw_builder *builder, uint32_t type, const char
     return true;
 }
 
+static bool read_trial(struct lw_builder *builder, struct lw_file *file,
+                       struct lw_collected_reader *collected, const void *payload, size_t bytes)
+{
+    lw_finish_collected(builder, collected, file);
+    bool is_sound = lw_read_trial(builder, file, payload, bytes);
+    if (is_sound && !builder->out_of_memory)
+        collected->trial_plus_one = builder->profile->trial_count;
+    return is_sound;
+}
+
 /* Returns false if the payload is too short for its type. */
 static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
-                         const struct lw_record *record, size_t bytes)
+                         struct lw_collected_reader *collected, const struct lw_record *record,
+                         size_t bytes)
 {
     const void *payload = record + 1;
     switch (record->type) {
@@ -67,7 +78,11 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MEMBER_END:
         return lw_read_member_end(builder, payload, bytes);
     case LW_RECORD_TRIAL:
-        return lw_read_trial(builder, file, payload, bytes);
+        return read_trial(builder, file, collected, payload, bytes);
+    case LW_RECORD_COLLECTION:
+    case LW_RECORD_COLLECTED_ROW:
+    case LW_RECORD_COLLECTED_RUN:
+        return lw_read_collected(builder, collected, record->type, payload, bytes);
     case LW_RECORD_BARRIER:
         return lw_read_barrier(builder, file, payload, bytes);
     case LW_RECORD_OPERATORS:
@@ -94,6 +109,7 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
 void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t process)
 {
     const struct lw_record *record;
+    struct lw_collected_reader collected = {0};
     lw_ref ref = LW_ACQUIRE(file->header->records);
     /* Records lie in the order of their list. A process's own report skips an earlier one's. */
     lw_ref last_foreign = file->shared && file->own ? file->shared->newest_record : 0;
@@ -104,7 +120,8 @@ void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t 
             continue;
         uint64_t bytes = LW_LOAD(record->bytes);
         if (bytes > file->size || !lw_file_visit(file, ref, sizeof *record + bytes) ||
-            !read_payload(builder, file, process, record, bytes))
+            !read_payload(builder, file, process, &collected, record, bytes))
             file->missed = true;
     }
+    lw_finish_collected(builder, &collected, file);
 }

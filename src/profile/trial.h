@@ -25,6 +25,7 @@ static inline struct lw_samples lw_run_samples(const struct lw_run_series *runs)
     return (struct lw_samples){runs->wall_ns, runs->count, runs->blocks};
 }
 
+/* The numbers are those of the recording. */
 enum lw_collected_kind {
     LW_COLLECTED_SCOPE,
     LW_COLLECTED_PHASE,
@@ -33,6 +34,17 @@ enum lw_collected_kind {
     LW_COLLECTED_COUNTER,
     LW_COLLECTED_KINDS
 };
+
+static inline const char *lw_collected_kind_name(enum lw_collected_kind kind)
+{
+    static const char *const names[] = {"scope", "phase", "durations", "values", "counter"};
+    return names[kind];
+}
+
+static inline bool lw_collected_is_timed(enum lw_collected_kind kind)
+{
+    return kind != LW_COLLECTED_VALUES && kind != LW_COLLECTED_COUNTER;
+}
 
 /* Something that a command recorded in its timed runs. The laps of a step are one scope. */
 struct lw_collected {

@@ -189,6 +189,8 @@ void lw_free_trials(struct lapwing_profile *profile)
         for (size_t i = 0; i < trial->candidate_count; i++) {
             free_series(&trial->candidates[i].warmup);
             free_series(&trial->candidates[i].runs);
+            free(trial->candidates[i].collected);
+            free(trial->candidates[i].collected_store);
         }
         free(trial->candidates);
     }

@@ -71,7 +71,7 @@ void *lw_store_allocate(size_t bytes);
 /* Counts memory that is kept beside the block towards its limit. */
 void lw_store_charge(size_t bytes);
 
-/* The same for the timeline, which has a limit of its own. */
+/* The same for the timeline and for collected runs, which have limits of their own. */
 void *lw_store_allocate_chunk(size_t bytes);
 
 /* The head of 2^order bytes that a thread owns and gives back when it is folded. */

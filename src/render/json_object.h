@@ -98,6 +98,9 @@ void lw_json_put_models(struct object *top, const struct lapwing_profile *profil
 void lw_json_put_barriers(struct object *top, const struct lapwing_profile *profile,
                           const lapwing_report_options *asked);
 
+/* json_collected.c: a candidate's `collected`. */
+void lw_json_put_collected(struct object *parent, const struct lw_candidate *candidate);
+
 /* json_trials.c: `benchmarks` and `comparison`. */
 void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile,
                         size_t most_runs);

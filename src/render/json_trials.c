@@ -29,8 +29,9 @@ static void put_values(struct object *object, const char *key, const double *val
 }
 
 static void put_candidate(struct lw_json *json, const struct lw_trial *trial, size_t index,
-                          size_t stride)
+                          size_t most_runs)
 {
+    size_t stride = lw_json_run_stride(most_runs, trial->candidates[0].runs.count);
     const struct lw_run_series *runs = &trial->candidates[index].runs;
     struct lw_fields fields = {0};
     lw_fields_of_candidate(&fields, &trial->candidates[index]);
@@ -50,6 +51,10 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     for (size_t i = 0; i < runs->count; i += stride)
         lw_json_unsigned(json, runs->blocks[i]);
     lw_json_close(json, ']');
+    if (trial->collects)
+        lw_json_unsigned(member(&object, "unclean_runs"), trial->candidates[index].unclean_runs);
+    if (trial->collects && !most_runs) /* A page has no use for them. */
+        lw_json_put_collected(&object, &trial->candidates[index]);
     end_object(&object);
 }
 
@@ -64,10 +69,10 @@ void lw_json_put_trials(struct object *top, const struct lapwing_profile *profil
         struct object object;
         begin_object(&object, json);
         put_fields(&object, &fields);
+        lw_json_bool(member(&object, "collects"), trial->collects);
         lw_json_open(member(&object, "candidates"), '[');
         for (size_t i = 0; i < trial->candidate_count; i++)
-            put_candidate(json, trial, i,
-                          lw_json_run_stride(most_runs, trial->candidates[0].runs.count));
+            put_candidate(json, trial, i, most_runs);
         lw_json_close(json, ']');
         end_object(&object);
     }

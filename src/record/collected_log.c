@@ -1,0 +1,87 @@
+#include "record/collected_log.h"
+
+#include "record/notes.h"
+#include "record/settings.h"
+#include "record/store.h"
+
+#include <string.h>
+
+enum {
+    MOST_ROOM = 64 << 20,
+    SHARE_OF_LIMIT = 4
+};
+
+/* As lw_notes_reserve, but it takes the lock itself. */
+static void *reserve(struct lw_collected_log *log, enum lw_record_type type, size_t bytes)
+{
+    size_t lines = (sizeof(struct lw_record) + bytes + LW_CACHE_LINE - 1) / LW_CACHE_LINE;
+    size_t taken = lines * LW_CACHE_LINE;
+    if (taken > log->room - log->used)
+        return NULL;
+    lw_store_lock();
+    struct lw_record *record = lw_store_allocate_chunk(taken);
+    lw_store_unlock();
+    if (!record)
+        return NULL;
+    log->used += taken;
+    *record = (struct lw_record){.type = type, .bytes = bytes};
+    return record + 1;
+}
+
+static bool publish(void *payload)
+{
+    lw_store_lock();
+    lw_notes_publish(payload);
+    lw_store_unlock();
+    return true;
+}
+
+bool lw_collected_log_open(struct lw_collected_log *log, size_t candidate_count)
+{
+    uint64_t share = lw_settings.memory_limit / SHARE_OF_LIMIT;
+    *log = (struct lw_collected_log){.room = share < MOST_ROOM ? (size_t)share : MOST_ROOM};
+    log->record =
+        reserve(log, LW_RECORD_COLLECTION,
+                sizeof *log->record + candidate_count * sizeof *log->record->unclean_runs);
+    if (!log->record)
+        return false;
+    log->record->full_from = UINT64_MAX;
+    return publish(log->record);
+}
+
+bool lw_collected_log_row(struct lw_collected_log *log, uint32_t kind, uint32_t parent,
+                          const char *name, const char *set)
+{
+    size_t name_bytes = strlen(name) + 1, set_bytes = strlen(set) + 1;
+    struct lw_collected_row_record *row =
+        reserve(log, LW_RECORD_COLLECTED_ROW, sizeof *row + name_bytes + set_bytes);
+    if (!row)
+        return false;
+    row->kind = kind;
+    row->parent = parent;
+    memcpy(row->names, name, name_bytes);
+    memcpy(row->names + name_bytes, set, set_bytes);
+    return publish(row);
+}
+
+bool lw_collected_log_run(struct lw_collected_log *log, const struct lw_collected_run_record *head,
+                          const struct lw_collected_entry *entries, size_t count)
+{
+    struct lw_collected_run_record *run =
+        reserve(log, LW_RECORD_COLLECTED_RUN, sizeof *run + count * sizeof *entries);
+    if (!run)
+        return false;
+    *run = *head;
+    memcpy(run->entries, entries, count * sizeof *entries);
+    return publish(run);
+}
+
+void lw_collected_log_unclean(struct lw_collected_log *log, size_t candidate)
+{
+    LW_ADD(log->record->unclean_runs[candidate], 1);
+}
+
+void lw_collected_log_full(struct lw_collected_log *log, uint64_t round)
+{
+    LW_STORE(log->record->full_from, round);
+}
