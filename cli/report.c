@@ -6,6 +6,7 @@
 #include "formats.h"
 #include "home.h"
 #include "html/report.h"
+#include "input.h"
 #include "metrics.h"
 #include "output.h"
 #include "timeline.h"
@@ -173,20 +174,26 @@ static int print_tables(const struct lapwing_profile *profile, const struct requ
     return status;
 }
 
+static int print_trace(const char *path, const struct lapwing_profile *profile,
+                       const struct request *request)
+{
+    if (profile->is_of_saved_report)
+        return cli_fail("a trace needs the recording: %s is a JSON report, which has no timeline",
+                        path);
+    return cli_timeline_write(profile, request->options.format, request->window, request->file);
+}
+
 static int print_report(const char *folder, const struct request *request)
 {
     struct lapwing_profile *profile;
-    struct lw_load_error error;
     struct lw_load_choice choice = request->choice;
     choice.without_scope_stats = !lw_view_shows_scope_stats(&request->options);
     /* To Prometheus, a sum that fell would be a reset. */
     choice.steady = request->options.format == LAPWING_FORMAT_PROMETHEUS;
-    if (lw_profile_load_chosen(folder, choice, &profile, &error) != 0)
-        return cli_fail("%s", error.message);
-    lapwing_format format = request->options.format;
-    int status = lw_format_is_trace(format)
-                     ? cli_timeline_write(profile, format, request->window, request->file)
-                     : print_tables(profile, request);
+    if (cli_input_load(folder, choice, &profile) != CLI_OK)
+        return CLI_ERROR;
+    int status = lw_format_is_trace(request->options.format) ? print_trace(folder, profile, request)
+                                                             : print_tables(profile, request);
     lw_profile_free(profile);
     return status;
 }

@@ -3,6 +3,15 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+bool lw_builder_begin(struct lw_builder *builder)
+{
+    builder->profile = calloc(1, sizeof *builder->profile);
+    if (builder->profile)
+        builder->profile->strings = calloc(1, sizeof *builder->profile->strings);
+    builder->out_of_memory = !builder->profile || !builder->profile->strings;
+    return !builder->out_of_memory;
+}
+
 static const char *or_nothing(struct lw_builder *builder, const char *kept)
 {
     /* Like a kept string, this has an id before its text. */

@@ -1,4 +1,4 @@
-/* A profile while its files are being read into it. Internal to src/profile. */
+/* A profile while its files are being read into it. Internal to src/profile and cli/saved. */
 #ifndef LW_PROFILE_BUILDER_H
 #define LW_PROFILE_BUILDER_H
 
@@ -117,6 +117,9 @@ struct lw_builder {
     const char *missing_end_name;
 };
 
+/* Gives a zeroed builder its empty profile. False when memory runs out. */
+bool lw_builder_begin(struct lw_builder *builder);
+
 /* When memory runs out, these note it in the builder and return "" or null.
  * Text loses its secrets, and still tells rows apart. A detail, such as a command or a message,
  * need not. A path is kept as it is, to be opened and never shown. */
@@ -175,6 +178,9 @@ bool lw_read_trial(struct lw_builder *builder, struct lw_file *file, const void 
 
 /* trials.c */
 void lw_finish_trials(struct lw_builder *builder);
+/* Its figures and verdict, from its runs and those of the first. */
+void lw_finish_candidate(struct lw_builder *builder, const struct lw_trial *trial,
+                         struct lw_candidate *candidate);
 void lw_label_candidates(struct lw_builder *builder); /* After the tree, before the flat list. */
 void lw_free_trials(struct lapwing_profile *profile);
 
@@ -245,10 +251,12 @@ void lw_finish_usage(struct lw_builder *builder);
 
 /* tree.c and flat.c */
 void lw_finish_tree(struct lw_builder *builder);
+void lw_order_tree(struct lw_builder *builder); /* The part of that which leaves times alone. */
 void lw_finish_flat(struct lw_builder *builder);
 
 /* stats.c */
 void lw_finish_stats(struct lw_builder *builder);
+void lw_sort_stats(struct lapwing_profile *profile);
 
 /* read_barrier.c. Returns false if the payload makes no sense, or would not keep still. */
 bool lw_read_barrier(struct lw_builder *builder, struct lw_file *file, const void *payload,

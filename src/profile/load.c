@@ -22,15 +22,6 @@ struct load {
     struct lw_load_error *error;
 };
 
-static bool begin(struct lw_builder *builder)
-{
-    builder->profile = calloc(1, sizeof *builder->profile);
-    if (builder->profile)
-        builder->profile->strings = calloc(1, sizeof *builder->profile->strings);
-    builder->out_of_memory = !builder->profile || !builder->profile->strings;
-    return !builder->out_of_memory;
-}
-
 static int compare_counters(const void *left, const void *right)
 {
     return strcmp(((const struct lw_counter *)left)->name,
@@ -248,7 +239,8 @@ int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
                             .choice = choice,
                             .skips_launchers = skips_launchers,
                             .error = error};
-        int status = begin(&load.builder) ? read_path(&load, path) : LAPWING_ERROR_MEMORY;
+        int status =
+            lw_builder_begin(&load.builder) ? read_path(&load, path) : LAPWING_ERROR_MEMORY;
         if (!status && load.unsettled)
             lw_builder_warn(&load.builder, "changing",
                             "Threads ended or paths were added during the reading, so some calls "
@@ -272,7 +264,7 @@ int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
 int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile)
 {
     struct lw_builder builder = {0};
-    int error = begin(&builder) ? 0 : LAPWING_ERROR_MEMORY;
+    int error = lw_builder_begin(&builder) ? 0 : LAPWING_ERROR_MEMORY;
     if (!error && header) {
         struct lw_file file = {
             .header = header, .size = LW_ACQUIRE(header->size), .live = true, .own = true};

@@ -189,7 +189,7 @@ static struct lw_phase_level level_of(const struct lw_phase_totals *totals, enum
 {
     struct lw_level_span span = totals->levels[level];
     bool wanted = totals->wanted_levels & LW_LEVEL_BIT(level);
-    const char *reason = "neither the phase nor a monitor asked for it";
+    const char *reason = LW_UNWANTED_LEVEL_REASON;
     if (failure)
         reason = failure;
     else if (wanted)

@@ -25,6 +25,8 @@ struct lw_summary {
     double nested;       /* In a stat, the time of recursive calls that `total` leaves out. */
     bool estimated;      /* Only some calls were timed: all but `count` rest on those. */
     bool histogram_lost; /* The recording ran out of room, so percentiles are unknown. */
+    /* A saved report had no histogram: the distribution gives p50, p90 and p99, and no counts. */
+    bool only_percentiles;
     struct lw_distribution distribution;
 };
 
@@ -116,6 +118,10 @@ struct lw_phase_level {
     struct lw_figure start, end, peak;
     bool wanted; /* The phase or a monitor asked for it. */
 };
+
+/* A saved report's reader knows these by their words, so they must stay as they are. */
+#define LW_UNWANTED_LEVEL_REASON "neither the phase nor a monitor asked for it"
+#define LW_TRIAL_LEVEL_REASON "a benchmark measures only each run's peak"
 
 /* When one process ran a phase: from its first run's start to its last run's end, on that process's
  * wall clock. With no runs, the first had not ended. */
@@ -289,6 +295,8 @@ struct lapwing_profile {
     struct lw_process_tree tree;
     double started_ns;       /* Since the Unix epoch. NaN for an empty profile. */
     bool omits_mpi_barriers; /* It is of one rank, and they need all. */
+    /* Then it has no events, no stretches of phases, and of a warm-up only the count. */
+    bool is_of_saved_report;
 
     struct lw_process *processes; /* In the order they started. */
     struct lw_scope *scopes;      /* Depth first, siblings in first-call order. */

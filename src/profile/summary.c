@@ -19,7 +19,9 @@ bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from)
     into->max = fmax(into->max, from->max);
     into->estimated |= from->estimated;
     into->histogram_lost |= from->histogram_lost;
-    return lw_distribution_merge(&into->distribution, &from->distribution);
+    into->only_percentiles |= from->only_percentiles;
+    return from->only_percentiles ||
+           lw_distribution_merge(&into->distribution, &from->distribution);
 }
 
 double lw_summary_quantile(const struct lw_summary *summary, double fraction)

@@ -91,7 +91,7 @@ static void move_scopes(struct lapwing_profile *profile, const struct place *pla
         profile->open_stacks[i].scope = places[profile->open_stacks[i].scope].position;
 }
 
-void lw_finish_tree(struct lw_builder *builder)
+void lw_order_tree(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
     if (profile->scope_count == 0)
@@ -100,7 +100,6 @@ void lw_finish_tree(struct lw_builder *builder)
     struct place *places = calloc(profile->scope_count, sizeof *places);
     struct lw_scope *ordered = calloc(profile->scope_count, sizeof *ordered);
     if (slots && places && ordered) {
-        settle_self_times(builder);
         measure_subtrees(profile, places);
         uint32_t count = assign_positions(profile, slots, places);
         move_scopes(profile, places, ordered);
@@ -113,4 +112,10 @@ void lw_finish_tree(struct lw_builder *builder)
     }
     free(slots);
     free(places);
+}
+
+void lw_finish_tree(struct lw_builder *builder)
+{
+    settle_self_times(builder);
+    lw_order_tree(builder);
 }

@@ -79,8 +79,8 @@ static void review_statuses(struct lw_candidate *candidate, const struct lw_run_
     }
 }
 
-static void finish_candidate(struct lw_builder *builder, const struct lw_trial *trial,
-                             struct lw_candidate *candidate)
+void lw_finish_candidate(struct lw_builder *builder, const struct lw_trial *trial,
+                         struct lw_candidate *candidate)
 {
     const struct lw_run_series *runs = &candidate->runs, *base = &trial->candidates[0].runs;
     struct lw_estimate ratio = {NAN, NAN, NAN};
@@ -125,7 +125,7 @@ static void add_phase(struct lw_builder *builder, const struct lw_trial *trial,
     struct lw_phase *phase = LW_BUILDER_PUSH(builder, profile->phases, profile->phase_count);
     if (!phase)
         return;
-    struct lw_figure none = {NAN, "a benchmark measures only each run's peak"};
+    struct lw_figure none = {NAN, LW_TRIAL_LEVEL_REASON};
     struct lw_phase_level level = {none, none, none, false};
     *phase = (struct lw_phase){.name = name,
                                .candidate = candidate->label,
@@ -165,7 +165,7 @@ void lw_finish_trials(struct lw_builder *builder)
     for (size_t at = 0; at < profile->trial_count && !builder->out_of_memory; at++) {
         struct lw_trial *trial = &profile->trials[at];
         for (size_t i = 0; i < trial->candidate_count; i++) {
-            finish_candidate(builder, trial, &trial->candidates[i]);
+            lw_finish_candidate(builder, trial, &trial->candidates[i]);
             add_phase(builder, trial, &trial->candidates[i], true);
             add_phase(builder, trial, &trial->candidates[i], false);
         }

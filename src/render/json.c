@@ -114,7 +114,7 @@ static void put_out_of_memory(struct object *object, const struct lw_process *pr
                                            [LW_PROCESS_OOM_PROBABLY] = "probably",
                                            [LW_PROCESS_OOM_YES] = "yes"};
     if (process->out_of_memory == LW_PROCESS_OOM_UNKNOWN)
-        put_unknown(object, "oom_killed", "the system does not count OOM kills");
+        put_unknown(object, "oom_killed", LW_NO_OOM_COUNT_REASON);
     else if (process->out_of_memory == LW_PROCESS_OOM_UNSEEN &&
              process->state != LW_PROCESS_RUNNING && process->state != LW_PROCESS_EXITED)
         put_unknown(object, "oom_killed", "lapwing did not see this process end");
@@ -175,6 +175,8 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         put_path(&object, tree.scopes, row->scope);
         put_fields(&object, &fields);
         if (!of_sums) {
+            if (cost->scope->time.estimated)
+                lw_json_bool(member(&object, "sampled"), true);
             lw_json_put_histogram(&object, &cost->scope->time);
             lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
             lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
@@ -212,6 +214,10 @@ static void fill_flat(struct object *object, const struct report *report, size_t
                                        : &report->profile->flat[index];
     lw_fields_of_scope(&fields, scope);
     lw_fields_text(&fields, "candidate", scope->candidate);
+    if (scope->timer_calls) {
+        lw_fields_count(&fields, "timer_calls", scope->timer_calls);
+        lw_fields_number(&fields, LW_FIELD_ROUNDED, "timer_ns", scope->timer_ns, NULL);
+    }
     put_fields(object, &fields);
 }
 
@@ -245,9 +251,16 @@ static void put_stat(struct lw_json *json, const struct lw_stat *stat)
     lw_fields_of_stat(&fields, stat);
     lw_fields_of_samples(&fields, stat, NULL);
     lw_fields_count(&fields, "open", stat->open);
+    if (!stat->of_values) {
+        lw_fields_count(&fields, "added", stat->added);
+        lw_fields_number(&fields, LW_FIELD_ROUNDED, "added_ns", stat->added_ns, NULL);
+        lw_fields_flag(&fields, "only_scopes", stat->only_scopes);
+    }
     struct object object;
     begin_object(&object, json);
     put_fields(&object, &fields);
+    if (!stat->of_values)
+        lw_json_put_histogram(&object, &stat->summary);
     enum lw_repeats_of of = stat->of_values ? LW_REPEATS_OF_VALUES : LW_REPEATS_OF_DURATIONS;
     lw_json_put_calls(&object, &stat->calls, of);
     lw_json_put_repeats(&object, stat->repeats, of);
@@ -286,6 +299,7 @@ static void fill_open_stack(struct object *object, const struct report *report, 
     lw_json_signed(member(object, "thread_id"), stack->thread_id);
     lw_json_string(member(object, "thread_name"), stack->thread_name);
     put_rounded(object, "elapsed_ns", stack->elapsed_ns, "this call was not timed");
+    put_rounded(object, "quiet_ns", stack->quiet_ns, "it was not measured");
 }
 
 static void fill_phase(struct object *object, const struct report *report, size_t index)
@@ -437,6 +451,8 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     struct object top;
     begin_object(&top, &json);
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
+    if (report->asked->set || report->asked->stat)
+        lw_json_bool(member(&top, "filtered"), true);
     put_usage(&top, profile);
     put_list(&top, "processes", report, profile->process_count, fill_process);
     lw_json_put_ranks(&top, profile);

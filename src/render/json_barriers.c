@@ -20,6 +20,8 @@ static void put_barrier(struct lw_json *json, const struct lw_barrier *barrier, 
     begin_object(&object, json);
     put_fields(&object, &fields);
     lw_json_bool(member(&object, "of_ranks"), barrier->of_ranks);
+    if (barrier->late)
+        lw_json_signed(member(&object, "suspect"), barrier->participants[barrier->suspect].id);
     lw_json_open(member(&object, "awaited"), '[');
     for (size_t i = 0; i < barrier->awaited_count; i++)
         lw_json_signed(json, barrier->awaited[i]);

@@ -6,8 +6,9 @@
 
 void lw_json_put_histogram(struct object *object, const struct lw_summary *time)
 {
-    if (time->histogram_lost) {
-        put_unknown(object, "histogram", lw_time_reason(time));
+    if (time->histogram_lost || time->only_percentiles) {
+        put_unknown(object, "histogram",
+                    time->histogram_lost ? LW_NO_ROOM_REASON : "the saved report does not have it");
         return;
     }
     struct lw_json *json = member(object, "histogram");

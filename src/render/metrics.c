@@ -140,7 +140,8 @@ void lw_metrics_histogram(struct lw_metrics *metrics, const struct lw_label *lab
                   BOUND(3),     BOUND(10),     BOUND(30),     BOUND(100),   BOUND(300)};
 #undef BOUND
     const struct lw_distribution *all = &durations->distribution;
-    bool is_whole = !durations->estimated && !durations->histogram_lost;
+    bool is_whole =
+        !durations->estimated && !durations->histogram_lost && !durations->only_percentiles;
     double count = (double)durations->count, below = 0;
     uint32_t bin = 0;
     for (size_t i = 0; is_whole && i < sizeof bounds / sizeof *bounds; i++) {

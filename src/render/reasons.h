@@ -13,6 +13,10 @@
 #define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
 #define LW_NO_ROUNDS_REASON "no round after the first is complete"
 #define LW_FEW_ROUNDS_REASON "it takes 20 rounds to tell a straggler from chance"
+
+/* A saved report's reader knows these by their words, so they must stay as they are. */
+#define LW_NO_ROOM_REASON "the recording ran out of room"
+#define LW_NO_OOM_COUNT_REASON "the system does not count OOM kills"
 #define LW_FEW_SAMPLES_REASON "too few samples: " LW_PERCENTILE_NEEDS
 
 /* Whether there are samples, but too few. A table then leaves a gap, and needs no footnote. */
@@ -32,15 +36,14 @@ static inline const char *lw_time_reason(const struct lw_summary *time)
 {
     if (time->count == 0)
         return "no call has ended";
-    return time->histogram_lost ? "the recording ran out of room" : "no call was timed";
+    return time->histogram_lost ? LW_NO_ROOM_REASON : "no call was timed";
 }
 
 static inline const char *lw_counter_reason(const struct lw_counter *counter)
 {
     if (counter->values.count == 0)
         return "no value was set";
-    return counter->values.histogram_lost ? "the recording ran out of room"
-                                          : "a value or the sum is not finite";
+    return counter->values.histogram_lost ? LW_NO_ROOM_REASON : "a value or the sum is not finite";
 }
 
 static inline const char *lw_stat_reason(const struct lw_stat *stat)
@@ -57,8 +60,7 @@ static inline const char *lw_runs_reason(uint64_t runs)
 
 static inline const char *lw_phase_reason(const struct lw_phase *phase)
 {
-    return phase->kept_runs < phase->runs ? "the recording ran out of room"
-                                          : lw_runs_reason(phase->runs);
+    return phase->kept_runs < phase->runs ? LW_NO_ROOM_REASON : lw_runs_reason(phase->runs);
 }
 
 #endif

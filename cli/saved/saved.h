@@ -1,0 +1,15 @@
+/* Reads a saved JSON report back into a profile. */
+#ifndef LW_CLI_SAVED_SAVED_H
+#define LW_CLI_SAVED_SAVED_H
+
+#include "saved/source.h"
+
+#include "profile/profile.h"
+
+#define SAVED_WHAT_FITS "give a recording, or the output of lapwing report --format json"
+
+/* The source is at an opening brace. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+int saved_load(struct saved_source *source, bool with_scope_stats,
+               struct lapwing_profile **profile);
+
+#endif
