@@ -1,15 +1,14 @@
 #include "collect/reading.h"
 
-#include "stats/hash.h"
+#include "profile/collected_key.h"
 
 #include <stdlib.h>
 
 uint32_t cli_reading_place(struct cli_reading *reading, enum lw_collected_kind kind,
                            uint32_t parent, const char *name, const char *set)
 {
-    uint64_t key = parent == LW_NO_INDEX ? lw_hash_bytes(set, strlen(set), lw_hash_mix(kind + 1ULL))
-                                         : reading->items[parent].key;
-    key = lw_hash_bytes(name, strlen(name), key);
+    uint64_t key = lw_collected_key(
+        kind, parent == LW_NO_INDEX ? NULL : &reading->items[parent].key, name, set);
     uint32_t at = lw_index_get_or_put(&reading->by_key, key, reading->count);
     if (at != reading->count)
         return at;

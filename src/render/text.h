@@ -26,6 +26,7 @@ void lw_text_open_stacks(struct lw_text *text);
 void lw_text_facts(struct lw_text *text);
 void lw_text_advice_if_empty(struct lw_text *text);
 void lw_text_trials(struct lw_text *text);
+void lw_text_collected(struct lw_text *text, const struct lw_trial *trial);
 void lw_text_phases(struct lw_text *text);
 void lw_text_model_findings(struct lw_text *text);
 void lw_text_models(struct lw_text *text);

@@ -161,4 +161,5 @@ void lw_text_trials(struct lw_text *text)
     lw_table_end(&table);
     if (profile->trial_count == 1)
         print_method(&text->page, &profile->trials[0]);
+    lw_text_collected(text, &profile->trials[profile->trial_count - 1]);
 }

@@ -20,7 +20,7 @@ TERABYTE = 1 << 40
 VERSION, REQUIRED, OPTIONAL, RANK, THREADS, RECORDS, CHUNKS = 8, 16, 24, 72, 264, 268, 632
 JOB_SIZE, JOB_LAUNCHER = 672, 676
 THREAD_STATE, THREAD_ROOT, NODE_NEXT = 4, 56, 168
-PHASE, TRIAL = 3, 9
+PHASE, TRIAL, COLLECTION, COLLECTED_ROW, COLLECTED_RUN = 3, 9, 19, 20, 21
 PHASE_RUNS, PHASE_FIRST_BLOCK, TRIAL_FIRST_PAGE = (16 + 8, 16 + 264), 16 + 528, 16 + 104
 
 
@@ -196,6 +196,36 @@ def test_a_cycle_of_a_benchmarks_runs_counts_none_twice(trial, capped):
     os.truncate(trial.path, TERABYTE)
     report = read(capped)
     assert figures(report) == figures(whole) and damage(report)
+
+
+def all_of(file, kind):
+    return [at for at in file.chain(RECORDS) if file.get(at + 4) == kind]
+
+
+# The record, which of its kind, and the field's offset, value and form.
+COLLECTED_FAULTS = {
+    "short head": (COLLECTION, 0, 8, 8, "<Q"),
+    "no trial": (TRIAL, 0, 4, 1000, "<I"),
+    "short row": (COLLECTED_ROW, 0, 8, 9, "<Q"),
+    "kind": (COLLECTED_ROW, 0, 16, 5, "<I"),
+    "own parent": (COLLECTED_ROW, 1, 20, 1, "<I"),
+    "short run": (COLLECTED_RUN, 0, 8, 8, "<Q"),
+    "candidate": (COLLECTED_RUN, 0, 16, 1, "<I"),
+    "round twice": (COLLECTED_RUN, 1, 20, 0, "<I"),
+    "row": (COLLECTED_RUN, 0, 32, 1 << 31, "<I"),
+    "count": (COLLECTED_RUN, 0, 40, float("nan"), "<d"),
+}
+
+
+@pytest.mark.parametrize("fault", COLLECTED_FAULTS)
+def test_damage_to_what_commands_recorded_is_reported(lapwing, program, capped, fault):
+    command = [lapwing, "bench", "-o", "run", "--runs", "3", "--warmup", "0"]
+    subprocess.run([*command, "--", program, "exit"], capture_output=True, check=True)
+    file = File(*Path("run").glob("*.lapwing"))
+    assert not damage(read(capped))
+    kind, which, offset, value, form = COLLECTED_FAULTS[fault]
+    file.put(all_of(file, kind)[which] + offset, value, form)
+    assert_every_format_warns(capped, "is damaged")
 
 
 def test_overlapping_chunks_repeat_no_event(file, capped):

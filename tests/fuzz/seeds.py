@@ -52,6 +52,7 @@ def record(build):
         lapwing(example, f"run --timeline=64K -- {build}/examples/{example}")
     for runs in (3, 100):
         lapwing("sweep", f"bench --runs {runs} --items 3 --sweep n=1,2 -c 'true {{n}}'")
+    lapwing("collected", "bench --runs 3 --warmup 0 -c './program exit' -c './program exit'")
     for released in (ROOT / "tests/released").glob("format-*.tar.xz"):
         with tarfile.open(released) as archive:
             for member in archive:

@@ -1,4 +1,5 @@
-/* Leaves one of each kind of node and event in a recording, and is killed inside a scope. */
+/* Leaves one of each kind of node and event in a recording, and is killed inside a scope.
+ * With an argument it exits there. */
 #include <lapwing/lapwing.h>
 
 #include <pthread.h>
@@ -54,8 +55,9 @@ static int run_threads(void)
     return 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    (void)argv;
     lapwing_monitor_options watched = LAPWING_INIT(lapwing_monitor_options);
     watched.gpus = LAPWING_ALL_GPUS;
     watched.pss = true;
@@ -69,5 +71,5 @@ int main(void)
     LAPWING_END(); /* A stray one, for the warning. */
     LAPWING_INSTANT("checkpoint");
     LAPWING_SCOPE("shutdown");
-    return raise(SIGKILL);
+    return argc > 1 ? 0 : raise(SIGKILL);
 }
