@@ -26,7 +26,7 @@ static int load_report(struct saved_source *source, struct lw_load_choice choice
                         "added up",
                         source->path);
 #ifdef LW_HAVE_JANSSON
-    return saved_load(source, !choice.without_scope_stats, profile);
+    return saved_load(source, profile);
 #else
     (void)profile;
     return cli_fail("%s is JSON, and this lapwing was built without jansson, which reads it: give "

@@ -1,4 +1,4 @@
-/* `lapwing report`: prints a saved recording. */
+/* `lapwing report`: prints a recording, or a JSON report that was saved from one. */
 #include "report.h"
 
 #include "cli.h"
@@ -26,7 +26,8 @@ static const char help[] =
     "\n"
     "Shows where a recorded program's time, CPU, memory and GPU went. It may have\n"
     "finished, been killed or be running still. DIR is a recording's folder, or one\n"
-    "file from it; the default is the newest folder under lapwing-runs/.\n"
+    "file from it; the default is the newest folder under lapwing-runs/. It may also\n"
+    "be a saved JSON report, which serves for all but traces and --rank.\n"
     "\n"
     "Options:\n"
     "      --format FORMAT  text (the default), html for a page with charts,\n"
@@ -48,7 +49,7 @@ static const char help[] =
     "  lapwing run -o before -- ./server --once\n"
     "  lapwing report before -o before.html\n"
     "  lapwing report before -o before.json\n"
-    "  lapwing report before --view tree --sort total --min-share 1%\n"
+    "  lapwing report before.json --view tree --sort total --min-share 1%\n"
     "  lapwing report before -o trace.pftrace\n";
 
 struct request {
@@ -160,10 +161,28 @@ static int render(const struct lapwing_profile *profile, const struct request *r
     return lw_render_prometheus(profile, &labelled, stream);
 }
 
+/* Only the stats view saves the stats that repeat scopes. */
+static bool lacks_scope_stats(const struct lapwing_profile *profile,
+                              const lapwing_report_options *asked)
+{
+    if (!profile->is_of_saved_report || !profile->scope_count ||
+        !lw_view_shows_scope_stats(asked) || (asked->set && *asked->set) ||
+        asked->view == LAPWING_VIEW_BARRIERS ||
+        (asked->stat && lw_view_stat_exists(profile, asked)))
+        return false;
+    for (size_t i = 0; i < profile->stat_count; i++)
+        if (profile->stats[i].only_scopes)
+            return false;
+    return true;
+}
+
 static int print_tables(const struct lapwing_profile *profile, const struct request *request)
 {
     lapwing_report_options options = request->options;
     struct cli_output output;
+    if (lacks_scope_stats(profile, &options))
+        cli_fail("warning: a JSON report has the stats of scopes only if it was saved with --view "
+                 "stats. --view flat has the scopes' figures");
     int status = cli_view_check(profile, &options);
     if (status == CLI_OK)
         status = cli_output_open(&output, request->file);

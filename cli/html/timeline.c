@@ -218,6 +218,8 @@ int cli_html_write_timeline(FILE *stream, const void *profile)
     struct lw_json json = {.writer = &writer};
     struct object object;
     begin_object(&object, &json);
+    lw_json_bool(member(&object, "of_saved_report"),
+                 ((const struct lapwing_profile *)profile)->is_of_saved_report);
     put_events(&object, profile);
     put_stretches(&object, profile);
     end_object(&object);

@@ -89,23 +89,19 @@ static void warn_of_filter(struct saved_reader *reader, const char *missing)
                     missing);
 }
 
-static void finish(struct saved_reader *reader, bool with_scope_stats)
+static void finish(struct saved_reader *reader)
 {
     saved_link_repeats(reader);
     saved_label_gpus(reader);
     if (!saved_finish_scopes(reader))
         warn_of_filter(reader, "scopes");
-    else if (has_failed(reader))
-        return;
-    saved_finish_stats(reader);
     if (saved_flag(reader, reader->report, "filtered") || reader->lacks_barriers)
         warn_of_filter(reader, "stats or barriers");
-    if (with_scope_stats && !has_failed(reader))
-        saved_add_scope_stats(reader);
+    if (!has_failed(reader))
+        saved_finish_stats(reader);
 }
 
-static int read_report(struct saved_source *source, struct saved_reader *reader,
-                       bool with_scope_stats)
+static int read_report(struct saved_source *source, struct saved_reader *reader)
 {
     if (!saved_parse(source, reader) || check_kind(source->path, reader->report) != CLI_OK)
         return CLI_ERROR;
@@ -114,7 +110,7 @@ static int read_report(struct saved_source *source, struct saved_reader *reader,
     read_lists(reader, other_lists, SAVED_LENGTH(other_lists));
     saved_read_usage(reader);
     if (!has_failed(reader))
-        finish(reader, with_scope_stats);
+        finish(reader);
     if (reader->bad_key)
         return cli_fail("%s is not a sound Lapwing report: \"%s\" should be %s", source->path,
                         reader->bad_key, reader->wanted);
@@ -122,7 +118,7 @@ static int read_report(struct saved_source *source, struct saved_reader *reader,
                                          : CLI_OK;
 }
 
-int saved_load(struct saved_source *source, bool with_scope_stats, struct lapwing_profile **profile)
+int saved_load(struct saved_source *source, struct lapwing_profile **profile)
 {
     struct saved_reader reader = {.report = json_object()};
     int status = saved_source_check(source);
@@ -131,7 +127,7 @@ int saved_load(struct saved_source *source, bool with_scope_stats, struct lapwin
     reader.profile = reader.builder.profile;
     if (status == CLI_OK) {
         reader.profile->is_of_saved_report = true;
-        status = read_report(source, &reader, with_scope_stats);
+        status = read_report(source, &reader);
     }
     json_decref(reader.report);
     lw_strings_free(&reader.early);

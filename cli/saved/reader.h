@@ -169,7 +169,6 @@ bool saved_finish_scopes(struct saved_reader *reader);
 void saved_read_stat(struct saved_reader *reader, const json_t *row);
 void saved_read_counter(struct saved_reader *reader, const json_t *row);
 void saved_finish_stats(struct saved_reader *reader);
-void saved_add_scope_stats(struct saved_reader *reader);
 
 /* program.c */
 void saved_read_usage(struct saved_reader *reader);

@@ -9,7 +9,6 @@
 #define SAVED_WHAT_FITS "give a recording, or the output of lapwing report --format json"
 
 /* The source is at an opening brace. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int saved_load(struct saved_source *source, bool with_scope_stats,
-               struct lapwing_profile **profile);
+int saved_load(struct saved_source *source, struct lapwing_profile **profile);
 
 #endif

@@ -18,6 +18,8 @@ static void read_figures(struct saved_reader *reader, const json_t *row, struct 
         MEMBER("self_ns", self_ns, 0),
         MEMBER("min_ns", time.min, 0),
         MEMBER("max_ns", time.max, 0),
+        MEMBER("timer_calls", timer_calls, 0),
+        MEMBER("timer_ns", timer_ns, SAVED_OR_ZERO),
         MEMBER("estimated", time.estimated, 0),
         MEMBER("self_estimated", self_estimated, 0)};
     SAVED_FILL(reader, row, scope, members);
@@ -75,14 +77,11 @@ void saved_read_scope(struct saved_reader *reader, const json_t *row)
 
 void saved_read_flat(struct saved_reader *reader, const json_t *row)
 {
-    static const struct saved_member members[] = {MEMBER("candidate", candidate, SAVED_OR_NULL),
-                                                  MEMBER("timer_calls", timer_calls, 0),
-                                                  MEMBER("timer_ns", timer_ns, SAVED_OR_ZERO)};
     struct lw_scope *scope = SAVED_PUSH(reader, reader->profile->flat, reader->profile->flat_count);
     if (!scope)
         return;
     read_figures(reader, row, scope);
-    SAVED_FILL(reader, row, scope, members);
+    scope->candidate = saved_text(reader, row, "candidate", SAVED_OR_NULL);
     scope->parent = LW_NO_INDEX;
 }
 

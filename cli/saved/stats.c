@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A stat, or one of its threads. */
 static struct lw_spread read_samples(struct saved_reader *reader, const json_t *row, bool of_values)
@@ -112,8 +111,6 @@ void saved_read_counter(struct saved_reader *reader, const json_t *row)
 struct of_scopes {
     double total_ns;
     uint64_t count;
-    bool has_stat;
-    size_t stat_plus_one; /* One that is being made of them. */
 };
 
 static struct of_scopes *sum_by_name(struct saved_reader *reader)
@@ -128,14 +125,12 @@ static struct of_scopes *sum_by_name(struct saved_reader *reader)
     return names;
 }
 
-/* An earlier release's report does not say which of a global stat's durations are its scopes'. */
+/* An earlier release's report does not say which of a stat's durations are its scopes'. */
 static void infer_added(struct lw_stat *stat, struct of_scopes scopes)
 {
-    if (*stat->set)
-        scopes = (struct of_scopes){0};
     stat->added = stat->summary.count > scopes.count ? stat->summary.count - scopes.count : 0;
     stat->added_ns = stat->added ? fmax(stat->summary.total - scopes.total_ns, 0) : 0;
-    stat->only_scopes = scopes.count && !stat->added && !stat->slow;
+    stat->only_scopes = !*stat->set && scopes.count && !stat->added && !stat->slow;
     if (stat->calls.count == 0 && stat->added)
         stat->calls =
             (struct lw_calls){.count = (double)stat->added, .total = stat->added_ns, .p99 = NAN};
@@ -162,45 +157,4 @@ void saved_finish_stats(struct saved_reader *reader)
         if (isnan(profile->stats[i].added_ns))
             infer_added(&profile->stats[i], names[lw_strings_id(profile->stats[i].name)]);
     free(names);
-}
-
-static void add_to_scope_stat(struct saved_reader *reader, const struct lw_scope *scope,
-                              struct of_scopes *name, const char *global_set)
-{
-    struct lapwing_profile *profile = reader->profile;
-    if (!name->stat_plus_one) {
-        struct lw_stat *stat = SAVED_PUSH(reader, profile->stats, profile->stat_count);
-        if (!stat)
-            return;
-        *stat = (struct lw_stat){
-            .set = global_set, .name = lw_scope_flat_name(scope), .only_scopes = true};
-        lw_summary_init(&stat->summary);
-        name->stat_plus_one = profile->stat_count;
-    }
-    struct lw_stat *stat = &profile->stats[name->stat_plus_one - 1];
-    double with_nested_ns = stat->summary.total + stat->summary.nested + scope->time.total;
-    reader->builder.out_of_memory |= !lw_summary_merge(&stat->summary, &scope->time);
-    stat->summary.total = name->total_ns;
-    stat->summary.nested = with_nested_ns - name->total_ns;
-    stat->open += scope->open;
-}
-
-/* Only --view stats saves the global stats that repeat scopes. These have no threads. */
-void saved_add_scope_stats(struct saved_reader *reader)
-{
-    struct lapwing_profile *profile = reader->profile;
-    const char *global_set = lw_builder_text(&reader->builder, "", 0);
-    struct of_scopes *names = sum_by_name(reader);
-    if (!names)
-        return;
-    for (size_t i = 0; i < profile->stat_count; i++)
-        if (!*profile->stats[i].set && !profile->stats[i].of_values)
-            names[lw_strings_id(profile->stats[i].name)].has_stat = true;
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        struct of_scopes *name = &names[lw_strings_id(lw_scope_flat_name(&profile->scopes[i]))];
-        if (!name->has_stat)
-            add_to_scope_stat(reader, &profile->scopes[i], name, global_set);
-    }
-    free(names);
-    lw_sort_stats(profile);
 }

@@ -256,7 +256,6 @@ void lw_finish_flat(struct lw_builder *builder);
 
 /* stats.c */
 void lw_finish_stats(struct lw_builder *builder);
-void lw_sort_stats(struct lapwing_profile *profile);
 
 /* read_barrier.c. Returns false if the payload makes no sense, or would not keep still. */
 bool lw_read_barrier(struct lw_builder *builder, struct lw_file *file, const void *payload,

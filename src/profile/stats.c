@@ -55,17 +55,13 @@ static void drop_removed(struct lw_builder *builder)
     profile->stat_count = kept;
 }
 
-void lw_sort_stats(struct lapwing_profile *profile)
-{
-    if (profile->stat_count)
-        qsort(profile->stats, profile->stat_count, sizeof *profile->stats, compare_stats);
-}
-
 void lw_finish_stats(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
     drop_removed(builder);
-    lw_sort_stats(profile);
+    if (profile->stat_count == 0)
+        return;
+    qsort(profile->stats, profile->stat_count, sizeof *profile->stats, compare_stats);
     size_t kept = 0;
     for (size_t i = 0; i < profile->stat_count; i++) {
         struct lw_stat *stat = &profile->stats[i];

@@ -150,6 +150,14 @@ static void fill_process(struct object *object, const struct report *report, siz
     put_fields(object, &costs);
 }
 
+static void put_timers(struct object *object, const struct lw_scope *scope)
+{
+    if (!scope->timer_calls)
+        return;
+    lw_json_unsigned(member(object, "timer_calls"), scope->timer_calls);
+    put_rounded(object, "timer_ns", scope->timer_ns, "the sum is not finite");
+}
+
 static void put_tree(struct object *parent, const char *key, struct lw_tree tree, bool of_sums,
                      size_t rank_count)
 {
@@ -177,6 +185,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         if (!of_sums) {
             if (cost->scope->time.estimated)
                 lw_json_bool(member(&object, "sampled"), true);
+            put_timers(&object, cost->scope);
             lw_json_put_histogram(&object, &cost->scope->time);
             lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
             lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
@@ -214,11 +223,8 @@ static void fill_flat(struct object *object, const struct report *report, size_t
                                        : &report->profile->flat[index];
     lw_fields_of_scope(&fields, scope);
     lw_fields_text(&fields, "candidate", scope->candidate);
-    if (scope->timer_calls) {
-        lw_fields_count(&fields, "timer_calls", scope->timer_calls);
-        lw_fields_number(&fields, LW_FIELD_ROUNDED, "timer_ns", scope->timer_ns, NULL);
-    }
     put_fields(object, &fields);
+    put_timers(object, scope);
 }
 
 static void put_row(struct lw_json *json, const struct lw_fields *fields)

@@ -63,12 +63,13 @@ def record(build):
     return sorted(path for path in Path().iterdir() if path.is_dir())
 
 
-def report_pairs(build, recordings):
-    def report(name):
-        return subprocess.check_output([build / "bin/lapwing", "report", name, "--format", "json"])
+def report(build, name):
+    return subprocess.check_output([build / "bin/lapwing", "report", name, "--format", "json"])
 
+
+def report_pairs(build, recordings):
     pairs = [("before", "after"), ("whole", "ranks"), *[(name, name) for name in recordings]]
-    return [report(base) + b"\0" + report(new) for base, new in pairs]
+    return [report(build, base) + b"\0" + report(build, new) for base, new in pairs]
 
 
 def arguments():
@@ -153,6 +154,7 @@ def main(build, folder):
         seeds = {
             "recording": map(pack, recordings),
             "comparison": report_pairs(build, recordings),
+            "saved_report": [report(build, name) for name in recordings],
             "arguments": arguments(),
             "kernel_text": kernel_text(),
             "secrets": secrets(),

@@ -187,7 +187,15 @@ function finder({ view, tracks }) {
 }
 
 /** What the page lacks, and where to get it. @param {Timeline} timeline @param {Report} facts */
-function lackNote({ events, merged, longestMerged, leftOut, damaged }, facts) {
+function lackNote({ events, merged, longestMerged, leftOut, damaged, ofSavedReport }, facts) {
+  if (ofSavedReport) {
+    return html(
+      "p",
+      { class: "note" },
+      "This page was made from a JSON report. To see when phases and scopes ran, make it from the " +
+        "recording.",
+    );
+  }
   if (!facts.timeline) {
     const flag = html("code", {}, "--timeline");
     return html(

@@ -21,7 +21,7 @@ import { data } from "../page.js";
  * @typedef {{phase: number, process: number, runs: number, total_ns: number, start_ns: number,
  *            end_ns: number}} Stretch
  * @typedef {{left_out: number, damaged: boolean, names: string[], tracks: PackedTrack[],
- *            stretches: Stretch[], lacks_stretches: boolean}} Packed
+ *            stretches: Stretch[], lacks_stretches: boolean, of_saved_report: boolean}} Packed
  */
 
 const [MERGED, MIXED, UNENDED, LAP] = [1, 2, 4, 8];
@@ -103,7 +103,8 @@ export function readTimeline(phases) {
     }
   }
   const { stretches, left_out: leftOut, damaged, lacks_stretches: lacksStretches } = packed;
-  const totals = { events, merged, longestMerged, end, leftOut, damaged, lacksStretches };
+  const lacks = { leftOut, damaged, lacksStretches, ofSavedReport: packed.of_saved_report };
+  const totals = { events, merged, longestMerged, end, ...lacks };
   return { tracks: [...tracks.values()].sort(byPlace), stretches, huesByName, ...totals };
 }
 
