@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c top/*.c html/*.c saved/source.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c compare/*.c top/*.c html/*.c saved/source.c)
 
 # The page's sources. A section's style sheet comes after the shared ones, so that it prevails.
 set(web ${PROJECT_SOURCE_DIR}/web)
@@ -18,8 +18,8 @@ set_target_properties(lapwing_command PROPERTIES OUTPUT_NAME lapwing EXPORT_NAME
 target_link_libraries(lapwing_command PRIVATE lapwing_internal)
 target_include_directories(lapwing_command PRIVATE .)
 if(TARGET lapwing_jansson)
-  file(GLOB compare_sources CONFIGURE_DEPENDS compare/*.c saved/*.c)
-  target_sources(lapwing_command PRIVATE ${compare_sources})
+  file(GLOB saved_sources CONFIGURE_DEPENDS saved/*.c)
+  target_sources(lapwing_command PRIVATE ${saved_sources})
   target_link_libraries(lapwing_command PRIVATE lapwing_jansson)
 endif()
 # Lazy binding in a forked child would page in the linker, and add to the command's peak RSS.

@@ -1,6 +1,7 @@
 /* `lapwing bench`: reads the options, and hands their candidates to the driver of their kind. */
 #include "bench.h"
 
+#include "bench_verdict.h"
 #include "cli.h"
 #include "html/report.h"
 #include "timeline.h"
@@ -31,7 +32,8 @@ static const char help[] =
     "Measuring:\n"
     "      --runs N             exactly N timed runs of each; or use the next four\n"
     "      --precision PERCENT  stop at this interval (default: tolerance / 4)\n"
-    "      --budget TIME        stop after this long (default: 4s for each)\n"
+    "      --budget TIME        stop after this long (default: 4s for each,\n"
+    "                           or 14s with --fail-above)\n"
     "      --min-runs N         make at least this many runs (default: 10)\n"
     "      --max-runs N         make at most this many runs (default: 10000)\n"
     "      --warmup N           untimed runs first (default: until the times settle)\n"
@@ -57,6 +59,7 @@ static const char help[] =
 
 /* C limits the length of one string. */
 static const char rest_of_help[] =
+    "Judging, as in lapwing compare, whose report it then gives:\n" CLI_RULES_HELP "\n"
     "Models:\n"
     "      --operators          time each operator, in a pass of its own\n"
     "      --timeline[=SIZE]    also keep a timeline, in SIZE (default: 64M)\n"
@@ -95,6 +98,8 @@ static const char rest_of_help[] =
     "  lapwing bench --operators model.onnx model-quantized.onnx\n"
     "  lapwing bench --sweep threads=1,2,4 resnet.onnx\n"
     "  lapwing bench -c './old input.txt' -c './new input.txt'\n"
+    "  lapwing bench --fail-above 3% -o gate.md -c old/server -c new/server\n"
+    "  lapwing bench --by infer -c 'python fp32.py' -c 'python int8.py'\n"
     "  lapwing bench --sweep level=1,6,9 -c 'gzip -{level} -c big.log'\n"
     "  lapwing bench --input big.log 'sort' 'sort --parallel=1'\n"
     "  lapwing bench --prepare 'make clean' -c 'make -j2' --runs 5\n";
@@ -139,9 +144,21 @@ static int refuse(const struct cli_bench_options *options, char **argv)
                                : cli_fail("%s", options->error);
 }
 
+static int measure(struct cli_bench *bench)
+{
+    if (cli_bench_verdict_open(bench) != CLI_OK)
+        return CLI_ERROR;
+    bench->collects_nvtx = bench->verdict->compares;
+    int status = bench->options->commands ? cli_bench_commands(bench) : cli_bench_models(bench);
+    if (status == CLI_ERROR)
+        cli_bench_verdict_withhold(bench);
+    return status;
+}
+
 static int run_candidates(struct cli_bench_options *options, int argc, char **argv)
 {
-    struct cli_bench bench = {.options = options, .argc = argc, .argv = argv};
+    struct cli_bench_verdict verdict = {0};
+    struct cli_bench bench = {.options = options, .verdict = &verdict, .argc = argc, .argv = argv};
     if (choose_report(options, &bench.destination) != CLI_OK)
         return CLI_ERROR;
     struct cli_candidates candidates;
@@ -149,10 +166,11 @@ static int run_candidates(struct cli_bench_options *options, int argc, char **ar
     if (cli_candidates_make(&candidates, options)) {
         bench.candidates = candidates.items;
         bench.candidate_count = candidates.count;
-        status = options->commands ? cli_bench_commands(&bench) : cli_bench_models(&bench);
+        status = measure(&bench);
     } else {
         status = cli_fail("%s", options->error);
     }
+    cli_rules_free(&verdict.rules);
     cli_candidates_free(&candidates);
     return status;
 }

@@ -10,6 +10,7 @@ struct cli_bench {
     const struct cli_candidate *candidates;
     size_t candidate_count;
     struct cli_destination destination;
+    struct cli_bench_verdict *verdict;
     bool collects_nvtx; /* Commands have their NVTX ranges collected too. */
     int argc;           /* The words, from "bench" onwards. */
     char **argv;

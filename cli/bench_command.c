@@ -1,6 +1,7 @@
 /* `lapwing bench` for commands: gives the trial engine their runs, and reports on them. */
 #include "bench.h"
 #include "bench_plan.h"
+#include "bench_verdict.h"
 #include "cli.h"
 #include "collect/collector.h"
 #include "command_failure.h"
@@ -9,7 +10,6 @@
 #include "folder.h"
 #include "sampler.h"
 #include "shell_words.h"
-#include "summary.h"
 
 #include "record/recorder.h"
 
@@ -145,7 +145,7 @@ static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_t
     return 0;
 }
 
-static bool run_trial(struct driver *driver)
+static bool run_trial(struct driver *driver, const char *folder)
 {
     const struct cli_bench *bench = driver->bench;
     struct lw_trial_candidate candidates[CLI_MAX_CANDIDATES];
@@ -155,6 +155,7 @@ static bool run_trial(struct driver *driver)
                                                     .context = driver,
                                                     .items = bench->candidates[i].items};
     struct lw_trial_plan plan = cli_bench_plan(bench->options);
+    cli_bench_verdict_plan(bench, folder, &plan);
     plan.candidates = candidates;
     plan.candidate_count = bench->candidate_count;
 
@@ -210,9 +211,9 @@ static int conclude(const struct driver *driver, const char *folder, bool finish
 {
     const struct cli_bench *bench = driver->bench;
     if (finished)
-        return cli_summary_print(folder, stdout, &bench->destination);
+        return cli_bench_verdict_give(bench, folder);
     if (driver->rounds && driver->interrupted) {
-        cli_summary_print(folder, stdout, &bench->destination);
+        cli_bench_verdict_give(bench, folder);
     } else if (driver->rounds) {
         cli_fail("the runs that finished are recorded in %s", folder);
     } else {
@@ -235,7 +236,7 @@ static bool start_and_run(struct driver *driver, const char *folder,
         return false;
     }
     struct cli_sampler *sampler = start_recording(driver, folder, sampling);
-    bool finished = sampler && set_up(driver) && run_trial(driver);
+    bool finished = sampler && set_up(driver) && run_trial(driver, folder);
     end_starter(driver, sampler);
     return finished;
 }

@@ -1,11 +1,11 @@
 /* `lapwing bench` for models: checks them, runs them in workers, and reports. */
 #include "bench.h"
+#include "bench_verdict.h"
 #include "child.h"
 #include "cli.h"
 #include "folder.h"
 #include "model_trial.h"
 #include "shell_words.h"
-#include "summary.h"
 #include "timeline.h"
 
 #include "record/recorder.h"
@@ -89,7 +89,7 @@ static int measure(struct cli_crew *crew)
     if (cli_crew_open(crew) && cli_model_trial(crew, &times) && bench->options->operators)
         cli_model_operators(crew, &times);
     if (cli_crew_close(crew))
-        return cli_summary_print(crew->folder, stdout, &bench->destination);
+        return cli_bench_verdict_give(bench, crew->folder);
 
     if (times.has_timed_run) {
         cli_fail("the runs that finished are recorded in %s", crew->folder);

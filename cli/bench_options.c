@@ -35,8 +35,9 @@ enum {
     OPTION_PRECISION,
     OPTION_TOLERANCE,
     OPTION_SEED,
+    OPTION_RULE, /* Plus an enum cli_rule_kind. */
 
-    FIRST_FOR_COMMANDS,
+    FIRST_FOR_COMMANDS = OPTION_RULE + CLI_RULE_KINDS,
     OPTION_SHELL = FIRST_FOR_COMMANDS,
     OPTION_SETUP,
     OPTION_PREPARE,
@@ -76,6 +77,7 @@ static const struct option long_options[] = {
     {"precision", required_argument, NULL, OPTION_PRECISION},
     {"tolerance", required_argument, NULL, OPTION_TOLERANCE},
     {"seed", required_argument, NULL, OPTION_SEED},
+    CLI_RULE_OPTIONS(OPTION_RULE),
     {"shell", optional_argument, NULL, OPTION_SHELL},
     {"setup", required_argument, NULL, OPTION_SETUP},
     {"prepare", required_argument, NULL, OPTION_PREPARE},
@@ -299,8 +301,11 @@ static bool set_option(struct cli_bench_options *options, struct use use)
     default:
         if (use.code >= FIRST_FOR_MODELS)
             return set_model_option(options, use);
-        return use.code >= FIRST_FOR_COMMANDS ? set_command_option(options, use)
-                                              : set_measuring_option(options, use);
+        if (use.code >= FIRST_FOR_COMMANDS)
+            return set_command_option(options, use);
+        return use.code >= OPTION_RULE
+                   ? cli_bench_add_text(options, &options->rules[use.code - OPTION_RULE], use.value)
+                   : set_measuring_option(options, use);
     }
 }
 
@@ -311,7 +316,7 @@ bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key,
     const struct option *option = long_options;
     while (option->name && (strncmp(option->name, key, length) != 0 || option->name[length]))
         option++;
-    if (!option->name)
+    if (!option->name || (option->val >= OPTION_RULE && option->val < FIRST_FOR_COMMANDS))
         return cli_bench_setting_add_pair(options, CLI_SETTING_DIM, "dim", key, value);
     if (option->val >= OPTION_SETTING && key[length])
         return cli_bench_setting_add_pair(options,
@@ -422,6 +427,8 @@ static bool settle_models(struct cli_bench_options *options, const struct readin
         return cli_bench_refuse(options, "--%s is for commands, not models", reading->for_commands);
     if (!options->output)
         options->output = reading->stream;
+    /* A gate must be able to name the operator that is to blame. */
+    options->operators |= options->rules[CLI_RULE_LIMIT].count || options->rules[CLI_RULE_BY].count;
     for (size_t i = 0; i < options->inputs.count; i++)
         if (!cli_bench_setting_add(options, CLI_SETTING_INPUT, "input", options->inputs.items[i]))
             return false;
@@ -452,6 +459,8 @@ void cli_bench_options_free(struct cli_bench_options *options)
         cli_sweep_free(&options->sweeps[i]);
     free(options->subjects.items);
     free(options->names.items);
+    for (size_t i = 0; i < CLI_RULE_KINDS; i++)
+        free(options->rules[i].items);
     free(options->setups.items);
     free(options->prepares.items);
     free(options->inputs.items);

@@ -3,6 +3,8 @@
 #ifndef LW_CLI_BENCH_OPTIONS_H
 #define LW_CLI_BENCH_OPTIONS_H
 
+#include "compare/rules.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -81,7 +83,8 @@ struct cli_bench_options {
     uint64_t min_runs, max_runs; /* These five are 0 for the default. */
     int64_t budget_ns;
     double precision, tolerance;
-    const char *items; /* Null, or a number once each {KEY} is replaced. */
+    const char *items;                      /* Null, or a number once each {KEY} is replaced. */
+    struct cli_texts rules[CLI_RULE_KINDS]; /* The values of --fail-above, --by and so on. */
 
     /* For commands. */
     struct cli_texts setups, prepares; /* None, one, or one for each command, */

@@ -21,6 +21,9 @@ int cli_compare(int argc, char **argv);
  * Returns CLI_ERROR. */
 int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The first message that cli_fail printed, or null. */
+const char *cli_first_failure(void);
+
 /* Reports getopt_long's '?' or ':' (set opterr to 0, and start the short options with ':'),
  * and points to `lapwing SUBCOMMAND --help`. Returns CLI_ERROR. */
 int cli_fail_option(const char *subcommand, int found, char **argv);

@@ -1,86 +1,60 @@
 /* `lapwing compare`: what changed between two runs, and a gate for CI. */
 #include "cli.h"
-
-#ifdef LW_HAVE_JANSSON
-
-#include "compare/comparison.h"
+#include "compare/deliver.h"
 #include "formats.h"
 #include "home.h"
 #include "html/report.h"
-#include "output.h"
-
-#include "bench/trial.h"
-#include "text/typed.h"
 
 #include <getopt.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const char help[] =
     "Usage: lapwing compare BASE NEW [OPTION]...\n"
+    "   or: lapwing compare BENCHMARK [OPTION]...\n"
     "\n"
-    "Shows how time, memory and scopes changed from BASE to NEW, and which scopes\n"
-    "explain it. Each is a recording, or a report saved with --format json.\n"
+    "Shows how time, memory, scopes and stats changed from BASE to NEW, and which\n"
+    "scopes explain it. Each is a recording, or a report saved with --format json.\n"
+    "Given one saved benchmark, it judges each candidate against the first.\n"
     "A single run is no evidence. Runs that took turns show the smallest changes.\n"
     "\n"
-    "Options:\n"
-    "      --fail-above P%  exit with 1 if a row is shown to be more than P% worse\n"
-    "      --format FORMAT  text (the default), markdown for a pull request, json,\n"
-    "                       or html for a page with charts\n"
-    "  -o, --output FILE    write to FILE, whose extension picks the format: .md,\n"
-    "                       .json or .html\n"
-    "  -h, --help           show this help\n"
+    "Options:\n" CLI_RULES_HELP
+    "      --format FORMAT      text (the default), markdown for a pull request,\n"
+    "                           json, or html for a page with charts\n"
+    "  -o, --output FILE        write to FILE, whose extension picks the format:\n"
+    "                           .md, .json or .html\n"
+    "  -h, --help               show this help\n"
     "\n"
-    "Example:\n"
-    "  for i in $(seq 20); do\n"
-    "    lapwing run -o before --append -- old/server --once\n"
-    "    lapwing run -o after --append -- new/server --once\n"
-    "  done\n"
-    "  lapwing compare before after --fail-above 3%\n";
+    "Examples:\n"
+    "  lapwing compare before after\n"
+    "  lapwing bench -o runs -c old/server -c new/server\n"
+    "  lapwing compare runs --fail-above 3% --fail-above load=20% -o gate.md\n";
 
 #define FORMATS "compare writes text, markdown, json or html"
 
 struct request {
-    const char *file, *format;
-    int (*print)(const struct cli_comparison *, FILE *);
+    const char *file, *format_name, *paths[CLI_SIDES];
+    lapwing_format format;
+    struct cli_rules rules;
     bool help;
 };
 
 static int choose_format(struct request *request)
 {
-    lapwing_format format;
-    if (request->format && !cli_format_find(request->format, &format))
-        return cli_fail("unknown format '%s': " FORMATS, request->format);
-    if (cli_format_choose(request->format, request->file, &format) != CLI_OK)
+    if (request->format_name && !cli_format_find(request->format_name, &request->format))
+        return cli_fail("unknown format '%s': " FORMATS, request->format_name);
+    if (cli_format_choose(request->format_name, request->file, &request->format) != CLI_OK)
         return CLI_ERROR;
-    if (format == LAPWING_FORMAT_MARKDOWN)
-        request->print = cli_comparison_print_markdown;
-    else if (format == LAPWING_FORMAT_JSON)
-        request->print = cli_comparison_print_json;
-    else if (format == CLI_FORMAT_HTML)
-        request->print = cli_comparison_print_html;
-    else if (format != LAPWING_FORMAT_TEXT)
-        return cli_fail(FORMATS ", not %s", cli_format_name(format));
+    if (!cli_comparison_has_format(request->format))
+        return cli_fail(FORMATS ", not %s", cli_format_name(request->format));
     return CLI_OK;
 }
 
-static int parse_threshold(const char *text, struct cli_comparison *comparison)
-{
-    double percent;
-    if (!lw_parse_percent(text, &percent) || percent > 1e6)
-        return cli_fail("--fail-above needs a percentage such as 3%%, but was given '%s'", text);
-    comparison->fail_above = comparison->tolerance = percent / 100;
-    return CLI_OK;
-}
-
-static int parse(int argc, char **argv, struct request *request, struct cli_comparison *comparison)
+static int parse(int argc, char **argv, struct request *request)
 {
     enum {
-        FAIL_ABOVE = 256,
-        FORMAT
+        FORMAT = 256,
+        FIRST_RULE
     };
-    static const struct option options[] = {{"fail-above", required_argument, NULL, FAIL_ABOVE},
+    static const struct option options[] = {CLI_RULE_OPTIONS(FIRST_RULE),
                                             {"format", required_argument, NULL, FORMAT},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},
@@ -93,9 +67,10 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
         else if (found == 'o')
             request->file = cli_expand_home(optarg);
         else if (found == FORMAT)
-            request->format = optarg;
-        else if (found == FAIL_ABOVE)
-            status = parse_threshold(optarg, comparison);
+            request->format_name = optarg;
+        else if (found >= FIRST_RULE)
+            status =
+                cli_rules_add(&request->rules, (enum cli_rule_kind)(found - FIRST_RULE), optarg);
         else
             status = cli_fail_option("compare", found, argv);
         if (status != CLI_OK || request->help)
@@ -105,44 +80,38 @@ static int parse(int argc, char **argv, struct request *request, struct cli_comp
         return cli_fail("-o needs a file name, and was given an empty one");
     if (choose_format(request) != CLI_OK)
         return CLI_ERROR;
-    if (argc - optind != CLI_SIDES || !*argv[optind] || !*argv[optind + 1])
-        return cli_fail("compare needs two recordings or reports, as in: lapwing compare BASE NEW");
-    comparison->paths[CLI_BASE] = cli_expand_home(argv[optind]);
-    comparison->paths[CLI_NEW] = cli_expand_home(argv[optind + 1]);
-    return CLI_OK;
+    int count = argc - optind;
+    if (count < 1 || count > CLI_SIDES || !*argv[optind] || !*argv[argc - 1])
+        return cli_fail("compare needs two recordings or reports, or one benchmark, as in: "
+                        "lapwing compare BASE NEW");
+    for (int side = 0; side < count; side++)
+        request->paths[side] = cli_expand_home(argv[optind + side]);
+    return cli_html_check_output(request->format, request->file);
 }
 
-int cli_compare(int argc, char **argv)
+static int compare(const struct request *request)
 {
-    struct request request = {.print = cli_comparison_print_text};
-    struct cli_comparison comparison = {.fail_above = NAN, .tolerance = LW_DEFAULT_TOLERANCE};
-    if (parse(argc, argv, &request, &comparison) != CLI_OK)
-        return CLI_ERROR;
-    if (request.help)
-        return cli_print(help);
-    if (request.print == cli_comparison_print_html &&
-        cli_html_check_output(CLI_FORMAT_HTML, request.file) != CLI_OK)
-        return CLI_ERROR;
-    struct cli_output output;
-    int status = cli_comparison_make(&comparison);
+    const char *const *paths = request->paths;
+    struct cli_comparison comparison = {.rules = &request->rules,
+                                        .tolerance = request->rules.fail_above};
+    int status = paths[CLI_NEW] ? cli_compare_paths(&comparison, paths[CLI_BASE], paths[CLI_NEW])
+                                : cli_compare_candidates(&comparison, paths[CLI_BASE]);
     if (status == CLI_OK)
-        status = cli_output_open(&output, request.file);
+        status = cli_comparison_write(&comparison, request->format, request->file);
     if (status == CLI_OK)
-        status = cli_output_close(&output, request.print(&comparison, output.stream));
-    if (status == CLI_OK && comparison.failed)
-        status = CLI_REGRESSION;
+        status = cli_comparison_status(&comparison,
+                                       request->format == LAPWING_FORMAT_TEXT && !request->file);
     cli_comparison_free(&comparison);
     return status;
 }
 
-#else
-
 int cli_compare(int argc, char **argv)
 {
-    (void)argc;
-    (void)argv;
-    return cli_fail("compare reads JSON with jansson, which this build lacks: install it (on "
-                    "Debian, libjansson-dev) or run make deps ONLY=jansson, then build again");
+    struct request request = {0};
+    cli_rules_init(&request.rules);
+    int status = parse(argc, argv, &request);
+    if (status == CLI_OK)
+        status = request.help ? cli_print(help) : compare(&request);
+    cli_rules_free(&request.rules);
+    return status;
 }
-
-#endif

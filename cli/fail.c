@@ -8,6 +8,13 @@
 #include <getopt.h>
 #include <stdarg.h>
 
+static char first_failure[512];
+
+const char *cli_first_failure(void)
+{
+    return *first_failure ? first_failure : NULL;
+}
+
 int cli_fail(const char *format, ...)
 {
     char message[8192];
@@ -16,6 +23,8 @@ int cli_fail(const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     lw_hide_secrets(message, strlen(message));
+    if (!*first_failure)
+        snprintf(first_failure, sizeof first_failure, "%.500s", message);
 
     struct lw_writer writer;
     lw_writer_init(&writer, stderr);

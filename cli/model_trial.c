@@ -1,6 +1,7 @@
 #include "model_trial.h"
 
 #include "bench_plan.h"
+#include "bench_verdict.h"
 #include "cli.h"
 
 #include <lapwing/base.h>
@@ -100,6 +101,7 @@ static bool run_trial(struct trial *trial)
         candidates[i] = (struct lw_trial_candidate){bench->candidates[i].name, run, trial,
                                                     bench->candidates[i].items};
     struct lw_trial_plan plan = cli_bench_plan(bench->options);
+    cli_bench_verdict_plan(bench, trial->crew->folder, &plan);
     plan.candidates = candidates;
     plan.candidate_count = bench->candidate_count;
     plan.blocks = bench->candidate_count > 1 ? FEWEST_PROCESSES : 1;

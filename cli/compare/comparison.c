@@ -1,104 +1,90 @@
-/* Makes a comparison from two reports, and owns its memory. */
+/* Makes a comparison: loads the profiles, reads them into the two sides, and takes each step. */
 #include "cli.h"
-#include "compare/making.h"
+#include "compare/steps.h"
+#include "input.h"
 
-#include "stats/hash.h"
+#include "bench/trial.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
-void cli_exit_for_memory(void)
+/* Figures from part of a recording would pass for an improvement. */
+static int load(const char *path, struct lapwing_profile **profile)
 {
-    exit(cli_fail("the reports are too large for the memory"));
-}
-
-void *cli_push(void *array, size_t *count, size_t item_bytes)
-{
-    void *item = lw_array_push(array, count, item_bytes);
-    cli_require_memory(item != NULL);
-    return item;
-}
-
-const char *cli_keep(struct cli_comparison *comparison, const char *text)
-{
-    const char *kept = text ? lw_strings_keep(&comparison->strings, text, SIZE_MAX) : NULL;
-    cli_require_memory(kept || !text);
-    return kept;
-}
-
-uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind, uint32_t parent,
-                       const char *candidate, const char *name)
-{
-    struct cli_row wanted = {.kind = kind,
-                             .name = cli_keep(comparison, name),
-                             .candidate = cli_keep(comparison, candidate),
-                             .parent = parent};
-    uint64_t owner = candidate ? lw_strings_id(wanted.candidate) + 1ULL : 0;
-    uint64_t key = lw_hash_mix((uint64_t)parent << 32 | lw_strings_id(wanted.name));
-    for (key ^= lw_hash_mix(owner << 8 | kind);; key++) {
-        uint32_t at = lw_index_get_or_put(&comparison->row_places, key, comparison->row_count);
-        cli_require_memory(at != LW_NO_INDEX);
-        if (at == comparison->row_count)
-            *(struct cli_row *)CLI_PUSH(comparison->rows, comparison->row_count) = wanted;
-        const struct cli_row *row = &comparison->rows[at];
-        if (row->kind == kind && row->parent == parent && row->name == wanted.name &&
-            row->candidate == wanted.candidate)
-            return at;
-    }
-}
-
-void cli_warn(struct cli_comparison *comparison, const char *code, const char *format, ...)
-{
-    char *message = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    cli_require_memory(vasprintf(&message, format, arguments) >= 0);
-    va_end(arguments);
-    size_t known = comparison->strings.count;
-    struct lw_warning warning = {code, cli_keep(comparison, message)};
-    free(message);
-    if (comparison->strings.count > known)
-        *(struct lw_warning *)CLI_PUSH(comparison->warnings, comparison->warning_count) = warning;
-}
-
-static bool has_several_candidates(const json_t *report)
-{
-    const json_t *first = NULL, *benchmarks = json_object_get(report, "benchmarks");
-    for (size_t at = 0; at < json_array_size(benchmarks); at++) {
-        const json_t *list = json_object_get(json_array_get(benchmarks, at), "candidates");
-        for (size_t i = 0; i < json_array_size(list); i++) {
-            const json_t *name = json_object_get(json_array_get(list, i), "name");
-            if (first && !json_equal(first, name))
-                return true;
-            first = name;
-        }
-    }
-    return false;
-}
-
-static bool has_titled_labels(const json_t *report)
-{
-    const json_t *benchmarks = json_object_get(report, "benchmarks");
-    for (size_t at = 0; at < json_array_size(benchmarks); at++) {
-        const json_t *list = json_object_get(json_array_get(benchmarks, at), "candidates");
-        for (size_t i = 0; i < json_array_size(list); i++) {
-            const json_t *label = json_object_get(json_array_get(list, i), "label");
-            if (label && !json_equal(label, json_object_get(json_array_get(list, i), "name")))
-                return true;
-        }
-    }
-    return false;
-}
-
-static int read_side(struct cli_reader *reader)
-{
-    cli_read_rows(reader);
-    cli_read_context(reader);
-    const char *path = reader->comparison->paths[reader->side];
-    if (reader->bad_key)
-        return cli_fail("%s is not a sound Lapwing report: \"%s\" should be %s", path,
-                        reader->bad_key, reader->wanted);
+    if (cli_input_load(path, (struct lw_load_choice){.without_scope_stats = true}, profile) !=
+        CLI_OK)
+        return CLI_ERROR;
+    for (size_t i = 0; i < (*profile)->warning_count; i++)
+        if (lw_warning_is_of_damage((*profile)->warnings[i].code))
+            return cli_fail("%s is not whole, so it cannot be compared: %s", path,
+                            (*profile)->warnings[i].message);
     return CLI_OK;
+}
+
+static void read_side(struct cli_reader *reader)
+{
+    reader->comparison->sides[reader->side].started_ns = reader->profile->started_ns;
+    cli_read_endings(reader);
+    cli_read_program(reader);
+    const char **owners = cli_read_benchmarks(reader);
+    cli_read_phases(reader);
+    cli_read_scopes(reader, owners);
+    cli_read_context(reader);
+    free((void *)owners);
+    free(reader->is_left_out);
+    reader->is_left_out = NULL;
+}
+
+static int judge(struct cli_comparison *comparison)
+{
+    if (isnan(comparison->tolerance))
+        comparison->tolerance = LW_DEFAULT_TOLERANCE;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        for (int side = 0; side < CLI_SIDES; side++)
+            if (comparison->rows[i].kind == CLI_ROW_SCOPE)
+                cli_merge_repeats(&comparison->rows[i].sides[side]);
+    cli_close_open_phases(comparison);
+    cli_match_rules(comparison, 0);
+    cli_add_named_rows(comparison);
+    size_t matched = comparison->row_count;
+    cli_add_call_rows(comparison);
+    cli_match_rules(comparison, matched);
+
+    cli_scale_scopes(comparison);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        cli_settle_values(&comparison->rows[i]);
+    cli_weigh_scopes(comparison);
+    cli_weigh_phases(comparison);
+    cli_assign_roles(comparison);
+    cli_grant_allowances(comparison);
+    cli_judge(comparison);
+    cli_find_causes(comparison);
+    if (!comparison->is_running && cli_check_rules(comparison) != CLI_OK)
+        return CLI_ERROR;
+    cli_decide_gate(comparison);
+    cli_finish_context(comparison);
+    return CLI_OK;
+}
+
+/* How the benchmarks of both sides are to be read. Two lone candidates match whatever their names,
+ * as old.onnx and new.onnx should. */
+struct survey {
+    bool has_several_candidates, has_titled_labels, has_collected, lacks_collection;
+};
+
+static void survey_trials(const struct lapwing_profile *profile, struct survey *survey)
+{
+    survey->lacks_collection |= profile->trial_count == 0;
+    for (size_t at = 0; at < profile->trial_count; at++) {
+        const struct lw_trial *trial = &profile->trials[at];
+        survey->lacks_collection |= !trial->collects;
+        for (size_t i = 0; i < trial->candidate_count; i++) {
+            const struct lw_candidate *candidate = &trial->candidates[i];
+            survey->has_several_candidates |= candidate->name != profile->trials->candidates->name;
+            survey->has_titled_labels |= candidate->label != candidate->name;
+            survey->has_collected |= candidate->collected_count > 0;
+        }
+    }
 }
 
 /* A gate that compares nothing would pass for ever. */
@@ -109,52 +95,125 @@ static int check_overlap(const struct cli_comparison *comparison, bool by_candid
         if (cli_row_is_in_both(row) && (row->candidate || !by_candidate))
             return CLI_OK;
     }
-    return cli_fail("%s and %s have no %s in common", comparison->paths[CLI_BASE],
-                    comparison->paths[CLI_NEW],
+    return cli_fail("%s and %s have no %s in common", comparison->sides[CLI_BASE].path,
+                    comparison->sides[CLI_NEW].path,
                     by_candidate ? "candidate's name" : "phase, scope or other figure");
 }
 
-int cli_comparison_make(struct cli_comparison *comparison)
+static void read_and_free(struct cli_comparison *comparison, int side,
+                          struct lapwing_profile **profiles, const struct survey *survey)
 {
-    json_t *reports[CLI_SIDES] = {cli_report_load(comparison->paths[CLI_BASE])};
-    if (reports[CLI_BASE])
-        reports[CLI_NEW] = cli_report_load(comparison->paths[CLI_NEW]);
-    int status = reports[CLI_NEW] ? CLI_OK : CLI_ERROR;
-    /* Two lone candidates match whatever their names, as old.onnx and new.onnx should. */
-    bool by_candidate =
-        has_several_candidates(reports[CLI_BASE]) || has_several_candidates(reports[CLI_NEW]);
-    bool by_benchmark = has_titled_labels(reports[CLI_BASE]) || has_titled_labels(reports[CLI_NEW]);
-    for (int side = 0; side < CLI_SIDES; side++) {
-        struct cli_reader reader = {comparison,   side, reports[side], by_candidate,
-                                    by_benchmark, NULL, NULL};
-        if (status == CLI_OK)
-            status = read_side(&reader);
-        json_decref(reports[side]);
-    }
-    if (status == CLI_OK)
-        status = check_overlap(comparison, by_candidate);
-    if (status == CLI_OK) {
-        cli_judge(comparison);
-        cli_finish_context(comparison);
-    }
-    return status;
+    if (!profiles[side])
+        return;
+    read_side(&(struct cli_reader){.comparison = comparison,
+                                   .side = side,
+                                   .profile = profiles[side],
+                                   .names_candidates = survey->has_several_candidates,
+                                   .names_benchmarks = survey->has_titled_labels,
+                                   .takes_collected =
+                                       survey->has_collected && !survey->lacks_collection});
+    lw_profile_free(profiles[side]);
+    profiles[side] = NULL;
 }
 
-void cli_comparison_free(struct cli_comparison *comparison)
+int cli_compare_paths(struct cli_comparison *comparison, const char *base, const char *new)
 {
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        for (int side = 0; side < CLI_SIDES; side++) {
-            struct cli_figures *figures = &comparison->rows[i].sides[side];
-            free(figures->repeats);
-            free(figures->runs);
-            lw_distribution_free(&figures->calls);
+    comparison->sides[CLI_BASE].path = base;
+    comparison->sides[CLI_NEW].path = new;
+    struct lapwing_profile *profiles[CLI_SIDES] = {0};
+    struct survey survey = {0};
+    int status = CLI_OK;
+    for (int side = 0; side < CLI_SIDES && status == CLI_OK; side++) {
+        status = load(comparison->sides[side].path, &profiles[side]);
+        if (status == CLI_OK)
+            survey_trials(profiles[side], &survey);
+        /* Only a benchmark must wait for the other side, so most are never in memory together. */
+        if (status == CLI_OK && side == CLI_BASE && profiles[side]->trial_count == 0)
+            read_and_free(comparison, side, profiles, &survey);
+    }
+    for (int side = 0; side < CLI_SIDES; side++) {
+        if (status == CLI_OK)
+            read_and_free(comparison, side, profiles, &survey);
+        lw_profile_free(profiles[side]);
+    }
+    if (status == CLI_OK)
+        status = check_overlap(comparison, survey.has_several_candidates);
+    return status == CLI_OK ? judge(comparison) : status;
+}
+
+struct pair {
+    const char *labels[CLI_SIDES];
+};
+
+/* Benchmarks that were added to one folder may repeat a pair. */
+static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *count)
+{
+    struct pair *pairs = NULL;
+    bool *is_listed = cli_zeroed(profile->strings->count, sizeof *is_listed);
+    for (size_t at = profile->trial_count; at-- > 0;) {
+        const struct lw_candidate *candidates = profile->trials[at].candidates;
+        for (size_t i = 1; i < profile->trials[at].candidate_count; i++) {
+            bool *listed = &is_listed[lw_strings_id(candidates[i].label)];
+            if (!*listed)
+                *(struct pair *)CLI_PUSH(pairs, *count) =
+                    (struct pair){{candidates->label, candidates[i].label}};
+            *listed = true;
         }
     }
-    free(comparison->rows);
-    free(comparison->causes);
-    free(comparison->settings);
-    free(comparison->shared);
-    free(comparison->warnings);
-    lw_index_free(&comparison->row_places);
-    lw_strings_free(&comparison->strings);
+    free(is_listed);
+    return pairs;
+}
+
+static void read_pairs(struct cli_comparison *comparison, const struct lapwing_profile *profile)
+{
+    size_t count = 0;
+    struct pair *pairs = list_pairs(profile, &count);
+    for (int side = 0; side < CLI_SIDES; side++) {
+        bool is_one = true;
+        for (size_t i = 0; i < count; i++) {
+            is_one &= pairs[i].labels[side] == pairs->labels[side];
+            read_side(&(struct cli_reader){
+                .comparison = comparison,
+                .side = side,
+                .profile = profile,
+                .takes_collected = true,
+                .labels = {pairs[i].labels[CLI_BASE], pairs[i].labels[CLI_NEW]},
+                .owner = count > 1 ? cli_keep(comparison, pairs[i].labels[CLI_NEW]) : NULL});
+        }
+        if (is_one && pairs)
+            comparison->sides[side].candidate = cli_keep(comparison, pairs->labels[side]);
+    }
+    free(pairs);
+}
+
+int cli_compare_candidates(struct cli_comparison *comparison, const char *path)
+{
+    comparison->sides[CLI_BASE].path = comparison->sides[CLI_NEW].path = path;
+    comparison->is_of_one_benchmark = true;
+    struct lapwing_profile *profile = NULL;
+    int status = load(path, &profile);
+    const struct lw_trial *trial = status == CLI_OK ? lw_profile_comparison(profile) : NULL;
+    if (status == CLI_OK && !trial)
+        status = cli_fail("%s is not a benchmark of two or more candidates, so compare needs two "
+                          "recordings or reports, as in: lapwing compare BASE NEW",
+                          path);
+    if (trial) {
+        if (isnan(comparison->tolerance) && trial->tolerance >= 0)
+            comparison->tolerance = trial->tolerance;
+        read_pairs(comparison, profile);
+    }
+    lw_profile_free(profile);
+    return status == CLI_OK ? judge(comparison) : status;
+}
+
+void cli_compare_nothing(struct cli_comparison *comparison, const char *cause)
+{
+    for (int side = 0; side < CLI_SIDES; side++)
+        comparison->sides[side] = (struct cli_side){.path = "", .started_ns = NAN};
+    comparison->tolerance = isnan(comparison->tolerance) ? 0 : comparison->tolerance;
+    cli_obstruct(comparison, "failed_run",
+                 cli_keep_formatted(comparison,
+                                    "The benchmark stopped: %s. Fix that, then run it again.",
+                                    cause ? cause : "a candidate failed, as standard error shows"));
+    comparison->outcome = CLI_NOT_JUDGED;
 }

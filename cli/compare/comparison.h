@@ -1,7 +1,9 @@
-/* The comparison model: all that a renderer knows about two reports. docs/compare.md gives the
- * method. Times are nanoseconds and sizes are bytes. NaN is unknown. */
+/* The comparison model: all that a renderer knows about two runs. docs/compare.md gives the method.
+ * Times are nanoseconds and sizes are bytes. NaN is unknown. */
 #ifndef LW_CLI_COMPARISON_H
 #define LW_CLI_COMPARISON_H
+
+#include "compare/rules.h"
 
 #include "profile/profile.h"
 #include "profile/string_pool.h"
@@ -13,89 +15,148 @@ enum {
     CLI_SIDES
 };
 
+/* In the order in which failures are listed. */
 enum cli_row_kind {
+    CLI_ROW_NAMED,   /* The scopes that --by names, wherever they ran, children included. */
     CLI_ROW_PROGRAM, /* The wall or CPU time of the whole. */
     CLI_ROW_PHASE,
+    CLI_ROW_DURATIONS, /* A stat. */
+    CLI_ROW_VALUES,    /* A stat. */
+    CLI_ROW_COUNTER,
+    CLI_ROW_SCOPE,
+    CLI_ROW_FIRST_CALL, /* These three are figures of their parent. */
+    CLI_ROW_PER_CALL,
+    CLI_ROW_P99,
     CLI_ROW_MEMORY,
-    CLI_ROW_SCOPE
+    CLI_ROW_SET /* The parent of stats. It has no figures. */
 };
 
-/* A row's figure in one set of processes, over `count` runs or calls. */
+/* What the gate makes of a row. */
+enum cli_role {
+    CLI_ROLE_SHOWN,
+    CLI_ROLE_IGNORED,
+    CLI_ROLE_GATED,
+    CLI_ROLE_MAIN /* It is gated, and nothing passes unless it was tested. */
+};
+
+/* A row's figure in one repeat. Outside scopes and stats, `calls` has only its count. */
 struct cli_repeat {
-    double started_ns, value, count;
+    double started_ns, value;
+    struct lw_calls calls;
 };
 
-/* How a command's timed runs ended. */
-struct cli_endings {
-    uint64_t statuses[4]; /* A bit for each that was seen, other than 0. */
-    double runs, failed;  /* Of those whose status is known. */
+/* A benchmark's timed runs, or a phase's. */
+struct cli_runs {
+    double *values;
+    uint32_t *blocks; /* Null, or the process that each was made in. */
+    size_t count;
+    uint64_t statuses[4];       /* A bit for each that a command exited with, other than 0. */
+    double with_status, failed; /* Of `count`. */
 };
 
-/* A row in one report. It is absent if it has no repeats. */
+/* A row on one side. It is absent if it has no repeats. */
 struct cli_figures {
     struct cli_repeat *repeats; /* In the order they started. */
-    double *runs;               /* Each run's figure, where those are known. */
-    size_t repeat_count, run_count;
-    struct lw_distribution calls; /* A scope's durations, children included. */
+    size_t repeat_count;
+    struct cli_runs *runs;        /* Null unless they are known. */
+    struct lw_distribution calls; /* A scope's durations, children included, or a stat's samples. */
     bool estimated;
-    struct cli_endings endings;
 
     double value; /* The typical one. A scope's is its self time in a repeat. */
     double count; /* Runs or calls, in all. */
     double total; /* A scope's value with those of the scopes under it. */
 };
 
+struct cli_reason {
+    const char *text, *remedy;
+};
+
 struct cli_row {
     enum cli_row_kind kind;
+    uint32_t parent; /* A scope's caller, a stat's set, the row that it is a figure of, or none. */
     const char *name;
     const char *candidate;   /* Null unless there are several. */
     const char *scope_owner; /* For a benchmark's runs, the `candidate` of their scopes. */
-    uint32_t parent;         /* A scope's caller or a memory row's phase, or LW_NO_INDEX. */
-    bool is_benchmark;       /* The timed runs: `execute`. */
-    bool is_of_model;        /* A model's peak, or the scope `operators`: one call is one run. */
     struct cli_figures sides[CLI_SIDES];
 
-    /* New / base. The intervals of all the rows hold together at 95%. */
+    bool is_benchmark;   /* The timed runs: `execute`. */
+    bool is_of_trial;    /* Its runs are a benchmark's own. */
+    bool is_of_model;    /* A model's peak, or the scope `operators`: one call is one run. */
+    bool is_warmup;      /* Or within one. */
+    bool scaled;         /* Its time was brought to the base's number of runs. */
+    bool is_minor;       /* A scope or a phase with too little of the time to be tested. */
+    bool is_regrouped;   /* A scope that took over or gave up the time of a child. */
+    bool first_is_apart; /* It counts its first call as one like the rest. */
+    bool is_twin;        /* It says what another row does, and shares that row's test. */
+
+    uint64_t matches, direct_matches;     /* A bit for each rule. The first has its parent's too. */
+    bool is_insisted_on;                  /* A rule names it in full. */
+    bool has_direction, is_higher_better; /* Of a plain value. */
+    enum cli_role role;
+    double limit;     /* A fraction, or NaN. It includes `allowance`, */
+    double allowance; /* which is what the warm-ups and ignored scopes within it added. */
+
+    /* New / base. The intervals of the gated rows hold together at 95%. For a row where higher is
+     * better, "slower" is lower. */
     struct lw_ratio ratio;
-    const char *untested;  /* Why it has no interval, or null. */
-    bool paired;           /* The two sides' repeats took turns. */
-    bool scaled;           /* Its time was brought to the base's number of runs. */
-    bool is_minor;         /* A scope or a phase with too little of the time to be tested. */
-    bool is_regrouped;     /* A scope that took over or gave up the time of a child. */
+    double freedom;                    /* Of its error. */
+    const struct cli_reason *untested; /* Why it has no interval, or null. */
+    bool paired;                       /* The two sides' repeats took turns. */
     bool ends_differently; /* The sides' commands did not exit alike, so it has no ratio. */
-    bool fails;
+    bool does_less;        /* It is shorter, but holds fewer calls that are each slower. */
+    bool fails, is_undecided;
 };
 
 /* A scope's name, wherever it was called, or a type of operator. */
 struct cli_cause {
     const char *name;
+    bool is_first_call;
     double change_ns, share; /* Of self time, and of all that changed in that direction. */
     double values[CLI_SIDES];
 };
 
 /* A fact about the machine or the settings. A side that lacks it has null. */
-struct cli_setting {
+struct cli_difference {
     const char *key, *values[CLI_SIDES];
 };
 
+enum cli_outcome {
+    CLI_NO_GATE,
+    CLI_PASSED,     /* Every gated row that was tested is shown to be within its limit. */
+    CLI_NONE_FOUND, /* None is shown to be beyond it. */
+    CLI_FAILED,
+    CLI_NOT_JUDGED
+};
+
+struct cli_side {
+    const char *path;
+    const char *candidate; /* Within one benchmark: its name, if only one is on this side. */
+    double started_ns;
+    bool is_spoiled; /* Its figures include runs that failed. */
+};
+
 struct cli_comparison {
-    const char *paths[CLI_SIDES];
-    double started_ns[CLI_SIDES];
-    double fail_above; /* A fraction, or NaN without a gate. */
-    double tolerance;
+    const struct cli_rules *rules;
+    double tolerance; /* NaN asks for the default. */
+    bool is_running;  /* The benchmark goes on, so how it ended is not asked. */
+
+    struct cli_side sides[CLI_SIDES];
+    bool is_of_one_benchmark; /* The sides are candidates that took turns in one recording. */
+    bool repeats_are_runs;    /* Of a benchmark's commands. */
+    bool is_of_models;
     bool runs_differ; /* The two did different amounts of work. */
 
-    struct cli_row *rows;         /* A parent stands before its children. */
-    struct cli_cause *causes;     /* Largest first. */
-    struct cli_setting *settings; /* Once judged, only those that differ. */
-    struct cli_setting *shared;   /* The others. */
+    struct cli_row *rows;            /* A parent stands before its children. */
+    struct cli_cause *causes;        /* Largest first. */
+    struct cli_difference *settings; /* Once judged, only those that differ. */
+    struct cli_difference *shared;   /* The others. */
     struct lw_warning *warnings;
-    size_t row_count, cause_count, setting_count, shared_count, warning_count;
+    struct lw_warning *obstacles; /* Why the gate cannot pass, each with its remedy. */
+    size_t row_count, cause_count, setting_count, shared_count, warning_count, obstacle_count;
 
     const struct cli_row *headline; /* Null if the two have no time in common. */
-    size_t tested, failed;
-    size_t broken;    /* Those of `failed` whose command has begun to fail. They are not tested. */
-    size_t undecided; /* Rows whose interval reaches both sides of `fail_above`. */
+    enum cli_outcome outcome;
+    size_t tested, failed, undecided; /* Of the gated rows, without twins. */
 
     struct lw_strings strings;
     struct lw_index row_places;
@@ -111,15 +172,57 @@ static inline bool cli_row_is_in_both(const struct cli_row *row)
     return cli_row_is_in(row, CLI_BASE) && cli_row_is_in(row, CLI_NEW);
 }
 
+static inline bool cli_row_is_of_calls(const struct cli_row *row)
+{
+    return row->kind >= CLI_ROW_FIRST_CALL && row->kind <= CLI_ROW_P99;
+}
+
+/* Neither a time nor a size. */
+static inline bool cli_row_is_plain(const struct cli_row *row)
+{
+    return row->kind == CLI_ROW_VALUES || row->kind == CLI_ROW_COUNTER;
+}
+
+static inline bool cli_row_is_gated(const struct cli_row *row)
+{
+    return row->role >= CLI_ROLE_GATED;
+}
+
+/* Runs or calls in a repeat. */
+static inline double cli_mean_count(const struct cli_figures *figures)
+{
+    return figures->count / (double)figures->repeat_count;
+}
+
 /* New less base, where an absent side counts as 0. */
 static inline double cli_row_change(const struct cli_row *row)
 {
     return row->sides[CLI_NEW].value - row->sides[CLI_BASE].value;
 }
 
-/* Reads `paths` and judges every row against `fail_above`.
- * Returns CLI_OK, or prints the cause and returns CLI_ERROR. Free it either way. */
-int cli_comparison_make(struct cli_comparison *comparison);
+/* How much worse it is, as a fraction, at the better end of its interval and at the worse. */
+static inline struct lw_interval cli_row_harm(const struct cli_row *row)
+{
+    return row->is_higher_better ? (struct lw_interval){1 - row->ratio.high, 1 - row->ratio.low}
+                                 : (struct lw_interval){row->ratio.low - 1, row->ratio.high - 1};
+}
+
+/* Null for none. */
+static inline const struct cli_row *cli_row_parent(const struct cli_comparison *comparison,
+                                                   const struct cli_row *row)
+{
+    return row->parent == LW_NO_INDEX ? NULL : &comparison->rows[row->parent];
+}
+
+/* Each reads what it is given, and judges it by `rules`. The second sets a benchmark's later
+ * candidates against its first. They return CLI_OK, or print the cause and return CLI_ERROR.
+ * Free the comparison either way. */
+int cli_compare_paths(struct cli_comparison *comparison, const char *base, const char *new);
+int cli_compare_candidates(struct cli_comparison *comparison, const char *path);
+
+/* For a benchmark that stopped before it had anything to judge. `cause` may be null. */
+void cli_compare_nothing(struct cli_comparison *comparison, const char *cause);
+
 void cli_comparison_free(struct cli_comparison *comparison);
 
 /* The renderers. Each returns 0, or a LAPWING_ERROR code if it could not write everything. */

@@ -1,6 +1,6 @@
 /* How sure a row's change is. The calls of one process share its luck, and runs made at one time
  * share the machine's state, so their own scatter is never the whole error. */
-#include "compare/making.h"
+#include "compare/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,30 +10,36 @@
 #define DRIFT_OVER_REPEATS 0.02
 #define DRIFT_OF_ONE_PROCESS 0.04
 #define DRIFT_OF_ONE_SCOPE 0.08
+#define DRIFT_OF_A_TAIL 0.12
 #define DRIFT_OF_MEMORY 0.01
 #define DRIFT_OF_ONE_PEAK 0.05
 #define DRIFT_FREEDOM 30
 
 #define RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
+#define BIN_GRAIN 0.02                 /* Of a percentile that comes from a histogram. */
+#define LARGEST_PLAIN 1e9 /* Plain values are scaled to this, since times have a least. */
 #define IQR_OF_NORMAL 1.349
 #define USUAL_REACH 3 /* Of an interval, in errors. */
 
 enum {
+    FEWEST_FOR_TAIL = 500,
     MOST_INDEPENDENT = 64 /* With more repeats, their correlation can be measured. */
 };
 
-static double *allocate_values(size_t count)
+static double scale_of(const struct cli_row *row)
 {
-    double *values = malloc((count + 1) * sizeof *values);
-    cli_require_memory(values != NULL);
-    return values;
+    double largest = 0;
+    for (int side = 0; side < CLI_SIDES && cli_row_is_plain(row); side++)
+        for (size_t i = 0; i < row->sides[side].repeat_count; i++)
+            largest = fmax(largest, row->sides[side].repeats[i].value);
+    return isnormal(LARGEST_PLAIN / largest) ? LARGEST_PLAIN / largest : 1;
 }
 
-static double *repeat_values(const struct cli_figures *figures)
+static double *repeat_values(const struct cli_figures *figures, double scale)
 {
-    double *values = allocate_values(figures->repeat_count);
+    double *values = cli_zeroed(figures->repeat_count, sizeof *values);
     for (size_t i = 0; i < figures->repeat_count; i++)
-        values[i] = figures->repeats[i].value;
+        values[i] = figures->repeats[i].value * scale;
     return values;
 }
 
@@ -66,7 +72,8 @@ static double scatter(const double *values, size_t count)
 /* The error of a sum of calls, over its self time. A few long calls make it large, as they should:
  * they may be preemptions. Without them the sum would be far smaller, so its logarithm's error is
  * taken on the way down, and is infinite once the interval reaches 0. */
-static struct lw_estimate from_calls(const struct cli_figures *figures, double log_value)
+static struct lw_estimate from_calls(const struct cli_figures *figures, double self_share,
+                                     double log_value)
 {
     double calls = 0, sum = 0, squares = 0;
     for (uint32_t i = 0; i < figures->calls.length; i++) {
@@ -78,9 +85,46 @@ static struct lw_estimate from_calls(const struct cli_figures *figures, double l
     if (calls < LW_FEWEST_SAMPLES || !(sum > 0))
         return (struct lw_estimate){log_value, NAN, NAN};
     double deviation = sqrt(fmax(squares - sum * sum / calls, 0) / (calls - 1));
-    double self_share = figures->value / figures->total;
     double reach = USUAL_REACH * deviation * sqrt(calls) / sum / self_share;
     return (struct lw_estimate){log_value, -log1p(-fmin(reach, 1)) / USUAL_REACH, calls - 1};
+}
+
+/* The error of a p99 follows from how far its rank may be off. */
+static struct lw_estimate from_tail(const struct cli_figures *figures, double log_value)
+{
+    if (figures->count < FEWEST_FOR_TAIL || figures->calls.length == 0)
+        return (struct lw_estimate){log_value, NAN, NAN};
+    double reach = 2 * sqrt(0.99 * 0.01 / figures->count);
+    double range = lw_distribution_quantile(&figures->calls, 0.99 + reach) /
+                   lw_distribution_quantile(&figures->calls, 0.99 - reach);
+    return (struct lw_estimate){log_value, log(range) / 4, fmax(figures->count / 100 - 1, 1)};
+}
+
+static bool has_runs(const struct cli_figures *figures)
+{
+    return figures->runs && figures->runs->count > 0;
+}
+
+/* With few repeats, it looks inside them. */
+static struct lw_estimate from_within(const struct cli_row *row, int side, double log_value,
+                                      double *drift)
+{
+    const struct cli_figures *figures = &row->sides[side];
+    if (has_runs(figures)) {
+        *drift = fmax(row->kind == CLI_ROW_MEMORY ? DRIFT_OF_MEMORY : DRIFT_OF_ONE_PROCESS,
+                      scatter(figures->runs->values, figures->runs->count));
+        return locate((struct lw_samples){figures->runs->values, figures->runs->count, NULL});
+    }
+    /* One model has one process, whose peak has then held for several runs of the same input. */
+    if (row->kind == CLI_ROW_MEMORY && row->is_of_model && figures->count >= LW_FEWEST_SAMPLES) {
+        *drift = DRIFT_OF_ONE_PEAK;
+        return (struct lw_estimate){log_value, 0, DRIFT_FREEDOM};
+    }
+    *drift = DRIFT_OF_ONE_SCOPE;
+    if (row->kind == CLI_ROW_P99)
+        return from_tail(figures, log_value);
+    return from_calls(figures, row->kind == CLI_ROW_SCOPE ? figures->value / figures->total : 1,
+                      log_value);
 }
 
 /* The logarithm of one side's typical value. `drift` is how far that may lie from the level that
@@ -88,36 +132,43 @@ static struct lw_estimate from_calls(const struct cli_figures *figures, double l
 static struct lw_estimate estimate_side(const struct cli_row *row, int side, double *drift)
 {
     const struct cli_figures *figures = &row->sides[side];
-    double *values = repeat_values(figures);
+    double *values = repeat_values(figures, scale_of(row));
     struct lw_estimate estimate = locate(independent(values, figures->repeat_count));
-    double least = DRIFT_OVER_REPEATS, seen = scatter(values, figures->repeat_count);
+    double least = row->kind == CLI_ROW_MEMORY ? DRIFT_OF_MEMORY : DRIFT_OVER_REPEATS;
+    double seen = scatter(values, figures->repeat_count);
     free(values);
-    if (figures->repeat_count < LW_FEWEST_SAMPLES && row->kind == CLI_ROW_SCOPE) {
-        estimate = from_calls(figures, estimate.value);
-        least = DRIFT_OF_ONE_SCOPE;
-    } else if (figures->repeat_count < LW_FEWEST_SAMPLES && figures->run_count > 0) {
-        estimate = locate((struct lw_samples){figures->runs, figures->run_count, NULL});
-        least = DRIFT_OF_ONE_PROCESS;
-        seen = fmax(seen, scatter(figures->runs, figures->run_count));
-    }
+    if (figures->repeat_count < LW_FEWEST_SAMPLES)
+        estimate = from_within(row, side, estimate.value, &least);
     if (row->kind == CLI_ROW_MEMORY)
-        least = fmax(DRIFT_OF_MEMORY, RSS_GRAIN_BYTES / exp(estimate.value));
-    /* One model has one process, whose peak has then held for several runs of the same input. */
-    if (row->kind == CLI_ROW_MEMORY && row->is_of_model &&
-        figures->repeat_count < LW_FEWEST_SAMPLES && figures->count >= LW_FEWEST_SAMPLES) {
-        estimate = (struct lw_estimate){estimate.value, 0, DRIFT_FREEDOM};
-        least = fmax(least, DRIFT_OF_ONE_PEAK);
-    }
-    *drift = fmax(least, seen);
+        least = fmax(least, RSS_GRAIN_BYTES / exp(estimate.value));
+    *drift = fmax(row->kind == CLI_ROW_P99 ? DRIFT_OF_A_TAIL : least, seen);
     return estimate;
+}
+
+static double typical_value(const struct cli_row *row, int side)
+{
+    const struct cli_figures *figures = &row->sides[side];
+    if (figures->repeat_count == 1 && !has_runs(figures))
+        return figures->repeats->value;
+    bool of_runs = figures->repeat_count < LW_FEWEST_SAMPLES && has_runs(figures);
+    double *values = repeat_values(figures, 1);
+    struct lw_samples samples =
+        of_runs ? (struct lw_samples){figures->runs->values, figures->runs->count, NULL}
+                : independent(values, figures->repeat_count);
+    struct lw_estimate level;
+    if (cli_row_is_plain(row))
+        cli_require_memory(lw_estimate_location(samples, &level));
+    else
+        level.value = exp(locate(samples).value);
+    free(values);
+    return level.value;
 }
 
 void cli_settle_values(struct cli_row *row)
 {
     for (int side = 0; side < CLI_SIDES; side++) {
-        double drift;
-        double value = cli_row_is_in(row, side) ? exp(estimate_side(row, side, &drift).value) : 0;
-        row->sides[side].value = round(value * 100) / 100;
+        double value = cli_row_is_in(row, side) ? typical_value(row, side) : 0;
+        row->sides[side].value = cli_row_is_plain(row) ? value : round(value * 100) / 100;
     }
 }
 
@@ -152,31 +203,70 @@ static size_t form_rounds(const struct cli_row *row, double *const *values)
 }
 
 /* Sides that took turns met the same drift, which their ratios then cancel. */
-static bool estimate_paired(const struct cli_row *row, struct lw_estimate *estimate)
+static bool estimate_paired(const struct cli_comparison *comparison, const struct cli_row *row,
+                            struct lw_estimate *estimate)
 {
-    double *values[CLI_SIDES] = {allocate_values(row->sides[CLI_BASE].repeat_count),
-                                 allocate_values(row->sides[CLI_NEW].repeat_count)};
+    double *values[CLI_SIDES] = {repeat_values(&row->sides[CLI_BASE], 1),
+                                 repeat_values(&row->sides[CLI_NEW], 1)};
     size_t rounds = form_rounds(row, values);
+    double scale = scale_of(row);
+    struct lw_samples samples[CLI_SIDES];
+    for (int side = 0; side < CLI_SIDES; side++) {
+        for (size_t i = 0; i < rounds; i++)
+            values[side][i] *= scale;
+        samples[side] = independent(values[side], rounds);
+        if (comparison->is_of_one_benchmark && comparison->repeats_are_runs &&
+            row->kind != CLI_ROW_P99)
+            samples[side].blocks = NULL; /* As in the benchmark's own verdict. */
+    }
     if (rounds >= LW_FEWEST_SAMPLES)
-        cli_require_memory(lw_estimate_paired_ratio(
-            independent(values[CLI_BASE], rounds), independent(values[CLI_NEW], rounds), estimate));
+        cli_require_memory(lw_estimate_paired_ratio(samples[CLI_BASE], samples[CLI_NEW], estimate));
     free(values[CLI_BASE]);
     free(values[CLI_NEW]);
     return rounds >= LW_FEWEST_SAMPLES;
 }
 
-struct lw_estimate cli_estimate_change(struct cli_row *row, bool on_one_machine)
+/* The nth run of each side was made in the nth round. */
+static bool estimate_by_round(const struct cli_comparison *comparison, const struct cli_row *row,
+                              struct lw_estimate *estimate)
+{
+    const struct cli_runs *base = row->sides[CLI_BASE].runs, *new = row->sides[CLI_NEW].runs;
+    if (!comparison->is_of_one_benchmark || !row->is_of_trial || !base || !new ||
+        base->count != new->count)
+        return false;
+    cli_require_memory(
+        lw_estimate_paired_ratio((struct lw_samples){base->values, base->count, base->blocks},
+                                 (struct lw_samples){new->values, new->count, NULL}, estimate));
+    return true;
+}
+
+/* A figure that moves in steps can agree with itself in every round, and still be a step off. */
+static struct lw_estimate allow_for_steps(const struct cli_row *row, struct lw_estimate change)
+{
+    double step = row->kind == CLI_ROW_P99      ? BIN_GRAIN
+                  : row->kind == CLI_ROW_MEMORY ? RSS_GRAIN_BYTES / row->sides[CLI_BASE].value
+                                                : 0;
+    return step > 0
+               ? lw_estimate_difference((struct lw_estimate){0, step / 2, DRIFT_FREEDOM}, change)
+               : change;
+}
+
+struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, struct cli_row *row,
+                                       bool on_one_machine)
 {
     struct lw_estimate change, sides[CLI_SIDES];
-    row->paired = on_one_machine && estimate_paired(row, &change);
+    row->paired = estimate_by_round(comparison, row, &change) ||
+                  (on_one_machine && estimate_paired(comparison, row, &change));
     if (row->paired)
-        return change;
+        return allow_for_steps(row, change);
     double drifts[CLI_SIDES];
     for (int side = 0; side < CLI_SIDES; side++)
         sides[side] = estimate_side(row, side, &drifts[side]);
     change = lw_estimate_difference(sides[CLI_BASE], sides[CLI_NEW]);
     /* What the machine did during one side, it can have done before or after the other. */
     double larger = fmax(drifts[CLI_BASE], drifts[CLI_NEW]);
+    if (comparison->repeats_are_runs && row->kind != CLI_ROW_MEMORY)
+        larger = fmax(larger, DRIFT_OF_ONE_PROCESS);
     struct lw_estimate drift = {0, hypot(larger, larger), DRIFT_FREEDOM};
     return lw_estimate_difference(drift, change);
 }

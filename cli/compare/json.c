@@ -1,10 +1,11 @@
 /* The comparison as JSON. docs/compare.schema.json describes it. */
-#include "compare/comparison.h"
+#include "compare/words.h"
 
 #include "render/json_object.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SCHEMA_VERSION = 1,
@@ -31,14 +32,18 @@ static void put_number(struct object *object, const char *key, double value, dou
         lw_json_null(member(object, key));
 }
 
-static void put_ratio(struct object *object, const struct cli_row *row)
+static void put_ratio(struct object *object, const struct cli_comparison *comparison,
+                      const struct cli_row *row)
 {
-    const char *reason = row ? row->untested : "the two have no time in common";
+    const char *reason = !row            ? "the two have no time in common"
+                         : row->untested ? row->untested->text
+                                         : "it is too large for a number";
     struct lw_ratio ratio =
         row ? row->ratio : (struct lw_ratio){LW_VERDICT_INCONCLUSIVE, NAN, NAN, NAN, NAN};
-    reason = reason ? reason : "it is too large for a number";
     lw_json_string(member(object, "name"), row ? row->name : NULL);
     lw_json_string(member(object, "candidate"), row ? row->candidate : NULL);
+    if (row && !row->is_minor)
+        lw_json_string(member(object, "label"), cli_label_of_row(comparison, row).text);
     lw_json_string(member(object, "verdict"), lw_verdict_name(ratio.verdict));
     put_number(object, "ratio", ratio.ratio, 1e9, reason);
     put_number(object, "low", ratio.low, 1e9, reason);
@@ -54,12 +59,12 @@ static bool is_brief(const struct output *output, const struct cli_row *row)
 static void put_runs(struct object *object, const struct output *output,
                      const struct cli_figures *figures)
 {
-    size_t stride = figures->run_count / output->most_runs + 1;
+    size_t count = figures->runs ? figures->runs->count : 0, stride = count / output->most_runs + 1;
     if (stride > 1)
         lw_json_unsigned(member(object, "run_stride"), stride);
     lw_json_open(member(object, "runs"), '[');
-    for (size_t i = 0; i < figures->run_count; i += stride)
-        lw_json_real(object->json, figures->runs[i]);
+    for (size_t i = 0; i < count; i += stride)
+        lw_json_real(object->json, figures->runs->values[i]);
     lw_json_close(object->json, ']');
 }
 
@@ -74,11 +79,12 @@ static void put_figures(struct object *parent, const struct output *output,
     }
     struct object object;
     begin_object(&object, json);
-    put_number(&object, "value", figures->value, 100, NULL);
+    lw_json_real(member(&object, "value"), figures->value);
     put_number(&object, "count", figures->count, 1, NULL);
     lw_json_open(member(&object, "repeats"), '[');
     for (size_t i = 0; i < figures->repeat_count && !is_brief(output, row); i++)
-        lw_json_real(json, round(figures->repeats[i].value * 100) / 100);
+        lw_json_real(json, cli_row_is_plain(row) ? figures->repeats[i].value
+                                                 : round(figures->repeats[i].value * 100) / 100);
     lw_json_close(json, ']');
     if (row->kind == CLI_ROW_SCOPE) {
         put_number(&object, "total", figures->total, 100, NULL);
@@ -108,6 +114,31 @@ static void put_path(struct object *object, const struct cli_row *rows, const st
     lw_json_close(object->json, ']');
 }
 
+static void put_judgement(struct object *object, const struct cli_row *row)
+{
+    static const char *const roles[] = {"shown", "ignored", "gated", "main"};
+    lw_json_bool(member(object, "fails"), row->fails);
+    lw_json_string(member(object, "role"), roles[row->role]);
+    if (!isnan(row->limit) && !row->untested)
+        put_number(object, "limit", row->limit, 1e9, NULL);
+    if (row->first_is_apart)
+        lw_json_bool(member(object, "first_call_apart"), true);
+    if (row->does_less)
+        lw_json_bool(member(object, "does_less"), true);
+}
+
+/* The key of the list that a row is in. */
+static const char *list_of(const struct cli_row *row)
+{
+    static const char *const keys[] = {[CLI_ROW_NAMED] = "named",    [CLI_ROW_PROGRAM] = "program",
+                                       [CLI_ROW_PHASE] = "phases",   [CLI_ROW_DURATIONS] = "stats",
+                                       [CLI_ROW_VALUES] = "stats",   [CLI_ROW_COUNTER] = "counters",
+                                       [CLI_ROW_SCOPE] = "scopes",   [CLI_ROW_FIRST_CALL] = "calls",
+                                       [CLI_ROW_PER_CALL] = "calls", [CLI_ROW_P99] = "calls",
+                                       [CLI_ROW_MEMORY] = "memory",  [CLI_ROW_SET] = ""};
+    return keys[row->kind];
+}
+
 static void put_row(struct lw_json *json, const struct output *output, const struct cli_row *row)
 {
     const struct cli_row *rows = output->comparison->rows;
@@ -118,11 +149,23 @@ static void put_row(struct lw_json *json, const struct output *output, const str
         lw_json_string(member(&object, "name"), row->name);
         lw_json_string(member(&object, "candidate"), row->candidate);
     } else {
-        put_ratio(&object, row);
-        lw_json_bool(member(&object, "fails"), row->fails);
+        put_ratio(&object, output->comparison, row);
+        put_judgement(&object, row);
     }
     if (row->kind == CLI_ROW_MEMORY)
         lw_json_string(member(&object, "phase"), has_parent ? rows[row->parent].name : NULL);
+    if (row->kind == CLI_ROW_DURATIONS || row->kind == CLI_ROW_VALUES) {
+        lw_json_string(member(&object, "set"), has_parent ? rows[row->parent].name : "");
+        lw_json_string(member(&object, "unit"), row->kind == CLI_ROW_VALUES ? NULL : "ns");
+    }
+    if (cli_row_is_plain(row))
+        lw_json_string(member(&object, "better"), !row->has_direction     ? NULL
+                                                  : row->is_higher_better ? "higher"
+                                                                          : "lower");
+    if (cli_row_is_of_calls(row)) {
+        lw_json_string(member(&object, "of"), list_of(&rows[row->parent]));
+        lw_json_unsigned(member(&object, "index"), output->places[row->parent]);
+    }
     if (row->kind == CLI_ROW_SCOPE) {
         if (!output->for_page)
             put_path(&object, rows, row);
@@ -135,16 +178,16 @@ static void put_row(struct lw_json *json, const struct output *output, const str
     end_object(&object);
 }
 
-static void put_rows(struct object *top, const char *key, const struct output *output,
-                     enum cli_row_kind kind)
+static void put_rows(struct object *top, const char *key, const struct output *output)
 {
     lw_json_open(member(top, key), '[');
     uint32_t place = 0;
     for (size_t i = 0; i < output->comparison->row_count; i++) {
         const struct cli_row *row = &output->comparison->rows[i];
         /* A scope that never ended has no figures, but its children need it. */
-        if (row->kind == kind && (kind == CLI_ROW_SCOPE || cli_row_is_in(row, CLI_BASE) ||
-                                  cli_row_is_in(row, CLI_NEW))) {
+        if (strcmp(list_of(row), key) == 0 &&
+            (row->kind == CLI_ROW_SCOPE || cli_row_is_in(row, CLI_BASE) ||
+             cli_row_is_in(row, CLI_NEW))) {
             output->places[i] = place++;
             put_row(top->json, output, row);
         }
@@ -152,16 +195,33 @@ static void put_rows(struct object *top, const char *key, const struct output *o
     lw_json_close(top->json, ']');
 }
 
+static void put_messages(struct object *parent, const char *key, const struct lw_warning *messages,
+                         size_t count)
+{
+    lw_json_open(member(parent, key), '[');
+    for (size_t i = 0; i < count; i++) {
+        struct object object;
+        begin_object(&object, parent->json);
+        lw_json_string(member(&object, "code"), messages[i].code);
+        lw_json_string(member(&object, "message"), messages[i].message);
+        end_object(&object);
+    }
+    lw_json_close(parent->json, ']');
+}
+
 static void put_verdicts(struct object *top, const struct cli_comparison *comparison)
 {
+    static const char *const outcomes[] = {NULL, "passed", "none_found", "failed", "not_judged"};
     struct object object;
     begin_object(&object, member(top, "comparison"));
-    put_ratio(&object, comparison->headline);
+    put_ratio(&object, comparison, comparison->headline);
     put_number(&object, "tolerance", comparison->tolerance, 1e9, NULL);
     end_object(&object);
 
     begin_object(&object, member(top, "gate"));
-    put_number(&object, "fail_above", comparison->fail_above, 1e9, NULL);
+    lw_json_string(member(&object, "outcome"), outcomes[comparison->outcome]);
+    put_messages(&object, "obstacles", comparison->obstacles, comparison->obstacle_count);
+    put_number(&object, "fail_above", comparison->rules->fail_above, 1e9, NULL);
     lw_json_unsigned(member(&object, "rows_tested"), comparison->tested);
     lw_json_unsigned(member(&object, "rows_failed"), comparison->failed);
     lw_json_unsigned(member(&object, "rows_undecided"), comparison->undecided);
@@ -169,11 +229,12 @@ static void put_verdicts(struct object *top, const struct cli_comparison *compar
 
     for (int side = 0; side < CLI_SIDES; side++) {
         begin_object(&object, member(top, side_keys[side]));
-        lw_json_string(member(&object, "path"), comparison->paths[side]);
-        if (isnan(comparison->started_ns[side]))
+        lw_json_string(member(&object, "path"), comparison->sides[side].path);
+        lw_json_string(member(&object, "candidate"), comparison->sides[side].candidate);
+        if (isnan(comparison->sides[side].started_ns))
             put_unknown(&object, "started_unix_ns", "the report does not say");
         else
-            lw_json_rounded(member(&object, "started_unix_ns"), comparison->started_ns[side]);
+            lw_json_rounded(member(&object, "started_unix_ns"), comparison->sides[side].started_ns);
         end_object(&object);
     }
 }
@@ -181,14 +242,7 @@ static void put_verdicts(struct object *top, const struct cli_comparison *compar
 static void put_notes(struct object *top, const struct cli_comparison *comparison)
 {
     struct object object;
-    lw_json_open(member(top, "warnings"), '[');
-    for (size_t i = 0; i < comparison->warning_count; i++) {
-        begin_object(&object, top->json);
-        lw_json_string(member(&object, "code"), comparison->warnings[i].code);
-        lw_json_string(member(&object, "message"), comparison->warnings[i].message);
-        end_object(&object);
-    }
-    lw_json_close(top->json, ']');
+    put_messages(top, "warnings", comparison->warnings, comparison->warning_count);
 
     lw_json_open(member(top, "differences"), '[');
     for (size_t i = 0; i < comparison->setting_count; i++) {
@@ -204,6 +258,8 @@ static void put_notes(struct object *top, const struct cli_comparison *compariso
     for (size_t i = 0; i < comparison->cause_count; i++) {
         begin_object(&object, top->json);
         lw_json_string(member(&object, "name"), comparison->causes[i].name);
+        if (comparison->causes[i].is_first_call)
+            lw_json_bool(member(&object, "first_call"), true);
         put_number(&object, "change_ns", comparison->causes[i].change_ns, 100, NULL);
         put_number(&object, "share", comparison->causes[i].share, 1e6, NULL);
         end_object(&object);
@@ -225,10 +281,10 @@ static int print_json(struct output output, FILE *stream)
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
     put_verdicts(&top, comparison);
     put_notes(&top, comparison);
-    put_rows(&top, "program", &output, CLI_ROW_PROGRAM);
-    put_rows(&top, "phases", &output, CLI_ROW_PHASE);
-    put_rows(&top, "memory", &output, CLI_ROW_MEMORY);
-    put_rows(&top, "scopes", &output, CLI_ROW_SCOPE);
+    static const char *const lists[] = {"named", "program",  "phases", "memory",
+                                        "stats", "counters", "scopes", "calls"};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        put_rows(&top, lists[i], &output);
     end_object(&top);
     lw_write_char(&writer, '\n');
     free(output.places);
@@ -246,7 +302,7 @@ int cli_comparison_write_page_data(FILE *stream, const void *comparison)
     size_t lists = 0;
     for (size_t i = 0; i < output.comparison->row_count; i++)
         for (int side = 0; side < CLI_SIDES; side++)
-            lists += output.comparison->rows[i].sides[side].run_count > 0;
+            lists += output.comparison->rows[i].sides[side].runs != NULL;
     output.most_runs = MOST_PAGE_RUNS / (lists ? lists : 1) + 1;
     return print_json(output, stream);
 }

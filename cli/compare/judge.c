@@ -1,78 +1,201 @@
 /* Decides which rows can be tested, tests them together, and picks the headline. */
-#include "compare/making.h"
+#include "compare/steps.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define FEWER_CALLS 0.95
+
+#define CHOOSE_ANOTHER "Choose another row with --by."
+#define MORE_RUNS "Give each side 5 or more runs, with lapwing bench or with lapwing run --append."
+
+static const struct cli_reason
+    is_absent = {"only one side has it", "If it was renamed or removed on purpose, give it to "
+                                         "--ignore or choose another row with --by."},
+    ended_differently = {"the two did not exit with the same statuses", NULL},
+    is_spoiled = {"a side did not run cleanly", NULL},
+    is_minor = {"it has under 1% of the time", CHOOSE_ANOTHER},
+    is_regrouped = {"scopes under it were added or removed",
+                    "Give it to --by, which counts those."},
+    runs_differ = {"the numbers of runs differ", "Choose a phase or a scope with --by."},
+    is_zero = {"one side is 0", CHOOSE_ANOTHER}, is_negative = {"it is below 0", CHOOSE_ANOTHER},
+    is_warmup = {"a warm-up is not tested", CHOOSE_ANOTHER},
+    has_no_direction = {"neither --higher-is-better nor --lower-is-better names it",
+                        "Give it to one of them."},
+    varies = {"its calls vary too much for so few processes", MORE_RUNS},
+    has_few_calls = {"it needs 500 calls on each side, from 5 or more runs or from one", MORE_RUNS},
+    has_few_runs = {"it needs 5 measurements on each side", MORE_RUNS};
 
 static bool is_on_one_machine(const struct cli_comparison *comparison)
 {
     for (size_t i = 0; i < comparison->setting_count; i++) {
-        const struct cli_setting *setting = &comparison->settings[i];
+        const struct cli_difference *setting = &comparison->settings[i];
         if (strcmp(setting->key, "host") == 0)
             return setting->values[CLI_BASE] == setting->values[CLI_NEW];
     }
     return true;
 }
 
-static bool is_warmup(const struct cli_comparison *comparison, const struct cli_row *row)
+static bool statuses_differ(const struct cli_row *row)
 {
-    while (row->parent != LW_NO_INDEX)
-        row = &comparison->rows[row->parent];
-    return strcmp(row->name, "warmup") == 0;
-}
-
-static bool ends_differently(const struct cli_comparison *comparison, const struct cli_row *row)
-{
-    if (row->kind == CLI_ROW_MEMORY && row->parent != LW_NO_INDEX)
-        row = &comparison->rows[row->parent];
-    const struct cli_endings *base = &row->sides[CLI_BASE].endings,
-                             *new = &row->sides[CLI_NEW].endings;
-    return cli_row_is_in_both(row) &&
+    const struct cli_runs *base = row->sides[CLI_BASE].runs, *new = row->sides[CLI_NEW].runs;
+    return base && new &&cli_row_is_in_both(row) &&
            (memcmp(base->statuses, new->statuses, sizeof base->statuses) != 0 ||
-            base->failed * new->runs != new->failed * base->runs);
+            base->failed * new->with_status != new->failed * base->with_status);
 }
 
-/* A base that kept no statuses may have failed as well. */
-static bool has_broken(const struct cli_row *row)
+/* That holds for every row of the candidate. */
+static void find_different_endings(struct cli_comparison *comparison)
 {
-    const struct cli_endings *base = &row->sides[CLI_BASE].endings;
-    return base->runs > 0 && base->failed == 0 && row->sides[CLI_NEW].endings.failed > 0;
+    bool *differs = cli_zeroed(comparison->strings.count + 1, sizeof *differs);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        differs[cli_owner_of(&comparison->rows[i])] |= statuses_differ(&comparison->rows[i]);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        comparison->rows[i].ends_differently = differs[cli_owner_of(&comparison->rows[i])];
+    free(differs);
 }
 
-static const char *why_untested(const struct cli_comparison *comparison, const struct cli_row *row)
+/* Without a gate, two sides that were both ended by a signal, as servers are, can be compared. */
+static bool is_unfit(const struct cli_comparison *comparison)
+{
+    bool base = comparison->sides[CLI_BASE].is_spoiled, new = comparison->sides[CLI_NEW].is_spoiled;
+    return cli_rules_have_gate(comparison->rules) ? base || new : base != new;
+}
+
+static const struct cli_reason *why_plain_is_untested(const struct cli_row *row)
+{
+    for (int side = 0; side < CLI_SIDES && row->has_direction; side++)
+        for (size_t i = 0; i < row->sides[side].repeat_count; i++)
+            if (row->sides[side].repeats[i].value < 0)
+                return &is_negative;
+    return row->has_direction ? NULL : &has_no_direction;
+}
+
+static const struct cli_reason *why_untested(const struct cli_comparison *comparison,
+                                             const struct cli_row *row)
 {
     if (!cli_row_is_in_both(row))
-        return "only one side has it";
+        return row->kind == CLI_ROW_P99 ? &has_few_calls : &is_absent;
     if (row->ends_differently)
-        return "the two did not exit with the same statuses";
+        return &ended_differently;
+    if (is_unfit(comparison))
+        return &is_spoiled;
+    if (cli_row_is_plain(row))
+        return why_plain_is_untested(row);
+    if (row->is_warmup)
+        return &is_warmup;
     if (row->is_minor)
-        return "it has under 1% of the time";
+        return &is_minor;
     if (row->is_regrouped)
-        return "scopes under it were added or removed";
-    if (row->kind == CLI_ROW_PROGRAM && comparison->runs_differ)
-        return "the numbers of runs differ";
-    if (row->sides[CLI_BASE].value == 0 || row->sides[CLI_NEW].value == 0)
-        return "one side is 0";
-    return is_warmup(comparison, row) ? "a warm-up is not tested" : NULL;
+        return &is_regrouped;
+    if (comparison->runs_differ &&
+        (row->kind == CLI_ROW_PROGRAM || (row->kind == CLI_ROW_NAMED && cli_counts_differ(row))))
+        return &runs_differ;
+    return row->sides[CLI_BASE].value == 0 || row->sides[CLI_NEW].value == 0 ? &is_zero : NULL;
 }
 
 static struct lw_estimate estimate_row(const struct cli_comparison *comparison, struct cli_row *row,
                                        bool on_one_machine)
 {
-    row->ends_differently = ends_differently(comparison, row);
     row->untested = why_untested(comparison, row);
     struct lw_estimate change = {NAN, NAN, NAN};
     if (!row->untested)
-        change = cli_estimate_change(row, on_one_machine);
+        change = cli_estimate_change(comparison, row, on_one_machine);
     if (!row->untested && isinf(change.error))
-        row->untested = "its calls vary too much for so few processes";
+        row->untested = &varies;
     if (!row->untested && !(isfinite(change.error) && change.freedom > 0))
-        row->untested = "it needs 5 measurements on each side";
-    if (!row->untested || row->ends_differently)
+        row->untested = row->kind == CLI_ROW_P99 ? &has_few_calls : &has_few_runs;
+    if (!row->untested || row->untested == &ended_differently || row->untested == &is_spoiled)
         return change;
-    double ratio = row->sides[CLI_NEW].value / row->sides[CLI_BASE].value;
+    double base = row->sides[CLI_BASE].value, new = row->sides[CLI_NEW].value;
+    double ratio = base == new ? 1 : new / base;
     return (struct lw_estimate){cli_row_is_in_both(row) ? log(ratio) : NAN, NAN, NAN};
+}
+
+static bool shares_test(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    const struct cli_row *parent = cli_row_parent(comparison, row);
+    return row->is_twin && !parent->untested && cli_row_is_gated(parent) == cli_row_is_gated(row) &&
+           !islessgreater(parent->limit, row->limit);
+}
+
+static void test_row(struct cli_comparison *comparison, struct cli_row *row,
+                     struct lw_estimate change, size_t tests)
+{
+    row->freedom = change.freedom;
+    if (row->untested) {
+        row->ratio = (struct lw_ratio){LW_VERDICT_INCONCLUSIVE, exp(change.value), NAN, NAN, NAN};
+        return;
+    }
+    /* Bonferroni's correction gives intervals, so the gate agrees with what is shown. */
+    row->ratio =
+        lw_ratio_judge(change, 0, comparison->tolerance, LW_ALPHA / fmax((double)tests, 1));
+    if (row->is_higher_better && row->ratio.verdict >= LW_VERDICT_FASTER)
+        row->ratio.verdict =
+            row->ratio.verdict == LW_VERDICT_FASTER ? LW_VERDICT_SLOWER : LW_VERDICT_FASTER;
+    row->fails = cli_row_harm(row).low > row->limit;
+    row->is_undecided = !row->fails && cli_row_harm(row).high > row->limit;
+    comparison->failed += row->fails && !row->is_twin;
+    comparison->undecided += row->is_undecided && !row->is_twin;
+}
+
+static void test_rows(struct cli_comparison *comparison)
+{
+    struct lw_estimate *changes = cli_zeroed(comparison->row_count, sizeof *changes);
+    bool on_one_machine = is_on_one_machine(comparison);
+    size_t all = 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        row->is_twin = shares_test(comparison, row);
+        changes[i] = estimate_row(comparison, row, on_one_machine);
+        if (row->is_twin && !row->untested)
+            changes[i] = changes[row->parent];
+        all += !row->untested && !row->is_twin;
+        comparison->tested += !row->untested && !row->is_twin && cli_row_is_gated(row);
+    }
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        test_row(comparison, row, changes[i], cli_row_is_gated(row) ? comparison->tested : all);
+    }
+    free(changes);
+}
+
+static bool has_fewer_slower_calls(const struct cli_comparison *comparison,
+                                   const struct cli_row *row)
+{
+    const struct cli_figures *base = &row->sides[CLI_BASE], *new = &row->sides[CLI_NEW];
+    return row->kind == CLI_ROW_PER_CALL && row->role != CLI_ROLE_IGNORED &&
+           row->ratio.low > 1 + comparison->tolerance &&
+           cli_mean_count(new) < FEWER_CALLS * cli_mean_count(base);
+}
+
+/* Time that was saved by leaving work out is no gain in speed. */
+static void find_less_work(struct cli_comparison *comparison)
+{
+    bool *holds = cli_zeroed(comparison->row_count, sizeof *holds);
+    bool *owner_holds = cli_zeroed(comparison->strings.count + 1, sizeof *owner_holds);
+    for (size_t i = comparison->row_count; i-- > 0;) {
+        const struct cli_row *row = &comparison->rows[i];
+        if (!holds[i] && !has_fewer_slower_calls(comparison, row))
+            continue;
+        owner_holds[cli_owner_of(row)] = true;
+        uint32_t phase = cli_phase_of(comparison, row);
+        if (phase != LW_NO_INDEX)
+            holds[phase] = true;
+        if (row->parent != LW_NO_INDEX)
+            holds[row->parent] = true;
+    }
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        bool is_around = row->kind == CLI_ROW_PROGRAM    ? owner_holds[cli_owner_of(row)]
+                         : row->kind == CLI_ROW_PER_CALL ? holds[row->parent]
+                                                         : holds[i];
+        row->does_less = is_around && row->ratio.verdict == LW_VERDICT_FASTER;
+        if (row->does_less)
+            row->ratio.verdict = LW_VERDICT_INCONCLUSIVE;
+    }
+    free(holds);
+    free(owner_holds);
 }
 
 static double weight_of(const struct cli_row *row)
@@ -81,18 +204,23 @@ static double weight_of(const struct cli_row *row)
     return row->kind == CLI_ROW_PROGRAM ? INFINITY : base->value * base->count;
 }
 
-/* The timed runs come first, and of several candidates the worst. Then comes a row with evidence,
- * and among those the wall time or the longest phase. */
+/* The main rows come first: a time before a value, and then the worst. Without one, it is the timed
+ * runs, or a row with evidence, and among those the wall time or the longest phase. */
 static bool outranks(const struct cli_row *row, const struct cli_row *other)
 {
+    bool is_main = row->role == CLI_ROLE_MAIN;
+    if (is_main != (other->role == CLI_ROLE_MAIN))
+        return is_main;
+    if (cli_row_is_plain(row) != cli_row_is_plain(other))
+        return !cli_row_is_plain(row);
     if (row->is_benchmark != other->is_benchmark)
         return row->is_benchmark;
     if (row->ends_differently != other->ends_differently)
         return row->ends_differently;
     if (!row->untested != !other->untested)
         return !row->untested;
-    if (row->is_benchmark)
-        return row->ratio.low > other->ratio.low;
+    if (is_main || row->is_benchmark)
+        return cli_row_harm(row).low > cli_row_harm(other).low;
     return weight_of(row) > weight_of(other);
 }
 
@@ -101,9 +229,10 @@ static const struct cli_row *find_headline(const struct cli_comparison *comparis
     const struct cli_row *best = NULL;
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct cli_row *row = &comparison->rows[i];
-        bool is_time = row->kind == CLI_ROW_PHASE ||
+        bool is_time = (row->kind == CLI_ROW_PHASE && !row->is_warmup) ||
                        (row->kind == CLI_ROW_PROGRAM && !comparison->runs_differ);
-        if (is_time && cli_row_is_in_both(row) && (!best || outranks(row, best)))
+        bool is_main = row->role == CLI_ROLE_MAIN && row->untested != &runs_differ;
+        if ((is_time || is_main) && cli_row_is_in_both(row) && (!best || outranks(row, best)))
             best = row;
     }
     return best;
@@ -111,35 +240,8 @@ static const struct cli_row *find_headline(const struct cli_comparison *comparis
 
 void cli_judge(struct cli_comparison *comparison)
 {
-    cli_scale_scopes(comparison);
-    for (size_t i = 0; i < comparison->row_count; i++)
-        cli_settle_values(&comparison->rows[i]);
-    cli_weigh_scopes(comparison);
-    cli_weigh_phases(comparison);
-
-    struct lw_estimate *changes = malloc((comparison->row_count + 1) * sizeof *changes);
-    cli_require_memory(changes != NULL);
-    bool on_one_machine = is_on_one_machine(comparison);
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        changes[i] = estimate_row(comparison, &comparison->rows[i], on_one_machine);
-        comparison->tested += !comparison->rows[i].untested;
-    }
-    /* Bonferroni's correction gives intervals, so the gate agrees with what is shown. */
-    double alpha = LW_ALPHA / fmax((double)comparison->tested, 1);
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        struct cli_row *row = &comparison->rows[i];
-        if (row->untested)
-            row->ratio =
-                (struct lw_ratio){LW_VERDICT_INCONCLUSIVE, exp(changes[i].value), NAN, NAN, NAN};
-        else
-            row->ratio = lw_ratio_judge(changes[i], 0, comparison->tolerance, alpha);
-        bool is_broken = !isnan(comparison->fail_above) && has_broken(row);
-        row->fails = is_broken || row->ratio.low > 1 + comparison->fail_above;
-        comparison->broken += is_broken;
-        comparison->failed += row->fails;
-        comparison->undecided += !row->fails && row->ratio.high > 1 + comparison->fail_above;
-    }
-    free(changes);
+    find_different_endings(comparison);
+    test_rows(comparison);
+    find_less_work(comparison);
     comparison->headline = find_headline(comparison);
-    cli_find_causes(comparison);
 }

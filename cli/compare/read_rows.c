@@ -1,318 +1,287 @@
-/* Reads a report's times and sizes into one side of the rows. */
-#include "compare/making.h"
+/* Reads a profile's usage, phases, scopes, stats and counters into one side of the rows.
+ * Times are rounded as in JSON, so that a recording and its report give one result. */
+#include "compare/steps.h"
 
 #include "format/trial.h"
+#include "text/typed.h"
 
-#include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct candidates {
-    json_t
-        *owners; /* For the name of each candidate's scope, the `candidate` of the rows under it. */
-    bool are_models;
-};
+#define FIGURE(member) offsetof(struct lw_repeat, member)
 
 static struct cli_figures *figures_at(const struct cli_reader *reader, uint32_t row)
 {
     return &reader->comparison->rows[row].sides[reader->side];
 }
 
-static const char *candidate_of(struct cli_reader *reader, const json_t *object, const char *key)
+static struct lw_repeats repeats_of(const struct cli_source *source)
 {
-    return reader->names_candidates ? cli_read_text(reader, object, key) : NULL;
+    return source->repeats.count > 1 ? source->repeats : (struct lw_repeats){&source->whole, 1};
 }
 
-static void add_repeat(struct cli_figures *figures, struct cli_repeat repeat)
+/* A repeat counts once, unless `counts_runs`. */
+static void read_figure(struct cli_reader *reader, uint32_t row, const struct cli_source *source,
+                        size_t figure, bool counts_runs)
 {
-    if (isnan(repeat.value) || !(repeat.count > 0))
-        return;
-    *(struct cli_repeat *)CLI_PUSH(figures->repeats, figures->repeat_count) = repeat;
-    figures->count += repeat.count;
-}
-
-/* Takes `key` from each of the object's repeats, or without any, `whole` as the only one.
- * A null `count_key` counts each repeat once. */
-static void add_repeats(struct cli_reader *reader, uint32_t row, const json_t *object,
-                        const char *key, const char *count_key, double whole)
-{
-    const json_t *repeats = cli_read_objects(reader, object, "repeats");
-    for (size_t i = 0; i < json_array_size(repeats); i++) {
-        const json_t *repeat = json_array_get(repeats, i);
-        add_repeat(figures_at(reader, row),
-                   (struct cli_repeat){cli_read_number(reader, repeat, "started_unix_ns"),
-                                       cli_read_number(reader, repeat, key),
-                                       count_key ? cli_read_number(reader, repeat, count_key) : 1});
-    }
-    if (json_array_size(repeats) == 0)
-        add_repeat(figures_at(reader, row),
-                   (struct cli_repeat){0, whole,
-                                       count_key ? cli_read_number(reader, object, count_key) : 1});
-}
-
-static void add_runs(struct cli_reader *reader, uint32_t row, const json_t *object, const char *key)
-{
-    const json_t *runs = cli_read_list(reader, object, key);
-    struct cli_figures *figures = figures_at(reader, row);
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        double value = cli_read_amount(reader, json_array_get(runs, i), key);
-        if (!isnan(value))
-            *(double *)CLI_PUSH(figures->runs, figures->run_count) = value;
+    struct lw_repeats repeats = repeats_of(source);
+    for (const struct lw_repeat *at = repeats.list; at < repeats.list + repeats.count; at++) {
+        double value = *(const double *)((const char *)at + figure);
+        if (!cli_is_left_out(reader, at->started_ns))
+            cli_add_repeat(figures_at(reader, row),
+                           (struct cli_repeat){at->started_ns,
+                                               round(value),
+                                               {.count = counts_runs ? (double)at->count : 1}});
     }
 }
 
-static void read_peak(struct cli_reader *reader, uint32_t phase, const json_t *object,
-                      const char *name, const char *key)
+static void read_peak(struct cli_reader *reader, uint32_t phase, const struct cli_source *source,
+                      const char *name, size_t figure)
 {
-    double peak = cli_read_number(reader, object, key);
-    const char *candidate = phase == LW_NO_INDEX ? NULL : reader->comparison->rows[phase].candidate;
-    if (!isnan(peak))
-        add_repeats(reader,
-                    cli_place_row(reader->comparison, CLI_ROW_MEMORY, phase, candidate, name),
-                    object, key, NULL, peak);
+    struct cli_comparison *comparison = reader->comparison;
+    const char *candidate = phase == LW_NO_INDEX ? NULL : comparison->rows[phase].candidate;
+    if (!isnan(*(const double *)((const char *)&source->whole + figure)))
+        read_figure(reader, cli_place_row(comparison, CLI_ROW_MEMORY, phase, candidate, name),
+                    source, figure, false);
 }
 
-static void read_gpu_peak(struct cli_reader *reader)
+static double gpu_peak(const struct lapwing_profile *profile)
 {
-    const json_t *gpus = cli_read_objects(reader, reader->report, "gpus");
     double sum = NAN;
-    for (size_t i = 0; i < json_array_size(gpus); i++) {
-        double peak = cli_read_number(reader, json_array_get(gpus, i), "peak_process_memory_bytes");
-        if (peak > 0)
-            sum = fmax(sum, 0) + peak;
-    }
-    if (isnan(sum))
-        return;
-    uint32_t row =
-        cli_place_row(reader->comparison, CLI_ROW_MEMORY, LW_NO_INDEX, NULL, "peak GPU memory");
-    add_repeat(figures_at(reader, row), (struct cli_repeat){0, sum, 1});
+    for (size_t i = 0; i < profile->gpu_count; i++)
+        if (profile->gpus[i].peak_process_memory.value > 0)
+            sum = fmax(sum, 0) + profile->gpus[i].peak_process_memory.value;
+    return sum;
 }
 
 static void read_usage(struct cli_reader *reader)
 {
-    const json_t *usage = json_object_get(reader->report, "usage");
+    const struct lw_usage *usage = &reader->profile->usage;
+    double wall_ns = round(usage->wall_ns.value);
+    struct cli_source source = {reader->profile->repeats,
+                                {.started_ns = reader->profile->started_ns,
+                                 .time_ns = wall_ns,
+                                 .cpu_ns = wall_ns * round(usage->cpu_cores.value * 1e4) / 1e4,
+                                 .peak_rss = usage->peak_rss.value,
+                                 .peak_pss = usage->peak_pss.value}};
     struct cli_comparison *comparison = reader->comparison;
-    double wall_ns = cli_read_number(reader, usage, "wall_ns");
-    double cpu_ns = wall_ns * cli_read_number(reader, usage, "cpu_cores");
-    add_repeats(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "wall time"),
-                usage, "wall_ns", NULL, wall_ns);
-    add_repeats(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "CPU time"),
-                usage, "cpu_ns", NULL, cpu_ns);
-    read_peak(reader, LW_NO_INDEX, usage, "peak RSS", "peak_rss_bytes");
-    read_peak(reader, LW_NO_INDEX, usage, "peak PSS", "peak_pss_bytes");
+    read_figure(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "wall time"),
+                &source, FIGURE(time_ns), false);
+    read_figure(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "CPU time"),
+                &source, FIGURE(cpu_ns), false);
+    read_peak(reader, LW_NO_INDEX, &source, "peak RSS", FIGURE(peak_rss));
+    read_peak(reader, LW_NO_INDEX, &source, "peak PSS", FIGURE(peak_pss));
 }
 
-static void read_phase(struct cli_reader *reader, const json_t *phase, bool has_benchmarks)
+void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_source *source)
 {
-    const char *name = cli_read_name(reader, phase, "name");
-    bool is_execute = strcmp(name, "execute") == 0;
-    /* A model's timed runs come from its benchmark, and its `prepare` is Lapwing's own work. */
-    if (has_benchmarks && cli_read_text(reader, phase, "candidate") &&
-        (is_execute || strcmp(name, "warmup") == 0 || strcmp(name, "prepare") == 0))
-        return;
-    uint32_t row = cli_place_row(reader->comparison, CLI_ROW_PHASE, LW_NO_INDEX,
-                                 candidate_of(reader, phase, "candidate"), name);
-    reader->comparison->rows[row].is_benchmark |= is_execute;
-    double median = cli_read_number(reader, phase, "p50_ns");
-    add_repeats(reader, row, phase, "p50_ns", "runs",
-                isnan(median) ? cli_read_number(reader, phase, "mean_ns") : median);
-    add_runs(reader, row, phase, "run_ns");
-    read_peak(reader, row, phase, "peak RSS", "peak_rss_bytes");
-    read_peak(reader, row, phase, "peak GPU memory", "peak_gpu_bytes");
-}
-
-/* Each block of a candidate's runs is a repeat, whose value is that quantile of `key`. */
-static void add_blocks(struct cli_reader *reader, uint32_t row, const json_t *candidate,
-                       const char *key, double started_ns, double quantile)
-{
-    const json_t *runs = cli_read_list(reader, candidate, key);
-    const json_t *blocks = cli_read_list(reader, candidate, "run_blocks");
-    double *values = malloc((json_array_size(runs) + 1) * sizeof *values);
-    cli_require_memory(values != NULL);
-    for (size_t i = 0, count = 0; i < json_array_size(runs); i++) {
-        values[count] = cli_read_amount(reader, json_array_get(runs, i), key);
-        count += isnan(values[count]) ? 0 : 1;
-        if (i + 1 < json_array_size(runs) && json_number_value(json_array_get(blocks, i)) ==
-                                                 json_number_value(json_array_get(blocks, i + 1)))
-            continue;
-        double *sorted = lw_sorted_copy(values, count);
-        cli_require_memory(sorted != NULL);
-        add_repeat(figures_at(reader, row),
-                   (struct cli_repeat){started_ns, lw_sorted_quantile(sorted, count, quantile),
-                                       (double)count});
-        free(sorted);
-        count = 0;
+    const struct cli_row *into = &reader->comparison->rows[row];
+    struct lw_repeats repeats = repeats_of(source);
+    for (const struct lw_repeat *at = repeats.list; at < repeats.list + repeats.count; at++) {
+        struct lw_calls calls = at->calls;
+        if (!cli_row_is_plain(into))
+            calls = (struct lw_calls){
+                calls.count,       round(calls.total),       round(calls.self),
+                calls.first_count, round(calls.first_total), round(calls.first_self),
+                round(calls.p99)};
+        double value = into->kind == CLI_ROW_SCOPE ? calls.self : calls.total / calls.count;
+        if (!cli_is_left_out(reader, at->started_ns))
+            cli_add_repeat(figures_at(reader, row),
+                           (struct cli_repeat){at->started_ns, value, calls});
     }
-    free(values);
 }
 
-static bool is_of_kind(struct cli_reader *reader, const json_t *benchmark, const char *kind)
+/* A histogram has the calls of every repeat, so it is no evidence once one is left out. */
+static void read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
+                     struct lw_repeats repeats, const struct lw_distribution *histogram)
 {
-    return strcmp(cli_read_name(reader, benchmark, "kind"), kind) == 0;
+    struct cli_source source = {repeats,
+                                {.started_ns = reader->profile->started_ns, .calls = *calls}};
+    cli_read_calls(reader, row, &source);
+    for (uint32_t i = 0; histogram && !reader->is_left_out && i < histogram->length; i++)
+        cli_require_memory(lw_distribution_add(&figures_at(reader, row)->calls,
+                                               round(histogram->bins[i].value),
+                                               histogram->bins[i].count));
 }
 
-static void read_endings(struct cli_reader *reader, uint32_t row, const json_t *candidate)
+uint32_t cli_place_stat(struct cli_comparison *comparison, enum cli_row_kind kind,
+                        const char *candidate, const char *set, const char *name)
 {
-    const json_t *statuses = cli_read_list(reader, candidate, "run_exit_status");
-    struct cli_endings *endings = &figures_at(reader, row)->endings;
-    for (size_t i = 0; i < json_array_size(statuses); i++) {
-        double status = cli_read_amount(reader, json_array_get(statuses, i), "run_exit_status");
-        endings->runs += !isnan(status);
-        if (status > 0) {
-            unsigned bit = (unsigned)fmin(status, 255);
-            endings->statuses[bit / 64] |= 1ULL << bit % 64;
-            endings->failed++;
+    uint32_t parent =
+        *set ? cli_place_row(comparison, CLI_ROW_SET, LW_NO_INDEX, candidate, set) : LW_NO_INDEX;
+    return cli_place_row(comparison, kind, parent, candidate, name);
+}
+
+static void read_stats(struct cli_reader *reader)
+{
+    const struct lapwing_profile *profile = reader->profile;
+    for (size_t i = 0; i < profile->stat_count; i++) {
+        const struct lw_stat *stat = &profile->stats[i];
+        bool has_own_histogram =
+            !stat->of_values && stat->calls.count == (double)stat->summary.count;
+        if (stat->calls.count > 0)
+            read_row(reader,
+                     cli_place_stat(reader->comparison,
+                                    stat->of_values ? CLI_ROW_VALUES : CLI_ROW_DURATIONS, NULL,
+                                    stat->set, stat->name),
+                     &stat->calls, stat->repeats,
+                     has_own_histogram ? &stat->summary.distribution : NULL);
+    }
+    for (size_t i = 0; i < profile->counter_count; i++) {
+        const struct lw_counter *counter = &profile->counters[i];
+        read_row(reader,
+                 cli_place_stat(reader->comparison, CLI_ROW_COUNTER, NULL, "", counter->name),
+                 &counter->calls, counter->repeats, NULL);
+    }
+}
+
+void cli_read_program(struct cli_reader *reader)
+{
+    /* Nothing says which candidate these belong to. */
+    if (reader->comparison->is_of_one_benchmark)
+        return;
+    /* A benchmark's length follows from its budget and its noise, and says nothing of its speed. */
+    if (reader->profile->trial_count == 0)
+        read_usage(reader);
+    struct cli_source gpus = {
+        .whole = {reader->profile->started_ns, .peak_gpu = gpu_peak(reader->profile)}};
+    read_peak(reader, LW_NO_INDEX, &gpus, "peak GPU memory", FIGURE(peak_gpu));
+    read_stats(reader);
+}
+
+struct cli_runs *cli_runs_of(struct cli_figures *figures)
+{
+    if (!figures->runs)
+        figures->runs = cli_zeroed(0, sizeof *figures->runs);
+    return figures->runs;
+}
+
+static bool ends_with(const char *text, const char *ending)
+{
+    size_t length = strlen(text), tail = strlen(ending);
+    return length >= tail && strcmp(text + length - tail, ending) == 0;
+}
+
+uint32_t cli_read_phase(struct cli_reader *reader, const char *candidate, const char *name,
+                        const struct cli_source *source)
+{
+    uint32_t row = cli_place_row(reader->comparison, CLI_ROW_PHASE, LW_NO_INDEX, candidate, name);
+    reader->comparison->rows[row].is_benchmark |= strcmp(name, "execute") == 0;
+    reader->comparison->rows[row].is_warmup = strcmp(name, "warmup") == 0;
+    read_figure(reader, row, source, FIGURE(time_ns), true);
+    read_peak(reader, row, source, "peak RSS", FIGURE(peak_rss));
+    read_peak(reader, row, source, "peak GPU memory", FIGURE(peak_gpu));
+    return row;
+}
+
+/* A candidate's timed runs come from its benchmark, and a model's `prepare` is Lapwing's own work.
+ */
+static bool is_wanted(const struct cli_reader *reader, const struct lw_phase *phase)
+{
+    const char *label = reader->labels[reader->side];
+    if (label && phase->candidate != label)
+        return false;
+    return !reader->profile->trial_count || !phase->candidate ||
+           !lw_is_word(phase->name, "execute warmup prepare");
+}
+
+void cli_read_phases(struct cli_reader *reader)
+{
+    for (size_t i = 0; i < reader->profile->phase_count; i++) {
+        const struct lw_phase *phase = &reader->profile->phases[i];
+        if (!is_wanted(reader, phase))
+            continue;
+        struct cli_source source = {phase->repeats, lw_phase_as_repeat(phase)};
+        source.whole.started_ns = reader->profile->started_ns;
+        uint32_t row =
+            cli_read_phase(reader, reader->names_candidates ? phase->candidate : reader->owner,
+                           phase->name, &source);
+        for (size_t run = 0; !reader->is_left_out && run < phase->kept_runs; run++) {
+            struct cli_runs *runs = cli_runs_of(figures_at(reader, row));
+            *(double *)CLI_PUSH(runs->values, runs->count) = (double)phase->run_ns[run];
         }
     }
 }
 
-/* Where either report has benchmarks that share a name, both put the benchmark's before it. */
-static const char *note_owner(struct cli_reader *reader, const char *title, const json_t *candidate,
-                              struct candidates *candidates)
+uint32_t cli_place_scope(struct cli_comparison *comparison, uint32_t parent, const char *candidate,
+                         const char *name)
 {
-    const char *name = cli_read_name(reader, candidate, "name");
-    const char *label = cli_read_text(reader, candidate, "label");
-    char titled[LW_NAME_LIMIT];
-    snprintf(titled, sizeof titled, LW_TITLED_SCOPE, title ? title : "", name);
-    const char *owner =
-        cli_keep(reader->comparison, title && reader->names_benchmarks ? titled : name);
-    label = label ? label : name;
-    /* Benchmarks that shared a scope are told apart by nothing. */
-    const char *known = json_string_value(json_object_get(candidates->owners, label));
-    if (known && strcmp(known, owner) != 0)
-        owner = cli_keep(reader->comparison, name);
-    cli_require_memory(json_object_set_new(candidates->owners, label, json_string_nocheck(owner)) ==
-                       0);
-    return owner;
+    uint32_t row = cli_place_row(comparison, CLI_ROW_SCOPE, parent, candidate, name);
+    comparison->rows[row].is_warmup |=
+        strcmp(name, "warmup") == 0 || ends_with(name, LW_WARMUP_SUFFIX);
+    return row;
 }
 
-static void read_candidate(struct cli_reader *reader, const json_t *benchmark,
-                           const json_t *candidate, struct candidates *candidates)
-{
-    struct cli_comparison *comparison = reader->comparison;
-    /* One program may hold several benchmarks, whose candidates have the same names. */
-    const char *title = cli_read_text(reader, benchmark, "name");
-    const char *owner = candidate_of(reader, candidate, "name");
-    uint32_t time =
-        cli_place_row(comparison, CLI_ROW_PHASE, LW_NO_INDEX, owner,
-                      title && is_of_kind(reader, benchmark, "callbacks") ? title : "execute");
-    comparison->rows[time].is_benchmark = true;
-    comparison->rows[time].scope_owner = note_owner(reader, title, candidate, candidates);
-    double started_ns = cli_read_number(reader, benchmark, "started_unix_ns");
-    comparison->started_ns[reader->side] = fmin(comparison->started_ns[reader->side], started_ns);
-    add_blocks(reader, time, candidate, "run_ns", started_ns, 0.5);
-    add_runs(reader, time, candidate, "run_ns");
-    read_endings(reader, time, candidate);
-
-    /* A command's runs are processes of their own. A model's share one, and so one peak. */
-    bool is_command = is_of_kind(reader, benchmark, "commands");
-    uint32_t peak = cli_place_row(comparison, CLI_ROW_MEMORY, time, owner, "peak RSS");
-    add_blocks(reader, peak, candidate, "run_peak_rss_bytes", started_ns, is_command ? 0.5 : 1);
-    comparison->rows[peak].is_of_model = is_of_kind(reader, benchmark, "models");
-    if (is_command)
-        add_runs(reader, peak, candidate, "run_peak_rss_bytes");
-}
-
-static void read_histogram(struct cli_reader *reader, uint32_t row, const json_t *scope)
-{
-    const json_t *bins = cli_read_list(reader, scope, "histogram");
-    for (size_t i = 0; i < json_array_size(bins); i++) {
-        const json_t *bin = json_array_get(bins, i);
-        double ns = cli_read_amount(reader, json_array_get(bin, 0), "histogram");
-        double count = cli_read_amount(reader, json_array_get(bin, 1), "histogram");
-        if (isnan(ns) || !(count < 0x1p63))
-            cli_read_refuse(reader, "histogram", "an array of [nanoseconds, count] pairs");
-        else
-            cli_require_memory(
-                lw_distribution_add(&figures_at(reader, row)->calls, ns, (uint64_t)count));
-    }
-}
-
-/* What one of the report's scopes became, for those under it. */
+/* What one of the profile's scopes became, for those under it. */
 struct place {
     uint32_t row; /* LW_NO_INDEX if it was left out. */
     const char *candidate;
+    bool is_owned;  /* It lies under a candidate's scope. */
     bool is_hidden; /* With all those under it. */
     bool is_type;   /* Of operator. Its nodes give the row its figures. */
 };
 
-/* With several candidates, the scopes of each lie under one that has its name. */
-static struct place place_scope(struct cli_reader *reader, const json_t *scope, struct place parent,
-                                const struct candidates *candidates)
+struct owners {
+    const char *const *by_label;
+    const char *only; /* That of the one candidate, unless there are several. */
+    bool are_several;
+};
+
+static struct owners count_owners(const struct cli_reader *reader, const char *const *by_label)
 {
+    struct owners owners = {by_label, NULL, false};
+    for (size_t i = 0; i < reader->profile->strings->count; i++) {
+        owners.are_several |= by_label[i] && owners.only;
+        owners.only = by_label[i] ? by_label[i] : owners.only;
+    }
+    return owners;
+}
+
+/* With several candidates, the scopes of each lie under one that has its label. */
+static struct place place_scope(struct cli_reader *reader, const struct lw_scope *scope,
+                                struct place parent, const struct owners *owners)
+{
+    static const struct place hidden = {.row = LW_NO_INDEX, .is_hidden = true};
+    struct cli_comparison *comparison = reader->comparison;
     /* The laps of a step are one row, since two runs need not have as many. */
-    const char *step = cli_read_text(reader, scope, "step");
-    const char *name = step ? step : cli_read_name(reader, scope, "name");
+    const char *name = lw_scope_flat_name(scope), *label = reader->labels[reader->side];
+    const char *owner = owners->by_label[lw_strings_id(name)];
     bool is_outermost = parent.row == LW_NO_INDEX;
-    const char *owner = json_string_value(json_object_get(candidates->owners, name));
-    if (is_outermost && !parent.candidate && json_object_size(candidates->owners) > 1 && owner)
-        return (struct place){LW_NO_INDEX, owner, false, false};
+    if (label && scope->parent == LW_NO_INDEX)
+        return name == label ? (struct place){LW_NO_INDEX, reader->owner, true, false, false}
+                             : hidden;
+    if (scope->parent == LW_NO_INDEX && owners->are_several && owner)
+        return (struct place){LW_NO_INDEX, owner, true, false, false};
     /* A model's other scopes only repeat its phases. */
     if (parent.is_hidden ||
-        (candidates->are_models && is_outermost && strcmp(name, "operators") != 0))
-        return (struct place){LW_NO_INDEX, NULL, true, false};
+        (comparison->is_of_models && is_outermost && strcmp(name, "operators") != 0))
+        return hidden;
     /* Nodes are too many and too small to test, and their names change with each export. */
     if (parent.is_type)
-        return (struct place){parent.row, parent.candidate, false, false};
-    if (reader->names_candidates && json_object_size(candidates->owners) == 1)
-        parent.candidate =
-            json_string_value(json_object_iter_value(json_object_iter(candidates->owners)));
-    uint32_t at =
-        cli_place_row(reader->comparison, CLI_ROW_SCOPE, parent.row, parent.candidate, name);
-    reader->comparison->rows[at].is_of_model = candidates->are_models && is_outermost;
-    return (struct place){at, parent.candidate, false, candidates->are_models && !is_outermost};
+        return (struct place){parent.row, parent.candidate, true, false, false};
+    if (!parent.is_owned && reader->names_candidates && !owners->are_several)
+        parent.candidate = owners->only;
+    uint32_t at = cli_place_scope(comparison, parent.row, parent.candidate, name);
+    comparison->rows[at].is_of_model = comparison->is_of_models && is_outermost;
+    return (struct place){at, parent.candidate, parent.is_owned, false,
+                          comparison->is_of_models && !is_outermost};
 }
 
-static void read_scopes(struct cli_reader *reader, const struct candidates *candidates)
+void cli_read_scopes(struct cli_reader *reader, const char *const *owners)
 {
-    const json_t *scopes = cli_read_objects(reader, reader->report, "scopes");
-    struct place *places = calloc(json_array_size(scopes) + 1, sizeof *places);
-    cli_require_memory(places != NULL);
-    for (size_t i = 0; i < json_array_size(scopes); i++) {
-        const json_t *scope = json_array_get(scopes, i);
-        double parent = cli_read_number(reader, scope, "parent");
-        if (parent >= (double)i)
-            cli_read_refuse(reader, "parent", "the index of an earlier scope");
+    const struct lapwing_profile *profile = reader->profile;
+    const struct owners counted = count_owners(reader, owners);
+    struct place *places = cli_zeroed(profile->scope_count, sizeof *places);
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        const struct lw_scope *scope = &profile->scopes[i];
         struct place none = {.row = LW_NO_INDEX};
-        places[i] = place_scope(reader, scope, parent < (double)i ? places[(size_t)parent] : none,
-                                candidates);
-        uint32_t row = places[i].row;
-        if (row == LW_NO_INDEX || places[i].is_type)
+        places[i] = place_scope(
+            reader, scope, scope->parent == LW_NO_INDEX ? none : places[scope->parent], &counted);
+        if (places[i].row == LW_NO_INDEX || places[i].is_type)
             continue;
-        add_repeats(reader, row, scope, "self_ns", "count",
-                    cli_read_number(reader, scope, "self_ns"));
-        read_histogram(reader, row, scope);
-        figures_at(reader, row)->estimated |=
-            json_is_true(json_object_get(scope, "self_estimated"));
+        read_row(reader, places[i].row, &scope->calls, scope->repeats, &scope->time.distribution);
+        figures_at(reader, places[i].row)->estimated |= scope->self_estimated;
     }
     free(places);
-}
-
-void cli_read_rows(struct cli_reader *reader)
-{
-    const json_t *usage = json_object_get(reader->report, "usage");
-    if (!json_is_object(usage))
-        cli_read_refuse(reader, "usage", "an object");
-    reader->comparison->started_ns[reader->side] =
-        cli_read_number(reader, usage, "started_unix_ns");
-    const json_t *benchmarks = cli_read_objects(reader, reader->report, "benchmarks");
-    bool has_benchmarks = json_array_size(benchmarks) > 0;
-    /* A benchmark's length follows from its budget and its noise, and says nothing of its speed. */
-    reader->comparison->runs_differ |= has_benchmarks;
-    if (!has_benchmarks)
-        read_usage(reader);
-    read_gpu_peak(reader);
-    const json_t *phases = cli_read_objects(reader, reader->report, "phases");
-    for (size_t i = 0; i < json_array_size(phases); i++)
-        read_phase(reader, json_array_get(phases, i), has_benchmarks);
-    struct candidates candidates = {json_object(), false};
-    for (size_t at = 0; at < json_array_size(benchmarks); at++) {
-        const json_t *benchmark = json_array_get(benchmarks, at);
-        const json_t *list = cli_read_objects(reader, benchmark, "candidates");
-        candidates.are_models |= is_of_kind(reader, benchmark, "models");
-        for (size_t i = 0; i < json_array_size(list); i++)
-            read_candidate(reader, benchmark, json_array_get(list, i), &candidates);
-    }
-    read_scopes(reader, &candidates);
-    json_decref(candidates.owners);
 }

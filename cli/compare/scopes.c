@@ -1,89 +1,37 @@
-/* Brings the scopes of two runs to one amount of work, and finds those behind a change. */
-#include "compare/making.h"
+/* Brings the scopes of two runs to one amount of work, and weighs scopes and phases. */
+#include "compare/steps.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-#define LEAST_TESTED_SHARE 0.01
-#define LEAST_CAUSE_SHARE 0.05
-#define LEAST_UNPROVED_CHANGE 0.05 /* The causes of a smaller one would be noise. */
-
-enum {
-    MOST_CAUSES = 5
-};
-
-static int compare_starts(const void *left, const void *right)
-{
-    const struct cli_repeat *a = left;
-    const struct cli_repeat *b = right;
-    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
-}
-
-/* The laps of a step, or the nodes of an operator, each added an entry for the same repeat. */
-static void merge_laps(struct cli_figures *figures)
-{
-    if (figures->repeat_count == 0)
-        return;
-    qsort(figures->repeats, figures->repeat_count, sizeof *figures->repeats, compare_starts);
-    struct cli_repeat *last = figures->repeats;
-    for (const struct cli_repeat *at = last + 1; at < figures->repeats + figures->repeat_count;
-         at++) {
-        if (at->started_ns == last->started_ns) {
-            last->value += at->value;
-            last->count += at->count;
-        } else {
-            *++last = *at;
-        }
-    }
-    figures->repeat_count = (size_t)(last - figures->repeats) + 1;
-}
-
-static bool counts_differ(const struct cli_row *row)
-{
-    for (int side = 0; side < CLI_SIDES && cli_row_is_in_both(row); side++)
-        for (size_t i = 0; i < row->sides[side].repeat_count; i++)
-            if (row->sides[side].repeats[i].count != row->sides[CLI_BASE].repeats->count)
-                return true;
-    return false;
-}
-
-static double mean_count(const struct cli_figures *figures)
-{
-    return figures->count / (double)figures->repeat_count;
-}
 
 static void scale_to(struct cli_row *row, const struct cli_row *unit)
 {
-    double wanted = unit->is_of_model ? 1 : mean_count(&unit->sides[CLI_BASE]);
+    double wanted = unit->is_of_model ? 1 : cli_mean_count(&unit->sides[CLI_BASE]);
     for (int side = 0; side < CLI_SIDES; side++) {
         const struct cli_figures *runs = &unit->sides[side];
         for (size_t i = 0; i < row->sides[side].repeat_count; i++) {
             struct cli_repeat *repeat = &row->sides[side].repeats[i];
-            const struct cli_repeat *same =
-                bsearch(repeat, runs->repeats, runs->repeat_count, sizeof *same, compare_starts);
-            repeat->value *= wanted / (same ? same->count : mean_count(runs));
+            const struct cli_repeat *same = cli_find_repeat(runs, repeat->started_ns);
+            repeat->value *= wanted / (same ? same->calls.count : cli_mean_count(runs));
         }
         if (unit->is_of_model && row != unit && runs->count > 0)
             row->sides[side].count /= runs->count;
     }
-    row->scaled = !unit->is_of_model && counts_differ(unit);
+    row->scaled = !unit->is_of_model && cli_counts_differ(unit);
 }
 
 /* A scope's time is taken per call of its unit: the phase around it, or else the outermost scope
  * around it whose calls differ, such as a worker thread's request. */
-static void scale_by_units(struct cli_comparison *comparison, const bool *is_phase_name)
+static void scale_by_units(struct cli_comparison *comparison)
 {
-    uint32_t *units = malloc(comparison->row_count * sizeof *units);
-    cli_require_memory(units != NULL);
+    uint32_t *units = cli_zeroed(comparison->row_count, sizeof *units);
     for (uint32_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE)
             continue;
         units[i] = row->parent == LW_NO_INDEX ? LW_NO_INDEX : units[row->parent];
         if (row->is_of_model ||
-            (cli_row_is_in_both(row) && (is_phase_name[lw_strings_id(row->name)] ||
-                                         (units[i] == LW_NO_INDEX && counts_differ(row)))))
+            (cli_row_is_in_both(row) && (cli_phase_of(comparison, row) != LW_NO_INDEX ||
+                                         (units[i] == LW_NO_INDEX && cli_counts_differ(row)))))
             units[i] = i;
         if (units[i] != LW_NO_INDEX)
             scale_to(row, &comparison->rows[units[i]]);
@@ -93,25 +41,13 @@ static void scale_by_units(struct cli_comparison *comparison, const bool *is_pha
 
 void cli_scale_scopes(struct cli_comparison *comparison)
 {
-    bool *is_phase_name = calloc(comparison->strings.count, sizeof *is_phase_name);
-    cli_require_memory(is_phase_name != NULL);
-    for (struct cli_row *row = comparison->rows; row < comparison->rows + comparison->row_count;
-         row++) {
-        if (row->kind == CLI_ROW_PHASE) {
-            is_phase_name[lw_strings_id(row->name)] = true;
-            comparison->runs_differ |= counts_differ(row);
-        }
-        for (int side = 0; side < CLI_SIDES && row->kind == CLI_ROW_SCOPE; side++)
-            merge_laps(&row->sides[side]);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_row *row = &comparison->rows[i];
+        comparison->runs_differ |=
+            row->kind == CLI_ROW_PHASE && !row->is_warmup && cli_counts_differ(row);
     }
     if (comparison->runs_differ)
-        scale_by_units(comparison, is_phase_name);
-    free(is_phase_name);
-}
-
-static size_t owner_of(const struct cli_row *row)
-{
-    return row->candidate ? lw_strings_id(row->candidate) + 1 : 0;
+        scale_by_units(comparison);
 }
 
 /* Deleting a scope's marks hands its time to the caller, and adding them takes it away. Either
@@ -119,8 +55,7 @@ static size_t owner_of(const struct cli_row *row)
  * was. */
 static void find_regrouped(struct cli_comparison *comparison)
 {
-    double *lost = calloc(comparison->row_count + 1, sizeof *lost);
-    cli_require_memory(lost != NULL);
+    double *lost = cli_zeroed(comparison->row_count, sizeof *lost);
     for (size_t i = comparison->row_count; i-- > 0;) {
         struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE)
@@ -136,24 +71,23 @@ static void find_regrouped(struct cli_comparison *comparison)
 
 void cli_weigh_scopes(struct cli_comparison *comparison)
 {
-    double(*sums)[CLI_SIDES] = calloc(comparison->strings.count + 1, sizeof *sums);
-    cli_require_memory(sums != NULL);
+    double(*sums)[CLI_SIDES] = cli_zeroed(comparison->strings.count + 1, sizeof *sums);
     for (size_t i = comparison->row_count; i-- > 0;) {
         struct cli_row *row = &comparison->rows[i];
         for (int side = 0; side < CLI_SIDES && row->kind == CLI_ROW_SCOPE; side++) {
             struct cli_figures *figures = &row->sides[side];
             figures->total += figures->value;
-            sums[owner_of(row)][side] += figures->value;
+            sums[cli_owner_of(row)][side] += row->is_warmup ? 0 : figures->value;
             if (row->parent != LW_NO_INDEX)
                 comparison->rows[row->parent].sides[side].total += figures->total;
         }
     }
     for (size_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
-        row->is_minor = row->kind == CLI_ROW_SCOPE;
+        row->is_minor = row->kind == CLI_ROW_SCOPE && !row->is_insisted_on;
         for (int side = 0; side < CLI_SIDES; side++)
             row->is_minor &=
-                row->sides[side].value <= LEAST_TESTED_SHARE * sums[owner_of(row)][side];
+                row->sides[side].value <= CLI_LEAST_TESTED_SHARE * sums[cli_owner_of(row)][side];
     }
     free(sums);
     find_regrouped(comparison);
@@ -161,78 +95,28 @@ void cli_weigh_scopes(struct cli_comparison *comparison)
 
 static double phase_time(const struct cli_row *row, int side)
 {
-    return row->kind == CLI_ROW_PHASE ? row->sides[side].value * row->sides[side].count : 0;
+    return row->kind == CLI_ROW_PHASE && !row->is_warmup
+               ? row->sides[side].value * row->sides[side].count
+               : 0;
 }
 
 /* A brief phase shows mostly what the process before it left behind, such as free pages. */
 void cli_weigh_phases(struct cli_comparison *comparison)
 {
-    double sums[CLI_SIDES] = {0};
+    double(*sums)[CLI_SIDES] = cli_zeroed(comparison->strings.count + 1, sizeof *sums);
     for (size_t i = 0; i < comparison->row_count; i++)
         for (int side = 0; side < CLI_SIDES; side++)
-            sums[side] += phase_time(&comparison->rows[i], side);
+            sums[cli_owner_of(&comparison->rows[i])][side] +=
+                phase_time(&comparison->rows[i], side);
     for (size_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
-        if (row->kind != CLI_ROW_PHASE || row->is_benchmark)
+        if (row->kind != CLI_ROW_PHASE || row->is_benchmark || row->is_insisted_on ||
+            row->is_warmup)
             continue;
         row->is_minor = true;
         for (int side = 0; side < CLI_SIDES; side++)
-            row->is_minor &= phase_time(row, side) <= LEAST_TESTED_SHARE * sums[side];
+            row->is_minor &=
+                phase_time(row, side) <= CLI_LEAST_TESTED_SHARE * sums[cli_owner_of(row)][side];
     }
-}
-
-static int compare_shares(const void *left, const void *right)
-{
-    const struct cli_cause *a = left;
-    const struct cli_cause *b = right;
-    if (a->share != b->share)
-        return a->share > b->share ? -1 : 1;
-    return strcmp(a->name ? a->name : "", b->name ? b->name : "");
-}
-
-/* 1 for a slowdown, -1 for a gain, and 0 with nothing to explain. */
-static int direction_of(const struct cli_comparison *comparison)
-{
-    const struct cli_row *headline = comparison->headline;
-    if (headline && headline->ratio.verdict == LW_VERDICT_FASTER)
-        return -1;
-    for (size_t i = 0; i < comparison->row_count; i++)
-        if (comparison->rows[i].kind != CLI_ROW_MEMORY &&
-            comparison->rows[i].ratio.verdict == LW_VERDICT_SLOWER)
-            return 1;
-    return headline &&
-           headline->ratio.ratio > 1 + fmax(comparison->tolerance, LEAST_UNPROVED_CHANGE);
-}
-
-void cli_find_causes(struct cli_comparison *comparison)
-{
-    size_t names = comparison->strings.count;
-    struct cli_cause *causes = comparison->causes = calloc(names, sizeof *causes);
-    cli_require_memory(causes != NULL);
-    const struct cli_row *headline = comparison->headline;
-    const char *candidate = !headline               ? NULL
-                            : headline->scope_owner ? headline->scope_owner
-                                                    : headline->candidate;
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct cli_row *row = &comparison->rows[i];
-        if (row->kind != CLI_ROW_SCOPE || (row->candidate && row->candidate != candidate))
-            continue;
-        struct cli_cause *cause = &causes[lw_strings_id(row->name)];
-        cause->name = row->name;
-        cause->change_ns += cli_row_change(row);
-        for (int side = 0; side < CLI_SIDES; side++)
-            cause->values[side] += row->sides[side].value;
-    }
-    double direction = direction_of(comparison), whole = 0;
-    for (size_t i = 0; i < names; i++)
-        whole += fmax(direction * causes[i].change_ns, 0);
-    for (size_t i = 0; i < names && whole > 0; i++)
-        causes[i].share = fmax(direction * causes[i].change_ns, 0) / whole;
-    qsort(causes, names, sizeof *causes, compare_shares);
-    /* A change that is spread thinly still names its largest part. */
-    size_t count = whole > 0;
-    while (count && count < MOST_CAUSES && count < names &&
-           causes[count].share >= LEAST_CAUSE_SHARE)
-        count++;
-    comparison->cause_count = count;
+    free(sums);
 }

@@ -1,5 +1,7 @@
 #include "compare/words.h"
 
+#include "render/page.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -29,22 +31,37 @@ struct cli_label cli_label_of_text(const char *text)
     return label;
 }
 
+struct cli_label cli_label_of_side(const struct cli_comparison *comparison, int side)
+{
+    const char *name = comparison->sides[side].candidate;
+    if (comparison->is_of_one_benchmark)
+        return cli_label_of_text(name               ? name
+                                 : side == CLI_BASE ? "of each benchmark"
+                                                    : "each later candidate");
+    return cli_label_of_text(comparison->sides[side].path);
+}
+
+const char *cli_words_joint(const struct cli_row *row)
+{
+    return row->kind == CLI_ROW_MEMORY || cli_row_is_of_calls(row) ? ", " : " › ";
+}
+
 struct cli_label cli_label_of_row(const struct cli_comparison *comparison,
                                   const struct cli_row *row)
 {
-    const char *names[MOST_STEPS], *candidate = row->candidate;
-    const char *joint = row->kind == CLI_ROW_SCOPE ? " › " : ", ";
+    const struct cli_row *steps[MOST_STEPS];
+    const char *candidate = row->candidate;
     size_t count = 0;
-    for (; row && count < MOST_STEPS;
-         row = row->parent == LW_NO_INDEX ? NULL : &comparison->rows[row->parent])
-        names[count++] = *row->name ? row->name : "\"\"";
+    for (; row && count < MOST_STEPS; row = cli_row_parent(comparison, row))
+        steps[count++] = row;
     char whole[(MOST_STEPS + 2) * (sizeof(struct cli_label) + 8)];
     char *end = whole;
     if (candidate)
         end = stpcpy(stpcpy(end, cli_label_of_text(candidate).text), ": ");
     end = stpcpy(end, row ? "… › " : "");
     while (count-- > 0)
-        end = stpcpy(stpcpy(end, cli_label_of_text(names[count]).text), count ? joint : "");
+        end = stpcpy(stpcpy(end, cli_label_of_text(lw_page_nonempty(steps[count]->name)).text),
+                     count ? cli_words_joint(steps[count - 1]) : "");
     return cli_label_of_text(whole);
 }
 
@@ -52,6 +69,8 @@ struct lw_quantity cli_words_amount(const struct cli_row *row, double amount)
 {
     if (row->kind == CLI_ROW_MEMORY)
         return lw_units_bytes(amount);
+    if (cli_row_is_plain(row))
+        return lw_units_value(amount);
     if (amount >= 100 || amount == round(amount))
         return lw_units_time(amount);
     struct lw_quantity quantity = {0};
@@ -83,9 +102,14 @@ struct lw_quantity cli_words_interval(struct lw_ratio ratio)
 
 const char *cli_words_verdict(const struct cli_row *row)
 {
-    if (row->kind == CLI_ROW_MEMORY && row->ratio.verdict == LW_VERDICT_SLOWER)
-        return "larger";
-    if (row->kind == CLI_ROW_MEMORY && row->ratio.verdict == LW_VERDICT_FASTER)
-        return "smaller";
+    bool is_worse = row->ratio.verdict == LW_VERDICT_SLOWER;
+    if (row->does_less)
+        return "doing less";
+    if (!is_worse && row->ratio.verdict != LW_VERDICT_FASTER)
+        return lw_verdict_name(row->ratio.verdict);
+    if (row->kind == CLI_ROW_MEMORY)
+        return is_worse ? "larger" : "smaller";
+    if (cli_row_is_plain(row))
+        return is_worse ? "worse" : "better";
     return lw_verdict_name(row->ratio.verdict);
 }

@@ -18,11 +18,17 @@ struct cli_label cli_label_of_text(const char *text);
 struct cli_label cli_label_of_row(const struct cli_comparison *comparison,
                                   const struct cli_row *row);
 
+/* Its path, or within one benchmark its candidate. */
+struct cli_label cli_label_of_side(const struct cli_comparison *comparison, int side);
+
+/* What stands between a row's name and its parent's. */
+const char *cli_words_joint(const struct cli_row *row);
+
 struct lw_quantity cli_words_amount(const struct cli_row *row, double amount);
 struct lw_quantity cli_words_change(double ratio);            /* +4.2%, -12%, ×15.0 */
 struct lw_quantity cli_words_interval(struct lw_ratio ratio); /* +1.0% to +7.5% */
 
-/* Memory is "larger" or "smaller". */
+/* Memory is "larger" or "smaller", and a plain value "worse" or "better". */
 const char *cli_words_verdict(const struct cli_row *row);
 
 #endif

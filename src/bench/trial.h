@@ -13,6 +13,10 @@
 #define LW_DEFAULT_TOLERANCE 0.02
 #define LW_DEFAULT_BUDGET_NS 4000000000 /* For each candidate. */
 
+/* An error with fewer degrees of freedom rests on few blocks, or on runs so correlated that they
+ * count as few. It may be far too low, so no trial stops for it. */
+#define LW_LEAST_FREEDOM 6.5
+
 enum {
     LW_DEFAULT_MIN_RUNS = 10,
     LW_DEFAULT_MAX_RUNS = 10000,
@@ -83,6 +87,11 @@ struct lw_trial_plan {
     void (*progress)(void *context, const struct lw_trial_progress *progress);
     int64_t (*now_ns)(void *context); /* For tests: replaces the clock of the budget. */
     void *context;
+
+    /* Optional. How far the widest interval that matters reaches, as a fraction, or NaN if that is
+     * not known well enough. By default it is that of the runs' times. */
+    double (*widest_reach)(const void *reach_context);
+    const void *reach_context;
 };
 
 struct lw_trial_outcome {

@@ -12,10 +12,6 @@ enum {
 /* Noise comes in spells, and a trial that is shorter than a spell looks too precise. */
 #define SHORTEST_SHARE_OF_BUDGET 0.05
 
-/* An error with fewer degrees of freedom rests on few blocks, or on runs so correlated that they
- * count as few. It may be far too low. */
-#define LEAST_FREEDOM 6.5
-
 /* How far the widest interval reaches, as a fraction. NaN if that is not known well enough. */
 static double widest_reach(const struct lw_trial_outcome *outcome)
 {
@@ -24,7 +20,7 @@ static double widest_reach(const struct lw_trial_outcome *outcome)
     if (outcome->candidate_count == 1) {
         struct lw_estimate level;
         lw_estimate_log_time(base, &level);
-        if (!(level.freedom >= LEAST_FREEDOM))
+        if (!(level.freedom >= LW_LEAST_FREEDOM))
             return NAN;
         lw_median_interval(base, LW_ALPHA, &interval);
         return (interval.high - interval.low) / fmax(interval.high + interval.low, 1e-9);
@@ -34,7 +30,7 @@ static double widest_reach(const struct lw_trial_outcome *outcome)
         struct lw_estimate ratio;
         lw_estimate_paired_ratio(base, lw_trial_samples(outcome, i), &ratio);
         interval = lw_estimate_interval(ratio, lw_alpha_among(outcome->candidate_count));
-        if (!(ratio.freedom >= LEAST_FREEDOM))
+        if (!(ratio.freedom >= LW_LEAST_FREEDOM))
             return NAN;
         widest = fmax(widest, expm1((interval.high - interval.low) / 2));
     }
@@ -50,7 +46,9 @@ static bool is_precise(struct lw_trial_state *trial, int64_t elapsed_ns)
         return false;
     trial->next_check = rounds + rounds / 3;
     bool was_precise = trial->precision <= settings->precision;
-    trial->precision = widest_reach(trial->outcome);
+    const struct lw_trial_plan *plan = trial->plan;
+    trial->precision =
+        plan->widest_reach ? plan->widest_reach(plan->reach_context) : widest_reach(trial->outcome);
     return was_precise && trial->precision <= settings->precision &&
            (double)(elapsed_ns - trial->timed_from_ns) >=
                SHORTEST_SHARE_OF_BUDGET * (double)settings->budget_ns;

@@ -10,7 +10,8 @@ enum {
 
 /* A callback's runs are scopes. These give their name in a trial that has one, and in a warm-up. */
 #define LW_TITLED_SCOPE "%.400s: %.590s"
-#define LW_WARMUP_SCOPE "%.1000s (warm-up)"
+#define LW_WARMUP_SUFFIX " (warm-up)"
+#define LW_WARMUP_SCOPE "%.1000s" LW_WARMUP_SUFFIX
 
 enum lw_trial_kind {
     LW_TRIAL_CALLBACKS,

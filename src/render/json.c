@@ -14,7 +14,7 @@ enum {
 struct report {
     const struct lapwing_profile *profile;
     const lapwing_report_options *asked;
-    bool without_scopes, self_times_only;
+    bool without_scopes;
     size_t most_runs;
     struct lw_view view;
 };
@@ -194,24 +194,6 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
         end_object(&object);
     }
     lw_json_close(parent->json, ']');
-}
-
-/* A key that would be null or false is left out. */
-static void fill_self_time(struct object *object, const struct report *report, size_t index)
-{
-    const struct lw_scope *scope = &report->profile->scopes[index];
-    lw_json_string(member(object, "name"), scope->name);
-    if (scope->step)
-        lw_json_string(member(object, "step"), scope->step);
-    if (scope->parent != LW_NO_INDEX)
-        lw_json_unsigned(member(object, "parent"), scope->parent);
-    lw_json_unsigned(member(object, "count"), scope->time.count);
-    put_rounded(object, "self_ns", scope->self_ns, lw_time_reason(&scope->time));
-    if (scope->self_estimated)
-        lw_json_bool(member(object, "self_estimated"), true);
-    lw_json_put_histogram(object, &scope->time);
-    if (scope->repeats.count)
-        lw_json_put_repeats(object, scope->repeats, LW_REPEATS_OF_SCOPE);
 }
 
 static void fill_flat(struct object *object, const struct report *report, size_t index)
@@ -466,9 +448,7 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     put_list(&top, "warnings", report, profile->warning_count, fill_warning);
     put_list(&top, "phases", report, profile->phase_count, fill_phase);
     put_list(&top, "open_stacks", report, profile->open_stack_count, fill_open_stack);
-    if (report->self_times_only) {
-        put_list(&top, "scopes", report, profile->scope_count, fill_self_time);
-    } else if (!report->without_scopes) {
+    if (!report->without_scopes) {
         put_scopes(&top, report);
         put_stats(&top, report);
     }
@@ -492,7 +472,6 @@ int lw_render_json(const struct lapwing_profile *profile, const struct lw_render
     struct report report = {.profile = profile,
                             .asked = &options->asked,
                             .without_scopes = options->without_scopes,
-                            .self_times_only = options->self_times_only,
                             .most_runs = options->most_runs};
     if (lw_view_compute(profile, report.asked, false, &report.view))
         put_report(&writer, &report);

@@ -9,9 +9,8 @@ struct lw_render_options {
     bool color;
     lapwing_report_options asked; /* As lw_view_settle left them. */
     const char *const *labels;    /* For every metric: "NAME=VALUE", up to a null. May be null. */
-    bool without_scopes;  /* JSON lacks `scopes`, `flat` and `stats`, which grow with the paths. */
-    bool self_times_only; /* Of those it has only `scopes`, with the keys that are compared. */
-    size_t most_runs;     /* Unless 0, a longer list in JSON keeps one run in every `run_stride`. */
+    bool without_scopes; /* JSON lacks `scopes`, `flat` and `stats`, which grow with the paths. */
+    size_t most_runs;    /* Unless 0, a longer list in JSON keeps one run in every `run_stride`. */
 };
 
 int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,

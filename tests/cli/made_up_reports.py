@@ -5,8 +5,11 @@ import statistics
 import subprocess
 from pathlib import Path
 
+import jsonschema
+
 EPOCH = 1_700_000_000 * 10**9
 MIB = 1 << 20
+SCHEMA = json.loads((Path(__file__).parents[2] / "docs/compare.schema.json").read_text())
 
 
 def repeat(second, runs=(), scopes=None, rss=100 * MIB):
@@ -61,6 +64,17 @@ def report(repeats, host="bench1", **more):
         "phases": phase_rows(repeats),
         "scopes": list(scope_rows(repeats)),
     } | more
+
+
+def parse(result):
+    """A comparison in JSON, which must agree with its schema and its exit status."""
+    found = json.loads(result.stdout)
+    jsonschema.validate(found, SCHEMA)
+    outcome = found["gate"]["outcome"]
+    assert result.returncode == {"failed": 1, "not_judged": 2}.get(outcome, 0)
+    assert (outcome == "failed") == (found["gate"]["rows_failed"] > 0)
+    assert ("lapwing: " in result.stderr) == (outcome == "not_judged"), result.stderr
+    return found
 
 
 def run_compare(lapwing, *arguments):

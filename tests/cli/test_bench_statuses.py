@@ -103,17 +103,17 @@ def test_the_page_gives_a_lone_interval_its_own_level(bench, run, open_page):
 
 @pytest.mark.usefixtures("jansson")
 @pytest.mark.parametrize(
-    ("base", "new", "status", "words"),
+    ("base", "new", "words"),
     [
-        (SLOW, "exit 1", 1, "Failed: 1 command fails where the base succeeded."),
-        ("exit 1", SLOW, 0, "the base failed in 6 of 6 runs, and the new one failed in 0 of 6"),
-        (f"{SLOW}; exit 1", "exit 2", 0, "Not tested: the two did not exit with the same statuses"),
+        (SLOW, "exit 1", "The new side failed in 6 of 6 runs, first with status 1."),
+        ("exit 1", SLOW, "the base failed in 6 of 6 runs, and the new one failed in 0 of 6"),
+        (f"{SLOW}; exit 1", "exit 2", "The base failed in 6 of 6 runs, first with status 1."),
     ],
 )
-def test_compare_gives_no_verdict_on_unlike_statuses(bench, run, base, new, status, words):
+def test_compare_gives_no_verdict_on_unlike_statuses(bench, run, base, new, words):
     bench("base", base)
     bench("new", new)
-    assert words in one_line(run("compare", "base", "new", "--fail-above", "3%", status=status))
+    assert words in one_line(run("compare", "base", "new", "--fail-above", "3%", status=2))
     for kind in ("text", "markdown"):
         text = run("compare", "base", "new", "--format", kind)
         assert "cannot be compared" in text
@@ -137,5 +137,5 @@ def test_a_base_without_statuses_does_not_make_a_failure_faster(bench, report, r
     saved = report("base")
     del saved["benchmarks"][0]["candidates"][0]["run_exit_status"]
     Path("base.json").write_text(json.dumps(saved))
-    text = one_line(run("compare", "base.json", "new", "--fail-above", "3%"))
+    text = one_line(run("compare", "base.json", "new"))
     assert "the base kept no statuses" in text and "faster" not in text

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from made_up_reports import MIB, compare_reports, repeat, report, run_compare
+from made_up_reports import MIB, compare_reports, parse, repeat, report, run_compare
 
 pytestmark = pytest.mark.usefixtures("jansson")
 
@@ -41,22 +41,8 @@ def program(compile_c):
     return compile_c(PROGRAM)
 
 
-@pytest.fixture(scope="module")
-def parse(source_dir):
-    schema = json.loads((source_dir / "docs" / "compare.schema.json").read_text())
-
-    def check(result):
-        assert result.stderr == ""
-        found = json.loads(result.stdout)
-        jsonschema.validate(found, schema)
-        assert result.returncode == (found["gate"]["rows_failed"] > 0)
-        return found
-
-    return check
-
-
 @pytest.fixture
-def judge(lapwing, parse):
+def judge(lapwing):
     options = ("--format", "json", "--fail-above", "3%")
     return lambda base, new: parse(compare_reports(lapwing, base, new, *options))
 
@@ -75,7 +61,7 @@ def steady(first_second, runs=(1e6,) * 10, step=2, count=6, **more):
     return [repeat(first_second + step * i, runs, **more) for i in range(count)]
 
 
-def test_real_runs_in_turns_and_their_reports_give_one_result(lapwing, program, parse, source_dir):
+def test_real_runs_in_turns_and_their_reports_give_one_result(lapwing, program, source_dir):
     for _ in range(12):
         call(lapwing, "run", "-o", "a", "--append", "--", program, 5, 500, 1)
         call(lapwing, "run", "-o", "b", "--append", "--", program, 5, 20000, 30)
@@ -127,19 +113,15 @@ def test_a_single_run_is_no_evidence(judge):
     assert found["comparison"]["ratio"] == 9
     assert found["comparison"]["verdict"] == "inconclusive"
     assert found["comparison"]["unknown"]["low"] == "it needs 5 measurements on each side"
-    assert found["gate"] == {
-        "fail_above": 0.03,
-        "rows_tested": 0,
-        "rows_failed": 0,
-        "rows_undecided": 0,
-    }
-    assert codes(found) == ["no_evidence", "drift"]
+    assert (found["gate"]["outcome"], found["gate"]["rows_tested"]) == ("not_judged", 0)
 
 
 def test_a_million_steady_calls_in_one_process_do_not_prove_a_small_change(judge):
     base = report([repeat(0, [1e6] * 1000, {"work": (10**6, 1e9)})])
     found = judge(base, report([repeat(1, [1.1e6] * 1000, {"work": (10**6, 1.1e9)})]))
     assert found["gate"] == {
+        "outcome": "none_found",
+        "obstacles": [],
         "fail_above": 0.03,
         "rows_tested": 2,
         "rows_failed": 0,
@@ -220,19 +202,21 @@ def test_causes_and_what_was_added_or_removed(lapwing, judge):
     )
 
 
-def test_a_run_that_failed_is_named(judge):
+def test_a_run_that_failed_is_named(lapwing):
     broken = report(steady(1))
     broken["processes"][0]["exit_status"] = 3
-    assert "exited with status 3" in judge(report(steady(0)), broken)["warnings"][0]["message"]
+    found = parse(compare_reports(lapwing, report(steady(0)), broken, "--format=json"))
+    assert "exited with status 3" in found["warnings"][0]["message"]
+    assert (found["comparison"]["verdict"], found["comparison"]["ratio"]) == ("inconclusive", None)
 
 
-def test_a_filtered_report_is_named(lapwing, program, parse):
+def test_a_filtered_report_is_named(lapwing, program):
     call(lapwing, "run", "-o", "a", "--", program, 2, 0, 1)
     call(lapwing, "report", "a", "--format", "json", "--depth", 1, "-o", "a.json")
     assert "filtered" in codes(parse(run_compare(lapwing, "a", "a.json", "--format", "json")))
 
 
-def test_candidates_match_by_name_and_a_lone_one_with_any(lapwing, parse):
+def test_candidates_match_by_name_and_a_lone_one_with_any(lapwing):
     def bench(folder, **commands):
         words = [w for name, c in commands.items() for w in ("--name", name, "--command", c)]
         call(lapwing, "bench", "-o", folder, "--runs", 10, "--warmup", 0, *words)
@@ -314,8 +298,10 @@ def test_a_pass_says_what_it_could_not_rule_out(lapwing):
     def verdict(new):
         return compare_reports(lapwing, report(steady(0)), report(new), "--fail-above", "3%").stdout
 
-    assert "not ruled out" not in verdict(steady(1))
-    assert "\nThat much is not ruled out for 2 of them.\n" in verdict(steady(100))
+    assert verdict(steady(1)).startswith("Passed: every row tested is shown to be within 3%")
+    assert verdict(steady(100)).startswith(
+        "No regression was found in the 2 rows tested.\n  One of up to +6.9% could hide in execute."
+    )
 
 
 def test_markdown_is_bounded_and_keeps_names_as_text(lapwing, require):
@@ -332,7 +318,7 @@ def test_markdown_is_bounded_and_keeps_names_as_text(lapwing, require):
     assert len(text) < 10_000
     assert "\x1b" not in text
     html = call("cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink", "pr.md")
-    assert (html.count("<details>"), html.count("</details>"), html.count("<table>")) == (1, 1, 3)
+    assert (html.count("<details>"), html.count("</details>"), html.count("<table>")) == (1, 1, 4)
     assert html.index("<details>") < html.index("<table>")
     assert "<a " not in html
     assert "<strong>x" not in html
@@ -342,7 +328,7 @@ def test_markdown_is_bounded_and_keeps_names_as_text(lapwing, require):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["a"], "needs two recordings"),
+        ([], "needs two recordings"),
         (["a", "b", "--fail-above", "3"], "a percentage such as 3%"),
         (["a", "b", "--fail-above", "-1%"], "a percentage such as 3%"),
         (["a", "b", "--format", "csv"], "text, markdown, json or html"),

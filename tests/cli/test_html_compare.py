@@ -31,7 +31,7 @@ def side(scopes, offset, runs=10):
 def compare(lapwing, open_page):
     def open_one(base, new, *gate, status=0, **options):
         result = compare_reports(lapwing, base, new, *gate, "--format", "html", "-o", "page.html")
-        assert (result.returncode, result.stdout, result.stderr) == (status, "", "")
+        assert (result.returncode, result.stdout, bool(result.stderr)) == (status, "", status == 2)
         page = open_page("page.html", **options)
         page.json = json.loads(compare_reports(lapwing, base, new, *gate, "--format=json").stdout)
         page.plain = compare_reports(lapwing, base, new, *gate).stdout
@@ -69,7 +69,8 @@ def test_ratios_stand_where_their_figures_say(failed):
     shown = page.each(
         ".ratios tbody tr:not(.ratio-group)", "[...e.cells].map((c) => c.textContent)"
     )
-    assert len(shown) == page.json["gate"]["rows_tested"]
+    rows = [row for key in ("phases", "memory", "scopes", "calls") for row in page.json[key]]
+    assert len(shown) == sum(row["low"] is not None for row in rows)
     table = {row["name"]: row for row in page.rows("#stats")}
     for name, _, *figures in shown:
         assert figures == [table[name][key] for key in ("change", "interval", "verdict")]
@@ -119,8 +120,8 @@ def test_it_fits_a_narrow_window(failed):
 
 def test_single_runs_give_no_ratios_to_draw(compare):
     one = report([repeat(0, [MS], {"step": (1, MS)})])
-    page = compare(one, one, "--fail-above=3%")
-    assert page.text("#summary p").startswith("Not tested")
+    page = compare(one, one, "--fail-above=3%", status=2)
+    assert page.text("#summary p").startswith("Not judged")
     assert not page.texts(".ratios, .runs-card") and page.texts(f"{FLAME} .frame")
 
 

@@ -3,14 +3,18 @@
 export type Verdict = "slower" | "faster" | "same" | "inconclusive";
 
 export interface Compared {
-  comparison: { name: string | null; candidate: string | null; tolerance: number };
-  gate: { fail_above: number | null };
-  base: { path: string };
-  new: { path: string };
+  comparison: { label?: string; tolerance: number };
+  gate: { outcome: string | null };
+  base: { path: string; candidate: string | null };
+  new: { path: string; candidate: string | null };
+  named: Row[];
   program: Row[];
   phases: Row[];
   memory: Row[];
+  stats: Row[];
+  counters: Row[];
   scopes: Row[];
+  calls: Row[];
 }
 
 export interface Figures {
@@ -26,12 +30,17 @@ export interface Figures {
 export interface Row {
   name: string;
   candidate: string | null;
+  label?: string;
   verdict?: Verdict;
   ratio?: number | null;
   low?: number | null;
   high?: number | null;
   fails?: boolean;
-  phase?: string | null;
+  role?: "main" | "gated" | "ignored" | "shown";
+  does_less?: boolean;
+  better?: "higher" | "lower" | null;
+  of?: string;
+  index?: number;
   parent?: number | null;
   base: Figures | null;
   new: Figures | null;

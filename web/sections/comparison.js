@@ -7,7 +7,6 @@ import * as units from "../units.js";
 /** @import { Compared, Figures, Row } from "../compare/compared.d.ts" */
 
 const MOST_RATIOS = 20; // Of each kind.
-const MOST_STEPS = 4; // Of a path.
 
 /** As cli/compare/words.c has it. @param {number} ratio */
 function changeWord(ratio) {
@@ -16,16 +15,14 @@ function changeWord(ratio) {
   return `${percent > 0 ? "+" : ""}${percent.toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
 }
 
-/** @param {Compared} compared @param {Row} row */
-function labelOf({ scopes }, row) {
-  const names = [units.name(row.name)];
-  let parent = row.parent ?? null;
-  for (; parent !== null && names.length < MOST_STEPS; parent = scopes[parent].parent ?? null) {
-    names.unshift(units.name(scopes[parent].name));
-  }
-  return (row.candidate === null ? "" : `${units.name(row.candidate)}: `) +
-    (parent === null ? "" : "… › ") + (row.phase == null ? "" : `${units.name(row.phase)}, `) +
-    names.join(" › ");
+/** @param {Row} row */
+const labelOf = (row) => units.name(row.label ?? row.name);
+
+/** @param {Row} row @param {Record<string, string>} words */
+function verdictOf({ verdict = "inconclusive", better, does_less, fails, role }, words) {
+  const own = better ? { slower: "worse", faster: "better" } : words;
+  const word = does_less ? "doing less" : /** @type {typeof words} */ (own)[verdict] ?? verdict;
+  return word + (fails ? ", fails" : role === "ignored" ? ", ignored" : "");
 }
 
 /** @param {Row} row */
@@ -47,24 +44,25 @@ function drawRatios(compared) {
       const { verdict: tone = "inconclusive", low = null, high = null } = row;
       const ratio = row.ratio ?? 1;
       return {
-        label: labelOf(compared, row),
+        label: labelOf(row),
         ...{ ratio, low, high, tone },
         change: changeWord(ratio),
         interval: `${changeWord(low ?? NaN)} to ${high === null ? "?" : changeWord(high)}`,
-        verdict: (words[tone] ?? tone) + (row.fails ? ", fails" : ""),
+        verdict: verdictOf(row, words),
       };
     });
   }
   /** @type {[string, import("../compare/ratios.js").Ratio[]][]} */
   const groups = [
-    ["Time", ratiosOf([...compared.program, ...compared.phases])],
+    ["Time", ratiosOf([...compared.named, ...compared.program, ...compared.phases])],
     ["Memory", ratiosOf(compared.memory, { slower: "larger", faster: "smaller" })],
+    ["Stats and counters", ratiosOf([...compared.stats, ...compared.counters])],
     ["Scopes, by self time", ratiosOf(byImportance(compared.scopes.filter((row) => row.verdict)))],
+    ["Calls", ratiosOf(compared.calls)],
   ];
   if (groups.every(([, rows]) => rows.length === 0)) return;
   const note = [
-    compared.gate.fail_above !== null &&
-    "A row fails if its whole interval lies to the right of it.",
+    compared.gate.outcome !== null && "A row fails if its whole interval is worse than its limit.",
     "The intervals hold together at 95%. Untested rows are not drawn.",
     hidden && `The JSON format has ${units.plural(hidden, "more tested row")}.`,
   ].filter(Boolean).join(" ");
@@ -87,25 +85,32 @@ function seriesOf(name, { runs, repeats, run_stride: stride = 1, value }) {
 /** @param {Compared} compared */
 function drawRuns(compared) {
   const names = [
-    `base: ${units.name(compared.base.path)}`,
-    `new: ${units.name(compared.new.path)}`,
+    `base: ${units.name(compared.base.candidate ?? compared.base.path)}`,
+    `new: ${units.name(compared.new.candidate ?? compared.new.path)}`,
   ];
   const scopes = byImportance(compared.scopes.filter((row) => row.verdict)).slice(0, MOST_RATIOS);
-  const groups = [...compared.program, ...compared.phases, ...scopes].flatMap((row) => {
+  const durations = compared.stats.filter((row) => row.better === undefined);
+  const rows = [
+    ...compared.named,
+    ...compared.program,
+    ...compared.phases,
+    ...durations,
+    ...scopes,
+  ];
+  const groups = rows.flatMap((row) => {
     if (!row.base || !row.new) return [];
     const series = [row.base, row.new].map((figures, side) => seriesOf(names[side], figures));
     const note = scopes.includes(row) ? "Each point is the scope's self time in one repeat." : "";
-    const title = labelOf(compared, row) + (note && " (self)");
+    const title = labelOf(row) + (note && " (self)");
     return series.some(({ times }) => times.length > 1) ? [{ title, series, note, row }] : [];
   });
-  const { name, candidate } = compared.comparison;
-  const headline = groups.find(({ row }) => row.name === name && row.candidate === candidate);
+  const headline = groups.find(({ row }) => row.label === compared.comparison.label);
   if (groups.length === 0) return;
   section("phases", "Distributions").append(runsChooser("Row", groups, headline ?? groups[0]));
 }
 
 /** @param {Compared} compared */
-function drawDifference({ scopes }) {
+function drawDifference({ scopes, calls }) {
   const difference = new Difference("All scopes"), { root } = difference;
   /** @type {(typeof root)[]} */
   const places = [];
@@ -118,6 +123,12 @@ function drawDifference({ scopes }) {
       difference.addSelfTime(place, side, figures.value, figures.estimated ?? false);
       difference.addSelfTime(top, side, 0, false);
     });
+  }
+  for (const row of calls.filter(({ of, name }) => of === "scopes" && name === "first call")) {
+    const place = difference.childOf(places[row.index ?? 0], "(first call)");
+    [row.base, row.new].forEach((figures, side) =>
+      figures && difference.addSelfTime(place, side, figures.value, false)
+    );
   }
   const branches = difference.finish();
   if (root.data.total.every((ns) => ns === 0)) return;

@@ -1,0 +1,141 @@
+/* Decides which rows the gate judges, which of those it must have tested, and their limits. */
+#include "compare/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct choice {
+    uint64_t bits[CLI_RULE_KINDS];
+    uint64_t by_scope; /* The --by rules that made a row of their own. */
+    uint64_t chosen;   /* The rules that choose rows, other than --by. */
+};
+
+/* The rule that is nearest to the row prevails, and of those the last that was given. */
+static int nearest_rule(const struct cli_comparison *comparison, const struct cli_row *row,
+                        uint64_t rules)
+{
+    if (!(row->matches & rules))
+        return -1;
+    while (!(row->direct_matches & rules) && row->parent != LW_NO_INDEX)
+        row = cli_row_parent(comparison, row);
+    return 63 - __builtin_clzll(row->direct_matches & rules ? row->direct_matches & rules
+                                                            : row->matches & rules);
+}
+
+static enum cli_role role_under_by(const struct cli_comparison *comparison,
+                                   const struct cli_row *row, const struct choice *choice)
+{
+    uint64_t by = choice->bits[CLI_RULE_BY];
+    if (row->kind == CLI_ROW_SCOPE)
+        return comparison->is_of_models && row->direct_matches & by ? CLI_ROLE_MAIN
+                                                                    : CLI_ROLE_SHOWN;
+    if (row->direct_matches & by && (!cli_row_is_of_calls(row) || row->is_insisted_on))
+        return row->kind == CLI_ROW_SET ? CLI_ROLE_SHOWN : CLI_ROLE_MAIN;
+    const struct cli_row *parent = cli_row_parent(comparison, row);
+    if (row->kind != CLI_ROW_PER_CALL && row->kind != CLI_ROW_P99)
+        return CLI_ROLE_SHOWN;
+    by &= parent->kind == CLI_ROW_SCOPE ? ~choice->by_scope : by;
+    return parent->direct_matches & by ? CLI_ROLE_GATED : CLI_ROLE_SHOWN;
+}
+
+/* A row that a wide pattern happens to match need not be one that can be tested. */
+static bool is_asked_for(const struct cli_row *row, uint64_t rules)
+{
+    bool is_time = row->kind == CLI_ROW_PROGRAM || row->kind == CLI_ROW_PHASE ||
+                   row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS;
+    return row->direct_matches & rules && cli_row_is_in(row, CLI_BASE) &&
+           (row->is_insisted_on || (is_time && !row->is_minor && !row->is_warmup));
+}
+
+static enum cli_role role_of(const struct cli_comparison *comparison, const struct cli_row *row,
+                             const struct choice *choice)
+{
+    enum cli_role role = role_under_by(comparison, row, choice);
+    if (role != CLI_ROLE_MAIN && row->matches & choice->bits[CLI_RULE_IGNORE])
+        return CLI_ROLE_IGNORED;
+    bool takes_all = !choice->chosen && !choice->bits[CLI_RULE_BY];
+    if (role == CLI_ROLE_MAIN || !(takes_all || row->matches & choice->chosen))
+        return role;
+    bool is_required =
+        is_asked_for(row, choice->chosen) || (row->has_direction && cli_row_is_in(row, CLI_BASE));
+    return is_required ? CLI_ROLE_MAIN : CLI_ROLE_GATED;
+}
+
+static void assign_role(const struct cli_comparison *comparison, struct cli_row *row,
+                        const struct choice *choice)
+{
+    const struct cli_rules *rules = comparison->rules;
+    int way =
+        nearest_rule(comparison, row, choice->bits[CLI_RULE_HIGHER] | choice->bits[CLI_RULE_LOWER]);
+    row->has_direction = way >= 0 && cli_row_is_plain(row);
+    row->is_higher_better = row->has_direction && rules->list[way].kind == CLI_RULE_HIGHER;
+    row->role = role_of(comparison, row, choice);
+    int own = nearest_rule(comparison, row, choice->bits[CLI_RULE_LIMIT]);
+    row->limit = !cli_row_is_gated(row) ? NAN
+                 : own < 0              ? rules->fail_above
+                                        : rules->list[own].limit;
+}
+
+/* Where the calls differ in number, their sum says less than their mean. */
+static void prefer_per_call(struct cli_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        if (row->kind != CLI_ROW_PER_CALL || row->is_twin || !cli_row_is_gated(row) ||
+            comparison->rows[row->parent].kind != CLI_ROW_NAMED)
+            continue;
+        row->role = CLI_ROLE_MAIN;
+        comparison->rows[row->parent].role = CLI_ROLE_GATED;
+    }
+}
+
+static void choose_main_rows(struct cli_comparison *comparison)
+{
+    bool has_execute = false;
+    for (int pass = 0; pass < 2 && !has_execute; pass++) {
+        for (size_t i = 0; i < comparison->row_count; i++) {
+            struct cli_row *row = &comparison->rows[i];
+            bool fits = pass == 0
+                            ? row->is_benchmark
+                            : row->kind == CLI_ROW_PROGRAM && strcmp(row->name, "wall time") == 0;
+            if (fits && cli_row_is_gated(row) && cli_row_is_in(row, CLI_BASE)) {
+                row->role = CLI_ROLE_MAIN;
+                has_execute = true;
+            }
+        }
+    }
+}
+
+/* Threads and stats that no phase encloses are first used in the warm-up, if there is one. */
+static void find_warmup_calls(struct cli_comparison *comparison)
+{
+    bool *is_in_phase = cli_zeroed(comparison->row_count, sizeof *is_in_phase), has_warmup = false;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        has_warmup |= comparison->rows[i].is_warmup;
+    for (size_t i = 0; i < comparison->row_count && has_warmup; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        is_in_phase[i] = (row->parent != LW_NO_INDEX && is_in_phase[row->parent]) ||
+                         cli_phase_of(comparison, row) != LW_NO_INDEX;
+        row->is_warmup |= row->kind == CLI_ROW_FIRST_CALL && !is_in_phase[i];
+    }
+    free(is_in_phase);
+}
+
+void cli_assign_roles(struct cli_comparison *comparison)
+{
+    struct choice choice = {0};
+    for (enum cli_rule_kind kind = 0; kind < CLI_RULE_KINDS; kind++)
+        choice.bits[kind] = cli_rules_of_kind(comparison, kind);
+    choice.chosen = choice.bits[CLI_RULE_ONLY];
+    if (isnan(comparison->rules->fail_above) && !choice.chosen)
+        choice.chosen = choice.bits[CLI_RULE_LIMIT];
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (comparison->rows[i].kind == CLI_ROW_NAMED)
+            choice.by_scope |= comparison->rows[i].direct_matches;
+    find_warmup_calls(comparison);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        assign_role(comparison, &comparison->rows[i], &choice);
+    prefer_per_call(comparison);
+    if (!choice.chosen && !choice.bits[CLI_RULE_BY])
+        choose_main_rows(comparison);
+}

@@ -1,0 +1,194 @@
+/* A comparison's rows, strings and messages, and their memory. */
+#include "cli.h"
+#include "compare/steps.h"
+
+#include "stats/hash.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum {
+    MOST_MESSAGES = 1000 /* They are matched by a search. */
+};
+
+void cli_exit_for_memory(void)
+{
+    exit(cli_fail("the runs are too large to compare in this memory"));
+}
+
+void *cli_push(void *array, size_t *count, size_t item_bytes)
+{
+    void *item = lw_array_push(array, count, item_bytes);
+    cli_require_memory(item != NULL);
+    return item;
+}
+
+void *cli_zeroed(size_t count, size_t item_bytes)
+{
+    void *items = calloc(count + 1, item_bytes);
+    cli_require_memory(items != NULL);
+    return items;
+}
+
+const char *cli_keep(struct cli_comparison *comparison, const char *text)
+{
+    const char *kept = text ? lw_strings_keep(&comparison->strings, text, SIZE_MAX) : NULL;
+    cli_require_memory(kept || !text);
+    return kept;
+}
+
+const char *cli_keep_formatted(struct cli_comparison *comparison, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    cli_require_memory(vasprintf(&text, format, arguments) >= 0);
+    va_end(arguments);
+    const char *kept = cli_keep(comparison, text);
+    free(text);
+    return kept;
+}
+
+/* The row, or LW_NO_INDEX with the key that it should have. */
+static uint32_t search(const struct cli_comparison *comparison, const struct cli_row *wanted,
+                       uint64_t *key)
+{
+    *key = lw_hash_mix((uint64_t)wanted->parent << 32 | lw_strings_id(wanted->name));
+    for (*key ^= lw_hash_mix(cli_owner_of(wanted) << 8 | wanted->kind);; ++*key) {
+        uint32_t at = lw_index_get(&comparison->row_places, *key);
+        const struct cli_row *row = at == LW_NO_INDEX ? wanted : &comparison->rows[at];
+        if (row->kind == wanted->kind && row->parent == wanted->parent &&
+            row->name == wanted->name && row->candidate == wanted->candidate)
+            return at;
+    }
+}
+
+uint32_t cli_find_row(const struct cli_comparison *comparison, enum cli_row_kind kind,
+                      uint32_t parent, const char *candidate, const char *name)
+{
+    uint64_t key;
+    struct cli_row wanted = {.kind = kind, .parent = parent, .name = name, .candidate = candidate};
+    return search(comparison, &wanted, &key);
+}
+
+uint32_t cli_phase_of(const struct cli_comparison *comparison, const struct cli_row *scope)
+{
+    return scope->kind == CLI_ROW_SCOPE
+               ? cli_find_row(comparison, CLI_ROW_PHASE, LW_NO_INDEX, scope->candidate, scope->name)
+               : LW_NO_INDEX;
+}
+
+uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind, uint32_t parent,
+                       const char *candidate, const char *name)
+{
+    struct cli_row wanted = {.kind = kind,
+                             .parent = parent,
+                             .name = cli_keep(comparison, name),
+                             .candidate = cli_keep(comparison, candidate),
+                             .is_warmup =
+                                 parent != LW_NO_INDEX && comparison->rows[parent].is_warmup};
+    uint64_t key;
+    uint32_t at = search(comparison, &wanted, &key);
+    if (at != LW_NO_INDEX)
+        return at;
+    at = lw_index_get_or_put(&comparison->row_places, key, comparison->row_count);
+    cli_require_memory(at != LW_NO_INDEX);
+    *(struct cli_row *)CLI_PUSH(comparison->rows, comparison->row_count) = wanted;
+    return at;
+}
+
+void cli_add_repeat(struct cli_figures *figures, struct cli_repeat repeat)
+{
+    if (!isfinite(repeat.value) || !(repeat.calls.count > 0))
+        return;
+    *(struct cli_repeat *)CLI_PUSH(figures->repeats, figures->repeat_count) = repeat;
+    figures->count += repeat.calls.count;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct cli_repeat *a = left;
+    const struct cli_repeat *b = right;
+    return (a->started_ns > b->started_ns) - (a->started_ns < b->started_ns);
+}
+
+void cli_merge_repeats(struct cli_figures *figures)
+{
+    if (figures->repeat_count < 2)
+        return;
+    qsort(figures->repeats, figures->repeat_count, sizeof *figures->repeats, compare_starts);
+    struct cli_repeat *last = figures->repeats, *end = last + figures->repeat_count;
+    for (const struct cli_repeat *at = last + 1; at < end; at++) {
+        if (at->started_ns == last->started_ns) {
+            last->value += at->value;
+            lw_calls_add(&last->calls, &at->calls);
+        } else {
+            *++last = *at;
+        }
+    }
+    figures->repeat_count = (size_t)(last - figures->repeats) + 1;
+}
+
+const struct cli_repeat *cli_find_repeat(const struct cli_figures *figures, double started_ns)
+{
+    const struct cli_repeat wanted = {.started_ns = started_ns};
+    return figures->repeat_count ? bsearch(&wanted, figures->repeats, figures->repeat_count,
+                                           sizeof wanted, compare_starts)
+                                 : NULL;
+}
+
+bool cli_counts_differ(const struct cli_row *row)
+{
+    for (int side = 0; side < CLI_SIDES && cli_row_is_in_both(row); side++)
+        for (size_t i = 0; i < row->sides[side].repeat_count; i++)
+            if (row->sides[side].repeats[i].calls.count !=
+                row->sides[CLI_BASE].repeats->calls.count)
+                return true;
+    return false;
+}
+
+static void add_message(struct lw_warning **list, size_t *count, struct lw_warning added)
+{
+    for (size_t i = 0; i < *count && i < MOST_MESSAGES; i++)
+        if ((*list)[i].message == added.message)
+            return;
+    *(struct lw_warning *)CLI_PUSH(*list, *count) = added;
+}
+
+void cli_warn(struct cli_comparison *comparison, const char *code, const char *message)
+{
+    add_message(&comparison->warnings, &comparison->warning_count,
+                (struct lw_warning){code, message});
+}
+
+void cli_obstruct(struct cli_comparison *comparison, const char *code, const char *message)
+{
+    add_message(&comparison->obstacles, &comparison->obstacle_count,
+                (struct lw_warning){code, message});
+}
+
+static void free_figures(struct cli_figures *figures)
+{
+    if (figures->runs) {
+        free(figures->runs->values);
+        free(figures->runs->blocks);
+    }
+    free(figures->runs);
+    free(figures->repeats);
+    lw_distribution_free(&figures->calls);
+}
+
+void cli_comparison_free(struct cli_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->row_count; i++)
+        for (int side = 0; side < CLI_SIDES; side++)
+            free_figures(&comparison->rows[i].sides[side]);
+    free(comparison->rows);
+    free(comparison->causes);
+    free(comparison->settings);
+    free(comparison->shared);
+    free(comparison->warnings);
+    free(comparison->obstacles);
+    lw_index_free(&comparison->row_places);
+    lw_strings_free(&comparison->strings);
+}

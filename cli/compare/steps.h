@@ -1,0 +1,138 @@
+/* The steps that make a comparison, in their order. Internal to cli/compare. */
+#ifndef LW_CLI_COMPARE_STEPS_H
+#define LW_CLI_COMPARE_STEPS_H
+
+#include "compare/comparison.h"
+
+#define CLI_LEAST_TESTED_SHARE 0.01
+
+/* rows.c. Nothing has been written yet, so these end the command when memory runs out. */
+_Noreturn void cli_exit_for_memory(void);
+void *cli_push(void *array, size_t *count, size_t item_bytes);
+#define CLI_PUSH(array, count) cli_push((void *)&(array), &(count), sizeof *(array))
+void *cli_zeroed(size_t count, size_t item_bytes);
+
+static inline void cli_require_memory(bool had)
+{
+    if (!had)
+        cli_exit_for_memory();
+}
+
+/* A copy that the comparison owns, at one address for equal texts. Null stays null. */
+const char *cli_keep(struct cli_comparison *comparison, const char *text);
+const char *cli_keep_formatted(struct cli_comparison *comparison, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Finds the row, or adds it. Adding one moves them all. */
+uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind, uint32_t parent,
+                       const char *candidate, const char *name);
+
+/* LW_NO_INDEX if there is none. It takes strings that were kept. */
+uint32_t cli_find_row(const struct cli_comparison *comparison, enum cli_row_kind kind,
+                      uint32_t parent, const char *candidate, const char *name);
+
+/* The row of the phase that a scope is, or LW_NO_INDEX. */
+uint32_t cli_phase_of(const struct cli_comparison *comparison, const struct cli_row *scope);
+
+/* One without a value or a count is left out. */
+void cli_add_repeat(struct cli_figures *figures, struct cli_repeat repeat);
+
+/* Puts the repeats in order, and adds up those that started together, as a step's laps did. */
+void cli_merge_repeats(struct cli_figures *figures);
+
+/* The repeat that started at that time, or null. */
+const struct cli_repeat *cli_find_repeat(const struct cli_figures *figures, double started_ns);
+
+/* Whether any two repeats, on either side, have different counts. */
+bool cli_counts_differ(const struct cli_row *row);
+
+/* An index below `strings.count` + 1, for sums over each candidate's rows. */
+static inline size_t cli_owner_of(const struct cli_row *row)
+{
+    return row->candidate ? lw_strings_id(row->candidate) + 1 : 0;
+}
+
+/* Each takes a kept message, and keeps the same one once. */
+void cli_warn(struct cli_comparison *comparison, const char *code, const char *message);
+void cli_obstruct(struct cli_comparison *comparison, const char *code, const char *message);
+
+/* A profile being read into one side. */
+struct cli_reader {
+    struct cli_comparison *comparison;
+    int side;
+    const struct lapwing_profile *profile;
+    bool names_candidates, names_benchmarks;
+    bool takes_collected; /* A command has a wall time and rows of its own, not one `execute`. */
+
+    /* Within one benchmark, these two are the labels of the pair in hand. Otherwise null. */
+    const char *labels[CLI_SIDES];
+    const char *owner; /* The `candidate` of that pair's rows. */
+
+    bool *is_left_out; /* Null, or for each of the profile's repeats, whether it failed. */
+};
+
+/* endings.c: what did not run cleanly. It sets `is_left_out`, which the caller frees. */
+void cli_read_endings(struct cli_reader *reader);
+bool cli_is_left_out(const struct cli_reader *reader, double started_ns);
+
+/* read_rows.c. `repeats` may be fewer than two: then `whole` is the only one. */
+struct cli_source {
+    struct lw_repeats repeats;
+    struct lw_repeat whole;
+};
+void cli_read_program(struct cli_reader *reader);
+void cli_read_phases(struct cli_reader *reader);
+uint32_t cli_read_phase(struct cli_reader *reader, const char *candidate, const char *name,
+                        const struct cli_source *source);
+void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_source *source);
+uint32_t cli_place_scope(struct cli_comparison *comparison, uint32_t parent, const char *candidate,
+                         const char *name);
+uint32_t cli_place_stat(struct cli_comparison *comparison, enum cli_row_kind kind,
+                        const char *candidate, const char *set, const char *name);
+void cli_read_scopes(struct cli_reader *reader, const char *const *owners);
+struct cli_runs *cli_runs_of(struct cli_figures *figures);
+
+/* read_benchmarks.c. It returns, for the id of each candidate's label among the profile's strings,
+ * the `candidate` of the scopes under it. The caller frees that. */
+const char **cli_read_benchmarks(struct cli_reader *reader);
+
+/* context.c: the settings and the warnings. */
+void cli_read_context(struct cli_reader *reader);
+void cli_finish_context(struct cli_comparison *comparison);
+const char *cli_side_name(const struct cli_reader *reader);
+
+/* patterns.c: sets the matches of the rows from `first` on. */
+void cli_match_rules(struct cli_comparison *comparison, size_t first);
+uint64_t cli_rules_of_kind(const struct cli_comparison *comparison, enum cli_rule_kind kind);
+
+/* calls.c: the rows that come from a scope's or a stat's calls. */
+void cli_close_open_phases(struct cli_comparison *comparison);
+void cli_add_named_rows(struct cli_comparison *comparison);
+void cli_add_call_rows(struct cli_comparison *comparison);
+
+/* scopes.c */
+void cli_scale_scopes(struct cli_comparison *comparison);
+void cli_weigh_scopes(struct cli_comparison *comparison);
+void cli_weigh_phases(struct cli_comparison *comparison);
+
+/* evidence.c. The first sets each side's value. The second gives the logarithm of new / base, whose
+ * error is NaN without enough measurements. */
+void cli_settle_values(struct cli_row *row);
+struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, struct cli_row *row,
+                                       bool on_one_machine);
+
+/* roles.c, then allowances.c: each row's role and limit. */
+void cli_assign_roles(struct cli_comparison *comparison);
+void cli_grant_allowances(struct cli_comparison *comparison);
+
+/* judge.c: each row's interval, and the headline. */
+void cli_judge(struct cli_comparison *comparison);
+
+/* gate.c. The first returns CLI_ERROR, once it has said why, if there is no gate to say it. */
+int cli_check_rules(struct cli_comparison *comparison);
+void cli_decide_gate(struct cli_comparison *comparison);
+
+/* causes.c */
+void cli_find_causes(struct cli_comparison *comparison);
+
+#endif

@@ -1,0 +1,248 @@
+/* The top of a comparison: what the gate decided, and the changes that matter. */
+#include "compare/text.h"
+
+#include <stdarg.h>
+
+enum {
+    MOST_CHANGES = 6,
+    MOST_FIRST_CALLS = 3
+};
+
+struct verdict {
+    struct cli_text *text;
+    const struct cli_row *told[2 * MOST_CHANGES + 2 * MOST_FIRST_CALLS + 1];
+    size_t told_count;
+};
+
+__attribute__((format(printf, 2, 3))) static void say(struct lw_page *page, const char *format, ...)
+{
+    char words[320];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    lw_page_own_words(page, words);
+}
+
+static bool was_told(const struct verdict *verdict, const struct cli_row *row)
+{
+    for (size_t i = 0; i < verdict->told_count; i++)
+        if (verdict->told[i] == row)
+            return true;
+    return false;
+}
+
+static void print_statuses(struct lw_page *page, const struct cli_row *row)
+{
+    say(page, "cannot be compared, as the exit statuses differ:");
+    for (int side = 0; side < CLI_SIDES; side++) {
+        const struct cli_runs *runs = row->sides[side].runs;
+        say(page, side == CLI_BASE ? "the base" : "and the new one");
+        if (runs->with_status > 0)
+            say(page, "failed in %.0f of %.0f runs", runs->failed, runs->with_status);
+        else
+            say(page, "kept no statuses");
+        lw_page_put(page, side == CLI_BASE ? "," : ".");
+    }
+}
+
+static void print_figures(struct lw_page *page, const struct cli_row *row)
+{
+    char interval[64] = "";
+    if (!row->untested)
+        snprintf(interval, sizeof interval, " (%s)", cli_words_interval(row->ratio).text);
+    if (row->does_less)
+        say(page, "is shorter, but for fewer calls that are each slower:");
+    else
+        say(page, "is %s%s%s:", row->ratio.verdict == LW_VERDICT_SAME ? "the " : "",
+            cli_words_verdict(row), row->first_is_apart ? " after its first call" : "");
+    if (row->sides[CLI_BASE].value > 0)
+        say(page, "%s%s,", cli_words_change(row->ratio.ratio).text, interval);
+    say(page, "from %s to %s%s%s.", cli_words_amount(row, row->sides[CLI_BASE].value).text,
+        cli_words_amount(row, row->sides[CLI_NEW].value).text, row->untested ? "; " : "",
+        row->untested ? row->untested->text : "");
+}
+
+/* "execute is slower: +12.0% (+8.0% to +16.1%), from 10.0 ms to 11.2 ms." */
+static void print_change(struct verdict *verdict, const struct cli_row *row)
+{
+    struct lw_page *page = &verdict->text->page;
+    const struct cli_comparison *comparison = verdict->text->comparison;
+    verdict->told[verdict->told_count++] = row;
+    lw_page_term(page, cli_label_of_row(comparison, row).text);
+    if (row->ends_differently && row->is_of_trial)
+        print_statuses(page, row);
+    else if (row->untested && !row->untested->remedy)
+        say(page, "cannot be compared, as %s.", row->untested->text);
+    else
+        print_figures(page, row);
+    double own_limit = row->limit - row->allowance;
+    if (row->fails && !(fabs(own_limit - comparison->rules->fail_above) < 1e-9))
+        say(page, "Its limit is %s.", lw_units_percent(own_limit).text);
+    if (row->allowance >= 0.005)
+        say(page, "Of that, %s is a warm-up's or is excused.",
+            cli_words_change(1 + row->allowance).text);
+    lw_page_end_line(page);
+}
+
+/* The scopes go first, since they name the code. The whole follows as the headline. */
+static void list_changes(struct verdict *verdict, size_t count)
+{
+    struct cli_text *text = verdict->text;
+    size_t shown = 0, others = 0;
+    for (int pass = 0; pass < 3; pass++) {
+        for (size_t i = 0; i < count; i++) {
+            const struct cli_row *row = text->chosen[i];
+            int place = row->role == CLI_ROLE_MAIN && shown < MOST_CHANGES / 2              ? 0
+                        : row->kind >= CLI_ROW_DURATIONS && row->kind <= CLI_ROW_FIRST_CALL ? 1
+                                                                                            : 2;
+            if (place > pass || was_told(verdict, row))
+                continue;
+            others += shown == MOST_CHANGES && pass == 2;
+            if (shown == MOST_CHANGES)
+                continue;
+            cli_text_begin_item(&text->page);
+            print_change(verdict, row);
+            shown++;
+        }
+    }
+    text->abridged |= others > 0;
+    cli_text_end_list(&text->page, others);
+}
+
+static bool is_failing(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    (void)comparison;
+    return row->fails && !row->is_twin;
+}
+
+static struct lw_quantity limit_words(const struct cli_comparison *comparison)
+{
+    return cli_rules_have(comparison->rules, CLI_RULE_LIMIT)
+               ? (struct lw_quantity){"its limit", 0}
+               : lw_units_percent(comparison->rules->fail_above);
+}
+
+static void print_outcome(struct cli_text *text)
+{
+    const struct cli_comparison *comparison = text->comparison;
+    struct lw_page *page = &text->page;
+    const char *rows = comparison->tested == 1 ? "row" : "rows";
+    bool has_one_limit = !cli_rules_have(comparison->rules, CLI_RULE_LIMIT);
+    if (page->markdown)
+        lw_page_begin_heading(page);
+    else
+        lw_page_style(page, comparison->outcome >= CLI_FAILED ? LW_STYLE_FAILURE : LW_STYLE_STRONG);
+    if (comparison->outcome == CLI_FAILED && has_one_limit)
+        say(page, "Failed: %zu of %zu %s tested %s more than %s worse.", comparison->failed,
+            comparison->tested, rows, comparison->failed == 1 ? "is" : "are",
+            limit_words(comparison).text);
+    else if (comparison->outcome == CLI_FAILED)
+        say(page, "Failed: %zu of %zu %s tested %s worse than the limit.", comparison->failed,
+            comparison->tested, rows, comparison->failed == 1 ? "is" : "are");
+    else if (comparison->outcome == CLI_PASSED)
+        say(page, "Passed: every row tested is shown to be within %s, of %zu.",
+            limit_words(comparison).text, comparison->tested);
+    else if (comparison->outcome == CLI_NONE_FOUND)
+        say(page, "No regression was found in the %zu %s tested.", comparison->tested, rows);
+    else
+        say(page, "Not judged: the gate could not show whether anything is worse.");
+    lw_page_end_line(page);
+}
+
+static bool is_undecided(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    (void)comparison;
+    return row->is_undecided && !row->is_twin;
+}
+
+/* The main rows, and the widest of the others. */
+static void print_what_could_hide(struct cli_text *text)
+{
+    size_t count = cli_text_choose(text, is_undecided), shown = 0;
+    const struct cli_row *widest = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!widest || cli_row_harm(text->chosen[i]).high > cli_row_harm(widest).high)
+            widest = text->chosen[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct cli_row *row = text->chosen[i];
+        if (row != widest && (row->role != CLI_ROLE_MAIN || shown >= MOST_CHANGES))
+            continue;
+        cli_text_begin_item(&text->page);
+        say(&text->page, "One of up to %s could hide in",
+            cli_words_change(row->is_higher_better ? row->ratio.low : row->ratio.high).text);
+        lw_page_term(&text->page, cli_label_of_row(text->comparison, row).text);
+        lw_page_put(&text->page, ".");
+        lw_page_end_line(&text->page);
+        shown++;
+    }
+    if (count == shown)
+        return;
+    cli_text_begin_item(&text->page);
+    say(&text->page, "A smaller one could hide in %zu more. More runs would tell.", count - shown);
+    lw_page_end_line(&text->page);
+}
+
+static void print_gate(struct verdict *verdict)
+{
+    struct cli_text *text = verdict->text;
+    const struct cli_comparison *comparison = text->comparison;
+    print_outcome(text);
+    list_changes(verdict, cli_text_choose(text, is_failing));
+    if (comparison->outcome == CLI_NONE_FOUND)
+        print_what_could_hide(text);
+    if (comparison->outcome == CLI_FAILED && comparison->obstacle_count)
+        cli_text_title(&text->page, "Not judged");
+    cli_text_messages(text, comparison->obstacles, comparison->obstacle_count);
+}
+
+/* A cold call and the calls after it are two facts. */
+static void print_first_calls(struct verdict *verdict)
+{
+    const struct cli_comparison *comparison = verdict->text->comparison;
+    bool has_chosen = cli_rules_have(comparison->rules, CLI_RULE_BY);
+    size_t shown = 0;
+    for (size_t i = 0; i < comparison->row_count && shown < MOST_FIRST_CALLS; i++) {
+        const struct cli_row *first = &comparison->rows[i];
+        const struct cli_row *pair[] = {first, cli_row_parent(comparison, first)};
+        if (first->kind != CLI_ROW_FIRST_CALL || first->ratio.verdict < LW_VERDICT_FASTER ||
+            first->role == CLI_ROLE_IGNORED || (has_chosen && !cli_row_is_gated(pair[1])))
+            continue;
+        shown++;
+        for (size_t which = 0; which < 2; which++)
+            if (!was_told(verdict, pair[which]))
+                print_change(verdict, pair[which]);
+    }
+}
+
+static bool is_worse(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    return cli_row_is_gated(row) && !row->is_twin && row->kind != CLI_ROW_FIRST_CALL &&
+           cli_row_harm(row).low > comparison->tolerance;
+}
+
+void cli_text_verdict(struct cli_text *text)
+{
+    struct verdict verdict = {.text = text};
+    const struct cli_row *headline = text->comparison->headline;
+    bool has_gate = text->comparison->outcome != CLI_NO_GATE;
+    if (has_gate)
+        print_gate(&verdict);
+    if (!headline)
+        return;
+    if (has_gate && !was_told(&verdict, headline))
+        lw_page_end_line(&text->page);
+    else if (!has_gate && text->page.markdown)
+        lw_page_begin_heading(&text->page);
+    else if (!has_gate)
+        lw_page_style(&text->page, LW_STYLE_STRONG);
+    if (!was_told(&verdict, headline))
+        print_change(&verdict, headline);
+    print_first_calls(&verdict);
+    size_t worse = has_gate || headline->ratio.verdict == LW_VERDICT_SLOWER
+                       ? 0
+                       : cli_text_choose(text, is_worse);
+    if (worse)
+        cli_text_title(&text->page, "But these are worse");
+    list_changes(&verdict, worse);
+}
