@@ -187,6 +187,18 @@ def test_an_unclean_run_is_counted_and_not_kept(bench, program, script, cause):
     assert message.startswith("In a run of b, ") and cause in message
 
 
+@pytest.mark.parametrize(("options", "unclean"), [("ro", 0), ("size=4k", 3), ("size=128k", 3)])
+def test_dev_shm_may_be_closed_or_full(require, lapwing, program, options, unclean):
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    require(subprocess.run([*unshare, "true"], check=False).returncode == 0, "mount namespaces")
+    script = f'mount -t tmpfs -o {options} small /dev/shm && exec "$@"'
+    words = [lapwing, "bench", "-o", "out", "--runs=3", "--format=json", "--warmup=0", "--"]
+    command = [*unshare, "sh", "-c", script, "sh", *words, program, "roots", "900"]
+    (only,) = candidates(json.loads(subprocess.check_output(command, stdin=subprocess.DEVNULL)))
+    assert (only["unclean_runs"], len(only["collected"])) == (unclean, 0 if unclean else 900)
+    assert len(os.listdir("out")) == 1
+
+
 def test_an_unclean_warm_up_does_not_count(bench, program):
     report = bench(shell(f"test -e warm || {program} die; touch warm; {program} kinds 1"))
     assert candidates(report)[0]["unclean_runs"] == 0 and not warnings(report, "unclean_runs")
