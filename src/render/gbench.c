@@ -195,7 +195,7 @@ static void put_context(struct object *top, const struct lapwing_profile *profil
     begin_object(&context, member(top, "context"));
     const struct lw_trial *trial = profile->trial_count ? profile->trials : NULL;
     double started_ns = fmin(profile->started_ns, trial ? trial->started_ns : NAN);
-    time_t seconds = isfinite(started_ns) ? (time_t)(started_ns / 1e9) : 0;
+    time_t seconds = fabs(started_ns) < 0x1p63 ? (time_t)(started_ns / 1e9) : 0;
     struct tm utc;
     char date[64];
     if (seconds && gmtime_r(&seconds, &utc) &&

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shlex
 import subprocess
 import tarfile
@@ -24,7 +25,8 @@ VIEWS = [
     "--view sums",
     "--group a=*a* --group b=*",
     "--view barriers --worst 2",
-    *[f"--view {view}" for view in "phases counters benchmarks ranks processes summary".split()],
+    *[f"--view {view}" for view in ["phases", "counters", "benchmarks"]],
+    *[f"--view {view}" for view in ["ranks", "processes", "summary"]],
 ]
 REQUESTS = [
     *[f"--format {form} {view}" for form in ["text", "markdown", "csv"] for view in VIEWS],
@@ -45,7 +47,9 @@ def recordings(lapwing, jansson, build_dir, compile_c, tmp_path_factory):
     def record(name, words, **settings):
         subcommand, *options = shlex.split(words)
         command = [lapwing, subcommand, "-o", name, "--append", *options]
-        subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True)
+        subprocess.run(
+            command, cwd=folder, env=os.environ | settings, capture_output=True, check=False
+        )
 
     examples = build_dir / "examples"
     for name in EXAMPLES:
@@ -64,7 +68,9 @@ def recordings(lapwing, jansson, build_dir, compile_c, tmp_path_factory):
 def run(lapwing):
     def report_of(path, options=""):
         command = [lapwing, "report", path, *shlex.split(options)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=60)
+        return subprocess.run(
+            command, capture_output=True, encoding="utf-8", timeout=60, check=False
+        )
 
     return report_of
 
@@ -294,7 +300,9 @@ def test_a_member_that_makes_no_sense_is_named(save, run, place, value, cause):
 
 def test_lapwings_other_json_is_told_apart(lapwing, recordings, run):
     command = [lapwing, "compare", recordings / "steps", recordings / "timers", "--format", "json"]
-    Path("compared.json").write_bytes(subprocess.run(command, capture_output=True).stdout)
+    Path("compared.json").write_bytes(
+        subprocess.run(command, capture_output=True, check=False).stdout
+    )
     assert "compared.json is the result of a comparison" in run("compared.json").stderr
     assert "killed.trace is a Chrome trace" in run(recordings / "killed.trace").stderr
 
@@ -313,3 +321,25 @@ def test_a_report_far_longer_than_one_read_is_whole(show, run, encoding):
     Path("long.json").write_text(f'{before}"parent": nil{after}', encoding=encoding)
     line = before.count("\n") + 1
     assert f"is not valid JSON: line {line}, column 13:" in run("long.json").stderr
+
+
+def test_scopes_are_read_without_holding_their_text(lapwing):
+    row = json.dumps({"name": "a", "count": 1, "self_ns": 5, "path": ["a"] * 2000})
+    rows = ",".join([row] * 4000)
+    Path("wide.json").write_text(
+        f'{{"schema": 1, "usage": {{}}, "phases": [], "scopes": [{rows}]}}'
+    )
+    room = len(rows) // 2
+    output = subprocess.check_output(
+        [lapwing, "report", "wide.json", "--view", "flat", "--format", "csv"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (room, room)),
+    )
+    assert b'"a",4000,' in output
+
+
+def test_a_report_past_a_limit_is_refused(run):
+    Path("huge.json").write_text("{")
+    os.truncate("huge.json", 1 << 32)
+    assert "huge.json is too large: the limit is 2 GiB of JSON" in run("huge.json").stderr
+    Path("huge.json").write_text('{"facts": [' + " " * (129 << 20) + "]}")
+    assert "the limit is 128 MiB of JSON besides the scopes" in run("huge.json").stderr
