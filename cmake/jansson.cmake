@@ -8,5 +8,6 @@ if(JANSSON_INCLUDE_DIR AND JANSSON_LIBRARY)
   target_link_libraries(lapwing_jansson INTERFACE ${JANSSON_LIBRARY})
   target_compile_definitions(lapwing_jansson INTERFACE LW_HAVE_JANSSON)
 else()
-  message(STATUS "No jansson: lapwing compare is left out. make deps ONLY=jansson fetches it.")
+  message(STATUS
+          "No jansson: saved JSON reports cannot be read. make deps ONLY=jansson fetches it.")
 endif()

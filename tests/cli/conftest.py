@@ -96,8 +96,9 @@ def comma_locale(require, tmp_path):
 
 @pytest.fixture(scope="session")
 def jansson(lapwing, require):
-    result = subprocess.run([lapwing, "compare", "--help"], capture_output=True, check=False)
-    require(b"which this build lacks" not in result.stderr, "jansson")
+    command = [lapwing, "report", "/dev/stdin"]
+    result = subprocess.run(command, input=b"{}", capture_output=True, check=False)
+    require(b"built without jansson" not in result.stderr, "jansson")
 
 
 @pytest.fixture(scope="session")

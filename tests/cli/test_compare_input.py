@@ -73,7 +73,7 @@ def test_a_foreign_file_is_named_with_the_cause(lapwing, content, cause):
 def test_a_file_past_the_limit_is_refused(lapwing):
     Path("huge.json").write_text("{")
     os.truncate("huge.json", 1 << 32)
-    assert_refused(run_compare(lapwing, "huge.json", "huge.json"), "huge.json", "limit is 128 MiB")
+    assert_refused(run_compare(lapwing, "huge.json", "huge.json"), "huge.json", "limit is 2 GiB")
 
 
 def test_a_cut_recording_is_refused(lapwing, build_dir):

@@ -64,6 +64,8 @@ def test_scopes_are_whole_but_for_the_cheapest_histograms(compile_c, open_report
     assert all("JSON report" in scope.pop("unknown")["histogram"] for scope in without)
     for scope in page.report["scopes"][1:101]:
         scope["histogram"] = None
+    for scope in page.report["scopes"]:
+        del scope["calls"]  # Only a comparison uses them.
     assert carried["scopes"] == page.report["scopes"]
 
 
