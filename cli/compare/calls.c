@@ -66,7 +66,7 @@ void cli_add_named_rows(struct cli_comparison *comparison)
         struct cli_row *named = &comparison->rows[at];
         named->direct_matches |= comparison->rows[i].direct_matches;
         named->matches |= comparison->rows[i].matches;
-        named->is_insisted_on = true;
+        named->is_insisted_on = comparison->rows[i].is_in_named = true;
         for (int side = 0; side < CLI_SIDES; side++)
             add_to_named(&named->sides[side], &comparison->rows[i].sides[side]);
     }
@@ -276,9 +276,11 @@ static void add_rows_of(struct cli_comparison *comparison, uint32_t at, double l
     bool is_twin = !has_children && !cli_counts_differ(row);
     for (int side = 0; side < CLI_SIDES && has_cold; side++)
         drop_cold_calls(&row->sides[side]);
-    if (wants_per_call(comparison, row, has_children))
+    bool wants_p99 = !row->is_in_named;
+    if (!row->is_in_named && wants_per_call(comparison, row, has_children))
         add_per_call(comparison, at, has_cold, is_twin);
-    add_p99(comparison, at);
+    if (wants_p99)
+        add_p99(comparison, at);
     if (has_cold_self)
         set_first_call_apart(comparison, at);
 }

@@ -56,7 +56,7 @@ static int judge(struct cli_comparison *comparison)
     cli_weigh_scopes(comparison);
     cli_weigh_phases(comparison);
     cli_assign_roles(comparison);
-    cli_grant_allowances(comparison);
+    cli_set_limits(comparison);
     cli_judge(comparison);
     cli_find_causes(comparison);
     if (!comparison->is_running && cli_check_rules(comparison) != CLI_OK)
@@ -211,9 +211,9 @@ void cli_compare_nothing(struct cli_comparison *comparison, const char *cause)
     for (int side = 0; side < CLI_SIDES; side++)
         comparison->sides[side] = (struct cli_side){.path = "", .started_ns = NAN};
     comparison->tolerance = isnan(comparison->tolerance) ? 0 : comparison->tolerance;
-    cli_obstruct(comparison, "failed_run",
-                 cli_keep_formatted(comparison,
-                                    "The benchmark stopped: %s. Fix that, then run it again.",
-                                    cause ? cause : "a candidate failed, as standard error shows"));
+    cli_obstruct(
+        comparison, "failed_run",
+        cli_keep(comparison, "The benchmark stopped early. Fix the cause, then run it again."));
+    comparison->failure = cli_keep(comparison, cause);
     comparison->outcome = CLI_NOT_JUDGED;
 }

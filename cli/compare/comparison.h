@@ -87,14 +87,16 @@ struct cli_row {
     bool is_minor;       /* A scope or a phase with too little of the time to be tested. */
     bool is_regrouped;   /* A scope that took over or gave up the time of a child. */
     bool first_is_apart; /* It counts its first call as one like the rest. */
+    bool is_in_named;    /* A named row has its calls. */
     bool is_twin;        /* It says what another row does, and shares that row's test. */
 
     uint64_t matches, direct_matches;     /* A bit for each rule. The first has its parent's too. */
     bool is_insisted_on;                  /* A rule names it in full. */
     bool has_direction, is_higher_better; /* Of a plain value. */
     enum cli_role role;
-    double limit;     /* A fraction, or NaN. It includes `allowance`, */
-    double allowance; /* which is what the warm-ups and ignored scopes within it added. */
+    double own_limit; /* A fraction, or NaN. */
+    double allowance; /* What the warm-ups and the excused scopes within it added. */
+    double limit;     /* Their sum, or if that is more, the step that its figure moves in. */
 
     /* New / base. The intervals of the gated rows hold together at 95%. For a row where higher is
      * better, "slower" is lower. */
@@ -156,6 +158,7 @@ struct cli_comparison {
 
     const struct cli_row *headline; /* Null if the two have no time in common. */
     enum cli_outcome outcome;
+    const char *failure;              /* The error that stopped a benchmark, or null. */
     size_t tested, failed, undecided; /* Of the gated rows, without twins. */
 
     struct lw_strings strings;

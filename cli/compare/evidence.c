@@ -15,8 +15,6 @@
 #define DRIFT_OF_ONE_PEAK 0.05
 #define DRIFT_FREEDOM 30
 
-#define RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
-#define BIN_GRAIN 0.02                 /* Of a percentile that comes from a histogram. */
 #define LARGEST_PLAIN 1e9 /* Plain values are scaled to this, since times have a least. */
 #define IQR_OF_NORMAL 1.349
 #define USUAL_REACH 3 /* Of an interval, in errors. */
@@ -140,7 +138,7 @@ static struct lw_estimate estimate_side(const struct cli_row *row, int side, dou
     if (figures->repeat_count < LW_FEWEST_SAMPLES)
         estimate = from_within(row, side, estimate.value, &least);
     if (row->kind == CLI_ROW_MEMORY)
-        least = fmax(least, RSS_GRAIN_BYTES / exp(estimate.value));
+        least = fmax(least, CLI_RSS_GRAIN_BYTES / exp(estimate.value));
     *drift = fmax(row->kind == CLI_ROW_P99 ? DRIFT_OF_A_TAIL : least, seen);
     return estimate;
 }
@@ -240,17 +238,6 @@ static bool estimate_by_round(const struct cli_comparison *comparison, const str
     return true;
 }
 
-/* A figure that moves in steps can agree with itself in every round, and still be a step off. */
-static struct lw_estimate allow_for_steps(const struct cli_row *row, struct lw_estimate change)
-{
-    double step = row->kind == CLI_ROW_P99      ? BIN_GRAIN
-                  : row->kind == CLI_ROW_MEMORY ? RSS_GRAIN_BYTES / row->sides[CLI_BASE].value
-                                                : 0;
-    return step > 0
-               ? lw_estimate_difference((struct lw_estimate){0, step / 2, DRIFT_FREEDOM}, change)
-               : change;
-}
-
 struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, struct cli_row *row,
                                        bool on_one_machine)
 {
@@ -258,7 +245,7 @@ struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, 
     row->paired = estimate_by_round(comparison, row, &change) ||
                   (on_one_machine && estimate_paired(comparison, row, &change));
     if (row->paired)
-        return allow_for_steps(row, change);
+        return change;
     double drifts[CLI_SIDES];
     for (int side = 0; side < CLI_SIDES; side++)
         sides[side] = estimate_side(row, side, &drifts[side]);

@@ -221,6 +221,8 @@ static void put_verdicts(struct object *top, const struct cli_comparison *compar
     begin_object(&object, member(top, "gate"));
     lw_json_string(member(&object, "outcome"), outcomes[comparison->outcome]);
     put_messages(&object, "obstacles", comparison->obstacles, comparison->obstacle_count);
+    if (comparison->failure)
+        lw_json_string(member(&object, "failure"), comparison->failure);
     put_number(&object, "fail_above", comparison->rules->fail_above, 1e9, NULL);
     lw_json_unsigned(member(&object, "rows_tested"), comparison->tested);
     lw_json_unsigned(member(&object, "rows_failed"), comparison->failed);

@@ -6,8 +6,7 @@
 
 struct choice {
     uint64_t bits[CLI_RULE_KINDS];
-    uint64_t by_scope; /* The --by rules that made a row of their own. */
-    uint64_t chosen;   /* The rules that choose rows, other than --by. */
+    uint64_t chosen; /* The rules that choose rows, other than --by. */
 };
 
 /* The rule that is nearest to the row prevails, and of those the last that was given. */
@@ -34,7 +33,6 @@ static enum cli_role role_under_by(const struct cli_comparison *comparison,
     const struct cli_row *parent = cli_row_parent(comparison, row);
     if (row->kind != CLI_ROW_PER_CALL && row->kind != CLI_ROW_P99)
         return CLI_ROLE_SHOWN;
-    by &= parent->kind == CLI_ROW_SCOPE ? ~choice->by_scope : by;
     return parent->direct_matches & by ? CLI_ROLE_GATED : CLI_ROLE_SHOWN;
 }
 
@@ -71,9 +69,9 @@ static void assign_role(const struct cli_comparison *comparison, struct cli_row 
     row->is_higher_better = row->has_direction && rules->list[way].kind == CLI_RULE_HIGHER;
     row->role = role_of(comparison, row, choice);
     int own = nearest_rule(comparison, row, choice->bits[CLI_RULE_LIMIT]);
-    row->limit = !cli_row_is_gated(row) ? NAN
-                 : own < 0              ? rules->fail_above
-                                        : rules->list[own].limit;
+    row->own_limit = !cli_row_is_gated(row) ? NAN
+                     : own < 0              ? rules->fail_above
+                                            : rules->list[own].limit;
 }
 
 /* Where the calls differ in number, their sum says less than their mean. */
@@ -129,9 +127,6 @@ void cli_assign_roles(struct cli_comparison *comparison)
     choice.chosen = choice.bits[CLI_RULE_ONLY];
     if (isnan(comparison->rules->fail_above) && !choice.chosen)
         choice.chosen = choice.bits[CLI_RULE_LIMIT];
-    for (size_t i = 0; i < comparison->row_count; i++)
-        if (comparison->rows[i].kind == CLI_ROW_NAMED)
-            choice.by_scope |= comparison->rows[i].direct_matches;
     find_warmup_calls(comparison);
     for (size_t i = 0; i < comparison->row_count; i++)
         assign_role(comparison, &comparison->rows[i], &choice);

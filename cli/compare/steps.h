@@ -5,6 +5,7 @@
 #include "compare/comparison.h"
 
 #define CLI_LEAST_TESTED_SHARE 0.01
+#define CLI_RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
 
 /* rows.c. Nothing has been written yet, so these end the command when memory runs out. */
 _Noreturn void cli_exit_for_memory(void);
@@ -121,9 +122,9 @@ void cli_settle_values(struct cli_row *row);
 struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, struct cli_row *row,
                                        bool on_one_machine);
 
-/* roles.c, then allowances.c: each row's role and limit. */
+/* roles.c, then limits.c: each row's role and limit. */
 void cli_assign_roles(struct cli_comparison *comparison);
-void cli_grant_allowances(struct cli_comparison *comparison);
+void cli_set_limits(struct cli_comparison *comparison);
 
 /* judge.c: each row's interval, and the headline. */
 void cli_judge(struct cli_comparison *comparison);

@@ -59,8 +59,7 @@ static const char *fate_of(const struct cli_row *row)
         return ", fails";
     if (row->role == CLI_ROLE_IGNORED)
         return ", ignored";
-    return row->allowance > 0 && cli_row_harm(row).low > row->limit - row->allowance ? ", allowed"
-                                                                                     : "";
+    return row->allowance > 0 && cli_row_harm(row).low > row->own_limit ? ", allowed" : "";
 }
 
 /* Runs are given in all, and calls for one repeat, as their time is. */

@@ -76,9 +76,8 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
         say(page, "cannot be compared, as %s.", row->untested->text);
     else
         print_figures(page, row);
-    double own_limit = row->limit - row->allowance;
-    if (row->fails && !(fabs(own_limit - comparison->rules->fail_above) < 1e-9))
-        say(page, "Its limit is %s.", lw_units_percent(own_limit).text);
+    if (row->fails && row->own_limit != comparison->rules->fail_above)
+        say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
     if (row->allowance >= 0.005)
         say(page, "Of that, %s is a warm-up's or is excused.",
             cli_words_change(1 + row->allowance).text);
@@ -156,13 +155,18 @@ static bool is_undecided(const struct cli_comparison *comparison, const struct c
     return row->is_undecided && !row->is_twin;
 }
 
+static double most_harm(const struct cli_row *row)
+{
+    return cli_row_harm(row).high - row->allowance;
+}
+
 /* The main rows, and the widest of the others. */
 static void print_what_could_hide(struct cli_text *text)
 {
     size_t count = cli_text_choose(text, is_undecided), shown = 0;
     const struct cli_row *widest = NULL;
     for (size_t i = 0; i < count; i++)
-        if (!widest || cli_row_harm(text->chosen[i]).high > cli_row_harm(widest).high)
+        if (!widest || most_harm(text->chosen[i]) > most_harm(widest))
             widest = text->chosen[i];
     for (size_t i = 0; i < count; i++) {
         const struct cli_row *row = text->chosen[i];
@@ -170,7 +174,9 @@ static void print_what_could_hide(struct cli_text *text)
             continue;
         cli_text_begin_item(&text->page);
         say(&text->page, "One of up to %s could hide in",
-            cli_words_change(row->is_higher_better ? row->ratio.low : row->ratio.high).text);
+            cli_words_change(row->is_higher_better ? row->ratio.low
+                                                   : row->ratio.high - row->allowance)
+                .text);
         lw_page_term(&text->page, cli_label_of_row(text->comparison, row).text);
         lw_page_put(&text->page, ".");
         lw_page_end_line(&text->page);
@@ -194,6 +200,24 @@ static void print_gate(struct verdict *verdict)
     if (comparison->outcome == CLI_FAILED && comparison->obstacle_count)
         cli_text_title(&text->page, "Not judged");
     cli_text_messages(text, comparison->obstacles, comparison->obstacle_count);
+    if (!comparison->failure)
+        return;
+    cli_text_begin_item(&text->page);
+    (text->page.markdown ? lw_page_term : lw_page_words)(&text->page, comparison->failure);
+    lw_page_end_line(&text->page);
+}
+
+/* The cold part of a first call may be a scope of its own, which the causes then name. */
+static const struct cli_row *gain_after_cold_child(const struct cli_comparison *comparison)
+{
+    const struct cli_row *innermost = NULL;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_row *row = &comparison->rows[i];
+        if (row->kind == CLI_ROW_PER_CALL && row->first_is_apart &&
+            row->ratio.verdict == LW_VERDICT_FASTER)
+            innermost = row;
+    }
+    return comparison->headline->ratio.verdict == LW_VERDICT_SLOWER ? innermost : NULL;
 }
 
 /* A cold call and the calls after it are two facts. */
@@ -213,6 +237,9 @@ static void print_first_calls(struct verdict *verdict)
             if (!was_told(verdict, pair[which]))
                 print_change(verdict, pair[which]);
     }
+    const struct cli_row *gain = shown || has_chosen ? NULL : gain_after_cold_child(comparison);
+    if (gain && !was_told(verdict, gain))
+        print_change(verdict, gain);
 }
 
 static bool is_worse(const struct cli_comparison *comparison, const struct cli_row *row)

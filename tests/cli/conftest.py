@@ -125,6 +125,11 @@ def watched_program(compile_c):
     return compile_c((ROOT / "tests/cli/programs/watched.c").read_text())
 
 
+@pytest.fixture(scope="session")
+def gated(compile_c):
+    return compile_c((ROOT / "tests/cli/programs/gated.c").read_text())
+
+
 @pytest.fixture
 def worker(watched_program):
     """worker(rank) starts a process that records to the folder `job`."""

@@ -4,6 +4,7 @@ import json
 import statistics
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 import jsonschema
 
@@ -86,3 +87,73 @@ def compare_reports(lapwing, base, new, *options):
     Path("base.json").write_text(json.dumps(base))
     Path("new.json").write_text(json.dumps(new))
     return run_compare(lapwing, "base.json", "new.json", *options)
+
+
+class Scope(NamedTuple):
+    """Its calls in one run. The times are those of one call, and all but `p99` are self times."""
+
+    calls: int
+    each: float
+    first: float | None = None
+    p99: float | None = None
+
+
+def run_of(second, scopes=None, stats=None, values=None, counters=None, unmarked=1e6):
+    """One run with today's keys. `scopes` maps a path to a Scope, parents first, and the scopes
+    `load`, `warmup` and `execute` are phases too. The next three map a name to one sample."""
+    calls = {}
+    for path, scope in reversed((scopes or {}).items()):
+        inside = sum(c["total"] for p, c in calls.items() if p.rpartition("/")[0] == path)
+        first = scope.each if scope.first is None else scope.first
+        own = first + scope.each * (scope.calls - 1)
+        calls[path] = {
+            "count": scope.calls,
+            "total": own + inside,
+            "self": own,
+            "first_count": 1,
+            "first_total": first + inside / scope.calls,
+            "first_self": first,
+            "p99": scope.p99 or scope.each + inside / scope.calls,
+        }
+    wall = unmarked + sum(each["total"] for path, each in calls.items() if "/" not in path)
+    samples = {"ns": stats or {}, None: values or {}, "counter": counters or {}}
+    started = EPOCH + int(second * 1e9)
+    return {"started": started, "wall": wall, "calls": dict(reversed(calls.items()))} | samples
+
+
+def side_of(runs):
+    """The report of runs that `run_of` made."""
+
+    def row(figures):
+        each = [{"started_unix_ns": run["started"]} | figures(run) for run in runs]
+        return with_repeats(each[0], each)
+
+    def scope(path):
+        outer, _, name = path.rpartition("/")
+        place = {"name": name, "parent": paths.index(outer) if outer else None}
+        return place | row(
+            lambda run: {"count": run["calls"][path]["count"], "calls": run["calls"][path]}
+        )
+
+    def phase(name):
+        def figures(run):
+            calls = run["calls"][name]
+            return {"runs": calls["count"], "p50_ns": calls["total"] / calls["count"]}
+
+        return {"name": name} | row(figures)
+
+    def samples(unit):
+        for name in runs[0][unit]:
+            figures = row(
+                lambda run, n=name: {"count": 1, "calls": {"count": 1, "total": run[unit][n]}}
+            )
+            yield {"name": name, "set": "llm", "unit": unit} | figures
+
+    paths = list(runs[0]["calls"])
+    return report([repeat(0)]) | {
+        "usage": row(lambda run: {"wall_ns": run["wall"]}),
+        "phases": [phase(name) for name in ("load", "warmup", "execute") if name in paths],
+        "scopes": [scope(path) for path in paths],
+        "stats": [*samples("ns"), *samples(None)],
+        "counters": list(samples("counter")),
+    }
