@@ -41,8 +41,10 @@ static bool is_asked_for(const struct cli_row *row, uint64_t rules)
 {
     bool is_time = row->kind == CLI_ROW_PROGRAM || row->kind == CLI_ROW_PHASE ||
                    row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS;
+    bool has_vanished = !cli_row_is_in(row, CLI_NEW);
     return row->direct_matches & rules && cli_row_is_in(row, CLI_BASE) &&
-           (row->is_insisted_on || (is_time && !row->is_minor && !row->is_warmup));
+           (row->is_insisted_on ? !row->is_minor || has_vanished
+                                : is_time && !row->is_minor && !row->is_warmup);
 }
 
 static enum cli_role role_of(const struct cli_comparison *comparison, const struct cli_row *row,

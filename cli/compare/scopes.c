@@ -84,10 +84,15 @@ void cli_weigh_scopes(struct cli_comparison *comparison)
     }
     for (size_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
-        row->is_minor = row->kind == CLI_ROW_SCOPE && !row->is_insisted_on;
-        for (int side = 0; side < CLI_SIDES; side++)
-            row->is_minor &=
-                row->sides[side].value <= CLI_LEAST_TESTED_SHARE * sums[cli_owner_of(row)][side];
+        /* A small one that was asked for by name is minor only beside its own children. */
+        row->is_minor = row->kind == CLI_ROW_SCOPE;
+        for (int side = 0; side < CLI_SIDES; side++) {
+            const struct cli_figures *figures = &row->sides[side];
+            double whole = sums[cli_owner_of(row)][side];
+            if (row->is_insisted_on && figures->total <= CLI_LEAST_TESTED_SHARE * whole)
+                whole = figures->total;
+            row->is_minor &= figures->value <= CLI_LEAST_TESTED_SHARE * whole;
+        }
     }
     free(sums);
     find_regrouped(comparison);

@@ -381,3 +381,17 @@ def test_a_real_model_against_its_quantised_copy(compare, source_dir, require):
     assert any("Quant" in name and entry["presence"] == "added" for name, entry in changes.items())
     for words in ["Its peak memory is", "Its outputs differ by at most", "Operators of"]:
         assert words in report["text"]
+
+
+def test_a_gate_names_the_operator_and_a_saved_benchmark_gives_the_same(bench, lapwing):
+    models = products(1, "old.onnx"), products(40, "new.onnx")
+    flags = ("--fail-above", "3%", "--format", "json")
+    result = bench.run("--runs", "30", "-o", "out", *flags, *models)
+    assert result.returncode == 1, result.stderr
+    found = json.loads(result.stdout)
+    assert (found["comparison"]["name"], found["comparison"]["paired"]) == ("execute", True)
+    assert "MatMul" in found["causes"][0]["name"]
+    verdict = bench.saved_report("out")["comparison"]
+    assert found["comparison"]["ratio"] == pytest.approx(verdict["ratio"], rel=1e-3)
+    later = subprocess.run([lapwing, "compare", "out", *flags], capture_output=True, check=False)
+    assert (later.returncode, json.loads(later.stdout)) == (1, found)
