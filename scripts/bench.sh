@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
 # Runs the named scope cases, `resources`, `export`, `html`, `merge`, `readers`, `run`, `models`,
-# `verdicts`, or everything. Exits with 1 if a target is missed.
+# `verdicts`, `gate`, or everything. Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
-run_merge='' run_html='' run_readers=''
+run_merge='' run_html='' run_readers='' run_gate=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
@@ -18,11 +18,12 @@ for name in "$@"; do
     run) run_launcher=yes ;;
     models) run_models=yes ;;
     verdicts) run_verdicts=yes ;;
+    gate) run_gate=yes ;;
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes \
-    run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes
+    run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -78,5 +79,10 @@ fi
 if [ -n "$run_verdicts" ]; then
     echo
     /usr/bin/python3 -B benchmarks/verdicts/verdicts.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_gate" ]; then
+    echo
+    have "$(project_python)" || scripts/deps.sh python
+    "$(project_python)" -B benchmarks/verdicts/gate.py "$folder" || status=$((status > $? ? status : $?))
 fi
 exit "$status"

@@ -7,17 +7,15 @@ Exits with 1 if a target is missed, and with 2 if a program fails.
 import json
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from load import varying_load
 from scipy.stats import mannwhitneyu
+from trials import outcome, output_of, run_parts, show_progress, steps_for, timed
 
 WORK_SECONDS = 0.009
 ALPHA = 0.05
@@ -31,36 +29,11 @@ MORE_WORK, MORE_TRIALS, FEWEST_FOUND, MOST_SECONDS = 1.03, 20, 0.8, 10
 TRUE_PAIRS, TRUE_RUNS = 15, 500
 
 
-def output_of(*words: object) -> str:
-    command = [str(word) for word in words]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
-        sys.exit(2)
-    return result.stdout
-
-
-def timed(action: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return action(*arguments), time.perf_counter() - start
-
-
-def show_progress(text: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
-
-
-def outcome(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
 class Tools:
     def __init__(self, build: Path) -> None:
         self.build = build
         self.programs = build / "benchmarks" / "verdicts"
-        probe = 5_000_000
-        seconds = min(timed(output_of, self.programs / "work", probe)[1] for _ in range(20))
-        self.steps = round(probe * WORK_SECONDS / seconds)
+        self.steps = steps_for(self.programs, WORK_SECONDS)
 
     def work(self, scale: float = 1) -> str:
         return shlex.join([str(self.programs / "work"), str(round(self.steps * scale))])
@@ -183,18 +156,5 @@ def true(tools: Tools) -> bool:
     return all_met
 
 
-def main() -> int:
-    parts = {part.__name__: part for part in (true, alarms, power)}
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(parts):
-        print(__doc__, file=sys.stderr)
-        return 2
-    tools = Tools(Path(sys.argv[1]).resolve())
-    all_met = True
-    for name in sys.argv[2:] or parts:
-        all_met &= parts[name](tools)
-        print(flush=True)
-    return 0 if all_met else 1
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_parts(__doc__, Tools, true, alarms, power))

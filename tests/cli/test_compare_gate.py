@@ -2,10 +2,12 @@
 
 import json
 import math
+import os
 import random
+import statistics
 
 import pytest
-from made_up_reports import compare_reports, repeat, report
+from made_up_reports import Scope, compare_reports, repeat, report, run_of, side_of
 
 TRIALS = 100
 SCOPES = 20
@@ -96,3 +98,69 @@ def test_intervals_of_runs_in_turns_hold_together(lapwing):
         found = json.loads(result.stdout)
         held += all(r["low"] <= 1.1 <= r["high"] for r in found["phases"] + found["scopes"])
     assert held / TRIALS >= 0.93
+
+
+# Set SIMULATED_SEEDS=FIRST:END for another range, and pytest -s to see the rates.
+SEEDS = range(*map(int, os.environ.get("SIMULATED_SEEDS", "70000:70100").split(":")))
+TOKENS = 200
+
+
+class Server(Machine):
+    """It has every kind of row. A call in 200 is preempted, and some runs meet a busy spell."""
+
+    def calls(self, count, ns, cold=1.0):
+        chance = self.random
+        each = ns * math.exp(chance.gauss(0, 0.02))
+        times = [each * chance.lognormvariate(0, 0.1) for _ in range(count)]
+        times = [ns + chance.expovariate(1e-6) * (chance.random() < 0.005) for ns in times]
+        first, later = times[0] * cold * chance.lognormvariate(0, 0.1), sorted(times[1:])
+        tail = later[math.ceil(0.99 * len(later)) - 1] if later else None
+        return Scope(count, statistics.mean(later) if later else first, first, tail)
+
+    def run(self, whole=1.0, one_scope=1.0):
+        gauss = self.random.gauss
+        self.second += 1
+        self.drift = 0.95 * self.drift + gauss(0, 0.01)
+        disturbed = self.random.expovariate(10) if self.random.random() < 0.05 else 0
+        unit = 1e7 * whole * math.exp(self.drift + gauss(0, 0.01) + disturbed)
+        scopes = {"load": self.calls(1, unit), "execute": Scope(1, 1e3)}
+        for i in range(4):
+            scopes[f"execute/layer {i}"] = Scope(TOKENS, 100)
+            scopes[f"execute/layer {i}/attention"] = self.calls(TOKENS, unit / TOKENS, cold=40)
+            scopes[f"execute/layer {i}/mlp"] = self.calls(TOKENS, unit / TOKENS)
+        scopes["execute/sample"] = self.calls(TOKENS, unit * one_scope / TOKENS)
+        stats = {"ttft": unit * math.exp(gauss(0, 0.05))}
+        values = {"tokens/s": 1e9 / unit * math.exp(gauss(0, 0.02))}
+        return run_of(self.second, scopes, stats, values)
+
+
+def server_gates(lapwing, limit, rounds, in_turns, **change):
+    for seed in SEEDS:
+        machine, sides = Server(seed), ([], [])
+        order = [side for _ in range(rounds) for side in machine.random.sample([0, 1], 2)]
+        for side in order if in_turns else sorted(order):
+            if not in_turns and side == 1 and not sides[1]:
+                machine.drift = machine.random.gauss(0, 0.03)
+            sides[side].append(machine.run(**change) if side else machine.run())
+        flags = ("--format=json", "--fail-above", limit, "--higher-is-better=tokens/s")
+        yield json.loads(compare_reports(lapwing, *map(side_of, sides), *flags).stdout)
+
+
+@pytest.mark.parametrize(
+    ("limit", "rounds", "in_turns"), [("0%", 6, True), ("0%", 30, True), ("3%", 10, False)]
+)
+def test_every_kind_of_row_together_rarely_fails(lapwing, limit, rounds, in_turns):
+    gates = [found["gate"] for found in server_gates(lapwing, limit, rounds, in_turns)]
+    assert min(gate["rows_tested"] for gate in gates) >= 40
+    rate = statistics.mean(gate["outcome"] == "failed" for gate in gates)
+    print(f"false alarms at {limit}, {rounds} rounds, in turns {in_turns}: {rate:.1%}")
+    assert rate <= 0.05
+
+
+def test_a_tenth_of_the_program_that_is_a_tenth_slower_is_named(lapwing):
+    named = [
+        [row["name"] for row in found["scopes"] if row["fails"]] == ["sample"]
+        for found in server_gates(lapwing, "3%", 100, True, one_scope=1.1)
+    ]
+    print(f"named: {statistics.mean(named):.1%}")
+    assert statistics.mean(named) >= 0.8
