@@ -109,7 +109,7 @@ static void record(const char *recording, void (*program)(int), int size)
         setenv("LAPWING_MAX_NAMES", "1000000", 1);
         setenv("LAPWING_MEMORY_LIMIT", "1G", 1);
         program(size);
-        exit(0);
+        _exit(0);
     }
     await();
 }

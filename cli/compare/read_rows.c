@@ -94,12 +94,15 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
 
 /* A histogram has the calls of every repeat, so it is no evidence once one is left out. */
 static void read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
-                     struct lw_repeats repeats, const struct lw_distribution *histogram)
+                     struct lw_repeats repeats, const struct lw_summary *summary)
 {
     struct cli_source source = {repeats,
                                 {.started_ns = reader->profile->started_ns, .calls = *calls}};
     cli_read_calls(reader, row, &source);
-    for (uint32_t i = 0; histogram && !reader->is_left_out && i < histogram->length; i++)
+    if (!summary || summary->only_percentiles || summary->histogram_lost || reader->is_left_out)
+        return;
+    const struct lw_distribution *histogram = &summary->distribution;
+    for (uint32_t i = 0; i < histogram->length; i++)
         cli_require_memory(lw_distribution_add(&figures_at(reader, row)->calls,
                                                round(histogram->bins[i].value),
                                                histogram->bins[i].count));
@@ -125,8 +128,7 @@ static void read_stats(struct cli_reader *reader)
                      cli_place_stat(reader->comparison,
                                     stat->of_values ? CLI_ROW_VALUES : CLI_ROW_DURATIONS, NULL,
                                     stat->set, stat->name),
-                     &stat->calls, stat->repeats,
-                     has_own_histogram ? &stat->summary.distribution : NULL);
+                     &stat->calls, stat->repeats, has_own_histogram ? &stat->summary : NULL);
     }
     for (size_t i = 0; i < profile->counter_count; i++) {
         const struct lw_counter *counter = &profile->counters[i];
@@ -280,7 +282,7 @@ void cli_read_scopes(struct cli_reader *reader, const char *const *owners)
             reader, scope, scope->parent == LW_NO_INDEX ? none : places[scope->parent], &counted);
         if (places[i].row == LW_NO_INDEX || places[i].is_type)
             continue;
-        read_row(reader, places[i].row, &scope->calls, scope->repeats, &scope->time.distribution);
+        read_row(reader, places[i].row, &scope->calls, scope->repeats, &scope->time);
         figures_at(reader, places[i].row)->estimated |= scope->self_estimated;
     }
     free(places);
