@@ -6,6 +6,7 @@
 #include "html/report.h"
 
 #include <getopt.h>
+#include <malloc.h>
 
 static const char help[] =
     "Usage: lapwing compare BASE NEW [OPTION]...\n"
@@ -89,9 +90,19 @@ static int parse(int argc, char **argv, struct request *request)
     return cli_html_check_output(request->format, request->file);
 }
 
+/* The second side then loads into the first one's pages. Fresh ones took a fifth of the time. */
+static void keep_freed_memory(void)
+{
+#ifdef M_MMAP_MAX
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+#endif
+}
+
 static int compare(const struct request *request)
 {
     const char *const *paths = request->paths;
+    keep_freed_memory();
     struct cli_comparison comparison = {.rules = &request->rules,
                                         .tolerance = request->rules.fail_above};
     int status = paths[CLI_NEW] ? cli_compare_paths(&comparison, paths[CLI_BASE], paths[CLI_NEW])

@@ -15,7 +15,7 @@ void cli_close_open_phases(struct cli_comparison *comparison)
 {
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct cli_row *scope = &comparison->rows[i];
-        uint32_t phase = cli_phase_of(comparison, scope);
+        uint32_t phase = scope->phase;
         for (int side = 0; side < CLI_SIDES && phase != LW_NO_INDEX; side++) {
             struct cli_figures *figures = &comparison->rows[phase].sides[side];
             size_t count = figures->repeat_count ? 0 : scope->sides[side].repeat_count;
@@ -243,8 +243,7 @@ static void add_p99(struct cli_comparison *comparison, uint32_t at)
     }
 }
 
-static bool wants_per_call(const struct cli_comparison *comparison, const struct cli_row *row,
-                           bool has_children)
+static bool wants_per_call(const struct cli_row *row, bool has_children)
 {
     struct lw_calls base = mean_calls(&row->sides[CLI_BASE]),
                     new = mean_calls(&row->sides[CLI_NEW]);
@@ -253,7 +252,7 @@ static bool wants_per_call(const struct cli_comparison *comparison, const struct
         return false;
     if (row->kind == CLI_ROW_NAMED)
         return most > 1;
-    bool is_phase = cli_phase_of(comparison, row) != LW_NO_INDEX;
+    bool is_phase = row->phase != LW_NO_INDEX;
     return most >= FEWEST_CALLS || (has_children && !is_phase && !cli_counts_differ(row));
 }
 
@@ -277,7 +276,7 @@ static void add_rows_of(struct cli_comparison *comparison, uint32_t at, double l
     for (int side = 0; side < CLI_SIDES && has_cold; side++)
         drop_cold_calls(&row->sides[side]);
     bool wants_p99 = !row->is_in_named;
-    if (!row->is_in_named && wants_per_call(comparison, row, has_children))
+    if (!row->is_in_named && wants_per_call(row, has_children))
         add_per_call(comparison, at, has_cold, is_twin);
     if (wants_p99)
         add_p99(comparison, at);

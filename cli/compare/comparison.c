@@ -11,8 +11,9 @@
 /* Figures from part of a recording would pass for an improvement. */
 static int load(const char *path, struct lapwing_profile **profile)
 {
-    if (cli_input_load(path, (struct lw_load_choice){.without_scope_stats = true}, profile) !=
-        CLI_OK)
+    if (cli_input_load(
+            path, (struct lw_load_choice){.without_scope_stats = true, .without_flat_list = true},
+            profile) != CLI_OK)
         return CLI_ERROR;
     for (size_t i = 0; i < (*profile)->warning_count; i++)
         if (lw_warning_is_of_damage((*profile)->warnings[i].code))
@@ -43,6 +44,7 @@ static int judge(struct cli_comparison *comparison)
         for (int side = 0; side < CLI_SIDES; side++)
             if (comparison->rows[i].kind == CLI_ROW_SCOPE)
                 cli_merge_repeats(&comparison->rows[i].sides[side]);
+    cli_link_phases(comparison);
     cli_close_open_phases(comparison);
     cli_match_rules(comparison, 0);
     cli_add_named_rows(comparison);

@@ -74,6 +74,7 @@ struct cli_reason {
 struct cli_row {
     enum cli_row_kind kind;
     uint32_t parent; /* A scope's caller, a stat's set, the row that it is a figure of, or none. */
+    uint32_t phase;  /* The row of the phase that a scope is, or LW_NO_INDEX. */
     const char *name;
     const char *candidate;   /* Null unless there are several. */
     const char *scope_owner; /* For a benchmark's runs, the `candidate` of their scopes. */
@@ -163,6 +164,7 @@ struct cli_comparison {
 
     struct lw_strings strings;
     struct lw_index row_places;
+    size_t likely_row; /* The one after that which was placed last. */
 };
 
 static inline bool cli_row_is_in(const struct cli_row *row, int side)

@@ -179,7 +179,7 @@ static void find_less_work(struct cli_comparison *comparison)
         if (!holds[i] && !has_fewer_slower_calls(comparison, row))
             continue;
         owner_holds[cli_owner_of(row)] = true;
-        uint32_t phase = cli_phase_of(comparison, row);
+        uint32_t phase = row->phase;
         if (phase != LW_NO_INDEX)
             holds[phase] = true;
         if (row->parent != LW_NO_INDEX)

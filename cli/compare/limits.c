@@ -45,10 +45,11 @@ static void gather(const struct cli_comparison *comparison, uint32_t at, struct 
     add_growth(growths, row->parent, own, 0);
     if (row->kind != CLI_ROW_SCOPE)
         return;
-    add_growth(growths, cli_phase_of(comparison, row), own, own->whole_ns);
-    add_growth(growths,
-               cli_find_row(comparison, CLI_ROW_NAMED, LW_NO_INDEX, row->candidate, row->name), own,
-               own->whole_ns);
+    add_growth(growths, row->phase, own, own->whole_ns);
+    if (row->is_in_named)
+        add_growth(growths,
+                   cli_find_row(comparison, CLI_ROW_NAMED, LW_NO_INDEX, row->candidate, row->name),
+                   own, own->whole_ns);
     if (row->parent == LW_NO_INDEX)
         add_growth(
             growths,

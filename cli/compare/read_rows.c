@@ -94,18 +94,21 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
 
 /* A histogram has the calls of every repeat, so it is no evidence once one is left out. */
 static void read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
-                     struct lw_repeats repeats, const struct lw_summary *summary)
+                     struct lw_repeats repeats, struct lw_summary *summary)
 {
     struct cli_source source = {repeats,
                                 {.started_ns = reader->profile->started_ns, .calls = *calls}};
     cli_read_calls(reader, row, &source);
     if (!summary || summary->only_percentiles || summary->histogram_lost || reader->is_left_out)
         return;
-    const struct lw_distribution *histogram = &summary->distribution;
-    for (uint32_t i = 0; i < histogram->length; i++)
-        cli_require_memory(lw_distribution_add(&figures_at(reader, row)->calls,
-                                               round(histogram->bins[i].value),
-                                               histogram->bins[i].count));
+    struct lw_distribution *calls_so_far = &figures_at(reader, row)->calls;
+    lw_distribution_round(&summary->distribution);
+    if (calls_so_far->bins || reader->comparison->is_of_one_benchmark) {
+        cli_require_memory(lw_distribution_merge(calls_so_far, &summary->distribution));
+    } else { /* This is the profile's only reading. */
+        *calls_so_far = summary->distribution;
+        summary->distribution = (struct lw_distribution){0};
+    }
 }
 
 uint32_t cli_place_stat(struct cli_comparison *comparison, enum cli_row_kind kind,
@@ -120,7 +123,7 @@ static void read_stats(struct cli_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
     for (size_t i = 0; i < profile->stat_count; i++) {
-        const struct lw_stat *stat = &profile->stats[i];
+        struct lw_stat *stat = &profile->stats[i];
         bool has_own_histogram =
             !stat->of_values && stat->calls.count == (double)stat->summary.count;
         if (stat->calls.count > 0)
@@ -276,7 +279,7 @@ void cli_read_scopes(struct cli_reader *reader, const char *const *owners)
     const struct owners counted = count_owners(reader, owners);
     struct place *places = cli_zeroed(profile->scope_count, sizeof *places);
     for (size_t i = 0; i < profile->scope_count; i++) {
-        const struct lw_scope *scope = &profile->scopes[i];
+        struct lw_scope *scope = &profile->scopes[i];
         struct place none = {.row = LW_NO_INDEX};
         places[i] = place_scope(
             reader, scope, scope->parent == LW_NO_INDEX ? none : places[scope->parent], &counted);

@@ -114,8 +114,8 @@ static void find_warmup_calls(struct cli_comparison *comparison)
         has_warmup |= comparison->rows[i].is_warmup;
     for (size_t i = 0; i < comparison->row_count && has_warmup; i++) {
         struct cli_row *row = &comparison->rows[i];
-        is_in_phase[i] = (row->parent != LW_NO_INDEX && is_in_phase[row->parent]) ||
-                         cli_phase_of(comparison, row) != LW_NO_INDEX;
+        is_in_phase[i] =
+            (row->parent != LW_NO_INDEX && is_in_phase[row->parent]) || row->phase != LW_NO_INDEX;
         row->is_warmup |= row->kind == CLI_ROW_FIRST_CALL && !is_in_phase[i];
     }
     free(is_in_phase);

@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_MESSAGES = 1000 /* They are matched by a search. */
@@ -71,30 +72,51 @@ uint32_t cli_find_row(const struct cli_comparison *comparison, enum cli_row_kind
     return search(comparison, &wanted, &key);
 }
 
-uint32_t cli_phase_of(const struct cli_comparison *comparison, const struct cli_row *scope)
+void cli_link_phases(struct cli_comparison *comparison)
 {
-    return scope->kind == CLI_ROW_SCOPE
-               ? cli_find_row(comparison, CLI_ROW_PHASE, LW_NO_INDEX, scope->candidate, scope->name)
-               : LW_NO_INDEX;
+    bool *is_phase_name = cli_zeroed(comparison->strings.count, sizeof *is_phase_name);
+    struct cli_row *rows = comparison->rows;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (rows[i].kind == CLI_ROW_PHASE)
+            is_phase_name[lw_strings_id(rows[i].name)] = true;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (rows[i].kind == CLI_ROW_SCOPE && is_phase_name[lw_strings_id(rows[i].name)])
+            rows[i].phase = cli_find_row(comparison, CLI_ROW_PHASE, LW_NO_INDEX, rows[i].candidate,
+                                         rows[i].name);
+    free(is_phase_name);
 }
 
-uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind, uint32_t parent,
-                       const char *candidate, const char *name)
+static uint32_t find_or_add(struct cli_comparison *comparison, const struct cli_row *wanted)
 {
-    struct cli_row wanted = {.kind = kind,
-                             .parent = parent,
-                             .name = cli_keep(comparison, name),
-                             .candidate = cli_keep(comparison, candidate),
-                             .is_warmup =
-                                 parent != LW_NO_INDEX && comparison->rows[parent].is_warmup};
     uint64_t key;
-    uint32_t at = search(comparison, &wanted, &key);
+    uint32_t at = search(comparison, wanted, &key);
     if (at != LW_NO_INDEX)
         return at;
     at = lw_index_get_or_put(&comparison->row_places, key, comparison->row_count);
     cli_require_memory(at != LW_NO_INDEX);
-    *(struct cli_row *)CLI_PUSH(comparison->rows, comparison->row_count) = wanted;
+    *(struct cli_row *)CLI_PUSH(comparison->rows, comparison->row_count) = *wanted;
     return at;
+}
+
+/* The new side mostly has the base's rows in the base's order, and a search misses the caches. */
+uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind, uint32_t parent,
+                       const char *candidate, const char *name)
+{
+    candidate = cli_keep(comparison, candidate);
+    const struct cli_row *likely = comparison->likely_row < comparison->row_count
+                                       ? &comparison->rows[comparison->likely_row]
+                                       : NULL;
+    if (!likely || likely->kind != kind || likely->parent != parent ||
+        likely->candidate != candidate || strcmp(likely->name, name) != 0)
+        comparison->likely_row = find_or_add(
+            comparison, &(struct cli_row){.kind = kind,
+                                          .parent = parent,
+                                          .phase = LW_NO_INDEX,
+                                          .name = cli_keep(comparison, name),
+                                          .candidate = candidate,
+                                          .is_warmup = parent != LW_NO_INDEX &&
+                                                       comparison->rows[parent].is_warmup});
+    return (uint32_t)comparison->likely_row++;
 }
 
 void cli_add_repeat(struct cli_figures *figures, struct cli_repeat repeat)

@@ -30,8 +30,8 @@ static void scale_by_units(struct cli_comparison *comparison)
             continue;
         units[i] = row->parent == LW_NO_INDEX ? LW_NO_INDEX : units[row->parent];
         if (row->is_of_model ||
-            (cli_row_is_in_both(row) && (cli_phase_of(comparison, row) != LW_NO_INDEX ||
-                                         (units[i] == LW_NO_INDEX && cli_counts_differ(row)))))
+            (cli_row_is_in_both(row) &&
+             (row->phase != LW_NO_INDEX || (units[i] == LW_NO_INDEX && cli_counts_differ(row)))))
             units[i] = i;
         if (units[i] != LW_NO_INDEX)
             scale_to(row, &comparison->rows[units[i]]);

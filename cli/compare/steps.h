@@ -32,8 +32,8 @@ uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind
 uint32_t cli_find_row(const struct cli_comparison *comparison, enum cli_row_kind kind,
                       uint32_t parent, const char *candidate, const char *name);
 
-/* The row of the phase that a scope is, or LW_NO_INDEX. */
-uint32_t cli_phase_of(const struct cli_comparison *comparison, const struct cli_row *scope);
+/* Sets each scope's `phase`, once both sides are read. */
+void cli_link_phases(struct cli_comparison *comparison);
 
 /* One without a value or a count is left out. */
 void cli_add_repeat(struct cli_figures *figures, struct cli_repeat repeat);
@@ -61,7 +61,7 @@ void cli_obstruct(struct cli_comparison *comparison, const char *code, const cha
 struct cli_reader {
     struct cli_comparison *comparison;
     int side;
-    const struct lapwing_profile *profile;
+    const struct lapwing_profile *profile; /* The rows may take its histograms. */
     bool names_candidates, names_benchmarks;
     bool takes_collected; /* A command has a wall time and rows of its own, not one `execute`. */
 

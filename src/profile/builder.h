@@ -107,7 +107,7 @@ struct lw_builder {
     size_t part_count;
     struct lw_scope_part *scope_parts;
     size_t scope_part_count;
-    bool skips_scope_stats, is_of_one_rank, is_of_folder;
+    bool skips_scope_stats, skips_flat_list, is_of_one_rank, is_of_folder;
     bool has_outer_launcher; /* Its rank is of another kind than those of the programs. */
     uint64_t thread_serial;
     double least_cpu_interval_ns; /* The longest of any file. */
@@ -193,6 +193,8 @@ void lw_note_first_part(struct lw_builder *builder, uint32_t scope, const struct
 /* Of a stat or a counter, on one thread. Null when memory runs out. */
 struct lw_part *lw_note_sample_part(struct lw_builder *builder, enum lw_part_kind kind,
                                     uint32_t row, const struct lw_calls *calls);
+/* Works out a scope's p99, once all the file's threads that can have called it are read. */
+void lw_close_scope_part(struct lw_builder *builder, uint32_t scope);
 /* Works out each p99 once a file's threads are read. Its samples' parts begin at `first_part`. */
 void lw_close_parts(struct lw_builder *builder, size_t first_part);
 

@@ -103,7 +103,7 @@ static int compare_self_times(const void *left, const void *right)
 void lw_finish_flat(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
-    if (profile->scope_count == 0)
+    if (profile->scope_count == 0 || builder->skips_flat_list)
         return;
     struct occurrence *occurrences = calloc(profile->scope_count, sizeof *occurrences);
     struct name_state *names = calloc(profile->strings->count, sizeof *names);

@@ -235,6 +235,7 @@ int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
     bool skips_launchers = false;
     for (int attempt = 1;; attempt++) {
         struct load load = {.builder.skips_scope_stats = choice.without_scope_stats,
+                            .builder.skips_flat_list = choice.without_flat_list,
                             .builder.is_of_one_rank = choice.of_one_rank,
                             .choice = choice,
                             .skips_launchers = skips_launchers,

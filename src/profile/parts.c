@@ -109,14 +109,20 @@ static void close_sample_parts(struct lw_builder *builder, size_t first)
     builder->part_count = kept;
 }
 
+void lw_close_scope_part(struct lw_builder *builder, uint32_t scope)
+{
+    struct lw_distribution *later = &builder->scope_notes[scope].later;
+    struct lw_scope_part *part = later->bins ? find_part(builder, scope) : NULL;
+    double p99 = take_p99(later);
+    if (part)
+        part->p99_ns = fmaxf(part->p99_ns, (float)p99);
+}
+
 void lw_close_parts(struct lw_builder *builder, size_t first_part)
 {
     for (size_t i = builder->scope_part_count;
-         i-- > 0 && builder->scope_parts[i].process == builder->process;) {
-        struct lw_scope_part *part = &builder->scope_parts[i];
-        part->p99_ns =
-            fmaxf(part->p99_ns, (float)take_p99(&builder->scope_notes[part->scope].later));
-    }
+         i-- > 0 && builder->scope_parts[i].process == builder->process;)
+        lw_close_scope_part(builder, builder->scope_parts[i].scope);
     if (builder->part_count > first_part)
         close_sample_parts(builder, first_part);
 }

@@ -408,6 +408,7 @@ struct lw_load_choice {
     /* Stats that only repeat scopes have a row for each thread, which in a large job is most of
      * the time and memory. */
     bool without_scope_stats;
+    bool without_flat_list; /* A profile without it cannot be rendered. */
 };
 
 int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,

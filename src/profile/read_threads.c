@@ -40,7 +40,7 @@ struct reader {
     int64_t thread_id;
     const char *thread_name;
     uint64_t thread_members;
-    bool is_pruned;
+    bool is_pruned, has_one_thread;
     bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
     struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
     struct lw_stat_reader stats;
@@ -263,6 +263,8 @@ static struct lw_first_call note_scope_calls(struct reader *reader, uint32_t sco
     lw_note_first_part(builder, scope, &calls, lw_time_in_first_call(node, &calls, &parent.first));
     builder->out_of_memory |=
         !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
+    if (reader->has_one_thread)
+        lw_close_scope_part(builder, scope);
     return lw_first_call_of(node, tally, &calls, reader->thread_members > 1);
 }
 
@@ -435,8 +437,9 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
     size_t first_part = builder->part_count;
     const struct lw_thread *thread;
     lw_ref ref = LW_ACQUIRE(file->header->threads);
-    for (size_t left = lw_file_list_length(file, ref);
-         left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
+    size_t left = lw_file_list_length(file, ref);
+    reader.has_one_thread = left == 1 && !file->shared;
+    for (; left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
         if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
             read_thread(&reader, thread);
     ref = file->shared && !file->own ? LW_ACQUIRE(file->shared->earlier_threads) : 0;

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 struct lw_decimal lw_decimal_round(double value, int count)
@@ -45,8 +46,34 @@ void lw_write_rounded(struct lw_writer *writer, double value)
     lw_write_text(writer, text);
 }
 
+/* Most figures are whole or were rounded to a few places, and printf would take most of the time.
+ */
+static bool short_decimal(double magnitude, struct lw_decimal *decimal)
+{
+    enum {
+        MOST_PLACES = 9
+    };
+    double scale = 1;
+    for (int places = 0; places <= MOST_PLACES && magnitude * scale < 1e15; places++, scale *= 10) {
+        uint64_t whole = (uint64_t)(magnitude * scale + 0.5);
+        if ((double)whole / scale != magnitude)
+            continue;
+        int length = 1;
+        for (uint64_t rest = whole; rest >= 10; rest /= 10)
+            length++;
+        *decimal = (struct lw_decimal){.exponent = length - 1 - places};
+        for (; length-- > 0; whole /= 10)
+            decimal->digits[length] = (char)('0' + whole % 10);
+        return true;
+    }
+    return false;
+}
+
 static struct lw_decimal exact_decimal(double value)
 {
+    struct lw_decimal known;
+    if (short_decimal(fabs(value), &known))
+        return known;
     for (int count = DBL_DIG; count < DBL_DECIMAL_DIG; count++) {
         struct lw_decimal decimal = lw_decimal_round(value, count);
         char text[48]; /* With no decimal point, strtod reads it the same in every locale. */

@@ -66,6 +66,20 @@ bool lw_distribution_merge(struct lw_distribution *into, const struct lw_distrib
     return true;
 }
 
+void lw_distribution_round(struct lw_distribution *distribution)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < distribution->length; i++) {
+        struct lw_bin bin = distribution->bins[i];
+        bin.value = snap_to_grid(round(bin.value));
+        if (kept && distribution->bins[kept - 1].value == bin.value)
+            distribution->bins[kept - 1].count += bin.count;
+        else
+            distribution->bins[kept++] = bin;
+    }
+    distribution->length = kept;
+}
+
 static uint64_t count_at(const struct lw_distribution *distribution, double value)
 {
     uint32_t at = first_not_below(distribution, value);

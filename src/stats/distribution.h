@@ -20,6 +20,9 @@ struct lw_distribution {
 bool lw_distribution_add(struct lw_distribution *distribution, double value, uint64_t count);
 bool lw_distribution_merge(struct lw_distribution *into, const struct lw_distribution *from);
 
+/* Moves each value to the nearest whole number that the grid has. */
+void lw_distribution_round(struct lw_distribution *distribution);
+
 /* Whether each bin of `part` is in `whole`, with at least its count. */
 bool lw_distribution_contains(const struct lw_distribution *whole,
                               const struct lw_distribution *part);
