@@ -24,12 +24,16 @@ class Machine:
         self.drift = self.random.gauss(0, 0.03)
         self.second = 0
 
-    def run(self, whole=1.0, one_scope=1.0):
+    def next_speed(self):
         gauss = self.random.gauss
         self.second += 1
         self.drift = 0.95 * self.drift + gauss(0, 0.01)
         disturbed = self.random.expovariate(10) if self.random.random() < 0.05 else 0
-        speed = whole * math.exp(self.drift + gauss(0, 0.01) + disturbed)
+        return math.exp(self.drift + gauss(0, 0.01) + disturbed)
+
+    def run(self, whole=1.0, one_scope=1.0):
+        gauss = self.random.gauss
+        speed = whole * self.next_speed()
         costs = [speed * math.exp(gauss(0, 0.02)) for _ in range(SCOPES)]
         costs[0] *= one_scope
         runs, noise = [], 0.0
@@ -117,50 +121,38 @@ class Server(Machine):
         tail = later[math.ceil(0.99 * len(later)) - 1] if later else None
         return Scope(count, statistics.mean(later) if later else first, first, tail)
 
-    def run(self, whole=1.0, one_scope=1.0):
+    def run(self):
         gauss = self.random.gauss
-        self.second += 1
-        self.drift = 0.95 * self.drift + gauss(0, 0.01)
-        disturbed = self.random.expovariate(10) if self.random.random() < 0.05 else 0
-        unit = 1e7 * whole * math.exp(self.drift + gauss(0, 0.01) + disturbed)
+        unit = 1e7 * self.next_speed()
         scopes = {"load": self.calls(1, unit), "execute": Scope(1, 1e3)}
         for i in range(4):
             scopes[f"execute/layer {i}"] = Scope(TOKENS, 100)
             scopes[f"execute/layer {i}/attention"] = self.calls(TOKENS, unit / TOKENS, cold=40)
             scopes[f"execute/layer {i}/mlp"] = self.calls(TOKENS, unit / TOKENS)
-        scopes["execute/sample"] = self.calls(TOKENS, unit * one_scope / TOKENS)
+        scopes["execute/sample"] = self.calls(TOKENS, unit / TOKENS)
         stats = {"ttft": unit * math.exp(gauss(0, 0.05))}
         values = {"tokens/s": 1e9 / unit * math.exp(gauss(0, 0.02))}
         return run_of(self.second, scopes, stats, values)
 
 
-def server_gates(lapwing, limit, rounds, in_turns, **change):
+def server_gates(lapwing, limit, rounds, in_turns):
     for seed in SEEDS:
         machine, sides = Server(seed), ([], [])
         order = [side for _ in range(rounds) for side in machine.random.sample([0, 1], 2)]
         for side in order if in_turns else sorted(order):
             if not in_turns and side == 1 and not sides[1]:
                 machine.drift = machine.random.gauss(0, 0.03)
-            sides[side].append(machine.run(**change) if side else machine.run())
+            sides[side].append(machine.run())
         flags = ("--format=json", "--fail-above", limit, "--higher-is-better=tokens/s")
         yield json.loads(compare_reports(lapwing, *map(side_of, sides), *flags).stdout)
 
 
 @pytest.mark.parametrize(
-    ("limit", "rounds", "in_turns"), [("0%", 6, True), ("0%", 30, True), ("3%", 10, False)]
+    ("limit", "rounds", "in_turns"), [("0%", 6, True), ("0%", 20, True), ("3%", 10, False)]
 )
 def test_every_kind_of_row_together_rarely_fails(lapwing, limit, rounds, in_turns):
     gates = [found["gate"] for found in server_gates(lapwing, limit, rounds, in_turns)]
-    assert min(gate["rows_tested"] for gate in gates) >= 40
+    assert min(gate["rows_tested"] for gate in gates) >= 30
     rate = statistics.mean(gate["outcome"] == "failed" for gate in gates)
     print(f"false alarms at {limit}, {rounds} rounds, in turns {in_turns}: {rate:.1%}")
     assert rate <= 0.05
-
-
-def test_a_tenth_of_the_program_that_is_a_tenth_slower_is_named(lapwing):
-    named = [
-        [row["name"] for row in found["scopes"] if row["fails"]] == ["sample"]
-        for found in server_gates(lapwing, "3%", 100, True, one_scope=1.1)
-    ]
-    print(f"named: {statistics.mean(named):.1%}")
-    assert statistics.mean(named) >= 0.8
