@@ -157,7 +157,7 @@ static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *co
         for (size_t i = 1; i < profile->trials[at].candidate_count; i++) {
             bool *listed = &is_listed[lw_strings_id(candidates[i].label)];
             if (!*listed)
-                *(struct pair *)CLI_PUSH(pairs, *count) =
+                *(struct pair *)cli_push((void *)&pairs, count, sizeof *pairs) =
                     (struct pair){{candidates->label, candidates[i].label}};
             *listed = true;
         }

@@ -50,6 +50,12 @@ const char *cli_keep_formatted(struct cli_comparison *comparison, const char *fo
     return kept;
 }
 
+static bool is_alike(const struct cli_row *row, const struct cli_row *wanted)
+{
+    return row->kind == wanted->kind && row->parent == wanted->parent &&
+           row->candidate == wanted->candidate && strcmp(row->name, wanted->name) == 0;
+}
+
 /* The row, or LW_NO_INDEX with the key that it should have. */
 static uint32_t search(const struct cli_comparison *comparison, const struct cli_row *wanted,
                        uint64_t *key)
@@ -57,9 +63,7 @@ static uint32_t search(const struct cli_comparison *comparison, const struct cli
     *key = lw_hash_mix((uint64_t)wanted->parent << 32 | lw_strings_id(wanted->name));
     for (*key ^= lw_hash_mix(cli_owner_of(wanted) << 8 | wanted->kind);; ++*key) {
         uint32_t at = lw_index_get(&comparison->row_places, *key);
-        const struct cli_row *row = at == LW_NO_INDEX ? wanted : &comparison->rows[at];
-        if (row->kind == wanted->kind && row->parent == wanted->parent &&
-            row->name == wanted->name && row->candidate == wanted->candidate)
+        if (at == LW_NO_INDEX || is_alike(&comparison->rows[at], wanted))
             return at;
     }
 }
@@ -102,20 +106,17 @@ static uint32_t find_or_add(struct cli_comparison *comparison, const struct cli_
 uint32_t cli_place_row(struct cli_comparison *comparison, enum cli_row_kind kind, uint32_t parent,
                        const char *candidate, const char *name)
 {
-    candidate = cli_keep(comparison, candidate);
-    const struct cli_row *likely = comparison->likely_row < comparison->row_count
-                                       ? &comparison->rows[comparison->likely_row]
-                                       : NULL;
-    if (!likely || likely->kind != kind || likely->parent != parent ||
-        likely->candidate != candidate || strcmp(likely->name, name) != 0)
-        comparison->likely_row = find_or_add(
-            comparison, &(struct cli_row){.kind = kind,
-                                          .parent = parent,
-                                          .phase = LW_NO_INDEX,
-                                          .name = cli_keep(comparison, name),
-                                          .candidate = candidate,
-                                          .is_warmup = parent != LW_NO_INDEX &&
-                                                       comparison->rows[parent].is_warmup});
+    struct cli_row wanted = {.kind = kind,
+                             .parent = parent,
+                             .phase = LW_NO_INDEX,
+                             .name = name,
+                             .candidate = cli_keep(comparison, candidate)};
+    if (comparison->likely_row >= comparison->row_count ||
+        !is_alike(&comparison->rows[comparison->likely_row], &wanted)) {
+        wanted.name = cli_keep(comparison, name);
+        wanted.is_warmup = parent != LW_NO_INDEX && comparison->rows[parent].is_warmup;
+        comparison->likely_row = find_or_add(comparison, &wanted);
+    }
     return (uint32_t)comparison->likely_row++;
 }
 
@@ -174,7 +175,7 @@ static void add_message(struct lw_warning **list, size_t *count, struct lw_warni
     for (size_t i = 0; i < *count && i < MOST_MESSAGES; i++)
         if ((*list)[i].message == added.message)
             return;
-    *(struct lw_warning *)CLI_PUSH(*list, *count) = added;
+    *(struct lw_warning *)cli_push((void *)list, count, sizeof added) = added;
 }
 
 void cli_warn(struct cli_comparison *comparison, const char *code, const char *message)

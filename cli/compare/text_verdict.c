@@ -160,23 +160,35 @@ static double most_harm(const struct cli_row *row)
     return cli_row_harm(row).high - row->allowance;
 }
 
-/* The main rows, and the widest of the others. */
+static bool is_tail(const struct cli_row *row)
+{
+    return row->kind == CLI_ROW_P99 || row->kind == CLI_ROW_FIRST_CALL;
+}
+
+/* An index into `chosen`, or `count` if there is none. */
+static size_t find_widest(const struct cli_text *text, size_t count, bool of_tails)
+{
+    size_t widest = count;
+    for (size_t i = 0; i < count; i++)
+        if (is_tail(text->chosen[i]) == of_tails &&
+            (widest == count || most_harm(text->chosen[i]) > most_harm(text->chosen[widest])))
+            widest = i;
+    return widest;
+}
+
+/* The main rows, and the widest of the others. Tails are so much wider that they count apart. */
 static void print_what_could_hide(struct cli_text *text)
 {
     size_t count = cli_text_choose(text, is_undecided), shown = 0;
-    const struct cli_row *widest = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (!widest || most_harm(text->chosen[i]) > most_harm(widest))
-            widest = text->chosen[i];
+    size_t widest = find_widest(text, count, false), widest_tail = find_widest(text, count, true);
     for (size_t i = 0; i < count; i++) {
         const struct cli_row *row = text->chosen[i];
-        if (row != widest && (row->role != CLI_ROLE_MAIN || shown >= MOST_CHANGES))
+        if (i != widest && i != widest_tail &&
+            (row->role != CLI_ROLE_MAIN || shown >= MOST_CHANGES))
             continue;
         cli_text_begin_item(&text->page);
         say(&text->page, "One of up to %s could hide in",
-            cli_words_change(row->is_higher_better ? row->ratio.low
-                                                   : row->ratio.high - row->allowance)
-                .text);
+            cli_words_change(row->is_higher_better ? row->ratio.low : 1 + most_harm(row)).text);
         lw_page_term(&text->page, cli_label_of_row(text->comparison, row).text);
         lw_page_put(&text->page, ".");
         lw_page_end_line(&text->page);
@@ -228,9 +240,10 @@ static void print_first_calls(struct verdict *verdict)
     size_t shown = 0;
     for (size_t i = 0; i < comparison->row_count && shown < MOST_FIRST_CALLS; i++) {
         const struct cli_row *first = &comparison->rows[i];
-        const struct cli_row *pair[] = {first, cli_row_parent(comparison, first)};
-        if (first->kind != CLI_ROW_FIRST_CALL || first->ratio.verdict < LW_VERDICT_FASTER ||
-            first->role == CLI_ROLE_IGNORED || (has_chosen && !cli_row_is_gated(pair[1])))
+        if (first->kind != CLI_ROW_FIRST_CALL || first->ratio.verdict < LW_VERDICT_FASTER)
+            continue;
+        const struct cli_row *pair[] = {first, &comparison->rows[first->parent]};
+        if (first->role == CLI_ROLE_IGNORED || (has_chosen && !cli_row_is_gated(pair[1])))
             continue;
         shown++;
         for (size_t which = 0; which < 2; which++)

@@ -53,8 +53,11 @@ static bool short_decimal(double magnitude, struct lw_decimal *decimal)
     enum {
         MOST_PLACES = 9
     };
-    double scale = 1;
-    for (int places = 0; places <= MOST_PLACES && magnitude * scale < 1e15; places++, scale *= 10) {
+    uint64_t power = 1;
+    for (int places = 0; places <= MOST_PLACES; places++, power *= 10) {
+        double scale = (double)power;
+        if (magnitude * scale >= 1e15)
+            break;
         uint64_t whole = (uint64_t)(magnitude * scale + 0.5);
         if ((double)whole / scale != magnitude)
             continue;

@@ -80,7 +80,7 @@ static void linger(void)
 int main(int argc, char **argv)
 {
     const char *mode = argv[1], *stem = argc > 3 ? argv[3] : "";
-    long count = argc > 2 ? atol(argv[2]) : 0;
+    long count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     if (strcmp(mode, "kinds") == 0)
         every_kind((int)count);
     if (strcmp(mode, "paths") == 0)
