@@ -212,9 +212,9 @@ static int conclude(const struct driver *driver, const char *folder, bool finish
     const struct cli_bench *bench = driver->bench;
     if (finished)
         return cli_bench_verdict_give(bench, folder);
-    if (driver->rounds && driver->interrupted) {
-        cli_bench_verdict_give(bench, folder);
-    } else if (driver->rounds) {
+    if (driver->rounds && driver->interrupted)
+        return cli_bench_verdict_give(bench, folder) == CLI_REGRESSION ? CLI_REGRESSION : CLI_ERROR;
+    if (driver->rounds) {
         cli_fail("the runs that finished are recorded in %s", folder);
     } else {
         /* Nothing was measured, so the same folder must serve the next try. */

@@ -101,10 +101,10 @@ static struct lw_collected_entry entry_of(const struct cli_item *item)
                                            .phase = {(double)figures->count, figures->time_ns,
                                                      figures->cpu_ns, figures->peak_rss,
                                                      figures->peak_gpu}};
-    return (struct lw_collected_entry){item->row, 0, calls->count, calls->total,
-                                       .calls = {calls->self, calls->first_count,
-                                                 calls->first_total, calls->first_self,
-                                                 calls->p99}};
+    return (struct lw_collected_entry){
+        item->row, (uint32_t)fmin(calls->warm_count, UINT32_MAX), calls->count, calls->total,
+        .calls = {calls->self, calls->first_count, calls->first_total, calls->first_self,
+                  calls->p99}};
 }
 
 static bool write_run(struct cli_collector *collector, const struct lw_trial_turn *turn,
@@ -176,14 +176,17 @@ static void read_run(struct cli_collector *collector, const struct lw_trial_turn
 {
     struct lapwing_profile *profile = NULL;
     struct lw_load_error error;
-    int status = lw_profile_load_chosen(cli_scratch_of_run(&collector->scratch),
-                                        (struct lw_load_choice){.without_scope_stats = true},
-                                        &profile, &error);
+    int status = lw_profile_load_chosen(
+        cli_scratch_of_run(&collector->scratch),
+        (struct lw_load_choice){.without_scope_stats = true, .without_flat_list = true}, &profile,
+        &error);
     if (status == LAPWING_ERROR_NOT_FOUND)
         return;
     const char *name = collector->bench->candidates[turn->candidate].name;
     struct cli_finding finding = status ? (struct cli_finding){CLI_FLAW_DAMAGE, NULL}
                                         : cli_review_find(profile, result->pid);
+    if (!finding.flaw && !turn->warmup && cli_review_ended_abruptly(profile, result->pid))
+        lw_collected_log_abrupt(&collector->log, turn->candidate);
     if (!finding.flaw) {
         keep(collector, turn, profile, (double)result->wall_ns);
         if (!turn->warmup)

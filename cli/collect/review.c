@@ -40,6 +40,20 @@ struct cli_finding cli_review_find(const struct lapwing_profile *profile, pid_t 
     return (struct cli_finding){CLI_FLAW_NONE, NULL};
 }
 
+bool cli_review_ended_abruptly(const struct lapwing_profile *profile, pid_t command)
+{
+    for (size_t i = 0; i < profile->open_stack_count; i++)
+        if (profile->processes[profile->open_stacks[i].process].state == LW_PROCESS_VANISHED)
+            return true;
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct lw_process *process = &profile->processes[i];
+        if (process->pid != command &&
+            (process->state == LW_PROCESS_VANISHED || process->state == LW_PROCESS_ENDED))
+            return true;
+    }
+    return false;
+}
+
 void cli_review_warn(struct cli_review *review, size_t candidate, const char *name,
                      struct cli_finding finding)
 {

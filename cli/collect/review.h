@@ -30,6 +30,9 @@ struct cli_review {
 /* How the `command` itself ended is known from its status, so it may have used _exit or exec. */
 struct cli_finding cli_review_find(const struct lapwing_profile *profile, pid_t command);
 
+/* Whether a process skipped its exit handlers, which only a crash or _exit does. */
+bool cli_review_ended_abruptly(const struct lapwing_profile *profile, pid_t command);
+
 void cli_review_warn(struct cli_review *review, size_t candidate, const char *name,
                      struct cli_finding finding);
 

@@ -27,6 +27,24 @@ void cli_close_open_phases(struct cli_comparison *comparison)
     }
 }
 
+static bool is_all_warm(const struct cli_figures *figures)
+{
+    struct lw_calls calls = cli_mean_calls(figures);
+    return calls.warm_count >= calls.count;
+}
+
+/* A stat, or another thread's scope, is not under the warm-up in the tree. */
+void cli_find_warmup_rows(struct cli_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        bool has_calls = cli_row_is_in(row, CLI_BASE) || cli_row_is_in(row, CLI_NEW);
+        if (has_calls && (row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS))
+            row->is_warmup |=
+                is_all_warm(&row->sides[CLI_BASE]) && is_all_warm(&row->sides[CLI_NEW]);
+    }
+}
+
 /* To the other steps it is a scope with no children. */
 static void add_to_named(struct cli_figures *named, const struct cli_figures *scope)
 {
@@ -75,17 +93,6 @@ void cli_add_named_rows(struct cli_comparison *comparison)
             cli_merge_repeats(&comparison->rows[i].sides[side]);
 }
 
-static struct lw_calls mean_calls(const struct cli_figures *figures)
-{
-    struct lw_calls sum = {0};
-    for (size_t i = 0; i < figures->repeat_count; i++)
-        lw_calls_add(&sum, &figures->repeats[i].calls);
-    double count = fmax((double)figures->repeat_count, 1);
-    return (struct lw_calls){
-        sum.count / count,       sum.total / count,      sum.self / count, sum.first_count / count,
-        sum.first_total / count, sum.first_self / count, sum.p99};
-}
-
 /* The first calls and the later ones, of either self time or the whole. */
 struct split {
     double first, later; /* The mean call. */
@@ -123,7 +130,7 @@ static bool has_cold_call(const struct cli_row *row, bool of_self, double least_
 {
     bool is_cold = false;
     for (int side = 0; side < CLI_SIDES; side++) {
-        struct lw_calls calls = mean_calls(&row->sides[side]);
+        struct lw_calls calls = cli_mean_calls(&row->sides[side]);
         if (!(calls.first_count > 0 && calls.count > calls.first_count))
             return false;
         struct split split = typical_split(&row->sides[side], of_self);
@@ -137,7 +144,7 @@ static bool has_cold_call(const struct cli_row *row, bool of_self, double least_
 static void drop_cold_calls(struct cli_figures *figures)
 {
     struct split split = typical_split(figures, false);
-    double left = mean_calls(figures).first_count * (double)figures->repeat_count;
+    double left = cli_mean_calls(figures).first_count * (double)figures->repeat_count;
     for (uint32_t i = figures->calls.length; split.first > COLD_FACTOR * split.later && i-- > 0;) {
         double dropped = fmin(round(left), (double)figures->calls.bins[i].count);
         figures->calls.bins[i].count -= dropped < 0x1p63 ? (uint64_t)dropped : 0;
@@ -165,6 +172,7 @@ static void set_first_call_apart(struct cli_comparison *comparison, uint32_t at)
     struct cli_row *row = &comparison->rows[at];
     bool is_stat = row->kind == CLI_ROW_DURATIONS;
     row->first_is_apart = true;
+    first->is_warmup = cli_mean_calls(&row->sides[CLI_NEW]).warm_count > 0;
     for (int side = 0; side < CLI_SIDES; side++) {
         for (size_t i = 0; i < row->sides[side].repeat_count; i++) {
             struct cli_repeat *repeat = &row->sides[side].repeats[i];
@@ -229,7 +237,8 @@ static void add_p99(struct cli_comparison *comparison, uint32_t at)
     for (int side = 0; side < CLI_SIDES; side++) {
         const struct cli_row *row = &comparison->rows[at];
         if (row->sides[side].count < CALLS_FOR_P99 ||
-            (row->is_of_trial ? !row->sides[side].runs : isnan(mean_calls(&row->sides[side]).p99)))
+            (row->is_of_trial ? !row->sides[side].runs
+                              : isnan(cli_mean_calls(&row->sides[side]).p99)))
             return;
     }
     struct cli_row *tail = add_row(comparison, at, CLI_ROW_P99, "p99");
@@ -239,14 +248,14 @@ static void add_p99(struct cli_comparison *comparison, uint32_t at)
             pool_runs(&tail->sides[side], figures);
         else
             pool_tails(&tail->sides[side], figures->repeats, figures->repeat_count,
-                       mean_calls(figures).count);
+                       cli_mean_calls(figures).count);
     }
 }
 
 static bool wants_per_call(const struct cli_row *row, bool has_children)
 {
-    struct lw_calls base = mean_calls(&row->sides[CLI_BASE]),
-                    new = mean_calls(&row->sides[CLI_NEW]);
+    struct lw_calls base = cli_mean_calls(&row->sides[CLI_BASE]),
+                    new = cli_mean_calls(&row->sides[CLI_NEW]);
     double most = fmax(base.count, new.count);
     if (row->kind == CLI_ROW_DURATIONS || isnan(base.total + new.total))
         return false;
@@ -263,8 +272,8 @@ static void add_rows_of(struct cli_comparison *comparison, uint32_t at, double l
     struct cli_row *row = &comparison->rows[at];
     bool is_scope = row->kind == CLI_ROW_SCOPE;
     if (is_scope && !row->is_insisted_on) {
-        struct lw_calls base = mean_calls(&row->sides[CLI_BASE]),
-                        new = mean_calls(&row->sides[CLI_NEW]);
+        struct lw_calls base = cli_mean_calls(&row->sides[CLI_BASE]),
+                        new = cli_mean_calls(&row->sides[CLI_NEW]);
         if (fmax(fmax(base.total, base.self), fmax(new.total, new.self)) <= least_ns)
             return;
     }
@@ -292,7 +301,7 @@ void cli_add_call_rows(struct cli_comparison *comparison)
     for (const struct cli_row *row = comparison->rows; row < comparison->rows + count; row++) {
         if (row->kind != CLI_ROW_SCOPE || row->is_warmup)
             continue;
-        sums[cli_owner_of(row)] += mean_calls(&row->sides[CLI_BASE]).self;
+        sums[cli_owner_of(row)] += cli_mean_calls(&row->sides[CLI_BASE]).self;
         if (row->parent != LW_NO_INDEX)
             has_children[row->parent] = true;
     }
@@ -300,6 +309,10 @@ void cli_add_call_rows(struct cli_comparison *comparison)
         const struct cli_row *row = &comparison->rows[i];
         if (!cli_row_is_in_both(row) || row->is_warmup)
             continue;
+        /* Its phase has the same figure. */
+        comparison->rows[i].is_twin = row->phase != LW_NO_INDEX && !has_children[i] &&
+                                      !cli_counts_differ(row) &&
+                                      cli_mean_count(&row->sides[CLI_BASE]) == 1;
         if (row->is_of_trial)
             add_p99(comparison, i);
         else if (row->kind == CLI_ROW_NAMED || row->kind == CLI_ROW_DURATIONS ||

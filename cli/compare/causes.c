@@ -68,7 +68,7 @@ static void sum_by_name(struct cli_comparison *comparison)
         bool is_first_call = row->kind == CLI_ROW_FIRST_CALL;
         const struct cli_row *scope = is_first_call ? cli_row_parent(comparison, row) : row;
         if (scope->kind != CLI_ROW_SCOPE || row->is_warmup || row->role == CLI_ROLE_IGNORED ||
-            (row->candidate && row->candidate != candidate) ||
+            row->is_more_often || (row->candidate && row->candidate != candidate) ||
             (chosen && (!(row->matches & chosen) || (is_first_call && !cli_row_is_gated(row)))))
             continue;
         uint32_t at = lw_index_get_or_put(
@@ -84,6 +84,22 @@ static void sum_by_name(struct cli_comparison *comparison)
     lw_index_free(&places);
 }
 
+/* The headline's, or that of a whole program's time that fails. A scope that fails is a cause
+ * however small it is. */
+static double change_to_explain(const struct cli_comparison *comparison, double direction)
+{
+    double most = 0;
+    bool has_failing_scope = false;
+    for (const struct cli_row *row = comparison->rows;
+         row < comparison->rows + comparison->row_count; row++) {
+        if (row == comparison->headline ? is_of_scopes(comparison, row)
+                                        : row->fails && row->kind == CLI_ROW_PROGRAM)
+            most = fmax(most, direction * cli_row_change(row));
+        has_failing_scope |= row->fails && row->kind == CLI_ROW_SCOPE;
+    }
+    return has_failing_scope ? 0 : most;
+}
+
 void cli_find_causes(struct cli_comparison *comparison)
 {
     double direction = direction_of(comparison), whole = 0;
@@ -93,6 +109,8 @@ void cli_find_causes(struct cli_comparison *comparison)
     size_t names = comparison->cause_count;
     for (size_t i = 0; i < names; i++)
         whole += fmax(direction * causes[i].change_ns, 0);
+    if (whole < LEAST_CAUSE_SHARE * change_to_explain(comparison, direction))
+        whole = 0; /* The change lies outside the scopes. */
     for (size_t i = 0; i < names && whole > 0; i++)
         causes[i].share = fmax(direction * causes[i].change_ns, 0) / whole;
     if (whole > 0)

@@ -46,6 +46,7 @@ static int judge(struct cli_comparison *comparison)
                 cli_merge_repeats(&comparison->rows[i].sides[side]);
     cli_link_phases(comparison);
     cli_close_open_phases(comparison);
+    cli_find_warmup_rows(comparison);
     cli_match_rules(comparison, 0);
     cli_add_named_rows(comparison);
     size_t matched = comparison->row_count;
@@ -213,9 +214,9 @@ void cli_compare_nothing(struct cli_comparison *comparison, const char *cause)
     for (int side = 0; side < CLI_SIDES; side++)
         comparison->sides[side] = (struct cli_side){.path = "", .started_ns = NAN};
     comparison->tolerance = isnan(comparison->tolerance) ? 0 : comparison->tolerance;
-    cli_obstruct(
-        comparison, "failed_run",
-        cli_keep(comparison, "The benchmark stopped early. Fix the cause, then run it again."));
+    cli_obstruct(comparison, "failed_run",
+                 cli_keep(comparison, "The benchmark stopped early, and its standard error has the "
+                                      "details. Fix the cause, then run it again."));
     comparison->failure = cli_keep(comparison, cause);
     comparison->outcome = CLI_NOT_JUDGED;
 }

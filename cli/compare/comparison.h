@@ -39,7 +39,8 @@ enum cli_role {
     CLI_ROLE_MAIN /* It is gated, and nothing passes unless it was tested. */
 };
 
-/* A row's figure in one repeat. Outside scopes and stats, `calls` has only its count. */
+/* A row's figure in one repeat. Outside scopes and stats, `calls` has only its count, and for a
+ * phase its CPU time as `self`. */
 struct cli_repeat {
     double started_ns, value;
     struct lw_calls calls;
@@ -77,6 +78,7 @@ struct cli_row {
     uint32_t phase;  /* The row of the phase that a scope is, or LW_NO_INDEX. */
     const char *name;
     const char *candidate;   /* Null unless there are several. */
+    const char *scope_name;  /* Of the scopes that a phase is. */
     const char *scope_owner; /* For a benchmark's runs, the `candidate` of their scopes. */
     struct cli_figures sides[CLI_SIDES];
 
@@ -88,6 +90,7 @@ struct cli_row {
     bool is_minor;       /* A scope or a phase with too little of the time to be tested. */
     bool is_regrouped;   /* A scope that took over or gave up the time of a child. */
     bool first_is_apart; /* It counts its first call as one like the rest. */
+    bool is_more_often;  /* A scope that ran more often, in no more time around it. */
     bool is_in_named;    /* A named row has its calls. */
     bool is_twin;        /* It says what another row does, and shares that row's test. */
 
@@ -95,8 +98,9 @@ struct cli_row {
     bool is_insisted_on;                  /* A rule names it in full. */
     bool has_direction, is_higher_better; /* Of a plain value. */
     enum cli_role role;
+    bool leads;       /* It is a main row for more than its limit or direction. */
     double own_limit; /* A fraction, or NaN. */
-    double allowance; /* What the warm-ups and the excused scopes within it added. */
+    double allowance; /* What warm-ups, excused scopes and extra runs within it added. */
     double limit;     /* Their sum, or if that is more, the step that its figure moves in. */
 
     /* New / base. The intervals of the gated rows hold together at 95%. For a row where higher is
@@ -135,7 +139,9 @@ struct cli_side {
     const char *path;
     const char *candidate; /* Within one benchmark: its name, if only one is on this side. */
     double started_ns;
-    bool is_spoiled; /* Its figures include runs that failed. */
+    bool skips_exit_handlers; /* A process under its command did. */
+    bool may_have_crashed;    /* And nothing says how that one ended. */
+    bool is_spoiled;          /* Its figures include runs that failed. */
 };
 
 struct cli_comparison {
@@ -147,7 +153,7 @@ struct cli_comparison {
     bool is_of_one_benchmark; /* The sides are candidates that took turns in one recording. */
     bool repeats_are_runs;    /* Of a benchmark's commands. */
     bool is_of_models;
-    bool runs_differ; /* The two did different amounts of work. */
+    bool runs_differ; /* A phase or a benchmark ran different numbers of times. */
 
     struct cli_row *rows;            /* A parent stands before its children. */
     struct cli_cause *causes;        /* Largest first. */

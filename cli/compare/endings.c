@@ -52,11 +52,17 @@ static const char *ending_of(struct cli_comparison *comparison, const struct lw_
 static void read_processes(struct cli_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
+    struct cli_side *side = &reader->comparison->sides[reader->side];
     const struct lw_process *first = NULL;
     bool *is_unclean = cli_zeroed(profile->repeats.count, sizeof *is_unclean), are_placed = true;
     size_t unclean = 0, repeats = profile->repeats.count;
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct lw_process *process = &profile->processes[i];
+        bool has_ended_unseen = process->state == LW_PROCESS_ENDED;
+        side->may_have_crashed |= has_ended_unseen;
+        /* Only one that skipped them has a status from the launcher. */
+        side->skips_exit_handlers |=
+            has_ended_unseen || (!process->is_command && process->exit_status >= 0);
         if (!lw_process_is_unclean(process))
             continue;
         first = first ? first : process;
@@ -85,6 +91,9 @@ static void read_processes(struct cli_reader *reader)
 static void read_candidate(struct cli_reader *reader, const struct lw_candidate *candidate)
 {
     struct cli_comparison *comparison = reader->comparison;
+    struct cli_side *side = &comparison->sides[reader->side];
+    side->skips_exit_handlers |= candidate->abrupt_runs > 0;
+    side->may_have_crashed |= candidate->abrupt_runs > 0;
     if (candidate->failed_runs && cli_rules_have_gate(comparison->rules))
         complain(reader,
                  cli_keep_formatted(comparison, "failed in %zu of %zu runs, first with status %d",
@@ -117,6 +126,19 @@ static void read_trial(struct cli_reader *reader, const struct lw_trial *trial)
                                     comparison->sides[reader->side].path, how));
 }
 
+/* Workers often end by _exit, which looks like a crash. It is suspect only if the base's did not.
+ */
+static void check_abrupt_ends(struct cli_reader *reader)
+{
+    struct cli_side *sides = reader->comparison->sides;
+    if (reader->side == CLI_NEW && sides[CLI_NEW].may_have_crashed &&
+        !sides[CLI_BASE].skips_exit_handlers)
+        complain(reader, "has a process that crashed or called _exit, which none of the base's did",
+                 "Fix the crash, or end it with exit().",
+                 cli_rules_have_gate(reader->comparison->rules));
+    sides[CLI_NEW].may_have_crashed = false;
+}
+
 void cli_read_endings(struct cli_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
@@ -129,6 +151,7 @@ void cli_read_endings(struct cli_reader *reader)
     }
     if (!is_launched)
         read_processes(reader);
+    check_abrupt_ends(reader);
     for (size_t i = 0; i < profile->phase_count; i++)
         if (profile->phases[i].failed)
             complain(reader,

@@ -215,10 +215,11 @@ static bool estimate_paired(const struct cli_comparison *comparison, const struc
         samples[side] = independent(values[side], rounds);
         if (comparison->is_of_one_benchmark && comparison->repeats_are_runs &&
             row->kind != CLI_ROW_P99)
-            samples[side].blocks = NULL; /* As in the benchmark's own verdict. */
+            samples[side].blocks = NULL; /* So that a stall is trimmed, however few the rounds. */
     }
     if (rounds >= LW_FEWEST_SAMPLES)
-        cli_require_memory(lw_estimate_paired_ratio(samples[CLI_BASE], samples[CLI_NEW], estimate));
+        cli_require_memory(
+            lw_estimate_shuffled_ratio(samples[CLI_BASE], samples[CLI_NEW], estimate));
     free(values[CLI_BASE]);
     free(values[CLI_NEW]);
     return rounds >= LW_FEWEST_SAMPLES;
@@ -233,8 +234,8 @@ static bool estimate_by_round(const struct cli_comparison *comparison, const str
         base->count != new->count)
         return false;
     cli_require_memory(
-        lw_estimate_paired_ratio((struct lw_samples){base->values, base->count, base->blocks},
-                                 (struct lw_samples){new->values, new->count, NULL}, estimate));
+        lw_estimate_shuffled_ratio((struct lw_samples){base->values, base->count, base->blocks},
+                                   (struct lw_samples){new->values, new->count, NULL}, estimate));
     return true;
 }
 

@@ -32,7 +32,11 @@ static const char *suggest_rows(struct cli_comparison *comparison, bool of_value
             names[count++] = row->name;
         }
     }
-    return cli_keep_formatted(comparison, "%s%s", list, count ? "." : "");
+    bool may_lack_nvtx = comparison->repeats_are_runs && !of_values;
+    return cli_keep_formatted(
+        comparison, "%s%s%s", list, count ? "." : "",
+        may_lack_nvtx ? " A benchmark has NVTX ranges only if it was run with --by or a gate."
+                      : "");
 }
 
 struct reach {

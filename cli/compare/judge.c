@@ -17,7 +17,9 @@ static const struct cli_reason
     is_minor = {"it has under 1% of the time", CHOOSE_ANOTHER},
     is_regrouped = {"scopes under it were added or removed",
                     "Give it to --by, which counts those."},
-    runs_differ = {"the numbers of runs differ", "Choose a phase or a scope with --by."},
+    runs_differ = {"a phase ran a different number of times", CHOOSE_ANOTHER},
+    is_more_often = {"it ran more often in the same time, so see its time per call",
+                     "Give it to --by, which judges that."},
     is_zero = {"one side is 0", CHOOSE_ANOTHER}, is_negative = {"it is below 0", CHOOSE_ANOTHER},
     is_warmup = {"a warm-up is not tested", CHOOSE_ANOTHER},
     has_no_direction = {"neither --higher-is-better nor --lower-is-better names it",
@@ -88,8 +90,9 @@ static const struct cli_reason *why_untested(const struct cli_comparison *compar
         return &is_minor;
     if (row->is_regrouped)
         return &is_regrouped;
-    if (comparison->runs_differ &&
-        (row->kind == CLI_ROW_PROGRAM || (row->kind == CLI_ROW_NAMED && cli_counts_differ(row))))
+    if (row->is_more_often)
+        return &is_more_often;
+    if (comparison->runs_differ && row->kind == CLI_ROW_NAMED && cli_counts_differ(row))
         return &runs_differ;
     return row->sides[CLI_BASE].value == 0 || row->sides[CLI_NEW].value == 0 ? &is_zero : NULL;
 }
@@ -112,11 +115,19 @@ static struct lw_estimate estimate_row(const struct cli_comparison *comparison, 
     return (struct lw_estimate){cli_row_is_in_both(row) ? log(ratio) : NAN, NAN, NAN};
 }
 
+/* The row that a twin repeats. */
+static uint32_t original_of(const struct cli_row *twin)
+{
+    return twin->kind == CLI_ROW_SCOPE ? twin->phase : twin->parent;
+}
+
 static bool shares_test(const struct cli_comparison *comparison, const struct cli_row *row)
 {
-    const struct cli_row *parent = cli_row_parent(comparison, row);
-    return row->is_twin && !parent->untested && cli_row_is_gated(parent) == cli_row_is_gated(row) &&
-           !islessgreater(parent->limit, row->limit);
+    if (!row->is_twin || row->untested)
+        return false;
+    const struct cli_row *original = &comparison->rows[original_of(row)];
+    return !original->untested && cli_row_is_gated(original) == cli_row_is_gated(row) &&
+           !islessgreater(original->limit, row->limit);
 }
 
 static void test_row(struct cli_comparison *comparison, struct cli_row *row,
@@ -144,12 +155,13 @@ static void test_rows(struct cli_comparison *comparison)
     struct lw_estimate *changes = cli_zeroed(comparison->row_count, sizeof *changes);
     bool on_one_machine = is_on_one_machine(comparison);
     size_t all = 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        changes[i] = estimate_row(comparison, &comparison->rows[i], on_one_machine);
     for (size_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
         row->is_twin = shares_test(comparison, row);
-        changes[i] = estimate_row(comparison, row, on_one_machine);
-        if (row->is_twin && !row->untested)
-            changes[i] = changes[row->parent];
+        if (row->is_twin)
+            changes[i] = changes[original_of(row)];
         all += !row->untested && !row->is_twin;
         comparison->tested += !row->untested && !row->is_twin && cli_row_is_gated(row);
     }
@@ -208,8 +220,8 @@ static double weight_of(const struct cli_row *row)
  * runs, or a row with evidence, and among those the wall time or the longest phase. */
 static bool outranks(const struct cli_row *row, const struct cli_row *other)
 {
-    bool is_main = row->role == CLI_ROLE_MAIN;
-    if (is_main != (other->role == CLI_ROLE_MAIN))
+    bool is_main = row->leads;
+    if (is_main != other->leads)
         return is_main;
     if (cli_row_is_plain(row) != cli_row_is_plain(other))
         return !cli_row_is_plain(row);
@@ -219,6 +231,8 @@ static bool outranks(const struct cli_row *row, const struct cli_row *other)
         return row->ends_differently;
     if (!row->untested != !other->untested)
         return !row->untested;
+    if (is_main && (row->kind == CLI_ROW_SCOPE) != (other->kind == CLI_ROW_SCOPE))
+        return other->kind == CLI_ROW_SCOPE;
     if (is_main || row->is_benchmark)
         return cli_row_harm(row).low > cli_row_harm(other).low;
     return weight_of(row) > weight_of(other);
@@ -229,10 +243,9 @@ static const struct cli_row *find_headline(const struct cli_comparison *comparis
     const struct cli_row *best = NULL;
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct cli_row *row = &comparison->rows[i];
-        bool is_time = (row->kind == CLI_ROW_PHASE && !row->is_warmup) ||
-                       (row->kind == CLI_ROW_PROGRAM && !comparison->runs_differ);
-        bool is_main = row->role == CLI_ROLE_MAIN && row->untested != &runs_differ;
-        if ((is_time || is_main) && cli_row_is_in_both(row) && (!best || outranks(row, best)))
+        bool is_time =
+            (row->kind == CLI_ROW_PHASE && !row->is_warmup) || row->kind == CLI_ROW_PROGRAM;
+        if ((is_time || row->leads) && cli_row_is_in_both(row) && (!best || outranks(row, best)))
             best = row;
     }
     return best;

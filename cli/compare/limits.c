@@ -1,16 +1,26 @@
-/* The limits that rows are held to.
- * A warm-up, an ignored scope or one with a higher limit also adds to the rows around it. Those may
- * grow by that much more. */
+/* The limits that rows are held to. A warm-up, an ignored scope, one with a higher limit and a
+ * benchmark's extra runs all add to the rows around them, which may grow by that much more. */
 #include "compare/steps.h"
 
 #include <stdlib.h>
 
 #define BIN_WIDTH 0.04 /* Of a histogram, which a p99 comes from. */
+/* An outermost scope with this share of the wall time lasts as long as the rest of the program
+ * does, like an idle thread's. It grows with that, and is no excuse for it. */
+#define WHOLE_PROGRAM 0.9
 
-/* Of the scopes that are excused, within a row. */
+/* What is excused within a row. */
 struct growth {
     double steady_ns, first_ns;
-    double whole_ns; /* The base's time in the scopes that they lie in. */
+    double cpu_ns;
+    double whole_ns; /* The base's time in the scopes that it lies in. */
+};
+
+struct excuses {
+    struct cli_comparison *comparison;
+    struct growth *of_rows;
+    struct growth *of_programs, *of_trials; /* For each candidate. */
+    const char *wall_name;
 };
 
 static bool has_self_time(const struct cli_row *row)
@@ -24,71 +34,109 @@ static bool is_excused(const struct cli_comparison *comparison, const struct cli
            row->own_limit > comparison->rules->fail_above;
 }
 
-static void add_growth(struct growth *growths, uint32_t into, const struct growth *part,
-                       double whole_ns)
+static void add_growth(struct growth *sum, const struct growth *part, double whole_ns)
 {
-    if (into == LW_NO_INDEX)
-        return;
-    growths[into].steady_ns += part->steady_ns;
-    growths[into].first_ns += part->first_ns;
-    growths[into].whole_ns += whole_ns;
+    sum->steady_ns += part->steady_ns;
+    sum->first_ns += part->first_ns;
+    sum->cpu_ns += part->cpu_ns;
+    sum->whole_ns += whole_ns;
 }
 
-static void gather(const struct cli_comparison *comparison, uint32_t at, struct growth *growths,
-                   const char *wall_name)
+/* A phase knows its CPU time. A scope is taken to keep one core busy. */
+static void settle_phase(const struct cli_comparison *comparison, const struct cli_row *scope,
+                         struct growth *own)
 {
+    const struct cli_row *phase = &comparison->rows[scope->phase];
+    bool has_extra_runs = phase->is_benchmark && cli_counts_differ(phase);
+    if (has_extra_runs) {
+        own->steady_ns = own->cpu_ns = cli_mean_calls(&scope->sides[CLI_NEW]).total -
+                                       cli_mean_calls(&scope->sides[CLI_BASE]).total;
+        own->first_ns = 0;
+    }
+    double cpu_ns =
+        cli_mean_calls(&phase->sides[CLI_NEW]).self - cli_mean_calls(&phase->sides[CLI_BASE]).self;
+    if ((has_extra_runs || is_excused(comparison, scope)) && phase->name == scope->name &&
+        !isnan(cpu_ns))
+        own->cpu_ns = cpu_ns;
+}
+
+/* Threads run side by side, so the wall time feels what one of them added. */
+static void add_to_whole(struct excuses *excuses, const struct cli_row *root, struct growth own)
+{
+    const struct cli_comparison *comparison = excuses->comparison;
+    if (!root->is_warmup)
+        add_growth(&excuses->of_trials[cli_owner_of(root)], &own, own.whole_ns);
+    uint32_t wall =
+        cli_find_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, root->candidate, excuses->wall_name);
+    if (wall == LW_NO_INDEX)
+        return;
+    bool lasts_throughout =
+        is_excused(comparison, root) && !root->is_warmup && root->phase == LW_NO_INDEX;
+    double threads = fmax(cli_mean_calls(&root->sides[CLI_NEW]).first_count, 1);
+    for (int side = 0; side < CLI_SIDES; side++)
+        lasts_throughout &= root->sides[side].total / threads >
+                            WHOLE_PROGRAM * comparison->rows[wall].sides[side].value;
+    own.steady_ns /= threads;
+    own.first_ns /= threads;
+    if (!lasts_throughout)
+        add_growth(&excuses->of_programs[cli_owner_of(root)], &own, 0);
+}
+
+static void gather(struct excuses *excuses, uint32_t at)
+{
+    const struct cli_comparison *comparison = excuses->comparison;
     const struct cli_row *row = &comparison->rows[at];
-    struct growth *own = &growths[at];
-    if (is_excused(comparison, row))
+    struct growth *own = &excuses->of_rows[at];
+    if (is_excused(comparison, row)) {
         *(row->kind == CLI_ROW_SCOPE ? &own->steady_ns : &own->first_ns) += cli_row_change(row);
+        own->cpu_ns += cli_row_change(row);
+    }
     own->whole_ns = row->sides[CLI_BASE].total;
-    add_growth(growths, row->parent, own, 0);
-    if (row->kind != CLI_ROW_SCOPE)
-        return;
-    add_growth(growths, row->phase, own, own->whole_ns);
     if (row->is_in_named)
-        add_growth(growths,
-                   cli_find_row(comparison, CLI_ROW_NAMED, LW_NO_INDEX, row->candidate, row->name),
+        add_growth(&excuses->of_rows[cli_find_row(comparison, CLI_ROW_NAMED, LW_NO_INDEX,
+                                                  row->candidate, row->name)],
                    own, own->whole_ns);
-    if (row->parent == LW_NO_INDEX)
-        add_growth(
-            growths,
-            cli_find_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, row->candidate, wall_name), own,
-            0);
+    struct growth outward = *own;
+    if (row->phase != LW_NO_INDEX) {
+        add_growth(&excuses->of_rows[row->phase], own, own->whole_ns);
+        settle_phase(comparison, row, &outward);
+    }
+    if (row->parent != LW_NO_INDEX)
+        add_growth(&excuses->of_rows[row->parent], &outward, 0);
+    else
+        add_to_whole(excuses, row, outward);
 }
 
-/* A figure of many calls does not feel the first. */
-static double share_of(const struct cli_row *row, const struct growth *growth)
+static double allowance_of(const struct excuses *excuses, const struct cli_row *row)
 {
-    const struct cli_figures *base = &row->sides[CLI_BASE];
-    bool is_whole = row->kind == CLI_ROW_PROGRAM;
-    bool feels_first = is_whole || base->count <= (double)base->repeat_count;
-    double share = (growth->steady_ns + (feels_first ? growth->first_ns : 0)) /
-                   (is_whole ? base->value : growth->whole_ns);
-    return isfinite(share) && share > 0 ? share : 0;
+    const struct cli_comparison *comparison = excuses->comparison;
+    const struct cli_row *holder = cli_row_is_of_calls(row) ? &comparison->rows[row->parent] : row;
+    const struct cli_figures *base = &holder->sides[CLI_BASE];
+    const struct growth *growth = &excuses->of_rows[holder - comparison->rows];
+    if (holder->kind == CLI_ROW_PROGRAM) {
+        growth = &excuses->of_programs[cli_owner_of(row)];
+        return (holder->name == excuses->wall_name ? growth->steady_ns + growth->first_ns
+                                                   : growth->cpu_ns) /
+               base->value;
+    }
+    if (holder->is_of_trial)
+        growth = &excuses->of_trials[holder->scope_owner && holder->candidate
+                                         ? lw_strings_id(holder->scope_owner) + 1
+                                         : cli_owner_of(holder)];
+    /* A figure of many calls does not feel the first. */
+    bool feels_first = base->count <= (double)base->repeat_count;
+    return (growth->steady_ns + (feels_first ? growth->first_ns : 0)) / growth->whole_ns;
 }
 
-static void grant_allowance(struct cli_comparison *comparison, uint32_t at,
-                            const struct growth *growths, const char *wall_name)
+static void grant_allowance(const struct excuses *excuses, struct cli_row *row)
 {
-    struct cli_row *row = &comparison->rows[at];
-    uint32_t holder = cli_row_is_of_calls(row) ? row->parent : at;
-    if (row->kind == CLI_ROW_PROGRAM)
-        holder = cli_find_row(comparison, row->kind, LW_NO_INDEX, row->candidate, wall_name);
-    if (holder == LW_NO_INDEX)
-        return;
-    const struct cli_row *around = &comparison->rows[holder];
-    row->allowance = share_of(around, &growths[holder]);
-    if (holder == at || row->kind == CLI_ROW_PER_CALL)
-        return;
-    /* Nothing says how much of that growth is in a tail, or on how many cores it ran. */
-    if (row->allowance > fmax(row->own_limit, CLI_LEAST_TESTED_SHARE) &&
-        row->role != CLI_ROLE_MAIN) {
+    double share = allowance_of(excuses, row);
+    row->allowance = isfinite(share) && share > 0 ? share : 0;
+    /* Nothing says how much of that growth is in a tail. */
+    if (row->kind == CLI_ROW_P99 && row->role == CLI_ROLE_GATED &&
+        row->allowance > fmax(row->own_limit, BIN_WIDTH)) {
         row->role = CLI_ROLE_IGNORED;
         row->own_limit = NAN;
-        row->allowance = 0;
-    } else if (row->kind == CLI_ROW_PROGRAM && row->sides[CLI_BASE].value > 0) {
-        row->allowance *= fmax(around->sides[CLI_BASE].value / row->sides[CLI_BASE].value, 1);
     }
 }
 
@@ -102,17 +150,22 @@ static double step_of(const struct cli_row *row)
 
 void cli_set_limits(struct cli_comparison *comparison)
 {
-    struct growth *growths = cli_zeroed(comparison->row_count, sizeof *growths);
-    const char *wall_name = cli_keep(comparison, "wall time");
+    const char *wall_name = cli_keep(comparison, CLI_WALL_TIME);
+    size_t owners = comparison->strings.count + 1;
+    struct excuses excuses = {comparison, cli_zeroed(comparison->row_count, sizeof(struct growth)),
+                              cli_zeroed(owners, sizeof(struct growth)),
+                              cli_zeroed(owners, sizeof(struct growth)), wall_name};
     for (uint32_t i = (uint32_t)comparison->row_count; i-- > 0;)
         if (has_self_time(&comparison->rows[i]))
-            gather(comparison, i, growths, wall_name);
-    for (uint32_t i = 0; i < comparison->row_count; i++) {
+            gather(&excuses, i);
+    for (size_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
-        if (!has_self_time(row) && !isnan(row->own_limit) && !is_excused(comparison, row))
-            grant_allowance(comparison, i, growths, wall_name);
+        if (!has_self_time(row) && cli_row_is_gated(row) && !is_excused(comparison, row))
+            grant_allowance(&excuses, row);
         row->limit =
             isnan(row->own_limit) ? NAN : fmax(row->own_limit + row->allowance, step_of(row));
     }
-    free(growths);
+    free(excuses.of_rows);
+    free(excuses.of_programs);
+    free(excuses.of_trials);
 }

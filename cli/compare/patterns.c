@@ -1,9 +1,11 @@
-/* Matches the user's patterns with rows. A pattern is a shell's, and is tried on the row's name and
- * on each longer ending of its path, joined as the report joins them or with "/". */
+/* Matches the user's patterns with rows. A pattern is a shell's, and is tried on the row's name.
+ * One that has a joint is also tried on each longer ending of the row's path, joined as the report
+ * joins them or with "/". */
 #include "compare/steps.h"
 #include "compare/words.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -26,12 +28,12 @@ static void prepend(struct path *path, const char *text)
 }
 
 /* A name such as "layer[0]" is meant as it stands. */
-static uint64_t match(const struct cli_rules *rules, const char *text)
+static uint64_t match(const struct cli_rules *rules, uint64_t tried, const char *text)
 {
     uint64_t matches = 0;
     for (size_t i = 0; i < rules->count; i++) {
         const char *pattern = rules->list[i].pattern;
-        if (strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0)
+        if (tried >> i & 1 && (strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0))
             matches |= 1ULL << i;
     }
     return matches;
@@ -39,7 +41,7 @@ static uint64_t match(const struct cli_rules *rules, const char *text)
 
 /* A null `joint` is the report's. */
 static uint64_t match_endings(const struct cli_comparison *comparison, const struct cli_row *row,
-                              const char *joint)
+                              uint64_t tried, const char *joint)
 {
     struct path path;
     path.start = &path.bytes[PATH_BYTES - 1];
@@ -48,7 +50,7 @@ static uint64_t match_endings(const struct cli_comparison *comparison, const str
     uint64_t matches = 0;
     for (int step = 0; step < MOST_STEPS; step++) {
         prepend(&path, row->name);
-        matches |= match(comparison->rules, path.start);
+        matches |= step ? match(comparison->rules, tried, path.start) : 0;
         if (row->parent == LW_NO_INDEX)
             break;
         prepend(&path, joint ? joint : cli_words_joint(row));
@@ -58,7 +60,7 @@ static uint64_t match_endings(const struct cli_comparison *comparison, const str
         return matches;
     prepend(&path, joint ? joint : ": ");
     prepend(&path, candidate);
-    return matches | match(comparison->rules, path.start);
+    return matches | match(comparison->rules, tried, path.start);
 }
 
 uint64_t cli_rules_of_kind(const struct cli_comparison *comparison, enum cli_rule_kind kind)
@@ -69,27 +71,37 @@ uint64_t cli_rules_of_kind(const struct cli_comparison *comparison, enum cli_rul
     return bits;
 }
 
-/* The rules that ask for a test, and name a row in full. */
-static uint64_t insisting_rules(const struct cli_rules *rules)
+static uint64_t rules_with(const struct cli_rules *rules, const char *text)
 {
     uint64_t bits = 0;
     for (size_t i = 0; i < rules->count; i++)
-        bits |= (uint64_t)(rules->list[i].kind != CLI_RULE_IGNORE &&
-                           !strpbrk(rules->list[i].pattern, "*?"))
-                << i;
+        bits |= (uint64_t)(strstr(rules->list[i].pattern, text) != NULL) << i;
     return bits;
 }
 
 void cli_match_rules(struct cli_comparison *comparison, size_t first)
 {
-    uint64_t insisting = insisting_rules(comparison->rules);
-    for (size_t i = first; i < comparison->row_count && comparison->rules->count; i++) {
+    const struct cli_rules *rules = comparison->rules;
+    uint64_t insisting = ~(cli_rules_of_kind(comparison, CLI_RULE_IGNORE) | rules_with(rules, "*") |
+                           rules_with(rules, "?"));
+    uint64_t printed = rules_with(rules, "›") | rules_with(rules, ",") | rules_with(rules, ":"),
+             slashed = rules_with(rules, "/");
+    /* Names repeat far more often than paths. */
+    struct by_name {
+        uint64_t matches;
+        bool was_tried;
+    } *names = cli_zeroed(comparison->strings.count, sizeof *names);
+    for (size_t i = first; i < comparison->row_count && rules->count; i++) {
         struct cli_row *row = &comparison->rows[i];
-        const struct cli_row *parent = cli_row_parent(comparison, row);
-        row->direct_matches = match_endings(comparison, row, NULL);
-        if (parent || row->candidate)
-            row->direct_matches |= match_endings(comparison, row, "/");
-        row->matches = row->direct_matches | (parent ? parent->matches : 0);
+        struct by_name *name = &names[lw_strings_id(row->name)];
+        if (!name->was_tried)
+            *name = (struct by_name){match(rules, ~0ULL, row->name), true};
+        row->direct_matches = name->matches |
+                              (printed ? match_endings(comparison, row, printed, NULL) : 0) |
+                              (slashed ? match_endings(comparison, row, slashed, "/") : 0);
+        row->matches = row->direct_matches |
+                       (row->parent == LW_NO_INDEX ? 0 : comparison->rows[row->parent].matches);
         row->is_insisted_on = row->direct_matches & insisting;
     }
+    free(names);
 }

@@ -135,6 +135,8 @@ static uint32_t read_collected(const struct entry *entry, const struct lw_collec
         uint32_t row = cli_read_phase(entry->reader, entry->owner, name, source);
         comparison->rows[row].is_benchmark = strcmp(collected->name, "execute") == 0;
         comparison->rows[row].is_warmup = strcmp(collected->name, "warmup") == 0;
+        if (*collected->set && comparison->rows[row].is_benchmark)
+            comparison->rows[row].scope_name = cli_keep(comparison, collected->set);
         return row;
     }
     uint32_t row = collected->kind == LW_COLLECTED_SCOPE
@@ -151,7 +153,7 @@ static void read_command(const struct entry *entry)
     struct cli_comparison *comparison = entry->reader->comparison;
     const struct lw_candidate *candidate = entry->candidate;
     comparison->repeats_are_runs = true;
-    uint32_t wall = add_each_run(entry, CLI_ROW_PROGRAM, "wall time", candidate->runs.wall_ns);
+    uint32_t wall = add_each_run(entry, CLI_ROW_PROGRAM, CLI_WALL_TIME, candidate->runs.wall_ns);
     comparison->rows[wall].is_of_trial = true;
     add_runs(entry, wall, candidate->runs.wall_ns);
     add_statuses(entry, wall);

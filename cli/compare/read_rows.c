@@ -32,7 +32,8 @@ static void read_figure(struct cli_reader *reader, uint32_t row, const struct cl
             cli_add_repeat(figures_at(reader, row),
                            (struct cli_repeat){at->started_ns,
                                                round(value),
-                                               {.count = counts_runs ? (double)at->count : 1}});
+                                               {.count = counts_runs ? (double)at->count : 1,
+                                                .self = round(at->cpu_ns)}});
     }
 }
 
@@ -66,7 +67,8 @@ static void read_usage(struct cli_reader *reader)
                                  .peak_rss = usage->peak_rss.value,
                                  .peak_pss = usage->peak_pss.value}};
     struct cli_comparison *comparison = reader->comparison;
-    read_figure(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "wall time"),
+    read_figure(reader,
+                cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, CLI_WALL_TIME),
                 &source, FIGURE(time_ns), false);
     read_figure(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "CPU time"),
                 &source, FIGURE(cpu_ns), false);
@@ -84,7 +86,7 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
             calls = (struct lw_calls){
                 calls.count,       round(calls.total),       round(calls.self),
                 calls.first_count, round(calls.first_total), round(calls.first_self),
-                round(calls.p99)};
+                round(calls.p99),  calls.warm_count};
         double value = into->kind == CLI_ROW_SCOPE ? calls.self : calls.total / calls.count;
         if (!cli_is_left_out(reader, at->started_ns))
             cli_add_repeat(figures_at(reader, row),
@@ -173,6 +175,7 @@ uint32_t cli_read_phase(struct cli_reader *reader, const char *candidate, const 
 {
     uint32_t row = cli_place_row(reader->comparison, CLI_ROW_PHASE, LW_NO_INDEX, candidate, name);
     reader->comparison->rows[row].is_benchmark |= strcmp(name, "execute") == 0;
+    reader->comparison->rows[row].scope_name = reader->comparison->rows[row].name;
     reader->comparison->rows[row].is_warmup = strcmp(name, "warmup") == 0;
     read_figure(reader, row, source, FIGURE(time_ns), true);
     read_peak(reader, row, source, "peak RSS", FIGURE(peak_rss));

@@ -1,7 +1,8 @@
 /* Decides which rows the gate judges, which of those it must have tested, and their limits. */
 #include "compare/steps.h"
 
-#include <stdlib.h>
+#include "format/trial.h"
+
 #include <string.h>
 
 struct choice {
@@ -47,18 +48,20 @@ static bool is_asked_for(const struct cli_row *row, uint64_t rules)
                                 : is_time && !row->is_minor && !row->is_warmup);
 }
 
-static enum cli_role role_of(const struct cli_comparison *comparison, const struct cli_row *row,
+/* A row that is given a limit or a direction is chosen too, whatever else was. */
+static enum cli_role role_of(const struct cli_comparison *comparison, struct cli_row *row,
                              const struct choice *choice)
 {
     enum cli_role role = role_under_by(comparison, row, choice);
     if (role != CLI_ROLE_MAIN && row->matches & choice->bits[CLI_RULE_IGNORE])
         return CLI_ROLE_IGNORED;
+    row->leads = role == CLI_ROLE_MAIN || is_asked_for(row, choice->chosen);
+    uint64_t limits = choice->bits[CLI_RULE_LIMIT];
+    if (row->leads || (row->is_insisted_on && is_asked_for(row, limits)) ||
+        (row->has_direction && cli_row_is_in(row, CLI_BASE)))
+        return CLI_ROLE_MAIN;
     bool takes_all = !choice->chosen && !choice->bits[CLI_RULE_BY];
-    if (role == CLI_ROLE_MAIN || !(takes_all || row->matches & choice->chosen))
-        return role;
-    bool is_required =
-        is_asked_for(row, choice->chosen) || (row->has_direction && cli_row_is_in(row, CLI_BASE));
-    return is_required ? CLI_ROLE_MAIN : CLI_ROLE_GATED;
+    return takes_all || row->matches & (choice->chosen | limits) ? CLI_ROLE_GATED : role;
 }
 
 static void assign_role(const struct cli_comparison *comparison, struct cli_row *row,
@@ -85,7 +88,9 @@ static void prefer_per_call(struct cli_comparison *comparison)
             comparison->rows[row->parent].kind != CLI_ROW_NAMED)
             continue;
         row->role = CLI_ROLE_MAIN;
+        row->leads = true;
         comparison->rows[row->parent].role = CLI_ROLE_GATED;
+        comparison->rows[row->parent].leads = false;
     }
 }
 
@@ -97,28 +102,30 @@ static void choose_main_rows(struct cli_comparison *comparison)
             struct cli_row *row = &comparison->rows[i];
             bool fits = pass == 0
                             ? row->is_benchmark
-                            : row->kind == CLI_ROW_PROGRAM && strcmp(row->name, "wall time") == 0;
+                            : row->kind == CLI_ROW_PROGRAM && strcmp(row->name, CLI_WALL_TIME) == 0;
             if (fits && cli_row_is_gated(row) && cli_row_is_in(row, CLI_BASE)) {
                 row->role = CLI_ROLE_MAIN;
-                has_execute = true;
+                has_execute = row->leads = true;
             }
         }
     }
 }
 
-/* Threads and stats that no phase encloses are first used in the warm-up, if there is one. */
-static void find_warmup_calls(struct cli_comparison *comparison)
+/* A benchmark of callbacks has no phase to show when its warm-up was, and uses a stat there first.
+ */
+static void find_warmup_samples(struct cli_comparison *comparison)
 {
-    bool *is_in_phase = cli_zeroed(comparison->row_count, sizeof *is_in_phase), has_warmup = false;
-    for (size_t i = 0; i < comparison->row_count; i++)
-        has_warmup |= comparison->rows[i].is_warmup;
-    for (size_t i = 0; i < comparison->row_count && has_warmup; i++) {
-        struct cli_row *row = &comparison->rows[i];
-        is_in_phase[i] =
-            (row->parent != LW_NO_INDEX && is_in_phase[row->parent]) || row->phase != LW_NO_INDEX;
-        row->is_warmup |= row->kind == CLI_ROW_FIRST_CALL && !is_in_phase[i];
+    bool has_untimed_runs = false;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_row *row = &comparison->rows[i];
+        has_untimed_runs |=
+            row->kind == CLI_ROW_SCOPE && row->is_warmup && strstr(row->name, LW_WARMUP_SUFFIX);
     }
-    free(is_in_phase);
+    for (size_t i = 0; i < comparison->row_count && has_untimed_runs; i++) {
+        struct cli_row *row = &comparison->rows[i];
+        row->is_warmup |= row->kind == CLI_ROW_FIRST_CALL &&
+                          comparison->rows[row->parent].kind == CLI_ROW_DURATIONS;
+    }
 }
 
 void cli_assign_roles(struct cli_comparison *comparison)
@@ -127,9 +134,9 @@ void cli_assign_roles(struct cli_comparison *comparison)
     for (enum cli_rule_kind kind = 0; kind < CLI_RULE_KINDS; kind++)
         choice.bits[kind] = cli_rules_of_kind(comparison, kind);
     choice.chosen = choice.bits[CLI_RULE_ONLY];
-    if (isnan(comparison->rules->fail_above) && !choice.chosen)
+    if (isnan(comparison->rules->fail_above) && !choice.chosen && !choice.bits[CLI_RULE_BY])
         choice.chosen = choice.bits[CLI_RULE_LIMIT];
-    find_warmup_calls(comparison);
+    find_warmup_samples(comparison);
     for (size_t i = 0; i < comparison->row_count; i++)
         assign_role(comparison, &comparison->rows[i], &choice);
     prefer_per_call(comparison);

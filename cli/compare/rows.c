@@ -76,18 +76,24 @@ uint32_t cli_find_row(const struct cli_comparison *comparison, enum cli_row_kind
     return search(comparison, &wanted, &key);
 }
 
+static uint64_t key_of_name(const struct cli_row *row, const char *name)
+{
+    return (uint64_t)cli_owner_of(row) << 32 | lw_strings_id(name);
+}
+
 void cli_link_phases(struct cli_comparison *comparison)
 {
-    bool *is_phase_name = cli_zeroed(comparison->strings.count, sizeof *is_phase_name);
+    struct lw_index phases = {0};
     struct cli_row *rows = comparison->rows;
     for (size_t i = 0; i < comparison->row_count; i++)
-        if (rows[i].kind == CLI_ROW_PHASE)
-            is_phase_name[lw_strings_id(rows[i].name)] = true;
+        if (rows[i].scope_name)
+            cli_require_memory(lw_index_get_or_put(&phases,
+                                                   key_of_name(&rows[i], rows[i].scope_name),
+                                                   i) != LW_NO_INDEX);
     for (size_t i = 0; i < comparison->row_count; i++)
-        if (rows[i].kind == CLI_ROW_SCOPE && is_phase_name[lw_strings_id(rows[i].name)])
-            rows[i].phase = cli_find_row(comparison, CLI_ROW_PHASE, LW_NO_INDEX, rows[i].candidate,
-                                         rows[i].name);
-    free(is_phase_name);
+        if (rows[i].kind == CLI_ROW_SCOPE)
+            rows[i].phase = lw_index_get(&phases, key_of_name(&rows[i], rows[i].name));
+    lw_index_free(&phases);
 }
 
 static uint32_t find_or_add(struct cli_comparison *comparison, const struct cli_row *wanted)
@@ -158,6 +164,17 @@ const struct cli_repeat *cli_find_repeat(const struct cli_figures *figures, doub
     return figures->repeat_count ? bsearch(&wanted, figures->repeats, figures->repeat_count,
                                            sizeof wanted, compare_starts)
                                  : NULL;
+}
+
+struct lw_calls cli_mean_calls(const struct cli_figures *figures)
+{
+    struct lw_calls sum = {0};
+    for (size_t i = 0; i < figures->repeat_count; i++)
+        lw_calls_add(&sum, &figures->repeats[i].calls);
+    double count = fmax((double)figures->repeat_count, 1);
+    return (struct lw_calls){
+        sum.count / count,       sum.total / count,      sum.self / count, sum.first_count / count,
+        sum.first_total / count, sum.first_self / count, sum.p99,          sum.warm_count / count};
 }
 
 bool cli_counts_differ(const struct cli_row *row)

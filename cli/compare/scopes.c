@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define MORE_CALLS 1.02
+
 static void scale_to(struct cli_row *row, const struct cli_row *unit)
 {
     double wanted = unit->is_of_model ? 1 : cli_mean_count(&unit->sides[CLI_BASE]);
@@ -50,9 +52,9 @@ void cli_scale_scopes(struct cli_comparison *comparison)
         scale_by_units(comparison);
 }
 
-/* Deleting a scope's marks hands its time to the caller, and adding them takes it away. Either
- * would pass for a change in the caller. A renamed child does both, and leaves the caller as it
- * was. */
+/* Deleting a scope's marks or moving it to another thread hands time to the caller, and adding
+ * marks takes it away. Either would pass for a change in the caller. A renamed child does both, and
+ * leaves the caller as it was. */
 static void find_regrouped(struct cli_comparison *comparison)
 {
     double *lost = cli_zeroed(comparison->row_count, sizeof *lost);
@@ -62,11 +64,36 @@ static void find_regrouped(struct cli_comparison *comparison)
             continue;
         const struct cli_figures *base = &row->sides[CLI_BASE], *new = &row->sides[CLI_NEW];
         double change = cli_row_change(row);
-        row->is_regrouped = fabs(change - lost[i]) < fabs(change) / 2;
+        row->is_regrouped = change * lost[i] > 0 && fabs(change) < 2 * fabs(lost[i]);
         if (row->parent != LW_NO_INDEX && !cli_row_is_in_both(row))
             lost[row->parent] += base->total - new->total;
     }
     free(lost);
+}
+
+/* A loop that runs for a fixed time makes more calls once it is faster. Those of a scope that did
+ * not change then add up to more, though nothing around it took longer. */
+static void find_more_often(struct cli_comparison *comparison)
+{
+    const char *wall_name = cli_keep(comparison, CLI_WALL_TIME);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        if (comparison->rows[i].kind != CLI_ROW_PER_CALL)
+            continue;
+        struct cli_row *scope = &comparison->rows[comparison->rows[i].parent];
+        const struct cli_figures *base = &scope->sides[CLI_BASE], *new = &scope->sides[CLI_NEW];
+        if (scope->kind != CLI_ROW_SCOPE || scope->scaled ||
+            !(cli_mean_count(new) > MORE_CALLS * cli_mean_count(base)))
+            continue;
+        const struct cli_row *around = cli_row_parent(comparison, scope);
+        while (around && cli_counts_differ(around))
+            around = cli_row_parent(comparison, around);
+        uint32_t wall =
+            cli_find_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, scope->candidate, wall_name);
+        double growth = around ? around->sides[CLI_NEW].total - around->sides[CLI_BASE].total
+                        : wall == LW_NO_INDEX ? NAN
+                                              : cli_row_change(&comparison->rows[wall]);
+        scope->is_more_often = cli_row_change(scope) > 0 && growth < cli_row_change(scope) / 2;
+    }
 }
 
 void cli_weigh_scopes(struct cli_comparison *comparison)
@@ -96,6 +123,7 @@ void cli_weigh_scopes(struct cli_comparison *comparison)
     }
     free(sums);
     find_regrouped(comparison);
+    find_more_often(comparison);
 }
 
 static double phase_time(const struct cli_row *row, int side)

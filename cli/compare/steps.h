@@ -4,6 +4,7 @@
 
 #include "compare/comparison.h"
 
+#define CLI_WALL_TIME "wall time"
 #define CLI_LEAST_TESTED_SHARE 0.01
 #define CLI_RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
 
@@ -43,6 +44,9 @@ void cli_merge_repeats(struct cli_figures *figures);
 
 /* The repeat that started at that time, or null. */
 const struct cli_repeat *cli_find_repeat(const struct cli_figures *figures, double started_ns);
+
+/* Those of the mean repeat, with the highest p99. Zero for a side that lacks the row. */
+struct lw_calls cli_mean_calls(const struct cli_figures *figures);
 
 /* Whether any two repeats, on either side, have different counts. */
 bool cli_counts_differ(const struct cli_row *row);
@@ -108,6 +112,7 @@ uint64_t cli_rules_of_kind(const struct cli_comparison *comparison, enum cli_rul
 
 /* calls.c: the rows that come from a scope's or a stat's calls. */
 void cli_close_open_phases(struct cli_comparison *comparison);
+void cli_find_warmup_rows(struct cli_comparison *comparison);
 void cli_add_named_rows(struct cli_comparison *comparison);
 void cli_add_call_rows(struct cli_comparison *comparison);
 

@@ -84,6 +84,9 @@ static void fill_row(struct lw_row *line, const struct cli_row *row)
     const char *reason = row->untested ? row->untested->text : NULL;
     line->cells[CHANGE] = lw_cell_of(cli_words_change(row->ratio.ratio), reason);
     line->cells[INTERVAL] = lw_cell_of(cli_words_interval(row->ratio), reason);
+    if (!row->untested && row->sides[CLI_BASE].value == 0 && row->sides[CLI_NEW].value != 0)
+        line->cells[CHANGE] = line->cells[INTERVAL] =
+            lw_cell_of((struct lw_quantity){"?", 0}, "the base is 0");
     struct lw_quantity *verdict = &line->cells[VERDICT].figure, *count = &line->cells[COUNT].figure;
     if (!row->untested)
         snprintf(verdict->text, sizeof verdict->text, "%s%s", cli_words_verdict(row), fate_of(row));

@@ -70,6 +70,8 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
     const struct cli_comparison *comparison = verdict->text->comparison;
     verdict->told[verdict->told_count++] = row;
     lw_page_term(page, cli_label_of_row(comparison, row).text);
+    if (row->phase != LW_NO_INDEX)
+        say(page, "(self time)");
     if (row->ends_differently && row->is_of_trial)
         print_statuses(page, row);
     else if (row->untested && !row->untested->remedy)
@@ -78,8 +80,8 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
         print_figures(page, row);
     if (row->fails && row->own_limit != comparison->rules->fail_above)
         say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
-    if (row->allowance >= 0.005)
-        say(page, "Of that, %s is a warm-up's or is excused.",
+    if (row->allowance >= 0.005 && row->ratio.ratio > 1)
+        say(page, "Up to %s is allowed for warm-ups, excused rows and extra runs.",
             cli_words_change(1 + row->allowance).text);
     lw_page_end_line(page);
 }
@@ -118,7 +120,7 @@ static bool is_failing(const struct cli_comparison *comparison, const struct cli
 static struct lw_quantity limit_words(const struct cli_comparison *comparison)
 {
     return cli_rules_have(comparison->rules, CLI_RULE_LIMIT)
-               ? (struct lw_quantity){"its limit", 0}
+               ? (struct lw_quantity){"the limit", 0}
                : lw_units_percent(comparison->rules->fail_above);
 }
 
@@ -140,8 +142,9 @@ static void print_outcome(struct cli_text *text)
         say(page, "Failed: %zu of %zu %s tested %s worse than the limit.", comparison->failed,
             comparison->tested, rows, comparison->failed == 1 ? "is" : "are");
     else if (comparison->outcome == CLI_PASSED)
-        say(page, "Passed: every row tested is shown to be within %s, of %zu.",
-            limit_words(comparison).text, comparison->tested);
+        say(page, "Passed: the %zu %s judged %s shown to be no worse than %s%s.",
+            comparison->tested, rows, comparison->tested == 1 ? "is" : "are",
+            has_one_limit ? "+" : "", limit_words(comparison).text);
     else if (comparison->outcome == CLI_NONE_FOUND)
         say(page, "No regression was found in the %zu %s tested.", comparison->tested, rows);
     else
@@ -258,7 +261,7 @@ static void print_first_calls(struct verdict *verdict)
 static bool is_worse(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     return cli_row_is_gated(row) && !row->is_twin && row->kind != CLI_ROW_FIRST_CALL &&
-           cli_row_harm(row).low > comparison->tolerance;
+           cli_row_harm(row).low > comparison->tolerance + row->allowance;
 }
 
 void cli_text_verdict(struct cli_text *text)

@@ -91,7 +91,7 @@ bool saved_read_calls(struct saved_reader *reader, const json_t *row, struct lw_
         MEMBER(count, SAVED_OR_ZERO),       MEMBER(total, SAVED_SIGNED),
         MEMBER(self, SAVED_OR_ZERO),        MEMBER(first_count, SAVED_OR_ZERO),
         MEMBER(first_total, SAVED_OR_ZERO), MEMBER(first_self, SAVED_OR_ZERO),
-        MEMBER(p99, SAVED_SIGNED)};
+        MEMBER(p99, SAVED_SIGNED),          MEMBER(warm_count, SAVED_OR_ZERO)};
 #undef MEMBER
     const json_t *object = saved_object(reader, row, "calls");
     *calls = (struct lw_calls){.p99 = NAN};

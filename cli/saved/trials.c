@@ -43,6 +43,7 @@ static void read_candidate(struct saved_reader *reader, const json_t *row, struc
         SAVED_MEMBER("label", lw_candidate, label, SAVED_OR_NULL),
         SAVED_MEMBER("warmup_runs", lw_candidate, warmup.count, 0),
         SAVED_MEMBER("calls_per_run", lw_candidate, calls_per_run, 0),
+        SAVED_MEMBER("abrupt_runs", lw_candidate, abrupt_runs, 0),
         SAVED_MEMBER("unclean_runs", lw_candidate, unclean_runs, 0),
         SAVED_MEMBER("items", lw_candidate, items, SAVED_OR_ZERO)};
     struct lw_candidate *candidate = SAVED_PUSH(reader, trial->candidates, trial->candidate_count);

@@ -14,7 +14,9 @@ enum {
 struct lw_collection_record {
     uint64_t full_from; /* A run of this round found no room, so it counts for none; or all ones. */
     uint64_t reserved[3];
-    uint64_t unclean_runs[]; /* For each candidate. */
+    struct lw_run_faults {
+        uint32_t unclean, abrupt;
+    } faults[]; /* For each candidate, its counts of such runs. */
 };
 
 /* Rows are numbered from 0, in the order of their records. A name and a set's name follow, each
@@ -27,7 +29,7 @@ struct lw_collected_row_record {
 
 /* One row in one run. NaN is unknown. */
 struct lw_collected_entry {
-    uint32_t row, reserved;
+    uint32_t row, warm_count;
     double count, total;
     union {
         struct {

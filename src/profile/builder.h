@@ -56,7 +56,7 @@ struct lw_scope_part {
     double self_ns;
     double total_ns;     /* With open calls. */
     double open_self_ns; /* This and the rest are for `struct lw_calls`. */
-    uint32_t open, first_count;
+    uint32_t open, first_count, warm_count;
     float first_total_ns, first_self_ns, p99_ns;
 };
 
@@ -101,8 +101,9 @@ struct lw_builder {
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
     struct lw_mpi_records mpi;
-    const char *candidate; /* That of the file in hand, or null. */
-    uint32_t process;      /* The same, or LW_NO_INDEX. */
+    const char *candidate;          /* That of the file in hand, or null. */
+    uint32_t process;               /* The same, or LW_NO_INDEX. */
+    struct lw_phase_stretch warmup; /* That file's phase of this name, if it has `runs`. */
     struct lw_part *parts;
     size_t part_count;
     struct lw_scope_part *scope_parts;

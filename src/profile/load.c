@@ -85,6 +85,7 @@ static void read_contents(struct lw_builder *builder, struct lw_file *file, cons
         process = lw_read_process(builder, file);
     builder->candidate = NULL;
     builder->process = process;
+    builder->warmup.runs = 0;
     lw_read_records(builder, file, process);
     if (process != LW_NO_INDEX && builder->candidate)
         builder->process_notes[process].candidate = builder->candidate;

@@ -51,6 +51,7 @@ void lw_note_first_part(struct lw_builder *builder, uint32_t scope, const struct
     if (!part)
         return;
     part->first_count += (uint32_t)fmin(calls->first_count, UINT32_MAX);
+    part->warm_count += (uint32_t)fmin(calls->warm_count, UINT32_MAX);
     part->first_total_ns += (float)calls->first_total;
     part->first_self_ns += (float)calls->first_total;
     if (parent != LW_NO_INDEX && (part = find_part(builder, parent)))
@@ -136,7 +137,8 @@ struct lw_calls lw_scope_part_calls(const struct lw_scope_part *part)
                              .first_count = part->first_count,
                              .first_total = fmin(part->first_total_ns, part->total_ns),
                              .first_self = fmin(fmaxf(part->first_self_ns, 0), self),
-                             .p99 = part->p99_ns};
+                             .p99 = part->p99_ns,
+                             .warm_count = part->warm_count};
 }
 
 static int compare_stretches(const void *left, const void *right)

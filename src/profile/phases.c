@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SNAPSHOT_ATTEMPTS = 100
@@ -111,6 +112,8 @@ static void note_stretch(struct lw_builder *builder, const struct lw_file *file,
                                          (int64_t)((uint64_t)totals->ended_ns + to_wall)};
     if (!totals->runs)
         stretch->began_wall_ns = stretch->ended_wall_ns = record->started_wall_ns;
+    if (strcmp(phase->name, "warmup") == 0)
+        builder->warmup = *stretch;
 }
 
 void lw_read_phase(struct lw_builder *builder, struct lw_file *file,

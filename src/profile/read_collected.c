@@ -44,15 +44,15 @@ static bool read_head(struct lw_builder *builder, struct lw_collected_reader *re
     if (!reader->trial_plus_one || reader->head)
         return false;
     struct lw_trial *trial = trial_of(builder, reader);
-    if (bytes < sizeof *head + trial->candidate_count * sizeof *head->unclean_runs)
+    if (bytes < sizeof *head + trial->candidate_count * sizeof *head->faults)
         return false;
     reader->head = head;
     trial->collects = true;
     for (size_t i = 0; i < trial->candidate_count; i++) {
         struct lw_candidate *candidate = &trial->candidates[i];
-        uint64_t unclean = LW_LOAD(head->unclean_runs[i]);
-        candidate->unclean_runs =
-            unclean < candidate->runs.count ? (size_t)unclean : candidate->runs.count;
+        size_t unclean = LW_LOAD(head->faults[i].unclean), abrupt = LW_LOAD(head->faults[i].abrupt);
+        candidate->unclean_runs = unclean < candidate->runs.count ? unclean : candidate->runs.count;
+        candidate->abrupt_runs = abrupt < candidate->runs.count ? abrupt : candidate->runs.count;
     }
     return true;
 }
@@ -149,6 +149,7 @@ static bool unpack(const struct lw_collected_entry *entry, enum lw_collected_kin
         return true;
     }
     repeat->calls.first_count = entry->calls.first_count;
+    repeat->calls.warm_count = lw_collected_is_timed(kind) ? entry->warm_count : 0;
     repeat->calls.first_total = clean(entry->calls.first_total);
     repeat->calls.p99 = clean(entry->calls.p99);
     if (kind == LW_COLLECTED_SCOPE) {

@@ -252,6 +252,14 @@ static struct placement nowhere(const struct reader *reader)
                               reader->global_set, LW_NO_INDEX, {.count = 0}};
 }
 
+static struct lw_calls calls_of(const struct reader *reader, const struct lw_node *node,
+                                const struct lw_tally *tally, const struct lw_summary *summary)
+{
+    struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
+    calls.warm_count = lw_calls_in_warmup(reader->file, node, &calls, &reader->builder->warmup);
+    return calls;
+}
+
 /* This and the next take the summary's distribution. */
 static struct lw_first_call note_scope_calls(struct reader *reader, uint32_t scope,
                                              const struct lw_node *node,
@@ -259,7 +267,7 @@ static struct lw_first_call note_scope_calls(struct reader *reader, uint32_t sco
                                              struct lw_summary *summary, struct placement parent)
 {
     struct lw_builder *builder = reader->builder;
-    struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
+    struct lw_calls calls = calls_of(reader, node, tally, summary);
     lw_note_first_part(builder, scope, &calls, lw_time_in_first_call(node, &calls, &parent.first));
     builder->out_of_memory |=
         !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
@@ -273,7 +281,7 @@ static void note_samples(struct reader *reader, uint32_t row, const struct lw_no
 {
     if (row == LW_NO_INDEX || !summary->count)
         return;
-    struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
+    struct lw_calls calls = calls_of(reader, node, tally, summary);
     struct lw_part *part = lw_note_sample_part(
         reader->builder, node->kind == LW_NODE_COUNTER ? LW_PART_COUNTER : LW_PART_STAT, row,
         &calls);

@@ -17,6 +17,7 @@ struct lw_calls {
     /* Of the later calls, by nearest rank, so of under 100 it is the longest. With several
      * processes it is the highest of theirs. NaN if there is none. */
     double p99;
+    double warm_count; /* The first of `count` that are known to lie in the phase `warmup`. */
 };
 
 static inline void lw_calls_add(struct lw_calls *sum, const struct lw_calls *more)
@@ -27,6 +28,7 @@ static inline void lw_calls_add(struct lw_calls *sum, const struct lw_calls *mor
     sum->self += more->self;
     sum->first_count += more->first_count;
     sum->first_total += more->first_total;
+    sum->warm_count += more->warm_count;
     sum->first_self += more->first_self;
 }
 

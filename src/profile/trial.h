@@ -84,6 +84,7 @@ struct lw_candidate {
     /* Timed runs in which a process that the command started was cut short in a scope, or whose
      * recording was not whole. Nothing is kept of what those recorded. */
     size_t unclean_runs;
+    size_t abrupt_runs; /* Others, in which a process skipped its exit handlers. */
 };
 
 struct lw_trial {

@@ -40,9 +40,8 @@ bool lw_collected_log_open(struct lw_collected_log *log, size_t candidate_count)
 {
     uint64_t share = lw_settings.memory_limit / SHARE_OF_LIMIT;
     *log = (struct lw_collected_log){.room = share < MOST_ROOM ? (size_t)share : MOST_ROOM};
-    log->record =
-        reserve(log, LW_RECORD_COLLECTION,
-                sizeof *log->record + candidate_count * sizeof *log->record->unclean_runs);
+    log->record = reserve(log, LW_RECORD_COLLECTION,
+                          sizeof *log->record + candidate_count * sizeof *log->record->faults);
     if (!log->record)
         return false;
     log->record->full_from = UINT64_MAX;
@@ -78,7 +77,12 @@ bool lw_collected_log_run(struct lw_collected_log *log, const struct lw_collecte
 
 void lw_collected_log_unclean(struct lw_collected_log *log, size_t candidate)
 {
-    LW_ADD(log->record->unclean_runs[candidate], 1);
+    LW_ADD(log->record->faults[candidate].unclean, 1);
+}
+
+void lw_collected_log_abrupt(struct lw_collected_log *log, size_t candidate)
+{
+    LW_ADD(log->record->faults[candidate].abrupt, 1);
 }
 
 void lw_collected_log_full(struct lw_collected_log *log, uint64_t round)

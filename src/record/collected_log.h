@@ -23,6 +23,7 @@ bool lw_collected_log_run(struct lw_collected_log *log, const struct lw_collecte
                           const struct lw_collected_entry *entries, size_t count);
 
 void lw_collected_log_unclean(struct lw_collected_log *log, size_t candidate);
+void lw_collected_log_abrupt(struct lw_collected_log *log, size_t candidate);
 
 /* Withdraws the runs of `round`, which will not be whole. No run may follow. */
 void lw_collected_log_full(struct lw_collected_log *log, uint64_t round);

@@ -25,6 +25,7 @@ static const struct column of_calls[] = {{"count", AT(calls.count), ~0U},
                                          {"first_count", AT(calls.first_count), TIMED_CALLS},
                                          {"first_total", AT(calls.first_total), TIMED_CALLS},
                                          {"first_self", AT(calls.first_self), KIND(SCOPE)},
+                                         {"warm_count", AT(calls.warm_count), TIMED_CALLS},
                                          {"p99", AT(calls.p99), TIMED_CALLS | PLAIN},
                                          {0}};
 

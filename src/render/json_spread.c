@@ -52,6 +52,8 @@ void lw_json_put_calls(struct object *parent, const struct lw_calls *calls, enum
     }
     if (calls->first_count > 0 && of == LW_REPEATS_OF_SCOPE)
         put_known(&object, "first_self", calls->first_self);
+    if (calls->warm_count > 0)
+        put_known(&object, "warm_count", calls->warm_count);
     put_known(&object, "p99", calls->p99);
     end_object(&object);
 }

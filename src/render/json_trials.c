@@ -51,8 +51,10 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     for (size_t i = 0; i < runs->count; i += stride)
         lw_json_unsigned(json, runs->blocks[i]);
     lw_json_close(json, ']');
-    if (trial->collects)
+    if (trial->collects) {
+        lw_json_unsigned(member(&object, "abrupt_runs"), trial->candidates[index].abrupt_runs);
         lw_json_unsigned(member(&object, "unclean_runs"), trial->candidates[index].unclean_runs);
+    }
     if (trial->collects && !most_runs) /* A page has no use for them. */
         lw_json_put_collected(&object, &trial->candidates[index]);
     end_object(&object);

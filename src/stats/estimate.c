@@ -235,17 +235,21 @@ bool lw_estimate_location(struct lw_samples samples, struct lw_estimate *estimat
 }
 
 /* `base` may be null. */
+static double *logs_of(struct lw_samples times, const double *base)
+{
+    double *logs = malloc((times.count + 1) * sizeof *logs);
+    for (size_t i = 0; logs && i < times.count; i++)
+        logs[i] =
+            log(fmax(times.values[i], LEAST_TIME_NS) / (base ? fmax(base[i], LEAST_TIME_NS) : 1));
+    return logs;
+}
+
 static bool locate_logs(struct lw_samples times, const double *base, struct lw_estimate *estimate)
 {
     *estimate = UNKNOWN;
-    double *logs = malloc((times.count + 1) * sizeof *logs);
-    if (!logs)
-        return false;
-    for (size_t i = 0; i < times.count; i++)
-        logs[i] =
-            log(fmax(times.values[i], LEAST_TIME_NS) / (base ? fmax(base[i], LEAST_TIME_NS) : 1));
+    double *logs = logs_of(times, base);
     times.values = logs;
-    bool ok = lw_estimate_location(times, estimate);
+    bool ok = logs && lw_estimate_location(times, estimate);
     free(logs);
     return ok;
 }
@@ -261,6 +265,18 @@ bool lw_estimate_paired_ratio(struct lw_samples first, struct lw_samples second,
     size_t pairs = first.count < second.count ? first.count : second.count;
     return locate_logs((struct lw_samples){second.values, pairs, first.blocks}, first.values,
                        estimate);
+}
+
+bool lw_estimate_shuffled_ratio(struct lw_samples first, struct lw_samples second,
+                                struct lw_estimate *estimate)
+{
+    size_t pairs = first.count < second.count ? first.count : second.count;
+    if (pairs == 0 || pairs >= FEWEST_FOR_TAILS || has_blocks(first))
+        return lw_estimate_paired_ratio(first, second, estimate);
+    double *logs = logs_of((struct lw_samples){second.values, pairs, NULL}, first.values);
+    bool ok = logs && trimmed_mean(logs, pairs, true, estimate);
+    free(logs);
+    return ok;
 }
 
 bool lw_estimate_unpaired_ratio(struct lw_samples first, struct lw_samples second,

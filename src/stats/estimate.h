@@ -44,6 +44,12 @@ bool lw_estimate_paired_ratio(struct lw_samples first, struct lw_samples second,
 bool lw_estimate_unpaired_ratio(struct lw_samples first, struct lw_samples second,
                                 struct lw_estimate *estimate);
 
+/* The paired ratio, for rounds in random order and an interval at a level far above 95%. Under 30
+ * rounds are taken as independent: a correlation that chance put in so few would leave one or two
+ * degrees of freedom, and such an interval would then hold any change at all. */
+bool lw_estimate_shuffled_ratio(struct lw_samples first, struct lw_samples second,
+                                struct lw_estimate *estimate);
+
 /* second - first for independent estimates, with Welch's degrees of freedom. */
 struct lw_estimate lw_estimate_difference(struct lw_estimate first, struct lw_estimate second);
 

@@ -96,6 +96,8 @@ class Scope(NamedTuple):
     each: float
     first: float | None = None
     p99: float | None = None
+    threads: int = 1
+    warm: int = 0
 
 
 def run_of(second, scopes=None, stats=None, values=None, counters=None, unmarked=1e6):
@@ -110,12 +112,15 @@ def run_of(second, scopes=None, stats=None, values=None, counters=None, unmarked
             "count": scope.calls,
             "total": own + inside,
             "self": own,
-            "first_count": 1,
+            "first_count": scope.threads,
             "first_total": first + inside / scope.calls,
             "first_self": first,
+            "warm_count": scope.warm,
             "p99": scope.p99 or scope.each + inside / scope.calls,
         }
-    wall = unmarked + sum(each["total"] for path, each in calls.items() if "/" not in path)
+    wall = unmarked + sum(
+        each["total"] / each["first_count"] for path, each in calls.items() if "/" not in path
+    )
     samples = {"ns": stats or {}, None: values or {}, "counter": counters or {}}
     started = EPOCH + int(second * 1e9)
     return {"started": started, "wall": wall, "calls": dict(reversed(calls.items()))} | samples

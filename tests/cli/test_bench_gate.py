@@ -102,12 +102,22 @@ def test_ignoring_failures_does_not_pass_them(bench):
     assert "failed in 12 of 12 runs" in result.stderr
 
 
-def test_a_crash_that_a_script_hides_is_not_judged(lapwing, gated):
-    scripts = [f"ulimit -c 0; {gated} {settings}; true" for settings in ("", "crash=1")]
+@pytest.mark.parametrize("crash", ["crash=1", "late-crash=1"])
+def test_a_crash_that_a_script_hides_is_not_judged(lapwing, gated, crash):
+    scripts = [f"ulimit -c 0; {gated} {settings}; true" for settings in ("", crash)]
     words = [lapwing, "bench", "--runs=6", *GATE, "--shell", *scripts]
     result = subprocess.run(words, capture_output=True, text=True, check=False)
     assert result.returncode == 2
     assert result.stdout.startswith("Not judged")
+
+
+def test_a_stat_is_excused_only_for_what_it_took_in_the_warmup(bench):
+    flags = (*GATE, "--only=llm", "--format=json")
+    found = parsed(bench("runs=3 warmup=1", "runs=3 warmup=9 first-ttft=99", flags=flags))
+    assert [row["label"] for row in found["stats"] + found["calls"] if row["fails"]] == [
+        "llm › ttft, first call"
+    ]
+    assert found["stats"][0]["unknown"]["low"] == "a warm-up is not tested"
 
 
 def test_too_few_runs_are_not_judged(bench):

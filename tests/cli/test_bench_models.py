@@ -395,3 +395,7 @@ def test_a_gate_names_the_operator_and_a_saved_benchmark_gives_the_same(bench, l
     assert found["comparison"]["ratio"] == pytest.approx(verdict["ratio"], rel=1e-3)
     later = subprocess.run([lapwing, "compare", "out", *flags], capture_output=True, check=False)
     assert (later.returncode, json.loads(later.stdout)) == (1, found)
+    excused = subprocess.run([*later.args, "--ignore=*MatMul*"], capture_output=True, check=False)
+    assert [
+        row["limit"] > 3 for row in json.loads(excused.stdout)["phases"] if row["name"] == "execute"
+    ] == [True]

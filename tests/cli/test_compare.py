@@ -298,7 +298,9 @@ def test_a_pass_says_what_it_could_not_rule_out(lapwing):
     def verdict(new):
         return compare_reports(lapwing, report(steady(0)), report(new), "--fail-above", "3%").stdout
 
-    assert verdict(steady(1)).startswith("Passed: every row tested is shown to be within 3%")
+    assert verdict(steady(1)).startswith(
+        "Passed: the 2 rows judged are shown to be no worse than +3%."
+    )
     assert verdict(steady(100)).startswith(
         "No regression was found in the 2 rows tested.\n  One of up to +6.9% could hide in execute."
     )

@@ -219,3 +219,68 @@ def test_a_pattern_that_matches_nothing_is_named_with_what_would(lapwing, compar
     result = compare_reports(lapwing, *sides, "--by=wrk")
     assert (result.returncode, result.stdout) == (2, "")
     assert "--by 'wrk' matches no row" in result.stderr and "'work'" in result.stderr
+
+
+def test_a_phase_that_runs_more_often_fails_the_wall_time(compare):
+    sides = [scopes(load=Scope(runs, 20 * MS), execute=Scope(1, 10 * MS)) for runs in (1, 5)]
+    assert compare(*sides, "--fail-above=3%")["failing"] == {"wall time"}
+
+
+@pytest.mark.parametrize(("unmarked", "failing"), [(MS, set()), (20 * MS, {"wall time"})])
+def test_extra_runs_of_execute_excuse_their_own_time_alone(compare, unmarked, failing):
+    new = scopes(execute=Scope(6, 10 * MS)) | {"unmarked": unmarked}
+    assert compare(scopes(execute=Scope(2, 10 * MS)), new, "--fail-above=3%")["failing"] == failing
+
+
+@pytest.mark.parametrize(("unmarked", "failing"), [(20 * MS, set()), (70 * MS, {"wall time"})])
+def test_threads_side_by_side_excuse_the_time_of_one(compare, unmarked, failing):
+    base = scopes(read=Scope(4, 10 * MS, threads=4)) | {"unmarked": 20 * MS}
+    new = scopes(read=Scope(4, 30 * MS, threads=4)) | {"unmarked": unmarked}
+    assert compare(base, new, "--fail-above=3%", "--ignore=read")["failing"] == failing
+
+
+def test_a_scope_that_lasts_as_long_as_the_program_excuses_nothing(compare):
+    sides = [scopes(idle=Scope(1, ns)) for ns in (50 * MS, 100 * MS)]
+    assert compare(*sides, "--fail-above=3%", "--ignore=idle")["failing"] == {"wall time"}
+
+
+def test_a_loop_of_fixed_length_is_judged_by_its_calls(compare):
+    slow, fast = (scopes(a=Scope(n, a * MS), b=Scope(n, MS)) for n, a in [(16, 4), (40, 1)])
+    assert compare(slow, fast, "--fail-above=3%")["gate"]["outcome"] == "passed"
+    assert compare(fast, slow, "--fail-above=3%")["failing"] == {"a", "a, per call"}
+
+
+def test_work_that_moved_to_threads_is_not_laid_to_its_caller(compare):
+    base = scopes(main=Scope(1, MS), main__a=Scope(1, 20 * MS))
+    assert compare(base, scopes(main=Scope(1, 11 * MS)), "--fail-above=3%")["failing"] == set()
+
+
+@pytest.mark.parametrize(("warm", "failing"), [(0, {"jit"}), (1, set())])
+def test_another_threads_scope_in_the_warmup_never_fails(compare, warm, failing):
+    sides = [scopes(jit=Scope(1, ns, warm=warm), work=Scope(1, 90 * MS)) for ns in (5 * MS, 7 * MS)]
+    assert compare(*sides, "--fail-above=3%")["failing"] == failing
+
+
+@pytest.mark.parametrize("flag", ["--by=ttft", "--only=ttft"])
+def test_a_row_with_a_direction_or_a_limit_is_judged_whatever_else_is_chosen(compare, flag):
+    sides = [
+        {"stats": {"ttft": MS, "tpot": MS / rate}, "values": {"rate": rate}} for rate in (100, 50)
+    ]
+    assert compare(*sides, "--fail-above=3%", flag)["failing"] == set()
+    found = compare(
+        *sides, "--fail-above=3%", flag, "--higher-is-better=rate", "--fail-above=tpot=9%"
+    )
+    assert found["failing"] == {"llm › rate", "llm › tpot"}
+    assert found["comparison"]["name"] == "ttft"
+
+
+def test_a_row_with_its_own_limit_must_be_tested(compare):
+    for base, new in [({"stats": {"x": MS}}, {}), ({"values": {"x": 9}}, {"values": {"x": 1}})]:
+        found = compare(base, new, "--fail-above=3%", "--fail-above=x=1%")
+        assert found["gate"]["outcome"] == "not_judged"
+
+
+def test_a_phase_and_its_scope_fail_once(compare):
+    found = compare(*(scopes(load=Scope(1, ns)) for ns in (50 * MS, 90 * MS)), "--fail-above=3%")
+    assert found["text"].count("load is slower") == 1
+    assert "(self time)" not in found["text"]

@@ -1,5 +1,7 @@
 """The gate passes nothing that it did not judge. Its figures are made up, and its endings real."""
 
+import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -56,6 +58,11 @@ def test_a_side_that_failed_is_not_judged(lapwing, record, gate, side, command, 
     for flags in [(), ("--fail-above", "3%")]:
         text = run_compare(lapwing, "base", "new", *flags).stdout
         assert [word for word in ("faster", "slower", "Passed") if word in text] == []
+
+
+def test_a_crash_outside_any_scope_is_not_judged(record, gate):
+    record(base="{}; true", new="{} late-crash=1; true")
+    assert obstacles(gate())[0][0] == "failed_run"
 
 
 def test_sides_that_both_failed_are_compared_but_never_pass(lapwing, record, gate):
@@ -136,3 +143,48 @@ def test_a_file_says_that_nothing_was_judged_and_so_does_the_log(lapwing):
     assert (result.returncode, result.stdout) == (2, "")
     assert "it needs 5 measurements" in result.stderr
     assert Path("gate.md").read_text().startswith("### Not judged")
+
+
+# The clock moves only when it is told to, by whole milliseconds.
+FIRST_CALLS = """
+#include <lapwing/lapwing.h>
+#include <time.h>
+static long now = 1000000000;
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    *time = (struct timespec){now / 1000000000, now % 1000000000};
+    return 0;
+}
+static void spend(const char *name, long ms)
+{
+    LAPWING_SCOPE_DYNAMIC(name);
+    now += ms * 1000000;
+}
+int main(void)
+{
+    for (int i = 0; i < 10; i++) {
+        LAPWING_SCOPE("step");
+        now += (i ? 1 : 30) * 1000000;
+        for (int op = 0; op < 20 && i == 0; op++)
+            spend("compile", 5);
+        spend("mlp", i ? 2 : 50);
+        spend("mlp", 2);
+        if (i == 5)
+            spend("save", 70);
+    }
+}
+"""
+
+
+def test_a_first_calls_self_time_leaves_out_what_its_children_took(lapwing, compile_c):
+    settings = {"LAPWING_OUTPUT": "out", "LAPWING_CYCLE_COUNTER": "0"}
+    subprocess.run([compile_c(FIRST_CALLS)], env=os.environ | settings, check=True)
+    found = json.loads(subprocess.check_output([lapwing, "report", "out", "--format=json"]))
+    calls = {scope["name"]: scope["calls"] for scope in found["scopes"]}
+    keys = ("count", "total", "self", "first_total", "first_self", "p99")
+    assert [calls["step"][key] for key in keys] == pytest.approx(
+        [10, 297e6, 39e6, 182e6, 30e6, 75e6], rel=0.02
+    )
+    assert [calls["mlp"][key] for key in keys] == pytest.approx(
+        [20, 88e6, 88e6, 50e6, 50e6, 2e6], rel=0.02
+    )

@@ -42,8 +42,8 @@ static void execute(int run)
         LAPWING_SCOPE("prompt");
         spend(setting("prompt", 2));
     }
-    lapwing_stat_add_duration(lapwing_stat_get("llm", "ttft"),
-                              (int64_t)(setting("ttft", 20) * 1e6));
+    double ttft = setting("ttft", 20) + (run == 0 ? setting("first-ttft", 0) : 0);
+    lapwing_stat_add_duration(lapwing_stat_get("llm", "ttft"), (int64_t)(ttft * 1e6));
     lapwing_stat_add_value(lapwing_stat_get("llm", "tokens/s"), setting("rate", 100));
     LAPWING_COUNTER("queue", setting("queue", 4));
     generate(run);
@@ -68,8 +68,12 @@ int main(int argc, char **argv)
         LAPWING_PHASE("warmup");
         LAPWING_SCOPE("token");
         spend(setting("warmup", 0));
+        lapwing_stat_add_duration(lapwing_stat_get("llm", "compile"),
+                                  (int64_t)(setting("warmup", 0) * 1e6));
     }
     for (int run = 0; run < (int)setting("runs", 1); run++)
         execute(run);
+    if (setting("late-crash", 0) > 0)
+        abort();
     return (int)setting("status", 0);
 }
