@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_ROWS = 20
+    MOST_ROWS = 20,
+    MOST_CALL_ROWS = 10
 };
 
 static void print_causes(struct cli_text *text)
@@ -103,9 +104,11 @@ static void fill_row(struct lw_row *line, const struct cli_row *row)
 static void print_table(struct cli_text *text, const char *title, const char *counted,
                         cli_row_test *wanted)
 {
-    size_t count = cli_text_choose(text, wanted), shown = cli_text_shown(text, count, MOST_ROWS);
+    size_t count = cli_text_choose(text, wanted);
     if (count == 0)
         return;
+    size_t shown = cli_text_shown(
+        text, count, cli_row_is_of_calls(text->chosen[0]) ? MOST_CALL_ROWS : MOST_ROWS);
     if (text->chosen[0]->kind != CLI_ROW_SCOPE)
         cli_text_restore_order(text, shown);
     const struct lw_column columns[COLUMNS] = {{"base", 2, false},    {"new", 3, false},

@@ -24,10 +24,17 @@ static int compare_places(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static bool repeats_its_scope(const struct cli_row *row)
+{
+    return row->is_twin && row->kind == CLI_ROW_PER_CALL;
+}
+
 static int compare_importance(const void *left, const void *right)
 {
     const struct cli_row *a = *(const struct cli_row *const *)left;
     const struct cli_row *b = *(const struct cli_row *const *)right;
+    if (repeats_its_scope(a) != repeats_its_scope(b))
+        return repeats_its_scope(a) ? 1 : -1;
     if (a->fails != b->fails)
         return a->fails ? -1 : 1;
     if (a->is_minor != b->is_minor)

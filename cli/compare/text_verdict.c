@@ -80,7 +80,7 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
         print_figures(page, row);
     if (row->fails && row->own_limit != comparison->rules->fail_above)
         say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
-    if (row->allowance >= 0.005 && row->ratio.ratio > 1)
+    if (row->ratio.verdict == LW_VERDICT_SLOWER && row->allowance > (row->ratio.ratio - 1) / 4)
         say(page, "Up to %s is allowed for warm-ups, excused rows and extra runs.",
             cli_words_change(1 + row->allowance).text);
     lw_page_end_line(page);
