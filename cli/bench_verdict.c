@@ -28,6 +28,12 @@ int cli_bench_verdict_open(const struct cli_bench *bench)
                 return CLI_ERROR;
         verdict->compares |= values->count > 0;
     }
+    if (verdict->compares && bench->options->subjects.count > 1 &&
+        bench->candidates->bindings.count)
+        return cli_fail(
+            "each candidate is judged against the first, which has only one value of the "
+            "sweep: run one benchmark for each value of {%s}",
+            bench->candidates->bindings.items->key);
     if (verdict->compares && bench->options->fixed_runs && !bench->options->runs)
         return cli_fail("--runs 0 leaves nothing to judge");
     return CLI_OK;

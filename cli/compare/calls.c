@@ -39,7 +39,8 @@ void cli_find_warmup_rows(struct cli_comparison *comparison)
     for (size_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
         bool has_calls = cli_row_is_in(row, CLI_BASE) || cli_row_is_in(row, CLI_NEW);
-        if (has_calls && (row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS))
+        if (has_calls && row->phase == LW_NO_INDEX &&
+            (row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS))
             row->is_warmup |=
                 is_all_warm(&row->sides[CLI_BASE]) && is_all_warm(&row->sides[CLI_NEW]);
     }

@@ -62,6 +62,9 @@ static void sum_by_name(struct cli_comparison *comparison)
                             : headline->scope_owner ? headline->scope_owner
                                                     : headline->candidate;
     uint64_t chosen = rules_around_scopes(comparison);
+    bool is_of_whole = !headline || headline->is_benchmark || headline->kind == CLI_ROW_PROGRAM;
+    if (!chosen && !is_of_whole && cli_rules_have(comparison->rules, CLI_RULE_BY))
+        return;
     struct lw_index places = {0};
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct cli_row *row = &comparison->rows[i];

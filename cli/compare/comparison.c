@@ -44,6 +44,7 @@ static int judge(struct cli_comparison *comparison)
         for (int side = 0; side < CLI_SIDES; side++)
             if (comparison->rows[i].kind == CLI_ROW_SCOPE)
                 cli_merge_repeats(&comparison->rows[i].sides[side]);
+    cli_check_abrupt_ends(comparison);
     cli_link_phases(comparison);
     cli_close_open_phases(comparison);
     cli_find_warmup_rows(comparison);
@@ -77,7 +78,6 @@ struct survey {
 
 static void survey_trials(const struct lapwing_profile *profile, struct survey *survey)
 {
-    survey->lacks_collection |= profile->trial_count == 0;
     for (size_t at = 0; at < profile->trial_count; at++) {
         const struct lw_trial *trial = &profile->trials[at];
         survey->lacks_collection |= !trial->collects;
@@ -144,18 +144,27 @@ int cli_compare_paths(struct cli_comparison *comparison, const char *base, const
     return status == CLI_OK ? judge(comparison) : status;
 }
 
+bool cli_is_judged(const struct lapwing_profile *profile, const struct lw_trial *trial)
+{
+    const struct lw_trial *latest = lw_profile_comparison(profile);
+    return trial == latest ||
+           (strcmp(trial->kind, "callbacks") == 0 && strcmp(latest->kind, "callbacks") == 0);
+}
+
 struct pair {
     const char *labels[CLI_SIDES];
 };
 
-/* Benchmarks that were added to one folder may repeat a pair. */
+/* Benchmarks of callbacks may repeat a pair. */
 static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *count)
 {
     struct pair *pairs = NULL;
     bool *is_listed = cli_zeroed(profile->strings->count, sizeof *is_listed);
     for (size_t at = profile->trial_count; at-- > 0;) {
         const struct lw_candidate *candidates = profile->trials[at].candidates;
-        for (size_t i = 1; i < profile->trials[at].candidate_count; i++) {
+        for (size_t i = 1; i < profile->trials[at].candidate_count &&
+                           cli_is_judged(profile, &profile->trials[at]);
+             i++) {
             bool *listed = &is_listed[lw_strings_id(candidates[i].label)];
             if (!*listed)
                 *(struct pair *)cli_push((void *)&pairs, count, sizeof *pairs) =
@@ -171,6 +180,7 @@ static void read_pairs(struct cli_comparison *comparison, const struct lapwing_p
 {
     size_t count = 0;
     struct pair *pairs = list_pairs(profile, &count);
+    const struct lw_trial *latest = lw_profile_comparison(profile);
     for (int side = 0; side < CLI_SIDES; side++) {
         bool is_one = true;
         for (size_t i = 0; i < count; i++) {
@@ -180,6 +190,7 @@ static void read_pairs(struct cli_comparison *comparison, const struct lapwing_p
                 .side = side,
                 .profile = profile,
                 .takes_collected = true,
+                .since_ns = strcmp(latest->kind, "models") == 0 ? latest->started_ns : 0,
                 .labels = {pairs[i].labels[CLI_BASE], pairs[i].labels[CLI_NEW]},
                 .owner = count > 1 ? cli_keep(comparison, pairs[i].labels[CLI_NEW]) : NULL});
         }

@@ -40,7 +40,7 @@ enum cli_role {
 };
 
 /* A row's figure in one repeat. Outside scopes and stats, `calls` has only its count, and for a
- * phase its CPU time as `self`. */
+ * phase its `total` and its CPU time as `self`. */
 struct cli_repeat {
     double started_ns, value;
     struct lw_calls calls;
@@ -139,9 +139,9 @@ struct cli_side {
     const char *path;
     const char *candidate; /* Within one benchmark: its name, if only one is on this side. */
     double started_ns;
-    bool skips_exit_handlers; /* A process under its command did. */
-    bool may_have_crashed;    /* And nothing says how that one ended. */
-    bool is_spoiled;          /* Its figures include runs that failed. */
+    bool skips_exit_handlers;     /* A process under its command did. */
+    const char *may_have_crashed; /* Its name, if nothing says how that one ended; or null. */
+    bool is_spoiled;              /* Its figures include runs that failed. */
 };
 
 struct cli_comparison {

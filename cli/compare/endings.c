@@ -19,15 +19,14 @@ static size_t repeat_at(struct lw_repeats repeats, double started_ns)
 
 bool cli_is_left_out(const struct cli_reader *reader, double started_ns)
 {
-    return reader->is_left_out &&
-           reader->is_left_out[repeat_at(reader->profile->repeats, started_ns)];
+    return started_ns < reader->since_ns ||
+           (reader->is_left_out &&
+            reader->is_left_out[repeat_at(reader->profile->repeats, started_ns)]);
 }
 
-static void complain(struct cli_reader *reader, const char *fault, const char *remedy, bool spoils)
+static void complain_of(struct cli_comparison *comparison, const char *side, const char *fault,
+                        const char *remedy)
 {
-    struct cli_comparison *comparison = reader->comparison;
-    comparison->sides[reader->side].is_spoiled |= spoils;
-    const char *side = cli_side_name(reader);
     if (cli_rules_have_gate(comparison->rules))
         cli_obstruct(comparison, "failed_run",
                      cli_keep_formatted(comparison, "%s %s. %s", side, fault, remedy));
@@ -35,6 +34,12 @@ static void complain(struct cli_reader *reader, const char *fault, const char *r
         cli_warn(
             comparison, "incomplete",
             cli_keep_formatted(comparison, "%s %s, so it may have done less work.", side, fault));
+}
+
+static void complain(struct cli_reader *reader, const char *fault, const char *remedy, bool spoils)
+{
+    reader->comparison->sides[reader->side].is_spoiled |= spoils;
+    complain_of(reader->comparison, cli_side_name(reader), fault, remedy);
 }
 
 static const char *ending_of(struct cli_comparison *comparison, const struct lw_process *process)
@@ -59,7 +64,8 @@ static void read_processes(struct cli_reader *reader)
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct lw_process *process = &profile->processes[i];
         bool has_ended_unseen = process->state == LW_PROCESS_ENDED;
-        side->may_have_crashed |= has_ended_unseen;
+        if (has_ended_unseen)
+            side->may_have_crashed = cli_side_name(reader);
         /* Only one that skipped them has a status from the launcher. */
         side->skips_exit_handlers |=
             has_ended_unseen || (!process->is_command && process->exit_status >= 0);
@@ -93,7 +99,8 @@ static void read_candidate(struct cli_reader *reader, const struct lw_candidate 
     struct cli_comparison *comparison = reader->comparison;
     struct cli_side *side = &comparison->sides[reader->side];
     side->skips_exit_handlers |= candidate->abrupt_runs > 0;
-    side->may_have_crashed |= candidate->abrupt_runs > 0;
+    if (candidate->abrupt_runs)
+        side->may_have_crashed = cli_side_name(reader);
     if (candidate->failed_runs && cli_rules_have_gate(comparison->rules))
         complain(reader,
                  cli_keep_formatted(comparison, "failed in %zu of %zu runs, first with status %d",
@@ -126,19 +133,6 @@ static void read_trial(struct cli_reader *reader, const struct lw_trial *trial)
                                     comparison->sides[reader->side].path, how));
 }
 
-/* Workers often end by _exit, which looks like a crash. It is suspect only if the base's did not.
- */
-static void check_abrupt_ends(struct cli_reader *reader)
-{
-    struct cli_side *sides = reader->comparison->sides;
-    if (reader->side == CLI_NEW && sides[CLI_NEW].may_have_crashed &&
-        !sides[CLI_BASE].skips_exit_handlers)
-        complain(reader, "has a process that crashed or called _exit, which none of the base's did",
-                 "Fix the crash, or end it with exit().",
-                 cli_rules_have_gate(reader->comparison->rules));
-    sides[CLI_NEW].may_have_crashed = false;
-}
-
 void cli_read_endings(struct cli_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
@@ -146,16 +140,65 @@ void cli_read_endings(struct cli_reader *reader)
         return;
     bool is_launched = false; /* Then its processes are Lapwing's own. */
     for (size_t i = 0; i < profile->trial_count; i++) {
-        read_trial(reader, &profile->trials[i]);
+        if (!reader->comparison->is_of_one_benchmark || cli_is_judged(profile, &profile->trials[i]))
+            read_trial(reader, &profile->trials[i]);
         is_launched |= strcmp(profile->trials[i].kind, "callbacks") != 0;
     }
     if (!is_launched)
         read_processes(reader);
-    check_abrupt_ends(reader);
+    for (size_t i = 0; i < profile->warning_count && cli_rules_have_gate(reader->comparison->rules);
+         i++)
+        if (strcmp(profile->warnings[i].code, "missing_ranks") == 0)
+            complain(reader, "lacks some of its job's ranks",
+                     "Copy every rank's files into its folder.", true);
     for (size_t i = 0; i < profile->phase_count; i++)
         if (profile->phases[i].failed)
             complain(reader,
                      cli_keep_formatted(reader->comparison, "failed in the phase \"%s\"",
                                         profile->phases[i].name),
                      REMEDY, true);
+}
+
+/* A scope's name that the new side called less often, or for no time; or null. Paths are added up,
+ * since work that moves to a worker gets new ones. */
+static const char *find_lost_work(const struct cli_comparison *comparison)
+{
+    struct lw_calls(*sums)[CLI_SIDES] = cli_zeroed(comparison->strings.count, sizeof *sums);
+    const struct cli_row *rows = comparison->rows, *end = rows + comparison->row_count;
+    double whole_ns = 0;
+    for (const struct cli_row *row = rows; row < end; row++) {
+        for (int side = 0; side < CLI_SIDES && row->kind == CLI_ROW_SCOPE; side++) {
+            struct lw_calls calls = cli_mean_calls(&row->sides[side]);
+            lw_calls_add(&sums[lw_strings_id(row->name)][side], &calls);
+            whole_ns += side == CLI_BASE ? calls.self : 0;
+        }
+    }
+    const char *lost = NULL;
+    for (const struct cli_row *row = rows; row < end && !lost; row++) {
+        const struct lw_calls *sum = sums[lw_strings_id(row->name)];
+        if (sum[CLI_BASE].self > CLI_LEAST_TESTED_SHARE * whole_ns &&
+            (sum[CLI_NEW].count < CLI_FEWER_CALLS * sum[CLI_BASE].count ||
+             sum[CLI_NEW].self < CLI_LEAST_TESTED_SHARE * sum[CLI_BASE].self))
+            lost = row->name;
+    }
+    free(sums);
+    return lost;
+}
+
+/* Workers often end by _exit, which looks like a crash. It is suspect only if the base's did not,
+ * and work is missing. */
+void cli_check_abrupt_ends(struct cli_comparison *comparison)
+{
+    struct cli_side *new = &comparison->sides[CLI_NEW];
+    bool is_new = new->may_have_crashed && !comparison->sides[CLI_BASE].skips_exit_handlers;
+    const char *lost = is_new ? find_lost_work(comparison) : NULL;
+    if (!lost)
+        return;
+    new->is_spoiled |= cli_rules_have_gate(comparison->rules);
+    complain_of(comparison, new->may_have_crashed,
+                cli_keep_formatted(
+                    comparison,
+                    "has a process that crashed or called _exit, and lacks calls of \"%.80s\"",
+                    lost),
+                REMEDY);
 }

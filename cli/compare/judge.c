@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FEWER_CALLS 0.95
-
 #define CHOOSE_ANOTHER "Choose another row with --by."
 #define MORE_RUNS "Give each side 5 or more runs, with lapwing bench or with lapwing run --append."
 
@@ -178,7 +176,7 @@ static bool has_fewer_slower_calls(const struct cli_comparison *comparison,
     const struct cli_figures *base = &row->sides[CLI_BASE], *new = &row->sides[CLI_NEW];
     return row->kind == CLI_ROW_PER_CALL && row->role != CLI_ROLE_IGNORED &&
            row->ratio.low > 1 + comparison->tolerance &&
-           cli_mean_count(new) < FEWER_CALLS * cli_mean_count(base);
+           cli_mean_count(new) < CLI_FEWER_CALLS * cli_mean_count(base);
 }
 
 /* Time that was saved by leaving work out is no gain in speed. */

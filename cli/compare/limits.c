@@ -53,14 +53,29 @@ static void settle_phase(const struct cli_comparison *comparison, const struct c
                                        cli_mean_calls(&scope->sides[CLI_BASE]).total;
         own->first_ns = 0;
     }
-    double cpu_ns =
-        cli_mean_calls(&phase->sides[CLI_NEW]).self - cli_mean_calls(&phase->sides[CLI_BASE]).self;
-    if ((has_extra_runs || is_excused(comparison, scope)) && phase->name == scope->name &&
-        !isnan(cpu_ns))
-        own->cpu_ns = cpu_ns;
+    /* The phase of a benchmark of callbacks has the figures of single calls. */
+    if (!(has_extra_runs || is_excused(comparison, scope)) || phase->name != scope->name)
+        return;
+    struct lw_calls base = cli_mean_calls(&phase->sides[CLI_BASE]),
+                    new = cli_mean_calls(&phase->sides[CLI_NEW]);
+    if (!isnan(new.self - base.self))
+        own->cpu_ns = new.self - base.self;
+    double readings_ns = fmax(new.count - base.count, 0) * LW_PHASE_RUN_COST_NS;
+    own->steady_ns += readings_ns;
+    own->cpu_ns += readings_ns;
 }
 
-/* Threads run side by side, so the wall time feels what one of them added. */
+/* How many threads or processes ran it side by side. A phase knows, and a scope's are taken to. */
+static double overlap_of(const struct cli_comparison *comparison, const struct cli_row *root)
+{
+    struct lw_calls calls = cli_mean_calls(&root->sides[CLI_NEW]);
+    const struct cli_row *phase =
+        root->phase == LW_NO_INDEX ? NULL : &comparison->rows[root->phase];
+    double phase_ns =
+        phase && phase->name == root->name ? cli_mean_calls(&phase->sides[CLI_NEW]).total : 0;
+    return fmax(phase_ns > 0 ? calls.total / phase_ns : calls.first_count, 1);
+}
+
 static void add_to_whole(struct excuses *excuses, const struct cli_row *root, struct growth own)
 {
     const struct cli_comparison *comparison = excuses->comparison;
@@ -72,12 +87,17 @@ static void add_to_whole(struct excuses *excuses, const struct cli_row *root, st
         return;
     bool lasts_throughout =
         is_excused(comparison, root) && !root->is_warmup && root->phase == LW_NO_INDEX;
-    double threads = fmax(cli_mean_calls(&root->sides[CLI_NEW]).first_count, 1);
+    /* Under `lapwing run`, each process of a script is a repeat of its scopes. */
+    double in_turn = fmax((double)root->sides[CLI_NEW].repeat_count /
+                              fmax((double)comparison->rows[wall].sides[CLI_NEW].repeat_count, 1),
+                          1);
+    double threads = overlap_of(comparison, root) / in_turn;
     for (int side = 0; side < CLI_SIDES; side++)
         lasts_throughout &= root->sides[side].total / threads >
                             WHOLE_PROGRAM * comparison->rows[wall].sides[side].value;
     own.steady_ns /= threads;
     own.first_ns /= threads;
+    own.cpu_ns *= in_turn;
     if (!lasts_throughout)
         add_growth(&excuses->of_programs[cli_owner_of(root)], &own, 0);
 }

@@ -222,7 +222,7 @@ static void read_trial(struct cli_reader *reader, const struct lw_trial *trial, 
         entry.candidate = find_candidate(trial, reader->labels[reader->side]);
         entry.partner = find_candidate(trial, reader->labels[!reader->side]);
         entry.rounds = lw_trial_rounds(trial);
-        if (entry.candidate && entry.partner)
+        if (entry.candidate && entry.partner && cli_is_judged(reader->profile, trial))
             read_entry(&entry, owners);
         return;
     }

@@ -16,6 +16,11 @@ static struct cli_figures *figures_at(const struct cli_reader *reader, uint32_t 
     return &reader->comparison->rows[row].sides[reader->side];
 }
 
+static double start_of_whole(const struct cli_reader *reader)
+{
+    return fmax(reader->profile->started_ns, reader->since_ns);
+}
+
 static struct lw_repeats repeats_of(const struct cli_source *source)
 {
     return source->repeats.count > 1 ? source->repeats : (struct lw_repeats){&source->whole, 1};
@@ -33,6 +38,7 @@ static void read_figure(struct cli_reader *reader, uint32_t row, const struct cl
                            (struct cli_repeat){at->started_ns,
                                                round(value),
                                                {.count = counts_runs ? (double)at->count : 1,
+                                                .total = round(at->calls.total),
                                                 .self = round(at->cpu_ns)}});
     }
 }
@@ -98,8 +104,7 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
 static void read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
                      struct lw_repeats repeats, struct lw_summary *summary)
 {
-    struct cli_source source = {repeats,
-                                {.started_ns = reader->profile->started_ns, .calls = *calls}};
+    struct cli_source source = {repeats, {.started_ns = start_of_whole(reader), .calls = *calls}};
     cli_read_calls(reader, row, &source);
     if (!summary || summary->only_percentiles || summary->histogram_lost || reader->is_left_out)
         return;
@@ -201,7 +206,7 @@ void cli_read_phases(struct cli_reader *reader)
         if (!is_wanted(reader, phase))
             continue;
         struct cli_source source = {phase->repeats, lw_phase_as_repeat(phase)};
-        source.whole.started_ns = reader->profile->started_ns;
+        source.whole.started_ns = start_of_whole(reader);
         uint32_t row =
             cli_read_phase(reader, reader->names_candidates ? phase->candidate : reader->owner,
                            phase->name, &source);

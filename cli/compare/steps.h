@@ -6,6 +6,7 @@
 
 #define CLI_WALL_TIME "wall time"
 #define CLI_LEAST_TESTED_SHARE 0.01
+#define CLI_FEWER_CALLS 0.95
 #define CLI_RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
 
 /* rows.c. Nothing has been written yet, so these end the command when memory runs out. */
@@ -73,12 +74,18 @@ struct cli_reader {
     const char *labels[CLI_SIDES];
     const char *owner; /* The `candidate` of that pair's rows. */
 
+    double since_ns;   /* Repeats that started before are an earlier benchmark's. */
     bool *is_left_out; /* Null, or for each of the profile's repeats, whether it failed. */
 };
+
+/* comparison.c. Of the benchmarks that were added to one folder, only the latest has its candidates
+ * set against each other. A program's benchmarks of callbacks all do. */
+bool cli_is_judged(const struct lapwing_profile *profile, const struct lw_trial *trial);
 
 /* endings.c: what did not run cleanly. It sets `is_left_out`, which the caller frees. */
 void cli_read_endings(struct cli_reader *reader);
 bool cli_is_left_out(const struct cli_reader *reader, double started_ns);
+void cli_check_abrupt_ends(struct cli_comparison *comparison); /* Once both sides are read. */
 
 /* read_rows.c. `repeats` may be fewer than two: then `whole` is the only one. */
 struct cli_source {

@@ -101,9 +101,10 @@ struct lw_builder {
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
     struct lw_mpi_records mpi;
-    const char *candidate;          /* That of the file in hand, or null. */
-    uint32_t process;               /* The same, or LW_NO_INDEX. */
-    struct lw_phase_stretch warmup; /* That file's phase of this name, if it has `runs`. */
+    const char *candidate; /* That of the file in hand, or null. */
+    uint32_t process;      /* The same, or LW_NO_INDEX. */
+    struct lw_phase_stretch
+        warmup; /* A time in which that file was only warming up, if it has `runs`. */
     struct lw_part *parts;
     size_t part_count;
     struct lw_scope_part *scope_parts;

@@ -16,20 +16,26 @@ struct lw_calls lw_node_calls(const struct lw_file *file, const struct lw_node *
     return calls;
 }
 
-/* A stat's node may be made long before its first sample, and keeps no later time. So one that is
- * older than the warm-up may have been first used in it. */
-double lw_calls_in_warmup(const struct lw_file *file, const struct lw_node *node,
-                          const struct lw_calls *calls, const struct lw_phase_stretch *warmup)
+static bool lies_in(const struct lw_file *file, uint64_t start, uint64_t length,
+                    const struct lw_phase_stretch *stretch)
 {
-    double made_ns = warmup->runs ? lw_file_wall_ns(file, LW_LOAD(node->first_call)) : NAN;
-    if (!(made_ns <= (double)warmup->ended_wall_ns))
-        return 0;
+    return lw_file_wall_ns(file, start) >= (double)stretch->began_wall_ns &&
+           lw_file_wall_ns(file, start + length) <= (double)stretch->ended_wall_ns;
+}
+
+/* A stat keeps the time of its first sample alone. */
+double lw_calls_in_warmup(const struct lw_file *file, const struct lw_node *node,
+                          const struct lw_tally *tally, const struct lw_calls *calls,
+                          const struct lw_phase_stretch *warmup)
+{
     bool is_scope = lw_kind_is_scope(node->kind);
-    if (made_ns < (double)warmup->began_wall_ns)
-        return !is_scope && calls->count > calls->first_count ? calls->first_count : 0;
-    bool ends_in_it =
-        is_scope && lw_file_wall_ns(file, LW_LOAD(node->start)) <= (double)warmup->ended_wall_ns;
-    return ends_in_it ? calls->count : calls->first_count;
+    if (!warmup->runs || !lies_in(file, LW_LOAD(node->first_call),
+                                  is_scope && tally->firsts == 1 ? tally->first : 0, warmup))
+        return 0;
+    return is_scope && tally->firsts == 1 &&
+                   lies_in(file, LW_LOAD(node->start), tally->last, warmup)
+               ? calls->count
+               : fmin(calls->first_count, 1);
 }
 
 struct lw_first_call lw_first_call_of(const struct lw_node *node, const struct lw_tally *tally,

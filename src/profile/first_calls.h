@@ -18,7 +18,8 @@ struct lw_calls lw_node_calls(const struct lw_file *file, const struct lw_node *
 
 /* How many of them are known to lie in the warm-up. */
 double lw_calls_in_warmup(const struct lw_file *file, const struct lw_node *node,
-                          const struct lw_calls *calls, const struct lw_phase_stretch *warmup);
+                          const struct lw_tally *tally, const struct lw_calls *calls,
+                          const struct lw_phase_stretch *warmup);
 
 struct lw_first_call lw_first_call_of(const struct lw_node *node, const struct lw_tally *tally,
                                       const struct lw_calls *calls, bool is_folded);

@@ -95,6 +95,15 @@ static void read_runs(struct lw_builder *builder, struct lw_file *file, lw_ref r
     }
 }
 
+/* Other work may lie between runs that are further apart, so only the first is then known. */
+static struct lw_phase_stretch without_gaps(struct lw_phase_stretch stretch, int64_t first_ns)
+{
+    double span_ns = (double)stretch.ended_wall_ns - (double)stretch.began_wall_ns;
+    if (span_ns - stretch.total_ns > ((double)stretch.runs - 1) * LW_PHASE_RUN_COST_NS)
+        stretch.ended_wall_ns = (int64_t)((uint64_t)stretch.began_wall_ns + (uint64_t)first_ns);
+    return stretch;
+}
+
 static void note_stretch(struct lw_builder *builder, const struct lw_file *file,
                          const struct lw_phase_record *record, const struct lw_phase_totals *totals,
                          struct lw_phase *phase)
@@ -113,7 +122,7 @@ static void note_stretch(struct lw_builder *builder, const struct lw_file *file,
     if (!totals->runs)
         stretch->began_wall_ns = stretch->ended_wall_ns = record->started_wall_ns;
     if (strcmp(phase->name, "warmup") == 0)
-        builder->warmup = *stretch;
+        builder->warmup = without_gaps(*stretch, totals->first_ns);
 }
 
 void lw_read_phase(struct lw_builder *builder, struct lw_file *file,

@@ -132,6 +132,9 @@ struct lw_phase_stretch {
     int64_t began_wall_ns, ended_wall_ns;
 };
 
+/* About the most that the readings around one run of a phase take. */
+#define LW_PHASE_RUN_COST_NS 250e3
+
 struct lw_phase {
     const char *name;
     const char *candidate; /* Null outside a benchmark. */

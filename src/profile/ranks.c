@@ -61,8 +61,10 @@ static bool has_several_jobs(const struct lw_builder *builder, const struct lw_r
 static void warn_of_missing(struct lw_builder *builder, const struct lw_ranked *sorted,
                             size_t count)
 {
-    uint32_t size = builder->process_notes[sorted->index].job_size, present = 0, first_missing = 0;
+    uint32_t size = UINT32_MAX, present = 0, first_missing = 0; /* Of the smallest job. */
     for (size_t i = 0; i < count; i++) {
+        uint32_t own = builder->process_notes[sorted[i].index].job_size;
+        size = own < size ? own : size;
         present += i == 0 || sorted[i].owner != sorted[i - 1].owner;
         first_missing += sorted[i].owner == first_missing;
     }
@@ -101,8 +103,8 @@ void lw_finish_ranks(struct lw_builder *builder)
         lw_builder_warn(builder, "several_jobs",
                         "The recording holds several jobs, or a job that was restarted, and each "
                         "rank's times add up over them. To keep jobs apart, give each a folder.");
-    else if (count && builder->is_of_folder && !builder->is_of_one_rank &&
-             !has_warned_of_missing(builder->profile))
+    if (count && builder->is_of_folder && !builder->is_of_one_rank &&
+        !has_warned_of_missing(builder->profile))
         warn_of_missing(builder, sorted, count);
     free(sorted);
 }

@@ -20,12 +20,20 @@ struct open_call {
     const char *thread_name;
 };
 
+/* Laps that each ran once are one step's calls, of which only the earliest is a first call. */
+enum lap_order {
+    NO_LONE_LAP,
+    FIRST_LAP,
+    LATER_LAP
+};
+
 /* What a node of the current thread became. An index may be LW_NO_INDEX. */
 struct placement {
     uint32_t scope, open_call, stat_use;
     const char *set; /* Of its children, if they are stats. */
     uint32_t path;   /* An index into the reader's `paths`. */
     struct lw_first_call first;
+    enum lap_order lap; /* Its own, or that of the lap around it. */
 };
 
 struct reader {
@@ -43,6 +51,7 @@ struct reader {
     bool is_pruned, has_one_thread;
     bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
     struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
+    struct lw_index steps;        /* The scope of each step's first lap, by its parent and name. */
     struct lw_stat_reader stats;
     const char *global_set;
 };
@@ -177,11 +186,20 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         add_to_stat(reader, node, tally, summary, name, parent),
         reader->global_set,
         LW_NO_INDEX,
-        {.count = 0}};
+        {.count = 0},
+        parent.lap};
     if (placed.scope == LW_NO_INDEX)
         return placed;
     if (is_lap)
         reader->builder->profile->scopes[placed.scope].step = name;
+    if (is_lap && parent.lap != LATER_LAP &&
+        (summary->count <= tally->firsts || node->later_laps)) {
+        uint64_t key = (uint64_t)parent.scope << 32 | lw_strings_id(name);
+        placed.lap = lw_index_get_or_put(&reader->steps, key, placed.scope) == placed.scope &&
+                             !node->later_laps
+                         ? FIRST_LAP
+                         : LATER_LAP;
+    }
     add_calls(reader, placed.scope, node, tally, summary);
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
     path.was_reset_alone = LW_LOAD(node->reset_alone);
@@ -248,28 +266,34 @@ static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
 
 static struct placement nowhere(const struct reader *reader)
 {
-    return (struct placement){LW_NO_INDEX,        LW_NO_INDEX, LW_NO_INDEX,
-                              reader->global_set, LW_NO_INDEX, {.count = 0}};
+    return (struct placement){LW_NO_INDEX, LW_NO_INDEX,  LW_NO_INDEX, reader->global_set,
+                              LW_NO_INDEX, {.count = 0}, NO_LONE_LAP};
 }
 
 static struct lw_calls calls_of(const struct reader *reader, const struct lw_node *node,
                                 const struct lw_tally *tally, const struct lw_summary *summary)
 {
     struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
-    calls.warm_count = lw_calls_in_warmup(reader->file, node, &calls, &reader->builder->warmup);
+    calls.warm_count =
+        lw_calls_in_warmup(reader->file, node, tally, &calls, &reader->builder->warmup);
     return calls;
 }
 
 /* This and the next take the summary's distribution. */
-static struct lw_first_call note_scope_calls(struct reader *reader, uint32_t scope,
+static struct lw_first_call note_scope_calls(struct reader *reader, struct placement placed,
                                              const struct lw_node *node,
                                              const struct lw_tally *tally,
                                              struct lw_summary *summary, struct placement parent)
 {
     struct lw_builder *builder = reader->builder;
     struct lw_calls calls = calls_of(reader, node, tally, summary);
-    lw_note_first_part(builder, scope, &calls, lw_time_in_first_call(node, &calls, &parent.first));
+    uint32_t scope = placed.scope;
+    double in_callers_first = lw_time_in_first_call(node, &calls, &parent.first);
+    if (placed.lap == LATER_LAP)
+        calls.first_count = calls.first_total = 0;
+    lw_note_first_part(builder, scope, &calls, in_callers_first);
     builder->out_of_memory |=
+        !(placed.lap == FIRST_LAP && calls.count <= calls.first_count) &&
         !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
     if (reader->has_one_thread)
         lw_close_scope_part(builder, scope);
@@ -310,7 +334,7 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
     else if (node->kind == LW_NODE_SET)
         placed.set = name;
     if (placed.scope != LW_NO_INDEX)
-        placed.first = note_scope_calls(reader, placed.scope, node, &tally, &summary, parent);
+        placed.first = note_scope_calls(reader, placed, node, &tally, &summary, parent);
     note_samples(reader, row, node, &tally, &summary);
     lw_distribution_free(&summary.distribution);
     return placed;
@@ -373,6 +397,7 @@ static void read_thread(struct reader *reader, const struct lw_thread *thread)
     while (node && !reader->builder->out_of_memory)
         node = read_node(reader, LW_ACQUIRE(node->next));
     lw_index_free(&reader->positions);
+    lw_index_free(&reader->steps);
     lw_stat_reader_end_thread(reader->builder, &reader->stats,
                               &(struct lw_stat_thread){.process = reader->process,
                                                        .thread_id = reader->thread_id,

@@ -1,5 +1,6 @@
 #include "record/tally.h"
 
+#include "record/clock.h"
 #include "record/holes.h"
 #include "record/node.h"
 #include "record/thread.h"
@@ -75,6 +76,8 @@ static void add(struct lw_thread *thread, struct lw_node *node, uint64_t value, 
     if (count == 0) {
         LW_STORE(tally->first, value);
         LW_STORE(tally->firsts, 1);
+        if (lw_node_kind(node) == LW_NODE_DURATIONS) /* Its node may be far older. */
+            LW_STORE(node->first_call, lw_ticks());
     } else {
         file(thread, tally, bucket_of(tally->last, real), 1, real);
     }

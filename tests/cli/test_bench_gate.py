@@ -102,7 +102,7 @@ def test_ignoring_failures_does_not_pass_them(bench):
     assert "failed in 12 of 12 runs" in result.stderr
 
 
-@pytest.mark.parametrize("crash", ["crash=1", "late-crash=1"])
+@pytest.mark.parametrize("crash", ["crash=1", "early-crash=1"])
 def test_a_crash_that_a_script_hides_is_not_judged(lapwing, gated, crash):
     scripts = [f"ulimit -c 0; {gated} {settings}; true" for settings in ("", crash)]
     words = [lapwing, "bench", "--runs=6", *GATE, "--shell", *scripts]
@@ -118,6 +118,42 @@ def test_a_stat_is_excused_only_for_what_it_took_in_the_warmup(bench):
         "llm › ttft, first call"
     ]
     assert found["stats"][0]["unknown"]["low"] == "a warm-up is not tested"
+
+
+def test_what_lies_before_or_between_warmups_is_no_part_of_them(bench):
+    both = "warmup=1 warm-again=1"
+    found = parsed(bench(both, f"{both} ttft=30 open=2 prompt=200", flags=(*GATE, "--format=json")))
+    assert {row["name"] for row in found["stats"] if row["fails"]} == {"ttft", "open"}
+    assert [row["limit"] for row in found["phases"] if row["name"] == "execute"] == [0.03]
+
+
+def test_the_warmups_of_a_scripts_processes_add_up(lapwing, gated):
+    scripts = [f"{gated} warmup={ms}; {gated} warmup={ms}" for ms in (1, 100)]
+    words = [
+        lapwing,
+        "bench",
+        "--runs=6",
+        "--warmup=0",
+        *GATE,
+        "--format=json",
+        "--shell",
+        *scripts,
+    ]
+    wall = parsed(subprocess.run(words, capture_output=True, text=True, check=False))["program"][0]
+    assert wall["limit"] * wall["base"]["value"] > 150e6
+
+
+def test_only_the_latest_benchmark_of_a_folder_is_judged(bench):
+    for ttft, status in [(20, 0), (20, 0), (20, 0), (30, 1), (20, 0)]:
+        assert (
+            bench("", f"ttft={ttft}", flags=(*STEADY, "-o", "out", "--append")).returncode == status
+        )
+
+
+def test_two_swept_commands_are_refused(bench):
+    result = bench("token={n}", "token={n}", flags=(*GATE, "--sweep", "n=1,2"))
+    assert (result.returncode, os.listdir()) == (2, [])
+    assert "one benchmark for each value of {n}" in result.stderr
 
 
 def test_too_few_runs_are_not_judged(bench):

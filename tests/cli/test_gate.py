@@ -61,8 +61,22 @@ def test_a_side_that_failed_is_not_judged(lapwing, record, gate, side, command, 
 
 
 def test_a_crash_outside_any_scope_is_not_judged(record, gate):
-    record(base="{}; true", new="{} late-crash=1; true")
+    record(base="{}; true", new="{} early-crash=1; true")
     assert obstacles(gate())[0][0] == "failed_run"
+
+
+def test_a_process_that_does_all_its_work_may_skip_its_exit_handlers(record, gate):
+    record(base="{}; true", new="{} skip-handlers=1; true")
+    assert obstacles(gate()) == []
+
+
+def test_a_job_that_lacks_a_rank_is_not_judged(lapwing, gated, gate):
+    for _ in range(6):
+        for folder, rank in [("base", 0), ("base", 1), ("new", 0)]:
+            settings = {"RANK": str(rank), "WORLD_SIZE": "2"}
+            command = [lapwing, "run", "-o", folder, "--append", "--", gated]
+            subprocess.run(command, env=os.environ | settings, capture_output=True, check=True)
+    assert "The new side lacks some of its job's ranks" in obstacles(gate())[0][1]
 
 
 def test_sides_that_both_failed_are_compared_but_never_pass(lapwing, record, gate):
@@ -172,6 +186,10 @@ int main(void)
         if (i == 5)
             spend("save", 70);
     }
+    for (unsigned lap = 0; lap < 4; lap++) {
+        LAPWING_LAP("epoch", lap);
+        spend("batch", lap ? 3 : 90);
+    }
 }
 """
 
@@ -188,3 +206,7 @@ def test_a_first_calls_self_time_leaves_out_what_its_children_took(lapwing, comp
     assert [calls["mlp"][key] for key in keys] == pytest.approx(
         [20, 88e6, 88e6, 50e6, 50e6, 2e6], rel=0.02
     )
+    batches = [scope["calls"] for scope in found["scopes"] if scope["name"] == "batch"]
+    assert [(each.get("first_self"), each.get("p99")) for each in batches] == [(90e6, None)] + [
+        (None, pytest.approx(3e6, rel=0.02))
+    ] * 3

@@ -60,10 +60,13 @@ int main(int argc, char **argv)
 {
     settings = argv + (argc > 0);
     spend(setting("start", 0));
+    lapwing_stat_add_duration(lapwing_stat_get("llm", "open"), (int64_t)(setting("open", 1) * 1e6));
     {
         LAPWING_PHASE("load");
         spend(setting("load", 2));
     }
+    if (setting("early-crash", 0) > 0)
+        abort();
     if (setting("warmup", 0) > 0) {
         LAPWING_PHASE("warmup");
         LAPWING_SCOPE("token");
@@ -73,7 +76,10 @@ int main(int argc, char **argv)
     }
     for (int run = 0; run < (int)setting("runs", 1); run++)
         execute(run);
-    if (setting("late-crash", 0) > 0)
-        abort();
+    if (setting("warm-again", 0) > 0) {
+        LAPWING_PHASE("warmup");
+    }
+    if (setting("skip-handlers", 0) > 0)
+        _exit(0);
     return (int)setting("status", 0);
 }
