@@ -91,16 +91,17 @@ static void sum_by_name(struct cli_comparison *comparison)
  * however small it is. */
 static double change_to_explain(const struct cli_comparison *comparison, double direction)
 {
-    double most = 0;
-    bool has_failing_scope = false;
-    for (const struct cli_row *row = comparison->rows;
-         row < comparison->rows + comparison->row_count; row++) {
-        if (row == comparison->headline ? is_of_scopes(comparison, row)
-                                        : row->fails && row->kind == CLI_ROW_PROGRAM)
+    const struct cli_row *headline = comparison->headline;
+    double most =
+        headline && is_of_scopes(comparison, headline) ? direction * cli_row_change(headline) : 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_row *row = &comparison->rows[i];
+        if (row->fails && row->kind == CLI_ROW_SCOPE)
+            return 0;
+        if (row->fails && row->kind == CLI_ROW_PROGRAM)
             most = fmax(most, direction * cli_row_change(row));
-        has_failing_scope |= row->fails && row->kind == CLI_ROW_SCOPE;
     }
-    return has_failing_scope ? 0 : most;
+    return most;
 }
 
 void cli_find_causes(struct cli_comparison *comparison)
