@@ -54,6 +54,7 @@ part_test-tools() {
     have clang || missing+=(clang)
     have pkg-config || missing+=(pkg-config)
     type -P time >/dev/null || missing+=(time)
+    have git || missing+=(git)
     have tmux || missing+=(tmux)
     apt_install "${missing[@]}"
 }

@@ -9,10 +9,16 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const commands[] = {"compare base new", "compare new base --fail-above 3%",
-                                           "compare base new --format markdown --fail-above 0%",
-                                           "compare base new --format json",
-                                           "compare new base --format html"};
+    static const char *const commands[] = {
+        "compare base new",
+        "compare new base --fail-above 3%",
+        "compare base new --format markdown --fail-above 0%",
+        "compare base new --format json",
+        "compare new base --format html",
+        "compare base --fail-above 3% --format json",
+        "compare new --fail-above 3% --fail-above */*=9% --ignore p99 --higher-is-better *",
+        "compare base new --fail-above 3% --by * --format json",
+        "compare base new --fail-above 3% --only *,* --ignore *e*"};
     const uint8_t *gap = memchr(data, '\0', size);
     size_t first = gap ? (size_t)(gap - data) : size, second = gap ? first + 1 : 0;
     write_file("base", data, first);

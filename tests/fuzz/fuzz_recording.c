@@ -72,6 +72,7 @@ static const char *const commands[] = {
     REPORT " --format csv --view summary",
     "top " FOLDER " --once --interval 10ms",
     "compare " FOLDER " " FOLDER,
+    "compare " FOLDER " --fail-above 3% --format json",
 };
 
 /* The files are on the heap, since ASan does not guard the end of a mapping. */

@@ -139,14 +139,14 @@ void run_command(int (*subcommand)(int argc, char **argv), const char *line)
     int count;
     char **words = split_words(line, strlen(line), ' ', &count);
     /* Taken now, since getopt reorders the words. */
-    const char *inputs[] = {words[1], words[subcommand == cli_compare ? 2 : 1]};
+    const char *inputs[] = {words[1], words[subcommand == cli_compare && count > 2 ? 2 : 1]};
     REQUIRE(inputs[0] && inputs[1]);
     optind = 0;
     int status = subcommand(count, words);
     size_t size;
     char *output = take_written(STDOUT_FILENO, &size);
     char *message = take_message_text();
-    if (status != CLI_ERROR)
+    if (status != CLI_ERROR || strstr(message, "lapwing: not judged: ") == message)
         check_output(line, output, size);
     else if (size || !(strstr(message, inputs[0]) || strstr(message, inputs[1])))
         report_broken(*message ? message : "an error has a message", __FILE__, __LINE__);
