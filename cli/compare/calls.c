@@ -27,10 +27,16 @@ void cli_close_open_phases(struct cli_comparison *comparison)
     }
 }
 
-static bool is_all_warm(const struct cli_figures *figures)
+/* Whether all the calls were, or else the first. Most repeats decide, since a call at the warm-up's
+ * very edge may be placed on either side. A side that lacks the row does not object. */
+static bool was_in_warmup(const struct cli_figures *figures, bool all)
 {
-    struct lw_calls calls = cli_mean_calls(figures);
-    return calls.warm_count >= calls.count;
+    size_t inside = 0;
+    for (size_t i = 0; i < figures->repeat_count; i++) {
+        const struct lw_calls *calls = &figures->repeats[i].calls;
+        inside += calls->warm_count >= (all ? calls->count : 1);
+    }
+    return 2 * inside >= figures->repeat_count;
 }
 
 /* A stat, or another thread's scope, is not under the warm-up in the tree. */
@@ -41,8 +47,8 @@ void cli_find_warmup_rows(struct cli_comparison *comparison)
         bool has_calls = cli_row_is_in(row, CLI_BASE) || cli_row_is_in(row, CLI_NEW);
         if (has_calls && row->phase == LW_NO_INDEX &&
             (row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS))
-            row->is_warmup |=
-                is_all_warm(&row->sides[CLI_BASE]) && is_all_warm(&row->sides[CLI_NEW]);
+            row->is_warmup |= was_in_warmup(&row->sides[CLI_BASE], true) &&
+                              was_in_warmup(&row->sides[CLI_NEW], true);
     }
 }
 
@@ -173,7 +179,7 @@ static void set_first_call_apart(struct cli_comparison *comparison, uint32_t at)
     struct cli_row *row = &comparison->rows[at];
     bool is_stat = row->kind == CLI_ROW_DURATIONS;
     row->first_is_apart = true;
-    first->is_warmup = cli_mean_calls(&row->sides[CLI_NEW]).warm_count > 0;
+    first->is_warmup = was_in_warmup(&row->sides[CLI_NEW], false);
     for (int side = 0; side < CLI_SIDES; side++) {
         for (size_t i = 0; i < row->sides[side].repeat_count; i++) {
             struct cli_repeat *repeat = &row->sides[side].repeats[i];
