@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -178,7 +177,7 @@ def test_an_interrupted_gate_does_not_pass(lapwing):
     ) as running:
         while not Path("runs").exists() or os.path.getsize("runs") < 20:
             time.sleep(0.01)
-        running.send_signal(signal.SIGINT)
+        running.terminate()
         assert "was ended early" in " ".join(running.communicate()[0].split())
     assert running.returncode == 2
 
