@@ -2,11 +2,7 @@
 
 #include "cli.h"
 #include "compare/deliver.h"
-#include "shell_words.h"
 #include "summary.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 /* Two candidates then take under 30 s. A scope is noisier than the whole, and needs the runs. */
 #define GATE_BUDGET_NS 14000000000
@@ -87,18 +83,10 @@ void cli_bench_verdict_plan(const struct cli_bench *bench, const char *folder,
 
 static void print_reminder(const char *folder, const char *file)
 {
-    char *word = cli_shell_words((const char *const[]){folder, NULL});
-    char *saved = file ? cli_shell_words((const char *const[]){file, NULL}) : NULL;
-    const char *prefix = *folder == '-' ? "./" : "";
-    if (word)
-        fprintf(stderr,
-                "\nTo judge it again: lapwing compare %s%s\nTo see each candidate: lapwing report "
-                "%s%s\n",
-                prefix, word, prefix, word);
-    if (saved)
-        fprintf(stderr, "Saved as %s\n", saved);
-    free(saved);
-    free(word);
+    cli_summary_hint("\nTo judge it again: lapwing compare", folder, "");
+    cli_summary_hint("To see each candidate: lapwing report", folder, "");
+    if (file)
+        cli_summary_saved(file);
 }
 
 static bool holds_comparison(const struct cli_bench *bench)

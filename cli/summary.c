@@ -13,16 +13,19 @@
 
 #include <errno.h>
 
-static void print_reminder(const char *folder, bool has_timeline)
+void cli_summary_hint(const char *lead, const char *folder, const char *flags)
 {
     char *word = cli_shell_words((const char *const[]){folder, NULL});
-    const char *prefix = *folder == '-' ? "./" : "";
     if (word)
-        fprintf(stderr, "\nTo see this again: lapwing report %s%s\n", prefix, word);
-    if (word && has_timeline)
-        fprintf(stderr,
-                "To save the timeline: lapwing report %s%s --format perfetto -o trace.pftrace\n",
-                prefix, word);
+        fprintf(stderr, "%s %s%s%s\n", lead, *folder == '-' ? "./" : "", word, flags);
+    free(word);
+}
+
+void cli_summary_saved(const char *file)
+{
+    char *word = cli_shell_words((const char *const[]){file, NULL});
+    if (word)
+        fprintf(stderr, "Saved as %s\n", word);
     free(word);
 }
 
@@ -42,7 +45,10 @@ static int print_summary(const char *folder, FILE *stream, const lapwing_report_
     lw_profile_free(profile);
     if (status != 0)
         return cli_fail("cannot print the report of %s: %s", folder, cause);
-    print_reminder(folder, has_timeline);
+    cli_summary_hint("\nTo see this again: lapwing report", folder, "");
+    if (has_timeline)
+        cli_summary_hint("To save the timeline: lapwing report", folder,
+                         " --format perfetto -o trace.pftrace");
     return CLI_OK;
 }
 
@@ -52,10 +58,7 @@ int cli_summary_print(const char *folder, FILE *stream, const struct cli_destina
         return print_summary(folder, stream, &destination->report);
     int saved = cli_report_save(folder, &destination->report, destination->file);
     int printed = print_summary(folder, stream, NULL);
-    char *word =
-        saved == CLI_OK ? cli_shell_words((const char *const[]){destination->file, NULL}) : NULL;
-    if (word)
-        fprintf(stderr, "Saved as %s\n", word);
-    free(word);
+    if (saved == CLI_OK)
+        cli_summary_saved(destination->file);
     return saved == CLI_OK ? printed : saved;
 }

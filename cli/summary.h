@@ -11,4 +11,8 @@
  * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
 int cli_summary_print(const char *folder, FILE *stream, const struct cli_destination *destination);
 
+/* Each prints a line on standard error. The first is a command on `folder` that can be pasted. */
+void cli_summary_hint(const char *lead, const char *folder, const char *flags);
+void cli_summary_saved(const char *file);
+
 #endif

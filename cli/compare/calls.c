@@ -123,10 +123,7 @@ static struct split typical_split(const struct cli_figures *figures, bool of_sel
             struct split split = split_calls(&figures->repeats[i].calls, of_self);
             values[i] = fmax(is_later ? split.later : split.first, 0);
         }
-        double *sorted = lw_sorted_copy(values, figures->repeat_count);
-        cli_require_memory(sorted != NULL);
-        medians[is_later] = lw_sorted_quantile(sorted, figures->repeat_count, 0.5);
-        free(sorted);
+        cli_require_memory(lw_quantile(values, figures->repeat_count, 0.5, &medians[is_later]));
     }
     free(values);
     return (struct split){medians[0], medians[1]};
@@ -291,10 +288,10 @@ static void add_rows_of(struct cli_comparison *comparison, uint32_t at, double l
     bool is_twin = !has_children && !cli_counts_differ(row);
     for (int side = 0; side < CLI_SIDES && has_cold; side++)
         drop_cold_calls(&row->sides[side]);
-    bool wants_p99 = !row->is_in_named;
-    if (!row->is_in_named && wants_per_call(row, has_children))
+    bool has_own_rows = !row->is_in_named; /* Adding one moves `row`. */
+    if (has_own_rows && wants_per_call(row, has_children))
         add_per_call(comparison, at, has_cold, is_twin);
-    if (wants_p99)
+    if (has_own_rows)
         add_p99(comparison, at);
     if (has_cold_self)
         set_first_call_apart(comparison, at);

@@ -33,7 +33,6 @@ static void read_side(struct cli_reader *reader)
     cli_read_context(reader);
     free((void *)owners);
     free(reader->is_left_out);
-    reader->is_left_out = NULL;
 }
 
 static int judge(struct cli_comparison *comparison)

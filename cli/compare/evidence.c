@@ -204,8 +204,8 @@ static size_t form_rounds(const struct cli_row *row, double *const *values)
 static bool estimate_paired(const struct cli_comparison *comparison, const struct cli_row *row,
                             struct lw_estimate *estimate)
 {
-    double *values[CLI_SIDES] = {repeat_values(&row->sides[CLI_BASE], 1),
-                                 repeat_values(&row->sides[CLI_NEW], 1)};
+    double *values[CLI_SIDES] = {cli_zeroed(row->sides[CLI_BASE].repeat_count, sizeof(double)),
+                                 cli_zeroed(row->sides[CLI_NEW].repeat_count, sizeof(double))};
     size_t rounds = form_rounds(row, values);
     double scale = scale_of(row);
     struct lw_samples samples[CLI_SIDES];

@@ -45,13 +45,9 @@ static void add_blocks(const struct entry *entry, uint32_t row, const double *ru
         count += isnan(runs[i]) ? 0 : 1;
         if (i + 1 < entry->rounds && blocks[i] == blocks[i + 1])
             continue;
-        double *sorted = lw_sorted_copy(values, count);
-        cli_require_memory(sorted != NULL);
-        cli_add_repeat(figures_at(entry, row),
-                       (struct cli_repeat){start_of(entry, i),
-                                           lw_sorted_quantile(sorted, count, quantile),
-                                           {.count = (double)count}});
-        free(sorted);
+        struct cli_repeat block = {start_of(entry, i), NAN, {.count = (double)count}};
+        cli_require_memory(lw_quantile(values, count, quantile, &block.value));
+        cli_add_repeat(figures_at(entry, row), block);
         count = 0;
     }
     free(values);
@@ -61,14 +57,12 @@ static void add_runs(const struct entry *entry, uint32_t row, const double *valu
 {
     struct cli_runs *runs = cli_runs_of(figures_at(entry, row));
     bool has_blocks = entry->reader->comparison->is_of_models && entry->partner != entry->candidate;
-    uint32_t first_block = runs->blocks ? runs->blocks[runs->count - 1] + 1 : 0;
     for (size_t i = 0; i < entry->rounds; i++) {
         size_t count = runs->count;
         if (isnan(values[i]))
             continue;
         if (has_blocks && (runs->blocks || count == 0))
-            *(uint32_t *)CLI_PUSH(runs->blocks, count) =
-                first_block + entry->candidate->runs.blocks[i];
+            *(uint32_t *)CLI_PUSH(runs->blocks, count) = entry->candidate->runs.blocks[i];
         *(double *)CLI_PUSH(runs->values, runs->count) = values[i];
     }
 }

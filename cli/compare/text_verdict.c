@@ -86,7 +86,7 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
     lw_page_end_line(page);
 }
 
-/* The scopes go first, since they name the code. The whole follows as the headline. */
+/* A few main rows go first, then the scopes and stats, which name the code, and then the rest. */
 static void list_changes(struct verdict *verdict, size_t count)
 {
     struct cli_text *text = verdict->text;

@@ -43,7 +43,7 @@ struct lw_first_call lw_first_call_of(const struct lw_node *node, const struct l
 {
     if (calls->first_count == 0)
         return (struct lw_first_call){0};
-    return (struct lw_first_call){calls->first_count / calls->count, tally->firsts,
+    return (struct lw_first_call){calls->first_count / calls->count,
                                   is_folded ? 0 : LW_LOAD(node->first_call) + tally->first};
 }
 
@@ -52,7 +52,7 @@ struct lw_first_call lw_first_call_of(const struct lw_node *node, const struct l
 double lw_time_in_first_call(const struct lw_node *node, const struct lw_calls *calls,
                              const struct lw_first_call *caller)
 {
-    if (!caller->count || (caller->until && LW_LOAD(node->first_call) > caller->until))
+    if (!(caller->share > 0) || (caller->until && LW_LOAD(node->first_call) > caller->until))
         return 0;
     if (calls->count <= calls->first_count || LW_LOAD(node->start) < caller->until)
         return calls->total;

@@ -7,8 +7,7 @@
 
 /* What the scopes under a path need to know of its first call. Zero if it has none that ended. */
 struct lw_first_call {
-    double share; /* Of the path's calls. A folded tree has a first for each of its threads. */
-    uint64_t count;
+    double share;   /* Of the path's calls. A folded tree has a first for each of its threads. */
     uint64_t until; /* The tick at which it ended, or 0 in a folded tree. */
 };
 

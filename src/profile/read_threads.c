@@ -186,7 +186,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         add_to_stat(reader, node, tally, summary, name, parent),
         reader->global_set,
         LW_NO_INDEX,
-        {.count = 0},
+        {0, 0},
         parent.lap};
     if (placed.scope == LW_NO_INDEX)
         return placed;
@@ -266,8 +266,8 @@ static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
 
 static struct placement nowhere(const struct reader *reader)
 {
-    return (struct placement){LW_NO_INDEX, LW_NO_INDEX,  LW_NO_INDEX, reader->global_set,
-                              LW_NO_INDEX, {.count = 0}, NO_LONE_LAP};
+    return (struct placement){LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set,
+                              LW_NO_INDEX, {0, 0},      NO_LONE_LAP};
 }
 
 static struct lw_calls calls_of(const struct reader *reader, const struct lw_node *node,

@@ -59,10 +59,8 @@ static double typical_peak(struct lw_builder *builder, const struct lw_trial *tr
             peaks[count++] = runs->peak_rss[i];
         last = i;
     }
-    double *sorted = peaks ? lw_sorted_copy(peaks, count) : NULL;
-    builder->out_of_memory |= !sorted;
-    double median = sorted ? lw_sorted_quantile(sorted, count, 0.5) : NAN;
-    free(sorted);
+    double median = NAN;
+    builder->out_of_memory |= !peaks || !lw_quantile(peaks, count, 0.5, &median);
     free(peaks);
     return median;
 }

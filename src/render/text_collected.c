@@ -82,11 +82,7 @@ static bool find_median(const struct lw_collected *row, size_t kept_rounds, doub
         values[count] = figure_of(row, &row->runs.list[i].calls);
         count += isfinite(values[count]) != 0;
     }
-    double *sorted = values ? lw_sorted_copy(values, count) : NULL;
-    bool ok = sorted != NULL;
-    if (ok)
-        *median = lw_sorted_quantile(sorted, count, 0.5);
-    free(sorted);
+    bool ok = values && lw_quantile(values, count, 0.5, median);
     free(values);
     return ok;
 }

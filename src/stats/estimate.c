@@ -53,6 +53,15 @@ double lw_sorted_quantile(const double *sorted, size_t count, double fraction)
     return sorted[below] + (high - sorted[below]) * (position - (double)below);
 }
 
+bool lw_quantile(const double *values, size_t count, double fraction, double *quantile)
+{
+    double *sorted = lw_sorted_copy(values, count);
+    bool ok = sorted != NULL;
+    *quantile = ok ? lw_sorted_quantile(sorted, count, fraction) : NAN;
+    free(sorted);
+    return ok;
+}
+
 static double mean_of(const double *values, size_t count)
 {
     double sum = 0;

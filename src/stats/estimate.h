@@ -69,4 +69,7 @@ double *lw_sorted_copy(const double *values, size_t count);
 /* Interpolates between neighbouring ranks. NaN for no values. */
 double lw_sorted_quantile(const double *sorted, size_t count, double fraction);
 
+/* The same for values in any order. */
+bool lw_quantile(const double *values, size_t count, double fraction, double *quantile);
+
 #endif
