@@ -1,4 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c collect/*.c compare/*.c top/*.c html/*.c saved/source.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX "^(launch/witness|saved)/")
+list(APPEND sources saved/source.c)
 
 # The page's sources. A section's style sheet comes after the shared ones, so that it prevails.
 set(web ${PROJECT_SOURCE_DIR}/web)
@@ -16,7 +18,6 @@ add_executable(lapwing_command ${sources})
 add_executable(lapwing::command ALIAS lapwing_command)
 set_target_properties(lapwing_command PROPERTIES OUTPUT_NAME lapwing EXPORT_NAME command)
 target_link_libraries(lapwing_command PRIVATE lapwing_internal)
-target_include_directories(lapwing_command PRIVATE .)
 if(TARGET lapwing_jansson)
   file(GLOB saved_sources CONFIGURE_DEPENDS saved/*.c)
   target_sources(lapwing_command PRIVATE ${saved_sources})
@@ -27,9 +28,10 @@ target_link_options(lapwing_command PRIVATE "LINKER:-z,now")
 install(TARGETS lapwing_command EXPORT lapwing)
 
 # The command looks for it relative to itself.
-add_executable(signal-witness witness/main.c)
+add_executable(signal-witness launch/witness/main.c)
 set_target_properties(signal-witness PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lapwing)
+target_include_directories(signal-witness PRIVATE ..)
 add_dependencies(lapwing_command signal-witness)
 cmake_path(SET destination NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/lapwing)
 install(TARGETS signal-witness DESTINATION ${destination})

@@ -1,7 +1,7 @@
 /* The command's own messages. */
-#include "cli.h"
+#include "cli/cli.h"
 
-#include "render/display.h"
+#include "render/document/display.h"
 #include "text/secrets.h"
 
 #include <errno.h>

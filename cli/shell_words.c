@@ -1,6 +1,6 @@
-#include "shell_words.h"
+#include "cli/shell_words.h"
 
-#include "render/display.h"
+#include "render/document/display.h"
 
 #include <stdlib.h>
 

@@ -16,5 +16,5 @@ foreach(path IN LISTS FILES)
   string(APPEND table "    {\"${path}\", text${index}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"html/sources.h\"\n${arrays}"
+file(WRITE ${OUTPUT} "#include \"cli/html/sources.h\"\n${arrays}"
      "const struct cli_web_source cli_web_sources[] = {\n${table}    {0, 0}};\n")

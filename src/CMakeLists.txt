@@ -1,8 +1,9 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 if(WIN32)
-  file(GLOB sources CONFIGURE_DEPENDS */*.c os/windows/*.c)
+  list(FILTER sources EXCLUDE REGEX "/os/linux/[^/]*$")
   list(FILTER sources EXCLUDE REGEX "/monitor/(tree|oom_watch)[^/]*$") # Only the command uses them.
 else()
-  file(GLOB sources CONFIGURE_DEPENDS */*.c os/linux/*.c)
+  list(FILTER sources EXCLUDE REGEX "/os/windows/[^/]*$")
 endif()
 
 add_library(lapwing_objects OBJECT ${sources})
@@ -52,5 +53,5 @@ endif()
 
 # For the command, the adapters and the tests, which also see the internal headers.
 add_library(lapwing_internal INTERFACE)
-target_include_directories(lapwing_internal INTERFACE .)
+target_include_directories(lapwing_internal INTERFACE . ..)
 target_link_libraries(lapwing_internal INTERFACE lapwing_static Threads::Threads m)

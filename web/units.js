@@ -1,4 +1,4 @@
-// Figures and names as the text report shows them: see src/render/units.c. Null and NaN give "?".
+// Figures and names as the text report shows them: see src/render/document/units.c. Null and NaN give "?".
 
 /** @typedef {[suffix: string, size: number, limit: number][]} Units */
 /** @typedef {number | null | undefined} Figure */

@@ -5,9 +5,9 @@
 #include "narrow.h"
 
 #include "api/private.h"
+#include "base/hash.h"
 #include "format/mpi.h"
 #include "format/shared.h"
-#include "stats/hash.h"
 
 #include <lapwing/lapwing.h>
 

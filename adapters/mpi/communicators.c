@@ -2,7 +2,7 @@
  * afresh. */
 #include "communicators.h"
 
-#include "stats/hash.h"
+#include "base/hash.h"
 
 #include <pthread.h>
 #include <stdlib.h>

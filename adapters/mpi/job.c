@@ -2,7 +2,7 @@
 
 #include "refuse.h"
 
-#include "stats/hash.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -11,13 +11,12 @@ string(REGEX REPLACE "/include(/onnxruntime(/core/session)?)?/?$" "" prefix
 find_library(ONNXRUNTIME_LIBRARY onnxruntime HINTS ${prefix}/lib ${prefix}/lib64)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-set(options bench_options.c bench_settings.c bench_candidates.c bench_script.c bench_subjects.c
-            bench_sweep.c home.c)
+set(options options/bench_options.c options/bench_settings.c bench/candidates.c bench/script.c
+            options/bench_subjects.c options/bench_sweep.c options/home.c)
 list(TRANSFORM options PREPEND ${PROJECT_SOURCE_DIR}/cli/)
 add_executable(lapwing-onnxruntime ${sources} ${options})
 set_target_properties(lapwing-onnxruntime PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lapwing)
-target_include_directories(lapwing-onnxruntime PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 target_include_directories(lapwing-onnxruntime SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
 target_link_libraries(lapwing-onnxruntime PRIVATE lapwing_internal ${CMAKE_DL_LIBS})
 if(ONNXRUNTIME_LIBRARY)

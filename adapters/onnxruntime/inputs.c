@@ -5,7 +5,7 @@
 #include "values.h"
 
 #include "api/private.h"
-#include "stats/hash.h"
+#include "base/hash.h"
 
 static bool read_tensor_type(struct input *input, const OrtTypeInfo *type)
 {

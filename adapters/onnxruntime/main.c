@@ -1,5 +1,5 @@
 /* The worker of `lapwing bench`: holds one candidate's model, and runs it when it is asked to. */
-#include "bench_candidates.h"
+#include "cli/bench/candidates.h"
 #include "operators.h"
 #include "phases.h"
 #include "status.h"

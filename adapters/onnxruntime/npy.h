@@ -2,7 +2,7 @@
 #ifndef LW_ONNXRUNTIME_NPY_H
 #define LW_ONNXRUNTIME_NPY_H
 
-#include "bench_options.h"
+#include "cli/options/bench_options.h"
 
 struct npy {
     const char *path;

@@ -2,8 +2,8 @@
 #ifndef LW_ONNXRUNTIME_OPERATOR_SCOPES_H
 #define LW_ONNXRUNTIME_OPERATOR_SCOPES_H
 
-#include "bench_status.h"
 #include "events.h"
+#include "worker/protocol.h"
 
 enum {
     MOST_OPERATOR_RUNS = 256

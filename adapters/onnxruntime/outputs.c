@@ -3,7 +3,7 @@
 #include "status.h"
 
 #include "api/private.h"
-#include "stats/hash.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <math.h>

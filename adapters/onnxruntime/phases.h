@@ -2,8 +2,8 @@
 #ifndef LW_ONNXRUNTIME_PHASES_H
 #define LW_ONNXRUNTIME_PHASES_H
 
-#include "bench_status.h"
 #include "model.h"
+#include "worker/protocol.h"
 
 /* The model is open. `within` is null, or a scope to put around each phase's own. */
 bool phases_serve(struct model *model, const struct cli_worker_orders *orders, const char *within);

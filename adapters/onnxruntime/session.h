@@ -2,7 +2,7 @@
 #ifndef LW_ONNXRUNTIME_SESSION_H
 #define LW_ONNXRUNTIME_SESSION_H
 
-#include "bench_options.h"
+#include "cli/options/bench_options.h"
 #include "runtime.h"
 
 /* The runtime's form of the options, with the provider attached. Null on failure. */

@@ -2,7 +2,7 @@
 #ifndef LW_ONNXRUNTIME_STATUS_H
 #define LW_ONNXRUNTIME_STATUS_H
 
-#include "bench_status.h"
+#include "worker/protocol.h"
 
 /* Maps the command's status file, or gives null. Call it before the others. */
 const struct cli_worker_orders *status_attach(const char *descriptor);

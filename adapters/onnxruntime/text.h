@@ -2,7 +2,7 @@
 #ifndef LW_ONNXRUNTIME_TEXT_H
 #define LW_ONNXRUNTIME_TEXT_H
 
-#include "bench_options.h"
+#include "cli/options/bench_options.h"
 
 struct text {
     size_t length;

@@ -1,5 +1,5 @@
 /* The rows that come from a scope's or a stat's calls: the first one, the mean and the p99. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Finds the scopes behind a change. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Makes a comparison: loads the profiles, reads them into the two sides, and takes each step. */
-#include "cli.h"
-#include "compare/steps.h"
-#include "input.h"
+#include "cli/cli.h"
+#include "cli/compare/steps.h"
+#include "cli/report/input.h"
 
 #include "bench/trial.h"
 

@@ -3,10 +3,10 @@
 #ifndef LW_CLI_COMPARISON_H
 #define LW_CLI_COMPARISON_H
 
-#include "compare/rules.h"
+#include "cli/compare/rules.h"
 
+#include "base/string_pool.h"
 #include "profile/profile.h"
-#include "profile/string_pool.h"
 #include "stats/verdict.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* What a reader should know besides the figures: what else differs, and what limits the verdict. */
-#include "compare/steps.h"
-#include "compare/words.h"
+#include "cli/compare/steps.h"
+#include "cli/compare/words.h"
 
-#include "render/units.h"
+#include "render/document/units.h"
 
 #include <math.h>
 #include <stdlib.h>

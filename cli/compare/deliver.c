@@ -1,9 +1,9 @@
-#include "compare/deliver.h"
+#include "cli/compare/deliver.h"
 
-#include "cli.h"
-#include "formats.h"
-#include "html/report.h"
-#include "output.h"
+#include "cli/cli.h"
+#include "cli/html/report.h"
+#include "cli/options/formats.h"
+#include "cli/report/output.h"
 
 #include <unistd.h>
 

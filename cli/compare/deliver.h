@@ -2,7 +2,7 @@
 #ifndef LW_CLI_COMPARE_DELIVER_H
 #define LW_CLI_COMPARE_DELIVER_H
 
-#include "compare/comparison.h"
+#include "cli/compare/comparison.h"
 
 /* Whether a comparison can be written in it. */
 bool cli_comparison_has_format(lapwing_format format);

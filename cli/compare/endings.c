@@ -1,5 +1,5 @@
 /* Finds the runs that failed or were killed. Those have seldom done the same work. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <stdlib.h>
 #include <string.h>

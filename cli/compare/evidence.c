@@ -1,6 +1,6 @@
 /* How sure a row's change is. The calls of one process share its luck, and runs made at one time
  * share the machine's state, so their own scatter is never the whole error. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The gate's outcome. It passes nothing that it did not judge. */
-#include "cli.h"
-#include "compare/steps.h"
-#include "compare/words.h"
+#include "cli/cli.h"
+#include "cli/compare/steps.h"
+#include "cli/compare/words.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Decides which rows can be tested, tests them together, and picks the headline. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The limits that rows are held to. A warm-up, an ignored scope, one with a higher limit and a
  * benchmark's extra runs all add to the rows around them, which may grow by that much more. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <stdlib.h>
 

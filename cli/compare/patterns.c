@@ -1,8 +1,8 @@
 /* Matches the user's patterns with rows. A pattern is a shell's, and is tried on the row's name.
  * One that has a joint is also tried on each longer ending of the row's path, joined as the report
  * joins them or with "/". */
-#include "compare/steps.h"
-#include "compare/words.h"
+#include "cli/compare/steps.h"
+#include "cli/compare/words.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Reads benchmarks into one side of the rows: the timed runs, and what commands recorded in them.
  */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include "format/trial.h"
 

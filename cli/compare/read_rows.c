@@ -1,6 +1,6 @@
 /* Reads a profile's usage, phases, scopes, stats and counters into one side of the rows.
  * Times are rounded as in JSON, so that a recording and its report give one result. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include "format/trial.h"
 #include "text/typed.h"

@@ -1,5 +1,5 @@
 /* Decides which rows the gate judges, which of those it must have tested, and their limits. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include "format/trial.h"
 

@@ -1,8 +1,8 @@
 /* A comparison's rows, strings and messages, and their memory. */
-#include "cli.h"
-#include "compare/steps.h"
+#include "cli/cli.h"
+#include "cli/compare/steps.h"
 
-#include "stats/hash.h"
+#include "base/hash.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "compare/rules.h"
+#include "cli/compare/rules.h"
 
-#include "cli.h"
+#include "cli/cli.h"
 
 #include "text/typed.h"
 

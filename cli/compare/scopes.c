@@ -1,5 +1,5 @@
 /* Brings the scopes of two runs to one amount of work, and weighs scopes and phases. */
-#include "compare/steps.h"
+#include "cli/compare/steps.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_COMPARE_STEPS_H
 #define LW_CLI_COMPARE_STEPS_H
 
-#include "compare/comparison.h"
+#include "cli/compare/comparison.h"
 
 #define CLI_WALL_TIME "wall time"
 #define CLI_LEAST_TESTED_SHARE 0.01

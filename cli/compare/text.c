@@ -1,9 +1,9 @@
 /* The comparison as text, Markdown or a page's text: the verdict first, and then the details. */
-#include "compare/text.h"
+#include "cli/compare/text.h"
 
 #include "api/terminal.h"
-#include "html/document.h"
-#include "render/table.h"
+#include "cli/html/document.h"
+#include "render/document/table.h"
 
 #include <stdlib.h>
 

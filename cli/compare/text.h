@@ -2,9 +2,9 @@
 #ifndef LW_CLI_COMPARE_TEXT_H
 #define LW_CLI_COMPARE_TEXT_H
 
-#include "compare/words.h"
+#include "cli/compare/words.h"
 
-#include "render/page.h"
+#include "render/document/page.h"
 
 enum {
     CLI_MOST_LISTED = 8

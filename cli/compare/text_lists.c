@@ -1,5 +1,5 @@
 /* Chooses the rows for a list, and lays lists out. */
-#include "compare/text.h"
+#include "cli/compare/text.h"
 
 #include <stdlib.h>
 #include <string.h>

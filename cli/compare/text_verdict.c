@@ -1,5 +1,5 @@
 /* The top of a comparison: what the gate decided, and the changes that matter. */
-#include "compare/text.h"
+#include "cli/compare/text.h"
 
 #include <stdarg.h>
 

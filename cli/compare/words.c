@@ -1,6 +1,6 @@
-#include "compare/words.h"
+#include "cli/compare/words.h"
 
-#include "render/page.h"
+#include "render/document/page.h"
 
 #include <math.h>
 #include <string.h>

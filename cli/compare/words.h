@@ -2,9 +2,9 @@
 #ifndef LW_CLI_COMPARE_WORDS_H
 #define LW_CLI_COMPARE_WORDS_H
 
-#include "compare/comparison.h"
+#include "cli/compare/comparison.h"
 
-#include "render/units.h"
+#include "render/document/units.h"
 
 /* Short enough that a whole report fits in a pull request's comment. */
 struct cli_label {

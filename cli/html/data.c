@@ -1,8 +1,8 @@
-#include "html/data.h"
+#include "cli/html/data.h"
 
+#include "base/string_pool.h"
 #include "format/series_point.h"
-#include "profile/string_pool.h"
-#include "render/json_object.h"
+#include "render/data/json_object.h"
 #include "render/reasons.h"
 #include "render/render.h"
 

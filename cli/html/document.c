@@ -1,6 +1,6 @@
-#include "html/document.h"
+#include "cli/html/document.h"
 
-#include "html/sources.h"
+#include "cli/html/sources.h"
 
 #include <lapwing/base.h>
 

@@ -8,7 +8,7 @@
 #ifndef LW_CLI_HTML_DOCUMENT_H
 #define LW_CLI_HTML_DOCUMENT_H
 
-#include "render/html.h"
+#include "render/document/html.h"
 
 #include <lapwing/profile.h>
 

@@ -1,7 +1,7 @@
-#include "html/key_figures.h"
+#include "cli/html/key_figures.h"
 
 #include "profile/profile.h"
-#include "render/html.h"
+#include "render/document/html.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_HTML_KEY_FIGURES_H
 #define LW_CLI_HTML_KEY_FIGURES_H
 
-#include "render/page.h"
+#include "render/document/page.h"
 
 #include <lapwing/profile.h>
 

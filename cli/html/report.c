@@ -1,10 +1,10 @@
 /* The text report's parts, sorted into the page's sections, then the data for its charts. */
-#include "html/report.h"
+#include "cli/html/report.h"
 
-#include "cli.h"
-#include "html/data.h"
-#include "html/key_figures.h"
-#include "render/text.h"
+#include "cli/cli.h"
+#include "cli/html/data.h"
+#include "cli/html/key_figures.h"
+#include "render/sections/sections.h"
 
 #include <unistd.h>
 

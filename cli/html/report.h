@@ -2,7 +2,7 @@
 #ifndef LW_CLI_HTML_REPORT_H
 #define LW_CLI_HTML_REPORT_H
 
-#include "html/document.h"
+#include "cli/html/document.h"
 
 /* As lapwing_profile_print, but it also takes CLI_FORMAT_HTML. */
 int cli_print_profile(const lapwing_profile *profile, FILE *stream,

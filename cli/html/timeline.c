@@ -5,10 +5,10 @@
  *                                         else to its parent's end. Its lowest bit is its sign.
  *     name [, lap]                        But for a counter, whose figures are in `values`.
  *     [count [, busy, longest]]           If it is merged. */
-#include "html/data.h"
+#include "cli/html/data.h"
 
-#include "profile/thin.h"
-#include "render/json_object.h"
+#include "profile/timeline/thin.h"
+#include "render/data/json_object.h"
 
 #include <math.h>
 #include <stdlib.h>

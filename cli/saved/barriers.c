@@ -1,5 +1,5 @@
 /* Barriers. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* What a benchmark's commands recorded. Each figure of a row's runs is an array. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The steps from a report's text to a finished profile. */
-#include "cli.h"
-#include "saved/reader.h"
+#include "cli/cli.h"
+#include "cli/saved/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A report's members, checked as they are read. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include <limits.h>
 #include <math.h>

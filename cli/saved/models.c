@@ -1,5 +1,5 @@
 /* What a benchmark of models found beyond their times. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Walks the report's outer object, and has jansson parse each value. Its tree takes ten times the
  * memory of the text, so the lists that grow with the paths are parsed a row at a time. */
-#include "cli.h"
-#include "saved/reader.h"
+#include "cli/cli.h"
+#include "cli/saved/reader.h"
 
 #include <inttypes.h>
 #include <string.h>

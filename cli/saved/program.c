@@ -1,5 +1,5 @@
 /* The program as a whole: its usage, processes, ranks, facts and warnings. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include "render/reasons.h"
 

@@ -4,9 +4,9 @@
 #ifndef LW_CLI_SAVED_READER_H
 #define LW_CLI_SAVED_READER_H
 
-#include "saved/saved.h"
+#include "cli/saved/saved.h"
 
-#include "profile/builder.h"
+#include "profile/merge/builder.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 /* Phases, sampled series and GPUs. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include "profile/gpu_label.h"
 

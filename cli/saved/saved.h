@@ -2,7 +2,7 @@
 #ifndef LW_CLI_SAVED_SAVED_H
 #define LW_CLI_SAVED_SAVED_H
 
-#include "saved/source.h"
+#include "cli/saved/source.h"
 
 #include "profile/profile.h"
 

@@ -1,5 +1,5 @@
 /* The call tree, the flat list and the open stacks. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include <math.h>
 #include <stdlib.h>

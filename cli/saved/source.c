@@ -1,6 +1,6 @@
-#include "saved/source.h"
+#include "cli/saved/source.h"
 
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* How a figure varies: histograms, percentiles and repeats. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include "render/reasons.h"
 

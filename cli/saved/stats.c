@@ -1,5 +1,5 @@
 /* Stats and counters. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include <math.h>
 #include <stdlib.h>

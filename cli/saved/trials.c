@@ -1,5 +1,5 @@
 /* Benchmarks. Their runs are saved exactly, so every figure and verdict is worked out again. */
-#include "saved/reader.h"
+#include "cli/saved/reader.h"
 
 #include "format/trial.h"
 

@@ -1,9 +1,9 @@
-#include "top/job.h"
+#include "cli/top/job.h"
 
+#include "cli/top/reading.h"
+#include "cli/top/waits.h"
 #include "format/shared_file.h"
 #include "os/output_folder.h"
-#include "top/reading.h"
-#include "top/waits.h"
 
 #include <errno.h>
 #include <math.h>

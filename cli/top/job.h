@@ -2,7 +2,7 @@
 #ifndef LW_CLI_TOP_JOB_H
 #define LW_CLI_TOP_JOB_H
 
-#include "top/paths.h"
+#include "cli/top/paths.h"
 
 struct top_process {
     uint64_t key;

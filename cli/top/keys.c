@@ -1,4 +1,4 @@
-#include "top/keys.h"
+#include "cli/top/keys.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef LW_CLI_TOP_KEYS_H
 #define LW_CLI_TOP_KEYS_H
 
-#include "top/screen.h"
+#include "cli/top/screen.h"
 
 /* Acts on what was typed. Returns false to quit. */
 bool top_keys_apply(struct top_screen *screen, const char *keys);

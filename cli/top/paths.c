@@ -1,4 +1,4 @@
-#include "top/paths.h"
+#include "cli/top/paths.h"
 
 #include "stats/percentile.h"
 

@@ -2,8 +2,8 @@
 #ifndef LW_CLI_TOP_PATHS_H
 #define LW_CLI_TOP_PATHS_H
 
+#include "base/string_pool.h"
 #include "profile/profile.h"
-#include "profile/string_pool.h"
 
 enum {
     TOP_INTERVALS = 5 /* Make up the window. */

@@ -1,7 +1,7 @@
-#include "top/reading.h"
+#include "cli/top/reading.h"
 
 #include "os/others.h"
-#include "render/units.h"
+#include "render/document/units.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #ifndef LW_CLI_TOP_READING_H
 #define LW_CLI_TOP_READING_H
 
-#include "top/job.h"
-#include "top/tallies.h"
+#include "cli/top/job.h"
+#include "cli/top/tallies.h"
 
 /* A sampled series. Old samples are merged into ever longer points, so the recent mean comes from
  * how the sum over time has grown. */

@@ -1,4 +1,4 @@
-#include "top/rows.h"
+#include "cli/top/rows.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_TOP_ROWS_H
 #define LW_CLI_TOP_ROWS_H
 
-#include "top/screen.h"
+#include "cli/top/screen.h"
 
 struct top_row {
     uint32_t index; /* Into the job's list of that kind. */

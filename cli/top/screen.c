@@ -1,8 +1,8 @@
-#include "top/screen.h"
+#include "cli/top/screen.h"
 
+#include "cli/top/rows.h"
 #include "profile/gpu_label.h"
-#include "render/text.h"
-#include "top/rows.h"
+#include "render/sections/sections.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_TOP_SCREEN_H
 #define LW_CLI_TOP_SCREEN_H
 
-#include "top/job.h"
+#include "cli/top/job.h"
 
 #include <stdio.h>
 

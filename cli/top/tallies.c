@@ -1,4 +1,4 @@
-#include "top/tallies.h"
+#include "cli/top/tallies.h"
 
 #include "stats/nesting.h"
 

@@ -3,7 +3,7 @@
 #ifndef LW_CLI_TOP_TALLIES_H
 #define LW_CLI_TOP_TALLIES_H
 
-#include "top/paths.h"
+#include "cli/top/paths.h"
 
 struct top_tally {
     uint32_t path;

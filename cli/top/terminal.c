@@ -1,4 +1,4 @@
-#include "top/terminal.h"
+#include "cli/top/terminal.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
-#include "top/waits.h"
+#include "cli/top/waits.h"
 
-#include "stats/hash.h"
-#include "top/reading.h"
+#include "base/hash.h"
+#include "cli/top/reading.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_TOP_WAITS_H
 #define LW_CLI_TOP_WAITS_H
 
-#include "top/job.h"
+#include "cli/top/job.h"
 
 /* Replaces the job's waits with those of its merged profile, which was read at `read_ns`. A busy
  * barrier nearly always has a round open, so each says how long it has been seen to last. */

@@ -1,7 +1,7 @@
 /* Reading single figures out of a profile. */
+#include "base/string_pool.h"
 #include "format/public.h"
 #include "profile/profile.h"
-#include "profile/string_pool.h"
 #include "record/recorder.h"
 
 #include <lapwing/stat.h>

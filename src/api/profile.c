@@ -1,9 +1,9 @@
 /* Taking, opening and printing profiles. */
 #include "profile/profile.h"
 #include "api/terminal.h"
+#include "base/string_pool.h"
 #include "format/public.h"
-#include "profile/string_pool.h"
-#include "profile/view.h"
+#include "profile/view/view.h"
 #include "record/recorder.h"
 #include "record/settings.h"
 #include "record/store.h"

@@ -3,8 +3,8 @@
 #include "format/name.h"
 #include "os/os.h"
 #include "record/store.h"
-#include "render/display.h"
-#include "render/units.h"
+#include "render/document/display.h"
+#include "render/document/units.h"
 #include "text/secrets.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "os/os.h"
 #include "record/recorder.h"
 #include "record/store.h"
-#include "render/trace.h"
+#include "render/trace/trace.h"
 
 #include <lapwing/timeline.h>
 

@@ -1,6 +1,6 @@
+#include "base/hash.h"
 #include "bench/trial_state.h"
 #include "os/os.h"
-#include "stats/hash.h"
 
 #include <lapwing/base.h>
 

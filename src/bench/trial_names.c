@@ -1,7 +1,7 @@
 #include "bench/trial_names.h"
 
+#include "base/hash.h"
 #include "format/trial.h"
-#include "stats/hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* One round of a trial: each candidate once, in a random order. */
+#include "base/hash.h"
 #include "bench/trial_state.h"
 #include "os/os.h"
-#include "stats/hash.h"
 
 #include <lapwing/base.h>
 

@@ -1,10 +1,10 @@
 /* CPU use between two marks. */
 #include "monitor/cpu.h"
 
+#include "base/hash.h"
 #include "format/public.h"
 #include "record/recorder.h"
 #include "record/store.h"
-#include "stats/hash.h"
 
 #include <lapwing/resources.h>
 

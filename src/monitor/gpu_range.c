@@ -1,12 +1,12 @@
 /* A scope whose outermost level in a CUDA context, over all threads, starts and stops NVIDIA's
  * profiler there. */
+#include "base/hash.h"
 #include "os/os.h"
 #include "record/gpu_log.h"
 #include "record/key_table.h"
 #include "record/notes.h"
 #include "record/recorder.h"
 #include "record/store.h"
-#include "stats/hash.h"
 
 #include <errno.h>
 #include <pthread.h>

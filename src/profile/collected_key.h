@@ -2,8 +2,8 @@
 #ifndef LW_PROFILE_COLLECTED_KEY_H
 #define LW_PROFILE_COLLECTED_KEY_H
 
+#include "base/hash.h"
 #include "profile/profile.h"
-#include "stats/hash.h"
 
 /* `parent` is the key of a scope's caller, or null. */
 static inline uint64_t lw_collected_key(enum lw_collected_kind kind, const uint64_t *parent,

@@ -1,4 +1,4 @@
-#include "profile/builder.h"
+#include "profile/merge/builder.h"
 #include "stats/percentile.h"
 
 #include <math.h>

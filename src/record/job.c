@@ -1,7 +1,7 @@
 #include "record/job.h"
 
+#include "base/hash.h"
 #include "os/os.h"
-#include "stats/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

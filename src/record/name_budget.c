@@ -1,8 +1,8 @@
 #include "record/name_budget.h"
 
+#include "base/hash.h"
 #include "record/settings.h"
 #include "record/store.h"
-#include "stats/hash.h"
 
 enum {
     /* What a family keeps if its pattern has overflowed elsewhere, or the budget is crowded. */

@@ -1,7 +1,7 @@
 #include "record/name_pattern.h"
 
+#include "base/hash.h"
 #include "format/name.h"
-#include "stats/hash.h"
 
 #include <stdbool.h>
 

@@ -2,11 +2,11 @@
 #ifndef LW_RECORD_NODE_H
 #define LW_RECORD_NODE_H
 
+#include "base/hash.h"
 #include "format/name.h"
 #include "record/clock.h"
 #include "record/store.h"
 #include "record/token.h"
-#include "stats/hash.h"
 
 #include <lapwing/scope.h>
 

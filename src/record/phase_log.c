@@ -1,5 +1,6 @@
 #include "record/phase_log.h"
 
+#include "base/hash.h"
 #include "format/level_span.h"
 #include "format/name.h"
 #include "format/rss_span.h"
@@ -10,7 +11,6 @@
 #include "record/recorder.h"
 #include "record/settings.h"
 #include "record/store.h"
-#include "stats/hash.h"
 
 enum {
     CHAINS = 256,

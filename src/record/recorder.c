@@ -1,5 +1,6 @@
 #include "record/recorder.h"
 
+#include "base/hash.h"
 #include "os/output_folder.h"
 #include "record/clock.h"
 #include "record/enclosing.h"
@@ -12,7 +13,6 @@
 #include "record/store.h"
 #include "record/thread.h"
 #include "record/timeline.h"
-#include "stats/hash.h"
 
 #include <lapwing/scope.h>
 

@@ -1,5 +1,6 @@
 #include "record/shared_file.h"
 
+#include "base/hash.h"
 #include "os/output_folder.h"
 #include "record/clock.h"
 #include "record/earlier_threads.h"
@@ -9,7 +10,6 @@
 #include "record/settings.h"
 #include "record/store.h"
 #include "record/timeline.h"
-#include "stats/hash.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 #include "record/thread.h"
 
+#include "base/hash.h"
 #include "record/clock.h"
 #include "record/fold.h"
 #include "record/holes.h"
@@ -10,7 +11,6 @@
 #include "record/ring.h"
 #include "record/scope.h"
 #include "record/settings.h"
-#include "stats/hash.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,5 +1,6 @@
 #include "record/timeline.h"
 
+#include "base/hash.h"
 #include "format/tally.h"
 #include "record/key_table.h"
 #include "record/name_budget.h"
@@ -9,7 +10,6 @@
 #include "record/scope.h"
 #include "record/settings.h"
 #include "record/thread.h"
-#include "stats/hash.h"
 #include "stats/histogram.h"
 
 #include <lapwing/timeline.h>

@@ -1,7 +1,7 @@
 #include "render/json_writer.h"
 
+#include "base/utf8.h"
 #include "render/number.h"
-#include "render/utf8.h"
 
 #include <math.h>
 

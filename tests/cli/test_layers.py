@@ -8,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = "include/lapwing/"
 SOURCES = [
     path.relative_to(ROOT).as_posix()
-    for top in ["include", "src", "cli", "adapters", "examples"]
+    for top in ["include", "src", "cli", "worker", "adapters", "examples"]
     for path in sorted((ROOT / top).rglob("*"))
     if path.suffix in {".c", ".h", ".cpp", ".inc"}
 ]
@@ -39,8 +39,8 @@ def includes(file):
     path = ROOT / file
     lines = re.findall(r'^\s*#\s*include\s*([<"])([^>"]+)', path.read_text(), re.MULTILINE)
     for bracket, name in lines:
-        places = [path.parent, ROOT / "src", ROOT / "include"]
-        places += [ROOT / "cli"] if bracket == '"' else []  # The system has a <spawn.h> too.
+        places = [ROOT / "src", ROOT / "include", ROOT]
+        places += [path.parent] if bracket == '"' else []  # The system has a <spawn.h> too.
         if found := [place / name for place in places if (place / name).is_file()]:
             yield found[0].resolve().relative_to(ROOT).as_posix()
 

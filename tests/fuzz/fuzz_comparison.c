@@ -2,7 +2,7 @@
 #include "harness.h"
 #include "json_changes.h"
 
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  * the words that are set, and the mutator changes fields where they are. packed.py makes inputs. */
 #include "harness.h"
 
-#include "cli.h"
+#include "cli/cli.h"
 
 #include "format/layout.h"
 #include "os/os.h"

@@ -1,9 +1,9 @@
 #include "harness.h"
 
-#include "cli.h"
+#include "cli/cli.h"
 #include "status.h"
 
-#include "stats/hash.h"
+#include "base/hash.h"
 
 #include <fcntl.h>
 #include <getopt.h>

@@ -1,11 +1,11 @@
 /* What the renderers are built from: the writer, numbers, units and the display of names. */
 #include "test_render.h"
 
-#include "render/display.h"
+#include "base/utf8.h"
+#include "render/document/display.h"
+#include "render/document/units.h"
 #include "render/json_writer.h"
 #include "render/number.h"
-#include "render/units.h"
-#include "render/utf8.h"
 
 #include <errno.h>
 #include <float.h>

@@ -1,6 +1,6 @@
 #include "test_render.h"
 
-#include "render/display.h"
+#include "render/document/display.h"
 
 static int64_t run_ns[] = {9000000, 8000000, 8250000};
 

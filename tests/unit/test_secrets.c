@@ -1,7 +1,7 @@
 /* What is hidden of a text, and what is not. Every secret here is made up. */
 #include "support/support.h"
 
-#include "profile/string_pool.h"
+#include "base/string_pool.h"
 #include "text/secrets.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* No parent has less time than its children, and shares add up to the whole, in every view. */
 #include "support/stats.h"
 
-#include "profile/view.h"
+#include "profile/view/view.h"
 #include "record/range.h"
 #include "stats/nesting.h"
 

@@ -1,7 +1,7 @@
 /* Thinning a timeline: it keeps within its room, and says nothing that did not happen. */
 #include "support/support.h"
 
-#include "profile/thin.h"
+#include "profile/timeline/thin.h"
 #include "record/recorder.h"
 #include "record/store.h"
 

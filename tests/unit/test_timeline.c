@@ -1,8 +1,8 @@
 /* The ring that keeps the timeline, and the stream that reads it. */
 #include "support/support.h"
 
-#include "profile/index.h"
-#include "profile/timeline.h"
+#include "base/index.h"
+#include "profile/timeline/timeline.h"
 #include "record/recorder.h"
 #include "record/store.h"
 

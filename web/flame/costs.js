@@ -1,5 +1,5 @@
 // The report's scopes as a tree and as a list of names, with open calls counted as the text
-// report counts them (src/profile/costs.c).
+// report counts them (src/profile/view/costs.c).
 import { addBranch, depthFirst, outermost } from "./tree.js";
 /** @import { Branch } from "./tree.js" */
 /** @import { Calls, Report, Scope } from "../report.d.ts" */

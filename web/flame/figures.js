@@ -1,4 +1,4 @@
-// A scope's times with the text report's marks: see src/render/text_scopes.c.
+// A scope's times with the text report's marks: see src/render/sections/scopes.c.
 import { marked } from "../table.js";
 import { count, time } from "../units.js";
 /** @import { Calls, Scope } from "../report.d.ts" */

@@ -1,8 +1,8 @@
 #include "os/oom.h"
 
+#include "base/hash.h"
 #include "os/linux/cgroup.h"
 #include "os/linux/procfs.h"
-#include "stats/hash.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
+#include "base/hash.h"
 #include "os/linux/procfs.h"
 #include "os/os.h"
-#include "stats/hash.h"
 #include "text/secrets.h"
 
 #include <inttypes.h>

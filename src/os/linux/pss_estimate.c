@@ -1,9 +1,9 @@
 /* /proc/PID/pagemap says of one page whether it is resident, and whether it is mapped elsewhere
  * too. Pages are chosen by their place in their file, or else by their address, so every process
  * that has a page chooses it. The sample gives only the mean share of a page: the RSS is exact. */
+#include "base/hash.h"
 #include "os/linux/procfs.h"
 #include "os/pss.h"
-#include "stats/hash.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* A view of a file cannot grow here. So each growth gives up the front of a reservation, and maps
  * one more view in its place. */
+#include "base/hash.h"
 #include "os/os.h"
 #include "os/windows/win32.h"
-#include "stats/hash.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
+#include "base/hash.h"
 #include "os/os.h"
 #include "os/windows/win32.h"
-#include "stats/hash.h"
 #include "text/secrets.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Prints each number on standard input in every unit, for the page's units to be checked by. */
-#include "render/units.h"
+#include "render/document/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef LW_TESTS_SIMULATION_H
 #define LW_TESTS_SIMULATION_H
 
+#include "base/hash.h"
 #include "bench/trial.h"
-#include "stats/hash.h"
 
 #include <math.h>
 

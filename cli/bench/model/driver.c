@@ -1,0 +1,139 @@
+/* `lapwing bench` for models: checks them, runs them in workers, and reports. */
+#include "cli/bench/model/trial.h"
+#include "cli/bench/verdict.h"
+#include "cli/cli.h"
+#include "cli/commands/bench.h"
+#include "cli/launch/child.h"
+#include "cli/launch/folder.h"
+#include "cli/report/timeline.h"
+#include "cli/shell_words.h"
+
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define WORKER_FROM_BINDIR "/../libexec/lapwing/lapwing-onnxruntime"
+
+static int check_model(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || access(path, R_OK) != 0)
+        return cli_fail("cannot read the model '%s': %s", path, strerror(errno));
+    if (!S_ISREG(file.st_mode))
+        return cli_fail("the model '%s' is not a file", path);
+    if (file.st_size == 0)
+        return cli_fail("the model '%s' is empty", path);
+    return CLI_OK;
+}
+
+static int check_rereadable(const struct cli_bench_options *options)
+{
+    for (size_t i = 0; i < options->setting_count; i++) {
+        const struct cli_setting *setting = &options->settings[i];
+        struct stat file;
+        if (setting->kind == CLI_SETTING_INPUT && stat(setting->value, &file) == 0 &&
+            S_ISFIFO(file.st_mode))
+            return cli_fail("'%s' is a pipe, and each worker must read it: save it as a file",
+                            setting->value);
+    }
+    return CLI_OK;
+}
+
+static int check_candidates(const struct cli_bench *bench)
+{
+    bool has_many_workers = bench->candidate_count > 1 || bench->options->operators;
+    for (size_t i = 0; i < bench->candidate_count; i++) {
+        const struct cli_bench_options *options = &bench->candidates[i].options;
+        if (check_model(options->model) || (has_many_workers && check_rereadable(options)))
+            return CLI_ERROR;
+    }
+    return CLI_OK;
+}
+
+static int find_worker(char path[static PATH_MAX + sizeof WORKER_FROM_BINDIR])
+{
+    if (!realpath("/proc/self/exe", path))
+        return cli_fail("cannot find this program's folder: /proc/self/exe: %s", strerror(errno));
+    memcpy(strrchr(path, '/'), WORKER_FROM_BINDIR, sizeof WORKER_FROM_BINDIR);
+    if (access(path, X_OK) != 0)
+        return cli_fail("this build has no ONNX Runtime adapter: run 'make deps' in Lapwing's "
+                        "source folder, then build again");
+    return CLI_OK;
+}
+
+/* PROGRAM FIRST ARGUMENT..., ending in null. The caller frees the list. */
+static char **with_arguments(char *program, char *first, int argc, char **argv)
+{
+    char **words = calloc((size_t)argc + 2, sizeof *words);
+    if (!words)
+        return NULL;
+    words[0] = program;
+    words[1] = first;
+    memcpy(words + 2, argv + 1, (size_t)(argc - 1) * sizeof *words);
+    return words;
+}
+
+static int measure(struct cli_crew *crew)
+{
+    const struct cli_bench *bench = crew->bench;
+    /* The recording is the result, so a setting meant for other programs must not turn it off. */
+    unsetenv("LAPWING_ENABLE");
+    if (cli_child_direct(crew->folder,
+                         bench->options->keep_peak ? CLI_RESET_NEVER : CLI_RESET_ALWAYS) != CLI_OK)
+        return CLI_ERROR;
+    struct cli_model_times times = {0};
+    if (cli_crew_open(crew) && cli_model_trial(crew, &times) && bench->options->operators)
+        cli_model_operators(crew, &times);
+    if (cli_crew_close(crew))
+        return cli_bench_verdict_give(bench, crew->folder);
+
+    if (times.has_timed_run) {
+        cli_fail("the runs that finished are recorded in %s", crew->folder);
+    } else if (!crew->has_opened) {
+        /* The same folder must serve the next try. */
+        lw_recorder_discard_launcher();
+        if (!bench->destination.folder)
+            rmdir(crew->folder);
+    }
+    return CLI_ERROR;
+}
+
+/* The report names the command that repeats the run, and not a worker. */
+static int measure_in(const char *folder, struct cli_crew *crew, char *worker)
+{
+    const struct cli_bench *bench = crew->bench;
+    char **typed = with_arguments("lapwing", "bench", bench->argc, bench->argv);
+    char *title = typed ? cli_shell_words((const char *const *)typed) : NULL;
+    crew->argv = with_arguments(worker, NULL, bench->argc, bench->argv);
+    crew->folder = folder;
+    crew->title = title;
+    int status = crew->argv && title ? measure(crew) : cli_fail("out of memory");
+    free(crew->argv);
+    free(title);
+    free(typed);
+    return status;
+}
+
+int cli_bench_models(const struct cli_bench *bench)
+{
+    const struct cli_bench_options *options = bench->options;
+    struct cli_crew crew = {.bench = bench};
+    if (cli_sampling_parse(&crew.sampling, options->interval, options->gpus) != CLI_OK)
+        return CLI_ERROR;
+    crew.sampling.skip_pss = true; /* A worker reads its own, between timed runs. */
+    if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
+        return CLI_ERROR;
+    char worker[PATH_MAX + sizeof WORKER_FROM_BINDIR];
+    if (find_worker(worker) || check_candidates(bench))
+        return CLI_ERROR;
+    char *folder = cli_folder_create(bench->destination.folder, options->append);
+    if (!folder)
+        return CLI_ERROR;
+    int status = measure_in(folder, &crew, worker);
+    free(folder);
+    return status;
+}

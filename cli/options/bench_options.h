@@ -1,0 +1,146 @@
+/* The options of `lapwing bench`. The command parses them to refuse bad ones early, and its worker
+ * parses the same words again. */
+#ifndef LW_CLI_OPTIONS_BENCH_OPTIONS_H
+#define LW_CLI_OPTIONS_BENCH_OPTIONS_H
+
+#include "cli/compare/rules.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define CLI_MAX_RANK 32
+#define CLI_MAX_THREADS 1024
+#define CLI_MAX_SWEEPS 8
+#define CLI_MAX_CANDIDATES 256
+#define CLI_DEFAULT_SHELL "/bin/sh"
+
+struct cli_shape {
+    size_t rank;
+    int64_t sizes[CLI_MAX_RANK];
+};
+
+/* Both ends are included. A long double holds every 64-bit integer exactly. */
+struct cli_range {
+    long double low, high;
+};
+
+enum cli_setting_kind {
+    CLI_SETTING_SHAPE,
+    CLI_SETTING_DIM,
+    CLI_SETTING_RANGE,
+    CLI_SETTING_INPUT,
+    CLI_SETTING_PROVIDER,
+    CLI_SETTING_SESSION
+};
+
+/* One use of a flag that takes NAME=VALUE. */
+struct cli_setting {
+    enum cli_setting_kind kind;
+    const char *flag; /* Without its dashes. */
+    char *name;       /* It owns the storage of the value too. */
+    const char *value;
+    union {
+        struct cli_shape shape;
+        struct cli_range range;
+        int64_t size;
+    } parsed;
+};
+
+enum cli_optimize {
+    CLI_OPTIMIZE_NONE,
+    CLI_OPTIMIZE_BASIC,
+    CLI_OPTIMIZE_EXTENDED,
+    CLI_OPTIMIZE_ALL
+};
+
+/* The uses of a flag that may be repeated. */
+struct cli_texts {
+    const char **items;
+    size_t count;
+};
+
+/* One --sweep, which owns its texts. */
+struct cli_sweep {
+    char *key;
+    struct cli_texts values;
+};
+
+struct cli_bench_options {
+    struct cli_texts subjects; /* The models, or the commands. */
+    bool commands;
+    struct cli_sweep sweeps[CLI_MAX_SWEEPS];
+    size_t sweep_count;
+    struct cli_texts names; /* None, or one for each subject. */
+
+    const char *output, *format, *interval, *gpus; /* Null for the default. */
+    char *view;
+    bool append, help;
+
+    bool fixed_runs, fixed_warmup, fixed_seed;
+    uint64_t runs, warmup, seed;
+    uint64_t min_runs, max_runs; /* These five are 0 for the default. */
+    int64_t budget_ns;
+    double precision, tolerance;
+    const char *items;                      /* Null, or a number once each {KEY} is replaced. */
+    struct cli_texts rules[CLI_RULE_KINDS]; /* The values of --fail-above, --by and so on. */
+
+    /* For commands. */
+    struct cli_texts setups, prepares; /* None, one, or one for each command, */
+    struct cli_texts inputs, outputs;  /* and so are these. */
+    struct cli_texts made; /* Commands that were put together from words. They are owned. */
+    const char *shell;     /* Null for none. */
+    int64_t timeout_ns;    /* 0 for none. */
+    bool ignore_failure;
+
+    /* For models. A candidate's own options have its `model`, and its sweeps applied. */
+    const char *model, *runtime_lib, *provider;
+    const char *timeline_size; /* Null for the default. */
+    bool timeline, keep_peak, operators;
+    uint64_t threads; /* 0 leaves the choice to the runtime. */
+    enum cli_optimize optimize;
+    struct cli_setting *settings;
+    size_t setting_count;
+
+    /* After a failure: getopt_long's '?' or ':', or else 0 and a message. */
+    int bad_option;
+    char error[512];
+};
+
+/* Skips argv[0], and keeps pointers into the rest. Free the options whether or not it succeeds. */
+bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv);
+void cli_bench_options_free(struct cli_bench_options *options);
+
+/* Applies one value of a model's sweep, as if its flag had been given. It keeps `value`. */
+bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key, const char *value);
+
+/* Sets the options' error, and returns false. */
+bool cli_bench_refuse(struct cli_bench_options *options, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Keeps `text`. */
+bool cli_bench_add_text(struct cli_bench_options *options, struct cli_texts *texts,
+                        const char *text);
+
+/* The same for a text from malloc, which may have failed. The list owns it. */
+bool cli_bench_add_owned(struct cli_bench_options *options, struct cli_texts *texts, char *text);
+
+/* Null if that flag was not given for that name. */
+const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,
+                                            enum cli_setting_kind kind, const char *name);
+
+/* Adds NAME=VALUE to the settings, or several such as "a=2x3,b=4" for numbers. Keeps `flag`. */
+bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
+                           const char *flag, const char *text);
+
+/* The same for one, with the two apart. */
+bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
+                                const char *flag, const char *name, const char *value);
+
+/* False, with an error, if two settings contradict each other. */
+bool cli_bench_settings_check(struct cli_bench_options *options);
+
+const char *cli_optimize_name(enum cli_optimize level);
+
+#endif

@@ -1,0 +1,210 @@
+/* The flags of `lapwing bench` that take NAME=VALUE. */
+#include "cli/options/bench_options.h"
+#include "cli/options/home.h"
+
+#include "text/typed.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each scan_ function advances *text past what it read, and the blanks after it. */
+static bool scan_mark(const char **text, const char *mark)
+{
+    if (strncmp(*text, mark, strlen(mark)) != 0)
+        return false;
+    *text = lw_skip_blanks(*text + strlen(mark));
+    return true;
+}
+
+/* Gives the bracket that would close it, or "" for none. */
+static const char *scan_opening(const char **text)
+{
+    *text = lw_skip_blanks(*text);
+    return scan_mark(text, "torch.Size([") ? "])"
+           : scan_mark(text, "[")          ? "]"
+           : scan_mark(text, "(")          ? ")"
+           : scan_mark(text, "{")          ? "}"
+                                           : "";
+}
+
+static bool is_closed(const char *text, const char *closing)
+{
+    return scan_mark(&text, closing) && !*text;
+}
+
+static bool scan_size(const char **text, int64_t *size)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *size = strtoll(*text, &end, 10);
+    *text = lw_skip_blanks(end);
+    return errno == 0;
+}
+
+static bool scan_real(const char **text, long double *value)
+{
+    char *end;
+    *value = strtold(*text, &end);
+    if (end == *text)
+        return false;
+    *text = lw_skip_blanks(end - (end[-1] == '.' && *end == '.')); /* In "0..1" it took a dot. */
+    return isfinite(*value);
+}
+
+/* As people write one, or as Python prints it: "1x3", "1,3", "[1, 3]" or "(3,)". */
+static bool parse_shape(const char *text, struct cli_setting *setting)
+{
+    static const char *const separators[] = {"x", "X", "\xc3\x97", "*", ",", ""};
+    struct cli_shape *shape = &setting->parsed.shape;
+    if (lw_is_word(text, "scalar [] ()"))
+        return true;
+    const char *closing = scan_opening(&text);
+    while (shape->rank < CLI_MAX_RANK && scan_size(&text, &shape->sizes[shape->rank++])) {
+        if (is_closed(text, closing))
+            return true;
+        const char *const *separator = separators;
+        while (!scan_mark(&text, *separator))
+            separator++;
+        if (*closing && **separator == ',' && is_closed(text, closing))
+            return true;
+    }
+    return false;
+}
+
+static bool parse_dim(const char *text, struct cli_setting *setting)
+{
+    uint64_t size;
+    if (!lw_parse_whole(text, &size) || size > INT64_MAX)
+        return false;
+    setting->parsed.size = (int64_t)size;
+    return true;
+}
+
+/* "0:1", "0..1", "[0, 1]" or one value. Without brackets, a comma could be a decimal point. */
+static bool parse_range(const char *text, struct cli_setting *setting)
+{
+    struct cli_range *range = &setting->parsed.range;
+    const char *closing = scan_opening(&text);
+    if (!scan_real(&text, &range->low))
+        return false;
+    range->high = range->low;
+    bool has_high =
+        scan_mark(&text, ":") || scan_mark(&text, "..") || (*closing && scan_mark(&text, ","));
+    if (has_high && !scan_real(&text, &range->high))
+        return false;
+    return is_closed(text, closing) && range->low <= range->high;
+}
+
+static const struct {
+    const char *form;
+    bool (*parse)(const char *text, struct cli_setting *setting); /* Null for free text. */
+} setting_forms[] = {
+    [CLI_SETTING_SHAPE] = {"INPUT=SHAPE with up to 32 sizes, such as image=1x3x224x224",
+                           parse_shape},
+    [CLI_SETTING_DIM] = {"NAME=SIZE, such as batch_size=8", parse_dim},
+    [CLI_SETTING_RANGE] = {"INPUT=LOW:HIGH, lowest first, or INPUT=VALUE", parse_range},
+    [CLI_SETTING_INPUT] = {"INPUT=FILE.npy", NULL},
+    [CLI_SETTING_PROVIDER] = {"KEY=VALUE", NULL},
+    [CLI_SETTING_SESSION] = {"KEY=VALUE", NULL}};
+
+static bool parse_value(const char *text, struct cli_setting *setting)
+{
+    return !setting_forms[setting->kind].parse || setting_forms[setting->kind].parse(text, setting);
+}
+
+bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
+                                const char *flag, const char *name, const char *value)
+{
+    struct cli_setting setting = {.kind = kind, .flag = flag};
+    if (!*name || !parse_value(value, &setting))
+        return cli_bench_refuse(options, "--%s takes %s, not '%s=%s'", flag,
+                                setting_forms[kind].form, name, value);
+    if (cli_bench_setting(options, kind, name))
+        return cli_bench_refuse(options, "--%s is given twice for '%s'", flag, name);
+    struct cli_setting *settings =
+        realloc(options->settings, (options->setting_count + 1) * sizeof *settings);
+    if (settings)
+        options->settings = settings;
+    const char *kept = kind == CLI_SETTING_INPUT ? cli_expand_home(value) : value;
+    if (!settings || asprintf(&setting.name, "%s%c%s", name, '\0', kept) < 0)
+        return cli_bench_refuse(options, "out of memory");
+    setting.value = setting.name + strlen(name) + 1;
+    settings[options->setting_count++] = setting;
+    return true;
+}
+
+/* If a number and another NAME= follow `equals`, it ends the number in place and gives that name.
+ */
+static char *cut_before_next_name(enum cli_setting_kind kind, char *equals, char *next_equals)
+{
+    for (const char *separator = ",; "; *separator; separator++) {
+        char *end = memrchr(equals, *separator, (size_t)(next_equals - equals));
+        if (!end)
+            continue;
+        *end = '\0';
+        if (parse_value(equals + 1, &(struct cli_setting){.kind = kind}))
+            return end + 1 + strspn(end + 1, " ");
+        *end = *separator;
+    }
+    return NULL;
+}
+
+/* Free text may hold an equals sign. Numbers cannot, so then a name may. */
+static bool add_pairs(struct cli_bench_options *options, enum cli_setting_kind kind,
+                      const char *flag, char *name)
+{
+    char *equals = strchr(name, '=');
+    for (char *next; setting_forms[kind].parse && (next = strchr(equals + 1, '=')); equals = next) {
+        char *next_name = cut_before_next_name(kind, equals, next);
+        if (!next_name)
+            continue;
+        *equals = '\0';
+        if (!cli_bench_setting_add_pair(options, kind, flag, name, equals + 1))
+            return false;
+        name = next_name;
+    }
+    *equals = '\0';
+    return cli_bench_setting_add_pair(options, kind, flag, name, equals + 1);
+}
+
+bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
+                           const char *flag, const char *text)
+{
+    if (!strchr(text, '='))
+        return cli_bench_refuse(options, "--%s takes %s, not '%s'", flag, setting_forms[kind].form,
+                                text);
+    char *copy = strdup(text);
+    bool added =
+        copy ? add_pairs(options, kind, flag, copy) : cli_bench_refuse(options, "out of memory");
+    free(copy);
+    return added;
+}
+
+/* A file brings its own shape and values. */
+bool cli_bench_settings_check(struct cli_bench_options *options)
+{
+    for (size_t i = 0; i < options->setting_count; i++) {
+        const struct cli_setting *setting = &options->settings[i];
+        if ((setting->kind == CLI_SETTING_SHAPE || setting->kind == CLI_SETTING_RANGE) &&
+            cli_bench_setting(options, CLI_SETTING_INPUT, setting->name))
+            return cli_bench_refuse(options, "'%s' is read from a file, so --%s cannot apply to it",
+                                    setting->name, setting->flag);
+    }
+    return true;
+}
+
+const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,
+                                            enum cli_setting_kind kind, const char *name)
+{
+    for (size_t i = 0; i < options->setting_count; i++) {
+        const struct cli_setting *setting = &options->settings[i];
+        if (setting->kind == kind && strcmp(setting->name, name) == 0)
+            return setting;
+    }
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/* A map from 64-bit keys to array positions, and arrays that grow. Zeroed structs are empty. */
+#ifndef LW_BASE_INDEX_H
+#define LW_BASE_INDEX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct lw_index {
+    struct lw_index_slot *slots;
+    size_t capacity, count;
+};
+
+/* The position stored for `key`, or UINT32_MAX. */
+uint32_t lw_index_get(const struct lw_index *index, uint64_t key);
+
+/* The same, but a new key is first given `position`. UINT32_MAX when memory runs out. */
+uint32_t lw_index_get_or_put(struct lw_index *index, uint64_t key, size_t position);
+
+void lw_index_free(struct lw_index *index);
+
+/* Adds a zeroed item to `*array`, which only this may allocate. Null when memory runs out. */
+void *lw_array_push(void *array, size_t *count, size_t item_bytes);
+
+#define LW_PUSH(array, count) lw_array_push((void *)&(array), &(count), sizeof *(array))
+
+#endif

@@ -1,0 +1,13 @@
+/* Which of a folder's files to read. */
+#ifndef LW_PROFILE_READ_FOLDER_H
+#define LW_PROFILE_READ_FOLDER_H
+
+#include <stdbool.h>
+
+/* Calls `visit` with the path of each recording file, in order of name, until it returns false. Of
+ * several copies of a file it gives only the most complete, in the place of the first.
+ * Returns 0 or an errno. */
+int lw_folder_visit_recordings(const char *folder, bool (*visit)(const char *path, void *context),
+                               void *context);
+
+#endif

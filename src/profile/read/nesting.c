@@ -1,0 +1,145 @@
+#include "profile/read/nesting.h"
+
+#include "format/tally.h"
+#include "stats/nesting.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct lw_thread_path lw_thread_path_of(const struct lw_file *file, const struct lw_tally *tally,
+                                        const struct lw_summary *summary)
+{
+    return (struct lw_thread_path){
+        .calls = summary->count,
+        .untimed = summary->untimed,
+        .ended_ns = summary->total,
+        .timed_ns = lw_tally_timed(tally) ? lw_tally_integer_sum(tally) * file->ns_per_tick : 0,
+        .shortest_ns = summary->min,
+        .left_ns = (double)tally->unended_ticks * file->ns_per_tick,
+        .is_open = (tally->sequence | tally->untimed) & 1,
+        .is_partial = tally->untimed & 1 || (tally->unended && !tally->unended_ticks)};
+}
+
+struct lw_thread_path lw_thread_path_of_root(uint64_t threads)
+{
+    return (struct lw_thread_path){.parent = LW_NO_INDEX, .scope = LW_NO_INDEX, .calls = threads};
+}
+
+/* Times are settled as a report will round them. */
+static double whole(double ns)
+{
+    return isfinite(ns) && ns > 0 ? round(ns) : 0;
+}
+
+/* An untimed call has been open for at least as long as the one inside it. */
+static double open_ns_of(const struct lw_thread_path *path)
+{
+    return path->is_open && path->is_partial ? fmax(whole(path->open_ns), path->child_open_ns)
+                                             : whole(path->open_ns);
+}
+
+static double unended_ns_of(const struct lw_thread_path *path)
+{
+    return whole(path->left_ns) + open_ns_of(path);
+}
+
+/* The samples may have missed every call that had children. The other calls still took time. */
+static double childless_ns(const struct lw_thread_path *path)
+{
+    if (!path->untimed || path->was_reset_alone || path->calls <= path->child_calls)
+        return 0;
+    return whole((double)(path->calls - path->child_calls) * path->shortest_ns);
+}
+
+static void describe(struct lw_thread_path *paths, struct lw_nested *items, size_t count,
+                     double life_ns)
+{
+    for (size_t i = count; i-- > 0;) {
+        const struct lw_thread_path *path = &paths[i];
+        items[i] = (struct lw_nested){
+            .parent = path->parent,
+            .is_whole = !path->untimed && !path->is_partial && !path->was_reset_alone,
+            .measured = whole(path->timed_ns) + unended_ns_of(path),
+            .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
+            .own = childless_ns(path)};
+        if (path->scope == LW_NO_INDEX)
+            items[i].measured = whole(life_ns * (double)path->calls);
+        if (path->parent != LW_NO_INDEX) {
+            paths[path->parent].children++;
+            paths[path->parent].child_calls += path->calls + path->is_open;
+            paths[path->parent].child_open_ns += open_ns_of(path);
+        }
+    }
+}
+
+/* Whether its children fill it, to within rounding. */
+static bool is_full(const struct lw_thread_path *path, const struct lw_nested *item)
+{
+    return path->children && item->total - item->children_least <= (double)path->children;
+}
+
+/* Children that ended inside an untimed open call explain up to a mean call of what the estimate
+ * lacks. */
+static double share_of_open_call(const struct lw_thread_path *path, double lacking_ns)
+{
+    return path->calls ? fmin(whole(lacking_ns), whole(path->ended_ns / (double)path->calls)) : 0;
+}
+
+/* What it needs beyond its measured time goes to the calls that were not measured. If there are
+ * none, or a reset is the cause, it is stretched. */
+static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
+                  const struct lw_nested *item, bool has_room, struct lw_stat_reader *stats)
+{
+    double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
+    double extra_ns = item->total - item->measured;
+    bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;
+    if (path->was_reset_alone && !is_rounding) {
+        ended_ns += fmin(extra_ns, item->guessed);
+        stretched_ns = fmax(extra_ns - item->guessed, 0);
+    } else if (path->is_partial && !path->untimed) {
+        unended_ns += extra_ns;
+    } else if (path->is_partial) {
+        double open_share_ns = share_of_open_call(path, extra_ns - item->guessed);
+        unended_ns += open_share_ns;
+        ended_ns += extra_ns - open_share_ns;
+    } else if (path->untimed || (is_rounding && path->calls)) {
+        ended_ns += extra_ns;
+    } else {
+        stretched_ns = extra_ns;
+    }
+
+    double more_ended_ns = ended_ns - path->ended_ns;
+    double more_open_ns = unended_ns - path->left_ns - path->open_ns;
+    if (has_room && stretched_ns == 0 && fabs(more_ended_ns) <= 0.5 && fabs(more_open_ns) <= 1)
+        return; /* It keeps its fractions, for the sum over threads. */
+    struct lw_scope *scope = &builder->profile->scopes[path->scope];
+    scope->time.total += more_ended_ns;
+    scope->open_ns += more_open_ns;
+    scope->stretched_ns += stretched_ns;
+    builder->scope_notes[path->scope].inside_open_ns += path->is_partial ? more_open_ns : 0;
+    lw_note_scope_part(builder, path->scope,
+                       &(struct lw_summary){.total = more_ended_ns + stretched_ns});
+    lw_note_open_part(builder, path->scope, 0, more_open_ns);
+    if (path->stat_use != LW_NO_INDEX)
+        lw_stat_reader_correct(stats, path->stat_use, more_ended_ns);
+}
+
+void lw_settle_thread_paths(struct lw_builder *builder, struct lw_thread_path *paths, size_t count,
+                            double life_ns, struct lw_stat_reader *stats)
+{
+    struct lw_nested *items = calloc(count + 1, sizeof *items);
+    builder->out_of_memory |= !items;
+    if (!builder->out_of_memory && items) {
+        describe(paths, items, count, life_ns);
+        lw_nesting_settle(items, count);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t parent = paths[i].parent;
+            if (paths[i].scope == LW_NO_INDEX)
+                continue;
+            bool has_room = !is_full(&paths[i], &items[i]) &&
+                            (parent == LW_NO_INDEX || !is_full(&paths[parent], &items[parent]));
+            apply(builder, &paths[i], &items[i], has_room, stats);
+        }
+    }
+    free(items);
+}

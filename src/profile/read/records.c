@@ -1,0 +1,127 @@
+/* Walks a file's list of records. */
+#include "format/gpu.h"
+#include "profile/read/collected.h"
+
+#include <string.h>
+
+static void set_fact(struct lw_builder *builder, const char *key, const char *value)
+{
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array facts = {.index = &builder->facts,
+                                   .count = &profile->fact_count,
+                                   .array = (void *)&profile->facts,
+                                   .item_bytes = sizeof *profile->facts};
+    bool is_new;
+    uint64_t owner = builder->candidate ? lw_strings_id(builder->candidate) + 1ULL : 0;
+    uint32_t at = lw_builder_place(builder, facts, owner << 32 | lw_strings_id(key), &is_new);
+    if (at != LW_NO_INDEX)
+        profile->facts[at] = (struct lw_fact){key, value, builder->candidate};
+}
+
+static bool read_text_pair(struct lw_builder *builder, uint32_t type, const char *payload,
+                           size_t bytes)
+{
+    size_t split = strnlen(payload, bytes) + 1;
+    if (split >= bytes)
+        return false;
+    const char *first = lw_builder_text(builder, payload, split);
+    const char *second = lw_builder_detail(builder, payload + split, bytes - split);
+    if (type == LW_RECORD_FACT && lw_is_secret_fact(first, second))
+        second = lw_builder_detail(builder, LW_SECRET_MASK, SIZE_MAX);
+    if (type == LW_RECORD_FACT)
+        set_fact(builder, first, second);
+    else
+        lw_builder_warn(builder, first, "%s", second);
+    return true;
+}
+
+static bool read_trial(struct lw_builder *builder, struct lw_file *file,
+                       struct lw_collected_reader *collected, const void *payload, size_t bytes)
+{
+    lw_finish_collected(builder, collected, file);
+    bool is_sound = lw_read_trial(builder, file, payload, bytes);
+    if (is_sound && !builder->out_of_memory)
+        collected->trial_plus_one = builder->profile->trial_count;
+    return is_sound;
+}
+
+/* Returns false if the payload is too short for its type. */
+static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
+                         struct lw_collected_reader *collected, const struct lw_record *record,
+                         size_t bytes)
+{
+    const void *payload = record + 1;
+    switch (record->type) {
+    case LW_RECORD_FACT:
+    case LW_RECORD_WARNING:
+        return read_text_pair(builder, record->type, payload, bytes);
+    case LW_RECORD_PHASE:
+        if (bytes < sizeof(struct lw_phase_record))
+            return false;
+        lw_read_phase(builder, file, payload, bytes - sizeof(struct lw_phase_record));
+        return true;
+    case LW_RECORD_COMMAND:
+        if (bytes < sizeof(struct lw_command_record))
+            return false;
+        lw_read_command(builder, file, payload, bytes - sizeof(struct lw_command_record));
+        return true;
+    case LW_RECORD_SERIES:
+        if (bytes < sizeof(struct lw_series_record))
+            return false;
+        lw_read_series(builder, file, process, payload, bytes - sizeof(struct lw_series_record));
+        return true;
+    case LW_RECORD_GPU:
+        if (bytes < sizeof(struct lw_gpu_record))
+            return false;
+        lw_read_gpu(builder, file, payload);
+        return true;
+    case LW_RECORD_MEMBER_END:
+        return lw_read_member_end(builder, payload, bytes);
+    case LW_RECORD_TRIAL:
+        return read_trial(builder, file, collected, payload, bytes);
+    case LW_RECORD_COLLECTION:
+    case LW_RECORD_COLLECTED_ROW:
+    case LW_RECORD_COLLECTED_RUN:
+        return lw_read_collected(builder, collected, record->type, payload, bytes);
+    case LW_RECORD_BARRIER:
+        return lw_read_barrier(builder, file, payload, bytes);
+    case LW_RECORD_OPERATORS:
+        return lw_read_operators(builder, payload, bytes);
+    case LW_RECORD_OUTPUT:
+        return lw_read_output(builder, payload, bytes);
+    case LW_RECORD_MPI_RANK:
+    case LW_RECORD_MPI_WINDOW:
+    case LW_RECORD_MPI_WANTED:
+        return lw_read_mpi(builder, file, record->type, payload, bytes);
+    case LW_RECORD_CANDIDATE:
+        builder->candidate = lw_builder_text(builder, payload, bytes);
+        return true;
+    case LW_RECORD_ARGUMENTS:
+        if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
+            builder->profile->processes[process].command =
+                lw_builder_detail(builder, payload, bytes);
+        return true;
+    default:
+        return true;
+    }
+}
+
+void lw_read_records(struct lw_builder *builder, struct lw_file *file, uint32_t process)
+{
+    const struct lw_record *record;
+    struct lw_collected_reader collected = {0};
+    lw_ref ref = LW_ACQUIRE(file->header->records);
+    /* Records lie in the order of their list. A process's own report skips an earlier one's. */
+    lw_ref last_foreign = file->shared && file->own ? file->shared->newest_record : 0;
+    for (size_t left = lw_file_list_length(file, ref);
+         left && (record = lw_file_peek(file, ref, sizeof *record));
+         left--, ref = LW_ACQUIRE(record->next)) {
+        if (ref <= last_foreign && record->type != LW_RECORD_ARGUMENTS)
+            continue;
+        uint64_t bytes = LW_LOAD(record->bytes);
+        if (bytes > file->size || !lw_file_visit(file, ref, sizeof *record + bytes) ||
+            !read_payload(builder, file, process, &collected, record, bytes))
+            file->missed = true;
+    }
+    lw_finish_collected(builder, &collected, file);
+}

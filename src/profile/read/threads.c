@@ -1,0 +1,502 @@
+/* Merges each thread's tree into the profile's. */
+#include "format/name.h"
+#include "format/tally.h"
+#include "os/os.h"
+#include "profile/read/first_calls.h"
+#include "profile/read/nesting.h"
+#include "stats/histogram.h"
+
+#include <math.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+/* How long it has lasted is settled last, when the file's final moment is known. */
+struct open_call {
+    uint32_t scope, path;
+    bool timed, has_open_child;
+    uint64_t serial, start;
+    uint64_t children_until; /* When the last child that began inside it ended. */
+    int64_t thread_id;
+    const char *thread_name;
+};
+
+/* Laps that each ran once are one step's calls, of which only the earliest is a first call. */
+enum lap_order {
+    NO_LONE_LAP,
+    FIRST_LAP,
+    LATER_LAP
+};
+
+/* What a node of the current thread became. An index may be LW_NO_INDEX. */
+struct placement {
+    uint32_t scope, open_call, stat_use;
+    const char *set; /* Of its children, if they are stats. */
+    uint32_t path;   /* An index into the reader's `paths`. */
+    struct lw_first_call first;
+    enum lap_order lap; /* Its own, or that of the lap around it. */
+};
+
+struct reader {
+    struct lw_builder *builder;
+    struct lw_file *file;
+    uint32_t process;
+    uint64_t last_seen; /* The latest tick that the file shows. */
+    struct open_call *open_calls;
+    struct placement *placements;
+    struct lw_thread_path *paths;
+    size_t open_call_count, placement_count, path_count;
+    int64_t thread_id;
+    const char *thread_name;
+    uint64_t thread_members;
+    bool is_pruned, has_one_thread;
+    bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
+    struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
+    struct lw_index steps;        /* The scope of each step's first lap, by its parent and name. */
+    struct lw_stat_reader stats;
+    const char *global_set;
+};
+
+static const char *name_of(struct reader *reader, const struct lw_node *node, size_t length)
+{
+    if (!node->name_cut)
+        return lw_builder_text(reader->builder, node->name, length);
+    char name[LW_CUT_NAME_BYTES];
+    lw_name_show_cut(name, node->name, length, node->key);
+    return lw_builder_text(reader->builder, name, sizeof name);
+}
+
+static const char *lap_name(struct reader *reader, const struct lw_node *node, const char *step)
+{
+    char name[LW_CUT_NAME_BYTES + 16];
+    snprintf(name, sizeof name, "%s %" PRIu32 "%s", step, node->lap, node->later_laps ? "+" : "");
+    return lw_builder_text(reader->builder, name, sizeof name);
+}
+
+static uint32_t place_scope(struct reader *reader, uint32_t parent, const char *name)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array scopes = {&builder->scopes,         &profile->scope_count,
+                                    (void *)&profile->scopes, (void *)&builder->scope_notes,
+                                    sizeof *profile->scopes,  sizeof *builder->scope_notes};
+    bool is_new;
+    uint32_t at =
+        lw_builder_place(builder, scopes, (uint64_t)parent << 32 | lw_strings_id(name), &is_new);
+    if (is_new) {
+        uint32_t depth = parent == LW_NO_INDEX ? 0 : profile->scopes[parent].depth + 1;
+        profile->scopes[at] =
+            (struct lw_scope){.name = name, .parent = parent, .depth = depth, .first_call_ns = NAN};
+        lw_summary_init(&profile->scopes[at].time);
+    }
+    return at;
+}
+
+static void note_missing_ends(struct reader *reader, const char *name, uint64_t count)
+{
+    if (count && !reader->builder->missing_end_name)
+        reader->builder->missing_end_name = name;
+    reader->builder->missing_ends += count;
+}
+
+static bool is_running(const struct lw_file *file)
+{
+    return file->live && !LW_ACQUIRE(file->header->exited);
+}
+
+static uint32_t add_path(struct reader *reader, struct lw_thread_path path)
+{
+    struct lw_thread_path *added =
+        LW_BUILDER_PUSH(reader->builder, reader->paths, reader->path_count);
+    if (!added)
+        return LW_NO_INDEX;
+    *added = path;
+    return (uint32_t)reader->path_count - 1;
+}
+
+static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *node,
+                      const struct lw_tally *tally, const struct lw_summary *summary)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lw_scope *scope = &builder->profile->scopes[at];
+    struct lw_scope_notes *notes = &builder->scope_notes[at];
+    builder->out_of_memory |= !lw_summary_merge(&scope->time, summary);
+    lw_note_scope_part(builder, at, summary);
+    scope->self_estimated |= summary->count && LW_LOAD(node->self_blurred);
+    scope->first_call_ns =
+        fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
+    double unended_ns = (double)tally->unended_ticks * reader->file->ns_per_tick;
+    scope->open += tally->unended;
+    if (is_running(reader->file) && !reader->is_of_earlier_processes)
+        scope->running += tally->unended;
+    if (node->kind == LW_NODE_TIMER) {
+        scope->timer_calls += summary->count;
+        scope->timer_ns += summary->total;
+    }
+    scope->open_ns += unended_ns;
+    lw_note_open_part(builder, at, tally->unended, unended_ns);
+    notes->inside_open_ns += unended_ns;
+    if (node->kind == LW_NODE_PAIR && !reader->is_of_earlier_processes)
+        note_missing_ends(reader, scope->name, tally->unended);
+    if ((tally->sequence || tally->untimed || tally->unended) &&
+        notes->last_thread != builder->thread_serial) {
+        notes->last_thread = builder->thread_serial;
+        /* A folded tree knows only how many of its threads timed a call of this path. */
+        scope->threads += reader->thread_members > 1 && tally->firsts ? (uint32_t)tally->firsts : 1;
+    }
+}
+
+static uint32_t add_open_call(struct reader *reader, uint32_t scope, const struct lw_node *node,
+                              struct open_call call)
+{
+    const struct lw_header *header = reader->file->header;
+    if (node->kind == LW_NODE_PAIR && LW_ACQUIRE(header->exited) &&
+        LW_LOAD(header->exit_thread) == reader->thread_id)
+        note_missing_ends(reader, reader->builder->profile->scopes[scope].name, 1);
+    struct open_call *added =
+        LW_BUILDER_PUSH(reader->builder, reader->open_calls, reader->open_call_count);
+    if (!added)
+        return LW_NO_INDEX;
+    *added = call;
+    return (uint32_t)reader->open_call_count - 1;
+}
+
+/* Returns the stat's use, or the one around it if this node is no part of a stat. */
+static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
+                            const struct lw_tally *tally, const struct lw_summary *summary,
+                            const char *name, struct placement parent)
+{
+    uint64_t open = tally->unended + ((tally->sequence | tally->untimed) & 1);
+    bool removed = !LW_ACQUIRE(node->valid) && LW_LOAD(node->removed);
+    if (node->kind == LW_NODE_TIMER ||
+        (reader->builder->skips_scope_stats && lw_kind_is_scope(node->kind)))
+        return parent.stat_use;
+    const struct lw_stat_part part = {parent.set, name,        node->kind,      summary,
+                                      open,       tally->slow, parent.stat_use, removed};
+    return lw_stat_reader_add(reader->builder, &reader->stats, &part);
+}
+
+static struct placement read_scope(struct reader *reader, const struct lw_node *node,
+                                   const struct lw_tally *tally, const struct lw_summary *summary,
+                                   const char *name, struct placement parent)
+{
+    bool is_lap = node->kind == LW_NODE_LAP;
+    struct placement placed = {
+        place_scope(reader, parent.scope, is_lap ? lap_name(reader, node, name) : name),
+        LW_NO_INDEX,
+        add_to_stat(reader, node, tally, summary, name, parent),
+        reader->global_set,
+        LW_NO_INDEX,
+        {0, 0},
+        parent.lap};
+    if (placed.scope == LW_NO_INDEX)
+        return placed;
+    if (is_lap)
+        reader->builder->profile->scopes[placed.scope].step = name;
+    if (is_lap && parent.lap != LATER_LAP &&
+        (summary->count <= tally->firsts || node->later_laps)) {
+        uint64_t key = (uint64_t)parent.scope << 32 | lw_strings_id(name);
+        placed.lap = lw_index_get_or_put(&reader->steps, key, placed.scope) == placed.scope &&
+                             !node->later_laps
+                         ? FIRST_LAP
+                         : LATER_LAP;
+    }
+    add_calls(reader, placed.scope, node, tally, summary);
+    struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
+    path.was_reset_alone = LW_LOAD(node->reset_alone);
+    path.parent = parent.path;
+    path.scope = placed.scope;
+    path.stat_use = placed.stat_use == parent.stat_use ? LW_NO_INDEX : placed.stat_use;
+    placed.path = add_path(reader, path);
+
+    bool open = (tally->sequence | tally->untimed) & 1;
+    uint64_t start = LW_LOAD(node->start);
+    if (start & LW_START_MOVED)
+        start = LW_LOAD(node->first_call);
+    uint64_t end = start + (tally->sequence & 1 || tally->unended ? 0 : tally->last);
+    if (reader->thread_members == 1 && end > reader->last_seen)
+        reader->last_seen = end;
+    if (parent.open_call != LW_NO_INDEX) {
+        struct open_call *outer = &reader->open_calls[parent.open_call];
+        outer->has_open_child |= open;
+        if (start >= outer->start && end > outer->children_until)
+            outer->children_until = end;
+    }
+    if (open)
+        placed.open_call =
+            add_open_call(reader, placed.scope, node,
+                          (struct open_call){.scope = placed.scope,
+                                             .path = placed.path,
+                                             .timed = tally->sequence & 1,
+                                             .serial = tally->sequence + tally->untimed,
+                                             .start = start,
+                                             .children_until = start,
+                                             .thread_id = reader->thread_id,
+                                             .thread_name = reader->thread_name});
+    return placed;
+}
+
+static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
+                             const struct lw_tally *tally, const struct lw_summary *summary,
+                             const char *name)
+{
+    if (lw_tally_timed(tally) == 0)
+        return LW_NO_INDEX;
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_keyed_array counters = {.index = &builder->counters,
+                                      .count = &profile->counter_count,
+                                      .array = (void *)&profile->counters,
+                                      .item_bytes = sizeof *profile->counters};
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, counters, lw_strings_id(name), &is_new);
+    if (at == LW_NO_INDEX)
+        return at;
+    struct lw_counter *counter = &profile->counters[at];
+    if (is_new)
+        lw_summary_init(&counter->values);
+    counter->name = name;
+    builder->out_of_memory |= !lw_summary_merge(&counter->values, summary);
+    double set_ns = lw_file_wall_ns(reader->file, LW_LOAD(node->start));
+    if (is_new || set_ns >= counter->last_set_ns) {
+        counter->last_set_ns = set_ns;
+        counter->last = lw_bits_real(tally->last);
+    }
+    return at;
+}
+
+static struct placement nowhere(const struct reader *reader)
+{
+    return (struct placement){LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set,
+                              LW_NO_INDEX, {0, 0},      NO_LONE_LAP};
+}
+
+static struct lw_calls calls_of(const struct reader *reader, const struct lw_node *node,
+                                const struct lw_tally *tally, const struct lw_summary *summary)
+{
+    struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
+    calls.warm_count =
+        lw_calls_in_warmup(reader->file, node, tally, &calls, &reader->builder->warmup);
+    return calls;
+}
+
+/* This and the next take the summary's distribution. */
+static struct lw_first_call note_scope_calls(struct reader *reader, struct placement placed,
+                                             const struct lw_node *node,
+                                             const struct lw_tally *tally,
+                                             struct lw_summary *summary, struct placement parent)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lw_calls calls = calls_of(reader, node, tally, summary);
+    uint32_t scope = placed.scope;
+    double in_callers_first = lw_time_in_first_call(node, &calls, &parent.first);
+    if (placed.lap == LATER_LAP)
+        calls.first_count = calls.first_total = 0;
+    lw_note_first_part(builder, scope, &calls, in_callers_first);
+    builder->out_of_memory |=
+        !(placed.lap == FIRST_LAP && calls.count <= calls.first_count) &&
+        !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
+    if (reader->has_one_thread)
+        lw_close_scope_part(builder, scope);
+    return lw_first_call_of(node, tally, &calls, reader->thread_members > 1);
+}
+
+static void note_samples(struct reader *reader, uint32_t row, const struct lw_node *node,
+                         const struct lw_tally *tally, struct lw_summary *summary)
+{
+    if (row == LW_NO_INDEX || !summary->count)
+        return;
+    struct lw_calls calls = calls_of(reader, node, tally, summary);
+    struct lw_part *part = lw_note_sample_part(
+        reader->builder, node->kind == LW_NODE_COUNTER ? LW_PART_COUNTER : LW_PART_STAT, row,
+        &calls);
+    if (part && node->kind == LW_NODE_DURATIONS)
+        reader->builder->out_of_memory |= !lw_take_later_calls(&part->later, summary, &calls);
+}
+
+static struct placement place_node(struct reader *reader, lw_ref ref, const struct lw_node *node,
+                                   const char *name, struct placement parent)
+{
+    struct placement placed = nowhere(reader);
+    uint32_t row = LW_NO_INDEX; /* Of a stat or a counter. */
+    struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
+    struct lw_summary summary;
+    lw_summary_init(&summary);
+    lw_tally_read(reader->builder, reader->file, &tally, node->kind, &summary);
+    if (lw_kind_is_scope(node->kind))
+        lw_tally_read_moved_call(reader->builder, reader->file, node, &tally, &summary);
+    if (lw_kind_is_scope(node->kind))
+        placed = read_scope(reader, node, &tally, &summary, name, parent);
+    else if (lw_kind_is_stat(node->kind))
+        row = lw_stat_reader_stat(&reader->stats,
+                                  add_to_stat(reader, node, &tally, &summary, name, parent));
+    else if (node->kind == LW_NODE_COUNTER)
+        row = read_counter(reader, node, &tally, &summary, name);
+    else if (node->kind == LW_NODE_SET)
+        placed.set = name;
+    if (placed.scope != LW_NO_INDEX)
+        placed.first = note_scope_calls(reader, placed, node, &tally, &summary, parent);
+    note_samples(reader, row, node, &tally, &summary);
+    lw_distribution_free(&summary.distribution);
+    return placed;
+}
+
+/* The position of a node's parent, or SIZE_MAX if the node is out of place. */
+static size_t find_parent(struct reader *reader, lw_ref ref, const struct lw_node *node)
+{
+    size_t position = reader->placement_count;
+    if (!reader->is_pruned)
+        return node->index == position ? LW_LOAD(node->parent_index) : SIZE_MAX;
+    uint32_t placed = lw_index_get_or_put(&reader->positions, ref, position);
+    reader->builder->out_of_memory |= placed == LW_NO_INDEX;
+    if (placed != position)
+        return SIZE_MAX;
+    lw_ref link = ref + offsetof(struct lw_node, after) / LW_REF_UNIT;
+    return lw_index_get(&reader->positions, link + (lw_ref)LW_LOAD(node->after.open));
+}
+
+/* Returns null at the end of the list, or where it stops making sense. */
+static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
+{
+    const struct lw_node *node = lw_file_visit(reader->file, ref, sizeof *node);
+    if (!node)
+        return NULL;
+    size_t length = LW_LOAD(node->name_length);
+    size_t parent = find_parent(reader, ref, node);
+    size_t index = reader->placement_count;
+    if (parent == SIZE_MAX || (index && parent >= index) || length > LW_NAME_LIMIT ||
+        !lw_file_peek(reader->file, ref, sizeof *node + length)) {
+        reader->file->missed = true;
+        return NULL;
+    }
+    struct placement placed = nowhere(reader);
+    if (index)
+        placed = place_node(reader, ref, node, name_of(reader, node, length),
+                            reader->placements[parent]);
+    else
+        placed.path = add_path(reader, lw_thread_path_of_root(reader->thread_members));
+    struct placement *slot =
+        LW_BUILDER_PUSH(reader->builder, reader->placements, reader->placement_count);
+    if (!slot)
+        return NULL;
+    *slot = placed;
+    return node;
+}
+
+static void read_thread(struct reader *reader, const struct lw_thread *thread)
+{
+    alignas(lw_word) char name[LW_THREAD_NAME_BYTES];
+    lw_copy_words(name, thread->name, sizeof name);
+    reader->thread_name = lw_builder_text(reader->builder, name, sizeof name);
+    reader->thread_id = thread->id;
+    reader->thread_members = LW_LOAD(thread->members);
+    reader->builder->thread_serial++;
+    reader->builder->profile->processes[reader->process].threads += reader->thread_members;
+    reader->placement_count = 0;
+    reader->is_pruned = LW_ACQUIRE(reader->file->header->required_features) & LW_FEATURE_PRUNED;
+    const struct lw_node *node = read_node(reader, thread->root);
+    while (node && !reader->builder->out_of_memory)
+        node = read_node(reader, LW_ACQUIRE(node->next));
+    lw_index_free(&reader->positions);
+    lw_index_free(&reader->steps);
+    lw_stat_reader_end_thread(reader->builder, &reader->stats,
+                              &(struct lw_stat_thread){.process = reader->process,
+                                                       .thread_id = reader->thread_id,
+                                                       .thread_name = reader->thread_name});
+}
+
+static double counted_ns(const struct reader *reader, uint64_t start)
+{
+    const struct lw_file *file = reader->file;
+    double seen =
+        reader->last_seen > start ? (double)(reader->last_seen - start) * file->ns_per_tick : 0;
+    if (file->live)
+        return fmax(seen, lw_file_ns_until_now(file, start));
+    int64_t until = reader->builder->process_notes[reader->process].killed_wall_ns;
+    return until ? fmax(seen, lw_file_ns_until(file, start, until)) : seen;
+}
+
+/* Where the counter has jumped, the system's clocks still bound it by the process's age. */
+static double lasted_ns(const struct reader *reader, uint64_t start)
+{
+    const struct lw_file *file = reader->file;
+    if (!file->rate_disagrees)
+        return counted_ns(reader, start);
+    int64_t until = file->live ? lw_os_wall_ns()
+                               : reader->builder->process_notes[reader->process].killed_wall_ns;
+    double age_ns = (double)file->latest.monotonic_ns - (double)file->header->started.monotonic_ns;
+    age_ns += until ? (double)until - (double)file->latest.wall_ns : 0;
+    return fmin(counted_ns(reader, start), fmax(age_ns, 0));
+}
+
+static void settle_open_call(struct reader *reader, const struct open_call *call, double lasted)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    profile->scopes[call->scope].open++;
+    profile->scopes[call->scope].running += is_running(reader->file);
+    lw_note_open_part(builder, call->scope, 1, call->timed ? lasted : 0);
+    if (call->timed) {
+        if (call->path != LW_NO_INDEX)
+            reader->paths[call->path].open_ns = lasted;
+        profile->scopes[call->scope].open_ns += lasted;
+        builder->scope_notes[call->scope].inside_open_ns +=
+            call->has_open_child ? lasted
+                                 : fmin(lasted, (double)(call->children_until - call->start) *
+                                                    reader->file->ns_per_tick);
+    }
+    struct lw_open_stack *stack =
+        call->has_open_child
+            ? NULL
+            : LW_BUILDER_PUSH(builder, profile->open_stacks, profile->open_stack_count);
+    if (!stack)
+        return;
+    double active_ns = (double)(call->children_until - call->start) * reader->file->ns_per_tick;
+    *stack = (struct lw_open_stack){.process = reader->process,
+                                    .thread_id = call->thread_id,
+                                    .thread_name = call->thread_name,
+                                    .scope = call->scope,
+                                    .elapsed_ns = call->timed ? lasted : NAN,
+                                    .quiet_ns = call->timed ? fmax(lasted - active_ns, 0) : NAN,
+                                    .call = call->serial};
+}
+
+void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process)
+{
+    struct reader reader = {.builder = builder,
+                            .file = file,
+                            .process = process,
+                            .last_seen = file->latest.ticks,
+                            .global_set = lw_builder_text(builder, "", 0)};
+    size_t first_part = builder->part_count;
+    const struct lw_thread *thread;
+    lw_ref ref = LW_ACQUIRE(file->header->threads);
+    size_t left = lw_file_list_length(file, ref);
+    reader.has_one_thread = left == 1 && !file->shared;
+    for (; left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
+        if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
+            read_thread(&reader, thread);
+    ref = file->shared && !file->own ? LW_ACQUIRE(file->shared->earlier_threads) : 0;
+    reader.is_of_earlier_processes = true;
+    if ((thread = lw_file_visit(file, ref, sizeof *thread)))
+        read_thread(&reader, thread);
+
+    /* One final moment for all, so that no open call outlasts the one around it. */
+    uint64_t started = file->header->started.ticks;
+    double life_ns = lasted_ns(&reader, started);
+    for (size_t i = 0; i < reader.open_call_count; i++) {
+        double began_ns = (double)(reader.open_calls[i].start - started) * file->ns_per_tick;
+        settle_open_call(&reader, &reader.open_calls[i], fmax(life_ns - began_ns, 0));
+    }
+    lw_settle_thread_paths(builder, reader.paths, reader.path_count, life_ns, &reader.stats);
+    lw_stat_reader_end_file(builder, &reader.stats);
+    lw_close_parts(builder, first_part);
+    struct lw_process_notes *notes = &builder->process_notes[process];
+    double from_ns = (double)file->header->started.wall_ns;
+    notes->recorded_from_ns = fmin(notes->recorded_from_ns, from_ns);
+    notes->recorded_until_ns = fmax(notes->recorded_until_ns, from_ns + life_ns);
+    if (!notes->is_launched)
+        notes->ended_ns = fmax(notes->ended_ns, from_ns + life_ns);
+    free(reader.open_calls);
+    free(reader.placements);
+    free(reader.paths);
+}

@@ -1,0 +1,70 @@
+/* The figures of one row, under the keys that JSON and CSV share. */
+#ifndef LW_RENDER_DATA_FIELDS_H
+#define LW_RENDER_DATA_FIELDS_H
+
+#include "profile/view/view.h"
+#include "render/writer.h"
+
+#define LW_MOST_FIELDS 40
+#define LW_LONGEST_PATH 1024 /* Spelling out every path is quadratic in the depth. */
+
+enum lw_field_type {
+    LW_FIELD_COUNT,
+    LW_FIELD_FLAG,
+    LW_FIELD_ROUNDED,
+    LW_FIELD_REAL,
+    LW_FIELD_TEXT,
+    LW_FIELD_NONE, /* Unknown if there is a reason in `text`. Otherwise it does not apply. */
+};
+
+struct lw_field {
+    const char *key;
+    enum lw_field_type type;
+    union {
+        uint64_t count;
+        double real; /* Finite. */
+        const char *text;
+    };
+};
+
+/* Each call below adds to the list. Which keys it adds never depends on the figures. */
+struct lw_fields {
+    size_t count;
+    struct lw_field list[LW_MOST_FIELDS];
+};
+
+void lw_fields_count(struct lw_fields *fields, const char *key, uint64_t count);
+void lw_fields_text(struct lw_fields *fields, const char *key, const char *text);
+void lw_fields_flag(struct lw_fields *fields, const char *key, bool flag);
+void lw_fields_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure);
+void lw_fields_share(struct lw_fields *fields, const char *key, double share);
+void lw_fields_none(struct lw_fields *fields, const char *key, const char *reason);
+/* One that is not finite is unknown for `reason`, or for a null one does not apply. */
+void lw_fields_number(struct lw_fields *fields, enum lw_field_type type, const char *key,
+                      double value, const char *reason);
+
+void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope);
+/* The same, and what only a path of the tree has. */
+void lw_fields_of_path(struct lw_fields *fields, const struct lw_scope *scope);
+void lw_fields_of_sum(struct lw_fields *fields, const struct lw_costs *costs,
+                      const struct lw_cost *sum);
+void lw_fields_of_group(struct lw_fields *fields, const struct lw_costs *costs,
+                        const struct lw_group *group);
+void lw_fields_of_member(struct lw_fields *fields, const struct lw_costs *costs,
+                         const struct lw_group *group, const struct lw_cost *member);
+void lw_fields_of_stat(struct lw_fields *fields, const struct lw_stat *stat);
+/* A null `thread` gives the figures merged over all of them. */
+void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
+                          const struct lw_stat_thread *thread);
+void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *thread);
+void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase);
+void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu);
+void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter);
+
+/* Writes a number or a flag. Any other type writes nothing. */
+void lw_field_write_figure(struct lw_writer *writer, const struct lw_field *field);
+
+/* Fills `names`, outermost first, and returns how many. It gives 0 past LW_LONGEST_PATH. */
+size_t lw_path_names(const struct lw_scope *scopes, uint32_t scope, const char **names);
+
+#endif

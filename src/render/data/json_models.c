@@ -1,0 +1,84 @@
+/* The JSON report's `outputs` and `operators`. */
+#include "render/data/json_object.h"
+
+#include <math.h>
+
+static void put_number(struct object *object, const char *key, double value, const char *reason)
+{
+    if (isfinite(value))
+        lw_json_real(member(object, key), value);
+    else
+        put_unknown(object, key, reason);
+}
+
+static void put_count(struct object *object, const char *key, uint64_t count, const char *unknown)
+{
+    if (unknown)
+        put_unknown(object, key, unknown);
+    else
+        lw_json_unsigned(member(object, key), count);
+}
+
+static void put_output(struct lw_json *json, const struct lw_output *output)
+{
+    const char *unknown = output->unknown;
+    const char *reason = unknown ? unknown : "no pair of elements has a finite difference";
+    struct object object;
+    begin_object(&object, json);
+    lw_json_string(member(&object, "candidate"), output->candidate);
+    lw_json_string(member(&object, "name"), output->name);
+    put_count(&object, "elements", output->elements, unknown);
+    put_count(&object, "different", output->different, unknown);
+    put_count(&object, "nonfinite", output->nonfinite, unknown);
+    put_number(&object, "max_difference", unknown ? NAN : output->largest, reason);
+    put_number(&object, "mean_difference", unknown ? NAN : output->mean, reason);
+    put_number(&object, "base_mean_magnitude", unknown ? NAN : output->base_mean, reason);
+    end_object(&object);
+}
+
+static void put_operator(struct lw_json *json, const struct lw_operator_pass *pass,
+                         const struct lw_operator *type)
+{
+    struct object object;
+    begin_object(&object, json);
+    lw_json_string(member(&object, "name"), type->type);
+    lw_json_real(member(&object, "calls"), type->calls);
+    lw_json_rounded(member(&object, "time_ns"), type->time_ns);
+    if (pass->base)
+        lw_json_signed(member(&object, "change_ns"), llround(lw_operator_change(type)));
+    else
+        lw_json_null(member(&object, "change_ns"));
+    lw_json_string(member(&object, "presence"), lw_operator_presence(pass, type));
+    end_object(&object);
+}
+
+static void put_pass(struct lw_json *json, const struct lw_operator_pass *pass)
+{
+    const char *reason = "no run was made with the profiler off";
+    struct object object;
+    begin_object(&object, json);
+    lw_json_string(member(&object, "candidate"), pass->candidate);
+    lw_json_string(member(&object, "base"), pass->base);
+    lw_json_unsigned(member(&object, "runs"), pass->runs);
+    put_number(&object, "profiled_min_ns", round(pass->profiled_ns), reason);
+    put_number(&object, "unprofiled_min_ns", round(pass->plain_ns), reason);
+    put_number(&object, "overhead", round((pass->profiled_ns / pass->plain_ns - 1) * 1e4) / 1e4,
+               reason);
+    lw_json_open(member(&object, "types"), '[');
+    for (size_t i = 0; i < pass->operator_count; i++)
+        put_operator(json, pass, &pass->operators[i]);
+    lw_json_close(json, ']');
+    end_object(&object);
+}
+
+void lw_json_put_models(struct object *top, const struct lapwing_profile *profile)
+{
+    lw_json_open(member(top, "outputs"), '[');
+    for (size_t i = 0; i < profile->output_count; i++)
+        put_output(top->json, &profile->outputs[i]);
+    lw_json_close(top->json, ']');
+    lw_json_open(member(top, "operators"), '[');
+    for (size_t i = 0; i < profile->pass_count; i++)
+        put_pass(top->json, &profile->passes[i]);
+    lw_json_close(top->json, ']');
+}

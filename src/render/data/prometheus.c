@@ -1,0 +1,306 @@
+/* A profile as Prometheus metrics. No label holds a pid or a thread id, which would start new
+ * series with every run, and each kind of row has a limit. */
+#include "render/render.h"
+
+#include "render/data/fields.h"
+#include "render/data/metrics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_PATHS = 250,
+    MOST_ROWS = 100, /* Of each other kind. */
+    MOST_QUIET = 32
+};
+
+#define LABELS(...) ((const struct lw_label[]){__VA_ARGS__, {0}})
+
+struct export
+{
+    struct lw_metrics metrics;
+    const struct lapwing_profile *profile;
+    uint32_t paths[MOST_PATHS];
+    size_t path_count, omitted;
+};
+
+static size_t limit(struct export *export, size_t count)
+{
+    export->omitted += count > MOST_ROWS ? count - MOST_ROWS : 0;
+    return count < MOST_ROWS ? count : MOST_ROWS;
+}
+
+static struct lw_label_value path_label(const struct lapwing_profile *profile, uint32_t scope)
+{
+    const char *names[LW_LONGEST_PATH];
+    struct lw_label_value value = {0};
+    for (size_t i = 0, length = lw_path_names(profile->scopes, scope, names); i < length; i++) {
+        if (i)
+            lw_label_add_separator(&value);
+        lw_label_add(&value, names[i]);
+    }
+    return value;
+}
+
+/* The shallowest, not the costliest, so that series do not come and go between scrapes. */
+static void choose_paths(struct export *export, int levels)
+{
+    const struct lapwing_profile *profile = export->profile;
+    for (uint32_t depth = 0; depth < MOST_PATHS && export->path_count < MOST_PATHS; depth++)
+        for (uint32_t i = 0; i < profile->scope_count && export->path_count < MOST_PATHS; i++)
+            if (profile->scopes[i].depth == depth && (!levels || depth < (uint32_t)levels))
+                export->paths[export->path_count++] = i;
+    export->omitted += profile->scope_count - export->path_count;
+}
+
+static void write_scopes(struct export *export)
+{
+    struct lw_metrics *metrics = &export->metrics;
+    const struct lapwing_profile *profile = export->profile;
+    lw_metrics_family(metrics, "scope_duration_seconds", "histogram", "Calls that ended.");
+    for (const uint32_t *at = export->paths; at < export->paths + export->path_count; at++)
+        lw_metrics_histogram(metrics, LABELS({"path", path_label(profile, *at).text}),
+                             &profile->scopes[*at].time);
+    lw_metrics_family(metrics, "scope_open_calls", "gauge", "Calls that running processes are in.");
+    for (const uint32_t *at = export->paths; at < export->paths + export->path_count; at++)
+        lw_metrics_sample(metrics, LABELS({"path", path_label(profile, *at).text}),
+                          (double)profile->scopes[*at].running);
+}
+
+static int64_t rank_of(const struct lapwing_profile *profile, const struct lw_open_stack *stack)
+{
+    return profile->processes[stack->process].rank;
+}
+
+/* The quietest thread of a running process, of a rank and path that are not yet in `chosen`. */
+static const struct lw_open_stack *next_quietest(const struct lapwing_profile *profile,
+                                                 const struct lw_open_stack *chosen, size_t count)
+{
+    const struct lw_open_stack *best = NULL;
+    for (size_t i = 0; i < profile->open_stack_count; i++) {
+        const struct lw_open_stack *stack = &profile->open_stacks[i];
+        bool is_wanted = profile->processes[stack->process].state == LW_PROCESS_RUNNING &&
+                         profile->scopes[stack->scope].depth < LW_LONGEST_PATH &&
+                         stack->quiet_ns > (best ? best->quiet_ns : -1);
+        for (size_t j = 0; is_wanted && j < count; j++)
+            is_wanted = chosen[j].scope != stack->scope ||
+                        rank_of(profile, &chosen[j]) != rank_of(profile, stack);
+        best = is_wanted ? stack : best;
+    }
+    return best;
+}
+
+static void write_quiet_threads(struct export *export)
+{
+    const struct lapwing_profile *profile = export->profile;
+    struct lw_open_stack chosen[MOST_QUIET];
+    const struct lw_open_stack *stack;
+    lw_metrics_family(&export->metrics, "thread_quiet_seconds", "gauge",
+                      "Time since a thread inside this path began or ended a scope.");
+    for (size_t i = 0; i < MOST_QUIET && (stack = next_quietest(profile, chosen, i)); i++) {
+        chosen[i] = *stack;
+        lw_metrics_sample(&export->metrics,
+                          LABELS({"path", path_label(profile, stack->scope).text},
+                                 {"rank", lw_label_of_integer(rank_of(profile, stack)).text}),
+                          stack->quiet_ns / 1e9);
+    }
+}
+
+static void write_stats(struct export *export, bool of_values)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < export->profile->stat_count; i++) {
+        const struct lw_stat *stat = &export->profile->stats[i];
+        if (stat->only_scopes || stat->of_values != of_values)
+            continue;
+        struct lw_label_value set = lw_label_of(stat->set), name = lw_label_of(stat->name);
+        const struct lw_label *labels = LABELS({"set", set.text}, {"name", name.text});
+        if (written++ >= MOST_ROWS)
+            export->omitted++;
+        else if (of_values)
+            lw_metrics_summary(&export->metrics, labels, &stat->summary);
+        else
+            lw_metrics_histogram(&export->metrics, labels, &stat->summary);
+    }
+}
+
+static void write_named_figures(struct export *export)
+{
+    struct lw_metrics *metrics = &export->metrics;
+    const struct lapwing_profile *profile = export->profile;
+    lw_metrics_family(metrics, "stat_duration_seconds", "histogram", "A stat's durations.");
+    write_stats(export, false);
+    lw_metrics_family(metrics, "stat_value", "summary", "A stat's plain values.");
+    write_stats(export, true);
+    lw_metrics_family(metrics, "latest_value", "gauge", "What LAPWING_COUNTER last set.");
+    for (size_t i = 0, count = limit(export, profile->counter_count); i < count; i++)
+        lw_metrics_sample(metrics, LABELS({"name", lw_label_of(profile->counters[i].name).text}),
+                          profile->counters[i].last);
+}
+
+enum barrier_figure {
+    ROUNDS,
+    INCOMPLETE_ROUNDS,
+    STRAGGLER
+};
+
+/* Each process that has a barrier of its own by one name adds to one series. */
+static void write_barriers(struct export *export, enum barrier_figure figure)
+{
+    const struct lw_barrier *all = export->profile->barriers;
+    size_t count = export->profile->barrier_count, written = 0;
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        double sums[] = {[ROUNDS] = 0, [INCOMPLETE_ROUNDS] = 0, [STRAGGLER] = -1};
+        for (; next < count && strcmp(all[next].name, all[first].name) == 0 &&
+               strcmp(all[next].set, all[first].set) == 0;
+             next++) {
+            const struct lw_barrier_participant *late = lw_barrier_straggler(&all[next]);
+            sums[ROUNDS] += (double)all[next].rounds;
+            sums[INCOMPLETE_ROUNDS] += (double)all[next].faults.incomplete_rounds;
+            sums[STRAGGLER] = late ? (double)late->id : sums[STRAGGLER];
+        }
+        if (written++ >= MOST_ROWS)
+            export->omitted += figure == ROUNDS;
+        else
+            lw_metrics_sample(&export->metrics,
+                              LABELS({"set", lw_label_of(all[first].set).text},
+                                     {"name", lw_label_of(all[first].name).text}),
+                              sums[figure]);
+    }
+}
+
+static void write_barrier_families(struct export *export)
+{
+    struct lw_metrics *metrics = &export->metrics;
+    lw_metrics_family(metrics, "barrier_rounds", "gauge", "Complete rounds that were judged.");
+    write_barriers(export, ROUNDS);
+    lw_metrics_family(metrics, "barrier_incomplete_rounds", "gauge", "Rounds that were given up.");
+    write_barriers(export, INCOMPLETE_ROUNDS);
+    lw_metrics_family(metrics, "barrier_straggler", "gauge", "Its rank or id, or -1 for none.");
+    write_barriers(export, STRAGGLER);
+}
+
+static double last_point(const struct lw_series *series)
+{
+    return series ? series->points[series->point_count - 1].mean : NAN;
+}
+
+/* The sum of a series' latest points, over the running processes. */
+static double latest(const struct lapwing_profile *profile, const char *name)
+{
+    double sum = NAN;
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct lw_series *series = &profile->series[i];
+        if (series->beside != LW_NO_INDEX && strcmp(series->name, name) == 0 &&
+            profile->processes[series->beside].state == LW_PROCESS_RUNNING)
+            sum = fmax(sum, 0) + last_point(series);
+    }
+    return sum;
+}
+
+static void write_gpus(struct export *export)
+{
+    static const struct {
+        const char *name, *help;
+    } families[] = {{"gpu_memory_bytes", "Memory in use on the whole card."},
+                    {"gpu_utilization_ratio", "Share of time in which a kernel ran."},
+                    {"gpu_power_watts", "The card's power."},
+                    {"gpu_peak_memory_bytes", "The largest sample of its memory."}};
+    const struct lapwing_profile *profile = export->profile;
+    size_t count = limit(export, profile->gpu_count);
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
+        lw_metrics_family(&export->metrics, families[i].name, "gauge", families[i].help);
+        for (size_t j = 0; j < count; j++) {
+            const struct lw_gpu *gpu = &profile->gpus[j];
+            const double values[] = {last_point(gpu->live_memory),
+                                     last_point(gpu->live_utilization), last_point(gpu->live_watts),
+                                     gpu->peak_memory.value};
+            lw_metrics_sample(&export->metrics,
+                              LABELS({"host", lw_label_of(gpu->host).text},
+                                     {"gpu", lw_label_of_integer(gpu->index).text},
+                                     {"mig", lw_label_of_integer(gpu->instance).text},
+                                     {"uuid", lw_label_of(gpu->uuid).text}),
+                              values[i]);
+        }
+    }
+}
+
+static void write_gauge(struct lw_metrics *metrics, const char *name, const char *help,
+                        double value)
+{
+    lw_metrics_family(metrics, name, "gauge", help);
+    lw_metrics_sample(metrics, NULL, value);
+}
+
+static double latest_start_ns(const struct lapwing_profile *profile)
+{
+    const struct lw_repeats *runs = &profile->repeats;
+    return runs->count ? runs->list[runs->count - 1].started_ns : profile->started_ns;
+}
+
+static void write_usage(struct export *export)
+{
+    static const char *const states[] = {[LW_PROCESS_RUNNING] = "running",
+                                         [LW_PROCESS_EXITED] = "exited",
+                                         [LW_PROCESS_KILLED] = "killed",
+                                         [LW_PROCESS_VANISHED] = "vanished",
+                                         [LW_PROCESS_ENDED] = "ended"};
+    struct lw_metrics *metrics = &export->metrics;
+    const struct lapwing_profile *profile = export->profile;
+    const struct lw_usage *usage = &profile->usage;
+    lw_metrics_family(metrics, "processes", "gauge", "The recording's processes.");
+    for (enum lw_process_state state = 0; state <= LW_PROCESS_ENDED; state++) {
+        double count = 0;
+        for (size_t i = 0; i < profile->process_count; i++)
+            count += profile->processes[i].state == state;
+        lw_metrics_sample(metrics, LABELS({"state", states[state]}), count);
+    }
+    write_gauge(metrics, "start_time_seconds", "When the latest run began, since the Unix epoch.",
+                latest_start_ns(profile) / 1e9);
+    write_gauge(metrics, "wall_seconds", "How long its runs have taken, in all.",
+                usage->wall_ns.value / 1e9);
+    lw_metrics_family(metrics, "cpu_seconds_total", "counter", "CPU time of all its processes.");
+    double watched_ns = usage->user_ns.value + usage->system_ns.value;
+    lw_metrics_sample(
+        metrics, NULL,
+        (isnan(watched_ns) ? usage->cpu_cores.value * usage->wall_ns.value : watched_ns) / 1e9);
+    write_gauge(metrics, "rss_bytes", "Resident memory, summed over its running processes.",
+                fmax(latest(profile, "tree RSS"), latest(profile, "RSS")));
+    write_gauge(metrics, "peak_rss_bytes", "The largest process's peak.", usage->peak_rss.value);
+    write_gauge(metrics, "peak_pss_bytes", "The sampled peak of the sum.", usage->peak_pss.value);
+    write_gauge(metrics, "wall_is_lower_bound", "1 if a process was not seen to end.",
+                usage->wall_is_lower_bound);
+    write_gauge(metrics, "cpu_is_lower_bound", "1 if the kernel dropped children's work.",
+                usage->cpu_is_lower_bound);
+    write_gauge(metrics, "pss_is_estimated", "1 if the PSS is from a sample of the pages.",
+                usage->pss_is_estimated);
+}
+
+bool lw_prometheus_label_is_free(const char *name, size_t length)
+{
+    static const char *const own[] = {"path", "rank", "set",   "name", "host",    "gpu",
+                                      "mig",  "uuid", "state", "le",   "quantile"};
+    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+        if (strlen(own[i]) == length && strncmp(name, own[i], length) == 0)
+            return false;
+    return true;
+}
+
+int lw_render_prometheus(const struct lapwing_profile *profile,
+                         const struct lw_render_options *options, FILE *stream)
+{
+    struct export export = {.metrics.common = options->labels, .profile = profile};
+    lw_writer_init(&export.metrics.writer, stream);
+    choose_paths(&export, options->asked.depth);
+    write_usage(&export);
+    write_scopes(&export);
+    write_quiet_threads(&export);
+    write_named_figures(&export);
+    write_barrier_families(&export);
+    write_gpus(&export);
+    write_gauge(&export.metrics, "warnings", "Warnings, which lapwing report shows.",
+                (double)profile->warning_count);
+    write_gauge(&export.metrics, "omitted_rows", "Paths and other rows past the limits.",
+                (double)export.omitted);
+    return lw_writer_finish(&export.metrics.writer);
+}

@@ -1,0 +1,139 @@
+#include "render/document/markdown.h"
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static bool is_word_byte(char byte)
+{
+    unsigned char code = (unsigned char)byte;
+    return code >= 0x80 || is_digit(byte) || ((code | 0x20) >= 'a' && (code | 0x20) <= 'z');
+}
+
+/* Whether the byte at `at` could be no part of any markup. */
+static bool is_inert(const char *text, size_t at, size_t size)
+{
+    bool first = at == 0, last = at + 1 == size;
+    bool ends_list_number =
+        !first && strspn(text, "0123456789") == at && (last || text[at + 1] == ' ');
+    switch (text[at]) {
+    case ' ':
+        return size > 1 && !last && text[at + 1] != ' ';
+    case ')':
+        return !ends_list_number;
+    case '.':
+    case ':':
+        return !ends_list_number &&
+               (last || (!first && is_digit(text[at - 1]) && is_digit(text[at + 1])));
+    case '-':
+    case '_':
+        return !first && !last && is_word_byte(text[at - 1]) && is_word_byte(text[at + 1]);
+    default:
+        return is_word_byte(text[at]) || strchr(",;%(/\"'?", text[at]);
+    }
+}
+
+static bool is_plain(const char *text, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        struct lw_glyph glyph = lw_glyph_at(text + at);
+        if (glyph.escape[0] || !is_inert(text, at, size))
+            return false;
+        at += glyph.size;
+    }
+    return true;
+}
+
+static void write_fence(struct lw_writer *writer, const char *text, size_t size)
+{
+    size_t longest = 0;
+    for (size_t at = 0, run = 0; at < size; at++) {
+        run = text[at] == '`' ? run + 1 : 0;
+        longest = run > longest ? run : longest;
+    }
+    for (size_t i = 0; i <= longest; i++)
+        lw_write_char(writer, '`');
+}
+
+/* In a table, `guides` go first, with spaces that do not collapse. It is null elsewhere. */
+static void write_code(struct lw_writer *writer, const char *guides, const char *text, size_t size)
+{
+    /* A reader strips one space from each end, unless there is nothing else. */
+    bool padded = (strchr(" `", text[0]) || strchr(" `", text[size - 1])) &&
+                  (strspn(text, " ") < size || (guides && *guides));
+    write_fence(writer, text, size);
+    lw_write_text(writer, padded ? " " : "");
+    for (const char *at = guides; at && *at; at++) {
+        if (*at == ' ')
+            lw_write_text(writer, "\u00a0");
+        else
+            lw_write_char(writer, *at);
+    }
+    for (size_t at = 0; at < size;) {
+        struct lw_glyph glyph = lw_glyph_at(text + at);
+        if (guides && text[at] == '|')
+            lw_write_char(writer, '\\');
+        lw_glyph_write(writer, text + at, &glyph);
+        at += glyph.size;
+    }
+    lw_write_text(writer, padded ? " " : "");
+    write_fence(writer, text, size);
+}
+
+void lw_markdown_text(struct lw_writer *writer, const char *text, size_t size)
+{
+    if (is_plain(text, size))
+        lw_write(writer, text, size);
+    else
+        write_code(writer, NULL, text, size);
+}
+
+static bool is_shown(const struct lw_table *table, const int *widths, size_t column)
+{
+    return widths[column] > 0 && !table->columns[column].is_bar;
+}
+
+static void print_heading(const struct lw_table *table, const int *widths, const struct lw_row *row)
+{
+    struct lw_writer *writer = &table->page->writer;
+    lw_page_begin_heading(table->page);
+    lw_page_words(table->page, row->prefix);
+    lw_page_term(table->page, row->name);
+    lw_page_end_line(table->page);
+    lw_write_text(writer, "\n| name |");
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (!is_shown(table, widths, column))
+            continue;
+        lw_write_char(writer, ' ');
+        lw_write_text(writer, table->columns[column].title);
+        lw_write_text(writer, " |");
+    }
+    lw_write_text(writer, "\n|:--|");
+    for (size_t column = 0; column < table->column_count; column++)
+        lw_write_text(writer, is_shown(table, widths, column) ? "--:|" : "");
+    lw_write_char(writer, '\n');
+}
+
+static void print_row(const struct lw_table *table, const int *widths, const struct lw_row *row)
+{
+    struct lw_writer *writer = &table->page->writer;
+    const char *name = lw_row_name(row);
+    lw_write_text(writer, "| ");
+    write_code(writer, row->prefix, name, strlen(name));
+    for (size_t column = 0; column < table->column_count; column++) {
+        const struct lw_cell *cell = &row->cells[column];
+        if (!is_shown(table, widths, column))
+            continue;
+        lw_write_text(writer, " | ");
+        lw_write_text(writer, cell->mark ? cell->mark : "");
+        lw_write_text(writer, cell->figure.text);
+    }
+    lw_write_text(writer, " |\n");
+}
+
+void lw_markdown_table(const struct lw_table *table, const int *widths)
+{
+    for (size_t i = 0; i < table->row_count; i++)
+        (table->rows[i].is_heading ? print_heading : print_row)(table, widths, &table->rows[i]);
+}

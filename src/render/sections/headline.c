@@ -1,0 +1,261 @@
+/* The report's first line: the one thing that its reader most needs to know. */
+#include "render/sections/sections.h"
+
+#include "render/document/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* By Linux's numbers, wherever the recording is read. */
+static const char *signal_name(int number)
+{
+    static const char *const names[] = {
+        [1] = "SIGHUP",   [2] = "SIGINT",   [3] = "SIGQUIT",  [4] = "SIGILL",   [5] = "SIGTRAP",
+        [6] = "SIGABRT",  [7] = "SIGBUS",   [8] = "SIGFPE",   [9] = "SIGKILL",  [10] = "SIGUSR1",
+        [11] = "SIGSEGV", [12] = "SIGUSR2", [13] = "SIGPIPE", [14] = "SIGALRM", [15] = "SIGTERM",
+        [24] = "SIGXCPU", [25] = "SIGXFSZ", [31] = "SIGSYS"};
+    return (size_t)number < sizeof names / sizeof *names ? names[number] : NULL;
+}
+
+/* Where a process was: the first of its threads that had a scope open, and how many had. */
+struct whereabouts {
+    const struct lw_open_stack *stack;
+    size_t threads;
+};
+
+static struct whereabouts locate(const struct lapwing_profile *profile, size_t process)
+{
+    struct whereabouts where = {0};
+    for (size_t i = 0; i < profile->open_stack_count; i++) {
+        if (profile->open_stacks[i].process == process && where.threads++ == 0)
+            where.stack = &profile->open_stacks[i];
+    }
+    return where;
+}
+
+/* 0 for a process that did not fail. One that can say where it was outranks the shell around it. */
+static int severity(const struct lapwing_profile *profile, size_t index, bool is_first)
+{
+    const struct lw_process *process = &profile->processes[index];
+    bool vanished = process->state == LW_PROCESS_VANISHED && process->exit_status < 0;
+    int rank = process->state == LW_PROCESS_KILLED ? 3 : process->exit_status > 0 ? 2 : vanished;
+    if (rank > 0 && locate(profile, index).stack)
+        return rank + 3;
+    /* A worker normally ends with _exit or exec, or its pool kills it. */
+    return !is_first && process->out_of_memory == LW_PROCESS_OOM_UNSEEN ? 0 : rank;
+}
+
+/* Of those from `from` up to `to`, which are one run. */
+static const struct lw_process *worst_process(const struct lapwing_profile *profile, size_t from,
+                                              size_t to)
+{
+    const struct lw_process *worst = NULL;
+    int highest = 0;
+    for (size_t i = from; i < to; i++) {
+        int rank = severity(profile, i, i == from);
+        if (rank > highest) {
+            highest = rank;
+            worst = &profile->processes[i];
+        }
+    }
+    return worst;
+}
+
+/* A folder holds several runs when a service is restarted into it, or with `run --append`. */
+struct failures {
+    const struct lw_process *latest;  /* The worst of the latest run, or null. */
+    const struct lw_process *earlier; /* That of the last run before it to fail. */
+    size_t earlier_runs;              /* Those that failed. */
+};
+
+static struct failures find_failures(const struct lapwing_profile *profile)
+{
+    struct failures found = {0};
+    size_t from = 0;
+    for (size_t run = 1; run < profile->repeats.count; run++) {
+        size_t to = from;
+        while (to < profile->process_count &&
+               profile->processes[to].started_ns < profile->repeats.list[run].started_ns)
+            to++;
+        const struct lw_process *worst = worst_process(profile, from, to);
+        found.earlier = worst ? worst : found.earlier;
+        found.earlier_runs += worst != NULL;
+        from = to;
+    }
+    found.latest = worst_process(profile, from, profile->process_count);
+    return found;
+}
+
+static const struct lw_phase *failed_phase(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->phase_count; i++) {
+        if (profile->phases[i].failed)
+            return &profile->phases[i];
+    }
+    return NULL;
+}
+
+static void print_fate(struct lw_text *text, const struct lw_process *process)
+{
+    struct lw_page *page = &text->page;
+    if (process->rank >= 0)
+        lw_page_termf(page, "Rank %" PRId64, process->rank);
+    else if (text->profile->process_count > 1)
+        lw_page_termf(page, "Process %" PRId64, process->pid);
+    else
+        lw_page_words(page, "The process");
+
+    if (process->out_of_memory == LW_PROCESS_OOM_YES) {
+        lw_page_words(page, "was killed by the OOM killer");
+    } else if (process->state == LW_PROCESS_KILLED) {
+        lw_page_words(page, "was killed by");
+        if (signal_name(process->signal))
+            lw_page_term(page, signal_name(process->signal));
+        else
+            lw_page_termf(page, "signal %d", process->signal);
+    } else if (process->exit_status > 0) {
+        lw_page_words(page, "failed with");
+        lw_page_termf(page, "exit status %d", process->exit_status);
+    } else if (!process->clock) {
+        lw_page_words(page, "was not seen to end");
+    } else {
+        lw_page_words(page, "ended abruptly (a signal, _exit or exec)");
+    }
+    if (process->out_of_memory == LW_PROCESS_OOM_PROBABLY)
+        lw_page_words(page, "(probably the OOM killer)");
+}
+
+static void print_failed_process(struct lw_text *text, const struct lw_process *process)
+{
+    struct lw_page *page = &text->page;
+    struct whereabouts where = locate(text->profile, (size_t)(process - text->profile->processes));
+    const struct lw_phase *phase = failed_phase(text->profile);
+    print_fate(text, process);
+    if (where.stack) {
+        lw_page_words(page, "in");
+        lw_text_path(text, where.stack->scope);
+    } else if (phase) {
+        lw_page_words(page, "after phase");
+        lw_page_term(page, phase->name);
+        lw_page_words(page, "failed");
+    }
+    if (where.threads > 1) {
+        lw_page_put(page, ",");
+        lw_page_words(page, "with scopes open on");
+        lw_page_termf(page, "%zu other thread%s", where.threads - 1,
+                      lw_text_plural(where.threads - 1));
+    }
+}
+
+static void print_failed_phase(struct lw_page *page, const struct lw_phase *phase)
+{
+    lw_page_words(page, "Phase");
+    lw_page_term(page, phase->name);
+    lw_page_words(page, "failed");
+    if (phase->runs > 0)
+        lw_page_termf(page, "after %s run%s", lw_units_count(phase->runs).text,
+                      lw_text_plural(phase->runs));
+}
+
+static void print_earlier_failures(struct lw_text *text, struct failures failures)
+{
+    struct lw_page *page = &text->page;
+    lw_page_style(page, LW_STYLE_WARNING);
+    if (failures.earlier_runs == 1)
+        lw_page_words(page, "An earlier run failed:");
+    else
+        lw_page_termf(
+            page, "%s earlier runs failed. The last:", lw_units_count(failures.earlier_runs).text);
+    print_failed_process(text, failures.earlier);
+    lw_page_put(page, ".");
+    lw_page_end_line(page);
+}
+
+static bool print_failure(struct lw_text *text, const struct lw_process *process)
+{
+    const struct lw_phase *phase = failed_phase(text->profile);
+    if (!process && !phase)
+        return false;
+    lw_page_style(&text->page, LW_STYLE_FAILURE);
+    if (process)
+        print_failed_process(text, process);
+    else
+        print_failed_phase(&text->page, phase);
+    return true;
+}
+
+static bool print_benchmark(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    for (size_t i = 0; i < text->profile->phase_count; i++) {
+        const struct lw_phase *phase = &text->profile->phases[i];
+        if (strcmp(phase->name, "execute") != 0 || isnan(phase->time.p50))
+            continue;
+        lw_page_words(page, phase->runs > 1 ? "execute takes" : "execute took");
+        lw_page_term(page, lw_units_time(phase->time.p50).text);
+        if (phase->runs > 1) {
+            lw_page_put(page, ",");
+            lw_page_words(page, "the median of");
+            lw_page_termf(page, "%s runs", lw_units_count(phase->runs).text);
+        }
+        return true;
+    }
+    return false;
+}
+
+static bool print_costliest(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    const struct lw_cost *cost = &text->view.costs.names[0];
+    if (text->profile->flat_count == 0 || cost->self_ns <= 0)
+        return false;
+    const char *mark = cost->scope->self_estimated ? "~" : cost->scope->open > 0 ? "≥" : "";
+    lw_page_term(page, cost->scope->name);
+    lw_page_words(page, "has the most self time:");
+    lw_page_termf(page, "%s%s,", mark, lw_units_time(cost->self_ns).text);
+    lw_page_term(page, lw_units_share(lw_costs_share(&text->view.costs, cost->self_ns)).text);
+    lw_page_words(page, "of the time in scopes");
+    return true;
+}
+
+static void print_usage_alone(struct lw_text *text)
+{
+    struct lw_page *page = &text->page;
+    const struct lw_usage *usage = &text->profile->usage;
+    if (isnan(usage->wall_ns.value)) {
+        lw_page_words(page, "Nothing has been timed");
+        return;
+    }
+    lw_page_termf(
+        page, "Ran for %s",
+        lw_units_marked(usage->wall_is_lower_bound, "≥", lw_units_time(usage->wall_ns.value)).text);
+    if (!isnan(usage->cpu_cores.value))
+        lw_page_termf(
+            page, "on %s cores",
+            lw_units_marked(usage->cpu_is_lower_bound, "≥", lw_units_cores(usage->cpu_cores.value))
+                .text);
+    if (!isnan(usage->peak_rss.value)) {
+        lw_page_put(page, ",");
+        lw_page_words(page, "with a peak RSS of");
+        bool is_least = usage->wall_is_lower_bound || usage->cpu_is_lower_bound;
+        lw_page_term(page,
+                     lw_units_marked(is_least, "≥", lw_units_bytes(usage->peak_rss.value)).text);
+    }
+}
+
+void lw_text_headline(struct lw_text *text)
+{
+    lw_page_style(&text->page, LW_STYLE_STRONG);
+    struct failures failures = find_failures(text->profile);
+    bool failed = print_failure(text, failures.latest), has_trials = text->profile->trial_count > 0;
+    if (!failed && !has_trials && !lw_text_straggler(text) && !print_benchmark(text) &&
+        !print_costliest(text))
+        print_usage_alone(text);
+    if (failed || !has_trials) {
+        lw_page_put(&text->page, ".");
+        lw_page_end_line(&text->page);
+    }
+    lw_text_verdicts(text);
+    if (failures.earlier)
+        print_earlier_failures(text, failures);
+}

@@ -1,0 +1,303 @@
+/* The tables of scopes: the call tree with the costliest names, the flat list and the sums. */
+#include "render/sections/sections.h"
+
+#include "render/document/table.h"
+#include "render/reasons.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    MOST_NAMES = 5,
+    MOST_GUIDES = 16,    /* What a row's prefix can hold. */
+    GLANCEABLE_ROWS = 16 /* In a tree this short, the costliest rows stand out by themselves. */
+};
+
+#define SMALLEST_SHARE 0.001 /* Of a name that is worth listing. */
+
+enum {
+    CALLS,
+    OPEN,
+    TOTAL,
+    SELF,
+    P50,
+    P99,
+    SHARE,
+    BAR,
+    COLUMN_COUNT
+};
+
+static const struct lw_column columns[COLUMN_COUNT] = {
+    [CALLS] = {"calls", 5, false}, [OPEN] = {"open", 2, false}, [TOTAL] = {"total", 8, false},
+    [SELF] = {"self", 7, false},   [P50] = {"p50", 3, false},   [P99] = {"p99", 1, false},
+    [SHARE] = {"share", 6, false}, [BAR] = {"", 4, true},
+};
+
+static struct lw_cell time_cell(double ns, bool estimated, const struct lw_scope *scope)
+{
+    struct lw_cell cell = lw_cell_of(lw_units_time(ns), lw_time_reason(&scope->time));
+    if (estimated && !cell.mark) {
+        cell.mark = "~";
+        cell.note = LW_SAMPLED_NOTE;
+    }
+    return cell;
+}
+
+static struct lw_cell open_cell(double so_far_ns, bool estimated)
+{
+    return (struct lw_cell){
+        .figure = lw_units_time(so_far_ns),
+        .mark = estimated ? "~" : "≥",
+        .note = estimated ? "an estimate that includes open calls"
+                          : "includes open calls, for as long as they are known to have run"};
+}
+
+struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open)
+{
+    if (open > 0)
+        return open_cell(ns, estimated);
+    struct lw_cell cell = {.figure = lw_units_time(ns)};
+    if (estimated) {
+        cell.mark = "~";
+        cell.note =
+            "an estimate, as calls in it or under it were sampled, left open, reset or overlapping";
+    }
+    return cell;
+}
+
+void lw_text_share(struct lw_cell *cells, const struct lw_costs *costs, double ns)
+{
+    if (costs->whole_ns <= 0)
+        return;
+    cells[1].fraction = lw_costs_share(costs, ns);
+    cells[0].figure = lw_units_share(cells[1].fraction);
+}
+
+static struct lw_cell total_cell(const struct lw_cost *cost)
+{
+    const struct lw_scope *scope = cost->scope;
+    if (scope->stretched_ns > 0)
+        return (struct lw_cell){
+            .figure = lw_units_time(cost->total_ns), .mark = "~", .note = LW_RAISED_NOTE};
+    return scope->open > 0 ? open_cell(cost->total_ns, scope->time.estimated)
+                           : time_cell(scope->time.total, scope->time.estimated, scope);
+}
+
+static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *cost)
+{
+    const struct lw_scope *scope = cost->scope;
+    const struct lw_summary *time = &scope->time;
+    struct lw_row *row = lw_text_add_row_of(table, scope->name, scope->candidate);
+    row->cells[CALLS].figure = lw_units_count(time->count);
+    if (scope->open > 0)
+        row->cells[OPEN].figure = lw_units_count(scope->open);
+    row->cells[TOTAL] = total_cell(cost);
+    row->cells[SELF] = scope->open > 0 || !(time->estimated || isnan(scope->self_ns))
+                           ? lw_text_self_cell(cost->self_ns, scope->self_estimated, scope->open)
+                           : time_cell(scope->self_ns, true, scope);
+    return row;
+}
+
+static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *cost)
+{
+    const struct lw_summary *time = &cost->scope->time;
+    struct lw_row *row = add_totals(table, cost);
+    if (time->count == 0)
+        return row;
+    row->cells[P50] = time_cell(lw_summary_quantile(time, 0.5), time->estimated, cost->scope);
+    if (!lw_percentile_is_withheld(0.99, time->count, time->untimed))
+        row->cells[P99] = time_cell(lw_summary_quantile(time, 0.99), time->estimated, cost->scope);
+    return row;
+}
+
+static void add_name(struct lw_table *table, const struct lw_costs *costs, size_t index)
+{
+    const struct lw_cost *cost = &costs->names[index];
+    lw_text_share(&add_scope(table, cost)->cells[SHARE], costs, cost->self_ns);
+}
+
+/* `ns` goes in `column`. */
+static struct lw_row *add_hidden(struct lw_table *table, const struct lw_costs *costs, size_t count,
+                                 size_t column, double ns)
+{
+    struct lw_row *row = lw_table_add_more(table, count);
+    row->cells[column].figure = lw_units_time(ns);
+    lw_text_share(&row->cells[SHARE], costs, ns);
+    return row;
+}
+
+/* Guides take up to a fifth of the page. Below that, a row gives its depth as a number. */
+void lw_text_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
+                         int page_width)
+{
+    static const char *const guides[2][2][2] = {{{"  ", "│ "}, {"└ ", "├ "}},
+                                                {{"   ", "│  "}, {"└─ ", "├─ "}}};
+    uint32_t room = (uint32_t)page_width / 5;
+    bool roomy = deepest * 3 <= room;
+    uint32_t levels = room / 2 < MOST_GUIDES ? room / 2 : MOST_GUIDES;
+    size_t used = 0;
+    for (uint32_t depth = 1; depth <= place->depth && depth <= levels; depth++) {
+        const char *guide = guides[roomy][depth == place->depth][place->continues >> depth & 1];
+        used += (size_t)snprintf(row->prefix + used, sizeof row->prefix - used, "%s", guide);
+    }
+    if (place->depth > levels)
+        snprintf(row->prefix + used, sizeof row->prefix - used, "[%" PRIu32 "] ", place->depth);
+}
+
+/* A sum has no percentiles, and its share is that of its self time. */
+static void add_tree(struct lw_text *text, const struct lw_outline *outline,
+                     const struct lw_costs *costs, struct lw_table *table)
+{
+    bool of_sums = text->asked->view == LAPWING_VIEW_SUMS;
+    lw_table_add_heading(table, of_sums ? "Sums over laps" : "Call tree");
+    for (size_t i = 0; i < outline->row_count; i++) {
+        const struct lw_outline_row *place = &outline->rows[i];
+        if (text->asked->depth && place->depth >= (uint32_t)text->asked->depth)
+            continue; /* Its parent's total and self time say as much. */
+        struct lw_row *row;
+        if (place->scope == LW_NO_INDEX) {
+            row = add_hidden(table, costs, place->folded, TOTAL, place->folded_ns);
+        } else {
+            const struct lw_cost *cost = &costs->paths[place->scope];
+            row = of_sums ? add_totals(table, cost) : add_scope(table, cost);
+            lw_text_share(&row->cells[SHARE], costs, of_sums ? cost->self_ns : cost->total_ns);
+        }
+        lw_text_draw_guides(row, place, outline->deepest, text->page.width);
+    }
+    text->filtered += outline->filtered;
+    text->abridged |= outline->folded > outline->filtered;
+}
+
+/* Names say something new when the tree is long, or when a costly one is spread over paths. */
+static bool names_add_something(const struct lw_text *text, const struct lw_outline *outline,
+                                size_t name_count)
+{
+    const struct lapwing_profile *profile = text->profile;
+    if (outline->folded > 0 || outline->row_count > GLANCEABLE_ROWS)
+        return name_count > 0;
+    size_t paths = 0;
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        const struct lw_scope *scope = &profile->scopes[i];
+        for (size_t name = 0; name < name_count; name++)
+            paths +=
+                strcmp(lw_scope_flat_name(scope), text->view.costs.names[name].scope->name) == 0;
+    }
+    return paths > name_count;
+}
+
+static size_t count_costly_names(const struct lw_text *text, size_t most)
+{
+    const struct lw_cost *names = text->view.costs.names;
+    size_t count = 0;
+    while (
+        count < most && count < text->profile->flat_count && names[count].self_ns > 0 &&
+        (count == 0 || lw_costs_share(&text->view.costs, names[count].self_ns) >= SMALLEST_SHARE))
+        count++;
+    return count;
+}
+
+static void add_names(struct lw_text *text, const struct lw_outline *outline,
+                      struct lw_table *table)
+{
+    size_t count = count_costly_names(text, MOST_NAMES);
+    if (!names_add_something(text, outline, count))
+        return;
+    lw_table_add_heading(table, "By self time");
+    for (size_t i = 0; i < count; i++)
+        add_name(table, &text->view.costs, i);
+}
+
+static bool is_extra_run(const char *scope, const char *phase)
+{
+    size_t length = strlen(phase);
+    return strncmp(scope, phase, length) == 0 && strcmp(scope + length, " (untimed)") == 0;
+}
+
+/* Each batch of a benchmark's callback is a scope. */
+static bool is_batch(const struct lapwing_profile *profile, const char *scope)
+{
+    for (size_t i = profile->phase_count; i-- > 0 && profile->phases[i].of_trial;) {
+        size_t length = strlen(profile->phases[i].candidate);
+        if (strncmp(scope, profile->phases[i].candidate, length) == 0 &&
+            (!scope[length] || strcmp(scope + length, " (warm-up)") == 0))
+            return true;
+    }
+    return false;
+}
+
+/* A phase is a scope too. With no other scopes, the tree would only repeat the phases' table. */
+static bool repeats_phases(const struct lapwing_profile *profile)
+{
+    size_t phases = 0;
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        const struct lw_scope *scope = &profile->scopes[i];
+        if (scope->depth > 0 || scope->open > 0)
+            return false;
+        if (is_batch(profile, scope->name) ||
+            (phases > 0 && is_extra_run(scope->name, profile->phases[phases - 1].name)))
+            continue;
+        if (phases == profile->phase_count ||
+            strcmp(scope->name, profile->phases[phases++].name) != 0)
+            return false;
+    }
+    return phases == profile->phase_count || profile->phases[phases].of_trial;
+}
+
+static bool begin_table(struct lw_text *text, struct lw_table *table)
+{
+    return text->profile->scope_count > 0 &&
+           lw_table_begin(table, &text->page, columns, COLUMN_COUNT, SIZE_MAX);
+}
+
+void lw_text_scopes(struct lw_text *text)
+{
+    bool alone = text->asked->view == LAPWING_VIEW_TREE;
+    struct lw_table table;
+    if ((!alone && repeats_phases(text->profile)) || !begin_table(text, &table))
+        return;
+    add_tree(text, &text->view.outline, &text->view.costs, &table);
+    if (!alone)
+        add_names(text, &text->view.outline, &table);
+    lw_table_end(&table);
+}
+
+void lw_text_costliest(struct lw_text *text, const char *title, size_t most)
+{
+    size_t count = count_costly_names(text, most), hidden = text->profile->flat_count - count;
+    struct lw_table table;
+    if (count == 0 || repeats_phases(text->profile) || !begin_table(text, &table))
+        return;
+    lw_table_add_heading(&table, title);
+    for (size_t i = 0; i < count + (hidden == 1); i++)
+        add_name(&table, &text->view.costs, i);
+    double hidden_ns = 0;
+    for (size_t i = count; i < count + hidden; i++)
+        hidden_ns += text->view.costs.names[i].self_ns;
+    if (hidden > 1)
+        add_hidden(&table, &text->view.costs, hidden, SELF, hidden_ns);
+    lw_table_end(&table);
+}
+
+void lw_text_sums(struct lw_text *text)
+{
+    struct lw_table table;
+    if (!begin_table(text, &table))
+        return;
+    add_tree(text, &text->view.sum_outline, &text->view.sum_costs, &table);
+    lw_table_end(&table);
+}
+
+void lw_text_flat(struct lw_text *text)
+{
+    const struct lw_group *all = text->view.groups.list;
+    struct lw_table table;
+    if (!begin_table(text, &table))
+        return;
+    lw_table_add_heading(&table, "By name");
+    for (size_t i = 0; i < all->member_count; i++)
+        add_name(&table, &text->view.costs, all->members[i].index);
+    if (all->hidden > 0)
+        add_hidden(&table, &text->view.costs, all->hidden, SELF, all->hidden_ns);
+    text->filtered += all->hidden;
+    lw_table_end(&table);
+}
