@@ -30,7 +30,7 @@ int main(void)
 @pytest.fixture(scope="module")
 def job(source_dir):
     """Its settings, and each step's script by name."""
-    text = (source_dir / "docs/gate.md").read_text().split("```yaml\n")[1].split("```")[0]
+    text = (source_dir / "docs/compare.md").read_text().split("```yaml\n")[1].split("```")[0]
     settings = dict(re.findall(r"^      (\w+): (.*)", text, re.MULTILINE))
     steps = [step.partition("\n") for step in text.split("      - name: ")[1:]]
     return settings, {name: textwrap.dedent(rest.split("run: |\n")[1]) for name, _, rest in steps}

@@ -1,5 +1,5 @@
 /* Error rates of the real engine, with its early stopping, on made-up machines.
- * It prints the figures of docs/accuracy.md. An argument sets the number of trials. */
+ * It prints the error rates in docs/performance.md. An argument sets the number of trials. */
 #include "support/simulation.h"
 #include "support/support.h"
 
