@@ -1,4 +1,5 @@
 /* A comparison's rows, strings and messages, and their memory. */
+#include "base/array.h"
 #include "cli/cli.h"
 #include "cli/compare/steps.h"
 

@@ -1,5 +1,6 @@
 #include "cli/top/paths.h"
 
+#include "base/array.h"
 #include "stats/percentile.h"
 
 #include <inttypes.h>

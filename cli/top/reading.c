@@ -1,5 +1,6 @@
 #include "cli/top/reading.h"
 
+#include "base/array.h"
 #include "os/others.h"
 #include "render/document/units.h"
 

@@ -1,4 +1,4 @@
-/* A map from 64-bit keys to array positions, and arrays that grow. Zeroed structs are empty. */
+/* A map from 64-bit keys to array positions. A zeroed struct is empty. */
 #ifndef LW_BASE_INDEX_H
 #define LW_BASE_INDEX_H
 
@@ -17,10 +17,5 @@ uint32_t lw_index_get(const struct lw_index *index, uint64_t key);
 uint32_t lw_index_get_or_put(struct lw_index *index, uint64_t key, size_t position);
 
 void lw_index_free(struct lw_index *index);
-
-/* Adds a zeroed item to `*array`, which only this may allocate. Null when memory runs out. */
-void *lw_array_push(void *array, size_t *count, size_t item_bytes);
-
-#define LW_PUSH(array, count) lw_array_push((void *)&(array), &(count), sizeof *(array))
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/string_pool.h"
 
+#include "base/array.h"
 #include "base/hash.h"
 
 #include <inttypes.h>

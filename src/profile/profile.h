@@ -343,6 +343,11 @@ struct lapwing_profile {
     struct lw_strings *strings; /* Owns every string above. */
 };
 
+void lw_summary_init(struct lw_summary *summary);
+
+/* Returns false when memory runs out. */
+bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from);
+
 /* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown, as it is with too few
  * samples. */
 double lw_summary_quantile(const struct lw_summary *summary, double fraction);

@@ -1,4 +1,4 @@
-#include "profile/merge/builder.h"
+#include "profile/profile.h"
 #include "stats/percentile.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-"""The table of folders in docs/architecture.md agrees with the #include lines."""
+"""The #include lines keep to the layers, and docs/architecture.md lists the folders that exist."""
 
 import re
 from fnmatch import fnmatch
@@ -13,25 +13,58 @@ SOURCES = [
     if path.suffix in {".c", ".h", ".cpp", ".inc"}
 ]
 
+# What each layer may include besides itself, the public headers and src/base/. A bare word is a
+# layer of src/, and anything else is a pattern of paths. A folder with no row is part of its parent.
+SHOWS = "stats profile profile/view render"
+COMMAND = "'src/*' 'cli/*' 'worker/*'"
+MAY_USE = {
+    PUBLIC: "",
+    "src/text/": "",
+    "src/base/": "text",
+    "src/stats/": "",
+    "src/os/": "stats text",
+    "src/format/": "stats",
+    "src/record/": "os stats text format",
+    "src/monitor/": "os stats text format record",
+    "src/bench/": "os stats format record monitor",
+    "src/profile/": "stats",
+    "src/profile/view/": "os profile",
+    "src/profile/merge/": "'src/*'",
+    "src/profile/read/": "'src/*'",
+    "src/profile/timeline/": "os stats format profile 'src/profile/read/file.h'",
+    "src/render/": "stats profile",
+    "src/render/document/": "stats profile render",
+    "src/render/data/": f"{SHOWS} render/document",
+    "src/render/sections/": f"{SHOWS} render/document render/data",
+    "src/render/trace/": f"{SHOWS} profile/timeline",
+    "src/api/": "'src/*'",
+    "worker/": "stats text os 'src/api/private.h'",
+    "cli/": "'src/*'",
+    "cli/options/": COMMAND,
+    "cli/json/": "'cli/cli.h' text os",
+    "cli/writer/": "'cli/cli.h' text os stats format",
+    "cli/import/": COMMAND,
+    "cli/saved/": COMMAND,
+    "cli/html/": COMMAND,
+    "cli/report/": COMMAND,
+    "cli/launch/": COMMAND,
+    "cli/compare/": COMMAND,
+    "cli/top/": COMMAND,
+    "cli/bench/": COMMAND,
+    "cli/commands/": COMMAND,
+    "adapters/nvml/": "monitor",
+    "adapters/nvtx/": "'src/api/ranges.h'",
+    "adapters/mpi/": "stats text format 'src/api/private.h'",
+    "adapters/onnxruntime/": COMMAND,
+    "examples/": "",
+}
+# A file that drives its folder's sub-folders lies above them.
+PLACED_IN = {"cli/main.c": "cli/commands/"}
 
-def read_table():
-    """{folder: patterns of what it may include}. A bare word is a folder of src/."""
-    page = (ROOT / "docs/architecture.md").read_text()
-    table = {}
-    for folder, cell in re.findall(r"^\| `([\w/]+/)` \|.*\|(.*)\|$", page, re.MULTILINE):
-        if cell.strip() == "all of the above":
-            table[folder] = [f"{above}*" for above in table]
-        else:
-            words = re.findall(r"[^\s,]+", cell)
-            table[folder] = [word.strip("`") if "`" in word else f"src/{word}/*" for word in words]
-    return table
 
-
-TABLE = read_table()
-
-
-def folder_of(file):
-    return next((folder for folder in TABLE if file.startswith(folder)), None)
+def layer_of(file):
+    holders = [layer for layer in MAY_USE if file.startswith(layer)]
+    return PLACED_IN.get(file) or max(holders, key=len, default=None)
 
 
 def includes(file):
@@ -48,31 +81,32 @@ def includes(file):
 INCLUDES = [(file, header) for file in SOURCES for header in includes(file)]
 
 
-def test_the_table_has_every_folder_and_no_other():
-    assert [file for file in SOURCES if not folder_of(file)] == []
-    assert [folder for folder in TABLE if not (ROOT / folder).is_dir()] == []
+def test_every_source_is_in_a_layer():
+    assert [file for file in SOURCES if not layer_of(file)] == []
 
 
-def test_each_folder_includes_only_what_it_may():
+def test_the_documented_folders_are_those_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    listed = set()
+    for row in re.findall(r"^\| `[\w/]+/`.*", page, re.MULTILINE):
+        first, *others = re.findall(r"`([\w/]+/)`", row)
+        listed |= {first, *(each if (ROOT / each).is_dir() else first + each for each in others)}
+    assert [folder for folder in listed if not (ROOT / folder).is_dir()] == []
+    assert {layer_of(file) for file in SOURCES} - listed == set()
+
+
+def test_each_layer_includes_only_what_it_may():
     def is_allowed(file, header):
-        own = folder_of(file)
-        return any(fnmatch(header, each) for each in [f"{own}*", f"{PUBLIC}*", *TABLE[own]])
+        own, theirs = layer_of(file), layer_of(header)
+        return theirs in {own, PUBLIC, "src/base/"} or any(
+            fnmatch(header, word.strip("'")) or theirs == f"src/{word}/"
+            for word in MAY_USE[own].split()
+        )
 
     assert [each for each in INCLUDES if not is_allowed(*each)] == []
-
-
-def test_each_folder_includes_all_that_its_row_names():
-    unused = [
-        (folder, pattern)
-        for folder in {folder_of(file) for file in SOURCES}
-        for pattern in TABLE[folder]
-        if not any(folder_of(file) == folder and fnmatch(to, pattern) for file, to in INCLUDES)
-    ]
-    # "All of the above" is a limit, and the others are descriptions.
-    assert [each for each in unused if f"{PUBLIC}*" not in TABLE[each[0]]] == []
 
 
 def test_only_the_os_layer_looks_inside_a_systems_folder():
     inside = [(file, header) for file, header in INCLUDES if fnmatch(header, "src/os/*/*")]
     assert inside
-    assert [each for each in inside if folder_of(each[0]) != "src/os/"] == []
+    assert [each for each in inside if layer_of(each[0]) != "src/os/"] == []

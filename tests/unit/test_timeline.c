@@ -1,7 +1,7 @@
 /* The ring that keeps the timeline, and the stream that reads it. */
 #include "support/support.h"
 
-#include "base/index.h"
+#include "base/array.h"
 #include "profile/timeline/timeline.h"
 #include "record/recorder.h"
 #include "record/store.h"

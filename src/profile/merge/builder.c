@@ -1,5 +1,7 @@
 #include "profile/merge/builder.h"
 
+#include "base/array.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 

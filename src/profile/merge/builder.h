@@ -149,10 +149,6 @@ void lw_builder_warn(struct lw_builder *builder, const char *code, const char *f
 
 void lw_builder_free(struct lw_builder *builder);
 
-/* summary.c */
-void lw_summary_init(struct lw_summary *summary);
-bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from);
-
 /* read_tally.c: a node's figures at one moment, with reset and fold taken into account. */
 struct lw_tally lw_tally_snapshot(struct lw_file *file, lw_ref ref, const struct lw_node *node);
 void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struct lw_tally *tally,

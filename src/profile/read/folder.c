@@ -1,5 +1,6 @@
 #include "profile/read/folder.h"
 
+#include "base/array.h"
 #include "base/index.h"
 #include "os/output_folder.h"
 #include "profile/profile.h"

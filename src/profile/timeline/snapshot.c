@@ -1,5 +1,6 @@
 #include "profile/timeline/snapshot.h"
 
+#include "base/array.h"
 #include "format/event.h"
 #include "format/tally.h"
 

@@ -1,5 +1,7 @@
 #include "profile/timeline/thin.h"
 
+#include "base/array.h"
+
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 /* Plays each file's events: through the nest for a thread's own track, or straight to the sink. */
+#include "base/array.h"
 #include "format/event.h"
 #include "format/tally.h"
 #include "profile/timeline/nest.h"

@@ -1,5 +1,7 @@
 #include "profile/timeline/tracks.h"
 
+#include "base/array.h"
+
 #include <stdlib.h>
 
 enum {

@@ -1,5 +1,7 @@
 #include "profile/view/added.h"
 
+#include "base/array.h"
+
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 /* The short table of what a benchmark's commands recorded. */
+#include "base/array.h"
 #include "base/index.h"
 #include "profile/collected_key.h"
 #include "render/sections/sections.h"

@@ -1,5 +1,6 @@
 #include "cli/bench/command/collect/reading.h"
 
+#include "base/array.h"
 #include "profile/collected_key.h"
 
 #include <stdlib.h>
