@@ -26,16 +26,16 @@ int cli_fail(const char *format, ...)
     if (!*first_failure)
         snprintf(first_failure, sizeof first_failure, "%.500s", message);
 
-    struct lw_writer writer;
-    lw_writer_init(&writer, stderr);
-    lw_write_text(&writer, "lapwing: ");
+    struct lw_buffer out;
+    lw_buffer_init(&out, stderr);
+    lw_write_text(&out, "lapwing: ");
     struct lw_glyph glyph;
     for (const char *at = message; *at; at += glyph.size) {
         glyph = lw_glyph_at(at);
-        lw_glyph_write(&writer, at, &glyph);
+        lw_glyph_write(&out, at, &glyph);
     }
-    lw_write_char(&writer, '\n');
-    lw_writer_finish(&writer);
+    lw_write_char(&out, '\n');
+    lw_buffer_finish(&out);
     return CLI_ERROR;
 }
 

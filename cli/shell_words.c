@@ -22,17 +22,17 @@ static bool needs_escapes(const char *word)
 }
 
 /* Inside $'...', a shell reads the report's escapes back. */
-static void write_shell_word(struct lw_writer *writer, const char *word)
+static void write_shell_word(struct lw_buffer *out, const char *word)
 {
     bool escapes = needs_escapes(word), quotes = needs_quotes(word);
-    lw_write_text(writer, escapes ? "$'" : quotes ? "'" : "");
+    lw_write_text(out, escapes ? "$'" : quotes ? "'" : "");
     for (struct lw_glyph glyph; *word; word += glyph.size) {
         glyph = lw_glyph_at(word);
         if (escapes && (*word == '\'' || *word == '\\'))
-            lw_write_char(writer, '\\');
-        lw_glyph_write(writer, word, &glyph);
+            lw_write_char(out, '\\');
+        lw_glyph_write(out, word, &glyph);
     }
-    lw_write_text(writer, quotes ? "'" : "");
+    lw_write_text(out, quotes ? "'" : "");
 }
 
 char *cli_shell_words(const char *const *words)
@@ -42,13 +42,13 @@ char *cli_shell_words(const char *const *words)
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
     for (size_t i = 0; words[i]; i++) {
-        lw_write_text(&writer, i ? " " : "");
-        write_shell_word(&writer, words[i]);
+        lw_write_text(&out, i ? " " : "");
+        write_shell_word(&out, words[i]);
     }
-    int error = lw_writer_finish(&writer);
+    int error = lw_buffer_finish(&out);
     if (fclose(stream) == 0 && !error)
         return text;
     free(text);

@@ -275,9 +275,9 @@ static int print_json(struct output output, FILE *stream)
     output.places = calloc(comparison->row_count + 1, sizeof *output.places);
     if (!output.places)
         return LAPWING_ERROR_MEMORY;
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
-    struct lw_json json = {.writer = &writer, .broken_depth = 2};
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
+    struct lw_json json = {.out = &out, .broken_depth = 2};
     struct object top;
     begin_object(&top, &json);
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
@@ -288,9 +288,9 @@ static int print_json(struct output output, FILE *stream)
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         put_rows(&top, lists[i], &output);
     end_object(&top);
-    lw_write_char(&writer, '\n');
+    lw_write_char(&out, '\n');
     free(output.places);
-    return lw_writer_finish(&writer);
+    return lw_buffer_finish(&out);
 }
 
 int cli_comparison_print_json(const struct cli_comparison *comparison, FILE *stream)

@@ -256,7 +256,7 @@ static void print_details(struct cli_text *text)
 {
     struct lw_page *page = &text->page;
     if (page->markdown)
-        lw_write_text(&page->writer, "\n<details>\n<summary>Details</summary>\n");
+        lw_write_text(&page->out, "\n<details>\n<summary>Details</summary>\n");
     page->in_list = false;
     if (page->html)
         lw_html_section(page, "stats", "Figures");
@@ -273,7 +273,7 @@ static void print_details(struct cli_text *text)
     print_shared_settings(text);
     print_footer(text);
     if (page->markdown)
-        lw_write_text(&page->writer, "\n</details>\n");
+        lw_write_text(&page->out, "\n</details>\n");
 }
 
 static int print_comparison(struct cli_text *text)
@@ -290,7 +290,7 @@ static int print_comparison(struct cli_text *text)
         print_details(text);
     free((void *)text->chosen);
     if (!page->html)
-        return lw_writer_finish(&page->writer);
+        return lw_buffer_finish(&page->out);
     cli_html_data(page, "comparison", cli_comparison_write_page_data, text->comparison);
     return cli_html_end(page);
 }

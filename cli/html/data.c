@@ -3,7 +3,7 @@
 #include "base/string_pool.h"
 #include "format/series_point.h"
 #include "render/data/json_object.h"
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 #include "render/render.h"
 
 #include <math.h>
@@ -155,7 +155,7 @@ static void begin_row(struct object *rest, struct lw_json *json, const struct lw
             lw_json_string(json, at->type == LW_FIELD_TEXT ? at->text : NULL);
         } else {
             lw_json_begin_member(json);
-            lw_field_write_figure(json->writer, at);
+            lw_field_write_figure(json->out, at);
         }
     }
     begin_object(rest, json);
@@ -234,11 +234,11 @@ static void put_names(struct lw_json *json, const struct lapwing_profile *profil
 
 int cli_html_write_scopes(FILE *stream, const void *profile)
 {
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
     struct choice choice = {0};
     if (choose(profile, &choice)) {
-        struct lw_json json = {.writer = &writer};
+        struct lw_json json = {.out = &out};
         struct object tables;
         begin_object(&tables, &json);
         put_paths(member(&tables, "scopes"), profile, &choice.outline, choice.has_histogram);
@@ -246,8 +246,8 @@ int cli_html_write_scopes(FILE *stream, const void *profile)
         put_names(member(&tables, "flat"), profile, choice.has_path);
         end_object(&tables);
     } else {
-        lw_writer_fail(&writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
     }
     free_choice(&choice);
-    return lw_writer_finish(&writer);
+    return lw_buffer_finish(&out);
 }

@@ -14,75 +14,76 @@ enum {
     MOST_NAMES = 10
 };
 
-static void print_summary(struct lw_text *text)
+static void print_summary(struct lw_report *report)
 {
-    lw_text_headline(text);
-    lw_text_model_findings(text);
-    cli_html_key_figures(&text->page, text->profile);
-    lw_text_usage(text);
-    lw_text_warnings(text);
-    lw_text_open_stacks(text);
-    lw_text_advice_if_empty(text);
+    lw_print_headline(report);
+    lw_print_model_findings(report);
+    cli_html_key_figures(&report->page, report->profile);
+    lw_print_usage(report);
+    lw_print_warnings(report);
+    lw_print_open_stacks(report);
+    lw_print_advice_if_empty(report);
 }
 
 /* Ends the last section by saying where the rows are that it folded. */
-static void begin_section(struct lw_text *text, const char *id, const char *title)
+static void begin_section(struct lw_report *report, const char *id, const char *title)
 {
-    if (text->abridged) {
-        lw_page_end_line(&text->page);
-        lw_page_style(&text->page, LW_STYLE_FAINT);
-        lw_page_words(&text->page, "Some rows are folded. The JSON report has them all.");
+    if (report->abridged) {
+        lw_page_end_line(&report->page);
+        lw_page_style(&report->page, LW_STYLE_FAINT);
+        lw_page_words(&report->page, "Some rows are folded. The JSON report has them all.");
     }
-    text->abridged = false;
-    lw_html_section(&text->page, id, title);
+    report->abridged = false;
+    lw_html_section(&report->page, id, title);
 }
 
 /* web/page.js has the order in which these stand among the sections that modules add. */
-static void print_sections(struct lw_text *text)
+static void print_sections(struct lw_report *report)
 {
-    bool is_of_models = lw_profile_model_trial(text->profile);
-    begin_section(text, "summary", NULL);
-    print_summary(text);
-    begin_section(text, "benchmarks", text->profile->trial_count > 1 ? "Benchmarks" : "Benchmark");
-    lw_text_trials(text);
-    lw_text_models(text);
-    begin_section(text, "phases", "Phases");
-    lw_text_phases(text);
-    begin_section(text, "scopes", COSTLIEST);
+    bool is_of_models = lw_profile_model_trial(report->profile);
+    begin_section(report, "summary", NULL);
+    print_summary(report);
+    begin_section(report, "benchmarks",
+                  report->profile->trial_count > 1 ? "Benchmarks" : "Benchmark");
+    lw_print_trials(report);
+    lw_print_models(report);
+    begin_section(report, "phases", "Phases");
+    lw_print_phases(report);
+    begin_section(report, "scopes", COSTLIEST);
     if (!is_of_models)
-        lw_text_costliest(text, COSTLIEST, MOST_NAMES);
-    begin_section(text, "ranks", "Ranks");
-    lw_text_ranks(text);
-    begin_section(text, "barriers", "Barriers");
-    lw_text_barriers(text);
-    begin_section(text, "stats", "Stats");
-    lw_text_stats(text);
-    lw_text_counters(text);
-    begin_section(text, "resources", "Resources");
-    lw_text_gpus(text);
-    lw_text_resources(text);
+        lw_print_costliest(report, COSTLIEST, MOST_NAMES);
+    begin_section(report, "ranks", "Ranks");
+    lw_print_ranks(report);
+    begin_section(report, "barriers", "Barriers");
+    lw_print_barriers(report);
+    begin_section(report, "stats", "Stats");
+    lw_print_stats(report);
+    lw_print_counters(report);
+    begin_section(report, "resources", "Resources");
+    lw_print_gpus(report);
+    lw_print_series(report);
     if (!is_of_models)
-        lw_text_tree(text);
-    begin_section(text, "machine", "Machine and settings");
-    lw_text_facts(text);
-    begin_section(text, NULL, NULL);
+        lw_print_sampled_processes(report);
+    begin_section(report, "machine", "Machine and settings");
+    lw_print_facts(report);
+    begin_section(report, NULL, NULL);
 }
 
 static int print_page(const lapwing_profile *profile, FILE *stream)
 {
     lapwing_report_options asked = LAPWING_INIT(lapwing_report_options);
-    struct lw_text text = {.profile = profile, .asked = &asked};
-    cli_html_begin(&text.page, stream, "report",
+    struct lw_report report = {.profile = profile, .asked = &asked};
+    cli_html_begin(&report.page, stream, "report",
                    profile->process_count ? profile->processes[0].command : NULL);
-    if (lw_view_compute(profile, &asked, true, &text.view))
-        print_sections(&text);
+    if (lw_view_compute(profile, &asked, true, &report.view))
+        print_sections(&report);
     else
-        lw_writer_fail(&text.page.writer, LAPWING_ERROR_MEMORY);
-    lw_view_free(&text.view);
-    cli_html_data(&text.page, "report", cli_html_write_report, profile);
-    cli_html_data(&text.page, "scopes", cli_html_write_scopes, profile);
-    cli_html_data(&text.page, "timeline", cli_html_write_timeline, profile);
-    return cli_html_end(&text.page);
+        lw_buffer_fail(&report.page.out, LAPWING_ERROR_MEMORY);
+    lw_view_free(&report.view);
+    cli_html_data(&report.page, "report", cli_html_write_report, profile);
+    cli_html_data(&report.page, "scopes", cli_html_write_scopes, profile);
+    cli_html_data(&report.page, "timeline", cli_html_write_timeline, profile);
+    return cli_html_end(&report.page);
 }
 
 int cli_print_profile(const lapwing_profile *profile, FILE *stream,

@@ -29,35 +29,35 @@ enum {
     FLAG_BITS = 4
 };
 
-static void write_number(struct lw_writer *writer, uint64_t value)
+static void write_number(struct lw_buffer *out, uint64_t value)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     for (; value >= 32; value >>= 5)
-        lw_write_char(writer, digits[32 + value % 32]);
-    lw_write_char(writer, digits[value]);
+        lw_write_char(out, digits[32 + value % 32]);
+    lw_write_char(out, digits[value]);
 }
 
-static void write_block(struct lw_writer *writer, const struct lw_thin_block *block,
-                        bool of_counter, int64_t *edges)
+static void write_block(struct lw_buffer *out, const struct lw_thin_block *block, bool of_counter,
+                        int64_t *edges)
 {
     bool merged = block->count > 1;
-    write_number(writer, (uint64_t)block->depth << FLAG_BITS | (merged ? MERGED : 0) |
-                             (block->mixed ? MIXED : 0) | (block->unended ? UNENDED : 0) |
-                             (block->is_lap ? LAP : 0));
+    write_number(out, (uint64_t)block->depth << FLAG_BITS | (merged ? MERGED : 0) |
+                          (block->mixed ? MIXED : 0) | (block->unended ? UNENDED : 0) |
+                          (block->is_lap ? LAP : 0));
     int64_t gap = edges[block->depth] - block->end;
-    write_number(writer, (uint64_t)llabs(gap) * 2 + (gap < 0));
-    write_number(writer, (uint64_t)(block->end - block->start));
+    write_number(out, (uint64_t)llabs(gap) * 2 + (gap < 0));
+    write_number(out, (uint64_t)(block->end - block->start));
     edges[block->depth] = block->start;
     edges[block->depth + 1] = block->end;
     if (!of_counter)
-        write_number(writer, block->name);
+        write_number(out, block->name);
     if (block->is_lap)
-        write_number(writer, block->lap);
+        write_number(out, block->lap);
     if (merged)
-        write_number(writer, block->count);
+        write_number(out, block->count);
     if (merged && !of_counter) {
-        write_number(writer, (uint64_t)block->busy_ns);
-        write_number(writer, (uint64_t)block->longest_ns);
+        write_number(out, (uint64_t)block->busy_ns);
+        write_number(out, (uint64_t)block->longest_ns);
     }
 }
 
@@ -88,11 +88,11 @@ static void put_track(struct lw_json *json, const struct lw_thin_track *track)
     lw_json_signed(member(&object, "thread_id"), track->thread_id);
     lw_json_unsigned(member(&object, "name"), track->name);
     lw_json_begin_member(member(&object, "blocks"));
-    lw_write_char(json->writer, '"');
+    lw_write_char(json->out, '"');
     int64_t edges[LW_TIMELINE_DEPTH + 2] = {0};
     for (size_t i = 0; i < track->block_count; i++)
-        write_block(json->writer, &track->blocks[i], track->kind == LW_THIN_COUNTER, edges);
-    lw_write_char(json->writer, '"');
+        write_block(json->out, &track->blocks[i], track->kind == LW_THIN_COUNTER, edges);
+    lw_write_char(json->out, '"');
     if (track->kind == LW_THIN_COUNTER)
         put_values(member(&object, "values"), track);
     end_object(&object);
@@ -136,7 +136,7 @@ static void put_events(struct object *object, const struct lapwing_profile *prof
             ? lw_thin_read(&thin, &reader, (struct lw_thin_limits){MOST_WEIGHT, MOST_TRACKS})
             : 0;
     if (error)
-        lw_writer_fail(json->writer, error);
+        lw_buffer_fail(json->out, error);
     lw_json_unsigned(member(object, "left_out"), thin.left_out);
     lw_json_bool(member(object, "damaged"), reader.outcome.damaged);
     put_names(member(object, "names"), &thin.names);
@@ -213,9 +213,9 @@ static void put_stretches(struct object *object, const struct lapwing_profile *p
 
 int cli_html_write_timeline(FILE *stream, const void *profile)
 {
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
-    struct lw_json json = {.writer = &writer};
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
+    struct lw_json json = {.out = &out};
     struct object object;
     begin_object(&object, &json);
     lw_json_bool(member(&object, "of_saved_report"),
@@ -223,5 +223,5 @@ int cli_html_write_timeline(FILE *stream, const void *profile)
     put_events(&object, profile);
     put_stretches(&object, profile);
     end_object(&object);
-    return lw_writer_finish(&writer);
+    return lw_buffer_finish(&out);
 }

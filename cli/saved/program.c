@@ -1,7 +1,7 @@
 /* The program as a whole: its usage, processes, ranks, facts and warnings. */
 #include "cli/saved/reader.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 static void read_member(struct saved_reader *reader, const json_t *row)
 {

@@ -1,7 +1,7 @@
 /* How a figure varies: histograms, percentiles and repeats. */
 #include "cli/saved/reader.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -366,7 +366,7 @@ static void draw_job(struct drawing *drawing)
 {
     for (enum top_view view = TOP_SCOPES; view < TOP_VIEWS; view++) {
         if (!top_rows_list(&drawing->rows[view], view, drawing->screen, drawing->job)) {
-            lw_writer_fail(&drawing->page.writer, LAPWING_ERROR_MEMORY);
+            lw_buffer_fail(&drawing->page.out, LAPWING_ERROR_MEMORY);
             return;
         }
     }
@@ -391,7 +391,7 @@ int top_screen_draw(struct top_screen *screen, const struct top_job *job, FILE *
     }
     for (int view = 0; view < TOP_VIEWS; view++)
         free(drawing.rows[view].list);
-    return lw_writer_finish(&drawing.page.writer);
+    return lw_buffer_finish(&drawing.page.out);
 }
 
 void top_screen_draw_keys(const struct top_screen *screen, FILE *stream)
@@ -417,5 +417,5 @@ void top_screen_draw_keys(const struct top_screen *screen, FILE *stream)
             put_fact(&page, keys[i], "", "");
     }
     lw_page_end_line(&page);
-    lw_writer_finish(&page.writer);
+    lw_buffer_finish(&page.out);
 }

@@ -16,37 +16,37 @@ enum {
 };
 
 /* Standard error often ends up in a public log. */
-static void write_without_secrets(struct lw_writer *writer, const char *text, int columns)
+static void write_without_secrets(struct lw_buffer *out, const char *text, int columns)
 {
     char shown[LW_CUT_NAME_BYTES];
     size_t length = lw_text_kept_length(text, sizeof shown - 1);
     memcpy(shown, text, length);
     shown[length] = '\0';
     lw_hide_secrets(shown, length);
-    lw_display_write(writer, shown, columns, LW_NO_FOCUS);
+    lw_display_write(out, shown, columns, LW_NO_FOCUS);
 }
 
 static void print_line(void *unused, const lapwing_slow_call *call)
 {
     (void)unused;
-    struct lw_writer writer;
-    lw_writer_init(&writer, stderr);
+    struct lw_buffer out;
+    lw_buffer_init(&out, stderr);
     const char *const texts[] = {"lapwing: ", call->set, *call->set ? "/" : "", call->name};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        write_without_secrets(&writer, texts[i], NAME_COLUMNS);
+        write_without_secrets(&out, texts[i], NAME_COLUMNS);
     char figures[200];
     snprintf(figures, sizeof figures, " took %s, over its %s threshold%s",
              lw_units_time((double)call->duration_ns).text,
              lw_units_time((double)call->threshold_ns).text, *call->info ? ": " : "");
-    lw_write_text(&writer, figures);
-    write_without_secrets(&writer, call->info, 4 * LAPWING_INFO_LIMIT);
+    lw_write_text(&out, figures);
+    write_without_secrets(&out, call->info, 4 * LAPWING_INFO_LIMIT);
     if (call->suppressed) {
         snprintf(figures, sizeof figures, " (and %s more slow %s)",
                  lw_units_count(call->suppressed).text, call->suppressed == 1 ? "call" : "calls");
-        lw_write_text(&writer, figures);
+        lw_write_text(&out, figures);
     }
-    lw_write_char(&writer, '\n');
-    lw_writer_finish(&writer);
+    lw_write_char(&out, '\n');
+    lw_buffer_finish(&out);
 }
 
 /* Written under the store lock. `next_ns` is when the allowance next has a report in it. */

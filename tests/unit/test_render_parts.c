@@ -3,27 +3,27 @@
 
 #include "base/utf8.h"
 #include "render/document/display.h"
+#include "render/document/json_encoder.h"
+#include "render/document/number.h"
 #include "render/document/units.h"
-#include "render/json_writer.h"
-#include "render/number.h"
 
 #include <errno.h>
 #include <float.h>
 
-static struct lw_writer writer;
+static struct lw_buffer out;
 static char written[40000];
 
-static struct lw_writer *begin(void)
+static struct lw_buffer *begin(void)
 {
     written[0] = '\0';
-    lw_writer_init(&writer, fmemopen(written, sizeof written, "w"));
-    return &writer;
+    lw_buffer_init(&out, fmemopen(written, sizeof written, "w"));
+    return &out;
 }
 
 static const char *end(void)
 {
-    assert_int_equal(lw_writer_finish(&writer), 0);
-    fclose(writer.stream);
+    assert_int_equal(lw_buffer_finish(&out), 0);
+    fclose(out.stream);
     return written;
 }
 
@@ -42,7 +42,7 @@ static void writer_keeps_order_across_its_buffer(void **state)
     const size_t splits[] = {0, 1, 8191, 8192, 8193, 16384, 29999};
     for (size_t i = 0; i < sizeof splits / sizeof *splits; i++) {
         lw_write(begin(), text, splits[i]);
-        lw_write_text(&writer, text + splits[i]);
+        lw_write_text(&out, text + splits[i]);
         assert_string_equal(end(), text);
     }
 }
@@ -52,12 +52,12 @@ static void writer_remembers_its_first_failure(void **state)
     (void)state;
     FILE *full = fopen("/dev/full", "w");
     assert_non_null(full);
-    lw_writer_init(&writer, full);
+    lw_buffer_init(&out, full);
     for (int i = 0; i < 10000; i++)
-        lw_write_text(&writer, "more");
+        lw_write_text(&out, "more");
     errno = 0;
-    lw_writer_fail(&writer, LAPWING_ERROR_MEMORY);
-    assert_int_equal(lw_writer_finish(&writer), LAPWING_ERROR_IO);
+    lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
+    assert_int_equal(lw_buffer_finish(&out), LAPWING_ERROR_IO);
     assert_int_equal(errno, ENOSPC);
     fclose(full);
 }
@@ -195,7 +195,7 @@ static void one_differing_character_always_shows(void **state)
 static void json_strings_are_strict_and_printable(void **state)
 {
     (void)state;
-    struct lw_json json = {.writer = begin()};
+    struct lw_json json = {.out = begin()};
     lw_json_open(&json, '[');
     lw_json_string(&json, "q\"\\\n\x7f\xc2\x9b é🚀\xed\xa0\xe2\x80\xa8");
     lw_json_string(&json, NULL);

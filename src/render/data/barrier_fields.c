@@ -1,6 +1,6 @@
 #include "render/data/barrier_fields.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <math.h>
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 struct csv {
-    struct lw_writer writer;
+    struct lw_buffer out;
     const struct lapwing_profile *profile;
     const lapwing_report_options *asked;
     struct lw_view view;
@@ -31,66 +31,66 @@ static bool starts_formula(const char *text)
 
 /* An apostrophe makes a spreadsheet take a cell as text. Where the decimal mark is a comma, one
  * splits lines at semicolons instead, so a cell may also start after each of those. */
-void lw_csv_write_inside_quotes(struct lw_writer *writer, const char *text, bool starts_cell)
+void lw_csv_write_inside_quotes(struct lw_buffer *out, const char *text, bool starts_cell)
 {
     struct lw_glyph glyph;
     for (; *text; text += glyph.size) {
         glyph = lw_glyph_at(text);
         if (starts_cell && starts_formula(text))
-            lw_write_char(writer, '\'');
+            lw_write_char(out, '\'');
         if (*text == '"')
-            lw_write_char(writer, '"');
-        lw_glyph_write(writer, text, &glyph);
+            lw_write_char(out, '"');
+        lw_glyph_write(out, text, &glyph);
         starts_cell = *text == ';';
     }
 }
 
-static void write_names(struct lw_writer *writer, const char *const *names, size_t count)
+static void write_names(struct lw_buffer *out, const char *const *names, size_t count)
 {
-    lw_write_char(writer, '"');
+    lw_write_char(out, '"');
     for (size_t i = 0; i < count; i++) {
-        lw_write_text(writer, i > 0 ? " > " : "");
-        lw_csv_write_inside_quotes(writer, names[i], i == 0);
+        lw_write_text(out, i > 0 ? " > " : "");
+        lw_csv_write_inside_quotes(out, names[i], i == 0);
     }
-    lw_write_text(writer, "\",");
+    lw_write_text(out, "\",");
 }
 
-static void write_reasons(struct lw_writer *writer, const struct lw_fields *row)
+static void write_reasons(struct lw_buffer *out, const struct lw_fields *row)
 {
     bool any = false;
     for (const struct lw_field *field = row->list; field < row->list + row->count; field++) {
         if (field->type != LW_FIELD_NONE || !field->text)
             continue;
-        lw_write_text(writer, any ? "; " : "\"");
-        lw_write_text(writer, field->key);
-        lw_write_text(writer, ": ");
-        lw_csv_write_inside_quotes(writer, field->text, false);
+        lw_write_text(out, any ? "; " : "\"");
+        lw_write_text(out, field->key);
+        lw_write_text(out, ": ");
+        lw_csv_write_inside_quotes(out, field->text, false);
         any = true;
     }
-    lw_write_text(writer, any ? "\"" : "");
+    lw_write_text(out, any ? "\"" : "");
 }
 
 /* A table's first row is one of blanks, and gives only the titles: so an empty table has them. */
 static void end_row(struct csv *csv)
 {
-    struct lw_writer *writer = &csv->writer;
+    struct lw_buffer *out = &csv->out;
     for (size_t i = 0; i < csv->row.count; i++) {
         const struct lw_field *field = &csv->row.list[i];
         if (csv->has_titles && field->type == LW_FIELD_TEXT) {
-            write_names(writer, &field->text, 1);
+            write_names(out, &field->text, 1);
             continue;
         }
         if (csv->has_titles)
-            lw_field_write_figure(writer, field);
+            lw_field_write_figure(out, field);
         else
-            lw_write_text(writer, field->key);
-        lw_write_char(writer, ',');
+            lw_write_text(out, field->key);
+        lw_write_char(out, ',');
     }
     if (csv->has_titles)
-        write_reasons(writer, &csv->row);
+        write_reasons(out, &csv->row);
     else
-        lw_write_text(writer, "unknown");
-    lw_write_char(writer, '\n');
+        lw_write_text(out, "unknown");
+    lw_write_char(out, '\n');
     csv->has_titles = true;
     csv->row.count = 0;
 }
@@ -127,15 +127,15 @@ static void add_path(struct csv *csv, const struct lw_cost *cost)
 static void write_tree(struct csv *csv)
 {
     struct lw_tree tree = lw_view_tree(&csv->view, csv->profile, csv->asked);
-    lw_write_text(&csv->writer, "path,");
+    lw_write_text(&csv->out, "path,");
     add_path(csv, &blank_cost);
-    for (size_t i = 0; i < tree.outline->row_count && csv->writer.status == 0; i++) {
+    for (size_t i = 0; i < tree.outline->row_count && csv->out.status == 0; i++) {
         uint32_t scope = tree.outline->rows[i].scope;
         if (scope == LW_NO_INDEX)
             continue;
         const char *names[LW_LONGEST_PATH];
         size_t length = lw_path_names(tree.scopes, scope, names);
-        write_names(&csv->writer, names, length);
+        write_names(&csv->out, names, length);
         add_path(csv, &tree.costs->paths[scope]);
     }
 }
@@ -272,7 +272,7 @@ static void write_processes(struct csv *csv)
 {
     struct lw_ranked *sorted = lw_processes_by_rank(csv->profile);
     if (!sorted)
-        lw_writer_fail(&csv->writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&csv->out, LAPWING_ERROR_MEMORY);
     add_process(csv, &(struct lw_process){0});
     for (size_t i = 0; sorted && i < csv->profile->process_count; i++)
         add_process(csv, &csv->profile->processes[sorted[i].index]);
@@ -281,7 +281,7 @@ static void write_processes(struct csv *csv)
 
 static void write_summary(struct csv *csv)
 {
-    lw_csv_write_summary(&csv->writer, csv->profile);
+    lw_csv_write_summary(&csv->out, csv->profile);
 }
 
 int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_options *options,
@@ -297,11 +297,11 @@ int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_
         [LAPWING_VIEW_BARRIERS] = write_barriers,
     };
     struct csv csv = {.profile = profile, .asked = &options->asked};
-    lw_writer_init(&csv.writer, stream);
+    lw_buffer_init(&csv.out, stream);
     if (lw_view_compute(profile, csv.asked, false, &csv.view))
         tables[csv.asked->view](&csv);
     else
-        lw_writer_fail(&csv.writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&csv.out, LAPWING_ERROR_MEMORY);
     lw_view_free(&csv.view);
-    return lw_writer_finish(&csv.writer);
+    return lw_buffer_finish(&csv.out);
 }

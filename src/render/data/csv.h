@@ -5,9 +5,9 @@
 #include "render/data/fields.h"
 
 /* Text for a quoted cell, which no spreadsheet takes for a formula. */
-void lw_csv_write_inside_quotes(struct lw_writer *writer, const char *text, bool starts_cell);
+void lw_csv_write_inside_quotes(struct lw_buffer *out, const char *text, bool starts_cell);
 
 /* csv_summary.c: the titles, and the one row. */
-void lw_csv_write_summary(struct lw_writer *writer, const struct lapwing_profile *profile);
+void lw_csv_write_summary(struct lw_buffer *out, const struct lapwing_profile *profile);
 
 #endif

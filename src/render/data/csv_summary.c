@@ -12,7 +12,7 @@ enum part {
 };
 
 struct row {
-    struct lw_writer *writer;
+    struct lw_buffer *out;
     enum part part;
     const char *candidate; /* Null for the phases outside any benchmark. */
     bool has_reason;
@@ -30,21 +30,21 @@ static const char *const phase_keys[] = {
 static void put_title(struct row *row, const char *phase, const char *key)
 {
     if (phase) {
-        lw_csv_write_inside_quotes(row->writer, phase, true);
-        lw_write_char(row->writer, '_');
+        lw_csv_write_inside_quotes(row->out, phase, true);
+        lw_write_char(row->out, '_');
     }
-    lw_write_text(row->writer, key);
+    lw_write_text(row->out, key);
 }
 
 static void put_reason(struct row *row, const char *phase, const struct lw_field *field)
 {
     if (field->type != LW_FIELD_NONE || !field->text)
         return;
-    lw_write_text(row->writer, row->has_reason ? "; " : "\"");
+    lw_write_text(row->out, row->has_reason ? "; " : "\"");
     row->has_reason = true;
     put_title(row, phase, field->key);
-    lw_write_text(row->writer, ": ");
-    lw_csv_write_inside_quotes(row->writer, field->text, false);
+    lw_write_text(row->out, ": ");
+    lw_csv_write_inside_quotes(row->out, field->text, false);
 }
 
 static bool is_plain(const char *name)
@@ -59,14 +59,14 @@ static void put(struct row *row, const char *phase, const struct lw_field *field
         return;
     }
     bool is_quoted = row->part == TITLES ? !is_plain(phase) : field->type == LW_FIELD_TEXT;
-    lw_write_text(row->writer, is_quoted ? "\"" : "");
+    lw_write_text(row->out, is_quoted ? "\"" : "");
     if (row->part == TITLES)
         put_title(row, phase, field->key);
     else if (field->type == LW_FIELD_TEXT)
-        lw_csv_write_inside_quotes(row->writer, field->text, true);
+        lw_csv_write_inside_quotes(row->out, field->text, true);
     else
-        lw_field_write_figure(row->writer, field);
-    lw_write_text(row->writer, is_quoted ? "\"," : ",");
+        lw_field_write_figure(row->out, field);
+    lw_write_text(row->out, is_quoted ? "\"," : ",");
 }
 
 /* A null `phase` gives empty cells. */
@@ -171,22 +171,22 @@ static void put_row(struct row *row, const struct lapwing_profile *profile)
     put_overall(row, profile);
 }
 
-static void write_candidate(struct lw_writer *writer, const struct lapwing_profile *profile,
+static void write_candidate(struct lw_buffer *out, const struct lapwing_profile *profile,
                             const char *candidate)
 {
-    put_row(&(struct row){.writer = writer, .part = CELLS, .candidate = candidate}, profile);
-    struct row reasons = {.writer = writer, .part = REASONS, .candidate = candidate};
+    put_row(&(struct row){.out = out, .part = CELLS, .candidate = candidate}, profile);
+    struct row reasons = {.out = out, .part = REASONS, .candidate = candidate};
     put_row(&reasons, profile);
-    lw_write_text(writer, reasons.has_reason ? "\"\n" : "\n");
+    lw_write_text(out, reasons.has_reason ? "\"\n" : "\n");
 }
 
-void lw_csv_write_summary(struct lw_writer *writer, const struct lapwing_profile *profile)
+void lw_csv_write_summary(struct lw_buffer *out, const struct lapwing_profile *profile)
 {
-    put_row(&(struct row){.writer = writer, .part = TITLES}, profile);
-    lw_write_text(writer, "unknown\n");
+    put_row(&(struct row){.out = out, .part = TITLES}, profile);
+    lw_write_text(out, "unknown\n");
     if (profile->phase_count == 0)
-        write_candidate(writer, profile, NULL);
+        write_candidate(out, profile, NULL);
     for (size_t i = 0; i < profile->phase_count; i++)
         if (lw_phase_leads_candidate(profile, i))
-            write_candidate(writer, profile, profile->phases[i].candidate);
+            write_candidate(out, profile, profile->phases[i].candidate);
 }

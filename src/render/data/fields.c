@@ -1,7 +1,7 @@
 #include "render/data/fields.h"
 
-#include "render/number.h"
-#include "render/reasons.h"
+#include "render/data/reasons.h"
+#include "render/document/number.h"
 
 #include <math.h>
 
@@ -287,16 +287,16 @@ void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *cou
     add_real(fields, "max", values->max, reason);
 }
 
-void lw_field_write_figure(struct lw_writer *writer, const struct lw_field *field)
+void lw_field_write_figure(struct lw_buffer *out, const struct lw_field *field)
 {
     if (field->type == LW_FIELD_COUNT)
-        lw_write_unsigned(writer, field->count);
+        lw_write_unsigned(out, field->count);
     else if (field->type == LW_FIELD_FLAG)
-        lw_write_text(writer, field->count ? "true" : "false");
+        lw_write_text(out, field->count ? "true" : "false");
     else if (field->type == LW_FIELD_ROUNDED)
-        lw_write_rounded(writer, field->real);
+        lw_write_rounded(out, field->real);
     else if (field->type == LW_FIELD_REAL)
-        lw_write_real(writer, field->real);
+        lw_write_real(out, field->real);
 }
 
 size_t lw_path_names(const struct lw_scope *scopes, uint32_t scope, const char **names)

@@ -3,7 +3,7 @@
 #define LW_RENDER_DATA_FIELDS_H
 
 #include "profile/view/view.h"
-#include "render/writer.h"
+#include "render/document/buffer.h"
 
 #define LW_MOST_FIELDS 40
 #define LW_LONGEST_PATH 1024 /* Spelling out every path is quadratic in the depth. */
@@ -62,7 +62,7 @@ void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu);
 void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter);
 
 /* Writes a number or a flag. Any other type writes nothing. */
-void lw_field_write_figure(struct lw_writer *writer, const struct lw_field *field);
+void lw_field_write_figure(struct lw_buffer *out, const struct lw_field *field);
 
 /* Fills `names`, outermost first, and returns how many. It gives 0 past LW_LONGEST_PATH. */
 size_t lw_path_names(const struct lw_scope *scopes, uint32_t scope, const char **names);

@@ -3,8 +3,8 @@
 
 #include "base/utf8.h"
 #include "render/data/fields.h"
+#include "render/document/number.h"
 #include "render/document/page.h"
-#include "render/number.h"
 
 #include <stdlib.h>
 
@@ -36,45 +36,44 @@ static const char *find_last_number(const char *name)
     return number;
 }
 
-static void write_frame(struct lw_writer *writer, const char *name)
+static void write_frame(struct lw_buffer *out, const char *name)
 {
     const char *number = find_last_number(name);
     struct lw_glyph glyph;
     for (const char *at = lw_page_nonempty(name); *at; at += glyph.size) {
         glyph = lw_glyph_at(at);
         if (at == number)
-            lw_write_char(writer, '(');
+            lw_write_char(out, '(');
         if (*at == ';') {
-            lw_write_text(writer, "\\x3b");
-            lw_write(writer, at + 1, glyph.size - 1);
+            lw_write_text(out, "\\x3b");
+            lw_write(out, at + 1, glyph.size - 1);
         } else {
-            lw_glyph_write(writer, at, &glyph);
+            lw_glyph_write(out, at, &glyph);
         }
     }
     if (number)
-        lw_write_char(writer, ')');
+        lw_write_char(out, ')');
 }
 
-static void write_stack(struct lw_writer *writer, const char *const *names, size_t length,
-                        double ns)
+static void write_stack(struct lw_buffer *out, const char *const *names, size_t length, double ns)
 {
     if (ns < 0.5)
         return;
     for (size_t i = 0; i < length; i++) {
-        write_frame(writer, names[i]);
-        lw_write_char(writer, i + 1 < length ? ';' : ' ');
+        write_frame(out, names[i]);
+        lw_write_char(out, i + 1 < length ? ';' : ' ');
     }
-    lw_write_rounded(writer, ns);
-    lw_write_char(writer, '\n');
+    lw_write_rounded(out, ns);
+    lw_write_char(out, '\n');
 }
 
 /* What the filters hide stays in its parent's width. */
-static void write_stacks(struct lw_writer *writer, struct lw_tree tree)
+static void write_stacks(struct lw_buffer *out, struct lw_tree tree)
 {
     const struct lw_outline *outline = tree.outline;
     double *hidden_ns = calloc(outline->row_count + 1, sizeof *hidden_ns); /* By place. */
     if (!hidden_ns) {
-        lw_writer_fail(writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(out, LAPWING_ERROR_MEMORY);
         return;
     }
     for (size_t i = 0; i < outline->row_count; i++) {
@@ -83,14 +82,14 @@ static void write_stacks(struct lw_writer *writer, struct lw_tree tree)
             hidden_ns[outline->places[row->parent]] = row->folded_ns;
     }
     const char *names[LW_LONGEST_PATH];
-    for (size_t i = 0; i < outline->row_count && writer->status == 0; i++) {
+    for (size_t i = 0; i < outline->row_count && out->status == 0; i++) {
         const struct lw_outline_row *row = &outline->rows[i];
         if (row->scope != LW_NO_INDEX) {
             double ns =
                 tree.costs->paths[row->scope].self_ns + hidden_ns[outline->places[row->scope]];
-            write_stack(writer, names, lw_path_names(tree.scopes, row->scope, names), ns);
+            write_stack(out, names, lw_path_names(tree.scopes, row->scope, names), ns);
         } else if (row->parent == LW_NO_INDEX) {
-            write_stack(writer, (const char *[]){"(hidden)"}, 1, row->folded_ns);
+            write_stack(out, (const char *[]){"(hidden)"}, 1, row->folded_ns);
         }
     }
     free(hidden_ns);
@@ -102,13 +101,13 @@ int lw_render_folded(const struct lapwing_profile *profile, const struct lw_rend
     lapwing_report_options asked = options->asked;
     if (asked.depth == 0 || asked.depth > LW_LONGEST_PATH)
         asked.depth = LW_LONGEST_PATH;
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
     struct lw_view view;
     if (lw_view_compute(profile, &asked, false, &view))
-        write_stacks(&writer, lw_view_tree(&view, profile, &asked));
+        write_stacks(&out, lw_view_tree(&view, profile, &asked));
     else
-        lw_writer_fail(&writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
     lw_view_free(&view);
-    return lw_writer_finish(&writer);
+    return lw_buffer_finish(&out);
 }

@@ -131,7 +131,7 @@ static void put_phase(struct list *list, const struct lw_phase *phase, bool name
 {
     double *wall_ns = malloc((phase->kept_runs + 1) * sizeof *wall_ns);
     if (!wall_ns) {
-        lw_writer_fail(list->json.writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(list->json.out, LAPWING_ERROR_MEMORY);
         return;
     }
     for (size_t i = 0; i < phase->kept_runs; i++)
@@ -176,7 +176,7 @@ static void put_program(struct list *list, const struct lapwing_profile *profile
     }
     double *times = malloc(2 * repeats.count * sizeof *times);
     if (!times) {
-        lw_writer_fail(list->json.writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(list->json.out, LAPWING_ERROR_MEMORY);
         return;
     }
     struct family family = family_of_program(usage, times, times + repeats.count);
@@ -216,9 +216,9 @@ int lw_render_gbench(const struct lapwing_profile *profile, const struct lw_rend
                      FILE *stream)
 {
     (void)options;
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
-    struct list list = {.json = {.writer = &writer, .broken_depth = 2}};
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
+    struct list list = {.json = {.out = &out, .broken_depth = 2}};
     struct object top;
     begin_object(&top, &list.json);
     put_context(&top, profile);
@@ -236,6 +236,6 @@ int lw_render_gbench(const struct lapwing_profile *profile, const struct lw_rend
         put_program(&list, profile);
     lw_json_close(&list.json, ']');
     end_object(&top);
-    lw_write_char(&writer, '\n');
-    return lw_writer_finish(&writer);
+    lw_write_char(&out, '\n');
+    return lw_buffer_finish(&out);
 }

@@ -3,7 +3,7 @@
 
 #include "render/data/json_object.h"
 #include "render/data/rank_fields.h"
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <math.h>
 
@@ -163,7 +163,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_tree tree
 {
     const struct lw_outline *outline = tree.outline;
     lw_json_open(member(parent, key), '[');
-    for (size_t i = 0; i < outline->row_count && parent->json->writer->status == 0; i++) {
+    for (size_t i = 0; i < outline->row_count && parent->json->out->status == 0; i++) {
         const struct lw_outline_row *row = &outline->rows[i];
         if (row->scope == LW_NO_INDEX)
             continue;
@@ -378,7 +378,7 @@ static void put_list(struct object *parent, const char *key, const struct report
                      size_t count, fill_function *fill)
 {
     lw_json_open(member(parent, key), '[');
-    for (size_t i = 0; i < count && parent->json->writer->status == 0; i++) {
+    for (size_t i = 0; i < count && parent->json->out->status == 0; i++) {
         struct object object;
         begin_object(&object, parent->json);
         fill(&object, report, i);
@@ -432,10 +432,10 @@ static void put_scopes(struct object *top, const struct report *report)
         put_list(top, "groups", report, view->groups.count, fill_group);
 }
 
-static void put_report(struct lw_writer *writer, const struct report *report)
+static void put_report(struct lw_buffer *out, const struct report *report)
 {
     const struct lapwing_profile *profile = report->profile;
-    struct lw_json json = {.writer = writer, .broken_depth = 2};
+    struct lw_json json = {.out = out, .broken_depth = 2};
     struct object top;
     begin_object(&top, &json);
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
@@ -461,22 +461,22 @@ static void put_report(struct lw_writer *writer, const struct report *report)
     lw_json_put_models(&top, profile);
     lw_json_put_trials(&top, profile, report->most_runs);
     end_object(&top);
-    lw_write_char(writer, '\n');
+    lw_write_char(out, '\n');
 }
 
 int lw_render_json(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream)
 {
-    struct lw_writer writer;
-    lw_writer_init(&writer, stream);
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
     struct report report = {.profile = profile,
                             .asked = &options->asked,
                             .without_scopes = options->without_scopes,
                             .most_runs = options->most_runs};
     if (lw_view_compute(profile, report.asked, false, &report.view))
-        put_report(&writer, &report);
+        put_report(&out, &report);
     else
-        lw_writer_fail(&writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
     lw_view_free(&report.view);
-    return lw_writer_finish(&writer);
+    return lw_buffer_finish(&out);
 }

@@ -3,7 +3,7 @@
 #define LW_RENDER_DATA_JSON_OBJECT_H
 
 #include "render/data/fields.h"
-#include "render/json_writer.h"
+#include "render/document/json_encoder.h"
 
 /* An object being written, with the reasons for its nulls so far. */
 struct object {
@@ -57,7 +57,7 @@ static inline void put_fields(struct object *object, const struct lw_fields *fie
             lw_json_string(member(object, field->key), field->text);
         } else {
             lw_json_begin_member(member(object, field->key));
-            lw_field_write_figure(object->json->writer, field);
+            lw_field_write_figure(object->json->out, field);
         }
     }
 }

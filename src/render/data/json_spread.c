@@ -1,6 +1,6 @@
 /* The parts of the JSON report that show how a figure varies: histograms and repeats. */
 #include "render/data/json_object.h"
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <math.h>
 

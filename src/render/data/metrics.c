@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "render/document/display.h"
-#include "render/number.h"
+#include "render/document/number.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -69,46 +69,46 @@ void lw_metrics_family(struct lw_metrics *metrics, const char *name, const char 
     metrics->is_declared = false;
 }
 
-static void write_all(struct lw_writer *writer, const char *const *texts)
+static void write_all(struct lw_buffer *out, const char *const *texts)
 {
     for (; *texts; texts++)
-        lw_write_text(writer, *texts);
+        lw_write_text(out, *texts);
 }
 
-static void write_label(struct lw_writer *writer, bool *is_first, const char *name, size_t length,
+static void write_label(struct lw_buffer *out, bool *is_first, const char *name, size_t length,
                         const char *value)
 {
     if (!*value)
         return;
-    lw_write_char(writer, *is_first ? '{' : ',');
-    lw_write(writer, name, length);
-    write_all(writer, (const char *[]){"=\"", value, "\"", NULL});
+    lw_write_char(out, *is_first ? '{' : ',');
+    lw_write(out, name, length);
+    write_all(out, (const char *[]){"=\"", value, "\"", NULL});
     *is_first = false;
 }
 
 static void write_sample(struct lw_metrics *metrics, const char *suffix,
                          const struct lw_label *labels, const char *bound, double value)
 {
-    struct lw_writer *writer = &metrics->writer;
+    struct lw_buffer *out = &metrics->out;
     if (!isfinite(value))
         return;
     if (!metrics->is_declared)
-        write_all(writer, (const char *[]){"# HELP lapwing_", metrics->name, " ", metrics->help,
-                                           "\n# TYPE lapwing_", metrics->name, " ", metrics->type,
-                                           "\n", NULL});
+        write_all(out, (const char *[]){"# HELP lapwing_", metrics->name, " ", metrics->help,
+                                        "\n# TYPE lapwing_", metrics->name, " ", metrics->type,
+                                        "\n", NULL});
     metrics->is_declared = true;
-    write_all(writer, (const char *[]){"lapwing_", metrics->name, suffix, NULL});
+    write_all(out, (const char *[]){"lapwing_", metrics->name, suffix, NULL});
     bool is_first = true;
     for (const char *const *pair = metrics->common; pair && *pair; pair++) {
         size_t length = strcspn(*pair, "=");
-        write_label(writer, &is_first, *pair, length, lw_label_of(*pair + length + 1).text);
+        write_label(out, &is_first, *pair, length, lw_label_of(*pair + length + 1).text);
     }
     for (; labels && labels->name; labels++)
-        write_label(writer, &is_first, labels->name, strlen(labels->name), labels->value);
-    write_label(writer, &is_first, "le", strlen("le"), bound);
-    lw_write_text(writer, is_first ? " " : "} ");
-    lw_write_real(writer, value);
-    lw_write_char(writer, '\n');
+        write_label(out, &is_first, labels->name, strlen(labels->name), labels->value);
+    write_label(out, &is_first, "le", strlen("le"), bound);
+    lw_write_text(out, is_first ? " " : "} ");
+    lw_write_real(out, value);
+    lw_write_char(out, '\n');
 }
 
 void lw_metrics_sample(struct lw_metrics *metrics, const struct lw_label *labels, double value)

@@ -3,14 +3,14 @@
 #define LW_RENDER_DATA_METRICS_H
 
 #include "profile/profile.h"
-#include "render/writer.h"
+#include "render/document/buffer.h"
 
 enum {
     LW_LONGEST_LABEL = 512
 };
 
 struct lw_metrics {
-    struct lw_writer writer;
+    struct lw_buffer out;
     const char *const *common; /* "NAME=VALUE" for every series, up to a null. May be null. */
     const char *name, *type, *help;
     bool is_declared;

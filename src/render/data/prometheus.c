@@ -290,7 +290,7 @@ int lw_render_prometheus(const struct lapwing_profile *profile,
                          const struct lw_render_options *options, FILE *stream)
 {
     struct export export = {.metrics.common = options->labels, .profile = profile};
-    lw_writer_init(&export.metrics.writer, stream);
+    lw_buffer_init(&export.metrics.out, stream);
     choose_paths(&export, options->asked.depth);
     write_usage(&export);
     write_scopes(&export);
@@ -302,5 +302,5 @@ int lw_render_prometheus(const struct lapwing_profile *profile,
                 (double)profile->warning_count);
     write_gauge(&export.metrics, "omitted_rows", "Paths and other rows past the limits.",
                 (double)export.omitted);
-    return lw_writer_finish(&export.metrics.writer);
+    return lw_buffer_finish(&export.metrics.out);
 }

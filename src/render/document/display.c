@@ -31,16 +31,16 @@ static bool is_pictograph(uint32_t code)
 static struct lw_glyph escaped(const char *text, size_t size, uint32_t code)
 {
     struct lw_glyph glyph = {.size = size};
-    char *out = glyph.escape;
+    char *escape = glyph.escape;
     size_t room = sizeof glyph.escape;
     if (code == '\n' || code == '\r' || code == '\t')
-        glyph.width = snprintf(out, room, "\\%c", code == '\n' ? 'n' : code == '\r' ? 'r' : 't');
+        glyph.width = snprintf(escape, room, "\\%c", code == '\n' ? 'n' : code == '\r' ? 'r' : 't');
     else if (size == 1)
-        glyph.width = snprintf(out, room, "\\x%02x", (unsigned char)*text);
+        glyph.width = snprintf(escape, room, "\\x%02x", (unsigned char)*text);
     else if (code <= 0xffff)
-        glyph.width = snprintf(out, room, "\\u%04" PRIx32, code);
+        glyph.width = snprintf(escape, room, "\\u%04" PRIx32, code);
     else
-        glyph.width = snprintf(out, room, "\\U%08" PRIx32, code);
+        glyph.width = snprintf(escape, room, "\\U%08" PRIx32, code);
     return glyph;
 }
 
@@ -75,12 +75,12 @@ struct lw_glyph lw_glyph_at(const char *text)
     return glyph;
 }
 
-void lw_glyph_write(struct lw_writer *writer, const char *text, const struct lw_glyph *glyph)
+void lw_glyph_write(struct lw_buffer *out, const char *text, const struct lw_glyph *glyph)
 {
     if (glyph->escape[0])
-        lw_write_text(writer, glyph->escape);
+        lw_write_text(out, glyph->escape);
     else
-        lw_write(writer, text, glyph->size);
+        lw_write(out, text, glyph->size);
 }
 
 /* Printable ASCII that no mark follows: one byte, and one column. */
@@ -151,7 +151,7 @@ static struct cut choose_cut(const char *text, int width, size_t focus)
     return cut_around(full_width, width, column_of(text, focus));
 }
 
-int lw_display_write(struct lw_writer *writer, const char *text, int width, size_t focus)
+int lw_display_write(struct lw_buffer *out, const char *text, int width, size_t focus)
 {
     if (width < 1)
         return 0;
@@ -162,10 +162,10 @@ int lw_display_write(struct lw_writer *writer, const char *text, int width, size
         struct lw_glyph glyph = lw_glyph_at(text);
         bool kept = cut_keeps(&cut, column, column + glyph.width);
         if (kept) {
-            lw_glyph_write(writer, text, &glyph);
+            lw_glyph_write(out, text, &glyph);
             written += glyph.width;
         } else if (!skipping) {
-            lw_write_text(writer, "…");
+            lw_write_text(out, "…");
             written++;
         }
         skipping = !kept;

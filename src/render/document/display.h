@@ -2,7 +2,7 @@
 #ifndef LW_RENDER_DOCUMENT_DISPLAY_H
 #define LW_RENDER_DOCUMENT_DISPLAY_H
 
-#include "render/writer.h"
+#include "render/document/buffer.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,13 +18,13 @@ struct lw_glyph {
 
 /* The first glyph of a string that is not empty. */
 struct lw_glyph lw_glyph_at(const char *text);
-void lw_glyph_write(struct lw_writer *writer, const char *text, const struct lw_glyph *glyph);
+void lw_glyph_write(struct lw_buffer *out, const char *text, const struct lw_glyph *glyph);
 
 int lw_display_width(const char *text);
 
 /* Writes at most `width` columns, with "…" for what is left out, and returns how many. It keeps
  * both ends of the text, and the part around the byte offset `focus`. */
-int lw_display_write(struct lw_writer *writer, const char *text, int width, size_t focus);
+int lw_display_write(struct lw_buffer *out, const char *text, int width, size_t focus);
 
 /* The focus that tells `text` from `rival` at this width, or LW_NO_FOCUS if none is needed. */
 size_t lw_display_focus(const char *text, const char *rival, int width);

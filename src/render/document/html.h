@@ -5,10 +5,10 @@
 #include "render/document/table.h"
 
 /* Writes `size` bytes so that they read as text, in an element or a quoted attribute. */
-void lw_html_text(struct lw_writer *writer, const char *text, size_t size);
+void lw_html_text(struct lw_buffer *out, const char *text, size_t size);
 
 /* As text, but a short term such as "1.50 ms" or "--runs" stays on one line. */
-void lw_html_term(struct lw_writer *writer, const char *text, size_t size);
+void lw_html_term(struct lw_buffer *out, const char *text, size_t size);
 
 /* Ends the last section. The next is written only if something goes in it. A null `id` begins
  * none, and a null `title` gives no heading. Both must last, and hold no markup. */
@@ -17,7 +17,7 @@ void lw_html_section(struct lw_page *page, const char *id, const char *title);
 /* Starts a line with the markup `opening`. lw_page_end_line writes `closing`. */
 void lw_html_begin_block(struct lw_page *page, const char *opening, const char *closing);
 
-void lw_html_change_style(struct lw_writer *writer, enum lw_style from, enum lw_style to);
+void lw_html_change_style(struct lw_buffer *out, enum lw_style from, enum lw_style to);
 
 /* Adds a labelled figure to a line of them. */
 void lw_html_figure(struct lw_page *page, const char *label, const char *value, const char *unit);

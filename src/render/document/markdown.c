@@ -45,7 +45,7 @@ static bool is_plain(const char *text, size_t size)
     return true;
 }
 
-static void write_fence(struct lw_writer *writer, const char *text, size_t size)
+static void write_fence(struct lw_buffer *out, const char *text, size_t size)
 {
     size_t longest = 0;
     for (size_t at = 0, run = 0; at < size; at++) {
@@ -53,40 +53,40 @@ static void write_fence(struct lw_writer *writer, const char *text, size_t size)
         longest = run > longest ? run : longest;
     }
     for (size_t i = 0; i <= longest; i++)
-        lw_write_char(writer, '`');
+        lw_write_char(out, '`');
 }
 
 /* In a table, `guides` go first, with spaces that do not collapse. It is null elsewhere. */
-static void write_code(struct lw_writer *writer, const char *guides, const char *text, size_t size)
+static void write_code(struct lw_buffer *out, const char *guides, const char *text, size_t size)
 {
     /* A reader strips one space from each end, unless there is nothing else. */
     bool padded = (strchr(" `", text[0]) || strchr(" `", text[size - 1])) &&
                   (strspn(text, " ") < size || (guides && *guides));
-    write_fence(writer, text, size);
-    lw_write_text(writer, padded ? " " : "");
+    write_fence(out, text, size);
+    lw_write_text(out, padded ? " " : "");
     for (const char *at = guides; at && *at; at++) {
         if (*at == ' ')
-            lw_write_text(writer, "\u00a0");
+            lw_write_text(out, "\u00a0");
         else
-            lw_write_char(writer, *at);
+            lw_write_char(out, *at);
     }
     for (size_t at = 0; at < size;) {
         struct lw_glyph glyph = lw_glyph_at(text + at);
         if (guides && text[at] == '|')
-            lw_write_char(writer, '\\');
-        lw_glyph_write(writer, text + at, &glyph);
+            lw_write_char(out, '\\');
+        lw_glyph_write(out, text + at, &glyph);
         at += glyph.size;
     }
-    lw_write_text(writer, padded ? " " : "");
-    write_fence(writer, text, size);
+    lw_write_text(out, padded ? " " : "");
+    write_fence(out, text, size);
 }
 
-void lw_markdown_text(struct lw_writer *writer, const char *text, size_t size)
+void lw_markdown_text(struct lw_buffer *out, const char *text, size_t size)
 {
     if (is_plain(text, size))
-        lw_write(writer, text, size);
+        lw_write(out, text, size);
     else
-        write_code(writer, NULL, text, size);
+        write_code(out, NULL, text, size);
 }
 
 static bool is_shown(const struct lw_table *table, const int *widths, size_t column)
@@ -96,40 +96,40 @@ static bool is_shown(const struct lw_table *table, const int *widths, size_t col
 
 static void print_heading(const struct lw_table *table, const int *widths, const struct lw_row *row)
 {
-    struct lw_writer *writer = &table->page->writer;
+    struct lw_buffer *out = &table->page->out;
     lw_page_begin_heading(table->page);
     lw_page_words(table->page, row->prefix);
     lw_page_term(table->page, row->name);
     lw_page_end_line(table->page);
-    lw_write_text(writer, "\n| name |");
+    lw_write_text(out, "\n| name |");
     for (size_t column = 0; column < table->column_count; column++) {
         if (!is_shown(table, widths, column))
             continue;
-        lw_write_char(writer, ' ');
-        lw_write_text(writer, table->columns[column].title);
-        lw_write_text(writer, " |");
+        lw_write_char(out, ' ');
+        lw_write_text(out, table->columns[column].title);
+        lw_write_text(out, " |");
     }
-    lw_write_text(writer, "\n|:--|");
+    lw_write_text(out, "\n|:--|");
     for (size_t column = 0; column < table->column_count; column++)
-        lw_write_text(writer, is_shown(table, widths, column) ? "--:|" : "");
-    lw_write_char(writer, '\n');
+        lw_write_text(out, is_shown(table, widths, column) ? "--:|" : "");
+    lw_write_char(out, '\n');
 }
 
 static void print_row(const struct lw_table *table, const int *widths, const struct lw_row *row)
 {
-    struct lw_writer *writer = &table->page->writer;
+    struct lw_buffer *out = &table->page->out;
     const char *name = lw_row_name(row);
-    lw_write_text(writer, "| ");
-    write_code(writer, row->prefix, name, strlen(name));
+    lw_write_text(out, "| ");
+    write_code(out, row->prefix, name, strlen(name));
     for (size_t column = 0; column < table->column_count; column++) {
         const struct lw_cell *cell = &row->cells[column];
         if (!is_shown(table, widths, column))
             continue;
-        lw_write_text(writer, " | ");
-        lw_write_text(writer, cell->mark ? cell->mark : "");
-        lw_write_text(writer, cell->figure.text);
+        lw_write_text(out, " | ");
+        lw_write_text(out, cell->mark ? cell->mark : "");
+        lw_write_text(out, cell->figure.text);
     }
-    lw_write_text(writer, " |\n");
+    lw_write_text(out, " |\n");
 }
 
 void lw_markdown_table(const struct lw_table *table, const int *widths)

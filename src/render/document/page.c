@@ -13,7 +13,7 @@ enum {
 void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color)
 {
     memset(page, 0, sizeof *page);
-    lw_writer_init(&page->writer, stream);
+    lw_buffer_init(&page->out, stream);
     page->width = width < NARROWEST_PAGE ? NARROWEST_PAGE : width;
     page->color = color;
 }
@@ -39,8 +39,8 @@ static bool flows(const struct lw_page *page)
 static void begin_block(struct lw_page *page, const char *marker, bool is_item)
 {
     if (page->started && !(is_item && page->in_list))
-        lw_write_char(&page->writer, '\n');
-    lw_write_text(&page->writer, marker);
+        lw_write_char(&page->out, '\n');
+    lw_write_text(&page->out, marker);
     page->in_list = is_item;
     page->in_block = true;
 }
@@ -82,11 +82,11 @@ static void write_style(struct lw_page *page, enum lw_style style)
         [LW_STYLE_WARNING] = "\033[0;33m", [LW_STYLE_FAILURE] = "\033[0;1;31m",
     };
     if (page->color && style != page->style_written)
-        lw_write_text(&page->writer, sequences[style]);
+        lw_write_text(&page->out, sequences[style]);
     if (page->markdown && is_bold(style) != is_bold(page->style_written))
-        lw_write_text(&page->writer, "**");
+        lw_write_text(&page->out, "**");
     if (page->html)
-        lw_html_change_style(&page->writer, page->style_written, style);
+        lw_html_change_style(&page->out, page->style_written, style);
     page->style_written = style;
 }
 
@@ -115,7 +115,7 @@ static void begin_text(struct lw_page *page)
     else if (page->html)
         begin_html_text(page);
     for (; page->spaces_owed > 0; page->spaces_owed--)
-        lw_write_char(&page->writer, ' ');
+        lw_write_char(&page->out, ' ');
     write_style(page, page->style);
     page->follows_word = true;
 }
@@ -124,9 +124,9 @@ static void break_line(struct lw_page *page)
 {
     write_style(page, LW_STYLE_PLAIN);
     if (page->html && page->in_block)
-        lw_write_text(&page->writer, page->closing);
+        lw_write_text(&page->out, page->closing);
     if (flows(page) ? page->in_block : page->started || page->column > 0) {
-        lw_write_char(&page->writer, '\n');
+        lw_write_char(&page->out, '\n');
         page->started = true;
     }
     page->in_block = false;
@@ -153,7 +153,7 @@ void lw_page_move_to(struct lw_page *page, int column)
 static void put_flowing(struct lw_page *page, const char *text, size_t size)
 {
     begin_text(page);
-    (page->html ? lw_html_term : lw_markdown_text)(&page->writer, text, size);
+    (page->html ? lw_html_term : lw_markdown_text)(&page->out, text, size);
     page->column++;
 }
 
@@ -166,7 +166,7 @@ void lw_page_put_fitted(struct lw_page *page, const char *text, int width, size_
         return;
     }
     begin_text(page);
-    page->column += lw_display_write(&page->writer, text, width, focus);
+    page->column += lw_display_write(&page->out, text, width, focus);
 }
 
 void lw_page_put(struct lw_page *page, const char *text)
@@ -225,7 +225,7 @@ static const char *write_word(struct lw_page *page, const char *text)
          */
         size_t stop = size > strspn(text, "0123456789") + 1 && strchr(".,", text[size - 1]);
         put_flowing(page, text, size - stop);
-        lw_write(&page->writer, text + size - stop, stop);
+        lw_write(&page->out, text + size - stop, stop);
         return text + size;
     }
 
@@ -234,7 +234,7 @@ static const char *write_word(struct lw_page *page, const char *text)
         if (glyph.width > room_in_line(page) && page->column > page->indent)
             break_line(page);
         begin_text(page);
-        lw_glyph_write(&page->writer, text, &glyph);
+        lw_glyph_write(&page->out, text, &glyph);
         page->column += glyph.width;
         text += glyph.size;
     }
@@ -255,6 +255,6 @@ void lw_page_own_words(struct lw_page *page, const char *text)
     }
     make_room(page, 0);
     begin_text(page);
-    lw_write_text(&page->writer, text);
+    lw_write_text(&page->out, text);
     page->column++;
 }

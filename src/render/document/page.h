@@ -19,7 +19,7 @@ struct lw_page_section {
 };
 
 struct lw_page {
-    struct lw_writer writer;
+    struct lw_buffer out;
     int width;
     bool color;
     bool markdown; /* Each line is a block of Markdown, and nothing wraps or is shortened. */

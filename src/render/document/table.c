@@ -44,7 +44,7 @@ bool lw_table_begin(struct lw_table *table, struct lw_page *page, const struct l
                                .rows = calloc(most_rows, sizeof *table->rows),
                                .most_rows = most_rows};
     if (!table->rows)
-        lw_writer_fail(&page->writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&page->out, LAPWING_ERROR_MEMORY);
     return table->rows != NULL;
 }
 

@@ -1,6 +1,6 @@
 #include "render/document/units.h"
 
-#include "render/number.h"
+#include "render/document/number.h"
 
 #include <math.h>
 

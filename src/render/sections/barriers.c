@@ -1,7 +1,7 @@
 /* Barriers: a table for each set, their open rounds, and who keeps the others waiting. */
 #include "render/sections/sections.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <inttypes.h>
 
@@ -44,20 +44,20 @@ static const char *noun(const struct lw_barrier *barrier)
     return barrier->of_ranks ? "rank" : "participant";
 }
 
-static bool needs_pid(const struct lw_text *text, const struct lw_barrier *barrier)
+static bool needs_pid(const struct lw_report *report, const struct lw_barrier *barrier)
 {
-    return barrier->pid >= 0 && text->profile->process_count > 1;
+    return barrier->pid >= 0 && report->profile->process_count > 1;
 }
 
-static void put_name(struct lw_text *text, const struct lw_barrier *barrier)
+static void put_name(struct lw_report *report, const struct lw_barrier *barrier)
 {
-    lw_page_term(&text->page, barrier->name);
+    lw_page_term(&report->page, barrier->name);
     if (*barrier->set) {
-        lw_page_words(&text->page, "in");
-        lw_page_term(&text->page, barrier->set);
+        lw_page_words(&report->page, "in");
+        lw_page_term(&report->page, barrier->set);
     }
-    if (needs_pid(text, barrier))
-        lw_page_termf(&text->page, "(pid %" PRId64 ")", barrier->pid);
+    if (needs_pid(report, barrier))
+        lw_page_termf(&report->page, "(pid %" PRId64 ")", barrier->pid);
 }
 
 static void put_evidence(struct lw_page *page, const struct lw_barrier *barrier)
@@ -71,11 +71,11 @@ static void put_evidence(struct lw_page *page, const struct lw_barrier *barrier)
     lw_page_words(page, "of the time");
 }
 
-bool lw_text_straggler(struct lw_text *text)
+bool lw_print_straggler(struct lw_report *report)
 {
     const struct lw_barrier *worst = NULL;
-    for (size_t i = 0; i < text->profile->barrier_count; i++) {
-        const struct lw_barrier *barrier = &text->profile->barriers[i];
+    for (size_t i = 0; i < report->profile->barrier_count; i++) {
+        const struct lw_barrier *barrier = &report->profile->barriers[i];
         const struct lw_barrier_participant *straggler = lw_barrier_straggler(barrier);
         if (straggler &&
             (!worst || straggler->waiting_ns > lw_barrier_straggler(worst)->waiting_ns))
@@ -83,12 +83,12 @@ bool lw_text_straggler(struct lw_text *text)
     }
     if (!worst)
         return false;
-    lw_page_termf(&text->page, "%s %" PRId64, worst->of_ranks ? "Rank" : "Participant",
+    lw_page_termf(&report->page, "%s %" PRId64, worst->of_ranks ? "Rank" : "Participant",
                   lw_barrier_straggler(worst)->id);
-    lw_page_words(&text->page, "is the straggler at");
-    put_name(text, worst);
-    lw_page_put(&text->page, ":");
-    put_evidence(&text->page, worst);
+    lw_page_words(&report->page, "is the straggler at");
+    put_name(report, worst);
+    lw_page_put(&report->page, ":");
+    put_evidence(&report->page, worst);
     return true;
 }
 
@@ -109,13 +109,14 @@ static void fill_straggler(struct lw_cell *cell, const struct lw_barrier *barrie
         cell->figure = (struct lw_quantity){.text = "none"};
 }
 
-static void add_barrier(struct lw_text *text, struct lw_table *table,
+static void add_barrier(struct lw_report *report, struct lw_table *table,
                         const struct lw_barrier *barrier)
 {
     char pid[32];
     snprintf(pid, sizeof pid, "pid %" PRId64, barrier->pid);
     struct lw_cell *cells =
-        lw_text_add_row_of(table, barrier->name, needs_pid(text, barrier) ? pid : NULL)->cells;
+        lw_table_add_candidate_row(table, barrier->name, needs_pid(report, barrier) ? pid : NULL)
+            ->cells;
     const struct lw_barrier_faults *faults = &barrier->faults;
     uint64_t incomplete = faults->incomplete_rounds + barrier->open_rounds;
     uint64_t ignored = faults->late_reports + faults->repeated_reports + faults->bad_reports;
@@ -144,33 +145,33 @@ static void print_legend(struct lw_page *page, const char *words)
     lw_page_end_line(page);
 }
 
-static bool is_row(const struct lw_text *text, const struct lw_barrier *barrier,
+static bool is_row(const struct lw_report *report, const struct lw_barrier *barrier,
                    enum lw_barrier_kind kind)
 {
-    return barrier->kind == kind && lw_view_has_barrier(text->asked, barrier);
+    return barrier->kind == kind && lw_view_has_barrier(report->asked, barrier);
 }
 
 /* Each kind has a table of its own, since the columns of both would not fit a page. */
-static void print_table(struct lw_text *text, enum lw_barrier_kind kind)
+static void print_table(struct lw_report *report, enum lw_barrier_kind kind)
 {
     size_t count = 0;
-    for (size_t i = 0; i < text->profile->barrier_count; i++)
-        count += is_row(text, &text->profile->barriers[i], kind);
-    size_t shown = lw_text_shown(text, count, MOST_ROWS);
+    for (size_t i = 0; i < report->profile->barrier_count; i++)
+        count += is_row(report, &report->profile->barriers[i], kind);
+    size_t shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, SIZE_MAX))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, SIZE_MAX))
         return;
     const char *set = NULL;
     bool has_gaps = false;
     size_t left = shown;
-    for (const struct lw_barrier *barrier = text->profile->barriers; left > 0; barrier++) {
-        if (!is_row(text, barrier, kind))
+    for (const struct lw_barrier *barrier = report->profile->barriers; left > 0; barrier++) {
+        if (!is_row(report, barrier, kind))
             continue;
         if (!set || strcmp(set, barrier->set) != 0)
             lw_table_add_named_heading(&table, *barrier->set ? "Barriers in " : "",
                                        *barrier->set ? barrier->set : "Barriers");
         set = barrier->set;
-        add_barrier(text, &table, barrier);
+        add_barrier(report, &table, barrier);
         has_gaps |= kind == LW_BARRIER_OF_ARRIVALS && barrier->rounds;
         left--;
     }
@@ -178,12 +179,12 @@ static void print_table(struct lw_text *text, enum lw_barrier_kind kind)
         lw_table_add_more(&table, count - shown);
     lw_table_end(&table);
     if (has_gaps)
-        print_legend(&text->page, "A gap is the mean time from that arrival to the last.");
+        print_legend(&report->page, "A gap is the mean time from that arrival to the last.");
 }
 
-static void print_open_rounds(struct lw_text *text, const struct lw_barrier *barrier)
+static void print_open_rounds(struct lw_report *report, const struct lw_barrier *barrier)
 {
-    struct lw_page *page = &text->page;
+    struct lw_page *page = &report->page;
     size_t count = barrier->awaited_count, shown = count > MOST_AWAITED ? MOST_AWAITED : count;
     page->indent = 2;
     if (barrier->open_rounds == 1)
@@ -191,9 +192,9 @@ static void print_open_rounds(struct lw_text *text, const struct lw_barrier *bar
     else
         lw_page_termf(page, "The oldest of %s open rounds of",
                       lw_units_count(barrier->open_rounds).text);
-    put_name(text, barrier);
+    put_name(report, barrier);
     lw_page_words(page, "has no report from");
-    lw_page_termf(page, "%s%s", noun(barrier), lw_text_plural(count));
+    lw_page_termf(page, "%s%s", noun(barrier), lw_plural(count));
     for (size_t i = 0; i < shown; i++)
         lw_page_termf(page, "%" PRId64 "%s", barrier->awaited[i], i + 1 < shown ? "," : "");
     if (shown < count)
@@ -225,7 +226,7 @@ static void print_verdict(struct lw_page *page, const struct lw_barrier *barrier
         lw_page_termf(page, "%s %" PRId64, noun(barrier), suspect);
         if (barrier->late > 1)
             lw_page_termf(page, "and %s other%s", lw_units_count(barrier->late - 1).text,
-                          lw_text_plural(barrier->late - 1));
+                          lw_plural(barrier->late - 1));
         lw_page_words(page, barrier->late > 1 ? "are." : "is.");
         break;
     }
@@ -255,16 +256,16 @@ static size_t count_ever_last(const struct lw_barrier *barrier)
 }
 
 /* Those who were never last have no figures to show, unless a number of rows was asked for. */
-static void print_worst(struct lw_text *text, const struct lw_barrier *barrier)
+static void print_worst(struct lw_report *report, const struct lw_barrier *barrier)
 {
     static const struct lw_column worst_columns[] = {
         {"times last", 3, false}, {"waiting caused", 4, false}, {"share", 2, false}, {"", 1, true}};
-    size_t shown = lw_view_participants(text->asked, barrier, LW_WORST_BY_DEFAULT);
-    size_t listed = text->asked->worst ? barrier->participant_count : count_ever_last(barrier);
+    size_t shown = lw_view_participants(report->asked, barrier, LW_WORST_BY_DEFAULT);
+    size_t listed = report->asked->worst ? barrier->participant_count : count_ever_last(barrier);
     listed = listed ? listed : barrier->participant_count;
     shown = shown < listed ? shown : listed;
     struct lw_table table;
-    if (!lw_table_begin(&table, &text->page, worst_columns, 4, shown + 3))
+    if (!lw_table_begin(&table, &report->page, worst_columns, 4, shown + 3))
         return;
     lw_table_add_named_heading(&table, "Waiting at ", barrier->name);
     for (size_t i = 0; i < shown; i++)
@@ -277,47 +278,47 @@ static void print_worst(struct lw_text *text, const struct lw_barrier *barrier)
         lw_table_add_more(&table, listed - shown - is_below);
     lw_table_end(&table);
     if (listed < barrier->participant_count)
-        print_legend(&text->page, barrier->of_ranks ? "No other rank was ever last."
-                                                    : "No other participant was ever last.");
-    lw_page_words(&text->page, "At");
-    put_name(text, barrier);
-    lw_page_put(&text->page, ",");
-    print_verdict(&text->page, barrier);
+        print_legend(&report->page, barrier->of_ranks ? "No other rank was ever last."
+                                                      : "No other participant was ever last.");
+    lw_page_words(&report->page, "At");
+    put_name(report, barrier);
+    lw_page_put(&report->page, ",");
+    print_verdict(&report->page, barrier);
 }
 
-static bool has_open_round(const struct lw_text *text, const struct lw_barrier *barrier)
+static bool has_open_round(const struct lw_report *report, const struct lw_barrier *barrier)
 {
-    return lw_view_has_barrier(text->asked, barrier) && barrier->awaited_count;
+    return lw_view_has_barrier(report->asked, barrier) && barrier->awaited_count;
 }
 
-static bool has_worst(const struct lw_text *text, const struct lw_barrier *barrier)
+static bool has_worst(const struct lw_report *report, const struct lw_barrier *barrier)
 {
-    bool is_forced = text->asked->worst || text->asked->view == LAPWING_VIEW_BARRIERS;
-    return lw_view_has_barrier(text->asked, barrier) && barrier->rounds &&
+    bool is_forced = report->asked->worst || report->asked->view == LAPWING_VIEW_BARRIERS;
+    return lw_view_has_barrier(report->asked, barrier) && barrier->rounds &&
            (is_forced || lw_barrier_straggler(barrier));
 }
 
-static void print_details(struct lw_text *text,
-                          bool (*wanted)(const struct lw_text *, const struct lw_barrier *),
-                          void (*print)(struct lw_text *, const struct lw_barrier *))
+static void print_details(struct lw_report *report,
+                          bool (*wanted)(const struct lw_report *, const struct lw_barrier *),
+                          void (*print)(struct lw_report *, const struct lw_barrier *))
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     size_t count = 0;
     for (size_t i = 0; i < profile->barrier_count; i++)
-        count += wanted(text, &profile->barriers[i]);
-    size_t left = text->asked->worst ? count : lw_text_listed(text, count, MOST_DETAILS);
+        count += wanted(report, &profile->barriers[i]);
+    size_t left = report->asked->worst ? count : lw_report_listed(report, count, MOST_DETAILS);
     for (const struct lw_barrier *barrier = profile->barriers; left > 0; barrier++) {
-        if (wanted(text, barrier)) {
-            print(text, barrier);
+        if (wanted(report, barrier)) {
+            print(report, barrier);
             left--;
         }
     }
 }
 
-void lw_text_barriers(struct lw_text *text)
+void lw_print_barriers(struct lw_report *report)
 {
-    print_table(text, LW_BARRIER_OF_DURATIONS);
-    print_table(text, LW_BARRIER_OF_ARRIVALS);
-    print_details(text, has_open_round, print_open_rounds);
-    print_details(text, has_worst, print_worst);
+    print_table(report, LW_BARRIER_OF_DURATIONS);
+    print_table(report, LW_BARRIER_OF_ARRIVALS);
+    print_details(report, has_open_round, print_open_rounds);
+    print_details(report, has_worst, print_worst);
 }

@@ -164,7 +164,7 @@ static void add_line(struct lw_table *table, const struct lines *lines, const st
     static const struct lw_quantity figures[GROUPS] = {
         {.text = "phase total"}, {.text = "self time"}, {.text = "mean"}};
     struct lw_cell *cells =
-        lw_text_add_row_of(table, line->row->name, owner_to_show(lines, line))->cells;
+        lw_table_add_candidate_row(table, line->row->name, owner_to_show(lines, line))->cells;
     cells[0].figure = figures[group_of(line->row)];
     for (size_t i = 0; i < MOST_CANDIDATES; i++)
         if (!isnan(line->medians[i]))
@@ -202,19 +202,19 @@ static void print_hint(struct lw_page *page, bool is_only)
     lw_page_end_line(page);
 }
 
-void lw_text_collected(struct lw_text *text, const struct lw_trial *trial)
+void lw_print_collected(struct lw_report *report, const struct lw_trial *trial)
 {
     struct lines lines = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < trial->candidate_count && i < MOST_CANDIDATES; i++)
         ok = add_candidate(&lines, &trial->candidates[i], i);
     if (!ok) {
-        lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&report->page.out, LAPWING_ERROR_MEMORY);
     } else if (lines.count) {
         qsort(lines.list, lines.count, sizeof *lines.list, by_group_and_weight);
-        print_lines(&text->page, &lines);
+        print_lines(&report->page, &lines);
         if (trial->candidate_count > 1)
-            print_hint(&text->page, text->profile->trial_count == 1);
+            print_hint(&report->page, report->profile->trial_count == 1);
     }
     free(lines.list);
     lw_index_free(&lines.by_key);

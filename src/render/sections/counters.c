@@ -1,8 +1,8 @@
 /* The table of counters. */
 #include "render/sections/sections.h"
 
+#include "render/data/reasons.h"
 #include "render/document/table.h"
-#include "render/reasons.h"
 
 enum {
     MOST_ROWS = 20
@@ -42,15 +42,16 @@ static void add_counter(struct lw_table *table, const struct lw_counter *counter
         cells[P99] = (struct lw_cell){0};
 }
 
-void lw_text_counters(struct lw_text *text)
+void lw_print_counters(struct lw_report *report)
 {
-    size_t count = text->profile->counter_count, shown = lw_text_shown(text, count, MOST_ROWS);
+    size_t count = report->profile->counter_count,
+           shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, shown + 2))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 2))
         return;
     lw_table_add_heading(&table, "Counters");
     for (size_t i = 0; i < shown; i++)
-        add_counter(&table, &text->profile->counters[i]);
+        add_counter(&table, &report->profile->counters[i]);
     if (shown < count)
         lw_table_add_more(&table, count - shown);
     lw_table_end(&table);

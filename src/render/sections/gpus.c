@@ -1,7 +1,7 @@
 /* The table of GPUs. */
 #include "render/sections/sections.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <math.h>
 
@@ -54,12 +54,12 @@ static void add_gpu(struct lw_table *table, const struct lw_gpu *gpu, bool with_
     cells[ENERGY] = cell(lw_units_value, &gpu->joules);
 }
 
-void lw_text_gpus(struct lw_text *text)
+void lw_print_gpus(struct lw_report *report)
 {
-    const struct lw_gpu *gpus = text->profile->gpus;
-    size_t count = text->profile->gpu_count, shown = lw_text_shown(text, count, MOST_ROWS);
+    const struct lw_gpu *gpus = report->profile->gpus;
+    size_t count = report->profile->gpu_count, shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, shown + 2))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 2))
         return;
     bool many_hosts = strcmp(gpus[0].host, gpus[count - 1].host) != 0;
     lw_table_add_heading(&table, "GPUs, sampled");

@@ -23,45 +23,46 @@ static void fill_calls(struct lw_row *row, uint64_t count, uint64_t open)
         row->cells[OPEN].figure = lw_units_count(open);
 }
 
-static void fill_member(struct lw_text *text, struct lw_row *row, const struct lw_group *group,
+static void fill_member(struct lw_report *report, struct lw_row *row, const struct lw_group *group,
                         double ns, bool is_last)
 {
     lw_row_set_branch(row, is_last);
     row->cells[OF_GROUP].figure = lw_units_share(lw_group_share(group, ns));
-    lw_text_share(&row->cells[SHARE], &text->view.groups.costs, ns);
+    lw_share_cells(&row->cells[SHARE], &report->view.groups.costs, ns);
 }
 
-static void add_group(struct lw_text *text, struct lw_table *table, const struct lw_group *group)
+static void add_group(struct lw_report *report, struct lw_table *table,
+                      const struct lw_group *group)
 {
     struct lw_row *row = lw_table_add_row(table, group->name);
     row->style = LW_STYLE_STRONG;
     fill_calls(row, group->count, group->open);
-    row->cells[SELF] = lw_text_self_cell(group->self_ns, group->estimated, group->open);
-    lw_text_share(&row->cells[SHARE], &text->view.groups.costs, group->self_ns);
+    row->cells[SELF] = lw_self_time_cell(group->self_ns, group->estimated, group->open);
+    lw_share_cells(&row->cells[SHARE], &report->view.groups.costs, group->self_ns);
     for (size_t i = 0; i < group->member_count; i++) {
-        const struct lw_cost *cost = &text->view.groups.costs.names[group->members[i].index];
+        const struct lw_cost *cost = &report->view.groups.costs.names[group->members[i].index];
         const struct lw_scope *scope = cost->scope;
-        row = lw_text_add_row_of(table, scope->name, scope->candidate);
+        row = lw_table_add_candidate_row(table, scope->name, scope->candidate);
         fill_calls(row, scope->time.count, scope->open);
-        row->cells[SELF] = lw_text_self_cell(cost->self_ns, scope->self_estimated, scope->open);
-        fill_member(text, row, group, cost->self_ns,
+        row->cells[SELF] = lw_self_time_cell(cost->self_ns, scope->self_estimated, scope->open);
+        fill_member(report, row, group, cost->self_ns,
                     i + 1 == group->member_count && !group->hidden);
     }
     if (group->hidden == 0)
         return;
     row = lw_table_add_more(table, group->hidden);
     row->cells[SELF].figure = lw_units_time(group->hidden_ns);
-    fill_member(text, row, group, group->hidden_ns, true);
-    text->filtered += group->hidden;
+    fill_member(report, row, group, group->hidden_ns, true);
+    report->filtered += group->hidden;
 }
 
-void lw_text_groups(struct lw_text *text)
+void lw_print_groups(struct lw_report *report)
 {
     struct lw_table table;
-    if (!lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, SIZE_MAX))
+    if (!lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, SIZE_MAX))
         return;
     lw_table_add_heading(&table, "Groups");
-    for (size_t i = 0; i < text->view.groups.count; i++)
-        add_group(text, &table, &text->view.groups.list[i]);
+    for (size_t i = 0; i < report->view.groups.count; i++)
+        add_group(report, &table, &report->view.groups.list[i]);
     lw_table_end(&table);
 }

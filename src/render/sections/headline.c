@@ -95,12 +95,12 @@ static const struct lw_phase *failed_phase(const struct lapwing_profile *profile
     return NULL;
 }
 
-static void print_fate(struct lw_text *text, const struct lw_process *process)
+static void print_fate(struct lw_report *report, const struct lw_process *process)
 {
-    struct lw_page *page = &text->page;
+    struct lw_page *page = &report->page;
     if (process->rank >= 0)
         lw_page_termf(page, "Rank %" PRId64, process->rank);
-    else if (text->profile->process_count > 1)
+    else if (report->profile->process_count > 1)
         lw_page_termf(page, "Process %" PRId64, process->pid);
     else
         lw_page_words(page, "The process");
@@ -125,15 +125,16 @@ static void print_fate(struct lw_text *text, const struct lw_process *process)
         lw_page_words(page, "(probably the OOM killer)");
 }
 
-static void print_failed_process(struct lw_text *text, const struct lw_process *process)
+static void print_failed_process(struct lw_report *report, const struct lw_process *process)
 {
-    struct lw_page *page = &text->page;
-    struct whereabouts where = locate(text->profile, (size_t)(process - text->profile->processes));
-    const struct lw_phase *phase = failed_phase(text->profile);
-    print_fate(text, process);
+    struct lw_page *page = &report->page;
+    struct whereabouts where =
+        locate(report->profile, (size_t)(process - report->profile->processes));
+    const struct lw_phase *phase = failed_phase(report->profile);
+    print_fate(report, process);
     if (where.stack) {
         lw_page_words(page, "in");
-        lw_text_path(text, where.stack->scope);
+        lw_print_path(report, where.stack->scope);
     } else if (phase) {
         lw_page_words(page, "after phase");
         lw_page_term(page, phase->name);
@@ -142,8 +143,7 @@ static void print_failed_process(struct lw_text *text, const struct lw_process *
     if (where.threads > 1) {
         lw_page_put(page, ",");
         lw_page_words(page, "with scopes open on");
-        lw_page_termf(page, "%zu other thread%s", where.threads - 1,
-                      lw_text_plural(where.threads - 1));
+        lw_page_termf(page, "%zu other thread%s", where.threads - 1, lw_plural(where.threads - 1));
     }
 }
 
@@ -154,41 +154,41 @@ static void print_failed_phase(struct lw_page *page, const struct lw_phase *phas
     lw_page_words(page, "failed");
     if (phase->runs > 0)
         lw_page_termf(page, "after %s run%s", lw_units_count(phase->runs).text,
-                      lw_text_plural(phase->runs));
+                      lw_plural(phase->runs));
 }
 
-static void print_earlier_failures(struct lw_text *text, struct failures failures)
+static void print_earlier_failures(struct lw_report *report, struct failures failures)
 {
-    struct lw_page *page = &text->page;
+    struct lw_page *page = &report->page;
     lw_page_style(page, LW_STYLE_WARNING);
     if (failures.earlier_runs == 1)
         lw_page_words(page, "An earlier run failed:");
     else
         lw_page_termf(
             page, "%s earlier runs failed. The last:", lw_units_count(failures.earlier_runs).text);
-    print_failed_process(text, failures.earlier);
+    print_failed_process(report, failures.earlier);
     lw_page_put(page, ".");
     lw_page_end_line(page);
 }
 
-static bool print_failure(struct lw_text *text, const struct lw_process *process)
+static bool print_failure(struct lw_report *report, const struct lw_process *process)
 {
-    const struct lw_phase *phase = failed_phase(text->profile);
+    const struct lw_phase *phase = failed_phase(report->profile);
     if (!process && !phase)
         return false;
-    lw_page_style(&text->page, LW_STYLE_FAILURE);
+    lw_page_style(&report->page, LW_STYLE_FAILURE);
     if (process)
-        print_failed_process(text, process);
+        print_failed_process(report, process);
     else
-        print_failed_phase(&text->page, phase);
+        print_failed_phase(&report->page, phase);
     return true;
 }
 
-static bool print_benchmark(struct lw_text *text)
+static bool print_benchmark(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
-    for (size_t i = 0; i < text->profile->phase_count; i++) {
-        const struct lw_phase *phase = &text->profile->phases[i];
+    struct lw_page *page = &report->page;
+    for (size_t i = 0; i < report->profile->phase_count; i++) {
+        const struct lw_phase *phase = &report->profile->phases[i];
         if (strcmp(phase->name, "execute") != 0 || isnan(phase->time.p50))
             continue;
         lw_page_words(page, phase->runs > 1 ? "execute takes" : "execute took");
@@ -203,25 +203,25 @@ static bool print_benchmark(struct lw_text *text)
     return false;
 }
 
-static bool print_costliest(struct lw_text *text)
+static bool print_costliest(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
-    const struct lw_cost *cost = &text->view.costs.names[0];
-    if (text->profile->flat_count == 0 || cost->self_ns <= 0)
+    struct lw_page *page = &report->page;
+    const struct lw_cost *cost = &report->view.costs.names[0];
+    if (report->profile->flat_count == 0 || cost->self_ns <= 0)
         return false;
     const char *mark = cost->scope->self_estimated ? "~" : cost->scope->open > 0 ? "≥" : "";
     lw_page_term(page, cost->scope->name);
     lw_page_words(page, "has the most self time:");
     lw_page_termf(page, "%s%s,", mark, lw_units_time(cost->self_ns).text);
-    lw_page_term(page, lw_units_share(lw_costs_share(&text->view.costs, cost->self_ns)).text);
+    lw_page_term(page, lw_units_share(lw_costs_share(&report->view.costs, cost->self_ns)).text);
     lw_page_words(page, "of the time in scopes");
     return true;
 }
 
-static void print_usage_alone(struct lw_text *text)
+static void print_usage_alone(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
-    const struct lw_usage *usage = &text->profile->usage;
+    struct lw_page *page = &report->page;
+    const struct lw_usage *usage = &report->profile->usage;
     if (isnan(usage->wall_ns.value)) {
         lw_page_words(page, "Nothing has been timed");
         return;
@@ -243,19 +243,20 @@ static void print_usage_alone(struct lw_text *text)
     }
 }
 
-void lw_text_headline(struct lw_text *text)
+void lw_print_headline(struct lw_report *report)
 {
-    lw_page_style(&text->page, LW_STYLE_STRONG);
-    struct failures failures = find_failures(text->profile);
-    bool failed = print_failure(text, failures.latest), has_trials = text->profile->trial_count > 0;
-    if (!failed && !has_trials && !lw_text_straggler(text) && !print_benchmark(text) &&
-        !print_costliest(text))
-        print_usage_alone(text);
+    lw_page_style(&report->page, LW_STYLE_STRONG);
+    struct failures failures = find_failures(report->profile);
+    bool failed = print_failure(report, failures.latest),
+         has_trials = report->profile->trial_count > 0;
+    if (!failed && !has_trials && !lw_print_straggler(report) && !print_benchmark(report) &&
+        !print_costliest(report))
+        print_usage_alone(report);
     if (failed || !has_trials) {
-        lw_page_put(&text->page, ".");
-        lw_page_end_line(&text->page);
+        lw_page_put(&report->page, ".");
+        lw_page_end_line(&report->page);
     }
-    lw_text_verdicts(text);
+    lw_print_verdicts(report);
     if (failures.earlier)
-        print_earlier_failures(text, failures);
+        print_earlier_failures(report, failures);
 }

@@ -43,8 +43,7 @@ static void print_output_sentence(struct lw_page *page, const struct lapwing_pro
         lw_page_words(page, "are identical");
     } else if (nonfinite > 0) {
         lw_page_words(page, "differ by a NaN or an infinity in");
-        lw_page_termf(page, "%s element%s", lw_units_count(nonfinite).text,
-                      lw_text_plural(nonfinite));
+        lw_page_termf(page, "%s element%s", lw_units_count(nonfinite).text, lw_plural(nonfinite));
     } else {
         lw_page_words(page, "differ by at most");
         lw_page_termf(page, "%s,", lw_units_value(largest).text);
@@ -79,18 +78,18 @@ static void print_cause_sentence(struct lw_page *page, const struct lw_operator_
 }
 
 /* Without a verdict, the largest changes among operators would be noise. */
-void lw_text_model_findings(struct lw_text *text)
+void lw_print_model_findings(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     const struct lw_trial *trial = lw_profile_model_trial(profile);
     if (!trial || trial->candidate_count != 2 ||
         trial != &profile->trials[profile->trial_count - 1])
         return;
-    print_output_sentence(&text->page, profile);
+    print_output_sentence(&report->page, profile);
     enum lw_verdict verdict = trial->candidates[1].ratio.verdict;
     if (profile->pass_count == 2 && profile->passes[1].base &&
         (verdict == LW_VERDICT_FASTER || verdict == LW_VERDICT_SLOWER))
-        print_cause_sentence(&text->page, &profile->passes[1]);
+        print_cause_sentence(&report->page, &profile->passes[1]);
 }
 
 enum {
@@ -121,16 +120,18 @@ static void add_output(struct lw_table *table, const struct lw_output *output)
     cells[MAGNITUDE].figure = lw_units_value(output->base_mean);
 }
 
-static void print_outputs(struct lw_text *text)
+static void print_outputs(struct lw_report *report)
 {
     static const struct lw_column columns[OUTPUT_COLUMNS] = {
         [ELEMENTS] = {"elements", 1, false}, [DIFFERENT] = {"differ", 2, false},
         [NONFINITE] = {"NaN/inf", 5, false}, [LARGEST] = {"max diff", 6, false},
         [MEAN] = {"mean diff", 4, false},    [MAGNITUDE] = {"base magnitude", 3, false}};
-    const struct lw_output *outputs = text->profile->outputs;
-    size_t count = text->profile->output_count, shown = lw_text_shown(text, count, MOST_OUTPUTS);
+    const struct lw_output *outputs = report->profile->outputs;
+    size_t count = report->profile->output_count,
+           shown = lw_report_shown(report, count, MOST_OUTPUTS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, OUTPUT_COLUMNS, 2 * shown + 1))
+    if (count == 0 ||
+        !lw_table_begin(&table, &report->page, columns, OUTPUT_COLUMNS, 2 * shown + 1))
         return;
     for (size_t i = 0; i < shown; i++) {
         if (i == 0 || outputs[i].candidate != outputs[i - 1].candidate)
@@ -185,12 +186,12 @@ static struct lw_operator sum_of(const struct lw_operator_pass *pass, size_t fro
     return sum;
 }
 
-static void add_pass(struct lw_text *text, struct lw_table *table,
+static void add_pass(struct lw_report *report, struct lw_table *table,
                      const struct lw_operator_pass *pass)
 {
-    size_t shown = lw_text_listed(text, pass->operator_count, MOST_OPERATORS);
+    size_t shown = lw_report_listed(report, pass->operator_count, MOST_OPERATORS);
     double whole_ns = sum_of(pass, 0).time_ns;
-    if (text->profile->pass_count > 1)
+    if (report->profile->pass_count > 1)
         lw_table_add_named_heading(table, "Operators of ", pass->candidate);
     else
         lw_table_add_heading(table, "Operators");
@@ -213,8 +214,7 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
 {
     lw_page_style(page, LW_STYLE_FAINT);
     lw_page_words(page, "Medians of");
-    lw_page_termf(page, "%s run%s", lw_units_count(passes->runs).text,
-                  lw_text_plural(passes->runs));
+    lw_page_termf(page, "%s run%s", lw_units_count(passes->runs).text, lw_plural(passes->runs));
     lw_page_words(page,
                   "in a separate pass. By the fastest runs, the profiler's overhead was about");
     for (size_t i = 0; i < count; i++) {
@@ -231,27 +231,28 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
     lw_page_end_line(page);
 }
 
-static void print_operators(struct lw_text *text)
+static void print_operators(struct lw_report *report)
 {
     static const struct lw_column columns[OPERATOR_COLUMNS] = {
         [BASE_CALLS] = {"base calls", 1, false}, [CALLS] = {"calls", 2, false},
         [BASE_TIME] = {"base", 5, false},        [TIME] = {"time", 8, false},
         [CHANGE] = {"change", 7, false},         [PRESENCE] = {"", 6, false},
         [SHARE] = {"share", 4, false},           [BAR] = {"", 3, true}};
-    const struct lw_operator_pass *passes = text->profile->passes;
-    size_t count = text->profile->pass_count, shown = lw_text_listed(text, count, MOST_PASSES);
+    const struct lw_operator_pass *passes = report->profile->passes;
+    size_t count = report->profile->pass_count,
+           shown = lw_report_listed(report, count, MOST_PASSES);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, OPERATOR_COLUMNS, SIZE_MAX))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, OPERATOR_COLUMNS, SIZE_MAX))
         return;
     /* The first candidate's figures stand beside each later one's. */
     for (size_t i = count > 1 && passes[1].base; i < shown; i++)
-        add_pass(text, &table, &passes[i]);
+        add_pass(report, &table, &passes[i]);
     lw_table_end(&table);
-    print_overhead(&text->page, passes, shown);
+    print_overhead(&report->page, passes, shown);
 }
 
-void lw_text_models(struct lw_text *text)
+void lw_print_models(struct lw_report *report)
 {
-    print_outputs(text);
-    print_operators(text);
+    print_outputs(report);
+    print_operators(report);
 }

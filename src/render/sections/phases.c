@@ -1,8 +1,8 @@
 /* The table of phases. */
 #include "render/sections/sections.h"
 
+#include "render/data/reasons.h"
 #include "render/document/table.h"
-#include "render/reasons.h"
 
 enum {
     MOST_ROWS = 20
@@ -47,17 +47,19 @@ static void fill_times(struct lw_row *row, const struct lw_phase *phase)
     }
 }
 
-const char *lw_text_phase_owner(const struct lw_text *text, const struct lw_phase *phase)
+const char *lw_report_phase_owner(const struct lw_report *report, const struct lw_phase *phase)
 {
-    for (size_t i = 0; phase->candidate && i < text->profile->phase_count; i++)
-        if (text->profile->phases[i].candidate != phase->candidate)
+    for (size_t i = 0; phase->candidate && i < report->profile->phase_count; i++)
+        if (report->profile->phases[i].candidate != phase->candidate)
             return phase->candidate;
     return NULL;
 }
 
-static void add_phase(struct lw_text *text, struct lw_table *table, const struct lw_phase *phase)
+static void add_phase(struct lw_report *report, struct lw_table *table,
+                      const struct lw_phase *phase)
 {
-    struct lw_row *row = lw_text_add_row_of(table, phase->name, lw_text_phase_owner(text, phase));
+    struct lw_row *row =
+        lw_table_add_candidate_row(table, phase->name, lw_report_phase_owner(report, phase));
     struct lw_cell *cells = row->cells;
     cells[RUNS].figure = lw_units_count(phase->runs);
     if (phase->failed) {
@@ -78,22 +80,22 @@ static void add_phase(struct lw_text *text, struct lw_table *table, const struct
     }
 }
 
-void lw_text_phases(struct lw_text *text)
+void lw_print_phases(struct lw_report *report)
 {
     /* Those that only repeat the table of benchmarks come last. */
-    size_t count = text->profile->phase_count;
-    while (count && text->profile->phases[count - 1].of_trial &&
-           text->asked->view != LAPWING_VIEW_PHASES)
+    size_t count = report->profile->phase_count;
+    while (count && report->profile->phases[count - 1].of_trial &&
+           report->asked->view != LAPWING_VIEW_PHASES)
         count--;
-    size_t shown = lw_text_shown(text, count, MOST_ROWS);
+    size_t shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, shown + 2))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 2))
         return;
     lw_table_add_heading(&table, "Phases");
     for (size_t i = 0; i < shown; i++)
-        add_phase(text, &table, &text->profile->phases[i]);
+        add_phase(report, &table, &report->profile->phases[i]);
     if (shown < count)
         lw_table_add_more(&table, count - shown);
     lw_table_end(&table);
-    lw_text_phase_memory(text, shown);
+    lw_print_phase_memory(report, shown);
 }

@@ -2,7 +2,7 @@
 #include "render/sections/sections.h"
 
 #include "render/data/rank_fields.h"
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,35 +47,35 @@ static void fill_path(struct lw_cell *cells, const struct lw_scope *scope)
     cells[SLOWEST].figure = identifier(over->slowest);
 }
 
-void lw_text_ranks(struct lw_text *text)
+void lw_print_ranks(struct lw_report *report)
 {
     static const struct lw_column columns[RANK_COLUMNS] = {
         [RANKS] = {"ranks", 3, false},     [MIN] = {"min", 2, false},
         [MEAN] = {"mean", 4, false},       [MAX] = {"max", 6, false},
         [EXCESS] = {"max/mean", 1, false}, [SLOWEST] = {"slowest", 5, false}};
-    const struct lapwing_profile *profile = text->profile;
-    const struct lw_outline *outline = &text->view.outline;
-    bool alone = text->asked->view == LAPWING_VIEW_RANKS;
+    const struct lapwing_profile *profile = report->profile;
+    const struct lw_outline *outline = &report->view.outline;
+    bool alone = report->asked->view == LAPWING_VIEW_RANKS;
     struct lw_table table;
     if (profile->rank_count < (alone ? 1 : 2) || !profile->scope_count ||
-        !lw_table_begin(&table, &text->page, columns, RANK_COLUMNS, SIZE_MAX))
+        !lw_table_begin(&table, &report->page, columns, RANK_COLUMNS, SIZE_MAX))
         return;
     char title[64];
     snprintf(title, sizeof title, "Total time, over %zu rank%s", profile->rank_count,
-             lw_text_plural(profile->rank_count));
+             lw_plural(profile->rank_count));
     lw_table_add_heading(&table, title);
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
-        if (text->asked->depth && place->depth >= (uint32_t)text->asked->depth)
+        if (report->asked->depth && place->depth >= (uint32_t)report->asked->depth)
             continue;
         struct lw_row *row = place->scope == LW_NO_INDEX
                                  ? lw_table_add_more(&table, place->folded)
                                  : lw_table_add_row(&table, profile->scopes[place->scope].name);
         if (place->scope != LW_NO_INDEX)
             fill_path(row->cells, &profile->scopes[place->scope]);
-        lw_text_draw_guides(row, place, outline->deepest, text->page.width);
+        lw_row_draw_guides(row, place, outline->deepest, report->page.width);
     }
-    text->filtered += alone ? outline->filtered : 0;
+    report->filtered += alone ? outline->filtered : 0;
     lw_table_end(&table);
 }
 
@@ -99,7 +99,7 @@ static void mark_lower_bound(struct lw_cell *cell, bool is_lower_bound)
 static void add_process(struct lw_table *table, const struct lw_process *process, bool names_host)
 {
     struct lw_row *row =
-        lw_text_add_row_of(table, process->command, names_host ? process->host : NULL);
+        lw_table_add_candidate_row(table, process->command, names_host ? process->host : NULL);
     struct lw_cell *cells = row->cells;
     if (process->rank >= 0)
         cells[RANK].figure = identifier(process->rank);
@@ -125,7 +125,7 @@ static void add_process(struct lw_table *table, const struct lw_process *process
     row->cells[IN_SCOPES].figure = lw_units_time(process->costliest_ns);
 }
 
-void lw_text_processes(struct lw_text *text)
+void lw_print_processes(struct lw_report *report)
 {
     static const struct lw_column columns[PROCESS_COLUMNS] = {
         [RANK] = {"rank", 7, false},
@@ -135,16 +135,16 @@ void lw_text_processes(struct lw_text *text)
         [CPU] = {"CPU", 2, false},
         [PEAK] = {"peak RSS", 1, false},
         [IN_SCOPES] = {"in scopes", 6, false}};
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     bool has_several_hosts = false;
     for (size_t i = 0; i < profile->process_count; i++)
         has_several_hosts |= profile->processes[i].host != profile->processes[0].host;
     struct lw_ranked *sorted = lw_processes_by_rank(profile);
     struct lw_table table;
     if (!sorted) {
-        lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&report->page.out, LAPWING_ERROR_MEMORY);
     } else if (profile->process_count &&
-               lw_table_begin(&table, &text->page, columns, PROCESS_COLUMNS, SIZE_MAX)) {
+               lw_table_begin(&table, &report->page, columns, PROCESS_COLUMNS, SIZE_MAX)) {
         lw_table_add_heading(&table, "Processes, and their costliest scopes");
         for (size_t i = 0; i < profile->process_count; i++)
             add_process(&table, &profile->processes[sorted[i].index], has_several_hosts);

@@ -1,7 +1,7 @@
 /* The tables of sampled series, and of each phase's memory. */
 #include "render/sections/sections.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -53,21 +53,21 @@ static void add_series(struct lw_table *table, const struct lw_series *series,
     row->cells[SAMPLES].figure = lw_units_count(series->samples);
 }
 
-void lw_text_resources(struct lw_text *text)
+void lw_print_series(struct lw_report *report)
 {
     static const struct lw_column columns[SERIES_COLUMNS] = {[MEAN] = {"mean", 2, false},
                                                              [PEAK] = {"peak", 3, false},
                                                              [SAMPLES] = {"samples", 1, false}};
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     size_t count = 0;
     bool has_several_owners = false;
     for (size_t i = 0; i < profile->series_count; i++) {
         count += is_shown(&profile->series[i]);
         has_several_owners |= profile->series[i].beside != profile->series[0].beside;
     }
-    size_t shown = lw_text_shown(text, count, MOST_ROWS);
+    size_t shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, SERIES_COLUMNS, shown + 2))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, SERIES_COLUMNS, shown + 2))
         return;
     lw_table_add_heading(&table, "Resources, sampled");
     for (size_t i = 0, added = 0; added < shown; i++) {
@@ -111,12 +111,12 @@ static struct lw_phase_level level_of(const struct lw_phase *phase, enum kind ki
 
 /* The summary has each peak RSS in its table of phases, and no room for what is unknown.
  * Rival workers share the runtime's pages, so one's PSS moves whenever another starts or ends. */
-static bool has_row(const struct lw_text *text, const struct lw_phase *phase, enum kind kind)
+static bool has_row(const struct lw_report *report, const struct lw_phase *phase, enum kind kind)
 {
     struct lw_phase_level level = level_of(phase, kind);
-    if (text->asked->view == LAPWING_VIEW_PHASES)
+    if (report->asked->view == LAPWING_VIEW_PHASES)
         return phase->runs && !phase->of_trial && (kind <= HWM || level.wanted);
-    if (kind == PSS && lw_text_phase_owner(text, phase))
+    if (kind == PSS && lw_report_phase_owner(report, phase))
         return false;
     return level.wanted && kind > HWM && (level.end.value >= 0 || level.peak.value >= 0);
 }
@@ -126,12 +126,12 @@ static struct lw_cell bytes_cell(const struct lw_figure *figure)
     return lw_cell_of(lw_units_bytes(figure->value), lw_figure_reason(figure));
 }
 
-static void add_level(struct lw_text *text, struct lw_table *table, const struct lw_phase *phase,
-                      enum kind kind)
+static void add_level(struct lw_report *report, struct lw_table *table,
+                      const struct lw_phase *phase, enum kind kind)
 {
     struct lw_phase_level level = level_of(phase, kind);
     struct lw_cell *cells =
-        lw_text_add_row_of(table, phase->name, lw_text_phase_owner(text, phase))->cells;
+        lw_table_add_candidate_row(table, phase->name, lw_report_phase_owner(report, phase))->cells;
     double growth = level.end.value - level.start.value;
     cells[START] = bytes_cell(&level.start);
     cells[END] = bytes_cell(&level.end);
@@ -154,7 +154,7 @@ static void add_level(struct lw_text *text, struct lw_table *table, const struct
     }
 }
 
-void lw_text_phase_memory(struct lw_text *text, size_t phase_count)
+void lw_print_phase_memory(struct lw_report *report, size_t phase_count)
 {
     static const struct lw_column columns[LEVEL_COLUMNS] = {[START] = {"start", 1, false},
                                                             [END] = {"end", 3, false},
@@ -162,17 +162,17 @@ void lw_text_phase_memory(struct lw_text *text, size_t phase_count)
                                                             [LEVEL_PEAK] = {"peak", 4, false}};
     static const char *const titles[KINDS] = {"RSS", "High-water mark", "PSS", "GPU memory"};
     struct lw_table table;
-    if (!lw_table_begin(&table, &text->page, columns, LEVEL_COLUMNS, KINDS * (phase_count + 1)))
+    if (!lw_table_begin(&table, &report->page, columns, LEVEL_COLUMNS, KINDS * (phase_count + 1)))
         return;
     for (enum kind kind = 0; kind < KINDS; kind++) {
         bool has_heading = false;
         for (size_t i = 0; i < phase_count; i++) {
-            if (!has_row(text, &text->profile->phases[i], kind))
+            if (!has_row(report, &report->profile->phases[i], kind))
                 continue;
             if (!has_heading)
                 lw_table_add_heading(&table, titles[kind]);
             has_heading = true;
-            add_level(text, &table, &text->profile->phases[i], kind);
+            add_level(report, &table, &report->profile->phases[i], kind);
         }
     }
     lw_table_end(&table);

@@ -1,8 +1,8 @@
 /* The tables of scopes: the call tree with the costliest names, the flat list and the sums. */
 #include "render/sections/sections.h"
 
+#include "render/data/reasons.h"
 #include "render/document/table.h"
-#include "render/reasons.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,7 +52,7 @@ static struct lw_cell open_cell(double so_far_ns, bool estimated)
                           : "includes open calls, for as long as they are known to have run"};
 }
 
-struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open)
+struct lw_cell lw_self_time_cell(double ns, bool estimated, uint64_t open)
 {
     if (open > 0)
         return open_cell(ns, estimated);
@@ -65,7 +65,7 @@ struct lw_cell lw_text_self_cell(double ns, bool estimated, uint64_t open)
     return cell;
 }
 
-void lw_text_share(struct lw_cell *cells, const struct lw_costs *costs, double ns)
+void lw_share_cells(struct lw_cell *cells, const struct lw_costs *costs, double ns)
 {
     if (costs->whole_ns <= 0)
         return;
@@ -87,13 +87,13 @@ static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *c
 {
     const struct lw_scope *scope = cost->scope;
     const struct lw_summary *time = &scope->time;
-    struct lw_row *row = lw_text_add_row_of(table, scope->name, scope->candidate);
+    struct lw_row *row = lw_table_add_candidate_row(table, scope->name, scope->candidate);
     row->cells[CALLS].figure = lw_units_count(time->count);
     if (scope->open > 0)
         row->cells[OPEN].figure = lw_units_count(scope->open);
     row->cells[TOTAL] = total_cell(cost);
     row->cells[SELF] = scope->open > 0 || !(time->estimated || isnan(scope->self_ns))
-                           ? lw_text_self_cell(cost->self_ns, scope->self_estimated, scope->open)
+                           ? lw_self_time_cell(cost->self_ns, scope->self_estimated, scope->open)
                            : time_cell(scope->self_ns, true, scope);
     return row;
 }
@@ -113,7 +113,7 @@ static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *co
 static void add_name(struct lw_table *table, const struct lw_costs *costs, size_t index)
 {
     const struct lw_cost *cost = &costs->names[index];
-    lw_text_share(&add_scope(table, cost)->cells[SHARE], costs, cost->self_ns);
+    lw_share_cells(&add_scope(table, cost)->cells[SHARE], costs, cost->self_ns);
 }
 
 /* `ns` goes in `column`. */
@@ -122,13 +122,13 @@ static struct lw_row *add_hidden(struct lw_table *table, const struct lw_costs *
 {
     struct lw_row *row = lw_table_add_more(table, count);
     row->cells[column].figure = lw_units_time(ns);
-    lw_text_share(&row->cells[SHARE], costs, ns);
+    lw_share_cells(&row->cells[SHARE], costs, ns);
     return row;
 }
 
 /* Guides take up to a fifth of the page. Below that, a row gives its depth as a number. */
-void lw_text_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
-                         int page_width)
+void lw_row_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
+                        int page_width)
 {
     static const char *const guides[2][2][2] = {{{"  ", "│ "}, {"└ ", "├ "}},
                                                 {{"   ", "│  "}, {"└─ ", "├─ "}}};
@@ -145,14 +145,14 @@ void lw_text_draw_guides(struct lw_row *row, const struct lw_outline_row *place,
 }
 
 /* A sum has no percentiles, and its share is that of its self time. */
-static void add_tree(struct lw_text *text, const struct lw_outline *outline,
+static void add_tree(struct lw_report *report, const struct lw_outline *outline,
                      const struct lw_costs *costs, struct lw_table *table)
 {
-    bool of_sums = text->asked->view == LAPWING_VIEW_SUMS;
+    bool of_sums = report->asked->view == LAPWING_VIEW_SUMS;
     lw_table_add_heading(table, of_sums ? "Sums over laps" : "Call tree");
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
-        if (text->asked->depth && place->depth >= (uint32_t)text->asked->depth)
+        if (report->asked->depth && place->depth >= (uint32_t)report->asked->depth)
             continue; /* Its parent's total and self time say as much. */
         struct lw_row *row;
         if (place->scope == LW_NO_INDEX) {
@@ -160,19 +160,19 @@ static void add_tree(struct lw_text *text, const struct lw_outline *outline,
         } else {
             const struct lw_cost *cost = &costs->paths[place->scope];
             row = of_sums ? add_totals(table, cost) : add_scope(table, cost);
-            lw_text_share(&row->cells[SHARE], costs, of_sums ? cost->self_ns : cost->total_ns);
+            lw_share_cells(&row->cells[SHARE], costs, of_sums ? cost->self_ns : cost->total_ns);
         }
-        lw_text_draw_guides(row, place, outline->deepest, text->page.width);
+        lw_row_draw_guides(row, place, outline->deepest, report->page.width);
     }
-    text->filtered += outline->filtered;
-    text->abridged |= outline->folded > outline->filtered;
+    report->filtered += outline->filtered;
+    report->abridged |= outline->folded > outline->filtered;
 }
 
 /* Names say something new when the tree is long, or when a costly one is spread over paths. */
-static bool names_add_something(const struct lw_text *text, const struct lw_outline *outline,
+static bool names_add_something(const struct lw_report *report, const struct lw_outline *outline,
                                 size_t name_count)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     if (outline->folded > 0 || outline->row_count > GLANCEABLE_ROWS)
         return name_count > 0;
     size_t paths = 0;
@@ -180,31 +180,31 @@ static bool names_add_something(const struct lw_text *text, const struct lw_outl
         const struct lw_scope *scope = &profile->scopes[i];
         for (size_t name = 0; name < name_count; name++)
             paths +=
-                strcmp(lw_scope_flat_name(scope), text->view.costs.names[name].scope->name) == 0;
+                strcmp(lw_scope_flat_name(scope), report->view.costs.names[name].scope->name) == 0;
     }
     return paths > name_count;
 }
 
-static size_t count_costly_names(const struct lw_text *text, size_t most)
+static size_t count_costly_names(const struct lw_report *report, size_t most)
 {
-    const struct lw_cost *names = text->view.costs.names;
+    const struct lw_cost *names = report->view.costs.names;
     size_t count = 0;
     while (
-        count < most && count < text->profile->flat_count && names[count].self_ns > 0 &&
-        (count == 0 || lw_costs_share(&text->view.costs, names[count].self_ns) >= SMALLEST_SHARE))
+        count < most && count < report->profile->flat_count && names[count].self_ns > 0 &&
+        (count == 0 || lw_costs_share(&report->view.costs, names[count].self_ns) >= SMALLEST_SHARE))
         count++;
     return count;
 }
 
-static void add_names(struct lw_text *text, const struct lw_outline *outline,
+static void add_names(struct lw_report *report, const struct lw_outline *outline,
                       struct lw_table *table)
 {
-    size_t count = count_costly_names(text, MOST_NAMES);
-    if (!names_add_something(text, outline, count))
+    size_t count = count_costly_names(report, MOST_NAMES);
+    if (!names_add_something(report, outline, count))
         return;
     lw_table_add_heading(table, "By self time");
     for (size_t i = 0; i < count; i++)
-        add_name(table, &text->view.costs, i);
+        add_name(table, &report->view.costs, i);
 }
 
 static bool is_extra_run(const char *scope, const char *phase)
@@ -243,61 +243,61 @@ static bool repeats_phases(const struct lapwing_profile *profile)
     return phases == profile->phase_count || profile->phases[phases].of_trial;
 }
 
-static bool begin_table(struct lw_text *text, struct lw_table *table)
+static bool begin_table(struct lw_report *report, struct lw_table *table)
 {
-    return text->profile->scope_count > 0 &&
-           lw_table_begin(table, &text->page, columns, COLUMN_COUNT, SIZE_MAX);
+    return report->profile->scope_count > 0 &&
+           lw_table_begin(table, &report->page, columns, COLUMN_COUNT, SIZE_MAX);
 }
 
-void lw_text_scopes(struct lw_text *text)
+void lw_print_scopes(struct lw_report *report)
 {
-    bool alone = text->asked->view == LAPWING_VIEW_TREE;
+    bool alone = report->asked->view == LAPWING_VIEW_TREE;
     struct lw_table table;
-    if ((!alone && repeats_phases(text->profile)) || !begin_table(text, &table))
+    if ((!alone && repeats_phases(report->profile)) || !begin_table(report, &table))
         return;
-    add_tree(text, &text->view.outline, &text->view.costs, &table);
+    add_tree(report, &report->view.outline, &report->view.costs, &table);
     if (!alone)
-        add_names(text, &text->view.outline, &table);
+        add_names(report, &report->view.outline, &table);
     lw_table_end(&table);
 }
 
-void lw_text_costliest(struct lw_text *text, const char *title, size_t most)
+void lw_print_costliest(struct lw_report *report, const char *title, size_t most)
 {
-    size_t count = count_costly_names(text, most), hidden = text->profile->flat_count - count;
+    size_t count = count_costly_names(report, most), hidden = report->profile->flat_count - count;
     struct lw_table table;
-    if (count == 0 || repeats_phases(text->profile) || !begin_table(text, &table))
+    if (count == 0 || repeats_phases(report->profile) || !begin_table(report, &table))
         return;
     lw_table_add_heading(&table, title);
     for (size_t i = 0; i < count + (hidden == 1); i++)
-        add_name(&table, &text->view.costs, i);
+        add_name(&table, &report->view.costs, i);
     double hidden_ns = 0;
     for (size_t i = count; i < count + hidden; i++)
-        hidden_ns += text->view.costs.names[i].self_ns;
+        hidden_ns += report->view.costs.names[i].self_ns;
     if (hidden > 1)
-        add_hidden(&table, &text->view.costs, hidden, SELF, hidden_ns);
+        add_hidden(&table, &report->view.costs, hidden, SELF, hidden_ns);
     lw_table_end(&table);
 }
 
-void lw_text_sums(struct lw_text *text)
+void lw_print_sums(struct lw_report *report)
 {
     struct lw_table table;
-    if (!begin_table(text, &table))
+    if (!begin_table(report, &table))
         return;
-    add_tree(text, &text->view.sum_outline, &text->view.sum_costs, &table);
+    add_tree(report, &report->view.sum_outline, &report->view.sum_costs, &table);
     lw_table_end(&table);
 }
 
-void lw_text_flat(struct lw_text *text)
+void lw_print_flat(struct lw_report *report)
 {
-    const struct lw_group *all = text->view.groups.list;
+    const struct lw_group *all = report->view.groups.list;
     struct lw_table table;
-    if (!begin_table(text, &table))
+    if (!begin_table(report, &table))
         return;
     lw_table_add_heading(&table, "By name");
     for (size_t i = 0; i < all->member_count; i++)
-        add_name(&table, &text->view.costs, all->members[i].index);
+        add_name(&table, &report->view.costs, all->members[i].index);
     if (all->hidden > 0)
-        add_hidden(&table, &text->view.costs, all->hidden, SELF, all->hidden_ns);
-    text->filtered += all->hidden;
+        add_hidden(&table, &report->view.costs, all->hidden, SELF, all->hidden_ns);
+    report->filtered += all->hidden;
     lw_table_end(&table);
 }

@@ -1,9 +1,9 @@
 /* The text and Markdown reports: the order of their parts, and those that are prose. */
 #include "render/sections/sections.h"
 
+#include "render/data/reasons.h"
 #include "render/document/html.h"
 #include "render/document/units.h"
-#include "render/reasons.h"
 #include "render/render.h"
 
 #include <inttypes.h>
@@ -18,20 +18,21 @@ enum {
     LONGEST_OWNER = 49, /* In bytes. */
 };
 
-size_t lw_text_listed(struct lw_text *text, size_t count, size_t most)
+size_t lw_report_listed(struct lw_report *report, size_t count, size_t most)
 {
-    if (text->asked->view != LAPWING_VIEW_DEFAULT)
+    if (report->asked->view != LAPWING_VIEW_DEFAULT)
         return count;
-    text->abridged |= count > most;
+    report->abridged |= count > most;
     return count > most ? most - 1 : count;
 }
 
-size_t lw_text_shown(struct lw_text *text, size_t count, size_t most)
+size_t lw_report_shown(struct lw_report *report, size_t count, size_t most)
 {
-    return lw_text_listed(text, count, text->page.html ? MOST_ROWS_ON_A_PAGE : most);
+    return lw_report_listed(report, count, report->page.html ? MOST_ROWS_ON_A_PAGE : most);
 }
 
-struct lw_row *lw_text_add_row_of(struct lw_table *table, const char *name, const char *candidate)
+struct lw_row *lw_table_add_candidate_row(struct lw_table *table, const char *name,
+                                          const char *candidate)
 {
     struct lw_row *row = lw_table_add_row(table, candidate ? NULL : name);
     if (!candidate)
@@ -61,23 +62,23 @@ static struct step take_step(const struct lw_scope *scopes, uint32_t *scope)
     return step;
 }
 
-void lw_text_path(struct lw_text *text, uint32_t scope)
+void lw_print_path(struct lw_report *report, uint32_t scope)
 {
     struct step steps[MOST_PATH_STEPS]; /* Innermost first. The last is always the outermost. */
     size_t length = 0, skipped = 0;
     while (scope != LW_NO_INDEX) {
         if (length == MOST_PATH_STEPS)
             skipped += steps[--length].repeats;
-        steps[length++] = take_step(text->profile->scopes, &scope);
+        steps[length++] = take_step(report->profile->scopes, &scope);
     }
     for (size_t i = length; i-- > 0;) {
-        lw_page_term(&text->page, steps[i].name);
+        lw_page_term(&report->page, steps[i].name);
         if (steps[i].repeats > 1)
-            lw_page_termf(&text->page, "×%s", lw_units_count(steps[i].repeats).text);
+            lw_page_termf(&report->page, "×%s", lw_units_count(steps[i].repeats).text);
         if (i > 0)
-            lw_page_term(&text->page, "›");
+            lw_page_term(&report->page, "›");
         if (i == length - 1 && skipped > 0)
-            lw_page_termf(&text->page, "(%s more) ›", lw_units_count(skipped).text);
+            lw_page_termf(&report->page, "(%s more) ›", lw_units_count(skipped).text);
     }
 }
 
@@ -154,9 +155,9 @@ static void print_unknown_usage(struct lw_page *page, const struct lw_usage *usa
     }
 }
 
-static void print_process_totals(struct lw_text *text)
+static void print_process_totals(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     uint64_t recorded = 0, threads = 0, running = 0;
     double recording_bytes = 0;
     for (size_t i = 0; i < profile->process_count; i++) {
@@ -168,28 +169,28 @@ static void print_process_totals(struct lw_text *text)
     uint64_t seen = profile->tree.processes_seen;
     uint64_t processes = seen > recorded ? seen : recorded;
     if (profile->repeats.count > 1 && !profile->trial_count)
-        print_pair(&text->page, "runs", lw_units_count(profile->repeats.count).text, "");
+        print_pair(&report->page, "runs", lw_units_count(profile->repeats.count).text, "");
     if (profile->rank_count > 1)
-        print_pair(&text->page, "ranks", lw_units_count(profile->rank_count).text, "");
+        print_pair(&report->page, "ranks", lw_units_count(profile->rank_count).text, "");
     if (processes > 1)
-        print_pair(&text->page, "processes", lw_units_count(processes).text, "");
+        print_pair(&report->page, "processes", lw_units_count(processes).text, "");
     if (threads > 1)
-        print_pair(&text->page, "threads", lw_units_count(threads).text, "");
+        print_pair(&report->page, "threads", lw_units_count(threads).text, "");
     if (recording_bytes > 0)
-        print_pair(&text->page, "recording", lw_units_bytes(recording_bytes).text, "");
+        print_pair(&report->page, "recording", lw_units_bytes(recording_bytes).text, "");
     if (running > 0)
-        print_pair(&text->page, "still", "running", "");
+        print_pair(&report->page, "still", "running", "");
 }
 
-static void print_command(struct lw_text *text)
+static void print_command(struct lw_report *report)
 {
-    const char *command = text->profile->processes[0].command;
+    const char *command = report->profile->processes[0].command;
     if (!command || !*command)
         return;
-    if (text->page.html)
-        lw_html_begin_block(&text->page, "<p class=\"command\">", "</p>");
-    lw_page_put(&text->page, command);
-    lw_page_end_line(&text->page);
+    if (report->page.html)
+        lw_html_begin_block(&report->page, "<p class=\"command\">", "</p>");
+    lw_page_put(&report->page, command);
+    lw_page_end_line(&report->page);
 }
 
 static void print_bounded(struct lw_page *page, const char *label, bool is_least,
@@ -236,14 +237,14 @@ static void print_footnote(struct lw_page *page, bool applies, const char *mark,
     lw_page_end_line(page);
 }
 
-void lw_text_usage(struct lw_text *text)
+void lw_print_usage(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
-    const struct lw_usage *usage = &text->profile->usage;
-    if (text->profile->process_count == 0)
+    struct lw_page *page = &report->page;
+    const struct lw_usage *usage = &report->profile->usage;
+    if (report->profile->process_count == 0)
         return;
     lw_page_end_line(page);
-    print_command(text);
+    print_command(report);
     print_bounded(page, "wall", usage->wall_is_lower_bound, lw_units_time(usage->wall_ns.value));
     print_pair(
         page, "CPU",
@@ -261,7 +262,7 @@ void lw_text_usage(struct lw_text *text)
     /* On a page the first line is of large tiles, and the rest is detail. */
     if (page->html)
         lw_page_end_line(page);
-    print_process_totals(text);
+    print_process_totals(report);
     if (!page->html)
         lw_page_end_line(page);
     print_work(page, usage);
@@ -273,10 +274,11 @@ void lw_text_usage(struct lw_text *text)
     print_unknown_usage(page, usage);
 }
 
-void lw_text_warnings(struct lw_text *text)
+void lw_print_warnings(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
-    size_t count = text->profile->warning_count, shown = lw_text_listed(text, count, MOST_WARNINGS);
+    struct lw_page *page = &report->page;
+    size_t count = report->profile->warning_count,
+           shown = lw_report_listed(report, count, MOST_WARNINGS);
     if (count > 0)
         lw_page_end_line(page);
     for (size_t i = 0; i < shown; i++) {
@@ -284,22 +286,22 @@ void lw_text_warnings(struct lw_text *text)
         lw_page_style(page, LW_STYLE_WARNING);
         lw_page_term(page, "warning:");
         lw_page_style(page, LW_STYLE_PLAIN);
-        lw_page_words(page, text->profile->warnings[i].message);
+        lw_page_words(page, report->profile->warnings[i].message);
         lw_page_end_line(page);
     }
     print_more(page, count - shown);
 }
 
-static void print_open_stack(struct lw_text *text, const struct lw_open_stack *stack)
+static void print_open_stack(struct lw_report *report, const struct lw_open_stack *stack)
 {
-    struct lw_page *page = &text->page;
+    struct lw_page *page = &report->page;
     lw_page_begin_item(page);
     page->indent = 2;
     if (stack->thread_name && *stack->thread_name)
         lw_page_term(page, stack->thread_name);
     lw_page_style(page, LW_STYLE_FAINT);
-    const struct lw_process *process = &text->profile->processes[stack->process];
-    if (text->profile->process_count > 1) {
+    const struct lw_process *process = &report->profile->processes[stack->process];
+    if (report->profile->process_count > 1) {
         if (process->rank >= 0)
             lw_page_termf(page, "(rank %" PRId64 ", pid %" PRId64 ",", process->rank, process->pid);
         else
@@ -309,7 +311,7 @@ static void print_open_stack(struct lw_text *text, const struct lw_open_stack *s
         lw_page_termf(page, "(thread %" PRId64 "):", stack->thread_id);
     }
     lw_page_style(page, LW_STYLE_PLAIN);
-    lw_text_path(text, stack->scope);
+    lw_print_path(report, stack->scope);
     if (stack->elapsed_ns > 0) {
         lw_page_put(page, ",");
         lw_page_termf(page, "for ≥%s", lw_units_time(stack->elapsed_ns).text);
@@ -318,40 +320,40 @@ static void print_open_stack(struct lw_text *text, const struct lw_open_stack *s
 }
 
 /* Lists up to `most` threads of the processes that are running, or of the others. */
-static size_t print_stacks_of(struct lw_text *text, bool running, size_t most)
+static size_t print_stacks_of(struct lw_report *report, bool running, size_t most)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     size_t shown = 0;
     for (size_t i = 0; i < profile->open_stack_count && shown < most; i++) {
         const struct lw_open_stack *stack = &profile->open_stacks[i];
         if ((profile->processes[stack->process].state == LW_PROCESS_RUNNING) == running) {
-            print_open_stack(text, stack);
+            print_open_stack(report, stack);
             shown++;
         }
     }
     return shown;
 }
 
-void lw_text_open_stacks(struct lw_text *text)
+void lw_print_open_stacks(struct lw_report *report)
 {
-    size_t count = text->profile->open_stack_count;
-    size_t shown = lw_text_listed(text, count, MOST_OPEN_STACKS);
+    size_t count = report->profile->open_stack_count;
+    size_t shown = lw_report_listed(report, count, MOST_OPEN_STACKS);
     if (count > 0)
-        print_heading(&text->page, "Open scopes");
-    size_t alive = print_stacks_of(text, true, shown);
+        print_heading(&report->page, "Open scopes");
+    size_t alive = print_stacks_of(report, true, shown);
     if (alive > 0 && alive < shown)
-        print_heading(&text->page, "Open when their process ended");
-    print_stacks_of(text, false, shown - alive);
-    print_more(&text->page, count - shown);
+        print_heading(&report->page, "Open when their process ended");
+    print_stacks_of(report, false, shown - alive);
+    print_more(&report->page, count - shown);
 }
 
 /* The machine is part of a benchmark's result. A run's summary is shorter without it. */
-static bool is_fact_wanted(const struct lw_text *text, const struct lw_fact *fact)
+static bool is_fact_wanted(const struct lw_report *report, const struct lw_fact *fact)
 {
     static const char *const of_machine[] = {"processor", "governor", "system", "lapwing", "CPUs"};
     for (size_t i = 0; i < sizeof of_machine / sizeof *of_machine; i++)
         if (strcmp(fact->key, of_machine[i]) == 0)
-            return text->page.html || text->profile->trial_count > 0;
+            return report->page.html || report->profile->trial_count > 0;
     return true;
 }
 
@@ -374,18 +376,18 @@ static void print_fact(struct lw_page *page, const struct lw_fact *fact, int key
     lw_page_end_line(page);
 }
 
-void lw_text_facts(struct lw_text *text)
+void lw_print_facts(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
+    struct lw_page *page = &report->page;
     const struct lw_fact *first[MOST_FACTS];
     size_t count = 0;
-    for (size_t i = 0; i < text->profile->fact_count; i++) {
-        const struct lw_fact *fact = &text->profile->facts[i];
-        if (is_fact_wanted(text, fact) && count++ < MOST_FACTS)
+    for (size_t i = 0; i < report->profile->fact_count; i++) {
+        const struct lw_fact *fact = &report->profile->facts[i];
+        if (is_fact_wanted(report, fact) && count++ < MOST_FACTS)
             first[count - 1] = fact;
     }
     size_t shown = count > MOST_FACTS ? MOST_FACTS - 1 : count;
-    text->abridged |= shown < count;
+    report->abridged |= shown < count;
     int key_width = 0, widest = page->width / 5 * 2;
     for (size_t i = 0; i < shown; i++) {
         int width = lw_display_width(first[i]->key);
@@ -405,125 +407,127 @@ void lw_text_facts(struct lw_text *text)
 /* A process that may not write leaves no file, and so no warning. */
 #define ALLOW_WRITING " If it has scopes, check that its user may write to the recording's folder."
 
-void lw_text_advice_if_empty(struct lw_text *text)
+void lw_print_advice_if_empty(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
         profile->barrier_count == 0 && !lw_profile_was_off(profile) &&
         !lw_profile_is_damaged(profile))
-        print_aside(&text->page, profile->tree.was_watched ? ADD_SCOPES ALLOW_WRITING : ADD_SCOPES);
+        print_aside(&report->page,
+                    profile->tree.was_watched ? ADD_SCOPES ALLOW_WRITING : ADD_SCOPES);
 }
 
-static void print_benchmarks(struct lw_text *text)
+static void print_benchmarks(struct lw_report *report)
 {
-    lw_text_trials(text);
-    lw_text_models(text);
+    lw_print_trials(report);
+    lw_print_models(report);
 }
 
-static void print_sets(struct lw_text *text)
+static void print_sets(struct lw_report *report)
 {
-    lw_text_stats(text);
-    lw_text_barriers(text);
+    lw_print_stats(report);
+    lw_print_barriers(report);
 }
 
-static void print_parts(struct lw_text *text)
+static void print_parts(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
-    lw_text_headline(text);
-    lw_text_model_findings(text);
-    lw_text_usage(text);
-    lw_text_warnings(text);
-    print_benchmarks(text);
-    lw_text_gpus(text);
-    lw_text_phases(text);
-    lw_text_open_stacks(text);
-    lw_text_barriers(text);
+    const struct lapwing_profile *profile = report->profile;
+    lw_print_headline(report);
+    lw_print_model_findings(report);
+    lw_print_usage(report);
+    lw_print_warnings(report);
+    print_benchmarks(report);
+    lw_print_gpus(report);
+    lw_print_phases(report);
+    lw_print_open_stacks(report);
+    lw_print_barriers(report);
     /* A model's scopes are its phases and operators, and its processes are our own workers. */
     bool is_of_models = lw_profile_model_trial(profile);
     if (!is_of_models)
-        lw_text_scopes(text);
-    lw_text_ranks(text);
-    lw_text_stats(text);
-    lw_text_counters(text);
-    lw_text_resources(text);
+        lw_print_scopes(report);
+    lw_print_ranks(report);
+    lw_print_stats(report);
+    lw_print_counters(report);
+    lw_print_series(report);
     if (!is_of_models)
-        lw_text_tree(text);
-    lw_text_facts(text);
-    lw_text_advice_if_empty(text);
+        lw_print_sampled_processes(report);
+    lw_print_facts(report);
+    lw_print_advice_if_empty(report);
 }
 
-static void print_view(struct lw_text *text)
+static void print_view(struct lw_report *report)
 {
     static const struct {
-        void (*print)(struct lw_text *);
+        void (*print)(struct lw_report *);
         const char *if_empty;
     } views[] = {
         [LAPWING_VIEW_DEFAULT] = {print_parts, ""},
-        [LAPWING_VIEW_TREE] = {lw_text_scopes, "No scopes were recorded."},
-        [LAPWING_VIEW_RANKS] = {lw_text_ranks, "No rank of a job recorded any scopes."},
-        [LAPWING_VIEW_PROCESSES] = {lw_text_processes, "No processes were recorded."},
-        [LAPWING_VIEW_FLAT] = {lw_text_flat, "No scopes were recorded."},
-        [LAPWING_VIEW_SUMS] = {lw_text_sums, "No scopes were recorded."},
-        [LAPWING_VIEW_GROUPS] = {lw_text_groups, ""},
+        [LAPWING_VIEW_TREE] = {lw_print_scopes, "No scopes were recorded."},
+        [LAPWING_VIEW_RANKS] = {lw_print_ranks, "No rank of a job recorded any scopes."},
+        [LAPWING_VIEW_PROCESSES] = {lw_print_processes, "No processes were recorded."},
+        [LAPWING_VIEW_FLAT] = {lw_print_flat, "No scopes were recorded."},
+        [LAPWING_VIEW_SUMS] = {lw_print_sums, "No scopes were recorded."},
+        [LAPWING_VIEW_GROUPS] = {lw_print_groups, ""},
         [LAPWING_VIEW_STATS] = {print_sets, "No samples were recorded."},
-        [LAPWING_VIEW_BARRIERS] = {lw_text_barriers, "No barriers were recorded."},
-        [LAPWING_VIEW_PHASES] = {lw_text_phases, "No phases were recorded."},
+        [LAPWING_VIEW_BARRIERS] = {lw_print_barriers, "No barriers were recorded."},
+        [LAPWING_VIEW_PHASES] = {lw_print_phases, "No phases were recorded."},
         [LAPWING_VIEW_BENCHMARKS] = {print_benchmarks, "No benchmarks were recorded."},
-        [LAPWING_VIEW_COUNTERS] = {lw_text_counters, "No counters were recorded."},
+        [LAPWING_VIEW_COUNTERS] = {lw_print_counters, "No counters were recorded."},
     };
-    lapwing_view view = text->asked->view;
-    views[view].print(text);
-    if (view == LAPWING_VIEW_BARRIERS && text->profile->omits_mpi_barriers)
-        print_aside(&text->page, "MPI's barriers need every rank. To see them, run lapwing report "
-                                 "on the whole folder, without --rank.");
-    else if (!text->page.started)
-        print_aside(&text->page, views[view].if_empty);
-    bool is_named = text->asked->set || text->asked->stat;
-    if (view != LAPWING_VIEW_DEFAULT && (!is_named || lw_profile_was_off(text->profile)))
-        lw_text_warnings(text);
+    lapwing_view view = report->asked->view;
+    views[view].print(report);
+    if (view == LAPWING_VIEW_BARRIERS && report->profile->omits_mpi_barriers)
+        print_aside(&report->page,
+                    "MPI's barriers need every rank. To see them, run lapwing report "
+                    "on the whole folder, without --rank.");
+    else if (!report->page.started)
+        print_aside(&report->page, views[view].if_empty);
+    bool is_named = report->asked->set || report->asked->stat;
+    if (view != LAPWING_VIEW_DEFAULT && (!is_named || lw_profile_was_off(report->profile)))
+        lw_print_warnings(report);
 }
 
-static void print_omissions(struct lw_text *text)
+static void print_omissions(struct lw_report *report)
 {
-    lapwing_view view = text->asked->view;
-    if (text->filtered > 0) {
+    lapwing_view view = report->asked->view;
+    if (report->filtered > 0) {
         char words[96];
         snprintf(words, sizeof words, "The filters hide %s %s%s.",
-                 lw_units_count(text->filtered).text,
+                 lw_units_count(report->filtered).text,
                  view == LAPWING_VIEW_FLAT || view == LAPWING_VIEW_GROUPS ? "name" : "path",
-                 lw_text_plural(text->filtered));
-        print_aside(&text->page, words);
+                 lw_plural(report->filtered));
+        print_aside(&report->page, words);
     }
-    if (text->abridged)
-        print_aside(&text->page,
+    if (report->abridged)
+        print_aside(&report->page,
                     "Some rows are folded. --view shows one table whole, and JSON has everything.");
 }
 
-static int print_report(struct lw_text *text)
+static int print_report(struct lw_report *report)
 {
-    bool is_summary = text->asked->view == LAPWING_VIEW_DEFAULT;
-    if (lw_view_compute(text->profile, text->asked, is_summary, &text->view)) {
-        print_view(text);
-        print_omissions(text);
+    bool is_summary = report->asked->view == LAPWING_VIEW_DEFAULT;
+    if (lw_view_compute(report->profile, report->asked, is_summary, &report->view)) {
+        print_view(report);
+        print_omissions(report);
     } else {
-        lw_writer_fail(&text->page.writer, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(&report->page.out, LAPWING_ERROR_MEMORY);
     }
-    lw_view_free(&text->view);
-    return lw_writer_finish(&text->page.writer);
+    lw_view_free(&report->view);
+    return lw_buffer_finish(&report->page.out);
 }
 
 int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,
                    FILE *stream)
 {
-    struct lw_text text = {.profile = profile, .asked = &options->asked};
-    lw_page_init(&text.page, stream, options->width, options->color);
-    return print_report(&text);
+    struct lw_report report = {.profile = profile, .asked = &options->asked};
+    lw_page_init(&report.page, stream, options->width, options->color);
+    return print_report(&report);
 }
 
 int lw_render_markdown(const struct lapwing_profile *profile,
                        const struct lw_render_options *options, FILE *stream)
 {
-    struct lw_text text = {.profile = profile, .asked = &options->asked};
-    lw_page_init_markdown(&text.page, stream);
-    return print_report(&text);
+    struct lw_report report = {.profile = profile, .asked = &options->asked};
+    lw_page_init_markdown(&report.page, stream);
+    return print_report(&report);
 }

@@ -2,8 +2,8 @@
 #include "render/sections/sections.h"
 
 #include "profile/view/view.h"
+#include "render/data/reasons.h"
 #include "render/document/table.h"
-#include "render/reasons.h"
 
 #include <inttypes.h>
 
@@ -68,41 +68,41 @@ static void label_thread(struct lw_row *row, const struct lapwing_profile *profi
                  *thread->thread_name ? " " : "", pid, thread->thread_id);
 }
 
-static void add_stat(struct lw_text *text, struct lw_table *table, const struct lw_stat *stat)
+static void add_stat(struct lw_report *report, struct lw_table *table, const struct lw_stat *stat)
 {
     struct lw_spread spread = lw_summary_spread(&stat->summary);
     struct lw_row *row = lw_table_add_row(table, stat->name);
     fill_row(row, stat, &spread, stat->slow);
     if (stat->open > 0)
         row->cells[OPEN].figure = lw_units_count(stat->open);
-    for (size_t i = 0; text->asked->per_thread && i < stat->thread_count; i++) {
+    for (size_t i = 0; report->asked->per_thread && i < stat->thread_count; i++) {
         const struct lw_stat_thread *thread = &stat->threads[i];
         row = lw_table_add_row(table, NULL);
         lw_row_set_branch(row, i + 1 == stat->thread_count);
-        label_thread(row, text->profile, thread);
+        label_thread(row, report->profile, thread);
         fill_row(row, stat, &thread->spread, thread->slow);
     }
 }
 
-void lw_text_stats(struct lw_text *text)
+void lw_print_stats(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     size_t count = 0;
     for (size_t i = 0; i < profile->stat_count; i++)
-        count += lw_view_has_stat(text->asked, &profile->stats[i]);
-    size_t shown = lw_text_shown(text, count, MOST_ROWS), left = shown;
+        count += lw_view_has_stat(report->asked, &profile->stats[i]);
+    size_t shown = lw_report_shown(report, count, MOST_ROWS), left = shown;
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, SIZE_MAX))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, SIZE_MAX))
         return;
     const char *set = NULL;
     for (const struct lw_stat *stat = profile->stats; left > 0; stat++) {
-        if (!lw_view_has_stat(text->asked, stat))
+        if (!lw_view_has_stat(report->asked, stat))
             continue;
         if (!set || strcmp(set, stat->set) != 0)
             lw_table_add_named_heading(&table, *stat->set ? "Stats in " : "",
                                        *stat->set ? stat->set : "Stats");
         set = stat->set;
-        add_stat(text, &table, stat);
+        add_stat(report, &table, stat);
         left--;
     }
     if (shown < count)

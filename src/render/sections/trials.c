@@ -108,8 +108,8 @@ static void print_method(struct lw_page *page, const struct lw_trial *trial)
     if (!isnan(trial->elapsed_ns.value))
         lw_page_termf(page, "for %s", lw_units_time(trial->elapsed_ns.value).text);
     lw_page_words(page, why_it_stopped(trial));
-    lw_page_termf(page, "with %s warm-up run%s%s", lw_units_count(warmup).text,
-                  lw_text_plural(warmup), are_several ? " each" : "");
+    lw_page_termf(page, "with %s warm-up run%s%s", lw_units_count(warmup).text, lw_plural(warmup),
+                  are_several ? " each" : "");
     if (trial->blocks > 1)
         lw_page_termf(page, "over %" PRIu32 " processes", trial->blocks);
     if (are_several) {
@@ -140,15 +140,15 @@ static void add_heading(struct lw_table *table, const struct lw_trial *trial,
         lw_table_add_heading(table, "Benchmark");
 }
 
-void lw_text_trials(struct lw_text *text)
+void lw_print_trials(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     size_t count = 0, added = 0;
     for (size_t i = 0; i < profile->trial_count; i++)
         count += profile->trials[i].candidate_count;
-    size_t shown = lw_text_shown(text, count, MOST_ROWS);
+    size_t shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, 2 * shown + 1))
+    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, 2 * shown + 1))
         return;
     for (size_t at = 0; added < shown; at++) {
         const struct lw_trial *trial = &profile->trials[at];
@@ -160,6 +160,6 @@ void lw_text_trials(struct lw_text *text)
         lw_table_add_more(&table, count - shown);
     lw_table_end(&table);
     if (profile->trial_count == 1)
-        print_method(&text->page, &profile->trials[0]);
-    lw_text_collected(text, &profile->trials[profile->trial_count - 1]);
+        print_method(&report->page, &profile->trials[0]);
+    lw_print_collected(report, &profile->trials[profile->trial_count - 1]);
 }

@@ -39,7 +39,7 @@ static void put_failures(struct lw_page *page, const struct lw_candidate *candid
     if (!failed)
         return;
     lw_page_termf(page, "%s of %s run%s", lw_units_count(failed).text, lw_units_count(runs).text,
-                  lw_text_plural(runs));
+                  lw_plural(runs));
     lw_page_termf(page, "(status %d)", candidate->failure_status);
 }
 
@@ -197,7 +197,7 @@ static void put_fate(struct lw_page *page, const struct lw_trial *trial, size_t 
         lw_page_words(page, running ? "is still" : "was");
     lw_page_words(page, trial->stop);
     lw_page_termf(page, "after %s timed %s%s", lw_units_count(rounds).text,
-                  trial->candidate_count > 1 ? "round" : "run", lw_text_plural(rounds));
+                  trial->candidate_count > 1 ? "round" : "run", lw_plural(rounds));
     end_sentence(page);
     lw_page_end_line(page);
 }
@@ -228,20 +228,20 @@ static void print_trial(struct lw_page *page, const struct lw_trial *trial, bool
 }
 
 /* Of very many, the latest comparison and any that did not finish speak for the rest. */
-void lw_text_verdicts(struct lw_text *text)
+void lw_print_verdicts(struct lw_report *report)
 {
-    const struct lapwing_profile *profile = text->profile;
+    const struct lapwing_profile *profile = report->profile;
     const struct lw_trial *latest = lw_profile_comparison(profile);
     bool are_few = profile->trial_count <= MOST_SENTENCES;
     size_t unfinished = 0;
     for (size_t i = 0; i < profile->trial_count; i++) {
         const struct lw_trial *trial = &profile->trials[i];
         if (are_few || trial == latest || (!trial->is_complete && unfinished++ < MOST_SENTENCES))
-            print_trial(&text->page, trial, trial->name && profile->trial_count > 1);
+            print_trial(&report->page, trial, trial->name && profile->trial_count > 1);
     }
     if (are_few)
         return;
-    lw_page_style(&text->page, LW_STYLE_STRONG);
-    lw_page_termf(&text->page, "%s benchmarks ran.", lw_units_count(profile->trial_count).text);
-    lw_page_end_line(&text->page);
+    lw_page_style(&report->page, LW_STYLE_STRONG);
+    lw_page_termf(&report->page, "%s benchmarks ran.", lw_units_count(profile->trial_count).text);
+    lw_page_end_line(&report->page);
 }

@@ -1,12 +1,12 @@
 /* Trace Event JSON. A scope is one complete event, the only kind that may come in any order. */
-#include "render/json_writer.h"
-#include "render/number.h"
+#include "render/document/json_encoder.h"
+#include "render/document/number.h"
 #include "render/trace/trace.h"
 
 #include <math.h>
 
 struct chrome {
-    struct lw_writer writer;
+    struct lw_buffer out;
     bool has_event;
     int64_t ids_pid, ids_thread; /* What `ids` holds as text. */
     size_t ids_length;
@@ -15,27 +15,27 @@ struct chrome {
 
 static void write_string(struct chrome *chrome, const char *text)
 {
-    lw_json_string(&(struct lw_json){.writer = &chrome->writer}, text);
+    lw_json_string(&(struct lw_json){.out = &chrome->out}, text);
 }
 
 /* Perfetto multiplies by 1000 and drops the fraction, so a decimal whose nearest double is just too
  * small would lose a nanosecond and leave its parent. Such a one gets a trifle more. */
-static void write_microseconds(struct lw_writer *writer, int64_t ns)
+static void write_microseconds(struct lw_buffer *out, int64_t ns)
 {
     uint32_t part = (uint32_t)(ns % 1000);
     const char fraction[] = {'.', (char)('0' + part / 100), (char)('0' + part / 10 % 10),
                              (char)('0' + part % 10)};
-    lw_write_unsigned(writer, (uint64_t)ns / 1000);
-    lw_write(writer, fraction, sizeof fraction);
+    lw_write_unsigned(out, (uint64_t)ns / 1000);
+    lw_write(out, fraction, sizeof fraction);
     if ((double)ns / 1000 * 1000 < (double)ns)
-        lw_write_text(writer, ns < 1000000000000 ? "001" : "1");
+        lw_write_text(out, ns < 1000000000000 ? "001" : "1");
 }
 
 /* Opens an event, up to and with its name. */
 static void begin_event(struct chrome *chrome, const struct lw_track *track, char phase,
                         const char *name)
 {
-    struct lw_writer *writer = &chrome->writer;
+    struct lw_buffer *out = &chrome->out;
     /* A process's own tracks are known by the pid, so any of its threads will do for them. */
     if (!chrome->ids_length || track->pid != chrome->ids_pid ||
         (track->kind == LW_TRACK_THREAD && track->thread_id != chrome->ids_thread)) {
@@ -46,12 +46,12 @@ static void begin_event(struct chrome *chrome, const struct lw_track *track, cha
                                               track->thread_id);
     }
     if (chrome->has_event)
-        lw_write_char(writer, ',');
+        lw_write_char(out, ',');
     chrome->has_event = true;
-    lw_write_text(writer, "\n{\"ph\":\"");
-    lw_write_char(writer, phase);
-    lw_write(writer, chrome->ids, chrome->ids_length);
-    lw_write_text(writer, ",\"name\":");
+    lw_write_text(out, "\n{\"ph\":\"");
+    lw_write_char(out, phase);
+    lw_write(out, chrome->ids, chrome->ids_length);
+    lw_write_text(out, ",\"name\":");
     write_string(chrome, name);
 }
 
@@ -62,29 +62,29 @@ static void write_track(void *context, const struct lw_track *track)
         return;
     begin_event(chrome, track, 'M',
                 track->kind == LW_TRACK_THREAD ? "thread_name" : "process_name");
-    lw_write_text(&chrome->writer, ",\"args\":{\"name\":");
+    lw_write_text(&chrome->out, ",\"args\":{\"name\":");
     write_string(chrome, track->name);
-    lw_write_text(&chrome->writer, "}}");
+    lw_write_text(&chrome->out, "}}");
 }
 
-static void write_value(struct lw_writer *writer, double value)
+static void write_value(struct lw_buffer *out, double value)
 {
-    lw_write_text(writer, ",\"args\":{\"value\":");
+    lw_write_text(out, ",\"args\":{\"value\":");
     if (fabs(value) < 0x1p53 && value == (double)(int64_t)value)
-        lw_write_signed(writer, (int64_t)value);
+        lw_write_signed(out, (int64_t)value);
     else
-        lw_write_real(writer, value);
-    lw_write_char(writer, '}');
+        lw_write_real(out, value);
+    lw_write_char(out, '}');
 }
 
-static void write_flags(struct lw_writer *writer, const struct lw_moment *moment)
+static void write_flags(struct lw_buffer *out, const struct lw_moment *moment)
 {
     if (moment->unended && moment->clipped)
-        lw_write_text(writer, ",\"args\":{\"unended\":true,\"clipped\":true}");
+        lw_write_text(out, ",\"args\":{\"unended\":true,\"clipped\":true}");
     else if (moment->unended)
-        lw_write_text(writer, ",\"args\":{\"unended\":true}");
+        lw_write_text(out, ",\"args\":{\"unended\":true}");
     else if (moment->clipped)
-        lw_write_text(writer, ",\"args\":{\"clipped\":true}");
+        lw_write_text(out, ",\"args\":{\"clipped\":true}");
 }
 
 static void write_moment(void *context, const struct lw_moment *moment)
@@ -94,7 +94,7 @@ static void write_moment(void *context, const struct lw_moment *moment)
                                   [LW_MOMENT_INSTANT] = 'i',
                                   [LW_MOMENT_VALUE] = 'C'};
     struct chrome *chrome = context;
-    struct lw_writer *writer = &chrome->writer;
+    struct lw_buffer *out = &chrome->out;
     bool is_span = moment->track->kind == LW_TRACK_SPANS;
     if (moment->kind == LW_MOMENT_END && !is_span)
         return;
@@ -103,33 +103,33 @@ static void write_moment(void *context, const struct lw_moment *moment)
         phase = 'b';
     char title[LW_TITLE_BYTES];
     begin_event(chrome, moment->track, phase, lw_moment_title(moment, title));
-    lw_write_text(writer, ",\"ts\":");
-    write_microseconds(writer, moment->time);
+    lw_write_text(out, ",\"ts\":");
+    write_microseconds(out, moment->time);
     if (is_span) {
-        lw_write_text(writer, ",\"cat\":\"span\",\"id2\":{\"local\":\"");
-        lw_write_unsigned(writer, moment->track->id);
-        lw_write_text(writer, "\"}");
+        lw_write_text(out, ",\"cat\":\"span\",\"id2\":{\"local\":\"");
+        lw_write_unsigned(out, moment->track->id);
+        lw_write_text(out, "\"}");
     } else if (moment->kind == LW_MOMENT_BEGIN) {
-        lw_write_text(writer, ",\"dur\":");
-        write_microseconds(writer, moment->end - moment->start);
+        lw_write_text(out, ",\"dur\":");
+        write_microseconds(out, moment->end - moment->start);
     } else if (moment->kind == LW_MOMENT_VALUE) {
-        write_value(writer, moment->value);
+        write_value(out, moment->value);
     }
     if (moment->kind == LW_MOMENT_BEGIN)
-        write_flags(writer, moment);
-    lw_write_char(writer, '}');
+        write_flags(out, moment);
+    lw_write_char(out, '}');
 }
 
 int lw_render_chrome(struct lw_timeline_reader *reader, FILE *stream)
 {
     struct chrome chrome = {0};
-    struct lw_writer *writer = &chrome.writer;
-    lw_writer_init(writer, stream);
-    lw_write_text(writer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-    int error = lw_timeline_play(reader, &(struct lw_timeline_sink){&chrome, write_track, NULL,
-                                                                    write_moment, &writer->status});
+    struct lw_buffer *out = &chrome.out;
+    lw_buffer_init(out, stream);
+    lw_write_text(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    int error = lw_timeline_play(
+        reader, &(struct lw_timeline_sink){&chrome, write_track, NULL, write_moment, &out->status});
     if (error)
-        lw_writer_fail(writer, error);
-    lw_write_text(writer, "\n]}\n");
-    return lw_writer_finish(writer);
+        lw_buffer_fail(out, error);
+    lw_write_text(out, "\n]}\n");
+    return lw_buffer_finish(out);
 }

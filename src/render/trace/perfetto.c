@@ -1,8 +1,8 @@
 /* Perfetto's protobuf trace: track events on one sequence, with their names interned.
  * The numbers are those of the messages under protos/perfetto/trace in Perfetto's sources. */
 #include "base/utf8.h"
+#include "render/document/buffer.h"
 #include "render/trace/trace.h"
-#include "render/writer.h"
 
 #include <stdlib.h>
 
@@ -62,7 +62,7 @@ enum {
 /* A packet is built from its end, so that each size is known before it is written. The functions
  * that do so take the first byte so far, and return the new one. */
 struct perfetto {
-    struct lw_writer writer;
+    struct lw_buffer out;
     char packet[PACKET_LIMIT], text[TEXT_LIMIT];
 };
 
@@ -116,7 +116,7 @@ static inline void write_packet(struct perfetto *perfetto, char *at, enum sequen
     at = put_number(at, PACKET_SEQUENCE_FLAGS, flags);
     at = put_number(at, PACKET_SEQUENCE_ID, 1);
     at = enclose(at, TRACE_PACKET, end_of_packet(perfetto));
-    lw_write(&perfetto->writer, at, (size_t)(end_of_packet(perfetto) - at));
+    lw_write(&perfetto->out, at, (size_t)(end_of_packet(perfetto) - at));
 }
 
 static void write_track(void *context, const struct lw_track *track)
@@ -191,15 +191,15 @@ int lw_render_perfetto(struct lw_timeline_reader *reader, FILE *stream)
     struct perfetto *perfetto = malloc(sizeof *perfetto);
     if (!perfetto)
         return LAPWING_ERROR_MEMORY;
-    struct lw_writer *writer = &perfetto->writer;
-    lw_writer_init(writer, stream);
+    struct lw_buffer *out = &perfetto->out;
+    lw_buffer_init(out, stream);
     write_packet(perfetto, end_of_packet(perfetto), STATE_CLEARED);
     int error =
         lw_timeline_play(reader, &(struct lw_timeline_sink){perfetto, write_track, write_name,
-                                                            write_moment, &writer->status});
+                                                            write_moment, &out->status});
     if (error)
-        lw_writer_fail(writer, error);
-    error = lw_writer_finish(writer);
+        lw_buffer_fail(out, error);
+    error = lw_buffer_finish(out);
     free(perfetto);
     return error;
 }

@@ -1,6 +1,6 @@
 /* Why a figure is unknown, where the model leaves that implicit. Every format gives the same. */
-#ifndef LW_RENDER_REASONS_H
-#define LW_RENDER_REASONS_H
+#ifndef LW_RENDER_DATA_REASONS_H
+#define LW_RENDER_DATA_REASONS_H
 
 #include "profile/profile.h"
 #include "stats/percentile.h"

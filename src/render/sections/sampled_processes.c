@@ -1,7 +1,7 @@
 /* The largest processes of a command's tree. */
 #include "render/sections/sections.h"
 
-#include "render/reasons.h"
+#include "render/data/reasons.h"
 
 #include <inttypes.h>
 
@@ -32,11 +32,11 @@ static void add_member(struct lw_table *table, const struct lw_member *member)
     cells[PEAK] = lw_cell_of(lw_units_bytes(member->peak_rss), LW_MEMBER_PEAK_REASON);
 }
 
-static void print_unseen_peak(struct lw_text *text)
+static void print_unseen_peak(struct lw_report *report)
 {
-    struct lw_page *page = &text->page;
-    double peak = text->profile->usage.peak_rss.value;
-    if (!(peak > text->profile->tree.members->peak_rss * PEAK_TOLERANCE + PEAK_TOLERANCE_BYTES))
+    struct lw_page *page = &report->page;
+    double peak = report->profile->usage.peak_rss.value;
+    if (!(peak > report->profile->tree.members->peak_rss * PEAK_TOLERANCE + PEAK_TOLERANCE_BYTES))
         return;
     lw_page_style(page, LW_STYLE_FAINT);
     lw_page_words(page, "No sample saw which process reached");
@@ -45,13 +45,13 @@ static void print_unseen_peak(struct lw_text *text)
     lw_page_end_line(page);
 }
 
-void lw_text_tree(struct lw_text *text)
+void lw_print_sampled_processes(struct lw_report *report)
 {
-    const struct lw_process_tree *tree = &text->profile->tree;
-    size_t shown = lw_text_shown(text, tree->member_count, MOST_ROWS);
+    const struct lw_process_tree *tree = &report->profile->tree;
+    size_t shown = lw_report_shown(report, tree->member_count, MOST_ROWS);
     struct lw_table table;
     if (tree->member_count < 2 ||
-        !lw_table_begin(&table, &text->page, columns, COLUMN_COUNT, shown + 2))
+        !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 2))
         return;
     lw_table_add_heading(&table, "Processes, as sampled");
     for (size_t i = 0; i < shown; i++)
@@ -59,5 +59,5 @@ void lw_text_tree(struct lw_text *text)
     if (shown < tree->processes_seen)
         lw_table_add_more(&table, tree->processes_seen - shown);
     lw_table_end(&table);
-    print_unseen_peak(text);
+    print_unseen_peak(report);
 }

@@ -1,4 +1,4 @@
-#include "render/number.h"
+#include "render/document/number.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,7 +17,7 @@ struct lw_decimal lw_decimal_round(double value, int count)
     return decimal;
 }
 
-void lw_write_unsigned(struct lw_writer *writer, uint64_t value)
+void lw_write_unsigned(struct lw_buffer *out, uint64_t value)
 {
     char digits[20];
     size_t first = sizeof digits;
@@ -25,25 +25,25 @@ void lw_write_unsigned(struct lw_writer *writer, uint64_t value)
         digits[--first] = (char)('0' + value % 10);
         value /= 10;
     } while (value);
-    lw_write(writer, digits + first, sizeof digits - first);
+    lw_write(out, digits + first, sizeof digits - first);
 }
 
-void lw_write_signed(struct lw_writer *writer, int64_t value)
+void lw_write_signed(struct lw_buffer *out, int64_t value)
 {
     if (value < 0)
-        lw_write_char(writer, '-');
-    lw_write_unsigned(writer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+        lw_write_char(out, '-');
+    lw_write_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-void lw_write_rounded(struct lw_writer *writer, double value)
+void lw_write_rounded(struct lw_buffer *out, double value)
 {
     if (fabs(value) < 0x1p63) {
-        lw_write_signed(writer, llround(value));
+        lw_write_signed(out, llround(value));
         return;
     }
     char text[DBL_MAX_10_EXP + 3];
     snprintf(text, sizeof text, "%.0f", value);
-    lw_write_text(writer, text);
+    lw_write_text(out, text);
 }
 
 /* Most figures are whole or were rounded to a few places, and printf would take most of the time.
@@ -88,28 +88,28 @@ static struct lw_decimal exact_decimal(double value)
 }
 
 /* Writes the digits with `whole` of them before the point, and no zeros at the end after it. */
-static void write_with_point(struct lw_writer *writer, const char *digits, int whole)
+static void write_with_point(struct lw_buffer *out, const char *digits, int whole)
 {
     int length = (int)strlen(digits);
     while (length > 1 && digits[length - 1] == '0')
         length--;
     for (int i = whole > 0 ? 0 : whole - 1; i < length || i < whole; i++) {
         if (i == whole)
-            lw_write_char(writer, '.');
-        lw_write(writer, i >= 0 && i < length ? &digits[i] : "0", 1);
+            lw_write_char(out, '.');
+        lw_write(out, i >= 0 && i < length ? &digits[i] : "0", 1);
     }
 }
 
-void lw_write_real(struct lw_writer *writer, double value)
+void lw_write_real(struct lw_buffer *out, double value)
 {
     struct lw_decimal decimal = exact_decimal(value);
     if (value < 0)
-        lw_write_char(writer, '-');
+        lw_write_char(out, '-');
     if (decimal.exponent >= -5 && decimal.exponent <= DBL_DIG) {
-        write_with_point(writer, decimal.digits, decimal.exponent + 1);
+        write_with_point(out, decimal.digits, decimal.exponent + 1);
         return;
     }
-    write_with_point(writer, decimal.digits, 1);
-    lw_write_char(writer, 'e');
-    lw_write_signed(writer, decimal.exponent);
+    write_with_point(out, decimal.digits, 1);
+    lw_write_char(out, 'e');
+    lw_write_signed(out, decimal.exponent);
 }

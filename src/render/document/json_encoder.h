@@ -1,14 +1,14 @@
-/* A streaming JSON writer. It places the commas; the caller balances the brackets. */
-#ifndef LW_RENDER_JSON_WRITER_H
-#define LW_RENDER_JSON_WRITER_H
+/* A streaming JSON encoder. It places the commas; the caller balances the brackets. */
+#ifndef LW_RENDER_DOCUMENT_JSON_ENCODER_H
+#define LW_RENDER_DOCUMENT_JSON_ENCODER_H
 
-#include "render/writer.h"
+#include "render/document/buffer.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 struct lw_json {
-    struct lw_writer *writer;
+    struct lw_buffer *out;
     int broken_depth; /* Containers nested up to this deep put each member on a line. */
     int depth;
     bool has_member; /* The innermost container has one already. */
@@ -26,11 +26,11 @@ void lw_json_begin_member(struct lw_json *json);
 static inline void lw_json_key(struct lw_json *json, const char *key)
 {
     lw_json_begin_member(json);
-    lw_write_char(json->writer, '"');
-    lw_write_text(json->writer, key);
-    lw_write_text(json->writer, "\":");
+    lw_write_char(json->out, '"');
+    lw_write_text(json->out, key);
+    lw_write_text(json->out, "\":");
     if (json->depth <= json->broken_depth)
-        lw_write_char(json->writer, ' ');
+        lw_write_char(json->out, ' ');
     json->after_key = true;
 }
 
