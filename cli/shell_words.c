@@ -3,6 +3,7 @@
 #include "render/document/display.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool needs_quotes(const char *word)
 {
@@ -53,4 +54,18 @@ char *cli_shell_words(const char *const *words)
         return text;
     free(text);
     return NULL;
+}
+
+const char *cli_shell_flag_for(const char *text)
+{
+    static const char *const of_bash[] = {"<(", ">(", "<<<",     "|&",      "&>",
+                                          "$'", "[[", "$RANDOM", "$SECONDS"};
+    static const char *const builtins[] = {"time", "source", "declare", "let", "shopt", "pushd"};
+    bool needs_bash = false;
+    for (size_t i = 0; i < sizeof of_bash / sizeof *of_bash; i++)
+        needs_bash |= strstr(text, of_bash[i]) != NULL;
+    size_t length = strcspn(text, CLI_BLANKS);
+    for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
+        needs_bash |= strlen(builtins[i]) == length && strncmp(text, builtins[i], length) == 0;
+    return needs_bash ? "--shell=bash" : "--shell";
 }

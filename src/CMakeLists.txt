@@ -1,10 +1,13 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 if(WIN32)
   list(FILTER sources EXCLUDE REGEX "/os/linux/[^/]*$")
-  list(FILTER sources EXCLUDE REGEX "/monitor/(tree|oom_watch)[^/]*$") # Only the command uses them.
 else()
   list(FILTER sources EXCLUDE REGEX "/os/windows/[^/]*$")
 endif()
+# Calls to the system that only the command makes. The libraries leave them out.
+set(command_os_sources os/linux/oom.c os/linux/other_handles.c)
+list(TRANSFORM command_os_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+list(REMOVE_ITEM sources ${command_os_sources})
 
 add_library(lapwing_objects OBJECT ${sources})
 set_target_properties(lapwing_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
@@ -55,3 +58,9 @@ endif()
 add_library(lapwing_internal INTERFACE)
 target_include_directories(lapwing_internal INTERFACE . ..)
 target_link_libraries(lapwing_internal INTERFACE lapwing_static Threads::Threads m)
+if(NOT WIN32 AND (LAPWING_BUILD_COMMAND OR LAPWING_BUILD_TESTS))
+  add_library(lapwing_command_os STATIC ${command_os_sources})
+  target_include_directories(lapwing_command_os PRIVATE .)
+  target_link_libraries(lapwing_command_os PRIVATE lapwing_static)
+  target_link_libraries(lapwing_internal INTERFACE lapwing_command_os)
+endif()

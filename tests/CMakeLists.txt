@@ -21,6 +21,13 @@ foreach(source IN LISTS tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+if(NOT WIN32)
+  set(cli ${PROJECT_SOURCE_DIR}/cli)
+  target_sources(test_launcher PRIVATE ${cli}/launch/process_tree/oom_watch.c
+                 ${cli}/launch/process_tree/pace.c)
+  target_sources(test_thin PRIVATE ${cli}/html/thin.c)
+endif()
+
 # For tests/cli/test_targets.py.
 foreach(library shared static)
   add_executable(workload_${library} targets/workload.c)

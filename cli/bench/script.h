@@ -3,8 +3,8 @@
 #define LW_CLI_BENCH_SCRIPT_H
 
 #include "cli/bench/candidates.h"
+#include "cli/shell_words.h"
 
-#define CLI_BLANKS " \t\r\n"
 #define CLI_NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 /* A copy of `text` with each {KEY} replaced, and quoted so that no value is syntax. One that stands

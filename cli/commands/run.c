@@ -1,8 +1,8 @@
 /* `lapwing run`: records a command, and ends as it did. */
 #include "cli/cli.h"
 #include "cli/launch/child.h"
+#include "cli/launch/job_file.h"
 #include "cli/launch/mpi_preload.h"
-#include "cli/launch/roster.h"
 #include "cli/launch/run_hint.h"
 #include "cli/options/home.h"
 #include "cli/report/summary.h"
@@ -168,15 +168,15 @@ int cli_run(int argc, char **argv)
         return CLI_ERROR;
     if (request.child.mpi && cli_mpi_preload() != CLI_OK)
         return CLI_ERROR;
-    struct cli_roster roster;
-    char *folder = cli_roster_join(&roster, request.destination.folder, request.append);
+    struct cli_job_file job_file;
+    char *folder = cli_job_file_join(&job_file, request.destination.folder, request.append);
     if (!folder)
         return CLI_ERROR;
     request.child.folder = folder;
     struct cli_child_result result;
     int failure = cli_child_run(&request.child, &result);
     bool is_saved = true;
-    bool prints = cli_roster_leave(&roster, failure || result.exit_status != 0);
+    bool prints = cli_job_file_leave(&job_file, failure || result.exit_status != 0);
     if (!failure && prints) {
         /* A closed standard error must not change how we end. */
         signal(SIGPIPE, SIG_IGN);
@@ -184,7 +184,7 @@ int cli_run(int argc, char **argv)
         warn_if_deleted(folder);
         is_saved = cli_summary_print(folder, stderr, &request.destination) == CLI_OK ||
                    !request.destination.file;
-    } else if (failure && !request.destination.folder && roster.job.rank < 0) {
+    } else if (failure && !request.destination.folder && job_file.job.rank < 0) {
         rmdir(folder);
     }
     free(folder);

@@ -7,7 +7,7 @@
  *     [count [, busy, longest]]           If it is merged. */
 #include "cli/html/data.h"
 
-#include "profile/timeline/thin.h"
+#include "cli/html/thin.h"
 #include "render/data/json_object.h"
 
 #include <math.h>
@@ -37,7 +37,7 @@ static void write_number(struct lw_buffer *out, uint64_t value)
     lw_write_char(out, digits[value]);
 }
 
-static void write_block(struct lw_buffer *out, const struct lw_thin_block *block, bool of_counter,
+static void write_block(struct lw_buffer *out, const struct cli_thin_block *block, bool of_counter,
                         int64_t *edges)
 {
     bool merged = block->count > 1;
@@ -62,7 +62,7 @@ static void write_block(struct lw_buffer *out, const struct lw_thin_block *block
 }
 
 /* Each block's last value, then for a merged one its least and greatest. */
-static void put_values(struct lw_json *json, const struct lw_thin_track *track)
+static void put_values(struct lw_json *json, const struct cli_thin_track *track)
 {
     lw_json_open(json, '[');
     for (size_t i = 0; i < track->block_count; i++) {
@@ -75,12 +75,12 @@ static void put_values(struct lw_json *json, const struct lw_thin_track *track)
     lw_json_close(json, ']');
 }
 
-static void put_track(struct lw_json *json, const struct lw_thin_track *track)
+static void put_track(struct lw_json *json, const struct cli_thin_track *track)
 {
-    static const char *const kinds[] = {[LW_THIN_THREAD] = "thread",
-                                        [LW_THIN_INSTANTS] = "instants",
-                                        [LW_THIN_SPANS] = "spans",
-                                        [LW_THIN_COUNTER] = "counter"};
+    static const char *const kinds[] = {[CLI_THIN_THREAD] = "thread",
+                                        [CLI_THIN_INSTANTS] = "instants",
+                                        [CLI_THIN_SPANS] = "spans",
+                                        [CLI_THIN_COUNTER] = "counter"};
     struct object object;
     begin_object(&object, json);
     lw_json_string(member(&object, "kind"), kinds[track->kind]);
@@ -91,9 +91,9 @@ static void put_track(struct lw_json *json, const struct lw_thin_track *track)
     lw_write_char(json->out, '"');
     int64_t edges[LW_TIMELINE_DEPTH + 2] = {0};
     for (size_t i = 0; i < track->block_count; i++)
-        write_block(json->out, &track->blocks[i], track->kind == LW_THIN_COUNTER, edges);
+        write_block(json->out, &track->blocks[i], track->kind == CLI_THIN_COUNTER, edges);
     lw_write_char(json->out, '"');
-    if (track->kind == LW_THIN_COUNTER)
+    if (track->kind == CLI_THIN_COUNTER)
         put_values(member(&object, "values"), track);
     end_object(&object);
 }
@@ -129,11 +129,11 @@ static void put_names(struct lw_json *json, const struct lw_strings *names)
 static void put_events(struct object *object, const struct lapwing_profile *profile)
 {
     struct lw_json *json = object->json;
-    struct lw_thin thin = {0};
+    struct cli_thin thin = {0};
     struct lw_timeline_reader reader = {.profile = profile, .window = LW_WHOLE_WINDOW};
     int error =
         profile->timeline.was_on
-            ? lw_thin_read(&thin, &reader, (struct lw_thin_limits){MOST_WEIGHT, MOST_TRACKS})
+            ? cli_thin_read(&thin, &reader, (struct cli_thin_limits){MOST_WEIGHT, MOST_TRACKS})
             : 0;
     if (error)
         lw_buffer_fail(json->out, error);
@@ -144,7 +144,7 @@ static void put_events(struct object *object, const struct lapwing_profile *prof
     for (size_t i = 0; i < thin.track_count; i++)
         put_track(json, &thin.tracks[i]);
     lw_json_close(json, ']');
-    lw_thin_free(&thin);
+    cli_thin_free(&thin);
 }
 
 static int64_t on_axis(const struct lapwing_profile *profile, uint32_t process, int64_t wall_ns)

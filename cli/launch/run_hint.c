@@ -1,6 +1,5 @@
 #include "cli/launch/run_hint.h"
 
-#include "cli/bench/command/words.h"
 #include "cli/cli.h"
 #include "cli/shell_words.h"
 

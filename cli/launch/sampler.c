@@ -1,11 +1,12 @@
 #include "cli/launch/sampler.h"
 
+#include "cli/launch/command_log.h"
+#include "cli/launch/process_tree/oom_watch.h"
+#include "cli/launch/process_tree/pace.h"
+#include "cli/launch/process_tree/process_tree.h"
+
 #include "monitor/gpu.h"
 #include "monitor/levels.h"
-#include "monitor/oom_watch.h"
-#include "monitor/tree.h"
-#include "monitor/tree_pace.h"
-#include "record/command_log.h"
 #include "record/series.h"
 
 #include <pthread.h>
@@ -36,10 +37,10 @@ struct cli_sampler {
     struct lw_os_process_counts reaped;
 
     /* The rest is the ticker's while that runs. */
-    struct lw_tree tree;
-    struct lw_cpu_pace cpu_pace;
-    struct lw_pss_pace pss_pace;
-    struct lw_oom_watch oom;
+    struct cli_process_tree tree;
+    struct cli_cpu_pace cpu_pace;
+    struct cli_pss_pace pss_pace;
+    struct cli_oom_watch oom;
     struct lw_os_quota quota;
     struct lw_gpus *gpus;
     int64_t pid, started_ns, throttled_before_ns;
@@ -53,7 +54,7 @@ struct cli_sampler {
 
 static void sample_gpus(struct cli_sampler *sampler, bool last)
 {
-    const struct lw_tree *tree = &sampler->tree;
+    const struct cli_process_tree *tree = &sampler->tree;
     int64_t *pids = sampler->gpus ? calloc(tree->count + 1, sizeof *pids) : NULL;
     for (size_t i = 0; pids && i < tree->count; i++)
         pids[i] = tree->members[i].pid;
@@ -61,13 +62,13 @@ static void sample_gpus(struct cli_sampler *sampler, bool last)
     free(pids);
 }
 
-static struct lw_command_member describe(const struct lw_tree_member *member)
+static struct lw_command_member describe(const struct cli_process_tree_member *member)
 {
     struct lw_command_member entry = {.order = member->order,
                                       .pid = member->pid,
                                       .parent_pid = member->now.parent_pid,
                                       .peak_rss = member->peak_rss,
-                                      .cpu_ns = lw_work_cpu_ns(&member->now.own),
+                                      .cpu_ns = cli_work_cpu_ns(&member->now.own),
                                       .process_key = member->process_key,
                                       .born_wall_ns = member->born_wall_ns,
                                       .seen_wall_ns = member->seen_wall_ns};
@@ -76,9 +77,9 @@ static struct lw_command_member describe(const struct lw_tree_member *member)
     return entry;
 }
 
-static void log_end(const struct lw_tree_member *member, struct lw_os_end end)
+static void log_end(const struct cli_process_tree_member *member, struct lw_os_end end)
 {
-    lw_command_log_member_end(
+    cli_command_log_member_end(
         &(struct lw_member_end){describe(member), end.exit_status, end.signal});
 }
 
@@ -95,7 +96,7 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
         .totals = {.throttled_ns = -1, .kernel_peak_rss = -1, .oom_kills = -1, .exit_status = -1}};
     /* First, so that the process which runs the driver is no member. */
     sampler->gpus = lw_gpus_open_for_launcher(sampling->gpus);
-    if (!lw_tree_open(&sampler->tree, pid, folder, true)) {
+    if (!cli_process_tree_open(&sampler->tree, pid, folder, true)) {
         cli_sampler_close(sampler);
         return NULL;
     }
@@ -108,7 +109,7 @@ struct cli_sampler *cli_sampler_open(pid_t pid, const char *folder,
     if (!sampler->options.skip_pss)
         sampler->pss.log = lw_series_open("tree PSS", LW_SERIES_BYTES);
     sample_gpus(sampler, false);
-    lw_oom_watch_open(&sampler->oom, pid, lw_os_monotonic_ns());
+    cli_oom_watch_open(&sampler->oom, pid, lw_os_monotonic_ns());
     lw_os_quota_find(&sampler->quota);
     sampler->throttled_before_ns = lw_os_quota_throttled_ns(&sampler->quota);
     return sampler;
@@ -134,24 +135,24 @@ static void draw_cpu(struct cli_sampler *sampler, struct lw_series_point point)
 static void list_members(struct cli_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->tree.count; i++) {
-        const struct lw_tree_member *member = &sampler->tree.members[i];
+        const struct cli_process_tree_member *member = &sampler->tree.members[i];
         struct lw_command_member *place =
-            lw_command_log_place(sampler->record, member->order, member->peak_rss);
+            cli_command_log_place(sampler->record, member->order, member->peak_rss);
         if (!place)
             continue;
         struct lw_command_member entry = describe(member);
         if (place->order == entry.order) /* An orphan keeps the parent that it was found with. */
             entry.parent_pid = place->parent_pid;
-        lw_command_log_member(place, &entry);
+        cli_command_log_member(place, &entry);
     }
 }
 
-static struct lw_tree_scan scan_tree(struct cli_sampler *sampler)
+static struct cli_process_tree_scan scan_tree(struct cli_sampler *sampler)
 {
     pthread_mutex_lock(&sampler->mutex);
     struct lw_os_process_counts reaped = sampler->reaped;
     pthread_mutex_unlock(&sampler->mutex);
-    struct lw_tree_scan scan = lw_tree_scan(&sampler->tree, &reaped);
+    struct cli_process_tree_scan scan = cli_process_tree_scan(&sampler->tree, &reaped);
     struct lw_command_totals *totals = &sampler->totals;
     if (!sampler->options.skip_members) {
         list_members(sampler);
@@ -167,7 +168,7 @@ static struct lw_tree_scan scan_tree(struct cli_sampler *sampler)
 static void note_work(struct cli_sampler *sampler, const struct lw_os_process_counts *work,
                       int64_t now_ns)
 {
-    lw_work_raise(&sampler->work, work);
+    cli_work_raise(&sampler->work, work);
     struct lw_command_totals *totals = &sampler->totals;
     work = &sampler->work;
     totals->wall_ns = now_ns - sampler->started_ns;
@@ -185,25 +186,25 @@ static void note_work(struct cli_sampler *sampler, const struct lw_os_process_co
 }
 
 /* The PSS lies between the private pages and the RSS. Where those agree, it costs nothing. */
-static int64_t find_pss(struct cli_sampler *sampler, const struct lw_tree_scan *scan,
+static int64_t find_pss(struct cli_sampler *sampler, const struct cli_process_tree_scan *scan,
                         int64_t elapsed_ns)
 {
     if (scan->rss - scan->least_pss <= scan->rss / PSS_TOLERANCE_DIVISOR)
         return scan->least_pss;
-    if (!lw_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan->rss, scan->grown))
+    if (!cli_pace_wants_pss(&sampler->pss_pace, elapsed_ns, scan->rss, scan->grown))
         return 0;
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     uint32_t flags = 0;
-    int64_t pss = lw_tree_read_pss(&sampler->tree, &flags);
+    int64_t pss = cli_process_tree_read_pss(&sampler->tree, &flags);
     sampler->totals.flags |= flags;
     if (flags & LW_COMMAND_PSS_ESTIMATED)
         lw_level_note_pss_estimate();
-    lw_pace_took_pss(&sampler->pss_pace, scan->rss, lw_os_thread_cpu_ns() - cpu_ns);
+    cli_pace_took_pss(&sampler->pss_pace, scan->rss, lw_os_thread_cpu_ns() - cpu_ns);
     return pss;
 }
 
 /* Readings can be seconds apart. Meanwhile the last one stands, within each scan's bounds. */
-static void sample_pss(struct cli_sampler *sampler, const struct lw_tree_scan *scan,
+static void sample_pss(struct cli_sampler *sampler, const struct cli_process_tree_scan *scan,
                        int64_t elapsed_ns)
 {
     struct lw_command_totals *totals = &sampler->totals;
@@ -226,21 +227,21 @@ static int64_t sample_tree(struct cli_sampler *sampler)
 {
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     int64_t now_ns = lw_os_monotonic_ns();
-    struct lw_tree_scan scan = scan_tree(sampler);
+    struct cli_process_tree_scan scan = scan_tree(sampler);
     int64_t cost_ns = lw_os_thread_cpu_ns() - cpu_ns;
     int64_t blur_ns = lw_os_monotonic_ns() - now_ns;
     if (scan.running) { /* Otherwise the command has just ended, and its end is the sample. */
         sampler->totals.samples++;
         note_work(sampler, &scan.work, now_ns);
-        struct lw_cpu_reading reading = {now_ns, blur_ns, lw_work_cpu_ns(&sampler->work)};
-        draw_cpu(sampler, lw_pace_cpu_point(&sampler->cpu_pace, reading));
+        struct cli_cpu_reading reading = {now_ns, blur_ns, cli_work_cpu_ns(&sampler->work)};
+        draw_cpu(sampler, cli_pace_cpu_point(&sampler->cpu_pace, reading));
         extend(&sampler->rss, now_ns, scan.rss, 0);
         sample_pss(sampler, &scan, now_ns - sampler->started_ns);
-        lw_command_log_totals(sampler->record, &sampler->totals);
+        cli_command_log_totals(sampler->record, &sampler->totals);
         sample_gpus(sampler, false);
-        lw_oom_watch_poll(&sampler->oom, now_ns);
+        cli_oom_watch_poll(&sampler->oom, now_ns);
     }
-    return lw_pace_scan_gap(sampler->options.interval_ns, now_ns - sampler->started_ns, cost_ns);
+    return cli_pace_scan_gap(sampler->options.interval_ns, now_ns - sampler->started_ns, cost_ns);
 }
 
 /* Phases may want samples between the scans. */
@@ -250,7 +251,7 @@ static void tick(void *context)
     int64_t now_ns = lw_os_monotonic_ns();
     int64_t scan_gap_ns =
         sampler->next_scan_ns > now_ns ? sampler->next_scan_ns - now_ns : sample_tree(sampler);
-    int64_t phase_gap_ns = lw_tree_sample_phases(&sampler->tree);
+    int64_t phase_gap_ns = cli_process_tree_sample_phases(&sampler->tree);
     bool scans_next = scan_gap_ns <= phase_gap_ns;
     sampler->next_scan_ns = scans_next ? 0 : now_ns + scan_gap_ns;
     pthread_mutex_lock(&sampler->mutex);
@@ -260,7 +261,7 @@ static void tick(void *context)
 
 void cli_sampler_begin(struct cli_sampler *sampler, const char *title, int64_t head_start_ns)
 {
-    sampler->record = lw_command_log_begin(sampler->pid, title, lw_os_wall_ns() - head_start_ns);
+    sampler->record = cli_command_log_begin(sampler->pid, title, lw_os_wall_ns() - head_start_ns);
     sampler->started_ns = lw_os_monotonic_ns() - head_start_ns;
     sampler->cpu_pace.drawn.at_ns = sampler->cpu_pace.held.at_ns = sampler->started_ns;
     sampler->rss.until_ns = sampler->pss.until_ns = sampler->started_ns;
@@ -270,14 +271,14 @@ void cli_sampler_start(struct cli_sampler *sampler)
 {
     pthread_mutex_lock(&sampler->mutex);
     sampler->ticker =
-        lw_os_ticker_start(lw_pace_scan_gap(sampler->options.interval_ns, 0, 0), tick, sampler);
+        lw_os_ticker_start(cli_pace_scan_gap(sampler->options.interval_ns, 0, 0), tick, sampler);
     pthread_mutex_unlock(&sampler->mutex);
 }
 
 static void add_reaped(struct cli_sampler *sampler, const struct cli_ending *ending)
 {
     pthread_mutex_lock(&sampler->mutex);
-    lw_work_add(&sampler->reaped, &ending->work);
+    cli_work_add(&sampler->reaped, &ending->work);
     pthread_mutex_unlock(&sampler->mutex);
     if (ending->peak_rss > sampler->reaped_peak_rss)
         sampler->reaped_peak_rss = ending->peak_rss;
@@ -286,7 +287,7 @@ static void add_reaped(struct cli_sampler *sampler, const struct cli_ending *end
 void cli_sampler_count_orphan(pid_t pid, const struct cli_ending *ending, void *context)
 {
     struct cli_sampler *sampler = context;
-    if (!lw_tree_forget_outsider(&sampler->tree, pid))
+    if (!cli_process_tree_forget_outsider(&sampler->tree, pid))
         add_reaped(sampler, ending);
 }
 
@@ -299,13 +300,13 @@ static void stop_ticker(struct cli_sampler *sampler)
 
 /* Whether those left just exit, as the helpers of Python's multiprocessing do once their parent's
  * pipe closes. Then the figures miss no work. */
-static bool were_only_helpers(struct cli_sampler *sampler, struct lw_tree_scan at_end)
+static bool were_only_helpers(struct cli_sampler *sampler, struct cli_process_tree_scan at_end)
 {
     int64_t until_ns = lw_os_monotonic_ns() + HELPER_WALL_NS;
     for (int64_t now_ns; (now_ns = lw_os_monotonic_ns()) < until_ns;) {
         lw_os_sleep_until(now_ns + HELPER_POLL_NS);
-        struct lw_tree_scan scan = lw_tree_scan(&sampler->tree, &sampler->reaped);
-        if (lw_work_cpu_ns(&scan.work) - lw_work_cpu_ns(&at_end.work) > HELPER_CPU_NS)
+        struct cli_process_tree_scan scan = cli_process_tree_scan(&sampler->tree, &sampler->reaped);
+        if (cli_work_cpu_ns(&scan.work) - cli_work_cpu_ns(&at_end.work) > HELPER_CPU_NS)
             return false;
         if (!scan.running)
             return true;
@@ -315,10 +316,11 @@ static bool were_only_helpers(struct cli_sampler *sampler, struct lw_tree_scan a
 
 /* Once every member has been waited for, the kernel's total is all that it will ever give.
  * Only a subreaper waits for them all, and a benchmark, which lists no members, is none. */
-static uint32_t judge_work(const struct cli_sampler *sampler, const struct lw_tree_scan *scan,
+static uint32_t judge_work(const struct cli_sampler *sampler,
+                           const struct cli_process_tree_scan *scan,
                            const struct cli_ending *ending)
 {
-    const struct lw_tree *tree = &sampler->tree;
+    const struct cli_process_tree *tree = &sampler->tree;
     bool has_waited_for_all = !tree->count && !sampler->options.skip_members;
     if (tree->drops_work || (has_waited_for_all && scan->unclaimed_cpu_ns > CPU_ROUNDING_NS))
         return LW_COMMAND_WORK_DROPPED;
@@ -330,26 +332,26 @@ enum lw_oom cli_sampler_finish(struct cli_sampler *sampler, const struct cli_end
 {
     stop_ticker(sampler);
     add_reaped(sampler, ending);
-    struct lw_tree_scan scan = scan_tree(sampler);
+    struct cli_process_tree_scan scan = scan_tree(sampler);
     note_work(sampler, &scan.work, ending->monotonic_ns);
-    struct lw_cpu_reading end = {ending->monotonic_ns, 0, lw_work_cpu_ns(&sampler->work)};
-    draw_cpu(sampler, lw_pace_last_cpu_point(&sampler->cpu_pace, end));
+    struct cli_cpu_reading end = {ending->monotonic_ns, 0, cli_work_cpu_ns(&sampler->work)};
+    draw_cpu(sampler, cli_pace_last_cpu_point(&sampler->cpu_pace, end));
 
     struct lw_command_totals *totals = &sampler->totals;
     if (sampler->reaped_peak_rss > inherited_rss)
         totals->kernel_peak_rss = sampler->reaped_peak_rss;
     totals->exit_status = ending->exit_status;
     totals->signal = ending->signal;
-    totals->out_of_memory = lw_oom_watch_judge(&sampler->oom, ending->monotonic_ns,
-                                               ending->exit_status, ending->signal);
-    totals->oom_kills = lw_oom_watch_kills(&sampler->oom);
+    totals->out_of_memory = cli_oom_watch_judge(&sampler->oom, ending->monotonic_ns,
+                                                ending->exit_status, ending->signal);
+    totals->oom_kills = cli_oom_watch_kills(&sampler->oom);
     totals->own_cpu_ns = ending->own_cpu_ns;
     totals->flags |= LW_COMMAND_ENDED | judge_work(sampler, &scan, ending);
-    lw_command_log_totals(sampler->record, totals);
+    cli_command_log_totals(sampler->record, totals);
     sample_gpus(sampler, true);
     if (scan.running && were_only_helpers(sampler, scan)) {
         totals->running = 0;
-        lw_command_log_totals(sampler->record, totals);
+        cli_command_log_totals(sampler->record, totals);
     }
     return totals->out_of_memory;
 }
@@ -358,7 +360,7 @@ void cli_sampler_close(struct cli_sampler *sampler)
 {
     stop_ticker(sampler);
     lw_gpus_close(sampler->gpus);
-    lw_oom_watch_close(&sampler->oom);
-    lw_tree_close(&sampler->tree);
+    cli_oom_watch_close(&sampler->oom);
+    cli_process_tree_close(&sampler->tree);
     free(sampler);
 }

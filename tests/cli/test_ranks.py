@@ -196,10 +196,10 @@ def test_ranks_whose_clocks_disagree_share_one_summary(lapwing, require, folder)
 
 
 @pytest.mark.parametrize(("idle_seconds", "folders"), [(60, 1), (700, 2)])
-def test_a_long_idle_roster_is_of_an_earlier_job(lapwing, idle_seconds, folders):
+def test_a_long_idle_job_file_is_of_an_earlier_job(lapwing, idle_seconds, folders):
     call(lapwing, "run", "--", "true", PMI_RANK=0, PMI_SIZE=3)
-    [roster] = Path("lapwing-runs").glob(".job-*")
-    os.utime(roster, (0, roster.stat().st_mtime - idle_seconds))
+    [job_file] = Path("lapwing-runs").glob(".job-*")
+    os.utime(job_file, (0, job_file.stat().st_mtime - idle_seconds))
     result = call(lapwing, "run", "--", "true", PMI_RANK=1, PMI_SIZE=3)
     assert len(list(Path("lapwing-runs").glob("2*"))) == folders
     # In one job, rank 2 is by now taken to be on a host with a disk of its own.

@@ -1,8 +1,8 @@
 /* A launcher's judgement: blaming the OOM killer, from saved trees, and pacing its samples. */
 #include "support/support.h"
 
-#include "monitor/oom_watch.h"
-#include "monitor/tree_pace.h"
+#include "cli/launch/process_tree/oom_watch.h"
+#include "cli/launch/process_tree/pace.h"
 
 #include <signal.h>
 
@@ -31,7 +31,7 @@ static void save_kills(int in_group, int in_system)
     save("proc/vmstat", text);
 }
 
-static struct lw_oom_watch watch_job(int cgroup_version)
+static struct cli_oom_watch watch_job(int cgroup_version)
 {
     version = cgroup_version;
     save("proc/thread-self/cgroup", version == 1 ? "4:memory:/job\n0::/\n" : "0::/job\n");
@@ -40,8 +40,8 @@ static struct lw_oom_watch watch_job(int cgroup_version)
     save("cg/job/cgroup.procs", "7\n19\n20\n");
     save_kills(3, 50);
     assert_int_equal(lw_os_set_root("."), 0);
-    struct lw_oom_watch watch;
-    lw_oom_watch_open(&watch, COMMAND_PID, 0);
+    struct cli_oom_watch watch;
+    cli_oom_watch_open(&watch, COMMAND_PID, 0);
     return watch;
 }
 
@@ -63,60 +63,60 @@ static void each_kind_of_evidence_gets_its_verdict(void)
         {4, 51, 0, 0, "7\n19\n", LW_OOM_NO},
     };
     for (size_t i = 0; i < 2 * LENGTH(cases); i++) {
-        struct lw_oom_watch watch = watch_job(1 + (int)(i % 2));
+        struct cli_oom_watch watch = watch_job(1 + (int)(i % 2));
         save_kills(cases[i / 2].in_group, cases[i / 2].in_system);
         save("cg/job/cgroup.procs", cases[i / 2].survivors);
         assert_int_equal(
-            lw_oom_watch_judge(&watch, SECOND, cases[i / 2].exit_status, cases[i / 2].signal),
+            cli_oom_watch_judge(&watch, SECOND, cases[i / 2].exit_status, cases[i / 2].signal),
             cases[i / 2].verdict);
-        lw_oom_watch_close(&watch);
+        cli_oom_watch_close(&watch);
     }
 }
 
 static void an_old_kill_is_counted_and_not_blamed(void)
 {
-    struct lw_oom_watch watch = watch_job(2);
+    struct cli_oom_watch watch = watch_job(2);
     save_kills(4, 51);
-    lw_oom_watch_poll(&watch, 2 * SECOND);
-    assert_int_equal(lw_oom_watch_judge(&watch, 3600 * SECOND, -1, SIGKILL), LW_OOM_NO);
-    assert_int_equal(lw_oom_watch_kills(&watch), 1);
-    lw_oom_watch_close(&watch);
+    cli_oom_watch_poll(&watch, 2 * SECOND);
+    assert_int_equal(cli_oom_watch_judge(&watch, 3600 * SECOND, -1, SIGKILL), LW_OOM_NO);
+    assert_int_equal(cli_oom_watch_kills(&watch), 1);
+    cli_oom_watch_close(&watch);
 }
 
 static void a_kernel_that_counts_no_kills_leaves_it_unknown(void)
 {
     save("proc/vmstat", "pgfault 5\n");
     assert_int_equal(lw_os_set_root("."), 0);
-    struct lw_oom_watch watch;
-    lw_oom_watch_open(&watch, COMMAND_PID, 0);
-    assert_int_equal(lw_oom_watch_judge(&watch, SECOND, -1, SIGKILL), LW_OOM_UNKNOWN);
-    assert_int_equal(lw_oom_watch_judge(&watch, SECOND, 1, 0), LW_OOM_NO);
-    assert_int_equal(lw_oom_watch_kills(&watch), -1);
-    lw_oom_watch_close(&watch);
+    struct cli_oom_watch watch;
+    cli_oom_watch_open(&watch, COMMAND_PID, 0);
+    assert_int_equal(cli_oom_watch_judge(&watch, SECOND, -1, SIGKILL), LW_OOM_UNKNOWN);
+    assert_int_equal(cli_oom_watch_judge(&watch, SECOND, 1, 0), LW_OOM_NO);
+    assert_int_equal(cli_oom_watch_kills(&watch), -1);
+    cli_oom_watch_close(&watch);
 }
 
 static void scans_start_early_and_stay_within_their_budget(void)
 {
     const int64_t interval = 50 * MILLISECOND;
-    assert_int_equal(lw_pace_scan_gap(interval, 0, 0), MILLISECOND);
-    assert_int_equal(lw_pace_scan_gap(interval, SECOND, 100 * MICROSECOND), interval);
-    assert_int_equal(lw_pace_scan_gap(interval, SECOND, 20 * MILLISECOND), 2 * SECOND);
+    assert_int_equal(cli_pace_scan_gap(interval, 0, 0), MILLISECOND);
+    assert_int_equal(cli_pace_scan_gap(interval, SECOND, 100 * MICROSECOND), interval);
+    assert_int_equal(cli_pace_scan_gap(interval, SECOND, 20 * MILLISECOND), 2 * SECOND);
 }
 
 /* The tree grows by 2 GiB a second to `peak`, and a pass costs 6 ms for each GiB. */
 static void check_pss_pace(int64_t peak)
 {
     const int64_t gap = 50 * MILLISECOND;
-    struct lw_pss_pace pace = {0};
+    struct cli_pss_pace pace = {0};
     int64_t rss = 0, reached_ns = 0, seen_ns = 0;
     for (int64_t now = gap; now < 600 * SECOND; now += gap) {
         int64_t grown = peak - rss < GIBIBYTE / 10 ? peak - rss : GIBIBYTE / 10;
         rss += grown;
         reached_ns = grown ? now : reached_ns;
         int64_t cost = rss / MEBIBYTE * 6 * MICROSECOND;
-        if (!lw_pace_wants_pss(&pace, now, rss, grown))
+        if (!cli_pace_wants_pss(&pace, now, rss, grown))
             continue;
-        lw_pace_took_pss(&pace, rss, cost);
+        cli_pace_took_pss(&pace, rss, cost);
         seen_ns = !seen_ns && rss == peak ? now : seen_ns;
         assert_true(pace.spent_ns <= now / 300 + 30 * MILLISECOND + cost);
     }
@@ -132,20 +132,20 @@ static void pss_is_read_where_growth_ends_and_stays_within_its_budget(void)
 /* One busy core, whose clock lags by up to a 4 ms tick. One scan in five is held up for 40 ms. */
 static void check_cpu_points(int64_t end_ns)
 {
-    struct lw_cpu_pace pace = {0};
+    struct cli_cpu_pace pace = {0};
     int64_t covered_ns = 0;
     for (int64_t now = MILLISECOND, scans = 1; now < end_ns; now += 3 * MILLISECOND, scans++) {
         int64_t blur = scans % 5 ? 0 : 40 * MILLISECOND;
         int64_t used = now + blur - (now + blur) % (4 * MILLISECOND);
         struct lw_series_point point =
-            lw_pace_cpu_point(&pace, (struct lw_cpu_reading){now, blur, used});
+            cli_pace_cpu_point(&pace, (struct cli_cpu_reading){now, blur, used});
         if (point.covered_ns > 0)
             assert_near(point.max, 1, 0.06);
         covered_ns += point.covered_ns;
         now += blur;
     }
     struct lw_series_point last =
-        lw_pace_last_cpu_point(&pace, (struct lw_cpu_reading){end_ns, 0, end_ns});
+        cli_pace_last_cpu_point(&pace, (struct cli_cpu_reading){end_ns, 0, end_ns});
     assert_near(last.max, 1, 0.06);
     assert_int_equal(covered_ns + last.covered_ns, end_ns);
     assert_true(last.covered_ns < SECOND / 2);

@@ -1,7 +1,7 @@
 /* Thinning a timeline: it keeps within its room, and says nothing that did not happen. */
 #include "support/support.h"
 
-#include "profile/timeline/thin.h"
+#include "cli/html/thin.h"
 #include "record/recorder.h"
 #include "record/store.h"
 
@@ -10,7 +10,7 @@ enum {
     CALLS = 20000
 };
 
-static struct lw_thin read_within(size_t weight, size_t tracks)
+static struct cli_thin read_within(size_t weight, size_t tracks)
 {
     capture();
     lw_recorder_lock_trees();
@@ -18,13 +18,13 @@ static struct lw_thin read_within(size_t weight, size_t tracks)
     lw_recorder_unlock_trees();
     struct lw_timeline_reader reader = {
         .profile = profile(), .window = LW_WHOLE_WINDOW, .own = own};
-    struct lw_thin thin;
-    assert_int_equal(lw_thin_read(&thin, &reader, (struct lw_thin_limits){weight, tracks}), 0);
+    struct cli_thin thin;
+    assert_int_equal(cli_thin_read(&thin, &reader, (struct cli_thin_limits){weight, tracks}), 0);
     lw_snapshot_free(own);
     return thin;
 }
 
-static const struct lw_thin_track *track_of(const struct lw_thin *thin, enum lw_thin_kind kind)
+static const struct cli_thin_track *track_of(const struct cli_thin *thin, enum cli_thin_kind kind)
 {
     size_t at = 0;
     while (at < thin->track_count && thin->tracks[at].kind != kind)
@@ -43,8 +43,8 @@ static void call(int depth)
 }
 
 /* Every figure of a block, against the events themselves. `next` is where each depth has got to. */
-static void check_block(const struct lw_thin_block *block, int64_t grain,
-                        const struct lw_thin_track *whole, size_t *next)
+static void check_block(const struct cli_thin_block *block, int64_t grain,
+                        const struct cli_thin_track *whole, size_t *next)
 {
     int64_t busy = 0, longest = 0, start = INT64_MAX, end = 0;
     bool mixed = false;
@@ -52,7 +52,7 @@ static void check_block(const struct lw_thin_block *block, int64_t grain,
         while (*next < whole->block_count && whole->blocks[*next].depth != block->depth)
             ++*next;
         assert_true(*next < whole->block_count);
-        const struct lw_thin_block *event = &whole->blocks[(*next)++];
+        const struct cli_thin_block *event = &whole->blocks[(*next)++];
         busy += event->busy_ns;
         longest = event->busy_ns > longest ? event->busy_ns : longest;
         start = event->start;
@@ -72,23 +72,23 @@ static void blocks_are_exact_and_nest(void)
     assert_int_equal(lapwing_timeline_start(0), 0);
     for (int i = 0; i < CALLS; i++)
         call(0);
-    struct lw_thin all = read_within(SIZE_MAX, SIZE_MAX), thin = read_within(ROOM, SIZE_MAX);
-    const struct lw_thin_track *whole = all.tracks, *track = thin.tracks;
+    struct cli_thin all = read_within(SIZE_MAX, SIZE_MAX), thin = read_within(ROOM, SIZE_MAX);
+    const struct cli_thin_track *whole = all.tracks, *track = thin.tracks;
     assert_int_equal(whole->grain_ns, 0);
     assert_in_range(track->weight, ROOM / 4, ROOM);
     size_t next[8] = {0}, events = 0;
-    const struct lw_thin_block *around[8] = {0};
+    const struct cli_thin_block *around[8] = {0};
     for (size_t i = 0; i < track->block_count; i++) {
-        const struct lw_thin_block *block = around[track->blocks[i].depth] = &track->blocks[i];
+        const struct cli_thin_block *block = around[track->blocks[i].depth] = &track->blocks[i];
         check_block(block, track->grain_ns, whole, &next[block->depth]);
-        const struct lw_thin_block *parent = block->depth ? around[block->depth - 1] : block;
+        const struct cli_thin_block *parent = block->depth ? around[block->depth - 1] : block;
         assert_true(parent && parent->start <= block->start && block->end <= parent->end);
         events += block->count;
     }
     assert_int_equal(events, whole->block_count);
     assert_int_equal(thin.left_out, 0);
-    lw_thin_free(&all);
-    lw_thin_free(&thin);
+    cli_thin_free(&all);
+    cli_thin_free(&thin);
 }
 
 static void be_quiet(void)
@@ -110,13 +110,13 @@ static void a_quiet_thread_and_rare_instants_keep_their_detail(void)
             LAPWING_INSTANT("rare");
     }
     LAPWING_SCOPE("still open");
-    struct lw_thin thin = read_within(ROOM, SIZE_MAX);
-    const struct lw_thin_track *busy = track_of(&thin, LW_THIN_THREAD);
+    struct cli_thin thin = read_within(ROOM, SIZE_MAX);
+    const struct cli_thin_track *busy = track_of(&thin, CLI_THIN_THREAD);
     assert_true(busy->grain_ns > MICROSECOND);
     assert_true(busy->blocks[0].unended && busy->blocks[0].count == 1);
-    assert_int_equal(track_of(&thin, LW_THIN_INSTANTS)->block_count, 3);
+    assert_int_equal(track_of(&thin, CLI_THIN_INSTANTS)->block_count, 3);
     assert_int_equal(thin.tracks[thin.track_count - 1].block_count, 50);
-    lw_thin_free(&thin);
+    cli_thin_free(&thin);
 }
 
 static void count_with_a_spike(void)
@@ -132,8 +132,8 @@ static void a_counter_keeps_its_extremes_and_its_order(void)
     assert_int_equal(lapwing_timeline_start(0), 0);
     count_with_a_spike();
     run_thread(count_with_a_spike);
-    struct lw_thin thin = read_within(ROOM, SIZE_MAX);
-    const struct lw_thin_track *track = track_of(&thin, LW_THIN_COUNTER);
+    struct cli_thin thin = read_within(ROOM, SIZE_MAX);
+    const struct cli_thin_track *track = track_of(&thin, CLI_THIN_COUNTER);
     uint64_t values = 0, spikes = 0;
     for (size_t i = 0; i < track->block_count; i++) {
         values += track->blocks[i].count;
@@ -145,7 +145,7 @@ static void a_counter_keeps_its_extremes_and_its_order(void)
     assert_int_equal(spikes, 2);
     assert_true(track->blocks[0].last == CALLS - 1);
     assert_true(track->blocks[track->block_count - 1].min == 0);
-    lw_thin_free(&thin);
+    cli_thin_free(&thin);
 }
 
 static void what_cannot_fit_is_counted(void)
@@ -153,7 +153,7 @@ static void what_cannot_fit_is_counted(void)
     assert_int_equal(lapwing_timeline_start(0), 0);
     for (int i = 0; i < 10; i++)
         run_thread(be_quiet);
-    struct lw_thin few_tracks = read_within(SIZE_MAX, 4), no_room = read_within(6, SIZE_MAX);
+    struct cli_thin few_tracks = read_within(SIZE_MAX, 4), no_room = read_within(6, SIZE_MAX);
     assert_int_equal(few_tracks.track_count, 4);
     assert_int_equal(few_tracks.left_out, 6 * 50);
     uint64_t kept = 0;
@@ -162,8 +162,8 @@ static void what_cannot_fit_is_counted(void)
             kept += no_room.tracks[i].blocks[j].count;
     assert_in_range(no_room.track_count, 1, 4);
     assert_int_equal(kept + no_room.left_out, 10 * 50);
-    lw_thin_free(&few_tracks);
-    lw_thin_free(&no_room);
+    cli_thin_free(&few_tracks);
+    cli_thin_free(&no_room);
 }
 
 static void a_phase_says_when_it_ran(void)

@@ -26,9 +26,9 @@ struct steps {
 struct driver {
     const struct cli_bench *bench;
     struct steps *steps; /* For each candidate. */
-    struct cli_starter starter;
+    struct cli_fork_server server;
     struct cli_collector collector;
-    char **environment; /* The commands', as the starter has it. */
+    char **environment; /* The commands', as the fork server has it. */
     bool interrupted;
     uint64_t rounds; /* Timed, and finished by every candidate. */
 };
@@ -83,7 +83,7 @@ static bool run_step(struct driver *driver, const struct cli_step *step,
     struct cli_run_request request = {
         step->argv, step->flag ? driver->collector.step_environment : driver->environment,
         step->streams, turn ? options->timeout_ns : 0};
-    *result = cli_starter_run(&driver->starter, &request);
+    *result = cli_fork_server_run(&driver->server, &request);
     if (result->end == CLI_RUN_EXITED &&
         (result->code == 0 || (options->ignore_failure && !step->flag)))
         return true;
@@ -92,7 +92,7 @@ static bool run_step(struct driver *driver, const struct cli_step *step,
         snprintf(when, sizeof when, " %s %srun %" PRIu64, step->flag ? "before" : "in",
                  turn->warmup ? "warm-up " : "", turn->index + 1);
     cli_progress_erase();
-    cli_step_explain(step, when, result, &driver->starter);
+    cli_step_explain(step, when, result, &driver->server);
     driver->interrupted = result->end == CLI_RUN_INTERRUPTED;
     return false;
 }
@@ -141,7 +141,7 @@ static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_t
     sample->cpu_ns = timed.cpu_ns;
     sample->peak_rss = timed.peak_rss;
     sample->exit_status = (uint8_t)timed.code;
-    sample->untimed_cpu_ns = prepared.cpu_ns + prepared.starter_cpu_ns + timed.starter_cpu_ns;
+    sample->untimed_cpu_ns = prepared.cpu_ns + prepared.server_cpu_ns + timed.server_cpu_ns;
     return 0;
 }
 
@@ -170,17 +170,17 @@ static bool run_trial(struct driver *driver, const char *folder)
     return !error;
 }
 
-static void end_starter(struct driver *driver, struct cli_sampler *sampler)
+static void end_server(struct driver *driver, struct cli_sampler *sampler)
 {
-    cli_starter_close(&driver->starter);
-    struct cli_ending ending = cli_await_only(driver->starter.pid);
+    cli_fork_server_close(&driver->server);
+    struct cli_ending ending = cli_await_only(driver->server.pid);
     if (sampler) {
         cli_sampler_finish(sampler, &ending, 0);
         cli_sampler_close(sampler);
     }
 }
 
-/* The sampler watches the starter, so the usage and the GPUs cover every run. */
+/* The sampler watches the fork server, so the usage and the GPUs cover every run. */
 static struct cli_sampler *start_recording(struct driver *driver, const char *folder,
                                            const struct cli_sampling *sampling)
 {
@@ -194,7 +194,7 @@ static struct cli_sampler *start_recording(struct driver *driver, const char *fo
     char *words = cli_shell_words((const char *const *)driver->bench->argv), *title = NULL;
     struct cli_sampler *sampler = NULL;
     if (words && asprintf(&title, "lapwing %s", words) >= 0) {
-        sampler = cli_sampler_open(driver->starter.pid, folder, sampling);
+        sampler = cli_sampler_open(driver->server.pid, folder, sampling);
         if (sampler) {
             cli_sampler_begin(sampler, title, 0);
             cli_sampler_start(sampler);
@@ -230,14 +230,14 @@ static bool start_and_run(struct driver *driver, const char *folder,
                           const struct cli_sampling *sampling)
 {
     driver->environment = environ;
-    int error = cli_starter_open(&driver->starter, driver->collector.scratch.root);
+    int error = cli_fork_server_open(&driver->server, driver->collector.scratch.root);
     if (error) {
         cli_fail("cannot start a process: %s", strerror(error));
         return false;
     }
     struct cli_sampler *sampler = start_recording(driver, folder, sampling);
     bool finished = sampler && set_up(driver) && run_trial(driver, folder);
-    end_starter(driver, sampler);
+    end_server(driver, sampler);
     return finished;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/bench/command/words.h"
 #include "cli/cli.h"
 #include "cli/options/bench_options.h"
+#include "cli/shell_words.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,10 +18,10 @@ enum {
     SHELL_CANNOT_FIND = 127
 };
 
-static void show_last_errors(const struct cli_starter *starter)
+static void show_last_errors(const struct cli_fork_server *server)
 {
     char text[SHOWN_BYTES + 1];
-    cli_starter_last_errors(starter, text, sizeof text);
+    cli_fork_server_last_errors(server, text, sizeof text);
     const char *lines[SHOWN_LINES];
     size_t count = 0;
     char *rest;
@@ -92,7 +93,7 @@ static bool wants_bash(const struct cli_step *step)
 }
 
 void cli_step_explain(const struct cli_step *step, const char *when,
-                      const struct cli_run_result *result, const struct cli_starter *starter)
+                      const struct cli_run_result *result, const struct cli_fork_server *server)
 {
     char what[1024];
     snprintf(what, sizeof what, "%s%s'%.1000s'", step->flag ? step->flag : "",
@@ -126,7 +127,7 @@ void cli_step_explain(const struct cli_step *step, const char *when,
         cli_fail("the process that starts the commands has died%s", when);
         return;
     }
-    show_last_errors(starter);
+    show_last_errors(server);
     bool never_ran =
         step->in_shell && (result->code == SHELL_CANNOT_RUN || result->code == SHELL_CANNOT_FIND);
     if (result->end == CLI_RUN_EXITED && wants_bash(step))

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_BENCH_COMMAND_FAILURE_H
 #define LW_CLI_BENCH_COMMAND_FAILURE_H
 
-#include "cli/bench/command/starter.h"
+#include "cli/bench/command/fork_server.h"
 
 struct cli_step {
     const char *flag; /* Which gave it, such as "--setup"; null for the command itself. */
@@ -15,6 +15,6 @@ struct cli_step {
 /* Prints the cause, the end of the run's error output, and what to try. `when` is such as
  * " in run 3", or empty. */
 void cli_step_explain(const struct cli_step *step, const char *when,
-                      const struct cli_run_result *result, const struct cli_starter *starter);
+                      const struct cli_run_result *result, const struct cli_fork_server *server);
 
 #endif

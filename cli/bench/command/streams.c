@@ -23,7 +23,7 @@
 enum {
     FIRST_BYTE_MS = 1000,
     FINISH_MS = 50,
-    BUFFER_BYTES = 8192 /* The starter inherits it, and must stay small. */
+    BUFFER_BYTES = 8192 /* The fork server inherits it, and must stay small. */
 };
 
 static bool is_word(const char *text, const char *word)
@@ -235,7 +235,7 @@ static bool are_same_input(const char *first, const char *second)
 bool cli_streams_choose(const struct cli_candidate *candidates, size_t count,
                         struct cli_streams *streams)
 {
-    cli_starter_fill_standard_streams();
+    cli_fork_server_fill_standard_streams();
     for (size_t i = 0; i < count; i++) {
         size_t first = 0;
         while (!are_same_input(candidates[first].input, candidates[i].input))

@@ -2,6 +2,7 @@
 
 #include "cli/bench/script.h"
 #include "cli/cli.h"
+#include "cli/shell_words.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -45,20 +46,6 @@ static bool is_syntax(const struct scanner *scanner)
     if (*at == '\n')
         return (scanner->words || scanner->in_word) && at[strspn(at, CLI_BLANKS)];
     return strchr("|&;<>()*?", *at) || (!scanner->in_word && strchr("~#", *at));
-}
-
-const char *cli_shell_flag_for(const char *text)
-{
-    static const char *const of_bash[] = {"<(", ">(", "<<<",     "|&",      "&>",
-                                          "$'", "[[", "$RANDOM", "$SECONDS"};
-    static const char *const builtins[] = {"time", "source", "declare", "let", "shopt", "pushd"};
-    bool needs_bash = false;
-    for (size_t i = 0; i < sizeof of_bash / sizeof *of_bash; i++)
-        needs_bash |= strstr(text, of_bash[i]) != NULL;
-    size_t length = strcspn(text, CLI_BLANKS);
-    for (size_t i = 0; i < sizeof builtins / sizeof *builtins; i++)
-        needs_bash |= strlen(builtins[i]) == length && strncmp(text, builtins[i], length) == 0;
-    return needs_bash ? "--shell=bash" : "--shell";
 }
 
 static bool is_shell_itself(const struct scanner *scanner)

@@ -7,7 +7,4 @@
  * naming `flag`, and returns null. */
 char **cli_command_words(const char *flag, const char *text, const char *shell);
 
-/* For a hint: "--shell", or "--shell=bash" if `text` seems to need more than /bin/sh has. */
-const char *cli_shell_flag_for(const char *text);
-
 #endif

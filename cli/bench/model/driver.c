@@ -77,42 +77,42 @@ static char **with_arguments(char *program, char *first, int argc, char **argv)
     return words;
 }
 
-static int measure(struct cli_crew *crew)
+static int measure(struct cli_worker_pool *pool)
 {
-    const struct cli_bench *bench = crew->bench;
+    const struct cli_bench *bench = pool->bench;
     /* The recording is the result, so a setting meant for other programs must not turn it off. */
     unsetenv("LAPWING_ENABLE");
-    if (cli_child_direct(crew->folder,
+    if (cli_child_direct(pool->folder,
                          bench->options->keep_peak ? CLI_RESET_NEVER : CLI_RESET_ALWAYS) != CLI_OK)
         return CLI_ERROR;
     struct cli_model_times times = {0};
-    if (cli_crew_open(crew) && cli_model_trial(crew, &times) && bench->options->operators)
-        cli_model_operators(crew, &times);
-    if (cli_crew_close(crew))
-        return cli_bench_verdict_give(bench, crew->folder);
+    if (cli_worker_pool_open(pool) && cli_model_trial(pool, &times) && bench->options->operators)
+        cli_model_operators(pool, &times);
+    if (cli_worker_pool_close(pool))
+        return cli_bench_verdict_give(bench, pool->folder);
 
     if (times.has_timed_run) {
-        cli_fail("the runs that finished are recorded in %s", crew->folder);
-    } else if (!crew->has_opened) {
+        cli_fail("the runs that finished are recorded in %s", pool->folder);
+    } else if (!pool->has_opened) {
         /* The same folder must serve the next try. */
         lw_recorder_discard_launcher();
         if (!bench->destination.folder)
-            rmdir(crew->folder);
+            rmdir(pool->folder);
     }
     return CLI_ERROR;
 }
 
 /* The report names the command that repeats the run, and not a worker. */
-static int measure_in(const char *folder, struct cli_crew *crew, char *worker)
+static int measure_in(const char *folder, struct cli_worker_pool *pool, char *worker)
 {
-    const struct cli_bench *bench = crew->bench;
+    const struct cli_bench *bench = pool->bench;
     char **typed = with_arguments("lapwing", "bench", bench->argc, bench->argv);
     char *title = typed ? cli_shell_words((const char *const *)typed) : NULL;
-    crew->argv = with_arguments(worker, NULL, bench->argc, bench->argv);
-    crew->folder = folder;
-    crew->title = title;
-    int status = crew->argv && title ? measure(crew) : cli_fail("out of memory");
-    free(crew->argv);
+    pool->argv = with_arguments(worker, NULL, bench->argc, bench->argv);
+    pool->folder = folder;
+    pool->title = title;
+    int status = pool->argv && title ? measure(pool) : cli_fail("out of memory");
+    free(pool->argv);
     free(title);
     free(typed);
     return status;
@@ -121,10 +121,10 @@ static int measure_in(const char *folder, struct cli_crew *crew, char *worker)
 int cli_bench_models(const struct cli_bench *bench)
 {
     const struct cli_bench_options *options = bench->options;
-    struct cli_crew crew = {.bench = bench};
-    if (cli_sampling_parse(&crew.sampling, options->interval, options->gpus) != CLI_OK)
+    struct cli_worker_pool pool = {.bench = bench};
+    if (cli_sampling_parse(&pool.sampling, options->interval, options->gpus) != CLI_OK)
         return CLI_ERROR;
-    crew.sampling.skip_pss = true; /* A worker reads its own, between timed runs. */
+    pool.sampling.skip_pss = true; /* A worker reads its own, between timed runs. */
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
     char worker[PATH_MAX + sizeof WORKER_FROM_BINDIR];
@@ -133,7 +133,7 @@ int cli_bench_models(const struct cli_bench *bench)
     char *folder = cli_folder_create(bench->destination.folder, options->append);
     if (!folder)
         return CLI_ERROR;
-    int status = measure_in(folder, &crew, worker);
+    int status = measure_in(folder, &pool, worker);
     free(folder);
     return status;
 }

@@ -1,8 +1,8 @@
-/* What a crew of workers is asked to do. Each leaves no worker alive unless it returns false. */
+/* What a pool of workers is asked to do. Each leaves no worker alive unless it returns false. */
 #ifndef LW_CLI_BENCH_MODEL_TRIAL_H
 #define LW_CLI_BENCH_MODEL_TRIAL_H
 
-#include "cli/bench/model/crew.h"
+#include "cli/bench/model/worker_pool.h"
 
 struct cli_model_times {
     bool has_timed_run;
@@ -10,9 +10,9 @@ struct cli_model_times {
 };
 
 /* The benchmark itself. */
-bool cli_model_trial(struct cli_crew *crew, struct cli_model_times *times);
+bool cli_model_trial(struct cli_worker_pool *pool, struct cli_model_times *times);
 
 /* The pass of --operators, which follows it. */
-bool cli_model_operators(struct cli_crew *crew, struct cli_model_times *times);
+bool cli_model_operators(struct cli_worker_pool *pool, struct cli_model_times *times);
 
 #endif

@@ -52,7 +52,7 @@ int cli_collector_open(struct cli_collector *collector, const struct cli_bench *
     return cli_scratch_open(&collector->scratch, recording);
 }
 
-static size_t unthinned_bytes(const struct lw_collected_log *log)
+static size_t unthinned_bytes(const struct cli_collected_log *log)
 {
     return log->room / 2 < UNTHINNED_BYTES ? log->room / 2 : UNTHINNED_BYTES;
 }
@@ -60,7 +60,8 @@ static size_t unthinned_bytes(const struct lw_collected_log *log)
 /* Its record follows the trial's, which exists only once the runs begin. */
 static void open_log(struct cli_collector *collector)
 {
-    collector->is_full = !lw_collected_log_open(&collector->log, collector->bench->candidate_count);
+    collector->is_full =
+        !cli_collected_log_open(&collector->log, collector->bench->candidate_count);
     collector->thins_from = unthinned_bytes(&collector->log);
     if (collector->bench->collects_nvtx)
         cli_nvtx_inject();
@@ -119,7 +120,7 @@ static bool write_run(struct cli_collector *collector, const struct lw_trial_tur
             entries[count++] = entry_of(&reading->items[i]);
     struct lw_collected_run_record head = {(uint32_t)turn->candidate, (uint32_t)turn->index,
                                            collector->started_wall_ns};
-    bool is_written = !count || lw_collected_log_run(&collector->log, &head, entries, count);
+    bool is_written = !count || cli_collected_log_run(&collector->log, &head, entries, count);
     free(entries);
     return is_written;
 }
@@ -148,7 +149,7 @@ static void stop_for_room(struct cli_collector *collector, const struct lw_trial
 {
     uint64_t round = turn->warmup ? 0 : turn->index;
     collector->is_full = true;
-    lw_collected_log_full(&collector->log, round);
+    cli_collected_log_full(&collector->log, round);
     char message[300];
     snprintf(message, sizeof message,
              "There was no room for the commands' scopes, phases and stats after %" PRIu64
@@ -186,13 +187,13 @@ static void read_run(struct cli_collector *collector, const struct lw_trial_turn
     struct cli_finding finding = status ? (struct cli_finding){CLI_FLAW_DAMAGE, NULL}
                                         : cli_review_find(profile, result->pid);
     if (!finding.flaw && !turn->warmup && cli_review_ended_abruptly(profile, result->pid))
-        lw_collected_log_abrupt(&collector->log, turn->candidate);
+        cli_collected_log_abrupt(&collector->log, turn->candidate);
     if (!finding.flaw) {
         keep(collector, turn, profile, (double)result->wall_ns);
         if (!turn->warmup)
             cli_review_pass_on(&collector->review, name, profile);
     } else if (!turn->warmup) {
-        lw_collected_log_unclean(&collector->log, turn->candidate);
+        cli_collected_log_unclean(&collector->log, turn->candidate);
         cli_review_warn(&collector->review, turn->candidate, name, finding);
     }
     lw_profile_free(profile);

@@ -5,7 +5,7 @@
 #include "cli/bench/command/collect/review.h"
 #include "cli/bench/command/collect/rows.h"
 #include "cli/bench/command/collect/scratch.h"
-#include "cli/bench/command/starter.h"
+#include "cli/bench/command/fork_server.h"
 #include "cli/commands/bench.h"
 
 #include "bench/trial.h"
@@ -14,7 +14,7 @@ struct cli_collector {
     const struct cli_bench *bench;
     char **step_environment; /* For --setup and --prepare. The commands get the process's own. */
     struct cli_scratch scratch;
-    struct lw_collected_log log;
+    struct cli_collected_log log;
     struct cli_rows rows;
     struct cli_review review;
     bool is_on, is_full;
@@ -25,8 +25,8 @@ struct cli_collector {
     int64_t started_wall_ns; /* Of the run in hand. */
 };
 
-/* Sets the commands' environment, so it comes before the starter. Returns 0 or an errno. Close it
- * in any case. */
+/* Sets the commands' environment, so it comes before the fork server. Returns 0 or an errno. Close
+ * it in any case. */
 int cli_collector_open(struct cli_collector *collector, const struct cli_bench *bench,
                        const char *recording);
 

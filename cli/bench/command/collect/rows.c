@@ -94,11 +94,11 @@ static bool admit(struct cli_rows *rows, struct cli_reading *reading, size_t can
     return true;
 }
 
-static bool add_row(struct cli_rows *rows, struct lw_collected_log *log,
+static bool add_row(struct cli_rows *rows, struct cli_collected_log *log,
                     const struct cli_reading *reading, struct cli_item *item)
 {
     uint32_t parent = item->parent == LW_NO_INDEX ? LW_NO_ROW : reading->items[item->parent].row;
-    if (!lw_collected_log_row(log, item->kind, parent, item->name, item->set))
+    if (!cli_collected_log_row(log, item->kind, parent, item->name, item->set))
         return false;
     rows->of_kind[item->kind]++;
     item->row = lw_index_get_or_put(&rows->by_key, item->key, rows->count++);
@@ -129,7 +129,7 @@ static void fold_into_ancestors(struct cli_reading *reading, struct lw_calls *ot
     }
 }
 
-static bool fold_left_out(struct cli_rows *rows, struct lw_collected_log *log,
+static bool fold_left_out(struct cli_rows *rows, struct cli_collected_log *log,
                           struct cli_reading *reading)
 {
     struct lw_calls others = {0};
@@ -150,7 +150,7 @@ static bool fold_left_out(struct cli_rows *rows, struct lw_collected_log *log,
     return item->row != LW_NO_INDEX || add_row(rows, log, reading, item);
 }
 
-bool cli_rows_assign(struct cli_rows *rows, struct lw_collected_log *log,
+bool cli_rows_assign(struct cli_rows *rows, struct cli_collected_log *log,
                      struct cli_reading *reading, size_t candidate, double wall_ns)
 {
     bool has_new[LW_COLLECTED_KINDS] = {0};

@@ -4,8 +4,8 @@
 
 #include "cli/bench/command/collect/reading.h"
 
+#include "cli/bench/command/collect/collected_log.h"
 #include "format/trial.h"
-#include "record/collected_log.h"
 
 /* Zeroed but for `candidate_count`, it is empty. */
 struct cli_rows {
@@ -21,7 +21,7 @@ struct cli_rows {
 
 /* Gives each item its row, and adds to the table and the log those that deserve one. A scope that
  * gets none is added to its nearest ancestor's self time. Returns false without room or memory. */
-bool cli_rows_assign(struct cli_rows *rows, struct lw_collected_log *log,
+bool cli_rows_assign(struct cli_rows *rows, struct cli_collected_log *log,
                      struct cli_reading *reading, size_t candidate, double wall_ns);
 
 void cli_rows_free(struct cli_rows *rows);

@@ -1,4 +1,4 @@
-#include "monitor/tree.h"
+#include "cli/launch/process_tree/process_tree.h"
 
 #include "format/shared.h"
 #include "monitor/nvml_server.h"
@@ -16,7 +16,7 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-void lw_work_add(struct lw_os_process_counts *total, const struct lw_os_process_counts *more)
+void cli_work_add(struct lw_os_process_counts *total, const struct lw_os_process_counts *more)
 {
     total->user_ns += more->user_ns;
     total->system_ns += more->system_ns;
@@ -29,9 +29,9 @@ void lw_work_add(struct lw_os_process_counts *total, const struct lw_os_process_
 }
 
 /* The two times go together: the kernel knows their sum far better than its split. */
-void lw_work_raise(struct lw_os_process_counts *total, const struct lw_os_process_counts *other)
+void cli_work_raise(struct lw_os_process_counts *total, const struct lw_os_process_counts *other)
 {
-    if (lw_work_cpu_ns(other) > lw_work_cpu_ns(total)) {
+    if (cli_work_cpu_ns(other) > cli_work_cpu_ns(total)) {
         total->user_ns = other->user_ns;
         total->system_ns = other->system_ns;
     }
@@ -58,7 +58,7 @@ static void remove_pid(int64_t pid, void *pids)
     __atomic_fetch_and((uint64_t *)pids + pid / 64, ~(1ULL << pid % 64), __ATOMIC_RELAXED);
 }
 
-bool lw_tree_forget_outsider(struct lw_tree *tree, int64_t pid)
+bool cli_process_tree_forget_outsider(struct cli_process_tree *tree, int64_t pid)
 {
     bool was_one = has_pid(tree->outsider_pids, pid);
     if (was_one)
@@ -66,7 +66,7 @@ bool lw_tree_forget_outsider(struct lw_tree *tree, int64_t pid)
     return was_one;
 }
 
-struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid)
+struct cli_process_tree_member *cli_process_tree_find(struct cli_process_tree *tree, int64_t pid)
 {
     for (size_t i = 0; has_pid(tree->member_pids, pid) && i < tree->count; i++)
         if (tree->members[i].pid == pid)
@@ -77,7 +77,7 @@ struct lw_tree_member *lw_tree_find(struct lw_tree *tree, int64_t pid)
 /* A process for which there is no memory is tried again by the next scan. */
 static void admit(int64_t pid, void *context)
 {
-    struct lw_tree *tree = context;
+    struct cli_process_tree *tree = context;
     if (has_pid(tree->member_pids, pid) || has_pid(tree->outsider_pids, pid))
         return;
     if (tree->count == tree->capacity) {
@@ -88,17 +88,18 @@ static void admit(int64_t pid, void *context)
         tree->members = members;
         tree->capacity = capacity;
     }
-    tree->members[tree->count++] = (struct lw_tree_member){.pid = pid, .end_handle = -1};
+    tree->members[tree->count++] = (struct cli_process_tree_member){.pid = pid, .end_handle = -1};
     add_pid(pid, tree->member_pids);
 }
 
-bool lw_tree_open(struct lw_tree *tree, int64_t pid, const char *folder, bool adopts)
+bool cli_process_tree_open(struct cli_process_tree *tree, int64_t pid, const char *folder,
+                           bool adopts)
 {
-    *tree = (struct lw_tree){.member_pids = calloc(LW_PID_LIMIT / 64, sizeof(uint64_t)),
-                             .outsider_pids = calloc(LW_PID_LIMIT / 64, sizeof(uint64_t)),
-                             .seen = 1,
-                             .folder = folder,
-                             .adopts = adopts};
+    *tree = (struct cli_process_tree){.member_pids = calloc(LW_PID_LIMIT / 64, sizeof(uint64_t)),
+                                      .outsider_pids = calloc(LW_PID_LIMIT / 64, sizeof(uint64_t)),
+                                      .seen = 1,
+                                      .folder = folder,
+                                      .adopts = adopts};
     if (!tree->member_pids || !tree->outsider_pids)
         return false;
     admit(pid, tree);
@@ -110,7 +111,7 @@ bool lw_tree_open(struct lw_tree *tree, int64_t pid, const char *folder, bool ad
     return true;
 }
 
-void lw_tree_close(struct lw_tree *tree)
+void cli_process_tree_close(struct cli_process_tree *tree)
 {
     for (size_t i = 0; i < tree->count; i++)
         lw_os_handle_close(tree->members[i].end_handle);
@@ -124,7 +125,8 @@ static int64_t faults(const struct lw_os_process_counts *work)
     return work->minor_faults + work->major_faults;
 }
 
-static void note_life(struct lw_tree_member *member, const struct lw_os_other *now, int64_t wall_ns)
+static void note_life(struct cli_process_tree_member *member, const struct lw_os_other *now,
+                      int64_t wall_ns)
 {
     if (!member->process_key) {
         member->process_key = lw_os_process_key(member->pid);
@@ -135,7 +137,7 @@ static void note_life(struct lw_tree_member *member, const struct lw_os_other *n
 }
 
 /* False if it has gone, or is Lapwing's own. */
-static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
+static bool refresh(struct cli_process_tree *tree, struct cli_process_tree_member *member)
 {
     struct lw_os_other now;
     const struct lw_os_other *before = &member->now;
@@ -163,17 +165,17 @@ static bool refresh(struct lw_tree *tree, struct lw_tree_member *member)
     /* A write to a page shared since a fork raises the PSS and not the RSS, but it faults. */
     member->grown = larger(now.memory.rss - before->memory.rss,
                            (faults(&now.own) - faults(&before->own)) * BYTES_A_FAULT);
-    lw_work_raise(&now.own, &before->own);
-    lw_work_raise(&now.reaped, &before->reaped);
+    cli_work_raise(&now.own, &before->own);
+    cli_work_raise(&now.reaped, &before->reaped);
     member->now = now;
     return true;
 }
 
-static void dismiss(struct lw_tree *tree, const struct lw_tree_member *member)
+static void dismiss(struct cli_process_tree *tree, const struct cli_process_tree_member *member)
 {
-    lw_work_add(&tree->departed, &member->now.own);
+    cli_work_add(&tree->departed, &member->now.own);
     remove_pid(member->pid, tree->member_pids);
-    struct lw_tree_member *parent = lw_tree_find(tree, member->now.parent_pid);
+    struct cli_process_tree_member *parent = cli_process_tree_find(tree, member->now.parent_pid);
     struct lw_os_other still;
     if (parent && !lw_os_other_read(member->pid, &still))
         parent->owed_faults += faults(&member->now.own) + faults(&member->now.reaped);
@@ -183,7 +185,7 @@ static void dismiss(struct lw_tree *tree, const struct lw_tree_member *member)
     lw_os_handle_close(member->end_handle);
 }
 
-static void watch_end(struct lw_tree *tree, struct lw_tree_member *member)
+static void watch_end(struct cli_process_tree *tree, struct cli_process_tree_member *member)
 {
     if (member->has_recorded || !member->recorded.own)
         return;
@@ -194,13 +196,13 @@ static void watch_end(struct lw_tree *tree, struct lw_tree_member *member)
 }
 
 /* The list grows as it is walked. A member stays on it, whoever adopts it. */
-static void refresh_all(struct lw_tree *tree)
+static void refresh_all(struct cli_process_tree *tree)
 {
     if (tree->adopts)
         lw_os_other_children(lw_os_pid(), 1, admit, tree);
     size_t kept = 0;
     for (size_t i = 0; i < tree->count; i++) {
-        struct lw_tree_member member = tree->members[i];
+        struct cli_process_tree_member member = tree->members[i];
         if (refresh(tree, &member)) {
             tree->members[kept++] = member;
             lw_os_other_children(member.pid, member.now.threads, admit, tree);
@@ -212,20 +214,20 @@ static void refresh_all(struct lw_tree *tree)
 }
 
 /* A true fork never has its parent's very RSS, since it maps the pages of files afresh. */
-static bool is_borrower(struct lw_tree *tree, const struct lw_os_other *other)
+static bool is_borrower(struct cli_process_tree *tree, const struct lw_os_other *other)
 {
-    const struct lw_tree_member *parent =
-        other->is_forked ? lw_tree_find(tree, other->parent_pid) : NULL;
+    const struct cli_process_tree_member *parent =
+        other->is_forked ? cli_process_tree_find(tree, other->parent_pid) : NULL;
     return parent && memcmp(&parent->now.memory, &other->memory, sizeof other->memory) == 0;
 }
 
-int64_t lw_tree_unshared_bytes(const struct lw_tree_member *member)
+int64_t cli_process_tree_unshared_bytes(const struct cli_process_tree_member *member)
 {
     int64_t anonymous = member->now.memory.anonymous - member->recorded.own_anonymous;
     return member->now.is_forked ? 0 : larger(anonymous, 0);
 }
 
-static void settle_memory(struct lw_tree *tree, struct lw_tree_member *member)
+static void settle_memory(struct cli_process_tree *tree, struct cli_process_tree_member *member)
 {
     const struct lw_os_footprint *memory = &member->now.memory;
     member->is_borrower = is_borrower(tree, &member->now);
@@ -238,25 +240,26 @@ static void settle_memory(struct lw_tree *tree, struct lw_tree_member *member)
 
 /* The kernel hands a process's work to whoever waits for it, which covers those that no scan saw.
  * It drops the work of one whose parent ignores SIGCHLD, and then what the scans saw is more. */
-struct lw_tree_scan lw_tree_scan(struct lw_tree *tree, const struct lw_os_process_counts *reaped)
+struct cli_process_tree_scan cli_process_tree_scan(struct cli_process_tree *tree,
+                                                   const struct lw_os_process_counts *reaped)
 {
     refresh_all(tree);
-    lw_tree_read_recordings(tree);
-    struct lw_tree_scan scan = {.work = *reaped};
+    cli_process_tree_read_recordings(tree);
+    struct cli_process_tree_scan scan = {.work = *reaped};
     struct lw_os_process_counts witnessed = tree->departed;
-    for (struct lw_tree_member *member = tree->members; member < tree->members + tree->count;
-         member++) {
+    for (struct cli_process_tree_member *member = tree->members;
+         member < tree->members + tree->count; member++) {
         settle_memory(tree, member);
         watch_end(tree, member);
-        lw_work_add(&scan.work, &member->now.own);
-        lw_work_add(&scan.work, &member->now.reaped);
-        lw_work_add(&witnessed, &member->now.own);
+        cli_work_add(&scan.work, &member->now.own);
+        cli_work_add(&scan.work, &member->now.reaped);
+        cli_work_add(&witnessed, &member->now.own);
         scan.rss += member->rss;
-        scan.least_pss += lw_tree_unshared_bytes(member);
+        scan.least_pss += cli_process_tree_unshared_bytes(member);
         scan.grown += member->is_borrower ? 0 : member->grown;
         scan.running += member->now.memory.mapped > 0;
     }
-    scan.unclaimed_cpu_ns = lw_work_cpu_ns(&witnessed) - lw_work_cpu_ns(&scan.work);
-    lw_work_raise(&scan.work, &witnessed);
+    scan.unclaimed_cpu_ns = cli_work_cpu_ns(&witnessed) - cli_work_cpu_ns(&scan.work);
+    cli_work_raise(&scan.work, &witnessed);
     return scan;
 }

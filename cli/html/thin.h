@@ -4,21 +4,21 @@
  * fullest tracks' grains double, so a quiet thread keeps its detail beside a busy one. A slice as
  * long as the grain is kept as it is. Shorter neighbours that have one parent and start in one
  * multiple of the grain become one block, whose figures are exact. */
-#ifndef LW_PROFILE_TIMELINE_THIN_H
-#define LW_PROFILE_TIMELINE_THIN_H
+#ifndef LW_CLI_HTML_THIN_H
+#define LW_CLI_HTML_THIN_H
 
 #include "base/string_pool.h"
 #include "profile/timeline/timeline.h"
 
-enum lw_thin_kind {
-    LW_THIN_THREAD,
-    LW_THIN_INSTANTS, /* Of a thread. Apart from its slices, since they are rare and matter. */
-    LW_THIN_SPANS,
-    LW_THIN_COUNTER
+enum cli_thin_kind {
+    CLI_THIN_THREAD,
+    CLI_THIN_INSTANTS, /* Of a thread. Apart from its slices, since they are rare and matter. */
+    CLI_THIN_SPANS,
+    CLI_THIN_COUNTER
 };
 
 /* One event, or `count` that lie between `start` and `end`. */
-struct lw_thin_block {
+struct cli_thin_block {
     int64_t start, end;
     uint64_t count;
     union {
@@ -35,32 +35,32 @@ struct lw_thin_block {
     bool mixed; /* Its events have several names. */
 };
 
-struct lw_thin_track {
-    enum lw_thin_kind kind;
+struct cli_thin_track {
+    enum cli_thin_kind kind;
     uint32_t process; /* An index into the profile's. */
     uint32_t name;
     int64_t thread_id;
     int64_t grain_ns;
-    struct lw_thin_block *blocks; /* Newest first, and a parent before its children. */
+    struct cli_thin_block *blocks; /* Newest first, and a parent before its children. */
     size_t block_count, weight;
 };
 
-struct lw_thin_limits {
+struct cli_thin_limits {
     /* An event weighs 1 and a merged block 2, or on a counter three times that. */
     size_t weight;
     size_t tracks;
 };
 
-struct lw_thin {
-    struct lw_thin_track *tracks; /* In the order of their processes. Some may be empty. */
+struct cli_thin {
+    struct cli_thin_track *tracks; /* In the order of their processes. Some may be empty. */
     size_t track_count;
     struct lw_strings names;
     uint64_t left_out; /* Events past the limits, which are in no block. */
 };
 
 /* Plays the reader. Returns 0 or LAPWING_ERROR_MEMORY; either way the caller frees `thin`. */
-int lw_thin_read(struct lw_thin *thin, struct lw_timeline_reader *reader,
-                 struct lw_thin_limits limits);
-void lw_thin_free(struct lw_thin *thin);
+int cli_thin_read(struct cli_thin *thin, struct lw_timeline_reader *reader,
+                  struct cli_thin_limits limits);
+void cli_thin_free(struct cli_thin *thin);
 
 #endif

@@ -1,4 +1,4 @@
-#include "record/command_log.h"
+#include "cli/launch/command_log.h"
 
 #include "os/os.h"
 #include "record/notes.h"
@@ -11,8 +11,8 @@ enum {
     TITLE_LIMIT = 8192
 };
 
-struct lw_command_record *lw_command_log_begin(int64_t pid, const char *title,
-                                               int64_t started_wall_ns)
+struct lw_command_record *cli_command_log_begin(int64_t pid, const char *title,
+                                                int64_t started_wall_ns)
 {
     size_t length = strnlen(title, TITLE_LIMIT);
     lw_store_lock();
@@ -30,7 +30,8 @@ struct lw_command_record *lw_command_log_begin(int64_t pid, const char *title,
     return record;
 }
 
-void lw_command_log_totals(struct lw_command_record *record, const struct lw_command_totals *totals)
+void cli_command_log_totals(struct lw_command_record *record,
+                            const struct lw_command_totals *totals)
 {
     if (!record)
         return;
@@ -40,8 +41,8 @@ void lw_command_log_totals(struct lw_command_record *record, const struct lw_com
 }
 
 /* Places fill from the first, which is the command's, and are never freed. */
-struct lw_command_member *lw_command_log_place(struct lw_command_record *record, uint64_t order,
-                                               int64_t peak_rss)
+struct lw_command_member *cli_command_log_place(struct lw_command_record *record, uint64_t order,
+                                                int64_t peak_rss)
 {
     if (!record || order == 1)
         return record ? record->members : NULL;
@@ -57,7 +58,7 @@ struct lw_command_member *lw_command_log_place(struct lw_command_record *record,
 }
 
 /* A place is hidden while it changes hands or names, so that a kill leaves no mixture. */
-void lw_command_log_member(struct lw_command_member *place, const struct lw_command_member *member)
+void cli_command_log_member(struct lw_command_member *place, const struct lw_command_member *member)
 {
     if (place->order != member->order || strcmp(place->command, member->command) != 0 ||
         strcmp(place->name, member->name) != 0)
@@ -69,7 +70,7 @@ void lw_command_log_member(struct lw_command_member *place, const struct lw_comm
 }
 
 /* Without room, the reader still has the process's own file. */
-void lw_command_log_member_end(const struct lw_member_end *end)
+void cli_command_log_member_end(const struct lw_member_end *end)
 {
     lw_store_lock();
     struct lw_member_end *record = lw_notes_try_reserve(LW_RECORD_MEMBER_END, sizeof *record);

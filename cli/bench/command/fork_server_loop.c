@@ -1,6 +1,6 @@
 /* Each page of code that this touches raises the smallest peak that can be measured, so it calls
  * nothing else of Lapwing's until the last run has ended. */
-#include "cli/bench/command/starter_loop.h"
+#include "cli/bench/command/fork_server_loop.h"
 
 #include "cli/bench/command/collect/scratch.h"
 #include "cli/cli.h"
@@ -199,7 +199,7 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
     getrusage(RUSAGE_SELF, &own);
     result.cpu_ns = cpu_ns_of(&usage);
     result.peak_rss = usage.ru_maxrss > own.ru_maxrss ? (int64_t)usage.ru_maxrss * 1024 : -1;
-    result.starter_cpu_ns = cpu_ns_of(&own) - loop->own_cpu_ns;
+    result.server_cpu_ns = cpu_ns_of(&own) - loop->own_cpu_ns;
     loop->own_cpu_ns = cpu_ns_of(&own);
     return result;
 }
@@ -241,27 +241,27 @@ static void shrink(void)
 }
 
 /* In a group of its own it outlives a kill of the launcher's, and can then end the program. */
-_Noreturn void cli_starter_serve(const struct cli_starter *starter, const sigset_t *stopping)
+_Noreturn void cli_fork_server_serve(const struct cli_fork_server *server, const sigset_t *stopping)
 {
     struct loop loop = {.awaited = *stopping,
-                        .inherited_mask = starter->inherited_mask,
-                        .pipe = starter->output,
-                        .nothing = starter->nothing,
-                        .folders = starter->folders};
+                        .inherited_mask = server->inherited_mask,
+                        .pipe = server->output,
+                        .nothing = server->nothing,
+                        .folders = server->folders};
     sigaddset(&loop.awaited, SIGCHLD);
     sigaddset(&loop.awaited, SIGTERM);
     sigprocmask(SIG_BLOCK, &loop.awaited, NULL);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (dup2(starter->errors, STDERR_FILENO) < 0)
+    if (dup2(server->errors, STDERR_FILENO) < 0)
         _exit(CLI_ERROR);
     shrink();
 
     struct cli_run_request request;
-    while (recv(starter->channel, &request, sizeof request, 0) == sizeof request) {
+    while (recv(server->channel, &request, sizeof request, 0) == sizeof request) {
         struct cli_run_result result = run(&loop, &request);
-        send(starter->channel, &result, sizeof result, MSG_NOSIGNAL);
+        send(server->channel, &result, sizeof result, MSG_NOSIGNAL);
     }
-    cli_scratch_remove(starter->scratch);
+    cli_scratch_remove(server->scratch);
     _exit(CLI_OK);
 }

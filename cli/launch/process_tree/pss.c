@@ -1,5 +1,5 @@
 /* The PSS of a tree's members, summed. */
-#include "monitor/tree.h"
+#include "cli/launch/process_tree/process_tree.h"
 
 #include "os/pss.h"
 
@@ -11,7 +11,7 @@ static int64_t at_least_zero(int64_t bytes)
 }
 
 /* Null when memory runs out. The small members are looked at too, for the pages that they share. */
-static struct lw_os_pss_subject *estimate_all(const struct lw_tree *tree)
+static struct lw_os_pss_subject *estimate_all(const struct cli_process_tree *tree)
 {
     struct lw_os_pss_subject *subjects = calloc(tree->count, sizeof *subjects), *next = subjects;
     for (size_t i = 0; subjects && i < tree->count; i++) {
@@ -26,13 +26,13 @@ static struct lw_os_pss_subject *estimate_all(const struct lw_tree *tree)
 }
 
 /* Returns the flags that it earned. */
-static uint32_t read_members(struct lw_tree *tree)
+static uint32_t read_members(struct cli_process_tree *tree)
 {
     struct lw_os_pss_subject *estimates = NULL;
     uint32_t flags = 0;
     size_t subject = 0;
-    for (struct lw_tree_member *member = tree->members; member < tree->members + tree->count;
-         member++) {
+    for (struct cli_process_tree_member *member = tree->members;
+         member < tree->members + tree->count; member++) {
         member->pss = 0;
         if (!member->rss)
             continue;
@@ -47,7 +47,7 @@ static uint32_t read_members(struct lw_tree *tree)
         subject++;
         member->pss = at_least_zero(pss - member->recorded.own);
         if (pss < 0 && lw_os_other_footprint(member->now.memory_id).rss == member->now.memory.rss) {
-            member->pss = lw_tree_unshared_bytes(member);
+            member->pss = cli_process_tree_unshared_bytes(member);
             flags |= LW_COMMAND_PSS_DENIED;
         }
     }
@@ -58,18 +58,18 @@ static uint32_t read_members(struct lw_tree *tree)
 /* A process that maps or drops shared pages during the pass changes the shares of those read before
  * or after it, and the pages could count twice. So as much as its RSS moved is taken off its own.
  */
-static int64_t steady_pss(const struct lw_tree_member *member)
+static int64_t steady_pss(const struct cli_process_tree_member *member)
 {
     int64_t rss = lw_os_other_footprint(member->now.memory_id).rss;
     return rss ? at_least_zero(member->pss - llabs(rss - member->now.memory.rss)) : 0;
 }
 
-int64_t lw_tree_read_pss(struct lw_tree *tree, uint32_t *flags)
+int64_t cli_process_tree_read_pss(struct cli_process_tree *tree, uint32_t *flags)
 {
     *flags |= read_members(tree);
     int64_t sum = 0;
-    for (const struct lw_tree_member *member = tree->members; member < tree->members + tree->count;
-         member++)
+    for (const struct cli_process_tree_member *member = tree->members;
+         member < tree->members + tree->count; member++)
         sum += tree->count > 1 && member->pss ? steady_pss(member) : member->pss;
     return sum;
 }

@@ -1,9 +1,9 @@
 /* A small process that starts and times programs for `lapwing bench`.
  *
- * The kernel counts the memory that a program replaced towards its peak RSS. So the starter is
+ * The kernel counts the memory that a program replaced towards its peak RSS. So the fork server is
  * forked before the launcher has a recording, samples or a GPU driver, and never grows. */
-#ifndef LW_CLI_BENCH_COMMAND_STARTER_H
-#define LW_CLI_BENCH_COMMAND_STARTER_H
+#ifndef LW_CLI_BENCH_COMMAND_FORK_SERVER_H
+#define LW_CLI_BENCH_COMMAND_FORK_SERVER_H
 
 #include <signal.h>
 #include <stdbool.h>
@@ -19,7 +19,7 @@ enum cli_run_end {
     CLI_RUN_TIMED_OUT,
     CLI_RUN_WANTS_TERMINAL,
     CLI_RUN_INTERRUPTED, /* The code is the signal that we were sent. */
-    CLI_RUN_LOST         /* The starter itself has died. */
+    CLI_RUN_LOST         /* The fork server itself has died. */
 };
 
 struct cli_run_result {
@@ -27,8 +27,8 @@ struct cli_run_result {
     int code;
     pid_t pid;
     int64_t wall_ns, cpu_ns;
-    int64_t peak_rss;       /* -1 if it was no more than the starter's own. */
-    int64_t starter_cpu_ns; /* What the starter used since its last result. */
+    int64_t peak_rss;      /* -1 if it was no more than the fork server's own. */
+    int64_t server_cpu_ns; /* What the fork server used since its last result. */
 };
 
 enum cli_stream_kind {
@@ -49,38 +49,38 @@ struct cli_streams {
     struct cli_stream input, output;
 };
 
-/* All that it points to, and its descriptors, must date from before the starter. */
+/* All that it points to, and its descriptors, must date from before the fork server. */
 struct cli_run_request {
     char *const *argv, *const *environment;
     struct cli_streams streams;
     int64_t timeout_ns; /* 0 for none. */
 };
 
-struct cli_starter {
+struct cli_fork_server {
     pid_t pid;
     int channel, errors, signals;
     int output, nothing; /* An end of the pipe, and /dev/null. */
-    const char *folders; /* PATH. Naming it in the starter would map our constants there. */
+    const char *folders; /* PATH. Naming it in the fork server would map our constants there. */
     const char *scratch; /* A folder that it removes at its end, even if we are killed; or "". */
     sigset_t inherited_mask;
 };
 
-/* The starter replaces the standard streams, so no descriptor for it may take the place of a
+/* The fork server replaces the standard streams, so no descriptor for it may take the place of a
  * closed one. Call this before opening any. */
-void cli_starter_fill_standard_streams(void);
+void cli_fork_server_fill_standard_streams(void);
 
 /* Call it before any thread starts. From then on, the signals that ask us to stop only interrupt a
  * run. Returns 0 or an errno. */
-int cli_starter_open(struct cli_starter *starter, const char *scratch);
+int cli_fork_server_open(struct cli_fork_server *server, const char *scratch);
 
 /* Runs a program, which is searched for on PATH, in a process group of its own. */
-struct cli_run_result cli_starter_run(struct cli_starter *starter,
-                                      const struct cli_run_request *request);
+struct cli_run_result cli_fork_server_run(struct cli_fork_server *server,
+                                          const struct cli_run_request *request);
 
 /* Reads the end of what the last run wrote to its standard error, as a string. */
-void cli_starter_last_errors(const struct cli_starter *starter, char *text, size_t size);
+void cli_fork_server_last_errors(const struct cli_fork_server *server, char *text, size_t size);
 
 /* Tells it to exit. The caller then waits for `pid`. */
-void cli_starter_close(struct cli_starter *starter);
+void cli_fork_server_close(struct cli_fork_server *server);
 
 #endif

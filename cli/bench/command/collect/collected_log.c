@@ -1,4 +1,4 @@
-#include "record/collected_log.h"
+#include "cli/bench/command/collect/collected_log.h"
 
 #include "record/notes.h"
 #include "record/settings.h"
@@ -12,7 +12,7 @@ enum {
 };
 
 /* As lw_notes_reserve, but it takes the lock itself. */
-static void *reserve(struct lw_collected_log *log, enum lw_record_type type, size_t bytes)
+static void *reserve(struct cli_collected_log *log, enum lw_record_type type, size_t bytes)
 {
     size_t lines = (sizeof(struct lw_record) + bytes + LW_CACHE_LINE - 1) / LW_CACHE_LINE;
     size_t taken = lines * LW_CACHE_LINE;
@@ -36,10 +36,10 @@ static bool publish(void *payload)
     return true;
 }
 
-bool lw_collected_log_open(struct lw_collected_log *log, size_t candidate_count)
+bool cli_collected_log_open(struct cli_collected_log *log, size_t candidate_count)
 {
     uint64_t share = lw_settings.memory_limit / SHARE_OF_LIMIT;
-    *log = (struct lw_collected_log){.room = share < MOST_ROOM ? (size_t)share : MOST_ROOM};
+    *log = (struct cli_collected_log){.room = share < MOST_ROOM ? (size_t)share : MOST_ROOM};
     log->record = reserve(log, LW_RECORD_COLLECTION,
                           sizeof *log->record + candidate_count * sizeof *log->record->faults);
     if (!log->record)
@@ -48,8 +48,8 @@ bool lw_collected_log_open(struct lw_collected_log *log, size_t candidate_count)
     return publish(log->record);
 }
 
-bool lw_collected_log_row(struct lw_collected_log *log, uint32_t kind, uint32_t parent,
-                          const char *name, const char *set)
+bool cli_collected_log_row(struct cli_collected_log *log, uint32_t kind, uint32_t parent,
+                           const char *name, const char *set)
 {
     size_t name_bytes = strlen(name) + 1, set_bytes = strlen(set) + 1;
     struct lw_collected_row_record *row =
@@ -63,8 +63,9 @@ bool lw_collected_log_row(struct lw_collected_log *log, uint32_t kind, uint32_t 
     return publish(row);
 }
 
-bool lw_collected_log_run(struct lw_collected_log *log, const struct lw_collected_run_record *head,
-                          const struct lw_collected_entry *entries, size_t count)
+bool cli_collected_log_run(struct cli_collected_log *log,
+                           const struct lw_collected_run_record *head,
+                           const struct lw_collected_entry *entries, size_t count)
 {
     struct lw_collected_run_record *run =
         reserve(log, LW_RECORD_COLLECTED_RUN, sizeof *run + count * sizeof *entries);
@@ -75,17 +76,17 @@ bool lw_collected_log_run(struct lw_collected_log *log, const struct lw_collecte
     return publish(run);
 }
 
-void lw_collected_log_unclean(struct lw_collected_log *log, size_t candidate)
+void cli_collected_log_unclean(struct cli_collected_log *log, size_t candidate)
 {
     LW_ADD(log->record->faults[candidate].unclean, 1);
 }
 
-void lw_collected_log_abrupt(struct lw_collected_log *log, size_t candidate)
+void cli_collected_log_abrupt(struct cli_collected_log *log, size_t candidate)
 {
     LW_ADD(log->record->faults[candidate].abrupt, 1);
 }
 
-void lw_collected_log_full(struct lw_collected_log *log, uint64_t round)
+void cli_collected_log_full(struct cli_collected_log *log, uint64_t round)
 {
     LW_STORE(log->record->full_from, round);
 }

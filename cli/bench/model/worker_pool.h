@@ -1,12 +1,12 @@
 /* A worker for each candidate, of which one runs at a time, all sampled as one process tree. */
-#ifndef LW_CLI_BENCH_MODEL_CREW_H
-#define LW_CLI_BENCH_MODEL_CREW_H
+#ifndef LW_CLI_BENCH_MODEL_WORKER_POOL_H
+#define LW_CLI_BENCH_MODEL_WORKER_POOL_H
 
 #include "cli/bench/model/worker.h"
 #include "cli/commands/bench.h"
 #include "cli/launch/sampler.h"
 
-struct cli_crew {
+struct cli_worker_pool {
     /* Set by the caller. */
     const struct cli_bench *bench;
     const char *folder, *title;
@@ -23,20 +23,20 @@ struct cli_crew {
     struct cli_ending ending;  /* That worker's. */
 };
 
-/* Once one of these has returned false, all that is left is to close the crew. */
-bool cli_crew_open(struct cli_crew *crew);
+/* Once one of these has returned false, all that is left is to close the pool. */
+bool cli_worker_pool_open(struct cli_worker_pool *pool);
 
 /* Ends any present workers, and starts one for each candidate. See cli_worker_orders. */
-bool cli_crew_start(struct cli_crew *crew, int outputs, const char *profile_folder);
+bool cli_worker_pool_start(struct cli_worker_pool *pool, int outputs, const char *profile_folder);
 
 /* Has one worker make a run, while the others stay stopped. */
-bool cli_crew_run(struct cli_crew *crew, size_t candidate, struct cli_request request,
-                  struct cli_reply *reply);
+bool cli_worker_pool_run(struct cli_worker_pool *pool, size_t candidate, struct cli_request request,
+                         struct cli_reply *reply);
 
 /* Lets each worker finish in turn, from the first. */
-bool cli_crew_finish(struct cli_crew *crew);
+bool cli_worker_pool_finish(struct cli_worker_pool *pool);
 
 /* Kills any worker that is left, and explains a failure. Returns whether all went well. */
-bool cli_crew_close(struct cli_crew *crew);
+bool cli_worker_pool_close(struct cli_worker_pool *pool);
 
 #endif

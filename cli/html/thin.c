@@ -1,4 +1,4 @@
-#include "profile/timeline/thin.h"
+#include "cli/html/thin.h"
 
 #include "base/array.h"
 
@@ -18,8 +18,8 @@ struct branch {
 };
 
 struct thinner {
-    struct lw_thin *thin;
-    struct lw_thin_limits limits;
+    struct cli_thin *thin;
+    struct cli_thin_limits limits;
     size_t weight;
     bool is_full; /* No grain can make more room. */
     int status;
@@ -33,27 +33,27 @@ struct thinner {
     struct branch branch;
 };
 
-static size_t weight_of(const struct lw_thin_track *track, const struct lw_thin_block *block)
+static size_t weight_of(const struct cli_thin_track *track, const struct cli_thin_block *block)
 {
-    return (size_t)(block->count > 1 ? 2 : 1) * (track->kind == LW_THIN_COUNTER ? 3 : 1);
+    return (size_t)(block->count > 1 ? 2 : 1) * (track->kind == CLI_THIN_COUNTER ? 3 : 1);
 }
 
-static bool is_short(const struct lw_thin_track *track, const struct lw_thin_block *block)
+static bool is_short(const struct cli_thin_track *track, const struct cli_thin_block *block)
 {
-    return track->kind == LW_THIN_COUNTER ||
+    return track->kind == CLI_THIN_COUNTER ||
            (block->longest_ns < track->grain_ns && !block->unended);
 }
 
-static bool can_join(const struct lw_thin_track *track, const struct lw_thin_block *a,
-                     const struct lw_thin_block *b)
+static bool can_join(const struct cli_thin_track *track, const struct cli_thin_block *a,
+                     const struct cli_thin_block *b)
 {
     return (a->start ^ b->start) < track->grain_ns && is_short(track, a) && is_short(track, b);
 }
 
-static void join(const struct lw_thin_track *track, struct lw_thin_block *sum,
-                 const struct lw_thin_block *part)
+static void join(const struct cli_thin_track *track, struct cli_thin_block *sum,
+                 const struct cli_thin_block *part)
 {
-    if (track->kind == LW_THIN_COUNTER) {
+    if (track->kind == CLI_THIN_COUNTER) {
         sum->min = fmin(sum->min, part->min);
         sum->max = fmax(sum->max, part->max);
         sum->last = part->end > sum->end ? part->last : sum->last;
@@ -73,18 +73,18 @@ static void join(const struct lw_thin_track *track, struct lw_thin_block *sum,
 }
 
 /* Joins the block to its neighbour or appends it. False when memory runs out. */
-static bool place(struct lw_thin_track *track, struct branch *branch,
-                  const struct lw_thin_block *block)
+static bool place(struct cli_thin_track *track, struct branch *branch,
+                  const struct cli_thin_block *block)
 {
     size_t depth = block->depth;
     if (depth < branch->length && can_join(track, &track->blocks[branch->blocks[depth]], block)) {
-        struct lw_thin_block *sum = &track->blocks[branch->blocks[depth]];
+        struct cli_thin_block *sum = &track->blocks[branch->blocks[depth]];
         track->weight -= weight_of(track, sum);
         join(track, sum, block);
         track->weight += weight_of(track, sum);
         return true;
     }
-    struct lw_thin_block *added = LW_PUSH(track->blocks, track->block_count);
+    struct cli_thin_block *added = LW_PUSH(track->blocks, track->block_count);
     if (!added)
         return false;
     *added = *block;
@@ -98,16 +98,16 @@ static bool place(struct lw_thin_track *track, struct branch *branch,
 
 static int compare_newest_first(const void *left, const void *right)
 {
-    const struct lw_thin_block *a = left;
-    const struct lw_thin_block *b = right;
+    const struct cli_thin_block *a = left;
+    const struct cli_thin_block *b = right;
     return (a->end < b->end) - (a->end > b->end);
 }
 
 /* Places a track's blocks anew. A counter's come from one thread after another. */
 static void regroup(struct thinner *thinner, uint32_t index)
 {
-    struct lw_thin_track *track = &thinner->thin->tracks[index], old = *track;
-    if (old.kind == LW_THIN_COUNTER && old.block_count)
+    struct cli_thin_track *track = &thinner->thin->tracks[index], old = *track;
+    if (old.kind == CLI_THIN_COUNTER && old.block_count)
         qsort(old.blocks, old.block_count, sizeof *old.blocks, compare_newest_first);
     struct branch own, *branch = index == thinner->thread ? &thinner->branch : &own;
     track->blocks = NULL;
@@ -122,13 +122,13 @@ static void regroup(struct thinner *thinner, uint32_t index)
 /* Doubles the grain of the fullest tracks. False if none is left to double. */
 static bool coarsen(struct thinner *thinner)
 {
-    struct lw_thin *thin = thinner->thin;
+    struct cli_thin *thin = thinner->thin;
     size_t fullest = 0;
     for (size_t i = 0; i < thin->track_count; i++)
         if (thin->tracks[i].grain_ns < COARSEST_NS && thin->tracks[i].weight > fullest)
             fullest = thin->tracks[i].weight;
     for (uint32_t i = 0; i < thin->track_count && fullest; i++) {
-        struct lw_thin_track *track = &thin->tracks[i];
+        struct cli_thin_track *track = &thin->tracks[i];
         if (track->grain_ns < COARSEST_NS && track->weight > fullest / 4 * 3) {
             track->grain_ns = track->grain_ns ? track->grain_ns * 2 : 1;
             regroup(thinner, i);
@@ -182,33 +182,33 @@ static bool claim_lane(struct thinner *thinner, uint32_t name)
     return false;
 }
 
-static enum lw_thin_kind kind_of(const struct lw_moment *moment)
+static enum cli_thin_kind kind_of(const struct lw_moment *moment)
 {
     if (moment->kind == LW_MOMENT_VALUE)
-        return LW_THIN_COUNTER;
+        return CLI_THIN_COUNTER;
     if (moment->kind == LW_MOMENT_INSTANT)
-        return LW_THIN_INSTANTS;
-    return moment->track->kind == LW_TRACK_SPANS ? LW_THIN_SPANS : LW_THIN_THREAD;
+        return CLI_THIN_INSTANTS;
+    return moment->track->kind == LW_TRACK_SPANS ? CLI_THIN_SPANS : CLI_THIN_THREAD;
 }
 
 /* A track is made at its first event. LW_NO_INDEX if there is no room for it. */
 static uint32_t find_track(struct thinner *thinner, const struct lw_moment *moment)
 {
-    struct lw_thin *thin = thinner->thin;
-    enum lw_thin_kind kind = kind_of(moment);
-    uint64_t key = moment->track->id * 2 + (kind == LW_THIN_INSTANTS);
+    struct cli_thin *thin = thinner->thin;
+    enum cli_thin_kind kind = kind_of(moment);
+    uint64_t key = moment->track->id * 2 + (kind == CLI_THIN_INSTANTS);
     uint32_t index = lw_index_get(&thinner->tracks_by_id, key);
     if (index != LW_NO_INDEX || thin->track_count == thinner->limits.tracks)
         return index;
     uint32_t name = keep_name(thinner, moment->track->name);
-    if (kind == LW_THIN_SPANS && !claim_lane(thinner, name))
+    if (kind == CLI_THIN_SPANS && !claim_lane(thinner, name))
         return LW_NO_INDEX;
-    struct lw_thin_track *track = LW_PUSH(thin->tracks, thin->track_count);
+    struct cli_thin_track *track = LW_PUSH(thin->tracks, thin->track_count);
     if (track) {
-        *track = (struct lw_thin_track){.kind = kind,
-                                        .process = thinner->processes - 1,
-                                        .name = name,
-                                        .thread_id = moment->track->thread_id};
+        *track = (struct cli_thin_track){.kind = kind,
+                                         .process = thinner->processes - 1,
+                                         .name = name,
+                                         .thread_id = moment->track->thread_id};
         index = lw_index_get_or_put(&thinner->tracks_by_id, key, thin->track_count - 1);
     }
     if (index == LW_NO_INDEX)
@@ -216,9 +216,9 @@ static uint32_t find_track(struct thinner *thinner, const struct lw_moment *mome
     return index;
 }
 
-static struct lw_thin_block block_of(const struct thinner *thinner, const struct lw_moment *moment)
+static struct cli_thin_block block_of(const struct thinner *thinner, const struct lw_moment *moment)
 {
-    struct lw_thin_block block = {.start = moment->start, .end = moment->end, .count = 1};
+    struct cli_thin_block block = {.start = moment->start, .end = moment->end, .count = 1};
     if (moment->kind == LW_MOMENT_VALUE) {
         block.min = block.max = block.last = moment->value;
         return block;
@@ -228,15 +228,15 @@ static struct lw_thin_block block_of(const struct thinner *thinner, const struct
     block.lap = moment->lap;
     block.is_lap = moment->is_lap;
     block.unended = moment->unended;
-    block.depth = kind_of(moment) == LW_THIN_THREAD ? moment->depth : 0;
+    block.depth = kind_of(moment) == CLI_THIN_THREAD ? moment->depth : 0;
     return block;
 }
 
-static void add(struct thinner *thinner, uint32_t index, const struct lw_thin_block *block)
+static void add(struct thinner *thinner, uint32_t index, const struct cli_thin_block *block)
 {
-    struct lw_thin_track *track = &thinner->thin->tracks[index];
+    struct cli_thin_track *track = &thinner->thin->tracks[index];
     struct branch flat, *branch = &thinner->branch;
-    if (track->kind != LW_THIN_THREAD) {
+    if (track->kind != CLI_THIN_THREAD) {
         flat.length = track->block_count > 0;
         flat.blocks[0] = track->block_count - 1;
         branch = &flat;
@@ -263,20 +263,20 @@ static void take_moment(void *context, const struct lw_moment *moment)
         thinner->thin->left_out++;
         return;
     }
-    struct lw_thin_block block = block_of(thinner, moment);
+    struct cli_thin_block block = block_of(thinner, moment);
     add(thinner, index, &block);
 }
 
-int lw_thin_read(struct lw_thin *thin, struct lw_timeline_reader *reader,
-                 struct lw_thin_limits limits)
+int cli_thin_read(struct cli_thin *thin, struct lw_timeline_reader *reader,
+                  struct cli_thin_limits limits)
 {
-    *thin = (struct lw_thin){0};
+    *thin = (struct cli_thin){0};
     struct thinner thinner = {.thin = thin, .limits = limits, .thread = LW_NO_INDEX};
     reader->parents_first = true;
     int error = lw_timeline_play(reader, &(struct lw_timeline_sink){&thinner, take_track, take_name,
                                                                     take_moment, &thinner.status});
     for (uint32_t i = 0; i < thin->track_count; i++)
-        if (thin->tracks[i].kind == LW_THIN_COUNTER)
+        if (thin->tracks[i].kind == CLI_THIN_COUNTER)
             regroup(&thinner, i);
     lw_index_free(&thinner.tracks_by_id);
     lw_index_free(&thinner.lanes);
@@ -284,7 +284,7 @@ int lw_thin_read(struct lw_thin *thin, struct lw_timeline_reader *reader,
     return error ? error : thinner.status;
 }
 
-void lw_thin_free(struct lw_thin *thin)
+void cli_thin_free(struct cli_thin *thin)
 {
     for (size_t i = 0; i < thin->track_count; i++)
         free(thin->tracks[i].blocks);

@@ -1,5 +1,5 @@
 /* Samples the RSS of members that are in a phase, between scans. See format/stretch.h. */
-#include "monitor/tree.h"
+#include "cli/launch/process_tree/process_tree.h"
 
 #include "format/layout.h"
 #include "format/stretch.h"
@@ -15,7 +15,7 @@ enum {
     LINGER_NS = 1000000000 /* One phase is likely to be followed by another. */
 };
 
-static void note_stretch(struct lw_tree_member *member, uint64_t stretch, int64_t now_ns)
+static void note_stretch(struct cli_process_tree_member *member, uint64_t stretch, int64_t now_ns)
 {
     if (stretch != member->stretch)
         member->stretch_since_ns = now_ns;
@@ -23,7 +23,7 @@ static void note_stretch(struct lw_tree_member *member, uint64_t stretch, int64_
 }
 
 /* The header is checked anew, since the name may have passed to another file. */
-static void sample_into(int file, struct lw_tree_member *member, int64_t now_ns)
+static void sample_into(int file, struct cli_process_tree_member *member, int64_t now_ns)
 {
     struct lw_header header;
     if (!lw_os_other_file_read(file, 0, &header, sizeof header) ||
@@ -41,7 +41,8 @@ static void sample_into(int file, struct lw_tree_member *member, int64_t now_ns)
 }
 
 /* Returns the wait that it wants before its next sample. */
-static int64_t sample(const struct lw_tree *tree, struct lw_tree_member *member, int64_t now_ns)
+static int64_t sample(const struct cli_process_tree *tree, struct cli_process_tree_member *member,
+                      int64_t now_ns)
 {
     char path[LW_PATH_BYTES];
     note_stretch(member, member->recorded.stretch, now_ns);
@@ -57,11 +58,11 @@ static int64_t sample(const struct lw_tree *tree, struct lw_tree_member *member,
     return gap_ns < LONGEST_GAP_NS ? gap_ns : LONGEST_GAP_NS;
 }
 
-int64_t lw_tree_sample_phases(struct lw_tree *tree)
+int64_t cli_process_tree_sample_phases(struct cli_process_tree *tree)
 {
     int64_t now_ns = lw_os_monotonic_ns(), cpu_ns = lw_os_thread_cpu_ns(), gap_ns = INT64_MAX;
     for (size_t i = 0; i < tree->count; i++) {
-        struct lw_tree_member *member = &tree->members[i];
+        struct cli_process_tree_member *member = &tree->members[i];
         int64_t wanted_ns = member->recorded.stretch ? sample(tree, member, now_ns) : INT64_MAX;
         gap_ns = wanted_ns < gap_ns ? wanted_ns : gap_ns;
     }

@@ -1,6 +1,6 @@
 /* Asks the recordings of a tree's members which pages are Lapwing's, and what peak a reset erased.
  */
-#include "monitor/tree.h"
+#include "cli/launch/process_tree/process_tree.h"
 
 #include "format/shared_file.h"
 #include "os/output_folder.h"
@@ -26,16 +26,17 @@ static bool read_live_header(const char *folder, const char *name, struct lw_hea
  * that pid too. */
 static bool visit_file(const char *name, void *context)
 {
-    struct lw_tree *tree = context;
+    struct cli_process_tree *tree = context;
     const char *own_name = lw_os_output_file_name(name);
     struct lw_header header;
-    if ((!lw_is_shared_file(own_name) && !lw_tree_find(tree, strtoll(own_name, NULL, 10))) ||
+    if ((!lw_is_shared_file(own_name) &&
+         !cli_process_tree_find(tree, strtoll(own_name, NULL, 10))) ||
         !read_live_header(tree->folder, name, &header))
         return true;
-    struct lw_tree_member *member = lw_tree_find(tree, header.pid);
+    struct cli_process_tree_member *member = cli_process_tree_find(tree, header.pid);
     if (!member || header.process_key != member->process_key)
         return true;
-    struct lw_tree_recorded *recorded = &member->recorded;
+    struct cli_process_tree_recorded *recorded = &member->recorded;
     recorded->own += (int64_t)header.own_bytes;
     if (header.own_bytes > header.size)
         recorded->own_anonymous += (int64_t)(header.own_bytes - header.size);
@@ -48,9 +49,9 @@ static bool visit_file(const char *name, void *context)
     return true;
 }
 
-void lw_tree_read_recordings(struct lw_tree *tree)
+void cli_process_tree_read_recordings(struct cli_process_tree *tree)
 {
     for (size_t i = 0; i < tree->count; i++)
-        tree->members[i].recorded = (struct lw_tree_recorded){0};
+        tree->members[i].recorded = (struct cli_process_tree_recorded){0};
     lw_os_output_visit(tree->folder, visit_file, tree);
 }
