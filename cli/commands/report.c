@@ -11,6 +11,7 @@
 #include "cli/report/input.h"
 #include "cli/report/output.h"
 #include "cli/report/timeline.h"
+#include "profile/load.h"
 
 #include "profile/view/view.h"
 #include "render/render.h"

@@ -5,6 +5,7 @@
 #include "cli/report/output.h"
 #include "cli/top/keys.h"
 #include "cli/top/terminal.h"
+#include "profile/load.h"
 
 #include "api/terminal.h"
 #include "text/typed.h"

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/compare/steps.h"
 #include "cli/report/input.h"
+#include "profile/load.h"
 
 #include "bench/trial.h"
 

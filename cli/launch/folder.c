@@ -1,10 +1,10 @@
 #include "cli/launch/folder.h"
 
 #include "cli/cli.h"
+#include "profile/read/folder.h"
 
 #include "os/links.h"
 #include "os/output_folder.h"
-#include "profile/profile.h"
 #include "record/job.h"
 
 #include <errno.h>

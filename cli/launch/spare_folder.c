@@ -1,9 +1,9 @@
 #include "cli/launch/spare_folder.h"
 
 #include "cli/launch/file_copy.h"
+#include "profile/read/folder.h"
 
 #include "os/output_folder.h"
-#include "profile/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,6 +2,8 @@
 
 #include "cli/cli.h"
 #include "cli/saved/saved.h"
+#include "profile/load.h"
+#include "profile/read/folder.h"
 
 #include "format/layout.h"
 

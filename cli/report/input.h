@@ -2,7 +2,7 @@
 #ifndef LW_CLI_REPORT_INPUT_H
 #define LW_CLI_REPORT_INPUT_H
 
-#include "profile/profile.h"
+#include "profile/load.h"
 
 /* `path` is a recording's folder, one file of it, a JSON report or a pipe of one. Returns CLI_OK,
  * or prints the cause and returns CLI_ERROR. Free the profile with lw_profile_free. */

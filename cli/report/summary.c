@@ -5,6 +5,7 @@
 #include "cli/html/report.h"
 #include "cli/options/view_options.h"
 #include "cli/shell_words.h"
+#include "profile/load.h"
 
 #include "profile/view/view.h"
 

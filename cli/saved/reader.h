@@ -6,7 +6,7 @@
 
 #include "cli/saved/saved.h"
 
-#include "profile/merge/builder.h"
+#include "profile/builder/builder.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,7 @@
 /* The call tree, the flat list and the open stacks. */
 #include "cli/saved/reader.h"
+#include "profile/merge/flat.h"
+#include "profile/merge/tree.h"
 
 #include <math.h>
 #include <stdlib.h>

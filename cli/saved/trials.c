@@ -1,4 +1,5 @@
 /* Benchmarks. Their runs are saved exactly, so every figure and verdict is worked out again. */
+#include "profile/merge/trials.h"
 #include "cli/saved/reader.h"
 
 #include "format/trial.h"

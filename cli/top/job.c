@@ -4,6 +4,8 @@
 #include "cli/top/waits.h"
 #include "format/shared_file.h"
 #include "os/output_folder.h"
+#include "profile/load.h"
+#include "profile/read/folder.h"
 
 #include <errno.h>
 #include <math.h>

@@ -3,6 +3,7 @@
 #define LW_CLI_TOP_JOB_H
 
 #include "cli/top/paths.h"
+#include "profile/load.h"
 
 struct top_process {
     uint64_t key;

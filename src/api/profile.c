@@ -1,8 +1,8 @@
 /* Taking, opening and printing profiles. */
-#include "profile/profile.h"
 #include "api/terminal.h"
 #include "base/string_pool.h"
 #include "format/public.h"
+#include "profile/load.h"
 #include "profile/view/view.h"
 #include "record/recorder.h"
 #include "record/settings.h"

@@ -389,45 +389,14 @@ static inline bool lw_phase_leads_candidate(const struct lapwing_profile *profil
 /* The latest trial of models, or null. */
 const struct lw_trial *lw_profile_model_trial(const struct lapwing_profile *profile);
 
+bool lw_profile_has_warning(const struct lapwing_profile *profile, const char *code);
+
 /* Whether LAPWING_ENABLE=0 is why the profile is empty. */
 bool lw_profile_was_off(const struct lapwing_profile *profile);
 
 /* Whether a warning says that part of the recording could not be read, and whether any does. */
 bool lw_warning_is_of_damage(const char *code);
 bool lw_profile_is_damaged(const struct lapwing_profile *profile);
-
-/* Why a load failed, as a sentence that names the file. */
-struct lw_load_error {
-    char message[512];
-};
-
-/* Reads a recording's folder or one file. Returns 0 or a LAPWING_ERROR code. */
-int lw_profile_load(const char *path, struct lapwing_profile **profile,
-                    struct lw_load_error *error);
-
-/* What to read, and how. */
-struct lw_load_choice {
-    /* For readings that will be taken from one another. Ticks convert at the start-up rate, good to
-     * 0.1%, and a distribution holds just the timed calls, each in its final bin. So no total or
-     * bin falls, short of a reset. */
-    bool steady;
-    bool of_one_rank;
-    int64_t rank;
-    /* Stats that only repeat scopes have a row for each thread, which in a large job is most of
-     * the time and memory. */
-    bool without_scope_stats;
-    bool without_flat_list; /* A profile without it cannot be rendered. */
-};
-
-int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
-                           struct lapwing_profile **profile, struct lw_load_error *error);
-
-/* Reads this process's own block, under the tree lock. A null `header` means recording is off. */
-struct lw_header;
-int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile **profile);
-
-/* Whether a name in a folder is that of a recording's file. */
-bool lw_is_recording_file(const char *name);
 
 void lw_profile_free(struct lapwing_profile *profile);
 

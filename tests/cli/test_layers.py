@@ -29,14 +29,16 @@ MAY_USE = {
     "src/bench/": "os stats format record monitor",
     "src/profile/": "stats",
     "src/profile/view/": "os profile",
-    "src/profile/merge/": "'src/*'",
-    "src/profile/read/": "'src/*'",
+    "src/profile/builder/": "stats format profile",
+    "src/profile/read/": "os stats text format profile profile/builder",
+    "src/profile/merge/": "stats format profile profile/builder",
+    "src/profile/load.": "os profile profile/read profile/merge",
     "src/profile/timeline/": "os stats format profile 'src/profile/read/file.h'",
     "src/render/": "stats profile",
     "src/render/document/": "stats profile render",
     "src/render/data/": f"{SHOWS} render/document",
     "src/render/sections/": f"{SHOWS} render/document render/data",
-    "src/render/trace/": f"{SHOWS} profile/timeline",
+    "src/render/trace/": f"{SHOWS} render/document profile/timeline",
     "src/api/": "'src/*'",
     "worker/": "stats text os 'src/api/private.h'",
     "cli/": "'src/*'",
@@ -58,7 +60,7 @@ MAY_USE = {
     "adapters/onnxruntime/": COMMAND,
     "examples/": "",
 }
-# A file that drives its folder's sub-folders lies above them.
+# It drives the subcommands, and so lies above them.
 PLACED_IN = {"cli/main.c": "cli/commands/"}
 
 
@@ -92,14 +94,14 @@ def test_the_documented_folders_are_those_that_exist():
         first, *others = re.findall(r"`([\w/]+/)`", row)
         listed |= {first, *(each if (ROOT / each).is_dir() else first + each for each in others)}
     assert [folder for folder in listed if not (ROOT / folder).is_dir()] == []
-    assert {layer_of(file) for file in SOURCES} - listed == set()
+    assert {layer_of(file) for file in SOURCES} - listed == {"src/profile/load."}
 
 
 def test_each_layer_includes_only_what_it_may():
     def is_allowed(file, header):
         own, theirs = layer_of(file), layer_of(header)
         return theirs in {own, PUBLIC, "src/base/"} or any(
-            fnmatch(header, word.strip("'")) or theirs == f"src/{word}/"
+            fnmatch(header, word.strip("'")) or theirs[:-1] == f"src/{word}"
             for word in MAY_USE[own].split()
         )
 

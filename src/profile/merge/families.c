@@ -1,6 +1,4 @@
-/* A program and its forks are one run, even where the parent records nothing and no two children
- * overlap. So each process is taken to last until its family's last one ends. */
-#include "profile/merge/builder.h"
+#include "profile/merge/families.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,4 @@
-/* Sums the ordered tree by name. A call inside another of the same name adds no time.
- * What lies under an outermost scope that is named after one of several candidates is kept apart.
- */
-#include "profile/merge/builder.h"
+#include "profile/merge/flat.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,5 @@
 #include "profile/merge/mpi_arrivals.h"
 
-#include "profile/merge/builder.h"
-
 #include <math.h>
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #ifndef LW_PROFILE_MERGE_MPI_ARRIVALS_H
 #define LW_PROFILE_MERGE_MPI_ARRIVALS_H
 
-#include "profile/read/mpi.h"
+#include "profile/builder/builder.h"
 #include "stats/rounds.h"
 
 /* Adds the rounds after `oldest` and before `finished`, which all `count` windows hold.

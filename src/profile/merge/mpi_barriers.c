@@ -1,5 +1,6 @@
-/* Joins the ranks' windows into barriers. */
-#include "profile/merge/builder.h"
+#include "profile/merge/mpi_barriers.h"
+
+#include "profile/builder/barriers.h"
 #include "profile/merge/mpi_arrivals.h"
 
 #include <inttypes.h>

@@ -1,6 +1,4 @@
-/* Estimates each rank's clock against its job's lowest rank, from the rounds that they shared.
- * Both leave a round at nearly one moment, and neither leaves before the other has entered. */
-#include "profile/merge/builder.h"
+#include "profile/merge/mpi_clocks.h"
 
 #include <math.h>
 #include <stdlib.h>

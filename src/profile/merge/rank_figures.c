@@ -1,6 +1,7 @@
-/* Each path's time over the ranks, and each rank's and process's own. */
-#include "profile/merge/parts.h"
-#include "profile/view/costs.h"
+#include "profile/merge/rank_figures.h"
+
+#include "profile/merge/weights.h"
+#include "profile/ranked.h"
 
 #include <math.h>
 #include <stdlib.h>

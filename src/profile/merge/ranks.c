@@ -1,10 +1,9 @@
-/* Lists a job's ranks, and warns if they are not those of one whole job. */
-#include "profile/merge/builder.h"
-#include "profile/view/costs.h"
+#include "profile/merge/ranks.h"
+
+#include "profile/ranked.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* In `srun lapwing run -- torchrun ...`, the task's number is not among the workers' ranks. */
 static void drop_outer_ranks(struct lw_builder *builder)
@@ -76,15 +75,6 @@ static void warn_of_missing(struct lw_builder *builder, const struct lw_ranked *
                         present, size, first_missing);
 }
 
-/* The MPI adapter's records may have shown it already. */
-static bool has_warned_of_missing(const struct lapwing_profile *profile)
-{
-    for (size_t i = 0; i < profile->warning_count; i++)
-        if (strcmp(profile->warnings[i].code, "missing_ranks") == 0)
-            return true;
-    return false;
-}
-
 void lw_finish_ranks(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
@@ -103,8 +93,9 @@ void lw_finish_ranks(struct lw_builder *builder)
         lw_builder_warn(builder, "several_jobs",
                         "The recording holds several jobs, or a job that was restarted, and each "
                         "rank's times add up over them. To keep jobs apart, give each a folder.");
+    /* The MPI adapter's records may have shown it already. */
     if (count && builder->is_of_folder && !builder->is_of_one_rank &&
-        !has_warned_of_missing(builder->profile))
+        !lw_profile_has_warning(profile, "missing_ranks"))
         warn_of_missing(builder, sorted, count);
     free(sorted);
 }

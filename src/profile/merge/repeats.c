@@ -1,6 +1,6 @@
-/* Splits every row's figures by repeat, so that a comparison can see how far whole runs differ.
- * It goes before the processes and the rows are put in order. */
-#include "profile/merge/parts.h"
+#include "profile/merge/repeats.h"
+
+#include "profile/builder/subtotals.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,29 +10,6 @@ struct life {
     double started_ns, ended_ns;
     uint32_t process;
 };
-
-static double known(int64_t amount)
-{
-    return amount >= 0 ? (double)amount : NAN;
-}
-
-void lw_note_phase_part(struct lw_builder *builder, uint32_t phase,
-                        const struct lw_phase_totals *totals, size_t first_run)
-{
-    struct lw_part *part = builder->process == LW_NO_INDEX
-                               ? NULL
-                               : LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
-    if (!part)
-        return;
-    *part = (struct lw_part){.kind = LW_PART_PHASE, .row = phase, .process = builder->process};
-    part->count = totals->runs;
-    part->calls = (struct lw_calls){(double)totals->runs, totals->total_ns, .p99 = NAN};
-    part->cpu_ns = totals->measured_runs == totals->runs ? totals->cpu_ns : NAN;
-    part->first_run = first_run;
-    part->kept_runs = builder->profile->phases[phase].kept_runs - first_run;
-    part->peak_rss = totals->measured_runs ? known(totals->rss.peak_seen) : NAN;
-    part->peak_gpu = totals->measured_runs ? known(totals->levels[LW_LEVEL_GPU].peak) : NAN;
-}
 
 static int compare_lives(const void *left, const void *right)
 {
@@ -113,10 +90,10 @@ static struct lw_repeat usage_of(const struct lw_builder *builder, const struct 
         if (!notes->is_launched)
             continue;
         repeat.cpu_ns =
-            fmax(repeat.cpu_ns, 0) + known(command->user_ns) + known(command->system_ns);
-        mark = fmax(mark, known(command->kernel_peak_rss));
+            fmax(repeat.cpu_ns, 0) + lw_known(command->user_ns) + lw_known(command->system_ns);
+        mark = fmax(mark, lw_known(command->kernel_peak_rss));
         if (command->pss_samples)
-            repeat.peak_pss = fmax(repeat.peak_pss, known(command->peak_pss));
+            repeat.peak_pss = fmax(repeat.peak_pss, lw_known(command->peak_pss));
     }
     repeat.cpu_ns = isnan(repeat.cpu_ns) ? own_cpu_ns : repeat.cpu_ns;
     repeat.peak_rss = fmax(repeat.peak_rss, mark > own_bytes ? mark - own_bytes : NAN);
@@ -130,62 +107,65 @@ static void add_repeat(struct lw_repeats *repeats, struct lw_repeat **next, stru
     *(*next)++ = repeat;
 }
 
-static double median_run(struct lw_builder *builder, const struct lw_part *parts, size_t count)
+static double median_run(struct lw_builder *builder, const struct lw_subtotal *subtotals,
+                         size_t count)
 {
-    const struct lw_phase *phase = &builder->profile->phases[parts->row];
+    const struct lw_phase *phase = &builder->profile->phases[subtotals->row];
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        kept += parts[i].kept_runs;
+        kept += subtotals[i].kept_runs;
     int64_t *runs = malloc((kept + 1) * sizeof *runs), *next = runs;
     for (size_t i = 0; runs && i < count; i++)
-        for (size_t run = 0; run < parts[i].kept_runs; run++)
-            *next++ = phase->run_ns[parts[i].first_run + run];
+        for (size_t run = 0; run < subtotals[i].kept_runs; run++)
+            *next++ = phase->run_ns[subtotals[i].first_run + run];
     struct lw_run_figures figures = {.p50 = NAN};
     builder->out_of_memory |= !runs || !lw_runs_summarize(runs, kept, &figures);
     free(runs);
     return figures.p50;
 }
 
-static struct lw_repeat phase_repeat(struct lw_builder *builder, const struct lw_part *parts,
-                                     size_t count)
+static struct lw_repeat phase_repeat(struct lw_builder *builder,
+                                     const struct lw_subtotal *subtotals, size_t count)
 {
-    struct lw_repeat repeat = {parts->started_ns, 0, NAN, 0, NAN, NAN, NAN, parts->calls, 0};
-    for (const struct lw_part *part = parts; part < parts + count; part++) {
-        repeat.count += part->count;
-        repeat.cpu_ns += part->cpu_ns;
-        repeat.peak_rss = fmax(repeat.peak_rss, part->peak_rss);
-        repeat.peak_gpu = fmax(repeat.peak_gpu, part->peak_gpu);
-        if (part->calls.total > repeat.calls.total)
-            repeat.calls = part->calls;
+    struct lw_repeat repeat = {subtotals->started_ns, 0, NAN, 0, NAN, NAN, NAN,
+                               subtotals->calls,      0};
+    for (const struct lw_subtotal *subtotal = subtotals; subtotal < subtotals + count; subtotal++) {
+        repeat.count += subtotal->count;
+        repeat.cpu_ns += subtotal->cpu_ns;
+        repeat.peak_rss = fmax(repeat.peak_rss, subtotal->peak_rss);
+        repeat.peak_gpu = fmax(repeat.peak_gpu, subtotal->peak_gpu);
+        if (subtotal->calls.total > repeat.calls.total)
+            repeat.calls = subtotal->calls;
     }
     if (repeat.count)
-        repeat.time_ns = median_run(builder, parts, count);
+        repeat.time_ns = median_run(builder, subtotals, count);
     return repeat;
 }
 
-static struct lw_repeat summed_repeat(const struct lw_part *parts, size_t count)
+static struct lw_repeat summed_repeat(const struct lw_subtotal *subtotals, size_t count)
 {
-    struct lw_repeat repeat = {parts->started_ns, 0, 0, NAN, NAN, NAN, NAN, {.p99 = NAN}, 0};
-    for (const struct lw_part *part = parts; part < parts + count; part++) {
-        repeat.count += part->count;
-        repeat.time_ns += part->self_ns;
-        lw_calls_add(&repeat.calls, &part->calls);
+    struct lw_repeat repeat = {subtotals->started_ns, 0, 0, NAN, NAN, NAN, NAN, {.p99 = NAN}, 0};
+    for (const struct lw_subtotal *subtotal = subtotals; subtotal < subtotals + count; subtotal++) {
+        repeat.count += subtotal->count;
+        repeat.time_ns += subtotal->self_ns;
+        lw_calls_add(&repeat.calls, &subtotal->calls);
     }
-    repeat.time_ns = parts->kind == LW_PART_SCOPE ? fmax(repeat.time_ns, 0) : NAN;
+    repeat.time_ns = subtotals->kind == LW_SUBTOTAL_SCOPE ? fmax(repeat.time_ns, 0) : NAN;
     return repeat;
 }
 
-static struct lw_repeats *repeats_of(struct lapwing_profile *profile, const struct lw_part *part)
+static struct lw_repeats *repeats_of(struct lapwing_profile *profile,
+                                     const struct lw_subtotal *subtotal)
 {
-    switch (part->kind) {
-    case LW_PART_SCOPE:
-        return &profile->scopes[part->row].repeats;
-    case LW_PART_PHASE:
-        return &profile->phases[part->row].repeats;
-    case LW_PART_STAT:
-        return &profile->stats[part->row].repeats;
+    switch (subtotal->kind) {
+    case LW_SUBTOTAL_SCOPE:
+        return &profile->scopes[subtotal->row].repeats;
+    case LW_SUBTOTAL_PHASE:
+        return &profile->phases[subtotal->row].repeats;
+    case LW_SUBTOTAL_STAT:
+        return &profile->stats[subtotal->row].repeats;
     default:
-        return &profile->counters[part->row].repeats;
+        return &profile->counters[subtotal->row].repeats;
     }
 }
 
@@ -203,35 +183,37 @@ static size_t assign_repeats(struct lw_builder *builder, struct lives *lives)
     return repeats;
 }
 
-static void add_scope_parts(struct lw_builder *builder)
+static void add_scope_subtotals(struct lw_builder *builder)
 {
-    for (size_t i = 0; i < builder->scope_part_count; i++) {
-        const struct lw_scope_part *from = &builder->scope_parts[i];
-        struct lw_part *part = LW_BUILDER_PUSH(builder, builder->parts, builder->part_count);
-        if (part)
-            *part = (struct lw_part){.row = from->scope,
-                                     .process = from->process,
-                                     .count = from->count,
-                                     .self_ns = from->self_ns,
-                                     .calls = lw_scope_part_calls(from)};
+    for (size_t i = 0; i < builder->scope_subtotal_count; i++) {
+        const struct lw_scope_subtotal *from = &builder->scope_subtotals[i];
+        struct lw_subtotal *subtotal =
+            LW_BUILDER_PUSH(builder, builder->subtotals, builder->subtotal_count);
+        if (subtotal)
+            *subtotal = (struct lw_subtotal){.row = from->scope,
+                                             .process = from->process,
+                                             .count = from->count,
+                                             .self_ns = from->self_ns,
+                                             .calls = lw_scope_subtotal_calls(from)};
     }
 }
 
-static void split_parts(struct lw_builder *builder, struct lw_repeat *next)
+static void split_subtotals(struct lw_builder *builder, struct lw_repeat *next)
 {
-    struct lw_part *parts = builder->parts;
-    for (size_t i = 0; i < builder->part_count; i++)
-        parts[i].started_ns = builder->process_notes[parts[i].process].repeat_started_ns;
-    if (builder->part_count)
-        qsort(parts, builder->part_count, sizeof *parts, lw_part_order);
-    for (size_t from = 0, end = 0; from < builder->part_count; from = end) {
-        while (end < builder->part_count && lw_part_order(&parts[from], &parts[end]) == 0)
+    struct lw_subtotal *subtotals = builder->subtotals;
+    for (size_t i = 0; i < builder->subtotal_count; i++)
+        subtotals[i].started_ns = builder->process_notes[subtotals[i].process].repeat_started_ns;
+    if (builder->subtotal_count)
+        qsort(subtotals, builder->subtotal_count, sizeof *subtotals, lw_subtotal_order);
+    for (size_t from = 0, end = 0; from < builder->subtotal_count; from = end) {
+        while (end < builder->subtotal_count &&
+               lw_subtotal_order(&subtotals[from], &subtotals[end]) == 0)
             end++;
-        struct lw_repeat repeat = parts[from].kind == LW_PART_PHASE
-                                      ? phase_repeat(builder, parts + from, end - from)
-                                      : summed_repeat(parts + from, end - from);
+        struct lw_repeat repeat = subtotals[from].kind == LW_SUBTOTAL_PHASE
+                                      ? phase_repeat(builder, subtotals + from, end - from)
+                                      : summed_repeat(subtotals + from, end - from);
         if (repeat.calls.count > 0)
-            add_repeat(repeats_of(builder->profile, &parts[from]), &next, repeat);
+            add_repeat(repeats_of(builder->profile, &subtotals[from]), &next, repeat);
     }
 }
 
@@ -239,8 +221,8 @@ static bool split(struct lw_builder *builder, struct lives *lives)
 {
     struct lapwing_profile *profile = builder->profile;
     if (assign_repeats(builder, lives) > 1)
-        add_scope_parts(builder);
-    struct lw_repeat *next = calloc(profile->process_count + builder->part_count, sizeof *next);
+        add_scope_subtotals(builder);
+    struct lw_repeat *next = calloc(profile->process_count + builder->subtotal_count, sizeof *next);
     profile->repeat_store = next;
     if (!next)
         return false;
@@ -249,23 +231,23 @@ static bool split(struct lw_builder *builder, struct lives *lives)
         end = repeat_end(builder, lives, from);
         add_repeat(&profile->repeats, &next, usage_of(builder, lives->list + from, end - from));
     }
-    split_parts(builder, next);
+    split_subtotals(builder, next);
     return true;
 }
 
 static void sum_calls(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
-    for (size_t i = 0; i < builder->scope_part_count; i++) {
-        struct lw_calls calls = lw_scope_part_calls(&builder->scope_parts[i]);
-        lw_calls_add(&profile->scopes[builder->scope_parts[i].scope].calls, &calls);
+    for (size_t i = 0; i < builder->scope_subtotal_count; i++) {
+        struct lw_calls calls = lw_scope_subtotal_calls(&builder->scope_subtotals[i]);
+        lw_calls_add(&profile->scopes[builder->scope_subtotals[i].scope].calls, &calls);
     }
-    for (size_t i = 0; i < builder->part_count; i++) {
-        const struct lw_part *part = &builder->parts[i];
-        if (part->kind == LW_PART_STAT)
-            lw_calls_add(&profile->stats[part->row].calls, &part->calls);
-        else if (part->kind == LW_PART_COUNTER)
-            lw_calls_add(&profile->counters[part->row].calls, &part->calls);
+    for (size_t i = 0; i < builder->subtotal_count; i++) {
+        const struct lw_subtotal *subtotal = &builder->subtotals[i];
+        if (subtotal->kind == LW_SUBTOTAL_STAT)
+            lw_calls_add(&profile->stats[subtotal->row].calls, &subtotal->calls);
+        else if (subtotal->kind == LW_SUBTOTAL_COUNTER)
+            lw_calls_add(&profile->counters[subtotal->row].calls, &subtotal->calls);
     }
 }
 
@@ -282,24 +264,4 @@ void lw_finish_repeats(struct lw_builder *builder)
         builder->out_of_memory = true;
     free(lives.list);
     free(lives.repeat_of_rank);
-}
-
-struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase)
-{
-    struct lw_repeat whole = {.started_ns = phase->started_ns,
-                              .count = phase->runs,
-                              .time_ns =
-                                  isnan(phase->time.p50) ? phase->time.mean : phase->time.p50,
-                              .cpu_ns = phase->cpu_cores.value * phase->time.total,
-                              .peak_rss = phase->peak_rss.value,
-                              .peak_pss = NAN,
-                              .peak_gpu = phase->gpu.peak.value,
-                              .calls = {(double)phase->runs, phase->time.total, .p99 = NAN}};
-    if (phase->repeats.count)
-        whole.calls = (struct lw_calls){.p99 = NAN};
-    for (size_t i = 0; i < phase->repeats.count; i++) {
-        whole.calls.count += phase->repeats.list[i].calls.count;
-        whole.calls.total += phase->repeats.list[i].calls.total;
-    }
-    return whole;
 }

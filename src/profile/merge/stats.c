@@ -1,5 +1,4 @@
-/* Puts the stats in their stable order, and finds one by name. */
-#include "profile/merge/builder.h"
+#include "profile/merge/stats.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,17 +74,4 @@ void lw_finish_stats(struct lw_builder *builder)
             profile->stats[kept++] = *stat;
     }
     profile->stat_count = kept;
-}
-
-const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
-                                           const char *name)
-{
-    set = lw_strings_shown(profile->strings, set);
-    name = lw_strings_shown(profile->strings, name);
-    for (size_t i = 0; i < profile->stat_count; i++) {
-        const struct lw_stat *stat = &profile->stats[i];
-        if (strcmp(stat->set, set ? set : "") == 0 && (!name || strcmp(stat->name, name) == 0))
-            return stat;
-    }
-    return NULL;
 }

@@ -1,5 +1,4 @@
-/* Works out self times, and puts the merged scopes in depth-first, first-call order. */
-#include "profile/merge/builder.h"
+#include "profile/merge/tree.h"
 
 #include <math.h>
 #include <stdlib.h>

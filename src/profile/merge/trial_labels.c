@@ -1,6 +1,6 @@
-/* Keeps apart the candidates of different benchmarks that have the same name. */
+#include "profile/merge/trial_labels.h"
+
 #include "format/trial.h"
-#include "profile/merge/builder.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,5 @@
-/* What may make a trial's figures misleading, each with its remedy. A kind of warning is given
- * once for a trial, and names the first candidate that shows it. A busy machine is named once in
- * all. */
-#include "profile/merge/builder.h"
+#include "profile/merge/trial_warnings.h"
+
 #include "stats/shape.h"
 
 #include <math.h>

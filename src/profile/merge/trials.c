@@ -1,6 +1,7 @@
-/* Works out each trial's figures and verdicts, and gives its candidates their phases. */
+#include "profile/merge/trials.h"
+
 #include "format/public.h"
-#include "profile/merge/builder.h"
+#include "profile/merge/trial_warnings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -169,47 +170,4 @@ void lw_finish_trials(struct lw_builder *builder)
         }
         lw_warn_of_trial(builder, trial);
     }
-}
-
-static void free_series(struct lw_run_series *series)
-{
-    free(series->wall_ns);
-    free(series->cpu_ns);
-    free(series->peak_rss);
-    free(series->statuses);
-    free(series->blocks);
-}
-
-void lw_free_trials(struct lapwing_profile *profile)
-{
-    for (size_t at = 0; at < profile->trial_count; at++) {
-        struct lw_trial *trial = &profile->trials[at];
-        for (size_t i = 0; i < trial->candidate_count; i++) {
-            free_series(&trial->candidates[i].warmup);
-            free_series(&trial->candidates[i].runs);
-            free(trial->candidates[i].collected);
-            free(trial->candidates[i].collected_store);
-        }
-        free(trial->candidates);
-    }
-    free(profile->trials);
-}
-
-const struct lw_trial *lw_profile_comparison(const struct lapwing_profile *profile)
-{
-    for (size_t i = profile->trial_count; i-- > 0;)
-        if (profile->trials[i].candidate_count > 1)
-            return &profile->trials[i];
-    return NULL;
-}
-
-const char *lw_profile_rival(const struct lapwing_profile *profile, const char *name)
-{
-    for (size_t at = 0; at < profile->trial_count; at++) {
-        const struct lw_trial *trial = &profile->trials[at];
-        for (size_t i = 0; i < trial->candidate_count && trial->candidate_count > 1; i++)
-            if (trial->candidates[i].label == name)
-                return name;
-    }
-    return NULL;
 }

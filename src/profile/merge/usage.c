@@ -1,6 +1,4 @@
-/* The whole recording's wall time, CPU and peak memory. Needs the processes and the tree's members
- * in order, and the phases finished. */
-#include "profile/merge/builder.h"
+#include "profile/merge/usage.h"
 
 #include <math.h>
 #include <stdlib.h>

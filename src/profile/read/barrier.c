@@ -1,6 +1,7 @@
-/* Reads the record of a barrier whose participants are in one process. */
+#include "profile/read/barrier.h"
+
 #include "format/barrier.h"
-#include "profile/merge/builder.h"
+#include "profile/builder/barriers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

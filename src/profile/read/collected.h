@@ -3,7 +3,8 @@
 #define LW_PROFILE_READ_COLLECTED_H
 
 #include "format/collected.h"
-#include "profile/merge/builder.h"
+#include "profile/builder/builder.h"
+#include "profile/read/file.h"
 
 /* Zeroed, it is ready for a file, which must stay mapped until it is finished. */
 struct lw_collected_reader {

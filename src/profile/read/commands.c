@@ -1,24 +1,10 @@
-/* What launchers saw of their commands. */
+#include "profile/read/commands.h"
+
 #include "os/os.h"
-#include "profile/merge/builder.h"
+#include "profile/read/members.h"
+#include "profile/read/processes.h"
 
 #include <inttypes.h>
-
-enum {
-    SNAPSHOT_ATTEMPTS = 100
-};
-
-static struct lw_command_totals snapshot(const struct lw_command_record *record)
-{
-    struct lw_command_totals totals;
-    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
-        uint64_t sequence = LW_ACQUIRE(record->sequence);
-        lw_copy_words(&totals, &record->totals[sequence & 1], sizeof totals);
-        if (LW_ACQUIRE(record->sequence) == sequence)
-            break;
-    }
-    return totals;
-}
 
 static void warn(struct lw_builder *builder, const struct lw_command_totals *totals,
                  bool is_watched)
@@ -86,7 +72,7 @@ void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
     process->command = lw_builder_detail(builder, record->title, title_limit);
     process->started_ns = (double)record->started_wall_ns;
     notes->launcher_file_id = file->header->file_id;
-    notes->command = snapshot(record);
+    lw_copy_current(&notes->command, &record->sequence, record->totals, sizeof notes->command);
     if (notes->command.flags & LW_COMMAND_ENDED) {
         note_end(process, notes, record);
     } else if (file->live) {

@@ -162,6 +162,19 @@ static double ns_since_start(const struct lw_file *file, uint64_t ticks)
     return difference((int64_t)ticks, (int64_t)file->header->started.ticks) * file->ns_per_tick;
 }
 
+void lw_copy_current(void *to, const uint64_t *sequence, const void *versions, size_t bytes)
+{
+    enum {
+        ATTEMPTS = 100
+    };
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        uint64_t seen = LW_ACQUIRE(*sequence);
+        lw_copy_words(to, (const char *)versions + (seen & 1) * bytes, bytes);
+        if (LW_ACQUIRE(*sequence) == seen)
+            break;
+    }
+}
+
 double lw_file_wall_ns(const struct lw_file *file, uint64_t ticks)
 {
     return (double)file->header->started.wall_ns + ns_since_start(file, ticks);

@@ -46,6 +46,10 @@ const void *lw_file_visit(struct lw_file *file, lw_ref ref, size_t bytes);
 /* The same, for bytes that may have been visited before. */
 const void *lw_file_peek(struct lw_file *file, lw_ref ref, size_t bytes);
 
+/* Copies the current one of two `versions`, which a writer fills in turn. It is the one at the
+ * parity of `sequence`. */
+void lw_copy_current(void *to, const uint64_t *sequence, const void *versions, size_t bytes);
+
 double lw_file_wall_ns(const struct lw_file *file, uint64_t ticks);
 
 /* Nanoseconds from `ticks` to a wall time, at full precision. */

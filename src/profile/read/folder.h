@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Whether a name in a folder is that of a recording's file. */
+bool lw_is_recording_file(const char *name);
+
 /* Calls `visit` with the path of each recording file, in order of name, until it returns false. Of
  * several copies of a file it gives only the most complete, in the place of the first.
  * Returns 0 or an errno. */

@@ -1,6 +1,7 @@
 #include "profile/read/nesting.h"
 
 #include "format/tally.h"
+#include "profile/builder/subtotals.h"
 #include "stats/nesting.h"
 
 #include <math.h>
@@ -117,9 +118,9 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     scope->open_ns += more_open_ns;
     scope->stretched_ns += stretched_ns;
     builder->scope_notes[path->scope].inside_open_ns += path->is_partial ? more_open_ns : 0;
-    lw_note_scope_part(builder, path->scope,
-                       &(struct lw_summary){.total = more_ended_ns + stretched_ns});
-    lw_note_open_part(builder, path->scope, 0, more_open_ns);
+    lw_note_scope_subtotal(builder, path->scope,
+                           &(struct lw_summary){.total = more_ended_ns + stretched_ns});
+    lw_note_open_subtotal(builder, path->scope, 0, more_open_ns);
     if (path->stat_use != LW_NO_INDEX)
         lw_stat_reader_correct(stats, path->stat_use, more_ended_ns);
 }

@@ -3,6 +3,7 @@
 #ifndef LW_PROFILE_READ_NESTING_H
 #define LW_PROFILE_READ_NESTING_H
 
+#include "profile/read/file.h"
 #include "profile/read/stats.h"
 
 /* One thread's calls of one path, as they were added to the profile. */

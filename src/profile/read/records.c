@@ -1,6 +1,16 @@
-/* Walks a file's list of records. */
+#include "profile/read/records.h"
+
 #include "format/gpu.h"
+#include "profile/read/barrier.h"
 #include "profile/read/collected.h"
+#include "profile/read/commands.h"
+#include "profile/read/gpus.h"
+#include "profile/read/members.h"
+#include "profile/read/models.h"
+#include "profile/read/mpi.h"
+#include "profile/read/phases.h"
+#include "profile/read/series.h"
+#include "profile/read/trial.h"
 
 #include <string.h>
 

@@ -14,63 +14,63 @@ struct lw_stat_use {
     double total, inner_total;
 };
 
-static uint32_t place_stat(struct lw_builder *builder, const struct lw_stat_part *part)
+static uint32_t place_stat(struct lw_builder *builder, const struct lw_stat_node *node)
 {
     struct lapwing_profile *profile = builder->profile;
     struct lw_keyed_array stats = {&builder->stats,         &profile->stat_count,
                                    (void *)&profile->stats, (void *)&builder->stat_notes,
                                    sizeof *profile->stats,  sizeof *builder->stat_notes};
-    bool of_values = part->kind == LW_NODE_VALUES;
-    uint64_t key = (uint64_t)lw_strings_id(part->set) << 33 | (uint64_t)of_values << 32 |
-                   lw_strings_id(part->name);
+    bool of_values = node->kind == LW_NODE_VALUES;
+    uint64_t key = (uint64_t)lw_strings_id(node->set) << 33 | (uint64_t)of_values << 32 |
+                   lw_strings_id(node->name);
     bool is_new;
     uint32_t at = lw_builder_place(builder, stats, key, &is_new);
     if (is_new) {
         profile->stats[at] = (struct lw_stat){
-            .set = part->set, .name = part->name, .of_values = of_values, .only_scopes = true};
+            .set = node->set, .name = node->name, .of_values = of_values, .only_scopes = true};
         lw_summary_init(&profile->stats[at].summary);
     }
     return at;
 }
 
 uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *reader,
-                            const struct lw_stat_part *part)
+                            const struct lw_stat_node *node)
 {
-    uint32_t at = place_stat(builder, part);
+    uint32_t at = place_stat(builder, node);
     struct lw_stat_use *use =
         at == LW_NO_INDEX ? NULL : LW_BUILDER_PUSH(builder, reader->uses, reader->use_count);
     if (!use)
         return LW_NO_INDEX;
     *use = (struct lw_stat_use){.stat = at,
-                                .parent = part->parent,
+                                .parent = node->parent,
                                 .child = LW_NO_INDEX,
                                 .sibling = LW_NO_INDEX,
                                 .outer = LW_NO_INDEX,
-                                .has_samples = part->summary->count > 0,
-                                .total = part->summary->total};
+                                .has_samples = node->summary->count > 0,
+                                .total = node->summary->total};
 
     struct lw_stat_notes *notes = &builder->stat_notes[at];
-    if (part->parent != LW_NO_INDEX) {
-        use->sibling = reader->uses[part->parent].child;
-        reader->uses[part->parent].child = (uint32_t)reader->use_count - 1;
+    if (node->parent != LW_NO_INDEX) {
+        use->sibling = reader->uses[node->parent].child;
+        reader->uses[node->parent].child = (uint32_t)reader->use_count - 1;
     }
     if (!notes->in_thread) {
         notes->in_thread = true;
         lw_summary_init(&notes->summary);
     }
-    builder->out_of_memory |= !lw_summary_merge(&notes->summary, part->summary);
+    builder->out_of_memory |= !lw_summary_merge(&notes->summary, node->summary);
     notes->summary.total = 0;
-    notes->slow += part->slow;
-    notes->known |= !part->removed;
+    notes->slow += node->slow;
+    notes->known |= !node->removed;
 
     struct lw_stat *stat = &builder->profile->stats[at];
-    stat->open += part->open;
-    if (part->kind == LW_NODE_DURATIONS) {
-        stat->added += part->summary->count;
-        stat->added_ns += part->summary->total;
+    stat->open += node->open;
+    if (node->kind == LW_NODE_DURATIONS) {
+        stat->added += node->summary->count;
+        stat->added_ns += node->summary->total;
     }
     stat->only_scopes &=
-        lw_kind_is_scope(part->kind) || !(part->summary->count || part->open || part->slow);
+        lw_kind_is_scope(node->kind) || !(node->summary->count || node->open || node->slow);
     return (uint32_t)reader->use_count - 1;
 }
 

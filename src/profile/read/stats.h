@@ -2,10 +2,10 @@
 #ifndef LW_PROFILE_READ_STATS_H
 #define LW_PROFILE_READ_STATS_H
 
-#include "profile/merge/builder.h"
+#include "profile/builder/builder.h"
 
 /* One node's figures. */
-struct lw_stat_part {
+struct lw_stat_node {
     const char *set, *name;
     enum lw_node_kind kind;
     const struct lw_summary *summary;
@@ -22,7 +22,7 @@ struct lw_stat_reader {
 };
 
 uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *reader,
-                            const struct lw_stat_part *part);
+                            const struct lw_stat_node *node);
 
 /* Gives each of the thread's stats a row that starts as `thread`, and readies it for the next. */
 void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader *reader,

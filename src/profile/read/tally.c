@@ -1,5 +1,6 @@
+#include "profile/read/tally.h"
+
 #include "format/tally.h"
-#include "profile/merge/builder.h"
 #include "stats/histogram.h"
 
 #include <math.h>

@@ -1,9 +1,12 @@
-/* Merges each thread's tree into the profile's. */
+#include "profile/read/threads.h"
+
 #include "format/name.h"
 #include "format/tally.h"
 #include "os/os.h"
+#include "profile/builder/subtotals.h"
 #include "profile/read/first_calls.h"
 #include "profile/read/nesting.h"
+#include "profile/read/tally.h"
 #include "stats/histogram.h"
 
 #include <math.h>
@@ -120,7 +123,7 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
     struct lw_scope *scope = &builder->profile->scopes[at];
     struct lw_scope_notes *notes = &builder->scope_notes[at];
     builder->out_of_memory |= !lw_summary_merge(&scope->time, summary);
-    lw_note_scope_part(builder, at, summary);
+    lw_note_scope_subtotal(builder, at, summary);
     scope->self_estimated |= summary->count && LW_LOAD(node->self_blurred);
     scope->first_call_ns =
         fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
@@ -133,7 +136,7 @@ static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *
         scope->timer_ns += summary->total;
     }
     scope->open_ns += unended_ns;
-    lw_note_open_part(builder, at, tally->unended, unended_ns);
+    lw_note_open_subtotal(builder, at, tally->unended, unended_ns);
     notes->inside_open_ns += unended_ns;
     if (node->kind == LW_NODE_PAIR && !reader->is_of_earlier_processes)
         note_missing_ends(reader, scope->name, tally->unended);
@@ -170,9 +173,9 @@ static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
     if (node->kind == LW_NODE_TIMER ||
         (reader->builder->skips_scope_stats && lw_kind_is_scope(node->kind)))
         return parent.stat_use;
-    const struct lw_stat_part part = {parent.set, name,        node->kind,      summary,
-                                      open,       tally->slow, parent.stat_use, removed};
-    return lw_stat_reader_add(reader->builder, &reader->stats, &part);
+    const struct lw_stat_node figures = {parent.set, name,        node->kind,      summary,
+                                         open,       tally->slow, parent.stat_use, removed};
+    return lw_stat_reader_add(reader->builder, &reader->stats, &figures);
 }
 
 static struct placement read_scope(struct reader *reader, const struct lw_node *node,
@@ -291,12 +294,12 @@ static struct lw_first_call note_scope_calls(struct reader *reader, struct place
     double in_callers_first = lw_time_in_first_call(node, &calls, &parent.first);
     if (placed.lap == LATER_LAP)
         calls.first_count = calls.first_total = 0;
-    lw_note_first_part(builder, scope, &calls, in_callers_first);
+    lw_note_first_subtotal(builder, scope, &calls, in_callers_first);
     builder->out_of_memory |=
         !(placed.lap == FIRST_LAP && calls.count <= calls.first_count) &&
         !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
     if (reader->has_one_thread)
-        lw_close_scope_part(builder, scope);
+        lw_close_scope_subtotal(builder, scope);
     return lw_first_call_of(node, tally, &calls, reader->thread_members > 1);
 }
 
@@ -306,11 +309,11 @@ static void note_samples(struct reader *reader, uint32_t row, const struct lw_no
     if (row == LW_NO_INDEX || !summary->count)
         return;
     struct lw_calls calls = calls_of(reader, node, tally, summary);
-    struct lw_part *part = lw_note_sample_part(
-        reader->builder, node->kind == LW_NODE_COUNTER ? LW_PART_COUNTER : LW_PART_STAT, row,
-        &calls);
-    if (part && node->kind == LW_NODE_DURATIONS)
-        reader->builder->out_of_memory |= !lw_take_later_calls(&part->later, summary, &calls);
+    struct lw_subtotal *subtotal = lw_note_value_subtotal(
+        reader->builder, node->kind == LW_NODE_COUNTER ? LW_SUBTOTAL_COUNTER : LW_SUBTOTAL_STAT,
+        row, &calls);
+    if (subtotal && node->kind == LW_NODE_DURATIONS)
+        reader->builder->out_of_memory |= !lw_take_later_calls(&subtotal->later, summary, &calls);
 }
 
 static struct placement place_node(struct reader *reader, lw_ref ref, const struct lw_node *node,
@@ -434,7 +437,7 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
     struct lapwing_profile *profile = builder->profile;
     profile->scopes[call->scope].open++;
     profile->scopes[call->scope].running += is_running(reader->file);
-    lw_note_open_part(builder, call->scope, 1, call->timed ? lasted : 0);
+    lw_note_open_subtotal(builder, call->scope, 1, call->timed ? lasted : 0);
     if (call->timed) {
         if (call->path != LW_NO_INDEX)
             reader->paths[call->path].open_ns = lasted;
@@ -467,7 +470,7 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
                             .process = process,
                             .last_seen = file->latest.ticks,
                             .global_set = lw_builder_text(builder, "", 0)};
-    size_t first_part = builder->part_count;
+    size_t first_subtotal = builder->subtotal_count;
     const struct lw_thread *thread;
     lw_ref ref = LW_ACQUIRE(file->header->threads);
     size_t left = lw_file_list_length(file, ref);
@@ -489,7 +492,7 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
     }
     lw_settle_thread_paths(builder, reader.paths, reader.path_count, life_ns, &reader.stats);
     lw_stat_reader_end_file(builder, &reader.stats);
-    lw_close_parts(builder, first_part);
+    lw_close_subtotals(builder, first_subtotal);
     struct lw_process_notes *notes = &builder->process_notes[process];
     double from_ns = (double)file->header->started.wall_ns;
     notes->recorded_from_ns = fmin(notes->recorded_from_ns, from_ns);

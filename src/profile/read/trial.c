@@ -1,6 +1,6 @@
-/* Reads a trial's record and its runs. */
+#include "profile/read/trial.h"
+
 #include "format/trial.h"
-#include "profile/merge/builder.h"
 
 #include <math.h>
 
@@ -19,11 +19,6 @@ static bool push_value(struct lw_builder *builder, double **values, size_t count
     return added;
 }
 
-static double known(int64_t value)
-{
-    return value >= 0 ? (double)value : NAN;
-}
-
 static bool add_run(struct lw_builder *builder, struct lw_trial *trial, struct lw_trial_run run,
                     double status)
 {
@@ -32,8 +27,8 @@ static bool add_run(struct lw_builder *builder, struct lw_trial *trial, struct l
     struct lw_run_series *series = is_warmup ? &candidate->warmup : &candidate->runs;
     size_t count = series->count;
     if (!push_value(builder, &series->wall_ns, count, (double)run.wall_ns / run.calls) ||
-        !push_value(builder, &series->cpu_ns, count, known(run.cpu_ns) / run.calls) ||
-        !push_value(builder, &series->peak_rss, count, known(run.peak_rss)) ||
+        !push_value(builder, &series->cpu_ns, count, lw_known(run.cpu_ns) / run.calls) ||
+        !push_value(builder, &series->peak_rss, count, lw_known(run.peak_rss)) ||
         !push_value(builder, &series->statuses, count, status))
         return false;
     uint32_t *block = LW_BUILDER_PUSH(builder, series->blocks, series->count);
@@ -88,7 +83,7 @@ static void read_end(const struct lw_trial_record *record, bool live, struct lw_
     stop = stop < LW_STOPS ? stop : LW_STOP_FAILED;
     trial->stop = !stop && live ? "running" : stops[stop];
     trial->is_complete = stop && stop < LW_STOP_FAILED;
-    trial->elapsed_ns = figure(stop ? known(record->elapsed_ns) : NAN, "it had not ended");
+    trial->elapsed_ns = figure(stop ? lw_known(record->elapsed_ns) : NAN, "it had not ended");
     if (!stop || record->conditions.watched_ns <= 0) {
         trial->other_cores = trial->stolen_cores = trial->throttled_share =
             figure(NAN, stop ? "no run was timed" : "it had not ended");
@@ -97,10 +92,10 @@ static void read_end(const struct lw_trial_record *record, bool live, struct lw_
     const struct lw_trial_conditions *seen = &record->conditions;
     const char *no_counters = "the system does not count it";
     trial->watched_ns = (double)seen->watched_ns;
-    trial->machine_cpus = known(seen->machine_cpu_ns) / trial->watched_ns;
-    trial->other_cores = figure(known(seen->others_cpu_ns) / trial->watched_ns, no_counters);
-    trial->stolen_cores = figure(known(seen->stolen_ns) / trial->watched_ns, no_counters);
-    trial->throttled_share = figure(known(seen->throttled_ns) / trial->watched_ns,
+    trial->machine_cpus = lw_known(seen->machine_cpu_ns) / trial->watched_ns;
+    trial->other_cores = figure(lw_known(seen->others_cpu_ns) / trial->watched_ns, no_counters);
+    trial->stolen_cores = figure(lw_known(seen->stolen_ns) / trial->watched_ns, no_counters);
+    trial->throttled_share = figure(lw_known(seen->throttled_ns) / trial->watched_ns,
                                     "the cgroup's CPU counters cannot be read");
 }
 
@@ -119,7 +114,7 @@ static struct lw_trial head_of(const struct lw_trial_record *record)
                              .precision = settings->precision,
                              .tolerance = settings->tolerance,
                              .runs_lost = LW_LOAD(record->runs_lost),
-                             .cpus = figure(known(record->cpus), "the system does not say"),
+                             .cpus = figure(lw_known(record->cpus), "the system does not say"),
                              .quota =
                                  figure(record->quota, "the cgroup's CPU limits cannot be read"),
                              .load = figure(record->load, "the system does not say")};

@@ -166,12 +166,12 @@ static void list_tree(struct lw_snapshot *snapshot, const struct lw_thread *thre
         return;
     alignas(lw_word) char name[LW_THREAD_NAME_BYTES];
     lw_copy_words(name, thread->name, sizeof name);
-    struct lw_tree *tree = PUSH(snapshot, snapshot->trees, snapshot->tree_count);
+    struct lw_snapshot_tree *tree = PUSH(snapshot, snapshot->trees, snapshot->tree_count);
     struct lw_piece *piece = PUSH(snapshot, snapshot->pieces, snapshot->piece_count);
     if (!tree || !piece)
         return;
-    *tree = (struct lw_tree){keep(snapshot, name, sizeof name), first_open,
-                             snapshot->open_count - first_open};
+    *tree = (struct lw_snapshot_tree){keep(snapshot, name, sizeof name), first_open,
+                                      snapshot->open_count - first_open};
     *piece = (struct lw_piece){.thread_id = thread->id,
                                .serial = LW_PIECE_OF_TREE,
                                .chunk = (lw_ref)snapshot->tree_count - 1};

@@ -30,7 +30,7 @@ struct lw_open_scope {
     uint32_t lap;
 };
 
-struct lw_tree {
+struct lw_snapshot_tree {
     const char *thread_name;
     size_t first_open, open_count; /* In `open`, outermost first. */
 };
@@ -42,7 +42,7 @@ struct lw_snapshot {
     int64_t read_wall_ns;
     uint64_t last_seen;      /* The latest tick that the file shows. */
     struct lw_piece *pieces; /* By thread, newest first. */
-    struct lw_tree *trees;
+    struct lw_snapshot_tree *trees;
     struct lw_open_scope *open;
     size_t piece_count, tree_count, open_count;
     struct lw_strings strings;

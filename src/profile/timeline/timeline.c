@@ -173,7 +173,7 @@ static void play_event(struct player *player, const struct lw_event *event,
     }
 }
 
-static void play_open_scopes(struct player *player, const struct lw_tree *tree)
+static void play_open_scopes(struct player *player, const struct lw_snapshot_tree *tree)
 {
     for (size_t i = 0; i < tree->open_count; i++) {
         const struct lw_open_scope *scope = &player->snapshot->open[tree->first_open + i];
@@ -195,7 +195,7 @@ static void play_thread(struct player *player, const struct lw_piece *pieces, si
     char name[LW_THREAD_NAME_BYTES + 1] = "";
     for (const struct lw_piece *piece = pieces; piece < pieces + count && !has_stopped(player);
          piece++) {
-        const struct lw_tree *tree =
+        const struct lw_snapshot_tree *tree =
             piece->serial == LW_PIECE_OF_TREE ? &snapshot->trees[piece->chunk] : NULL;
         if (!tree && !lw_snapshot_read_segment(snapshot, piece, segment)) {
             int64_t until = player->nest.reached;

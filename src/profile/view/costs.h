@@ -4,6 +4,7 @@
 #define LW_PROFILE_VIEW_COSTS_H
 
 #include "profile/profile.h"
+#include "profile/ranked.h"
 
 struct lw_cost {
     const struct lw_scope *scope;
@@ -25,12 +26,5 @@ double lw_costs_share(const struct lw_costs *costs, double ns);
 
 /* What `order` sorts by, largest first. 0 for the default order. */
 double lw_cost_key(const struct lw_cost *cost, lapwing_order order);
-
-/* Sorts by `owner`, then by `key`, largest first, then by `index`. */
-struct lw_ranked {
-    uint32_t owner, index;
-    double key;
-};
-void lw_ranked_sort(struct lw_ranked *items, size_t count);
 
 #endif

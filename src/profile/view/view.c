@@ -110,12 +110,12 @@ void lw_view_free(struct lw_view *view)
     lw_groups_free(&view->groups);
 }
 
-struct lw_tree lw_view_tree(const struct lw_view *view, const struct lapwing_profile *profile,
-                            const lapwing_report_options *asked)
+struct lw_scope_tree lw_view_tree(const struct lw_view *view, const struct lapwing_profile *profile,
+                                  const lapwing_report_options *asked)
 {
     if (asked->view == LAPWING_VIEW_SUMS)
-        return (struct lw_tree){view->sums.scopes, &view->sum_costs, &view->sum_outline};
-    return (struct lw_tree){profile->scopes, &view->costs, &view->outline};
+        return (struct lw_scope_tree){view->sums.scopes, &view->sum_costs, &view->sum_outline};
+    return (struct lw_scope_tree){profile->scopes, &view->costs, &view->outline};
 }
 
 static bool is_asked_for(const lapwing_report_options *asked, const char *set, const char *name)

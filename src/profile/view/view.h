@@ -24,15 +24,15 @@ bool lw_view_compute(const struct lapwing_profile *profile, const lapwing_report
                      bool abridge, struct lw_view *view);
 void lw_view_free(struct lw_view *view);
 
-struct lw_tree {
+struct lw_scope_tree {
     const struct lw_scope *scopes;
     const struct lw_costs *costs;
     const struct lw_outline *outline;
 };
 
 /* The sums in their view, and elsewhere the call tree. */
-struct lw_tree lw_view_tree(const struct lw_view *view, const struct lapwing_profile *profile,
-                            const lapwing_report_options *asked);
+struct lw_scope_tree lw_view_tree(const struct lw_view *view, const struct lapwing_profile *profile,
+                                  const lapwing_report_options *asked);
 
 /* Whether the stat was asked for, and is not empty. One that only repeats the scopes of its name
  * is left out, except in the stats view. */

@@ -126,7 +126,7 @@ static void add_path(struct csv *csv, const struct lw_cost *cost)
 
 static void write_tree(struct csv *csv)
 {
-    struct lw_tree tree = lw_view_tree(&csv->view, csv->profile, csv->asked);
+    struct lw_scope_tree tree = lw_view_tree(&csv->view, csv->profile, csv->asked);
     lw_write_text(&csv->out, "path,");
     add_path(csv, &blank_cost);
     for (size_t i = 0; i < tree.outline->row_count && csv->out.status == 0; i++) {

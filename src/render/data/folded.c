@@ -68,7 +68,7 @@ static void write_stack(struct lw_buffer *out, const char *const *names, size_t 
 }
 
 /* What the filters hide stays in its parent's width. */
-static void write_stacks(struct lw_buffer *out, struct lw_tree tree)
+static void write_stacks(struct lw_buffer *out, struct lw_scope_tree tree)
 {
     const struct lw_outline *outline = tree.outline;
     double *hidden_ns = calloc(outline->row_count + 1, sizeof *hidden_ns); /* By place. */

@@ -158,8 +158,8 @@ static void put_timers(struct object *object, const struct lw_scope *scope)
     put_rounded(object, "timer_ns", scope->timer_ns, "the sum is not finite");
 }
 
-static void put_tree(struct object *parent, const char *key, struct lw_tree tree, bool of_sums,
-                     size_t rank_count)
+static void put_tree(struct object *parent, const char *key, struct lw_scope_tree tree,
+                     bool of_sums, size_t rank_count)
 {
     const struct lw_outline *outline = tree.outline;
     lw_json_open(member(parent, key), '[');
@@ -421,8 +421,8 @@ static void put_scopes(struct object *top, const struct report *report)
     const struct lapwing_profile *profile = report->profile;
     const struct lw_view *view = &report->view;
     lapwing_view chosen = report->asked->view;
-    put_tree(top, "scopes", (struct lw_tree){profile->scopes, &view->costs, &view->outline}, false,
-             profile->rank_count);
+    put_tree(top, "scopes", (struct lw_scope_tree){profile->scopes, &view->costs, &view->outline},
+             false, profile->rank_count);
     put_list(top, "flat", report,
              chosen == LAPWING_VIEW_FLAT ? view->groups.list->member_count : profile->flat_count,
              fill_flat);

@@ -1,6 +1,7 @@
 #include "cli/bench/command/collect/collector.h"
 
 #include "cli/launch/nvtx.h"
+#include "profile/load.h"
 
 #include "api/private.h"
 #include "record/enclosing.h"

@@ -1,4 +1,4 @@
-#include "profile/merge/builder.h"
+#include "profile/builder/builder.h"
 
 #include "base/array.h"
 
@@ -82,65 +82,28 @@ void lw_builder_warn(struct lw_builder *builder, const char *code, const char *f
             (struct lw_warning){lw_builder_text(builder, code, SIZE_MAX), message};
 }
 
+static void free_mpi(struct lw_mpi_records *records)
+{
+    for (size_t i = 0; i < records->window_count; i++)
+        free(records->windows[i].rounds);
+    free(records->windows);
+    free(records->ranks);
+}
+
 void lw_builder_free(struct lw_builder *builder)
 {
     free(builder->process_notes);
     free(builder->sightings);
     free(builder->scope_notes);
     free(builder->stat_notes);
-    free(builder->parts);
-    free(builder->scope_parts);
+    free(builder->subtotals);
+    free(builder->scope_subtotals);
     free(builder->gpu_watches);
-    lw_free_mpi(&builder->mpi);
+    free_mpi(&builder->mpi);
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,
                                   &builder->warnings};
     for (size_t i = 0; i < sizeof indexes / sizeof(struct lw_index *); i++)
         lw_index_free(indexes[i]);
-}
-
-void lw_profile_free(struct lapwing_profile *profile)
-{
-    if (!profile)
-        return;
-    for (size_t i = 0; i < profile->scope_count; i++)
-        lw_distribution_free(&profile->scopes[i].time.distribution);
-    for (size_t i = 0; i < profile->flat_count; i++)
-        lw_distribution_free(&profile->flat[i].time.distribution);
-    for (size_t i = 0; i < profile->stat_count; i++) {
-        lw_distribution_free(&profile->stats[i].summary.distribution);
-        free(profile->stats[i].threads);
-    }
-    for (size_t i = 0; i < profile->counter_count; i++)
-        lw_distribution_free(&profile->counters[i].values.distribution);
-    for (size_t i = 0; i < profile->phase_count; i++) {
-        free(profile->phases[i].run_ns);
-        free(profile->phases[i].stretches);
-    }
-    for (size_t i = 0; i < profile->series_count; i++)
-        free(profile->series[i].points);
-    lw_free_trials(profile);
-    lw_free_models(profile);
-    lw_free_barriers(profile);
-    free(profile->series);
-    free(profile->processes);
-    free(profile->tree.members);
-    free(profile->scopes);
-    free(profile->flat);
-    free(profile->stats);
-    free(profile->counters);
-    free(profile->phases);
-    free(profile->open_stacks);
-    free(profile->gpus);
-    free(profile->facts);
-    free(profile->warnings);
-    free(profile->sources);
-    free(profile->repeat_store);
-    free(profile->ranks);
-    free(profile->rank_store);
-    if (profile->strings)
-        lw_strings_free(profile->strings);
-    free(profile->strings);
-    free(profile);
 }

@@ -1,16 +1,11 @@
-/* Each process's part of each path, and sums of those for a process or a rank.
+/* Each path's time in a process or a rank, from the subtotals.
  * Indexes are those from before the processes and the scopes are put in order. */
-#ifndef LW_PROFILE_MERGE_PARTS_H
-#define LW_PROFILE_MERGE_PARTS_H
+#ifndef LW_PROFILE_MERGE_WEIGHTS_H
+#define LW_PROFILE_MERGE_WEIGHTS_H
 
-#include "profile/merge/builder.h"
+#include "profile/builder/builder.h"
 
-/* For qsort: by kind, row and repeat. */
-int lw_part_order(const void *left, const void *right);
-
-struct lw_calls lw_scope_part_calls(const struct lw_scope_part *part);
-
-/* Consecutive parts of one process. */
+/* Consecutive subtotals of one process. */
 struct lw_stretch {
     uint32_t rank, process; /* The first is an index into `ranks`, or LW_NO_INDEX. */
     size_t from, to;

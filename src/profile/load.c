@@ -1,6 +1,8 @@
-/* From a folder, a file or this process's own block to a finished profile. */
+#include "profile/load.h"
+
 #include "os/os.h"
-#include "profile/merge/builder.h"
+#include "profile/merge/finish.h"
+#include "profile/read/contents.h"
 #include "profile/read/folder.h"
 
 #include <errno.h>
@@ -21,84 +23,6 @@ struct load {
     int first_error;
     struct lw_load_error *error;
 };
-
-static int compare_counters(const void *left, const void *right)
-{
-    return strcmp(((const struct lw_counter *)left)->name,
-                  ((const struct lw_counter *)right)->name);
-}
-
-static void order_counters(struct lw_builder *builder)
-{
-    struct lapwing_profile *profile = builder->profile;
-    if (profile->counter_count)
-        qsort(profile->counters, profile->counter_count, sizeof *profile->counters,
-              compare_counters);
-}
-
-/* Takes the builder apart, and gives the profile unless `error` is set or memory ran out. */
-static int finish(struct lw_builder *builder, int error, struct lapwing_profile **profile)
-{
-    static void (*const steps[])(struct lw_builder *) = {
-        lw_finish_members,      lw_finish_mpi,       lw_finish_families, lw_finish_ranks,
-        lw_finish_rank_figures, lw_finish_repeats,   lw_order_processes, lw_finish_series,
-        lw_finish_tree,         lw_label_candidates, lw_finish_flat,     lw_finish_phases,
-        lw_finish_trials,       lw_finish_models,    lw_finish_usage,    lw_finish_stats,
-        order_counters,         lw_finish_gpus,      lw_finish_barriers, lw_finish_warnings};
-    for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
-        steps[i](builder);
-    if (builder->out_of_memory)
-        error = LAPWING_ERROR_MEMORY;
-    lw_builder_free(builder);
-    if (error)
-        lw_profile_free(builder->profile);
-    *profile = error ? NULL : builder->profile;
-    return error;
-}
-
-static void note_timeline(struct lw_builder *builder, const struct lw_file *file, const char *path,
-                          uint32_t process)
-{
-    struct lapwing_profile *profile = builder->profile;
-    struct lw_timeline_facts *facts = &profile->timeline;
-    const struct lw_header *header = file->header;
-    if (!facts->origin_wall_ns || header->started.wall_ns < facts->origin_wall_ns)
-        facts->origin_wall_ns = header->started.wall_ns;
-    if (process == LW_NO_INDEX || !LW_LOAD(header->timeline.limit))
-        return;
-    facts->was_on = true;
-    uint64_t lost = LW_LOAD(header->timeline.lost);
-    int64_t until = lw_file_ns_from(file, LW_LOAD(header->timeline.lost_until), /* wall_ns */ 0);
-    facts->lost += lost;
-    if (lost && until > facts->lost_until_wall_ns)
-        facts->lost_until_wall_ns = until;
-    struct lw_source *source = LW_BUILDER_PUSH(builder, profile->sources, profile->source_count);
-    if (source)
-        *source = (struct lw_source){lw_builder_path(builder, path), process,
-                                     builder->process_notes[process].killed_wall_ns};
-}
-
-static void read_contents(struct lw_builder *builder, struct lw_file *file, const char *path)
-{
-    uint32_t process = LW_NO_INDEX;
-    if (file->header->role == LW_ROLE_PROGRAM)
-        process = lw_read_process(builder, file);
-    builder->candidate = NULL;
-    builder->process = process;
-    builder->warmup.runs = 0;
-    lw_read_records(builder, file, process);
-    if (process != LW_NO_INDEX && builder->candidate)
-        builder->process_notes[process].candidate = builder->candidate;
-    if (process != LW_NO_INDEX)
-        lw_read_threads(builder, file, process);
-    lw_read_incidents(builder, file);
-    note_timeline(builder, file, path, process);
-}
-
-bool lw_warning_is_of_damage(const char *code)
-{
-    return strcmp(code, "damaged_file") == 0 || strcmp(code, "unreadable_file") == 0;
-}
 
 static void skip_file(struct load *load, const char *path, int error, const char *problem)
 {
@@ -147,7 +71,7 @@ static void read_view(struct load *load, const char *path, const struct lw_os_vi
         return;
     }
     uint64_t epoch = LW_ACQUIRE(file.header->epoch);
-    read_contents(&load->builder, &file, path);
+    lw_read_contents(&load->builder, &file, path);
     load->files_read++;
     if (file.live)
         load->unsettled |= file.missed || epoch & 1 || LW_ACQUIRE(file.header->epoch) != epoch;
@@ -247,7 +171,7 @@ int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
             lw_builder_warn(&load.builder, "changing",
                             "Threads ended or paths were added during the reading, so some calls "
                             "may be missed or counted twice. Read it again.");
-        status = finish(&load.builder, status, profile);
+        status = lw_builder_finish(&load.builder, status, profile);
         if (status == LAPWING_ERROR_MEMORY)
             snprintf(error->message, sizeof error->message, "%.400s is too large for the memory",
                      path);
@@ -273,10 +197,10 @@ int lw_profile_read_own(const struct lw_header *header, struct lapwing_profile *
         const char *problem;
         error = lw_file_open(&file, &problem);
         if (!error)
-            read_contents(&builder, &file, "");
+            lw_read_contents(&builder, &file, "");
     } else if (!error) {
         lw_builder_warn(&builder, "recording_off",
                         "Recording is off. Unset LAPWING_ENABLE to see this program's scopes.");
     }
-    return finish(&builder, error, profile);
+    return lw_builder_finish(&builder, error, profile);
 }
