@@ -7,7 +7,7 @@
 #include "cli/options/view_options.h"
 #include "cli/report/timeline.h"
 
-#include "render/trace/trace.h"
+#include "render/formats.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -14,8 +14,7 @@
 #include "profile/load.h"
 
 #include "profile/view/view.h"
-#include "render/render.h"
-#include "render/trace/trace.h"
+#include "render/formats.h"
 #include "text/typed.h"
 
 #include <getopt.h>
@@ -81,7 +80,7 @@ static int choose_format(struct request *request)
 static int check_trace_options(const struct request *request)
 {
     bool is_trace = lw_format_is_trace(request->options.format);
-    if (request->labels.count && request->options.format != LAPWING_FORMAT_PROMETHEUS)
+    if (request->labels.count && !lw_format_has(request->options.format, LW_FORMAT_IS_SCRAPED))
         return cli_fail("--label needs --format prometheus");
     if (request->has_window && !is_trace)
         return cli_fail("--from and --to cut a trace, so they need --format perfetto or chrome: "
@@ -156,10 +155,10 @@ static int parse(int argc, char **argv, struct request *request)
 static int render(const struct lapwing_profile *profile, const struct request *request,
                   const lapwing_report_options *options, FILE *stream)
 {
-    if (options->format != LAPWING_FORMAT_PROMETHEUS)
+    if (!lw_format_has(options->format, LW_FORMAT_IS_SCRAPED))
         return cli_print_profile(profile, stream, options);
     struct lw_render_options labelled = {.asked = *options, .labels = request->labels.pairs};
-    return lw_render_prometheus(profile, &labelled, stream);
+    return lw_format_of(options->format)->render(profile, &labelled, stream);
 }
 
 /* Only the stats view saves the stats that repeat scopes. */
@@ -209,7 +208,7 @@ static int print_report(const char *folder, const struct request *request)
     struct lw_load_choice choice = request->choice;
     choice.without_scope_stats = !lw_view_shows_scope_stats(&request->options);
     /* To Prometheus, a sum that fell would be a reset. */
-    choice.steady = request->options.format == LAPWING_FORMAT_PROMETHEUS;
+    choice.steady = lw_format_has(request->options.format, LW_FORMAT_IS_SCRAPED);
     if (cli_input_load(folder, choice, &profile) != CLI_OK)
         return CLI_ERROR;
     int status = lw_format_is_trace(request->options.format) ? print_trace(folder, profile, request)

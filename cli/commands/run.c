@@ -9,7 +9,7 @@
 #include "cli/report/timeline.h"
 
 #include "record/store.h"
-#include "render/trace/trace.h"
+#include "render/formats.h"
 #include "text/typed.h"
 
 #include <getopt.h>

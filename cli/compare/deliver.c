@@ -15,7 +15,7 @@ static print_function *printer_of(lapwing_format format)
         return cli_comparison_print_markdown;
     if (format == LAPWING_FORMAT_JSON)
         return cli_comparison_print_json;
-    if (format == CLI_FORMAT_HTML)
+    if (format == LW_FORMAT_HTML)
         return cli_comparison_print_html;
     return format == LAPWING_FORMAT_TEXT ? cli_comparison_print_text : NULL;
 }

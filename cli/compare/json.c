@@ -1,7 +1,7 @@
 /* The comparison as JSON. docs/compare.schema.json describes it. */
 #include "cli/compare/words.h"
 
-#include "render/data/json_object.h"
+#include "render/data/json.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -228,8 +228,8 @@ static void print_shared_settings(struct cli_text *text)
         return;
     cli_text_title(&text->page, "On both sides");
     for (size_t i = 0; i < comparison->shared_count; i++)
-        lw_html_pair(&text->page, comparison->shared[i].key,
-                     comparison->shared[i].values[CLI_BASE]);
+        cli_html_pair(&text->page, comparison->shared[i].key,
+                      comparison->shared[i].values[CLI_BASE]);
     lw_page_end_line(&text->page);
 }
 
@@ -259,7 +259,7 @@ static void print_details(struct cli_text *text)
         lw_write_text(&page->out, "\n<details>\n<summary>Details</summary>\n");
     page->in_list = false;
     if (page->html)
-        lw_html_section(page, "stats", "Figures");
+        cli_html_section(page, "stats", "Figures");
     print_table(text, "Time", "runs", is_time);
     print_table(text, "Memory", "runs", is_memory);
     print_table(text, "Stats and counters, by mean", "samples", is_stat);
@@ -268,7 +268,7 @@ static void print_details(struct cli_text *text)
     print_unmatched(text, "Added", is_added);
     print_unmatched(text, "Removed", is_removed);
     if (page->html)
-        lw_html_section(page, "machine", "Machine and settings");
+        cli_html_section(page, "machine", "Machine and settings");
     print_settings(text);
     print_shared_settings(text);
     print_footer(text);
@@ -317,6 +317,6 @@ int cli_comparison_print_html(const struct cli_comparison *comparison, FILE *str
     snprintf(subject, sizeof subject, "%s against %s", cli_label_of_side(comparison, CLI_NEW).text,
              cli_label_of_side(comparison, CLI_BASE).text);
     cli_html_begin(&text.page, stream, "comparison", subject);
-    lw_html_section(&text.page, "summary", NULL);
+    cli_html_section(&text.page, "summary", NULL);
     return print_comparison(&text);
 }

@@ -2,7 +2,7 @@
 
 #include "base/string_pool.h"
 #include "format/series_point.h"
-#include "render/data/json_object.h"
+#include "render/data/json.h"
 #include "render/data/reasons.h"
 #include "render/render.h"
 

@@ -32,11 +32,11 @@ static void write_sources(struct lw_buffer *out, const char *suffix)
 void cli_html_begin(struct lw_page *page, FILE *stream, const char *kind, const char *subject)
 {
     struct lw_buffer *out = &page->out;
-    lw_page_init_html(page, stream);
+    lw_page_init_html(page, stream, &cli_html_form);
     lw_write_text(out, head);
     lw_write_text(out, "<title>");
     if (subject && *subject) {
-        lw_html_text(out, subject, strlen(subject));
+        cli_html_text(out, subject, strlen(subject));
         lw_write_text(out, " · ");
     }
     lw_write_text(out, "Lapwing ");
@@ -66,7 +66,7 @@ void cli_html_data(struct lw_page *page, const char *name, cli_html_json_writer 
                    const void *context)
 {
     struct lw_buffer *out = &page->out;
-    lw_html_section(page, NULL, NULL);
+    cli_html_section(page, NULL, NULL);
     lw_write_text(out, "<script type=\"application/json\" data-name=\"");
     lw_write_text(out, name);
     lw_write_text(out, "\">");
@@ -99,7 +99,7 @@ static void write_modules(struct lw_buffer *out)
 int cli_html_end(struct lw_page *page)
 {
     struct lw_buffer *out = &page->out;
-    lw_html_section(page, NULL, NULL);
+    cli_html_section(page, NULL, NULL);
     lw_write_text(out, "</main>\n<footer>Written by Lapwing ");
     lw_write_text(out, lapwing_version());
     lw_write_text(out, ". This file is complete in itself, and loads nothing.</footer>\n");

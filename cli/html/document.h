@@ -1,19 +1,15 @@
 /* The shell of a page: one file that holds its text, its data and the sources under web/.
  *
  *     cli_html_begin(&page, stream, "Report", subject);
- *     lw_html_section(&page, "summary", NULL);   ...and text and tables, as on any lw_page
+ *     cli_html_section(&page, "summary", NULL);   ...and text and tables, as on any lw_page
  *     cli_html_data(&page, "report", write_report, profile);
  *     return cli_html_end(&page);
  */
 #ifndef LW_CLI_HTML_DOCUMENT_H
 #define LW_CLI_HTML_DOCUMENT_H
 
-#include "render/document/html.h"
-
-#include <lapwing/profile.h>
-
-/* Only the command writes pages, so that a program that links the library carries none of web/. */
-#define CLI_FORMAT_HTML ((lapwing_format)64)
+#include "cli/html/markup.h"
+#include "render/formats.h"
 
 /* `kind` and `subject` make the title. The subject may be anyone's text, or null. */
 void cli_html_begin(struct lw_page *page, FILE *stream, const char *kind, const char *subject);

@@ -1,7 +1,7 @@
 #include "cli/html/key_figures.h"
 
+#include "cli/html/markup.h"
 #include "profile/profile.h"
-#include "render/document/html.h"
 
 #include <math.h>
 
@@ -9,7 +9,7 @@ static void print_known(struct lw_page *page, const char *label, struct lw_quant
                         double value)
 {
     if (!isnan(value))
-        lw_html_figure(page, label, show(value).text, "");
+        page->html->figure(page, label, show(value).text, "");
 }
 
 static void print_alone(struct lw_page *page, const struct lw_candidate *candidate)
@@ -20,9 +20,9 @@ static void print_alone(struct lw_page *page, const struct lw_candidate *candida
     print_known(page, "items/s", lw_units_value, candidate->items_per_second.value);
     print_known(page, "cores", lw_units_cores, candidate->cpu_cores.value);
     print_known(page, "peak RSS", lw_units_bytes, candidate->peak_rss.value);
-    lw_html_figure(page, "runs", lw_units_count(candidate->runs.count).text, "");
+    page->html->figure(page, "runs", lw_units_count(candidate->runs.count).text, "");
     if (candidate->failed_runs)
-        lw_html_figure(page, "failed runs", lw_units_count(candidate->failed_runs).text, "");
+        page->html->figure(page, "failed runs", lw_units_count(candidate->failed_runs).text, "");
 }
 
 static void print_from_to(struct lw_page *page, const char *label,
@@ -31,14 +31,14 @@ static void print_from_to(struct lw_page *page, const char *label,
     char text[2 * sizeof(struct lw_quantity)];
     snprintf(text, sizeof text, "%s → %s", show(from).text, show(to).text);
     if (!isnan(from) && !isnan(to))
-        lw_html_figure(page, label, text, "");
+        page->html->figure(page, label, text, "");
 }
 
 static void print_pair(struct lw_page *page, const struct lw_candidate *base,
                        const struct lw_candidate *other)
 {
     double ratio = other->ratio.ratio;
-    lw_html_figure(
+    page->html->figure(
         page, "verdict",
         other->ends_differently ? "not comparable" : lw_verdict_name(other->ratio.verdict), "");
     if (base->failed_runs || other->failed_runs)
@@ -47,8 +47,8 @@ static void print_pair(struct lw_page *page, const struct lw_candidate *base,
     if (other->ends_differently)
         return;
     if (!isnan(ratio))
-        lw_html_figure(page, "change", lw_units_change(ratio, lw_units_wants_factor(ratio)).text,
-                       "");
+        page->html->figure(page, "change",
+                           lw_units_change(ratio, lw_units_wants_factor(ratio)).text, "");
     print_from_to(page, "p50", lw_units_fine_time, base->time.p50, other->time.p50);
     print_from_to(page, "peak RSS", lw_units_bytes, base->peak_rss.value, other->peak_rss.value);
 }

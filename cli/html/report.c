@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "cli/html/data.h"
 #include "cli/html/key_figures.h"
-#include "render/sections/sections.h"
+#include "render/section_table.h"
 
 #include <unistd.h>
 
@@ -14,15 +14,15 @@ enum {
     MOST_NAMES = 10
 };
 
-static void print_summary(struct lw_report *report)
+static void print_key_figures(struct lw_report *report)
 {
-    lw_print_headline(report);
-    lw_print_model_findings(report);
     cli_html_key_figures(&report->page, report->profile);
-    lw_print_usage(report);
-    lw_print_warnings(report);
-    lw_print_open_stacks(report);
-    lw_print_advice_if_empty(report);
+}
+
+static void print_costliest(struct lw_report *report)
+{
+    if (!lw_profile_model_trial(report->profile))
+        lw_print_costliest(report, COSTLIEST, MOST_NAMES);
 }
 
 /* Ends the last section by saying where the rows are that it folded. */
@@ -34,38 +34,38 @@ static void begin_section(struct lw_report *report, const char *id, const char *
         lw_page_words(&report->page, "Some rows are folded. The JSON report has them all.");
     }
     report->abridged = false;
-    lw_html_section(&report->page, id, title);
+    cli_html_section(&report->page, id, title);
 }
 
 /* web/page.js has the order in which these stand among the sections that modules add. */
 static void print_sections(struct lw_report *report)
 {
-    bool is_of_models = lw_profile_model_trial(report->profile);
-    begin_section(report, "summary", NULL);
-    print_summary(report);
-    begin_section(report, "benchmarks",
-                  report->profile->trial_count > 1 ? "Benchmarks" : "Benchmark");
-    lw_print_trials(report);
-    lw_print_models(report);
-    begin_section(report, "phases", "Phases");
-    lw_print_phases(report);
-    begin_section(report, "scopes", COSTLIEST);
-    if (!is_of_models)
-        lw_print_costliest(report, COSTLIEST, MOST_NAMES);
-    begin_section(report, "ranks", "Ranks");
-    lw_print_ranks(report);
-    begin_section(report, "barriers", "Barriers");
-    lw_print_barriers(report);
-    begin_section(report, "stats", "Stats");
-    lw_print_stats(report);
-    lw_print_counters(report);
-    begin_section(report, "resources", "Resources");
-    lw_print_gpus(report);
-    lw_print_series(report);
-    if (!is_of_models)
-        lw_print_sampled_processes(report);
-    begin_section(report, "machine", "Machine and settings");
-    lw_print_facts(report);
+    const struct {
+        const char *id, *title; /* Without an id, it continues the part before. */
+        void (*print_last)(struct lw_report *report); /* What only a page has. */
+    } parts[LW_PAGE_PARTS] = {
+        [LW_PAGE_HEADLINE] = {"summary", NULL, print_key_figures},
+        [LW_PAGE_BENCHMARKS] = {"benchmarks",
+                                report->profile->trial_count > 1 ? "Benchmarks" : "Benchmark",
+                                NULL},
+        [LW_PAGE_PHASES] = {"phases", "Phases", NULL},
+        [LW_PAGE_SCOPES] = {"scopes", COSTLIEST, print_costliest},
+        [LW_PAGE_RANKS] = {"ranks", "Ranks", NULL},
+        [LW_PAGE_BARRIERS] = {"barriers", "Barriers", NULL},
+        [LW_PAGE_STATS] = {"stats", "Stats", NULL},
+        [LW_PAGE_RESOURCES] = {"resources", "Resources", NULL},
+        [LW_PAGE_MACHINE] = {"machine", "Machine and settings", NULL},
+    };
+    for (enum lw_page_part part = LW_PAGE_HEADLINE; part < LW_PAGE_PARTS; part++) {
+        if (parts[part].id)
+            begin_section(report, parts[part].id, parts[part].title);
+        for (size_t i = 0; i < lw_section_count; i++)
+            if (lw_sections[i].page == part &&
+                lw_section_is_in_summary(&lw_sections[i], report->profile))
+                lw_sections[i].print(report);
+        if (parts[part].print_last)
+            parts[part].print_last(report);
+    }
     begin_section(report, NULL, NULL);
 }
 
@@ -89,24 +89,14 @@ static int print_page(const lapwing_profile *profile, FILE *stream)
 int cli_print_profile(const lapwing_profile *profile, FILE *stream,
                       const lapwing_report_options *options)
 {
-    return options && options->format == CLI_FORMAT_HTML
+    return options && options->format == LW_FORMAT_HTML
                ? print_page(profile, stream)
                : lapwing_profile_print(profile, stream, options);
 }
 
 int cli_html_check_output(lapwing_format format, const char *file)
 {
-    if (format != CLI_FORMAT_HTML || file || !isatty(STDOUT_FILENO))
+    if (format != LW_FORMAT_HTML || file || !isatty(STDOUT_FILENO))
         return CLI_OK;
     return cli_fail("a page is for a browser: send it to a file, as with > report.html");
-}
-
-const char *cli_html_conflict(const lapwing_report_options *options)
-{
-    bool chooses = options->view || options->order || options->depth || options->min_share > 0 ||
-                   options->group_count || options->set || options->stat || options->per_thread ||
-                   options->worst;
-    return options->format == CLI_FORMAT_HTML && chooses
-               ? "a page has no views, order or filters, since its reader sorts and searches it"
-               : NULL;
 }

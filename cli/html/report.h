@@ -4,14 +4,11 @@
 
 #include "cli/html/document.h"
 
-/* As lapwing_profile_print, but it also takes CLI_FORMAT_HTML. */
+/* As lapwing_profile_print, but it also takes LW_FORMAT_HTML. */
 int cli_print_profile(const lapwing_profile *profile, FILE *stream,
                       const lapwing_report_options *options);
 
 /* Returns CLI_OK, or says that a page is not for the terminal. A null `file` is standard output. */
 int cli_html_check_output(lapwing_format format, const char *file);
-
-/* Returns null, or why the options do not suit their format. */
-const char *cli_html_conflict(const lapwing_report_options *options);
 
 #endif

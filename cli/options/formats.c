@@ -1,33 +1,15 @@
 #include "cli/options/formats.h"
 
 #include "cli/cli.h"
-#include "cli/html/document.h"
 
+#include "render/section_table.h"
 #include "text/typed.h"
 
 #include <string.h>
 #include <strings.h>
 
-#define CHOICES "text, html, markdown, csv, json, folded, gbench, prometheus, perfetto or chrome"
-
 /* Plain text under one of these would only be a file that nothing opens. */
 #define FOREIGN_EXTENSIONS "gz jpeg jpg pdf png svg tsv xls xlsx xml yaml yml zip"
-
-/* --format takes the extensions too. */
-static const struct format {
-    lapwing_format format;
-    const char *name, *extensions;
-} formats[] = {{LAPWING_FORMAT_TEXT, "text", "txt text log"},
-               {CLI_FORMAT_HTML, "html", "html htm"},
-               {LAPWING_FORMAT_MARKDOWN, "markdown", "md markdown"},
-               {LAPWING_FORMAT_CSV, "csv", "csv"},
-               {LAPWING_FORMAT_JSON, "json", "json"},
-               {LAPWING_FORMAT_FOLDED, "folded", "folded collapsed"},
-               {LAPWING_FORMAT_GBENCH, "gbench", ""},
-               {LAPWING_FORMAT_PROMETHEUS, "prometheus", "prom"},
-               {LAPWING_FORMAT_PERFETTO, "perfetto", "pftrace perfetto-trace perfetto"},
-               {LAPWING_FORMAT_CHROME, "chrome", ""},
-               {0}};
 
 static const char *last_part(const char *path)
 {
@@ -41,12 +23,12 @@ static const char *extension_of(const char *path)
     return dot && dot > name ? dot + 1 : "";
 }
 
-static const struct format *with_extension(const char *extension)
+static const struct lw_format *with_extension(const char *extension)
 {
-    const struct format *format = formats;
-    while (format->name && !lw_is_word(extension, format->extensions))
-        format++;
-    return format->name ? format : NULL;
+    for (size_t i = 0; i < lw_format_count; i++)
+        if (lw_is_word(extension, lw_formats[i].extensions))
+            return &lw_formats[i];
+    return NULL;
 }
 
 /* Such as trace.json or run.trace.json. */
@@ -60,11 +42,10 @@ static bool names_a_chrome_trace(const char *path)
 
 bool cli_format_find(const char *name, lapwing_format *found)
 {
-    const struct format *format = formats;
-    while (format->name && !lw_is_word(name, format->name))
-        format++;
-    if (!format->name)
-        format = with_extension(name + (*name == '.'));
+    const struct lw_format *format = with_extension(name + (*name == '.'));
+    for (size_t i = 0; i < lw_format_count; i++)
+        if (lw_is_word(name, lw_formats[i].name))
+            format = &lw_formats[i];
     if (format)
         *found = format->format;
     return format != NULL;
@@ -75,13 +56,13 @@ int cli_format_choose(const char *name, const char *file, lapwing_format *format
     if (name)
         return cli_format_find(name, format)
                    ? CLI_OK
-                   : cli_fail("unknown format '%s': choose " CHOICES, name);
+                   : cli_fail("unknown format '%s': choose %s", name, cli_format_choices().text);
     file = file ? file : "";
     const char *extension = extension_of(file);
     if (lw_is_word(extension, FOREIGN_EXTENSIONS))
         return cli_fail("cannot write a .%s file: end its name in .html, .md, .json or .txt",
                         extension);
-    const struct format *found = with_extension(extension);
+    const struct lw_format *found = with_extension(extension);
     *format = !found                       ? LAPWING_FORMAT_TEXT
               : names_a_chrome_trace(file) ? LAPWING_FORMAT_CHROME
                                            : found->format;
@@ -96,8 +77,41 @@ bool cli_names_a_document(const char *path)
 
 const char *cli_format_name(lapwing_format format)
 {
-    const struct format *found = formats;
-    while (found->name && found->format != format)
-        found++;
-    return found->name;
+    return lw_format_of(format)->name;
+}
+
+struct cli_phrase cli_format_extension(lapwing_format format)
+{
+    struct cli_phrase first;
+    const char *all = lw_format_of(format)->extensions;
+    snprintf(first.text, sizeof first.text, "%.*s", (int)strcspn(all, " "), all);
+    return first;
+}
+
+static void add_choice(struct cli_phrase *list, const char *word, bool is_last)
+{
+    size_t length = strlen(list->text);
+    const char *separator = !length ? "" : is_last ? " or " : ", ";
+    snprintf(list->text + length, sizeof list->text - length, "%s%s", separator, word);
+}
+
+struct cli_phrase cli_format_choices(void)
+{
+    struct cli_phrase list = {""};
+    for (size_t i = 0; i < lw_format_count; i++)
+        add_choice(&list, lw_formats[i].name, i + 1 == lw_format_count);
+    return list;
+}
+
+int cli_view_choose(const char *name, lapwing_view *found)
+{
+    struct cli_phrase list = {""};
+    for (lapwing_view view = LAPWING_VIEW_DEFAULT + 1; lw_section_of_view(view); view++) {
+        if (lw_is_word(name, lw_section_of_view(view)->name)) {
+            *found = view;
+            return CLI_OK;
+        }
+        add_choice(&list, lw_section_of_view(view)->name, !lw_section_of_view(view + 1));
+    }
+    return cli_fail("unknown view '%s': choose %s", name, list.text);
 }

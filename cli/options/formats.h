@@ -1,8 +1,13 @@
-/* Choosing a report's format, by --format or by the name of its file. */
+/* Choosing a report's format, by --format or by the name of its file, and its view. */
 #ifndef LW_CLI_OPTIONS_FORMATS_H
 #define LW_CLI_OPTIONS_FORMATS_H
 
-#include <lapwing/profile.h>
+#include "render/formats.h"
+
+/* Returned by value, so its text lasts to the end of the full expression. */
+struct cli_phrase {
+    char text[256];
+};
 
 /* Whether `name` is a format's, in any case, or one of its extensions. */
 bool cli_format_find(const char *name, lapwing_format *found);
@@ -16,5 +21,14 @@ bool cli_names_a_document(const char *path);
 
 /* The format's own word for --format. */
 const char *cli_format_name(lapwing_format format);
+
+/* Its usual one, without the dot. Empty if it has none. */
+struct cli_phrase cli_format_extension(lapwing_format format);
+
+/* "text, html, ... or chrome". */
+struct cli_phrase cli_format_choices(void);
+
+/* Reads the value of --view. Returns CLI_OK, or prints the choices and returns CLI_ERROR. */
+int cli_view_choose(const char *name, lapwing_view *found);
 
 #endif

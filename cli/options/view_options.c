@@ -1,9 +1,10 @@
 #include "cli/options/view_options.h"
 
 #include "cli/cli.h"
-#include "cli/html/report.h"
+#include "cli/options/formats.h"
 
 #include "profile/view/view.h"
+#include "render/settle.h"
 #include "text/typed.h"
 
 #include <limits.h>
@@ -22,29 +23,6 @@ static int find_word(const char *word, const char *const *words)
             return i;
     }
     return 0;
-}
-
-static int parse_view(const char *word, lapwing_report_options *options)
-{
-    static const char *const views[] = {[LAPWING_VIEW_TREE] = "tree",
-                                        [LAPWING_VIEW_FLAT] = "flat",
-                                        [LAPWING_VIEW_SUMS] = "sums",
-                                        [LAPWING_VIEW_GROUPS] = "groups",
-                                        [LAPWING_VIEW_STATS] = "stats",
-                                        [LAPWING_VIEW_PHASES] = "phases",
-                                        [LAPWING_VIEW_COUNTERS] = "counters",
-                                        [LAPWING_VIEW_BENCHMARKS] = "benchmarks",
-                                        [LAPWING_VIEW_BARRIERS] = "barriers",
-                                        [LAPWING_VIEW_RANKS] = "ranks",
-                                        [LAPWING_VIEW_PROCESSES] = "processes",
-                                        [LAPWING_VIEW_SUMMARY] = "summary",
-                                        NULL};
-    options->view = (lapwing_view)find_word(word, views);
-    if (options->view)
-        return CLI_OK;
-    return cli_fail("unknown view '%s': choose tree, flat, sums, groups, stats, phases, counters, "
-                    "benchmarks, barriers, ranks, processes or summary",
-                    word);
 }
 
 static int parse_order(const char *word, lapwing_report_options *options)
@@ -104,7 +82,7 @@ int cli_view_option(int found, char *value, lapwing_report_options *options)
 {
     switch (found) {
     case CLI_VIEW:
-        return parse_view(value, options);
+        return cli_view_choose(value, &options->view);
     case CLI_VIEW_SORT:
         return parse_order(value, options);
     case CLI_VIEW_DEPTH:
@@ -129,9 +107,7 @@ int cli_view_option(int found, char *value, lapwing_report_options *options)
 
 int cli_view_settle(lapwing_report_options *options)
 {
-    const char *conflict = cli_html_conflict(options);
-    if (!conflict)
-        conflict = lw_view_settle(options);
+    const char *conflict = lw_report_settle(options);
     return conflict ? cli_fail("%s: see lapwing report --help", conflict) : CLI_OK;
 }
 
@@ -152,9 +128,8 @@ int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options
 void cli_view_warn(const struct lapwing_profile *profile, const lapwing_report_options *options)
 {
     lapwing_format format = options->format;
-    bool has_no_place = format == LAPWING_FORMAT_CSV || format == LAPWING_FORMAT_FOLDED ||
-                        format == LAPWING_FORMAT_GBENCH;
-    bool is_terse = format == LAPWING_FORMAT_PROMETHEUS ||
+    bool has_no_place = lw_format_has(format, LW_FORMAT_LACKS_WARNINGS);
+    bool is_terse = lw_format_has(format, LW_FORMAT_IS_SCRAPED) ||
                     (format != LAPWING_FORMAT_JSON && (options->set || options->stat));
     for (size_t i = 0; i < profile->warning_count; i++)
         if (has_no_place || (is_terse && lw_warning_is_of_damage(profile->warnings[i].code)))

@@ -1,11 +1,12 @@
 #include "cli/report/timeline.h"
 
 #include "cli/cli.h"
+#include "cli/options/formats.h"
 #include "cli/report/output.h"
 
 #include "record/settings.h"
 #include "render/document/units.h"
-#include "render/trace/trace.h"
+#include "render/formats.h"
 #include "text/typed.h"
 
 #include <math.h>
@@ -78,13 +79,14 @@ int cli_timeline_write(const struct lapwing_profile *profile, lapwing_format for
     struct cli_output output;
     if (cli_output_open(&output, file) != CLI_OK)
         return CLI_ERROR;
-    if (format == LAPWING_FORMAT_PERFETTO && isatty(fileno(output.stream))) {
+    if (lw_format_has(format, LW_FORMAT_IS_BINARY) && isatty(fileno(output.stream))) {
         cli_output_close(&output, 0);
-        return cli_fail("a perfetto trace is binary: save it with -o FILE, such as trace.pftrace");
+        return cli_fail("a %s trace is binary: save it with -o FILE, such as trace.%s",
+                        cli_format_name(format), cli_format_extension(format).text);
     }
     setvbuf(output.stream, buffer, _IOFBF, sizeof buffer);
     struct lw_timeline_reader reader = {.profile = profile, .window = window};
-    int error = lw_render_trace(&reader, format, output.stream);
+    int error = lw_format_of(format)->render_trace(&reader, output.stream);
     int status = cli_output_close(&output, error);
     if (status == CLI_OK && !error)
         warn(&reader);

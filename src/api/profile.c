@@ -7,7 +7,8 @@
 #include "record/recorder.h"
 #include "record/settings.h"
 #include "record/store.h"
-#include "render/render.h"
+#include "render/formats.h"
+#include "render/settle.h"
 
 #include <lapwing/stat.h>
 
@@ -62,23 +63,13 @@ static struct lw_render_options settle_options(FILE *stream, const lapwing_repor
 int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
                           const lapwing_report_options *options)
 {
-    static int (*const renderers[])(const lapwing_profile *, const struct lw_render_options *,
-                                    FILE *) = {
-        [LAPWING_FORMAT_TEXT] = lw_render_text,
-        [LAPWING_FORMAT_JSON] = lw_render_json,
-        [LAPWING_FORMAT_MARKDOWN] = lw_render_markdown,
-        [LAPWING_FORMAT_CSV] = lw_render_csv,
-        [LAPWING_FORMAT_FOLDED] = lw_render_folded,
-        [LAPWING_FORMAT_GBENCH] = lw_render_gbench,
-        [LAPWING_FORMAT_PROMETHEUS] = lw_render_prometheus,
-    };
     lapwing_report_options wanted = LAPWING_INIT(lapwing_report_options);
     if (!profile || !stream || (options && !LW_REACHES(options, width)))
         return LAPWING_ERROR_ARGUMENT;
     if (options)
         lw_sized_copy(&wanted, options);
-    if ((size_t)wanted.format >= sizeof renderers / sizeof *renderers ||
-        !renderers[wanted.format] || wanted.width < 0 || lw_view_settle(&wanted))
+    const struct lw_format *format = lw_format_of(wanted.format);
+    if (!format || !format->render || wanted.width < 0 || lw_report_settle(&wanted))
         return LAPWING_ERROR_ARGUMENT;
     wanted.set = lw_strings_shown(profile->strings, wanted.set);
     wanted.stat = lw_strings_shown(profile->strings, wanted.stat);
@@ -87,7 +78,7 @@ int lapwing_profile_print(const lapwing_profile *profile, FILE *stream,
 
     int saved_errno = errno;
     struct lw_render_options settled = settle_options(stream, &wanted);
-    int error = renderers[wanted.format](profile, &settled, stream);
+    int error = format->render(profile, &settled, stream);
     /* After a failed write, errno is the caller's only way to learn why. */
     if (error != LAPWING_ERROR_IO)
         errno = saved_errno;

@@ -2,7 +2,7 @@
 #include "os/os.h"
 #include "record/recorder.h"
 #include "record/store.h"
-#include "render/trace/trace.h"
+#include "render/formats.h"
 
 #include <lapwing/timeline.h>
 
@@ -17,7 +17,7 @@ struct save {
 static int write_trace(FILE *stream, void *context)
 {
     struct save *save = context;
-    save->error = lw_render_trace(&save->reader, save->format, stream);
+    save->error = lw_format_of(save->format)->render_trace(&save->reader, stream);
     if (save->error == LAPWING_ERROR_IO)
         return errno;
     return save->error ? ENOMEM : 0;

@@ -1,34 +1,9 @@
-/* The output formats. Each returns 0, or a LAPWING_ERROR code if it could not write everything. */
+/* The formats that are made from the table of sections. */
 #ifndef LW_RENDER_RENDER_H
 #define LW_RENDER_RENDER_H
 
-#include "profile/profile.h"
+#include "render/data/exports.h"
 
-struct lw_render_options {
-    int width; /* Columns of text. */
-    bool color;
-    lapwing_report_options asked; /* As lw_view_settle left them. */
-    const char *const *labels;    /* For every metric: "NAME=VALUE", up to a null. May be null. */
-    bool without_scopes; /* JSON lacks `scopes`, `flat` and `stats`, which grow with the paths. */
-    size_t most_runs;    /* Unless 0, a longer list in JSON keeps one run in every `run_stride`. */
-};
-
-int lw_render_text(const struct lapwing_profile *profile, const struct lw_render_options *options,
-                   FILE *stream);
-int lw_render_markdown(const struct lapwing_profile *profile,
-                       const struct lw_render_options *options, FILE *stream);
-int lw_render_csv(const struct lapwing_profile *profile, const struct lw_render_options *options,
-                  FILE *stream);
-int lw_render_folded(const struct lapwing_profile *profile, const struct lw_render_options *options,
-                     FILE *stream);
-int lw_render_gbench(const struct lapwing_profile *profile, const struct lw_render_options *options,
-                     FILE *stream);
-int lw_render_json(const struct lapwing_profile *profile, const struct lw_render_options *options,
-                   FILE *stream);
-int lw_render_prometheus(const struct lapwing_profile *profile,
-                         const struct lw_render_options *options, FILE *stream);
-
-/* Whether no metric has a label of that name already. */
-bool lw_prometheus_label_is_free(const char *name, size_t length);
+lw_renderer lw_render_text, lw_render_markdown, lw_render_json, lw_render_csv;
 
 #endif

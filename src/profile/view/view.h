@@ -16,9 +16,6 @@ struct lw_view {
     struct lw_groups groups; /* In the flat view, one group has every name. */
 };
 
-/* Chooses the view that the other options imply. Returns null, or what is wrong with them. */
-const char *lw_view_settle(lapwing_report_options *asked);
-
 /* `abridge` folds a large call tree. Returns false when memory runs out. Free it either way. */
 bool lw_view_compute(const struct lapwing_profile *profile, const lapwing_report_options *asked,
                      bool abridge, struct lw_view *view);

@@ -1,4 +1,4 @@
-#include "render/data/barrier_fields.h"
+#include "render/data/fields.h"
 
 #include "render/data/reasons.h"
 

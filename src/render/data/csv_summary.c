@@ -180,8 +180,10 @@ static void write_candidate(struct lw_buffer *out, const struct lapwing_profile 
     lw_write_text(out, reasons.has_reason ? "\"\n" : "\n");
 }
 
-void lw_csv_write_summary(struct lw_buffer *out, const struct lapwing_profile *profile)
+void lw_csv_write_summary(struct lw_csv *csv)
 {
+    struct lw_buffer *out = &csv->out;
+    const struct lapwing_profile *profile = csv->profile;
     put_row(&(struct row){.out = out, .part = TITLES}, profile);
     lw_write_text(out, "unknown\n");
     if (profile->phase_count == 0)

@@ -67,4 +67,41 @@ void lw_field_write_figure(struct lw_buffer *out, const struct lw_field *field);
 /* Fills `names`, outermost first, and returns how many. It gives 0 past LW_LONGEST_PATH. */
 size_t lw_path_names(const struct lw_scope *scopes, uint32_t scope, const char **names);
 
+/* barrier_fields.c */
+
+/* What tells it from the others, and then its figures. */
+void lw_fields_of_barrier_name(struct lw_fields *fields, const struct lw_barrier *barrier);
+void lw_fields_of_barrier(struct lw_fields *fields, const struct lw_barrier *barrier);
+
+void lw_fields_of_participant(struct lw_fields *fields, const struct lw_barrier *barrier,
+                              const struct lw_barrier_participant *participant);
+
+/* trial_fields.c */
+
+void lw_fields_of_trial(struct lw_fields *fields, const struct lw_trial *trial);
+void lw_fields_of_candidate(struct lw_fields *fields, const struct lw_candidate *candidate);
+
+/* Against the trial's first candidate, for which no figure applies. */
+void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
+                        const struct lw_candidate *candidate);
+
+/* Apart from the candidate's other fields, since in CSV it follows the ratio. */
+void lw_fields_of_failures(struct lw_fields *fields, const struct lw_candidate *candidate);
+
+/* rank_fields.c */
+
+#define LW_PROCESS_WALL_REASON "it was not seen to end"
+#define LW_PROCESS_CPU_REASON "it is known once a process has run its exit handlers"
+#define LW_PROCESS_PEAK_REASON "it was not measured"
+
+const char *lw_process_state_name(const struct lw_process *process);
+
+void lw_fields_over_ranks(struct lw_fields *fields, const struct lw_over_ranks *over);
+void lw_fields_of_process_identity(struct lw_fields *fields, const struct lw_process *process);
+void lw_fields_of_process_costs(struct lw_fields *fields, const struct lw_process *process);
+
+/* The processes' indexes: those outside a job, then by rank. The caller frees them. Null when
+ * memory runs out. */
+struct lw_ranked *lw_processes_by_rank(const struct lapwing_profile *profile);
+
 #endif

@@ -1,5 +1,5 @@
 /* Folded stacks for flame graphs: "outer;inner 1234", with self time in nanoseconds. */
-#include "render/render.h"
+#include "render/data/exports.h"
 
 #include "base/utf8.h"
 #include "render/data/fields.h"

@@ -1,5 +1,5 @@
 /* Google Benchmark's JSON, for its compare.py and the dashboards that read it. */
-#include "render/render.h"
+#include "render/data/exports.h"
 
 #include "render/data/json_object.h"
 

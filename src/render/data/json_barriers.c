@@ -1,6 +1,5 @@
 /* The JSON report's `barriers`. */
-#include "render/data/barrier_fields.h"
-#include "render/data/json_object.h"
+#include "render/data/json.h"
 
 static void put_participant(struct lw_json *json, const struct lw_barrier *barrier, size_t index)
 {
@@ -33,14 +32,14 @@ static void put_barrier(struct lw_json *json, const struct lw_barrier *barrier, 
     end_object(&object);
 }
 
-void lw_json_put_barriers(struct object *top, const struct lapwing_profile *profile,
-                          const lapwing_report_options *asked)
+void lw_json_put_barriers(struct object *top, const struct lw_json_report *report)
 {
+    const struct lapwing_profile *profile = report->profile;
     lw_json_open(member(top, "barriers"), '[');
     for (size_t i = 0; i < profile->barrier_count; i++) {
         const struct lw_barrier *barrier = &profile->barriers[i];
-        if (lw_view_has_barrier(asked, barrier))
-            put_barrier(top->json, barrier, lw_view_participants(asked, barrier, SIZE_MAX));
+        if (lw_view_has_barrier(report->asked, barrier))
+            put_barrier(top->json, barrier, lw_view_participants(report->asked, barrier, SIZE_MAX));
     }
     lw_json_close(top->json, ']');
 }

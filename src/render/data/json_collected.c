@@ -1,5 +1,5 @@
 /* What a benchmark's commands recorded, with an array for each figure of a row's runs. */
-#include "render/data/json_object.h"
+#include "render/data/json.h"
 
 #include <math.h>
 

@@ -1,15 +1,7 @@
 /* The JSON report's `outputs` and `operators`. */
-#include "render/data/json_object.h"
+#include "render/data/json.h"
 
 #include <math.h>
-
-static void put_number(struct object *object, const char *key, double value, const char *reason)
-{
-    if (isfinite(value))
-        lw_json_real(member(object, key), value);
-    else
-        put_unknown(object, key, reason);
-}
 
 static void put_count(struct object *object, const char *key, uint64_t count, const char *unknown)
 {
@@ -30,9 +22,9 @@ static void put_output(struct lw_json *json, const struct lw_output *output)
     put_count(&object, "elements", output->elements, unknown);
     put_count(&object, "different", output->different, unknown);
     put_count(&object, "nonfinite", output->nonfinite, unknown);
-    put_number(&object, "max_difference", unknown ? NAN : output->largest, reason);
-    put_number(&object, "mean_difference", unknown ? NAN : output->mean, reason);
-    put_number(&object, "base_mean_magnitude", unknown ? NAN : output->base_mean, reason);
+    put_real(&object, "max_difference", unknown ? NAN : output->largest, reason);
+    put_real(&object, "mean_difference", unknown ? NAN : output->mean, reason);
+    put_real(&object, "base_mean_magnitude", unknown ? NAN : output->base_mean, reason);
     end_object(&object);
 }
 
@@ -60,10 +52,10 @@ static void put_pass(struct lw_json *json, const struct lw_operator_pass *pass)
     lw_json_string(member(&object, "candidate"), pass->candidate);
     lw_json_string(member(&object, "base"), pass->base);
     lw_json_unsigned(member(&object, "runs"), pass->runs);
-    put_number(&object, "profiled_min_ns", round(pass->profiled_ns), reason);
-    put_number(&object, "unprofiled_min_ns", round(pass->plain_ns), reason);
-    put_number(&object, "overhead", round((pass->profiled_ns / pass->plain_ns - 1) * 1e4) / 1e4,
-               reason);
+    put_real(&object, "profiled_min_ns", round(pass->profiled_ns), reason);
+    put_real(&object, "unprofiled_min_ns", round(pass->plain_ns), reason);
+    put_real(&object, "overhead", round((pass->profiled_ns / pass->plain_ns - 1) * 1e4) / 1e4,
+             reason);
     lw_json_open(member(&object, "types"), '[');
     for (size_t i = 0; i < pass->operator_count; i++)
         put_operator(json, pass, &pass->operators[i]);
@@ -71,8 +63,9 @@ static void put_pass(struct lw_json *json, const struct lw_operator_pass *pass)
     end_object(&object);
 }
 
-void lw_json_put_models(struct object *top, const struct lapwing_profile *profile)
+void lw_json_put_models(struct object *top, const struct lw_json_report *report)
 {
+    const struct lapwing_profile *profile = report->profile;
     lw_json_open(member(top, "outputs"), '[');
     for (size_t i = 0; i < profile->output_count; i++)
         put_output(top->json, &profile->outputs[i]);

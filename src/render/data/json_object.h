@@ -5,6 +5,8 @@
 #include "render/data/fields.h"
 #include "render/document/json_encoder.h"
 
+#include <math.h>
+
 /* An object being written, with the reasons for its nulls so far. */
 struct object {
     struct lw_json *json;
@@ -62,6 +64,41 @@ static inline void put_fields(struct object *object, const struct lw_fields *fie
     }
 }
 
+static inline void put_rounded(struct object *object, const char *key, double value,
+                               const char *reason)
+{
+    if (isfinite(value))
+        lw_json_rounded(member(object, key), value);
+    else
+        put_unknown(object, key, reason);
+}
+
+static inline void put_real(struct object *object, const char *key, double value,
+                            const char *reason)
+{
+    if (isfinite(value))
+        lw_json_real(member(object, key), value);
+    else
+        put_unknown(object, key, reason);
+}
+
+/* A null with no reason: the key does not apply. */
+static inline void put_if(struct object *object, const char *key, bool applies, int64_t value)
+{
+    if (applies)
+        lw_json_signed(member(object, key), value);
+    else
+        lw_json_null(member(object, key));
+}
+
+static inline void put_object(struct lw_json *json, const struct lw_fields *fields)
+{
+    struct object object;
+    begin_object(&object, json);
+    put_fields(&object, fields);
+    end_object(&object);
+}
+
 static inline size_t lw_json_run_stride(size_t most_runs, size_t runs)
 {
     return most_runs > 0 && runs > most_runs ? (runs - 1) / most_runs + 1 : 1;
@@ -72,37 +109,5 @@ static inline void put_run_stride(struct object *object, size_t stride)
     if (stride > 1)
         lw_json_unsigned(member(object, "run_stride"), stride);
 }
-
-enum lw_repeats_of {
-    LW_REPEATS_OF_USAGE,
-    LW_REPEATS_OF_PHASE,
-    LW_REPEATS_OF_SCOPE,
-    LW_REPEATS_OF_DURATIONS,
-    LW_REPEATS_OF_VALUES
-};
-
-/* json_spread.c: `histogram`, `calls` if there are any, and `repeats` if there are several. */
-void lw_json_put_calls(struct object *parent, const struct lw_calls *calls, enum lw_repeats_of of);
-void lw_json_put_histogram(struct object *object, const struct lw_summary *time);
-void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of);
-
-/* json_ranks.c: in a job a scope's `over_ranks`, and the report's `ranks`. */
-void lw_json_put_over_ranks(struct object *scope, const struct lw_over_ranks *over,
-                            size_t rank_count);
-void lw_json_put_ranks(struct object *top, const struct lapwing_profile *profile);
-
-/* json_models.c: `outputs` and `operators`. */
-void lw_json_put_models(struct object *top, const struct lapwing_profile *profile);
-
-/* json_barriers.c: `barriers`. */
-void lw_json_put_barriers(struct object *top, const struct lapwing_profile *profile,
-                          const lapwing_report_options *asked);
-
-/* json_collected.c: a candidate's `collected`. */
-void lw_json_put_collected(struct object *parent, const struct lw_candidate *candidate);
-
-/* json_trials.c: `benchmarks` and `comparison`. */
-void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile,
-                        size_t most_runs);
 
 #endif

@@ -1,6 +1,5 @@
 /* The ranks of a job in the JSON report. */
-#include "render/data/json_object.h"
-#include "render/data/rank_fields.h"
+#include "render/data/json.h"
 
 void lw_json_put_over_ranks(struct object *scope, const struct lw_over_ranks *over,
                             size_t rank_count)
@@ -21,8 +20,9 @@ void lw_json_put_over_ranks(struct object *scope, const struct lw_over_ranks *ov
     end_object(&object);
 }
 
-void lw_json_put_ranks(struct object *top, const struct lapwing_profile *profile)
+void lw_json_put_ranks(struct object *top, const struct lw_json_report *report)
 {
+    const struct lapwing_profile *profile = report->profile;
     lw_json_open(member(top, "ranks"), '[');
     for (size_t i = 0; i < profile->rank_count; i++) {
         const struct lw_rank *rank = &profile->ranks[i];

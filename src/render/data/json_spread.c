@@ -1,5 +1,5 @@
 /* The parts of the JSON report that show how a figure varies: histograms and repeats. */
-#include "render/data/json_object.h"
+#include "render/data/json.h"
 #include "render/data/reasons.h"
 
 #include <math.h>

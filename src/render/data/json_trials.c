@@ -1,6 +1,5 @@
 /* The JSON report's benchmarks, and its comparison. */
-#include "render/data/json_object.h"
-#include "render/data/trial_fields.h"
+#include "render/data/json.h"
 
 static void put_comparison(struct object *parent, const struct lw_trial *trial, size_t index)
 {
@@ -60,8 +59,9 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     end_object(&object);
 }
 
-void lw_json_put_trials(struct object *top, const struct lapwing_profile *profile, size_t most_runs)
+void lw_json_put_trials(struct object *top, const struct lw_json_report *report)
 {
+    const struct lapwing_profile *profile = report->profile;
     struct lw_json *json = member(top, "benchmarks");
     lw_json_open(json, '[');
     for (size_t at = 0; at < profile->trial_count; at++) {
@@ -74,7 +74,7 @@ void lw_json_put_trials(struct object *top, const struct lapwing_profile *profil
         lw_json_bool(member(&object, "collects"), trial->collects);
         lw_json_open(member(&object, "candidates"), '[');
         for (size_t i = 0; i < trial->candidate_count; i++)
-            put_candidate(json, trial, i, most_runs);
+            put_candidate(json, trial, i, report->most_runs);
         lw_json_close(json, ']');
         end_object(&object);
     }

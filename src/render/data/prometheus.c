@@ -1,6 +1,6 @@
 /* A profile as Prometheus metrics. No label holds a pid or a thread id, which would start new
  * series with every run, and each kind of row has a limit. */
-#include "render/render.h"
+#include "render/data/exports.h"
 
 #include "render/data/fields.h"
 #include "render/data/metrics.h"

@@ -1,4 +1,4 @@
-#include "render/data/rank_fields.h"
+#include "render/data/fields.h"
 
 #include <stdlib.h>
 

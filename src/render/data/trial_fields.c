@@ -1,4 +1,4 @@
-#include "render/data/trial_fields.h"
+#include "render/data/fields.h"
 
 #include "render/data/reasons.h"
 

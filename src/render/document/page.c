@@ -1,6 +1,5 @@
 #include "render/document/page.h"
 
-#include "render/document/html.h"
 #include "render/document/markdown.h"
 
 #include <stdarg.h>
@@ -24,10 +23,10 @@ void lw_page_init_markdown(struct lw_page *page, FILE *stream)
     page->markdown = true;
 }
 
-void lw_page_init_html(struct lw_page *page, FILE *stream)
+void lw_page_init_html(struct lw_page *page, FILE *stream, const struct lw_html_form *form)
 {
     lw_page_init(page, stream, ENDLESS_PAGE, false);
-    page->html = true;
+    page->html = form;
 }
 
 /* Whether a line is a block, which whatever shows it will wrap. */
@@ -51,7 +50,7 @@ void lw_page_begin_heading(struct lw_page *page)
     if (page->markdown)
         begin_block(page, "### ", false);
     else if (page->html)
-        lw_html_begin_block(page, "<h3>", "</h3>");
+        page->html->begin_block(page, "<h3>", "</h3>");
     else
         page->style = LW_STYLE_STRONG;
 }
@@ -61,7 +60,7 @@ void lw_page_begin_item(struct lw_page *page)
     if (page->markdown)
         begin_block(page, "- ", true);
     else if (page->html)
-        lw_html_begin_block(page, "<p class=\"item\">", "</p>");
+        page->html->begin_block(page, "<p class=\"item\">", "</p>");
 }
 
 void lw_page_style(struct lw_page *page, enum lw_style style)
@@ -86,7 +85,7 @@ static void write_style(struct lw_page *page, enum lw_style style)
     if (page->markdown && is_bold(style) != is_bold(page->style_written))
         lw_write_text(&page->out, "**");
     if (page->html)
-        lw_html_change_style(&page->out, page->style_written, style);
+        page->html->change_style(&page->out, page->style_written, style);
     page->style_written = style;
 }
 
@@ -102,7 +101,7 @@ static void begin_markdown_text(struct lw_page *page)
 static void begin_html_text(struct lw_page *page)
 {
     if (!page->in_block)
-        lw_html_begin_block(page, "<p>", "</p>");
+        page->html->begin_block(page, "<p>", "</p>");
     if (page->style != page->style_written)
         write_style(page, LW_STYLE_PLAIN);
     page->spaces_owed = page->spaces_owed > 0;
@@ -153,7 +152,7 @@ void lw_page_move_to(struct lw_page *page, int column)
 static void put_flowing(struct lw_page *page, const char *text, size_t size)
 {
     begin_text(page);
-    (page->html ? lw_html_term : lw_markdown_text)(&page->out, text, size);
+    (page->html ? page->html->term : lw_markdown_text)(&page->out, text, size);
     page->column++;
 }
 

@@ -18,15 +18,31 @@ struct lw_page_section {
     bool is_open;
 };
 
+struct lw_page;
+struct lw_table;
+
+/* How a page is written as HTML. The command supplies it, so the library has no markup. */
+struct lw_html_form {
+    /* Starts a line with the markup `opening`. lw_page_end_line writes `closing`. */
+    void (*begin_block)(struct lw_page *page, const char *opening, const char *closing);
+    void (*change_style)(struct lw_buffer *out, enum lw_style from, enum lw_style to);
+    /* Writes text. A short term such as "1.50 ms" or "--runs" stays on one line. */
+    void (*term)(struct lw_buffer *out, const char *text, size_t size);
+    /* Adds a labelled figure to a line of them. */
+    void (*figure)(struct lw_page *page, const char *label, const char *value, const char *unit);
+    /* Prints the rows, leaving out each column whose width is 0. */
+    void (*table)(const struct lw_table *table, const int *widths);
+};
+
 struct lw_page {
     struct lw_buffer out;
     int width;
     bool color;
     bool markdown; /* Each line is a block of Markdown, and nothing wraps or is shortened. */
-    bool html;     /* Likewise, of HTML. */
-    bool started;  /* A line has been written. */
-    bool in_block; /* The block of this line has begun. */
-    bool in_list;  /* The last Markdown block was a list's item. */
+    const struct lw_html_form *html; /* Unless null, likewise of HTML. */
+    bool started;                    /* A line has been written. */
+    bool in_block;                   /* The block of this line has begun. */
+    bool in_list;                    /* The last Markdown block was a list's item. */
     enum lw_style style, style_written;
     int column;        /* Of the next text. */
     int spaces_owed;   /* Held back, so that no line ends in spaces. */
@@ -41,7 +57,7 @@ struct lw_page {
 void lw_page_init(struct lw_page *page, FILE *stream, int width, bool color);
 
 void lw_page_init_markdown(struct lw_page *page, FILE *stream);
-void lw_page_init_html(struct lw_page *page, FILE *stream);
+void lw_page_init_html(struct lw_page *page, FILE *stream, const struct lw_html_form *form);
 
 /* Each starts a line. A heading follows a blank one, and an item has a bullet in Markdown. */
 void lw_page_begin_heading(struct lw_page *page);

@@ -1,6 +1,5 @@
 #include "render/document/table.h"
 
-#include "render/document/html.h"
 #include "render/document/markdown.h"
 
 #include <lapwing/base.h>
@@ -321,7 +320,7 @@ static void print_rows(struct lw_table *table)
     if (table->page->markdown) {
         lw_markdown_table(table, layout.widths);
     } else if (table->page->html) {
-        lw_html_table(table, layout.widths);
+        table->page->html->table(table, layout.widths);
     } else {
         for (size_t row = 0; row < table->row_count; row++)
             print_row(table, &layout, &table->rows[row]);

@@ -1,7 +1,7 @@
 /* The tables of each path over the ranks, and of each process. */
 #include "render/sections/sections.h"
 
-#include "render/data/rank_fields.h"
+#include "render/data/fields.h"
 #include "render/data/reasons.h"
 
 #include <inttypes.h>

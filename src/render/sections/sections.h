@@ -1,22 +1,9 @@
-/* The parts of the text, Markdown and HTML reports. One with nothing to say prints nothing. */
+/* The printers of the text, Markdown and HTML reports. One with nothing to say prints nothing.
+ * render/section_table.c has their order. */
 #ifndef LW_RENDER_SECTIONS_SECTIONS_H
 #define LW_RENDER_SECTIONS_SECTIONS_H
 
-#include "profile/view/view.h"
-#include "render/document/table.h"
-
-#define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
-#define LW_RAISED_NOTE "raised to hold children that outlasted it, or were not reset with it"
-#define LW_SAMPLED_PEAK_NOTE "the largest sample; a shorter spike may have been missed"
-
-struct lw_report {
-    struct lw_page page;
-    const struct lapwing_profile *profile;
-    const lapwing_report_options *asked;
-    struct lw_view view;
-    bool abridged;   /* Rows were left out to keep the report short. */
-    size_t filtered; /* Paths or names that a filter hid. */
-};
+#include "render/sections/report.h"
 
 void lw_print_headline(struct lw_report *report);
 void lw_print_verdicts(struct lw_report *report);
@@ -25,7 +12,7 @@ void lw_print_warnings(struct lw_report *report);
 void lw_print_open_stacks(struct lw_report *report);
 void lw_print_facts(struct lw_report *report);
 void lw_print_advice_if_empty(struct lw_report *report);
-void lw_print_trials(struct lw_report *report);
+void lw_print_benchmarks(struct lw_report *report);
 void lw_print_collected(struct lw_report *report, const struct lw_trial *trial);
 void lw_print_phases(struct lw_report *report);
 void lw_print_model_findings(struct lw_report *report);
@@ -49,38 +36,5 @@ void lw_print_costliest(struct lw_report *report, const char *title, size_t most
 
 /* Adds a sentence about the costliest straggler, without its full stop. False if there is none. */
 bool lw_print_straggler(struct lw_report *report);
-
-/* A row that says whose it is, unless `candidate` is null. */
-struct lw_row *lw_table_add_candidate_row(struct lw_table *table, const char *name,
-                                          const char *candidate);
-
-/* A phase's candidate, or null if no other has phases. */
-const char *lw_report_phase_owner(const struct lw_report *report, const struct lw_phase *phase);
-
-/* A self time that includes those of `open` calls. */
-struct lw_cell lw_self_time_cell(double ns, bool estimated, uint64_t open);
-
-/* Fills two cells: a share of the whole, then its bar. */
-void lw_share_cells(struct lw_cell *cells, const struct lw_costs *costs, double ns);
-
-/* Gives the row the lines that show its place in the tree. */
-void lw_row_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
-                        int page_width);
-
-/* Adds "outer › … › inner" to the paragraph. */
-void lw_print_path(struct lw_report *report, uint32_t scope);
-
-/* How many of `count` items to show, given room for `most` lines with the "N more" among them.
- * A view of one table shows them all. */
-size_t lw_report_listed(struct lw_report *report, size_t count, size_t most);
-
-/* The same for a table's rows, of which a page has room for many more. */
-size_t lw_report_shown(struct lw_report *report, size_t count, size_t most);
-
-/* The "s" of a plural. */
-static inline const char *lw_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
 
 #endif

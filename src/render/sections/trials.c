@@ -140,7 +140,7 @@ static void add_heading(struct lw_table *table, const struct lw_trial *trial,
         lw_table_add_heading(table, "Benchmark");
 }
 
-void lw_print_trials(struct lw_report *report)
+static void print_trials(struct lw_report *report)
 {
     const struct lapwing_profile *profile = report->profile;
     size_t count = 0, added = 0;
@@ -162,4 +162,10 @@ void lw_print_trials(struct lw_report *report)
     if (profile->trial_count == 1)
         print_method(&report->page, &profile->trials[0]);
     lw_print_collected(report, &profile->trials[profile->trial_count - 1]);
+}
+
+void lw_print_benchmarks(struct lw_report *report)
+{
+    print_trials(report);
+    lw_print_models(report);
 }

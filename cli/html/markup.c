@@ -1,4 +1,4 @@
-#include "render/document/html.h"
+#include "cli/html/markup.h"
 
 #include "render/document/number.h"
 
@@ -29,7 +29,7 @@ static const char *entity_of(char byte)
     }
 }
 
-void lw_html_text(struct lw_buffer *out, const char *text, size_t size)
+void cli_html_text(struct lw_buffer *out, const char *text, size_t size)
 {
     for (size_t at = 0; at < size;) {
         struct lw_glyph glyph = lw_glyph_at(text + at);
@@ -45,11 +45,11 @@ void lw_html_text(struct lw_buffer *out, const char *text, size_t size)
     }
 }
 
-void lw_html_term(struct lw_buffer *out, const char *text, size_t size)
+static void write_term(struct lw_buffer *out, const char *text, size_t size)
 {
     bool is_held = size <= LONGEST_UNBROKEN && strcspn(text, " -") < size;
     lw_write_text(out, is_held ? "<span class=\"term\">" : "");
-    lw_html_text(out, text, size);
+    cli_html_text(out, text, size);
     lw_write_text(out, is_held ? "</span>" : "");
 }
 
@@ -57,11 +57,11 @@ static void write_between(struct lw_buffer *out, const char *before, const char 
                           const char *after)
 {
     lw_write_text(out, before);
-    lw_html_text(out, text, strlen(text));
+    cli_html_text(out, text, strlen(text));
     lw_write_text(out, after);
 }
 
-void lw_html_section(struct lw_page *page, const char *id, const char *title)
+void cli_html_section(struct lw_page *page, const char *id, const char *title)
 {
     lw_page_end_line(page);
     if (page->section.is_open)
@@ -69,7 +69,7 @@ void lw_html_section(struct lw_page *page, const char *id, const char *title)
     page->section = (struct lw_page_section){.id = id, .title = title};
 }
 
-void lw_html_begin_block(struct lw_page *page, const char *opening, const char *closing)
+static void begin_block(struct lw_page *page, const char *opening, const char *closing)
 {
     struct lw_page_section *section = &page->section;
     if (section->id && !section->is_open) {
@@ -83,7 +83,7 @@ void lw_html_begin_block(struct lw_page *page, const char *opening, const char *
     page->in_block = true;
 }
 
-void lw_html_change_style(struct lw_buffer *out, enum lw_style from, enum lw_style to)
+static void change_style(struct lw_buffer *out, enum lw_style from, enum lw_style to)
 {
     if (from != to && from != LW_STYLE_PLAIN)
         lw_write_text(out, "</span>");
@@ -91,19 +91,20 @@ void lw_html_change_style(struct lw_buffer *out, enum lw_style from, enum lw_sty
         write_between(out, "<span class=\"", style_classes[to], "\">");
 }
 
-void lw_html_figure(struct lw_page *page, const char *label, const char *value, const char *unit)
+static void print_figure(struct lw_page *page, const char *label, const char *value,
+                         const char *unit)
 {
     if (!page->in_block)
-        lw_html_begin_block(page, "<dl class=\"figures\">", "</dl>");
+        begin_block(page, "<dl class=\"figures\">", "</dl>");
     write_between(&page->out, "<div><dt>", label, "</dt>");
     write_between(&page->out, "<dd>", value, "");
     write_between(&page->out, "", unit, "</dd></div>");
 }
 
-void lw_html_pair(struct lw_page *page, const char *label, const char *value)
+void cli_html_pair(struct lw_page *page, const char *label, const char *value)
 {
     if (!page->in_block)
-        lw_html_begin_block(page, "<dl class=\"card pairs\">", "</dl>");
+        begin_block(page, "<dl class=\"card pairs\">", "</dl>");
     write_between(&page->out, "<dt>", label, "</dt>");
     write_between(&page->out, "<dd>", value, "</dd>");
 }
@@ -119,7 +120,7 @@ static void print_heading(const struct lw_table *table, const int *widths, const
         lw_page_term(page, row->name);
         lw_page_end_line(page);
     }
-    lw_html_begin_block(page, "<div class=\"scroll\"><table>\n", "</tbody></table></div>");
+    begin_block(page, "<div class=\"scroll\"><table>\n", "</tbody></table></div>");
     lw_write_text(&page->out, "<thead><tr><th scope=\"col\" class=\"name\">name</th>");
     for (size_t column = 0; column < table->column_count; column++) {
         if (widths[column] > 0 && table->columns[column].is_bar)
@@ -179,9 +180,12 @@ static void print_row(const struct lw_table *table, const int *widths, const str
     lw_write_text(out, "</tr>\n");
 }
 
-void lw_html_table(const struct lw_table *table, const int *widths)
+static void print_table(const struct lw_table *table, const int *widths)
 {
     for (size_t i = 0; i < table->row_count; i++)
         (table->rows[i].is_heading ? print_heading : print_row)(table, widths, &table->rows[i]);
     lw_page_end_line(table->page);
 }
+
+const struct lw_html_form cli_html_form = {begin_block, change_style, write_term, print_figure,
+                                           print_table};

@@ -1,0 +1,133 @@
+/* The call tree in the JSON report, its other views and the open stacks. */
+#include "render/data/json.h"
+
+static void put_path(struct object *object, const struct lw_scope *scopes, uint32_t scope)
+{
+    const char *names[LW_LONGEST_PATH];
+    size_t length = lw_path_names(scopes, scope, names);
+    if (length == 0) {
+        put_unknown(object, "path", "it has over 1024 names: follow parent");
+        return;
+    }
+    lw_json_open(member(object, "path"), '[');
+    for (size_t i = 0; i < length; i++)
+        lw_json_string(object->json, names[i]);
+    lw_json_close(object->json, ']');
+}
+
+static void put_timers(struct object *object, const struct lw_scope *scope)
+{
+    if (!scope->timer_calls)
+        return;
+    lw_json_unsigned(member(object, "timer_calls"), scope->timer_calls);
+    put_rounded(object, "timer_ns", scope->timer_ns, "the sum is not finite");
+}
+
+static void put_tree(struct object *parent, const char *key, struct lw_scope_tree tree,
+                     bool of_sums, size_t rank_count)
+{
+    const struct lw_outline *outline = tree.outline;
+    lw_json_open(member(parent, key), '[');
+    for (size_t i = 0; i < outline->row_count && parent->json->out->status == 0; i++) {
+        const struct lw_outline_row *row = &outline->rows[i];
+        if (row->scope == LW_NO_INDEX)
+            continue;
+        struct lw_fields fields = {0};
+        if (row->parent == LW_NO_INDEX)
+            lw_fields_none(&fields, "parent", NULL);
+        else
+            lw_fields_count(&fields, "parent", outline->places[row->parent]);
+        const struct lw_cost *cost = &tree.costs->paths[row->scope];
+        if (of_sums) {
+            lw_fields_of_sum(&fields, tree.costs, cost);
+        } else {
+            lw_fields_of_path(&fields, cost->scope);
+        }
+        struct object object;
+        begin_object(&object, parent->json);
+        put_path(&object, tree.scopes, row->scope);
+        put_fields(&object, &fields);
+        if (!of_sums) {
+            if (cost->scope->time.estimated)
+                lw_json_bool(member(&object, "sampled"), true);
+            put_timers(&object, cost->scope);
+            lw_json_put_histogram(&object, &cost->scope->time);
+            lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
+            lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
+            lw_json_put_over_ranks(&object, &cost->scope->ranks, rank_count);
+        }
+        end_object(&object);
+    }
+    lw_json_close(parent->json, ']');
+}
+
+static void fill_flat(struct object *object, const struct lw_json_report *report, size_t index)
+{
+    const struct lw_view *view = &report->view;
+    struct lw_fields fields = {0};
+    const struct lw_scope *scope = report->asked->view == LAPWING_VIEW_FLAT
+                                       ? view->costs.names[view->groups.members[index].index].scope
+                                       : &report->profile->flat[index];
+    lw_fields_of_scope(&fields, scope);
+    lw_fields_text(&fields, "candidate", scope->candidate);
+    put_fields(object, &fields);
+    put_timers(object, scope);
+}
+
+static void fill_group(struct object *object, const struct lw_json_report *report, size_t index)
+{
+    const struct lw_costs *costs = &report->view.groups.costs;
+    const struct lw_group *group = &report->view.groups.list[index];
+    struct lw_fields fields = {0};
+    lw_fields_of_group(&fields, costs, group);
+    put_fields(object, &fields);
+    lw_json_open(member(object, "members"), '[');
+    for (size_t i = 0; i < group->member_count; i++) {
+        fields.count = 0;
+        lw_fields_of_member(&fields, costs, group, &costs->names[group->members[i].index]);
+        put_object(object->json, &fields);
+    }
+    lw_json_close(object->json, ']');
+}
+
+void lw_json_put_scopes(struct object *top, const struct lw_json_report *report)
+{
+    if (report->without_scopes)
+        return;
+    const struct lapwing_profile *profile = report->profile;
+    const struct lw_view *view = &report->view;
+    lapwing_view chosen = report->asked->view;
+    put_tree(top, "scopes", (struct lw_scope_tree){profile->scopes, &view->costs, &view->outline},
+             false, profile->rank_count);
+    lw_json_put_list(top, "flat", report,
+                     chosen == LAPWING_VIEW_FLAT ? view->groups.list->member_count
+                                                 : profile->flat_count,
+                     fill_flat);
+    if (chosen == LAPWING_VIEW_SUMS)
+        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true, 0);
+    if (chosen == LAPWING_VIEW_GROUPS)
+        lw_json_put_list(top, "groups", report, view->groups.count, fill_group);
+}
+
+static void fill_open_stack(struct object *object, const struct lw_json_report *report,
+                            size_t index)
+{
+    const struct lw_open_stack *stack = &report->profile->open_stacks[index];
+    uint32_t place = report->view.outline.places[stack->scope];
+    put_path(object, report->profile->scopes, stack->scope);
+    if (place == LW_NO_INDEX)
+        put_unknown(object, "scope", "a filter hides it");
+    else
+        lw_json_unsigned(member(object, "scope"), place);
+    lw_json_unsigned(member(object, "process"), stack->process);
+    lw_json_signed(member(object, "thread_id"), stack->thread_id);
+    lw_json_string(member(object, "thread_name"), stack->thread_name);
+    put_rounded(object, "elapsed_ns", stack->elapsed_ns, "this call was not timed");
+    put_rounded(object, "quiet_ns", stack->quiet_ns, "it was not measured");
+}
+
+void lw_json_put_open_stacks(struct object *top, const struct lw_json_report *report)
+{
+    lw_json_put_list(top, "open_stacks", report, report->profile->open_stack_count,
+                     fill_open_stack);
+}

@@ -1,0 +1,40 @@
+/* Warnings, and the advice for a recording that is empty. */
+#include "render/sections/sections.h"
+
+enum {
+    MOST_WARNINGS = 10
+};
+
+void lw_print_warnings(struct lw_report *report)
+{
+    struct lw_page *page = &report->page;
+    size_t count = report->profile->warning_count,
+           shown = lw_report_listed(report, count, MOST_WARNINGS);
+    if (count > 0)
+        lw_page_end_line(page);
+    for (size_t i = 0; i < shown; i++) {
+        page->indent = 2;
+        lw_page_style(page, LW_STYLE_WARNING);
+        lw_page_term(page, "warning:");
+        lw_page_style(page, LW_STYLE_PLAIN);
+        lw_page_words(page, report->profile->warnings[i].message);
+        lw_page_end_line(page);
+    }
+    lw_print_more(page, count - shown);
+}
+
+#define ADD_SCOPES                                                                             \
+    "No scopes were recorded. To see where the time goes, add LAPWING_SCOPE(\"name\") to the " \
+    "program and link with -llapwing."
+/* A process that may not write leaves no file, and so no warning. */
+#define ALLOW_WRITING " If it has scopes, check that its user may write to the recording's folder."
+
+void lw_print_advice_if_empty(struct lw_report *report)
+{
+    const struct lapwing_profile *profile = report->profile;
+    if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
+        profile->barrier_count == 0 && !lw_profile_was_off(profile) &&
+        !lw_profile_is_damaged(profile))
+        lw_print_aside(&report->page,
+                       profile->tree.was_watched ? ADD_SCOPES ALLOW_WRITING : ADD_SCOPES);
+}
