@@ -1,6 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^(launch/witness|saved)/")
-list(APPEND sources saved/source.c)
+list(FILTER sources EXCLUDE REGEX "^launch/witness/")
+if(NOT TARGET lapwing_json)
+  list(FILTER sources EXCLUDE REGEX "^(import|json|saved)/")
+endif()
 
 # The page's sources. A section's style sheet comes after the shared ones, so that it prevails.
 set(web ${PROJECT_SOURCE_DIR}/web)
@@ -18,10 +20,8 @@ add_executable(lapwing_command ${sources})
 add_executable(lapwing::command ALIAS lapwing_command)
 set_target_properties(lapwing_command PROPERTIES OUTPUT_NAME lapwing EXPORT_NAME command)
 target_link_libraries(lapwing_command PRIVATE lapwing_internal)
-if(TARGET lapwing_jansson)
-  file(GLOB saved_sources CONFIGURE_DEPENDS saved/*.c)
-  target_sources(lapwing_command PRIVATE ${saved_sources})
-  target_link_libraries(lapwing_command PRIVATE lapwing_jansson)
+if(TARGET lapwing_json)
+  target_link_libraries(lapwing_command PRIVATE lapwing_json)
 endif()
 # Lazy binding in a forked child would page in the linker, and add to the command's peak RSS.
 target_link_options(lapwing_command PRIVATE "LINKER:-z,now")

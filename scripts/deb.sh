@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 # The folders that CMake makes go into the package with their modes.
 umask 022
 folder=$build/deb
-scripts/deps.sh toolchain dpkg jansson
+scripts/deps.sh toolchain dpkg json
 scripts/deps.sh onnxruntime mpi || note "The package will lack what needs those parts."
 
 # ONNX Runtime gives only its header: the path of this machine's copy means nothing on another.

@@ -20,7 +20,7 @@ can_benchmark() {
 }
 
 scripts/deps.sh toolchain
-scripts/deps.sh jansson || true
+scripts/deps.sh json || true
 note "Building in $build"
 quietly scripts/build.sh
 lapwing=$build/bin/lapwing

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain jansson cxx test-tools libfuzzer readers shells btrfs dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto resnet50 minilm)
+all_parts=(toolchain json cxx test-tools libfuzzer readers shells btrfs dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -41,7 +41,12 @@ part_toolchain() {
     apt_install "${missing[@]}"
 }
 
-part_jansson() { have_header jansson.h || apt_install libjansson-dev; }
+part_json() {
+    local missing=()
+    have_header yajl/yajl_parse.h || missing+=(libyajl-dev)
+    have_header zlib.h || missing+=(zlib1g-dev)
+    apt_install "${missing[@]}"
+}
 
 part_cxx() {
     local compiler=${CXX:-c++}

@@ -14,7 +14,7 @@ fetch() { scripts/deps.sh "$@" || [ -z "${CI:-}" ]; }
 # Everything that can be built here, with warnings as errors.
 configure_strict() {
     local tests=OFF
-    fetch jansson cxx test-tools onnxruntime mpi tracy cuda nvtx || return
+    fetch json cxx test-tools onnxruntime mpi tracy cuda nvtx || return
     ! have_header cmocka.h || tests=ON
     configure "$strict_build" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=$tests \
         -DLAPWING_BUILD_BENCHMARKS=ON
@@ -73,9 +73,9 @@ stage_cli() {
 
 stage_fuzz() {
     fetch libfuzzer python && build_strict || return
-    if ! have_header jansson.h || ! have_libfuzzer ||
+    if ! have_header yajl/yajl_parse.h || ! have_header zlib.h || ! have_libfuzzer ||
         ! "$(project_python)" -c 'import numpy' 2>/dev/null; then
-        skip "fuzzing, which needs Clang with libFuzzer, jansson and NumPy"
+        skip "fuzzing, which needs Clang with libFuzzer, yajl, zlib and NumPy"
         return
     fi
     unrandomised scripts/fuzz.sh "$strict_build"

@@ -1,13 +1,18 @@
 #include "cli/report/input.h"
 
 #include "cli/cli.h"
-#include "cli/saved/saved.h"
+
+#include "format/layout.h"
 #include "profile/load.h"
 #include "profile/read/folder.h"
 
-#include "format/layout.h"
+#ifdef LW_HAVE_JSON
+#include "cli/json/kind.h"
+#include "cli/saved/saved.h"
+#endif
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,39 +25,82 @@ static int load_recording(const char *path, struct lw_load_choice choice,
                : cli_fail("%s", error.message);
 }
 
-static int load_report(struct saved_source *source, struct lw_load_choice choice,
+static bool begins_as_recording(const char *start, size_t size)
+{
+    return size >= strlen(LW_MAGIC) && memcmp(start, LW_MAGIC, strlen(LW_MAGIC)) == 0;
+}
+
+/* Its reader then says what is wrong with it. */
+static bool is_named_as_recording(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return lw_is_recording_file(slash ? slash + 1 : path);
+}
+
+#ifdef LW_HAVE_JSON
+
+static int load_report(struct json_stream *stream, struct lw_load_choice choice,
                        struct lapwing_profile **profile)
 {
     if (choice.of_one_rank)
         return cli_fail("--rank needs the recording: %s is a JSON report, in which the ranks are "
                         "added up",
-                        source->path);
-#ifdef LW_HAVE_JANSSON
-    return saved_load(source, profile);
-#else
-    (void)profile;
-    return cli_fail("%s is JSON, and this lapwing was built without jansson, which reads it: give "
-                    "the recording, or install libjansson-dev and build again",
-                    source->path);
-#endif
+                        json_stream_path(stream));
+    return saved_load(stream, profile);
 }
 
-static int load_file(struct saved_source *source, struct lw_load_choice choice,
+static int load_trace(struct json_stream *stream)
+{
+    return cli_fail("%s is a Chrome trace, not a report: " SAVED_WHAT_FITS,
+                    json_stream_path(stream));
+}
+
+static int load_stream(struct json_stream *stream, struct lw_load_choice choice,
+                       struct lapwing_profile **profile)
+{
+    size_t size;
+    const char *path = json_stream_path(stream), *start = json_stream_start(stream, &size);
+    enum json_kind kind = json_kind_of(stream);
+    if (kind == JSON_OF_REPORT)
+        return load_report(stream, choice, profile);
+    if (kind == JSON_OF_TRACE)
+        return load_trace(stream);
+    if (begins_as_recording(start, size) || is_named_as_recording(path))
+        return load_recording(path, choice, profile);
+    return cli_fail("%s is %s: " SAVED_WHAT_FITS, path,
+                    kind == JSON_OF_NOTHING ? "empty" : "neither a recording nor a JSON report");
+}
+
+static int load_file(const char *path, struct lw_load_choice choice,
                      struct lapwing_profile **profile)
 {
-    const char *path = source->path, *slash = strrchr(path, '/');
-    if (saved_source_starts_with(source, LW_MAGIC))
-        return load_recording(path, choice, profile);
-    int first = saved_source_peek(source);
-    if (first == '{')
-        return load_report(source, choice, profile);
-    if (lw_is_recording_file(slash ? slash + 1 : path))
-        return load_recording(path, choice, profile); /* Which says what is wrong with it. */
-    if (saved_source_check(source) != CLI_OK)
-        return CLI_ERROR;
-    return cli_fail("%s is %s: " SAVED_WHAT_FITS, path,
-                    first == EOF ? "empty" : "neither a recording nor a JSON report");
+    struct json_stream *stream = json_stream_open(path);
+    int status = stream ? load_stream(stream, choice, profile) : CLI_ERROR;
+    json_stream_close(stream);
+    return status;
 }
+
+#else
+
+static int load_file(const char *path, struct lw_load_choice choice,
+                     struct lapwing_profile **profile)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return cli_fail("%s cannot be read (%s)", path, strerror(errno));
+    char start[sizeof LW_MAGIC];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    if (begins_as_recording(start, size) || is_named_as_recording(path))
+        return load_recording(path, choice, profile);
+    return cli_fail(
+        "%s is not a recording, and this lapwing was built without yajl and zlib, which "
+        "read JSON: give a recording, or install libyajl-dev and zlib1g-dev and build "
+        "again",
+        path);
+}
+
+#endif
 
 int cli_input_load(const char *path, struct lw_load_choice choice, struct lapwing_profile **profile)
 {
@@ -60,12 +108,5 @@ int cli_input_load(const char *path, struct lw_load_choice choice, struct lapwin
     struct stat facts;
     if (stat(path, &facts) != 0 || S_ISDIR(facts.st_mode))
         return load_recording(path, choice, profile);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return cli_fail("%s cannot be read (%s)", path, strerror(errno));
-    struct saved_source source;
-    saved_source_open(&source, path, file);
-    int status = load_file(&source, choice, profile);
-    saved_source_close(&source);
-    return status;
+    return load_file(path, choice, profile);
 }

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-static void read_participant(struct saved_reader *reader, const json_t *row, double total_ns,
-                             struct lw_barrier_participant *participant)
+static void read_participant(struct saved_reader *reader, const struct json_value *row,
+                             double total_ns, struct lw_barrier_participant *participant)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("id", lw_barrier_participant, id, SAVED_REQUIRED),
@@ -17,33 +17,33 @@ static void read_participant(struct saved_reader *reader, const json_t *row, dou
         participant->waiting_ns = fmin(fmax(of_share, ns - 0.499), ns + 0.499);
 }
 
-static void read_participants(struct saved_reader *reader, const json_t *row, const json_t *list,
-                              struct lw_barrier *barrier)
+static void read_participants(struct saved_reader *reader, const struct json_value *row,
+                              const struct json_value *list, struct lw_barrier *barrier)
 {
-    const char *key = json_object_get(row, "suspect") ? "suspect" : "straggler";
-    int64_t suspect = saved_integer_of(reader, json_object_get(row, key), key, 0);
+    const char *key = json_member(row, "suspect") ? "suspect" : "straggler";
+    int64_t suspect = saved_integer_of(reader, json_member(row, key), key, 0);
     barrier->participants =
-        saved_allocate(reader, json_array_size(list), sizeof *barrier->participants);
-    for (size_t i = 0; barrier->participants && i < json_array_size(list); i++) {
+        saved_allocate(reader, json_length(list), sizeof *barrier->participants);
+    for (size_t i = 0; barrier->participants && i < json_length(list); i++) {
         struct lw_barrier_participant *participant =
             &barrier->participants[barrier->participant_count++];
-        read_participant(reader, json_array_get(list, i), barrier->total_ns, participant);
+        read_participant(reader, json_item(list, i), barrier->total_ns, participant);
         barrier->suspect = participant->id == suspect ? i : barrier->suspect;
     }
     if (!barrier->participant_count)
         saved_refuse(reader, "participants", "an array of at least one participant");
 }
 
-static void read_awaited(struct saved_reader *reader, const json_t *list,
+static void read_awaited(struct saved_reader *reader, const struct json_value *list,
                          struct lw_barrier *barrier)
 {
-    barrier->awaited = saved_allocate(reader, json_array_size(list), sizeof *barrier->awaited);
-    for (size_t i = 0; barrier->awaited && i < json_array_size(list); i++)
+    barrier->awaited = saved_allocate(reader, json_length(list), sizeof *barrier->awaited);
+    for (size_t i = 0; barrier->awaited && i < json_length(list); i++)
         barrier->awaited[barrier->awaited_count++] =
-            saved_integer_of(reader, json_array_get(list, i), "awaited", SAVED_REQUIRED);
+            saved_integer_of(reader, json_item(list, i), "awaited", SAVED_REQUIRED);
 }
 
-void saved_read_barrier(struct saved_reader *reader, const json_t *row)
+void saved_read_barrier(struct saved_reader *reader, const struct json_value *row)
 {
 #define MEMBER(key, field) SAVED_MEMBER(key, lw_barrier, field, 0)
     static const struct saved_member members[] = {
@@ -72,8 +72,8 @@ void saved_read_barrier(struct saved_reader *reader, const json_t *row)
                                            [LW_STRAGGLER_CHANCE] = "chance",
                                            [LW_STRAGGLER_TOO_SMALL] = "too_small",
                                            [LW_STRAGGLER_NAMED] = "straggler"};
-    const json_t *participants = saved_objects(reader, row, "participants");
-    if (saved_count(reader, row, "size") > json_array_size(participants)) {
+    const struct json_value *participants = saved_objects(reader, row, "participants");
+    if (saved_count(reader, row, "size") > json_length(participants)) {
         reader->lacks_barriers = true;
         return;
     }

@@ -6,18 +6,19 @@
 #define MEMBER(key, field, flags) SAVED_MEMBER(key, lw_repeat, field, flags)
 
 /* A column that is missing was unknown in every run, or does not apply. */
-static void read_columns(struct saved_reader *reader, const json_t *object, struct lw_repeat *runs,
-                         size_t run_count, const struct saved_member *columns, size_t count)
+static void read_columns(struct saved_reader *reader, const struct json_value *object,
+                         struct lw_repeat *runs, size_t run_count,
+                         const struct saved_member *columns, size_t count)
 {
     for (const struct saved_member *column = columns; column < columns + count; column++) {
-        const json_t *values = saved_array(reader, object, column->key);
+        const struct json_value *values = saved_array(reader, object, column->key);
         for (size_t i = 0; i < run_count; i++)
             *(double *)(void *)((char *)&runs[i] + column->offset) =
-                saved_number_of(reader, json_array_get(values, i), column->key, column->flags);
+                saved_number_of(reader, json_item(values, i), column->key, column->flags);
     }
 }
 
-static void read_figures(struct saved_reader *reader, const json_t *object,
+static void read_figures(struct saved_reader *reader, const struct json_value *object,
                          enum lw_collected_kind kind, struct lw_repeat *runs, size_t count)
 {
     static const struct saved_member of_runs[] = {MEMBER("started_unix_ns", started_ns, 0),
@@ -39,34 +40,34 @@ static void read_figures(struct saved_reader *reader, const json_t *object,
     read_columns(reader, object, runs, count, of_runs, SAVED_LENGTH(of_runs));
     read_columns(reader, saved_object(reader, object, "calls"), runs, count, of_calls,
                  SAVED_LENGTH(of_calls));
-    const json_t *ended = saved_array(reader, object, "runs");
+    const struct json_value *ended = saved_array(reader, object, "runs");
     for (size_t i = 0; i < count; i++) {
-        runs[i].count = kind == LW_COLLECTED_PHASE
-                            ? (uint64_t)saved_integer_of(reader, json_array_get(ended, i), "runs",
-                                                         SAVED_REQUIRED)
-                            : (uint64_t)fmin(runs[i].calls.count, 0x1p63);
+        runs[i].count =
+            kind == LW_COLLECTED_PHASE
+                ? (uint64_t)saved_integer_of(reader, json_item(ended, i), "runs", SAVED_REQUIRED)
+                : (uint64_t)fmin(runs[i].calls.count, 0x1p63);
         if (kind == LW_COLLECTED_SCOPE)
             runs[i].time_ns = runs[i].calls.self;
     }
 }
 
-static const json_t *rounds_of(struct saved_reader *reader, const json_t *row)
+static const struct json_value *rounds_of(struct saved_reader *reader, const struct json_value *row)
 {
     return saved_array(reader, saved_object(reader, row, "runs"), "round");
 }
 
-static void read_rounds(struct saved_reader *reader, const json_t *rounds, size_t timed_runs,
-                        struct lw_repeat *runs)
+static void read_rounds(struct saved_reader *reader, const struct json_value *rounds,
+                        size_t timed_runs, struct lw_repeat *runs)
 {
-    for (size_t i = 0; i < json_array_size(rounds); i++) {
-        int64_t round = saved_integer_of(reader, json_array_get(rounds, i), "round", 0);
+    for (size_t i = 0; i < json_length(rounds); i++) {
+        int64_t round = saved_integer_of(reader, json_item(rounds, i), "round", 0);
         runs[i].round = (uint32_t)round;
         if ((uint64_t)round >= timed_runs || (i > 0 && runs[i].round <= runs[i - 1].round))
             saved_refuse(reader, "round", "an array of rising indexes into \"run_ns\"");
     }
 }
 
-static void read_names(struct saved_reader *reader, const json_t *row,
+static void read_names(struct saved_reader *reader, const struct json_value *row,
                        struct lw_candidate *candidate)
 {
     const char *kinds[LW_COLLECTED_KINDS];
@@ -85,22 +86,22 @@ static void read_names(struct saved_reader *reader, const json_t *row,
         saved_refuse(reader, "parent", wanted);
 }
 
-void saved_read_collected(struct saved_reader *reader, const json_t *rows,
+void saved_read_collected(struct saved_reader *reader, const struct json_value *rows,
                           struct lw_candidate *candidate)
 {
-    size_t row_count = json_array_size(rows), run_count = 0;
+    size_t row_count = json_length(rows), run_count = 0;
     for (size_t i = 0; i < row_count; i++)
-        run_count += json_array_size(rounds_of(reader, json_array_get(rows, i)));
+        run_count += json_length(rounds_of(reader, json_item(rows, i)));
     candidate->collected = saved_allocate(reader, row_count, sizeof *candidate->collected);
     struct lw_repeat *runs = saved_allocate(reader, run_count, sizeof *runs);
     candidate->collected_store = runs;
     for (size_t i = 0; runs && candidate->collected && i < row_count; i++) {
-        const json_t *row = json_array_get(rows, i), *rounds = rounds_of(reader, row);
+        const struct json_value *row = json_item(rows, i), *rounds = rounds_of(reader, row);
         read_names(reader, row, candidate);
         read_rounds(reader, rounds, candidate->runs.count, runs);
         read_figures(reader, saved_object(reader, row, "runs"), candidate->collected[i].kind, runs,
-                     json_array_size(rounds));
-        candidate->collected[i].runs = (struct lw_repeats){runs, json_array_size(rounds)};
-        runs += json_array_size(rounds);
+                     json_length(rounds));
+        candidate->collected[i].runs = (struct lw_repeats){runs, json_length(rounds)};
+        runs += json_length(rounds);
     }
 }

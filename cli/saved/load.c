@@ -45,9 +45,10 @@ const struct saved_list *saved_long_list(const char *key)
     return NULL;
 }
 
-void saved_read_row(struct saved_reader *reader, const struct saved_list *list, const json_t *row)
+void saved_read_row(struct saved_reader *reader, const struct saved_list *list,
+                    const struct json_value *row)
 {
-    if (!json_is_object(row))
+    if (!json_is(row, JSON_OBJECT))
         saved_refuse(reader, list->key, "an array of objects");
     if (list->read && !has_failed(reader))
         list->read(reader, row);
@@ -56,23 +57,23 @@ void saved_read_row(struct saved_reader *reader, const struct saved_list *list, 
 static void read_lists(struct saved_reader *reader, const struct saved_list *lists, size_t count)
 {
     for (const struct saved_list *list = lists; list < lists + count; list++) {
-        const json_t *rows = saved_array(reader, reader->report, list->key);
-        for (size_t i = 0; i < json_array_size(rows); i++)
-            saved_read_row(reader, list, json_array_get(rows, i));
+        const struct json_value *rows = saved_array(reader, reader->report, list->key);
+        for (size_t i = 0; i < json_length(rows); i++)
+            saved_read_row(reader, list, json_item(rows, i));
     }
 }
 
-static int check_kind(const char *path, const json_t *report)
+static int check_kind(const char *path, const struct json_value *report)
 {
-    if (json_object_get(report, "differences") && !json_object_get(report, "usage"))
+    if (json_member(report, "differences") && !json_member(report, "usage"))
         return cli_fail("%s is the result of a comparison, not a report: " SAVED_WHAT_FITS, path);
-    double schema = json_number_value(json_object_get(report, "schema"));
+    double schema = json_number(json_member(report, "schema"));
     if (schema > SCHEMA_VERSION)
         return cli_fail("%s has schema %g, and this lapwing reads schema %d: use a newer lapwing",
                         path, schema, SCHEMA_VERSION);
     static const char *const keys[] = {"schema", "usage", "phases", "scopes"};
     for (size_t i = 0; i < SAVED_LENGTH(keys); i++)
-        if (!json_object_get(report, keys[i]))
+        if (!json_member(report, keys[i]))
             return cli_fail("%s is not a Lapwing report, as it has no \"%s\": " SAVED_WHAT_FITS,
                             path, keys[i]);
     if (schema != SCHEMA_VERSION)
@@ -101,9 +102,9 @@ static void finish(struct saved_reader *reader)
         saved_finish_stats(reader);
 }
 
-static int read_report(struct saved_source *source, struct saved_reader *reader)
+static int read_report(const char *path, struct saved_reader *reader)
 {
-    if (!saved_parse(source, reader) || check_kind(source->path, reader->report) != CLI_OK)
+    if (check_kind(path, reader->report) != CLI_OK)
         return CLI_ERROR;
     reader->is_late = true;
     read_lists(reader, long_lists, SAVED_LENGTH(long_lists)); /* Finds one that is no array. */
@@ -112,24 +113,28 @@ static int read_report(struct saved_source *source, struct saved_reader *reader)
     if (!has_failed(reader))
         finish(reader);
     if (reader->bad_key)
-        return cli_fail("%s is not a sound Lapwing report: \"%s\" should be %s", source->path,
+        return cli_fail("%s is not a sound Lapwing report: \"%s\" should be %s", path,
                         reader->bad_key, reader->wanted);
-    return reader->builder.out_of_memory ? cli_fail("%s is too large for the memory", source->path)
+    return reader->builder.out_of_memory ? cli_fail("%s is too large for the memory", path)
                                          : CLI_OK;
 }
 
-int saved_load(struct saved_source *source, struct lapwing_profile **profile)
+int saved_load(struct json_stream *stream, struct lapwing_profile **profile)
 {
-    struct saved_reader reader = {.report = json_object()};
-    int status = saved_source_check(source);
-    if (!lw_builder_begin(&reader.builder) || !reader.report)
-        status = cli_fail("%s is too large for the memory", source->path);
+    const char *path = json_stream_path(stream);
+    struct json_value report = {.type = JSON_NULL};
+    struct saved_reader reader = {.report = &report};
+    int status = CLI_OK;
+    if (!lw_builder_begin(&reader.builder))
+        status = cli_fail("%s is too large for the memory", path);
     reader.profile = reader.builder.profile;
     if (status == CLI_OK) {
         reader.profile->is_of_saved_report = true;
-        status = read_report(source, &reader);
+        status = saved_parse(stream, &reader, &report);
     }
-    json_decref(reader.report);
+    if (status == CLI_OK)
+        status = read_report(path, &reader);
+    json_free(&report);
     lw_strings_free(&reader.early);
     free(reader.rank_times);
     lw_builder_free(&reader.builder);

@@ -23,15 +23,15 @@ void *saved_allocate(struct saved_reader *reader, size_t count, size_t item_byte
     return items;
 }
 
-static bool is_absent(const json_t *value)
+static bool is_absent(const struct json_value *value)
 {
-    return !value || json_is_null(value);
+    return !value || json_is(value, JSON_NULL);
 }
 
-double saved_number_of(struct saved_reader *reader, const json_t *value, const char *key,
+double saved_number_of(struct saved_reader *reader, const struct json_value *value, const char *key,
                        unsigned flags)
 {
-    double number = json_number_value(value);
+    double number = json_number(value);
     bool is_signed = flags & SAVED_SIGNED;
     if (json_is_number(value) && (is_signed || (number >= 0 && number <= LARGEST_AMOUNT)))
         return number;
@@ -40,53 +40,54 @@ double saved_number_of(struct saved_reader *reader, const json_t *value, const c
     return flags & (SAVED_OR_ZERO | SAVED_REQUIRED) ? 0 : NAN;
 }
 
-int64_t saved_integer_of(struct saved_reader *reader, const json_t *value, const char *key,
-                         unsigned flags)
+int64_t saved_integer_of(struct saved_reader *reader, const struct json_value *value,
+                         const char *key, unsigned flags)
 {
     double number = saved_number_of(reader, value, key, flags);
     if (isnan(number))
         return -1;
-    if (json_is_integer(value) && number != 0)
-        return json_integer_value(value);
+    if (json_is(value, JSON_INTEGER) && number != 0)
+        return value->integer;
     return fabs(number) < 0x1p63 ? llround(number) : number > 0 ? INT64_MAX : -INT64_MAX;
 }
 
-double saved_number(struct saved_reader *reader, const json_t *object, const char *key)
+double saved_number(struct saved_reader *reader, const struct json_value *object, const char *key)
 {
-    return saved_number_of(reader, json_object_get(object, key), key, 0);
+    return saved_number_of(reader, json_member(object, key), key, 0);
 }
 
-uint64_t saved_count(struct saved_reader *reader, const json_t *object, const char *key)
+uint64_t saved_count(struct saved_reader *reader, const struct json_value *object, const char *key)
 {
-    const json_t *value = json_object_get(object, key);
+    const struct json_value *value = json_member(object, key);
     double number = saved_number_of(reader, value, key, SAVED_OR_ZERO);
-    if (number >= 0x1p63 && !json_is_integer(value))
+    if (number >= 0x1p63 && !json_is(value, JSON_INTEGER))
         return number < 0x1p64 ? (uint64_t)number : UINT64_MAX;
     return (uint64_t)saved_integer_of(reader, value, key, SAVED_OR_ZERO);
 }
 
-static const json_t *of_type(struct saved_reader *reader, const json_t *object, const char *key,
-                             json_type type, const char *wanted)
+static const struct json_value *of_type(struct saved_reader *reader,
+                                        const struct json_value *object, const char *key,
+                                        enum json_type type, const char *wanted)
 {
-    const json_t *value = json_object_get(object, key);
+    const struct json_value *value = json_member(object, key);
     if (is_absent(value))
         return NULL;
-    if (json_typeof(value) == type)
+    if (value->type == type)
         return value;
     saved_refuse(reader, key, wanted);
     return NULL;
 }
 
-bool saved_flag(struct saved_reader *reader, const json_t *object, const char *key)
+bool saved_flag(struct saved_reader *reader, const struct json_value *object, const char *key)
 {
-    return !json_is_false(json_object_get(object, key)) &&
+    return !json_is(json_member(object, key), JSON_FALSE) &&
            of_type(reader, object, key, JSON_TRUE, "true or false");
 }
 
-const char *saved_text(struct saved_reader *reader, const json_t *object, const char *key,
-                       unsigned flags)
+const char *saved_text(struct saved_reader *reader, const struct json_value *object,
+                       const char *key, unsigned flags)
 {
-    const char *text = json_string_value(of_type(reader, object, key, JSON_STRING, "a string"));
+    const char *text = json_text(of_type(reader, object, key, JSON_STRING, "a string"));
     if (!text && flags & SAVED_REQUIRED)
         saved_refuse(reader, key, "a string");
     if (!text && flags & SAVED_OR_NULL)
@@ -106,26 +107,29 @@ void saved_settle_name(struct saved_reader *reader, const char **name)
         *name = lw_builder_text(&reader->builder, *name, SIZE_MAX);
 }
 
-const json_t *saved_object(struct saved_reader *reader, const json_t *object, const char *key)
+const struct json_value *saved_object(struct saved_reader *reader, const struct json_value *object,
+                                      const char *key)
 {
     return of_type(reader, object, key, JSON_OBJECT, "an object");
 }
 
-const json_t *saved_array(struct saved_reader *reader, const json_t *object, const char *key)
+const struct json_value *saved_array(struct saved_reader *reader, const struct json_value *object,
+                                     const char *key)
 {
     return of_type(reader, object, key, JSON_ARRAY, "an array");
 }
 
-const json_t *saved_objects(struct saved_reader *reader, const json_t *object, const char *key)
+const struct json_value *saved_objects(struct saved_reader *reader, const struct json_value *object,
+                                       const char *key)
 {
-    const json_t *list = saved_array(reader, object, key);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!json_is_object(json_array_get(list, i)))
+    const struct json_value *list = saved_array(reader, object, key);
+    for (size_t i = 0; i < json_length(list); i++)
+        if (!json_is(json_item(list, i), JSON_OBJECT))
             saved_refuse(reader, key, "an array of objects");
     return list;
 }
 
-uint32_t saved_index(struct saved_reader *reader, const json_t *object, const char *key,
+uint32_t saved_index(struct saved_reader *reader, const struct json_value *object, const char *key,
                      size_t count, const char *wanted)
 {
     double index = saved_number(reader, object, key);
@@ -136,10 +140,10 @@ uint32_t saved_index(struct saved_reader *reader, const json_t *object, const ch
     return LW_NO_INDEX;
 }
 
-unsigned saved_choice(struct saved_reader *reader, const json_t *object, const char *key,
+unsigned saved_choice(struct saved_reader *reader, const struct json_value *object, const char *key,
                       const char *const *words, size_t count, unsigned absent)
 {
-    const char *word = json_string_value(of_type(reader, object, key, JSON_STRING, "a string"));
+    const char *word = json_text(of_type(reader, object, key, JSON_STRING, "a string"));
     for (unsigned i = 0; word && i < count; i++)
         if (words[i] && strcmp(word, words[i]) == 0)
             return i;
@@ -148,19 +152,20 @@ unsigned saved_choice(struct saved_reader *reader, const json_t *object, const c
     return absent;
 }
 
-const char *saved_reason(struct saved_reader *reader, const json_t *object, const char *key)
+const char *saved_reason(struct saved_reader *reader, const struct json_value *object,
+                         const char *key)
 {
     return saved_text(reader, saved_object(reader, object, "unknown"), key,
                       SAVED_OR_NULL | SAVED_DETAIL);
 }
 
-bool saved_is_null_because(const json_t *row, const char *key, const char *reason)
+bool saved_is_null_because(const struct json_value *row, const char *key, const char *reason)
 {
-    const char *given = json_string_value(json_object_get(json_object_get(row, "unknown"), key));
+    const char *given = json_text(json_member(json_member(row, "unknown"), key));
     return given && strcmp(given, reason) == 0;
 }
 
-static struct lw_figure read_figure(struct saved_reader *reader, const json_t *object,
+static struct lw_figure read_figure(struct saved_reader *reader, const struct json_value *object,
                                     const char *key)
 {
     double value = saved_number(reader, object, key);
@@ -169,14 +174,13 @@ static struct lw_figure read_figure(struct saved_reader *reader, const json_t *o
                                                              : reason};
 }
 
-static void fill_member(struct saved_reader *reader, const json_t *object, void *field,
+static void fill_member(struct saved_reader *reader, const struct json_value *object, void *field,
                         const struct saved_member *member)
 {
     const char *key = member->key;
     switch (member->type) {
     case SAVED_DOUBLE:
-        *(double *)field =
-            saved_number_of(reader, json_object_get(object, key), key, member->flags);
+        *(double *)field = saved_number_of(reader, json_member(object, key), key, member->flags);
         break;
     case SAVED_FIGURE:
         *(struct lw_figure *)field = read_figure(reader, object, key);
@@ -188,12 +192,11 @@ static void fill_member(struct saved_reader *reader, const json_t *object, void 
         *(uint32_t *)field = (uint32_t)fmin((double)saved_count(reader, object, key), UINT32_MAX);
         break;
     case SAVED_INT64:
-        *(int64_t *)field =
-            saved_integer_of(reader, json_object_get(object, key), key, member->flags);
+        *(int64_t *)field = saved_integer_of(reader, json_member(object, key), key, member->flags);
         break;
     case SAVED_INT:
         *(int *)field = (int)fmin(
-            (double)saved_integer_of(reader, json_object_get(object, key), key, member->flags),
+            (double)saved_integer_of(reader, json_member(object, key), key, member->flags),
             INT_MAX);
         break;
     case SAVED_BOOL:
@@ -205,7 +208,7 @@ static void fill_member(struct saved_reader *reader, const json_t *object, void 
     }
 }
 
-void saved_fill(struct saved_reader *reader, const json_t *object, void *into,
+void saved_fill(struct saved_reader *reader, const struct json_value *object, void *into,
                 const struct saved_member *members, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-void saved_read_output(struct saved_reader *reader, const json_t *row)
+void saved_read_output(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("candidate", lw_output, candidate, SAVED_REQUIRED),
@@ -22,7 +22,7 @@ void saved_read_output(struct saved_reader *reader, const json_t *row)
     output->unknown = saved_reason(reader, row, "elements");
 }
 
-static void read_operator(struct saved_reader *reader, const json_t *row,
+static void read_operator(struct saved_reader *reader, const struct json_value *row,
                           struct lw_operator_pass *pass)
 {
     static const struct saved_member members[] = {
@@ -34,7 +34,7 @@ static void read_operator(struct saved_reader *reader, const json_t *row,
         return;
     SAVED_FILL(reader, row, type, members);
     double change_ns =
-        saved_number_of(reader, json_object_get(row, "change_ns"), "change_ns", SAVED_SIGNED);
+        saved_number_of(reader, json_member(row, "change_ns"), "change_ns", SAVED_SIGNED);
     if (fabs(change_ns) >= 0x1p62 || type->time_ns >= 0x1p62)
         saved_refuse(reader, "types", "an array of operators that took under a century");
     type->base_ns = pass->base ? fmax(type->time_ns - change_ns, 0) : 0;
@@ -54,7 +54,7 @@ static void copy_base_calls(struct saved_reader *reader, const struct lw_operato
     lw_index_free(&by_type);
 }
 
-void saved_read_pass(struct saved_reader *reader, const json_t *row)
+void saved_read_pass(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("candidate", lw_operator_pass, candidate, SAVED_REQUIRED),
@@ -67,9 +67,9 @@ void saved_read_pass(struct saved_reader *reader, const json_t *row)
     if (!pass)
         return;
     SAVED_FILL(reader, row, pass, members);
-    const json_t *types = saved_objects(reader, row, "types");
-    for (size_t i = 0; i < json_array_size(types); i++)
-        read_operator(reader, json_array_get(types, i), pass);
+    const struct json_value *types = saved_objects(reader, row, "types");
+    for (size_t i = 0; i < json_length(types); i++)
+        read_operator(reader, json_item(types, i), pass);
     if (pass->base && (pass == profile->passes || pass->base != profile->passes->candidate))
         saved_refuse(reader, "base", "the first of the candidates that have operators");
     else if (pass->base)

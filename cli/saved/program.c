@@ -3,7 +3,7 @@
 
 #include "render/data/reasons.h"
 
-static void read_member(struct saved_reader *reader, const json_t *row)
+static void read_member(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("pid", lw_member, pid, SAVED_OR_ZERO),
@@ -19,7 +19,7 @@ static void read_member(struct saved_reader *reader, const json_t *row)
         SAVED_FILL(reader, row, member, members);
 }
 
-static void read_process_tree(struct saved_reader *reader, const json_t *tree)
+static void read_process_tree(struct saved_reader *reader, const struct json_value *tree)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("samples", lw_process_tree, samples, 0),
@@ -27,13 +27,13 @@ static void read_process_tree(struct saved_reader *reader, const json_t *tree)
         SAVED_MEMBER("processes_seen", lw_process_tree, processes_seen, 0)};
     reader->profile->tree.was_watched = tree;
     SAVED_FILL(reader, tree, &reader->profile->tree, members);
-    const json_t *largest = saved_objects(reader, tree, "largest");
-    for (size_t i = 0; i < json_array_size(largest); i++)
-        read_member(reader, json_array_get(largest, i));
+    const struct json_value *largest = saved_objects(reader, tree, "largest");
+    for (size_t i = 0; i < json_length(largest); i++)
+        read_member(reader, json_item(largest, i));
 }
 
 /* Its origin is left at 0. */
-static void read_timeline(struct saved_reader *reader, const json_t *timeline)
+static void read_timeline(struct saved_reader *reader, const struct json_value *timeline)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("lost_events", lw_timeline_facts, lost, 0),
@@ -65,7 +65,7 @@ void saved_read_usage(struct saved_reader *reader)
         MEMBER("pss_estimated", pss_is_estimated)};
 #undef MEMBER
     struct lapwing_profile *profile = reader->profile;
-    const json_t *usage = saved_object(reader, reader->report, "usage");
+    const struct json_value *usage = saved_object(reader, reader->report, "usage");
     if (!usage)
         saved_refuse(reader, "usage", "an object");
     SAVED_FILL(reader, usage, &profile->usage, members);
@@ -75,7 +75,8 @@ void saved_read_usage(struct saved_reader *reader)
     read_timeline(reader, saved_object(reader, reader->report, "timeline"));
 }
 
-static void read_fate(struct saved_reader *reader, const json_t *row, struct lw_process *process)
+static void read_fate(struct saved_reader *reader, const struct json_value *row,
+                      struct lw_process *process)
 {
     static const char *const states[] = {[LW_PROCESS_RUNNING] = "running",
                                          [LW_PROCESS_EXITED] = "exited",
@@ -92,7 +93,7 @@ static void read_fate(struct saved_reader *reader, const json_t *row, struct lw_
                      is_uncounted ? LW_PROCESS_OOM_UNKNOWN : LW_PROCESS_OOM_UNSEEN);
 }
 
-void saved_read_process(struct saved_reader *reader, const json_t *row)
+void saved_read_process(struct saved_reader *reader, const struct json_value *row)
 {
 #define MEMBER(key, field, flags) SAVED_MEMBER(key, lw_process, field, flags)
     static const struct saved_member members[] = {
@@ -127,11 +128,11 @@ void saved_read_process(struct saved_reader *reader, const json_t *row)
     if (process->rank > INT32_MAX)
         saved_refuse(reader, "rank", "a number from 0 to 2147483647");
     process->members += !process->members;
-    process->is_command = !json_is_false(json_object_get(row, "is_command"));
-    process->clock_offset.is_estimated = json_is_number(json_object_get(row, "clock_offset_ns"));
+    process->is_command = !json_is(json_member(row, "is_command"), JSON_FALSE);
+    process->clock_offset.is_estimated = json_is_number(json_member(row, "clock_offset_ns"));
 }
 
-void saved_read_rank(struct saved_reader *reader, const json_t *row)
+void saved_read_rank(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("rank", lw_rank, rank, SAVED_REQUIRED), SAVED_MEMBER("host", lw_rank, host, 0),
@@ -142,7 +143,7 @@ void saved_read_rank(struct saved_reader *reader, const json_t *row)
         SAVED_FILL(reader, row, rank, members);
 }
 
-void saved_read_fact(struct saved_reader *reader, const json_t *row)
+void saved_read_fact(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("key", lw_fact, key, SAVED_REQUIRED),
@@ -156,7 +157,7 @@ void saved_read_fact(struct saved_reader *reader, const json_t *row)
         fact->value = lw_builder_detail(&reader->builder, LW_SECRET_MASK, SIZE_MAX);
 }
 
-void saved_read_warning(struct saved_reader *reader, const json_t *row)
+void saved_read_warning(struct saved_reader *reader, const struct json_value *row)
 {
     const char *code = saved_text(reader, row, "code", SAVED_REQUIRED);
     lw_builder_warn(&reader->builder, code, "%s",

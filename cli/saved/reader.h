@@ -4,11 +4,10 @@
 #ifndef LW_CLI_SAVED_READER_H
 #define LW_CLI_SAVED_READER_H
 
+#include "cli/json/tree.h"
 #include "cli/saved/saved.h"
 
 #include "profile/builder/builder.h"
-
-#include <jansson.h>
 
 #define SAVED_LENGTH(array) (sizeof(array) / sizeof *(array))
 
@@ -24,7 +23,7 @@ enum saved_repeats_of {
 struct saved_reader {
     struct lw_builder builder;
     struct lapwing_profile *profile; /* The builder's. */
-    json_t *report;                  /* Its long lists are empty. */
+    const struct json_value *report; /* Its long lists are empty. */
     const char *bad_key, *wanted;    /* The first faulty member, and what it should be. */
 
     /* Which secrets to hide depends on the commands and candidates, which may come later. So the
@@ -45,15 +44,16 @@ struct saved_reader {
 /* A list of objects in the report. */
 struct saved_list {
     const char *key;
-    void (*read)(struct saved_reader *reader, const json_t *row);
+    void (*read)(struct saved_reader *reader, const struct json_value *row);
 };
 
-/* parse.c. Fills `report`, and reads the long lists. False once the cause is printed. */
-bool saved_parse(struct saved_source *source, struct saved_reader *reader);
+/* parse.c. Fills `report`, and reads the long lists. Returns as saved_load does. */
+int saved_parse(struct json_stream *stream, struct saved_reader *reader, struct json_value *report);
 
 /* load.c. The first gives null unless the list is one that grows with the paths. */
 const struct saved_list *saved_long_list(const char *key);
-void saved_read_row(struct saved_reader *reader, const struct saved_list *list, const json_t *row);
+void saved_read_row(struct saved_reader *reader, const struct saved_list *list,
+                    const struct json_value *row);
 
 /* members.c */
 
@@ -93,7 +93,7 @@ struct saved_member {
      flags}
 /* clang-format on */
 
-void saved_fill(struct saved_reader *reader, const json_t *object, void *into,
+void saved_fill(struct saved_reader *reader, const struct json_value *object, void *into,
                 const struct saved_member *members, size_t count);
 #define SAVED_FILL(reader, object, into, members) \
     saved_fill(reader, object, into, members, SAVED_LENGTH(members))
@@ -107,33 +107,37 @@ void *saved_allocate(struct saved_reader *reader, size_t count, size_t item_byte
 void saved_refuse(struct saved_reader *reader, const char *key, const char *wanted);
 
 /* These two take a value, and its `key` only to name a fault. */
-double saved_number_of(struct saved_reader *reader, const json_t *value, const char *key,
+double saved_number_of(struct saved_reader *reader, const struct json_value *value, const char *key,
                        unsigned flags);
-int64_t saved_integer_of(struct saved_reader *reader, const json_t *value, const char *key,
-                         unsigned flags);
+int64_t saved_integer_of(struct saved_reader *reader, const struct json_value *value,
+                         const char *key, unsigned flags);
 
-double saved_number(struct saved_reader *reader, const json_t *object, const char *key);
-uint64_t saved_count(struct saved_reader *reader, const json_t *object, const char *key);
-bool saved_flag(struct saved_reader *reader, const json_t *object, const char *key);
-const char *saved_text(struct saved_reader *reader, const json_t *object, const char *key,
-                       unsigned flags);
-const json_t *saved_object(struct saved_reader *reader, const json_t *object, const char *key);
-const json_t *saved_array(struct saved_reader *reader, const json_t *object, const char *key);
-const json_t *saved_objects(struct saved_reader *reader, const json_t *object, const char *key);
+double saved_number(struct saved_reader *reader, const struct json_value *object, const char *key);
+uint64_t saved_count(struct saved_reader *reader, const struct json_value *object, const char *key);
+bool saved_flag(struct saved_reader *reader, const struct json_value *object, const char *key);
+const char *saved_text(struct saved_reader *reader, const struct json_value *object,
+                       const char *key, unsigned flags);
+const struct json_value *saved_object(struct saved_reader *reader, const struct json_value *object,
+                                      const char *key);
+const struct json_value *saved_array(struct saved_reader *reader, const struct json_value *object,
+                                     const char *key);
+const struct json_value *saved_objects(struct saved_reader *reader, const struct json_value *object,
+                                       const char *key);
 
 /* An index below `count`, or LW_NO_INDEX. `wanted` describes it. */
-uint32_t saved_index(struct saved_reader *reader, const json_t *object, const char *key,
+uint32_t saved_index(struct saved_reader *reader, const struct json_value *object, const char *key,
                      size_t count, const char *wanted);
 
 /* The member's place among `words`, which may have gaps, or else `absent`. */
-unsigned saved_choice(struct saved_reader *reader, const json_t *object, const char *key,
+unsigned saved_choice(struct saved_reader *reader, const struct json_value *object, const char *key,
                       const char *const *words, size_t count, unsigned absent);
 #define SAVED_CHOICE(reader, object, key, words, absent) \
     saved_choice(reader, object, key, words, SAVED_LENGTH(words), absent)
 
 /* Why the report says that the member is null. Null if it does not say. */
-const char *saved_reason(struct saved_reader *reader, const json_t *object, const char *key);
-bool saved_is_null_because(const json_t *row, const char *key, const char *reason);
+const char *saved_reason(struct saved_reader *reader, const struct json_value *object,
+                         const char *key);
+bool saved_is_null_because(const struct json_value *row, const char *key, const char *reason);
 
 /* Moves a string from `early` into the profile, without its secrets. Null stays null. */
 void saved_settle_name(struct saved_reader *reader, const char **name);
@@ -146,55 +150,56 @@ struct saved_percentiles {
 extern const struct saved_percentiles saved_of_scope, saved_of_durations, saved_of_values;
 
 /* Sets the percentiles and `untimed`, once `count`, `min` and `estimated` are read. */
-void saved_read_percentiles(struct saved_reader *reader, const json_t *row,
+void saved_read_percentiles(struct saved_reader *reader, const struct json_value *row,
                             const struct saved_percentiles *of, struct lw_spread *spread);
 /* The same for a summary, from its histogram or else its percentiles. */
-void saved_read_distribution(struct saved_reader *reader, const json_t *row,
+void saved_read_distribution(struct saved_reader *reader, const struct json_value *row,
                              const struct saved_percentiles *of, struct lw_summary *summary);
 /* False if the row has no `calls`, which are then zero. */
-bool saved_read_calls(struct saved_reader *reader, const json_t *row, struct lw_calls *calls);
+bool saved_read_calls(struct saved_reader *reader, const struct json_value *row,
+                      struct lw_calls *calls);
 /* Gives only the count, until saved_link_repeats. */
-struct lw_repeats saved_read_repeats(struct saved_reader *reader, const json_t *row,
+struct lw_repeats saved_read_repeats(struct saved_reader *reader, const struct json_value *row,
                                      enum saved_repeats_of of);
 void saved_link_repeats(struct saved_reader *reader);
 
 /* scopes.c */
-void saved_read_scope(struct saved_reader *reader, const json_t *row);
-void saved_read_flat(struct saved_reader *reader, const json_t *row);
-void saved_read_open_stack(struct saved_reader *reader, const json_t *row);
+void saved_read_scope(struct saved_reader *reader, const struct json_value *row);
+void saved_read_flat(struct saved_reader *reader, const struct json_value *row);
+void saved_read_open_stack(struct saved_reader *reader, const struct json_value *row);
 /* Returns false if a filter took paths out of the tree. */
 bool saved_finish_scopes(struct saved_reader *reader);
 
 /* stats.c */
-void saved_read_stat(struct saved_reader *reader, const json_t *row);
-void saved_read_counter(struct saved_reader *reader, const json_t *row);
+void saved_read_stat(struct saved_reader *reader, const struct json_value *row);
+void saved_read_counter(struct saved_reader *reader, const struct json_value *row);
 void saved_finish_stats(struct saved_reader *reader);
 
 /* program.c */
 void saved_read_usage(struct saved_reader *reader);
-void saved_read_process(struct saved_reader *reader, const json_t *row);
-void saved_read_rank(struct saved_reader *reader, const json_t *row);
-void saved_read_fact(struct saved_reader *reader, const json_t *row);
-void saved_read_warning(struct saved_reader *reader, const json_t *row);
+void saved_read_process(struct saved_reader *reader, const struct json_value *row);
+void saved_read_rank(struct saved_reader *reader, const struct json_value *row);
+void saved_read_fact(struct saved_reader *reader, const struct json_value *row);
+void saved_read_warning(struct saved_reader *reader, const struct json_value *row);
 
 /* resources.c */
-void saved_read_phase(struct saved_reader *reader, const json_t *row);
-void saved_read_series(struct saved_reader *reader, const json_t *row);
-void saved_read_gpu(struct saved_reader *reader, const json_t *row);
+void saved_read_phase(struct saved_reader *reader, const struct json_value *row);
+void saved_read_series(struct saved_reader *reader, const struct json_value *row);
+void saved_read_gpu(struct saved_reader *reader, const struct json_value *row);
 void saved_label_gpus(struct saved_reader *reader);
 
 /* barriers.c */
-void saved_read_barrier(struct saved_reader *reader, const json_t *row);
+void saved_read_barrier(struct saved_reader *reader, const struct json_value *row);
 
 /* trials.c */
-void saved_read_trial(struct saved_reader *reader, const json_t *row);
+void saved_read_trial(struct saved_reader *reader, const struct json_value *row);
 
 /* collected.c, once the candidate has its runs. */
-void saved_read_collected(struct saved_reader *reader, const json_t *rows,
+void saved_read_collected(struct saved_reader *reader, const struct json_value *rows,
                           struct lw_candidate *candidate);
 
 /* models.c */
-void saved_read_output(struct saved_reader *reader, const json_t *row);
-void saved_read_pass(struct saved_reader *reader, const json_t *row);
+void saved_read_output(struct saved_reader *reader, const struct json_value *row);
+void saved_read_pass(struct saved_reader *reader, const struct json_value *row);
 
 #endif

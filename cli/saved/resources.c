@@ -5,12 +5,13 @@
 
 #include <math.h>
 
-static void read_runs(struct saved_reader *reader, const json_t *row, struct lw_phase *phase)
+static void read_runs(struct saved_reader *reader, const struct json_value *row,
+                      struct lw_phase *phase)
 {
-    const json_t *runs = saved_array(reader, row, "run_ns");
-    phase->run_ns = saved_allocate(reader, json_array_size(runs), sizeof *phase->run_ns);
-    for (size_t i = 0; phase->run_ns && i < json_array_size(runs); i++) {
-        int64_t ns = saved_integer_of(reader, json_array_get(runs, i), "run_ns", 0);
+    const struct json_value *runs = saved_array(reader, row, "run_ns");
+    phase->run_ns = saved_allocate(reader, json_length(runs), sizeof *phase->run_ns);
+    for (size_t i = 0; phase->run_ns && i < json_length(runs); i++) {
+        int64_t ns = saved_integer_of(reader, json_item(runs, i), "run_ns", 0);
         if (ns >= 0)
             phase->run_ns[phase->kept_runs++] = ns;
     }
@@ -18,12 +19,12 @@ static void read_runs(struct saved_reader *reader, const json_t *row, struct lw_
         phase->runs = phase->kept_runs;
 }
 
-static bool was_wanted(const json_t *row, const char *key)
+static bool was_wanted(const struct json_value *row, const char *key)
 {
-    return json_object_get(row, key) && !saved_is_null_because(row, key, LW_UNWANTED_LEVEL_REASON);
+    return json_member(row, key) && !saved_is_null_because(row, key, LW_UNWANTED_LEVEL_REASON);
 }
 
-void saved_read_phase(struct saved_reader *reader, const json_t *row)
+void saved_read_phase(struct saved_reader *reader, const struct json_value *row)
 {
 #define MEMBER(key, field) SAVED_MEMBER(key, lw_phase, field, 0)
     static const struct saved_member members[] = {
@@ -75,19 +76,20 @@ void saved_read_phase(struct saved_reader *reader, const json_t *row)
     phase->repeats = saved_read_repeats(reader, row, SAVED_OF_PHASES);
 }
 
-static void read_points(struct saved_reader *reader, const json_t *points, struct lw_series *series)
+static void read_points(struct saved_reader *reader, const struct json_value *points,
+                        struct lw_series *series)
 {
     const char *key = "points";
     int64_t end_ns = INT64_MIN;
-    series->points = saved_allocate(reader, json_array_size(points), sizeof *series->points);
-    for (size_t i = 0; series->points && i < json_array_size(points); i++) {
-        const json_t *point = json_array_get(points, i);
+    series->points = saved_allocate(reader, json_length(points), sizeof *series->points);
+    for (size_t i = 0; series->points && i < json_length(points); i++) {
+        const struct json_value *point = json_item(points, i);
         struct lw_point *kept = &series->points[series->point_count++];
         *kept = (struct lw_point){
-            saved_integer_of(reader, json_array_get(point, 0), key, SAVED_REQUIRED | SAVED_SIGNED),
-            saved_integer_of(reader, json_array_get(point, 1), key, SAVED_REQUIRED),
-            saved_number_of(reader, json_array_get(point, 2), key, SAVED_REQUIRED),
-            saved_number_of(reader, json_array_get(point, 3), key, SAVED_REQUIRED)};
+            saved_integer_of(reader, json_item(point, 0), key, SAVED_REQUIRED | SAVED_SIGNED),
+            saved_integer_of(reader, json_item(point, 1), key, SAVED_REQUIRED),
+            saved_number_of(reader, json_item(point, 2), key, SAVED_REQUIRED),
+            saved_number_of(reader, json_item(point, 3), key, SAVED_REQUIRED)};
         if (kept->end_ns < end_ns)
             saved_refuse(reader, key, "in the order of time");
         end_ns = kept->end_ns;
@@ -96,7 +98,7 @@ static void read_points(struct saved_reader *reader, const json_t *points, struc
         saved_refuse(reader, key, "an array of at least one point");
 }
 
-void saved_read_series(struct saved_reader *reader, const json_t *row)
+void saved_read_series(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("name", lw_series, name, SAVED_REQUIRED),
@@ -119,7 +121,7 @@ void saved_read_series(struct saved_reader *reader, const json_t *row)
     read_points(reader, saved_array(reader, row, "points"), series);
 }
 
-void saved_read_gpu(struct saved_reader *reader, const json_t *row)
+void saved_read_gpu(struct saved_reader *reader, const struct json_value *row)
 {
 #define MEMBER(key, field) SAVED_MEMBER(key, lw_gpu, field, 0)
     static const struct saved_member members[] = {

@@ -2,13 +2,13 @@
 #ifndef LW_CLI_SAVED_SAVED_H
 #define LW_CLI_SAVED_SAVED_H
 
-#include "cli/saved/source.h"
+#include "cli/json/stream.h"
 
 #include "profile/profile.h"
 
 #define SAVED_WHAT_FITS "give a recording, or the output of lapwing report --format json"
 
-/* The source is at an opening brace. Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int saved_load(struct saved_source *source, struct lapwing_profile **profile);
+/* Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
+int saved_load(struct json_stream *stream, struct lapwing_profile **profile);
 
 #endif

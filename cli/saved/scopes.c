@@ -8,7 +8,8 @@
 
 #define MEMBER(key, field, flags) SAVED_MEMBER(key, lw_scope, field, flags)
 
-static void read_figures(struct saved_reader *reader, const json_t *row, struct lw_scope *scope)
+static void read_figures(struct saved_reader *reader, const struct json_value *row,
+                         struct lw_scope *scope)
 {
     static const struct saved_member members[] = {
         MEMBER("name", name, SAVED_REQUIRED),
@@ -34,7 +35,8 @@ static void read_figures(struct saved_reader *reader, const json_t *row, struct 
     saved_read_distribution(reader, row, &saved_of_scope, &scope->time);
 }
 
-static void read_over_ranks(struct saved_reader *reader, const json_t *over, size_t scope)
+static void read_over_ranks(struct saved_reader *reader, const struct json_value *over,
+                            size_t scope)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("ranks", lw_over_ranks, count, 0),
@@ -44,8 +46,8 @@ static void read_over_ranks(struct saved_reader *reader, const json_t *over, siz
         SAVED_MEMBER("slowest_rank", lw_over_ranks, slowest, SAVED_OR_ZERO)};
     struct lapwing_profile *profile = reader->profile;
     SAVED_FILL(reader, over, &profile->scopes[scope].ranks, members);
-    const json_t *each = saved_array(reader, over, "each_ns");
-    size_t count = json_array_size(each);
+    const struct json_value *each = saved_array(reader, over, "each_ns");
+    size_t count = json_length(each);
     struct saved_rank_times *times =
         count ? SAVED_PUSH(reader, reader->rank_times, reader->rank_times_count) : NULL;
     if (!times)
@@ -54,11 +56,11 @@ static void read_over_ranks(struct saved_reader *reader, const json_t *over, siz
     for (size_t i = 0; i < count; i++) {
         double *ns = SAVED_PUSH(reader, profile->rank_store, reader->rank_store_count);
         if (ns)
-            *ns = saved_number_of(reader, json_array_get(each, i), "each_ns", SAVED_REQUIRED);
+            *ns = saved_number_of(reader, json_item(each, i), "each_ns", SAVED_REQUIRED);
     }
 }
 
-void saved_read_scope(struct saved_reader *reader, const json_t *row)
+void saved_read_scope(struct saved_reader *reader, const struct json_value *row)
 {
     struct lapwing_profile *profile = reader->profile;
     size_t index = profile->scope_count;
@@ -72,12 +74,12 @@ void saved_read_scope(struct saved_reader *reader, const json_t *row)
     scope->depth = scope->parent == LW_NO_INDEX ? 0 : profile->scopes[scope->parent].depth + 1;
     saved_read_calls(reader, row, &scope->calls);
     scope->repeats = saved_read_repeats(reader, row, SAVED_OF_SCOPES);
-    const json_t *over = saved_object(reader, row, "over_ranks");
+    const struct json_value *over = saved_object(reader, row, "over_ranks");
     if (over)
         read_over_ranks(reader, over, index);
 }
 
-void saved_read_flat(struct saved_reader *reader, const json_t *row)
+void saved_read_flat(struct saved_reader *reader, const struct json_value *row)
 {
     struct lw_scope *scope = SAVED_PUSH(reader, reader->profile->flat, reader->profile->flat_count);
     if (!scope)
@@ -88,7 +90,7 @@ void saved_read_flat(struct saved_reader *reader, const json_t *row)
 }
 
 /* One whose scope a filter hid is left out. */
-void saved_read_open_stack(struct saved_reader *reader, const json_t *row)
+void saved_read_open_stack(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("thread_id", lw_open_stack, thread_id, SAVED_OR_ZERO),

@@ -11,7 +11,7 @@ const struct saved_percentiles saved_of_scope = {{"p50_ns", "p90_ns", "p99_ns"},
 const struct saved_percentiles saved_of_durations = {{"p50", "p90", "p99"}, 0};
 const struct saved_percentiles saved_of_values = {{"p50", "p90", "p99"}, SAVED_SIGNED};
 
-void saved_read_percentiles(struct saved_reader *reader, const json_t *row,
+void saved_read_percentiles(struct saved_reader *reader, const struct json_value *row,
                             const struct saved_percentiles *of, struct lw_spread *spread)
 {
     static const double fractions[] = {0.5, 0.9, 0.99};
@@ -20,7 +20,7 @@ void saved_read_percentiles(struct saved_reader *reader, const json_t *row,
     uint64_t timed = spread->estimated && isnan(spread->min) ? 0 : spread->count;
     for (size_t i = 0; i < SAVED_LENGTH(values); i++) {
         const char *key = of->keys[i];
-        *values[i] = saved_number_of(reader, json_object_get(row, key), key, of->flags);
+        *values[i] = saved_number_of(reader, json_member(row, key), key, of->flags);
         while (lw_percentile_has_samples(fractions[i], (double)timed) &&
                saved_is_null_because(row, key, LW_FEW_SAMPLES_REASON))
             timed /= 2;
@@ -43,15 +43,15 @@ static bool make_bins(struct saved_reader *reader, struct lw_distribution *distr
 }
 
 /* The values stay as they were saved, which the grid would move. */
-static void read_histogram(struct saved_reader *reader, const json_t *bins,
+static void read_histogram(struct saved_reader *reader, const struct json_value *bins,
                            struct lw_distribution *distribution)
 {
-    if (!make_bins(reader, distribution, json_array_size(bins)))
+    if (!make_bins(reader, distribution, json_length(bins)))
         return;
     for (size_t i = 0; i < distribution->length; i++) {
-        const json_t *bin = json_array_get(bins, i);
-        double ns = saved_number_of(reader, json_array_get(bin, 0), "histogram", 0);
-        double count = saved_number_of(reader, json_array_get(bin, 1), "histogram", 0);
+        const struct json_value *bin = json_item(bins, i);
+        double ns = saved_number_of(reader, json_item(bin, 0), "histogram", 0);
+        double count = saved_number_of(reader, json_item(bin, 1), "histogram", 0);
         if (isnan(ns) || !(count < 0x1p63))
             saved_refuse(reader, "histogram", "an array of [nanoseconds, count] pairs");
         else
@@ -69,7 +69,7 @@ static void keep_percentiles(struct saved_reader *reader, const struct lw_spread
         memcpy(summary->distribution.bins, bins, sizeof bins);
 }
 
-void saved_read_distribution(struct saved_reader *reader, const json_t *row,
+void saved_read_distribution(struct saved_reader *reader, const struct json_value *row,
                              const struct saved_percentiles *of, struct lw_summary *summary)
 {
     struct lw_spread spread = {
@@ -77,14 +77,15 @@ void saved_read_distribution(struct saved_reader *reader, const json_t *row,
     saved_read_percentiles(reader, row, of, &spread);
     summary->untimed = spread.untimed;
     summary->histogram_lost = saved_is_null_because(row, of->keys[0], LW_NO_ROOM_REASON);
-    const json_t *bins = saved_array(reader, row, "histogram");
+    const struct json_value *bins = saved_array(reader, row, "histogram");
     if (!bins)
         keep_percentiles(reader, &spread, summary);
     else if (summary->count)
         read_histogram(reader, bins, &summary->distribution);
 }
 
-bool saved_read_calls(struct saved_reader *reader, const json_t *row, struct lw_calls *calls)
+bool saved_read_calls(struct saved_reader *reader, const struct json_value *row,
+                      struct lw_calls *calls)
 {
 #define MEMBER(field, flags) SAVED_MEMBER(#field, lw_calls, field, flags)
     static const struct saved_member members[] = {
@@ -93,15 +94,15 @@ bool saved_read_calls(struct saved_reader *reader, const json_t *row, struct lw_
         MEMBER(first_total, SAVED_OR_ZERO), MEMBER(first_self, SAVED_OR_ZERO),
         MEMBER(p99, SAVED_SIGNED),          MEMBER(warm_count, SAVED_OR_ZERO)};
 #undef MEMBER
-    const json_t *object = saved_object(reader, row, "calls");
+    const struct json_value *object = saved_object(reader, row, "calls");
     *calls = (struct lw_calls){.p99 = NAN};
     if (object)
         SAVED_FILL(reader, object, calls, members);
     return object;
 }
 
-static void read_repeat(struct saved_reader *reader, const json_t *item, enum saved_repeats_of of,
-                        struct lw_repeat *repeat)
+static void read_repeat(struct saved_reader *reader, const struct json_value *item,
+                        enum saved_repeats_of of, struct lw_repeat *repeat)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("started_unix_ns", lw_repeat, started_ns, 0),
@@ -124,19 +125,19 @@ static void read_repeat(struct saved_reader *reader, const json_t *item, enum sa
     repeat->calls.self = of == SAVED_OF_SCOPES ? repeat->time_ns : 0;
 }
 
-struct lw_repeats saved_read_repeats(struct saved_reader *reader, const json_t *row,
+struct lw_repeats saved_read_repeats(struct saved_reader *reader, const struct json_value *row,
                                      enum saved_repeats_of of)
 {
-    const json_t *items = saved_objects(reader, row, "repeats");
+    const struct json_value *items = saved_objects(reader, row, "repeats");
     struct lw_repeats repeats = {0};
-    for (; repeats.count < json_array_size(items); repeats.count++) {
+    for (; repeats.count < json_length(items); repeats.count++) {
         struct lw_repeat *repeat =
             SAVED_PUSH(reader, reader->profile->repeat_store, reader->repeat_count);
         if (!repeat)
             break;
         if (!reader->first_repeats_plus_one[of])
             reader->first_repeats_plus_one[of] = reader->repeat_count;
-        read_repeat(reader, json_array_get(items, repeats.count), of, repeat);
+        read_repeat(reader, json_item(items, repeats.count), of, repeat);
     }
     return repeats;
 }

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 /* A stat, or one of its threads. */
-static struct lw_spread read_samples(struct saved_reader *reader, const json_t *row, bool of_values)
+static struct lw_spread read_samples(struct saved_reader *reader, const struct json_value *row,
+                                     bool of_values)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("count", lw_spread, count, 0),
@@ -25,7 +26,7 @@ static struct lw_spread read_samples(struct saved_reader *reader, const json_t *
     return spread;
 }
 
-static void read_summary(struct saved_reader *reader, const json_t *row, bool of_values,
+static void read_summary(struct saved_reader *reader, const struct json_value *row, bool of_values,
                          struct lw_summary *summary)
 {
     struct lw_spread spread = read_samples(reader, row, of_values);
@@ -39,7 +40,8 @@ static void read_summary(struct saved_reader *reader, const json_t *row, bool of
                             summary);
 }
 
-static void read_thread(struct saved_reader *reader, const json_t *row, struct lw_stat *stat)
+static void read_thread(struct saved_reader *reader, const struct json_value *row,
+                        struct lw_stat *stat)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("process", lw_stat_thread, process, 0),
@@ -55,7 +57,7 @@ static void read_thread(struct saved_reader *reader, const json_t *row, struct l
                            &thread->spread);
 }
 
-static void read_calls_of_values(struct saved_reader *reader, const json_t *row,
+static void read_calls_of_values(struct saved_reader *reader, const struct json_value *row,
                                  const struct lw_summary *values, struct lw_calls *calls)
 {
     if (!saved_read_calls(reader, row, calls) && values->count)
@@ -63,7 +65,7 @@ static void read_calls_of_values(struct saved_reader *reader, const json_t *row,
             (struct lw_calls){.count = (double)values->count, .total = values->total, .p99 = NAN};
 }
 
-void saved_read_stat(struct saved_reader *reader, const json_t *row)
+void saved_read_stat(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("set", lw_stat, set, 0),
@@ -87,12 +89,12 @@ void saved_read_stat(struct saved_reader *reader, const json_t *row)
         saved_read_calls(reader, row, &stat->calls);
     }
     stat->repeats = saved_read_repeats(reader, row, SAVED_OF_STATS);
-    const json_t *threads = saved_objects(reader, row, "threads");
-    for (size_t i = 0; i < json_array_size(threads); i++)
-        read_thread(reader, json_array_get(threads, i), stat);
+    const struct json_value *threads = saved_objects(reader, row, "threads");
+    for (size_t i = 0; i < json_length(threads); i++)
+        read_thread(reader, json_item(threads, i), stat);
 }
 
-void saved_read_counter(struct saved_reader *reader, const json_t *row)
+void saved_read_counter(struct saved_reader *reader, const struct json_value *row)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("name", lw_counter, name, SAVED_REQUIRED),

@@ -8,19 +8,20 @@
 #include <math.h>
 
 /* Those that the list lacks are NaN. */
-static double *read_values(struct saved_reader *reader, const json_t *row, const char *key,
-                           size_t count, unsigned flags)
+static double *read_values(struct saved_reader *reader, const struct json_value *row,
+                           const char *key, size_t count, unsigned flags)
 {
-    const json_t *list = saved_array(reader, row, key);
+    const struct json_value *list = saved_array(reader, row, key);
     double *values = saved_allocate(reader, count, sizeof *values);
     for (size_t i = 0; values && i < count; i++)
-        values[i] = saved_number_of(reader, json_array_get(list, i), key, flags);
+        values[i] = saved_number_of(reader, json_item(list, i), key, flags);
     return values;
 }
 
-static void read_runs(struct saved_reader *reader, const json_t *row, struct lw_run_series *runs)
+static void read_runs(struct saved_reader *reader, const struct json_value *row,
+                      struct lw_run_series *runs)
 {
-    size_t count = json_array_size(saved_array(reader, row, "run_ns"));
+    size_t count = json_length(saved_array(reader, row, "run_ns"));
     *runs =
         (struct lw_run_series){.count = count,
                                .wall_ns = read_values(reader, row, "run_ns", count, SAVED_REQUIRED),
@@ -28,16 +29,17 @@ static void read_runs(struct saved_reader *reader, const json_t *row, struct lw_
                                .peak_rss = read_values(reader, row, "run_peak_rss_bytes", count, 0),
                                .statuses = read_values(reader, row, "run_exit_status", count, 0),
                                .blocks = saved_allocate(reader, count, sizeof *runs->blocks)};
-    const json_t *blocks = saved_array(reader, row, "run_blocks");
+    const struct json_value *blocks = saved_array(reader, row, "run_blocks");
     for (size_t i = 0; runs->blocks && runs->statuses && i < count; i++) {
-        runs->blocks[i] = (uint32_t)saved_integer_of(reader, json_array_get(blocks, i),
-                                                     "run_blocks", SAVED_OR_ZERO);
+        runs->blocks[i] =
+            (uint32_t)saved_integer_of(reader, json_item(blocks, i), "run_blocks", SAVED_OR_ZERO);
         if (runs->statuses[i] > INT_MAX)
             saved_refuse(reader, "run_exit_status", "an array of exit statuses");
     }
 }
 
-static void read_candidate(struct saved_reader *reader, const json_t *row, struct lw_trial *trial)
+static void read_candidate(struct saved_reader *reader, const struct json_value *row,
+                           struct lw_trial *trial)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("name", lw_candidate, name, SAVED_REQUIRED),
@@ -59,7 +61,8 @@ static void read_candidate(struct saved_reader *reader, const json_t *row, struc
     saved_read_collected(reader, saved_objects(reader, row, "collected"), candidate);
 }
 
-static void read_settings(struct saved_reader *reader, const json_t *row, struct lw_trial *trial)
+static void read_settings(struct saved_reader *reader, const struct json_value *row,
+                          struct lw_trial *trial)
 {
 #define MEMBER(key, field) SAVED_MEMBER(key, lw_trial, field, 0)
     static const struct saved_member members[] = {
@@ -92,24 +95,24 @@ static void read_settings(struct saved_reader *reader, const json_t *row, struct
     trial->stop = stops[stop];
     trial->is_complete = stop < 4;
     trial->machine_cpus = NAN;
-    if (json_is_null(json_object_get(row, "quota_cores")) &&
+    if (json_is(json_member(row, "quota_cores"), JSON_NULL) &&
         !saved_reason(reader, row, "quota_cores"))
         trial->quota = (struct lw_figure){INFINITY, NULL};
 }
 
-void saved_read_trial(struct saved_reader *reader, const json_t *row)
+void saved_read_trial(struct saved_reader *reader, const struct json_value *row)
 {
     struct lw_trial *trial =
         SAVED_PUSH(reader, reader->profile->trials, reader->profile->trial_count);
     if (!trial)
         return;
     read_settings(reader, row, trial);
-    const json_t *candidates = saved_objects(reader, row, "candidates");
-    size_t count = json_array_size(candidates);
+    const struct json_value *candidates = saved_objects(reader, row, "candidates");
+    size_t count = json_length(candidates);
     if (count < 1 || count > LW_MOST_CANDIDATES)
         saved_refuse(reader, "candidates", "an array of 1 to 256 candidates");
     for (size_t i = 0; i < count; i++)
-        read_candidate(reader, json_array_get(candidates, i), trial);
+        read_candidate(reader, json_item(candidates, i), trial);
     for (size_t i = 0; i < count && !reader->bad_key && !reader->builder.out_of_memory; i++)
         lw_finish_candidate(&reader->builder, trial, &trial->candidates[i]);
 }

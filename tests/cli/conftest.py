@@ -95,10 +95,10 @@ def comma_locale(require, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def jansson(lapwing, require):
+def yajl(lapwing, require):
     command = [lapwing, "report", "/dev/stdin"]
     result = subprocess.run(command, input=b"{}", capture_output=True, check=False)
-    require(b"built without jansson" not in result.stderr, "jansson")
+    require(b"built without yajl" not in result.stderr, "yajl and zlib")
 
 
 @pytest.fixture(scope="session")
@@ -107,7 +107,7 @@ def clang(require):
 
 
 @pytest.fixture(scope="session")
-def option_tables(lapwing, jansson, compile_c):
+def option_tables(lapwing, yajl, compile_c):
     source = (ROOT / "tests/cli/programs/option_table.c").read_text()
     return surface.option_tables(lapwing, compile_c(source, "-shared", "-fPIC"))
 

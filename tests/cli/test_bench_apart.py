@@ -122,7 +122,7 @@ def compared_calls(output):
     }
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_compare_matches_scopes_by_benchmark_in_any_order(record, output):
     record("base", *BOTH)
     record("new", "generate:Q8:Q4:9", BOTH[0])
@@ -130,7 +130,7 @@ def test_compare_matches_scopes_by_benchmark_in_any_order(record, output):
     assert (calls["prompt: Q4"], calls["generate: Q4"]) == ([12, 12], [18, 54])
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_compare_still_matches_once_a_second_benchmark_is_added(record, output):
     record("base", BOTH[0])
     record("new", *BOTH)

@@ -182,7 +182,7 @@ def test_an_interrupted_gate_does_not_pass(lapwing):
     assert running.returncode == 2
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_a_saved_benchmark_is_gated_later(lapwing, bench):
     assert bench("", "ttft=30", flags=("-o", "saved")).returncode == 0
     subprocess.run([lapwing, "report", "saved", "-o", "saved.json"], check=True)

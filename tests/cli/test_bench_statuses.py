@@ -101,7 +101,7 @@ def test_the_page_gives_a_lone_interval_its_own_level(bench, run, open_page):
     assert "The interval is at 97.5%." in open_page("page.html").evaluate("document.body.innerText")
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 @pytest.mark.parametrize(
     ("base", "new", "words"),
     [
@@ -123,14 +123,14 @@ def test_compare_gives_no_verdict_on_unlike_statuses(bench, run, base, new, word
         assert (row["verdict"], row["ratio"]) == ("inconclusive", None)
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_compare_tests_a_command_that_fails_alike_on_both_sides(bench, run):
     bench("base", "exit 1")
     bench("new", "exit 1", runs=9)
     assert json.loads(run("compare", "base", "new", "--format", "json"))["comparison"]["low"] > 0
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_a_base_without_statuses_does_not_make_a_failure_faster(bench, report, run):
     bench("base", SLOW)
     bench("new", "exit 1")

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from made_up_reports import MIB, compare_reports, parse, repeat, report, run_compare
 
-pytestmark = pytest.mark.usefixtures("jansson")
+pytestmark = pytest.mark.usefixtures("yajl")
 
 # Its arguments are the number of runs, the microseconds of "slow", and the MiB that it holds.
 PROGRAM = r"""

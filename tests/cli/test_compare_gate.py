@@ -12,7 +12,7 @@ from made_up_reports import Scope, compare_reports, repeat, report, run_of, side
 TRIALS = 100
 SCOPES = 20
 
-pytestmark = pytest.mark.usefixtures("jansson")
+pytestmark = pytest.mark.usefixtures("yajl")
 
 
 class Machine:

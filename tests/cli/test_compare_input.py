@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from made_up_reports import repeat, report, run_compare
 
-pytestmark = pytest.mark.usefixtures("jansson")
+pytestmark = pytest.mark.usefixtures("yajl")
 
 SOUND = report([repeat(i, [1e6 + i] * 5, {"é": (9, 1e6), "é/🐦": (9, 2e6)}) for i in range(5)])
 TEXT = json.dumps(SOUND, indent=1, ensure_ascii=False)
@@ -62,7 +62,7 @@ def test_a_file_cut_anywhere_is_named(lapwing):
             '"count" should be a number',
         ),
         (TEXT.replace('"parent": 0', '"parent": 1'), '"parent" should be the index of an earlier'),
-        ('{"a":' * 100_000, "is not valid JSON"),
+        ('{"usage":' * 100_000, "is not valid JSON"),
     ],
     ids=["empty", "csv", "gbench", "twice", "newer", "quoted", "loop", "deep"],
 )

@@ -3,7 +3,7 @@
 import pytest
 from made_up_reports import Scope, compare_reports, parse, run_of, side_of
 
-pytestmark = pytest.mark.usefixtures("jansson")
+pytestmark = pytest.mark.usefixtures("yajl")
 
 MS = 1e6
 

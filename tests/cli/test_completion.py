@@ -110,7 +110,7 @@ def test_paths_and_programs(complete):
         assert "--mpi" not in complete(f"lapwing run {options}cat --mp")
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 @pytest.mark.parametrize(("command", "flag"), surface.choices())
 def test_the_offered_words_are_those_that_the_command_takes(lapwing, command, flag):
     operands = ["model.onnx"] if command == "bench" else []

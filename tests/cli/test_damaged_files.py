@@ -120,7 +120,7 @@ def assert_every_reader_refuses(capped, message):
         assert result.stderr == f"lapwing: {message}\n", words
 
 
-def test_a_cut_file_says_how_much_is_left_and_shows_it(file, capped, jansson):
+def test_a_cut_file_says_how_much_is_left_and_shows_it(file, capped, yajl):
     size, whole = file.path.stat().st_size, read(capped)
     cut = file.record(PHASE) + 740
     os.truncate(file.path, cut)
@@ -138,13 +138,13 @@ def test_scopes_that_were_cut_off_are_not_blamed_on_the_program(file, capped):
 
 
 @pytest.mark.parametrize("size", [3, 8, 1023])
-def test_a_file_cut_in_its_header_is_refused(file, capped, jansson, size):
+def test_a_file_cut_in_its_header_is_refused(file, capped, yajl, size):
     os.truncate(file.path, size)
     assert_every_reader_refuses(capped, f"{file.path} is cut short, inside its header")
 
 
 @pytest.mark.parametrize("field", [VERSION, REQUIRED])
-def test_a_newer_file_is_refused(file, capped, jansson, field):
+def test_a_newer_file_is_refused(file, capped, yajl, field):
     file.put(field, 1 << 30)
     message = f"{file.path} was made by a newer Lapwing: upgrade to read it"
     assert_every_reader_refuses(capped, message)
@@ -279,7 +279,7 @@ def test_a_huge_job_takes_no_room_for_its_absent_ranks(file, capped):
     assert read(capped)["processes"][0]["rank"] == 2**31 - 2
 
 
-def test_holes_do_not_harm_a_sound_file(file, capped, jansson):
+def test_holes_do_not_harm_a_sound_file(file, capped, yajl):
     whole = read(capped)
     subprocess.run(["fallocate", "--dig-holes", file.path], check=False)
     os.truncate(file.path, TERABYTE)
@@ -287,7 +287,7 @@ def test_holes_do_not_harm_a_sound_file(file, capped, jansson):
     assert capped("compare", "run", "run").returncode == 0
 
 
-def test_a_huge_file_of_nothing_is_refused(capped, jansson):
+def test_a_huge_file_of_nothing_is_refused(capped, yajl):
     Path("run").mkdir()
     Path("run/1.lapwing").write_text("something else")
     os.truncate("run/1.lapwing", TERABYTE)

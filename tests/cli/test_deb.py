@@ -11,7 +11,7 @@ from test_install import C_PROGRAM, check_program, run
 
 
 @pytest.fixture(scope="module")
-def package(source_dir, tmp_path_factory, prefix, jansson, require):
+def package(source_dir, tmp_path_factory, prefix, yajl, require):
     require(shutil.which("dpkg-shlibdeps") and shutil.which("file"), "dpkg-dev and file")
     require(any(prefix.rglob("lapwing-onnxruntime")), "ONNX Runtime (make deps)")
     require(any(prefix.rglob("lapwing-mpi.so")), "MPI (make deps)")
@@ -27,7 +27,7 @@ def usr(package):
 
 def test_it_depends_on_what_it_links_and_no_more(package):
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert re.findall(r"(\S+) \(>= ", depends) == ["libc6", "libjansson4"]
+    assert re.findall(r"(\S+) \(>= ", depends) == ["libc6", "libyajl2", "zlib1g"]
     assert depends.count(",") == 1
 
 

@@ -85,7 +85,7 @@ def test_sides_that_both_failed_are_compared_but_never_pass(lapwing, record, gat
     assert parse(run_compare(lapwing, "base", "new", "--format=json"))["comparison"]["low"] > 0
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 @pytest.mark.parametrize(("ttft", "outcome"), [(20, "not_judged"), (40, "failed")])
 def test_one_crash_bars_a_pass_but_not_a_failure(lapwing, record, gate, ttft, outcome):
     record(base="{}", new=f"{{}} ttft={ttft}")
@@ -115,7 +115,7 @@ def test_too_few_runs_are_not_judged_though_a_scope_was_tested(record, gate):
     assert "5 or more runs" in obstacles(found)[0][1]
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_one_recording_is_not_judged_against_itself(lapwing, record):
     record(base="{}")
     shutil.copytree("base", "copy")
@@ -142,7 +142,7 @@ def made_up(first, **scopes):
     return report([repeat(first + 2 * i, [1e6], scopes) for i in range(6)])
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_a_regression_fails_even_where_the_main_row_is_gone(lapwing):
     new = made_up(1, work=(9, 2e6)) | {"phases": []}
     result = compare_reports(lapwing, made_up(0, work=(9, 1e6)), new, "--fail-above=3%")
@@ -150,7 +150,7 @@ def test_a_regression_fails_even_where_the_main_row_is_gone(lapwing):
     assert '\nNot judged\n  "execute" was not tested' in result.stdout
 
 
-@pytest.mark.usefixtures("jansson")
+@pytest.mark.usefixtures("yajl")
 def test_a_file_says_that_nothing_was_judged_and_so_does_the_log(lapwing):
     one = report([repeat(0, [1e6])]), report([repeat(1, [1e6])])
     result = compare_reports(lapwing, *one, "--fail-above=3%", "-o", "gate.md")

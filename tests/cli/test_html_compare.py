@@ -8,7 +8,7 @@ import pytest
 from made_up_reports import compare_reports, repeat, report
 from test_html import MARKUP, ns_of
 
-pytestmark = pytest.mark.usefixtures("jansson")
+pytestmark = pytest.mark.usefixtures("yajl")
 
 MS = 10**6
 FLAME = "#difference-flame"

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from made_up_reports import repeat, report
 
-pytestmark = pytest.mark.usefixtures("jansson")
+pytestmark = pytest.mark.usefixtures("yajl")
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ["commands", "killed", "models", "mpi", "nvtx"]
@@ -35,7 +35,7 @@ REQUESTS = [
 
 
 @pytest.fixture(scope="module")
-def recordings(lapwing, jansson, build_dir, compile_c, tmp_path_factory):
+def recordings(lapwing, yajl, build_dir, compile_c, tmp_path_factory):
     """A folder of them. GPUs, MPI and models come from a release, which saved NAME.json too."""
     folder = tmp_path_factory.mktemp("recordings")
     with tarfile.open(ROOT / "tests/released/format-1.tar.xz") as archive:
@@ -320,7 +320,7 @@ def test_a_report_far_longer_than_one_read_is_whole(show, run, encoding):
     before, _, after = text.rpartition('"parent": null')
     Path("long.json").write_text(f'{before}"parent": nil{after}', encoding=encoding)
     line = before.count("\n") + 1
-    assert f"is not valid JSON: line {line}, column 13:" in run("long.json").stderr
+    assert f"is not valid JSON: line {line}, column 11:" in run("long.json").stderr
 
 
 def test_scopes_are_read_without_holding_their_text(lapwing):

@@ -119,7 +119,7 @@ def test_a_sweep_of_plain_numbers_is_shown_where_a_secret_is_only_possible(call)
     assert candidates(report(call, "a")) == ["true --pass=1 -j1", "true --pass=2 -j2"]
 
 
-def test_an_old_recording_and_its_saved_report_are_hidden_too(call, jansson):
+def test_an_old_recording_and_its_saved_report_are_hidden_too(call, yajl):
     words = ["--sweep", "t=AAAAAA1,AAAAAA2", "--name", "x", "-c", "true --plain={t}"]
     call("bench", "-o", "old", "--runs", "3", "--warmup", "0", *words)
     saved = json.loads(call("report", "old", "--format", "json"))
@@ -137,7 +137,7 @@ def test_an_old_recording_and_its_saved_report_are_hidden_too(call, jansson):
         assert b"x t=*** #2" in call("compare", "old.json", "old", "--format", kind)
 
 
-def test_a_rotated_secret_is_no_difference(call, jansson):
+def test_a_rotated_secret_is_no_difference(call, yajl):
     for side in "ab":
         call("run", "-o", side, "--", "true", f"--token=MADEUP{side}")
     assert b"command was" not in call("compare", "a", "b")

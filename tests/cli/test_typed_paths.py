@@ -69,7 +69,7 @@ def test_json_with_a_window_is_a_trace(call, recording):
     assert "traceEvents" in json.loads(Path("part.json").read_text())
 
 
-def test_compare_takes_the_format_from_the_files_name(call, recording, jansson):
+def test_compare_takes_the_format_from_the_files_name(call, recording, yajl):
     for file, kind in [("d.html", "html"), ("d.md", "MD"), ("d.json", "json"), ("d", "text")]:
         call("compare", recording, recording, "-o", file)
         expected = call("compare", recording, recording, "--format", kind).stdout
@@ -126,7 +126,7 @@ def test_a_folder_may_still_have_such_a_name(call):
     assert len(os.listdir("out.json")) == 2
 
 
-def test_a_tilde_is_the_home_folder(call, program, jansson, monkeypatch, tmp_path):
+def test_a_tilde_is_the_home_folder(call, program, yajl, monkeypatch, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))

@@ -4,7 +4,7 @@ set(adapter ${PROJECT_SOURCE_DIR}/adapters/onnxruntime)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_objects OBJECT ${sources})
 target_include_directories(fuzz_objects PRIVATE ${adapter} ${PROJECT_SOURCE_DIR}/adapters)
-target_link_libraries(fuzz_objects PRIVATE lapwing_internal lapwing_jansson)
+target_link_libraries(fuzz_objects PRIVATE lapwing_internal lapwing_json)
 if(NOT LAPWING_SANITIZE MATCHES fuzzer)
   return()
 endif()
@@ -15,7 +15,7 @@ add_library(fuzz_subjects STATIC ${adapter}/npy.c ${adapter}/events.c
             ${PROJECT_SOURCE_DIR}/adapters/nvtx/message_place.c
             "$<FILTER:$<TARGET_OBJECTS:lapwing_command>,EXCLUDE,/main\\.c\\.o$>")
 add_dependencies(fuzz_subjects lapwing_command)
-target_link_libraries(fuzz_subjects PUBLIC lapwing_internal lapwing_jansson)
+target_link_libraries(fuzz_subjects PUBLIC lapwing_internal lapwing_json)
 
 add_custom_target(fuzzers)
 list(FILTER sources INCLUDE REGEX "/fuzz_[^/]*$")

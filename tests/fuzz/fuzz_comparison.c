@@ -27,21 +27,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-/* Changed bytes seldom get past jansson, so most changes are to values. The reports swap places. */
+/* Changed bytes seldom stay JSON, so most changes are to values. The reports swap places. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     seed_choices(seed);
     size_t first = strnlen((char *)data, size);
-    json_t *report = first < size && choose_below(20)
-                         ? json_loadb((char *)data, first, JSON_DECODE_INT_AS_REAL, NULL)
-                         : NULL;
-    if (!report)
+    if (first == size || choose_below(20) == 0)
         return LLVMFuzzerMutate(data, size, max_size);
-    change_values(report);
     size_t kept = size - first - 1, room = max_size > kept ? max_size - kept - 1 : 0;
-    memmove(data, data + first + 1, kept);
-    data[kept] = '\0';
-    size_t written = json_dumpb(report, (char *)data + kept + 1, room, JSON_COMPACT);
-    json_decref(report);
-    return written <= room ? kept + 1 + written : kept;
+    uint8_t *changed = malloc(room + 1);
+    REQUIRE(changed);
+    size_t written = change_values(data, first, changed, room);
+    if (written) {
+        memmove(data, data + first + 1, kept);
+        data[kept] = '\0';
+        memcpy(data + kept + 1, changed, written);
+    }
+    free(changed);
+    return written ? kept + 1 + written : LLVMFuzzerMutate(data, size, max_size);
 }

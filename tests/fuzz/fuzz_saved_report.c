@@ -35,15 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-/* Changed bytes seldom get past jansson, so most changes are to values. */
+/* Changed bytes seldom get past the parser, so most changes are to values. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
     seed_choices(seed);
-    json_t *report = choose_below(20) ? json_loadb((char *)data, size, 0, NULL) : NULL;
-    if (!report)
-        return LLVMFuzzerMutate(data, size, max_size);
-    change_values(report);
-    size_t written = json_dumpb(report, (char *)data, max_size, JSON_COMPACT);
-    json_decref(report);
-    return written <= max_size ? written : size;
+    size_t written = choose_below(20) ? change_values(data, size, data, max_size) : 0;
+    return written ? written : LLVMFuzzerMutate(data, size, max_size);
 }

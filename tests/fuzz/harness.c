@@ -7,14 +7,15 @@
 
 #include <fcntl.h>
 #include <getopt.h>
-#include <jansson.h>
 #include <locale.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <wchar.h>
+#include <yajl/yajl_tree.h>
 
 static uint64_t choices;
 static locale_t utf8;
@@ -92,11 +93,26 @@ static bool is_utf8(const char *text)
     return valid;
 }
 
+static bool repeats_a_key(yajl_val value)
+{
+    for (size_t i = 0; YAJL_IS_ARRAY(value) && i < value->u.array.len; i++)
+        if (repeats_a_key(value->u.array.values[i]))
+            return true;
+    for (size_t i = 0; YAJL_IS_OBJECT(value) && i < value->u.object.len; i++) {
+        const char *path[] = {value->u.object.keys[i], NULL};
+        yajl_val member = value->u.object.values[i];
+        if (yajl_tree_get(value, path, yajl_t_any) != member || repeats_a_key(member))
+            return true;
+    }
+    return false;
+}
+
 static bool is_json(const char *text)
 {
-    json_t *value = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, NULL);
-    json_decref(value);
-    return value != NULL;
+    yajl_val value = yajl_tree_parse(text, NULL, 0);
+    bool is_sound = value && is_utf8(text) && !repeats_a_key(value);
+    yajl_tree_free(value);
+    return is_sound;
 }
 
 static bool is_safe_on_a_terminal(const char *text)
