@@ -1,21 +1,15 @@
-/* The subcommands, and how they report errors. */
+/* The command's exit statuses, and how it reports errors. */
 #ifndef LW_CLI_CLI_H
 #define LW_CLI_CLI_H
 
 enum {
+    CLI_WANTS_HELP = -1, /* Not an exit status: main then prints the subcommand's help. */
     CLI_OK = 0,
     CLI_REGRESSION = 1,
     CLI_ERROR = 2,
     CLI_NOT_EXECUTABLE = 126, /* These two are as a shell has them. */
     CLI_NOT_FOUND = 127
 };
-
-/* Each takes the arguments from its own name onwards, and returns the exit status. */
-int cli_run(int argc, char **argv);
-int cli_report(int argc, char **argv);
-int cli_bench(int argc, char **argv);
-int cli_top(int argc, char **argv);
-int cli_compare(int argc, char **argv);
 
 /* Prints "lapwing: MESSAGE" on standard error, with control characters made visible.
  * Returns CLI_ERROR. */

@@ -1,47 +1,57 @@
 #include "cli/cli.h"
+#include "cli/commands/commands.h"
+#include "cli/options/help.h"
 
 #include "os/output_folder.h"
 
 #include <lapwing/base.h>
 
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
 
-static const char help[] =
-    "Usage: lapwing COMMAND [OPTION]...\n"
-    "\n"
-    "Shows where a program's time, CPU, memory and GPU went, and whether a change\n"
-    "made it faster.\n"
-    "\n"
-    "Commands:\n"
-    "  run      run a program, record it and print a summary\n"
-    "  bench    benchmark and compare ONNX models or commands\n"
-    "  report   print a recording, as tables, a page, JSON or a trace\n"
-    "  compare  show what changed between two runs, and fail on a regression\n"
-    "  top      watch a running job, and find where it hangs\n"
-    "\n"
-    "Options:\n"
-    "  -h, --help     show this help; after a command, show that command's\n"
-    "      --version  show the version\n"
-    "\n"
-    "Example:\n"
-    "  lapwing run -- ./server --once\n"
-    "  lapwing report --format json\n";
+static const struct cli_subcommand *const subcommands[] = {
+    &cli_run, &cli_bench, &cli_report, &cli_compare, &cli_top, NULL,
+};
 
-static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv);
-} subcommands[] = {{"run", cli_run},
-                   {"bench", cli_bench},
-                   {"report", cli_report},
-                   {"compare", cli_compare},
-                   {"top", cli_top}};
+static const struct cli_option options[] = {
+    {.name = "help", .letter = 'h', .help = "show this help; after a command, show that command's"},
+    {.name = "version", .help = "show the version"},
+    {0},
+};
+
+static const struct cli_option_group groups[] = {
+    {.heading = "Options", .options = options},
+    {0},
+};
+
+const struct cli_subcommand cli_lapwing = {
+    .name = "",
+    .usage = "COMMAND [OPTION]...",
+    .description = "Shows where a program's time, CPU, memory and GPU went, and whether a change "
+                   "made it faster.",
+    .subcommands = subcommands,
+    .groups = groups,
+    .examples = {"Example", "lapwing run -- ./server --once\n"
+                            "lapwing report --format json"}};
+
+static int finish_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return cli_fail("cannot write to standard output: %s", strerror(errno));
+    return CLI_OK;
+}
+
+static int print_help(const struct cli_subcommand *subcommand)
+{
+    cli_help_print(subcommand, stdout);
+    return finish_output();
+}
 
 int main(int argc, char **argv)
 {
     lw_os_drop_folder_release(); /* The library in us was getting ready to record as a program. */
     if (argc < 2) {
-        fputs(help, stderr);
+        cli_help_print(&cli_lapwing, stderr);
         return CLI_ERROR;
     }
     if (argc > 2 && strcmp(argv[1], "help") == 0) {
@@ -51,14 +61,16 @@ int main(int argc, char **argv)
     }
     const char *word = argv[1];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
-        return cli_print(help);
+        return print_help(&cli_lapwing);
     if (strcmp(word, "--version") == 0) {
-        char line[64];
-        snprintf(line, sizeof line, "lapwing %s\n", lapwing_version());
-        return cli_print(line);
+        printf("lapwing %s\n", lapwing_version());
+        return finish_output();
     }
-    for (size_t i = 0; i < sizeof subcommands / sizeof *subcommands; i++)
-        if (strcmp(word, subcommands[i].name) == 0)
-            return subcommands[i].run(argc - 1, argv + 1);
+    for (const struct cli_subcommand *const *each = subcommands; *each; each++) {
+        if (strcmp(word, (*each)->name) == 0) {
+            int status = (*each)->run(argc - 1, argv + 1);
+            return status == CLI_WANTS_HELP ? print_help(*each) : status;
+        }
+    }
     return cli_fail("unknown command '%s': see lapwing --help", word);
 }

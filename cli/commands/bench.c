@@ -3,7 +3,9 @@
 
 #include "cli/bench/verdict.h"
 #include "cli/cli.h"
+#include "cli/commands/commands.h"
 #include "cli/html/report.h"
+#include "cli/options/formats.h"
 #include "cli/options/view_options.h"
 #include "cli/report/timeline.h"
 
@@ -127,7 +129,7 @@ static int choose_report(const struct cli_bench_options *options,
     lapwing_report_options *report = &destination->report;
     if (cli_destination_choose(destination, options->output, options->format, options->append) !=
             CLI_OK ||
-        (options->view && cli_view_option(CLI_VIEW, options->view, report) != CLI_OK))
+        (options->view && cli_view_choose(options->view, &report->view) != CLI_OK))
         return CLI_ERROR;
     if (lw_format_is_trace(report->format))
         return prepare_trace(options, destination);
@@ -175,7 +177,7 @@ static int run_candidates(struct cli_bench_options *options, int argc, char **ar
     return status;
 }
 
-int cli_bench(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     /* Parsing reorders the words, and the report shows them as they were typed. */
     size_t size = ((size_t)argc + 1) * sizeof *argv;
@@ -195,3 +197,9 @@ int cli_bench(int argc, char **argv)
     free(words);
     return status;
 }
+
+const struct cli_subcommand cli_bench = {
+    .name = "bench",
+    .summary = "benchmark and compare ONNX models or commands",
+    .run = run,
+};

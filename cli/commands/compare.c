@@ -1,42 +1,50 @@
 /* `lapwing compare`: what changed between two runs, and a gate for CI. */
 #include "cli/cli.h"
+#include "cli/commands/commands.h"
 #include "cli/compare/deliver.h"
 #include "cli/html/report.h"
 #include "cli/options/formats.h"
 #include "cli/options/home.h"
+#include "cli/options/rule_options.h"
+#include "cli/options/values.h"
 
-#include <getopt.h>
 #include <malloc.h>
-
-static const char help[] =
-    "Usage: lapwing compare BASE NEW [OPTION]...\n"
-    "   or: lapwing compare BENCHMARK [OPTION]...\n"
-    "\n"
-    "Shows how time, memory, scopes and stats changed from BASE to NEW, and which\n"
-    "scopes explain it. Each is a recording, or a report saved with --format json.\n"
-    "Given one saved benchmark, it judges each candidate against the first.\n"
-    "A single run is no evidence. Runs that took turns show the smallest changes.\n"
-    "\n"
-    "Options:\n" CLI_RULES_HELP
-    "      --format FORMAT      text (the default), markdown for a pull request,\n"
-    "                           json, or html for a page with charts\n"
-    "  -o, --output FILE        write to FILE, whose extension picks the format:\n"
-    "                           .md, .json or .html\n"
-    "  -h, --help               show this help\n"
-    "\n"
-    "Examples:\n"
-    "  lapwing compare before after\n"
-    "  lapwing bench -o runs -c old/server -c new/server\n"
-    "  lapwing compare runs --fail-above 3% --fail-above load=20% -o gate.md\n";
-
-#define FORMATS "compare writes text, markdown, json or html"
 
 struct request {
     const char *file, *format_name, *paths[CLI_SIDES];
     lapwing_format format;
     struct cli_rules rules;
-    bool help;
 };
+
+static int add_rule(void *request, const struct cli_use *use)
+{
+    return cli_rules_add(&((struct request *)request)->rules, (enum cli_rule_kind)use->option->tag,
+                         use->value);
+}
+
+static const char *format_choice(size_t index)
+{
+    const char *name = cli_format_choice(index);
+    return name && !cli_comparison_has_format(lw_formats[index].format) ? "" : name;
+}
+
+static const struct cli_option output_options[] = {
+    {"format", "FORMAT",
+     "text (the default), markdown for a pull request, json, or html for a page with charts",
+     .choice = format_choice, CLI_STORE_TEXT(struct request, format_name)},
+    {"output", "FILE", "write to FILE, whose extension picks the format: .md, .json or .html",
+     .letter = 'o', .kind = CLI_VALUE_FILE, CLI_STORE_OUTPUT(struct request, file)},
+    {0},
+};
+
+static const struct cli_option_group groups[] = {
+    {"Options", .options = cli_rule_options, .on_use = add_rule},
+    {.options = output_options},
+    {.options = cli_help_options},
+    {0},
+};
+
+#define FORMATS "compare writes text, markdown, json or html"
 
 static int choose_format(struct request *request)
 {
@@ -51,42 +59,18 @@ static int choose_format(struct request *request)
 
 static int parse(int argc, char **argv, struct request *request)
 {
-    enum {
-        FORMAT = 256,
-        FIRST_RULE
-    };
-    static const struct option options[] = {CLI_RULE_OPTIONS(FIRST_RULE),
-                                            {"format", required_argument, NULL, FORMAT},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    opterr = 0;
-    for (int found; (found = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        int status = CLI_OK;
-        if (found == 'h')
-            request->help = true;
-        else if (found == 'o')
-            request->file = cli_expand_home(optarg);
-        else if (found == FORMAT)
-            request->format_name = optarg;
-        else if (found >= FIRST_RULE)
-            status =
-                cli_rules_add(&request->rules, (enum cli_rule_kind)(found - FIRST_RULE), optarg);
-        else
-            status = cli_fail_option("compare", found, argv);
-        if (status != CLI_OK || request->help)
-            return status;
-    }
-    if (request->file && !*request->file)
-        return cli_fail("-o needs a file name, and was given an empty one");
+    struct cli_operands operands;
+    int status = cli_options_parse(&cli_compare, argc, argv, request, &operands);
+    if (status != CLI_OK)
+        return status;
     if (choose_format(request) != CLI_OK)
         return CLI_ERROR;
-    int count = argc - optind;
-    if (count < 1 || count > CLI_SIDES || !*argv[optind] || !*argv[argc - 1])
+    int count = operands.count;
+    if (count < 1 || count > CLI_SIDES || !*operands.words[0] || !*operands.words[count - 1])
         return cli_fail("compare needs two recordings or reports, or one benchmark, as in: "
                         "lapwing compare BASE NEW");
     for (int side = 0; side < count; side++)
-        request->paths[side] = cli_expand_home(argv[optind + side]);
+        request->paths[side] = cli_expand_home(operands.words[side]);
     return cli_html_check_output(request->format, request->file);
 }
 
@@ -116,13 +100,30 @@ static int compare(const struct request *request)
     return status;
 }
 
-int cli_compare(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     struct request request = {0};
     cli_rules_init(&request.rules);
     int status = parse(argc, argv, &request);
     if (status == CLI_OK)
-        status = request.help ? cli_print(help) : compare(&request);
+        status = compare(&request);
     cli_rules_free(&request.rules);
     return status;
 }
+
+const struct cli_subcommand cli_compare = {
+    .name = "compare",
+    .summary = "show what changed between two runs, and fail on a regression",
+    .usage = "BASE NEW [OPTION]...\n"
+             "BENCHMARK [OPTION]...",
+    .description = "Shows how time, memory, scopes and stats changed from BASE to NEW, and which "
+                   "scopes explain it. Each is a recording, or a report saved with --format json. "
+                   "Given one saved benchmark, it judges each candidate against the first. A "
+                   "single run is no evidence. Runs that took turns show the smallest changes.",
+    .groups = groups,
+    .examples = {"Examples",
+                 "lapwing compare before after\n"
+                 "lapwing bench -o runs -c old/server -c new/server\n"
+                 "lapwing compare runs --fail-above 3% --fail-above load=20% -o gate.md"},
+    .run = run,
+};

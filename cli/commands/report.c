@@ -2,11 +2,12 @@
 #include "cli/commands/report.h"
 
 #include "cli/cli.h"
+#include "cli/commands/commands.h"
 #include "cli/html/report.h"
 #include "cli/launch/folder.h"
 #include "cli/options/formats.h"
-#include "cli/options/home.h"
 #include "cli/options/metrics.h"
+#include "cli/options/values.h"
 #include "cli/options/view_options.h"
 #include "cli/report/input.h"
 #include "cli/report/output.h"
@@ -17,40 +18,7 @@
 #include "render/formats.h"
 #include "text/typed.h"
 
-#include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
-
-static const char help[] =
-    "Usage: lapwing report [DIR] [OPTION]...\n"
-    "\n"
-    "Shows where a recorded program's time, CPU, memory and GPU went. It may have\n"
-    "finished, been killed or be running still. DIR is a recording's folder, or one\n"
-    "file from it; the default is the newest folder under lapwing-runs/. It may also\n"
-    "be a saved JSON report, which serves for all but traces and --rank.\n"
-    "\n"
-    "Options:\n"
-    "      --format FORMAT  text (the default), html for a page with charts,\n"
-    "                       markdown, csv, json for every figure, folded for a flame\n"
-    "                       graph, gbench for Google Benchmark's tools, prometheus\n"
-    "                       for node_exporter, or the timeline as a perfetto or\n"
-    "                       chrome trace\n"
-    "      --rank N         read only rank N of a job, with its child processes\n"
-    "      --label NAME=VALUE\n"
-    "                       add a label to every Prometheus metric\n"
-    "      --from TIME, --to TIME\n"
-    "                       cut a trace to a window, as in --from 1.5s --to 1.6s\n" //
-    CLI_VIEW_HELP                                                                   //
-    "  -o, --output FILE    write to FILE, whose extension picks the format: .html,\n"
-    "                       .md, .csv, .json, .folded, .prom or .pftrace\n"
-    "  -h, --help           show this help\n"
-    "\n"
-    "Example:\n"
-    "  lapwing run -o before -- ./server --once\n"
-    "  lapwing report before -o before.html\n"
-    "  lapwing report before -o before.json\n"
-    "  lapwing report before.json --view tree --sort total --min-share 1%\n"
-    "  lapwing report before -o trace.pftrace\n";
 
 struct request {
     const char *folder, *file, *format;
@@ -58,14 +26,71 @@ struct request {
     struct lw_window window;
     struct lw_load_choice choice;
     struct cli_labels labels;
-    bool has_window, has_view_option, help;
+    bool has_window, has_view_option;
 };
 
-enum {
-    FROM = 256,
-    RANK,
-    LABEL,
-    TO
+static int store_rank(void *field, const struct cli_use *use)
+{
+    struct lw_load_choice *choice = field;
+    uint64_t rank;
+    if (!lw_parse_whole(use->value, &rank) || rank > INT32_MAX)
+        return cli_fail("--rank needs one rank's number, from 0 up, but was given '%s'",
+                        use->value);
+    choice->of_one_rank = true;
+    choice->rank = (int64_t)rank;
+    return CLI_OK;
+}
+
+static int note_window(void *request, const struct cli_use *use)
+{
+    return cli_store_flag(&((struct request *)request)->has_window, use);
+}
+
+static int note_view_option(void *request, const struct cli_use *use)
+{
+    return cli_store_flag(&((struct request *)request)->has_view_option, use);
+}
+
+static const struct cli_option content_options[] = {
+    {"format", "FORMAT",
+     "text (the default), html for a page with charts, markdown, csv, json for every figure, "
+     "folded for a flame graph, gbench for Google Benchmark's tools, prometheus for node_exporter, "
+     "or the timeline as a perfetto or chrome trace",
+     .choice = cli_format_choice, CLI_STORE_TEXT(struct request, format)},
+    {"rank", "N", "read only rank N of a job, with its child processes",
+     CLI_STORE(store_rank, struct lw_load_choice, struct request, choice)},
+    {"label", "NAME=VALUE", "add a label to every Prometheus metric",
+     CLI_STORE(cli_store_label, struct cli_labels, struct request, labels)},
+    {0},
+};
+
+#define MOMENT "a time from the recording's start, in ns, us, ms, s, min or h, such as 1.5s"
+
+static const struct cli_option window_options[] = {
+    {"from", "TIME", "start a trace at this time, such as 1.5s",
+     CLI_STORE_TIME(struct request, window.from_ns), .takes = MOMENT, .most = INT64_MAX},
+    {"to", "TIME", "end a trace at this time", CLI_STORE_TIME(struct request, window.to_ns),
+     .takes = MOMENT, .most = INT64_MAX},
+    {0},
+};
+
+static const struct cli_option output_options[] = {
+    {"output", "FILE",
+     "write to FILE, whose extension picks the format: .html, .md, .csv, .json, .folded, .prom or "
+     ".pftrace",
+     .letter = 'o', .kind = CLI_VALUE_FILE, CLI_STORE_OUTPUT(struct request, file)},
+    {0},
+};
+
+static const struct cli_option_group groups[] = {
+    {"Options", .options = content_options},
+    {.options = window_options, .on_use = note_window},
+    {.options = cli_view_options,
+     .offset = offsetof(struct request, options),
+     .on_use = note_view_option},
+    {.options = output_options},
+    {.options = cli_help_options},
+    {0},
 };
 
 static int choose_format(struct request *request)
@@ -93,63 +118,16 @@ static int check_trace_options(const struct request *request)
     return CLI_OK;
 }
 
-static int parse_rank(const char *text, struct lw_load_choice *choice)
-{
-    uint64_t rank;
-    if (!lw_parse_whole(text, &rank) || rank > INT32_MAX)
-        return cli_fail("--rank needs one rank's number, from 0 up, but was given '%s'", text);
-    choice->of_one_rank = true;
-    choice->rank = (int64_t)rank;
-    return CLI_OK;
-}
-
 static int parse(int argc, char **argv, struct request *request)
 {
-    static const struct option options[] = {{"format", required_argument, NULL, 'f'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"label", required_argument, NULL, LABEL},
-                                            {"from", required_argument, NULL, FROM},
-                                            {"to", required_argument, NULL, TO},
-                                            {"rank", required_argument, NULL, RANK},
-                                            CLI_VIEW_OPTIONS,
-                                            {0}};
-    opterr = 0;
-    for (int found; (found = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        int status = CLI_OK;
-        request->has_window |= found == FROM || found == TO;
-        request->has_view_option |= found >= CLI_VIEW;
-        if (found == 'h')
-            request->help = true;
-        else if (found == 'o')
-            request->file = cli_expand_home(optarg);
-        else if (found == 'f')
-            request->format = optarg;
-        else if (found == LABEL)
-            status = cli_metrics_add_label(&request->labels, optarg);
-        else if (found == FROM)
-            status = cli_timeline_parse_time("--from", optarg, &request->window.from_ns);
-        else if (found == RANK)
-            status = parse_rank(optarg, &request->choice);
-        else if (found == TO)
-            status = cli_timeline_parse_time("--to", optarg, &request->window.to_ns);
-        else if (found >= CLI_VIEW)
-            status = cli_view_option(found, optarg, &request->options);
-        else
-            status = cli_fail_option("report", found, argv);
-        if (status != CLI_OK)
-            return status;
-    }
-    if (request->file && !*request->file)
-        return cli_fail("-o needs a file name, and was given an empty one");
-    if (argc - optind > 1)
-        return cli_fail("report takes one recording, but '%s' is a second", argv[optind + 1]);
-    request->folder = cli_expand_home(argv[optind]);
-    if (request->folder && !*request->folder)
-        return cli_fail("the recording's name is empty: name one, or leave it out for the newest");
-    if (request->help)
-        return CLI_OK;
-    return choose_format(request) == CLI_OK ? check_trace_options(request) : CLI_ERROR;
+    struct cli_operands operands;
+    int status = cli_options_parse(&cli_report, argc, argv, request, &operands);
+    if (status != CLI_OK)
+        return status;
+    if (cli_operands_recording(&operands, "report", &request->folder) != CLI_OK ||
+        choose_format(request) != CLI_OK)
+        return CLI_ERROR;
+    return check_trace_options(request);
 }
 
 static int render(const struct lapwing_profile *profile, const struct request *request,
@@ -223,21 +201,37 @@ int cli_report_save(const char *folder, const lapwing_report_options *options, c
     return print_report(folder, &request);
 }
 
-int cli_report(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     struct request request = {.options = LAPWING_INIT(lapwing_report_options),
                               .window = LW_WHOLE_WINDOW};
-    if (parse(argc, argv, &request) != CLI_OK)
-        return CLI_ERROR;
-    if (request.help)
-        return cli_print(help);
+    int status = parse(argc, argv, &request);
+    if (status != CLI_OK)
+        return status;
     if (cli_html_check_output(request.options.format, request.file) != CLI_OK)
         return CLI_ERROR;
     if (request.folder)
         return print_report(request.folder, &request);
 
     char *newest = cli_folder_newest();
-    int status = newest ? print_report(newest, &request) : CLI_ERROR;
+    status = newest ? print_report(newest, &request) : CLI_ERROR;
     free(newest);
     return status;
 }
+
+const struct cli_subcommand cli_report = {
+    .name = "report",
+    .summary = "print a recording, as tables, a page, JSON or a trace",
+    .usage = "[DIR] [OPTION]...",
+    .description = "Shows where a recorded program's time, CPU, memory and GPU went. It may have "
+                   "finished, been killed or be running still. DIR is a recording's folder, or one "
+                   "file from it; the default is the newest folder under lapwing-runs/. It may "
+                   "also be a saved JSON report, which serves for all but traces and --rank.",
+    .groups = groups,
+    .examples = {"Example", "lapwing run -o before -- ./server --once\n"
+                            "lapwing report before -o before.html\n"
+                            "lapwing report before -o before.json\n"
+                            "lapwing report before.json --view tree --sort total --min-share 1%\n"
+                            "lapwing report before -o trace.pftrace"},
+    .run = run,
+};

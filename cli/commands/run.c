@@ -1,10 +1,11 @@
 /* `lapwing run`: records a command, and ends as it did. */
 #include "cli/cli.h"
+#include "cli/commands/commands.h"
 #include "cli/launch/child.h"
 #include "cli/launch/job_file.h"
 #include "cli/launch/mpi_preload.h"
 #include "cli/launch/run_hint.h"
-#include "cli/options/home.h"
+#include "cli/options/values.h"
 #include "cli/report/summary.h"
 #include "cli/report/timeline.h"
 
@@ -12,50 +13,28 @@
 #include "render/formats.h"
 #include "text/typed.h"
 
-#include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static const char help[] =
-    "Usage: lapwing run [OPTION]... -- COMMAND [ARGUMENT]...\n"
-    "\n"
-    "Runs a command and records the time, CPU, memory and GPU of its whole process\n"
-    "tree, with the scopes of every process that uses Lapwing or NVTX. The summary\n"
-    "goes to standard error, and the exit status is the command's own.\n"
-    "\n"
-    "Options:\n"
-    "  -o, --output DIR  record to DIR (default: a new folder under lapwing-runs/).\n"
-    "                    A name such as run.html or run.json saves that report\n"
-    "      --append      add to the recording that DIR already holds\n"
-    "      --timeline[=SIZE]\n"
-    "                    keep each process's newest events, in SIZE (default: 64M)\n"
-    "      --mpi         time MPI calls, and find the rank that the others wait for\n"
-    "      --keep-peak   never reset the kernel's peak RSS, even with\n"
-    "                    LAPWING_RESET_PEAK=1\n"
-    "      --interval TIME\n"
-    "                    sample the tree this often (default: 50ms)\n"
-    "      --gpus LIST   GPUs to sample: all (the default), none, or such as 0,2\n"
-    "  -h, --help        show this help\n"
-    "\n"
-    "Example:\n"
-    "  lapwing run -o before -- ./server --once\n";
-
 struct request {
-    const char *output, *interval, *gpus;
-    bool append, timeline, help;
+    const char *output;
+    struct cli_sampling_words sampling;
+    bool append, timeline;
     struct cli_destination destination;
     struct cli_child_options child;
 };
 
 /* Without its equals sign, a size would be taken for the command. It may be two words. */
-static int enable_timeline(char *const *next)
+static int enable_timeline(void *field, const struct cli_use *use)
 {
+    *(bool *)field = true;
+    char *const *next = use->rest;
     uint64_t bytes;
-    if (optarg || !*next || !lw_parse_size(*next, &bytes))
-        return cli_timeline_enable(optarg);
+    if (use->value || !*next || !lw_parse_size(*next, &bytes))
+        return cli_timeline_enable(use->value);
     char size[64];
     snprintf(size, sizeof size, "%s%s", *next, next[1] ? next[1] : "");
     if (!lw_parse_size(size, &bytes))
@@ -66,61 +45,28 @@ static int enable_timeline(char *const *next)
     return cli_fail("join the size to its option, as in --timeline=%s%s%s", quote, size, quote);
 }
 
-static int parse(int argc, char **argv, struct request *request)
-{
-    enum {
-        APPEND = 256,
-        GPUS,
-        INTERVAL,
-        KEEP_PEAK,
-        MPI,
-        TIMELINE
-    };
-    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                            {"append", no_argument, NULL, APPEND},
-                                            {"gpus", required_argument, NULL, GPUS},
-                                            {"interval", required_argument, NULL, INTERVAL},
-                                            {"keep-peak", no_argument, NULL, KEEP_PEAK},
-                                            {"mpi", no_argument, NULL, MPI},
-                                            {"timeline", optional_argument, NULL, TIMELINE},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    opterr = 0;
-    for (int found; (found = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
-        switch (found) {
-        case 'o':
-            request->output = cli_expand_home(optarg);
-            break;
-        case APPEND:
-            request->append = true;
-            break;
-        case GPUS:
-            request->gpus = optarg;
-            break;
-        case INTERVAL:
-            request->interval = optarg;
-            break;
-        case KEEP_PEAK:
-            request->child.keep_peak = true;
-            break;
-        case MPI:
-            request->child.mpi = true;
-            break;
-        case TIMELINE:
-            request->timeline = true;
-            if (enable_timeline(argv + optind) != CLI_OK)
-                return CLI_ERROR;
-            break;
-        case 'h':
-            request->help = true;
-            return CLI_OK;
-        default:
-            return cli_fail_option("run", found, argv);
-        }
-    }
-    request->child.argv = argv + optind;
-    return optind < argc ? CLI_OK : cli_fail("run needs a command, as in: lapwing run -- ./server");
-}
+static const struct cli_option recording_options[] = {
+    {"output", "DIR",
+     "record to DIR (default: a new folder under lapwing-runs/). A name such as run.html or "
+     "run.json saves that report",
+     .letter = 'o', .kind = CLI_VALUE_FOLDER, CLI_STORE_PATH(struct request, output)},
+    {"append", NULL, "add to the recording that DIR already holds",
+     CLI_STORE_FLAG(struct request, append)},
+    {"timeline", "SIZE", "keep each process's newest events, in SIZE (default: 64M)",
+     .is_optional = true, CLI_STORE(enable_timeline, bool, struct request, timeline)},
+    {"mpi", NULL, "time MPI calls, and find the rank that the others wait for",
+     CLI_STORE_FLAG(struct request, child.mpi)},
+    {"keep-peak", NULL, "never reset the kernel's peak RSS, even with LAPWING_RESET_PEAK=1",
+     CLI_STORE_FLAG(struct request, child.keep_peak)},
+    {0},
+};
+
+static const struct cli_option_group groups[] = {
+    {"Options", .options = recording_options},
+    {.options = cli_sampling_options, .offset = offsetof(struct request, sampling)},
+    {.options = cli_help_options},
+    {0},
+};
 
 /* A trace would be empty without the timeline. */
 static int choose_destination(struct request *request)
@@ -156,15 +102,19 @@ static void warn_if_deleted(const char *folder)
                  folder);
 }
 
-int cli_run(int argc, char **argv)
+static int run(int argc, char **argv)
 {
     struct request request = {0};
-    if (parse(argc, argv, &request) != CLI_OK)
-        return CLI_ERROR;
-    if (request.help)
-        return cli_print(help);
+    struct cli_operands operands;
+    int status = cli_options_parse(&cli_run, argc, argv, &request, &operands);
+    if (status != CLI_OK)
+        return status;
+    if (!operands.count)
+        return cli_fail("run needs a command, as in: lapwing run -- ./server");
+    request.child.argv = operands.words;
     if (choose_destination(&request) != CLI_OK ||
-        cli_sampling_parse(&request.child.sampling, request.interval, request.gpus) != CLI_OK)
+        cli_sampling_parse(&request.child.sampling, request.sampling.interval,
+                           request.sampling.gpus) != CLI_OK)
         return CLI_ERROR;
     if (request.child.mpi && cli_mpi_preload() != CLI_OK)
         return CLI_ERROR;
@@ -196,3 +146,16 @@ int cli_run(int argc, char **argv)
         return CLI_ERROR;
     return result.signal ? end_by_signal(result.signal) : result.exit_status;
 }
+
+const struct cli_subcommand cli_run = {
+    .name = "run",
+    .summary = "run a program, record it and print a summary",
+    .usage = "[OPTION]... -- COMMAND [ARGUMENT]...",
+    .description = "Runs a command and records the time, CPU, memory and GPU of its whole process "
+                   "tree, with the scopes of every process that uses Lapwing or NVTX. The summary "
+                   "goes to standard error, and the exit status is the command's own.",
+    .groups = groups,
+    .examples = {"Example", "lapwing run -o before -- ./server --once"},
+    .takes_command = true,
+    .run = run,
+};

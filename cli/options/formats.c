@@ -1,6 +1,7 @@
 #include "cli/options/formats.h"
 
 #include "cli/cli.h"
+#include "cli/options/values.h"
 
 #include "render/section_table.h"
 #include "text/typed.h"
@@ -54,9 +55,9 @@ bool cli_format_find(const char *name, lapwing_format *found)
 int cli_format_choose(const char *name, const char *file, lapwing_format *format)
 {
     if (name)
-        return cli_format_find(name, format)
-                   ? CLI_OK
-                   : cli_fail("unknown format '%s': choose %s", name, cli_format_choices().text);
+        return cli_format_find(name, format) ? CLI_OK
+                                             : cli_fail("unknown format '%s': choose %s", name,
+                                                        cli_choices_list(cli_format_choice).text);
     file = file ? file : "";
     const char *extension = extension_of(file);
     if (lw_is_word(extension, FOREIGN_EXTENSIONS))
@@ -88,30 +89,23 @@ struct cli_phrase cli_format_extension(lapwing_format format)
     return first;
 }
 
-static void add_choice(struct cli_phrase *list, const char *word, bool is_last)
+const char *cli_format_choice(size_t index)
 {
-    size_t length = strlen(list->text);
-    const char *separator = !length ? "" : is_last ? " or " : ", ";
-    snprintf(list->text + length, sizeof list->text - length, "%s%s", separator, word);
+    return index < lw_format_count ? lw_formats[index].name : NULL;
 }
 
-struct cli_phrase cli_format_choices(void)
+const char *cli_view_choice(size_t view)
 {
-    struct cli_phrase list = {""};
-    for (size_t i = 0; i < lw_format_count; i++)
-        add_choice(&list, lw_formats[i].name, i + 1 == lw_format_count);
-    return list;
+    const struct lw_section *section = lw_section_of_view((lapwing_view)view);
+    return view == LAPWING_VIEW_DEFAULT ? "" : section ? section->name : NULL;
 }
 
 int cli_view_choose(const char *name, lapwing_view *found)
 {
-    struct cli_phrase list = {""};
-    for (lapwing_view view = LAPWING_VIEW_DEFAULT + 1; lw_section_of_view(view); view++) {
-        if (lw_is_word(name, lw_section_of_view(view)->name)) {
-            *found = view;
-            return CLI_OK;
-        }
-        add_choice(&list, lw_section_of_view(view)->name, !lw_section_of_view(view + 1));
-    }
-    return cli_fail("unknown view '%s': choose %s", name, list.text);
+    int view = cli_choice_find(cli_view_choice, name);
+    if (view < 0)
+        return cli_fail("unknown view '%s': choose %s", name,
+                        cli_choices_list(cli_view_choice).text);
+    *found = (lapwing_view)view;
+    return CLI_OK;
 }

@@ -19,14 +19,15 @@ int cli_format_choose(const char *name, const char *file, lapwing_format *format
 /* Whether the path's extension is that of a document, even of a kind that we cannot write. */
 bool cli_names_a_document(const char *path);
 
+/* The words of --format and of --view, each as a row's `choice`. */
+const char *cli_format_choice(size_t index);
+const char *cli_view_choice(size_t view);
+
 /* The format's own word for --format. */
 const char *cli_format_name(lapwing_format format);
 
 /* Its usual one, without the dot. Empty if it has none. */
 struct cli_phrase cli_format_extension(lapwing_format format);
-
-/* "text, html, ... or chrome". */
-struct cli_phrase cli_format_choices(void);
 
 /* Reads the value of --view. Returns CLI_OK, or prints the choices and returns CLI_ERROR. */
 int cli_view_choose(const char *name, lapwing_view *found);

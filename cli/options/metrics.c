@@ -8,8 +8,10 @@
 #include <ctype.h>
 #include <string.h>
 
-int cli_metrics_add_label(struct cli_labels *labels, char *pair)
+int cli_store_label(void *field, const struct cli_use *use)
 {
+    struct cli_labels *labels = field;
+    char *pair = use->value;
     size_t length = 0;
     while (isalnum((unsigned char)pair[length]) || pair[length] == '_')
         length++;

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_OPTIONS_METRICS_H
 #define LW_CLI_OPTIONS_METRICS_H
 
-#include <stddef.h>
+#include "cli/options/table.h"
 
 enum {
     CLI_MOST_LABELS = 16
@@ -13,7 +13,7 @@ struct cli_labels {
     size_t count;
 };
 
-/* Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int cli_metrics_add_label(struct cli_labels *labels, char *pair);
+/* Adds the value of --label to a struct cli_labels. */
+cli_store cli_store_label;
 
 #endif

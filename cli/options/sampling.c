@@ -1,6 +1,7 @@
 #include "cli/options/sampling.h"
 
 #include "cli/cli.h"
+#include "cli/options/values.h"
 
 #include "monitor/gpu.h"
 #include "text/typed.h"
@@ -14,6 +15,14 @@
 
 enum {
     MOST_GPUS = 64
+};
+
+const struct cli_option cli_sampling_options[] = {
+    {"interval", "TIME", "sample CPU, RSS and GPUs this often (default: 50ms)",
+     CLI_STORE_TEXT(struct cli_sampling_words, interval)},
+    {"gpus", "LIST", "GPUs to sample: all (default), none, or such as 0,2",
+     CLI_STORE_TEXT(struct cli_sampling_words, gpus)},
+    {0},
 };
 
 static bool scan_device(const char **text, unsigned long *device)

@@ -2,8 +2,7 @@
 #ifndef LW_CLI_OPTIONS_SAMPLING_H
 #define LW_CLI_OPTIONS_SAMPLING_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "cli/options/table.h"
 
 struct cli_sampling {
     int64_t interval_ns;
@@ -11,6 +10,14 @@ struct cli_sampling {
     bool skip_pss;     /* Reading it would disturb timed runs. */
     bool skip_members; /* They would be a chance few of a benchmark's many runs. */
 };
+
+/* As they were typed, or null. */
+struct cli_sampling_words {
+    const char *interval, *gpus;
+};
+
+/* They fill a struct cli_sampling_words. */
+extern const struct cli_option cli_sampling_options[];
 
 /* Takes the values of --interval and --gpus, or null for a default.
  * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */

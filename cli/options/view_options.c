@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/options/formats.h"
+#include "cli/options/values.h"
 
 #include "profile/view/view.h"
 #include "render/settle.h"
@@ -15,58 +16,63 @@ enum {
     MOST_GROUPS = 1024
 };
 
-/* Returns 0, which is each list's default and has no word, if there is no match. */
-static int find_word(const char *word, const char *const *words)
+static int store_view(void *field, const struct cli_use *use)
 {
-    for (int i = 1; words[i]; i++) {
-        if (lw_is_word(word, words[i]))
-            return i;
-    }
-    return 0;
+    return cli_view_choose(use->value, field);
 }
 
-static int parse_order(const char *word, lapwing_report_options *options)
+static const char *order_choice(size_t order)
 {
-    static const char *const orders[] = {[LAPWING_ORDER_TOTAL] = "total",
-                                         [LAPWING_ORDER_SELF] = "self",
-                                         [LAPWING_ORDER_COUNT] = "count",
-                                         NULL};
-    options->order = (lapwing_order)find_word(word, orders);
-    return options->order ? CLI_OK
-                          : cli_fail("cannot sort by '%s': choose total, self or count", word);
+    static const char *const orders[] = {
+        "", [LAPWING_ORDER_TOTAL] = "total", [LAPWING_ORDER_SELF] = "self",
+        [LAPWING_ORDER_COUNT] = "count", NULL};
+    return orders[order];
 }
 
-static int parse_depth(const char *text, lapwing_report_options *options)
+static int store_order(void *field, const struct cli_use *use)
+{
+    int order = cli_choice_find(order_choice, use->value);
+    if (order < 0)
+        return cli_fail("cannot sort by '%s': choose %s", use->value,
+                        cli_choices_list(order_choice).text);
+    *(lapwing_order *)field = (lapwing_order)order;
+    return CLI_OK;
+}
+
+static int store_depth(void *field, const struct cli_use *use)
 {
     uint64_t depth;
-    if (!lw_parse_whole(text, &depth) || depth < 1)
-        return cli_fail("--depth needs a number of levels, from 1 up, but was given '%s'", text);
-    options->depth = depth < INT_MAX ? (int)depth : INT_MAX;
+    if (!lw_parse_whole(use->value, &depth) || depth < 1)
+        return cli_fail("--depth needs a number of levels, from 1 up, but was given '%s'",
+                        use->value);
+    *(int *)field = depth < INT_MAX ? (int)depth : INT_MAX;
     return CLI_OK;
 }
 
-static int parse_worst(const char *text, lapwing_report_options *options)
+static int store_worst(void *field, const struct cli_use *use)
 {
     uint64_t count = SIZE_MAX;
-    if (!lw_is_word(text, "all") && (!lw_parse_whole(text, &count) || count < 1))
-        return cli_fail("--worst needs a number from 1 up, or all, but was given '%s'", text);
-    options->worst = (size_t)count;
+    if (!lw_is_word(use->value, "all") && (!lw_parse_whole(use->value, &count) || count < 1))
+        return cli_fail("--worst needs a number from 1 up, or all, but was given '%s'", use->value);
+    *(size_t *)field = (size_t)count;
     return CLI_OK;
 }
 
-static int parse_share(const char *text, lapwing_report_options *options)
+static int store_share(void *field, const struct cli_use *use)
 {
     double percent;
-    if (!lw_parse_percent(text, &percent) || percent > 100)
-        return cli_fail("--min-share needs a percentage such as 0.5%%, but was given '%s'", text);
-    options->min_share = percent / 100;
+    if (!lw_parse_percent(use->value, &percent) || percent > 100)
+        return cli_fail("--min-share needs a percentage such as 0.5%%, but was given '%s'",
+                        use->value);
+    *(double *)field = percent / 100;
     return CLI_OK;
 }
 
-static int parse_group(char *text, lapwing_report_options *options)
+static int store_group(void *field, const struct cli_use *use)
 {
     static lapwing_group groups[MOST_GROUPS];
-    char *equals = strchr(text, '=');
+    lapwing_report_options *options = field;
+    char *text = use->value, *equals = strchr(text, '=');
     if (!equals || equals == text)
         return cli_fail("--group needs NAME=PATTERN, such as 'matmul=*gemm*', but was given '%s'",
                         text);
@@ -78,32 +84,27 @@ static int parse_group(char *text, lapwing_report_options *options)
     return CLI_OK;
 }
 
-int cli_view_option(int found, char *value, lapwing_report_options *options)
-{
-    switch (found) {
-    case CLI_VIEW:
-        return cli_view_choose(value, &options->view);
-    case CLI_VIEW_SORT:
-        return parse_order(value, options);
-    case CLI_VIEW_DEPTH:
-        return parse_depth(value, options);
-    case CLI_VIEW_MIN_SHARE:
-        return parse_share(value, options);
-    case CLI_VIEW_GROUP:
-        return parse_group(value, options);
-    case CLI_VIEW_WORST:
-        return parse_worst(value, options);
-    case CLI_VIEW_SET:
-        options->set = value;
-        return CLI_OK;
-    case CLI_VIEW_STAT:
-        options->stat = value;
-        return CLI_OK;
-    default:
-        options->per_thread = true;
-        return CLI_OK;
-    }
-}
+const struct cli_option cli_view_options[] = {
+    {"view", "VIEW", "one table, whole: " CLI_CHOICES ". The sums are over laps",
+     .choice = cli_view_choice, CLI_STORE(store_view, lapwing_view, lapwing_report_options, view)},
+    {"sort", "KEY", "order scopes by " CLI_CHOICES, .choice = order_choice,
+     CLI_STORE(store_order, lapwing_order, lapwing_report_options, order)},
+    {"depth", "N", "show N levels of the tree",
+     CLI_STORE(store_depth, int, lapwing_report_options, depth)},
+    {"min-share", "P%", "hide scopes that took less than P% of the time",
+     CLI_STORE(store_share, double, lapwing_report_options, min_share)},
+    {"group", "NAME=PATTERN",
+     "add up the names that match, such as 'matmul=*gemm*'. Repeat it for more groups; the first "
+     "match wins",
+     .store = store_group},
+    {"worst", "N", "list a barrier's N worst participants, or all, even if none is a straggler",
+     CLI_STORE(store_worst, size_t, lapwing_report_options, worst)},
+    {"set", "SET", "show one set of stats", CLI_STORE_TEXT(lapwing_report_options, set)},
+    {"stat", "NAME", "show one stat", CLI_STORE_TEXT(lapwing_report_options, stat)},
+    {"per-thread", NULL, "show each thread's part of a stat",
+     CLI_STORE_FLAG(lapwing_report_options, per_thread)},
+    {0},
+};
 
 int cli_view_settle(lapwing_report_options *options)
 {

@@ -30,15 +30,6 @@ int cli_timeline_require(void)
     return lw_settings.timeline ? CLI_OK : cli_timeline_enable(NULL);
 }
 
-int cli_timeline_parse_time(const char *flag, const char *text, int64_t *ns)
-{
-    if (lw_parse_duration(text, ns))
-        return CLI_OK;
-    return cli_fail("%s takes a time from the recording's start, in ns, us, ms, s, min or h, such "
-                    "as 1.5s, not '%s'",
-                    flag, text);
-}
-
 static void explain_emptiness(const struct lw_timeline_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;

@@ -12,9 +12,6 @@ int cli_timeline_enable(const char *size);
 /* The same with the default size, unless LAPWING_TIMELINE already gives one. */
 int cli_timeline_require(void);
 
-/* Reads the value of `flag`, such as "1.5s". */
-int cli_timeline_parse_time(const char *flag, const char *text, int64_t *ns);
-
 /* Writes to `file` as cli_output_open takes it, and tells standard error what the trace lacks. */
 int cli_timeline_write(const struct lapwing_profile *profile, lapwing_format format,
                        struct lw_window window, const char *file);

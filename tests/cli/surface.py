@@ -17,7 +17,7 @@ def output(*command, **options):
 
 def option_tables(lapwing, shim):
     """{subcommand: {flag: whether its value is none, required or optional}}."""
-    names = re.findall(r'\{"(\w+)", cli_\w+\}', (ROOT / "cli/main.c").read_text())
+    names = re.findall(r"^  (\w+)  ", output(lapwing, "--help"), re.M)
     preloaded = {**os.environ, "LD_PRELOAD": str(shim)}
     return {
         name: dict(line.split() for line in output(lapwing, name, env=preloaded).splitlines())

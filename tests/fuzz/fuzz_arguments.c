@@ -15,6 +15,7 @@
 #include "record/settings.h"
 #include "text/typed.h"
 
+#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,15 +38,17 @@ static void read_as_values(char *word)
     require_explained(cli_sampling_parse(&sampling, word, NULL) == CLI_OK);
     require_explained(cli_sampling_parse(&sampling, NULL, word) == CLI_OK);
     char *label = strdup(word);
-    require_explained(cli_metrics_add_label(&(struct cli_labels){0}, label) == CLI_OK);
+    require_explained(cli_store_label(&(struct cli_labels){0}, &(struct cli_use){.value = label}) ==
+                      CLI_OK);
     free(label);
     lapwing_format format;
     require_explained(cli_format_choose(word, NULL, &format) == CLI_OK);
     require_explained(cli_format_choose(NULL, word, &format) == CLI_OK);
-    for (int option = CLI_VIEW; option <= CLI_VIEW_PER_THREAD; option++) {
+    for (const struct cli_option *option = cli_view_options; option->name; option++) {
         lapwing_report_options options = LAPWING_INIT(lapwing_report_options);
         char *copy = strdup(word);
-        require_explained(cli_view_option(option, copy, &options) == CLI_OK);
+        struct cli_use use = {.option = option, .value = copy};
+        require_explained(option->store((char *)&options + option->offset, &use) == CLI_OK);
         REQUIRE(options.depth >= 0 && options.min_share >= 0 && options.min_share <= 1);
         free(copy);
     }

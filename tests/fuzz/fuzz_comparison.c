@@ -2,8 +2,6 @@
 #include "harness.h"
 #include "json_changes.h"
 
-#include "cli/cli.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t first = gap ? (size_t)(gap - data) : size, second = gap ? first + 1 : 0;
     write_file("base", data, first);
     write_file("new", data + second, size - second);
-    run_command(cli_compare, commands[size % LENGTH(commands)]);
+    run_command(&cli_compare, commands[size % LENGTH(commands)]);
     return 0;
 }
 

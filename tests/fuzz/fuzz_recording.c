@@ -4,8 +4,6 @@
  * the words that are set, and the mutator changes fields where they are. packed.py makes inputs. */
 #include "harness.h"
 
-#include "cli/cli.h"
-
 #include "format/layout.h"
 #include "os/os.h"
 
@@ -140,7 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unpack((const void *)(data + sizeof plan), (size - sizeof plan) / sizeof(struct word));
     mkdir(FOLDER, 0700); /* compare asks what it is. */
     const char *line = commands[plan.command % LENGTH(commands)];
-    run_command(*line == 'r' ? cli_report : *line == 't' ? cli_top : cli_compare, line);
+    run_command(*line == 'r' ? &cli_report : *line == 't' ? &cli_top : &cli_compare, line);
     for (size_t i = 0; i < MOST_FILES; i++)
         free(files[i]);
     return 0;

@@ -2,8 +2,6 @@
 #include "harness.h"
 #include "json_changes.h"
 
-#include "cli/cli.h"
-
 #include <stdio.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -27,11 +25,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char line[128];
     write_file("saved", data, size);
     snprintf(line, sizeof line, "report saved --format %s", others[size % LENGTH(others)]);
-    run_command(cli_report, line);
+    run_command(&cli_report, line);
     const char *view = views[size % LENGTH(views)];
     snprintf(line, sizeof line, "report saved --format %s%s%s",
              of_views[size / LENGTH(views) % LENGTH(of_views)], *view ? " " : "", view);
-    run_command(cli_report, line);
+    run_command(&cli_report, line);
     return 0;
 }
 

@@ -6,7 +6,6 @@
 #include "base/hash.h"
 
 #include <fcntl.h>
-#include <getopt.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -150,15 +149,14 @@ static void check_output(const char *line, const char *output, size_t size)
         REQUIRE(is_safe_on_a_terminal(output));
 }
 
-void run_command(int (*subcommand)(int argc, char **argv), const char *line)
+void run_command(const struct cli_subcommand *subcommand, const char *line)
 {
     int count;
     char **words = split_words(line, strlen(line), ' ', &count);
     /* Taken now, since getopt reorders the words. */
-    const char *inputs[] = {words[1], words[subcommand == cli_compare && count > 2 ? 2 : 1]};
+    const char *inputs[] = {words[1], words[subcommand == &cli_compare && count > 2 ? 2 : 1]};
     REQUIRE(inputs[0] && inputs[1]);
-    optind = 0;
-    int status = subcommand(count, words);
+    int status = subcommand->run(count, words);
     size_t size;
     char *output = take_written(STDOUT_FILENO, &size);
     char *message = take_message_text();

@@ -2,6 +2,8 @@
 #ifndef LW_TESTS_FUZZ_HARNESS_H
 #define LW_TESTS_FUZZ_HARNESS_H
 
+#include "cli/commands/commands.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,7 +32,7 @@ void free_words(char **words);
 
 /* Runs a subcommand, given as words with one space between them. It must write well-formed
  * output, or an error that names an input. So a flag that it no longer takes is a finding too. */
-void run_command(int (*subcommand)(int argc, char **argv), const char *line);
+void run_command(const struct cli_subcommand *subcommand, const char *line);
 
 /* Whether the product has printed a message since the last call. */
 bool take_message(void);
