@@ -6,7 +6,7 @@
 #include "cli/commands/commands.h"
 #include "cli/html/report.h"
 #include "cli/options/formats.h"
-#include "cli/options/view_options.h"
+#include "cli/report/print.h"
 #include "cli/report/timeline.h"
 
 #include "render/formats.h"

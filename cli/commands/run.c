@@ -1,23 +1,15 @@
 /* `lapwing run`: records a command, and ends as it did. */
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
-#include "cli/launch/child.h"
-#include "cli/launch/job_file.h"
-#include "cli/launch/mpi_preload.h"
-#include "cli/launch/run_hint.h"
+#include "cli/launch/record.h"
 #include "cli/options/values.h"
-#include "cli/report/summary.h"
 #include "cli/report/timeline.h"
 
-#include "record/store.h"
 #include "render/formats.h"
 #include "text/typed.h"
 
-#include <signal.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <unistd.h>
 
 struct request {
     const char *output;
@@ -78,30 +70,6 @@ static int choose_destination(struct request *request)
     return needs_timeline ? cli_timeline_require() : CLI_OK;
 }
 
-/* Whoever waits for us sees the same signal, without a second core dump. */
-static int end_by_signal(int number)
-{
-    prctl(PR_SET_DUMPABLE, 0);
-    signal(number, SIG_DFL);
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
-    raise(number);
-    return 128 + number;
-}
-
-/* A later process makes the folder anew, and its report alone would pass for the whole run's. */
-static void warn_if_deleted(const char *folder)
-{
-    lw_store_lock();
-    bool has_gone = lw_store_file_has_gone();
-    lw_store_unlock();
-    if (has_gone)
-        cli_fail("%s was emptied or moved during the run, and lacks what was recorded until then",
-                 folder);
-}
-
 static int run(int argc, char **argv)
 {
     struct request request = {0};
@@ -116,35 +84,7 @@ static int run(int argc, char **argv)
         cli_sampling_parse(&request.child.sampling, request.sampling.interval,
                            request.sampling.gpus) != CLI_OK)
         return CLI_ERROR;
-    if (request.child.mpi && cli_mpi_preload() != CLI_OK)
-        return CLI_ERROR;
-    struct cli_job_file job_file;
-    char *folder = cli_job_file_join(&job_file, request.destination.folder, request.append);
-    if (!folder)
-        return CLI_ERROR;
-    request.child.folder = folder;
-    struct cli_child_result result;
-    int failure = cli_child_run(&request.child, &result);
-    bool is_saved = true;
-    bool prints = cli_job_file_leave(&job_file, failure || result.exit_status != 0);
-    if (!failure && prints) {
-        /* A closed standard error must not change how we end. */
-        signal(SIGPIPE, SIG_IGN);
-        fputc('\n', stderr);
-        warn_if_deleted(folder);
-        is_saved = cli_summary_print(folder, stderr, &request.destination) == CLI_OK ||
-                   !request.destination.file;
-    } else if (failure && !request.destination.folder && job_file.job.rank < 0) {
-        rmdir(folder);
-    }
-    free(folder);
-    if (failure == CLI_NOT_FOUND || failure == CLI_NOT_EXECUTABLE)
-        cli_run_hint(argv, request.child.argv);
-    if (failure)
-        return failure;
-    if (!is_saved && !result.signal && !result.exit_status)
-        return CLI_ERROR;
-    return result.signal ? end_by_signal(result.signal) : result.exit_status;
+    return cli_record_command(&request.child, &request.destination, request.append, argv);
 }
 
 const struct cli_subcommand cli_run = {

@@ -4,12 +4,9 @@
 #include "cli/options/formats.h"
 #include "cli/options/values.h"
 
-#include "profile/view/view.h"
-#include "render/settle.h"
 #include "text/typed.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -105,34 +102,3 @@ const struct cli_option cli_view_options[] = {
      CLI_STORE_FLAG(lapwing_report_options, per_thread)},
     {0},
 };
-
-int cli_view_settle(lapwing_report_options *options)
-{
-    const char *conflict = lw_report_settle(options);
-    return conflict ? cli_fail("%s: see lapwing report --help", conflict) : CLI_OK;
-}
-
-int cli_view_check(const struct lapwing_profile *profile, lapwing_report_options *options)
-{
-    if (cli_view_settle(options) != CLI_OK)
-        return CLI_ERROR;
-    if (lw_view_stat_exists(profile, options))
-        return CLI_OK;
-    const char *advice = "to list them all, give --view stats instead";
-    if (!options->stat)
-        return cli_fail("there is no set of stats '%s': %s", options->set, advice);
-    if (options->set && *options->set)
-        return cli_fail("there is no stat '%s' in '%s': %s", options->stat, options->set, advice);
-    return cli_fail("there is no stat '%s' in the global set: %s", options->stat, advice);
-}
-
-void cli_view_warn(const struct lapwing_profile *profile, const lapwing_report_options *options)
-{
-    lapwing_format format = options->format;
-    bool has_no_place = lw_format_has(format, LW_FORMAT_LACKS_WARNINGS);
-    bool is_terse = lw_format_has(format, LW_FORMAT_IS_SCRAPED) ||
-                    (format != LAPWING_FORMAT_JSON && (options->set || options->stat));
-    for (size_t i = 0; i < profile->warning_count; i++)
-        if (has_no_place || (is_terse && lw_warning_is_of_damage(profile->warnings[i].code)))
-            cli_fail("warning: %s", profile->warnings[i].message);
-}

@@ -1,9 +1,8 @@
 #include "cli/report/summary.h"
 
 #include "cli/cli.h"
-#include "cli/commands/report.h"
 #include "cli/html/report.h"
-#include "cli/options/view_options.h"
+#include "cli/report/print.h"
 #include "cli/shell_words.h"
 #include "profile/load.h"
 
@@ -57,7 +56,9 @@ int cli_summary_print(const char *folder, FILE *stream, const struct cli_destina
 {
     if (!destination->file)
         return print_summary(folder, stream, &destination->report);
-    int saved = cli_report_save(folder, &destination->report, destination->file);
+    struct cli_report_request request = {
+        .file = destination->file, .options = destination->report, .window = LW_WHOLE_WINDOW};
+    int saved = cli_report_print(folder, &request);
     int printed = print_summary(folder, stream, NULL);
     if (saved == CLI_OK)
         cli_summary_saved(destination->file);
