@@ -60,7 +60,7 @@ struct cli_figures {
     struct cli_repeat *repeats; /* In the order they started. */
     size_t repeat_count;
     struct cli_runs *runs;        /* Null unless they are known. */
-    struct lw_distribution calls; /* A scope's durations, children included, or a stat's samples. */
+    struct lw_distribution calls; /* A scope's durations, children included, or a stat's values. */
     bool estimated;
 
     double value; /* The typical one. A scope's is its self time in a repeat. */

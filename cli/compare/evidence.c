@@ -41,18 +41,18 @@ static double *repeat_values(const struct cli_figures *figures, double scale)
     return values;
 }
 
-static struct lw_samples independent(const double *values, size_t count)
+static struct lw_observations independent(const double *values, size_t count)
 {
     static uint32_t own_blocks[MOST_INDEPENDENT];
     for (uint32_t i = 0; i < MOST_INDEPENDENT; i++)
         own_blocks[i] = i;
-    return (struct lw_samples){values, count, count <= MOST_INDEPENDENT ? own_blocks : NULL};
+    return (struct lw_observations){values, count, count <= MOST_INDEPENDENT ? own_blocks : NULL};
 }
 
-static struct lw_estimate locate(struct lw_samples samples)
+static struct lw_estimate locate(struct lw_observations observed)
 {
     struct lw_estimate estimate;
-    cli_require_memory(lw_estimate_log_time(samples, &estimate));
+    cli_require_memory(lw_estimate_log_time(observed, &estimate));
     return estimate;
 }
 
@@ -80,7 +80,7 @@ static struct lw_estimate from_calls(const struct cli_figures *figures, double s
         sum += (double)bin->count * bin->value;
         squares += (double)bin->count * bin->value * bin->value;
     }
-    if (calls < LW_FEWEST_SAMPLES || !(sum > 0))
+    if (calls < LW_FEWEST_OBSERVATIONS || !(sum > 0))
         return (struct lw_estimate){log_value, NAN, NAN};
     double deviation = sqrt(fmax(squares - sum * sum / calls, 0) / (calls - 1));
     double reach = USUAL_REACH * deviation * sqrt(calls) / sum / self_share;
@@ -111,10 +111,11 @@ static struct lw_estimate from_within(const struct cli_row *row, int side, doubl
     if (has_runs(figures)) {
         *drift = fmax(row->kind == CLI_ROW_MEMORY ? DRIFT_OF_MEMORY : DRIFT_OF_ONE_PROCESS,
                       scatter(figures->runs->values, figures->runs->count));
-        return locate((struct lw_samples){figures->runs->values, figures->runs->count, NULL});
+        return locate((struct lw_observations){figures->runs->values, figures->runs->count, NULL});
     }
     /* One model has one process, whose peak has then held for several runs of the same input. */
-    if (row->kind == CLI_ROW_MEMORY && row->is_of_model && figures->count >= LW_FEWEST_SAMPLES) {
+    if (row->kind == CLI_ROW_MEMORY && row->is_of_model &&
+        figures->count >= LW_FEWEST_OBSERVATIONS) {
         *drift = DRIFT_OF_ONE_PEAK;
         return (struct lw_estimate){log_value, 0, DRIFT_FREEDOM};
     }
@@ -135,7 +136,7 @@ static struct lw_estimate estimate_side(const struct cli_row *row, int side, dou
     double least = row->kind == CLI_ROW_MEMORY ? DRIFT_OF_MEMORY : DRIFT_OVER_REPEATS;
     double seen = scatter(values, figures->repeat_count);
     free(values);
-    if (figures->repeat_count < LW_FEWEST_SAMPLES)
+    if (figures->repeat_count < LW_FEWEST_OBSERVATIONS)
         estimate = from_within(row, side, estimate.value, &least);
     if (row->kind == CLI_ROW_MEMORY)
         least = fmax(least, CLI_RSS_GRAIN_BYTES / exp(estimate.value));
@@ -148,16 +149,16 @@ static double typical_value(const struct cli_row *row, int side)
     const struct cli_figures *figures = &row->sides[side];
     if (figures->repeat_count == 1 && !has_runs(figures))
         return figures->repeats->value;
-    bool of_runs = figures->repeat_count < LW_FEWEST_SAMPLES && has_runs(figures);
+    bool of_runs = figures->repeat_count < LW_FEWEST_OBSERVATIONS && has_runs(figures);
     double *values = repeat_values(figures, 1);
-    struct lw_samples samples =
-        of_runs ? (struct lw_samples){figures->runs->values, figures->runs->count, NULL}
+    struct lw_observations observed =
+        of_runs ? (struct lw_observations){figures->runs->values, figures->runs->count, NULL}
                 : independent(values, figures->repeat_count);
     struct lw_estimate level;
     if (cli_row_is_plain(row))
-        cli_require_memory(lw_estimate_location(samples, &level));
+        cli_require_memory(lw_estimate_location(observed, &level));
     else
-        level.value = exp(locate(samples).value);
+        level.value = exp(locate(observed).value);
     free(values);
     return level.value;
 }
@@ -208,21 +209,21 @@ static bool estimate_paired(const struct cli_comparison *comparison, const struc
                                  cli_zeroed(row->sides[CLI_NEW].repeat_count, sizeof(double))};
     size_t rounds = form_rounds(row, values);
     double scale = scale_of(row);
-    struct lw_samples samples[CLI_SIDES];
+    struct lw_observations observed[CLI_SIDES];
     for (int side = 0; side < CLI_SIDES; side++) {
         for (size_t i = 0; i < rounds; i++)
             values[side][i] *= scale;
-        samples[side] = independent(values[side], rounds);
+        observed[side] = independent(values[side], rounds);
         if (comparison->is_of_one_benchmark && comparison->repeats_are_runs &&
             row->kind != CLI_ROW_P99)
-            samples[side].blocks = NULL; /* So that a stall is trimmed, however few the rounds. */
+            observed[side].blocks = NULL; /* So that a stall is trimmed, however few the rounds. */
     }
-    if (rounds >= LW_FEWEST_SAMPLES)
+    if (rounds >= LW_FEWEST_OBSERVATIONS)
         cli_require_memory(
-            lw_estimate_shuffled_ratio(samples[CLI_BASE], samples[CLI_NEW], estimate));
+            lw_estimate_shuffled_ratio(observed[CLI_BASE], observed[CLI_NEW], estimate));
     free(values[CLI_BASE]);
     free(values[CLI_NEW]);
-    return rounds >= LW_FEWEST_SAMPLES;
+    return rounds >= LW_FEWEST_OBSERVATIONS;
 }
 
 /* The nth run of each side was made in the nth round. */
@@ -233,9 +234,9 @@ static bool estimate_by_round(const struct cli_comparison *comparison, const str
     if (!comparison->is_of_one_benchmark || !row->is_of_trial || !base || !new ||
         base->count != new->count)
         return false;
-    cli_require_memory(
-        lw_estimate_shuffled_ratio((struct lw_samples){base->values, base->count, base->blocks},
-                                   (struct lw_samples){new->values, new->count, NULL}, estimate));
+    cli_require_memory(lw_estimate_shuffled_ratio(
+        (struct lw_observations){base->values, base->count, base->blocks},
+        (struct lw_observations){new->values, new->count, NULL}, estimate));
     return true;
 }
 

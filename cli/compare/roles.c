@@ -113,7 +113,7 @@ static void choose_main_rows(struct cli_comparison *comparison)
 
 /* A benchmark of callbacks has no phase to show when its warm-up was, and uses a stat there first.
  */
-static void find_warmup_samples(struct cli_comparison *comparison)
+static void find_warmup_values(struct cli_comparison *comparison)
 {
     bool has_untimed_runs = false;
     for (size_t i = 0; i < comparison->row_count; i++) {
@@ -136,7 +136,7 @@ void cli_assign_roles(struct cli_comparison *comparison)
     choice.chosen = choice.bits[CLI_RULE_ONLY];
     if (isnan(comparison->rules->fail_above) && !choice.chosen && !choice.bits[CLI_RULE_BY])
         choice.chosen = choice.bits[CLI_RULE_LIMIT];
-    find_warmup_samples(comparison);
+    find_warmup_values(comparison);
     for (size_t i = 0; i < comparison->row_count; i++)
         assign_role(comparison, &comparison->rows[i], &choice);
     prefer_per_call(comparison);

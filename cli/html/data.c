@@ -160,7 +160,7 @@ static void begin_row(struct object *rest, struct lw_json *json, const struct lw
     }
     begin_object(rest, json);
     for (const struct lw_field *at = fields->list; at < fields->list + fields->count; at++)
-        if (at->type == LW_FIELD_NONE && at->text && strcmp(at->text, LW_FEW_SAMPLES_REASON) != 0)
+        if (at->type == LW_FIELD_NONE && at->text && strcmp(at->text, LW_FEW_VALUES_REASON) != 0)
             put_unknown(rest, at->key, at->text);
 }
 

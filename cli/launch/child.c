@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cli/launch/enclosing.h"
 #include "cli/launch/nvtx.h"
-#include "cli/launch/sampler.h"
+#include "cli/launch/poller.h"
 #include "cli/launch/spare_folder.h"
 #include "cli/launch/spawn.h"
 #include "cli/shell_words.h"
@@ -49,20 +49,20 @@ static int watch(struct cli_spawn *spawn, struct cli_relay *relay,
                  const struct cli_child_options *options, const char *title,
                  struct cli_child_result *result)
 {
-    struct cli_sampler *sampler = cli_sampler_open(spawn->pid, options->folder, &options->sampling);
-    if (!sampler) {
+    struct cli_poller *poller = cli_poller_open(spawn->pid, options->folder, &options->sampling);
+    if (!poller) {
         cli_spawn_abandon(spawn);
         return ENOMEM;
     }
-    cli_sampler_begin(sampler, title, spawn->head_start_ns);
+    cli_poller_begin(poller, title, spawn->head_start_ns);
     int error = cli_spawn_release(spawn);
     if (!error) {
-        cli_sampler_start(sampler);
-        struct cli_ending end = cli_await(relay, cli_sampler_count_orphan, sampler);
-        *result = (struct cli_child_result){
-            end.exit_status, end.signal, cli_sampler_finish(sampler, &end, spawn->inherited_rss)};
+        cli_poller_start(poller);
+        struct cli_ending end = cli_await(relay, cli_poller_count_orphan, poller);
+        *result = (struct cli_child_result){end.exit_status, end.signal,
+                                            cli_poller_finish(poller, &end, spawn->inherited_rss)};
     }
-    cli_sampler_close(sampler);
+    cli_poller_close(poller);
     return error;
 }
 

@@ -35,7 +35,7 @@ enum cli_peak_reset {
 int cli_child_direct(const char *to, enum cli_peak_reset reset);
 
 /* Starts the program with its recording directed to the folder, forwards signals to it, waits,
- * and samples its process tree. It inherits the environment and every descriptor that is
+ * and polls its process tree. It inherits the environment and every descriptor that is
  * not close-on-exec. Call this once in a process.
  * Returns 0 if it ran. Otherwise it prints the cause and returns the status to exit with. */
 int cli_child_run(const struct cli_child_options *options, struct cli_child_result *result);

@@ -1,4 +1,4 @@
-/* The options of `run` and `bench` that say what is sampled, and how often. */
+/* The options of `run` and `bench` that say what is polled, and how often. */
 #ifndef LW_CLI_OPTIONS_SAMPLING_H
 #define LW_CLI_OPTIONS_SAMPLING_H
 

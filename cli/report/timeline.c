@@ -34,7 +34,7 @@ static void explain_emptiness(const struct lw_timeline_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
     bool is_whole = reader->window.from_ns == 0 && reader->window.to_ns == INT64_MAX;
-    const char *lack = reader->outcome.samples ? "has only sampled resources" : "is empty";
+    const char *lack = reader->outcome.readings ? "has only sampled resources" : "is empty";
     if (!profile->timeline.was_on)
         cli_fail("warning: The trace %s: the timeline was off, or no process used Lapwing. "
                  "Record with lapwing run --timeline, or set LAPWING_TIMELINE=64M.",

@@ -22,8 +22,8 @@ static void read_member(struct saved_reader *reader, const struct json_value *ro
 static void read_process_tree(struct saved_reader *reader, const struct json_value *tree)
 {
     static const struct saved_member members[] = {
-        SAVED_MEMBER("samples", lw_process_tree, samples, 0),
-        SAVED_MEMBER("pss_samples", lw_process_tree, pss_samples, 0),
+        SAVED_MEMBER("samples", lw_process_tree, readings, 0),
+        SAVED_MEMBER("pss_samples", lw_process_tree, pss_readings, 0),
         SAVED_MEMBER("processes_seen", lw_process_tree, processes_seen, 0)};
     reader->profile->tree.was_watched = tree;
     SAVED_FILL(reader, tree, &reader->profile->tree, members);

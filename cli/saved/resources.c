@@ -1,4 +1,4 @@
-/* Phases, sampled series and GPUs. */
+/* Phases, polled series and GPUs. */
 #include "cli/saved/reader.h"
 
 #include "profile/gpu_label.h"
@@ -104,11 +104,11 @@ void saved_read_series(struct saved_reader *reader, const struct json_value *row
         SAVED_MEMBER("name", lw_series, name, SAVED_REQUIRED),
         SAVED_MEMBER("unit", lw_series, unit, SAVED_REQUIRED),
         SAVED_MEMBER("gpu_uuid", lw_series, gpu_uuid, SAVED_OR_NULL),
-        SAVED_MEMBER("samples", lw_series, samples, 0),
+        SAVED_MEMBER("samples", lw_series, readings, 0),
         SAVED_MEMBER("estimated", lw_series, is_estimated, 0),
         SAVED_MEMBER("mean", lw_series, mean, SAVED_REQUIRED),
         SAVED_MEMBER("peak", lw_series, peak, SAVED_REQUIRED)};
-    static const char *const samplers[] = {"launcher", "monitor"};
+    static const char *const pollers[] = {"launcher", "monitor"};
     struct lapwing_profile *profile = reader->profile;
     struct lw_series *series = SAVED_PUSH(reader, profile->series, profile->series_count);
     if (!series)
@@ -117,7 +117,7 @@ void saved_read_series(struct saved_reader *reader, const struct json_value *row
     series->beside =
         saved_index(reader, row, "process", profile->process_count, "the index of a process");
     series->process =
-        SAVED_CHOICE(reader, row, "sampler", samplers, 0) ? series->beside : LW_NO_INDEX;
+        SAVED_CHOICE(reader, row, "sampler", pollers, 0) ? series->beside : LW_NO_INDEX;
     read_points(reader, saved_array(reader, row, "points"), series);
 }
 

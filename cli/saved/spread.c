@@ -21,8 +21,8 @@ void saved_read_percentiles(struct saved_reader *reader, const struct json_value
     for (size_t i = 0; i < SAVED_LENGTH(values); i++) {
         const char *key = of->keys[i];
         *values[i] = saved_number_of(reader, json_member(row, key), key, of->flags);
-        while (lw_percentile_has_samples(fractions[i], (double)timed) &&
-               saved_is_null_because(row, key, LW_FEW_SAMPLES_REASON))
+        while (lw_percentile_has_enough(fractions[i], (double)timed) &&
+               saved_is_null_because(row, key, LW_FEW_VALUES_REASON))
             timed /= 2;
     }
     spread->untimed = spread->count - timed;

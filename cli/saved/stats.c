@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 /* A stat, or one of its threads. */
-static struct lw_spread read_samples(struct saved_reader *reader, const struct json_value *row,
-                                     bool of_values)
+static struct lw_spread read_spread(struct saved_reader *reader, const struct json_value *row,
+                                    bool of_values)
 {
     static const struct saved_member members[] = {
         SAVED_MEMBER("count", lw_spread, count, 0),
@@ -29,7 +29,7 @@ static struct lw_spread read_samples(struct saved_reader *reader, const struct j
 static void read_summary(struct saved_reader *reader, const struct json_value *row, bool of_values,
                          struct lw_summary *summary)
 {
-    struct lw_spread spread = read_samples(reader, row, of_values);
+    struct lw_spread spread = read_spread(reader, row, of_values);
     *summary = (struct lw_summary){.count = spread.count,
                                    .total = spread.total,
                                    .min = spread.min,
@@ -52,7 +52,7 @@ static void read_thread(struct saved_reader *reader, const struct json_value *ro
     if (!thread)
         return;
     SAVED_FILL(reader, row, thread, members);
-    thread->spread = read_samples(reader, row, stat->of_values);
+    thread->spread = read_spread(reader, row, stat->of_values);
     saved_read_percentiles(reader, row, stat->of_values ? &saved_of_values : &saved_of_durations,
                            &thread->spread);
 }

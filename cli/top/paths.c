@@ -106,7 +106,7 @@ struct top_rates top_paths_rates(const struct top_paths *paths, uint32_t path)
         sum.calls += work->calls;
         sum.total_ns += work->total_ns;
         sum.self_ns += work->self_ns;
-        sum.samples += work->samples;
+        sum.timed_calls += work->timed_calls;
         sum.estimated |= work->estimated;
         sum.self_estimated |= work->self_estimated;
         sum.histogram_lost |=
@@ -115,7 +115,7 @@ struct top_rates top_paths_rates(const struct top_paths *paths, uint32_t path)
     if (sum.histogram_lost)
         lw_distribution_free(&sum.durations);
     double window_ns = top_paths_window_ns(paths);
-    bool has_p99 = lw_percentile_has_samples(0.99, sum.samples);
+    bool has_p99 = lw_percentile_has_enough(0.99, sum.timed_calls);
     struct top_rates rates = {
         .calls = round(sum.calls / window_ns * 1e15) / 1e6,
         .total = fmax(sum.total_ns, 0) / window_ns,

@@ -12,7 +12,7 @@ enum {
 /* The calls that ended in an interval, and the time that threads spent inside during it. */
 struct top_work {
     double calls, total_ns, self_ns;
-    double samples; /* The calls that `durations` rests on. */
+    double timed_calls; /* The calls that `durations` rests on. */
     bool estimated, self_estimated, histogram_lost;
     struct lw_distribution durations;
 };

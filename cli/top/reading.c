@@ -178,7 +178,7 @@ static void add_gpu(struct top_job *job, const struct top_file *file, const stru
             (!*card.uuid && (other->host != card.host || other->index != card.index ||
                              other->instance != card.instance)))
             continue;
-        /* Of a card's samplers, some may have ended or stalled. */
+        /* Of a card's pollers, some may have ended or stalled. */
         other->memory = fmax(other->memory, card.memory);
         other->utilization = isnan(other->utilization) ? card.utilization : other->utilization;
         other->watts = isnan(other->watts) ? card.watts : other->watts;

@@ -5,7 +5,7 @@
 #include "cli/top/job.h"
 #include "cli/top/tallies.h"
 
-/* A sampled series. Old samples are merged into ever longer points, so the recent mean comes from
+/* A polled series. Old readings are merged into ever longer points, so the recent mean comes from
  * how the sum over time has grown. */
 struct top_level {
     const char *name;

@@ -107,7 +107,7 @@ static bool add_tally(struct top_paths *paths, struct top_tally *now,
     const struct lw_summary *kept = was_reset ? &nothing.ended : &before->ended;
     struct top_work *work = newest(paths, now->path);
     work->calls += now->calls_per_ns * interval_ns;
-    work->samples += fmax(timed_calls(&now->ended) - timed_calls(kept), 0);
+    work->timed_calls += fmax(timed_calls(&now->ended) - timed_calls(kept), 0);
     work->estimated |= gained.estimated;
     work->histogram_lost |= now->ended.histogram_lost;
     return lw_distribution_add_growth(&work->durations, &now->ended.distribution,

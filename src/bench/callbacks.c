@@ -36,17 +36,17 @@ static uint32_t open_scope(const char *name, bool warmup)
     return lapwing_scope_open_dynamic_(marked);
 }
 
-static void watch_idle(struct lw_trial_sample *sample)
+static void watch_idle(struct lw_trial_measurement *measured)
 {
     struct lw_cpu_time from = lw_cpu_time_now();
     lw_os_sleep_until(from.at_ns + IDLE_WATCH_NS);
     struct lw_cpu_time to = lw_cpu_time_now();
-    sample->idle_ns = to.at_ns - from.at_ns;
-    sample->idle_cpu_ns = to.used_ns - from.used_ns;
+    measured->idle_ns = to.at_ns - from.at_ns;
+    measured->idle_cpu_ns = to.used_ns - from.used_ns;
 }
 
 static int run_batch(void *context, const struct lw_trial_turn *turn,
-                     struct lw_trial_sample *sample)
+                     struct lw_trial_measurement *measured)
 {
     struct caller *caller = context;
     const lapwing_candidate candidate = *caller->candidate;
@@ -58,15 +58,15 @@ static int run_batch(void *context, const struct lw_trial_turn *turn,
     int64_t started = lw_os_monotonic_ns();
     while (iteration < end && status == 0)
         status = candidate.callback(candidate.context, iteration++);
-    sample->wall_ns = lw_os_monotonic_ns() - started;
+    measured->wall_ns = lw_os_monotonic_ns() - started;
     if (scope)
         lapwing_scope_close_(scope);
     double cores = lw_cpu_cores_between(cpu_from, lw_cpu_time_now());
 
     caller->iteration = iteration;
-    sample->cpu_ns = lw_public_integer(cores * (double)sample->wall_ns);
+    measured->cpu_ns = lw_public_integer(cores * (double)measured->wall_ns);
     if (turn->warmup && cores > SEVERAL_THREADS && caller->idle_watches++ < IDLE_WATCHES)
-        watch_idle(sample);
+        watch_idle(measured);
     return status;
 }
 
@@ -79,8 +79,8 @@ static bool judge(const struct lw_trial_outcome *outcome, size_t index,
                                                [LW_VERDICT_FASTER] = LAPWING_VERDICT_FASTER,
                                                [LW_VERDICT_SLOWER] = LAPWING_VERDICT_SLOWER};
     struct lw_estimate estimate;
-    bool ok = lw_estimate_paired_ratio(lw_trial_samples(outcome, 0),
-                                       lw_trial_samples(outcome, index), &estimate);
+    bool ok = lw_estimate_paired_ratio(lw_trial_observations(outcome, 0),
+                                       lw_trial_observations(outcome, index), &estimate);
     struct lw_ratio ratio = lw_ratio_judge(estimate, outcome->rounds, outcome->settings.tolerance,
                                            lw_alpha_among(outcome->candidate_count));
     result->verdict = verdicts[ratio.verdict];
@@ -95,14 +95,14 @@ static bool judge(const struct lw_trial_outcome *outcome, size_t index,
 static bool describe(const struct lw_trial_outcome *outcome, size_t index, double items,
                      lapwing_bench_result *out)
 {
-    struct lw_samples samples = lw_trial_samples(outcome, index);
+    struct lw_observations observed = lw_trial_observations(outcome, index);
     struct lw_run_figures time;
     struct lw_interval median;
-    bool ok = lw_times_summarize(samples.values, samples.count, &time);
-    ok &= lw_median_interval(samples, LW_ALPHA, &median);
+    bool ok = lw_times_summarize(observed.values, observed.count, &time);
+    ok &= lw_median_interval(observed, LW_ALPHA, &median);
     lapwing_bench_result result = {
         .size = sizeof result,
-        .runs = samples.count,
+        .runs = observed.count,
         .calls_per_run = outcome->times[index].calls,
         .min_ns = time.min,
         .mean_ns = time.mean,

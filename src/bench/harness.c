@@ -167,7 +167,7 @@ static int call_untimed(struct harness *harness)
 }
 
 /* It gives only peaks: the ends stay those of the timed runs. */
-static int sample_extra_run(struct harness *harness, unsigned levels)
+static int poll_extra_run(struct harness *harness, unsigned levels)
 {
     lw_meter_start(harness->meter, (struct lw_meter_plan){.levels = levels,
                                                           .polled_levels = levels,
@@ -202,7 +202,7 @@ static int measure(struct harness *harness)
     harness->usage = harness->meter->usage;
     unsigned extra = levels_planned(&harness->options, LAPWING_READ_EXTRA_RUN);
     if (!error && extra)
-        error = sample_extra_run(harness, extra);
+        error = poll_extra_run(harness, extra);
     free(harness->meter);
     harness->usage.runs = harness->runs.count;
     harness->usage.failed = error != 0;

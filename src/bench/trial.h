@@ -34,7 +34,7 @@ struct lw_trial_turn {
 };
 
 /* What it took. Each starts as -1, which is unknown, and `wall_ns` must be set. */
-struct lw_trial_sample {
+struct lw_trial_measurement {
     int64_t wall_ns, cpu_ns, peak_rss;
     /* If the driver watched the candidate while it had no work: for how long, and the CPU that it
      * used. They add up to the warning about a spinning thread pool. */
@@ -47,7 +47,8 @@ struct lw_trial_sample {
 struct lw_trial_candidate {
     const char *name; /* One that repeats an earlier one is recorded as "NAME #2" and so on. */
     /* Anything but 0 ends the trial, and the run does not count. */
-    int (*run)(void *context, const struct lw_trial_turn *turn, struct lw_trial_sample *sample);
+    int (*run)(void *context, const struct lw_trial_turn *turn,
+               struct lw_trial_measurement *measured);
     void *context;
     double items; /* In each call, for throughput. 0 for none. */
 };
@@ -115,11 +116,11 @@ struct lw_trial_outcome {
 int lw_trial_run(const struct lw_trial_plan *plan, struct lw_trial_outcome *outcome);
 void lw_trial_outcome_free(struct lw_trial_outcome *outcome);
 
-static inline struct lw_samples lw_trial_samples(const struct lw_trial_outcome *outcome,
-                                                 size_t candidate)
+static inline struct lw_observations lw_trial_observations(const struct lw_trial_outcome *outcome,
+                                                           size_t candidate)
 {
-    return (struct lw_samples){outcome->times[candidate].call_ns, outcome->rounds,
-                               outcome->round_blocks};
+    return (struct lw_observations){outcome->times[candidate].call_ns, outcome->rounds,
+                                    outcome->round_blocks};
 }
 
 #endif

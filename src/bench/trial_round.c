@@ -64,28 +64,28 @@ static bool run_once(struct lw_trial_state *trial, size_t index, bool warmup, si
     struct lw_trial_turn turn = {index, warmup, trial->block,
                                  warmup ? outcome->warmup_rounds : outcome->rounds,
                                  outcome->times[index].calls};
-    struct lw_trial_sample sample = {-1, -1, -1, -1, -1, -1, 0};
-    int status = candidate->run(candidate->context, &turn, &sample);
-    if (status || sample.wall_ns < 0) {
+    struct lw_trial_measurement measured = {-1, -1, -1, -1, -1, -1, 0};
+    int status = candidate->run(candidate->context, &turn, &measured);
+    if (status || measured.wall_ns < 0) {
         outcome->failed_candidate = index;
         return lw_trial_fail(trial, LAPWING_ERROR_CALLBACK, status);
     }
-    outcome->times[index].call_ns[place] = (double)sample.wall_ns / turn.calls;
+    outcome->times[index].call_ns[place] = (double)measured.wall_ns / turn.calls;
     lw_trial_log_run(&trial->log,
-                     &(struct lw_trial_run){.wall_ns = sample.wall_ns,
-                                            .cpu_ns = sample.cpu_ns,
-                                            .peak_rss = sample.peak_rss,
+                     &(struct lw_trial_run){.wall_ns = measured.wall_ns,
+                                            .cpu_ns = measured.cpu_ns,
+                                            .peak_rss = measured.peak_rss,
                                             .calls = turn.calls,
                                             .block = (uint16_t)trial->block,
                                             .candidate = (uint8_t)index,
                                             .flags = warmup ? LW_RUN_WARMUP : 0},
-                     sample.exit_status);
-    if (sample.idle_ns > 0 && sample.idle_cpu_ns >= 0)
-        lw_trial_log_idle(&trial->log, index, sample.idle_ns, sample.idle_cpu_ns);
-    if (sample.cpu_ns > 0 && trial->plan->kind != LW_TRIAL_CALLBACKS)
-        trial->surroundings.workers_cpu_ns += sample.cpu_ns;
-    if (sample.untimed_cpu_ns > 0)
-        trial->surroundings.workers_cpu_ns += sample.untimed_cpu_ns;
+                     measured.exit_status);
+    if (measured.idle_ns > 0 && measured.idle_cpu_ns >= 0)
+        lw_trial_log_idle(&trial->log, index, measured.idle_ns, measured.idle_cpu_ns);
+    if (measured.cpu_ns > 0 && trial->plan->kind != LW_TRIAL_CALLBACKS)
+        trial->surroundings.workers_cpu_ns += measured.cpu_ns;
+    if (measured.untimed_cpu_ns > 0)
+        trial->surroundings.workers_cpu_ns += measured.untimed_cpu_ns;
     return true;
 }
 

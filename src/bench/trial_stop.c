@@ -15,7 +15,7 @@ enum {
 /* How far the widest interval reaches, as a fraction. NaN if that is not known well enough. */
 static double widest_reach(const struct lw_trial_outcome *outcome)
 {
-    struct lw_samples base = lw_trial_samples(outcome, 0);
+    struct lw_observations base = lw_trial_observations(outcome, 0);
     struct lw_interval interval;
     if (outcome->candidate_count == 1) {
         struct lw_estimate level;
@@ -28,7 +28,7 @@ static double widest_reach(const struct lw_trial_outcome *outcome)
     double widest = 0;
     for (size_t i = 1; i < outcome->candidate_count; i++) {
         struct lw_estimate ratio;
-        lw_estimate_paired_ratio(base, lw_trial_samples(outcome, i), &ratio);
+        lw_estimate_paired_ratio(base, lw_trial_observations(outcome, i), &ratio);
         interval = lw_estimate_interval(ratio, lw_alpha_among(outcome->candidate_count));
         if (!(ratio.freedom >= LW_LEAST_FREEDOM))
             return NAN;

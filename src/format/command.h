@@ -33,7 +33,7 @@ struct lw_command_totals {
     int64_t wall_ns, user_ns, system_ns;
     int64_t throttled_ns; /* Or -1. */
     int64_t minor_faults, major_faults, read_bytes, written_bytes;
-    uint64_t samples, pss_samples, processes_seen, running;
+    uint64_t readings, pss_readings, processes_seen, running;
     int64_t peak_pss;
     /* The rest is valid once it has ended. */
     int64_t voluntary_switches, involuntary_switches;
@@ -44,7 +44,7 @@ struct lw_command_totals {
     uint64_t reserved[12];
 };
 
-/* One process of the tree, when it was last sampled. */
+/* One process of the tree, when it was last polled. */
 struct lw_command_member {
     uint64_t order; /* In which it was found, from 1 for the command. 0 hides it. */
     int64_t pid, parent_pid, peak_rss, cpu_ns;

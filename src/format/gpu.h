@@ -1,4 +1,4 @@
-/* The payload of a GPU's record: what one process's samplers saw of one card. */
+/* The payload of a GPU's record: what one process's pollers saw of one card. */
 #ifndef LW_FORMAT_GPU_H
 #define LW_FORMAT_GPU_H
 
@@ -13,7 +13,7 @@ enum lw_gpu_figure {
     LW_GPU_POWER,
     LW_GPU_TOTAL_MEMORY,
     LW_GPU_RESERVED_MEMORY,
-    LW_GPU_ENERGY, /* Its samples are the joules since the one before. */
+    LW_GPU_ENERGY, /* Its readings are the joules since the one before. */
     LW_GPU_FIGURES
 };
 
@@ -23,15 +23,15 @@ enum {
 };
 
 struct lw_gpu_sum {
-    uint64_t samples;
+    uint64_t readings;
     double peak;
-    double sum;        /* Of each sample times the nanoseconds it stands for. Energy: of joules. */
-    double covered_ns; /* By the samples. */
+    double sum;        /* Of each reading times the nanoseconds it stands for. Energy: of joules. */
+    double covered_ns; /* By the readings. */
 };
 
 struct lw_gpu_totals {
-    int64_t first_wall_ns, last_wall_ns; /* Of samples. 0 before the first. */
-    int64_t watched_ns;                  /* Less the time when no sampler ran. */
+    int64_t first_wall_ns, last_wall_ns; /* Of readings. 0 before the first. */
+    int64_t watched_ns;                  /* Less the time when no poller ran. */
     uint32_t reasons;                    /* A bit for each of `unknown` that has been written. */
     uint32_t outdated; /* A bit for each figure whose last value is no longer being renewed. */
     struct lw_gpu_sum figures[LW_GPU_FIGURES];

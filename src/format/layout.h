@@ -213,7 +213,7 @@ enum lw_level {
 
 #define LW_LEVEL_BIT(level) (1U << (level))
 
-/* In bytes, or -1. The peak is the largest sample. */
+/* In bytes, or -1. The peak is the largest reading. */
 struct lw_level_span {
     int64_t start, end, peak;
 };
@@ -264,7 +264,7 @@ enum {
     LW_SERIES_POINTS = 1024
 };
 
-/* One sample, or several that were merged. It covers the time up to `end_ns`, which is monotonic.
+/* One reading, or several that were merged. It covers the time up to `end_ns`, which is monotonic.
  */
 struct lw_series_point {
     int64_t end_ns, covered_ns;
@@ -272,9 +272,9 @@ struct lw_series_point {
 };
 
 struct lw_series_state {
-    uint64_t samples;
+    uint64_t readings;
     uint32_t thinnings, count; /* The `count` finished points are at the parity of `thinnings`. */
-    uint64_t open_samples;     /* Unless this is 0, `open` is the last point. */
+    uint64_t open_readings;    /* Unless this is 0, `open` is the last point. */
     struct lw_series_point open;
 };
 

@@ -1,8 +1,8 @@
-/* How a launcher samples a process's RSS for its phases, through two words of the file's header.
+/* How a launcher polls a process's RSS for its phases, through two words of the file's header.
  *
  * The process numbers the stretches in which no phase begins, in `stretch`. The launcher reads
  * that, then the RSS, and writes the stretch's highest to `stretch_peak`: the one word of a file
- * that another process writes. The process takes it only while the stretch lasts, so a late sample
+ * that another process writes. The process takes it only while the stretch lasts, so a late reading
  * is never credited to a later phase. */
 #ifndef LW_FORMAT_STRETCH_H
 #define LW_FORMAT_STRETCH_H
@@ -14,12 +14,12 @@ enum {
     LW_STRETCH_KIB_BITS = 40
 };
 
-static inline uint64_t lw_stretch(uint64_t number, bool wants_samples)
+static inline uint64_t lw_stretch(uint64_t number, bool wants_readings)
 {
-    return number << 1 | wants_samples;
+    return number << 1 | wants_readings;
 }
 
-static inline bool lw_stretch_wants_samples(uint64_t stretch)
+static inline bool lw_stretch_wants_readings(uint64_t stretch)
 {
     return stretch & 1;
 }

@@ -43,7 +43,7 @@ struct lw_cpu_time lw_cpu_time_now(void)
     struct lw_cpu_time time = {.at_ns = lw_os_monotonic_ns()};
     for (int attempt = 0; attempt < 2; attempt++) {
         int64_t began = time.at_ns;
-        time.used_ns = lw_os_process_cpu_sample_ns();
+        time.used_ns = lw_os_process_cpu_poll_ns();
         time.at_ns = lw_os_monotonic_ns();
         if (time.at_ns - began < INTERRUPTED_NS)
             break;
@@ -111,7 +111,7 @@ static struct mark take_mark(void)
     struct mark mark = {.process =
                             (uint64_t)lw_recorder_generation() << 32 | (uint64_t)lw_os_pid()};
     read_quota(&mark);
-    mark.system = lw_os_system_cpu_sample();
+    mark.system = lw_os_system_cpu_poll();
     mark.time = lw_cpu_time_now();
     mark.counts = lw_os_process_counts_read();
     return mark;

@@ -12,7 +12,7 @@ enum {
     REST_PER_COST = 49,
     LONGEST_REST_NS = 1000000000,
     ENERGY_INTERVAL_NS = 1000000000,
-    /* How long the driver may hold up a command's start, a first or last sample, and any other. */
+    /* How long the driver may hold up a command's start, a first or last reading, and any other. */
     LAUNCH_PATIENCE_NS = 1000000000,
     END_PATIENCE_NS = 500000000,
     TURN_PATIENCE_NS = 5000000
@@ -99,7 +99,7 @@ struct lw_gpus *lw_gpus_open_for_launcher(uint64_t chosen)
     return open_chosen(chosen, true);
 }
 
-/* Sampling begins late with a driver that is slow to start. */
+/* Polling begins late with a driver that is slow to start. */
 static void go_on_starting(struct lw_gpus *gpus, bool last)
 {
     const struct lw_nvml_machine *machine;
@@ -168,7 +168,7 @@ static bool collect(struct lw_gpus *gpus, int64_t patience_ns, bool last)
     return !error;
 }
 
-static bool sample(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last)
+static bool take_reading(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last)
 {
     if (gpus->is_starting)
         go_on_starting(gpus, last);
@@ -187,14 +187,14 @@ static bool sample(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, 
     return !error && collect(gpus, patience_ns, last);
 }
 
-bool lw_gpus_sample(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last)
+bool lw_gpus_poll(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last)
 {
     if (!gpus || gpus->generation != lw_recorder_generation())
         return false;
     int saved_errno = errno;
-    bool has_sampled = sample(gpus, pids, pid_count, last);
+    bool has_polled = take_reading(gpus, pids, pid_count, last);
     errno = saved_errno;
-    return has_sampled;
+    return has_polled;
 }
 
 bool lw_gpus_is_waiting(const struct lw_gpus *gpus)

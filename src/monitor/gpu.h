@@ -1,4 +1,4 @@
-/* Samples GPUs into the recording: each card's totals, and series for its counter tracks.
+/* Polls GPUs into the recording: each card's totals, and series for its counter tracks.
  * Without a driver, the first call costs one search for its library, and the later ones nothing.
  * All of these allocate, so none may be called under the recorder's locks. */
 #ifndef LW_MONITOR_GPU_H
@@ -19,16 +19,16 @@ struct lw_gpus *lw_gpus_open(uint64_t chosen);
  * chosen GPU that is not there, and may gain a child process, which lasts until the close. */
 struct lw_gpus *lw_gpus_open_for_launcher(uint64_t chosen);
 
-/* Takes a sample, with the memory that `pids` hold; with no pids, that figure is left out. Driver
+/* Takes a reading, with the memory that `pids` hold; with no pids, that figure is left out. Driver
  * calls can take milliseconds, so it skips a turn that would spend over 2% of the time in them,
  * unless it is the `last`. It waits half a second for the first and the last, and 5 ms for others:
- * a later turn takes an answer that is late. Returns whether there is a new sample. */
-bool lw_gpus_sample(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last);
+ * a later turn takes an answer that is late. Returns whether there is a new reading. */
+bool lw_gpus_poll(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool last);
 
-/* Whether the next sample has been asked for already. */
+/* Whether the next reading has been asked for already. */
 bool lw_gpus_is_waiting(const struct lw_gpus *gpus);
 
-/* The latest sample of each open GPU. Energy is read once a second, and in the last sample. */
+/* The latest reading of each open GPU. Energy is read once a second, and in the last reading. */
 size_t lw_gpus_count(const struct lw_gpus *gpus);
 const lapwing_gpu_reading *lw_gpus_latest(const struct lw_gpus *gpus, size_t position);
 

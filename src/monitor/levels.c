@@ -88,7 +88,7 @@ int64_t lapwing_memory_pss_bytes(void)
 int64_t lapwing_memory_rss_bytes(void)
 {
     lw_store_lock();
-    lw_peak_sample();
+    lw_peak_poll();
     int64_t bytes = lw_peak_latest().rss;
     lw_store_unlock();
     return bytes;

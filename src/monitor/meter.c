@@ -33,13 +33,13 @@ static void start_polling(struct lw_meter *meter)
 {
     for (enum lw_level level = 0; level < LW_LEVELS; level++)
         meter->backoffs[level].budget = meter->plan.budget;
-    meter->poller = lw_os_ticker_start(POLL_INTERVAL_NS, poll_once, meter);
-    if (!meter->poller)
+    meter->ticker = lw_os_ticker_start(POLL_INTERVAL_NS, poll_once, meter);
+    if (!meter->ticker)
         return;
-    meter->sampler = (struct lw_peak_sampler){.of_rss = meter->plan.poll_rss,
-                                              .levels = meter->plan.polled_levels};
+    meter->poller = (struct lw_peak_poller){.of_rss = meter->plan.poll_rss,
+                                            .levels = meter->plan.polled_levels};
     lw_store_lock();
-    lw_peak_sampler_begin(&meter->sampler);
+    lw_peak_poller_begin(&meter->poller);
     lw_store_unlock();
 }
 
@@ -77,7 +77,7 @@ void lw_meter_start(struct lw_meter *meter, struct lw_meter_plan plan)
 
 static int64_t program_cpu_ns(const struct lw_meter *meter)
 {
-    int64_t polling = meter->poller ? lw_os_ticker_cpu_ns(meter->poller) : 0;
+    int64_t polling = meter->ticker ? lw_os_ticker_cpu_ns(meter->ticker) : 0;
     return lw_os_process_cpu_ns() - polling;
 }
 
@@ -110,17 +110,17 @@ static void end_watch(struct lw_meter *meter)
     meter->has_earlier = true;
     lw_rss_span_extend(&all->rss, &last->rss);
     lw_levels_extend(all->levels, last->levels, false);
-    all->rss_sampled |= last->rss_sampled;
-    all->sampled_levels |= last->sampled_levels;
+    all->rss_polled |= last->rss_polled;
+    all->polled_levels |= last->polled_levels;
 }
 
-static void take_last_samples(struct lw_meter *meter)
+static void take_last_readings(struct lw_meter *meter)
 {
     lw_store_lock();
-    unsigned sampled = meter->watch.sampled_levels;
+    unsigned polled = meter->watch.polled_levels;
     lw_store_unlock();
     for (enum lw_level level = 0; level < LW_LEVELS; level++)
-        if (sampled & LW_LEVEL_BIT(level))
+        if (polled & LW_LEVEL_BIT(level))
             read_if_chosen(meter, level);
 }
 
@@ -129,7 +129,7 @@ void lw_meter_look_away(struct lw_meter *meter, bool for_good)
     if (meter->is_away)
         return;
     if (for_good)
-        take_last_samples(meter);
+        take_last_readings(meter);
     lw_store_lock();
     end_watch(meter);
     lw_store_unlock();
@@ -161,7 +161,7 @@ static void end_level(struct lw_meter *meter, enum lw_level level)
     struct lw_level_span *span = &meter->usage.levels[level];
     span->end = read_if_chosen(meter, level);
     span->peak = -1;
-    if (meter->earlier.sampled_levels & LW_LEVEL_BIT(level))
+    if (meter->earlier.polled_levels & LW_LEVEL_BIT(level))
         span->peak = larger(larger(meter->earlier.levels[level].peak, span->start),
                             meter->is_away ? -1 : span->end);
 }
@@ -173,13 +173,13 @@ void lw_meter_stop(struct lw_meter *meter)
         read_ends_alone(&meter->earlier);
     else
         end_watch(meter);
-    lw_peak_sampler_end(&meter->sampler);
+    lw_peak_poller_end(&meter->poller);
     lw_store_unlock();
-    if (meter->poller)
-        lw_os_ticker_stop(meter->poller);
-    meter->poller = NULL;
+    if (meter->ticker)
+        lw_os_ticker_stop(meter->ticker);
+    meter->ticker = NULL;
     meter->usage.rss = meter->earlier.rss;
-    meter->usage.polled = meter->earlier.rss_sampled;
+    meter->usage.polled = meter->earlier.rss_polled;
     meter->usage.levels[LW_LEVEL_HWM] = meter->earlier.levels[LW_LEVEL_HWM];
     end_level(meter, LW_LEVEL_PSS);
     meter->usage.pss_estimated = meter->usage.wanted_levels & LW_LEVEL_BIT(LW_LEVEL_PSS) &&

@@ -22,8 +22,8 @@ struct lw_meter {
     struct lw_meter_plan plan;
     unsigned monitored_levels;
     struct lw_backoff backoffs[LW_LEVELS];
-    struct lw_peak_sampler sampler;
-    struct lw_os_ticker *poller;
+    struct lw_peak_poller poller;
+    struct lw_os_ticker *ticker;
     int64_t cpu_from, wall_from;
     uint64_t earlier_pss_estimates;
     struct lw_phase_usage usage;
@@ -36,7 +36,7 @@ void lw_meter_pause(struct lw_meter *meter);
 void lw_meter_stop(struct lw_meter *meter);
 
 /* Between these, memory adds to no peak, though it shows in the end. Each does nothing if it was
- * the last to be called. With `for_good`, the levels that are sampled get a last sample. */
+ * the last to be called. With `for_good`, the levels that are polled get a last reading. */
 void lw_meter_look_away(struct lw_meter *meter, bool for_good);
 void lw_meter_look_back(struct lw_meter *meter);
 

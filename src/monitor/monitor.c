@@ -1,6 +1,6 @@
 /* A monitor's life: its options, its thread, and what a fork does to it. */
 #include "format/public.h"
-#include "monitor/sampler.h"
+#include "monitor/poller.h"
 #include "record/recorder.h"
 #include "record/signals.h"
 #include "record/store.h"
@@ -22,7 +22,7 @@ struct lapwing_monitor {
     pthread_mutex_t control; /* Held through a start or a stop. */
     uint32_t generation;     /* Of the process that `control` and `ticker` belong to. */
     struct lw_os_ticker *ticker;
-    struct lw_sampler *sampler;
+    struct lw_poller *poller;
 };
 
 int lapwing_monitor_create(const lapwing_monitor_options *options, lapwing_monitor **monitor)
@@ -43,15 +43,15 @@ int lapwing_monitor_create(const lapwing_monitor_options *options, lapwing_monit
         asked.interval_ns = LONGEST_INTERVAL_NS;
 
     int saved_errno = errno;
-    struct lw_sampler *sampler = lw_sampler_create(&asked);
-    *monitor = sampler ? malloc(sizeof **monitor) : NULL;
+    struct lw_poller *poller = lw_poller_create(&asked);
+    *monitor = poller ? malloc(sizeof **monitor) : NULL;
     if (*monitor)
         **monitor = (lapwing_monitor){.options = asked,
                                       .control = PTHREAD_MUTEX_INITIALIZER,
                                       .generation = lw_recorder_generation(),
-                                      .sampler = sampler};
+                                      .poller = poller};
     else
-        lw_sampler_free(sampler);
+        lw_poller_free(poller);
     errno = saved_errno;
     return *monitor ? 0 : LAPWING_ERROR_MEMORY;
 }
@@ -79,7 +79,7 @@ static struct caller take_control(lapwing_monitor *monitor)
     }
     lw_store_unlock();
     pthread_mutex_lock(&monitor->control);
-    if (!lw_sampler_is_running(monitor->sampler))
+    if (!lw_poller_is_running(monitor->poller))
         halt(monitor); /* A parent's, whose thread is not here. */
     return caller;
 }
@@ -91,10 +91,10 @@ static void yield_control(lapwing_monitor *monitor, struct caller caller)
     errno = caller.saved_errno;
 }
 
-static void tick(void *sampler)
+static void tick(void *poller)
 {
     lw_signals_never_arrive();
-    lw_sampler_sample(sampler);
+    lw_poller_poll(poller);
 }
 
 int lapwing_monitor_start(lapwing_monitor *monitor)
@@ -103,10 +103,10 @@ int lapwing_monitor_start(lapwing_monitor *monitor)
         return LAPWING_ERROR_ARGUMENT;
     struct caller caller = take_control(monitor);
     if (!monitor->ticker) {
-        lw_sampler_begin(monitor->sampler);
-        monitor->ticker = lw_os_ticker_start(monitor->options.interval_ns, tick, monitor->sampler);
+        lw_poller_begin(monitor->poller);
+        monitor->ticker = lw_os_ticker_start(monitor->options.interval_ns, tick, monitor->poller);
         if (!monitor->ticker)
-            lw_sampler_end(monitor->sampler);
+            lw_poller_end(monitor->poller);
     }
     int error = monitor->ticker ? 0 : LAPWING_ERROR_MEMORY;
     yield_control(monitor, caller);
@@ -120,7 +120,7 @@ void lapwing_monitor_stop(lapwing_monitor *monitor)
     struct caller caller = take_control(monitor);
     if (monitor->ticker) {
         halt(monitor);
-        lw_sampler_end(monitor->sampler);
+        lw_poller_end(monitor->poller);
     }
     yield_control(monitor, caller);
 }
@@ -132,7 +132,7 @@ void lapwing_monitor_free(lapwing_monitor *monitor)
     lapwing_monitor_stop(monitor);
     int saved_errno = errno;
     pthread_mutex_destroy(&monitor->control);
-    lw_sampler_free(monitor->sampler);
+    lw_poller_free(monitor->poller);
     free(monitor);
     errno = saved_errno;
 }
@@ -141,7 +141,7 @@ int lapwing_monitor_read(const lapwing_monitor *monitor, lapwing_monitor_figures
 {
     if (!monitor || !figures || !LW_REACHES(figures, gpu_count))
         return LAPWING_ERROR_ARGUMENT;
-    lapwing_monitor_figures latest = lw_sampler_figures(monitor->sampler);
+    lapwing_monitor_figures latest = lw_poller_figures(monitor->poller);
     lw_sized_copy(figures, &latest);
     return 0;
 }
@@ -152,7 +152,7 @@ int lapwing_monitor_read_gpu(const lapwing_monitor *monitor, int position,
     if (!monitor || !gpu || !LW_REACHES(gpu, energy_joules))
         return LAPWING_ERROR_ARGUMENT;
     lapwing_monitor_gpu_figures latest;
-    if (position < 0 || !lw_sampler_gpu(monitor->sampler, (size_t)position, &latest))
+    if (position < 0 || !lw_poller_gpu(monitor->poller, (size_t)position, &latest))
         return LAPWING_ERROR_NOT_FOUND;
     lw_sized_copy(gpu, &latest);
     return 0;

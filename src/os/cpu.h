@@ -10,7 +10,7 @@ struct lw_os_system_cpu {
 };
 
 struct lw_os_system_cpu lw_os_system_cpu_read(void);
-struct lw_os_system_cpu lw_os_system_cpu_sample(void); /* It keeps a descriptor open. */
+struct lw_os_system_cpu lw_os_system_cpu_poll(void); /* It keeps a descriptor open. */
 int64_t lw_os_system_tick_ns(void);
 
 /* Since the process began. */

@@ -24,8 +24,8 @@ void lw_os_sleep_until(int64_t monotonic_ns);
 /* The CPU time of all the process's threads, up to date even for those now running. */
 int64_t lw_os_process_cpu_ns(void);
 
-/* The same, for frequent use. Each call named "sample" keeps a descriptor open. */
-int64_t lw_os_process_cpu_sample_ns(void);
+/* The same, for frequent use. Each call named "poll" keeps a descriptor open. */
+int64_t lw_os_process_cpu_poll_ns(void);
 
 /* The shortest interval over which those two give a rate. 0 where they are exact. */
 int64_t lw_os_least_cpu_interval_ns(void);
@@ -164,7 +164,7 @@ struct lw_os_rss {
 int lw_os_rss_read(struct lw_os_rss *rss);
 
 /* The RSS alone, at a tenth of the cost, or -1. */
-int64_t lw_os_rss_sample(void);
+int64_t lw_os_rss_poll(void);
 
 /* Lowers the high-water mark to the present RSS, for every tool that reads it. */
 int lw_os_rss_reset_peak(void);

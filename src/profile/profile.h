@@ -92,7 +92,7 @@ struct lw_stat {
     uint64_t open, slow;
     uint64_t added; /* The durations that are not those of scopes, and their sum. */
     double added_ns;
-    struct lw_stat_thread *threads; /* Those with samples, by process and id. */
+    struct lw_stat_thread *threads; /* Those with values, by process and id. */
     size_t thread_count;
     struct lw_calls calls; /* Without those of scopes. */
     struct lw_repeats repeats;
@@ -112,7 +112,7 @@ struct lw_counter {
     struct lw_repeats repeats;
 };
 
-/* A memory figure over a phase. Its peak is the largest sample, or for a high-water mark its end.
+/* A memory figure over a phase. Its peak is the largest reading, or for a high-water mark its end.
  */
 struct lw_phase_level {
     struct lw_figure start, end, peak;
@@ -154,34 +154,34 @@ struct lw_phase {
     size_t stretch_count;
 };
 
-/* A sample, or several that were merged. It covers the time up to `end_ns`, which counts from the
+/* A reading, or several that were merged. It covers the time up to `end_ns`, which counts from the
  * timeline's origin and never falls. */
 struct lw_point {
     int64_t end_ns, covered_ns;
     double mean, max;
 };
 
-/* A figure that was sampled over time. It has at least one point. */
+/* A figure that was polled over time. It has at least one point. */
 struct lw_series {
     const char *name;
     const char *unit;     /* "bytes", "cores", "fraction" or "watts". */
-    uint32_t process;     /* An index into `processes`, or LW_NO_INDEX if a launcher sampled it. */
+    uint32_t process;     /* An index into `processes`, or LW_NO_INDEX if a launcher polled it. */
     uint32_t beside;      /* `process`, or the first that its launcher started; else LW_NO_INDEX. */
     uint64_t file_id;     /* Tells one launcher's series from another's. */
     const char *gpu_uuid; /* Null unless it is a card's, and that has one. */
-    uint64_t samples;
-    double peak, mean; /* Over every sample, however they were merged. The mean is over time. */
-    bool is_estimated; /* Some samples are. */
+    uint64_t readings;
+    double peak, mean; /* Over every reading, however they were merged. The mean is over time. */
+    bool is_estimated; /* Some readings are. */
     struct lw_point *points;
     size_t point_count;
 };
 
-/* A whole card or MIG instance, whoever was using it. Peaks are the largest samples. */
+/* A whole card or MIG instance, whoever was using it. Peaks are the largest readings. */
 struct lw_gpu {
     const char *uuid, *name, *host; /* Empty if unknown. */
     int32_t index, instance;        /* In nvidia-smi. `instance` is -1 for a whole card. */
     const char *label;              /* No other of its host has it: see gpu_label.h. */
-    /* The series with the newest sample, or null if none is still being sampled. */
+    /* The series with the newest reading, or null if none is still being polled. */
     const struct lw_series *live_memory, *live_utilization, *live_watts;
     double watched_ns; /* The time that the means and the energy cover. */
     struct lw_figure total_memory, reserved_memory, peak_memory, mean_memory;
@@ -246,7 +246,7 @@ struct lw_process {
     double costliest_ns;
 };
 
-/* A process under a launcher, when it was last sampled. It need not have recorded anything. */
+/* A process under a launcher, when it was last polled. It need not have recorded anything. */
 struct lw_member {
     int64_t pid, parent_pid;
     const char *host, *name, *command;
@@ -255,7 +255,7 @@ struct lw_member {
 
 struct lw_process_tree {
     bool was_watched;
-    uint64_t samples, pss_samples, processes_seen;
+    uint64_t readings, pss_readings, processes_seen;
     struct lw_member *members; /* Largest first. The smallest of very many are left out. */
     size_t member_count;
 };
@@ -349,7 +349,7 @@ void lw_summary_init(struct lw_summary *summary);
 bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from);
 
 /* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown, as it is with too few
- * samples. */
+ * values. */
 double lw_summary_quantile(const struct lw_summary *summary, double fraction);
 
 struct lw_spread lw_summary_spread(const struct lw_summary *summary);

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A scope's calls, or the samples of a stat or a counter. Unlike a summary, it counts a call that
+/* A scope's calls, or the values of a stat or a counter. Unlike a summary, it counts a call that
  * never ended, for as long as that is known to have lasted. */
 struct lw_calls {
     double count, total, self; /* Only a scope has `self`. */

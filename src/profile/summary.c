@@ -28,7 +28,7 @@ double lw_summary_quantile(const struct lw_summary *summary, double fraction)
 {
     double value = lw_distribution_quantile(&summary->distribution, fraction);
     if (summary->histogram_lost || isnan(value) ||
-        !lw_percentile_has_samples(fraction, (double)(summary->count - summary->untimed)))
+        !lw_percentile_has_enough(fraction, (double)(summary->count - summary->untimed)))
         return NAN;
     return fmin(fmax(value, summary->min), summary->max);
 }

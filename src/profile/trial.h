@@ -20,9 +20,9 @@ struct lw_run_series {
     uint32_t *blocks;
 };
 
-static inline struct lw_samples lw_run_samples(const struct lw_run_series *runs)
+static inline struct lw_observations lw_run_observations(const struct lw_run_series *runs)
 {
-    return (struct lw_samples){runs->wall_ns, runs->count, runs->blocks};
+    return (struct lw_observations){runs->wall_ns, runs->count, runs->blocks};
 }
 
 /* The numbers are those of the recording. */

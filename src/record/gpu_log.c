@@ -19,9 +19,9 @@ enum {
 struct lw_gpu_log {
     struct lw_gpu_record *record;
     struct lw_series_log tracks[TRACKS];
-    uint32_t samplers;
-    int64_t sampled_ns, energy_ns; /* The latest of each, or 0 when a watch begins. */
-    int64_t newest_ns;             /* Of a sample or a reset. */
+    uint32_t pollers;
+    int64_t polled_ns, energy_ns; /* The latest of each, or 0 when a watch begins. */
+    int64_t newest_ns;            /* Of a reading or a reset. */
     double energy_joules;
 };
 
@@ -71,8 +71,8 @@ struct lw_gpu_log *lw_gpu_log_open(const struct lw_gpu_identity *identity)
     lw_store_lock();
     forget_parent();
     struct lw_gpu_log *log = find_or_create(identity);
-    if (log && !log->samplers++)
-        log->sampled_ns = log->energy_ns = 0;
+    if (log && !log->pollers++)
+        log->polled_ns = log->energy_ns = 0;
     lw_store_unlock();
     return log;
 }
@@ -91,23 +91,23 @@ void lw_gpu_log_close(struct lw_gpu_log *log)
     lw_store_lock();
     struct lw_gpu_totals totals = log->record->totals[log->record->sequence & 1];
     totals.outdated = EVERY_FIGURE;
-    if (!--log->samplers)
+    if (!--log->pollers)
         commit(log->record, &totals);
     lw_store_unlock();
 }
 
 /* A value that is negative or NaN was not read. */
-struct sample {
+struct figure_reading {
     double value;
     const char *unknown;
     int64_t covered_ns;
 };
 
 /* The counter starts again when the driver is loaded again. */
-static struct sample energy_since_last(struct lw_gpu_log *log, const lapwing_gpu_reading *reading,
-                                       int64_t now)
+static struct figure_reading energy_since_last(struct lw_gpu_log *log,
+                                               const lapwing_gpu_reading *reading, int64_t now)
 {
-    struct sample spent = {NAN, reading->energy_unknown, now - log->energy_ns};
+    struct figure_reading spent = {NAN, reading->energy_unknown, now - log->energy_ns};
     if (spent.unknown)
         return spent;
     if (log->energy_ns)
@@ -118,25 +118,26 @@ static struct sample energy_since_last(struct lw_gpu_log *log, const lapwing_gpu
 }
 
 static void add_figure(struct lw_gpu_record *record, struct lw_gpu_totals *totals, size_t figure,
-                       struct sample sample)
+                       struct figure_reading taken)
 {
     struct lw_gpu_sum *sum = &totals->figures[figure];
-    if (sample.value >= 0) {
+    if (taken.value >= 0) {
         totals->outdated &= ~(1U << figure);
-        sum->samples++;
-        sum->peak = fmax(sum->peak, sample.value);
-        sum->sum += sample.value * (figure == LW_GPU_ENERGY ? 1 : (double)sample.covered_ns);
-        sum->covered_ns += (double)sample.covered_ns;
-    } else if (sample.unknown) {
+        sum->readings++;
+        sum->peak = fmax(sum->peak, taken.value);
+        sum->sum += taken.value * (figure == LW_GPU_ENERGY ? 1 : (double)taken.covered_ns);
+        sum->covered_ns += (double)taken.covered_ns;
+    } else if (taken.unknown) {
         if (!record->unknown[figure][0])
-            copy_text(record->unknown[figure], LW_GPU_REASON_BYTES, sample.unknown);
+            copy_text(record->unknown[figure], LW_GPU_REASON_BYTES, taken.unknown);
         totals->reasons |= 1U << figure;
         totals->outdated |= 1U << figure;
     }
 }
 
 /* A track begins with its first known value. */
-static void add_to_track(struct lw_gpu_log *log, size_t figure, int64_t now, struct sample sample)
+static void add_to_track(struct lw_gpu_log *log, size_t figure, int64_t now,
+                         struct figure_reading taken)
 {
     static const struct {
         const char *name;
@@ -162,7 +163,7 @@ static void add_to_track(struct lw_gpu_log *log, size_t figure, int64_t now, str
         log->tracks[figure] = track;
         lw_store_unlock();
     }
-    lw_series_add(track, now, sample.covered_ns, sample.value);
+    lw_series_add(track, now, taken.covered_ns, taken.value);
 }
 
 void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, int64_t at_ns,
@@ -175,9 +176,9 @@ void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, 
         lw_store_unlock();
         return;
     }
-    int64_t covered = log->sampled_ns ? at_ns - log->sampled_ns : 0;
-    log->sampled_ns = log->newest_ns = at_ns;
-    const struct sample samples[LW_GPU_FIGURES] = {
+    int64_t covered = log->polled_ns ? at_ns - log->polled_ns : 0;
+    log->polled_ns = log->newest_ns = at_ns;
+    const struct figure_reading taken[LW_GPU_FIGURES] = {
         {(double)reading->used_bytes, reading->memory_unknown, covered},
         {(double)reading->process_bytes, reading->process_unknown, covered},
         {reading->utilization, reading->utilization_unknown, covered},
@@ -185,18 +186,19 @@ void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, 
         {reading->power_watts, reading->power_unknown, covered},
         {(double)reading->total_bytes, reading->memory_unknown, covered},
         {(double)reading->reserved_bytes, reading->reserved_unknown, covered},
-        with_energy ? energy_since_last(log, reading, at_ns) : (struct sample){NAN, NULL, 0}};
+        with_energy ? energy_since_last(log, reading, at_ns)
+                    : (struct figure_reading){NAN, NULL, 0}};
     struct lw_gpu_totals totals = log->record->totals[log->record->sequence & 1];
     totals.last_wall_ns = lw_os_wall_ns() - (lw_os_monotonic_ns() - at_ns);
     totals.first_wall_ns = totals.first_wall_ns ? totals.first_wall_ns : totals.last_wall_ns;
     totals.watched_ns += covered;
     for (size_t figure = 0; figure < LW_GPU_FIGURES; figure++)
-        add_figure(log->record, &totals, figure, samples[figure]);
+        add_figure(log->record, &totals, figure, taken[figure]);
     commit(log->record, &totals);
     lw_store_unlock();
     for (size_t figure = 0; figure < TRACKS; figure++)
-        if (samples[figure].value >= 0)
-            add_to_track(log, figure, at_ns, samples[figure]);
+        if (taken[figure].value >= 0)
+            add_to_track(log, figure, at_ns, taken[figure]);
 }
 
 void lw_gpu_log_interrupt(struct lw_gpu_log *log, const char *reason)
@@ -206,11 +208,11 @@ void lw_gpu_log_interrupt(struct lw_gpu_log *log, const char *reason)
     lw_store_lock();
     struct lw_gpu_totals totals = log->record->totals[log->record->sequence & 1];
     for (size_t figure = 0; figure < LW_GPU_FIGURES; figure++)
-        if (!totals.figures[figure].samples)
-            add_figure(log->record, &totals, figure, (struct sample){NAN, reason, 0});
+        if (!totals.figures[figure].readings)
+            add_figure(log->record, &totals, figure, (struct figure_reading){NAN, reason, 0});
     totals.outdated = EVERY_FIGURE;
     commit(log->record, &totals);
-    log->sampled_ns = log->energy_ns = 0;
+    log->polled_ns = log->energy_ns = 0;
     lw_store_unlock();
 }
 
@@ -220,7 +222,7 @@ void lw_gpu_log_reset(void)
     forget_parent();
     for (struct lw_gpu_log *log = all.logs; log < all.logs + all.count; log++) {
         commit(log->record, &(struct lw_gpu_totals){0});
-        log->sampled_ns = log->energy_ns = 0;
+        log->polled_ns = log->energy_ns = 0;
         log->newest_ns = lw_os_monotonic_ns();
     }
     lw_store_unlock();

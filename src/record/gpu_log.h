@@ -1,4 +1,4 @@
-/* Writing GPU samples into the recording. Each call takes the store lock. */
+/* Writing GPU readings into the recording. Each call takes the store lock. */
 #ifndef LW_RECORD_GPU_LOG_H
 #define LW_RECORD_GPU_LOG_H
 
@@ -10,7 +10,7 @@ struct lw_gpu_identity {
     int instance; /* -1 for a whole card. */
 };
 
-/* All of a process's samplers share one log for a card, until it forks. Null, which the other calls
+/* All of a process's pollers share one log for a card, until it forks. Null, which the other calls
  * accept, when recording is off or there is no room. */
 struct lw_gpu_log;
 struct lw_gpu_log *lw_gpu_log_open(const struct lw_gpu_identity *identity);
@@ -19,7 +19,7 @@ struct lw_gpu_log *lw_gpu_log_open(const struct lw_gpu_identity *identity);
 void lw_gpu_log_add(struct lw_gpu_log *log, const lapwing_gpu_reading *reading, int64_t at_ns,
                     bool with_energy);
 
-/* The driver gives nothing for now. No sample stands for the time until it does again. */
+/* The driver gives nothing for now. No reading stands for the time until it does again. */
 void lw_gpu_log_interrupt(struct lw_gpu_log *log, const char *reason);
 
 void lw_gpu_log_close(struct lw_gpu_log *log);

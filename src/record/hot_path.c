@@ -59,7 +59,7 @@ LW_HOT uint32_t lapwing_scope_open_dynamic_(const char *name)
     return start(node);
 }
 
-static LW_APART uint32_t start_sample(struct lw_node *node, uint32_t period)
+static LW_APART uint32_t start_timed_call(struct lw_node *node, uint32_t period)
 {
     lw_scope_draw_gap(node, period);
     return start(node);
@@ -73,7 +73,7 @@ LW_HOT uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *nam
     if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
         return lw_scope_open_site(site, name, period, LW_NODE_BLOCK);
     if (LW_UNLIKELY(lw_scope_is_due(node)))
-        return start_sample(node, period);
+        return start_timed_call(node, period);
     lw_move(&node->inside);
     LW_STORE(node->tally.untimed, node->tally.untimed | 1);
     return node->token;

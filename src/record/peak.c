@@ -8,7 +8,7 @@
 
 static struct {
     struct lw_peak_watch *watches;
-    struct lw_peak_sampler *samplers;
+    struct lw_peak_poller *pollers;
     uint64_t serial; /* Of the newest watch. */
     uint64_t stretch_number;
     int64_t own;
@@ -40,13 +40,13 @@ static void publish_stretch(void)
 {
     if (!has_launcher())
         return;
-    bool wants_samples = peak.watches != NULL;
-    for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
-        wants_samples &= !sampler->of_rss;
-    LW_STORE(lw_header->stretch, lw_stretch(peak.stretch_number, wants_samples));
+    bool wants_readings = peak.watches != NULL;
+    for (const struct lw_peak_poller *poller = peak.pollers; poller; poller = poller->next)
+        wants_readings &= !poller->of_rss;
+    LW_STORE(lw_header->stretch, lw_stretch(peak.stretch_number, wants_readings));
 }
 
-/* Only straight after a check, which has taken the last one's samples. */
+/* Only straight after a check, which has taken the last one's readings. */
 static void begin_stretch(void)
 {
     if (!has_launcher())
@@ -56,7 +56,7 @@ static void begin_stretch(void)
     publish_stretch();
 }
 
-static int64_t sampled_by_launcher(void)
+static int64_t polled_by_launcher(void)
 {
     if (!has_launcher())
         return 0;
@@ -73,8 +73,8 @@ void lw_peak_check(void)
     peak.rss = larger(reading.now - peak.own, 0);
     int64_t bound = larger(reading.high_water - peak.own, 0);
     bool mark_is_recent = reading.high_water > peak.mark || !peak.below_mark;
-    int64_t sampled = sampled_by_launcher();
-    int64_t seen = mark_is_recent ? bound : larger(peak.rss, sampled < bound ? sampled : bound);
+    int64_t polled = polled_by_launcher();
+    int64_t seen = mark_is_recent ? bound : larger(peak.rss, polled < bound ? polled : bound);
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next) {
         watch->rss.peak_seen = larger(watch->rss.peak_seen, seen);
         watch->rss.peak_bound = larger(watch->rss.peak_bound, bound);
@@ -86,9 +86,9 @@ void lw_peak_check(void)
     publish_lifetime();
 }
 
-void lw_peak_sample(void)
+void lw_peak_poll(void)
 {
-    int64_t resident = lw_os_rss_sample();
+    int64_t resident = lw_os_rss_poll();
     peak.rss = resident < 0 ? -1 : larger(resident - peak.own, 0);
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
         watch->rss.peak_seen = larger(watch->rss.peak_seen, peak.rss);
@@ -135,10 +135,10 @@ struct lw_peak_reading lw_peak_latest(void)
     return (struct lw_peak_reading){peak.rss, peak.rss < 0 ? -1 : peak.lifetime, peak.own};
 }
 
-static void note_sampler(struct lw_peak_watch *watch, const struct lw_peak_sampler *sampler)
+static void note_poller(struct lw_peak_watch *watch, const struct lw_peak_poller *poller)
 {
-    watch->rss_sampled |= sampler->of_rss;
-    watch->sampled_levels |= sampler->levels;
+    watch->rss_polled |= poller->of_rss;
+    watch->polled_levels |= poller->levels;
 }
 
 void lw_peak_watch_begin(struct lw_peak_watch *watch)
@@ -147,11 +147,11 @@ void lw_peak_watch_begin(struct lw_peak_watch *watch)
     reset_mark();
     *watch = (struct lw_peak_watch){
         .next = peak.watches, .serial = ++peak.serial, .rss = {peak.rss, -1, peak.rss, peak.rss}};
-    watch->rss_sampled = has_launcher();
+    watch->rss_polled = has_launcher();
     lw_levels_clear(watch->levels);
     watch->levels[LW_LEVEL_HWM].start = lw_peak_latest().lifetime;
-    for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
-        note_sampler(watch, sampler);
+    for (const struct lw_peak_poller *poller = peak.pollers; poller; poller = poller->next)
+        note_poller(watch, poller);
     peak.watches = watch;
     begin_stretch();
 }
@@ -176,30 +176,30 @@ void lw_peak_watch_end(struct lw_peak_watch *watch)
     lw_peak_watch_drop(watch);
 }
 
-void lw_peak_sampler_begin(struct lw_peak_sampler *sampler)
+void lw_peak_poller_begin(struct lw_peak_poller *poller)
 {
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
-        note_sampler(watch, sampler);
-    sampler->next = peak.samplers;
-    peak.samplers = sampler;
+        note_poller(watch, poller);
+    poller->next = peak.pollers;
+    peak.pollers = poller;
     publish_stretch();
 }
 
-void lw_peak_sampler_end(struct lw_peak_sampler *sampler)
+void lw_peak_poller_end(struct lw_peak_poller *poller)
 {
-    struct lw_peak_sampler **link = &peak.samplers;
-    while (*link && *link != sampler)
+    struct lw_peak_poller **link = &peak.pollers;
+    while (*link && *link != poller)
         link = &(*link)->next;
     if (*link)
-        *link = sampler->next;
+        *link = poller->next;
     publish_stretch();
 }
 
 unsigned lw_peak_monitored_levels(void)
 {
     unsigned levels = 0;
-    for (const struct lw_peak_sampler *sampler = peak.samplers; sampler; sampler = sampler->next)
-        levels |= sampler->is_monitor ? sampler->levels : 0;
+    for (const struct lw_peak_poller *poller = peak.pollers; poller; poller = poller->next)
+        levels |= poller->is_monitor ? poller->levels : 0;
     return levels;
 }
 
@@ -218,7 +218,7 @@ void lw_peak_credit(enum lw_level level, int64_t bytes, uint64_t ticket)
 void lw_peak_forget(void)
 {
     peak.watches = NULL;
-    peak.samplers = NULL;
+    peak.pollers = NULL;
     peak.own = peak.mark = peak.lifetime = peak.kernel_lifetime = 0;
     peak.below_mark = false;
 }

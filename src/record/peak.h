@@ -15,29 +15,29 @@ struct lw_peak_watch {
     /* The rest is complete after lw_peak_watch_end. */
     struct lw_rss_span rss;
     struct lw_level_span levels[LW_LEVELS]; /* The high-water mark, and the others' peaks. */
-    bool rss_sampled;                       /* Whether a sampler ran meanwhile, */
-    unsigned sampled_levels;                /* and of which levels. */
+    bool rss_polled;                        /* Whether a poller ran meanwhile, */
+    unsigned polled_levels;                 /* and of which levels. */
 };
 
-/* A thread that takes samples. Like a watch, it must stay where it is from begin to end. */
-struct lw_peak_sampler {
-    struct lw_peak_sampler *next;
+/* A thread that takes readings. Like a watch, it must stay where it is from begin to end. */
+struct lw_peak_poller {
+    struct lw_peak_poller *next;
     bool of_rss, is_monitor;
     unsigned levels;
 };
 
 /* With LAPWING_RESET_PEAK this lowers the kernel's mark, which makes the peak exact.
- * Otherwise a launcher, if there is one, samples for it. */
+ * Otherwise a launcher, if there is one, polls for it. */
 void lw_peak_watch_begin(struct lw_peak_watch *watch);
 void lw_peak_watch_end(struct lw_peak_watch *watch);
 
 /* Ends it without a last reading. */
 void lw_peak_watch_drop(struct lw_peak_watch *watch);
 
-void lw_peak_sampler_begin(struct lw_peak_sampler *sampler);
-void lw_peak_sampler_end(struct lw_peak_sampler *sampler);
+void lw_peak_poller_begin(struct lw_peak_poller *poller);
+void lw_peak_poller_end(struct lw_peak_poller *poller);
 
-/* The bits of the levels that running monitors sample. */
+/* The bits of the levels that running monitors poll. */
 unsigned lw_peak_monitored_levels(void);
 
 /* A level is read outside the lock. Take a ticket first, so that the reading is not credited to a
@@ -56,7 +56,7 @@ struct lw_peak_reading lw_peak_latest(void);
 void lw_peak_check(void);
 
 /* A cheaper check, of the RSS alone. It keeps a descriptor open. */
-void lw_peak_sample(void);
+void lw_peak_poll(void);
 
 /* Call lw_peak_check, then map or unmap resident pages of our own, then say how many here. */
 void lw_peak_count_own(int64_t change);

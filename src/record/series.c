@@ -68,16 +68,16 @@ static void thin(struct lw_series_record *record, struct lw_series_state *state)
     }
 }
 
-/* After n thinnings a point takes 2^n samples, so old and new points are equally fine. */
+/* After n thinnings a point takes 2^n readings, so old and new points are equally fine. */
 static void add(struct lw_series_record *record, struct lw_series_point point)
 {
     struct lw_series_state state = record->states[record->sequence & 1];
-    state.open = state.open_samples ? lw_series_point_merge(state.open, point) : point;
-    state.samples++;
-    if (++state.open_samples >> state.thinnings) {
+    state.open = state.open_readings ? lw_series_point_merge(state.open, point) : point;
+    state.readings++;
+    if (++state.open_readings >> state.thinnings) {
         lw_copy_words(&record->points[state.thinnings & 1][state.count++], &state.open,
                       sizeof state.open);
-        state.open_samples = 0;
+        state.open_readings = 0;
     }
     if (state.count == LW_SERIES_POINTS)
         thin(record, &state);

@@ -1,4 +1,4 @@
-/* Sampled figures over time, such as a monitor's, in a fixed share of the recording.
+/* Polled figures over time, such as a monitor's, in a fixed share of the recording.
  * Each call takes the store lock. */
 #ifndef LW_RECORD_SERIES_H
 #define LW_RECORD_SERIES_H
@@ -20,7 +20,7 @@ struct lw_series_log lw_series_open(const char *name, enum lw_series_unit unit);
  * A value that is negative or not finite is unknown, and is left out. */
 void lw_series_add(struct lw_series_log series, int64_t end_ns, int64_t covered_ns, double value);
 
-/* The same, for a sampler that also knows the highest value in that time. */
+/* The same, for a poller that also knows the highest value in that time. */
 void lw_series_add_point(struct lw_series_log series, struct lw_series_point point);
 
 /* Empties every series. */

@@ -9,7 +9,7 @@ struct lw_settings {
     const char *output;
     uint64_t enable, reset_peak, cycle_counter, memory_limit, max_depth, keep_threads, max_laps;
     uint64_t max_names, timeline;
-    uint64_t watched; /* A launcher samples this process's memory. */
+    uint64_t watched; /* A launcher polls this process's memory. */
 };
 
 #define LW_TIMELINE_LEAST (64ULL << 10)

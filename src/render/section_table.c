@@ -58,7 +58,7 @@ const struct lw_section lw_sections[] = {
      .view = LAPWING_VIEW_COUNTERS, .name = "counters", .csv = lw_csv_write_counters,
      .if_empty = "No counters were recorded."},
     {.print = lw_print_series, .page = LW_PAGE_RESOURCES, .json = {lw_json_put_series, 11}},
-    {.print = lw_print_sampled_processes, .page = LW_PAGE_RESOURCES,
+    {.print = lw_print_polled_processes, .page = LW_PAGE_RESOURCES,
      .json = {lw_json_put_process_tree, 4},
      .traits = LW_SECTION_NOT_FOR_MODELS},
     {.print = lw_print_facts, .page = LW_PAGE_MACHINE, .json = {lw_json_put_facts, 12}},

@@ -79,17 +79,17 @@ static double plain_variance(const double *values, size_t count)
     return squares / (double)count / (double)(count - 1);
 }
 
-static size_t block_end(struct lw_samples samples, size_t from)
+static size_t block_end(struct lw_observations observed, size_t from)
 {
     size_t end = from + 1;
-    while (end < samples.count && samples.blocks[end] == samples.blocks[from])
+    while (end < observed.count && observed.blocks[end] == observed.blocks[from])
         end++;
     return end;
 }
 
-static bool has_blocks(struct lw_samples samples)
+static bool has_blocks(struct lw_observations observed)
 {
-    return samples.blocks && samples.count && block_end(samples, 0) < samples.count;
+    return observed.blocks && observed.count && block_end(observed, 0) < observed.count;
 }
 
 /* From the means of consecutive batches, but never below that of independent values: ten means
@@ -192,7 +192,7 @@ static bool trimmed_mean(const double *values, size_t count, bool in_blocks,
     size_t cut = count / 4, kept = count - 2 * cut;
     *estimate = (struct lw_estimate){mean_of(work + cut, kept), NAN, NAN};
     bool ok = true;
-    if (count >= LW_FEWEST_SAMPLES) {
+    if (count >= LW_FEWEST_OBSERVATIONS) {
         double low = work[cut], high = work[count - 1 - cut];
         double spread =
             lw_sorted_quantile(work, count, 1 - TAIL) - lw_sorted_quantile(work, count, TAIL);
@@ -212,15 +212,15 @@ static bool trimmed_mean(const double *values, size_t count, bool in_blocks,
 
 /* Each block has one vote, whatever its length. Trimming a few votes would leave too little to
  * judge their scatter by. The error never falls below `estimate`'s. */
-static bool mean_over_blocks(struct lw_samples samples, struct lw_estimate *estimate)
+static bool mean_over_blocks(struct lw_observations observed, struct lw_estimate *estimate)
 {
-    double *votes = malloc(samples.count * sizeof *votes);
+    double *votes = malloc(observed.count * sizeof *votes);
     bool ok = votes != NULL;
     size_t blocks = 0;
-    for (size_t from = 0, end; ok && from < samples.count; from = end) {
-        end = block_end(samples, from);
+    for (size_t from = 0, end; ok && from < observed.count; from = end) {
+        end = block_end(observed, from);
         struct lw_estimate vote = UNKNOWN;
-        ok = trimmed_mean(samples.values + from, end - from, true, &vote);
+        ok = trimmed_mean(observed.values + from, end - from, true, &vote);
         votes[blocks++] = vote.value;
     }
     if (ok) {
@@ -233,18 +233,18 @@ static bool mean_over_blocks(struct lw_samples samples, struct lw_estimate *esti
     return ok;
 }
 
-bool lw_estimate_location(struct lw_samples samples, struct lw_estimate *estimate)
+bool lw_estimate_location(struct lw_observations observed, struct lw_estimate *estimate)
 {
     *estimate = UNKNOWN;
-    if (samples.count == 0)
+    if (observed.count == 0)
         return true;
-    bool in_blocks = has_blocks(samples);
-    return trimmed_mean(samples.values, samples.count, in_blocks, estimate) &&
-           (!in_blocks || mean_over_blocks(samples, estimate));
+    bool in_blocks = has_blocks(observed);
+    return trimmed_mean(observed.values, observed.count, in_blocks, estimate) &&
+           (!in_blocks || mean_over_blocks(observed, estimate));
 }
 
 /* `base` may be null. */
-static double *logs_of(struct lw_samples times, const double *base)
+static double *logs_of(struct lw_observations times, const double *base)
 {
     double *logs = malloc((times.count + 1) * sizeof *logs);
     for (size_t i = 0; logs && i < times.count; i++)
@@ -253,7 +253,8 @@ static double *logs_of(struct lw_samples times, const double *base)
     return logs;
 }
 
-static bool locate_logs(struct lw_samples times, const double *base, struct lw_estimate *estimate)
+static bool locate_logs(struct lw_observations times, const double *base,
+                        struct lw_estimate *estimate)
 {
     *estimate = UNKNOWN;
     double *logs = logs_of(times, base);
@@ -263,32 +264,32 @@ static bool locate_logs(struct lw_samples times, const double *base, struct lw_e
     return ok;
 }
 
-bool lw_estimate_log_time(struct lw_samples times, struct lw_estimate *estimate)
+bool lw_estimate_log_time(struct lw_observations times, struct lw_estimate *estimate)
 {
     return locate_logs(times, NULL, estimate);
 }
 
-bool lw_estimate_paired_ratio(struct lw_samples first, struct lw_samples second,
+bool lw_estimate_paired_ratio(struct lw_observations first, struct lw_observations second,
                               struct lw_estimate *estimate)
 {
     size_t pairs = first.count < second.count ? first.count : second.count;
-    return locate_logs((struct lw_samples){second.values, pairs, first.blocks}, first.values,
+    return locate_logs((struct lw_observations){second.values, pairs, first.blocks}, first.values,
                        estimate);
 }
 
-bool lw_estimate_shuffled_ratio(struct lw_samples first, struct lw_samples second,
+bool lw_estimate_shuffled_ratio(struct lw_observations first, struct lw_observations second,
                                 struct lw_estimate *estimate)
 {
     size_t pairs = first.count < second.count ? first.count : second.count;
     if (pairs == 0 || pairs >= FEWEST_FOR_TAILS || has_blocks(first))
         return lw_estimate_paired_ratio(first, second, estimate);
-    double *logs = logs_of((struct lw_samples){second.values, pairs, NULL}, first.values);
+    double *logs = logs_of((struct lw_observations){second.values, pairs, NULL}, first.values);
     bool ok = logs && trimmed_mean(logs, pairs, true, estimate);
     free(logs);
     return ok;
 }
 
-bool lw_estimate_unpaired_ratio(struct lw_samples first, struct lw_samples second,
+bool lw_estimate_unpaired_ratio(struct lw_observations first, struct lw_observations second,
                                 struct lw_estimate *estimate)
 {
     struct lw_estimate of_first = UNKNOWN, of_second = UNKNOWN;
@@ -326,40 +327,40 @@ double lw_estimate_p_nonzero(struct lw_estimate estimate)
     return one_side > 0.5 ? 1 : 2 * one_side;
 }
 
-static bool woodruff(struct lw_samples samples, const double *sorted, double *below, double alpha,
-                     struct lw_interval *interval)
+static bool woodruff(struct lw_observations observed, const double *sorted, double *below,
+                     double alpha, struct lw_interval *interval)
 {
-    double median = lw_sorted_quantile(sorted, samples.count, 0.5);
-    for (size_t i = 0; i < samples.count; i++)
-        below[i] = samples.values[i] == median ? 0.5 : samples.values[i] < median;
+    double median = lw_sorted_quantile(sorted, observed.count, 0.5);
+    for (size_t i = 0; i < observed.count; i++)
+        below[i] = observed.values[i] == median ? 0.5 : observed.values[i] < median;
     struct lw_estimate share;
-    if (!estimate_mean(below, samples.count, has_blocks(samples), &share))
+    if (!estimate_mean(below, observed.count, has_blocks(observed), &share))
         return false;
     share.value = 0.5;
     struct lw_interval ranks = lw_estimate_interval(share, alpha);
-    if (samples.count >= FEWEST_FOR_TAILS)
+    if (observed.count >= FEWEST_FOR_TAILS)
         ranks = (struct lw_interval){fmax(ranks.low, TAIL), fmin(ranks.high, 1 - TAIL)};
-    *interval = (struct lw_interval){lw_sorted_quantile(sorted, samples.count, ranks.low),
-                                     lw_sorted_quantile(sorted, samples.count, ranks.high)};
+    *interval = (struct lw_interval){lw_sorted_quantile(sorted, observed.count, ranks.low),
+                                     lw_sorted_quantile(sorted, observed.count, ranks.high)};
     return true;
 }
 
 /* Woodruff's interval: the error of the share below the median, read back as two quantiles.
  * With blocks, it is at least as wide as that of their mean. */
-bool lw_median_interval(struct lw_samples samples, double alpha, struct lw_interval *interval)
+bool lw_median_interval(struct lw_observations observed, double alpha, struct lw_interval *interval)
 {
     *interval = (struct lw_interval){NAN, NAN};
-    if (samples.count <= LW_FEWEST_SAMPLES) /* Five all miss the median once in 16. */
+    if (observed.count <= LW_FEWEST_OBSERVATIONS) /* Five all miss the median once in 16. */
         return true;
-    double *sorted = lw_sorted_copy(samples.values, samples.count);
-    double *below = malloc(samples.count * sizeof *below);
-    bool ok = sorted && below && woodruff(samples, sorted, below, alpha, interval);
-    if (ok && has_blocks(samples)) {
+    double *sorted = lw_sorted_copy(observed.values, observed.count);
+    double *below = malloc(observed.count * sizeof *below);
+    bool ok = sorted && below && woodruff(observed, sorted, below, alpha, interval);
+    if (ok && has_blocks(observed)) {
         struct lw_estimate level;
-        ok = lw_estimate_log_time(samples, &level);
+        ok = lw_estimate_log_time(observed, &level);
         level.value = 0;
         double reach = exp(lw_estimate_interval(level, alpha).high);
-        double median = lw_sorted_quantile(sorted, samples.count, 0.5);
+        double median = lw_sorted_quantile(sorted, observed.count, 0.5);
         *interval = (struct lw_interval){fmin(interval->low, median / reach),
                                          fmax(interval->high, median * reach)};
     }

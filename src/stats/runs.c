@@ -8,7 +8,7 @@
 
 static double percentile(const double *sorted, size_t count, double fraction)
 {
-    return lw_percentile_has_samples(fraction, (double)count)
+    return lw_percentile_has_enough(fraction, (double)count)
                ? lw_sorted_quantile(sorted, count, fraction)
                : NAN;
 }

@@ -21,7 +21,7 @@ enum {
 #define LEAST_MODE_SHARE 0.15
 
 /* Each of the first runs must be slower than nine in ten of all. */
-static double slow_start(struct lw_samples times, const double *sorted)
+static double slow_start(struct lw_observations times, const double *sorted)
 {
     double fastest = INFINITY, median = lw_sorted_quantile(sorted, times.count, 0.5);
     for (size_t i = 0; i < FIRST_RUNS; i++)
@@ -31,7 +31,7 @@ static double slow_start(struct lw_samples times, const double *sorted)
                                                                                 : 0;
 }
 
-static bool compare_thirds(struct lw_samples times, double *drift)
+static bool compare_thirds(struct lw_observations times, double *drift)
 {
     size_t third = times.count / 3, from = times.count - third;
     const uint32_t *blocks = times.blocks;
@@ -39,9 +39,9 @@ static bool compare_thirds(struct lw_samples times, double *drift)
     if (blocks[0] == blocks[third - 1] || blocks[from] == blocks[times.count - 1])
         return true;
     struct lw_estimate change;
-    if (!lw_estimate_unpaired_ratio((struct lw_samples){times.values, third, blocks},
-                                    (struct lw_samples){times.values + from, third, blocks + from},
-                                    &change))
+    if (!lw_estimate_unpaired_ratio(
+            (struct lw_observations){times.values, third, blocks},
+            (struct lw_observations){times.values + from, third, blocks + from}, &change))
         return false;
     if (fabs(change.value) > log(LEAST_DRIFT) && lw_estimate_p_nonzero(change) < DRIFT_ALPHA)
         *drift = exp(change.value);
@@ -50,7 +50,7 @@ static bool compare_thirds(struct lw_samples times, double *drift)
 
 /* The runs of one process are cut into stretches that stand in for blocks. The usual error would
  * take a steady trend for correlation, and grow until it hid the trend. */
-static bool find_drift(struct lw_samples times, double *drift)
+static bool find_drift(struct lw_observations times, double *drift)
 {
     if (times.blocks && times.blocks[0] != times.blocks[times.count - 1])
         return compare_thirds(times, drift);
@@ -114,7 +114,7 @@ static double count_near(const double *values, size_t count, double centre, doub
 
 /* There must be a valley between two peaks, and runs must go back and forth across it: one step
  * is drift. */
-static void find_modes(struct lw_samples times, const double *sorted, struct lw_shape *shape)
+static void find_modes(struct lw_observations times, const double *sorted, struct lw_shape *shape)
 {
     size_t count = times.count, cut = best_cut(sorted, count), switches = 0;
     double fast = lw_sorted_quantile(sorted, cut, 0.5);
@@ -135,7 +135,7 @@ static void find_modes(struct lw_samples times, const double *sorted, struct lw_
 }
 
 /* One cause gives one sign: a slow start is not also drift, nor a second mode also outliers. */
-bool lw_shape_examine(struct lw_samples times, struct lw_shape *shape)
+bool lw_shape_examine(struct lw_observations times, struct lw_shape *shape)
 {
     *shape = (struct lw_shape){0};
     double *sorted = lw_sorted_copy(times.values, times.count);

@@ -15,6 +15,6 @@ struct lw_shape {
 };
 
 /* Returns false when memory runs out. */
-bool lw_shape_examine(struct lw_samples times, struct lw_shape *shape);
+bool lw_shape_examine(struct lw_observations times, struct lw_shape *shape);
 
 #endif

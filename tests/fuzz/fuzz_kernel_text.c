@@ -69,7 +69,7 @@ static void read_processes(void)
     lw_os_other_command(PID, command, sizeof command);
     REQUIRE(memchr(command, '\0', sizeof command));
     lw_os_other_children(PID, 2, check_child, NULL);
-    REQUIRE(lw_os_pss_read(PID) >= -1 && lw_os_rss_sample() >= -1 && lw_os_other_rss(PID) >= 0);
+    REQUIRE(lw_os_pss_read(PID) >= -1 && lw_os_rss_poll() >= -1 && lw_os_other_rss(PID) >= 0);
     struct lw_os_pss_subject twins[] = {{PID, 8192, 4096, -1}, {PID, 8192, 4096, -1}};
     lw_os_pss_estimate(twins, LENGTH(twins));
     REQUIRE(twins[0].pss >= -1 && twins[0].pss <= twins[0].rss);

@@ -144,7 +144,7 @@ static void use_everything(void)
     LAPWING_GPU_RANGE("outer", "info");
     LAPWING_GPU_RANGE("inner", NULL);
     struct lw_gpus *own = lw_gpus_open(LW_GPUS_ALL);
-    if (!lw_gpus_sample(own, &pid, 1, true) || lw_gpus_latest(own, 0)->memory_unknown)
+    if (!lw_gpus_poll(own, &pid, 1, true) || lw_gpus_latest(own, 0)->memory_unknown)
         errx(1, "a sample failed");
     lw_gpus_close(own);
 }
@@ -217,7 +217,7 @@ static void reuse_descriptors(void)
 static void resample(void)
 {
     int64_t pid = getpid();
-    while (!lw_gpus_sample(gpus, &pid, 1, false))
+    while (!lw_gpus_poll(gpus, &pid, 1, false))
         usleep(1000);
 }
 
@@ -241,9 +241,9 @@ static bool run_sampler_step(const char *step, const char *value)
     if (strcmp(step, "open") == 0)
         gpus = lw_gpus_open(strtoull(value, NULL, 0));
     else if (strcmp(step, "sample") == 0)
-        lw_gpus_sample(gpus, &pid, 1, true);
+        lw_gpus_poll(gpus, &pid, 1, true);
     else if (strcmp(step, "poll") == 0)
-        puts(lw_gpus_sample(gpus, &pid, 1, false) ? "true" : "false");
+        puts(lw_gpus_poll(gpus, &pid, 1, false) ? "true" : "false");
     else if (strcmp(step, "close") == 0)
         lw_gpus_close(gpus);
     else if (strcmp(step, "memory") == 0)

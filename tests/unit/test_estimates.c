@@ -11,7 +11,7 @@
 
 static const double a[] = {10.2, 9.8, 10.5, 10.1, 9.9, 14.7, 10.0, 10.3, 9.7, 10.4};
 static const double b[] = {10.9, 10.4, 11.6, 10.2, 10.8, 11.0, 19.3, 10.7, 10.1, 11.3};
-static const struct lw_samples of_a = {a, LENGTH(a), NULL}, of_b = {b, LENGTH(b), NULL};
+static const struct lw_observations of_a = {a, LENGTH(a), NULL}, of_b = {b, LENGTH(b), NULL};
 
 /* Lapwing widens the textbook's error by 1 + 1 / count, or over blocks by 1 + 0.5 / blocks. */
 static struct lw_estimate without_margin(struct lw_estimate estimate, double margin)
@@ -95,7 +95,7 @@ static void blocks_give_student_s_interval_of_their_means(void)
     static const double values[] = {10.2, 10.3, 11.5, 11.4, 9.1, 9.0, 10.8, 10.9, 12.2, 12.0};
     static const uint32_t blocks[] = {0, 0, 1, 1, 2, 2, 3, 3, 4, 4};
     struct lw_estimate location;
-    assert_true(lw_estimate_location((struct lw_samples){values, 10, blocks}, &location));
+    assert_true(lw_estimate_location((struct lw_observations){values, 10, blocks}, &location));
     struct lw_interval interval = lw_estimate_interval(without_margin(location, 1.1), LW_ALPHA);
     assert_near(interval.low, 9.28905837092, DIGITS);
     assert_near(interval.high, 12.19094162908, DIGITS);

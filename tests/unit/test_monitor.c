@@ -95,7 +95,7 @@ static void peaks_stand_above_means(void)
     capture();
     assert_near(series("CPU")->mean, done.mean_cores, 0.1);
     assert_true(series("PSS")->peak == (double)done.peak_pss_bytes);
-    assert_int_equal(series("RSS")->samples, done.samples);
+    assert_int_equal(series("RSS")->readings, done.samples);
     lapwing_monitor_free(monitor);
 }
 
@@ -110,7 +110,7 @@ static void pss_backs_off_to_its_budget(void)
     await_samples(10);
     lapwing_monitor_free(monitor);
     capture();
-    assert_int_equal(series("PSS")->samples, 2);
+    assert_int_equal(series("PSS")->readings, 2);
 }
 
 static void it_gives_a_phase_sampled_peaks(void)
@@ -147,7 +147,7 @@ static void restart_in_child(void)
         await_samples(2);
         lapwing_monitor_stop(monitor);
         capture();
-        assert_int_equal(series("RSS")->samples, figures().samples);
+        assert_int_equal(series("RSS")->readings, figures().samples);
     }
     lapwing_monitor_free(monitor);
 }

@@ -166,7 +166,7 @@ static void figures_that_no_machine_has_are_unknown(void)
     const char *huge = "\nVmHWM: 18446744073709551612 kB\nVmRSS: 18446744073709551612 kB\n";
     save("/proc/thread-self/status", huge);
     save("/proc/self/statm", "1 4611686018427387903 1\n");
-    assert_int_equal(lw_os_rss_sample(), -1);
+    assert_int_equal(lw_os_rss_poll(), -1);
     assert_int_equal(lapwing_memory_hwm_bytes(), LAPWING_UNKNOWN);
     save("/proc/4194303/smaps", "Pss: 140737488355328 kB\nPss: 140737488355328 kB\n");
     assert_int_equal(lw_os_pss_read(4194303), -1);

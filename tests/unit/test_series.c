@@ -28,7 +28,7 @@ static void a_name_is_one_series_with_a_mean_over_time(void)
     assert_int_equal(capture()->series_count, 1);
     const struct lw_series *read = profile()->series;
     assert_string_equal(read->unit, "cores");
-    assert_int_equal(read->samples, 2);
+    assert_int_equal(read->readings, 2);
     assert_true(read->mean == 1 && read->peak == 4);
     assert_int_equal(read->points[0].end_ns, STEP);
     assert_int_equal(read->points[1].end_ns, 6 * STEP);
@@ -43,7 +43,7 @@ static void a_long_run_stays_bounded_and_keeps_a_spike_in_its_place(void)
         add_step(series, i == spike ? 1 + (double)samples : 1);
     const struct lw_series *read = capture()->series;
     assert_true(profile()->processes[0].recording_bytes == bytes);
-    assert_int_equal(read->samples, samples);
+    assert_int_equal(read->readings, samples);
     assert_in_range(read->point_count, LW_SERIES_POINTS / 2, LW_SERIES_POINTS);
     assert_near(read->mean, 2, 1e-9);
     int64_t reached = 0;
@@ -85,8 +85,8 @@ static void a_kill_at_any_moment_leaves_whole_samples(void)
     assert_warnings("");
     for (size_t i = 0; i < profile()->series_count; i++) {
         const struct lw_series *read = &profile()->series[i];
-        assert_true(read->peak == (double)read->samples);
-        assert_near(read->mean, ((double)read->samples + 1) / 2, 1e-9);
+        assert_true(read->peak == (double)read->readings);
+        assert_near(read->mean, ((double)read->readings + 1) / 2, 1e-9);
     }
 }
 
@@ -96,7 +96,7 @@ static void sample_in_child(void)
 {
     add_step(parents, 7);
     add_step(lw_series_open("RSS", LW_SERIES_BYTES), 9);
-    assert_int_equal(capture()->series[0].samples, 1);
+    assert_int_equal(capture()->series[0].readings, 1);
     assert_true(profile()->series[0].peak == 9);
 }
 

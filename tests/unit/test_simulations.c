@@ -59,8 +59,8 @@ static struct rates measure(const struct machine *machine, size_t count, double 
         bool alarm = false, covered = true;
         for (size_t i = 1; i < count; i++) {
             struct lw_estimate estimate;
-            assert_true(lw_estimate_paired_ratio(lw_trial_samples(&outcome, 0),
-                                                 lw_trial_samples(&outcome, i), &estimate));
+            assert_true(lw_estimate_paired_ratio(lw_trial_observations(&outcome, 0),
+                                                 lw_trial_observations(&outcome, i), &estimate));
             struct lw_ratio found = lw_ratio_judge(
                 estimate, outcome.rounds, outcome.settings.tolerance, lw_alpha_among(count));
             alarm |= found.verdict == LW_VERDICT_SLOWER ||
@@ -151,7 +151,7 @@ static void the_median_s_interval_covers_it(void)
             struct lw_trial_outcome outcome;
             struct lw_interval median;
             run_unrecorded(&plan, &outcome);
-            assert_true(lw_median_interval(lw_trial_samples(&outcome, 0), LW_ALPHA, &median));
+            assert_true(lw_median_interval(lw_trial_observations(&outcome, 0), LW_ALPHA, &median));
             covered += median.low <= simulation.run_ns && simulation.run_ns <= median.high;
             lw_trial_outcome_free(&outcome);
         }
@@ -177,8 +177,9 @@ static void unpaired_series_keep_the_rate(void)
                 run_unrecorded(&plan, &outcomes[side]);
             }
             struct lw_estimate estimate;
-            assert_true(lw_estimate_unpaired_ratio(lw_trial_samples(&outcomes[0], 0),
-                                                   lw_trial_samples(&outcomes[1], 0), &estimate));
+            assert_true(lw_estimate_unpaired_ratio(lw_trial_observations(&outcomes[0], 0),
+                                                   lw_trial_observations(&outcomes[1], 0),
+                                                   &estimate));
             missed += lw_estimate_p_nonzero(estimate) < LW_ALPHA;
             lw_trial_outcome_free(&outcomes[0]);
             lw_trial_outcome_free(&outcomes[1]);
@@ -206,7 +207,7 @@ static void steady_runs_draw_no_warning(void)
             struct lw_trial_outcome outcome;
             struct lw_shape shape;
             run_unrecorded(&plan, &outcome);
-            assert_true(lw_shape_examine(lw_trial_samples(&outcome, 0), &shape));
+            assert_true(lw_shape_examine(lw_trial_observations(&outcome, 0), &shape));
             warned +=
                 shape.slow_start > 0 || shape.drift > 0 || shape.outliers || shape.modes[0] > 0;
             lw_trial_outcome_free(&outcome);

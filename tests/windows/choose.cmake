@@ -12,7 +12,7 @@ list(APPEND support_sources windows/clock_calls.c windows/isolate.c windows/stan
 target_include_directories(unit_test INTERFACE windows/posix)
 target_compile_options(unit_test INTERFACE -include ${CMAKE_CURRENT_LIST_DIR}/stand_ins.h)
 set(wrapped _cmocka_run_group_tests fclose lw_os_monotonic_ns lw_os_wall_ns lw_os_sleep_until
-    lw_os_system_cpu_read lw_os_process_cpu_ns lw_os_process_cpu_sample_ns
+    lw_os_system_cpu_read lw_os_process_cpu_ns lw_os_process_cpu_poll_ns
     lw_os_least_cpu_interval_ns)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 target_link_options(unit_test INTERFACE ${wrapped})

@@ -11,7 +11,7 @@
 WRAP_READING(lw_os_monotonic_ns, read_fake_clock(CLOCK_MONOTONIC))
 WRAP_READING(lw_os_wall_ns, read_fake_clock(CLOCK_REALTIME))
 WRAP_READING(lw_os_process_cpu_ns, read_fake_clock(CLOCK_PROCESS_CPUTIME_ID))
-WRAP_READING(lw_os_process_cpu_sample_ns, read_fake_clock(CLOCK_PROCESS_CPUTIME_ID))
+WRAP_READING(lw_os_process_cpu_poll_ns, read_fake_clock(CLOCK_PROCESS_CPUTIME_ID))
 WRAP_READING(lw_os_least_cpu_interval_ns, 0)
 
 void __real_lw_os_sleep_until(int64_t monotonic_ns);

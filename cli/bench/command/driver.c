@@ -8,7 +8,7 @@
 #include "cli/cli.h"
 #include "cli/commands/bench.h"
 #include "cli/launch/folder.h"
-#include "cli/launch/sampler.h"
+#include "cli/launch/poller.h"
 #include "cli/shell_words.h"
 
 #include "record/recorder.h"
@@ -127,7 +127,8 @@ static bool set_up(struct driver *driver)
     return true;
 }
 
-static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_trial_sample *sample)
+static int run_once(void *context, const struct lw_trial_turn *turn,
+                    struct lw_trial_measurement *measured)
 {
     struct driver *driver = context;
     const struct steps *steps = &driver->steps[turn->candidate];
@@ -137,11 +138,11 @@ static int run_once(void *context, const struct lw_trial_turn *turn, struct lw_t
     if (!is_ready || !run_step(driver, &steps->command, turn, &timed))
         return driver->interrupted ? LW_TRIAL_INTERRUPTED : CLI_ERROR;
     cli_collector_after_run(&driver->collector, turn, &timed);
-    sample->wall_ns = timed.wall_ns;
-    sample->cpu_ns = timed.cpu_ns;
-    sample->peak_rss = timed.peak_rss;
-    sample->exit_status = (uint8_t)timed.code;
-    sample->untimed_cpu_ns = prepared.cpu_ns + prepared.server_cpu_ns + timed.server_cpu_ns;
+    measured->wall_ns = timed.wall_ns;
+    measured->cpu_ns = timed.cpu_ns;
+    measured->peak_rss = timed.peak_rss;
+    measured->exit_status = (uint8_t)timed.code;
+    measured->untimed_cpu_ns = prepared.cpu_ns + prepared.server_cpu_ns + timed.server_cpu_ns;
     return 0;
 }
 
@@ -170,19 +171,19 @@ static bool run_trial(struct driver *driver, const char *folder)
     return !error;
 }
 
-static void end_server(struct driver *driver, struct cli_sampler *sampler)
+static void end_server(struct driver *driver, struct cli_poller *poller)
 {
     cli_fork_server_close(&driver->server);
     struct cli_ending ending = cli_await_only(driver->server.pid);
-    if (sampler) {
-        cli_sampler_finish(sampler, &ending, 0);
-        cli_sampler_close(sampler);
+    if (poller) {
+        cli_poller_finish(poller, &ending, 0);
+        cli_poller_close(poller);
     }
 }
 
-/* The sampler watches the fork server, so the usage and the GPUs cover every run. */
-static struct cli_sampler *start_recording(struct driver *driver, const char *folder,
-                                           const struct cli_sampling *sampling)
+/* The poller watches the fork server, so the usage and the GPUs cover every run. */
+static struct cli_poller *start_recording(struct driver *driver, const char *folder,
+                                          const struct cli_sampling *sampling)
 {
     char *path = realpath(folder, NULL);
     int error = path ? lw_recorder_start_launcher(path) : errno;
@@ -192,19 +193,19 @@ static struct cli_sampler *start_recording(struct driver *driver, const char *fo
         return NULL;
     }
     char *words = cli_shell_words((const char *const *)driver->bench->argv), *title = NULL;
-    struct cli_sampler *sampler = NULL;
+    struct cli_poller *poller = NULL;
     if (words && asprintf(&title, "lapwing %s", words) >= 0) {
-        sampler = cli_sampler_open(driver->server.pid, folder, sampling);
-        if (sampler) {
-            cli_sampler_begin(sampler, title, 0);
-            cli_sampler_start(sampler);
+        poller = cli_poller_open(driver->server.pid, folder, sampling);
+        if (poller) {
+            cli_poller_begin(poller, title, 0);
+            cli_poller_start(poller);
         }
         free(title);
     }
     free(words);
-    if (!sampler)
+    if (!poller)
         cli_fail("out of memory");
-    return sampler;
+    return poller;
 }
 
 static int conclude(const struct driver *driver, const char *folder, bool finished)
@@ -235,9 +236,9 @@ static bool start_and_run(struct driver *driver, const char *folder,
         cli_fail("cannot start a process: %s", strerror(error));
         return false;
     }
-    struct cli_sampler *sampler = start_recording(driver, folder, sampling);
-    bool finished = sampler && set_up(driver) && run_trial(driver, folder);
-    end_server(driver, sampler);
+    struct cli_poller *poller = start_recording(driver, folder, sampling);
+    bool finished = poller && set_up(driver) && run_trial(driver, folder);
+    end_server(driver, poller);
     return finished;
 }
 

@@ -1,7 +1,7 @@
 /* A small process that starts and times programs for `lapwing bench`.
  *
  * The kernel counts the memory that a program replaced towards its peak RSS. So the fork server is
- * forked before the launcher has a recording, samples or a GPU driver, and never grows. */
+ * forked before the launcher has a recording, readings or a GPU driver, and never grows. */
 #ifndef LW_CLI_BENCH_COMMAND_FORK_SERVER_H
 #define LW_CLI_BENCH_COMMAND_FORK_SERVER_H
 

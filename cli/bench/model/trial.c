@@ -68,7 +68,8 @@ static int begin_block(void *context, uint32_t block)
 }
 
 /* A worker's first run has no lead-in, so that `--warmup 0` shows a cold one. */
-static int run(void *context, const struct lw_trial_turn *turn, struct lw_trial_sample *sample)
+static int run(void *context, const struct lw_trial_turn *turn,
+               struct lw_trial_measurement *measured)
 {
     struct trial *trial = context;
     struct cli_model_times *times = trial->times;
@@ -81,7 +82,7 @@ static int run(void *context, const struct lw_trial_turn *turn, struct lw_trial_
     struct cli_reply reply;
     if (!cli_worker_pool_run(trial->pool, turn->candidate, request, &reply))
         return failure(trial->pool);
-    *sample = (struct lw_trial_sample){
+    *measured = (struct lw_trial_measurement){
         .wall_ns = reply.wall_ns,
         .cpu_ns = reply.cpu_ns,
         .peak_rss = reply.peak_rss,
@@ -124,7 +125,7 @@ static bool run_untimed(struct trial *trial)
     int status = begin_block(trial, 0);
     for (uint64_t i = 0; !status && i < rounds * bench->candidate_count; i++) {
         struct lw_trial_turn turn = {.candidate = i % bench->candidate_count, .warmup = true};
-        status = run(trial, &turn, &(struct lw_trial_sample){0});
+        status = run(trial, &turn, &(struct lw_trial_measurement){0});
     }
     return !status;
 }

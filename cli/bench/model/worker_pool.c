@@ -31,7 +31,7 @@ static struct cli_ending reap(struct cli_worker_pool *pool, struct cli_worker *w
 {
     pid_t pid = worker->spawn.pid;
     struct cli_ending ending = cli_worker_reap(worker);
-    cli_sampler_count_orphan(pid, &ending, pool->sampler);
+    cli_poller_count_orphan(pid, &ending, pool->poller);
     pool->has_opened |= worker->status->phase[0] || worker->status->finished;
     return ending;
 }
@@ -59,17 +59,17 @@ static int release(struct cli_worker_pool *pool, struct cli_spawn *spawn)
 {
     if (spawn->inherited_rss > pool->inherited_rss)
         pool->inherited_rss = spawn->inherited_rss;
-    if (pool->sampler)
+    if (pool->poller)
         return cli_spawn_release(spawn);
-    pool->sampler = cli_sampler_open(spawn->pid, pool->folder, &pool->sampling);
-    if (!pool->sampler) {
+    pool->poller = cli_poller_open(spawn->pid, pool->folder, &pool->sampling);
+    if (!pool->poller) {
         cli_spawn_abandon(spawn);
         return ENOMEM;
     }
-    cli_sampler_begin(pool->sampler, pool->title, spawn->head_start_ns);
+    cli_poller_begin(pool->poller, pool->title, spawn->head_start_ns);
     int error = cli_spawn_release(spawn);
     if (!error)
-        cli_sampler_start(pool->sampler);
+        cli_poller_start(pool->poller);
     return error;
 }
 
@@ -123,15 +123,15 @@ bool cli_worker_pool_finish(struct cli_worker_pool *pool)
 }
 
 /* The work was counted as each worker ended. */
-static enum lw_oom finish_sampling(struct cli_worker_pool *pool)
+static enum lw_oom finish_polling(struct cli_worker_pool *pool)
 {
     struct cli_ending whole = {.monotonic_ns = lw_os_monotonic_ns(),
                                .exit_status = pool->ending.exit_status,
                                .signal = pool->ending.signal};
     if (pool->has_failed && !pool->failed)
         whole.exit_status = CLI_ERROR;
-    enum lw_oom out_of_memory = cli_sampler_finish(pool->sampler, &whole, pool->inherited_rss);
-    cli_sampler_close(pool->sampler);
+    enum lw_oom out_of_memory = cli_poller_finish(pool->poller, &whole, pool->inherited_rss);
+    cli_poller_close(pool->poller);
     return out_of_memory;
 }
 
@@ -144,7 +144,7 @@ bool cli_worker_pool_close(struct cli_worker_pool *pool)
         kill(worker->spawn.pid, SIGKILL);
         reap(pool, worker);
     }
-    enum lw_oom out_of_memory = pool->sampler ? finish_sampling(pool) : LW_OOM_UNKNOWN;
+    enum lw_oom out_of_memory = pool->poller ? finish_polling(pool) : LW_OOM_UNKNOWN;
     cli_progress_erase();
     if (pool->failed)
         cli_worker_explain(pool->failed,

@@ -1,10 +1,10 @@
-/* A worker for each candidate, of which one runs at a time, all sampled as one process tree. */
+/* A worker for each candidate, of which one runs at a time, all polled as one process tree. */
 #ifndef LW_CLI_BENCH_MODEL_WORKER_POOL_H
 #define LW_CLI_BENCH_MODEL_WORKER_POOL_H
 
 #include "cli/bench/model/worker.h"
 #include "cli/commands/bench.h"
-#include "cli/launch/sampler.h"
+#include "cli/launch/poller.h"
 
 struct cli_worker_pool {
     /* Set by the caller. */
@@ -14,7 +14,7 @@ struct cli_worker_pool {
     struct cli_sampling sampling;
 
     struct cli_worker_signals signals;
-    struct cli_sampler *sampler;
+    struct cli_poller *poller;
     int64_t inherited_rss;
     struct cli_worker workers[CLI_MAX_CANDIDATES];
     bool has_opened; /* Some model was opened, so the recording says something. */

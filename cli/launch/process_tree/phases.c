@@ -1,4 +1,4 @@
-/* Samples the RSS of members that are in a phase, between scans. See format/stretch.h. */
+/* Polls the RSS of members that are in a phase, between scans. See format/stretch.h. */
 #include "cli/launch/process_tree/process_tree.h"
 
 #include "format/layout.h"
@@ -23,7 +23,7 @@ static void note_stretch(struct cli_process_tree_member *member, uint64_t stretc
 }
 
 /* The header is checked anew, since the name may have passed to another file. */
-static void sample_into(int file, struct cli_process_tree_member *member, int64_t now_ns)
+static void poll_into(int file, struct cli_process_tree_member *member, int64_t now_ns)
 {
     struct lw_header header;
     if (!lw_os_other_file_read(file, 0, &header, sizeof header) ||
@@ -32,7 +32,7 @@ static void sample_into(int file, struct cli_process_tree_member *member, int64_
         return;
     member->recorded.stretch = header.stretch;
     note_stretch(member, header.stretch, now_ns);
-    if (!lw_stretch_wants_samples(header.stretch))
+    if (!lw_stretch_wants_readings(header.stretch))
         return;
     int64_t rss = lw_os_other_rss(member->now.memory_id);
     if (rss > lw_stretch_peak_rss(header.stretch, header.stretch_peak))
@@ -40,30 +40,31 @@ static void sample_into(int file, struct cli_process_tree_member *member, int64_
                                lw_stretch_peak(header.stretch, rss));
 }
 
-/* Returns the wait that it wants before its next sample. */
-static int64_t sample(const struct cli_process_tree *tree, struct cli_process_tree_member *member,
-                      int64_t now_ns)
+/* Returns the wait that it wants before its next reading. */
+static int64_t take_reading(const struct cli_process_tree *tree,
+                            struct cli_process_tree_member *member, int64_t now_ns)
 {
     char path[LW_PATH_BYTES];
     note_stretch(member, member->recorded.stretch, now_ns);
-    if ((!lw_stretch_wants_samples(member->stretch) &&
+    if ((!lw_stretch_wants_readings(member->stretch) &&
          now_ns - member->stretch_since_ns > LINGER_NS) ||
         (size_t)snprintf(path, sizeof path, "%s/%s", tree->folder, member->recorded.name) >=
             sizeof path)
         return INT64_MAX;
     int file = lw_os_other_file_open(path);
-    sample_into(file, member, now_ns);
+    poll_into(file, member, now_ns);
     lw_os_handle_close(file);
     int64_t gap_ns = (now_ns - member->stretch_since_ns) / AGE_TO_GAP;
     return gap_ns < LONGEST_GAP_NS ? gap_ns : LONGEST_GAP_NS;
 }
 
-int64_t cli_process_tree_sample_phases(struct cli_process_tree *tree)
+int64_t cli_process_tree_poll_phases(struct cli_process_tree *tree)
 {
     int64_t now_ns = lw_os_monotonic_ns(), cpu_ns = lw_os_thread_cpu_ns(), gap_ns = INT64_MAX;
     for (size_t i = 0; i < tree->count; i++) {
         struct cli_process_tree_member *member = &tree->members[i];
-        int64_t wanted_ns = member->recorded.stretch ? sample(tree, member, now_ns) : INT64_MAX;
+        int64_t wanted_ns =
+            member->recorded.stretch ? take_reading(tree, member, now_ns) : INT64_MAX;
         gap_ns = wanted_ns < gap_ns ? wanted_ns : gap_ns;
     }
     int64_t least_ns = (lw_os_thread_cpu_ns() - cpu_ns) * GAP_TO_COST;

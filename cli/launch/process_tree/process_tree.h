@@ -10,7 +10,7 @@
 struct cli_process_tree_recorded {
     int64_t own, own_anonymous; /* Lapwing's pages, and those of them that no file backs. */
     int64_t peak_rss;
-    uint64_t stretch; /* 0 unless it has had a phase to sample, */
+    uint64_t stretch; /* 0 unless it has had a phase to poll, */
     char name[128];   /* in this file. */
 };
 
@@ -76,8 +76,8 @@ int64_t cli_process_tree_read_pss(struct cli_process_tree *tree, uint32_t *flags
 /* The private pages that it can share with no other program. */
 int64_t cli_process_tree_unshared_bytes(const struct cli_process_tree_member *member);
 
-/* phases.c: samples the members that are in a phase. Returns how soon it wants to again. */
-int64_t cli_process_tree_sample_phases(struct cli_process_tree *tree);
+/* phases.c: polls the members that are in a phase. Returns how soon it wants to again. */
+int64_t cli_process_tree_poll_phases(struct cli_process_tree *tree);
 
 /* For a child that has been waited for: whether it was Lapwing's own, or there before the tree was
  * opened. Any thread may ask. */

@@ -83,7 +83,7 @@ int64_t lw_os_least_cpu_interval_ns(void)
     return 0;
 }
 
-int64_t lw_os_process_cpu_sample_ns(void)
+int64_t lw_os_process_cpu_poll_ns(void)
 {
     lw_kept_threads(settle_thread);
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);

@@ -63,7 +63,7 @@ struct lw_os_system_cpu lw_os_system_cpu_read(void)
     return parse_first_line(text);
 }
 
-struct lw_os_system_cpu lw_os_system_cpu_sample(void)
+struct lw_os_system_cpu lw_os_system_cpu_poll(void)
 {
     char text[FIRST_LINE_BYTES];
     lw_kept_read(LW_KEPT_STAT, text, sizeof text);

@@ -1,4 +1,4 @@
-/* The few kernel files that are sampled often, on descriptors that stay open: opening one costs up
+/* The few kernel files that are polled often, on descriptors that stay open: opening one costs up
  * to four times as much as reading it. The host may close them or reuse their numbers at any time,
  * so each is checked before use. */
 #ifndef LW_OS_LINUX_KEPT_H

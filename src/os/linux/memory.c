@@ -22,7 +22,7 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     return 0;
 }
 
-int64_t lw_os_rss_sample(void)
+int64_t lw_os_rss_poll(void)
 {
     char statm[128];
     lw_kept_read(LW_KEPT_STATM, statm, sizeof statm);

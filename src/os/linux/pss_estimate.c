@@ -1,6 +1,6 @@
 /* /proc/PID/pagemap says of one page whether it is resident, and whether it is mapped elsewhere
  * too. Pages are chosen by their place in their file, or else by their address, so every process
- * that has a page chooses it. The sample gives only the mean share of a page: the RSS is exact. */
+ * that has a page chooses it. The picks give only the mean share of a page: the RSS is exact. */
 #include "base/hash.h"
 #include "os/linux/procfs.h"
 #include "os/pss.h"
@@ -16,15 +16,15 @@
 #define PAGE_EXCLUSIVE (1ULL << 56)
 
 enum {
-    SAMPLES_IN_ALL = 32768,
-    FEWEST_SAMPLES = 128, /* Of the largest subject. */
-    MOST_SAMPLES = 1024,
-    /* Address space may be mostly empty, so probes are limited too, for each sample wanted. */
+    PICKS_IN_ALL = 32768,
+    FEWEST_PICKS = 128, /* Of the largest subject. */
+    MOST_PICKS = 1024,
+    /* Address space may be mostly empty, so probes are limited too, for each pick wanted. */
     PROBES_IN_A_MAPPING = 4,
     PROBES_IN_A_PROCESS = 64
 };
 
-/* The pages that the samples stand for, and the subject's part of them. */
+/* The pages that the picks stand for, and the subject's part of them. */
 struct share {
     double pages, own_pages;
 };
@@ -41,7 +41,7 @@ struct shared_page {
 };
 
 struct survey {
-    uint64_t page_bytes, stride, samples;
+    uint64_t page_bytes, stride, picks;
     struct shared_page *shared;
     size_t count, capacity;
     bool has_failed;
@@ -80,7 +80,7 @@ static bool parse_mapping(const char *line, uint64_t page_bytes, struct mapping 
 static void keep_shared(struct survey *survey, struct shared_page page)
 {
     if (survey->count == survey->capacity) {
-        size_t capacity = survey->capacity * 2 + MOST_SAMPLES;
+        size_t capacity = survey->capacity * 2 + MOST_PICKS;
         void *shared = realloc(survey->shared, capacity * sizeof page);
         if (!shared) {
             survey->has_failed = true;
@@ -121,7 +121,7 @@ static bool probe_mapping(char *line, void *context)
     if (!parse_mapping(line, survey->page_bytes, &mapping))
         return true;
     uint64_t stride = survey->stride, end = mapping.first_index + mapping.length;
-    while (mapping.length / stride > survey->samples * PROBES_IN_A_MAPPING)
+    while (mapping.length / stride > survey->picks * PROBES_IN_A_MAPPING)
         stride *= 2;
     for (uint64_t from = mapping.first_index / stride * stride; from < end && survey->probes_left;
          from += stride) {
@@ -142,7 +142,7 @@ static bool survey_subject(struct survey *survey, int64_t memory_id, struct shar
     struct stat opened = {0}, now;
     fstat(survey->pagemap, &opened);
     survey->shares = shares;
-    survey->probes_left = survey->samples * PROBES_IN_A_PROCESS;
+    survey->probes_left = survey->picks * PROBES_IN_A_PROCESS;
     int error = lw_procfs_lines(lw_procfs_path(path, memory_id, "maps"), probe_mapping, survey);
     if (fstat(survey->pagemap, &now) != 0 || now.st_dev != opened.st_dev ||
         now.st_ino != opened.st_ino)
@@ -183,13 +183,13 @@ static int64_t part_of(int64_t bytes, struct share share)
 static struct survey plan_survey(const struct lw_os_pss_subject *subjects, size_t count)
 {
     struct survey survey = {.page_bytes = (uint64_t)sysconf(_SC_PAGESIZE),
-                            .samples = SAMPLES_IN_ALL / (count + 1)};
-    survey.samples = survey.samples < FEWEST_SAMPLES ? FEWEST_SAMPLES : survey.samples;
-    survey.samples = survey.samples > MOST_SAMPLES ? MOST_SAMPLES : survey.samples;
+                            .picks = PICKS_IN_ALL / (count + 1)};
+    survey.picks = survey.picks < FEWEST_PICKS ? FEWEST_PICKS : survey.picks;
+    survey.picks = survey.picks > MOST_PICKS ? MOST_PICKS : survey.picks;
     int64_t largest = 0;
     for (size_t i = 0; i < count; i++)
         largest = subjects[i].rss > largest ? subjects[i].rss : largest;
-    survey.stride = (uint64_t)largest / survey.page_bytes / survey.samples + 1;
+    survey.stride = (uint64_t)largest / survey.page_bytes / survey.picks + 1;
     return survey;
 }
 

@@ -20,7 +20,7 @@ struct lw_os_system_cpu lw_os_system_cpu_read(void)
     return (struct lw_os_system_cpu){busy / UNITS_A_TICK, lw_win32_units(idle) / UNITS_A_TICK, -1};
 }
 
-struct lw_os_system_cpu lw_os_system_cpu_sample(void)
+struct lw_os_system_cpu lw_os_system_cpu_poll(void)
 {
     return lw_os_system_cpu_read();
 }
@@ -63,7 +63,7 @@ int64_t lw_os_process_cpu_ns(void)
     return counts.user_ns + counts.system_ns;
 }
 
-int64_t lw_os_process_cpu_sample_ns(void)
+int64_t lw_os_process_cpu_poll_ns(void)
 {
     return lw_os_process_cpu_ns();
 }

@@ -16,7 +16,7 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     return 0;
 }
 
-int64_t lw_os_rss_sample(void)
+int64_t lw_os_rss_poll(void)
 {
     struct lw_os_rss rss = {-1, -1};
     lw_os_rss_read(&rss);

@@ -17,12 +17,12 @@ struct lw_process_notes {
     double ended_ns; /* On the wall clock. */
     double cpu_ns;
     double peak_rss, kernel_peak_rss;
-    double whole_cpu_ns;                     /* With what it used before its first scope. */
-    double sampled_cpu_ns, sampled_peak_rss; /* As a launcher last saw them. */
-    bool has_usage;                   /* `cpu_ns` and the peaks cover its whole life so far. */
-    bool is_launched;                 /* A launcher saw it end. */
-    struct lw_command_totals command; /* Its whole tree so far. Zero without a launcher. */
-    int64_t killed_wall_ns;           /* 0 unless a launcher saw it killed. */
+    double whole_cpu_ns;                   /* With what it used before its first scope. */
+    double polled_cpu_ns, polled_peak_rss; /* As a launcher last saw them. */
+    bool has_usage;                        /* `cpu_ns` and the peaks cover its whole life so far. */
+    bool is_launched;                      /* A launcher saw it end. */
+    struct lw_command_totals command;      /* Its whole tree so far. Zero without a launcher. */
+    int64_t killed_wall_ns;                /* 0 unless a launcher saw it killed. */
     uint64_t launcher_file_id;
     const char *candidate;
     double recorded_from_ns, recorded_until_ns; /* A launcher may have watched it for longer. */

@@ -48,7 +48,7 @@ struct lw_subtotal *lw_note_value_subtotal(struct lw_builder *builder, enum lw_s
                                            uint32_t row, const struct lw_calls *calls);
 /* Works out a scope's p99, once all the file's threads that can have called it are read. */
 void lw_close_scope_subtotal(struct lw_builder *builder, uint32_t scope);
-/* Works out each p99 once a file's threads are read. Its samples' subtotals begin at
+/* Works out each p99 once a file's threads are read. Its values' subtotals begin at
  * `first_subtotal`. */
 void lw_close_subtotals(struct lw_builder *builder, size_t first_subtotal);
 

@@ -59,7 +59,7 @@ struct card {
 static void add_peaks(struct card *card, const struct lw_gpu_watch *watch)
 {
     for (size_t i = 0; i < LW_GPU_FIGURES; i++) {
-        card->figures[i].samples |= watch->totals.figures[i].samples;
+        card->figures[i].readings |= watch->totals.figures[i].readings;
         card->figures[i].peak = fmax(card->figures[i].peak, watch->totals.figures[i].peak);
         card->unknown[i] = card->unknown[i] ? card->unknown[i] : watch->unknown[i];
     }
@@ -74,7 +74,7 @@ static void add_sums(struct card *card, const struct lw_gpu_watch *watch)
     }
 }
 
-/* Samplers that overlap saw the same joules, so only the longest of them adds to the sums. */
+/* Pollers that overlap saw the same joules, so only the longest of them adds to the sums. */
 static struct card merge(const struct lw_gpu_watch *watches, size_t count)
 {
     struct card card = {0};
@@ -96,7 +96,7 @@ static struct card merge(const struct lw_gpu_watch *watches, size_t count)
 
 static struct lw_figure peak_of(const struct card *card, enum lw_gpu_figure figure)
 {
-    if (!card->figures[figure].samples)
+    if (!card->figures[figure].readings)
         return (struct lw_figure){NAN, card->unknown[figure]};
     return (struct lw_figure){card->figures[figure].peak, NULL};
 }
@@ -116,7 +116,7 @@ static struct lw_figure over_time(const struct card *card, enum lw_gpu_figure fi
 static void warn_of_gaps(struct lw_builder *builder, const struct card *card, const char *label)
 {
     for (size_t i = 0; i < LW_GPU_FIGURES; i++)
-        if (i != LW_GPU_PROCESS_MEMORY && card->figures[i].samples && card->unknown[i]) {
+        if (i != LW_GPU_PROCESS_MEMORY && card->figures[i].readings && card->unknown[i]) {
             lw_builder_warn(builder, "gpu_gap",
                             "GPU %s could not be read for part of the time (%s), and its figures "
                             "cover the rest. Run nvidia-smi to see its state.",
@@ -197,7 +197,7 @@ static void note_if_live(const struct lapwing_profile *profile, const struct lw_
     }
 }
 
-/* A series is named for its card's number as its own sampler saw it, and now gets the label. */
+/* A series is named for its card's number as its own poller saw it, and now gets the label. */
 static void claim_series(struct lw_builder *builder, const struct lw_index *watches,
                          struct lw_series *series)
 {

@@ -1,4 +1,4 @@
-/* Merges what every sampler saw of each card. */
+/* Merges what every poller saw of each card. */
 #ifndef LW_PROFILE_MERGE_GPUS_H
 #define LW_PROFILE_MERGE_GPUS_H
 

@@ -8,8 +8,8 @@
 static void add_sighting(struct lw_process *process, struct lw_process_notes *notes,
                          const struct lw_sighting *sighting)
 {
-    notes->sampled_cpu_ns = fmax(notes->sampled_cpu_ns, sighting->cpu_ns);
-    notes->sampled_peak_rss = fmax(notes->sampled_peak_rss, sighting->peak_rss);
+    notes->polled_cpu_ns = fmax(notes->polled_cpu_ns, sighting->cpu_ns);
+    notes->polled_peak_rss = fmax(notes->polled_peak_rss, sighting->peak_rss);
     if (!notes->launcher_file_id && sighting->born_ns > 0)
         process->started_ns = fmin(process->started_ns, sighting->born_ns);
     if (notes->is_launched || notes->has_usage)

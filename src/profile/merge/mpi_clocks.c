@@ -12,18 +12,18 @@ enum {
 #define LARGEST_OFFSET_NS (INT64_MAX / 4)
 
 /* The offset lies from `least_ns` to `most_ns`, and is probably near `exits_ns`. */
-struct sample {
+struct reading {
     int64_t wall_ns, exits_ns, least_ns, most_ns;
 };
 
-struct samples {
-    struct sample *list;
+struct readings {
+    struct reading *list;
     size_t count;
 };
 
-static void add_sample(struct lw_builder *builder, struct samples *samples,
-                       const struct lw_mpi_rank *rank, const struct lw_mpi_round *own,
-                       const struct lw_mpi_round *lead)
+static void add_reading(struct lw_builder *builder, struct readings *readings,
+                        const struct lw_mpi_rank *rank, const struct lw_mpi_round *own,
+                        const struct lw_mpi_round *lead)
 {
     int64_t entered = lw_mpi_entered_wall_ns(rank, own);
     int64_t entries = lw_mpi_less(entered, lw_mpi_entered_wall_ns(rank->lead, lead));
@@ -31,23 +31,23 @@ static void add_sample(struct lw_builder *builder, struct samples *samples,
         entries < -LARGEST_OFFSET_NS || entries > LARGEST_OFFSET_NS)
         return;
     int64_t inside = (int64_t)own->inside_ns, lead_inside = (int64_t)lead->inside_ns;
-    struct sample *sample = LW_BUILDER_PUSH(builder, samples->list, samples->count);
-    if (sample)
-        *sample = (struct sample){lw_mpi_less(entered, -inside), entries + inside - lead_inside,
-                                  entries - lead_inside, entries + inside};
+    struct reading *reading = LW_BUILDER_PUSH(builder, readings->list, readings->count);
+    if (reading)
+        *reading = (struct reading){lw_mpi_less(entered, -inside), entries + inside - lead_inside,
+                                    entries - lead_inside, entries + inside};
 }
 
-static void sample_window(struct lw_builder *builder, struct samples *samples,
-                          const struct lw_mpi_window *own)
+static void read_window(struct lw_builder *builder, struct readings *readings,
+                        const struct lw_mpi_window *own)
 {
     const struct lw_mpi_window *lead = own->lead;
     uint64_t end = own->finished < lead->finished ? own->finished : lead->finished;
     for (uint64_t n = 0; n < end && n < EDGE_ROUNDS; n++)
-        add_sample(builder, samples, own->rank, &own->first[n], &lead->first[n]);
+        add_reading(builder, readings, own->rank, &own->first[n], &lead->first[n]);
     for (uint64_t n = end; n > EDGE_ROUNDS && n + EDGE_ROUNDS > end; n--)
         if (n > own->oldest && n > lead->oldest)
-            add_sample(builder, samples, own->rank, lw_mpi_round_at(own, n - 1),
-                       lw_mpi_round_at(lead, n - 1));
+            add_reading(builder, readings, own->rank, lw_mpi_round_at(own, n - 1),
+                        lw_mpi_round_at(lead, n - 1));
 }
 
 static int compare_numbers(int64_t a, int64_t b)
@@ -57,22 +57,22 @@ static int compare_numbers(int64_t a, int64_t b)
 
 static int compare_times(const void *left, const void *right)
 {
-    return compare_numbers(((const struct sample *)left)->wall_ns,
-                           ((const struct sample *)right)->wall_ns);
+    return compare_numbers(((const struct reading *)left)->wall_ns,
+                           ((const struct reading *)right)->wall_ns);
 }
 
 static int compare_exits(const void *left, const void *right)
 {
-    return compare_numbers(((const struct sample *)left)->exits_ns,
-                           ((const struct sample *)right)->exits_ns);
+    return compare_numbers(((const struct reading *)left)->exits_ns,
+                           ((const struct reading *)right)->exits_ns);
 }
 
 /* The median, kept within the bounds of all unless drift makes those cross. It reorders the list.
  */
-static struct sample summarise(struct sample *list, size_t count)
+static struct reading summarise(struct reading *list, size_t count)
 {
     qsort(list, count, sizeof *list, compare_exits);
-    struct sample whole = list[count / 2];
+    struct reading whole = list[count / 2];
     for (size_t i = 0; i < count; i++) {
         whole.least_ns = list[i].least_ns > whole.least_ns ? list[i].least_ns : whole.least_ns;
         whole.most_ns = list[i].most_ns < whole.most_ns ? list[i].most_ns : whole.most_ns;
@@ -84,21 +84,21 @@ static struct sample summarise(struct sample *list, size_t count)
     return whole;
 }
 
-static bool allows_none(struct sample sample)
+static bool allows_none(struct reading reading)
 {
-    return sample.least_ns <= 0 && sample.most_ns >= 0;
+    return reading.least_ns <= 0 && reading.most_ns >= 0;
 }
 
 /* A line through the earliest rounds and the latest, continued for as long again on each side.
  * Ranks of one host share a clock unless the rounds prove otherwise. */
-static struct lw_clock_offset fit(struct samples samples, bool same_host)
+static struct lw_clock_offset fit(struct readings readings, bool same_host)
 {
-    qsort(samples.list, samples.count, sizeof *samples.list, compare_times);
-    size_t edge = samples.count < LEAST_FOR_DRIFT   ? samples.count
-                  : samples.count / 2 < EDGE_ROUNDS ? samples.count / 2
-                                                    : EDGE_ROUNDS;
-    struct sample early = summarise(samples.list, edge);
-    struct sample late = summarise(samples.list + samples.count - edge, edge);
+    qsort(readings.list, readings.count, sizeof *readings.list, compare_times);
+    size_t edge = readings.count < LEAST_FOR_DRIFT   ? readings.count
+                  : readings.count / 2 < EDGE_ROUNDS ? readings.count / 2
+                                                     : EDGE_ROUNDS;
+    struct reading early = summarise(readings.list, edge);
+    struct reading late = summarise(readings.list + readings.count - edge, edge);
     struct lw_clock_offset offset = {.is_estimated = true};
     if (same_host && allows_none(early) && allows_none(late))
         return offset;
@@ -118,16 +118,16 @@ static struct lw_clock_offset fit(struct samples samples, bool same_host)
 static void estimate(struct lw_builder *builder, const struct lw_mpi_rank *rank)
 {
     struct lw_process *processes = builder->profile->processes;
-    struct samples samples = {0};
+    struct readings readings = {0};
     for (size_t i = 0; i < rank->window_count; i++)
         if (builder->mpi.windows[rank->first_window + i].lead)
-            sample_window(builder, &samples, &builder->mpi.windows[rank->first_window + i]);
-    if (!samples.count)
-        add_sample(builder, &samples, rank, &rank->record.init, &rank->lead->record.init);
-    if (samples.count)
+            read_window(builder, &readings, &builder->mpi.windows[rank->first_window + i]);
+    if (!readings.count)
+        add_reading(builder, &readings, rank, &rank->record.init, &rank->lead->record.init);
+    if (readings.count)
         processes[rank->process].clock_offset =
-            fit(samples, processes[rank->process].host == processes[rank->lead->process].host);
-    free(samples.list);
+            fit(readings, processes[rank->process].host == processes[rank->lead->process].host);
+    free(readings.list);
 }
 
 /* A process that is no rank, such as a rank's child, follows its host's rank that started nearest.

@@ -7,7 +7,7 @@ double lw_watched_cpu_ns(const struct lw_process_notes *notes)
 {
     if (notes->is_launched && notes->command.own_cpu_ns > 0)
         return (double)notes->command.own_cpu_ns;
-    return fmax(notes->whole_cpu_ns, notes->sampled_cpu_ns);
+    return fmax(notes->whole_cpu_ns, notes->polled_cpu_ns);
 }
 
 /* The kernel's figures are of the whole tree. They stand for a command that had no child, and for
@@ -39,7 +39,7 @@ static void settle_usage(struct lw_process *process, const struct lw_process_not
     bool has_ended = process->state != LW_PROCESS_RUNNING;
     process->cpu_ns = lw_watched_cpu_ns(notes);
     process->peak_rss =
-        isnan(notes->sampled_peak_rss) ? NAN : fmax(notes->sampled_peak_rss, notes->peak_rss);
+        isnan(notes->polled_peak_rss) ? NAN : fmax(notes->polled_peak_rss, notes->peak_rss);
     bool ran_exit_handlers = !isnan(notes->whole_cpu_ns); /* Earlier forks in its file did not. */
     process->wall_is_lower_bound =
         has_ended && !notes->is_launched && !ran_exit_handlers && !isnan(process->wall_ns);

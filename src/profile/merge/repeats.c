@@ -92,7 +92,7 @@ static struct lw_repeat usage_of(const struct lw_builder *builder, const struct 
         repeat.cpu_ns =
             fmax(repeat.cpu_ns, 0) + lw_known(command->user_ns) + lw_known(command->system_ns);
         mark = fmax(mark, lw_known(command->kernel_peak_rss));
-        if (command->pss_samples)
+        if (command->pss_readings)
             repeat.peak_pss = fmax(repeat.peak_pss, lw_known(command->peak_pss));
     }
     repeat.cpu_ns = isnan(repeat.cpu_ns) ? own_cpu_ns : repeat.cpu_ns;

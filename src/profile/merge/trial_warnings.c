@@ -140,7 +140,7 @@ void lw_warn_of_trial(struct lw_builder *builder, const struct lw_trial *trial)
         const struct lw_candidate *candidate = &trial->candidates[i];
         warn_of_failures(&review, candidate);
         struct lw_shape shape;
-        builder->out_of_memory |= !lw_shape_examine(lw_run_samples(&candidate->runs), &shape);
+        builder->out_of_memory |= !lw_shape_examine(lw_run_observations(&candidate->runs), &shape);
         if (is_first(&review, UNSETTLED, candidate->unsettled))
             lw_builder_warn(builder, "unsettled_warmup",
                             "The times of \"%.200s\" were still falling when the warm-up had used "

@@ -86,9 +86,9 @@ void lw_finish_candidate(struct lw_builder *builder, const struct lw_trial *tria
     review_statuses(candidate, base);
     builder->out_of_memory |=
         !lw_times_summarize(runs->wall_ns, runs->count, &candidate->time) ||
-        !lw_median_interval(lw_run_samples(runs), LW_ALPHA, &candidate->median) ||
+        !lw_median_interval(lw_run_observations(runs), LW_ALPHA, &candidate->median) ||
         (runs != base && !candidate->ends_differently &&
-         !lw_estimate_paired_ratio(lw_run_samples(base), lw_run_samples(runs), &ratio));
+         !lw_estimate_paired_ratio(lw_run_observations(base), lw_run_observations(runs), &ratio));
     candidate->pairs = runs->count < base->count ? runs->count : base->count;
     candidate->ratio = lw_ratio_judge(ratio, candidate->pairs, trial->tolerance,
                                       lw_alpha_among(trial->candidate_count));

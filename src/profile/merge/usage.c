@@ -10,7 +10,7 @@
  * knows less than a process that went on to measure itself. */
 static bool is_watched(const struct lw_process_notes *notes)
 {
-    return notes->is_launched || (notes->command.samples && !notes->has_usage);
+    return notes->is_launched || (notes->command.readings && !notes->has_usage);
 }
 
 struct coverage {
@@ -85,7 +85,7 @@ static struct lw_figure peak_pss(const struct lw_builder *builder)
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct lw_command_totals *command = &builder->process_notes[i].command;
         least = fmax(least, (double)command->peak_pss);
-        if (command->pss_samples)
+        if (command->pss_readings)
             peak = 0;
         else if (command->flags & LW_COMMAND_UNLISTED)
             unknown = "the kernel does not list a process's children";

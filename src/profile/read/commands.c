@@ -83,8 +83,8 @@ void lw_read_command(struct lw_builder *builder, const struct lw_file *file,
 
     struct lw_process_tree *tree = &builder->profile->tree;
     tree->was_watched = true;
-    tree->samples += notes->command.samples;
-    tree->pss_samples += notes->command.pss_samples;
+    tree->readings += notes->command.readings;
+    tree->pss_readings += notes->command.pss_readings;
     tree->processes_seen += notes->command.processes_seen ? notes->command.processes_seen : 1;
     lw_read_members(builder, record, process->host);
 }

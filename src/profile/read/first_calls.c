@@ -23,7 +23,7 @@ static bool lies_in(const struct lw_file *file, uint64_t start, uint64_t length,
            lw_file_wall_ns(file, start + length) <= (double)stretch->ended_wall_ns;
 }
 
-/* A stat keeps the time of its first sample alone. */
+/* A stat keeps the time of its first value alone. */
 double lw_calls_in_warmup(const struct lw_file *file, const struct lw_node *node,
                           const struct lw_tally *tally, const struct lw_calls *calls,
                           const struct lw_phase_stretch *warmup)

@@ -11,7 +11,7 @@ struct lw_first_call {
     uint64_t until; /* The tick at which it ended, or 0 in a folded tree. */
 };
 
-/* A node's ended calls or samples, less `self`, `first_self` and `p99`. */
+/* A node's ended calls or values, less `self`, `first_self` and `p99`. */
 struct lw_calls lw_node_calls(const struct lw_file *file, const struct lw_node *node,
                               const struct lw_tally *tally, const struct lw_summary *summary);
 

@@ -1,4 +1,4 @@
-/* Reads what one sampler saw of one card. */
+/* Reads what one poller saw of one card. */
 #ifndef LW_PROFILE_READ_GPUS_H
 #define LW_PROFILE_READ_GPUS_H
 

@@ -44,7 +44,7 @@ static double unended_ns_of(const struct lw_thread_path *path)
     return whole(path->left_ns) + open_ns_of(path);
 }
 
-/* The samples may have missed every call that had children. The other calls still took time. */
+/* The timed calls may have missed every call that had children. The other calls still took time. */
 static double childless_ns(const struct lw_thread_path *path)
 {
     if (!path->untimed || path->was_reset_alone || path->calls <= path->child_calls)

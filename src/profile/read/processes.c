@@ -40,8 +40,8 @@ uint32_t lw_place_process(struct lw_builder *builder, const struct lw_header *he
                                                            .peak_rss = NAN,
                                                            .kernel_peak_rss = NAN,
                                                            .whole_cpu_ns = NAN,
-                                                           .sampled_cpu_ns = NAN,
-                                                           .sampled_peak_rss = NAN,
+                                                           .polled_cpu_ns = NAN,
+                                                           .polled_peak_rss = NAN,
                                                            .rank = LW_NO_INDEX};
     note_job(&profile->processes[at], &builder->process_notes[at], header);
     return at;

@@ -12,7 +12,7 @@ enum {
 
 /* Gives how many of LW_SERIES_POINTS it filled. */
 static size_t snapshot(const struct lw_series_record *record, struct lw_series_point *points,
-                       uint64_t *samples)
+                       uint64_t *readings)
 {
     size_t count = 0;
     for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
@@ -21,9 +21,9 @@ static size_t snapshot(const struct lw_series_record *record, struct lw_series_p
         lw_copy_words(&state, &record->states[sequence & 1], sizeof state);
         count = state.count < LW_SERIES_POINTS ? state.count : 0;
         lw_copy_words(points, record->points[state.thinnings & 1], count * sizeof *points);
-        if (state.open_samples)
+        if (state.open_readings)
             points[count++] = state.open;
-        *samples = state.samples;
+        *readings = state.readings;
         if (LW_ACQUIRE(record->sequence) == sequence)
             break;
     }
@@ -36,7 +36,7 @@ static bool is_sound(struct lw_series_point point)
            point.max >= 0 && isfinite(point.mean) && isfinite(point.max);
 }
 
-/* Until lw_finish_series, a sample ends on the wall clock. */
+/* Until lw_finish_series, a reading ends on the wall clock. */
 static void keep_points(struct lw_builder *builder, struct lw_file *file, struct lw_series *series,
                         const struct lw_series_point *points, size_t count)
 {
@@ -71,8 +71,8 @@ void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t p
     struct lw_series_point *points = malloc(LW_SERIES_POINTS * sizeof *points);
     builder->out_of_memory |= !points;
     uint32_t unit = LW_LOAD(record->unit);
-    uint64_t samples = 0;
-    size_t count = points && unit < LW_SERIES_UNITS ? snapshot(record, points, &samples) : 0;
+    uint64_t readings = 0;
+    size_t count = points && unit < LW_SERIES_UNITS ? snapshot(record, points, &readings) : 0;
     struct lw_series *series =
         count ? LW_BUILDER_PUSH(builder, profile->series, profile->series_count) : NULL;
     if (series) {
@@ -80,7 +80,7 @@ void lw_read_series(struct lw_builder *builder, struct lw_file *file, uint32_t p
                                      .unit = units[unit],
                                      .process = process,
                                      .file_id = file->header->file_id,
-                                     .samples = samples};
+                                     .readings = readings};
         series->is_estimated = LW_LOAD(file->header->pss_estimates) && strstr(series->name, "PSS");
         keep_points(builder, file, series, points, count);
         profile->series_count -= series->point_count ? 0 : 1;

@@ -10,7 +10,7 @@ struct lw_stat_use {
     uint32_t stat, parent, child, sibling;
     uint32_t outer; /* The nearest use of the same stat around this one. */
     uint32_t row;   /* Among the stat's threads, or LW_NO_INDEX. */
-    bool has_samples;
+    bool has_values;
     double total, inner_total;
 };
 
@@ -46,7 +46,7 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
                                 .child = LW_NO_INDEX,
                                 .sibling = LW_NO_INDEX,
                                 .outer = LW_NO_INDEX,
-                                .has_samples = node->summary->count > 0,
+                                .has_values = node->summary->count > 0,
                                 .total = node->summary->total};
 
     struct lw_stat_notes *notes = &builder->stat_notes[at];
@@ -115,7 +115,7 @@ void lw_stat_reader_end_thread(struct lw_builder *builder, struct lw_stat_reader
         struct lw_stat_notes *notes = &builder->stat_notes[use->stat];
         if (notes->in_thread)
             add_row(builder, stat, notes, thread);
-        use->row = use->has_samples ? (uint32_t)stat->thread_count - 1 : LW_NO_INDEX;
+        use->row = use->has_values ? (uint32_t)stat->thread_count - 1 : LW_NO_INDEX;
         lw_distribution_free(&notes->summary.distribution);
         *notes = (struct lw_stat_notes){.known = notes->known};
     }

@@ -303,8 +303,8 @@ static struct lw_first_call note_scope_calls(struct reader *reader, struct place
     return lw_first_call_of(node, tally, &calls, reader->thread_members > 1);
 }
 
-static void note_samples(struct reader *reader, uint32_t row, const struct lw_node *node,
-                         const struct lw_tally *tally, struct lw_summary *summary)
+static void note_values(struct reader *reader, uint32_t row, const struct lw_node *node,
+                        const struct lw_tally *tally, struct lw_summary *summary)
 {
     if (row == LW_NO_INDEX || !summary->count)
         return;
@@ -338,7 +338,7 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
         placed.set = name;
     if (placed.scope != LW_NO_INDEX)
         placed.first = note_scope_calls(reader, placed, node, &tally, &summary, parent);
-    note_samples(reader, row, node, &tally, &summary);
+    note_values(reader, row, node, &tally, &summary);
     lw_distribution_free(&summary.distribution);
     return placed;
 }

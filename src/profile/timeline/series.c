@@ -30,7 +30,7 @@ static void send(struct steps *steps, int64_t time, double value)
         return;
     steps->moment.time = steps->moment.start = steps->moment.end = time;
     steps->moment.value = value;
-    steps->reader->outcome.samples++;
+    steps->reader->outcome.readings++;
     steps->tracks->sink->moment(steps->tracks->sink->context, &steps->moment);
 }
 
@@ -55,7 +55,7 @@ static void play(struct steps *steps)
 {
     const struct lw_series *series = steps->series;
     bool is_memory = strcmp(series->unit, "bytes") == 0;
-    bool is_merged = series->samples > series->point_count;
+    bool is_merged = series->readings > series->point_count;
     int64_t reached = 0;
     for (size_t i = 0; i < series->point_count; i++) {
         const struct lw_point *point = &series->points[i];

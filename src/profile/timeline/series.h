@@ -1,4 +1,4 @@
-/* Sends sampled series as counter tracks. Internal. */
+/* Sends polled series as counter tracks. Internal. */
 #ifndef LW_PROFILE_TIMELINE_SERIES_H
 #define LW_PROFILE_TIMELINE_SERIES_H
 

@@ -74,11 +74,11 @@ struct lw_window {
 
 /* What a stream held and lacked. Loss is also in the stream, as spans named for its cause. */
 struct lw_timeline_outcome {
-    uint64_t events;  /* A slice counts once. */
-    uint64_t samples; /* Values of sampled series, which need no timeline. */
-    uint64_t crowded; /* Left out: too deep, or too many at one moment. */
-    bool overtaken;   /* A running program overwrote events before they were read. */
-    bool damaged;     /* Part of a file could not be read. */
+    uint64_t events;   /* A slice counts once. */
+    uint64_t readings; /* Values of polled series, which need no timeline. */
+    uint64_t crowded;  /* Left out: too deep, or too many at one moment. */
+    bool overtaken;    /* A running program overwrote events before they were read. */
+    bool damaged;      /* Part of a file could not be read. */
 };
 
 struct lw_timeline_reader {
@@ -86,7 +86,7 @@ struct lw_timeline_reader {
     struct lw_window window;
     struct lw_snapshot *own; /* For a profile of this process's own block. */
     /* A thread's slice comes once, as an END, just before its children, even if they share its
-     * moment. Sampled series are left out. */
+     * moment. Polled series are left out. */
     bool parents_first;
     struct lw_timeline_outcome outcome;
 };

@@ -77,15 +77,15 @@ void lw_csv_write_groups(struct lw_csv *csv)
     }
 }
 
-static void add_samples(struct lw_csv *csv, const struct lw_stat *stat,
-                        const struct lw_stat_thread *thread, int64_t pid)
+static void add_values(struct lw_csv *csv, const struct lw_stat *stat,
+                       const struct lw_stat_thread *thread, int64_t pid)
 {
     lw_fields_of_stat(&csv->row, stat);
     if (thread) {
         lw_fields_count(&csv->row, "pid", (uint64_t)pid);
         lw_fields_of_thread(&csv->row, thread);
     }
-    lw_fields_of_samples(&csv->row, stat, thread);
+    lw_fields_of_values(&csv->row, stat, thread);
     if (!thread)
         lw_fields_count(&csv->row, "open", stat->open);
     lw_csv_end_row(csv);
@@ -95,16 +95,16 @@ void lw_csv_write_stats(struct lw_csv *csv)
 {
     const struct lapwing_profile *profile = csv->profile;
     bool per_thread = csv->asked->per_thread;
-    add_samples(csv, &(struct lw_stat){0}, per_thread ? &(struct lw_stat_thread){0} : NULL, 0);
+    add_values(csv, &(struct lw_stat){0}, per_thread ? &(struct lw_stat_thread){0} : NULL, 0);
     for (size_t at = 0; at < profile->stat_count; at++) {
         const struct lw_stat *stat = &profile->stats[at];
         if (!lw_view_has_stat(csv->asked, stat))
             continue;
         if (!per_thread)
-            add_samples(csv, stat, NULL, 0);
+            add_values(csv, stat, NULL, 0);
         for (size_t i = 0; per_thread && i < stat->thread_count; i++) {
             const struct lw_stat_thread *thread = &stat->threads[i];
-            add_samples(csv, stat, thread, profile->processes[thread->process].pid);
+            add_values(csv, stat, thread, profile->processes[thread->process].pid);
         }
     }
 }

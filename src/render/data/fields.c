@@ -72,8 +72,7 @@ static void add_percentiles(struct lw_fields *fields, enum lw_field_type type,
     const double fractions[] = {0.5, 0.9, 0.99}, values[] = {spread.p50, spread.p90, spread.p99};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
         bool has_few = lw_percentile_is_withheld(fractions[i], spread.count, spread.untimed);
-        lw_fields_number(fields, type, keys[i], values[i],
-                         has_few ? LW_FEW_SAMPLES_REASON : reason);
+        lw_fields_number(fields, type, keys[i], values[i], has_few ? LW_FEW_VALUES_REASON : reason);
     }
 }
 
@@ -156,8 +155,8 @@ void lw_fields_of_stat(struct lw_fields *fields, const struct lw_stat *stat)
     lw_fields_text(fields, "unit", stat->of_values ? NULL : "ns");
 }
 
-void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
-                          const struct lw_stat_thread *thread)
+void lw_fields_of_values(struct lw_fields *fields, const struct lw_stat *stat,
+                         const struct lw_stat_thread *thread)
 {
     struct lw_spread spread = thread ? thread->spread : lw_summary_spread(&stat->summary);
     enum lw_field_type type = stat->of_values ? LW_FIELD_REAL : LW_FIELD_ROUNDED;

@@ -54,8 +54,8 @@ void lw_fields_of_member(struct lw_fields *fields, const struct lw_costs *costs,
                          const struct lw_group *group, const struct lw_cost *member);
 void lw_fields_of_stat(struct lw_fields *fields, const struct lw_stat *stat);
 /* A null `thread` gives the figures merged over all of them. */
-void lw_fields_of_samples(struct lw_fields *fields, const struct lw_stat *stat,
-                          const struct lw_stat_thread *thread);
+void lw_fields_of_values(struct lw_fields *fields, const struct lw_stat *stat,
+                         const struct lw_stat_thread *thread);
 void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *thread);
 void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase);
 void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu);

@@ -21,7 +21,7 @@ void lw_json_put_phases(struct object *top, const struct lw_json_report *report)
     lw_json_put_list(top, "phases", report, report->profile->phase_count, fill_phase);
 }
 
-static void put_sampled(struct lw_json *json, const struct lw_series *series, double value)
+static void put_reading(struct lw_json *json, const struct lw_series *series, double value)
 {
     if (strcmp(series->unit, "bytes") == 0)
         lw_json_rounded(json, value);
@@ -39,10 +39,10 @@ static void fill_series(struct object *object, const struct lw_json_report *repo
         lw_json_string(member(object, "gpu_uuid"), series->gpu_uuid);
     lw_json_string(member(object, "sampler"),
                    series->process == LW_NO_INDEX ? "launcher" : "monitor");
-    lw_json_unsigned(member(object, "samples"), series->samples);
+    lw_json_unsigned(member(object, "samples"), series->readings);
     lw_json_bool(member(object, "estimated"), series->is_estimated);
-    put_sampled(member(object, "mean"), series, series->mean);
-    put_sampled(member(object, "peak"), series, series->peak);
+    put_reading(member(object, "mean"), series, series->mean);
+    put_reading(member(object, "peak"), series, series->peak);
     struct lw_json *json = member(object, "points");
     lw_json_open(json, '[');
     for (size_t i = 0; i < series->point_count; i++) {
@@ -50,8 +50,8 @@ static void fill_series(struct object *object, const struct lw_json_report *repo
         lw_json_open(json, '[');
         lw_json_signed(json, point->end_ns);
         lw_json_signed(json, point->covered_ns);
-        put_sampled(json, series, point->mean);
-        put_sampled(json, series, point->max);
+        put_reading(json, series, point->mean);
+        put_reading(json, series, point->max);
         lw_json_close(json, ']');
     }
     lw_json_close(json, ']');

@@ -5,7 +5,7 @@ static void put_stat(struct lw_json *json, const struct lw_stat *stat)
 {
     struct lw_fields fields = {0};
     lw_fields_of_stat(&fields, stat);
-    lw_fields_of_samples(&fields, stat, NULL);
+    lw_fields_of_values(&fields, stat, NULL);
     lw_fields_count(&fields, "open", stat->open);
     if (!stat->of_values) {
         lw_fields_count(&fields, "added", stat->added);
@@ -25,7 +25,7 @@ static void put_stat(struct lw_json *json, const struct lw_stat *stat)
         fields.count = 0;
         lw_fields_count(&fields, "process", stat->threads[i].process);
         lw_fields_of_thread(&fields, &stat->threads[i]);
-        lw_fields_of_samples(&fields, stat, &stat->threads[i]);
+        lw_fields_of_values(&fields, stat, &stat->threads[i]);
         put_object(json, &fields);
     }
     lw_json_close(json, ']');

@@ -86,8 +86,8 @@ static void write_label(struct lw_buffer *out, bool *is_first, const char *name,
     *is_first = false;
 }
 
-static void write_sample(struct lw_metrics *metrics, const char *suffix,
-                         const struct lw_label *labels, const char *bound, double value)
+static void write_value(struct lw_metrics *metrics, const char *suffix,
+                        const struct lw_label *labels, const char *bound, double value)
 {
     struct lw_buffer *out = &metrics->out;
     if (!isfinite(value))
@@ -111,16 +111,16 @@ static void write_sample(struct lw_metrics *metrics, const char *suffix,
     lw_write_char(out, '\n');
 }
 
-void lw_metrics_sample(struct lw_metrics *metrics, const struct lw_label *labels, double value)
+void lw_metrics_value(struct lw_metrics *metrics, const struct lw_label *labels, double value)
 {
-    write_sample(metrics, "", labels, "", value);
+    write_value(metrics, "", labels, "", value);
 }
 
 void lw_metrics_summary(struct lw_metrics *metrics, const struct lw_label *labels,
                         const struct lw_summary *values)
 {
-    write_sample(metrics, "_sum", labels, "", values->total);
-    write_sample(metrics, "_count", labels, "", (double)values->count);
+    write_value(metrics, "_sum", labels, "", values->total);
+    write_value(metrics, "_count", labels, "", (double)values->count);
 }
 
 /* Buckets are counters, so they are given only where every call is known to be in one. */
@@ -147,9 +147,9 @@ void lw_metrics_histogram(struct lw_metrics *metrics, const struct lw_label *lab
     for (size_t i = 0; is_whole && i < sizeof bounds / sizeof *bounds; i++) {
         for (; bin < all->length && all->bins[bin].value <= bounds[i].ns; bin++)
             below += (double)all->bins[bin].count;
-        write_sample(metrics, "_bucket", labels, bounds[i].text, fmin(below, count));
+        write_value(metrics, "_bucket", labels, bounds[i].text, fmin(below, count));
     }
-    write_sample(metrics, "_bucket", labels, "+Inf", count);
-    write_sample(metrics, "_sum", labels, "", durations->total / 1e9);
-    write_sample(metrics, "_count", labels, "", count);
+    write_value(metrics, "_bucket", labels, "+Inf", count);
+    write_value(metrics, "_sum", labels, "", durations->total / 1e9);
+    write_value(metrics, "_count", labels, "", count);
 }

@@ -34,12 +34,12 @@ struct lw_label {
     const char *name, *value; /* A list ends at a null name, and an empty value is left out. */
 };
 
-/* Starts the family `lapwing_NAME`, which is declared only if it gets a sample. */
+/* Starts the family `lapwing_NAME`, which is declared only if it gets a value. */
 void lw_metrics_family(struct lw_metrics *metrics, const char *name, const char *type,
                        const char *help);
 
-/* An unknown value gives no sample. `labels` may be null. */
-void lw_metrics_sample(struct lw_metrics *metrics, const struct lw_label *labels, double value);
+/* An unknown value is left out. `labels` may be null. */
+void lw_metrics_value(struct lw_metrics *metrics, const struct lw_label *labels, double value);
 void lw_metrics_summary(struct lw_metrics *metrics, const struct lw_label *labels,
                         const struct lw_summary *values);
 void lw_metrics_histogram(struct lw_metrics *metrics, const struct lw_label *labels,

@@ -63,8 +63,8 @@ static void write_scopes(struct export *export)
                              &profile->scopes[*at].time);
     lw_metrics_family(metrics, "scope_open_calls", "gauge", "Calls that running processes are in.");
     for (const uint32_t *at = export->paths; at < export->paths + export->path_count; at++)
-        lw_metrics_sample(metrics, LABELS({"path", path_label(profile, *at).text}),
-                          (double)profile->scopes[*at].running);
+        lw_metrics_value(metrics, LABELS({"path", path_label(profile, *at).text}),
+                         (double)profile->scopes[*at].running);
 }
 
 static int64_t rank_of(const struct lapwing_profile *profile, const struct lw_open_stack *stack)
@@ -99,10 +99,10 @@ static void write_quiet_threads(struct export *export)
                       "Time since a thread inside this path began or ended a scope.");
     for (size_t i = 0; i < MOST_QUIET && (stack = next_quietest(profile, chosen, i)); i++) {
         chosen[i] = *stack;
-        lw_metrics_sample(&export->metrics,
-                          LABELS({"path", path_label(profile, stack->scope).text},
-                                 {"rank", lw_label_of_integer(rank_of(profile, stack)).text}),
-                          stack->quiet_ns / 1e9);
+        lw_metrics_value(&export->metrics,
+                         LABELS({"path", path_label(profile, stack->scope).text},
+                                {"rank", lw_label_of_integer(rank_of(profile, stack)).text}),
+                         stack->quiet_ns / 1e9);
     }
 }
 
@@ -134,8 +134,8 @@ static void write_named_figures(struct export *export)
     write_stats(export, true);
     lw_metrics_family(metrics, "latest_value", "gauge", "What LAPWING_COUNTER last set.");
     for (size_t i = 0, count = limit(export, profile->counter_count); i < count; i++)
-        lw_metrics_sample(metrics, LABELS({"name", lw_label_of(profile->counters[i].name).text}),
-                          profile->counters[i].last);
+        lw_metrics_value(metrics, LABELS({"name", lw_label_of(profile->counters[i].name).text}),
+                         profile->counters[i].last);
 }
 
 enum barrier_figure {
@@ -162,10 +162,10 @@ static void write_barriers(struct export *export, enum barrier_figure figure)
         if (written++ >= MOST_ROWS)
             export->omitted += figure == ROUNDS;
         else
-            lw_metrics_sample(&export->metrics,
-                              LABELS({"set", lw_label_of(all[first].set).text},
-                                     {"name", lw_label_of(all[first].name).text}),
-                              sums[figure]);
+            lw_metrics_value(&export->metrics,
+                             LABELS({"set", lw_label_of(all[first].set).text},
+                                    {"name", lw_label_of(all[first].name).text}),
+                             sums[figure]);
     }
 }
 
@@ -215,12 +215,12 @@ static void write_gpus(struct export *export)
             const double values[] = {last_point(gpu->live_memory),
                                      last_point(gpu->live_utilization), last_point(gpu->live_watts),
                                      gpu->peak_memory.value};
-            lw_metrics_sample(&export->metrics,
-                              LABELS({"host", lw_label_of(gpu->host).text},
-                                     {"gpu", lw_label_of_integer(gpu->index).text},
-                                     {"mig", lw_label_of_integer(gpu->instance).text},
-                                     {"uuid", lw_label_of(gpu->uuid).text}),
-                              values[i]);
+            lw_metrics_value(&export->metrics,
+                             LABELS({"host", lw_label_of(gpu->host).text},
+                                    {"gpu", lw_label_of_integer(gpu->index).text},
+                                    {"mig", lw_label_of_integer(gpu->instance).text},
+                                    {"uuid", lw_label_of(gpu->uuid).text}),
+                             values[i]);
         }
     }
 }
@@ -229,7 +229,7 @@ static void write_gauge(struct lw_metrics *metrics, const char *name, const char
                         double value)
 {
     lw_metrics_family(metrics, name, "gauge", help);
-    lw_metrics_sample(metrics, NULL, value);
+    lw_metrics_value(metrics, NULL, value);
 }
 
 static double latest_start_ns(const struct lapwing_profile *profile)
@@ -253,7 +253,7 @@ static void write_usage(struct export *export)
         double count = 0;
         for (size_t i = 0; i < profile->process_count; i++)
             count += profile->processes[i].state == state;
-        lw_metrics_sample(metrics, LABELS({"state", states[state]}), count);
+        lw_metrics_value(metrics, LABELS({"state", states[state]}), count);
     }
     write_gauge(metrics, "start_time_seconds", "When the latest run began, since the Unix epoch.",
                 latest_start_ns(profile) / 1e9);
@@ -261,7 +261,7 @@ static void write_usage(struct export *export)
                 usage->wall_ns.value / 1e9);
     lw_metrics_family(metrics, "cpu_seconds_total", "counter", "CPU time of all its processes.");
     double watched_ns = usage->user_ns.value + usage->system_ns.value;
-    lw_metrics_sample(
+    lw_metrics_value(
         metrics, NULL,
         (isnan(watched_ns) ? usage->cpu_cores.value * usage->wall_ns.value : watched_ns) / 1e9);
     write_gauge(metrics, "rss_bytes", "Resident memory, summed over its running processes.",

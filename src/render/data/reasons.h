@@ -17,12 +17,12 @@
 /* A saved report's reader knows these by their words, so they must stay as they are. */
 #define LW_NO_ROOM_REASON "the recording ran out of room"
 #define LW_NO_OOM_COUNT_REASON "the system does not count OOM kills"
-#define LW_FEW_SAMPLES_REASON "too few samples: " LW_PERCENTILE_NEEDS
+#define LW_FEW_VALUES_REASON "too few samples: " LW_PERCENTILE_NEEDS
 
-/* Whether there are samples, but too few. A table then leaves a gap, and needs no footnote. */
+/* Whether there are values, but too few. A table then leaves a gap, and needs no footnote. */
 static inline bool lw_percentile_is_withheld(double fraction, uint64_t count, uint64_t untimed)
 {
-    return count > untimed && !lw_percentile_has_samples(fraction, (double)(count - untimed));
+    return count > untimed && !lw_percentile_has_enough(fraction, (double)(count - untimed));
 }
 
 /* Each is the reason for whichever of its argument's figures are not finite. */

@@ -39,8 +39,8 @@ static void fill_times(struct lw_row *row, const struct lw_phase *phase)
         [TOTAL] = time->total, [FIRST] = time->first, [MIN] = time->min, [MEAN] = time->mean,
         [P50] = time->p50,     [P90] = time->p90,     [P99] = time->p99, [MAX] = time->max};
     for (size_t column = TOTAL; column <= MAX; column++) {
-        if ((column == P90 && !lw_percentile_has_samples(0.9, (double)phase->runs)) ||
-            (column == P99 && !lw_percentile_has_samples(0.99, (double)phase->runs)))
+        if ((column == P90 && !lw_percentile_has_enough(0.9, (double)phase->runs)) ||
+            (column == P99 && !lw_percentile_has_enough(0.99, (double)phase->runs)))
             continue;
         if (phase->runs > 1 || column == TOTAL || column == P50)
             row->cells[column] = lw_cell_of(lw_units_time(times[column]), lw_phase_reason(phase));
@@ -76,7 +76,7 @@ static void add_phase(struct lw_report *report, struct lw_table *table,
         lw_cell_of(lw_units_bytes(phase->peak_rss.value), lw_figure_reason(&phase->peak_rss));
     if (phase->peak_rss_method == LAPWING_PEAK_SAMPLED && !cells[PEAK].mark) {
         cells[PEAK].mark = "~";
-        cells[PEAK].note = LW_SAMPLED_PEAK_NOTE;
+        cells[PEAK].note = LW_POLLED_PEAK_NOTE;
     }
 }
 

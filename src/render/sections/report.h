@@ -7,7 +7,7 @@
 
 #define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
 #define LW_RAISED_NOTE "raised to hold children that outlasted it, or were not reset with it"
-#define LW_SAMPLED_PEAK_NOTE "the largest sample; a shorter spike may have been missed"
+#define LW_POLLED_PEAK_NOTE "the largest sample; a shorter spike may have been missed"
 
 struct lw_report {
     struct lw_page page;

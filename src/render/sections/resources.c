@@ -1,4 +1,4 @@
-/* The tables of sampled series, and of each phase's memory. */
+/* The tables of polled series, and of each phase's memory. */
 #include "render/sections/sections.h"
 
 #include "render/data/reasons.h"
@@ -8,20 +8,20 @@
 
 enum {
     MOST_ROWS = 12,
-    LEAST_SAMPLES = 3 /* Those of a start and a stop alone say nothing of the time between. */
+    LEAST_READINGS = 3 /* Those of a start and a stop alone say nothing of the time between. */
 };
 
 enum {
     MEAN,
     PEAK,
-    SAMPLES,
+    READINGS,
     SERIES_COLUMNS
 };
 
 /* The cards have a table of their own. */
 static bool is_shown(const struct lw_series *series)
 {
-    return strncmp(series->name, "gpu ", 4) != 0 && series->samples >= LEAST_SAMPLES;
+    return strncmp(series->name, "gpu ", 4) != 0 && series->readings >= LEAST_READINGS;
 }
 
 static struct lw_quantity in_unit(const struct lw_series *series, double value)
@@ -50,14 +50,14 @@ static void add_series(struct lw_table *table, const struct lw_series *series,
         row->cells[column].mark = "~";
         row->cells[column].note = LW_ESTIMATED_PSS_NOTE;
     }
-    row->cells[SAMPLES].figure = lw_units_count(series->samples);
+    row->cells[READINGS].figure = lw_units_count(series->readings);
 }
 
 void lw_print_series(struct lw_report *report)
 {
     static const struct lw_column columns[SERIES_COLUMNS] = {[MEAN] = {"mean", 2, false},
                                                              [PEAK] = {"peak", 3, false},
-                                                             [SAMPLES] = {"samples", 1, false}};
+                                                             [READINGS] = {"samples", 1, false}};
     const struct lapwing_profile *profile = report->profile;
     size_t count = 0;
     bool has_several_owners = false;
@@ -144,7 +144,7 @@ static void add_level(struct lw_report *report, struct lw_table *table,
     if (!isnan(level.peak.value) &&
         (kind != RSS || phase->peak_rss_method == LAPWING_PEAK_SAMPLED)) {
         cells[LEVEL_PEAK].mark = "~";
-        cells[LEVEL_PEAK].note = LW_SAMPLED_PEAK_NOTE;
+        cells[LEVEL_PEAK].note = LW_POLLED_PEAK_NOTE;
     }
     for (size_t i = 0; i < LEVEL_COLUMNS && kind == PSS && phase->pss_is_estimated; i++) {
         if (!cells[i].mark) {

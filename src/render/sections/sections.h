@@ -20,7 +20,7 @@ void lw_print_models(struct lw_report *report);
 void lw_print_gpus(struct lw_report *report);
 void lw_print_phase_memory(struct lw_report *report, size_t phase_count);
 void lw_print_series(struct lw_report *report);
-void lw_print_sampled_processes(struct lw_report *report);
+void lw_print_polled_processes(struct lw_report *report);
 void lw_print_scopes(struct lw_report *report);
 void lw_print_ranks(struct lw_report *report);
 void lw_print_processes(struct lw_report *report);

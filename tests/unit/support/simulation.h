@@ -65,7 +65,7 @@ static inline double wander(struct simulation *simulation, double *state, double
 }
 
 static inline int simulate_run(void *context, const struct lw_trial_turn *turn,
-                               struct lw_trial_sample *sample)
+                               struct lw_trial_measurement *measured)
 {
     struct simulation *simulation = context;
     const struct machine *machine = simulation->machine;
@@ -81,8 +81,8 @@ static inline int simulate_run(void *context, const struct lw_trial_turn *turn,
     simulation->in_spell ^= machine->spells && draw_uniform(simulation) < 0.02;
     if (simulation->in_spell && draw_uniform(simulation) < 0.5)
         excess += log1p(draw_uniform(simulation));
-    sample->wall_ns = llround(simulation->run_ns * simulation->ratios[i] * exp(excess));
-    simulation->now_ns += sample->wall_ns;
+    measured->wall_ns = llround(simulation->run_ns * simulation->ratios[i] * exp(excess));
+    simulation->now_ns += measured->wall_ns;
     return 0;
 }
 

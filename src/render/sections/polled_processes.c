@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-/* The kernel's peak and a sample's differ by this much for the same process. */
+/* The kernel's peak and a reading's differ by this much for the same process. */
 #define PEAK_TOLERANCE 1.1
 #define PEAK_TOLERANCE_BYTES (1024.0 * 1024)
 
@@ -45,7 +45,7 @@ static void print_unseen_peak(struct lw_report *report)
     lw_page_end_line(page);
 }
 
-void lw_print_sampled_processes(struct lw_report *report)
+void lw_print_polled_processes(struct lw_report *report)
 {
     const struct lw_process_tree *tree = &report->profile->tree;
     size_t shown = lw_report_shown(report, tree->member_count, MOST_ROWS);
