@@ -14,7 +14,7 @@ list(TRANSFORM web_files PREPEND ${web}/ OUTPUT_VARIABLE web_paths)
 add_custom_command(OUTPUT web_sources.c DEPENDS ${embed} ${web_paths} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DFOLDER=${web} "-DFILES=${web_files}"
                            -DOUTPUT=web_sources.c -P ${embed})
-list(APPEND sources web_sources.c)
+list(APPEND sources web_sources.c ../worker/settings.c)
 
 add_executable(lapwing_command ${sources})
 add_executable(lapwing::command ALIAS lapwing_command)

@@ -39,6 +39,10 @@ if(NOT WIN32)
 endif()
 if(LAPWING_BUILD_COMMAND)
   add_subdirectory(mpi)
+  # For tests/cli/test_worker.py.
+  add_executable(scaling_worker worker/scaling_runtime.c)
+  set_target_properties(scaling_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(scaling_worker PRIVATE lapwing_worker)
 endif()
 
 # A real multi-threaded host, for the sanitizers to watch.

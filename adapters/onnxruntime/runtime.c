@@ -1,221 +1,173 @@
-#include "runtime.h"
+/* The table of worker/runtime.h for ONNX Runtime. */
+#include "profile_file.h"
+#include "session_options.h"
+#include "tensors.h"
 
-#include "status.h"
-#include "text.h"
+#include "worker/status.h"
 
 #include "api/private.h"
 
-#include <ctype.h>
-#include <dlfcn.h>
-#include <glob.h>
-#include <limits.h>
-#include <stdatomic.h>
-#include <unistd.h>
+#include <strings.h>
 
-#define OLDEST_API 15
-#if ORT_API_VERSION < OLDEST_API
-#error "The adapter needs the headers of ONNX Runtime 1.15 or later"
-#endif
-
-enum {
-    MAX_WARNINGS = 3
+struct session {
+    const struct worker_settings *settings;
+    OrtEnv *environment;
+    OrtSessionOptions *options;
+    OrtSession *model;
+    OrtIoBinding *binding;
+    OrtRunOptions *run_options;
+    OrtMemoryInfo *host_memory;
+    const char *profile_folder; /* Null unless operators are timed. */
+    FILE *profile;
 };
 
-const OrtApi *ort;
-uint32_t ort_version;
-static const OrtApiBase *base;
-
-/* Release 1.N has API N. Asking for a later one would make the runtime print a complaint. */
-static uint32_t newest_shared_api(const char *release)
+static void close_session(struct session *session)
 {
-    char *end;
-    unsigned long major = strtoul(release, &end, 10);
-    unsigned long minor = *end == '.' ? strtoul(end + 1, NULL, 10) : 0;
-    return major > 1 || minor > ORT_API_VERSION ? ORT_API_VERSION : (uint32_t)minor;
+    if (session->profile)
+        fclose(session->profile);
+    ort->ReleaseIoBinding(session->binding);
+    ort->ReleaseMemoryInfo(session->host_memory);
+    ort->ReleaseRunOptions(session->run_options);
+    ort->ReleaseSession(session->model);
+    ort->ReleaseSessionOptions(session->options);
+    ort->ReleaseEnv(session->environment);
+    free(session);
 }
 
-void runtime_record(void)
+static struct session *open_session(const struct worker_settings *settings,
+                                    struct runtime_facts *facts)
 {
-    struct text backend = {0};
-    text_add(&backend, "onnxruntime %s", base->GetVersionString());
-    lapwing_private_fact("backend", backend.bytes);
-    Dl_info library;
-    char path[PATH_MAX];
-    if (dladdr(base, &library) && realpath(library.dli_fname, path))
-        lapwing_private_fact("library", path);
-}
-
-/* Libraries are never unloaded: the runtime's destructors must run at exit. */
-static bool try_library(const char *path, struct text *why)
-{
-    *why = (struct text){0};
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        text_add(why, "%s", dlerror());
-        return false;
+    if (!ort_load(settings->runtime_lib, facts))
+        return NULL;
+    facts->uses_device = strcasecmp(settings->provider, "cpu") != 0 &&
+                         strcasecmp(settings->provider, "CPUExecutionProvider") != 0;
+    struct session *session = malloc(sizeof *session);
+    if (!session) {
+        status_set_error("out of memory");
+        return NULL;
     }
-    void *symbol = dlsym(library, "OrtGetApiBase");
-    if (!symbol) {
-        text_add(why, "%s is some other library, without OrtGetApiBase", path);
-        return false;
-    }
-    const OrtApiBase *(*get_base)(void);
-    memcpy(&get_base, &symbol, sizeof get_base);
-    base = get_base();
-    const char *release = base->GetVersionString();
-    ort_version = newest_shared_api(release);
-    ort = ort_version >= OLDEST_API ? base->GetApi(ort_version) : NULL;
-    if (!ort) {
-        text_add(why, "%s is version %s, and 1.%d or later is needed", path, release, OLDEST_API);
-        return false;
-    }
-    return true;
-}
-
-static bool try_matches(const char *prefix, const char *pattern, struct text *why)
-{
-    if (!prefix || !*prefix)
-        return false;
-    struct text full = {0};
-    for (; *prefix; prefix++)
-        text_add(&full, "%s%c", strchr("*?[\\", *prefix) ? "\\" : "", *prefix);
-    text_add(&full, "/%s", pattern);
-    glob_t matches;
-    if (glob(full.bytes, 0, NULL, &matches) != 0)
-        return false;
-    bool loaded = false;
-    for (size_t i = 0; i < matches.gl_pathc && !loaded; i++)
-        loaded = try_library(matches.gl_pathv[i], why);
-    globfree(&matches);
-    return loaded;
-}
-
-/* `why` is left with the fault of the last file that was there but could not be used. */
-static bool try_usual_places(struct text *why)
-{
-    struct text absent;
-    if (try_library("libonnxruntime.so.1", &absent) || try_library("libonnxruntime.so", &absent))
-        return true;
-
-    const char *prefixes[] = {getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"), "/usr/local",
-                              "/opt/onnxruntime"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
-        if (try_matches(prefixes[i], "lib*/libonnxruntime.so*", why) ||
-            try_matches(prefixes[i],
-                        "lib*/python3*/site-packages/onnxruntime/capi/libonnxruntime.so*", why))
-            return true;
-    }
-#ifdef RUNTIME_FOUND_AT_BUILD
-    if (access(RUNTIME_FOUND_AT_BUILD, F_OK) == 0)
-        return try_library(RUNTIME_FOUND_AT_BUILD, why);
-#endif
-    return false;
-}
-
-static bool load_named(const char *path)
-{
-    /* Given a bare name, dlopen would not look in the current folder. */
-    struct text file = {0};
-    struct text why;
-    text_add(&file, "./%s", path);
-    return try_library(strchr(path, '/') ? path : file.bytes, &why) ||
-           STATUS_FAIL("cannot use --runtime-lib: %s", why.bytes);
-}
-
-static bool load_any(void)
-{
-    struct text why = {0};
-    return try_usual_places(&why) ||
-           STATUS_FAIL("found no usable ONNX Runtime%s%s%s: install conda-forge's onnxruntime-cpp, "
-                       "or Python's onnxruntime in the active environment",
-                       why.length ? " (" : "", why.bytes, why.length ? ")" : "");
-}
-
-bool runtime_load(const char *path)
-{
-    setenv("ORT_DISABLE_TELEMETRY", "1", 1);
-    status_advise("--runtime-lib names the file to load: lib/libonnxruntime.so in a release, or "
-                  "onnxruntime/capi/libonnxruntime.so.VERSION in the Python package");
-    if (!(path ? load_named(path) : load_any()))
-        return false;
-    status_advise("");
-    return true;
-}
-
-/* The length of a leading "/a/file.cc:12 void function(int) const [with T = float] ", or 0. */
-static size_t source_location_length(const char *message)
-{
-    size_t word = strcspn(message, " \n");
-    const char *colon = memrchr(message, ':', word);
-    if (*message != '/' || !colon || !isdigit((unsigned char)colon[1]))
-        return 0;
-    const char *end = message + word;
-    bool seen_parameters = false;
-    for (int depth = 0; *end; end++) {
-        depth += (strchr("([<", *end) != NULL) - (strchr(")]>", *end) != NULL);
-        seen_parameters |= *end == ')';
-        if (*end == ' ' && depth == 0 && seen_parameters && strncmp(end, " const", 6) != 0 &&
-            strncmp(end, " [with ", 7) != 0)
-            return (size_t)(end + 1 - message);
-    }
-    return 0;
-}
-
-/* One line, without the runtime's source locations, which can be far longer than the cause. */
-static void add_message(struct text *text, const char *message)
-{
-    for (;;) {
-        message += strspn(message, " \t\r\n");
-        message += source_location_length(message);
-        size_t word = strcspn(message, " \t\r\n");
-        if (!*message)
-            return;
-        const char *joint = memmem(message, word, ":/", 2); /* As in "failed:/a/file.cc:12". */
-        if (joint && source_location_length(joint + 1))
-            word = (size_t)(joint + 1 - message);
-        if (word)
-            text_add(text, "%s%.*s", text->length ? " " : "", (int)word, message);
-        message += word;
-    }
-}
-
-bool runtime_ok(OrtStatus *status)
-{
-    if (!status)
-        return true;
-    struct text message = {0};
-    add_message(&message, ort->GetErrorMessage(status));
-    ort->ReleaseStatus(status);
-    return STATUS_FAIL("%s", message.bytes);
-}
-
-/* Any of the runtime's threads may log. Its errors also come back as a status, so they are dropped,
- * as is its remark on unused weights, which has no bearing on a measurement. */
-static void record_warning(void *context, OrtLoggingLevel severity, const char *category,
-                           const char *log_id, const char *location, const char *message)
-{
-    static atomic_uint_fast64_t seen;
-    (void)context, (void)category, (void)log_id, (void)location;
-    if (severity != ORT_LOGGING_LEVEL_WARNING || strstr(message, "Removing initializer"))
-        return;
-    uint64_t earlier = seen++;
-    if (earlier < MAX_WARNINGS) {
-        struct text text = {0};
-        text_add(&text, "ONNX Runtime says:");
-        add_message(&text, message);
-        lapwing_private_warn("runtime_warning", text.bytes);
-    } else if (earlier == MAX_WARNINGS) {
-        lapwing_private_warn("runtime_warning", "ONNX Runtime's later warnings are left out.");
-    }
-}
-
-OrtEnv *runtime_environment(void)
-{
-    OrtEnv *environment = NULL;
-    if (runtime_ok(ort->CreateEnvWithCustomLogger(record_warning, NULL, ORT_LOGGING_LEVEL_WARNING,
-                                                  "lapwing", &environment)) &&
-        runtime_ok(ort->DisableTelemetryEvents(environment)))
-        return environment;
-    ort->ReleaseEnv(environment);
+    *session = (struct session){.settings = settings, .environment = ort_environment()};
+    if (session->environment)
+        session->options = session_options_create(settings);
+    if (session->options)
+        return session;
+    close_session(session);
     return NULL;
 }
+
+static const char *advice_for(const OrtStatus *status)
+{
+    const char *message = ort->GetErrorMessage(status);
+    if (ort->GetErrorCode(status) == ORT_INVALID_PROTOBUF)
+        return "the file is not an ONNX model, or it is cut short: check the download or export";
+    if (ort->GetErrorCode(status) == ORT_NOT_IMPLEMENTED || strstr(message, "not a registered"))
+        return "this build of the runtime lacks an operator: try another --provider, or another "
+               "build with --runtime-lib";
+    if (strstr(message, "IR version") || strstr(message, "Opset "))
+        return "the model is newer than the runtime: name a later one with --runtime-lib";
+    if (strcasestr(message, "external") || strstr(message, "filesystem error"))
+        return "weights that were saved apart from the model must stay beside it";
+    return NULL;
+}
+
+static bool load(struct session *session)
+{
+    status_advise("if the model is sound, try --optimize none, or another build of the runtime "
+                  "with --runtime-lib");
+    OrtStatus *status = ort->CreateSession(session->environment, session->settings->model,
+                                           session->options, &session->model);
+    const char *advice = status ? advice_for(status) : NULL;
+    if (advice)
+        status_advise(advice);
+    if (!ort_ok(status))
+        return false;
+    if (session->profile_folder)
+        session->profile = profile_file_take(session->profile_folder);
+    return session->profile || !session->profile_folder;
+}
+
+static bool run(struct session *session)
+{
+    OrtStatus *status = ort->RunWithBinding(session->model, session->run_options, session->binding);
+    if (status && (strstr(ort->GetErrorMessage(status), "Failed to allocate") ||
+                   strstr(ort->GetErrorMessage(status), "bad_alloc")))
+        status_advise("the model ran out of memory: try smaller inputs with --dim or --shape, or "
+                      "a smaller --range for an input that holds sizes");
+    return ort_ok(status);
+}
+
+/* Outputs land in host memory, so a run on a device is over when it returns. Binding them again
+ * frees the last run's, which the runtime would otherwise reuse even where a shape has changed. */
+static bool reset(struct session *session)
+{
+    OrtAllocator *allocator;
+    size_t count = 0;
+    bool ok = ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) &&
+              ort_ok(ort->SessionGetOutputCount(session->model, &count));
+    for (size_t i = 0; ok && i < count; i++) {
+        char *name;
+        if (!ort_ok(ort->SessionGetOutputName(session->model, i, allocator, &name)))
+            return false;
+        ok = ort_ok(ort->BindOutputToDevice(session->binding, name, session->host_memory));
+        allocator->Free(allocator, name);
+    }
+    return ok;
+}
+
+static bool prepare(struct session *session, struct inputs *inputs)
+{
+    return ort_ok(ort->CreateIoBinding(session->model, &session->binding)) &&
+           ort_ok(ort->CreateRunOptions(&session->run_options)) &&
+           ort_ok(ort->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault,
+                                           &session->host_memory)) &&
+           tensors_bind_inputs(session->model, session->binding, inputs) && reset(session);
+}
+
+static bool list_outputs(struct session *session, struct outputs *outputs)
+{
+    return tensors_list_outputs(session->model, session->binding, outputs);
+}
+
+static bool start_profiler(struct session *session, const char *folder)
+{
+    const struct worker_setting *mode =
+        worker_setting_find(session->settings, WORKER_SETTING_SESSION, "execution_mode");
+    if (mode && strcasecmp(mode->value, "parallel") == 0)
+        lapwing_private_warn(
+            "operators_sequential",
+            "Operators were timed one after another, although the timed runs had "
+            "them overlap. Leave out execution_mode=parallel to make the two agree.");
+    char prefix[PATH_MAX + sizeof "/profile"];
+    snprintf(prefix, sizeof prefix, "%s/profile", folder);
+    session->profile_folder = folder;
+    return ort_ok(ort->EnableProfiling(session->options, prefix)) &&
+           ort_ok(ort->SetSessionExecutionMode(session->options, ORT_SEQUENTIAL));
+}
+
+static bool stop_profiler(struct session *session)
+{
+    OrtAllocator *allocator;
+    char *path;
+    if (!ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) ||
+        !ort_ok(ort->SessionEndProfiling(session->model, allocator, &path)))
+        return false;
+    allocator->Free(allocator, path);
+    return true;
+}
+
+static bool read_profile(struct session *session, struct operator_events *events)
+{
+    return profile_file_read(events, session->profile);
+}
+
+static const struct runtime_operators operators = {start_profiler, stop_profiler, read_profile};
+
+const struct runtime runtime = {.name = "ONNX Runtime",
+                                .open = open_session,
+                                .load = load,
+                                .prepare = prepare,
+                                .run = run,
+                                .reset = reset,
+                                .outputs = list_outputs,
+                                .close = close_session,
+                                .operators = &operators};

@@ -165,7 +165,7 @@ static bool make_model_options(struct cli_candidate *candidate, struct cli_bench
     own->settings = NULL;
     bool made = true;
     for (size_t i = 0; made && i < options->setting_count; i++) {
-        const struct cli_setting *typed = &options->settings[i];
+        const struct worker_setting *typed = &options->settings[i];
         made = cli_bench_setting_add_pair(own, typed->kind, typed->flag, typed->name, typed->value);
     }
     for (size_t i = 0; made && i < candidate->bindings.count; i++)

@@ -1,5 +1,5 @@
 /* The candidates of `lapwing bench`: each model or command, with each combination of the values
- * of the sweeps that apply to it. A worker that parses the same words gets the same list. */
+ * of the sweeps that apply to it. */
 #ifndef LW_CLI_BENCH_CANDIDATES_H
 #define LW_CLI_BENCH_CANDIDATES_H
 

@@ -1,12 +1,12 @@
 #include "cli/bench/plan.h"
 
-#include "worker/protocol.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
 
 static bool progress_is_shown;
 
@@ -24,14 +24,14 @@ void cli_progress_show(const char *line)
         return;
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    fprintf(stderr, CLI_ERASE_LINE "%.*s", window.ws_col - 1, line);
+    fprintf(stderr, ERASE_LINE "%.*s", window.ws_col - 1, line);
     progress_is_shown = true;
 }
 
 void cli_progress_erase(void)
 {
     if (progress_is_shown)
-        fputs(CLI_ERASE_LINE, stderr);
+        fputs(ERASE_LINE, stderr);
     progress_is_shown = false;
 }
 

@@ -55,8 +55,8 @@ enum {
     OPTION_PROVIDER,
     OPTION_OPTIMIZE,
     OPTION_RUNTIME_LIB,
-    OPTION_SETTING,                                   /* Plus an enum cli_setting_kind. */
-    OPTION_INPUT = OPTION_SETTING + CLI_SETTING_INPUT /* It is also for commands. */
+    OPTION_SETTING,                                      /* Plus an enum worker_setting_kind. */
+    OPTION_INPUT = OPTION_SETTING + WORKER_SETTING_INPUT /* It is also for commands. */
 };
 
 static const struct option long_options[] = {
@@ -93,12 +93,12 @@ static const struct option long_options[] = {
     {"provider", required_argument, NULL, OPTION_PROVIDER},
     {"optimize", required_argument, NULL, OPTION_OPTIMIZE},
     {"runtime-lib", required_argument, NULL, OPTION_RUNTIME_LIB},
-    {"shape", required_argument, NULL, OPTION_SETTING + CLI_SETTING_SHAPE},
-    {"dim", required_argument, NULL, OPTION_SETTING + CLI_SETTING_DIM},
-    {"range", required_argument, NULL, OPTION_SETTING + CLI_SETTING_RANGE},
+    {"shape", required_argument, NULL, OPTION_SETTING + WORKER_SETTING_SHAPE},
+    {"dim", required_argument, NULL, OPTION_SETTING + WORKER_SETTING_DIM},
+    {"range", required_argument, NULL, OPTION_SETTING + WORKER_SETTING_RANGE},
     {"input", required_argument, NULL, OPTION_INPUT},
-    {"provider-option", required_argument, NULL, OPTION_SETTING + CLI_SETTING_PROVIDER},
-    {"session-option", required_argument, NULL, OPTION_SETTING + CLI_SETTING_SESSION},
+    {"provider-option", required_argument, NULL, OPTION_SETTING + WORKER_SETTING_PROVIDER},
+    {"session-option", required_argument, NULL, OPTION_SETTING + WORKER_SETTING_SESSION},
     {NULL, 0, NULL, 0}};
 
 /* One use of a flag. */
@@ -163,17 +163,11 @@ static bool set_percent(struct cli_bench_options *options, struct use use, doubl
                             use.flag, use.value);
 }
 
-const char *cli_optimize_name(enum cli_optimize level)
-{
-    static const char *const names[] = {"none", "basic", "extended", "all"};
-    return names[level];
-}
-
 static bool set_optimize(struct cli_bench_options *options, const char *name)
 {
-    for (enum cli_optimize level = CLI_OPTIMIZE_NONE; level <= CLI_OPTIMIZE_ALL; level++) {
+    for (enum worker_optimize level = WORKER_OPTIMIZE_NONE; level <= WORKER_OPTIMIZE_ALL; level++) {
         options->optimize = level;
-        if (lw_is_word(name, cli_optimize_name(level)))
+        if (lw_is_word(name, worker_optimize_name(level)))
             return true;
     }
     return cli_bench_refuse(options, "--optimize takes none, basic, extended or all, not '%s'",
@@ -242,7 +236,7 @@ static bool set_model_option(struct cli_bench_options *options, struct use use)
         options->keep_peak = true;
         return true;
     case OPTION_THREADS:
-        return set_whole(options, use, 1, CLI_MAX_THREADS, &options->threads);
+        return set_whole(options, use, 1, WORKER_MAX_THREADS, &options->threads);
     case OPTION_PROVIDER:
         options->provider = use.value;
         return true;
@@ -252,7 +246,7 @@ static bool set_model_option(struct cli_bench_options *options, struct use use)
         options->runtime_lib = cli_expand_home(use.value);
         return true;
     default:
-        return cli_bench_setting_add(options, (enum cli_setting_kind)(use.code - OPTION_SETTING),
+        return cli_bench_setting_add(options, (enum worker_setting_kind)(use.code - OPTION_SETTING),
                                      use.flag, use.value);
     }
 }
@@ -317,10 +311,10 @@ bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key,
     while (option->name && (strncmp(option->name, key, length) != 0 || option->name[length]))
         option++;
     if (!option->name || (option->val >= OPTION_RULE && option->val < FIRST_FOR_COMMANDS))
-        return cli_bench_setting_add_pair(options, CLI_SETTING_DIM, "dim", key, value);
+        return cli_bench_setting_add_pair(options, WORKER_SETTING_DIM, "dim", key, value);
     if (option->val >= OPTION_SETTING && key[length])
         return cli_bench_setting_add_pair(options,
-                                          (enum cli_setting_kind)(option->val - OPTION_SETTING),
+                                          (enum worker_setting_kind)(option->val - OPTION_SETTING),
                                           option->name, key + length + 1, value);
     if (option->val >= OPTION_SETTING)
         return cli_bench_refuse(options, "say which to sweep, as in --sweep %s:NAME=A,B", key);
@@ -430,7 +424,8 @@ static bool settle_models(struct cli_bench_options *options, const struct readin
     /* A gate must be able to name the operator that is to blame. */
     options->operators |= options->rules[CLI_RULE_LIMIT].count || options->rules[CLI_RULE_BY].count;
     for (size_t i = 0; i < options->inputs.count; i++)
-        if (!cli_bench_setting_add(options, CLI_SETTING_INPUT, "input", options->inputs.items[i]))
+        if (!cli_bench_setting_add(options, WORKER_SETTING_INPUT, "input",
+                                   options->inputs.items[i]))
             return false;
     return true;
 }
@@ -438,7 +433,7 @@ static bool settle_models(struct cli_bench_options *options, const struct readin
 bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv)
 {
     *options = (struct cli_bench_options){
-        .provider = "cpu", .seed = DEFAULT_SEED, .optimize = CLI_OPTIMIZE_ALL};
+        .provider = "cpu", .seed = DEFAULT_SEED, .optimize = WORKER_OPTIMIZE_ALL};
     struct reading reading = {0};
     if (!read_flags(options, argc, argv, &reading))
         return false;

@@ -1,59 +1,18 @@
-/* The options of `lapwing bench`. The command parses them to refuse bad ones early, and its worker
- * parses the same words again. */
+/* The options of `lapwing bench`. */
 #ifndef LW_CLI_OPTIONS_BENCH_OPTIONS_H
 #define LW_CLI_OPTIONS_BENCH_OPTIONS_H
 
 #include "cli/compare/rules.h"
+#include "worker/settings.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
-#define CLI_MAX_RANK 32
-#define CLI_MAX_THREADS 1024
 #define CLI_MAX_SWEEPS 8
 #define CLI_MAX_CANDIDATES 256
 #define CLI_DEFAULT_SHELL "/bin/sh"
-
-struct cli_shape {
-    size_t rank;
-    int64_t sizes[CLI_MAX_RANK];
-};
-
-/* Both ends are included. A long double holds every 64-bit integer exactly. */
-struct cli_range {
-    long double low, high;
-};
-
-enum cli_setting_kind {
-    CLI_SETTING_SHAPE,
-    CLI_SETTING_DIM,
-    CLI_SETTING_RANGE,
-    CLI_SETTING_INPUT,
-    CLI_SETTING_PROVIDER,
-    CLI_SETTING_SESSION
-};
-
-/* One use of a flag that takes NAME=VALUE. */
-struct cli_setting {
-    enum cli_setting_kind kind;
-    const char *flag; /* Without its dashes. */
-    char *name;       /* It owns the storage of the value too. */
-    const char *value;
-    union {
-        struct cli_shape shape;
-        struct cli_range range;
-        int64_t size;
-    } parsed;
-};
-
-enum cli_optimize {
-    CLI_OPTIMIZE_NONE,
-    CLI_OPTIMIZE_BASIC,
-    CLI_OPTIMIZE_EXTENDED,
-    CLI_OPTIMIZE_ALL
-};
 
 /* The uses of a flag that may be repeated. */
 struct cli_texts {
@@ -99,8 +58,8 @@ struct cli_bench_options {
     const char *timeline_size; /* Null for the default. */
     bool timeline, keep_peak, operators;
     uint64_t threads; /* 0 leaves the choice to the runtime. */
-    enum cli_optimize optimize;
-    struct cli_setting *settings;
+    enum worker_optimize optimize;
+    struct worker_setting *settings;
     size_t setting_count;
 
     /* After a failure: getopt_long's '?' or ':', or else 0 and a message. */
@@ -127,20 +86,18 @@ bool cli_bench_add_text(struct cli_bench_options *options, struct cli_texts *tex
 bool cli_bench_add_owned(struct cli_bench_options *options, struct cli_texts *texts, char *text);
 
 /* Null if that flag was not given for that name. */
-const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,
-                                            enum cli_setting_kind kind, const char *name);
+const struct worker_setting *cli_bench_setting(const struct cli_bench_options *options,
+                                               enum worker_setting_kind kind, const char *name);
 
 /* Adds NAME=VALUE to the settings, or several such as "a=2x3,b=4" for numbers. Keeps `flag`. */
-bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
+bool cli_bench_setting_add(struct cli_bench_options *options, enum worker_setting_kind kind,
                            const char *flag, const char *text);
 
 /* The same for one, with the two apart. */
-bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
+bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_setting_kind kind,
                                 const char *flag, const char *name, const char *value);
 
 /* False, with an error, if two settings contradict each other. */
 bool cli_bench_settings_check(struct cli_bench_options *options);
-
-const char *cli_optimize_name(enum cli_optimize level);
 
 #endif

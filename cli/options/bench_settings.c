@@ -57,14 +57,14 @@ static bool scan_real(const char **text, long double *value)
 }
 
 /* As people write one, or as Python prints it: "1x3", "1,3", "[1, 3]" or "(3,)". */
-static bool parse_shape(const char *text, struct cli_setting *setting)
+static bool parse_shape(const char *text, struct worker_setting *setting)
 {
     static const char *const separators[] = {"x", "X", "\xc3\x97", "*", ",", ""};
-    struct cli_shape *shape = &setting->parsed.shape;
+    struct worker_shape *shape = &setting->parsed.shape;
     if (lw_is_word(text, "scalar [] ()"))
         return true;
     const char *closing = scan_opening(&text);
-    while (shape->rank < CLI_MAX_RANK && scan_size(&text, &shape->sizes[shape->rank++])) {
+    while (shape->rank < WORKER_MAX_RANK && scan_size(&text, &shape->sizes[shape->rank++])) {
         if (is_closed(text, closing))
             return true;
         const char *const *separator = separators;
@@ -76,7 +76,7 @@ static bool parse_shape(const char *text, struct cli_setting *setting)
     return false;
 }
 
-static bool parse_dim(const char *text, struct cli_setting *setting)
+static bool parse_dim(const char *text, struct worker_setting *setting)
 {
     uint64_t size;
     if (!lw_parse_whole(text, &size) || size > INT64_MAX)
@@ -86,9 +86,9 @@ static bool parse_dim(const char *text, struct cli_setting *setting)
 }
 
 /* "0:1", "0..1", "[0, 1]" or one value. Without brackets, a comma could be a decimal point. */
-static bool parse_range(const char *text, struct cli_setting *setting)
+static bool parse_range(const char *text, struct worker_setting *setting)
 {
-    struct cli_range *range = &setting->parsed.range;
+    struct worker_range *range = &setting->parsed.range;
     const char *closing = scan_opening(&text);
     if (!scan_real(&text, &range->low))
         return false;
@@ -102,35 +102,35 @@ static bool parse_range(const char *text, struct cli_setting *setting)
 
 static const struct {
     const char *form;
-    bool (*parse)(const char *text, struct cli_setting *setting); /* Null for free text. */
+    bool (*parse)(const char *text, struct worker_setting *setting); /* Null for free text. */
 } setting_forms[] = {
-    [CLI_SETTING_SHAPE] = {"INPUT=SHAPE with up to 32 sizes, such as image=1x3x224x224",
-                           parse_shape},
-    [CLI_SETTING_DIM] = {"NAME=SIZE, such as batch_size=8", parse_dim},
-    [CLI_SETTING_RANGE] = {"INPUT=LOW:HIGH, lowest first, or INPUT=VALUE", parse_range},
-    [CLI_SETTING_INPUT] = {"INPUT=FILE.npy", NULL},
-    [CLI_SETTING_PROVIDER] = {"KEY=VALUE", NULL},
-    [CLI_SETTING_SESSION] = {"KEY=VALUE", NULL}};
+    [WORKER_SETTING_SHAPE] = {"INPUT=SHAPE with up to 32 sizes, such as image=1x3x224x224",
+                              parse_shape},
+    [WORKER_SETTING_DIM] = {"NAME=SIZE, such as batch_size=8", parse_dim},
+    [WORKER_SETTING_RANGE] = {"INPUT=LOW:HIGH, lowest first, or INPUT=VALUE", parse_range},
+    [WORKER_SETTING_INPUT] = {"INPUT=FILE.npy", NULL},
+    [WORKER_SETTING_PROVIDER] = {"KEY=VALUE", NULL},
+    [WORKER_SETTING_SESSION] = {"KEY=VALUE", NULL}};
 
-static bool parse_value(const char *text, struct cli_setting *setting)
+static bool parse_value(const char *text, struct worker_setting *setting)
 {
     return !setting_forms[setting->kind].parse || setting_forms[setting->kind].parse(text, setting);
 }
 
-bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_setting_kind kind,
+bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_setting_kind kind,
                                 const char *flag, const char *name, const char *value)
 {
-    struct cli_setting setting = {.kind = kind, .flag = flag};
+    struct worker_setting setting = {.kind = kind, .flag = flag};
     if (!*name || !parse_value(value, &setting))
         return cli_bench_refuse(options, "--%s takes %s, not '%s=%s'", flag,
                                 setting_forms[kind].form, name, value);
     if (cli_bench_setting(options, kind, name))
         return cli_bench_refuse(options, "--%s is given twice for '%s'", flag, name);
-    struct cli_setting *settings =
+    struct worker_setting *settings =
         realloc(options->settings, (options->setting_count + 1) * sizeof *settings);
     if (settings)
         options->settings = settings;
-    const char *kept = kind == CLI_SETTING_INPUT ? cli_expand_home(value) : value;
+    const char *kept = kind == WORKER_SETTING_INPUT ? cli_expand_home(value) : value;
     if (!settings || asprintf(&setting.name, "%s%c%s", name, '\0', kept) < 0)
         return cli_bench_refuse(options, "out of memory");
     setting.value = setting.name + strlen(name) + 1;
@@ -140,14 +140,14 @@ bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum cli_sett
 
 /* If a number and another NAME= follow `equals`, it ends the number in place and gives that name.
  */
-static char *cut_before_next_name(enum cli_setting_kind kind, char *equals, char *next_equals)
+static char *cut_before_next_name(enum worker_setting_kind kind, char *equals, char *next_equals)
 {
     for (const char *separator = ",; "; *separator; separator++) {
         char *end = memrchr(equals, *separator, (size_t)(next_equals - equals));
         if (!end)
             continue;
         *end = '\0';
-        if (parse_value(equals + 1, &(struct cli_setting){.kind = kind}))
+        if (parse_value(equals + 1, &(struct worker_setting){.kind = kind}))
             return end + 1 + strspn(end + 1, " ");
         *end = *separator;
     }
@@ -155,7 +155,7 @@ static char *cut_before_next_name(enum cli_setting_kind kind, char *equals, char
 }
 
 /* Free text may hold an equals sign. Numbers cannot, so then a name may. */
-static bool add_pairs(struct cli_bench_options *options, enum cli_setting_kind kind,
+static bool add_pairs(struct cli_bench_options *options, enum worker_setting_kind kind,
                       const char *flag, char *name)
 {
     char *equals = strchr(name, '=');
@@ -172,7 +172,7 @@ static bool add_pairs(struct cli_bench_options *options, enum cli_setting_kind k
     return cli_bench_setting_add_pair(options, kind, flag, name, equals + 1);
 }
 
-bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_kind kind,
+bool cli_bench_setting_add(struct cli_bench_options *options, enum worker_setting_kind kind,
                            const char *flag, const char *text)
 {
     if (!strchr(text, '='))
@@ -189,22 +189,18 @@ bool cli_bench_setting_add(struct cli_bench_options *options, enum cli_setting_k
 bool cli_bench_settings_check(struct cli_bench_options *options)
 {
     for (size_t i = 0; i < options->setting_count; i++) {
-        const struct cli_setting *setting = &options->settings[i];
-        if ((setting->kind == CLI_SETTING_SHAPE || setting->kind == CLI_SETTING_RANGE) &&
-            cli_bench_setting(options, CLI_SETTING_INPUT, setting->name))
+        const struct worker_setting *setting = &options->settings[i];
+        if ((setting->kind == WORKER_SETTING_SHAPE || setting->kind == WORKER_SETTING_RANGE) &&
+            cli_bench_setting(options, WORKER_SETTING_INPUT, setting->name))
             return cli_bench_refuse(options, "'%s' is read from a file, so --%s cannot apply to it",
                                     setting->name, setting->flag);
     }
     return true;
 }
 
-const struct cli_setting *cli_bench_setting(const struct cli_bench_options *options,
-                                            enum cli_setting_kind kind, const char *name)
+const struct worker_setting *cli_bench_setting(const struct cli_bench_options *options,
+                                               enum worker_setting_kind kind, const char *name)
 {
-    for (size_t i = 0; i < options->setting_count; i++) {
-        const struct cli_setting *setting = &options->settings[i];
-        if (setting->kind == kind && strcmp(setting->name, name) == 0)
-            return setting;
-    }
-    return NULL;
+    struct worker_settings given = {.items = options->settings, .count = options->setting_count};
+    return worker_setting_find(&given, kind, name);
 }

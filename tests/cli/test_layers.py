@@ -57,7 +57,7 @@ MAY_USE = {
     "adapters/nvml/": "monitor",
     "adapters/nvtx/": "'src/api/ranges.h'",
     "adapters/mpi/": "stats text format 'src/api/private.h'",
-    "adapters/onnxruntime/": COMMAND,
+    "adapters/onnxruntime/": "text 'src/api/private.h' 'worker/*'",
     "examples/": "",
 }
 # It drives the subcommands, and so lies above them.

@@ -1,9 +1,8 @@
 # Every build compiles the targets, so that they are linted. Linking them needs Clang and
 # -DLAPWING_SANITIZE=fuzzer-no-link,address,undefined.
-set(adapter ${PROJECT_SOURCE_DIR}/adapters/onnxruntime)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_objects OBJECT ${sources})
-target_include_directories(fuzz_objects PRIVATE ${adapter} ${PROJECT_SOURCE_DIR}/adapters)
+target_include_directories(fuzz_objects PRIVATE ${PROJECT_SOURCE_DIR}/adapters)
 target_link_libraries(fuzz_objects PRIVATE lapwing_internal lapwing_json)
 if(NOT LAPWING_SANITIZE MATCHES fuzzer)
   return()
@@ -11,7 +10,9 @@ endif()
 # Only the product's branches should steer the search.
 target_compile_options(fuzz_objects PRIVATE -fno-sanitize=fuzzer-no-link)
 
-add_library(fuzz_subjects STATIC ${adapter}/npy.c ${adapter}/events.c
+add_library(fuzz_subjects STATIC ${PROJECT_SOURCE_DIR}/worker/npy.c
+            ${PROJECT_SOURCE_DIR}/worker/operator_events.c
+            ${PROJECT_SOURCE_DIR}/adapters/onnxruntime/profile_file.c
             ${PROJECT_SOURCE_DIR}/adapters/nvtx/message_place.c
             "$<FILTER:$<TARGET_OBJECTS:lapwing_command>,EXCLUDE,/main\\.c\\.o$>")
 add_dependencies(fuzz_subjects lapwing_command)

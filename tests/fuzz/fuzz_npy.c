@@ -1,7 +1,7 @@
 /* A model's input, as a NumPy file. */
 #include "harness.h"
 
-#include "npy.h"
+#include "worker/npy.h"
 
 #include <stdlib.h>
 

@@ -1,20 +1,21 @@
 /* The file that ONNX Runtime's profiler writes. */
 #include "harness.h"
 
-#include "events.h"
+#include "onnxruntime/profile_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     FILE *stream = fmemopen((void *)data, size, "r");
-    struct events events;
-    REQUIRE(stream && events_read(&events, stream));
+    struct operator_events events = {0};
+    REQUIRE(stream && profile_file_read(&events, stream));
+    operator_events_sort(&events);
     for (size_t i = 0; i < events.count; i++) {
-        const struct event *event = &events.items[i];
+        const struct operator_event *event = &events.items[i];
         REQUIRE(!event->node == !event->type && (i == 0 || event[-1].start_us <= event->start_us));
         REQUIRE(event->start_us >= 0 && event->length_us >= 0);
         REQUIRE(event->length_us <= INT64_MAX / 1000 - event->start_us);
     }
-    events_free(&events);
+    operator_events_free(&events);
     fclose(stream);
     return 0;
 }

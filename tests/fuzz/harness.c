@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "cli/cli.h"
-#include "status.h"
+#include "worker/status.h"
 
 #include "base/hash.h"
 

@@ -33,9 +33,9 @@ static int check_model(const char *path)
 static int check_rereadable(const struct cli_bench_options *options)
 {
     for (size_t i = 0; i < options->setting_count; i++) {
-        const struct cli_setting *setting = &options->settings[i];
+        const struct worker_setting *setting = &options->settings[i];
         struct stat file;
-        if (setting->kind == CLI_SETTING_INPUT && stat(setting->value, &file) == 0 &&
+        if (setting->kind == WORKER_SETTING_INPUT && stat(setting->value, &file) == 0 &&
             S_ISFIFO(file.st_mode))
             return cli_fail("'%s' is a pipe, and each worker must read it: save it as a file",
                             setting->value);

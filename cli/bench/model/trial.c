@@ -74,12 +74,12 @@ static int run(void *context, const struct lw_trial_turn *turn,
     struct trial *trial = context;
     struct cli_model_times *times = trial->times;
     int64_t *life_cpu_ns = &trial->life_cpu_ns[turn->candidate];
-    struct cli_request request = {.kind = turn->warmup ? CLI_REQUEST_WARMUP : CLI_REQUEST_TIMED,
-                                  .lead_in =
-                                      !turn->warmup && *life_cpu_ns &&
-                                      needs_lead_in(times, trial->pool->bench->candidate_count),
-                                  .watch_idle = !times->last_ns[turn->candidate]};
-    struct cli_reply reply;
+    struct worker_request request = {
+        .kind = turn->warmup ? WORKER_REQUEST_WARMUP : WORKER_REQUEST_TIMED,
+        .lead_in = !turn->warmup && *life_cpu_ns &&
+                   needs_lead_in(times, trial->pool->bench->candidate_count),
+        .watch_idle = !times->last_ns[turn->candidate]};
+    struct worker_reply reply;
     if (!cli_worker_pool_run(trial->pool, turn->candidate, request, &reply))
         return failure(trial->pool);
     *measured = (struct lw_trial_measurement){
@@ -145,10 +145,10 @@ bool cli_model_trial(struct cli_worker_pool *pool, struct cli_model_times *times
 }
 
 /* Candidates take turns here too, so that a drift is not taken for a change in an operator. */
-static bool run_round(struct cli_worker_pool *pool, struct cli_request request, bool *is_full)
+static bool run_round(struct cli_worker_pool *pool, struct worker_request request, bool *is_full)
 {
     for (size_t i = 0; i < pool->bench->candidate_count; i++) {
-        struct cli_reply reply;
+        struct worker_reply reply;
         if (!cli_worker_pool_run(pool, i, request, &reply))
             return false;
         *is_full |= reply.is_full;
@@ -161,16 +161,18 @@ static bool run_operator_rounds(struct cli_worker_pool *pool, bool lead_in)
 {
     bool ok = true, is_full = false;
     for (int i = 0; ok && i < OPERATOR_WARMUP_ROUNDS; i++)
-        ok = run_round(pool, (struct cli_request){.kind = CLI_REQUEST_WARMUP}, &is_full);
+        ok = run_round(pool, (struct worker_request){.kind = WORKER_REQUEST_WARMUP}, &is_full);
     int64_t until_ns =
         lapwing_now_ns() + OPERATOR_BUDGET_NS * (int64_t)pool->bench->candidate_count;
     int rounds = 0;
     for (; ok && !is_full && rounds < MOST_OPERATOR_ROUNDS &&
            (rounds < FEWEST_OPERATOR_ROUNDS || lapwing_now_ns() < until_ns);
          rounds++)
-        ok = run_round(pool, (struct cli_request){CLI_REQUEST_PROFILED, lead_in, false}, &is_full);
+        ok = run_round(pool, (struct worker_request){WORKER_REQUEST_PROFILED, lead_in, false},
+                       &is_full);
     for (int i = 0; ok && i < rounds; i++)
-        ok = run_round(pool, (struct cli_request){CLI_REQUEST_TIMED, lead_in, false}, &is_full);
+        ok = run_round(pool, (struct worker_request){WORKER_REQUEST_TIMED, lead_in, false},
+                       &is_full);
     return ok;
 }
 

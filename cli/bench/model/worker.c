@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
@@ -41,17 +42,31 @@ static int fork_with(struct cli_worker *worker, char **argv, int file,
     return error;
 }
 
-int cli_worker_hold(struct cli_worker *worker, char **argv, const struct cli_worker_orders *orders,
+/* Gives the status file's descriptor, or -1 and an errno. */
+static int create_status_file(const struct worker_settings *settings)
+{
+    size_t bytes;
+    void *packed = worker_settings_pack(settings, &bytes);
+    int file = packed ? memfd_create("lapwing-bench", 0) : -1;
+    off_t from = offsetof(struct worker_status, settings);
+    if (file >= 0 && (ftruncate(file, from + (off_t)bytes) != 0 ||
+                      pwrite(file, packed, bytes, from) != (ssize_t)bytes)) {
+        close(file);
+        file = -1;
+    }
+    free(packed);
+    return file;
+}
+
+int cli_worker_hold(struct cli_worker *worker, char **argv, const struct worker_orders *orders,
+                    const struct worker_settings *settings,
                     const struct cli_worker_signals *signals)
 {
     *worker = (struct cli_worker){.channel = -1};
-    size_t size = sizeof *worker->status;
-    int file = memfd_create("lapwing-bench", 0);
+    int file = create_status_file(settings);
     if (file < 0)
         return errno;
-    void *shared = ftruncate(file, (off_t)size) == 0
-                       ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                       : MAP_FAILED;
+    void *shared = mmap(NULL, sizeof *worker->status, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     int error = errno;
     if (shared != MAP_FAILED) {
         worker->status = shared;
@@ -72,8 +87,8 @@ static void relay(int descriptor, pid_t pid)
     kill(pid, SIGCONT);
 }
 
-bool cli_worker_ask(struct cli_worker *worker, const struct cli_request *request,
-                    struct cli_reply *reply, const struct cli_worker_signals *signals)
+bool cli_worker_ask(struct cli_worker *worker, const struct worker_request *request,
+                    struct worker_reply *reply, const struct cli_worker_signals *signals)
 {
     if (request)
         send(worker->channel, request, sizeof *request, MSG_NOSIGNAL);
@@ -139,8 +154,9 @@ static void explain_kill(const char *when, enum lw_oom out_of_memory)
 void cli_worker_explain(struct cli_worker *worker, const char *name,
                         const struct cli_ending *ending, enum lw_oom out_of_memory)
 {
-    struct cli_bench_status *status = worker->status;
+    struct worker_status *status = worker->status;
     /* A crashing worker may have written anywhere. */
+    status->runtime[sizeof status->runtime - 1] = '\0';
     status->phase[sizeof status->phase - 1] = '\0';
     status->error[sizeof status->error - 1] = '\0';
     status->advice[sizeof status->advice - 1] = '\0';
@@ -158,7 +174,8 @@ void cli_worker_explain(struct cli_worker *worker, const char *name,
     } else if (status->error[0]) {
         cli_fail("%s", status->error);
     } else if (is_crash(ending->signal)) {
-        cli_fail("ONNX Runtime crashed %s: %s%s", when, strsignal(ending->signal),
+        cli_fail("%s crashed %s: %s%s", status->runtime[0] ? status->runtime : "the worker", when,
+                 strsignal(ending->signal),
                  ending->signal == SIGFPE ? ", which is usually an integer division by zero" : "");
     } else if (ending->signal == SIGKILL) {
         explain_kill(when, out_of_memory);

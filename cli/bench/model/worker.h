@@ -5,13 +5,14 @@
 #include "cli/launch/await.h"
 #include "cli/launch/spawn.h"
 #include "worker/protocol.h"
+#include "worker/settings.h"
 
 #include "format/command.h"
 
 struct cli_worker {
     struct cli_spawn spawn; /* Its pid is 0 unless it is alive. */
     int channel;
-    struct cli_bench_status *status; /* It outlasts the process. */
+    struct worker_status *status; /* It outlasts the process. */
     bool is_paused;
 };
 
@@ -23,13 +24,14 @@ struct cli_worker_signals {
 
 /* Forks a worker that waits for cli_spawn_release. argv[1] is filled in here, as is the orders'
  * channel. Returns 0 or an errno. Free the worker in either case. */
-int cli_worker_hold(struct cli_worker *worker, char **argv, const struct cli_worker_orders *orders,
+int cli_worker_hold(struct cli_worker *worker, char **argv, const struct worker_orders *orders,
+                    const struct worker_settings *settings,
                     const struct cli_worker_signals *signals);
 
 /* Wakes it, sends the request unless that is null, and waits, passing on any signal that we get.
  * Returns false if it ended without a reply: then reap it. */
-bool cli_worker_ask(struct cli_worker *worker, const struct cli_request *request,
-                    struct cli_reply *reply, const struct cli_worker_signals *signals);
+bool cli_worker_ask(struct cli_worker *worker, const struct worker_request *request,
+                    struct worker_reply *reply, const struct cli_worker_signals *signals);
 
 /* Returns once all its threads have stopped. */
 void cli_worker_pause(struct cli_worker *worker);

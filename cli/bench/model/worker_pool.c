@@ -6,7 +6,9 @@
 #include "monitor/nvml_client.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -45,7 +47,7 @@ static bool blame(struct cli_worker_pool *pool, struct cli_worker *worker, struc
 }
 
 static bool ask(struct cli_worker_pool *pool, struct cli_worker *worker,
-                const struct cli_request *request, struct cli_reply *reply)
+                const struct worker_request *request, struct worker_reply *reply)
 {
     if (!cli_worker_ask(worker, request, reply, &pool->signals))
         return blame(pool, worker, reap(pool, worker));
@@ -73,24 +75,61 @@ static int release(struct cli_worker_pool *pool, struct cli_spawn *spawn)
     return error;
 }
 
-static bool start_one(struct cli_worker_pool *pool, const struct cli_worker_orders *orders)
+/* As the trial records it. The caller frees it. */
+static char *unique_name(const struct cli_candidate *candidates, size_t index)
+{
+    const char *name = candidates[index].name;
+    size_t copy = 1;
+    for (size_t i = 0; i < index; i++)
+        copy += strcmp(candidates[i].name, name) == 0;
+    char *unique;
+    if (copy == 1)
+        return strdup(name);
+    return asprintf(&unique, "%s #%zu", name, copy) < 0 ? NULL : unique;
+}
+
+/* No worker need wait again for a GPU driver that has stopped answering. */
+static struct worker_settings settings_for(const struct cli_bench *bench, size_t candidate,
+                                           const char *name)
+{
+    const struct cli_bench_options *options = &bench->candidates[candidate].options;
+    bool has_no_gpus = options->gpus && strcasecmp(options->gpus, "none") == 0;
+    return (struct worker_settings){.candidate = name,
+                                    .model = options->model,
+                                    .provider = options->provider,
+                                    .runtime_lib = options->runtime_lib,
+                                    .threads = options->threads,
+                                    .seed = options->seed,
+                                    .optimize = options->optimize,
+                                    .has_rivals = bench->candidate_count > 1,
+                                    .times_operators = options->operators,
+                                    .may_read_gpus = !has_no_gpus && !lw_nvml_is_stuck(),
+                                    .items = options->settings,
+                                    .count = options->setting_count};
+}
+
+static bool start_one(struct cli_worker_pool *pool, const struct worker_orders *orders)
 {
     struct cli_worker *worker = &pool->workers[orders->candidate];
     cli_worker_free(worker);
-    int error = cli_worker_hold(worker, pool->argv, orders, &pool->signals);
+    char *name = unique_name(pool->bench->candidates, orders->candidate);
+    struct worker_settings settings = settings_for(pool->bench, orders->candidate, name);
+    int error =
+        name ? cli_worker_hold(worker, pool->argv, orders, &settings, &pool->signals) : ENOMEM;
+    free(name);
     if (!error)
         error = release(pool, &worker->spawn);
     if (error) {
         worker->spawn.pid = 0;
         return fail_to_start(pool, error);
     }
-    struct cli_reply ready;
+    struct worker_reply ready;
     return ask(pool, worker, NULL, &ready);
 }
 
 bool cli_worker_pool_start(struct cli_worker_pool *pool, int outputs, const char *profile_folder)
 {
-    struct cli_worker_orders orders = {.outputs = outputs, .gpu_is_stuck = lw_nvml_is_stuck()};
+    struct worker_orders orders = {.outputs = outputs};
     snprintf(orders.profile_folder, sizeof orders.profile_folder, "%s", profile_folder);
     if (!cli_worker_pool_finish(pool))
         return false;
@@ -100,8 +139,8 @@ bool cli_worker_pool_start(struct cli_worker_pool *pool, int outputs, const char
     return true;
 }
 
-bool cli_worker_pool_run(struct cli_worker_pool *pool, size_t candidate, struct cli_request request,
-                         struct cli_reply *reply)
+bool cli_worker_pool_run(struct cli_worker_pool *pool, size_t candidate,
+                         struct worker_request request, struct worker_reply *reply)
 {
     return ask(pool, &pool->workers[candidate], &request, reply);
 }
@@ -112,8 +151,8 @@ bool cli_worker_pool_finish(struct cli_worker_pool *pool)
         struct cli_worker *worker = &pool->workers[i];
         if (!worker->spawn.pid)
             continue;
-        struct cli_reply none;
-        cli_worker_ask(worker, &(struct cli_request){.kind = CLI_REQUEST_FINISH}, &none,
+        struct worker_reply none;
+        cli_worker_ask(worker, &(struct worker_request){.kind = WORKER_REQUEST_FINISH}, &none,
                        &pool->signals);
         struct cli_ending ending = reap(pool, worker);
         if (ending.exit_status != 0 || !worker->status->finished)

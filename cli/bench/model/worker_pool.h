@@ -26,12 +26,12 @@ struct cli_worker_pool {
 /* Once one of these has returned false, all that is left is to close the pool. */
 bool cli_worker_pool_open(struct cli_worker_pool *pool);
 
-/* Ends any present workers, and starts one for each candidate. See cli_worker_orders. */
+/* Ends any present workers, and starts one for each candidate. See worker_orders. */
 bool cli_worker_pool_start(struct cli_worker_pool *pool, int outputs, const char *profile_folder);
 
 /* Has one worker make a run, while the others stay stopped. */
-bool cli_worker_pool_run(struct cli_worker_pool *pool, size_t candidate, struct cli_request request,
-                         struct cli_reply *reply);
+bool cli_worker_pool_run(struct cli_worker_pool *pool, size_t candidate,
+                         struct worker_request request, struct worker_reply *reply);
 
 /* Lets each worker finish in turn, from the first. */
 bool cli_worker_pool_finish(struct cli_worker_pool *pool);

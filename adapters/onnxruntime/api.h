@@ -1,0 +1,22 @@
+/* Loading ONNX Runtime, and reading its errors. */
+#ifndef LW_ONNXRUNTIME_API_H
+#define LW_ONNXRUNTIME_API_H
+
+#include "worker/runtime.h"
+
+#include <onnxruntime_c_api.h>
+
+/* Set by ort_load. Only the calls of API `ort_version` and earlier exist. */
+extern const OrtApi *ort;
+extern uint32_t ort_version;
+
+/* Loads `path`, or if that is null the first usable copy, and notes its version and file. */
+bool ort_load(const char *path, struct runtime_facts *facts);
+
+/* An environment without telemetry, whose warnings go to the recording. Null on failure. */
+OrtEnv *ort_environment(void);
+
+/* Takes what a call returned. An error is released, and becomes the worker's own. */
+bool ort_ok(OrtStatus *status);
+
+#endif

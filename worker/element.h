@@ -1,0 +1,36 @@
+/* Tensors' element types, and how each one stores a number. */
+#ifndef LW_WORKER_ELEMENT_H
+#define LW_WORKER_ELEMENT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum element_kind {
+    ELEMENT_REAL,
+    ELEMENT_INTEGER,
+    ELEMENT_BOOL,
+    ELEMENT_STRING
+};
+
+struct element {
+    const char *name; /* As NumPy spells it. */
+    enum element_kind kind;
+    unsigned bits;
+    char npy_kind; /* NumPy's letter: 'V' where it saves raw bytes, 0 where it cannot save any. */
+    long double lowest, highest;
+    int fraction_bits, exponent_bias; /* For reals narrower than 32 bits. */
+};
+
+/* Null for a type that cannot be generated. */
+const struct element *element_named(const char *name);
+
+/* Each sets one element of a packed array. Elements narrower than a byte must be set in order. */
+void element_store_integer(const struct element *element, void *array, size_t index,
+                           uint64_t twos_complement);
+/* `value` must lie between the type's limits, and is rounded to the nearest that it can hold. */
+void element_store_real(const struct element *element, void *array, size_t index, double value);
+
+/* One element of a packed array of numbers. A long double holds any of them exactly. */
+long double element_load(const struct element *element, const void *array, size_t index);
+
+#endif

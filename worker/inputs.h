@@ -1,0 +1,59 @@
+/* A model's inputs: what it declares, and what each is given. */
+#ifndef LW_WORKER_INPUTS_H
+#define LW_WORKER_INPUTS_H
+
+#include "worker/element.h"
+#include "worker/npy.h"
+#include "worker/text.h"
+
+struct input {
+    /* Declared by the model. */
+    char *name;
+    const struct element *element; /* Null for an optional input that is left out. */
+    bool any_rank;
+    bool may_be_any_rank; /* The runtime shows that as a scalar, and cannot tell the two apart. */
+    struct worker_shape declared;   /* A dynamic size is negative ... */
+    char *symbols[WORKER_MAX_RANK]; /* ... and may have a name, or else is "". */
+
+    /* Settled by shapes_settle. */
+    struct worker_shape shape;
+    bool shape_given;   /* Whole, by its file or its --shape. */
+    bool sized_by_flag; /* By its --shape, or in part by --dim. */
+    size_t count;
+
+    /* Its values come from the file, if that has a path. */
+    struct npy file;
+    struct worker_range range;
+    uint64_t seed;
+    bool counts_up; /* 0, 1, 2 ... along the last axis, in place of the range. */
+};
+
+struct inputs {
+    const struct worker_settings *settings;
+    struct input *items;
+    size_t count;
+    struct text defaulted;   /* Dynamic dimensions that nothing gave a size. */
+    struct text shape_flags; /* The flags that would. */
+};
+
+/* Adds one that is left out, unless it is then declared a tensor. It moves when the next is added.
+ * Null on failure. */
+struct input *inputs_add(struct inputs *inputs, const char *name);
+
+/* A dynamic size is negative. `symbols` has the axes' names, and it or any of them may be null.
+ * Neither list is read if the rank is over WORKER_MAX_RANK. */
+bool input_declare_tensor(struct input *input, const struct element *element, size_t rank,
+                          const int64_t *sizes, const char *const *symbols);
+
+/* Makes a tensor of the input's shape, fills it by worker/values.h, and gives it to the model. */
+typedef bool input_binder(void *context, const struct input *input);
+
+/* Settles every input's shape and values, has it bound, and records it. */
+bool inputs_make(struct inputs *inputs, input_binder *bind, void *context);
+
+/* Equal for two models that are given the same values, apart from rounding to each one's types. */
+uint64_t inputs_fingerprint(const struct inputs *inputs);
+
+void inputs_free(struct inputs *inputs);
+
+#endif

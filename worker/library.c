@@ -1,0 +1,89 @@
+#include "worker/library.h"
+
+#include "worker/status.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Libraries are never unloaded: the runtime's destructors must run at exit. */
+static bool try_library(const struct library_search *search, const char *path, struct text *why)
+{
+    *why = (struct text){0};
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        text_add(why, "%s", dlerror());
+    return library && search->accept(library, path, why);
+}
+
+static bool try_matches(const struct library_search *search, const char *prefix,
+                        const char *pattern, struct text *why)
+{
+    if (!prefix || !*prefix)
+        return false;
+    struct text full = {0};
+    for (; *prefix; prefix++)
+        text_add(&full, "%s%c", strchr("*?[\\", *prefix) ? "\\" : "", *prefix);
+    text_add(&full, "/%s", pattern);
+    glob_t matches;
+    if (glob(full.bytes, 0, NULL, &matches) != 0)
+        return false;
+    bool loaded = false;
+    for (size_t i = 0; i < matches.gl_pathc && !loaded; i++)
+        loaded = try_library(search, matches.gl_pathv[i], why);
+    globfree(&matches);
+    return loaded;
+}
+
+/* `why` is left with the fault of the last file that was there but could not be used. */
+static bool try_usual_places(const struct library_search *search, struct text *why)
+{
+    struct text absent;
+    for (const char *const *name = search->names; *name; name++)
+        if (try_library(search, *name, &absent))
+            return true;
+    const char *prefixes[] = {getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"), "/usr/local",
+                              search->prefix};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        for (const char *const *pattern = search->patterns; *pattern; pattern++)
+            if (try_matches(search, prefixes[i], *pattern, why))
+                return true;
+    return search->last_resort && access(search->last_resort, F_OK) == 0 &&
+           try_library(search, search->last_resort, why);
+}
+
+static bool load_named(const struct library_search *search, const char *path)
+{
+    /* Given a bare name, dlopen would not look in the current folder. */
+    struct text file = {0};
+    struct text why;
+    text_add(&file, "./%s", path);
+    return try_library(search, strchr(path, '/') ? path : file.bytes, &why) ||
+           STATUS_FAIL("cannot use --runtime-lib: %s", why.bytes);
+}
+
+static bool load_any(const struct library_search *search)
+{
+    struct text why = {0};
+    return try_usual_places(search, &why) ||
+           STATUS_FAIL("found no usable %s%s%s%s: %s", runtime.name, why.length ? " (" : "",
+                       why.bytes, why.length ? ")" : "", search->how_to_install);
+}
+
+bool library_load(const struct library_search *search, const char *path)
+{
+    status_advise(search->which_file);
+    if (!(path ? load_named(search, path) : load_any(search)))
+        return false;
+    status_advise("");
+    return true;
+}
+
+void library_locate(const void *address, struct runtime_facts *facts)
+{
+    Dl_info library;
+    if (!dladdr(address, &library) || !realpath(library.dli_fname, facts->library))
+        *facts->library = '\0';
+}

@@ -1,0 +1,30 @@
+/* What a runtime's profiler saw: runs, and the nodes inside them. */
+#ifndef LW_WORKER_OPERATOR_EVENTS_H
+#define LW_WORKER_OPERATOR_EVENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Times are whole microseconds from the profiler's start. */
+struct operator_event {
+    int64_t start_us, length_us;
+    const char *node, *type; /* Both null for a whole run. */
+};
+
+/* Zeroed at first. */
+struct operator_events {
+    struct operator_event *items; /* Equal types are the same pointer. */
+    size_t count;
+    void *names;
+};
+
+/* Copies the names, and skips an event whose times are absurd. False when memory runs out. */
+bool operator_events_add(struct operator_events *events, struct operator_event event);
+
+/* By start, and each before those inside it. */
+void operator_events_sort(struct operator_events *events);
+
+void operator_events_free(struct operator_events *events);
+
+#endif

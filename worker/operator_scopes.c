@@ -1,0 +1,180 @@
+#include "worker/operator_scopes.h"
+
+#include "worker/status.h"
+
+#include "api/private.h"
+#include "stats/runs.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_NESTED_NODES = 64
+};
+
+/* One figure for each profiled run. */
+struct type {
+    const char *name;
+    double calls[MOST_OPERATOR_RUNS], time_ns[MOST_OPERATOR_RUNS];
+};
+
+struct tally {
+    const char *within;
+    struct lapwing_private_span *spans; /* Of the run in hand. */
+    size_t span_count;
+    struct type *types;
+    size_t type_count;
+    size_t runs; /* Those that are done. */
+    double run_ns[MOST_OPERATOR_RUNS];
+};
+
+/* A node that is running, or the whole run, which has no type. */
+struct level {
+    int64_t end_ns;
+    uint32_t child_depth;
+    size_t type;
+};
+
+/* Gives SIZE_MAX when memory runs out. */
+static size_t place_type(struct tally *tally, const char *name)
+{
+    for (size_t i = 0; i < tally->type_count; i++)
+        if (tally->types[i].name == name)
+            return i;
+    struct type *types = reallocarray(tally->types, tally->type_count + 1, sizeof *types);
+    if (!types)
+        return SIZE_MAX;
+    tally->types = types;
+    types[tally->type_count] = (struct type){.name = name};
+    return tally->type_count++;
+}
+
+static void add_span(struct tally *tally, const char *name, int64_t start_ns, int64_t end_ns,
+                     uint32_t depth)
+{
+    tally->spans[tally->span_count++] =
+        (struct lapwing_private_span){name, start_ns, end_ns, depth};
+}
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* `events` is the run's own and then its nodes. A node that starts inside another is in its
+ * subgraph. Placing them from the run's own stamp spares us the profiler's wall clock. */
+static bool add_run(struct tally *tally, const struct operator_run *run,
+                    const struct operator_event *events, size_t count)
+{
+    uint32_t depth = 0;
+    tally->span_count = 0;
+    if (tally->within)
+        add_span(tally, tally->within, run->start_ns, run->end_ns, depth++);
+    add_span(tally, "operators", run->start_ns, run->end_ns, depth++);
+    struct level levels[MOST_NESTED_NODES + 1] = {{run->end_ns, depth, SIZE_MAX}}, *level = levels;
+    for (const struct operator_event *node = events + 1; node < events + count; node++) {
+        int64_t start_ns =
+            least(run->start_ns + (node->start_us - events->start_us) * 1000, run->end_ns);
+        while (level > levels && start_ns >= level->end_ns)
+            level--;
+        if (level == levels + MOST_NESTED_NODES)
+            continue;
+        int64_t end_ns = least(start_ns + node->length_us * 1000, level->end_ns);
+        size_t type = place_type(tally, node->type);
+        if (type == SIZE_MAX)
+            return false;
+        add_span(tally, node->type, start_ns, end_ns, level->child_depth);
+        add_span(tally, node->node, start_ns, end_ns, level->child_depth + 1);
+        tally->types[type].calls[tally->runs]++;
+        tally->types[type].time_ns[tally->runs] += (double)(end_ns - start_ns);
+        if (level > levels)
+            tally->types[level->type].time_ns[tally->runs] -= (double)(end_ns - start_ns);
+        level[1] = (struct level){end_ns, level->child_depth + 2, type};
+        level++;
+    }
+    lapwing_private_spans(tally->spans, tally->span_count);
+    tally->run_ns[tally->runs++] = (double)(run->end_ns - run->start_ns);
+    return true;
+}
+
+/* The nth run's event is of the nth run. One that the profiler had no room for has only nodes. */
+static bool add_runs(struct tally *tally, const struct operator_runs *runs,
+                     const struct operator_events *events)
+{
+    const struct operator_run *run = runs->items;
+    for (size_t at = 0; at < events->count && run < runs->items + runs->count; at++) {
+        const struct operator_event *whole = &events->items[at];
+        if (whole->node)
+            continue;
+        size_t count = 1;
+        while (at + count < events->count && whole[count].node &&
+               whole[count].start_us <= whole->start_us + whole->length_us)
+            count++;
+        if (run->kind == WORKER_REQUEST_PROFILED && !add_run(tally, run, whole, count))
+            return false;
+        run++;
+    }
+    return true;
+}
+
+static bool take_median(const double *values, size_t count, double *median)
+{
+    struct lw_run_figures figures;
+    bool ok = lw_times_summarize(values, count, &figures);
+    *median = figures.p50;
+    return ok;
+}
+
+/* The runs with the profiler all come before those without it, so their medians would differ by any
+ * change in the machine's load. Their fastest runs are the least disturbed. */
+static double fastest(const double *times, size_t count)
+{
+    double best = NAN;
+    for (size_t i = 0; i < count; i++)
+        best = fmin(best, times[i]);
+    return best;
+}
+
+static bool record_pass(const struct tally *tally, const struct operator_runs *runs)
+{
+    double plain_ns[MOST_OPERATOR_RUNS];
+    size_t plain_count = 0;
+    for (const struct operator_run *run = runs->items; run < runs->items + runs->count; run++)
+        if (run->kind == WORKER_REQUEST_TIMED)
+            plain_ns[plain_count++] = (double)(run->end_ns - run->start_ns);
+    struct lw_operators_record pass = {.runs = (uint32_t)tally->runs,
+                                       .type_count = (uint32_t)tally->type_count,
+                                       .profiled_ns = fastest(tally->run_ns, tally->runs),
+                                       .plain_ns = fastest(plain_ns, plain_count)};
+    struct lw_operator_entry *entries = calloc(tally->type_count + 1, sizeof *entries);
+    bool ok = entries != NULL;
+    for (size_t i = 0; ok && i < tally->type_count; i++) {
+        const struct type *type = &tally->types[i];
+        snprintf(entries[i].type, sizeof entries[i].type, "%s", type->name);
+        ok = take_median(type->calls, tally->runs, &entries[i].calls) &&
+             take_median(type->time_ns, tally->runs, &entries[i].time_ns);
+    }
+    if (ok)
+        lapwing_private_operators(&pass, entries);
+    free(entries);
+    return ok;
+}
+
+bool operator_scopes_record(const struct operator_runs *runs, const struct operator_events *events,
+                            const char *within)
+{
+    struct tally tally = {.within = within,
+                          .spans = calloc(2 * events->count + 2, sizeof *tally.spans)};
+    bool ok = tally.spans && add_runs(&tally, runs, events) &&
+              (tally.runs == 0 || record_pass(&tally, runs));
+    if (ok && tally.runs == 0)
+        lapwing_private_warn(
+            "operators_lost",
+            "The runtime's profile holds no whole run, as when it passes a million "
+            "nodes or the disk is full. Try smaller inputs, or make room.");
+    free(tally.spans);
+    free(tally.types);
+    return ok || STATUS_FAIL("there is not enough memory to read the runtime's profile");
+}

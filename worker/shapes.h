@@ -1,0 +1,12 @@
+/* Giving every dynamic dimension a size. */
+#ifndef LW_WORKER_SHAPES_H
+#define LW_WORKER_SHAPES_H
+
+#include "worker/inputs.h"
+
+/* An input's shape is that of its file or its --shape. Otherwise a named dimension takes its size
+ * from --dim, then from another input's given shape, then from its terms if it is a sum, and what
+ * is left is 1. Refuses shapes that the model does not allow, or that do not fit in memory. */
+bool shapes_settle(struct inputs *inputs, const struct worker_settings *settings);
+
+#endif

@@ -1,0 +1,20 @@
+/* What goes into an input's tensor. */
+#ifndef LW_WORKER_VALUES_H
+#define LW_WORKER_VALUES_H
+
+#include "worker/inputs.h"
+
+/* Checks the input's file or --range against its type, or else picks values that are safe. */
+bool values_choose(struct input *input, const struct worker_settings *settings);
+
+/* The same seed and name give the same values, whatever the other inputs are. */
+bool values_fill(const struct input *input, void *elements);
+
+/* For ELEMENT_STRING, in place of that. The string lasts only for the call. */
+typedef bool values_string_setter(void *tensor, size_t index, const char *string);
+bool values_fill_strings(const struct input *input, values_string_setter *set, void *tensor);
+
+/* Adds where the values come from, such as "random 1 to 99". */
+void values_describe(const struct input *input, struct text *text);
+
+#endif
