@@ -214,3 +214,17 @@ void saved_fill(struct saved_reader *reader, const struct json_value *object, vo
     for (size_t i = 0; i < count; i++)
         fill_member(reader, object, (char *)into + members[i].offset, &members[i]);
 }
+
+void saved_fill_figures(struct saved_reader *reader, const struct json_value *object, void *into,
+                        const struct lw_figure_spec *table)
+{
+    static const enum saved_type types[] = {[LW_STORED_AS_FIGURE] = SAVED_FIGURE,
+                                            [LW_STORED_AS_DOUBLE] = SAVED_DOUBLE,
+                                            [LW_STORED_AS_UINT64] = SAVED_UINT64,
+                                            [LW_STORED_AS_BOOL] = SAVED_BOOL};
+    for (const struct lw_figure_spec *spec = table; spec->key; spec++) {
+        struct saved_member member = {spec->key, spec->offset, types[spec->storage], 0};
+        if (spec->storage != LW_NOT_STORED)
+            saved_fill(reader, object, into, &member, 1);
+    }
+}

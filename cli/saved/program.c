@@ -45,30 +45,11 @@ static void read_timeline(struct saved_reader *reader, const struct json_value *
 
 void saved_read_usage(struct saved_reader *reader)
 {
-#define MEMBER(key, field) SAVED_MEMBER(key, lw_usage, field, 0)
-    static const struct saved_member members[] = {
-        MEMBER("wall_ns", wall_ns),
-        MEMBER("cpu_cores", cpu_cores),
-        MEMBER("peak_rss_bytes", peak_rss),
-        MEMBER("peak_pss_bytes", peak_pss),
-        MEMBER("user_ns", user_ns),
-        MEMBER("system_ns", system_ns),
-        MEMBER("throttled_ns", throttled_ns),
-        MEMBER("voluntary_switches", voluntary_switches),
-        MEMBER("involuntary_switches", involuntary_switches),
-        MEMBER("minor_faults", minor_faults),
-        MEMBER("major_faults", major_faults),
-        MEMBER("read_bytes", read_bytes),
-        MEMBER("written_bytes", written_bytes),
-        MEMBER("wall_lower_bound", wall_is_lower_bound),
-        MEMBER("cpu_lower_bound", cpu_is_lower_bound),
-        MEMBER("pss_estimated", pss_is_estimated)};
-#undef MEMBER
     struct lapwing_profile *profile = reader->profile;
     const struct json_value *usage = saved_object(reader, reader->report, "usage");
     if (!usage)
         saved_refuse(reader, "usage", "an object");
-    SAVED_FILL(reader, usage, &profile->usage, members);
+    saved_fill_figures(reader, usage, &profile->usage, lw_usage_figures);
     profile->started_ns = saved_number(reader, usage, "started_unix_ns");
     profile->repeats = saved_read_repeats(reader, usage, SAVED_OF_USAGE);
     read_process_tree(reader, saved_object(reader, reader->report, "process_tree"));
@@ -78,15 +59,10 @@ void saved_read_usage(struct saved_reader *reader)
 static void read_fate(struct saved_reader *reader, const struct json_value *row,
                       struct lw_process *process)
 {
-    static const char *const states[] = {[LW_PROCESS_RUNNING] = "running",
-                                         [LW_PROCESS_EXITED] = "exited",
-                                         [LW_PROCESS_KILLED] = "killed",
-                                         [LW_PROCESS_VANISHED] = "vanished",
-                                         [LW_PROCESS_ENDED] = "ended"};
     static const char *const verdicts[] = {[LW_PROCESS_OOM_NO] = "no",
                                            [LW_PROCESS_OOM_PROBABLY] = "probably",
                                            [LW_PROCESS_OOM_YES] = "yes"};
-    process->state = SAVED_CHOICE(reader, row, "state", states, LW_PROCESS_EXITED);
+    process->state = SAVED_CHOICE(reader, row, "state", lw_process_states, LW_PROCESS_EXITED);
     bool is_uncounted = saved_is_null_because(row, "oom_killed", LW_NO_OOM_COUNT_REASON);
     process->out_of_memory =
         SAVED_CHOICE(reader, row, "oom_killed", verdicts,

@@ -8,6 +8,7 @@
 #include "cli/saved/saved.h"
 
 #include "profile/builder/builder.h"
+#include "render/data/figures.h"
 
 #define SAVED_LENGTH(array) (sizeof(array) / sizeof *(array))
 
@@ -97,6 +98,10 @@ void saved_fill(struct saved_reader *reader, const struct json_value *object, vo
                 const struct saved_member *members, size_t count);
 #define SAVED_FILL(reader, object, into, members) \
     saved_fill(reader, object, into, members, SAVED_LENGTH(members))
+
+/* The same for one of the tables that the renderers use. */
+void saved_fill_figures(struct saved_reader *reader, const struct json_value *object, void *into,
+                        const struct lw_figure_spec *table);
 
 /* A zeroed item at the end of `array`, or null when memory runs out. */
 #define SAVED_PUSH(reader, array, count) LW_BUILDER_PUSH(&(reader)->builder, array, count)

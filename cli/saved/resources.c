@@ -123,30 +123,15 @@ void saved_read_series(struct saved_reader *reader, const struct json_value *row
 
 void saved_read_gpu(struct saved_reader *reader, const struct json_value *row)
 {
-#define MEMBER(key, field) SAVED_MEMBER(key, lw_gpu, field, 0)
     static const struct saved_member members[] = {
-        MEMBER("uuid", uuid),
-        MEMBER("name", name),
-        MEMBER("host", host),
-        SAVED_MEMBER("index", lw_gpu, index, SAVED_OR_ZERO),
-        MEMBER("mig_index", instance),
-        MEMBER("watched_ns", watched_ns),
-        MEMBER("total_memory_bytes", total_memory),
-        MEMBER("reserved_memory_bytes", reserved_memory),
-        MEMBER("peak_memory_bytes", peak_memory),
-        MEMBER("mean_memory_bytes", mean_memory),
-        MEMBER("peak_process_memory_bytes", peak_process_memory),
-        MEMBER("peak_utilization", peak_utilization),
-        MEMBER("mean_utilization", mean_utilization),
-        MEMBER("peak_memory_utilization", peak_memory_utilization),
-        MEMBER("mean_memory_utilization", mean_memory_utilization),
-        MEMBER("peak_power_watts", peak_watts),
-        MEMBER("mean_power_watts", mean_watts),
-        MEMBER("energy_joules", joules)};
-#undef MEMBER
+        SAVED_MEMBER("uuid", lw_gpu, uuid, 0), SAVED_MEMBER("name", lw_gpu, name, 0),
+        SAVED_MEMBER("host", lw_gpu, host, 0), SAVED_MEMBER("index", lw_gpu, index, SAVED_OR_ZERO),
+        SAVED_MEMBER("mig_index", lw_gpu, instance, 0)};
     struct lw_gpu *gpu = SAVED_PUSH(reader, reader->profile->gpus, reader->profile->gpu_count);
-    if (gpu)
-        SAVED_FILL(reader, row, gpu, members);
+    if (!gpu)
+        return;
+    SAVED_FILL(reader, row, gpu, members);
+    saved_fill_figures(reader, row, gpu, lw_gpu_figures);
 }
 
 static size_t uuid_length_beside(const struct lw_gpu *gpu, const struct lw_gpu *other)

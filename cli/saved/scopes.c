@@ -12,20 +12,10 @@ static void read_figures(struct saved_reader *reader, const struct json_value *r
                          struct lw_scope *scope)
 {
     static const struct saved_member members[] = {
-        MEMBER("name", name, SAVED_REQUIRED),
-        MEMBER("count", time.count, 0),
-        MEMBER("open", open, 0),
-        MEMBER("open_ns", open_ns, 0),
-        MEMBER("total_ns", time.total, 0),
-        MEMBER("stretched_ns", stretched_ns, SAVED_OR_ZERO),
-        MEMBER("self_ns", self_ns, 0),
-        MEMBER("min_ns", time.min, 0),
-        MEMBER("max_ns", time.max, 0),
-        MEMBER("timer_calls", timer_calls, 0),
-        MEMBER("timer_ns", timer_ns, SAVED_OR_ZERO),
-        MEMBER("estimated", time.estimated, 0),
-        MEMBER("self_estimated", self_estimated, 0)};
+        MEMBER("name", name, SAVED_REQUIRED), MEMBER("stretched_ns", stretched_ns, SAVED_OR_ZERO),
+        MEMBER("timer_calls", timer_calls, 0), MEMBER("timer_ns", timer_ns, SAVED_OR_ZERO)};
     SAVED_FILL(reader, row, scope, members);
+    saved_fill_figures(reader, row, scope, lw_scope_figures);
     if (!scope->open && isnan(scope->open_ns))
         scope->open_ns = 0;
     if (scope->stretched_ns > 0) {

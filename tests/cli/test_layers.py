@@ -15,7 +15,7 @@ SOURCES = [
 
 # What each layer may include besides itself, the public headers and src/base/. A bare word is a
 # layer of src/, and anything else is a pattern of paths. A folder with no row is part of its parent.
-SHOWS = "stats profile profile/view render"
+SHOWS = "stats profile profile/view render/document"
 COMMAND = "'src/*' 'cli/*' 'worker/*'"
 MAY_USE = {
     PUBLIC: "",
@@ -34,11 +34,11 @@ MAY_USE = {
     "src/profile/merge/": "stats format profile profile/builder",
     "src/profile/load.": "os profile profile/read profile/merge",
     "src/profile/timeline/": "os stats format profile 'src/profile/read/file.h'",
-    "src/render/": "stats profile",
-    "src/render/document/": "stats profile render",
-    "src/render/data/": f"{SHOWS} render/document",
-    "src/render/sections/": f"{SHOWS} render/document render/data",
-    "src/render/trace/": f"{SHOWS} render/document profile/timeline",
+    "src/render/document/": "",
+    "src/render/data/": SHOWS,
+    "src/render/sections/": f"{SHOWS} render/data",
+    "src/render/trace/": "profile/timeline render/document",
+    "src/render/": "render/data render/sections render/trace",
     "src/api/": "'src/*'",
     "worker/": "stats text os 'src/api/private.h'",
     "cli/": "'src/*'",

@@ -1,5 +1,6 @@
 #include "render/data/fields.h"
 
+#include "render/data/figures.h"
 #include "render/data/reasons.h"
 #include "render/document/number.h"
 
@@ -50,14 +51,9 @@ static void add_real(struct lw_fields *fields, const char *key, double value, co
     lw_fields_number(fields, LW_FIELD_REAL, key, value, reason);
 }
 
-static void add_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
-{
-    add_rounded(fields, key, figure->value, lw_figure_reason(figure));
-}
-
 void lw_fields_figure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
 {
-    add_figure(fields, key, figure);
+    add_rounded(fields, key, figure->value, lw_figure_reason(figure));
 }
 
 void lw_fields_share(struct lw_fields *fields, const char *key, double share)
@@ -65,9 +61,8 @@ void lw_fields_share(struct lw_fields *fields, const char *key, double share)
     add_real(fields, key, round(share * 1e8) / 1e8, "the times are not finite");
 }
 
-/* `keys` are those of p50, p90 and p99. */
-static void add_percentiles(struct lw_fields *fields, enum lw_field_type type,
-                            const char *const *keys, struct lw_spread spread, const char *reason)
+void lw_fields_percentiles(struct lw_fields *fields, enum lw_field_type type,
+                           const char *const *keys, struct lw_spread spread, const char *reason)
 {
     const double fractions[] = {0.5, 0.9, 0.99}, values[] = {spread.p50, spread.p90, spread.p99};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
@@ -77,23 +72,11 @@ static void add_percentiles(struct lw_fields *fields, enum lw_field_type type,
 }
 
 static const char *const percentile_keys[] = {"p50", "p90", "p99"};
-static const char *const percentile_ns_keys[] = {"p50_ns", "p90_ns", "p99_ns"};
 
 void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope)
 {
-    const struct lw_summary *time = &scope->time;
-    const char *reason = lw_time_reason(time);
     lw_fields_text(fields, "name", scope->name);
-    lw_fields_count(fields, "count", time->count);
-    lw_fields_count(fields, "open", scope->open);
-    add_rounded(fields, "open_ns", scope->open_ns, "the open calls were not timed");
-    add_rounded(fields, "total_ns", lw_scope_total_ns(scope), reason);
-    add_rounded(fields, "self_ns", scope->self_ns, reason);
-    add_rounded(fields, "min_ns", time->min, reason);
-    add_percentiles(fields, LW_FIELD_ROUNDED, percentile_ns_keys, lw_summary_spread(time), reason);
-    add_rounded(fields, "max_ns", time->max, reason);
-    lw_fields_flag(fields, "estimated", time->estimated || scope->stretched_ns > 0);
-    lw_fields_flag(fields, "self_estimated", scope->self_estimated);
+    lw_fields_of_figures(fields, lw_scope_figures, scope, lw_time_reason(&scope->time));
 }
 
 void lw_fields_of_path(struct lw_fields *fields, const struct lw_scope *scope)
@@ -166,7 +149,7 @@ void lw_fields_of_values(struct lw_fields *fields, const struct lw_stat *stat,
     lw_fields_number(fields, type, "total", spread.total, reason);
     lw_fields_number(fields, type, "min", spread.min, reason);
     lw_fields_number(fields, type, "mean", lw_spread_mean(&spread), reason);
-    add_percentiles(fields, type, percentile_keys, spread, reason);
+    lw_fields_percentiles(fields, type, percentile_keys, spread, reason);
     lw_fields_number(fields, type, "max", spread.max, reason);
     lw_fields_flag(fields, "estimated", spread.estimated);
 }
@@ -190,16 +173,16 @@ static void add_growth(struct lw_fields *fields, const char *key, const struct l
 static void add_memory(struct lw_fields *fields, const struct lw_phase *phase)
 {
     add_growth(fields, "rss_growth_bytes", &phase->start_rss, &phase->end_rss);
-    add_figure(fields, "start_hwm_bytes", &phase->hwm.start);
-    add_figure(fields, "end_hwm_bytes", &phase->hwm.end);
+    lw_fields_figure(fields, "start_hwm_bytes", &phase->hwm.start);
+    lw_fields_figure(fields, "end_hwm_bytes", &phase->hwm.end);
     add_growth(fields, "hwm_growth_bytes", &phase->hwm.start, &phase->hwm.end);
-    add_figure(fields, "start_pss_bytes", &phase->pss.start);
-    add_figure(fields, "end_pss_bytes", &phase->pss.end);
-    add_figure(fields, "peak_pss_bytes", &phase->pss.peak);
+    lw_fields_figure(fields, "start_pss_bytes", &phase->pss.start);
+    lw_fields_figure(fields, "end_pss_bytes", &phase->pss.end);
+    lw_fields_figure(fields, "peak_pss_bytes", &phase->pss.peak);
     add_growth(fields, "pss_growth_bytes", &phase->pss.start, &phase->pss.end);
-    add_figure(fields, "start_gpu_bytes", &phase->gpu.start);
-    add_figure(fields, "end_gpu_bytes", &phase->gpu.end);
-    add_figure(fields, "peak_gpu_bytes", &phase->gpu.peak);
+    lw_fields_figure(fields, "start_gpu_bytes", &phase->gpu.start);
+    lw_fields_figure(fields, "end_gpu_bytes", &phase->gpu.end);
+    lw_fields_figure(fields, "peak_gpu_bytes", &phase->gpu.peak);
     add_growth(fields, "gpu_growth_bytes", &phase->gpu.start, &phase->gpu.end);
 }
 
@@ -226,9 +209,9 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     add_rounded(fields, "max_ns", phase->time.max, reason);
     add_real(fields, "cpu_cores", round(phase->cpu_cores.value * 1e4) / 1e4,
              lw_figure_reason(&phase->cpu_cores));
-    add_figure(fields, "start_rss_bytes", &phase->start_rss);
-    add_figure(fields, "end_rss_bytes", &phase->end_rss);
-    add_figure(fields, "peak_rss_bytes", &phase->peak_rss);
+    lw_fields_figure(fields, "start_rss_bytes", &phase->start_rss);
+    lw_fields_figure(fields, "end_rss_bytes", &phase->end_rss);
+    lw_fields_figure(fields, "peak_rss_bytes", &phase->peak_rss);
     lw_fields_text(fields, "peak_rss_method", peak_methods[phase->peak_rss_method]);
     add_memory(fields, phase);
     lw_fields_flag(fields, "pss_estimated", phase->pss_is_estimated);
@@ -242,11 +225,6 @@ static void add_identity(struct lw_fields *fields, const char *key, const char *
         lw_fields_none(fields, key, "NVIDIA's driver did not give it");
 }
 
-static void add_measure(struct lw_fields *fields, const char *key, const struct lw_figure *figure)
-{
-    add_real(fields, key, round(figure->value * 1e4) / 1e4, lw_figure_reason(figure));
-}
-
 void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu)
 {
     add_identity(fields, "uuid", gpu->uuid);
@@ -257,19 +235,7 @@ void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu)
         lw_fields_none(fields, "mig_index", NULL);
     else
         lw_fields_count(fields, "mig_index", (uint32_t)gpu->instance);
-    add_rounded(fields, "watched_ns", gpu->watched_ns, "it was not measured");
-    add_figure(fields, "total_memory_bytes", &gpu->total_memory);
-    add_figure(fields, "reserved_memory_bytes", &gpu->reserved_memory);
-    add_figure(fields, "peak_memory_bytes", &gpu->peak_memory);
-    add_figure(fields, "mean_memory_bytes", &gpu->mean_memory);
-    add_figure(fields, "peak_process_memory_bytes", &gpu->peak_process_memory);
-    add_measure(fields, "peak_utilization", &gpu->peak_utilization);
-    add_measure(fields, "mean_utilization", &gpu->mean_utilization);
-    add_measure(fields, "peak_memory_utilization", &gpu->peak_memory_utilization);
-    add_measure(fields, "mean_memory_utilization", &gpu->mean_memory_utilization);
-    add_measure(fields, "peak_power_watts", &gpu->peak_watts);
-    add_measure(fields, "mean_power_watts", &gpu->mean_watts);
-    add_measure(fields, "energy_joules", &gpu->joules);
+    lw_fields_of_figures(fields, lw_gpu_figures, gpu, NULL);
 }
 
 void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter)
@@ -282,7 +248,8 @@ void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *cou
     add_real(fields, "total", values->total, reason);
     add_real(fields, "min", values->min, reason);
     add_real(fields, "mean", values->total / (double)values->count, reason);
-    add_percentiles(fields, LW_FIELD_REAL, percentile_keys, lw_summary_spread(values), reason);
+    lw_fields_percentiles(fields, LW_FIELD_REAL, percentile_keys, lw_summary_spread(values),
+                          reason);
     add_real(fields, "max", values->max, reason);
 }
 

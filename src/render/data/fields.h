@@ -42,6 +42,9 @@ void lw_fields_none(struct lw_fields *fields, const char *key, const char *reaso
 /* One that is not finite is unknown for `reason`, or for a null one does not apply. */
 void lw_fields_number(struct lw_fields *fields, enum lw_field_type type, const char *key,
                       double value, const char *reason);
+/* `keys` are those of p50, p90 and p99. */
+void lw_fields_percentiles(struct lw_fields *fields, enum lw_field_type type,
+                           const char *const *keys, struct lw_spread spread, const char *reason);
 
 void lw_fields_of_scope(struct lw_fields *fields, const struct lw_scope *scope);
 /* The same, and what only a path of the tree has. */
@@ -94,7 +97,7 @@ void lw_fields_of_failures(struct lw_fields *fields, const struct lw_candidate *
 #define LW_PROCESS_CPU_REASON "it is known once a process has run its exit handlers"
 #define LW_PROCESS_PEAK_REASON "it was not measured"
 
-const char *lw_process_state_name(const struct lw_process *process);
+extern const char *const lw_process_states[LW_PROCESS_ENDED + 1];
 
 void lw_fields_over_ranks(struct lw_fields *fields, const struct lw_over_ranks *over);
 void lw_fields_of_process_identity(struct lw_fields *fields, const struct lw_process *process);

@@ -1,16 +1,7 @@
 /* The program as a whole in the JSON report: its usage, processes, warnings and facts. */
+#include "render/data/figures.h"
 #include "render/data/json.h"
 #include "render/data/reasons.h"
-
-static void put_figure(struct object *object, const char *key, const struct lw_figure *figure)
-{
-    put_rounded(object, key, figure->value, lw_figure_reason(figure));
-}
-
-static void put_cores(struct object *object, const struct lw_figure *cores)
-{
-    put_real(object, "cpu_cores", round(cores->value * 1e4) / 1e4, lw_figure_reason(cores));
-}
 
 void lw_json_put_usage(struct object *top, const struct lw_json_report *report)
 {
@@ -18,22 +9,9 @@ void lw_json_put_usage(struct object *top, const struct lw_json_report *report)
     struct object object;
     begin_object(&object, member(top, "usage"));
     put_rounded(&object, "started_unix_ns", profile->started_ns, "nothing was recorded");
-    put_figure(&object, "wall_ns", &profile->usage.wall_ns);
-    put_cores(&object, &profile->usage.cpu_cores);
-    put_figure(&object, "peak_rss_bytes", &profile->usage.peak_rss);
-    put_figure(&object, "peak_pss_bytes", &profile->usage.peak_pss);
-    put_figure(&object, "user_ns", &profile->usage.user_ns);
-    put_figure(&object, "system_ns", &profile->usage.system_ns);
-    put_figure(&object, "throttled_ns", &profile->usage.throttled_ns);
-    put_figure(&object, "voluntary_switches", &profile->usage.voluntary_switches);
-    put_figure(&object, "involuntary_switches", &profile->usage.involuntary_switches);
-    put_figure(&object, "minor_faults", &profile->usage.minor_faults);
-    put_figure(&object, "major_faults", &profile->usage.major_faults);
-    put_figure(&object, "read_bytes", &profile->usage.read_bytes);
-    put_figure(&object, "written_bytes", &profile->usage.written_bytes);
-    lw_json_bool(member(&object, "wall_lower_bound"), profile->usage.wall_is_lower_bound);
-    lw_json_bool(member(&object, "cpu_lower_bound"), profile->usage.cpu_is_lower_bound);
-    lw_json_bool(member(&object, "pss_estimated"), profile->usage.pss_is_estimated);
+    struct lw_fields fields = {0};
+    lw_fields_of_figures(&fields, lw_usage_figures, &profile->usage, NULL);
+    put_fields(&object, &fields);
     lw_json_put_repeats(&object, profile->repeats, LW_REPEATS_OF_USAGE);
     end_object(&object);
 }
@@ -65,7 +43,7 @@ static void fill_process(struct object *object, const struct lw_json_report *rep
     lw_json_string(member(object, "clock"), process->clock);
     put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
            process->clock_offset.ns + (int64_t)(process->clock_offset.drift_ns / 2));
-    lw_json_string(member(object, "state"), lw_process_state_name(process));
+    lw_json_string(member(object, "state"), lw_process_states[process->state]);
     bool ended_itself = process->state != LW_PROCESS_RUNNING && process->state != LW_PROCESS_KILLED;
     if (process->exit_status < 0 && ended_itself)
         put_unknown(object, "exit_status", "lapwing did not start this process");

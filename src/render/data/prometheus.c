@@ -2,7 +2,7 @@
  * series with every run, and each kind of row has a limit. */
 #include "render/data/exports.h"
 
-#include "render/data/fields.h"
+#include "render/data/figures.h"
 #include "render/data/metrics.h"
 
 #include <math.h>
@@ -198,30 +198,42 @@ static double latest(const struct lapwing_profile *profile, const char *name)
     return sum;
 }
 
+static double gauge_of(const struct lw_figure_spec *spec, const void *owner)
+{
+    return lw_figure_of(spec, owner).value / (spec->unit == LW_IN_NS ? 1e9 : 1);
+}
+
+static void write_gpu(struct lw_metrics *metrics, const struct lw_gpu *gpu, double value)
+{
+    lw_metrics_value(metrics,
+                     LABELS({"host", lw_label_of(gpu->host).text},
+                            {"gpu", lw_label_of_integer(gpu->index).text},
+                            {"mig", lw_label_of_integer(gpu->instance).text},
+                            {"uuid", lw_label_of(gpu->uuid).text}),
+                     value);
+}
+
 static void write_gpus(struct export *export)
 {
-    static const struct {
-        const char *name, *help;
-    } families[] = {{"gpu_memory_bytes", "Memory in use on the whole card."},
-                    {"gpu_utilization_ratio", "Share of time in which a kernel ran."},
-                    {"gpu_power_watts", "The card's power."},
-                    {"gpu_peak_memory_bytes", "The largest sample of its memory."}};
-    const struct lapwing_profile *profile = export->profile;
-    size_t count = limit(export, profile->gpu_count);
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        lw_metrics_family(&export->metrics, families[i].name, "gauge", families[i].help);
-        for (size_t j = 0; j < count; j++) {
-            const struct lw_gpu *gpu = &profile->gpus[j];
-            const double values[] = {last_point(gpu->live_memory),
-                                     last_point(gpu->live_utilization), last_point(gpu->live_watts),
-                                     gpu->peak_memory.value};
-            lw_metrics_value(&export->metrics,
-                             LABELS({"host", lw_label_of(gpu->host).text},
-                                    {"gpu", lw_label_of_integer(gpu->index).text},
-                                    {"mig", lw_label_of_integer(gpu->instance).text},
-                                    {"uuid", lw_label_of(gpu->uuid).text}),
-                             values[i]);
-        }
+    struct lw_metrics *metrics = &export->metrics;
+    const struct lw_gpu *gpus = export->profile->gpus;
+    size_t count = limit(export, export->profile->gpu_count);
+    lw_metrics_family(metrics, "gpu_memory_bytes", "gauge", "Memory in use on the whole card.");
+    for (size_t i = 0; i < count; i++)
+        write_gpu(metrics, &gpus[i], last_point(gpus[i].live_memory));
+    lw_metrics_family(metrics, "gpu_utilization_ratio", "gauge",
+                      "Share of time in which a kernel ran.");
+    for (size_t i = 0; i < count; i++)
+        write_gpu(metrics, &gpus[i], last_point(gpus[i].live_utilization));
+    lw_metrics_family(metrics, "gpu_power_watts", "gauge", "The card's power.");
+    for (size_t i = 0; i < count; i++)
+        write_gpu(metrics, &gpus[i], last_point(gpus[i].live_watts));
+    for (const struct lw_figure_spec *spec = lw_gpu_figures; spec->key; spec++) {
+        if (!spec->metric)
+            continue;
+        lw_metrics_family(metrics, spec->metric, "gauge", spec->help);
+        for (size_t i = 0; i < count; i++)
+            write_gpu(metrics, &gpus[i], gauge_of(spec, &gpus[i]));
     }
 }
 
@@ -240,11 +252,6 @@ static double latest_start_ns(const struct lapwing_profile *profile)
 
 static void write_usage(struct export *export)
 {
-    static const char *const states[] = {[LW_PROCESS_RUNNING] = "running",
-                                         [LW_PROCESS_EXITED] = "exited",
-                                         [LW_PROCESS_KILLED] = "killed",
-                                         [LW_PROCESS_VANISHED] = "vanished",
-                                         [LW_PROCESS_ENDED] = "ended"};
     struct lw_metrics *metrics = &export->metrics;
     const struct lapwing_profile *profile = export->profile;
     const struct lw_usage *usage = &profile->usage;
@@ -253,7 +260,7 @@ static void write_usage(struct export *export)
         double count = 0;
         for (size_t i = 0; i < profile->process_count; i++)
             count += profile->processes[i].state == state;
-        lw_metrics_value(metrics, LABELS({"state", states[state]}), count);
+        lw_metrics_value(metrics, LABELS({"state", lw_process_states[state]}), count);
     }
     write_gauge(metrics, "start_time_seconds", "When the latest run began, since the Unix epoch.",
                 latest_start_ns(profile) / 1e9);
@@ -266,14 +273,9 @@ static void write_usage(struct export *export)
         (isnan(watched_ns) ? usage->cpu_cores.value * usage->wall_ns.value : watched_ns) / 1e9);
     write_gauge(metrics, "rss_bytes", "Resident memory, summed over its running processes.",
                 fmax(latest(profile, "tree RSS"), latest(profile, "RSS")));
-    write_gauge(metrics, "peak_rss_bytes", "The largest process's peak.", usage->peak_rss.value);
-    write_gauge(metrics, "peak_pss_bytes", "The sampled peak of the sum.", usage->peak_pss.value);
-    write_gauge(metrics, "wall_is_lower_bound", "1 if a process was not seen to end.",
-                usage->wall_is_lower_bound);
-    write_gauge(metrics, "cpu_is_lower_bound", "1 if the kernel dropped children's work.",
-                usage->cpu_is_lower_bound);
-    write_gauge(metrics, "pss_is_estimated", "1 if the PSS is from a sample of the pages.",
-                usage->pss_is_estimated);
+    for (const struct lw_figure_spec *spec = lw_usage_figures; spec->key; spec++)
+        if (spec->metric)
+            write_gauge(metrics, spec->metric, spec->help, gauge_of(spec, usage));
 }
 
 bool lw_prometheus_label_is_free(const char *name, size_t length)

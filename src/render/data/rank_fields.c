@@ -2,15 +2,11 @@
 
 #include <stdlib.h>
 
-const char *lw_process_state_name(const struct lw_process *process)
-{
-    static const char *const states[] = {
-        [LW_PROCESS_RUNNING] = "running", [LW_PROCESS_EXITED] = "exited",
-        [LW_PROCESS_KILLED] = "killed",   [LW_PROCESS_VANISHED] = "vanished",
-        [LW_PROCESS_ENDED] = "ended",
-    };
-    return states[process->state];
-}
+const char *const lw_process_states[] = {
+    [LW_PROCESS_RUNNING] = "running", [LW_PROCESS_EXITED] = "exited",
+    [LW_PROCESS_KILLED] = "killed",   [LW_PROCESS_VANISHED] = "vanished",
+    [LW_PROCESS_ENDED] = "ended",
+};
 
 static void add_rank(struct lw_fields *fields, const char *key, int64_t rank)
 {
@@ -35,7 +31,7 @@ void lw_fields_of_process_identity(struct lw_fields *fields, const struct lw_pro
     lw_fields_text(fields, "host", process->host);
     lw_fields_count(fields, "pid", (uint64_t)process->pid);
     lw_fields_text(fields, "command", process->command);
-    lw_fields_text(fields, "state", lw_process_state_name(process));
+    lw_fields_text(fields, "state", lw_process_states[process->state]);
 }
 
 void lw_fields_of_process_costs(struct lw_fields *fields, const struct lw_process *process)

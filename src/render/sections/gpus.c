@@ -9,27 +9,30 @@ enum {
     MOST_ROWS = 17
 };
 
-enum {
-    PEAK_MEMORY,
-    TOTAL_MEMORY,
-    PROCESS_MEMORY,
-    MEAN_BUSY,
-    PEAK_BUSY,
-    POWER,
-    ENERGY,
-    COLUMN_COUNT
-};
-
-static const struct lw_column columns[COLUMN_COUNT] = {
-    [PEAK_MEMORY] = {"peak used", 7, false}, [TOTAL_MEMORY] = {"of", 3, false},
-    [PROCESS_MEMORY] = {"own", 5, false},    [MEAN_BUSY] = {"busy", 6, false},
-    [PEAK_BUSY] = {"peak", 4, false},        [POWER] = {"watts", 2, false},
-    [ENERGY] = {"joules", 1, false},
-};
-
-static struct lw_cell cell(struct lw_quantity (*format)(double), const struct lw_figure *figure)
+/* Returns how many there are. */
+static size_t list_columns(struct lw_column *columns)
 {
-    return lw_cell_of(format(figure->value), lw_figure_reason(figure));
+    size_t count = 0;
+    for (const struct lw_figure_spec *spec = lw_gpu_figures; spec->key; spec++) {
+        if (spec->column) {
+            columns[spec->column - 1] = (struct lw_column){spec->label, spec->priority, false};
+            count++;
+        }
+    }
+    return count;
+}
+
+static struct lw_cell cell_of(const struct lw_figure_spec *spec, const struct lw_gpu *gpu)
+{
+    struct lw_figure figure = lw_figure_of(spec, gpu);
+    struct lw_cell cell =
+        lw_cell_of(lw_quantity_in(spec->unit, figure.value), lw_figure_reason(&figure));
+    if (spec->offset == offsetof(struct lw_gpu, peak_memory) && !isnan(figure.value) &&
+        isnan(gpu->reserved_memory.value)) {
+        cell.mark = "≤";
+        cell.note = "may include memory that the driver reserves for itself";
+    }
+    return cell;
 }
 
 static void add_gpu(struct lw_table *table, const struct lw_gpu *gpu, bool with_host)
@@ -40,26 +43,19 @@ static void add_gpu(struct lw_table *table, const struct lw_gpu *gpu, bool with_
     int length = snprintf(row->label, sizeof row->label, "%.24s%s%.64s ",
                           with_host ? gpu->host : "", with_host ? " " : "", gpu->label);
     snprintf(row->label + length, sizeof row->label - (size_t)length, "%.40s", gpu->name + skipped);
-    struct lw_cell *cells = row->cells;
-    cells[PEAK_MEMORY] = cell(lw_units_bytes, &gpu->peak_memory);
-    if (!isnan(gpu->peak_memory.value) && isnan(gpu->reserved_memory.value)) {
-        cells[PEAK_MEMORY].mark = "≤";
-        cells[PEAK_MEMORY].note = "may include memory that the driver reserves for itself";
-    }
-    cells[TOTAL_MEMORY] = cell(lw_units_bytes, &gpu->total_memory);
-    cells[PROCESS_MEMORY] = cell(lw_units_bytes, &gpu->peak_process_memory);
-    cells[MEAN_BUSY] = cell(lw_units_share, &gpu->mean_utilization);
-    cells[PEAK_BUSY] = cell(lw_units_share, &gpu->peak_utilization);
-    cells[POWER] = cell(lw_units_value, &gpu->mean_watts);
-    cells[ENERGY] = cell(lw_units_value, &gpu->joules);
+    for (const struct lw_figure_spec *spec = lw_gpu_figures; spec->key; spec++)
+        if (spec->column)
+            row->cells[spec->column - 1] = cell_of(spec, gpu);
 }
 
 void lw_print_gpus(struct lw_report *report)
 {
     const struct lw_gpu *gpus = report->profile->gpus;
     size_t count = report->profile->gpu_count, shown = lw_report_shown(report, count, MOST_ROWS);
+    struct lw_column columns[LW_TABLE_MOST_COLUMNS];
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 2))
+    if (count == 0 ||
+        !lw_table_begin(&table, &report->page, columns, list_columns(columns), shown + 2))
         return;
     bool many_hosts = strcmp(gpus[0].host, gpus[count - 1].host) != 0;
     lw_table_add_heading(&table, "GPUs, sampled");

@@ -109,7 +109,7 @@ static void add_process(struct lw_table *table, const struct lw_process *process
                  lw_units_count(process->members).text);
     if (process->state != LW_PROCESS_EXITED || process->exit_status > 0)
         snprintf(cells[STATE].figure.text, sizeof cells[STATE].figure.text, "%s",
-                 process->exit_status > 0 ? "failed" : lw_process_state_name(process));
+                 process->exit_status > 0 ? "failed" : lw_process_states[process->state]);
     cells[WALL] = lw_cell_of(lw_units_time(process->wall_ns), LW_PROCESS_WALL_REASON);
     cells[CPU] = lw_cell_of(lw_units_time(process->cpu_ns), LW_PROCESS_CPU_REASON);
     cells[PEAK] = lw_cell_of(lw_units_bytes(process->peak_rss), LW_PROCESS_PEAK_REASON);

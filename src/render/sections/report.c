@@ -19,6 +19,23 @@ size_t lw_report_shown(struct lw_report *report, size_t count, size_t most)
     return lw_report_listed(report, count, report->page.html ? MOST_ROWS_ON_A_PAGE : most);
 }
 
+struct lw_quantity lw_quantity_in(enum lw_unit unit, double value)
+{
+    switch (unit) {
+    case LW_IN_EVENTS:
+        return value >= 0 && value < 0x1p63 ? lw_units_count((uint64_t)value)
+                                            : lw_units_value(value);
+    case LW_IN_NS:
+        return lw_units_time(value);
+    case LW_IN_BYTES:
+        return lw_units_bytes(value);
+    case LW_IN_SHARE:
+        return lw_units_share(value);
+    default:
+        return lw_units_value(value);
+    }
+}
+
 struct lw_row *lw_table_add_candidate_row(struct lw_table *table, const char *name,
                                           const char *candidate)
 {

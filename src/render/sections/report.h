@@ -3,6 +3,7 @@
 #define LW_RENDER_SECTIONS_REPORT_H
 
 #include "profile/view/view.h"
+#include "render/data/figures.h"
 #include "render/document/table.h"
 
 #define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
@@ -25,6 +26,8 @@ void lw_print_more(struct lw_page *page, size_t count);
 
 /* A faint paragraph of its own. */
 void lw_print_aside(struct lw_page *page, const char *words);
+
+struct lw_quantity lw_quantity_in(enum lw_unit unit, double value);
 
 /* A row that says whose it is, unless `candidate` is null. */
 struct lw_row *lw_table_add_candidate_row(struct lw_table *table, const char *name,

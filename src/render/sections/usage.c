@@ -95,31 +95,20 @@ static void print_bounded(struct lw_page *page, const char *label, bool is_least
     print_pair(page, label, lw_units_marked(is_least, "≥", figure).text, "");
 }
 
-static void print_count(struct lw_page *page, const char *label, double count, bool is_least)
-{
-    if (count > 0 && count < 0x1p63)
-        print_bounded(page, label, is_least, lw_units_count((uint64_t)count));
-}
-
 /* What is 0 is left out. */
 static void print_work(struct lw_page *page, const struct lw_usage *usage)
 {
     if (!(usage->user_ns.value + usage->system_ns.value > 0))
         return;
-    bool is_least = usage->wall_is_lower_bound || usage->cpu_is_lower_bound;
-    print_bounded(page, "user", is_least, lw_units_time(usage->user_ns.value));
-    print_bounded(page, "system", is_least, lw_units_time(usage->system_ns.value));
-    if (usage->throttled_ns.value > 0)
-        print_bounded(page, "throttled", usage->wall_is_lower_bound,
-                      lw_units_time(usage->throttled_ns.value));
-    print_count(page, "switches",
-                usage->voluntary_switches.value + usage->involuntary_switches.value, is_least);
-    print_count(page, "faults", usage->minor_faults.value + usage->major_faults.value, is_least);
-    print_count(page, "major faults", usage->major_faults.value, is_least);
-    if (usage->read_bytes.value > 0)
-        print_bounded(page, "read", is_least, lw_units_bytes(usage->read_bytes.value));
-    if (usage->written_bytes.value > 0)
-        print_bounded(page, "written", is_least, lw_units_bytes(usage->written_bytes.value));
+    for (const struct lw_figure_spec *spec = lw_usage_figures; spec->key; spec++) {
+        double value = lw_figure_of(spec, usage).value;
+        if (spec->traits & LW_FIGURE_PLUS_NEXT)
+            value += lw_figure_of(spec + 1, usage).value;
+        bool is_least = usage->wall_is_lower_bound ||
+                        (usage->cpu_is_lower_bound && !(spec->traits & LW_FIGURE_OF_CGROUP));
+        if (spec->label && (value > 0 || spec->traits & LW_FIGURE_SHOWN_AT_ZERO))
+            print_bounded(page, spec->label, is_least, lw_quantity_in(spec->unit, value));
+    }
 }
 
 static void print_footnote(struct lw_page *page, bool applies, const char *mark, const char *note)
