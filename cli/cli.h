@@ -2,6 +2,8 @@
 #ifndef LW_CLI_CLI_H
 #define LW_CLI_CLI_H
 
+#include <stdbool.h>
+
 enum {
     CLI_WANTS_HELP = -1, /* Not an exit status: main then prints the subcommand's help. */
     CLI_OK = 0,
@@ -15,14 +17,10 @@ enum {
  * Returns CLI_ERROR. */
 int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The same for a function that returns whether it succeeded. */
+#define CLI_REFUSE(...) (cli_fail(__VA_ARGS__), false)
+
 /* The first message that cli_fail printed, or null. */
 const char *cli_first_failure(void);
-
-/* Reports getopt_long's '?' or ':' (set opterr to 0, and start the short options with ':'),
- * and points to `lapwing SUBCOMMAND --help`. Returns CLI_ERROR. */
-int cli_fail_option(const char *subcommand, int found, char **argv);
-
-/* Prints help or a version on standard output. A failed write is an error. */
-int cli_print(const char *text);
 
 #endif

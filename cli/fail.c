@@ -4,8 +4,6 @@
 #include "render/document/display.h"
 #include "text/secrets.h"
 
-#include <errno.h>
-#include <getopt.h>
 #include <stdarg.h>
 
 static char first_failure[512];
@@ -37,23 +35,4 @@ int cli_fail(const char *format, ...)
     lw_write_char(&out, '\n');
     lw_buffer_finish(&out);
     return CLI_ERROR;
-}
-
-int cli_fail_option(const char *subcommand, int found, char **argv)
-{
-    /* In a cluster such as -xy, getopt has not yet moved past the word. */
-    const char *word = argv[optind - 1];
-    char letter[] = {'-', (char)optopt, '\0'};
-    if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
-        word = letter;
-    if (found == ':')
-        return cli_fail("%s needs a value: see lapwing %s --help", word, subcommand);
-    return cli_fail("unknown option '%s': see lapwing %s --help", word, subcommand);
-}
-
-int cli_print(const char *text)
-{
-    if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
-        return cli_fail("cannot write to standard output: %s", strerror(errno));
-    return CLI_OK;
 }

@@ -4,7 +4,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-folders=(adapters benchmarks cli examples include scripts src tests worker)
+folders=(adapters benchmarks cli examples include packaging scripts src tests worker)
 mapfile -t c_files < <(find "${folders[@]}" -type f -regex '.*\.\(c\|h\|cpp\|hpp\)' | sort)
 mapfile -t typed_python < <(find "${folders[@]}" -name '*.py' -not -path 'tests/*' | sort)
 mapfile -t typescript < <(find "${folders[@]}" -name '*.ts' | sort)
@@ -66,7 +66,7 @@ fi
 
 status=0
 with "$clang_format" --dry-run --Werror "${c_files[@]}" || status=1
-with shellcheck --external-sources .ci/run scripts/*.sh packaging/*.sh || status=1
+with shellcheck --external-sources .ci/run scripts/*.sh || status=1
 with ruff check --quiet "${folders[@]}" || status=1
 with ruff format --quiet --diff "${folders[@]}" || status=1
 with mypy --no-error-summary "${typed_python[@]}" || status=1

@@ -1,6 +1,7 @@
 #include "cli/bench/candidates.h"
 
 #include "cli/bench/script.h"
+#include "cli/cli.h"
 
 #include "text/secrets.h"
 #include "text/typed.h"
@@ -147,9 +148,9 @@ static bool read_items(struct cli_candidate *candidate, struct cli_bench_options
 {
     char *text = cli_bindings_apply(&candidate->bindings, options->items);
     if (!text)
-        return cli_bench_refuse(options, "out of memory");
+        return CLI_REFUSE("out of memory");
     bool valid = (lw_parse_number(text, &candidate->items) && candidate->items > 0) ||
-                 cli_bench_refuse(options, "--items takes a number above 0, not '%s'", text);
+                 CLI_REFUSE("--items takes a number above 0, not '%s'", text);
     free(text);
     return valid;
 }
@@ -171,7 +172,7 @@ static bool make_model_options(struct cli_candidate *candidate, struct cli_bench
     for (size_t i = 0; made && i < candidate->bindings.count; i++)
         made = cli_bench_options_sweep(own, candidate->bindings.items[i].key,
                                        candidate->bindings.items[i].value);
-    return (made && cli_bench_settings_check(own)) || cli_bench_refuse(options, "%s", own->error);
+    return made && cli_bench_settings_check(own);
 }
 
 static bool make_command(struct cli_candidate *candidate, struct cli_bench_options *options,
@@ -190,7 +191,7 @@ static bool make_command(struct cli_candidate *candidate, struct cli_bench_optio
         const char *typed = text_for(parts[i].typed, subject);
         *parts[i].text = typed ? parts[i].fill_in(&candidate->bindings, typed) : NULL;
         if (typed && !*parts[i].text)
-            return cli_bench_refuse(options, "out of memory");
+            return CLI_REFUSE("out of memory");
     }
     return true;
 }
@@ -251,7 +252,7 @@ static bool make_candidate(struct cli_candidate *candidate, struct cli_bench_opt
         return false;
     candidate->name = name_without_secrets(options, subject, candidate->bindings);
     if (!candidate->name)
-        return cli_bench_refuse(options, "out of memory");
+        return CLI_REFUSE("out of memory");
     return !options->items || read_items(candidate, options);
 }
 
@@ -263,8 +264,7 @@ static bool check_sweeps_apply(struct cli_bench_options *options)
         for (size_t subject = 0; subject < options->subjects.count; subject++)
             used |= applies(options, subject, key);
         if (!used)
-            return cli_bench_refuse(options,
-                                    "--sweep has nothing to replace: put {%s} in a command", key);
+            return CLI_REFUSE("--sweep has nothing to replace: put {%s} in a command", key);
     }
     return true;
 }
@@ -278,10 +278,10 @@ bool cli_candidates_make(struct cli_candidates *candidates, struct cli_bench_opt
     for (size_t subject = 0; subject < options->subjects.count; subject++)
         total += count_variants(options, subject);
     if (total < 1 || total > CLI_MAX_CANDIDATES)
-        return cli_bench_refuse(options, "bench takes from 1 to %d candidates", CLI_MAX_CANDIDATES);
+        return CLI_REFUSE("bench takes from 1 to %d candidates", CLI_MAX_CANDIDATES);
     candidates->items = calloc(total, sizeof *candidates->items);
     if (!candidates->items)
-        return cli_bench_refuse(options, "out of memory");
+        return CLI_REFUSE("out of memory");
     for (size_t subject = 0; subject < options->subjects.count; subject++)
         for (size_t variant = 0; variant < count_variants(options, subject); variant++)
             if (!make_candidate(&candidates->items[candidates->count++], options, subject, variant))

@@ -29,7 +29,7 @@ struct cli_candidates {
     size_t count;
 };
 
-/* They point into the options, which take the error. Free them whether or not it succeeds. */
+/* They point into the options. It prints the cause of a failure. Free them in either case. */
 bool cli_candidates_make(struct cli_candidates *candidates, struct cli_bench_options *options);
 void cli_candidates_free(struct cli_candidates *candidates);
 

@@ -3,7 +3,7 @@
 #ifndef LW_CLI_BENCH_VERDICT_H
 #define LW_CLI_BENCH_VERDICT_H
 
-#include "cli/commands/bench.h"
+#include "cli/bench/bench.h"
 #include "cli/compare/rules.h"
 
 #include "bench/trial.h"

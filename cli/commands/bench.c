@@ -1,6 +1,5 @@
 /* `lapwing bench`: reads the options, and hands their candidates to the driver of their kind. */
-#include "cli/commands/bench.h"
-
+#include "cli/bench/bench.h"
 #include "cli/bench/verdict.h"
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
@@ -13,98 +12,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char help[] =
-    "Usage: lapwing bench [OPTION]... MODEL.onnx...\n"
-    "   or: lapwing bench [OPTION]... [--command] 'COMMAND'...\n"
-    "   or: lapwing bench [OPTION]... -- PROGRAM [ARGUMENT]...\n"
-    "\n"
-    "Measures the time, CPU and peak memory of ONNX models or of commands. Two or\n"
-    "more take turns in random order, and each is judged against the first: slower,\n"
-    "faster, same or inconclusive.\n"
-    "\n"
-    "Candidates:\n"
-    "      --sweep KEY=A,B,C    a candidate for each value, or for each of a range\n"
-    "                           such as 1..8. A command has {KEY} replaced. For a\n"
-    "                           model, KEY is a dimension, threads, optimize,\n"
-    "                           provider, runtime-lib, or FLAG:NAME, as shape:image\n"
-    "      --name NAME          what to call each model or command, in their order\n"
-    "      --items N            items in a run, for throughput; may be {KEY}\n"
-    "\n"
-    "Measuring:\n"
-    "      --runs N             exactly N timed runs of each; or use the next four\n"
-    "      --precision PERCENT  stop at this interval (default: tolerance / 4)\n"
-    "      --budget TIME        stop after this long (default: 4s for each,\n"
-    "                           or 14s with --fail-above)\n"
-    "      --min-runs N         make at least this many runs (default: 10)\n"
-    "      --max-runs N         make at most this many runs (default: 10000)\n"
-    "      --warmup N           untimed runs first (default: until the times settle)\n"
-    "      --tolerance PERCENT  the largest change that is 'same' (default: 2%)\n"
-    "      --seed N             seed of the order (default: new each time), and of\n"
-    "                           a model's generated inputs (default: 1)\n"
-    "      --interval TIME      sample CPU, RSS and GPUs this often (default: 50ms)\n"
-    "      --gpus LIST          GPUs to sample: all (default), none, or such as 0,2\n"
-    "\n"
-    "Commands:\n"
-    "  -c, --command COMMAND    a command to time; it is split into words and run\n"
-    "                           without a shell\n"
-    "      --shell[=SHELL]      run each with SHELL -c instead (default: /bin/sh)\n"
-    "      --input FILE         each run's standard input (default: a copy of what\n"
-    "                           is redirected or piped to lapwing); or null\n"
-    "      --stdout WHERE       its standard output: pipe (default), which is\n"
-    "                           drained; null, inherit, or a file\n"
-    "      --setup COMMAND      run this untimed, once before all runs\n"
-    "      --prepare COMMAND    run this untimed, before each run\n"
-    "      --timeout TIME       fail if a run takes longer\n"
-    "      --ignore-failure     time a run whatever status it exits with\n"
-    "\n";
-
-/* C limits the length of one string. */
-static const char rest_of_help[] =
-    "Judging, as in lapwing compare, whose report it then gives:\n" CLI_RULES_HELP "\n"
-    "Models:\n"
-    "      --operators          time each operator, in a pass of its own\n"
-    "      --timeline[=SIZE]    also keep a timeline, in SIZE (default: 64M)\n"
-    "      --keep-peak          leave the kernel's peak RSS for other tools to read\n"
-    "\n"
-    "A model's inputs, which are generated from its types and shapes unless given:\n"
-    "      --dim NAME=N         size of a named dynamic dimension (default: 1)\n"
-    "      --shape INPUT=AxBxC  shape of one input\n"
-    "      --range INPUT=LO:HI  values of one input, ends included; or INPUT=VALUE\n"
-    "      --input INPUT=FILE   read one input from a .npy file\n"
-    "\n"
-    "A model's runtime:\n"
-    "      --threads N          threads within an operator (default: one for each\n"
-    "                           core that it may use)\n"
-    "      --optimize LEVEL     none, basic, extended or all (default: all)\n"
-    "      --provider NAME      execution provider, such as cuda (default: cpu)\n"
-    "      --provider-option KEY=VALUE\n"
-    "                           a setting of that provider, such as device_id=1\n"
-    "      --session-option KEY=VALUE\n"
-    "                           a setting of the session, such as\n"
-    "                           session.intra_op.allow_spinning=0\n"
-    "      --runtime-lib FILE   the libonnxruntime.so to load\n"
-    "\n"
-    "Report:\n"
-    "  -o, --output DIR         record in DIR (default: a new one in lapwing-runs/).\n"
-    "                           A name such as out.html or out.json saves that report\n"
-    "      --append             add to a recording that is already in DIR\n"
-    "      --format FORMAT      text (default), html, markdown, json, gbench, or\n"
-    "                           csv for a row for each candidate\n"
-    "      --view VIEW          one table, as in lapwing report\n"
-    "\n"
-    "  -h, --help               show this help\n"
-    "\n"
-    "Examples:\n"
-    "  lapwing bench --dim batch_size=8 --dim sequence_length=128 bert.onnx\n"
-    "  lapwing bench --operators model.onnx model-quantized.onnx\n"
-    "  lapwing bench --sweep threads=1,2,4 resnet.onnx\n"
-    "  lapwing bench -c './old input.txt' -c './new input.txt'\n"
-    "  lapwing bench --fail-above 3% -o gate.md -c old/server -c new/server\n"
-    "  lapwing bench --by infer -c 'python fp32.py' -c 'python int8.py'\n"
-    "  lapwing bench --sweep level=1,6,9 -c 'gzip -{level} -c big.log'\n"
-    "  lapwing bench --input big.log 'sort' 'sort --parallel=1'\n"
-    "  lapwing bench --prepare 'make clean' -c 'make -j2' --runs 5\n";
 
 static int prepare_trace(const struct cli_bench_options *options,
                          const struct cli_destination *destination)
@@ -140,12 +47,6 @@ static int choose_report(const struct cli_bench_options *options,
                : CLI_ERROR;
 }
 
-static int refuse(const struct cli_bench_options *options, char **argv)
-{
-    return options->bad_option ? cli_fail_option("bench", options->bad_option, argv)
-                               : cli_fail("%s", options->error);
-}
-
 static int measure(struct cli_bench *bench)
 {
     if (cli_bench_verdict_open(bench) != CLI_OK)
@@ -164,13 +65,11 @@ static int run_candidates(struct cli_bench_options *options, int argc, char **ar
     if (choose_report(options, &bench.destination) != CLI_OK)
         return CLI_ERROR;
     struct cli_candidates candidates;
-    int status;
+    int status = CLI_ERROR;
     if (cli_candidates_make(&candidates, options)) {
         bench.candidates = candidates.items;
         bench.candidate_count = candidates.count;
         status = measure(&bench);
-    } else {
-        status = cli_fail("%s", options->error);
     }
     cli_rules_free(&verdict.rules);
     cli_candidates_free(&candidates);
@@ -186,12 +85,8 @@ static int run(int argc, char **argv)
         return cli_fail("out of memory");
     memcpy(words, argv, size);
     struct cli_bench_options options;
-    int status;
-    if (!cli_bench_options_parse(&options, argc, words))
-        status = refuse(&options, words);
-    else if (options.help)
-        status = cli_print(help) == CLI_OK ? cli_print(rest_of_help) : CLI_ERROR;
-    else
+    int status = cli_bench_options_parse(&options, argc, words);
+    if (status == CLI_OK)
         status = run_candidates(&options, argc, argv);
     cli_bench_options_free(&options);
     free(words);
@@ -201,5 +96,22 @@ static int run(int argc, char **argv)
 const struct cli_subcommand cli_bench = {
     .name = "bench",
     .summary = "benchmark and compare ONNX models or commands",
+    .usage = "[OPTION]... MODEL.onnx...\n"
+             "[OPTION]... [--command] 'COMMAND'...\n"
+             "[OPTION]... -- PROGRAM [ARGUMENT]...",
+    .description = "Measures the time, CPU and peak memory of ONNX models or of commands. Two or "
+                   "more take turns in random order, and each is judged against the first: slower, "
+                   "faster, same or inconclusive.",
+    .groups = cli_bench_groups,
+    .examples = {"Examples",
+                 "lapwing bench --dim batch_size=8 --dim sequence_length=128 bert.onnx\n"
+                 "lapwing bench --operators model.onnx model-quantized.onnx\n"
+                 "lapwing bench --sweep threads=1,2,4 resnet.onnx\n"
+                 "lapwing bench -c './old input.txt' -c './new input.txt'\n"
+                 "lapwing bench --fail-above 3% -o gate.md -c old/server -c new/server\n"
+                 "lapwing bench --by infer -c 'python fp32.py' -c 'python int8.py'\n"
+                 "lapwing bench --sweep level=1,6,9 -c 'gzip -{level} -c big.log'\n"
+                 "lapwing bench --input big.log 'sort' 'sort --parallel=1'\n"
+                 "lapwing bench --prepare 'make clean' -c 'make -j2' --runs 5"},
     .run = run,
 };

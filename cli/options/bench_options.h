@@ -3,6 +3,7 @@
 #define LW_CLI_OPTIONS_BENCH_OPTIONS_H
 
 #include "cli/compare/rules.h"
+#include "cli/options/table.h"
 #include "worker/settings.h"
 
 #include <stdbool.h>
@@ -33,9 +34,8 @@ struct cli_bench_options {
     size_t sweep_count;
     struct cli_texts names; /* None, or one for each subject. */
 
-    const char *output, *format, *interval, *gpus; /* Null for the default. */
-    char *view;
-    bool append, help;
+    const char *output, *format, *view, *interval, *gpus; /* Null for the default. */
+    bool append;
 
     bool fixed_runs, fixed_warmup, fixed_seed;
     uint64_t runs, warmup, seed;
@@ -61,29 +61,25 @@ struct cli_bench_options {
     enum worker_optimize optimize;
     struct worker_setting *settings;
     size_t setting_count;
-
-    /* After a failure: getopt_long's '?' or ':', or else 0 and a message. */
-    int bad_option;
-    char error[512];
 };
 
-/* Skips argv[0], and keeps pointers into the rest. Free the options whether or not it succeeds. */
-bool cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv);
+extern const struct cli_option_group cli_bench_groups[];
+
+/* Returns as cli_options_parse does, and keeps pointers into `argv`. Free the options either way.
+ */
+int cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv);
 void cli_bench_options_free(struct cli_bench_options *options);
+
+/* Each of these that returns false has printed the cause. */
 
 /* Applies one value of a model's sweep, as if its flag had been given. It keeps `value`. */
 bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key, const char *value);
 
-/* Sets the options' error, and returns false. */
-bool cli_bench_refuse(struct cli_bench_options *options, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
 /* Keeps `text`. */
-bool cli_bench_add_text(struct cli_bench_options *options, struct cli_texts *texts,
-                        const char *text);
+bool cli_texts_add(struct cli_texts *texts, const char *text);
 
 /* The same for a text from malloc, which may have failed. The list owns it. */
-bool cli_bench_add_owned(struct cli_bench_options *options, struct cli_texts *texts, char *text);
+bool cli_texts_adopt(struct cli_texts *texts, char *text);
 
 /* Null if that flag was not given for that name. */
 const struct worker_setting *cli_bench_setting(const struct cli_bench_options *options,
@@ -97,7 +93,7 @@ bool cli_bench_setting_add(struct cli_bench_options *options, enum worker_settin
 bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_setting_kind kind,
                                 const char *flag, const char *name, const char *value);
 
-/* False, with an error, if two settings contradict each other. */
+/* False if two settings contradict each other. */
 bool cli_bench_settings_check(struct cli_bench_options *options);
 
 #endif

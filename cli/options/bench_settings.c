@@ -1,4 +1,5 @@
 /* The flags of `lapwing bench` that take NAME=VALUE. */
+#include "cli/cli.h"
 #include "cli/options/bench_options.h"
 #include "cli/options/home.h"
 
@@ -122,17 +123,17 @@ bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_s
 {
     struct worker_setting setting = {.kind = kind, .flag = flag};
     if (!*name || !parse_value(value, &setting))
-        return cli_bench_refuse(options, "--%s takes %s, not '%s=%s'", flag,
-                                setting_forms[kind].form, name, value);
+        return CLI_REFUSE("--%s takes %s, not '%s=%s'", flag, setting_forms[kind].form, name,
+                          value);
     if (cli_bench_setting(options, kind, name))
-        return cli_bench_refuse(options, "--%s is given twice for '%s'", flag, name);
+        return CLI_REFUSE("--%s is given twice for '%s'", flag, name);
     struct worker_setting *settings =
         realloc(options->settings, (options->setting_count + 1) * sizeof *settings);
     if (settings)
         options->settings = settings;
     const char *kept = kind == WORKER_SETTING_INPUT ? cli_expand_home(value) : value;
     if (!settings || asprintf(&setting.name, "%s%c%s", name, '\0', kept) < 0)
-        return cli_bench_refuse(options, "out of memory");
+        return CLI_REFUSE("out of memory");
     setting.value = setting.name + strlen(name) + 1;
     settings[options->setting_count++] = setting;
     return true;
@@ -176,11 +177,9 @@ bool cli_bench_setting_add(struct cli_bench_options *options, enum worker_settin
                            const char *flag, const char *text)
 {
     if (!strchr(text, '='))
-        return cli_bench_refuse(options, "--%s takes %s, not '%s'", flag, setting_forms[kind].form,
-                                text);
+        return CLI_REFUSE("--%s takes %s, not '%s'", flag, setting_forms[kind].form, text);
     char *copy = strdup(text);
-    bool added =
-        copy ? add_pairs(options, kind, flag, copy) : cli_bench_refuse(options, "out of memory");
+    bool added = copy ? add_pairs(options, kind, flag, copy) : CLI_REFUSE("out of memory");
     free(copy);
     return added;
 }
@@ -192,8 +191,8 @@ bool cli_bench_settings_check(struct cli_bench_options *options)
         const struct worker_setting *setting = &options->settings[i];
         if ((setting->kind == WORKER_SETTING_SHAPE || setting->kind == WORKER_SETTING_RANGE) &&
             cli_bench_setting(options, WORKER_SETTING_INPUT, setting->name))
-            return cli_bench_refuse(options, "'%s' is read from a file, so --%s cannot apply to it",
-                                    setting->name, setting->flag);
+            return CLI_REFUSE("'%s' is read from a file, so --%s cannot apply to it", setting->name,
+                              setting->flag);
     }
     return true;
 }

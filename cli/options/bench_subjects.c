@@ -1,6 +1,7 @@
 #include "cli/options/bench_subjects.h"
 
 #include "cli/bench/script.h"
+#include "cli/cli.h"
 #include "cli/options/home.h"
 
 #include <limits.h>
@@ -76,18 +77,15 @@ static bool names_shell(const char *word)
     return false;
 }
 
-static bool refuse_mixture(struct cli_bench_options *options, int count, char **words,
-                           const char *stray)
+static bool refuse_mixture(int count, char **words, const char *stray)
 {
     if (!is_command(*words) || strpbrk(*words, CLI_BLANKS))
-        return cli_bench_refuse(options,
-                                "'%s' is not a command, as others are: models need a bench of "
-                                "their own",
-                                stray);
+        return CLI_REFUSE("'%s' is not a command, as others are: models need a bench of "
+                          "their own",
+                          stray);
     char *command = cli_script_join(words, count);
-    cli_bench_refuse(options,
-                     "'%s' is not a command. If these words are one, run: lapwing bench -- %s",
-                     stray, command ? command : "COMMAND");
+    cli_fail("'%s' is not a command. If these words are one, run: lapwing bench -- %s", stray,
+             command ? command : "COMMAND");
     free(command);
     return false;
 }
@@ -96,8 +94,7 @@ static bool take_command_of(struct cli_bench_options *options, int count, char *
 {
     options->commands = true;
     char *command = cli_script_join(words, count);
-    return cli_bench_add_owned(options, &options->made, command) &&
-           cli_bench_add_text(options, &options->subjects, command);
+    return cli_texts_adopt(&options->made, command) && cli_texts_add(&options->subjects, command);
 }
 
 static bool take_each(struct cli_bench_options *options, int count, char **words)
@@ -109,25 +106,23 @@ static bool take_each(struct cli_bench_options *options, int count, char **words
         else if (!stray)
             stray = words[i];
         if (!(holds_program(words[i]) ? take_command_of(options, 1, &words[i])
-                                      : cli_bench_add_text(options, &options->subjects, words[i])))
+                                      : cli_texts_add(&options->subjects, words[i])))
             return false;
     }
     options->model = options->commands ? NULL : *words;
-    return !options->commands || !stray || refuse_mixture(options, count, words, stray);
+    return !options->commands || !stray || refuse_mixture(count, words, stray);
 }
 
 static bool take_words(struct cli_bench_options *options, int count, char **words,
                        bool after_dashes)
 {
     if (options->commands)
-        return count == 0 ||
-               cli_bench_refuse(options,
-                                "'%s' is outside any command: quote each whole, as "
-                                "in --command 'ls -l'. Models need a bench of their own",
-                                *words);
+        return count == 0 || CLI_REFUSE("'%s' is outside any command: quote each whole, as "
+                                        "in --command 'ls -l'. Models need a bench of their own",
+                                        *words);
     if (count == 0)
-        return cli_bench_refuse(options, "name a model or a command, as in 'lapwing bench "
-                                         "model.onnx' or 'lapwing bench --command ./program'");
+        return CLI_REFUSE("name a model or a command, as in 'lapwing bench "
+                          "model.onnx' or 'lapwing bench --command ./program'");
     if (after_dashes && is_command(*words) && (!strpbrk(*words, CLI_BLANKS) || is_file(*words)))
         return take_command_of(options, count, words);
     return take_each(options, count, words);
@@ -138,7 +133,7 @@ bool cli_subjects_take(struct cli_bench_options *options, int count, char **word
 {
     char **left = malloc(((size_t)count + 1) * sizeof *left);
     if (!left)
-        return cli_bench_refuse(options, "out of memory");
+        return CLI_REFUSE("out of memory");
     int kept = 0;
     for (int i = 0; i < count; i++) {
         if (words[i] == after_shell && (options->commands || names_shell(after_shell)))

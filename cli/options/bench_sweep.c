@@ -1,6 +1,9 @@
 #include "cli/options/bench_sweep.h"
 
+#include "cli/cli.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,14 +28,13 @@ enum {
     MOST_PARTS
 };
 
-static bool add_value(struct cli_bench_options *options, struct cli_sweep *sweep, const char *value)
+static bool add_value(struct cli_sweep *sweep, const char *value)
 {
     if (sweep->values.count == CLI_MAX_CANDIDATES)
-        return cli_bench_refuse(options,
-                                "--sweep has too many values for '%s': bench takes from 1 to %d "
-                                "candidates",
-                                sweep->key, CLI_MAX_CANDIDATES);
-    return cli_bench_add_owned(options, &sweep->values, strdup(value));
+        return CLI_REFUSE("--sweep has too many values for '%s': bench takes from 1 to %d "
+                          "candidates",
+                          sweep->key, CLI_MAX_CANDIDATES);
+    return cli_texts_adopt(&sweep->values, strdup(value));
 }
 
 /* Returns what follows it, or null if there is none. */
@@ -70,20 +72,19 @@ static int64_t scaled(const struct number *number, size_t places)
     return number->is_negative ? -value : value;
 }
 
-static bool add_number(struct cli_bench_options *options, struct cli_sweep *sweep, int64_t value,
-                       int width, int places)
+static bool add_number(struct cli_sweep *sweep, int64_t value, int width, int places)
 {
     char digits[MOST_DIGITS + 2], text[sizeof digits + 2];
     int whole =
         snprintf(digits, sizeof digits, "%0*" PRId64, width + places, imaxabs(value)) - places;
     snprintf(text, sizeof text, "%s%.*s%s%s", value < 0 ? "-" : "", whole, digits,
              places ? "." : "", digits + whole);
-    return add_value(options, sweep, text);
+    return add_value(sweep, text);
 }
 
 /* As in a shell's {01..10}, an end with a leading zero gives every value its width. */
-static bool add_range(struct cli_bench_options *options, struct cli_sweep *sweep, const char *text,
-                      const struct number *parts, size_t count)
+static bool add_range(struct cli_sweep *sweep, const char *text, const struct number *parts,
+                      size_t count)
 {
     size_t places = 0, whole = 0, width = 1;
     for (size_t i = 0; i < count; i++) {
@@ -93,17 +94,14 @@ static bool add_range(struct cli_bench_options *options, struct cli_sweep *sweep
             width = parts[i].whole;
     }
     if (whole + places > MOST_DIGITS)
-        return cli_bench_refuse(options, "a range of --sweep takes up to %d digits, not '%s'",
-                                MOST_DIGITS, text);
+        return CLI_REFUSE("a range of --sweep takes up to %d digits, not '%s'", MOST_DIGITS, text);
     int64_t step = count > STEP ? imaxabs(scaled(&parts[STEP], places)) : !places;
     if (step == 0)
-        return cli_bench_refuse(options,
-                                "the range '%s' needs a step above 0, as in --sweep %s=0..1..0.25",
-                                text, sweep->key);
+        return CLI_REFUSE("the range '%s' needs a step above 0, as in --sweep %s=0..1..0.25", text,
+                          sweep->key);
     int64_t from = scaled(&parts[FROM], places), to = scaled(&parts[TO], places);
     for (int64_t gone = 0; gone <= imaxabs(to - from); gone += step)
-        if (!add_number(options, sweep, from < to ? from + gone : from - gone, (int)width,
-                        (int)places))
+        if (!add_number(sweep, from < to ? from + gone : from - gone, (int)width, (int)places))
             return false;
     return true;
 }
@@ -114,12 +112,11 @@ static bool is_of_flag(const struct cli_sweep *sweep, const char *flag)
 }
 
 /* One value of a model's --range is a range itself. */
-static bool add_item(struct cli_bench_options *options, struct cli_sweep *sweep, const char *item)
+static bool add_item(struct cli_sweep *sweep, const char *item)
 {
     struct number parts[MOST_PARTS];
     size_t count = is_of_flag(sweep, "range:") ? 0 : read_range(item, parts);
-    return count > 1 ? add_range(options, sweep, item, parts, count)
-                     : add_value(options, sweep, item);
+    return count > 1 ? add_range(sweep, item, parts, count) : add_value(sweep, item);
 }
 
 /* Copies up to the next comma that is not escaped, nor inside a shape's brackets. */
@@ -138,15 +135,15 @@ static const char *copy_item(const struct cli_sweep *sweep, const char *from, ch
 }
 
 /* The space of "1, 2" is not part of a value, but a value of nothing else stays. */
-static bool add_items(struct cli_bench_options *options, struct cli_sweep *sweep, const char *list)
+static bool add_items(struct cli_sweep *sweep, const char *list)
 {
     char *item = malloc(strlen(list) + 1);
-    bool added = item || cli_bench_refuse(options, "out of memory");
+    bool added = item || CLI_REFUSE("out of memory");
     for (const char *at = list; item && added; at++) {
         bool follows_comma = at > list;
         at = copy_item(sweep, at, item);
         const char *trimmed = item + strspn(item, BLANKS);
-        added = add_item(options, sweep, follows_comma && *trimmed ? trimmed : item);
+        added = add_item(sweep, follows_comma && *trimmed ? trimmed : item);
         if (!*at)
             break;
     }
@@ -158,20 +155,19 @@ bool cli_sweep_add(struct cli_bench_options *options, const char *text)
 {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text || !equals[1])
-        return cli_bench_refuse(
-            options, "--sweep takes KEY=A,B,C, such as threads=1,2,4 or threads=1..8, not '%s'",
-            text);
+        return CLI_REFUSE(
+            "--sweep takes KEY=A,B,C, such as threads=1,2,4 or threads=1..8, not '%s'", text);
     if (options->sweep_count == CLI_MAX_SWEEPS)
-        return cli_bench_refuse(options, "bench takes at most %d sweeps", CLI_MAX_SWEEPS);
+        return CLI_REFUSE("bench takes at most %d sweeps", CLI_MAX_SWEEPS);
     char *key = strndup(text, (size_t)(equals - text));
     if (!key)
-        return cli_bench_refuse(options, "out of memory");
+        return CLI_REFUSE("out of memory");
     struct cli_sweep *sweep = &options->sweeps[options->sweep_count++];
     sweep->key = key;
     for (const struct cli_sweep *earlier = options->sweeps; earlier < sweep; earlier++)
         if (strcmp(earlier->key, key) == 0)
-            return cli_bench_refuse(options, "--sweep is given twice for '%s'", key);
-    return add_items(options, sweep, equals + 1);
+            return CLI_REFUSE("--sweep is given twice for '%s'", key);
+    return add_items(sweep, equals + 1);
 }
 
 void cli_sweep_free(struct cli_sweep *sweep)

@@ -82,7 +82,7 @@ static int store_group(void *field, const struct cli_use *use)
 }
 
 const struct cli_option cli_view_options[] = {
-    {"view", "VIEW", "one table, whole: " CLI_CHOICES ". The sums are over laps",
+    {"view", "VIEW", "show one table whole. It is " CLI_CHOICES ". The sums are over laps",
      .choice = cli_view_choice, CLI_STORE(store_view, lapwing_view, lapwing_report_options, view)},
     {"sort", "KEY", "order scopes by " CLI_CHOICES, .choice = order_choice,
      CLI_STORE(store_order, lapwing_order, lapwing_report_options, order)},

@@ -25,9 +25,18 @@ def option_tables(lapwing, shim):
     }
 
 
-def choices():
-    """{(subcommand, flag): the words that it takes}."""
-    rows = re.findall(r"^(\w+) (\S+): (.*)", (ROOT / "packaging/choices.txt").read_text(), re.M)
+def documented_flags(text, indent):
+    """The same table for one subcommand, from the terms that start lines of its help or man page."""
+    term = rf"^ {{1,{indent}}}(?:(-\w), )?(--[a-z-]+)(\[=| [A-Z])?"
+    values = {"": "none", "[": "optional", " ": "required"}
+    uses = re.findall(term, text, re.M)
+    return {flag: values[value[:1]] for *flags, value in uses for flag in flags if flag}
+
+
+def choices(build_dir):
+    """{(subcommand, flag): the words that it takes}, as the completion for bash lists them."""
+    script = (build_dir / "packaging/lapwing.bash").read_text()
+    rows = re.findall(r"^ +(\w+):(--[\w-]+)=.* offer=\(-W '(.+)'\)", script, re.M)
     return {(command, flag): words.split() for command, flag, words in rows}
 
 

@@ -89,12 +89,12 @@ def complete(request, prefix, require):
         terminal.close()
 
 
-def test_commands_flags_and_words_are_the_real_ones(complete, option_tables):
+def test_commands_flags_and_words_are_the_real_ones(complete, option_tables, build_dir):
     assert complete("lapwing ") == set(option_tables)
     assert complete("lapwing --") == {"--help", "--version"}
     for command, table in option_tables.items():
         assert complete(f"lapwing {command} -") == set(table)
-    for (command, flag), words in surface.choices().items():
+    for (command, flag), words in surface.choices(build_dir).items():
         assert complete(f"lapwing {command} {flag} ") == set(words)
     assert complete("lapwing report --format=p") == {"perfetto", "prometheus"}
 
@@ -111,14 +111,16 @@ def test_paths_and_programs(complete):
 
 
 @pytest.mark.usefixtures("yajl")
-@pytest.mark.parametrize(("command", "flag"), surface.choices())
-def test_the_offered_words_are_those_that_the_command_takes(lapwing, command, flag):
-    operands = ["model.onnx"] if command == "bench" else []
-    line = [lapwing, command, flag, "?", *operands]
-    refusal = subprocess.run(line, capture_output=True, text=True, check=False).stderr
-    taken = set(re.split(", | or ", re.search(r"\w+(, \w+)* or \w+", refusal)[0]))
-    traces = {"chrome", "perfetto"} if command == "bench" else set()
-    assert set(surface.choices()[command, flag]) == taken - traces
+def test_the_offered_words_are_those_that_the_command_takes(lapwing, build_dir):
+    choices = surface.choices(build_dir)
+    assert ("report", "--view") in choices
+    for (command, flag), words in choices.items():
+        operands = ["model.onnx"] if command == "bench" else []
+        line = [lapwing, command, flag, "?", *operands]
+        refusal = subprocess.run(line, capture_output=True, text=True, check=False).stderr
+        taken = set(re.split(", | or ", re.search(r"\w+(, \w+)* or \w+", refusal)[0]))
+        traces = {"chrome", "perfetto"} if command == "bench" else set()
+        assert set(words) == taken - traces, line
 
 
 def test_the_man_page_has_every_flag_and_setting(prefix, option_tables, require):
@@ -129,9 +131,5 @@ def test_the_man_page_has_every_flag_and_setting(prefix, option_tables, require)
     sections = dict(re.findall(r"^([A-Z ]*[A-Z])\n((?: .*\n|\n)*)", result.stdout, re.MULTILINE))
 
     for name, table in option_tables.items():
-        terms = re.findall(r"^ +(-\w, --\S+.*|--.*)", sections[f"LAPWING {name.upper()}"], re.M)
-        uses = re.findall(r"(?:^|, )(?:(-\w), )?(--[a-z-]+)(\[=| [A-Z])?", "\n".join(terms), re.M)
-        values = {"": "none", "[": "optional", " ": "required"}
-        shown = {flag: values[value[:1]] for *flags, value in uses for flag in flags if flag}
-        assert shown == table
+        assert surface.documented_flags(sections[f"LAPWING {name.upper()}"], indent=7) == table
     assert sorted(re.findall(r"LAPWING_\w+", sections["ENVIRONMENT"])) == surface.settings()

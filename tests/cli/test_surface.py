@@ -53,11 +53,11 @@ def test_macros():
     check("macros", [f"{name} {rest}" for name, rest in macros if "_VERSION_" not in name])
 
 
-def test_flags_their_words_and_settings(option_tables):
+def test_flags_their_words_and_settings(option_tables, build_dir):
     lines = [f"setting {name}" for name in surface.settings()]
     for command, table in option_tables.items():
         lines += [f"{command} {flag}, value {value}" for flag, value in table.items()]
-    for (command, flag), words in surface.choices().items():
+    for (command, flag), words in surface.choices(build_dir).items():
         lines += [f"{command} {flag}={word}" for word in words]
     check("command", lines)
 

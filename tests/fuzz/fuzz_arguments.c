@@ -15,7 +15,6 @@
 #include "record/settings.h"
 #include "text/typed.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,10 +97,9 @@ static void read_as_bench(char **words, int count)
 {
     struct cli_bench_options options;
     struct cli_candidates candidates = {0};
-    optind = 0;
-    bool accepted = cli_bench_options_parse(&options, count, words) &&
-                    (options.help || cli_candidates_make(&candidates, &options));
-    REQUIRE(accepted || options.bad_option || options.error[0]);
+    int status = cli_bench_options_parse(&options, count, words);
+    bool accepted = status == CLI_OK && cli_candidates_make(&candidates, &options);
+    require_explained(accepted || status == CLI_WANTS_HELP);
     for (size_t i = 0; accepted && options.commands && i < candidates.count; i++) {
         const struct cli_candidate *candidate = &candidates.items[i];
         char **split = cli_command_words("--command", candidate->command, options.shell);

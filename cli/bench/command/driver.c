@@ -1,4 +1,5 @@
 /* `lapwing bench` for commands: gives the trial engine their runs, and reports on them. */
+#include "cli/bench/bench.h"
 #include "cli/bench/command/collect/collector.h"
 #include "cli/bench/command/failure.h"
 #include "cli/bench/command/streams.h"
@@ -6,7 +7,6 @@
 #include "cli/bench/plan.h"
 #include "cli/bench/verdict.h"
 #include "cli/cli.h"
-#include "cli/commands/bench.h"
 #include "cli/launch/folder.h"
 #include "cli/launch/poller.h"
 #include "cli/shell_words.h"

@@ -1,8 +1,8 @@
 /* `lapwing bench` for models: checks them, runs them in workers, and reports. */
+#include "cli/bench/bench.h"
 #include "cli/bench/model/trial.h"
 #include "cli/bench/verdict.h"
 #include "cli/cli.h"
-#include "cli/commands/bench.h"
 #include "cli/launch/child.h"
 #include "cli/launch/folder.h"
 #include "cli/report/timeline.h"

@@ -2,8 +2,8 @@
 #ifndef LW_CLI_BENCH_MODEL_WORKER_POOL_H
 #define LW_CLI_BENCH_MODEL_WORKER_POOL_H
 
+#include "cli/bench/bench.h"
 #include "cli/bench/model/worker.h"
-#include "cli/commands/bench.h"
 #include "cli/launch/poller.h"
 
 struct cli_worker_pool {

@@ -2,11 +2,11 @@
 #ifndef LW_CLI_BENCH_COMMAND_COLLECT_COLLECTOR_H
 #define LW_CLI_BENCH_COMMAND_COLLECT_COLLECTOR_H
 
+#include "cli/bench/bench.h"
 #include "cli/bench/command/collect/review.h"
 #include "cli/bench/command/collect/rows.h"
 #include "cli/bench/command/collect/scratch.h"
 #include "cli/bench/command/fork_server.h"
-#include "cli/commands/bench.h"
 
 #include "bench/trial.h"
 

@@ -1,6 +1,6 @@
 /* What `lapwing bench` gives the driver of its candidates. */
-#ifndef LW_CLI_COMMANDS_BENCH_H
-#define LW_CLI_COMMANDS_BENCH_H
+#ifndef LW_CLI_BENCH_BENCH_H
+#define LW_CLI_BENCH_BENCH_H
 
 #include "cli/bench/candidates.h"
 #include "cli/options/destination.h"
