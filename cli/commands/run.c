@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
 #include "cli/launch/record.h"
+#include "cli/options/sampling.h"
 #include "cli/options/values.h"
 #include "cli/report/timeline.h"
 

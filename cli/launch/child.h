@@ -2,7 +2,7 @@
 #ifndef LW_CLI_LAUNCH_CHILD_H
 #define LW_CLI_LAUNCH_CHILD_H
 
-#include "cli/options/sampling.h"
+#include "cli/launch/sampling.h"
 
 #include "format/command.h"
 

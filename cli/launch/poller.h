@@ -3,7 +3,7 @@
 #define LW_CLI_LAUNCH_POLLER_H
 
 #include "cli/launch/await.h"
-#include "cli/options/sampling.h"
+#include "cli/launch/sampling.h"
 
 #include "format/command.h"
 

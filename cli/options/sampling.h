@@ -2,14 +2,8 @@
 #ifndef LW_CLI_OPTIONS_SAMPLING_H
 #define LW_CLI_OPTIONS_SAMPLING_H
 
+#include "cli/launch/sampling.h"
 #include "cli/options/table.h"
-
-struct cli_sampling {
-    int64_t interval_ns;
-    uint64_t gpus;     /* A bit for each visible GPU that is chosen. */
-    bool skip_pss;     /* Reading it would disturb timed runs. */
-    bool skip_members; /* They would be a chance few of a benchmark's many runs. */
-};
 
 /* As they were typed, or null. */
 struct cli_sampling_words {

@@ -210,7 +210,7 @@ def test_a_small_command_never_gets_the_peak_of_whatever_started_it(report):
 
 
 def test_the_smallest_dynamic_program_has_a_known_peak(report):
-    """The fork server's own size varies with where its code was loaded, so it gets several tries."""
+    """The fork server's size varies with where its code was loaded, so it gets several tries."""
     for _ in range(8):
         (only,) = candidates(report("--runs", 5, "--warmup", 0, "-c", "true"))
         assert only["peak_rss_bytes"] is not None

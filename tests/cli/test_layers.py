@@ -14,7 +14,7 @@ SOURCES = [
 ]
 
 # What each layer may include besides itself, the public headers and src/base/. A bare word is a
-# layer of src/, and anything else is a pattern of paths. A folder with no row is part of its parent.
+# layer of src/, and anything else is a pattern of paths. A folder with no row is in its parent.
 SHOWS = "stats profile profile/view render/document"
 COMMAND = "'src/*' 'cli/*' 'worker/*'"
 MAY_USE = {
@@ -49,7 +49,7 @@ MAY_USE = {
     "cli/saved/": COMMAND,
     "cli/html/": COMMAND,
     "cli/report/": COMMAND,
-    "cli/launch/": COMMAND,
+    "cli/launch/": "'src/*' 'cli/cli.h' 'cli/shell_words.h'",
     "cli/compare/": COMMAND,
     "cli/top/": COMMAND,
     "cli/bench/": COMMAND,
@@ -60,8 +60,12 @@ MAY_USE = {
     "adapters/onnxruntime/": "text 'src/api/private.h' 'worker/*'",
     "examples/": "",
 }
-# It drives the subcommands, and so lies above them.
-PLACED_IN = {"cli/main.c": "cli/commands/"}
+# Each drives other layers, and so lies above them.
+PLACED_IN = {
+    "cli/launch/record.c": "cli/commands/",
+    "cli/launch/record.h": "cli/commands/",
+    "cli/main.c": "cli/commands/",
+}
 
 
 def layer_of(file):

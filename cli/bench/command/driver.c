@@ -9,6 +9,7 @@
 #include "cli/cli.h"
 #include "cli/launch/folder.h"
 #include "cli/launch/poller.h"
+#include "cli/options/sampling.h"
 #include "cli/shell_words.h"
 
 #include "record/recorder.h"

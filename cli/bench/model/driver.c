@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/launch/child.h"
 #include "cli/launch/folder.h"
+#include "cli/options/sampling.h"
 #include "cli/report/timeline.h"
 #include "cli/shell_words.h"
 
