@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    ZLIB_BUFFER_BYTES = 64 << 10
+    ZLIB_BUFFER_BYTES = 16 << 10 /* Well under a read, which zlib then does not copy. */
 };
 
 void json_source_fail(struct json_source *source, int error)

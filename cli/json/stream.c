@@ -43,15 +43,16 @@ static size_t count_bytes(const char *text, size_t size, unsigned char mask, uns
     enum {
         BLOCK = 240
     };
+    const unsigned char *bytes = (const unsigned char *)text;
     size_t count = 0, at = 0;
     for (; at + BLOCK <= size; at += BLOCK) {
         unsigned char in_block = 0;
         for (size_t i = 0; i < BLOCK; i++)
-            in_block = (unsigned char)(in_block + ((text[at + i] & mask) == wanted));
+            in_block = (unsigned char)(in_block + ((bytes[at + i] & mask) == wanted));
         count += in_block;
     }
     for (; at < size; at++)
-        count += (text[at] & mask) == wanted;
+        count += (bytes[at] & mask) == wanted;
     return count;
 }
 

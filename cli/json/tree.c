@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LEAST_ITEMS = 16,
+    LEAST_ITEMS = 2,
     MEMBER_BYTES = 2 * sizeof(struct json_value)
 };
 
@@ -27,7 +27,7 @@ struct builder {
     bool out_of_memory;
 };
 
-void json_free(struct json_value *value) /* NOLINT(misc-no-recursion): the depth has a limit. */
+void json_free(struct json_value *value)
 {
     if (value->type == JSON_STRING)
         free(value->text);
@@ -76,7 +76,7 @@ static bool offer_row(struct builder *builder, const struct json_value *row)
                          builder->row_offset - start);
 }
 
-/* An unfinished value's room is the power of two that holds its items. */
+/* A value's room is the power of two that holds its items. */
 static bool make_room(struct builder *builder, struct json_value *parent)
 {
     size_t size = parent->size;
@@ -142,6 +142,7 @@ static int on_string(void *builder, const unsigned char *text, size_t size)
     if (memchr(text, '\0', size))
         return refuse(builder, "a string holds", "\\u0000");
     char *copy = copy_text(builder, (const char *)text, size);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it loses track of a union's member. */
     return copy && add(builder, (struct json_value){JSON_STRING, (uint32_t)size, .text = copy});
 }
 
@@ -168,11 +169,8 @@ static int on_array(void *builder)
 static int on_end(void *context)
 {
     struct builder *builder = context;
-    struct json_value value = builder->open[builder->depth--];
-    struct json_value *fitted =
-        value.size ? realloc(value.items, value.size * sizeof *fitted) : NULL;
-    value.items = fitted ? fitted : value.items;
-    return add(builder, value);
+    builder->depth--;
+    return add(builder, builder->open[builder->depth + 1]);
 }
 
 static int on_object_end(void *context)

@@ -105,7 +105,8 @@ size_t change_values(const uint8_t *text, size_t size, uint8_t *into, size_t roo
     char *changed = strndup((const char *)text, size);
     for (size_t left = 1 + choose_below(3); changed && left > 0; left--)
         changed = change_value(changed);
-    size_t written = changed && strlen(changed) <= room ? strlen(changed) : 0;
+    size_t written = changed ? strnlen(changed, room + 1) : 0;
+    written = written <= room ? written : 0;
     if (written)
         memcpy(into, changed, written);
     free(changed);
