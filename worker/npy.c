@@ -1,5 +1,6 @@
 #include "worker/npy.h"
 
+#include "base/utf8.h"
 #include "worker/status.h"
 
 #include <ctype.h>
@@ -223,16 +224,6 @@ bool npy_read(const struct npy *npy, void *items)
     return true;
 }
 
-static char *put_utf8(char *out, uint32_t point)
-{
-    static const unsigned char leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    int following = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    *out++ = (char)(leads[following] | point >> 6 * following);
-    while (following-- > 0)
-        *out++ = (char)(0x80 | (point >> 6 * following & 0x3f));
-    return out;
-}
-
 bool npy_string(const struct npy *npy, const void *item, char *string)
 {
     char *end = string;
@@ -241,9 +232,9 @@ bool npy_string(const struct npy *npy, const void *item, char *string)
     for (size_t at = 0; npy->kind == 'U' && at < npy->item_bytes; at += 4) {
         uint32_t point;
         memcpy(&point, (const char *)item + at, sizeof point);
-        if (point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
+        if (!lw_utf8_can_encode(point))
             return STATUS_FAIL("'%s' holds a string that is not valid Unicode", npy->path);
-        end = put_utf8(end, point);
+        end = lw_utf8_encode(end, point);
     }
     *end = '\0';
     while (end > string && end[-1] == '\0') /* NumPy pads with NULs. */

@@ -1,5 +1,6 @@
 #include "worker/operator_scopes.h"
 
+#include "base/array.h"
 #include "worker/status.h"
 
 #include "api/private.h"
@@ -43,12 +44,11 @@ static size_t place_type(struct tally *tally, const char *name)
     for (size_t i = 0; i < tally->type_count; i++)
         if (tally->types[i].name == name)
             return i;
-    struct type *types = reallocarray(tally->types, tally->type_count + 1, sizeof *types);
-    if (!types)
+    struct type *type = LW_PUSH(tally->types, tally->type_count);
+    if (!type)
         return SIZE_MAX;
-    tally->types = types;
-    types[tally->type_count] = (struct type){.name = name};
-    return tally->type_count++;
+    type->name = name;
+    return tally->type_count - 1;
 }
 
 static void add_span(struct tally *tally, const char *name, int64_t start_ns, int64_t end_ns,

@@ -1,22 +1,10 @@
 #include "adapter.h"
 
-enum {
-    LONGEST_CHARACTER = 4,
-    BLOCK = 4,
-    REPLACEMENT = 0xfffd
-};
+#include "base/utf8.h"
 
-static char *put_character(char *at, uint32_t code)
-{
-    static const unsigned char leads[LONGEST_CHARACTER] = {0, 0xc0, 0xe0, 0xf0};
-    if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        code = REPLACEMENT;
-    int more = (code > 0x7f) + (code > 0x7ff) + (code > 0xffff);
-    *at++ = (char)(leads[more] | code >> 6 * more);
-    while (more--)
-        *at++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-    return at;
-}
+enum {
+    BLOCK = 4
+};
 
 static_assert(sizeof(wchar_t) == 4, "UTF-32");
 
@@ -51,8 +39,8 @@ const char *lw_nvtx_narrow(const wchar_t *wide, struct lw_nvtx_utf8 *utf8)
     if (try_ascii(utf8->text, wide, wcsnlen(wide, sizeof utf8->text - 1)))
         return utf8->text;
     char *at = utf8->text;
-    while (*wide && at + LONGEST_CHARACTER < utf8->text + sizeof utf8->text)
-        at = put_character(at, (uint32_t)*wide++);
+    while (*wide && at + LW_UTF8_LONGEST < utf8->text + sizeof utf8->text)
+        at = lw_utf8_encode(at, (uint32_t)*wide++);
     *at = '\0';
     return utf8->text;
 }

@@ -1,5 +1,6 @@
 #include "cli/compare/words.h"
 
+#include "base/utf8.h"
 #include "render/document/page.h"
 
 #include <math.h>
@@ -8,11 +9,6 @@
 enum {
     MOST_STEPS = 8 /* Of a path, innermost first. */
 };
-
-static bool is_inside_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
 
 struct cli_label cli_label_of_text(const char *text)
 {
@@ -23,9 +19,9 @@ struct cli_label cli_label_of_text(const char *text)
         return label;
     }
     size_t head = room / 3, tail = size - (room - head);
-    while (head > 0 && is_inside_character(text[head]))
+    while (head > 0 && lw_utf8_continues(text[head]))
         head--;
-    while (is_inside_character(text[tail]))
+    while (lw_utf8_continues(text[tail]))
         tail++;
     snprintf(label.text, sizeof label.text, "%.*s…%s", (int)head, text, text + tail);
     return label;

@@ -1,4 +1,5 @@
 /* The flags of `lapwing bench` that take NAME=VALUE. */
+#include "base/array.h"
 #include "cli/cli.h"
 #include "cli/options/bench_options.h"
 #include "cli/options/home.h"
@@ -127,15 +128,16 @@ bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_s
                           value);
     if (cli_bench_setting(options, kind, name))
         return CLI_REFUSE("--%s is given twice for '%s'", flag, name);
-    struct worker_setting *settings =
-        realloc(options->settings, (options->setting_count + 1) * sizeof *settings);
-    if (settings)
-        options->settings = settings;
     const char *kept = kind == WORKER_SETTING_INPUT ? cli_expand_home(value) : value;
-    if (!settings || asprintf(&setting.name, "%s%c%s", name, '\0', kept) < 0)
+    if (asprintf(&setting.name, "%s%c%s", name, '\0', kept) < 0)
         return CLI_REFUSE("out of memory");
     setting.value = setting.name + strlen(name) + 1;
-    settings[options->setting_count++] = setting;
+    struct worker_setting *added = LW_PUSH(options->settings, options->setting_count);
+    if (!added) {
+        free(setting.name);
+        return CLI_REFUSE("out of memory");
+    }
+    *added = setting;
     return true;
 }
 

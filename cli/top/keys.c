@@ -1,5 +1,7 @@
 #include "cli/top/keys.h"
 
+#include "base/utf8.h"
+
 #include <string.h>
 
 enum {
@@ -38,7 +40,7 @@ static void type(struct top_screen *screen, char key)
     if (key == '\n' || key == '\r') {
         screen->is_typing = false;
     } else if (key == DELETE || key == '\b') {
-        while (length && (screen->filter[--length] & 0xc0) == 0x80) {
+        while (length && lw_utf8_continues(screen->filter[--length])) {
         }
     } else if (key == CONTROL_U) {
         length = 0;

@@ -28,7 +28,7 @@ struct top_label top_thread_label(const struct top_job *job, const struct top_th
     return label;
 }
 
-const char *top_thread_place(const struct top_job *job, const struct top_thread *thread)
+static const char *thread_place(const struct top_job *job, const struct top_thread *thread)
 {
     return thread->path == LW_NO_INDEX ? "(outside any scope)" : job->paths.list[thread->path].text;
 }
@@ -69,7 +69,7 @@ static bool describe_thread(struct top_row *row, const struct top_screen *screen
 {
     const struct top_thread *thread = &job->threads[row->index];
     const struct top_process *process = &job->processes[thread->process];
-    row->name = top_thread_place(job, thread);
+    row->name = thread_place(job, thread);
     row->is_stuck = job->state == TOP_JOB_RUNNING &&
                     thread->quiet_ns >= fmax(screen->stuck_ns, STUCK_FACTOR * thread->usual_ns);
     row->keys[0] = INFINITY;

@@ -27,8 +27,6 @@ struct top_label top_process_label(const struct top_process *process);
 /* With the thread's own name and id. */
 struct top_label top_thread_label(const struct top_job *job, const struct top_thread *thread);
 
-const char *top_thread_place(const struct top_job *job, const struct top_thread *thread);
-
 /* Stuck threads come first, together by path, with the rarest path leading: in a hang, the few
  * hold up the many. False when memory runs out. The caller frees `list`. */
 bool top_rows_list(struct top_rows *rows, enum top_view view, const struct top_screen *screen,

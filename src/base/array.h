@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-/* Adds a zeroed item to `*array`, which only this may allocate. Null when memory runs out. */
+/* Adds a zeroed item to `*array`, which only this may allocate. Null when memory runs out.
+ * The caller may lower the count to drop items. */
 void *lw_array_push(void *array, size_t *count, size_t item_bytes);
 
 #define LW_PUSH(array, count) lw_array_push((void *)&(array), &(count), sizeof *(array))

@@ -23,11 +23,11 @@ size_t lw_utf8_decode(const char *text, uint32_t *code)
     size_t size = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
     uint32_t value = bytes[0] & (0x7fu >> size);
     for (size_t i = 1; i < size; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
+        if (!lw_utf8_continues(text[i]))
             return 1;
         value = value << 6 | (bytes[i] & 0x3fu);
     }
-    if (value < smallest_of_size[size] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
+    if (value < smallest_of_size[size] || !lw_utf8_can_encode(value))
         return 1;
     *code = value;
     return size;

@@ -2,6 +2,7 @@
 #ifndef LW_FORMAT_NAME_H
 #define LW_FORMAT_NAME_H
 
+#include "base/utf8.h"
 #include "format/layout.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ enum {
 static inline size_t lw_text_kept_length(const char *text, size_t limit)
 {
     size_t length = strnlen(text, limit);
-    while (length + 3 > limit && ((unsigned char)text[length] & 0xc0) == 0x80)
+    while (length + 3 > limit && lw_utf8_continues(text[length]))
         length--;
     return length;
 }

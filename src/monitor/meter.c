@@ -1,5 +1,6 @@
 #include "monitor/meter.h"
 
+#include "base/integer.h"
 #include "format/level_span.h"
 #include "format/rss_span.h"
 #include "monitor/levels.h"
@@ -95,11 +96,6 @@ void lw_meter_pause(struct lw_meter *meter)
     meter->usage.cpu_ns += used > 0 ? used : 0;
 }
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* With the store's lock. */
 static void end_watch(struct lw_meter *meter)
 {
@@ -162,8 +158,8 @@ static void end_level(struct lw_meter *meter, enum lw_level level)
     span->end = read_if_chosen(meter, level);
     span->peak = -1;
     if (meter->earlier.polled_levels & LW_LEVEL_BIT(level))
-        span->peak = larger(larger(meter->earlier.levels[level].peak, span->start),
-                            meter->is_away ? -1 : span->end);
+        span->peak = lw_larger(lw_larger(meter->earlier.levels[level].peak, span->start),
+                               meter->is_away ? -1 : span->end);
 }
 
 void lw_meter_stop(struct lw_meter *meter)

@@ -1,5 +1,7 @@
 #include "monitor/nvml_server.h"
 
+#include "base/array.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,15 +154,12 @@ static int list_processes(const struct lw_nvml_process_list *list, lw_nvml_devic
 static int add_holders(struct server *server, uint32_t position, const char *items,
                        size_t item_bytes, size_t count)
 {
-    struct lw_nvml_holder *holders =
-        realloc(server->holders, (server->holder_count + count + 1) * sizeof *holders);
-    if (!holders)
-        return LW_NVML_NO_ROOM;
-    server->holders = holders;
     for (size_t i = 0; i < count; i++) {
         const struct lw_nvml_process_v1 *process = (const void *)(items + i * item_bytes);
-        holders[server->holder_count++] =
-            (struct lw_nvml_holder){position, process->pid, process->bytes};
+        struct lw_nvml_holder *holder = LW_PUSH(server->holders, server->holder_count);
+        if (!holder)
+            return LW_NVML_NO_ROOM;
+        *holder = (struct lw_nvml_holder){position, process->pid, process->bytes};
     }
     return 0;
 }

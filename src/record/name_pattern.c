@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "format/name.h"
+#include "text/ascii.h"
 
 #include <stdbool.h>
 
@@ -11,12 +12,6 @@ enum {
     LONGEST_FORM = 64
 };
 
-/* Not those of <ctype.h>, which follow the locale. */
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static bool is_letter_up_to(char byte, char last)
 {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= last;
@@ -24,7 +19,7 @@ static bool is_letter_up_to(char byte, char last)
 
 static bool is_of_word(char byte)
 {
-    return is_digit(byte) || is_letter_up_to(byte, 'z') || byte & 0x80;
+    return lw_is_alphanumeric(byte) || byte & 0x80;
 }
 
 static size_t word_length(const char *text)
@@ -41,8 +36,8 @@ static bool is_id(const char *word, size_t length, bool follows_dash)
     size_t numbers = 0;
     bool is_hex = length >= SHORTEST_HEX_ID;
     for (size_t i = 0; i < length; i++) {
-        numbers += is_digit(word[i]) && (i == 0 || !is_digit(word[i - 1]));
-        is_hex &= is_digit(word[i]) || is_letter_up_to(word[i], 'f');
+        numbers += lw_is_digit(word[i]) && (i == 0 || !lw_is_digit(word[i - 1]));
+        is_hex &= lw_is_digit(word[i]) || is_letter_up_to(word[i], 'f');
     }
     if (numbers > 1 || strncmp(word, "0x", 2) == 0)
         return true;
@@ -70,7 +65,7 @@ static bool replace_ids(const char *name, char *text)
         size_t word = at < word_end ? 0 : word_length(at);
         bool whole = word && is_id(at, word, at > name && at[-1] == '-');
         word_end = word ? at + word : word_end;
-        if (whole || is_digit(*at)) {
+        if (whole || lw_is_digit(*at)) {
             length = add_star(text, length);
             varies = true;
         } else {
@@ -102,7 +97,7 @@ static uint64_t form_of(const char *name)
     for (size_t i = 0; i < length; i++) {
         if (!is_of_word(name[i]))
             kinds |= 1;
-        else if (is_digit(name[i]))
+        else if (lw_is_digit(name[i]))
             kinds |= 2;
         else if (name[i] < 'a')
             kinds |= 4;

@@ -1,5 +1,6 @@
 #include "record/peak.h"
 
+#include "base/integer.h"
 #include "format/level_span.h"
 #include "format/stretch.h"
 #include "os/os.h"
@@ -16,11 +17,6 @@ static struct {
     bool below_mark; /* The RSS was under it then, so a smaller peak since would not show. */
     int64_t rss, lifetime, kernel_lifetime;
 } peak;
-
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 static void publish_lifetime(void)
 {
@@ -70,17 +66,17 @@ void lw_peak_check(void)
         peak.rss = -1;
         return;
     }
-    peak.rss = larger(reading.now - peak.own, 0);
-    int64_t bound = larger(reading.high_water - peak.own, 0);
+    peak.rss = lw_larger(reading.now - peak.own, 0);
+    int64_t bound = lw_larger(reading.high_water - peak.own, 0);
     bool mark_is_recent = reading.high_water > peak.mark || !peak.below_mark;
     int64_t polled = polled_by_launcher();
-    int64_t seen = mark_is_recent ? bound : larger(peak.rss, polled < bound ? polled : bound);
+    int64_t seen = mark_is_recent ? bound : lw_larger(peak.rss, polled < bound ? polled : bound);
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next) {
-        watch->rss.peak_seen = larger(watch->rss.peak_seen, seen);
-        watch->rss.peak_bound = larger(watch->rss.peak_bound, bound);
+        watch->rss.peak_seen = lw_larger(watch->rss.peak_seen, seen);
+        watch->rss.peak_bound = lw_larger(watch->rss.peak_bound, bound);
     }
-    peak.lifetime = larger(peak.lifetime, seen);
-    peak.kernel_lifetime = larger(peak.kernel_lifetime, reading.high_water);
+    peak.lifetime = lw_larger(peak.lifetime, seen);
+    peak.kernel_lifetime = lw_larger(peak.kernel_lifetime, reading.high_water);
     peak.mark = reading.high_water;
     peak.below_mark = reading.now < reading.high_water;
     publish_lifetime();
@@ -89,12 +85,12 @@ void lw_peak_check(void)
 void lw_peak_poll(void)
 {
     int64_t resident = lw_os_rss_poll();
-    peak.rss = resident < 0 ? -1 : larger(resident - peak.own, 0);
+    peak.rss = resident < 0 ? -1 : lw_larger(resident - peak.own, 0);
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
-        watch->rss.peak_seen = larger(watch->rss.peak_seen, peak.rss);
+        watch->rss.peak_seen = lw_larger(watch->rss.peak_seen, peak.rss);
     if (peak.rss > peak.lifetime) {
         peak.lifetime = peak.rss;
-        peak.kernel_lifetime = larger(peak.kernel_lifetime, resident);
+        peak.kernel_lifetime = lw_larger(peak.kernel_lifetime, resident);
         publish_lifetime();
     }
 }
@@ -212,7 +208,7 @@ void lw_peak_credit(enum lw_level level, int64_t bytes, uint64_t ticket)
 {
     for (struct lw_peak_watch *watch = peak.watches; watch; watch = watch->next)
         if (watch->serial <= ticket)
-            watch->levels[level].peak = larger(watch->levels[level].peak, bytes);
+            watch->levels[level].peak = lw_larger(watch->levels[level].peak, bytes);
 }
 
 void lw_peak_forget(void)

@@ -313,17 +313,12 @@ struct lw_interval lw_estimate_interval(struct lw_estimate estimate, double alph
     return (struct lw_interval){estimate.value - reach, estimate.value + reach};
 }
 
-double lw_estimate_p_above(struct lw_estimate estimate, double bound)
-{
-    if (estimate.error == 0)
-        return estimate.value > bound ? 0 : 1;
-    return lw_student_tail((estimate.value - bound) / estimate.error, estimate.freedom);
-}
-
 double lw_estimate_p_nonzero(struct lw_estimate estimate)
 {
-    estimate.value = fabs(estimate.value);
-    double one_side = lw_estimate_p_above(estimate, 0);
+    double size = fabs(estimate.value);
+    if (estimate.error == 0)
+        return size > 0 ? 0 : 1;
+    double one_side = lw_student_tail(size / estimate.error, estimate.freedom);
     return one_side > 0.5 ? 1 : 2 * one_side;
 }
 

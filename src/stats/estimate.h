@@ -56,8 +56,7 @@ struct lw_estimate lw_estimate_difference(struct lw_estimate first, struct lw_es
 /* Misses the truth with a chance of `alpha`. */
 struct lw_interval lw_estimate_interval(struct lw_estimate estimate, double alpha);
 
-/* P-values: that the truth is not above `bound`, and that it is 0. */
-double lw_estimate_p_above(struct lw_estimate estimate, double bound);
+/* The p-value of the truth being 0. */
 double lw_estimate_p_nonzero(struct lw_estimate estimate);
 
 /* An interval for the median. NaN with too few values. */

@@ -1,7 +1,6 @@
 #include "stats/student.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_TERMS = 2000,
@@ -76,30 +75,4 @@ double lw_student_critical(double tail, double freedom)
         *(upper_tail(middle, freedom) > wanted ? &low : &high) = middle;
     }
     return tail > 0.5 ? -low : low;
-}
-
-static int compare_pointed(const void *left, const void *right)
-{
-    double a = **(double *const *)left;
-    double b = **(double *const *)right;
-    return (a > b) - (a < b);
-}
-
-int lw_holm_adjust(double *p_values, size_t count)
-{
-    double **order = malloc((count + 1) * sizeof *order);
-    if (!order)
-        return -1;
-    size_t tests = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(p_values[i]))
-            order[tests++] = &p_values[i];
-    qsort((void *)order, tests, sizeof *order, compare_pointed);
-    double highest = 0;
-    for (size_t i = 0; i < tests; i++) {
-        highest = fmax(highest, fmin(*order[i] * (double)(tests - i), 1));
-        *order[i] = highest;
-    }
-    free((void *)order);
-    return 0;
 }

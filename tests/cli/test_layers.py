@@ -34,7 +34,7 @@ MAY_USE = {
     "src/profile/merge/": "stats format profile profile/builder",
     "src/profile/load.": "os profile profile/read profile/merge",
     "src/profile/timeline/": "os stats format profile 'src/profile/read/file.h'",
-    "src/render/document/": "",
+    "src/render/document/": "text",
     "src/render/data/": SHOWS,
     "src/render/sections/": f"{SHOWS} render/data",
     "src/render/trace/": "profile/timeline render/document",

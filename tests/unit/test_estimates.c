@@ -78,7 +78,6 @@ static void a_paired_ratio_is_yuen_s_test_of_the_pairs(void)
     assert_near(ratio.value, 0.0623860284244, DIGITS); /* trim_mean(log(b / a), 0.25) */
     assert_near(ratio.value / ratio.error, 5.081898868066, DIGITS);
     assert_near(lw_estimate_p_nonzero(ratio), 0.003828283891247, DIGITS);
-    assert_near(lw_estimate_p_above(ratio, 0), 0.003828283891247 / 2, DIGITS);
 }
 
 /* ttest_ind(b, a, equal_var=False), given each side's mean and sem. */
@@ -99,18 +98,6 @@ static void blocks_give_student_s_interval_of_their_means(void)
     struct lw_interval interval = lw_estimate_interval(without_margin(location, 1.1), LW_ALPHA);
     assert_near(interval.low, 9.28905837092, DIGITS);
     assert_near(interval.high, 12.19094162908, DIGITS);
-}
-
-/* SciPy has no Holm's correction, so these follow from its definition. */
-static void holm_steps_down_and_skips_the_unknown(void)
-{
-    double p[] = {0.04, NAN, 0.01, 0.03, 0.6};
-    assert_int_equal(lw_holm_adjust(p, LENGTH(p)), 0);
-    assert_near(p[2], 0.04, DIGITS);
-    assert_near(p[3], 0.09, DIGITS);
-    assert_near(p[0], 0.09, DIGITS);
-    assert_near(p[4], 0.6, DIGITS);
-    assert_true(isnan(p[1]));
 }
 
 static struct lw_ratio judge(double ratio, double error)
@@ -148,7 +135,6 @@ int main(void)
         FAKE_CLOCK_TEST(a_paired_ratio_is_yuen_s_test_of_the_pairs),
         FAKE_CLOCK_TEST(a_difference_is_welch_s_test),
         FAKE_CLOCK_TEST(blocks_give_student_s_interval_of_their_means),
-        FAKE_CLOCK_TEST(holm_steps_down_and_skips_the_unknown),
         FAKE_CLOCK_TEST(a_verdict_follows_from_the_interval),
         FAKE_CLOCK_TEST(the_runs_needed_give_a_verdict),
     };

@@ -1,5 +1,7 @@
 #include "cli/launch/process_tree/process_tree.h"
 
+#include "base/array.h"
+#include "base/integer.h"
 #include "format/shared.h"
 #include "monitor/nvml_server.h"
 
@@ -10,11 +12,6 @@ enum {
     BYTES_A_FAULT = 4096,
     MOST_END_HANDLES = 256 /* Well under the usual limit on descriptors. */
 };
-
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
 
 void cli_work_add(struct lw_os_process_counts *total, const struct lw_os_process_counts *more)
 {
@@ -35,12 +32,13 @@ void cli_work_raise(struct lw_os_process_counts *total, const struct lw_os_proce
         total->user_ns = other->user_ns;
         total->system_ns = other->system_ns;
     }
-    total->minor_faults = larger(total->minor_faults, other->minor_faults);
-    total->major_faults = larger(total->major_faults, other->major_faults);
-    total->voluntary_switches = larger(total->voluntary_switches, other->voluntary_switches);
-    total->involuntary_switches = larger(total->involuntary_switches, other->involuntary_switches);
-    total->read_bytes = larger(total->read_bytes, other->read_bytes);
-    total->written_bytes = larger(total->written_bytes, other->written_bytes);
+    total->minor_faults = lw_larger(total->minor_faults, other->minor_faults);
+    total->major_faults = lw_larger(total->major_faults, other->major_faults);
+    total->voluntary_switches = lw_larger(total->voluntary_switches, other->voluntary_switches);
+    total->involuntary_switches =
+        lw_larger(total->involuntary_switches, other->involuntary_switches);
+    total->read_bytes = lw_larger(total->read_bytes, other->read_bytes);
+    total->written_bytes = lw_larger(total->written_bytes, other->written_bytes);
 }
 
 static bool has_pid(const uint64_t *pids, int64_t pid)
@@ -80,15 +78,10 @@ static void admit(int64_t pid, void *context)
     struct cli_process_tree *tree = context;
     if (has_pid(tree->member_pids, pid) || has_pid(tree->outsider_pids, pid))
         return;
-    if (tree->count == tree->capacity) {
-        size_t capacity = tree->capacity * 2 + 4;
-        void *members = reallocarray(tree->members, capacity, sizeof *tree->members);
-        if (!members)
-            return;
-        tree->members = members;
-        tree->capacity = capacity;
-    }
-    tree->members[tree->count++] = (struct cli_process_tree_member){.pid = pid, .end_handle = -1};
+    struct cli_process_tree_member *member = LW_PUSH(tree->members, tree->count);
+    if (!member)
+        return;
+    *member = (struct cli_process_tree_member){.pid = pid, .end_handle = -1};
     add_pid(pid, tree->member_pids);
 }
 
@@ -163,8 +156,8 @@ static bool refresh(struct cli_process_tree *tree, struct cli_process_tree_membe
         (has_execed || !*member->command || strcmp(now.name, before->name) != 0))
         lw_os_other_command(now.memory_id, member->command, sizeof member->command);
     /* A write to a page shared since a fork raises the PSS and not the RSS, but it faults. */
-    member->grown = larger(now.memory.rss - before->memory.rss,
-                           (faults(&now.own) - faults(&before->own)) * BYTES_A_FAULT);
+    member->grown = lw_larger(now.memory.rss - before->memory.rss,
+                              (faults(&now.own) - faults(&before->own)) * BYTES_A_FAULT);
     cli_work_raise(&now.own, &before->own);
     cli_work_raise(&now.reaped, &before->reaped);
     member->now = now;
@@ -224,18 +217,18 @@ static bool is_borrower(struct cli_process_tree *tree, const struct lw_os_other 
 int64_t cli_process_tree_unshared_bytes(const struct cli_process_tree_member *member)
 {
     int64_t anonymous = member->now.memory.anonymous - member->recorded.own_anonymous;
-    return member->now.is_forked ? 0 : larger(anonymous, 0);
+    return member->now.is_forked ? 0 : lw_larger(anonymous, 0);
 }
 
 static void settle_memory(struct cli_process_tree *tree, struct cli_process_tree_member *member)
 {
     const struct lw_os_footprint *memory = &member->now.memory;
     member->is_borrower = is_borrower(tree, &member->now);
-    member->rss = member->is_borrower ? 0 : larger(memory->rss - member->recorded.own, 0);
+    member->rss = member->is_borrower ? 0 : lw_larger(memory->rss - member->recorded.own, 0);
     if (member->is_borrower)
         return;
-    member->peak_rss = larger(member->peak_rss, memory->high_water - member->recorded.own);
-    member->peak_rss = larger(member->peak_rss, member->recorded.peak_rss);
+    member->peak_rss = lw_larger(member->peak_rss, memory->high_water - member->recorded.own);
+    member->peak_rss = lw_larger(member->peak_rss, member->recorded.peak_rss);
 }
 
 /* The kernel hands a process's work to whoever waits for it, which covers those that no scan saw.

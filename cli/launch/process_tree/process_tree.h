@@ -35,7 +35,7 @@ struct cli_process_tree_member {
 struct cli_process_tree {
     struct cli_process_tree_member
         *members; /* Not yet waited for. A parent is before its children. */
-    size_t count, capacity;
+    size_t count;
     uint64_t seen;
     uint64_t *member_pids, *outsider_pids; /* A bit for each pid. */
     const char *folder;

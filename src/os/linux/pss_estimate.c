@@ -1,6 +1,7 @@
 /* /proc/PID/pagemap says of one page whether it is resident, and whether it is mapped elsewhere
  * too. Pages are chosen by their place in their file, or else by their address, so every process
  * that has a page chooses it. The picks give only the mean share of a page: the RSS is exact. */
+#include "base/array.h"
 #include "base/hash.h"
 #include "os/linux/procfs.h"
 #include "os/pss.h"
@@ -43,7 +44,7 @@ struct shared_page {
 struct survey {
     uint64_t page_bytes, stride, picks;
     struct shared_page *shared;
-    size_t count, capacity;
+    size_t count;
     bool has_failed;
     /* Of the subject in hand. */
     int pagemap;
@@ -79,17 +80,10 @@ static bool parse_mapping(const char *line, uint64_t page_bytes, struct mapping 
 
 static void keep_shared(struct survey *survey, struct shared_page page)
 {
-    if (survey->count == survey->capacity) {
-        size_t capacity = survey->capacity * 2 + MOST_PICKS;
-        void *shared = realloc(survey->shared, capacity * sizeof page);
-        if (!shared) {
-            survey->has_failed = true;
-            return;
-        }
-        survey->shared = shared;
-        survey->capacity = capacity;
-    }
-    survey->shared[survey->count++] = page;
+    struct shared_page *kept = LW_PUSH(survey->shared, survey->count);
+    survey->has_failed |= !kept;
+    if (kept)
+        *kept = page;
 }
 
 static void probe(struct survey *survey, const struct mapping *mapping, uint64_t index,

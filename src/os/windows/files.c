@@ -1,4 +1,5 @@
 /* Paths are in the process's code page, as they are for fopen. */
+#include "base/array.h"
 #include "os/os.h"
 #include "os/windows/win32.h"
 
@@ -121,20 +122,15 @@ void lw_os_view_close(struct lw_os_view *view)
 
 struct names {
     char (*list)[MAX_PATH];
-    size_t count, room;
+    size_t count;
 };
 
 static bool add_name(struct names *names, const char *name)
 {
-    if (names->count == names->room) {
-        void *larger = realloc(names->list, (2 * names->room + 8) * sizeof *names->list);
-        if (!larger)
-            return false;
-        names->list = larger;
-        names->room = 2 * names->room + 8;
-    }
-    memcpy(names->list[names->count++], name, sizeof *names->list);
-    return true;
+    char *kept = LW_PUSH(names->list, names->count);
+    if (kept)
+        memcpy(kept, name, sizeof *names->list);
+    return kept != NULL;
 }
 
 static int list_names(const char *folder, struct names *names)

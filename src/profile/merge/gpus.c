@@ -1,22 +1,18 @@
 #include "profile/merge/gpus.h"
 
 #include "base/hash.h"
+#include "base/integer.h"
 #include "profile/gpu_label.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_integers(int64_t left, int64_t right)
-{
-    return (left > right) - (left < right);
-}
-
 static int compare_places(const struct lw_gpu_watch *left, const struct lw_gpu_watch *right)
 {
     int order = strcmp(left->host, right->host);
-    order = order ? order : compare_integers(left->index, right->index);
-    return order ? order : compare_integers(left->instance, right->instance);
+    order = order ? order : lw_compare_integers(left->index, right->index);
+    return order ? order : lw_compare_integers(left->instance, right->instance);
 }
 
 /* Containers number and name one machine's cards differently, so the UUID decides if there is one.
@@ -33,7 +29,7 @@ static int compare_watches(const void *left, const void *right)
     const struct lw_gpu_watch *second = right;
     int order = compare_cards(first, second);
     return order ? order
-                 : compare_integers(first->totals.first_wall_ns, second->totals.first_wall_ns);
+                 : lw_compare_integers(first->totals.first_wall_ns, second->totals.first_wall_ns);
 }
 
 /* The watches of one card. The earliest says where it is. */

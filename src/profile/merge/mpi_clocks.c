@@ -1,5 +1,7 @@
 #include "profile/merge/mpi_clocks.h"
 
+#include "base/integer.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -50,21 +52,16 @@ static void read_window(struct lw_builder *builder, struct readings *readings,
                         lw_mpi_round_at(lead, n - 1));
 }
 
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_times(const void *left, const void *right)
 {
-    return compare_numbers(((const struct reading *)left)->wall_ns,
-                           ((const struct reading *)right)->wall_ns);
+    return lw_compare_integers(((const struct reading *)left)->wall_ns,
+                               ((const struct reading *)right)->wall_ns);
 }
 
 static int compare_exits(const void *left, const void *right)
 {
-    return compare_numbers(((const struct reading *)left)->exits_ns,
-                           ((const struct reading *)right)->exits_ns);
+    return lw_compare_integers(((const struct reading *)left)->exits_ns,
+                               ((const struct reading *)right)->exits_ns);
 }
 
 /* The median, kept within the bounds of all unless drift makes those cross. It reorders the list.

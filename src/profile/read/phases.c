@@ -1,5 +1,6 @@
 #include "profile/read/phases.h"
 
+#include "base/integer.h"
 #include "format/level_span.h"
 #include "format/rss_span.h"
 #include "profile/builder/subtotals.h"
@@ -7,20 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Both ends come from one process, the highest that has both: growth across two means nothing. */
 static struct lw_level_span merge_spans(struct lw_level_span sum, struct lw_level_span part)
 {
     int sum_ends = (sum.start >= 0) + (sum.end >= 0);
     int part_ends = (part.start >= 0) + (part.end >= 0);
-    bool is_higher = larger(part.peak, part.end) > larger(sum.peak, sum.end);
+    bool is_higher = lw_larger(part.peak, part.end) > lw_larger(sum.peak, sum.end);
     struct lw_level_span ends =
         (part_ends == sum_ends ? is_higher : part_ends > sum_ends) ? part : sum;
-    return (struct lw_level_span){ends.start, ends.end, larger(sum.peak, part.peak)};
+    return (struct lw_level_span){ends.start, ends.end, lw_larger(sum.peak, part.peak)};
 }
 
 static void add_memory(struct lw_phase_totals *sum, const struct lw_phase_totals *part)
@@ -33,7 +29,7 @@ static void add_memory(struct lw_phase_totals *sum, const struct lw_phase_totals
     struct lw_level_span rss = merge_spans((struct lw_level_span){a.start, a.end, a.peak_seen},
                                            (struct lw_level_span){b.start, b.end, b.peak_seen});
     sum->rss =
-        (struct lw_rss_span){rss.start, rss.end, rss.peak, larger(a.peak_bound, b.peak_bound)};
+        (struct lw_rss_span){rss.start, rss.end, rss.peak, lw_larger(a.peak_bound, b.peak_bound)};
 }
 
 static void add_totals(struct lw_phase_totals *sum, const struct lw_phase_totals *part)

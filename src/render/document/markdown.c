@@ -1,14 +1,10 @@
 #include "render/document/markdown.h"
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
+#include "text/ascii.h"
 
 static bool is_word_byte(char byte)
 {
-    unsigned char code = (unsigned char)byte;
-    return code >= 0x80 || is_digit(byte) || ((code | 0x20) >= 'a' && (code | 0x20) <= 'z');
+    return (unsigned char)byte >= 0x80 || lw_is_alphanumeric(byte);
 }
 
 /* Whether the byte at `at` could be no part of any markup. */
@@ -25,7 +21,7 @@ static bool is_inert(const char *text, size_t at, size_t size)
     case '.':
     case ':':
         return !ends_list_number &&
-               (last || (!first && is_digit(text[at - 1]) && is_digit(text[at + 1])));
+               (last || (!first && lw_is_digit(text[at - 1]) && lw_is_digit(text[at + 1])));
     case '-':
     case '_':
         return !first && !last && is_word_byte(text[at - 1]) && is_word_byte(text[at + 1]);

@@ -1,5 +1,7 @@
 #include "render/sections/report.h"
 
+#include "base/utf8.h"
+
 enum {
     MOST_ROWS_ON_A_PAGE = 500,
     MOST_PATH_STEPS = 6,
@@ -45,7 +47,7 @@ struct lw_row *lw_table_add_candidate_row(struct lw_table *table, const char *na
     /* Candidates differ most often at their ends. */
     size_t size = strlen(candidate);
     const char *end = candidate + (size > LONGEST_OWNER ? size - LONGEST_OWNER : 0);
-    while (end > candidate && ((unsigned char)*end & 0xc0) == 0x80)
+    while (end > candidate && lw_utf8_continues(*end))
         end++;
     snprintf(row->label, sizeof row->label, "%.40s (%s%.49s)", name, end > candidate ? "…" : "",
              end);
