@@ -56,6 +56,44 @@ char *cli_shell_words(const char *const *words)
     return NULL;
 }
 
+static bool is_plain(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] < 0x80 && !strchr(CLI_NAME_BYTES "./:,+@%=-", text[i]))
+            return false;
+    return true;
+}
+
+/* Plain text stays bare, so that it also serves in arithmetic. */
+void cli_shell_put_text(FILE *out, const char *text, size_t length, char quote)
+{
+    const char *wrap = !quote && !is_plain(text, length) ? "'" : "";
+    fputs(wrap, out);
+    for (size_t i = 0; i < length; i++) {
+        if (quote == '"' && strchr("$`\"\\", text[i]))
+            fputc('\\', out);
+        if (quote != '"' && text[i] == '\'')
+            fputs("'\\'", out);
+        fputc(text[i], out);
+    }
+    fputs(wrap, out);
+}
+
+char *cli_shell_join(char *const *words, int count)
+{
+    char *joined = NULL;
+    size_t size;
+    FILE *out = open_memstream(&joined, &size);
+    for (int i = 0; out && i < count; i++) {
+        fprintf(out, "%s%s", i ? " " : "", *words[i] ? "" : "''");
+        cli_shell_put_text(out, words[i], strlen(words[i]), 0);
+    }
+    if (out && fclose(out) == 0)
+        return joined;
+    free(joined);
+    return NULL;
+}
+
 const char *cli_shell_flag_for(const char *text)
 {
     static const char *const of_bash[] = {"<(", ">(", "<<<",     "|&",      "&>",

@@ -20,35 +20,12 @@ bool cli_script_toggles_quote(char *quote, char byte)
     return true;
 }
 
-static bool is_plain(const char *text, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        if ((unsigned char)text[i] < 0x80 && !strchr(CLI_NAME_BYTES "./:,+@%=-", text[i]))
-            return false;
-    return true;
-}
-
-/* Plain text stays bare, so that it also serves in arithmetic. */
-static void put_text(FILE *out, const char *text, size_t length, char quote)
-{
-    const char *wrap = !quote && !is_plain(text, length) ? "'" : "";
-    fputs(wrap, out);
-    for (size_t i = 0; i < length; i++) {
-        if (quote == '"' && strchr("$`\"\\", text[i]))
-            fputc('\\', out);
-        if (quote != '"' && text[i] == '\'')
-            fputs("'\\'", out);
-        fputc(text[i], out);
-    }
-    fputs(wrap, out);
-}
-
 static void put_words(FILE *out, const char *value)
 {
     for (const char *space = ""; *(value += strspn(value, CLI_BLANKS)); space = " ") {
         size_t length = strcspn(value, CLI_BLANKS);
         fputs(space, out);
-        put_text(out, value, length, 0);
+        cli_shell_put_text(out, value, length, 0);
         value += length;
     }
 }
@@ -75,7 +52,7 @@ static void write_expanded(FILE *out, const char *text, const struct cli_binding
             if (!quote && stands_alone(text, at, end))
                 put_words(out, binding->value);
             else
-                put_text(out, binding->value, strlen(binding->value), quote);
+                cli_shell_put_text(out, binding->value, strlen(binding->value), quote);
             at = end;
             continue;
         }
@@ -96,14 +73,6 @@ static void write_expanded(FILE *out, const char *text, const struct cli_binding
     }
 }
 
-static char *finish(FILE *out, char **text)
-{
-    if (out && fclose(out) == 0)
-        return *text;
-    free(*text);
-    return NULL;
-}
-
 char *cli_script_expand(const struct cli_bindings *bindings, const char *text)
 {
     char *expanded = NULL;
@@ -111,17 +80,8 @@ char *cli_script_expand(const struct cli_bindings *bindings, const char *text)
     FILE *out = open_memstream(&expanded, &size);
     if (out)
         write_expanded(out, text, bindings);
-    return finish(out, &expanded);
-}
-
-char *cli_script_join(char *const *words, int count)
-{
-    char *joined = NULL;
-    size_t size;
-    FILE *out = open_memstream(&joined, &size);
-    for (int i = 0; out && i < count; i++) {
-        fprintf(out, "%s%s", i ? " " : "", *words[i] ? "" : "''");
-        put_text(out, words[i], strlen(words[i]), 0);
-    }
-    return finish(out, &joined);
+    if (out && fclose(out) == 0)
+        return expanded;
+    free(expanded);
+    return NULL;
 }

@@ -5,14 +5,9 @@
 #include "cli/bench/candidates.h"
 #include "cli/shell_words.h"
 
-#define CLI_NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
 /* A copy of `text` with each {KEY} replaced, and quoted so that no value is syntax. One that stands
  * alone gives as many words as its value has. The caller frees it. Null without memory. */
 char *cli_script_expand(const struct cli_bindings *bindings, const char *text);
-
-/* The text that splits into these words. The caller frees it. Null without memory. */
-char *cli_script_join(char *const *words, int count);
 
 /* Whether `at` starts with a backslash that escapes the next byte. `quote` is open, or is 0. */
 bool cli_script_is_escape(const char *at, char quote);

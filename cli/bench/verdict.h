@@ -4,7 +4,7 @@
 #define LW_CLI_BENCH_VERDICT_H
 
 #include "cli/bench/bench.h"
-#include "cli/compare/rules.h"
+#include "cli/options/rules.h"
 
 #include "bench/trial.h"
 

@@ -3,7 +3,7 @@
 #ifndef LW_CLI_COMPARISON_H
 #define LW_CLI_COMPARISON_H
 
-#include "cli/compare/rules.h"
+#include "cli/options/rules.h"
 
 #include "base/string_pool.h"
 #include "profile/profile.h"

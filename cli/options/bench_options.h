@@ -2,7 +2,7 @@
 #ifndef LW_CLI_OPTIONS_BENCH_OPTIONS_H
 #define LW_CLI_OPTIONS_BENCH_OPTIONS_H
 
-#include "cli/compare/rules.h"
+#include "cli/options/rules.h"
 #include "cli/options/table.h"
 #include "worker/settings.h"
 

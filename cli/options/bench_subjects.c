@@ -1,8 +1,8 @@
 #include "cli/options/bench_subjects.h"
 
-#include "cli/bench/script.h"
 #include "cli/cli.h"
 #include "cli/options/home.h"
+#include "cli/shell_words.h"
 
 #include <limits.h>
 #include <paths.h>
@@ -83,7 +83,7 @@ static bool refuse_mixture(int count, char **words, const char *stray)
         return CLI_REFUSE("'%s' is not a command, as others are: models need a bench of "
                           "their own",
                           stray);
-    char *command = cli_script_join(words, count);
+    char *command = cli_shell_join(words, count);
     cli_fail("'%s' is not a command. If these words are one, run: lapwing bench -- %s", stray,
              command ? command : "COMMAND");
     free(command);
@@ -93,7 +93,7 @@ static bool refuse_mixture(int count, char **words, const char *stray)
 static bool take_command_of(struct cli_bench_options *options, int count, char **words)
 {
     options->commands = true;
-    char *command = cli_script_join(words, count);
+    char *command = cli_shell_join(words, count);
     return cli_texts_adopt(&options->made, command) && cli_texts_add(&options->subjects, command);
 }
 

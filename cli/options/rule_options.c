@@ -1,6 +1,6 @@
 #include "cli/options/rule_options.h"
 
-#include "cli/compare/rules.h"
+#include "cli/options/rules.h"
 
 const struct cli_option cli_rule_options[] = {
     {"fail-above", "P%",

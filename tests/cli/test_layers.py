@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatch
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -110,6 +111,15 @@ def test_each_layer_includes_only_what_it_may():
         )
 
     assert [each for each in INCLUDES if not is_allowed(*each)] == []
+
+
+def test_no_layers_include_each_other():
+    graph = TopologicalSorter()
+    for file, header in INCLUDES:
+        if layer_of(file) != layer_of(header):
+            graph.add(layer_of(file), layer_of(header))
+    order = list(graph.static_order())  # A cycle raises an error that names its layers.
+    assert order.index("src/record/") < order.index("src/api/") < order.index("cli/commands/")
 
 
 def test_only_the_os_layer_looks_inside_a_systems_folder():

@@ -1,6 +1,6 @@
 /* What the user asks of a comparison: the flags that `compare` and `bench` share. */
-#ifndef LW_CLI_COMPARE_RULES_H
-#define LW_CLI_COMPARE_RULES_H
+#ifndef LW_CLI_OPTIONS_RULES_H
+#define LW_CLI_OPTIONS_RULES_H
 
 #include <stdbool.h>
 #include <stddef.h>

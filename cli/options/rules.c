@@ -1,4 +1,4 @@
-#include "cli/compare/rules.h"
+#include "cli/options/rules.h"
 
 #include "cli/cli.h"
 
