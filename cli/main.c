@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const struct cli_subcommand *const subcommands[] = {
-    &cli_run, &cli_bench, &cli_report, &cli_compare, &cli_top, NULL,
+    &cli_run, &cli_bench, &cli_import, &cli_report, &cli_compare, &cli_top, NULL,
 };
 
 static const struct cli_option options[] = {

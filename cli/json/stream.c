@@ -30,6 +30,7 @@ struct json_stream {
     size_t start, end, capacity;
     uint64_t offset, line, column; /* Of `start`. The column counts the characters before it. */
     uint64_t last_offset;
+    bool allows_last_comma;
 
     yajl_handle parser;
     bool is_in_bytes;     /* The parser is, so its count of them applies. */
@@ -139,6 +140,11 @@ void json_stream_stop_after(struct json_stream *stream, uint64_t offset)
     stream->last_offset = offset;
 }
 
+void json_stream_allow_last_comma(struct json_stream *stream)
+{
+    stream->allows_last_comma = true;
+}
+
 uint64_t json_stream_line(const struct json_stream *stream)
 {
     return stream->line;
@@ -198,11 +204,23 @@ static int find_word(const struct json_stream *stream, const char **word)
     return (int)(end - first);
 }
 
+static bool is_at_last_comma(const struct json_stream *stream)
+{
+    size_t at = stream->start;
+    if (!at || stream->bytes[--at] != ']')
+        return false;
+    while (at && isspace((unsigned char)stream->bytes[at - 1]))
+        at--;
+    return !at || stream->bytes[at - 1] == ','; /* The comma may have been in the last read. */
+}
+
 static enum json_end refuse_syntax(struct json_stream *stream)
 {
     json_source_verify(&stream->source, stream->last_offset);
     if (stream->source.has_failed)
         return JSON_FAILED;
+    if (stream->allows_last_comma && is_at_last_comma(stream))
+        return JSON_AT_LAST_COMMA;
     /* As in "lexical error: invalid char in json text.\n". */
     char *error = (char *)yajl_get_error(stream->parser, 0, NULL, 0), fault[256];
     const char *cause = strstr(error, ": "), *word;

@@ -15,9 +15,10 @@ enum {
 
 enum json_end {
     JSON_WHOLE,
-    JSON_CUT,     /* The text or the gzip ended early. Nothing is printed. */
-    JSON_STOPPED, /* By a callback's 0, or by json_stream_stop_after. Nothing is printed. */
-    JSON_FAILED   /* The cause is printed. */
+    JSON_CUT,           /* The text or the gzip ended early. Nothing is printed. */
+    JSON_STOPPED,       /* By a callback's 0, or by json_stream_stop_after. Nothing is printed. */
+    JSON_AT_LAST_COMMA, /* See json_stream_allow_last_comma. Nothing is printed. */
+    JSON_FAILED         /* The cause is printed. */
 };
 
 struct json_stream;
@@ -41,6 +42,9 @@ enum json_end json_stream_parse(struct json_stream *stream, const yajl_callbacks
 uint64_t json_stream_offset(const struct json_stream *stream);
 /* The parse stops within one read of passing `offset`. */
 void json_stream_stop_after(struct json_stream *stream, uint64_t offset);
+
+/* A comma before a "]" then ends the parse, and is no failure. */
+void json_stream_allow_last_comma(struct json_stream *stream);
 
 /* Where the parse ended. The second prints that the text is not valid JSON there. */
 uint64_t json_stream_line(const struct json_stream *stream);

@@ -51,6 +51,13 @@ static bool note_recording(const char *name, void *found)
     return !*(bool *)found;
 }
 
+bool cli_folder_holds_recording(const char *path)
+{
+    bool found = false;
+    lw_os_output_visit(path, note_recording, &found);
+    return found;
+}
+
 char *cli_folder_create(const char *requested, bool append)
 {
     if (!requested && append) {
@@ -94,9 +101,7 @@ static bool note_if_newer(const char *name, void *context)
     if (changed.tv_sec < newest->changed.tv_sec ||
         (changed.tv_sec == newest->changed.tv_sec && changed.tv_nsec < newest->changed.tv_nsec))
         return true;
-    bool holds_recording = false;
-    lw_os_output_visit(path, note_recording, &holds_recording);
-    if (holds_recording) {
+    if (cli_folder_holds_recording(path)) {
         memcpy(newest->path, path, sizeof path);
         newest->changed = changed;
     }

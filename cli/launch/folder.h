@@ -11,6 +11,9 @@
  * The caller frees the path. */
 char *cli_folder_create(const char *requested, bool append);
 
+/* Whether it does. It prints nothing. */
+bool cli_folder_holds_recording(const char *path);
+
 /* The newest folder under lapwing-runs/. The caller frees the path. */
 char *cli_folder_newest(void);
 

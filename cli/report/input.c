@@ -7,12 +7,14 @@
 #include "profile/read/folder.h"
 
 #ifdef LW_HAVE_JSON
+#include "cli/import/import.h"
 #include "cli/json/kind.h"
 #include "cli/saved/saved.h"
 #endif
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -49,10 +51,21 @@ static int load_report(struct json_stream *stream, struct lw_load_choice choice,
     return saved_load(stream, profile);
 }
 
-static int load_trace(struct json_stream *stream)
+static int load_trace(struct json_stream *stream, struct lw_load_choice choice,
+                      struct lapwing_profile **profile)
 {
-    return cli_fail("%s is a Chrome trace, not a report: " SAVED_WHAT_FITS,
-                    json_stream_path(stream));
+    char *folder = import_for_now(stream);
+    if (!folder)
+        return CLI_ERROR;
+    struct lw_load_error error;
+    int status = CLI_OK;
+    if (lw_profile_load_chosen(folder, choice, profile, &error) != 0) {
+        bool names_folder = strncmp(error.message, folder, strlen(folder)) == 0;
+        status = cli_fail("%s%s", names_folder ? json_stream_path(stream) : "",
+                          error.message + (names_folder ? strlen(folder) : 0));
+    }
+    free(folder);
+    return status;
 }
 
 static int load_stream(struct json_stream *stream, struct lw_load_choice choice,
@@ -64,11 +77,12 @@ static int load_stream(struct json_stream *stream, struct lw_load_choice choice,
     if (kind == JSON_OF_REPORT)
         return load_report(stream, choice, profile);
     if (kind == JSON_OF_TRACE)
-        return load_trace(stream);
+        return load_trace(stream, choice, profile);
     if (begins_as_recording(start, size) || is_named_as_recording(path))
         return load_recording(path, choice, profile);
     return cli_fail("%s is %s: " SAVED_WHAT_FITS, path,
-                    kind == JSON_OF_NOTHING ? "empty" : "neither a recording nor a JSON report");
+                    kind == JSON_OF_NOTHING ? "empty"
+                                            : "not a recording, a trace or a JSON report");
 }
 
 static int load_file(const char *path, struct lw_load_choice choice,

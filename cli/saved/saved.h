@@ -6,7 +6,8 @@
 
 #include "profile/profile.h"
 
-#define SAVED_WHAT_FITS "give a recording, or the output of lapwing report --format json"
+#define SAVED_WHAT_FITS \
+    "give a recording, a Chrome trace, or the output of lapwing report --format json"
 
 /* Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
 int saved_load(struct json_stream *stream, struct lapwing_profile **profile);

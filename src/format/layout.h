@@ -23,7 +23,8 @@ enum {
 /* A reader refuses a file with a required feature that it lacks, and skips an optional one. */
 #define LW_FEATURE_PRUNED 1ULL      /* Nodes were taken out, so their indexes mean nothing. */
 #define LW_FEATURE_SHARED_FILE 2ULL /* It also holds the calls of earlier processes. */
-#define LW_KNOWN_REQUIRED_FEATURES (LW_FEATURE_PRUNED | LW_FEATURE_SHARED_FILE)
+#define LW_FEATURE_WRITTEN 4ULL /* The command wrote it for a process that it did not measure. */
+#define LW_KNOWN_REQUIRED_FEATURES (LW_FEATURE_PRUNED | LW_FEATURE_SHARED_FILE | LW_FEATURE_WRITTEN)
 #define LW_KNOWN_OPTIONAL_FEATURES 0ULL
 
 enum lw_clock {
@@ -101,11 +102,12 @@ enum lw_node_kind {
     LW_NODE_LAP,
     LW_NODE_TIMER, /* A scope whose stat is a node of its own. */
     LW_NODE_COUNTER,
-    LW_NODE_SET,       /* The parent of a named set's stats. The global set's is the root. */
-    LW_NODE_DURATIONS, /* A stat in nanoseconds. */
-    LW_NODE_VALUES,    /* A stat of doubles. */
-    LW_NODE_INSTANT,   /* Only labels have this kind. */
-    LW_NODE_RANGE      /* A scope of an adapter, which may overlap its neighbours. */
+    LW_NODE_SET,        /* The parent of a named set's stats. The global set's is the root. */
+    LW_NODE_DURATIONS,  /* A stat in nanoseconds. */
+    LW_NODE_VALUES,     /* A stat of doubles. */
+    LW_NODE_INSTANT,    /* Only labels have this kind. */
+    LW_NODE_RANGE,      /* A scope of an adapter, which may overlap its neighbours. */
+    LW_NODE_DEVICE_WORK /* A kernel, copy or fill. Only labels have this kind. */
 };
 
 /* A place between a thread's scopes. Distances are from the link, in units of 8 bytes. It is
@@ -189,7 +191,11 @@ enum lw_record_type {
     LW_RECORD_MEMBER_END = 18, /* See command.h. */
     LW_RECORD_COLLECTION = 19, /* See collected.h. */
     LW_RECORD_COLLECTED_ROW = 20,
-    LW_RECORD_COLLECTED_RUN = 21
+    LW_RECORD_COLLECTED_RUN = 21,
+    LW_RECORD_DEVICE = 22, /* See device.h. */
+    LW_RECORD_DEVICE_WORK = 23,
+    LW_RECORD_LAUNCHES = 24,
+    LW_RECORD_FRAME = 25 /* See frame.h. */
 };
 
 /* Readers skip a type that they do not know. */
@@ -378,7 +384,9 @@ struct lw_header {
     uint64_t family_key;            /* Equal for a program and its forks, or 0. */
     lw_ref shared_file;             /* See shared_file.h. 0 in a file of one process. */
     uint32_t shared_kib_limit;      /* Scratch: a larger file is not taken over. 0 at first. */
-    uint64_t reserved[35];
+    uint32_t is_undated;            /* Its wall times count from an unknown moment. */
+    uint32_t spare;
+    uint64_t reserved[34];
 };
 
 static_assert(sizeof(struct lw_tally) == 104, "layout");

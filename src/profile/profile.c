@@ -180,6 +180,8 @@ void lw_profile_free(struct lapwing_profile *profile)
     }
     for (size_t i = 0; i < profile->series_count; i++)
         free(profile->series[i].points);
+    for (size_t i = 0; i < profile->work_count; i++)
+        lw_distribution_free(&profile->work[i].time.distribution);
     free_trials(profile);
     free_models(profile);
     free_barriers(profile);
@@ -193,6 +195,10 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->phases);
     free(profile->open_stacks);
     free(profile->gpus);
+    free(profile->devices);
+    free(profile->work);
+    free(profile->frames);
+    free(profile->functions);
     free(profile->facts);
     free(profile->warnings);
     free(profile->sources);

@@ -8,35 +8,16 @@
 
 #include "profile/barrier.h"
 #include "profile/clock_offset.h"
+#include "profile/device.h"
+#include "profile/frame.h"
 #include "profile/model.h"
 #include "profile/rank.h"
 #include "profile/repeat.h"
+#include "profile/summary.h"
 #include "profile/trial.h"
-#include "stats/distribution.h"
 #include "stats/runs.h"
 
 #define LW_NO_INDEX UINT32_MAX
-
-/* Durations or plain values. `min` and `max` are NaN when nothing was measured. */
-struct lw_summary {
-    uint64_t count;
-    uint64_t untimed; /* Those of `count` that sampling passed over. */
-    double total, min, max;
-    double nested;       /* In a stat, the time of recursive calls that `total` leaves out. */
-    bool estimated;      /* Only some calls were timed: all but `count` rest on those. */
-    bool histogram_lost; /* The recording ran out of room, so percentiles are unknown. */
-    /* A saved report had no histogram: the distribution gives p50, p90 and p99, and no counts. */
-    bool only_percentiles;
-    struct lw_distribution distribution;
-};
-
-/* A summary's figures, without the distribution behind them. */
-struct lw_spread {
-    uint64_t count;
-    uint64_t untimed;
-    double total, nested, min, p50, p90, p99, max;
-    bool estimated;
-};
 
 /* One path of the call tree, or in the flat list one name. */
 struct lw_scope {
@@ -58,6 +39,9 @@ struct lw_scope {
     uint64_t running;     /* Those of `open` whose process is alive. 0 in the flat list. */
     uint64_t timer_calls; /* Calls that were also added to a stat, and their time. */
     double timer_ns;
+    uint64_t launches;     /* The kernels, copies and fills that it launched itself, */
+    double device_self_ns; /* and their time. */
+    double device_ns;      /* With the scopes under it. */
     struct lw_calls calls; /* Over all the repeats. Zero in the flat list. */
     struct lw_repeats repeats;
     struct lw_over_ranks ranks; /* Zero in the flat list. */
@@ -225,7 +209,8 @@ struct lw_process {
     int64_t rank; /* -1 outside a job. */
     const char *command;
     const char *host;
-    const char *clock; /* "tsc", "cntvct" or "monotonic"; null if it recorded nothing itself. */
+    const char
+        *clock; /* "tsc", "cntvct", "monotonic" or "trace"; null if it recorded nothing itself. */
     enum lw_process_state state;
     enum lw_process_oom out_of_memory;
     int exit_status;  /* -1 when unknown. */
@@ -300,6 +285,7 @@ struct lapwing_profile {
     bool omits_mpi_barriers; /* It is of one rank, and they need all. */
     /* Then it has no events, no stretches of phases, and of a warm-up only the count. */
     bool is_of_saved_report;
+    bool is_undated; /* Some wall times count from an unknown moment, so none is a date. */
 
     struct lw_process *processes; /* In the order they started. */
     struct lw_scope *scopes;      /* Depth first, siblings in first-call order. */
@@ -318,6 +304,14 @@ struct lapwing_profile {
 
     struct lw_gpu *gpus; /* By host, then index. */
     size_t gpu_count;
+
+    struct lw_device *devices;   /* By rank, then process, then index. */
+    struct lw_device_work *work; /* By total time, largest first. */
+    size_t device_count, work_count;
+
+    struct lw_frame *frames;
+    struct lw_function *functions; /* By their own CPU time, largest first. */
+    size_t frame_count, function_count;
 
     struct lw_barrier *barriers; /* By set, then name, then process. */
     size_t barrier_count;
@@ -342,20 +336,6 @@ struct lapwing_profile {
 
     struct lw_strings *strings; /* Owns every string above. */
 };
-
-void lw_summary_init(struct lw_summary *summary);
-
-/* Returns false when memory runs out. */
-bool lw_summary_merge(struct lw_summary *into, const struct lw_summary *from);
-
-/* A percentile, for a fraction from 0 to 1, good to 2%. NaN when unknown, as it is with too few
- * values. */
-double lw_summary_quantile(const struct lw_summary *summary, double fraction);
-
-struct lw_spread lw_summary_spread(const struct lw_summary *summary);
-
-/* Of the calls themselves, so a recursive call counts in full. NaN without any. */
-double lw_spread_mean(const struct lw_spread *spread);
 
 /* A phase's figures over all the repeats, as if they were one. */
 struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase);

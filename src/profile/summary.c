@@ -1,4 +1,5 @@
-#include "profile/profile.h"
+#include "profile/summary.h"
+
 #include "stats/percentile.h"
 
 #include <math.h>

@@ -28,7 +28,7 @@ MAY_USE = {
     "src/record/": "os stats text format",
     "src/monitor/": "os stats text format record",
     "src/bench/": "os stats format record monitor",
-    "src/profile/": "stats",
+    "src/profile/": "stats 'src/format/device.h'",
     "src/profile/view/": "os profile",
     "src/profile/builder/": "stats format profile",
     "src/profile/read/": "os stats text format profile profile/builder",

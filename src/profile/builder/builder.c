@@ -103,7 +103,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,
-                                  &builder->warnings};
+                                  &builder->warnings,  &builder->work,   &builder->frames};
     for (size_t i = 0; i < sizeof indexes / sizeof(struct lw_index *); i++)
         lw_index_free(indexes[i]);
 }

@@ -29,6 +29,7 @@ struct lw_process_notes {
     uint64_t family_key;
     int64_t parent_pid;
     bool is_fork;
+    bool is_written;    /* Its file was written for it, from a trace. */
     bool lacks_founder; /* Its family's parent recorded nothing, so the run was longer. */
     double family_ended_ns, family_recorded_until_ns;
     double repeat_started_ns;
@@ -72,6 +73,13 @@ struct lw_stat_notes {
     uint64_t slow;
 };
 
+/* A record that refers to scopes, and so waits until its file's threads have been read. */
+struct lw_late_record {
+    uint32_t type;
+    const void *payload;
+    size_t bytes;
+};
+
 struct lw_builder {
     struct lapwing_profile *profile;
     bool out_of_memory;
@@ -79,7 +87,10 @@ struct lw_builder {
     struct lw_scope_notes *scope_notes;
     struct lw_stat_notes *stat_notes;
     struct lw_phase_totals *phase_totals; /* Parallel to `phases`. */
-    struct lw_index processes, scopes, stats, counters, phases, facts, warnings;
+    struct lw_index processes, scopes, stats, counters, phases, facts, warnings, work, frames;
+    struct lw_late_record *late_records; /* Those of the file in hand. */
+    size_t late_record_count;
+    struct lw_index scopes_by_node; /* Kept only while there are any. */
     struct lw_sighting *sightings;
     size_t sighting_count;
     struct lw_gpu_watch *gpu_watches;
@@ -98,6 +109,7 @@ struct lw_builder {
     uint64_t thread_serial;
     double least_cpu_interval_ns; /* The longest of any file. */
     uint64_t incidents[LW_INCIDENT_KINDS];
+    bool has_origin, has_written_file;
     bool file_failed, has_damage, machine_was_busy;
     uint64_t missing_ends;
     const char *missing_end_name;

@@ -38,6 +38,8 @@ static bool add_to_entry(struct lw_builder *builder, uint32_t *entry_plus_one,
     entry->self_ns += scope->self_ns;
     entry->self_estimated |= scope->self_estimated;
     entry->open += scope->open;
+    entry->launches += scope->launches;
+    entry->device_self_ns += scope->device_self_ns;
     entry->timer_calls += scope->timer_calls;
     entry->timer_ns += scope->timer_ns;
     entry->first_call_ns = fmin(entry->first_call_ns, scope->first_call_ns);
@@ -80,6 +82,7 @@ static void total_outermost(struct lapwing_profile *profile, struct occurrence *
                                  fmax(scope->time.total + scope->open_ns, here->inner.with_open)};
         if (here->outer == LW_NO_INDEX) {
             profile->flat[here->entry].time.total += time.finished;
+            profile->flat[here->entry].device_ns += scope->device_ns;
             profile->flat[here->entry].open_ns += time.with_open - time.finished;
         } else {
             occurrences[here->outer].inner.finished += time.finished;

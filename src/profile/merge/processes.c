@@ -41,8 +41,8 @@ static void settle_usage(struct lw_process *process, const struct lw_process_not
     process->peak_rss =
         isnan(notes->polled_peak_rss) ? NAN : fmax(notes->polled_peak_rss, notes->peak_rss);
     bool ran_exit_handlers = !isnan(notes->whole_cpu_ns); /* Earlier forks in its file did not. */
-    process->wall_is_lower_bound =
-        has_ended && !notes->is_launched && !ran_exit_handlers && !isnan(process->wall_ns);
+    process->wall_is_lower_bound = has_ended && !notes->is_launched && !ran_exit_handlers &&
+                                   !notes->is_written && !isnan(process->wall_ns);
     process->cpu_is_lower_bound = has_ended && !notes->is_launched && !isnan(process->cpu_ns);
     process->peak_is_lower_bound = has_ended && !isnan(process->peak_rss);
     if (notes->is_launched)
@@ -106,6 +106,8 @@ static void reorder(struct lw_builder *builder, struct numbered_process *sorted,
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].process = new_index[profile->open_stacks[i].process];
+    for (size_t i = 0; i < profile->device_count; i++)
+        profile->devices[i].process = new_index[profile->devices[i].process];
     for (size_t i = 0; i < profile->source_count; i++)
         profile->sources[i].process = new_index[profile->sources[i].process];
     for (size_t i = 0; i < profile->phase_count; i++) {

@@ -76,6 +76,12 @@ static uint32_t assign_positions(const struct lapwing_profile *profile, struct s
     return next_root;
 }
 
+static void follow(uint32_t *scope, const struct place *places)
+{
+    if (*scope != LW_NO_INDEX)
+        *scope = places[*scope].size ? places[*scope].position : LW_NO_INDEX;
+}
+
 static void move_scopes(struct lapwing_profile *profile, const struct place *places,
                         struct lw_scope *ordered)
 {
@@ -88,6 +94,11 @@ static void move_scopes(struct lapwing_profile *profile, const struct place *pla
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].scope = places[profile->open_stacks[i].scope].position;
+    for (size_t i = 0; i < profile->frame_count; i++)
+        follow(&profile->frames[i].scope, places);
+    for (size_t i = 0; i < profile->device_count; i++)
+        for (size_t j = 0; j < profile->devices[i].gap_count; j++)
+            follow(&profile->devices[i].gaps[j].scope, places);
 }
 
 void lw_order_tree(struct lw_builder *builder)

@@ -194,6 +194,8 @@ void lw_finish_usage(struct lw_builder *builder)
         unknown = running
                       ? "it is known when the program ends"
                       : "a process ended without exit handlers; `lapwing run` measures those too";
+    if (builder->has_written_file)
+        unknown = "a trace does not give it";
     bool watched = total_work(builder, usage);
     mark_inexact(builder, usage, watched);
     double cpu = watched ? usage->user_ns.value + usage->system_ns.value : own_cpu;

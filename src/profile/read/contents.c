@@ -4,6 +4,7 @@
 #include "profile/read/processes.h"
 #include "profile/read/records.h"
 #include "profile/read/threads.h"
+#include "profile/read/written.h"
 
 static void note_timeline(struct lw_builder *builder, const struct lw_file *file, const char *path,
                           uint32_t process)
@@ -11,8 +12,9 @@ static void note_timeline(struct lw_builder *builder, const struct lw_file *file
     struct lapwing_profile *profile = builder->profile;
     struct lw_timeline_facts *facts = &profile->timeline;
     const struct lw_header *header = file->header;
-    if (!facts->origin_wall_ns || header->started.wall_ns < facts->origin_wall_ns)
+    if (!builder->has_origin || header->started.wall_ns < facts->origin_wall_ns)
         facts->origin_wall_ns = header->started.wall_ns;
+    builder->has_origin = true;
     if (process == LW_NO_INDEX || !LW_LOAD(header->timeline.limit))
         return;
     facts->was_on = true;
@@ -40,6 +42,7 @@ void lw_read_contents(struct lw_builder *builder, struct lw_file *file, const ch
         builder->process_notes[process].candidate = builder->candidate;
     if (process != LW_NO_INDEX)
         lw_read_threads(builder, file, process);
+    lw_read_written_records(builder, file);
     lw_read_incidents(builder, file);
     note_timeline(builder, file, path, process);
 }

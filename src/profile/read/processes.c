@@ -79,7 +79,11 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     struct lw_process *process = &builder->profile->processes[at];
     struct lw_process_notes *notes = &builder->process_notes[at];
     bool exited = LW_ACQUIRE(header->exited);
-    process->clock = clocks[header->clock % (sizeof clocks / sizeof *clocks)];
+    bool is_written = header->required_features & LW_FEATURE_WRITTEN;
+    process->clock =
+        is_written ? "trace" : clocks[header->clock % (sizeof clocks / sizeof *clocks)];
+    builder->has_written_file |= notes->is_written = is_written;
+    builder->profile->is_undated |= header->is_undated != 0;
     builder->least_cpu_interval_ns =
         fmax(builder->least_cpu_interval_ns, (double)header->least_cpu_interval_ns);
     process->recording_bytes += (double)LW_LOAD(header->own_bytes);
@@ -91,7 +95,7 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
         if (exited || (file->live && process->state != LW_PROCESS_EXITED))
             process->state = exited ? LW_PROCESS_EXITED : LW_PROCESS_RUNNING;
     }
-    if (exited || file->own) {
+    if ((exited && !is_written) || file->own) {
         notes->has_usage = true;
         notes->cpu_ns = fmax(notes->cpu_ns, (double)LW_LOAD(header->cpu_ns));
         notes->whole_cpu_ns = fmax(notes->whole_cpu_ns, lw_known(header->cpu_before_ns) +

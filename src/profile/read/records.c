@@ -55,6 +55,17 @@ static bool read_trial(struct lw_builder *builder, struct lw_file *file,
     return is_sound;
 }
 
+static bool keep_for_later(struct lw_builder *builder, struct lw_late_record record)
+{
+    if (builder->process == LW_NO_INDEX)
+        return false;
+    struct lw_late_record *kept =
+        LW_BUILDER_PUSH(builder, builder->late_records, builder->late_record_count);
+    if (kept)
+        *kept = record;
+    return true;
+}
+
 /* Returns false if the payload is too short for its type. */
 static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
                          struct lw_collected_reader *collected, const struct lw_record *record,
@@ -103,6 +114,11 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MPI_WINDOW:
     case LW_RECORD_MPI_WANTED:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
+    case LW_RECORD_DEVICE:
+    case LW_RECORD_DEVICE_WORK:
+    case LW_RECORD_LAUNCHES:
+    case LW_RECORD_FRAME:
+        return keep_for_later(builder, (struct lw_late_record){record->type, payload, bytes});
     case LW_RECORD_CANDIDATE:
         builder->candidate = lw_builder_text(builder, payload, bytes);
         return true;

@@ -377,6 +377,9 @@ static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
                             reader->placements[parent]);
     else
         placed.path = add_path(reader, lw_thread_path_of_root(reader->thread_members));
+    if (reader->builder->late_record_count && placed.scope != LW_NO_INDEX)
+        reader->builder->out_of_memory |=
+            lw_index_get_or_put(&reader->builder->scopes_by_node, ref, placed.scope) == LW_NO_INDEX;
     struct placement *slot =
         LW_BUILDER_PUSH(reader->builder, reader->placements, reader->placement_count);
     if (!slot)

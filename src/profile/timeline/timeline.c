@@ -77,7 +77,8 @@ static struct pattern pattern_of(struct player *player, struct lw_label label)
         .moment = {.track = &player->thread}, .kind = label.kind, .depth = label.depth};
     struct lw_moment *moment = &pattern.moment;
     bool is_series = label.kind == LW_NODE_COUNTER || label.kind == LW_NODE_DURATIONS;
-    bool is_known = is_series || label.kind == LW_NODE_INSTANT || lw_kind_is_scope(label.kind);
+    bool is_known = is_series || label.kind == LW_NODE_INSTANT ||
+                    label.kind == LW_NODE_DEVICE_WORK || lw_kind_is_scope(label.kind);
     if (!label.name || !is_known || !lw_tracks_name(&player->tracks, moment, label.name))
         return pattern;
     moment->is_lap = label.kind == LW_NODE_LAP;
@@ -187,6 +188,17 @@ static void play_open_scopes(struct player *player, const struct lw_snapshot_tre
     }
 }
 
+/* A stream's newest event is always device work. */
+static bool is_of_stream(struct player *player, const struct lw_piece *newest)
+{
+    lw_ref label = newest->count ? lw_event_label(&player->segment->slots[newest->count - 1]) : 0;
+    const struct pattern *pattern =
+        label && player->snapshot->file.header->required_features & LW_FEATURE_WRITTEN
+            ? find_pattern(player, label)
+            : NULL;
+    return pattern && pattern->kind == LW_NODE_DEVICE_WORK;
+}
+
 /* `count` pieces of one thread, newest first. */
 static void play_thread(struct player *player, const struct lw_piece *pieces, size_t count)
 {
@@ -205,7 +217,8 @@ static void play_thread(struct player *player, const struct lw_piece *pieces, si
         }
         if (piece == pieces) {
             snprintf(name, sizeof name, "%.32s", tree ? tree->thread_name : segment->thread_name);
-            player->thread = lw_tracks_thread(&player->tracks, piece->thread_id, name);
+            player->thread = lw_tracks_thread(&player->tracks, piece->thread_id, name,
+                                              !tree && is_of_stream(player, piece));
         }
         if (tree)
             play_open_scopes(player, tree);

@@ -29,6 +29,7 @@ struct lw_track {
     /* The real ones, unless two processes had one pid: then the later one's name gives it. */
     int64_t pid, thread_id;
     const char *name;
+    bool is_stream; /* The "thread" is a GPU's stream, and its slices are kernels and copies. */
 };
 
 enum lw_moment_kind {

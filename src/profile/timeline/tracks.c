@@ -23,8 +23,8 @@ static void announce(struct lw_tracks *tracks, const struct lw_track *track)
 static struct lw_track track_in_process(const struct lw_tracks *tracks, enum lw_track_kind kind,
                                         uint64_t id, const char *name)
 {
-    return (struct lw_track){kind, id, tracks->process.id, tracks->process.pid, tracks->process.pid,
-                             name};
+    return (struct lw_track){
+        kind, id, tracks->process.id, tracks->process.pid, tracks->process.pid, name, false};
 }
 
 static void forget_process(struct lw_tracks *tracks)
@@ -76,13 +76,15 @@ bool lw_tracks_name(struct lw_tracks *tracks, struct lw_moment *moment, const ch
 }
 
 /* A thread may be in several files: after an exec, or with two copies of the library. */
-struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, const char *name)
+struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, const char *name,
+                                 bool is_stream)
 {
     uint64_t next = tracks->last_id + 1 - tracks->process.id;
     uint32_t place = lw_index_get_or_put(&tracks->threads, (uint64_t)thread_id, next);
     tracks->out_of_memory |= place == LW_NO_INDEX;
     struct lw_track track =
         track_in_process(tracks, LW_TRACK_THREAD, tracks->process.id + place, name);
+    track.is_stream = is_stream;
     if (thread_id != tracks->real_pid)
         track.thread_id = thread_id;
     if (place == next) {

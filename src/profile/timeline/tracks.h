@@ -36,7 +36,8 @@ void lw_tracks_begin_process(struct lw_tracks *tracks, const struct lw_process *
 /* Sets a moment's `name` and `name_id`. False when memory runs out. */
 bool lw_tracks_name(struct lw_tracks *tracks, struct lw_moment *moment, const char *name);
 
-struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, const char *name);
+struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, const char *name,
+                                 bool is_stream);
 
 /* The series of a named moment, until the process ends. Null when memory runs out. */
 struct lw_track_source *lw_tracks_series(struct lw_tracks *tracks, enum lw_track_kind kind,

@@ -1,0 +1,74 @@
+#include "cli/writer/nest.h"
+
+#include "cli/writer/memory.h"
+
+lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_kind kind,
+                      uint32_t depth)
+{
+    uint64_t key = (uint64_t)depth << 36 | (uint64_t)kind << 32 | name;
+    lw_ref label = lw_index_get(&timeline->labels, key);
+    if (label != UINT32_MAX)
+        return label;
+    label = file_add_label(timeline->file, writer_name_text(timeline->writer, name), kind, depth);
+    return memory_place(&timeline->labels, key, label);
+}
+
+/* A track can show only slices that nest, so one that does not becomes a span beside it. */
+static void end_innermost(struct nest *nest, struct timeline *timeline, bool overlaps)
+{
+    const struct slice *slice = &nest->open[--nest->depth];
+    uint64_t length = (uint64_t)(slice->end - slice->start);
+    nest->overlaps += overlaps;
+    if (overlaps)
+        track_add_with_extra(nest->track, timeline->file,
+                             timeline_label(timeline, slice->name, LW_NODE_DURATIONS, 0),
+                             slice->start, length, 0);
+    else if (slice->is_numbered)
+        track_add_with_extra(nest->track, timeline->file, slice->label, slice->start, length,
+                             slice->number);
+    else
+        track_add_slice(nest->track, timeline->file, slice->label, slice->start, slice->end);
+}
+
+/* A slice of no length may lie on its parent's end, unless that has no length either. */
+static bool holds(const struct slice *outer, int64_t start, int64_t end)
+{
+    if (end <= outer->end)
+        return start < outer->end || outer->start < outer->end;
+    return start < outer->end && end - outer->end <= ROUNDING_NS &&
+           end - outer->end < outer->end - start;
+}
+
+const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline, int64_t start,
+                                     int64_t *end)
+{
+    while (nest->depth) {
+        const struct slice *outer = &nest->open[nest->depth - 1];
+        if (holds(outer, start, *end)) {
+            *end = *end < outer->end ? *end : outer->end;
+            return outer;
+        }
+        end_innermost(nest, timeline, outer->end - start > ROUNDING_NS);
+    }
+    return NULL;
+}
+
+const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time)
+{
+    return nest_find_parent(nest, timeline, time, &time);
+}
+
+void nest_open(struct nest *nest, struct slice slice)
+{
+    if (nest->depth == nest->room)
+        MEMORY_PUSH(nest->open, nest->room);
+    nest->open[nest->depth++] = slice;
+}
+
+void nest_close(struct nest *nest, struct timeline *timeline)
+{
+    while (nest->depth)
+        end_innermost(nest, timeline, false);
+    free(nest->open);
+    track_close(nest->track, timeline->file);
+}

@@ -1,0 +1,47 @@
+/* Nests one track's slices by their times, and puts each on the timeline as it ends. Slices come in
+ * the order that they started, the longer first. */
+#ifndef LW_CLI_WRITER_NEST_H
+#define LW_CLI_WRITER_NEST_H
+
+#include "cli/writer/added.h"
+
+/* Many tracers round to this, so slices may seem to overlap by as much. */
+#define ROUNDING_NS 1000
+
+struct slice {
+    int64_t start, end;
+    writer_name name;
+    lw_ref label;
+    uint32_t path, number;
+    bool is_numbered;
+};
+
+/* A file, and the labels that no path holds. */
+struct timeline {
+    struct writer *writer;
+    struct writer_file *file;
+    struct lw_index labels;
+};
+
+struct nest {
+    struct writer_track *track;
+    struct slice *open; /* Outermost first. */
+    size_t depth, room;
+    uint64_t overlaps; /* Slices that another began inside and outlasted. */
+};
+
+lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_kind kind,
+                      uint32_t depth);
+
+/* Ends the slices that do not hold this one, and gives the innermost that does, or null. An end
+ * that only rounding puts past that one's is drawn in. */
+const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline, int64_t start,
+                                     int64_t *end);
+
+/* The same for a moment, which cuts no slice short. */
+const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time);
+
+void nest_open(struct nest *nest, struct slice slice);
+void nest_close(struct nest *nest, struct timeline *timeline);
+
+#endif

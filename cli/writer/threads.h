@@ -1,0 +1,30 @@
+/* Plays one process's events in the order of time, into its trees and its timeline. */
+#ifndef LW_CLI_WRITER_THREADS_H
+#define LW_CLI_WRITER_THREADS_H
+
+#include "cli/writer/devices.h"
+#include "cli/writer/frames.h"
+
+enum {
+    MOST_LEVELS = 1000 /* Deeper calls are left out, and count as their parent's own time. */
+};
+
+/* Set `timeline` and `process`, and zero the rest. */
+struct threads {
+    struct timeline *timeline;
+    const struct added_process *process;
+    struct paths paths;
+    struct devices devices;
+    struct frames frames;
+    struct playing_thread *playing;
+    size_t playing_count;
+    struct lw_index by_handle;
+    uint64_t too_deep, overlaps;
+};
+
+void threads_play(struct threads *threads, const struct sorted_item *item);
+
+/* Ends the calls that are still open, and the threads' tracks. */
+void threads_end(struct threads *threads);
+
+#endif

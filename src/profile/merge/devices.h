@@ -1,0 +1,10 @@
+/* Puts devices and their work in order, and adds up the device time under each scope. */
+#ifndef LW_PROFILE_MERGE_DEVICES_H
+#define LW_PROFILE_MERGE_DEVICES_H
+
+#include "profile/builder/builder.h"
+
+/* After the processes and the tree are in order, and before the flat list. */
+void lw_finish_devices(struct lw_builder *builder);
+
+#endif

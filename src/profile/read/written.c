@@ -1,0 +1,148 @@
+#include "profile/read/written.h"
+
+#include "base/hash.h"
+#include "format/frame.h"
+#include "profile/read/tally.h"
+
+#include <stdlib.h>
+
+struct reader {
+    struct lw_builder *builder;
+    struct lw_file *file;
+    uint32_t *frames; /* The profile's index for each of the file's. */
+    size_t frame_count;
+};
+
+static uint32_t scope_of(const struct reader *reader, lw_ref node)
+{
+    return lw_index_get(&reader->builder->scopes_by_node, node);
+}
+
+static bool read_device(struct reader *reader, const struct lw_device_record *record, size_t bytes)
+{
+    struct lw_builder *builder = reader->builder;
+    if (bytes < sizeof *record || record->gap_count > LW_DEVICE_GAPS)
+        return false;
+    struct lw_device *device =
+        LW_BUILDER_PUSH(builder, builder->profile->devices, builder->profile->device_count);
+    if (!device)
+        return true;
+    *device =
+        (struct lw_device){.process = builder->process,
+                           .index = record->index,
+                           .name = lw_builder_text(builder, record->name, sizeof record->name),
+                           .streams = record->streams,
+                           .window_ns = (double)record->window_ns,
+                           .busy_ns = (double)record->busy_ns,
+                           .compute_ns = (double)record->compute_ns,
+                           .communication_ns = (double)record->communication_ns,
+                           .copy_ns = (double)record->copy_ns,
+                           .hidden_ns = (double)record->hidden_ns,
+                           .gap_count = record->gap_count};
+    for (size_t i = 0; i < device->gap_count; i++) {
+        const struct lw_gap_entry *gap = &record->gaps[i];
+        /* A wall time, until the timeline's origin is known. */
+        device->gaps[i] = (struct lw_idle_gap){lw_file_ns_from(reader->file, gap->start, 0),
+                                               (double)gap->length_ns, scope_of(reader, gap->scope),
+                                               (double)gap->scope_ns, gap->was_queued};
+    }
+    return true;
+}
+
+static bool read_work(struct reader *reader, const struct lw_device_work_record *record,
+                      size_t bytes)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    if (bytes <= sizeof *record || record->kind >= LW_WORK_KINDS)
+        return false;
+    const char *name = lw_builder_text(builder, record->name, bytes - sizeof *record);
+    if (builder->out_of_memory)
+        return true;
+    struct lw_keyed_array work = {.index = &builder->work,
+                                  .count = &profile->work_count,
+                                  .array = (void *)&profile->work,
+                                  .item_bytes = sizeof *profile->work};
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, work,
+                                   (uint64_t)record->kind << 32 | lw_strings_id(name), &is_new);
+    if (is_new) {
+        profile->work[at] = (struct lw_device_work){.name = name, .kind = record->kind};
+        lw_summary_init(&profile->work[at].time);
+    }
+    if (at != LW_NO_INDEX)
+        lw_tally_read(builder, reader->file, &record->tally, LW_NODE_DURATIONS,
+                      &profile->work[at].time);
+    return true;
+}
+
+static bool read_launches(struct reader *reader, const struct lw_launches_entry *entries,
+                          size_t bytes)
+{
+    for (size_t i = 0; i < bytes / sizeof *entries; i++) {
+        uint32_t at = scope_of(reader, entries[i].scope);
+        if (at == LW_NO_INDEX)
+            return false;
+        struct lw_scope *scope = &reader->builder->profile->scopes[at];
+        scope->launches += entries[i].count;
+        scope->device_self_ns += (double)entries[i].device_ns;
+    }
+    return true;
+}
+
+static bool read_frame(struct reader *reader, const struct lw_frame_record *record, size_t bytes)
+{
+    struct lw_builder *builder = reader->builder;
+    struct lapwing_profile *profile = builder->profile;
+    if (bytes <= sizeof *record || record->caller > reader->frame_count)
+        return false;
+    struct lw_frame found = {.name = lw_builder_text(builder, record->name, bytes - sizeof *record),
+                             .caller =
+                                 record->caller ? reader->frames[record->caller - 1] : LW_NO_INDEX};
+    if (builder->out_of_memory)
+        return true;
+    found.scope =
+        record->caller ? profile->frames[found.caller].scope : scope_of(reader, record->scope);
+    struct lw_keyed_array frames = {.index = &builder->frames,
+                                    .count = &profile->frame_count,
+                                    .array = (void *)&profile->frames,
+                                    .item_bytes = sizeof *profile->frames};
+    uint64_t place = lw_hash_mix((uint64_t)found.scope << 32 | found.caller);
+    bool is_new;
+    uint32_t at = lw_builder_place(builder, frames, place + lw_strings_id(found.name), &is_new);
+    uint32_t *slot =
+        at == LW_NO_INDEX ? NULL : LW_BUILDER_PUSH(builder, reader->frames, reader->frame_count);
+    if (!slot)
+        return true;
+    struct lw_frame *frame = &profile->frames[ *slot = at];
+    if (is_new)
+        *frame = found;
+    frame->stacks += record->stacks;
+    frame->cpu_ns += (double)record->cpu_ns;
+    frame->blocked_ns += (double)record->blocked_ns;
+    return true;
+}
+
+/* Returns false if the payload makes no sense. */
+static bool read_payload(struct reader *reader, uint32_t type, const void *payload, size_t bytes)
+{
+    return type == LW_RECORD_DEVICE        ? read_device(reader, payload, bytes)
+           : type == LW_RECORD_DEVICE_WORK ? read_work(reader, payload, bytes)
+           : type == LW_RECORD_LAUNCHES    ? read_launches(reader, payload, bytes)
+           : type == LW_RECORD_FRAME       ? read_frame(reader, payload, bytes)
+                                           : true;
+}
+
+void lw_read_written_records(struct lw_builder *builder, struct lw_file *file)
+{
+    struct reader reader = {.builder = builder, .file = file};
+    for (size_t i = 0; i < builder->late_record_count && !builder->out_of_memory; i++) {
+        const struct lw_late_record *record = &builder->late_records[i];
+        file->missed |= !read_payload(&reader, record->type, record->payload, record->bytes);
+    }
+    free(reader.frames);
+    free(builder->late_records);
+    builder->late_records = NULL;
+    builder->late_record_count = 0;
+    lw_index_free(&builder->scopes_by_node);
+}
