@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
 #include "cli/launch/record.h"
-#include "cli/options/sampling.h"
+#include "cli/options/polling.h"
 #include "cli/options/values.h"
 #include "cli/report/timeline.h"
 
@@ -14,7 +14,7 @@
 
 struct request {
     const char *output;
-    struct cli_sampling_words sampling;
+    struct cli_polling_words polling;
     bool append, timeline;
     struct cli_destination destination;
     struct cli_child_options child;
@@ -56,7 +56,7 @@ static const struct cli_option recording_options[] = {
 
 static const struct cli_option_group groups[] = {
     {"Options", .options = recording_options},
-    {.options = cli_sampling_options, .offset = offsetof(struct request, sampling)},
+    {.options = cli_polling_options, .offset = offsetof(struct request, polling)},
     {.options = cli_help_options},
     {0},
 };
@@ -82,8 +82,8 @@ static int run(int argc, char **argv)
         return cli_fail("run needs a command, as in: lapwing run -- ./server");
     request.child.argv = operands.words;
     if (choose_destination(&request) != CLI_OK ||
-        cli_sampling_parse(&request.child.sampling, request.sampling.interval,
-                           request.sampling.gpus) != CLI_OK)
+        cli_polling_parse(&request.child.polling, request.polling.interval, request.polling.gpus) !=
+            CLI_OK)
         return CLI_ERROR;
     return cli_record_command(&request.child, &request.destination, request.append, argv);
 }

@@ -49,7 +49,7 @@ static int watch(struct cli_spawn *spawn, struct cli_relay *relay,
                  const struct cli_child_options *options, const char *title,
                  struct cli_child_result *result)
 {
-    struct cli_poller *poller = cli_poller_open(spawn->pid, options->folder, &options->sampling);
+    struct cli_poller *poller = cli_poller_open(spawn->pid, options->folder, &options->polling);
     if (!poller) {
         cli_spawn_abandon(spawn);
         return ENOMEM;

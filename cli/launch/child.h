@@ -2,7 +2,7 @@
 #ifndef LW_CLI_LAUNCH_CHILD_H
 #define LW_CLI_LAUNCH_CHILD_H
 
-#include "cli/launch/sampling.h"
+#include "cli/launch/polling.h"
 
 #include "format/command.h"
 
@@ -13,7 +13,7 @@ struct cli_child_options {
     char *const *argv; /* Searched for on PATH. */
     bool keep_peak;    /* Overrides LAPWING_RESET_PEAK=1. */
     bool mpi;          /* Note that MPI calls are expected. */
-    struct cli_sampling sampling;
+    struct cli_polling polling;
 };
 
 struct cli_child_result {

@@ -28,7 +28,7 @@ struct track {
 };
 
 struct cli_poller {
-    struct cli_sampling options;
+    struct cli_polling options;
     struct lw_os_ticker *ticker;
     int64_t reaped_peak_rss;
 
@@ -83,26 +83,25 @@ static void log_end(const struct cli_process_tree_member *member, struct lw_os_e
         &(struct lw_member_end){describe(member), end.exit_status, end.signal});
 }
 
-struct cli_poller *cli_poller_open(pid_t pid, const char *folder,
-                                   const struct cli_sampling *sampling)
+struct cli_poller *cli_poller_open(pid_t pid, const char *folder, const struct cli_polling *polling)
 {
     struct cli_poller *poller = malloc(sizeof *poller);
     if (!poller)
         return NULL;
     *poller = (struct cli_poller){
-        .options = *sampling,
+        .options = *polling,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .pid = pid,
         .totals = {.throttled_ns = -1, .kernel_peak_rss = -1, .oom_kills = -1, .exit_status = -1}};
     /* First, so that the process which runs the driver is no member. */
-    poller->gpus = lw_gpus_open_for_launcher(sampling->gpus);
+    poller->gpus = lw_gpus_open_for_launcher(polling->gpus);
     if (!cli_process_tree_open(&poller->tree, pid, folder, true)) {
         cli_poller_close(poller);
         return NULL;
     }
-    poller->tree.recorder_ended = sampling->skip_members ? NULL : log_end;
+    poller->tree.recorder_ended = polling->skip_members ? NULL : log_end;
     poller->options.skip_pss |= poller->tree.is_unlisted;
-    poller->totals.flags = (sampling->skip_pss ? LW_COMMAND_PSS_OFF : 0) |
+    poller->totals.flags = (polling->skip_pss ? LW_COMMAND_PSS_OFF : 0) |
                            (poller->tree.is_unlisted ? LW_COMMAND_UNLISTED : 0);
     poller->cpu = lw_series_open("tree CPU", LW_SERIES_CORES);
     poller->rss.log = lw_series_open("tree RSS", LW_SERIES_BYTES);

@@ -3,7 +3,7 @@
 #define LW_CLI_LAUNCH_POLLER_H
 
 #include "cli/launch/await.h"
-#include "cli/launch/sampling.h"
+#include "cli/launch/polling.h"
 
 #include "format/command.h"
 
@@ -12,7 +12,7 @@ struct cli_poller;
 /* While the command is held, since this may start a GPU driver. The caller is a subreaper with a
  * started recorder, and keeps `folder`. Null when memory runs out. */
 struct cli_poller *cli_poller_open(pid_t pid, const char *folder,
-                                   const struct cli_sampling *sampling);
+                                   const struct cli_polling *polling);
 
 /* Just before the command's release: its wall time counts from `head_start_ns` ago. */
 void cli_poller_begin(struct cli_poller *poller, const char *title, int64_t head_start_ns);

@@ -110,8 +110,8 @@ int cli_bench_options_parse(struct cli_bench_options *options, int argc, char **
     *options = reading.options;
     if (status != CLI_OK)
         return status;
-    options->interval = reading.sampling.interval;
-    options->gpus = reading.sampling.gpus;
+    options->interval = reading.polling.interval;
+    options->gpus = reading.polling.gpus;
     bool is_valid = cli_subjects_take(options, operands.count, operands.words, reading.after_shell,
                                       operands.follow_dashes) &&
                     (options->commands ? settle_commands : settle_models)(options, &reading) &&

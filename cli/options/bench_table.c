@@ -247,7 +247,7 @@ static const struct cli_option report_options[] = {
 const struct cli_option_group cli_bench_groups[] = {
     {"Candidates", .options = candidate_options},
     {"Measuring", .options = measuring_options, .on_use = note_fixed},
-    {.options = cli_sampling_options, .offset = offsetof(struct cli_bench_reading, sampling)},
+    {.options = cli_polling_options, .offset = offsetof(struct cli_bench_reading, polling)},
     {"Commands", .options = command_options, .on_use = note_for_commands},
     {"Judging, as in lapwing compare, whose report it then gives", .options = cli_rule_options,
      .on_use = add_rule},

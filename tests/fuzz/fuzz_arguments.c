@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "cli/options/formats.h"
 #include "cli/options/metrics.h"
-#include "cli/options/sampling.h"
+#include "cli/options/polling.h"
 #include "cli/options/view_options.h"
 #include "cli/shell_words.h"
 #include "cli/top/keys.h"
@@ -33,9 +33,9 @@ static void read_as_values(char *word)
     REQUIRE(!lw_parse_number(word, &number) || (number >= 0 && isfinite(number)));
     REQUIRE(!lw_parse_whole(word, &whole) || lw_parse_number(word, &number));
     REQUIRE(!lw_parse_size(word, &whole) || whole <= INT64_MAX);
-    struct cli_sampling sampling;
-    require_explained(cli_sampling_parse(&sampling, word, NULL) == CLI_OK);
-    require_explained(cli_sampling_parse(&sampling, NULL, word) == CLI_OK);
+    struct cli_polling polling;
+    require_explained(cli_polling_parse(&polling, word, NULL) == CLI_OK);
+    require_explained(cli_polling_parse(&polling, NULL, word) == CLI_OK);
     char *label = strdup(word);
     require_explained(cli_store_label(&(struct cli_labels){0}, &(struct cli_use){.value = label}) ==
                       CLI_OK);

@@ -9,7 +9,7 @@
 #include "cli/cli.h"
 #include "cli/launch/folder.h"
 #include "cli/launch/poller.h"
-#include "cli/options/sampling.h"
+#include "cli/options/polling.h"
 #include "cli/shell_words.h"
 
 #include "record/recorder.h"
@@ -184,7 +184,7 @@ static void end_server(struct driver *driver, struct cli_poller *poller)
 
 /* The poller watches the fork server, so the usage and the GPUs cover every run. */
 static struct cli_poller *start_recording(struct driver *driver, const char *folder,
-                                          const struct cli_sampling *sampling)
+                                          const struct cli_polling *polling)
 {
     char *path = realpath(folder, NULL);
     int error = path ? lw_recorder_start_launcher(path) : errno;
@@ -196,7 +196,7 @@ static struct cli_poller *start_recording(struct driver *driver, const char *fol
     char *words = cli_shell_words((const char *const *)driver->bench->argv), *title = NULL;
     struct cli_poller *poller = NULL;
     if (words && asprintf(&title, "lapwing %s", words) >= 0) {
-        poller = cli_poller_open(driver->server.pid, folder, sampling);
+        poller = cli_poller_open(driver->server.pid, folder, polling);
         if (poller) {
             cli_poller_begin(poller, title, 0);
             cli_poller_start(poller);
@@ -229,7 +229,7 @@ static int conclude(const struct driver *driver, const char *folder, bool finish
 
 /* Returns whether the trial finished. */
 static bool start_and_run(struct driver *driver, const char *folder,
-                          const struct cli_sampling *sampling)
+                          const struct cli_polling *polling)
 {
     driver->environment = environ;
     int error = cli_fork_server_open(&driver->server, driver->collector.scratch.root);
@@ -237,18 +237,18 @@ static bool start_and_run(struct driver *driver, const char *folder,
         cli_fail("cannot start a process: %s", strerror(error));
         return false;
     }
-    struct cli_poller *poller = start_recording(driver, folder, sampling);
+    struct cli_poller *poller = start_recording(driver, folder, polling);
     bool finished = poller && set_up(driver) && run_trial(driver, folder);
     end_server(driver, poller);
     return finished;
 }
 
-static int measure(struct driver *driver, const char *folder, const struct cli_sampling *sampling)
+static int measure(struct driver *driver, const char *folder, const struct cli_polling *polling)
 {
     int error = cli_collector_open(&driver->collector, driver->bench, folder);
     if (error)
         cli_fail("cannot record to %s: %s", folder, strerror(error));
-    bool finished = !error && start_and_run(driver, folder, sampling);
+    bool finished = !error && start_and_run(driver, folder, polling);
     cli_collector_close(&driver->collector);
     return conclude(driver, folder, finished);
 }
@@ -260,14 +260,14 @@ int cli_bench_commands(const struct cli_bench *bench)
                             .steps = calloc(bench->candidate_count, sizeof *driver.steps)};
     if (!driver.steps)
         return cli_fail("out of memory");
-    struct cli_sampling sampling;
-    bool valid = cli_sampling_parse(&sampling, options->interval, options->gpus) == CLI_OK;
-    sampling.skip_pss = sampling.skip_members = true;
+    struct cli_polling polling;
+    bool valid = cli_polling_parse(&polling, options->interval, options->gpus) == CLI_OK;
+    polling.skip_pss = polling.skip_members = true;
     for (size_t i = 0; valid && i < bench->candidate_count; i++)
         valid = read_steps(&driver.steps[i], &bench->candidates[i], options->shell);
     valid = valid && choose_streams(&driver);
     char *folder = valid ? cli_folder_create(bench->destination.folder, options->append) : NULL;
-    int status = folder ? measure(&driver, folder, &sampling) : CLI_ERROR;
+    int status = folder ? measure(&driver, folder, &polling) : CLI_ERROR;
     free(folder);
     for (size_t i = 0; i < bench->candidate_count; i++) {
         free(driver.steps[i].setup.argv);

@@ -5,7 +5,7 @@
 #include "cli/cli.h"
 #include "cli/launch/child.h"
 #include "cli/launch/folder.h"
-#include "cli/options/sampling.h"
+#include "cli/options/polling.h"
 #include "cli/report/timeline.h"
 #include "cli/shell_words.h"
 
@@ -123,9 +123,9 @@ int cli_bench_models(const struct cli_bench *bench)
 {
     const struct cli_bench_options *options = bench->options;
     struct cli_worker_pool pool = {.bench = bench};
-    if (cli_sampling_parse(&pool.sampling, options->interval, options->gpus) != CLI_OK)
+    if (cli_polling_parse(&pool.polling, options->interval, options->gpus) != CLI_OK)
         return CLI_ERROR;
-    pool.sampling.skip_pss = true; /* A worker reads its own, between timed runs. */
+    pool.polling.skip_pss = true; /* A worker reads its own, between timed runs. */
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
     char worker[PATH_MAX + sizeof WORKER_FROM_BINDIR];

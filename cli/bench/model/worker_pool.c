@@ -63,7 +63,7 @@ static int release(struct cli_worker_pool *pool, struct cli_spawn *spawn)
         pool->inherited_rss = spawn->inherited_rss;
     if (pool->poller)
         return cli_spawn_release(spawn);
-    pool->poller = cli_poller_open(spawn->pid, pool->folder, &pool->sampling);
+    pool->poller = cli_poller_open(spawn->pid, pool->folder, &pool->polling);
     if (!pool->poller) {
         cli_spawn_abandon(spawn);
         return ENOMEM;

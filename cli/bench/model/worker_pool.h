@@ -11,7 +11,7 @@ struct cli_worker_pool {
     const struct cli_bench *bench;
     const char *folder, *title;
     char **argv; /* The worker's, with a place for its descriptor. */
-    struct cli_sampling sampling;
+    struct cli_polling polling;
 
     struct cli_worker_signals signals;
     struct cli_poller *poller;

@@ -1,4 +1,4 @@
-#include "cli/options/sampling.h"
+#include "cli/options/polling.h"
 
 #include "cli/cli.h"
 #include "cli/options/values.h"
@@ -17,11 +17,11 @@ enum {
     MOST_GPUS = 64
 };
 
-const struct cli_option cli_sampling_options[] = {
+const struct cli_option cli_polling_options[] = {
     {"interval", "TIME", "sample CPU, RSS and GPUs this often (default: 50ms)",
-     CLI_STORE_TEXT(struct cli_sampling_words, interval)},
+     CLI_STORE_TEXT(struct cli_polling_words, interval)},
     {"gpus", "LIST", "GPUs to sample: all (default), none, or such as 0,2",
-     CLI_STORE_TEXT(struct cli_sampling_words, gpus)},
+     CLI_STORE_TEXT(struct cli_polling_words, gpus)},
     {0},
 };
 
@@ -66,12 +66,12 @@ static int parse_gpus(const char *text, uint64_t *chosen)
     return CLI_OK;
 }
 
-int cli_sampling_parse(struct cli_sampling *sampling, const char *interval, const char *gpus)
+int cli_polling_parse(struct cli_polling *polling, const char *interval, const char *gpus)
 {
-    *sampling = (struct cli_sampling){.interval_ns = DEFAULT_INTERVAL_NS};
-    if (interval && (!lw_parse_duration(interval, &sampling->interval_ns) ||
-                     sampling->interval_ns < SHORTEST_INTERVAL_NS ||
-                     sampling->interval_ns > LONGEST_INTERVAL_NS))
+    *polling = (struct cli_polling){.interval_ns = DEFAULT_INTERVAL_NS};
+    if (interval &&
+        (!lw_parse_duration(interval, &polling->interval_ns) ||
+         polling->interval_ns < SHORTEST_INTERVAL_NS || polling->interval_ns > LONGEST_INTERVAL_NS))
         return cli_fail("--interval takes a time from 1ms to 1h, such as 10ms, not '%s'", interval);
-    return parse_gpus(gpus ? gpus : "all", &sampling->gpus);
+    return parse_gpus(gpus ? gpus : "all", &polling->gpus);
 }

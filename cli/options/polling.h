@@ -1,20 +1,20 @@
 /* The options of `run` and `bench` that say what is polled, and how often. */
-#ifndef LW_CLI_OPTIONS_SAMPLING_H
-#define LW_CLI_OPTIONS_SAMPLING_H
+#ifndef LW_CLI_OPTIONS_POLLING_H
+#define LW_CLI_OPTIONS_POLLING_H
 
-#include "cli/launch/sampling.h"
+#include "cli/launch/polling.h"
 #include "cli/options/table.h"
 
 /* As they were typed, or null. */
-struct cli_sampling_words {
+struct cli_polling_words {
     const char *interval, *gpus;
 };
 
-/* They fill a struct cli_sampling_words. */
-extern const struct cli_option cli_sampling_options[];
+/* They fill a struct cli_polling_words. */
+extern const struct cli_option cli_polling_options[];
 
 /* Takes the values of --interval and --gpus, or null for a default.
  * Returns CLI_OK, or prints the cause and returns CLI_ERROR. */
-int cli_sampling_parse(struct cli_sampling *sampling, const char *interval, const char *gpus);
+int cli_polling_parse(struct cli_polling *polling, const char *interval, const char *gpus);
 
 #endif
