@@ -24,7 +24,7 @@ static int prepare_trace(const struct cli_bench_options *options,
             file);
     if (!destination->file)
         return cli_fail("bench prints no %s trace: save one with -o %s",
-                        is_chrome ? "chrome" : "perfetto", file);
+                        cli_format_name(destination->report.format), file);
     if (options->view)
         return cli_fail("a trace has no tables: leave out --view");
     return cli_timeline_require();

@@ -44,16 +44,16 @@ static const struct cli_option_group groups[] = {
     {0},
 };
 
-#define FORMATS "compare writes text, markdown, json or html"
-
 static int choose_format(struct request *request)
 {
     if (request->format_name && !cli_format_find(request->format_name, &request->format))
-        return cli_fail("unknown format '%s': " FORMATS, request->format_name);
+        return cli_fail("unknown format '%s': compare writes %s", request->format_name,
+                        cli_choices_list(format_choice).text);
     if (cli_format_choose(request->format_name, request->file, &request->format) != CLI_OK)
         return CLI_ERROR;
     if (!cli_comparison_has_format(request->format))
-        return cli_fail(FORMATS ", not %s", cli_format_name(request->format));
+        return cli_fail("compare writes %s, not %s", cli_choices_list(format_choice).text,
+                        cli_format_name(request->format));
     return CLI_OK;
 }
 

@@ -93,6 +93,12 @@ static int choose_format(struct request *request)
     return status;
 }
 
+static const char *trace_format_choice(size_t index)
+{
+    const char *name = cli_format_choice(index);
+    return name && !lw_formats[index].render_trace ? "" : name;
+}
+
 static int check_trace_options(const struct request *request)
 {
     const struct cli_report_request *report = &request->report;
@@ -100,8 +106,9 @@ static int check_trace_options(const struct request *request)
     if (report->labels.count && !lw_format_has(report->options.format, LW_FORMAT_IS_SCRAPED))
         return cli_fail("--label needs --format prometheus");
     if (request->has_window && !is_trace)
-        return cli_fail("--from and --to cut a trace, so they need --format perfetto or chrome: "
-                        "the other formats cover the whole run");
+        return cli_fail("--from and --to cut a trace, so they need --format %s: the other formats "
+                        "cover the whole run",
+                        cli_choices_list(trace_format_choice).text);
     if (request->has_view_option && is_trace)
         return cli_fail("a trace has no tables to choose, sort or filter: only --from and --to "
                         "apply to it");

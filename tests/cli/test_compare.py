@@ -333,7 +333,7 @@ def test_markdown_is_bounded_and_keeps_names_as_text(lapwing, require):
         ([], "needs two recordings"),
         (["a", "b", "--fail-above", "3"], "a percentage such as 3%"),
         (["a", "b", "--fail-above", "-1%"], "a percentage such as 3%"),
-        (["a", "b", "--format", "csv"], "text, markdown, json or html"),
+        (["a", "b", "--format", "csv"], "text, html, markdown or json"),
         (["a", "b"], "a cannot be read (No such file"),
     ],
 )

@@ -23,7 +23,8 @@ static void views_have_no_gaps_and_serve_text_and_csv(void **state)
     for (lapwing_view view = LAPWING_VIEW_TREE; view <= named; view++) {
         const struct lw_section *section = lw_section_of_view(view);
         assert_true(section && section->name && section->csv);
-        assert_true(view == LAPWING_VIEW_SUMMARY || (section->print && section->if_empty));
+        assert_true(view == LAPWING_VIEW_SUMMARY ||
+                    (section && section->print && section->if_empty));
     }
 }
 
