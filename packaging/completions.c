@@ -29,7 +29,7 @@ static struct cli_help_text hint_of(const struct cli_option *option)
     static const char *const endings[] = {". ", "; ", ", such as ", ", as in "};
     struct cli_help_text hint = cli_help_of(option);
     for (char *open, *close; (open = strstr(hint.text, " (")) && (close = strchr(open, ')'));)
-        memmove(open, close + 1, strlen(close));
+        memmove(open, close + 1, strlen(close + 1) + 1);
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
         char *end = strstr(hint.text, endings[i]);
         if (end)

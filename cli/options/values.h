@@ -5,9 +5,10 @@
 #include "cli/options/table.h"
 
 /* The part of a row that has `function` store a `member` of `owner`, which must be a `type`. */
-#define CLI_STORE(function, type, owner, member)                          \
-    .store = (function), .offset = _Generic(&((owner *)0)->member, type * \
-                                            : offsetof(owner, member)) /* NOLINT */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them. */
+#define CLI_STORE(function, type, owner, member) \
+    .store = (function), .offset = _Generic(&((owner *)0)->member, type * : offsetof(owner, member))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define CLI_STORE_FLAG(owner, member) CLI_STORE(cli_store_flag, bool, owner, member)
 #define CLI_STORE_TEXT(owner, member) CLI_STORE(cli_store_text, const char *, owner, member)

@@ -26,7 +26,7 @@ def option_tables(lapwing, shim):
 
 
 def documented_flags(text, indent):
-    """The same table for one subcommand, from the terms that start lines of its help or man page."""
+    """The same table for one subcommand, from the terms of its help or man page."""
     term = rf"^ {{1,{indent}}}(?:(-\w), )?(--[a-z-]+)(\[=| [A-Z])?"
     values = {"": "none", "[": "optional", " ": "required"}
     uses = re.findall(term, text, re.M)
