@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
-# Runs the named scope cases, `resources`, `export`, `html`, `merge`, `readers`, `run`, `models`,
-# `verdicts`, `gate`, or everything. Exits with 1 if a target is missed.
+# Runs the named scope cases, `resources`, `export`, `html`, `import`, `merge`, `readers`, `run`,
+# `models`, `verdicts`, `gate`, or everything. Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
-run_merge='' run_html='' run_readers='' run_gate=''
+run_merge='' run_import='' run_html='' run_readers='' run_gate=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
     export) run_export=yes ;;
     html) run_html=yes ;;
+    import) run_import=yes ;;
     merge) run_merge=yes ;;
     readers) run_readers=yes ;;
     run) run_launcher=yes ;;
@@ -22,12 +23,13 @@ for name in "$@"; do
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
-[ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes \
+[ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes run_import=yes \
     run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
 [ -z "$run_scopes" ] || scripts/deps.sh cxx tracy nvtx || true
+[ -z "$run_import" ] || scripts/deps.sh json
 [ -z "$run_models" ] || scripts/deps.sh onnxruntime resnet50 minilm || true
 if [ -n "$run_verdicts" ] && ! scripts/deps.sh cxx peers; then
     [ -z "${CI:-}" ] || exit 2
@@ -58,6 +60,11 @@ if [ -n "$run_html" ]; then
     echo
     have "$(project_python)" || scripts/deps.sh python
     "$(project_python)" -B benchmarks/html/pages.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_import" ]; then
+    echo
+    have "$(project_python)" || scripts/deps.sh python
+    "$(project_python)" -B benchmarks/import/imports.py "$folder" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_merge" ]; then
     echo

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json cxx test-tools libfuzzer readers shells btrfs dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto resnet50 minilm)
+all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -79,6 +79,8 @@ part_readers() {
 }
 
 # The readers of the completions and the man page.
+part_node() { have node || apt_install nodejs; }
+
 part_shells() {
     local missing=()
     have zsh || missing+=(zsh)

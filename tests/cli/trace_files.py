@@ -1,6 +1,10 @@
-"""Small Chrome traces, shaped as torch.profiler writes them. Times are microseconds."""
+"""Small Chrome traces, shaped as torch.profiler writes them. Times are microseconds.
+
+The last three functions read what Lapwing makes of one.
+"""
 
 import json
+import subprocess
 
 HOST, AUTOGRAD = 4000, 4007
 GEMM = "void cutlass::Kernel<cutlass_80_gemm_128x64>(Params)"
@@ -62,3 +66,28 @@ def save(path, events, **header):
     header = {"deviceProperties": [{"id": 0, "name": "Test GPU"}]} | header
     path.write_text(json.dumps(header | {"traceEvents": events}))
     return path
+
+
+def report(lapwing, source, *flags):
+    return json.loads(subprocess.check_output([lapwing, "report", source, "--format=json", *flags]))
+
+
+def paths(result):
+    """A JSON report's scopes, by paths such as "outer/inner"."""
+    names = []
+    for row in result["scopes"]:
+        names.append(("" if row["parent"] is None else names[row["parent"]] + "/") + row["name"])
+    return dict(zip(names, result["scopes"], strict=True))
+
+
+def timeline(lapwing, source):
+    """The name, start and length in nanoseconds of each slice and span, in the order of time."""
+    text = subprocess.check_output([lapwing, "report", source, "--format=chrome"])
+    found = []
+    for event in json.loads(text)["traceEvents"]:
+        at = round(event.get("ts", 0) * 1000)
+        if event["ph"] in "Xb":
+            found.append((event["name"], at, round(event.get("dur", 0) * 1000)))
+        elif event["ph"] == "e":  # It follows its beginning.
+            found[-1] = (*found[-1][:2], at - found[-1][1])
+    return sorted(found, key=lambda each: (each[1], -each[2], each[0]))

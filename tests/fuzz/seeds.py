@@ -4,6 +4,7 @@ Writes each target's first inputs to FOLDER/TARGET, with the programs of an ordi
 """
 
 import io
+import json
 import os
 import re
 import shlex
@@ -17,6 +18,9 @@ import numpy as np
 from packed import pack
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "tests" / "cli"))
+
+import trace_files  # noqa: E402
 
 
 def record(build):
@@ -52,6 +56,9 @@ def record(build):
         lapwing(example, f"run --timeline=64K -- {build}/examples/{example}")
     for runs in (3, 100):
         lapwing("sweep", f"bench --runs {runs} --items 3 --sweep n=1,2 -c 'true {{n}}'")
+    trace = trace_files.save(Path("gpu.json"), trace_files.training(2))
+    command = [build / "bin/lapwing", "import", "-o", "imported", trace]
+    subprocess.run(command, capture_output=True, check=True)
     lapwing("collected", "bench --runs 3 --warmup 0 -c './program exit' -c './program exit'")
     for released in (ROOT / "tests/released").glob("format-*.tar.xz"):
         with tarfile.open(released) as archive:
@@ -70,6 +77,17 @@ def report(build, name):
 def report_pairs(build, recordings):
     pairs = [("before", "after"), ("whole", "ranks"), *[(name, name) for name in recordings]]
     return [report(build, base) + b"\0" + report(build, new) for base, new in pairs]
+
+
+def traces():
+    """PyTorch's kinds of event, and then the format's other phases."""
+    header = {"distributedInfo": {"rank": 1, "world_size": 2}, "baseTimeNanoseconds": 10**18}
+    others = [
+        {"ph": phase, "name": "a", "pid": "p", "tid": 1, "ts": at / 3, "id": 1, "args": {"n": at}}
+        for at, phase in enumerate("BbBCiEeMsXE")
+    ]
+    yield trace_files.save(Path("trace"), trace_files.training(2), **header).read_bytes()
+    yield from (json.dumps(events).encode() for events in [others, {"traceEvents": others}])
 
 
 def arguments():
@@ -155,6 +173,7 @@ def main(build, folder):
             "recording": map(pack, recordings),
             "comparison": report_pairs(build, recordings),
             "saved_report": [report(build, name) for name in recordings],
+            "trace": traces(),
             "arguments": arguments(),
             "kernel_text": kernel_text(),
             "secrets": secrets(),
