@@ -1,6 +1,7 @@
 /* The steps from a report's text to a finished profile. */
 #include "cli/cli.h"
 #include "cli/saved/reader.h"
+#include "profile/merge/devices.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,19 +19,15 @@ static const struct saved_list long_lists[] = {{"scopes", saved_read_scope},
 
 /* As in a recording, commands show which sweeps are secret, and then the candidates whose names
  * differ only in a secret are numbered in their own order. */
-static const struct saved_list other_lists[] = {{"processes", saved_read_process},
-                                                {"benchmarks", saved_read_trial},
-                                                {"ranks", saved_read_rank},
-                                                {"warnings", saved_read_warning},
-                                                {"phases", saved_read_phase},
-                                                {"counters", saved_read_counter},
-                                                {"series", saved_read_series},
-                                                {"facts", saved_read_fact},
-                                                {"gpus", saved_read_gpu},
-                                                {"barriers", saved_read_barrier},
-                                                {"outputs", saved_read_output},
-                                                {"operators", saved_read_pass},
-                                                {"open_stacks", saved_read_open_stack}};
+static const struct saved_list other_lists[] = {
+    {"processes", saved_read_process}, {"benchmarks", saved_read_trial},
+    {"ranks", saved_read_rank},        {"warnings", saved_read_warning},
+    {"phases", saved_read_phase},      {"counters", saved_read_counter},
+    {"series", saved_read_series},     {"facts", saved_read_fact},
+    {"gpus", saved_read_gpu},          {"kernels", saved_read_kernel},
+    {"copies", saved_read_copy},       {"functions", saved_read_function},
+    {"barriers", saved_read_barrier},  {"outputs", saved_read_output},
+    {"operators", saved_read_pass},    {"open_stacks", saved_read_open_stack}};
 
 static bool has_failed(const struct saved_reader *reader)
 {
@@ -94,6 +91,7 @@ static void finish(struct saved_reader *reader)
 {
     saved_link_repeats(reader);
     saved_label_gpus(reader);
+    lw_order_work(reader->profile);
     if (!saved_finish_scopes(reader))
         warn_of_filter(reader, "scopes");
     if (saved_flag(reader, reader->report, "filtered") || reader->lacks_barriers)

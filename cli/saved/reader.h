@@ -193,6 +193,12 @@ void saved_read_series(struct saved_reader *reader, const struct json_value *row
 void saved_read_gpu(struct saved_reader *reader, const struct json_value *row);
 void saved_label_gpus(struct saved_reader *reader);
 
+/* devices.c */
+void saved_read_device(struct saved_reader *reader, const struct json_value *row);
+void saved_read_kernel(struct saved_reader *reader, const struct json_value *row);
+void saved_read_copy(struct saved_reader *reader, const struct json_value *row);
+void saved_read_function(struct saved_reader *reader, const struct json_value *row);
+
 /* barriers.c */
 void saved_read_barrier(struct saved_reader *reader, const struct json_value *row);
 

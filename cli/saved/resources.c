@@ -127,6 +127,10 @@ void saved_read_gpu(struct saved_reader *reader, const struct json_value *row)
         SAVED_MEMBER("uuid", lw_gpu, uuid, 0), SAVED_MEMBER("name", lw_gpu, name, 0),
         SAVED_MEMBER("host", lw_gpu, host, 0), SAVED_MEMBER("index", lw_gpu, index, SAVED_OR_ZERO),
         SAVED_MEMBER("mig_index", lw_gpu, instance, 0)};
+    if (saved_flag(reader, row, "traced")) {
+        saved_read_device(reader, row);
+        return;
+    }
     struct lw_gpu *gpu = SAVED_PUSH(reader, reader->profile->gpus, reader->profile->gpu_count);
     if (!gpu)
         return;

@@ -10,7 +10,7 @@ struct lw_idle_gap {
     int64_t start_ns; /* From the timeline's origin. */
     double length_ns;
     uint32_t scope;  /* What the host was doing: an index into `scopes`, or LW_NO_INDEX. */
-    double scope_ns; /* How much of the gap it spent there. */
+    double scope_ns; /* How much of the gap it spent there. NaN if a saved report hid the scope. */
     bool was_queued; /* The work that ended it was launched before it, so the host was not late. */
 };
 

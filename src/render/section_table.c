@@ -14,6 +14,8 @@ const struct lw_section lw_sections[] = {
      .if_empty = "No benchmarks were recorded."},
     {.json = {lw_json_put_models, 16}},
     {.print = lw_print_gpus, .page = LW_PAGE_RESOURCES, .json = {lw_json_put_gpus, 14}},
+    {.json = {lw_json_put_work}},
+    {.json = {lw_json_put_functions}},
     {.print = lw_print_phases, .page = LW_PAGE_PHASES, .json = {lw_json_put_phases, 6},
      .view = LAPWING_VIEW_PHASES, .name = "phases", .csv = lw_csv_write_phases,
      .if_empty = "No phases were recorded."},

@@ -48,14 +48,19 @@ static int compare_work(const void *left, const void *right)
     return by_name ? by_name : (int)a->kind - (int)b->kind;
 }
 
+void lw_order_work(struct lapwing_profile *profile)
+{
+    if (profile->work_count)
+        qsort(profile->work, profile->work_count, sizeof *profile->work, compare_work);
+}
+
 void lw_finish_devices(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
     if (!profile->work_count && !profile->device_count)
         return;
     order_devices(builder);
-    if (profile->work_count)
-        qsort(profile->work, profile->work_count, sizeof *profile->work, compare_work);
+    lw_order_work(profile);
     for (size_t i = profile->scope_count; i-- > 0;) {
         struct lw_scope *scope = &profile->scopes[i];
         scope->device_ns += scope->device_self_ns;

@@ -7,4 +7,7 @@
 /* After the processes and the tree are in order, and before the flat list. */
 void lw_finish_devices(struct lw_builder *builder);
 
+/* One step of that: it puts the costliest work first. */
+void lw_order_work(struct lapwing_profile *profile);
+
 #endif

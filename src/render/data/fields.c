@@ -217,27 +217,6 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     lw_fields_flag(fields, "pss_estimated", phase->pss_is_estimated);
 }
 
-static void add_identity(struct lw_fields *fields, const char *key, const char *text)
-{
-    if (*text)
-        lw_fields_text(fields, key, text);
-    else
-        lw_fields_none(fields, key, "NVIDIA's driver did not give it");
-}
-
-void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu)
-{
-    add_identity(fields, "uuid", gpu->uuid);
-    add_identity(fields, "name", gpu->name);
-    lw_fields_text(fields, "host", gpu->host);
-    lw_fields_count(fields, "index", (uint32_t)gpu->index);
-    if (gpu->instance < 0)
-        lw_fields_none(fields, "mig_index", NULL);
-    else
-        lw_fields_count(fields, "mig_index", (uint32_t)gpu->instance);
-    lw_fields_of_figures(fields, lw_gpu_figures, gpu, NULL);
-}
-
 void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter)
 {
     const struct lw_summary *values = &counter->values;

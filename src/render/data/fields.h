@@ -61,7 +61,6 @@ void lw_fields_of_values(struct lw_fields *fields, const struct lw_stat *stat,
                          const struct lw_stat_thread *thread);
 void lw_fields_of_thread(struct lw_fields *fields, const struct lw_stat_thread *thread);
 void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase);
-void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu);
 void lw_fields_of_counter(struct lw_fields *fields, const struct lw_counter *counter);
 
 /* Writes a number or a flag. Any other type writes nothing. */
@@ -78,6 +77,20 @@ void lw_fields_of_barrier(struct lw_fields *fields, const struct lw_barrier *bar
 
 void lw_fields_of_participant(struct lw_fields *fields, const struct lw_barrier *barrier,
                               const struct lw_barrier_participant *participant);
+
+/* device_fields.c */
+
+extern const char *const lw_work_kinds[LW_WORK_KINDS];
+
+/* A sampled card and a traced device have the same keys. */
+void lw_fields_of_gpu(struct lw_fields *fields, const struct lw_gpu *gpu);
+void lw_fields_of_device(struct lw_fields *fields, const struct lw_device *device,
+                         const struct lw_process *process);
+void lw_fields_of_work(struct lw_fields *fields, const struct lw_device_work *work);
+/* What a path or a name launched. Nothing, if the profile has no device work. */
+void lw_fields_of_launches(struct lw_fields *fields, const struct lapwing_profile *profile,
+                           const struct lw_scope *scope);
+void lw_fields_of_function(struct lw_fields *fields, const struct lw_function *function);
 
 /* trial_fields.c */
 

@@ -34,6 +34,8 @@ static void add_estimated(struct lw_fields *fields, const void *owner)
 #define USAGE(key, field) STORED(lw_usage, key, field)
 #define SCOPE(key, field) STORED(lw_scope, key, field)
 #define GPU(key, field) STORED(lw_gpu, key, field)
+#define DEVICE(field) STORED(lw_device, #field, field), LW_IN_NS
+#define FUNCTION(field) STORED(lw_function, #field, field)
 
 /* The text's first line has the first four, and Prometheus has the first two in its own way. */
 const struct lw_figure_spec lw_usage_figures[] = {
@@ -77,6 +79,13 @@ const struct lw_figure_spec lw_scope_figures[] = {
     {0},
 };
 
+const struct lw_figure_spec lw_launch_figures[] = {
+    {SCOPE("launches", launches), LW_IN_EVENTS},
+    {SCOPE("device_ns", device_ns), LW_IN_NS},
+    {SCOPE("device_self_ns", device_self_ns), LW_IN_NS},
+    {0},
+};
+
 const struct lw_figure_spec lw_gpu_figures[] = {
     {GPU("watched_ns", watched_ns), LW_IN_NS},
     {GPU("total_memory_bytes", total_memory), LW_IN_BYTES,
@@ -98,6 +107,25 @@ const struct lw_figure_spec lw_gpu_figures[] = {
     {GPU("mean_power_watts", mean_watts), LW_IN_PLAIN,
      .label = "watts", .column = 6, .priority = 2},
     {GPU("energy_joules", joules), LW_IN_PLAIN, .label = "joules", .column = 7, .priority = 1},
+    {0},
+};
+
+const struct lw_figure_spec lw_device_figures[] = {
+    {DEVICE(window_ns)},
+    {DEVICE(busy_ns)},
+    {DEVICE(compute_ns)},
+    {DEVICE(copy_ns)},
+    {DEVICE(communication_ns)},
+    {DEVICE(hidden_ns)},
+    {0},
+};
+
+const struct lw_figure_spec lw_function_figures[] = {
+    {FUNCTION(stacks), LW_IN_EVENTS},
+    {FUNCTION(self_cpu_ns), LW_IN_NS},
+    {FUNCTION(total_cpu_ns), LW_IN_NS},
+    {FUNCTION(self_blocked_ns), LW_IN_NS},
+    {FUNCTION(total_blocked_ns), LW_IN_NS},
     {0},
 };
 /* clang-format on */

@@ -34,6 +34,8 @@ lw_json_section lw_json_put_series;
 lw_json_section lw_json_put_facts;
 lw_json_section lw_json_put_timeline;
 lw_json_section lw_json_put_gpus;
+lw_json_section lw_json_put_work; /* `kernels` and `copies`. */
+lw_json_section lw_json_put_functions;
 lw_json_section lw_json_put_barriers;
 lw_json_section lw_json_put_models; /* `outputs` and `operators`. */
 lw_json_section lw_json_put_trials; /* `benchmarks` and `comparison`. */
@@ -50,6 +52,10 @@ enum lw_repeats_of {
 void lw_json_put_calls(struct object *parent, const struct lw_calls *calls, enum lw_repeats_of of);
 void lw_json_put_histogram(struct object *object, const struct lw_summary *time);
 void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of);
+
+/* json_scopes.c: the `path` and the `scope` of a row that refers to one, or to LW_NO_INDEX. */
+void lw_json_put_scope_link(struct object *object, const struct lw_json_report *report,
+                            uint32_t scope);
 
 /* json_ranks.c: in a job, a scope's `over_ranks`. */
 void lw_json_put_over_ranks(struct object *scope, const struct lw_over_ranks *over,

@@ -1,4 +1,4 @@
-/* The JSON report's `phases`, `series` and `gpus`. */
+/* The JSON report's `phases` and `series`. */
 #include "render/data/json.h"
 
 static void fill_phase(struct object *object, const struct lw_json_report *report, size_t index)
@@ -60,16 +60,4 @@ static void fill_series(struct object *object, const struct lw_json_report *repo
 void lw_json_put_series(struct object *top, const struct lw_json_report *report)
 {
     lw_json_put_list(top, "series", report, report->profile->series_count, fill_series);
-}
-
-static void fill_gpu(struct object *object, const struct lw_json_report *report, size_t index)
-{
-    struct lw_fields fields = {0};
-    lw_fields_of_gpu(&fields, &report->profile->gpus[index]);
-    put_fields(object, &fields);
-}
-
-void lw_json_put_gpus(struct object *top, const struct lw_json_report *report)
-{
-    lw_json_put_list(top, "gpus", report, report->profile->gpu_count, fill_gpu);
 }

@@ -1,5 +1,6 @@
 /* The call tree in the JSON report, its other views and the open stacks. */
 #include "render/data/json.h"
+#include "render/data/reasons.h"
 
 static void put_path(struct object *object, const struct lw_scope *scopes, uint32_t scope)
 {
@@ -24,7 +25,7 @@ static void put_timers(struct object *object, const struct lw_scope *scope)
 }
 
 static void put_tree(struct object *parent, const char *key, struct lw_scope_tree tree,
-                     bool of_sums, size_t rank_count)
+                     bool of_sums, const struct lapwing_profile *profile)
 {
     const struct lw_outline *outline = tree.outline;
     lw_json_open(member(parent, key), '[');
@@ -42,6 +43,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_scope_tre
             lw_fields_of_sum(&fields, tree.costs, cost);
         } else {
             lw_fields_of_path(&fields, cost->scope);
+            lw_fields_of_launches(&fields, profile, cost->scope);
         }
         struct object object;
         begin_object(&object, parent->json);
@@ -54,7 +56,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_scope_tre
             lw_json_put_histogram(&object, &cost->scope->time);
             lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
             lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
-            lw_json_put_over_ranks(&object, &cost->scope->ranks, rank_count);
+            lw_json_put_over_ranks(&object, &cost->scope->ranks, profile->rank_count);
         }
         end_object(&object);
     }
@@ -70,6 +72,7 @@ static void fill_flat(struct object *object, const struct lw_json_report *report
                                        : &report->profile->flat[index];
     lw_fields_of_scope(&fields, scope);
     lw_fields_text(&fields, "candidate", scope->candidate);
+    lw_fields_of_launches(&fields, report->profile, scope);
     put_fields(object, &fields);
     put_timers(object, scope);
 }
@@ -98,27 +101,38 @@ void lw_json_put_scopes(struct object *top, const struct lw_json_report *report)
     const struct lw_view *view = &report->view;
     lapwing_view chosen = report->asked->view;
     put_tree(top, "scopes", (struct lw_scope_tree){profile->scopes, &view->costs, &view->outline},
-             false, profile->rank_count);
+             false, profile);
     lw_json_put_list(top, "flat", report,
                      chosen == LAPWING_VIEW_FLAT ? view->groups.list->member_count
                                                  : profile->flat_count,
                      fill_flat);
     if (chosen == LAPWING_VIEW_SUMS)
-        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true, 0);
+        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true, profile);
     if (chosen == LAPWING_VIEW_GROUPS)
         lw_json_put_list(top, "groups", report, view->groups.count, fill_group);
+}
+
+void lw_json_put_scope_link(struct object *object, const struct lw_json_report *report,
+                            uint32_t scope)
+{
+    if (scope == LW_NO_INDEX) {
+        lw_json_null(member(object, "path"));
+        lw_json_null(member(object, "scope"));
+        return;
+    }
+    uint32_t place = report->view.outline.places[scope];
+    put_path(object, report->profile->scopes, scope);
+    if (place == LW_NO_INDEX)
+        put_unknown(object, "scope", LW_HIDDEN_SCOPE_REASON);
+    else
+        lw_json_unsigned(member(object, "scope"), place);
 }
 
 static void fill_open_stack(struct object *object, const struct lw_json_report *report,
                             size_t index)
 {
     const struct lw_open_stack *stack = &report->profile->open_stacks[index];
-    uint32_t place = report->view.outline.places[stack->scope];
-    put_path(object, report->profile->scopes, stack->scope);
-    if (place == LW_NO_INDEX)
-        put_unknown(object, "scope", "a filter hides it");
-    else
-        lw_json_unsigned(member(object, "scope"), place);
+    lw_json_put_scope_link(object, report, stack->scope);
     lw_json_unsigned(member(object, "process"), stack->process);
     lw_json_signed(member(object, "thread_id"), stack->thread_id);
     lw_json_string(member(object, "thread_name"), stack->thread_name);

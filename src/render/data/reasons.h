@@ -13,6 +13,10 @@
 #define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
 #define LW_NO_ROUNDS_REASON "no round after the first is complete"
 #define LW_FEW_ROUNDS_REASON "it takes 20 rounds to tell a straggler from chance"
+#define LW_UNTRACED_GPU_REASON "the card was sampled, and its work was not traced"
+#define LW_NOT_IN_TRACE_REASON "a trace does not give it"
+#define LW_UNDATED_REASON "the trace has no date"
+#define LW_HIDDEN_SCOPE_REASON "a filter hides it"
 
 /* A saved report's reader knows these by their words, so they must stay as they are. */
 #define LW_NO_ROOM_REASON "the recording ran out of room"
