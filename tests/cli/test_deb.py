@@ -28,7 +28,7 @@ def usr(package):
 def test_it_depends_on_what_it_links_and_no_more(package):
     depends = run("dpkg-deb", "--field", package, "Depends")
     assert re.findall(r"(\S+) \(>= ", depends) == ["libc6", "libyajl2", "zlib1g"]
-    assert depends.count(",") == 1
+    assert depends.count(",") == 2
 
 
 def test_its_files_are_where_debian_looks(package, usr, prefix):

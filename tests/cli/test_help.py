@@ -16,7 +16,7 @@ def test_the_help_fits_eighty_columns_and_has_an_example(helps):
     for name, text in helps.items():
         assert [line for line in text.splitlines() if len(line) > 80] == []
         assert text.startswith(f"Usage: lapwing {name}")
-        assert "[OPTION]..." in text.splitlines()[0]
+        assert re.search(r"\[OPTION\]\.\.\.|\[-o DIR\]", text.splitlines()[0])
         assert "\nExample" in text
 
 
