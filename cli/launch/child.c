@@ -59,8 +59,8 @@ static int watch(struct cli_spawn *spawn, struct cli_relay *relay,
     if (!error) {
         cli_poller_start(poller);
         struct cli_ending end = cli_await(relay, cli_poller_count_orphan, poller);
-        *result = (struct cli_child_result){end.exit_status, end.signal,
-                                            cli_poller_finish(poller, &end, spawn->inherited_rss)};
+        cli_poller_finish(poller, &end, spawn->inherited_rss);
+        *result = (struct cli_child_result){end.exit_status, end.signal};
     }
     cli_poller_close(poller);
     return error;

@@ -4,8 +4,6 @@
 
 #include "cli/launch/polling.h"
 
-#include "format/command.h"
-
 #include <stdbool.h>
 
 struct cli_child_options {
@@ -19,7 +17,6 @@ struct cli_child_options {
 struct cli_child_result {
     int exit_status; /* -1 if it was killed. */
     int signal;      /* 0 if it exited. */
-    enum lw_oom out_of_memory;
 };
 
 /* Whether children lower the kernel's high-water mark at each phase. Only our own workers may

@@ -6,12 +6,10 @@
 #include "profile/load.h"
 
 struct top_process {
-    uint64_t key;
     int64_t pid, rank;
     uint64_t members; /* The forks that an ended one stands for. A running one is itself. */
     const char *host, *command;
     enum lw_process_state state;
-    int signal;
     bool records, has_open_scope;
     double calls, cores, rss; /* Calls a second and CPU are over the latest interval. */
 };

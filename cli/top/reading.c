@@ -80,14 +80,12 @@ static void add_process(struct top_job *job, struct top_file *file, const struct
     uint32_t at = lw_index_get_or_put(&job->processes_by_key, seen->key, job->process_count);
     if (at == job->process_count && TOP_PUSH(job, job->processes, job->process_count))
         job->processes[at] =
-            (struct top_process){.key = seen->key,
-                                 .pid = seen->pid,
+            (struct top_process){.pid = seen->pid,
                                  .rank = -1,
                                  .members = seen->state == LW_PROCESS_RUNNING ? 1 : seen->members,
                                  .host = top_job_text(job, seen->host),
                                  .command = top_job_text(job, seen->command),
                                  .state = seen->state,
-                                 .signal = seen->signal,
                                  .calls = NAN,
                                  .cores = NAN,
                                  .rss = NAN};

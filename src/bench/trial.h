@@ -28,7 +28,6 @@ enum {
 struct lw_trial_turn {
     size_t candidate;
     bool warmup;
-    uint32_t block;
     uint64_t index; /* Among the candidate's warm-up runs, or among its timed ones. */
     uint32_t calls; /* To make in a row. 1 unless the plan has `batches`. */
 };
@@ -55,7 +54,6 @@ struct lw_trial_candidate {
 
 struct lw_trial_progress {
     bool warmup;
-    uint32_t block;
     uint64_t rounds;  /* Finished, of the warm-up or timed. */
     double done;      /* From 0 to 1, unless the precision is reached sooner. */
     double precision; /* Of the widest interval when last checked, or NaN. */

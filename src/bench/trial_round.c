@@ -61,8 +61,7 @@ static bool run_once(struct lw_trial_state *trial, size_t index, bool warmup, si
 {
     const struct lw_trial_candidate *candidate = &trial->plan->candidates[index];
     struct lw_trial_outcome *outcome = trial->outcome;
-    struct lw_trial_turn turn = {index, warmup, trial->block,
-                                 warmup ? outcome->warmup_rounds : outcome->rounds,
+    struct lw_trial_turn turn = {index, warmup, warmup ? outcome->warmup_rounds : outcome->rounds,
                                  outcome->times[index].calls};
     struct lw_trial_measurement measured = {-1, -1, -1, -1, -1, -1, 0};
     int status = candidate->run(candidate->context, &turn, &measured);
@@ -101,8 +100,7 @@ static void report_progress(struct lw_trial_state *trial, bool warmup)
     double done = fmin(
         fmax((double)elapsed_ns / (double)settings->budget_ns, rounds / (double)settings->max_runs),
         rounds / (double)settings->min_runs);
-    struct lw_trial_progress progress = {warmup, trial->block,
-                                         warmup ? outcome->warmup_rounds : outcome->rounds,
+    struct lw_trial_progress progress = {warmup, warmup ? outcome->warmup_rounds : outcome->rounds,
                                          fmin(done, 1), trial->precision};
     trial->plan->progress(trial->plan->context, &progress);
 }
