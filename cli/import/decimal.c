@@ -1,6 +1,7 @@
 #include "cli/import/decimal.h"
 
 enum {
+    MOST_DIGITS = 19,          /* That always fit 64 bits. */
     LARGEST_EXPONENT = 1 << 28 /* Far past the digits that a token can have. */
 };
 
@@ -33,7 +34,7 @@ static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
     return true;
 }
 
-bool decimal_parse(const char *text, size_t length, int shift, int64_t *value)
+static bool parse_any(const char *text, size_t length, int shift, int64_t *value)
 {
     const char *end = text + length;
     bool is_negative = length && *text == '-';
@@ -54,4 +55,26 @@ bool decimal_parse(const char *text, size_t length, int shift, int64_t *value)
     whole += digits == 0 && at < last && *at >= '5';
     *value = is_negative ? -whole : whole;
     return whole <= DECIMAL_LIMIT;
+}
+
+static const char *add_digits(const char *at, const char *end, uint64_t *whole)
+{
+    for (; at < end && is_digit(*at); at++)
+        *whole = *whole * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+/* Nearly every number has no sign and no exponent, and needs no rounding. */
+bool decimal_parse(const char *text, size_t length, int shift, int64_t *value)
+{
+    uint64_t whole = 0;
+    const char *end = text + length, *point = add_digits(text, end, &whole);
+    const char *last = point < end && *point == '.' ? add_digits(point + 1, end, &whole) : point;
+    ptrdiff_t zeros = shift - (last > point ? last - point - 1 : 0);
+    if (point == text || last != end || zeros < 0 || point - text + shift > MOST_DIGITS)
+        return parse_any(text, length, shift, value);
+    while (zeros--)
+        whole *= 10;
+    *value = (int64_t)whole;
+    return whole <= (uint64_t)DECIMAL_LIMIT;
 }

@@ -24,7 +24,6 @@ static inline bool trace_is_known(int64_t number)
 struct trace_id {
     int64_t number; /* TRACE_ABSENT for other text. */
     uint64_t key;   /* Equal for equal ids. */
-    char text[TRACE_WORD_BYTES];
 };
 
 /* The members of `args` that mean something to the importer. */
@@ -46,15 +45,15 @@ struct trace_event {
     int64_t start_ns, length_ns;
     uint64_t id_key; /* Of `id` or `id2`, or 0. */
     int64_t arguments[TRACE_ARGUMENTS];
-    size_t name_length, value_count;
+    size_t name_length, value_count, lost_values;
     struct trace_id pid, tid;
     char category[TRACE_WORD_BYTES], id[TRACE_WORD_BYTES];
-    char given_name[1024]; /* The `name` in `args`. */
+    char pid_text[TRACE_WORD_BYTES], tid_text[TRACE_WORD_BYTES]; /* Of those that are no number. */
+    char given_name[1024];                                       /* The `name` in `args`. */
     struct trace_value {
         char key[TRACE_WORD_BYTES];
         double value;
     } values[TRACE_COUNTER_VALUES]; /* The numbers in `args`, if it may be a counter. */
-    size_t lost_values;
     char name[TRACE_NAME_BYTES];
 };
 

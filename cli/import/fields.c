@@ -104,7 +104,7 @@ static int64_t number_of(const char *text, size_t length, int shift)
     return decimal_parse(text, length, shift, &value) ? value : TRACE_FAULTY;
 }
 
-static void store_id(struct trace_id *id, const char *text, size_t length)
+static void store_id(struct trace_id *id, char *id_text, const char *text, size_t length)
 {
     if (decimal_parse(text, length, 0, &id->number)) {
         id->key = (uint64_t)id->number;
@@ -112,7 +112,7 @@ static void store_id(struct trace_id *id, const char *text, size_t length)
     }
     id->number = TRACE_ABSENT;
     id->key = lw_hash_bytes(text, length, 0);
-    COPY(id->text);
+    field_copy_text(id_text, TRACE_WORD_BYTES, text, length);
 }
 
 static void store_in_header(struct trace_header *header, enum trace_field field, const char *text,
@@ -151,8 +151,10 @@ void field_store(struct trace_event *event, struct trace_header *header, enum tr
         COPY(event->category);
         break;
     case FIELD_PID:
+        store_id(&event->pid, event->pid_text, text, length);
+        break;
     case FIELD_TID:
-        store_id(field == FIELD_PID ? &event->pid : &event->tid, text, length);
+        store_id(&event->tid, event->tid_text, text, length);
         break;
     case FIELD_START:
         event->start_ns = number_of(text, length, MICROSECONDS);
@@ -195,6 +197,7 @@ void field_store_value(struct trace_event *event, const char *key, const char *t
 void trace_event_clear(struct trace_event *event)
 {
     event->phase = event->name[0] = event->category[0] = event->id[0] = event->given_name[0] = '\0';
+    event->pid_text[0] = event->tid_text[0] = '\0';
     event->has_global_id = event->is_unended = false;
     event->start_ns = event->length_ns = TRACE_ABSENT;
     event->id_key = event->pid.key = event->tid.key = 0;

@@ -1,7 +1,11 @@
 #include "cli/import/parse.h"
 
 #include "cli/import/fields.h"
+#include "cli/import/packed.h"
 #include "cli/writer/memory.h"
+
+#include <ctype.h>
+#include <string.h>
 
 enum {
     KNOWN_LEVELS = 5 /* Nothing deeper is read. */
@@ -11,6 +15,7 @@ struct parser {
     struct trace_header *header;
     bool (*take)(void *context, struct trace_event *event);
     void *context;
+    uint64_t events_ended;
     size_t depth;
     enum trace_field field;  /* Of the next value. */
     enum trace_field inside; /* Of the object or array around it. */
@@ -114,25 +119,99 @@ static int on_end(void *context)
 {
     struct parser *parser = context;
     bool ends_event = parser->inside == FIELD_EVENT;
+    parser->events_ended += ends_event;
     parser->depth--;
     stand_in_level(parser);
     return !ends_event || parser->take(parser->context, &parser->event);
 }
 
+static const yajl_callbacks callbacks = {
+    .yajl_null = on_null,
+    .yajl_boolean = on_boolean,
+    .yajl_number = on_text,
+    .yajl_string = on_string,
+    .yajl_start_map = on_object,
+    .yajl_map_key = on_key,
+    .yajl_end_map = on_end,
+    .yajl_start_array = on_array,
+    .yajl_end_array = on_end,
+};
+
+struct skim {
+    yajl_handle yajl;
+    struct packed_events *packed;
+    size_t until; /* In the text that yajl has in hand. */
+};
+
+/* An item with no phase may be no object, so it is left to the stream's own parser. */
+static bool pack(void *context, struct trace_event *event)
+{
+    struct skim *skim = context;
+    if (!event->phase || !packed_events_add(skim->packed, event))
+        return false;
+    skim->until = yajl_get_bytes_consumed(skim->yajl);
+    return true;
+}
+
+static const char *skip_space(const char *at, const char *end)
+{
+    while (at < end && isspace((unsigned char)*at))
+        at++;
+    return at;
+}
+
+/* Just after the first brace that a comma and another object follow, or `end`. */
+static const char *guess_event_end(const char *at, const char *end)
+{
+    for (const char *brace; (brace = memchr(at, '}', (size_t)(end - at)));) {
+        const char *comma = skip_space(at = brace + 1, end);
+        const char *next = comma < end && *comma == ',' ? skip_space(comma + 1, end) : end;
+        if (next < end && *next == '{')
+            return at;
+    }
+    return end;
+}
+
+static struct json_stretch skim_block(const char *text, size_t size, void *findings)
+{
+    static const unsigned char opening[] = "[{\"ph\":\"M\"}"; /* What the first comma follows. */
+    size_t from = (size_t)(guess_event_end(text, text + size) - text);
+    struct skim skim = {.packed = findings};
+    struct trace_header header = {0};
+    struct parser parser = {
+        .header = &header, .take = pack, .context = &skim, .field = FIELD_TRACE};
+    skim.yajl = memory_need(yajl_alloc(&callbacks, NULL, &parser));
+    yajl_config(skim.yajl, yajl_dont_validate_strings, 1);
+    skim.packed->size = 0;
+    yajl_parse(skim.yajl, opening, sizeof opening - 1);
+    skim.packed->size = skim.until = 0;
+    yajl_parse(skim.yajl, (const unsigned char *)text + from, size - from);
+    yajl_free(skim.yajl);
+    return (struct json_stretch){from, from + skim.until};
+}
+
+static uint64_t count_events(const void *context)
+{
+    return ((const struct parser *)context)->events_ended;
+}
+
+static bool take_skimmed(void *context, const void *findings)
+{
+    struct parser *parser = context;
+    const struct packed_events *packed = findings;
+    for (size_t at = 0; at < packed->size;) {
+        at = packed_events_read(packed, at, &parser->event);
+        if (!parser->take(parser->context, &parser->event))
+            return false;
+    }
+    return true;
+}
+
 enum json_end trace_parse(struct json_stream *stream, struct trace_header *header,
                           bool (*take)(void *context, struct trace_event *event), void *context)
 {
-    static const yajl_callbacks callbacks = {
-        .yajl_null = on_null,
-        .yajl_boolean = on_boolean,
-        .yajl_number = on_text,
-        .yajl_string = on_string,
-        .yajl_start_map = on_object,
-        .yajl_map_key = on_key,
-        .yajl_end_map = on_end,
-        .yajl_start_array = on_array,
-        .yajl_end_array = on_end,
-    };
+    static const struct json_skimmer skimmer = {sizeof(struct packed_events), skim_block,
+                                                count_events, take_skimmed};
     *header =
         (struct trace_header){.base_ns = TRACE_ABSENT, .rank = TRACE_ABSENT, .ranks = TRACE_ABSENT};
     struct parser *parser = memory_need(calloc(1, sizeof *parser));
@@ -140,6 +219,7 @@ enum json_end trace_parse(struct json_stream *stream, struct trace_header *heade
     parser->take = take;
     parser->context = context;
     parser->field = FIELD_TRACE;
+    json_stream_skim(stream, &skimmer);
     json_stream_allow_last_comma(stream);
     enum json_end end = json_stream_parse(stream, &callbacks, parser);
     bool is_between_events = parser->field == FIELD_EVENT, is_bare_list = parser->depth == 1;

@@ -107,24 +107,24 @@ enum lw_work_kind tracer_kernel_kind(const char *name)
 }
 
 /* The argument, or else the id, which may be text such as "stream 7". */
-static int64_t number_of(int64_t argument, const struct trace_id *id)
+static int64_t number_of(int64_t argument, const struct trace_id *id, const char *text)
 {
     if (trace_is_known(argument) || trace_is_known(id->number))
         return trace_is_known(argument) ? argument : id->number;
-    const char *digits = id->text + strcspn(id->text, "0123456789");
+    const char *digits = text + strcspn(text, "0123456789");
     int64_t number;
     return decimal_parse(digits, strspn(digits, "0123456789"), 0, &number) ? number : 0;
 }
 
 int32_t tracer_device_index(const struct trace_event *event)
 {
-    int64_t index = number_of(event->arguments[ARGUMENT_DEVICE], &event->pid);
+    int64_t index = number_of(event->arguments[ARGUMENT_DEVICE], &event->pid, event->pid_text);
     return index >= 0 && index < MOST_DEVICES ? (int32_t)index : 0;
 }
 
 int64_t tracer_stream_number(const struct trace_event *event)
 {
-    return number_of(event->arguments[ARGUMENT_STREAM], &event->tid);
+    return number_of(event->arguments[ARGUMENT_STREAM], &event->tid, event->tid_text);
 }
 
 bool tracer_is_of_forward_thread(const struct trace_event *event)

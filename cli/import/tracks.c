@@ -20,9 +20,9 @@ uint64_t tracks_thread_key(const struct trace_event *event)
     return pair_key(event->pid.key, event->tid.key);
 }
 
-static writer_name name_of(struct tracks *tracks, const struct trace_id *id)
+static writer_name name_of(struct tracks *tracks, const char *text)
 {
-    return writer_add_name(tracks->writer, id->text, strlen(id->text));
+    return writer_add_name(tracks->writer, text, strlen(text));
 }
 
 writer_process tracks_process(struct tracks *tracks, const struct trace_event *event)
@@ -33,8 +33,8 @@ writer_process tracks_process(struct tracks *tracks, const struct trace_event *e
     MEMORY_PUSH(tracks->processes, tracks->process_count)->has_calls = false;
     bool is_text = event->pid.number == TRACE_ABSENT;
     return writer_add_process(tracks->writer, is_text ? WRITER_NO_ID : event->pid.number,
-                              is_text && *event->pid.text ? name_of(tracks, &event->pid)
-                                                          : tracks->default_command);
+                              *event->pid_text ? name_of(tracks, event->pid_text)
+                                               : tracks->default_command);
 }
 
 writer_thread tracks_thread(struct tracks *tracks, const struct trace_event *event)
@@ -49,7 +49,7 @@ writer_thread tracks_thread(struct tracks *tracks, const struct trace_event *eve
     bool is_text = event->tid.number == TRACE_ABSENT;
     writer_add_thread(tracks->writer, process, is_text ? WRITER_NO_ID : event->tid.number);
     if (is_text)
-        writer_rename_thread(tracks->writer, thread, name_of(tracks, &event->tid));
+        writer_rename_thread(tracks->writer, thread, name_of(tracks, event->tid_text));
     return thread;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/json/stream.h"
 
 #include "cli/cli.h"
-#include "cli/json/source.h"
+#include "cli/json/blocks.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -25,14 +25,16 @@ enum overrun {
 };
 
 struct json_stream {
-    struct json_source source;
-    char *bytes; /* Those from `start` to `end` are read and not yet passed. */
-    size_t start, end, capacity;
+    struct json_blocks blocks;
+    const struct json_block *block;
+    const char *bytes; /* The block's. Those from `start` to `end` are not yet passed. */
+    size_t start, end;
     uint64_t offset, line, column; /* Of `start`. The column counts the characters before it. */
     uint64_t last_offset;
     bool allows_last_comma;
 
     yajl_handle parser;
+    void *context;
     bool is_in_bytes;     /* The parser is, so its count of them applies. */
     size_t largest_block; /* That the parser has asked for. */
     jmp_buf on_overrun;
@@ -72,16 +74,10 @@ static void pass(struct json_stream *stream, size_t count)
 static void refill(struct json_stream *stream)
 {
     size_t capacity = stream->largest_block > LEAST_READ ? stream->largest_block : LEAST_READ;
-    stream->start = stream->end = 0;
-    if (capacity > stream->capacity) {
-        free(stream->bytes);
-        stream->bytes = malloc(capacity);
-        stream->capacity = capacity;
-    }
-    if (!stream->bytes)
-        json_source_fail(&stream->source, ENOMEM);
-    else if (!stream->source.has_ended)
-        stream->end = json_source_read(&stream->source, stream->bytes, capacity);
+    stream->block = json_blocks_next(&stream->blocks, capacity);
+    stream->bytes = stream->block->bytes;
+    stream->start = 0;
+    stream->end = stream->block->size;
 }
 
 struct json_stream *json_stream_open(const char *path)
@@ -92,11 +88,11 @@ struct json_stream *json_stream_open(const char *path)
         return NULL;
     }
     *stream = (struct json_stream){.line = 1, .last_offset = UINT64_MAX};
-    json_source_open(&stream->source, path);
+    json_source_open(&stream->blocks.source, path);
     refill(stream);
-    if (stream->source.is_cut && !stream->end) {
+    if (stream->blocks.source.is_cut && !stream->end) {
         cli_fail("%s is cut short, before any text: copy or save it again", path);
-    } else if (!stream->source.has_failed) {
+    } else if (!stream->blocks.source.has_failed) {
         stream->start = stream->end >= 3 && memcmp(stream->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
         return stream;
     }
@@ -108,14 +104,13 @@ void json_stream_close(struct json_stream *stream)
 {
     if (!stream)
         return;
-    json_source_close(&stream->source);
-    free(stream->bytes);
+    json_blocks_close(&stream->blocks);
     free(stream);
 }
 
 const char *json_stream_path(const struct json_stream *stream)
 {
-    return stream->source.path;
+    return stream->blocks.source.path;
 }
 
 const char *json_stream_start(struct json_stream *stream, size_t *size)
@@ -145,6 +140,11 @@ void json_stream_allow_last_comma(struct json_stream *stream)
     stream->allows_last_comma = true;
 }
 
+void json_stream_skim(struct json_stream *stream, const struct json_skimmer *skimmer)
+{
+    stream->blocks.skimmer = skimmer;
+}
+
 uint64_t json_stream_line(const struct json_stream *stream)
 {
     return stream->line;
@@ -152,8 +152,8 @@ uint64_t json_stream_line(const struct json_stream *stream)
 
 enum json_end json_stream_refuse(const struct json_stream *stream, const char *fault)
 {
-    cli_fail("%s is not valid JSON: line %" PRIu64 ", column %" PRIu64 ": %s", stream->source.path,
-             stream->line, stream->column ? stream->column : 1, fault);
+    cli_fail("%s is not valid JSON: line %" PRIu64 ", column %" PRIu64 ": %s",
+             stream->blocks.source.path, stream->line, stream->column ? stream->column : 1, fault);
     return JSON_FAILED;
 }
 
@@ -216,8 +216,8 @@ static bool is_at_last_comma(const struct json_stream *stream)
 
 static enum json_end refuse_syntax(struct json_stream *stream)
 {
-    json_source_verify(&stream->source, stream->last_offset);
-    if (stream->source.has_failed)
+    json_source_verify(&stream->blocks.source, stream->last_offset);
+    if (stream->blocks.source.has_failed)
         return JSON_FAILED;
     if (stream->allows_last_comma && is_at_last_comma(stream))
         return JSON_AT_LAST_COMMA;
@@ -235,24 +235,47 @@ static enum json_end refuse_syntax(struct json_stream *stream)
     return json_stream_refuse(stream, fault);
 }
 
+static yajl_status parse_until(struct json_stream *stream, size_t end)
+{
+    stream->is_in_bytes = true;
+    yajl_status status = yajl_parse(
+        stream->parser, (const unsigned char *)stream->bytes + stream->start, end - stream->start);
+    pass_parsed(stream);
+    return status;
+}
+
+static yajl_status parse_block(struct json_stream *stream)
+{
+    const struct json_skimmer *skimmer = stream->blocks.skimmer;
+    struct json_stretch skimmed = stream->block->skimmed;
+    if (skimmed.to <= skimmed.from)
+        return parse_until(stream, stream->end);
+    yajl_status status = parse_until(stream, skimmed.from - 1);
+    uint64_t items = skimmer->count_items(stream->context);
+    if (status != yajl_status_ok || (status = parse_until(stream, skimmed.from)) != yajl_status_ok)
+        return status;
+    if (skimmer->count_items(stream->context) != items) {
+        if (!skimmer->take(stream->context, stream->block->findings))
+            return yajl_status_client_canceled;
+        pass(stream, skimmed.to - skimmed.from);
+    }
+    return parse_until(stream, stream->end);
+}
+
 static enum json_end feed(struct json_stream *stream)
 {
-    for (; !stream->source.has_failed; refill(stream)) {
-        stream->is_in_bytes = true;
-        yajl_status status =
-            yajl_parse(stream->parser, (const unsigned char *)stream->bytes + stream->start,
-                       stream->end - stream->start);
-        pass_parsed(stream);
+    for (; !stream->blocks.source.has_failed; refill(stream)) {
+        yajl_status status = parse_block(stream);
         if (status == yajl_status_error)
             return refuse_syntax(stream);
         if (status == yajl_status_client_canceled || stream->offset > stream->last_offset)
             return JSON_STOPPED;
-        if (!stream->source.has_ended)
+        if (!json_blocks_have_ended(&stream->blocks))
             continue;
         status = yajl_complete_parse(stream->parser);
         if (status == yajl_status_client_canceled)
             return JSON_STOPPED;
-        return status == yajl_status_ok && !stream->source.is_cut ? JSON_WHOLE : JSON_CUT;
+        return status == yajl_status_ok && !stream->blocks.source.is_cut ? JSON_WHOLE : JSON_CUT;
     }
     return JSON_FAILED;
 }
@@ -262,7 +285,7 @@ static enum json_end refuse_overrun(struct json_stream *stream, enum overrun ove
     char fault[96];
     pass_parsed(stream);
     if (overrun == NO_MEMORY) {
-        json_source_fail(&stream->source, ENOMEM);
+        json_source_fail(&stream->blocks.source, ENOMEM);
         return JSON_FAILED;
     }
     if (overrun == TOO_LONG)
@@ -288,6 +311,7 @@ static enum json_end parse_within_limits(struct json_stream *stream,
         return refuse_overrun(stream, NO_MEMORY);
     }
     yajl_alloc_funcs allocator = {allocate_block, resize_block, free_block, stream};
+    stream->context = context;
     stream->parser = yajl_alloc(callbacks, &allocator, context);
     yajl_config(stream->parser, yajl_dont_validate_strings, 1);
     return feed(stream);

@@ -2,6 +2,8 @@
 #ifndef LW_CLI_JSON_STREAM_H
 #define LW_CLI_JSON_STREAM_H
 
+#include "cli/json/skimmer.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <yajl/yajl_parse.h>
@@ -42,6 +44,9 @@ enum json_end json_stream_parse(struct json_stream *stream, const yajl_callbacks
 uint64_t json_stream_offset(const struct json_stream *stream);
 /* The parse stops within one read of passing `offset`. */
 void json_stream_stop_after(struct json_stream *stream, uint64_t offset);
+
+/* Before the parse. The skimmer must outlast the stream. */
+void json_stream_skim(struct json_stream *stream, const struct json_skimmer *skimmer);
 
 /* A comma before a "]" then ends the parse, and is no failure. */
 void json_stream_allow_last_comma(struct json_stream *stream);

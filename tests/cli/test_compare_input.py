@@ -53,7 +53,7 @@ def test_a_file_cut_anywhere_is_named(lapwing):
     ("content", "cause"),
     [
         ("", "is empty"),
-        ("name,count\nmlp,3\n", "neither a recording nor a JSON report"),
+        ("name,count\nmlp,3\n", "not a recording, a trace or a JSON report"),
         ('{"context": {}, "benchmarks": []}', 'not a Lapwing report, as it has no "schema"'),
         (TEXT + TEXT, "is not valid JSON: line"),
         (TEXT.replace('"schema": 1', '"schema": 2'), "has schema 2, and this lapwing reads"),

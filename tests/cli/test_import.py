@@ -124,6 +124,25 @@ def test_the_order_of_events_does_not_matter(lapwing, seed, threads):
     assert len(timeline(lapwing, "trace.json")) == sum(calls for calls, _ in expected.values())
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_long_file_is_not_split_where_text_only_looks_like_an_event(lapwing, indent):
+    """Its blocks are parsed on several threads, each from a guess at where an event ends."""
+    decoys = [call("decoy", 0, 1)] * 3
+    events = [
+        call("a", 9 * n, 2, "io", inner=decoys[: n % 4], text="},{" * (n % 3))
+        for n in range(12_000)
+    ]
+    events[5000:5000] = [7, event("C", "queue", 0, args={"value": 3})]
+    text = json.dumps({"traceEvents": events, "others": decoys * 3000}, indent=indent)
+    result = report(lapwing, write(text))
+    assert [(row["name"], row["count"]) for row in result["scopes"]] == [("a", 12_000)]
+    assert result["counters"][0]["last"] == 3
+    assert "1 item " in warnings(result)["skipped_events"]
+    fault = text.index(" 90000,")
+    refusal = run(lapwing, "report", write(text[:fault] + "oops" + text[fault:])).stderr
+    assert f"line {text.count(chr(10), 0, fault) + 1}," in refusal
+
+
 @pytest.mark.parametrize("order", [1, -1], ids=["as they begin", "as they end"])
 def test_calls_with_equal_times_nest_as_the_tracer_writes_them(lapwing, order):
     first, same = [call("a", 0, 9), call("b", 1, 2)], [call("out", 10, 5), call("in", 10, 5)]

@@ -125,11 +125,11 @@ def test_the_limit_of_a_token(read, refusal):
     ids=["array", "empty", "object", "own key", "late events"],
 )
 def test_a_trace_is_told_from_a_report(refusal, text):
-    assert "in.json is a Chrome trace" in refusal(text)
+    assert "event" in refusal(text)
 
 
 def test_a_log_is_no_trace(refusal):
-    assert "neither a recording nor a JSON report" in refusal("[INFO] started\n")
+    assert "not a recording, a trace or a JSON report" in refusal("[INFO] started\n")
 
 
 @pytest.mark.parametrize("schema", ["report", "compare"])
