@@ -8,6 +8,7 @@ const ORDER = [
   "summary",
   "benchmarks",
   "comparison",
+  "gpus",
   "phases",
   "scopes",
   "flame",

@@ -48,6 +48,7 @@ static void print_sections(struct lw_report *report)
         [LW_PAGE_BENCHMARKS] = {"benchmarks",
                                 report->profile->trial_count > 1 ? "Benchmarks" : "Benchmark",
                                 NULL},
+        [LW_PAGE_GPUS] = {"gpus", "GPUs", NULL},
         [LW_PAGE_PHASES] = {"phases", "Phases", NULL},
         [LW_PAGE_SCOPES] = {"scopes", COSTLIEST, print_costliest},
         [LW_PAGE_RANKS] = {"ranks", "Ranks", NULL},

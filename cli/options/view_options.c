@@ -20,9 +20,12 @@ static int store_view(void *field, const struct cli_use *use)
 
 static const char *order_choice(size_t order)
 {
-    static const char *const orders[] = {
-        "", [LAPWING_ORDER_TOTAL] = "total", [LAPWING_ORDER_SELF] = "self",
-        [LAPWING_ORDER_COUNT] = "count", NULL};
+    static const char *const orders[] = {"",
+                                         [LAPWING_ORDER_TOTAL] = "total",
+                                         [LAPWING_ORDER_SELF] = "self",
+                                         [LAPWING_ORDER_COUNT] = "count",
+                                         [LAPWING_ORDER_GPU] = "gpu",
+                                         NULL};
     return orders[order];
 }
 

@@ -43,6 +43,15 @@ static void read_timeline(struct saved_reader *reader, const struct json_value *
     SAVED_FILL(reader, timeline, &reader->profile->timeline, members);
 }
 
+double saved_start(struct saved_reader *reader, const struct json_value *row)
+{
+    const struct json_value *undated = json_member(row, "started_ns");
+    if (!undated)
+        return saved_number(reader, row, "started_unix_ns");
+    reader->profile->is_undated = true;
+    return saved_number_of(reader, undated, "started_ns", SAVED_SIGNED);
+}
+
 void saved_read_usage(struct saved_reader *reader)
 {
     struct lapwing_profile *profile = reader->profile;
@@ -50,7 +59,7 @@ void saved_read_usage(struct saved_reader *reader)
     if (!usage)
         saved_refuse(reader, "usage", "an object");
     saved_fill_figures(reader, usage, &profile->usage, lw_usage_figures);
-    profile->started_ns = saved_number(reader, usage, "started_unix_ns");
+    profile->started_ns = saved_start(reader, usage);
     profile->repeats = saved_read_repeats(reader, usage, SAVED_OF_USAGE);
     read_process_tree(reader, saved_object(reader, reader->report, "process_tree"));
     read_timeline(reader, saved_object(reader, reader->report, "timeline"));
@@ -77,7 +86,6 @@ void saved_read_process(struct saved_reader *reader, const struct json_value *ro
         MEMBER("processes", members, 0),
         MEMBER("rank", rank, 0),
         MEMBER("command", command, SAVED_DETAIL),
-        MEMBER("started_unix_ns", started_ns, 0),
         MEMBER("host", host, 0),
         MEMBER("clock", clock, SAVED_OR_NULL),
         MEMBER("clock_offset_ns", clock_offset.ns, SAVED_SIGNED | SAVED_OR_ZERO),
@@ -100,6 +108,7 @@ void saved_read_process(struct saved_reader *reader, const struct json_value *ro
     if (!process)
         return;
     SAVED_FILL(reader, row, process, members);
+    process->started_ns = saved_start(reader, row);
     read_fate(reader, row, process);
     if (process->rank > INT32_MAX)
         saved_refuse(reader, "rank", "a number from 0 to 2147483647");

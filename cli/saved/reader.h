@@ -181,6 +181,8 @@ void saved_read_counter(struct saved_reader *reader, const struct json_value *ro
 void saved_finish_stats(struct saved_reader *reader);
 
 /* program.c */
+/* `started_unix_ns`, or an undated report's `started_ns`. */
+double saved_start(struct saved_reader *reader, const struct json_value *row);
 void saved_read_usage(struct saved_reader *reader);
 void saved_read_process(struct saved_reader *reader, const struct json_value *row);
 void saved_read_rank(struct saved_reader *reader, const struct json_value *row);

@@ -105,13 +105,13 @@ static void read_repeat(struct saved_reader *reader, const struct json_value *it
                         enum saved_repeats_of of, struct lw_repeat *repeat)
 {
     static const struct saved_member members[] = {
-        SAVED_MEMBER("started_unix_ns", lw_repeat, started_ns, 0),
         SAVED_MEMBER("cpu_ns", lw_repeat, cpu_ns, 0),
         SAVED_MEMBER("peak_rss_bytes", lw_repeat, peak_rss, 0),
         SAVED_MEMBER("peak_pss_bytes", lw_repeat, peak_pss, 0),
         SAVED_MEMBER("peak_gpu_bytes", lw_repeat, peak_gpu, 0)};
     bool of_usage = of == SAVED_OF_USAGE, of_phase = of == SAVED_OF_PHASES;
     SAVED_FILL(reader, item, repeat, members);
+    repeat->started_ns = saved_start(reader, item);
     repeat->count = saved_count(reader, item, of_usage ? "processes" : of_phase ? "runs" : "count");
     repeat->time_ns = saved_number(reader, item,
                                    of_usage   ? "wall_ns"

@@ -39,7 +39,10 @@ typedef enum lapwing_view {
     LAPWING_VIEW_RANKS, /* The tree, with each path's time over the ranks of a job. */
     LAPWING_VIEW_PROCESSES,
     LAPWING_VIEW_BARRIERS,
-    LAPWING_VIEW_SUMMARY /* In CSV, one row for all the phases. Elsewhere, the default. */
+    LAPWING_VIEW_SUMMARY, /* In CSV, one row for all the phases. Elsewhere, the default. */
+    LAPWING_VIEW_GPUS,
+    LAPWING_VIEW_KERNELS, /* With copies and fills. */
+    LAPWING_VIEW_FUNCTIONS
 } lapwing_view;
 
 /* Largest first. By default, paths are in first-call order and names by self time. */
@@ -47,7 +50,8 @@ typedef enum lapwing_order {
     LAPWING_ORDER_DEFAULT,
     LAPWING_ORDER_TOTAL,
     LAPWING_ORDER_SELF,
-    LAPWING_ORDER_COUNT
+    LAPWING_ORDER_COUNT,
+    LAPWING_ORDER_GPU /* The device time that a scope launched, with the scopes under it. */
 } lapwing_order;
 
 /* Scope names that match `pattern`, a shell wildcard, belong to the group `name`. */

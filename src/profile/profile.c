@@ -160,6 +160,19 @@ static void free_barriers(struct lapwing_profile *profile)
     free(profile->barriers);
 }
 
+bool lw_process_is_imported(const struct lw_process *process)
+{
+    return process->clock && strcmp(process->clock, "trace") == 0 && !process->is_command;
+}
+
+bool lw_profile_is_imported(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->process_count; i++)
+        if (!lw_process_is_imported(&profile->processes[i]))
+            return false;
+    return profile->process_count > 0;
+}
+
 void lw_profile_free(struct lapwing_profile *profile)
 {
     if (!profile)

@@ -343,6 +343,12 @@ struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase);
 /* Whether it failed, crashed or has not ended, so that it may have done less than its work. */
 bool lw_process_is_unclean(const struct lw_process *process);
 
+/* Whether it is known only from a trace, which gives neither its resources nor its end. */
+bool lw_process_is_imported(const struct lw_process *process);
+
+/* Whether it has processes, and that holds for all. */
+bool lw_profile_is_imported(const struct lapwing_profile *profile);
+
 /* A stat, or for a null `name` the first of its set. Null if there is none. */
 const struct lw_stat *lw_profile_find_stat(const struct lapwing_profile *profile, const char *set,
                                            const char *name);

@@ -20,6 +20,7 @@ enum lw_page_part {
     LW_PAGE_HEADLINE,
     LW_PAGE_SUMMARY,
     LW_PAGE_BENCHMARKS,
+    LW_PAGE_GPUS,
     LW_PAGE_PHASES,
     LW_PAGE_SCOPES,
     LW_PAGE_RANKS,

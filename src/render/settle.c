@@ -9,7 +9,7 @@ static bool is_in_range(const lapwing_report_options *asked)
             return false;
     }
     return lw_format_of(asked->format) && lw_section_of_view(asked->view) &&
-           (unsigned)asked->order <= LAPWING_ORDER_COUNT && asked->depth >= 0 &&
+           (unsigned)asked->order <= LAPWING_ORDER_GPU && asked->depth >= 0 &&
            asked->min_share >= 0 && asked->min_share <= 1;
 }
 

@@ -26,6 +26,7 @@ static void weigh_paths(const struct lapwing_profile *profile, struct lw_costs *
         cost->self_ns = or_zero(scope->self_ns);
         if (scope->open > 0)
             cost->self_ns = fmax(cost->self_ns, cost->total_ns - children_ns);
+        costs->device_ns += or_zero(scope->device_self_ns);
         if (scope->parent == LW_NO_INDEX)
             costs->whole_ns += cost->total_ns;
         else
@@ -101,10 +102,17 @@ double lw_costs_share(const struct lw_costs *costs, double ns)
     return costs->whole_ns > 0 ? fmin(ns / costs->whole_ns, 1) : 0;
 }
 
+double lw_costs_weight(const struct lw_costs *costs, double host_ns, double device_ns)
+{
+    return fmax(lw_costs_share(costs, host_ns),
+                costs->device_ns > 0 ? fmin(or_zero(device_ns) / costs->device_ns, 1) : 0);
+}
+
 double lw_cost_key(const struct lw_cost *cost, lapwing_order order)
 {
     const double keys[] = {[LAPWING_ORDER_TOTAL] = cost->total_ns,
                            [LAPWING_ORDER_SELF] = cost->self_ns,
-                           [LAPWING_ORDER_COUNT] = (double)cost->scope->time.count};
+                           [LAPWING_ORDER_COUNT] = (double)cost->scope->time.count,
+                           [LAPWING_ORDER_GPU] = or_zero(cost->scope->device_ns)};
     return keys[order];
 }

@@ -44,6 +44,7 @@ static void list_names(const struct lapwing_profile *profile, const struct lw_co
         lw_added_join(&groups->added, &names[groups->name_count++]);
     }
     groups->costs.whole_ns = costs->whole_ns;
+    groups->costs.device_ns = costs->device_ns;
     for (size_t i = 0; i < groups->added.count; i++) {
         const struct lw_added *added = &groups->added.list[i];
         const struct lw_scope *scope = &added->scope;
@@ -70,9 +71,10 @@ static size_t fill_groups(const lapwing_report_options *asked, struct lw_groups 
         group->open += cost->scope->open;
         group->self_ns += cost->self_ns;
         group->estimated |= cost->scope->self_estimated;
-        if (lw_costs_share(costs, cost->self_ns) < asked->min_share) {
+        if (lw_costs_weight(costs, cost->self_ns, cost->scope->device_self_ns) < asked->min_share) {
             group->hidden++;
             group->hidden_ns += cost->self_ns;
+            group->hidden_device_ns += cost->scope->device_self_ns;
         } else {
             group->member_count++;
             groups->members[shown++] = (struct lw_ranked){at, i, lw_cost_key(cost, order)};

@@ -13,7 +13,7 @@ struct lw_group {
     struct lw_ranked *members; /* Indexes into the `names` of the groups' costs. */
     size_t member_count;
     size_t hidden; /* Further members, under the smallest share. The figures above count them. */
-    double hidden_ns;
+    double hidden_ns, hidden_device_ns;
 };
 
 struct lw_groups {

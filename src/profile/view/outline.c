@@ -8,6 +8,7 @@ enum {
     LARGEST_WHOLE_TREE = 48,
     FEWEST_PATHS = 5,
     MOST_PATHS = 30,
+    MOST_PATHS_BESIDE_DEVICES = 18, /* Their tables take half of the summary. */
     MOST_SIBLINGS = 10,
     MOST_LEVELS = 16,
 };
@@ -19,7 +20,7 @@ struct node {
     uint32_t shown_children;
     uint32_t next_child; /* A place in the ranking of the shown paths. */
     size_t hidden;       /* Paths below it whose nearest shown ancestor it is. */
-    double hidden_ns;
+    double hidden_ns, hidden_device_ns;
 };
 
 /* `nodes` has one more at its end: the parent of the outermost scopes. */
@@ -55,19 +56,35 @@ static bool may_show(const struct tree *tree, size_t index)
            tree->profile->scopes[index].depth < MOST_LEVELS;
 }
 
+static double weight_of(const struct tree *tree, size_t index)
+{
+    const struct lw_cost *cost = &tree->costs->paths[index];
+    return lw_costs_weight(tree->costs, cost->total_ns, cost->scope->device_ns);
+}
+
+/* Operators launch from the ends of long chains of wrappers, which would take the few rows there
+ * are from a step's other parts. */
+static double claim_of(const struct tree *tree, size_t index)
+{
+    if (!tree->profile->work_count)
+        return tree->costs->paths[index].total_ns;
+    const struct lw_scope *scope = &tree->profile->scopes[index];
+    double weight = weight_of(tree, index), level = scope->depth + 1;
+    bool repeats_parent = scope->depth > 0 && weight > 0.9 * weight_of(tree, scope->parent);
+    return weight / (level * level) / (repeats_parent ? 3 : 1);
+}
+
 static void show_costliest(struct tree *tree)
 {
-    const struct lw_cost *paths = tree->costs->paths;
-    while (tree->shown < MOST_PATHS) {
+    while (tree->shown < (tree->profile->work_count ? MOST_PATHS_BESIDE_DEVICES : MOST_PATHS)) {
         size_t best = SIZE_MAX;
         for (size_t i = 0; i < tree->profile->scope_count; i++) {
-            if (may_show(tree, i) && (best == SIZE_MAX || paths[i].total_ns > paths[best].total_ns))
+            if (may_show(tree, i) &&
+                (tree->shown < FEWEST_PATHS || weight_of(tree, i) >= SMALLEST_SHARE) &&
+                (best == SIZE_MAX || claim_of(tree, i) > claim_of(tree, best)))
                 best = i;
         }
         if (best == SIZE_MAX)
-            return;
-        bool is_tiny = lw_costs_share(tree->costs, paths[best].total_ns) < SMALLEST_SHARE;
-        if (is_tiny && tree->shown >= FEWEST_PATHS)
             return;
         show(tree, best);
     }
@@ -81,6 +98,7 @@ static void gather_hidden(struct tree *tree)
         struct node *parent = parent_of(tree, i);
         parent->hidden += 1 + tree->nodes[i].hidden;
         parent->hidden_ns += tree->costs->paths[i].total_ns;
+        parent->hidden_device_ns += tree->profile->scopes[i].device_ns;
     }
 }
 
@@ -105,7 +123,7 @@ static size_t apply_filters(struct tree *tree, const lapwing_report_options *ask
         const struct lw_cost *cost = &tree->costs->paths[i];
         tree->nodes[i].passes = parent_of(tree, i)->passes &&
                                 (!asked->depth || cost->scope->depth < (uint32_t)asked->depth) &&
-                                lw_costs_share(tree->costs, cost->total_ns) >= asked->min_share;
+                                weight_of(tree, i) >= asked->min_share;
         count += tree->nodes[i].passes;
     }
     return count;
@@ -141,6 +159,7 @@ static void list_rows(struct tree *tree, const struct lw_ranked *ranking,
         }
         row.folded = node->hidden;
         row.folded_ns = node->hidden_ns;
+        row.folded_device_ns = node->hidden_device_ns;
         outline->folded += node->hidden;
         if (node->hidden > 0)
             outline->rows[outline->row_count++] = row;
@@ -169,7 +188,7 @@ static size_t choose_shown(struct tree *tree, const lapwing_report_options *aske
 {
     *node_at(tree, LW_NO_INDEX) = (struct node){.passes = true, .shown = true};
     size_t passing = apply_filters(tree, asked);
-    if (abridge && passing > LARGEST_WHOLE_TREE) {
+    if (abridge && passing > (tree->profile->work_count ? MOST_PATHS : LARGEST_WHOLE_TREE)) {
         show_costliest(tree);
     } else {
         for (size_t i = 0; i < tree->profile->scope_count; i++) {

@@ -11,7 +11,7 @@ struct lw_outline_row {
     uint32_t depth;
     uint64_t continues; /* Bit d: this row, or its ancestor at depth d, has a later sibling. */
     size_t folded;      /* Paths in a folded row, descendants included. */
-    double folded_ns;
+    double folded_ns, folded_device_ns;
 };
 
 struct lw_outline {

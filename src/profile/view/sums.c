@@ -35,6 +35,7 @@ static bool add_scope(struct summing *summing, const struct lw_cost *cost, size_
     summing->inside[index] = scope->step ? parent : at;
     struct lw_scope *sum = &summing->sums->scopes[at];
     sum->self_ns += cost->self_ns;
+    sum->device_self_ns += scope->device_self_ns;
     sum->self_estimated |= scope->self_estimated;
     if (!scope->step)
         sum->stretched_ns += scope->stretched_ns;
@@ -58,8 +59,11 @@ bool lw_sums_compute(const struct lapwing_profile *profile, const struct lw_cost
     for (size_t i = sums->scope_count; whole && i-- > 0;) {
         struct lw_scope *sum = &sums->scopes[i];
         sum->time.total += sum->self_ns;
-        if (sum->parent != LW_NO_INDEX)
+        sum->device_ns += sum->device_self_ns;
+        if (sum->parent != LW_NO_INDEX) {
             sums->scopes[sum->parent].time.total += sum->time.total;
+            sums->scopes[sum->parent].device_ns += sum->device_ns;
+        }
         sum->time.total -= sum->stretched_ns;
     }
     lw_index_free(&summing.by_parent_and_name);

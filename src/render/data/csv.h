@@ -33,6 +33,9 @@ void lw_csv_write_counters(struct lw_csv *csv);
 void lw_csv_write_trials(struct lw_csv *csv);
 void lw_csv_write_barriers(struct lw_csv *csv);
 void lw_csv_write_processes(struct lw_csv *csv);
+void lw_csv_write_gpus(struct lw_csv *csv);
+void lw_csv_write_work(struct lw_csv *csv);
+void lw_csv_write_functions(struct lw_csv *csv);
 void lw_csv_write_summary(struct lw_csv *csv);
 
 #endif

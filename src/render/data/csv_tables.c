@@ -12,6 +12,7 @@ static void add_scope(struct lw_csv *csv, const struct lw_cost *cost, double sha
     if (csv->asked->view == LAPWING_VIEW_FLAT)
         lw_fields_text(&csv->row, "candidate", cost->scope->candidate);
     lw_fields_share(&csv->row, "share", lw_costs_share(&csv->view.costs, share_ns));
+    lw_fields_of_launches(&csv->row, csv->profile, cost->scope);
     lw_csv_end_row(csv);
 }
 
@@ -186,4 +187,40 @@ void lw_csv_write_processes(struct lw_csv *csv)
     for (size_t i = 0; sorted && i < csv->profile->process_count; i++)
         add_process(csv, &csv->profile->processes[sorted[i].index]);
     free(sorted);
+}
+
+void lw_csv_write_gpus(struct lw_csv *csv)
+{
+    const struct lapwing_profile *profile = csv->profile;
+    lw_fields_of_gpu(&csv->row, &(struct lw_gpu){.uuid = "", .name = ""});
+    lw_csv_end_row(csv);
+    for (size_t i = 0; i < profile->gpu_count; i++) {
+        lw_fields_of_gpu(&csv->row, &profile->gpus[i]);
+        lw_csv_end_row(csv);
+    }
+    for (size_t i = 0; i < profile->device_count; i++) {
+        const struct lw_device *device = &profile->devices[i];
+        lw_fields_of_device(&csv->row, device, &profile->processes[device->process]);
+        lw_csv_end_row(csv);
+    }
+}
+
+void lw_csv_write_work(struct lw_csv *csv)
+{
+    lw_fields_of_work(&csv->row, &(struct lw_device_work){0});
+    lw_csv_end_row(csv);
+    for (size_t i = 0; i < csv->profile->work_count; i++) {
+        lw_fields_of_work(&csv->row, &csv->profile->work[i]);
+        lw_csv_end_row(csv);
+    }
+}
+
+void lw_csv_write_functions(struct lw_csv *csv)
+{
+    lw_fields_of_function(&csv->row, &(struct lw_function){0});
+    lw_csv_end_row(csv);
+    for (size_t i = 0; i < csv->profile->function_count; i++) {
+        lw_fields_of_function(&csv->row, &csv->profile->functions[i]);
+        lw_csv_end_row(csv);
+    }
 }

@@ -111,12 +111,14 @@ const struct lw_figure_spec lw_gpu_figures[] = {
 };
 
 const struct lw_figure_spec lw_device_figures[] = {
-    {DEVICE(window_ns)},
-    {DEVICE(busy_ns)},
-    {DEVICE(compute_ns)},
-    {DEVICE(copy_ns)},
-    {DEVICE(communication_ns)},
-    {DEVICE(hidden_ns)},
+    {DEVICE(window_ns), .metric = "gpu_traced_seconds", .help = "The time that the trace covers."},
+    {DEVICE(busy_ns), .metric = "gpu_busy_seconds", .help = "Time in which any stream ran."},
+    {DEVICE(compute_ns), .metric = "gpu_compute_seconds", .help = "Time in compute kernels."},
+    {DEVICE(copy_ns), .metric = "gpu_copy_seconds", .help = "Time in copies and fills."},
+    {DEVICE(communication_ns),
+     .metric = "gpu_communication_seconds", .help = "Time in kernels that communicate."},
+    {DEVICE(hidden_ns),
+     .metric = "gpu_hidden_seconds", .help = "Communication that overlapped compute."},
     {0},
 };
 

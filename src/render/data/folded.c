@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define HIDDEN "(hidden)"
+
 static bool is_space(uint32_t code)
 {
     return code == ' ' || code == 0xa0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200a) ||
@@ -67,32 +69,61 @@ static void write_stack(struct lw_buffer *out, const char *const *names, size_t 
     lw_write_char(out, '\n');
 }
 
-/* What the filters hide stays in its parent's width. */
-static void write_stacks(struct lw_buffer *out, struct lw_scope_tree tree)
+struct folding {
+    struct lw_buffer *out;
+    struct lw_scope_tree tree;
+    double *added_ns; /* To the self time of each shown path, by place. */
+    double hidden_ns; /* Of the hidden outermost scopes. */
+    const char **names;
+};
+
+/* A sampled stack goes under its scope, or what stands in for that, and takes its time from it. */
+static void write_sampled_stack(struct folding *folding, const struct lw_frame *frames, uint32_t at)
 {
-    const struct lw_outline *outline = tree.outline;
-    double *hidden_ns = calloc(outline->row_count + 1, sizeof *hidden_ns); /* By place. */
-    if (!hidden_ns) {
-        lw_buffer_fail(out, LAPWING_ERROR_MEMORY);
+    struct lw_scope_tree tree = folding->tree;
+    double ns = frames[at].cpu_ns + frames[at].blocked_ns;
+    if (ns <= 0)
         return;
+    uint32_t scope = frames[at].scope;
+    while (scope != LW_NO_INDEX && tree.outline->places[scope] == LW_NO_INDEX)
+        scope = tree.scopes[scope].parent;
+    size_t length = 0;
+    if (scope != LW_NO_INDEX) {
+        length = lw_path_names(tree.scopes, scope, folding->names);
+        folding->added_ns[tree.outline->places[scope]] -= ns;
+    } else if (frames[at].scope != LW_NO_INDEX) {
+        folding->names[length++] = HIDDEN;
+        folding->hidden_ns -= ns;
     }
+    for (uint32_t frame = at; frame != LW_NO_INDEX; frame = frames[frame].caller)
+        length++;
+    for (size_t i = length; at != LW_NO_INDEX; at = frames[at].caller)
+        folding->names[--i] = frames[at].name;
+    write_stack(folding->out, folding->names, length, ns);
+}
+
+/* What the filters hide stays in its parent's width. */
+static void write_stacks(struct folding *folding, const struct lw_frame *frames, size_t frame_count)
+{
+    struct lw_scope_tree tree = folding->tree;
+    const struct lw_outline *outline = tree.outline;
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *row = &outline->rows[i];
-        if (row->scope == LW_NO_INDEX && row->parent != LW_NO_INDEX)
-            hidden_ns[outline->places[row->parent]] = row->folded_ns;
+        if (row->scope == LW_NO_INDEX && row->parent == LW_NO_INDEX)
+            folding->hidden_ns = row->folded_ns;
+        else if (row->scope == LW_NO_INDEX)
+            folding->added_ns[outline->places[row->parent]] = row->folded_ns;
     }
-    const char *names[LW_LONGEST_PATH];
-    for (size_t i = 0; i < outline->row_count && out->status == 0; i++) {
-        const struct lw_outline_row *row = &outline->rows[i];
-        if (row->scope != LW_NO_INDEX) {
-            double ns =
-                tree.costs->paths[row->scope].self_ns + hidden_ns[outline->places[row->scope]];
-            write_stack(out, names, lw_path_names(tree.scopes, row->scope, names), ns);
-        } else if (row->parent == LW_NO_INDEX) {
-            write_stack(out, (const char *[]){"(hidden)"}, 1, row->folded_ns);
-        }
+    for (uint32_t i = 0; i < frame_count && folding->out->status == 0; i++)
+        write_sampled_stack(folding, frames, i);
+    for (size_t i = 0; i < outline->row_count && folding->out->status == 0; i++) {
+        uint32_t scope = outline->rows[i].scope;
+        if (scope != LW_NO_INDEX)
+            write_stack(
+                folding->out, folding->names, lw_path_names(tree.scopes, scope, folding->names),
+                tree.costs->paths[scope].self_ns + folding->added_ns[outline->places[scope]]);
     }
-    free(hidden_ns);
+    write_stack(folding->out, (const char *[]){HIDDEN}, 1, folding->hidden_ns);
 }
 
 int lw_render_folded(const struct lapwing_profile *profile, const struct lw_render_options *options,
@@ -104,10 +135,21 @@ int lw_render_folded(const struct lapwing_profile *profile, const struct lw_rend
     struct lw_buffer out;
     lw_buffer_init(&out, stream);
     struct lw_view view;
-    if (lw_view_compute(profile, &asked, false, &view))
-        write_stacks(&out, lw_view_tree(&view, profile, &asked));
-    else
+    struct folding folding = {
+        .out = &out,
+        .added_ns = calloc(profile->scope_count + 1, sizeof *folding.added_ns),
+        .names =
+            (const char **)calloc(LW_LONGEST_PATH + profile->frame_count, sizeof *folding.names)};
+    if (lw_view_compute(profile, &asked, false, &view) && folding.added_ns && folding.names) {
+        folding.tree = lw_view_tree(&view, profile, &asked);
+        /* Frames name paths of the call tree, which the sums do not have. */
+        write_stacks(&folding, profile->frames,
+                     asked.view == LAPWING_VIEW_SUMS ? 0 : profile->frame_count);
+    } else {
         lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
+    }
+    free(folding.added_ns);
+    free((void *)folding.names);
     lw_view_free(&view);
     return lw_buffer_finish(&out);
 }

@@ -198,7 +198,7 @@ static void put_context(struct object *top, const struct lapwing_profile *profil
     time_t seconds = fabs(started_ns) < 0x1p63 ? (time_t)(started_ns / 1e9) : 0;
     struct tm utc;
     char date[64];
-    if (seconds && gmtime_r(&seconds, &utc) &&
+    if (seconds && !profile->is_undated && gmtime_r(&seconds, &utc) &&
         strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", &utc))
         lw_json_string(member(&context, "date"), date);
     if (trial || profile->process_count)

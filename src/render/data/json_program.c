@@ -3,16 +3,24 @@
 #include "render/data/json.h"
 #include "render/data/reasons.h"
 
+void lw_json_put_start(struct object *object, const struct lapwing_profile *profile, double ns,
+                       const char *reason)
+{
+    if (profile->is_undated)
+        put_unknown(object, "started_unix_ns", LW_UNDATED_REASON);
+    put_rounded(object, profile->is_undated ? "started_ns" : "started_unix_ns", ns, reason);
+}
+
 void lw_json_put_usage(struct object *top, const struct lw_json_report *report)
 {
     const struct lapwing_profile *profile = report->profile;
     struct object object;
     begin_object(&object, member(top, "usage"));
-    put_rounded(&object, "started_unix_ns", profile->started_ns, "nothing was recorded");
+    lw_json_put_start(&object, profile, profile->started_ns, "nothing was recorded");
     struct lw_fields fields = {0};
     lw_fields_of_figures(&fields, lw_usage_figures, &profile->usage, NULL);
     put_fields(&object, &fields);
-    lw_json_put_repeats(&object, profile->repeats, LW_REPEATS_OF_USAGE);
+    lw_json_put_repeats(&object, profile, profile->repeats, LW_REPEATS_OF_USAGE);
     end_object(&object);
 }
 
@@ -30,19 +38,14 @@ static void put_out_of_memory(struct object *object, const struct lw_process *pr
         lw_json_string(member(object, "oom_killed"), verdicts[process->out_of_memory]);
 }
 
-static void fill_process(struct object *object, const struct lw_json_report *report, size_t index)
+static void put_fate(struct object *object, const struct lw_process *process)
 {
-    const struct lw_process *process = &report->profile->processes[index];
-    lw_json_signed(member(object, "pid"), process->pid);
-    lw_json_signed(member(object, "processes"), (int64_t)process->members);
-    put_if(object, "rank", process->rank >= 0, process->rank);
-    lw_json_string(member(object, "command"), process->command);
-    lw_json_bool(member(object, "is_command"), process->is_command);
-    put_rounded(object, "started_unix_ns", process->started_ns, "it was not recorded");
-    lw_json_string(member(object, "host"), process->host);
-    lw_json_string(member(object, "clock"), process->clock);
-    put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
-           process->clock_offset.ns + (int64_t)(process->clock_offset.drift_ns / 2));
+    if (lw_process_is_imported(process)) {
+        static const char *const keys[] = {"state", "exit_status", "signal", "oom_killed"};
+        for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+            put_unknown(object, keys[i], LW_NOT_IN_TRACE_REASON);
+        return;
+    }
     lw_json_string(member(object, "state"), lw_process_states[process->state]);
     bool ended_itself = process->state != LW_PROCESS_RUNNING && process->state != LW_PROCESS_KILLED;
     if (process->exit_status < 0 && ended_itself)
@@ -51,6 +54,22 @@ static void fill_process(struct object *object, const struct lw_json_report *rep
         put_if(object, "exit_status", process->exit_status >= 0, process->exit_status);
     put_if(object, "signal", process->signal != 0, process->signal);
     put_out_of_memory(object, process);
+}
+
+static void fill_process(struct object *object, const struct lw_json_report *report, size_t index)
+{
+    const struct lw_process *process = &report->profile->processes[index];
+    lw_json_signed(member(object, "pid"), process->pid);
+    lw_json_signed(member(object, "processes"), (int64_t)process->members);
+    put_if(object, "rank", process->rank >= 0, process->rank);
+    lw_json_string(member(object, "command"), process->command);
+    lw_json_bool(member(object, "is_command"), process->is_command);
+    lw_json_put_start(object, report->profile, process->started_ns, "it was not recorded");
+    lw_json_string(member(object, "host"), process->host);
+    lw_json_string(member(object, "clock"), process->clock);
+    put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,
+           process->clock_offset.ns + (int64_t)(process->clock_offset.drift_ns / 2));
+    put_fate(object, process);
     lw_json_unsigned(member(object, "threads"), process->threads);
     put_rounded(object, "recording_bytes", process->recording_bytes, "it was not measured");
     struct lw_fields costs = {0};

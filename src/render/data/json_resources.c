@@ -13,7 +13,7 @@ static void fill_phase(struct object *object, const struct lw_json_report *repor
     for (size_t run = 0; run < phase->kept_runs; run += stride)
         lw_json_signed(object->json, phase->run_ns[run]);
     lw_json_close(object->json, ']');
-    lw_json_put_repeats(object, phase->repeats, LW_REPEATS_OF_PHASE);
+    lw_json_put_repeats(object, report->profile, phase->repeats, LW_REPEATS_OF_PHASE);
 }
 
 void lw_json_put_phases(struct object *top, const struct lw_json_report *report)

@@ -55,7 +55,7 @@ static void put_tree(struct object *parent, const char *key, struct lw_scope_tre
             put_timers(&object, cost->scope);
             lw_json_put_histogram(&object, &cost->scope->time);
             lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
-            lw_json_put_repeats(&object, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
+            lw_json_put_repeats(&object, profile, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
             lw_json_put_over_ranks(&object, &cost->scope->ranks, profile->rank_count);
         }
         end_object(&object);

@@ -58,7 +58,8 @@ void lw_json_put_calls(struct object *parent, const struct lw_calls *calls, enum
     end_object(&object);
 }
 
-void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum lw_repeats_of of)
+void lw_json_put_repeats(struct object *parent, const struct lapwing_profile *profile,
+                         struct lw_repeats repeats, enum lw_repeats_of of)
 {
     static const char *const keys[][2] = {[LW_REPEATS_OF_USAGE] = {"processes", "wall_ns"},
                                           [LW_REPEATS_OF_PHASE] = {"runs", "p50_ns"},
@@ -71,7 +72,8 @@ void lw_json_put_repeats(struct object *parent, struct lw_repeats repeats, enum 
     for (const struct lw_repeat *at = repeats.list; at < repeats.list + repeats.count; at++) {
         struct object object;
         begin_object(&object, parent->json);
-        put_known(&object, "started_unix_ns", at->started_ns);
+        if (isfinite(at->started_ns))
+            lw_json_put_start(&object, profile, at->started_ns, NULL);
         lw_json_unsigned(member(&object, keys[of][0]), at->count);
         if (keys[of][1])
             put_known(&object, keys[of][1], at->time_ns);

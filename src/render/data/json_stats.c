@@ -1,7 +1,8 @@
 /* The JSON report's `stats` and `counters`. */
 #include "render/data/json.h"
 
-static void put_stat(struct lw_json *json, const struct lw_stat *stat)
+static void put_stat(struct lw_json *json, const struct lapwing_profile *profile,
+                     const struct lw_stat *stat)
 {
     struct lw_fields fields = {0};
     lw_fields_of_stat(&fields, stat);
@@ -19,7 +20,7 @@ static void put_stat(struct lw_json *json, const struct lw_stat *stat)
         lw_json_put_histogram(&object, &stat->summary);
     enum lw_repeats_of of = stat->of_values ? LW_REPEATS_OF_VALUES : LW_REPEATS_OF_DURATIONS;
     lw_json_put_calls(&object, &stat->calls, of);
-    lw_json_put_repeats(&object, stat->repeats, of);
+    lw_json_put_repeats(&object, profile, stat->repeats, of);
     lw_json_open(member(&object, "threads"), '[');
     for (size_t i = 0; i < stat->thread_count; i++) {
         fields.count = 0;
@@ -39,7 +40,7 @@ void lw_json_put_stats(struct object *top, const struct lw_json_report *report)
     lw_json_open(member(top, "stats"), '[');
     for (size_t i = 0; i < report->profile->stat_count; i++) {
         if (lw_view_has_stat(report->asked, &report->profile->stats[i]))
-            put_stat(top->json, &report->profile->stats[i]);
+            put_stat(top->json, report->profile, &report->profile->stats[i]);
     }
     lw_json_close(top->json, ']');
 }
@@ -51,7 +52,7 @@ static void fill_counter(struct object *object, const struct lw_json_report *rep
     lw_fields_of_counter(&fields, counter);
     put_fields(object, &fields);
     lw_json_put_calls(object, &counter->calls, LW_REPEATS_OF_VALUES);
-    lw_json_put_repeats(object, counter->repeats, LW_REPEATS_OF_VALUES);
+    lw_json_put_repeats(object, report->profile, counter->repeats, LW_REPEATS_OF_VALUES);
 }
 
 void lw_json_put_counters(struct object *top, const struct lw_json_report *report)

@@ -237,6 +237,46 @@ static void write_gpus(struct export *export)
     }
 }
 
+static bool have_same_labels(const struct lapwing_profile *profile, const struct lw_device *a,
+                             const struct lw_device *b)
+{
+    const struct lw_process *processes = profile->processes;
+    return a->index == b->index && processes[a->process].rank == processes[b->process].rank &&
+           processes[a->process].host == processes[b->process].host;
+}
+
+/* The processes of one rank that used one device add to one series. */
+static void write_device(struct export *export, const struct lw_figure_spec *spec, size_t index,
+                         size_t count)
+{
+    const struct lapwing_profile *profile = export->profile;
+    const struct lw_device *device = &profile->devices[index];
+    const struct lw_process *process = &profile->processes[device->process];
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!have_same_labels(profile, device, &profile->devices[i]))
+            continue;
+        if (i < index)
+            return;
+        sum += gauge_of(spec, &profile->devices[i]);
+    }
+    lw_metrics_value(&export->metrics,
+                     LABELS({"host", lw_label_of(process->host).text},
+                            {"rank", lw_label_of_integer(process->rank).text},
+                            {"gpu", lw_label_of_integer(device->index).text}),
+                     sum);
+}
+
+static void write_devices(struct export *export)
+{
+    size_t count = limit(export, export->profile->device_count);
+    for (const struct lw_figure_spec *spec = lw_device_figures; spec->key; spec++) {
+        lw_metrics_family(&export->metrics, spec->metric, "gauge", spec->help);
+        for (size_t i = 0; i < count; i++)
+            write_device(export, spec, i, count);
+    }
+}
+
 static void write_gauge(struct lw_metrics *metrics, const char *name, const char *help,
                         double value)
 {
@@ -263,7 +303,7 @@ static void write_usage(struct export *export)
         lw_metrics_value(metrics, LABELS({"state", lw_process_states[state]}), count);
     }
     write_gauge(metrics, "start_time_seconds", "When the latest run began, since the Unix epoch.",
-                latest_start_ns(profile) / 1e9);
+                profile->is_undated ? NAN : latest_start_ns(profile) / 1e9);
     write_gauge(metrics, "wall_seconds", "How long its runs have taken, in all.",
                 usage->wall_ns.value / 1e9);
     lw_metrics_family(metrics, "cpu_seconds_total", "counter", "CPU time of all its processes.");
@@ -300,6 +340,7 @@ int lw_render_prometheus(const struct lapwing_profile *profile,
     write_named_figures(&export);
     write_barrier_families(&export);
     write_gpus(&export);
+    write_devices(&export);
     write_gauge(&export.metrics, "warnings", "Warnings, which lapwing report shows.",
                 (double)profile->warning_count);
     write_gauge(&export.metrics, "omitted_rows", "Paths and other rows past the limits.",

@@ -1,5 +1,7 @@
 #include "render/data/fields.h"
 
+#include "render/data/reasons.h"
+
 #include <stdlib.h>
 
 const char *const lw_process_states[] = {
@@ -31,15 +33,20 @@ void lw_fields_of_process_identity(struct lw_fields *fields, const struct lw_pro
     lw_fields_text(fields, "host", process->host);
     lw_fields_count(fields, "pid", (uint64_t)process->pid);
     lw_fields_text(fields, "command", process->command);
-    lw_fields_text(fields, "state", lw_process_states[process->state]);
+    if (lw_process_is_imported(process))
+        lw_fields_none(fields, "state", LW_NOT_IN_TRACE_REASON);
+    else
+        lw_fields_text(fields, "state", lw_process_states[process->state]);
 }
 
 void lw_fields_of_process_costs(struct lw_fields *fields, const struct lw_process *process)
 {
+    bool is_imported = lw_process_is_imported(process);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "wall_ns", process->wall_ns, LW_PROCESS_WALL_REASON);
-    lw_fields_number(fields, LW_FIELD_ROUNDED, "cpu_ns", process->cpu_ns, LW_PROCESS_CPU_REASON);
+    lw_fields_number(fields, LW_FIELD_ROUNDED, "cpu_ns", process->cpu_ns,
+                     is_imported ? LW_NOT_IN_TRACE_REASON : LW_PROCESS_CPU_REASON);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "peak_rss_bytes", process->peak_rss,
-                     LW_PROCESS_PEAK_REASON);
+                     is_imported ? LW_NOT_IN_TRACE_REASON : LW_PROCESS_PEAK_REASON);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "scopes_ns", process->scopes_ns, NULL);
     lw_fields_text(fields, "costliest", process->costliest);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "costliest_self_ns", process->costliest_ns, NULL);

@@ -1,4 +1,4 @@
-/* The table of GPUs. */
+/* The table of sampled GPUs. */
 #include "render/sections/sections.h"
 
 #include "render/data/reasons.h"
@@ -35,14 +35,19 @@ static struct lw_cell cell_of(const struct lw_figure_spec *spec, const struct lw
     return cell;
 }
 
+const char *lw_gpu_model(const char *name)
+{
+    static const char maker[] = "NVIDIA ";
+    return strncmp(name, maker, sizeof maker - 1) == 0 ? name + sizeof maker - 1 : name;
+}
+
 static void add_gpu(struct lw_table *table, const struct lw_gpu *gpu, bool with_host)
 {
     struct lw_row *row = lw_table_add_row(table, NULL);
-    const char maker[] = "NVIDIA ";
-    size_t skipped = strncmp(gpu->name, maker, sizeof maker - 1) == 0 ? sizeof maker - 1 : 0;
     int length = snprintf(row->label, sizeof row->label, "%.24s%s%.64s ",
                           with_host ? gpu->host : "", with_host ? " " : "", gpu->label);
-    snprintf(row->label + length, sizeof row->label - (size_t)length, "%.40s", gpu->name + skipped);
+    snprintf(row->label + length, sizeof row->label - (size_t)length, "%.40s",
+             lw_gpu_model(gpu->name));
     for (const struct lw_figure_spec *spec = lw_gpu_figures; spec->key; spec++)
         if (spec->column)
             row->cells[spec->column - 1] = cell_of(spec, gpu);

@@ -218,6 +218,38 @@ static bool print_costliest(struct lw_report *report)
     return true;
 }
 
+/* A trace's async events are stats, and may be all that it has. */
+static bool print_costliest_span(struct lw_report *report)
+{
+    const struct lapwing_profile *profile = report->profile;
+    const struct lw_stat *best = NULL;
+    for (size_t i = 0; i < profile->stat_count; i++) {
+        const struct lw_stat *stat = &profile->stats[i];
+        if (!stat->of_values && stat->summary.total > (best ? best->summary.total : 0))
+            best = stat;
+    }
+    if (!best || !lw_profile_is_imported(profile))
+        return false;
+    struct lw_page *page = &report->page;
+    lw_page_term(page, best->name);
+    lw_page_words(page, "took the most time:");
+    lw_page_term(page, lw_units_time(best->summary.total).text);
+    lw_page_termf(page, "in %s span%s", lw_units_count(best->summary.count).text,
+                  lw_plural(best->summary.count));
+    return true;
+}
+
+static bool print_costliest_function(struct lw_report *report)
+{
+    const struct lw_function *function = report->profile->functions;
+    if (!report->profile->function_count || !(function->self_cpu_ns > 0))
+        return false;
+    lw_page_term(&report->page, function->name);
+    lw_page_words(&report->page, "has the most CPU time of its own:");
+    lw_page_termf(&report->page, "~%s", lw_units_time(function->self_cpu_ns).text);
+    return true;
+}
+
 static void print_usage_alone(struct lw_report *report)
 {
     struct lw_page *page = &report->page;
@@ -227,7 +259,7 @@ static void print_usage_alone(struct lw_report *report)
         return;
     }
     lw_page_termf(
-        page, "Ran for %s",
+        page, "%s %s", lw_profile_is_imported(report->profile) ? "The trace covers" : "Ran for",
         lw_units_marked(usage->wall_is_lower_bound, "≥", lw_units_time(usage->wall_ns.value)).text);
     if (!isnan(usage->cpu_cores.value))
         lw_page_termf(
@@ -250,7 +282,8 @@ void lw_print_headline(struct lw_report *report)
     bool failed = print_failure(report, failures.latest),
          has_trials = report->profile->trial_count > 0;
     if (!failed && !has_trials && !lw_print_straggler(report) && !print_benchmark(report) &&
-        !print_costliest(report))
+        !lw_print_device_finding(report) && !print_costliest(report) &&
+        !print_costliest_function(report) && !print_costliest_span(report))
         print_usage_alone(report);
     if (failed || !has_trials) {
         lw_page_put(&report->page, ".");

@@ -64,9 +64,12 @@ void lw_print_ranks(struct lw_report *report)
     snprintf(title, sizeof title, "Total time, over %zu rank%s", profile->rank_count,
              lw_plural(profile->rank_count));
     lw_table_add_heading(&table, title);
+    /* Beside the GPUs' tables, a summary has room only for a step and its parts. */
+    bool is_brief = !alone && profile->work_count && !report->page.html;
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
-        if (report->asked->depth && place->depth >= (uint32_t)report->asked->depth)
+        if ((report->asked->depth && place->depth >= (uint32_t)report->asked->depth) ||
+            (is_brief && place->depth > 1))
             continue;
         struct lw_row *row = place->scope == LW_NO_INDEX
                                  ? lw_table_add_more(&table, place->folded)
@@ -111,8 +114,10 @@ static void add_process(struct lw_table *table, const struct lw_process *process
         snprintf(cells[STATE].figure.text, sizeof cells[STATE].figure.text, "%s",
                  process->exit_status > 0 ? "failed" : lw_process_states[process->state]);
     cells[WALL] = lw_cell_of(lw_units_time(process->wall_ns), LW_PROCESS_WALL_REASON);
-    cells[CPU] = lw_cell_of(lw_units_time(process->cpu_ns), LW_PROCESS_CPU_REASON);
-    cells[PEAK] = lw_cell_of(lw_units_bytes(process->peak_rss), LW_PROCESS_PEAK_REASON);
+    if (!lw_process_is_imported(process)) {
+        cells[CPU] = lw_cell_of(lw_units_time(process->cpu_ns), LW_PROCESS_CPU_REASON);
+        cells[PEAK] = lw_cell_of(lw_units_bytes(process->peak_rss), LW_PROCESS_PEAK_REASON);
+    }
     mark_lower_bound(&cells[WALL], process->wall_is_lower_bound);
     mark_lower_bound(&cells[CPU], process->cpu_is_lower_bound);
     mark_lower_bound(&cells[PEAK], process->peak_is_lower_bound);

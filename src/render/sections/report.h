@@ -56,6 +56,15 @@ size_t lw_report_listed(struct lw_report *report, size_t count, size_t most);
 /* The same for a table's rows, of which a page has room for many more. */
 size_t lw_report_shown(struct lw_report *report, size_t count, size_t most);
 
+/* A GPU's name without its maker's. */
+const char *lw_gpu_model(const char *name);
+
+/* Each time is the mean over the profile's traced devices, of which there must be some. */
+struct lw_device lw_mean_device(const struct lapwing_profile *profile);
+
+/* Whether the host spent enough of the gap in its scope for that to be named. */
+bool lw_gap_scope_tells(const struct lw_idle_gap *gap);
+
 /* The "s" of a plural. */
 static inline const char *lw_plural(uint64_t count)
 {

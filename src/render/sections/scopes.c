@@ -9,6 +9,7 @@
 
 enum {
     MOST_NAMES = 5,
+    MOST_NAMES_BESIDE_DEVICES = 3,
     MOST_GUIDES = 16,    /* What a row's prefix can hold. */
     GLANCEABLE_ROWS = 16 /* In a tree this short, the costliest rows stand out by themselves. */
 };
@@ -24,13 +25,17 @@ enum {
     P99,
     SHARE,
     BAR,
+    DEVICE,
+    DEVICE_SELF,
     COLUMN_COUNT
 };
 
 static const struct lw_column columns[COLUMN_COUNT] = {
-    [CALLS] = {"calls", 5, false}, [OPEN] = {"open", 2, false}, [TOTAL] = {"total", 8, false},
-    [SELF] = {"self", 7, false},   [P50] = {"p50", 3, false},   [P99] = {"p99", 1, false},
+    [CALLS] = {"calls", 5, false}, [OPEN] = {"open", 2, false},
+    [TOTAL] = {"total", 8, false}, [SELF] = {"self", 7, false},
+    [P50] = {"p50", 3, false},     [P99] = {"p99", 1, false},
     [SHARE] = {"share", 6, false}, [BAR] = {"", 4, true},
+    [DEVICE] = {"GPU", 9, false},  [DEVICE_SELF] = {"GPU self", 5, false},
 };
 
 static struct lw_cell time_cell(double ns, bool estimated, const struct lw_scope *scope)
@@ -83,6 +88,11 @@ static struct lw_cell total_cell(const struct lw_cost *cost)
                            : time_cell(scope->time.total, scope->time.estimated, scope);
 }
 
+static struct lw_cell device_cell(double ns)
+{
+    return ns > 0 ? (struct lw_cell){.figure = lw_units_time(ns)} : (struct lw_cell){0};
+}
+
 static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *cost)
 {
     const struct lw_scope *scope = cost->scope;
@@ -92,6 +102,7 @@ static struct lw_row *add_totals(struct lw_table *table, const struct lw_cost *c
     if (scope->open > 0)
         row->cells[OPEN].figure = lw_units_count(scope->open);
     row->cells[TOTAL] = total_cell(cost);
+    row->cells[DEVICE] = device_cell(scope->device_ns);
     row->cells[SELF] = scope->open > 0 || !(time->estimated || isnan(scope->self_ns))
                            ? lw_self_time_cell(cost->self_ns, scope->self_estimated, scope->open)
                            : time_cell(scope->self_ns, true, scope);
@@ -110,10 +121,12 @@ static struct lw_row *add_scope(struct lw_table *table, const struct lw_cost *co
     return row;
 }
 
-static void add_name(struct lw_table *table, const struct lw_costs *costs, size_t index)
+static struct lw_row *add_name(struct lw_table *table, const struct lw_costs *costs, size_t index)
 {
     const struct lw_cost *cost = &costs->names[index];
-    lw_share_cells(&add_scope(table, cost)->cells[SHARE], costs, cost->self_ns);
+    struct lw_row *row = add_scope(table, cost);
+    lw_share_cells(&row->cells[SHARE], costs, cost->self_ns);
+    return row;
 }
 
 /* `ns` goes in `column`. */
@@ -149,14 +162,18 @@ static void add_tree(struct lw_report *report, const struct lw_outline *outline,
                      const struct lw_costs *costs, struct lw_table *table)
 {
     bool of_sums = report->asked->view == LAPWING_VIEW_SUMS;
+    bool is_brief = report->asked->view == LAPWING_VIEW_DEFAULT && report->profile->work_count;
     lw_table_add_heading(table, of_sums ? "Sums over laps" : "Call tree");
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
-        if (report->asked->depth && place->depth >= (uint32_t)report->asked->depth)
+        bool is_only_child = i > 0 && place[-1].depth < place->depth;
+        if ((report->asked->depth && place->depth >= (uint32_t)report->asked->depth) ||
+            (is_brief && is_only_child && place->scope == LW_NO_INDEX))
             continue; /* Its parent's total and self time say as much. */
         struct lw_row *row;
         if (place->scope == LW_NO_INDEX) {
             row = add_hidden(table, costs, place->folded, TOTAL, place->folded_ns);
+            row->cells[DEVICE] = device_cell(place->folded_device_ns);
         } else {
             const struct lw_cost *cost = &costs->paths[place->scope];
             row = of_sums ? add_totals(table, cost) : add_scope(table, cost);
@@ -199,7 +216,8 @@ static size_t count_costly_names(const struct lw_report *report, size_t most)
 static void add_names(struct lw_report *report, const struct lw_outline *outline,
                       struct lw_table *table)
 {
-    size_t count = count_costly_names(report, MOST_NAMES);
+    size_t count = count_costly_names(
+        report, report->profile->work_count ? MOST_NAMES_BESIDE_DEVICES : MOST_NAMES);
     if (!names_add_something(report, outline, count))
         return;
     lw_table_add_heading(table, "By self time");
@@ -249,6 +267,17 @@ static bool begin_table(struct lw_report *report, struct lw_table *table)
            lw_table_begin(table, &report->page, columns, COLUMN_COUNT, SIZE_MAX);
 }
 
+static void end_table(struct lw_report *report, struct lw_table *table)
+{
+    lw_table_end(table);
+    if (!(report->view.costs.device_ns > 0))
+        return;
+    lw_page_style(&report->page, LW_STYLE_FAINT);
+    lw_page_words(&report->page,
+                  "GPU: the work that it launched. Other times are the host's, not the kernels'.");
+    lw_page_end_line(&report->page);
+}
+
 void lw_print_scopes(struct lw_report *report)
 {
     bool alone = report->asked->view == LAPWING_VIEW_TREE;
@@ -258,7 +287,7 @@ void lw_print_scopes(struct lw_report *report)
     add_tree(report, &report->view.outline, &report->view.costs, &table);
     if (!alone)
         add_names(report, &report->view.outline, &table);
-    lw_table_end(&table);
+    end_table(report, &table);
 }
 
 void lw_print_costliest(struct lw_report *report, const char *title, size_t most)
@@ -275,7 +304,7 @@ void lw_print_costliest(struct lw_report *report, const char *title, size_t most
         hidden_ns += report->view.costs.names[i].self_ns;
     if (hidden > 1)
         add_hidden(&table, &report->view.costs, hidden, SELF, hidden_ns);
-    lw_table_end(&table);
+    end_table(report, &table);
 }
 
 void lw_print_sums(struct lw_report *report)
@@ -284,7 +313,7 @@ void lw_print_sums(struct lw_report *report)
     if (!begin_table(report, &table))
         return;
     add_tree(report, &report->view.sum_outline, &report->view.sum_costs, &table);
-    lw_table_end(&table);
+    end_table(report, &table);
 }
 
 void lw_print_flat(struct lw_report *report)
@@ -294,10 +323,13 @@ void lw_print_flat(struct lw_report *report)
     if (!begin_table(report, &table))
         return;
     lw_table_add_heading(&table, "By name");
-    for (size_t i = 0; i < all->member_count; i++)
-        add_name(&table, &report->view.costs, all->members[i].index);
+    const struct lw_costs *costs = &report->view.costs;
+    for (const struct lw_ranked *at = all->members; at < all->members + all->member_count; at++)
+        add_name(&table, costs, at->index)->cells[DEVICE_SELF] =
+            device_cell(costs->names[at->index].scope->device_self_ns);
     if (all->hidden > 0)
-        add_hidden(&table, &report->view.costs, all->hidden, SELF, all->hidden_ns);
+        add_hidden(&table, costs, all->hidden, SELF, all->hidden_ns)->cells[DEVICE_SELF] =
+            device_cell(all->hidden_device_ns);
     report->filtered += all->hidden;
-    lw_table_end(&table);
+    end_table(report, &table);
 }

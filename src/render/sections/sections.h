@@ -18,6 +18,10 @@ void lw_print_phases(struct lw_report *report);
 void lw_print_model_findings(struct lw_report *report);
 void lw_print_models(struct lw_report *report);
 void lw_print_gpus(struct lw_report *report);
+void lw_print_devices(struct lw_report *report);
+void lw_print_kernels(struct lw_report *report);
+void lw_print_launchers(struct lw_report *report);
+void lw_print_functions(struct lw_report *report);
 void lw_print_phase_memory(struct lw_report *report, size_t phase_count);
 void lw_print_series(struct lw_report *report);
 void lw_print_polled_processes(struct lw_report *report);
@@ -36,5 +40,8 @@ void lw_print_costliest(struct lw_report *report, const char *title, size_t most
 
 /* Adds a sentence about the costliest straggler, without its full stop. False if there is none. */
 bool lw_print_straggler(struct lw_report *report);
+
+/* The same about the traced GPUs. */
+bool lw_print_device_finding(struct lw_report *report);
 
 #endif

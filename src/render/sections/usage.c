@@ -122,15 +122,8 @@ static void print_footnote(struct lw_page *page, bool applies, const char *mark,
     lw_page_end_line(page);
 }
 
-void lw_print_usage(struct lw_report *report)
+static void print_resources(struct lw_page *page, const struct lw_usage *usage)
 {
-    struct lw_page *page = &report->page;
-    const struct lw_usage *usage = &report->profile->usage;
-    if (report->profile->process_count == 0)
-        return;
-    lw_page_end_line(page);
-    print_command(report);
-    print_bounded(page, "wall", usage->wall_is_lower_bound, lw_units_time(usage->wall_ns.value));
     print_pair(
         page, "CPU",
         lw_units_marked(usage->cpu_is_lower_bound, "≥", lw_units_cores(usage->cpu_cores.value))
@@ -144,6 +137,20 @@ void lw_print_usage(struct lw_report *report)
             lw_units_marked(usage->pss_is_estimated, "~", lw_units_bytes(usage->peak_pss.value))
                 .text,
             "");
+}
+
+void lw_print_usage(struct lw_report *report)
+{
+    struct lw_page *page = &report->page;
+    const struct lw_usage *usage = &report->profile->usage;
+    if (report->profile->process_count == 0)
+        return;
+    lw_page_end_line(page);
+    print_command(report);
+    print_bounded(page, "wall", usage->wall_is_lower_bound, lw_units_time(usage->wall_ns.value));
+    bool is_imported = lw_profile_is_imported(report->profile);
+    if (!is_imported)
+        print_resources(page, usage);
     /* On a page the first line is of large tiles, and the rest is detail. */
     if (page->html)
         lw_page_end_line(page);
@@ -156,5 +163,6 @@ void lw_print_usage(struct lw_report *report)
     print_footnote(page, usage->wall_is_lower_bound, "≥", LW_UNSEEN_END_NOTE);
     print_footnote(page, usage->cpu_is_lower_bound, "≥", LW_DROPPED_WORK_NOTE);
     print_footnote(page, usage->pss_is_estimated, "~", LW_ESTIMATED_PSS_NOTE);
-    print_unknown_usage(page, usage);
+    if (!is_imported)
+        print_unknown_usage(page, usage);
 }
