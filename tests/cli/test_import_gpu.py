@@ -1,0 +1,151 @@
+"""What an import works out from a GPU trace. The traces are made up, in torch.profiler's shape."""
+
+import random
+from pathlib import Path
+
+import pytest
+import trace_files as made
+from trace_files import AUTOGRAD, HOST, call, launch, paths, report, save, timeline, work
+
+pytestmark = pytest.mark.usefixtures("yajl")
+BACKWARD = "autograd::engine::evaluate_function: AddmmBackward0"
+
+
+def load(lapwing, events, **header):
+    return report(lapwing, save(Path("trace.json"), events, **header))
+
+
+def device_us(result):
+    return {
+        path: row["device_ns"] / 1000 for path, row in paths(result).items() if row["device_ns"]
+    }
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_device_time_goes_to_the_operator_and_every_scope_around_it(lapwing, seed):
+    events = made.training(steps=3)
+    if seed:
+        random.Random(seed).shuffle(events)
+    assert device_us(load(lapwing, events)) == {
+        "ProfilerStep": 1830,
+        "ProfilerStep/aten::to": 60,
+        "ProfilerStep/forward": 720,
+        "ProfilerStep/forward/aten::addmm": 600,
+        "ProfilerStep/forward/aten::relu": 120,
+        "ProfilerStep/backward": 1050,
+        f"ProfilerStep/backward/{BACKWARD}": 1050,
+        f"ProfilerStep/backward/{BACKWARD}/aten::mm": 450,
+        f"ProfilerStep/backward/{BACKWARD}/nccl:all_reduce": 600,
+    }
+
+
+def test_steps_are_one_scope_and_keep_their_numbers_on_the_timeline(lapwing):
+    assert paths(load(lapwing, made.training(steps=2)))["ProfilerStep"]["count"] == 2
+    assert ("ProfilerStep 1", 10**6, 10**6) in timeline(lapwing, "trace.json")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_union_is_what_counting_microseconds_gives(lapwing, seed):
+    choices, events = random.Random(seed), [call("all", 0, 3000)]
+    covered = {kind: set() for kind in ["compute", "communication", "copy"]}
+    names = {"compute": made.GEMM, "communication": made.ALL_REDUCE, "copy": made.COPY}
+    for _ in range(90):
+        kind, start, length = (
+            choices.choice([*names]),
+            choices.randrange(2900),
+            choices.randrange(60),
+        )
+        category = "gpu_memcpy" if kind == "copy" else "kernel"
+        events.append(work(names[kind], start, length, choices.randrange(3), cat=category))
+        covered[kind] |= set(range(start, start + length))
+    covered["busy"] = set.union(*covered.values())
+    covered["hidden"] = covered["compute"] & covered["communication"]
+    (gpu,) = load(lapwing, events)["gpus"]
+    assert {kind: gpu[f"{kind}_ns"] for kind in covered} == {
+        kind: 1000 * len(times) for kind, times in covered.items()
+    }
+    idle = "".join(" " if at in covered["busy"] else "x" for at in range(3000)).split()
+    longest = sorted((1000 * len(gap) for gap in idle), reverse=True)[:10]
+    assert [gap["length_ns"] for gap in gpu["idle_gaps"]] == longest
+
+
+def gaps(result):
+    return [
+        (gap["start_ns"] / 1000, gap["length_ns"] / 1000, gap["scope"], gap["was_queued"])
+        for gap in result["gpus"][0]["idle_gaps"]
+    ]
+
+
+def test_a_gap_names_what_the_launching_thread_was_doing(lapwing):
+    logger = [call(name, 0, 1000, tid=9) for name in ["log", "write", "flush"]]
+    events = [call("step", 0, 1000), call("load", 10, 400), call("short", 20, 50), *logger]
+    events += [launch(490, 1), launch(496, 2), work("a", 500, 200, correlation=1)]
+    events += [work("b", 800, 200, stream=8, correlation=2)]
+    assert gaps(load(lapwing, events)) == [
+        (0, 500, ["step", "load"], False),
+        (700, 100, ["step"], True),
+    ]
+
+
+def test_a_graphs_kernels_count_once_and_work_with_no_launch_is_in_no_scope(lapwing):
+    driver = call("cuGraphLaunch", 11, 2, cat="cuda_driver", correlation=1)
+    events = [call("replay", 0, 50), launch(10, 1, name="cudaGraphLaunch"), driver]
+    events += [work("k", 5 + 10 * n, 10, correlation=1) for n in range(3)]  # A clock may be ahead.
+    result = load(lapwing, [*events, work("k", 60, 7, correlation=2), work("k", 70, 1)])
+    assert device_us(result) == {"replay": 30}
+    assert [(row["count"], row["total_ns"]) for row in result["kernels"]] == [(5, 38_000)]
+
+
+def test_backward_threads_that_ran_side_by_side_do_not_stretch_their_caller(lapwing):
+    events = [call("backward", 0, 100), *(call(BACKWARD, 5, 90, AUTOGRAD + n) for n in range(2))]
+    found = paths(load(lapwing, events))
+    assert {path: row["total_ns"] for path, row in found.items()} == {
+        "backward": 100_000,
+        BACKWARD: 180_000,
+    }
+
+
+def test_backward_goes_under_the_thread_that_ran_forward(lapwing):
+    flow = {"ph": "s", "cat": "fwdbwd", "name": "fwdbwd", "id": 1, "pid": HOST, "tid": 9, "ts": 1}
+    events = [call("join", 0, 100), call("train", 0, 100, tid=9), call(BACKWARD, 5, 9, AUTOGRAD)]
+    assert f"train/{BACKWARD}" in paths(load(lapwing, [*events, flow]))
+
+
+def test_waits_and_annotations_on_a_stream_are_not_work(lapwing):
+    marks = [work("x", 0, 900, cat=category) for category in ["cuda_sync", "gpu_user_annotation"]]
+    window = call("PyTorch Profiler (0)", -50, 5000, "PyTorch Profiler", "Spans", "Trace")
+    result = load(lapwing, [call("a", 0, 100), work("k", 10, 5), *marks, window])
+    assert [(gpu["busy_ns"], gpu["window_ns"]) for gpu in result["gpus"]] == [(5000, 100_000)]
+    assert (list(paths(result)), len(result["processes"])) == (["a"], 1)
+
+
+def test_each_device_has_its_own_figures_even_where_its_index_is_the_hosts_pid(lapwing):
+    host = [each | {"pid": 1} for each in [call("op", 0, 50), launch(1, 1), launch(9, 2)]]
+    events = [*host, work("k", 10, 5, correlation=1), work("k", 10, 7, device=1, correlation=2)]
+    result = load(lapwing, events, deviceProperties=[{"id": 1, "name": "Second"}])
+    assert [(gpu["index"], gpu["busy_ns"]) for gpu in result["gpus"]] == [(0, 5000), (1, 7000)]
+    assert (result["gpus"][1]["name"], device_us(result)) == ("Second", {"op": 12})
+
+
+def test_work_that_several_processes_could_have_launched_is_given_to_none(lapwing):
+    events = [launch(0, 1), launch(0, 1) | {"pid": 77}, work("k", 10, 5, correlation=1)]
+    result = load(lapwing, events)
+    assert device_us(result) == {}
+    assert [each["code"] for each in result["warnings"]] == ["unknown_launcher"]
+
+
+def test_an_early_pytorchs_names_are_understood(lapwing):
+    kernel = call("k", 10, 5, "stream 7", 0, "Kernel", correlation=1)
+    result = load(lapwing, [call("op", 0, 9, "25"), launch(1, 1, "25"), kernel])
+    assert device_us(result) == {"op": 5}
+
+
+def test_memory_events_become_counters_and_addresses_leave_names(lapwing):
+    total = {"Total Allocated": 512, "Device Type": 1, "Device Id": 0}
+    events = [{"ph": "i", "name": "[memory]", "pid": HOST, "tid": HOST, "ts": 1, "args": total}]
+    events += [call(f"<built-in method item of Tensor object at 0x7f{n}>", n, 1) for n in range(2)]
+    result = load(lapwing, events)
+    assert [(row["name"], row["last"]) for row in result["counters"]] == [
+        ("bytes allocated on GPU 0", 512)
+    ]
+    assert list(paths(result)) == ["<built-in method item of Tensor object>"]
