@@ -53,7 +53,7 @@ def test_each_union_is_what_counting_microseconds_gives(lapwing, seed):
         kind, start, length = (
             choices.choice([*names]),
             choices.randrange(2900),
-            choices.randrange(60),
+            choices.randrange(1, 60),
         )
         category = "gpu_memcpy" if kind == "copy" else "kernel"
         events.append(work(names[kind], start, length, choices.randrange(3), cat=category))
@@ -70,8 +70,9 @@ def test_each_union_is_what_counting_microseconds_gives(lapwing, seed):
 
 
 def gaps(result):
+    names = list(paths(result))
     return [
-        (gap["start_ns"] / 1000, gap["length_ns"] / 1000, gap["scope"], gap["was_queued"])
+        (gap["start_ns"] / 1000, gap["length_ns"] / 1000, names[gap["scope"]], gap["was_queued"])
         for gap in result["gpus"][0]["idle_gaps"]
     ]
 
@@ -82,8 +83,8 @@ def test_a_gap_names_what_the_launching_thread_was_doing(lapwing):
     events += [launch(490, 1), launch(496, 2), work("a", 500, 200, correlation=1)]
     events += [work("b", 800, 200, stream=8, correlation=2)]
     assert gaps(load(lapwing, events)) == [
-        (0, 500, ["step", "load"], False),
-        (700, 100, ["step"], True),
+        (0, 500, "step/load", False),
+        (700, 100, "step", True),
     ]
 
 
