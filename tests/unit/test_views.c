@@ -313,7 +313,7 @@ static void for_each_view(void (*check)(const lapwing_report_options *))
 {
     static const lapwing_group group = {"group", "b*"};
     for (lapwing_format format = 0; format <= LAPWING_FORMAT_FOLDED; format++) {
-        for (lapwing_view view = 0; view <= LAPWING_VIEW_SUMMARY; view++) {
+        for (lapwing_view view = 0; view <= LAPWING_VIEW_FUNCTIONS; view++) {
             if (format != LAPWING_FORMAT_FOLDED || view <= LAPWING_VIEW_TREE ||
                 view == LAPWING_VIEW_SUMS)
                 check(OPTIONS(.format = format, .view = view, .groups = &group,

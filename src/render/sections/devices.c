@@ -93,7 +93,8 @@ static struct extremes find_extremes(const struct lapwing_profile *profile)
 static bool is_extreme(const struct extremes *extremes, size_t device)
 {
     for (size_t kind = 0; kind < sizeof extremes->most / sizeof *extremes->most; kind++)
-        if (extremes->least[kind] == device || extremes->most[kind] == device)
+        if (extremes->least[kind] != extremes->most[kind] &&
+            (extremes->least[kind] == device || extremes->most[kind] == device))
             return true;
     return false;
 }
