@@ -117,7 +117,8 @@ const struct cli_subcommand cli_compare = {
     .usage = "BASE NEW [OPTION]...\n"
              "BENCHMARK [OPTION]...",
     .description = "Shows how time, memory, scopes and stats changed from BASE to NEW, and which "
-                   "scopes explain it. Each is a recording, or a report saved with --format json. "
+                   "scopes or kernels explain it. Each is a recording, a trace, or a report saved "
+                   "with --format json. "
                    "Given one saved benchmark, it judges each candidate against the first. A "
                    "single run is no evidence. Runs that took turns show the smallest changes.",
     .groups = groups,

@@ -193,7 +193,10 @@ static void set_first_call_apart(struct cli_comparison *comparison, uint32_t at)
 static void add_per_call(struct cli_comparison *comparison, uint32_t at, bool has_cold,
                          bool is_twin)
 {
-    struct cli_row *mean = add_row(comparison, at, CLI_ROW_PER_CALL, "per call");
+    struct cli_row *mean =
+        add_row(comparison, at, CLI_ROW_PER_CALL,
+                comparison->rows[at].kind == CLI_ROW_KERNEL ? CLI_PER_RUN : "per call");
+    mean->is_step = comparison->rows[at].is_step;
     mean->is_twin = is_twin;
     mean->first_is_apart = has_cold;
     for (int side = 0; side < CLI_SIDES; side++) {
@@ -266,7 +269,8 @@ static bool wants_per_call(const struct cli_row *row, bool has_children)
     if (row->kind == CLI_ROW_NAMED)
         return most > 1;
     bool is_phase = row->phase != LW_NO_INDEX;
-    return most >= FEWEST_CALLS || (has_children && !is_phase && !cli_counts_differ(row));
+    return most >= FEWEST_CALLS || row->is_step ||
+           (has_children && !is_phase && !cli_counts_differ(row));
 }
 
 /* `least_ns` is the share of the time that makes a row worth testing. */
@@ -319,6 +323,8 @@ void cli_add_call_rows(struct cli_comparison *comparison)
                                       cli_mean_count(&row->sides[CLI_BASE]) == 1;
         if (row->is_of_trial)
             add_p99(comparison, i);
+        else if (row->count_changed)
+            add_per_call(comparison, i, false, false);
         else if (row->kind == CLI_ROW_NAMED || row->kind == CLI_ROW_DURATIONS ||
                  (row->kind == CLI_ROW_SCOPE && !comparison->is_of_models))
             add_rows_of(comparison, i, CLI_LEAST_TESTED_SHARE * sums[cli_owner_of(row)],

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define LEAST_CAUSE_SHARE 0.05
-#define LEAST_UNPROVED_CHANGE 0.05 /* The causes of a smaller one would be noise. */
 
 enum {
     MOST_CAUSES = 5
@@ -30,7 +29,7 @@ static bool is_of_scopes(const struct cli_comparison *comparison, const struct c
 /* 1 for a slowdown, -1 for a gain, and 0 with nothing to explain. */
 static int direction_of(const struct cli_comparison *comparison)
 {
-    const struct cli_row *headline = comparison->headline;
+    const struct cli_row *headline = comparison->host_headline;
     if (!headline || headline->does_less || isnan(headline->ratio.ratio))
         return !headline && comparison->failed;
     if (headline->ratio.verdict == LW_VERDICT_FASTER && is_of_scopes(comparison, headline))
@@ -42,7 +41,7 @@ static int direction_of(const struct cli_comparison *comparison)
             return 1;
     }
     return is_of_scopes(comparison, headline) && headline->ratio.verdict != LW_VERDICT_SLOWER &&
-           headline->ratio.ratio > 1 + fmax(comparison->tolerance, LEAST_UNPROVED_CHANGE);
+           headline->ratio.ratio > 1 + fmax(comparison->tolerance, CLI_LEAST_UNPROVED_CHANGE);
 }
 
 /* The scopes that --by or --only names explain those rows, and the rest do not. */
@@ -57,7 +56,7 @@ static uint64_t rules_around_scopes(const struct cli_comparison *comparison)
 
 static void sum_by_name(struct cli_comparison *comparison)
 {
-    const struct cli_row *headline = comparison->headline;
+    const struct cli_row *headline = comparison->host_headline;
     const char *candidate = !headline               ? NULL
                             : headline->scope_owner ? headline->scope_owner
                                                     : headline->candidate;
@@ -91,7 +90,7 @@ static void sum_by_name(struct cli_comparison *comparison)
  * however small it is. */
 static double change_to_explain(const struct cli_comparison *comparison, double direction)
 {
-    const struct cli_row *headline = comparison->headline;
+    const struct cli_row *headline = comparison->host_headline;
     double most =
         headline && is_of_scopes(comparison, headline) ? direction * cli_row_change(headline) : 0;
     for (size_t i = 0; i < comparison->row_count; i++) {

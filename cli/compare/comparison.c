@@ -25,7 +25,11 @@ static int load(const char *path, struct lapwing_profile **profile)
 
 static void read_side(struct cli_reader *reader)
 {
-    reader->comparison->sides[reader->side].started_ns = reader->profile->started_ns;
+    const struct lapwing_profile *profile = reader->profile;
+    struct cli_side *side = &reader->comparison->sides[reader->side];
+    side->started_ns = profile->started_ns;
+    side->is_undated = profile->is_undated;
+    side->is_trace = lw_profile_is_imported(profile);
     cli_read_endings(reader);
     cli_read_program(reader);
     const char **owners = cli_read_benchmarks(reader);
@@ -42,12 +46,15 @@ static int judge(struct cli_comparison *comparison)
         comparison->tolerance = LW_DEFAULT_TOLERANCE;
     for (size_t i = 0; i < comparison->row_count; i++)
         for (int side = 0; side < CLI_SIDES; side++)
-            if (comparison->rows[i].kind == CLI_ROW_SCOPE)
+            if (comparison->rows[i].kind == CLI_ROW_SCOPE ||
+                cli_row_is_of_gpu(&comparison->rows[i]))
                 cli_merge_repeats(&comparison->rows[i].sides[side]);
     cli_check_abrupt_ends(comparison);
     cli_link_phases(comparison);
     cli_close_open_phases(comparison);
     cli_find_warmup_rows(comparison);
+    cli_name_kernels(comparison);
+    cli_match_steps(comparison);
     cli_match_rules(comparison, 0);
     cli_add_named_rows(comparison);
     size_t matched = comparison->row_count;
@@ -59,10 +66,12 @@ static int judge(struct cli_comparison *comparison)
         cli_settle_values(&comparison->rows[i]);
     cli_weigh_scopes(comparison);
     cli_weigh_phases(comparison);
+    cli_weigh_kernels(comparison);
     cli_assign_roles(comparison);
     cli_set_limits(comparison);
     cli_judge(comparison);
     cli_find_causes(comparison);
+    cli_find_kernel_changes(comparison);
     if (!comparison->is_running && cli_check_rules(comparison) != CLI_OK)
         return CLI_ERROR;
     cli_decide_gate(comparison);

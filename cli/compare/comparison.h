@@ -20,6 +20,8 @@ enum cli_row_kind {
     CLI_ROW_NAMED,   /* The scopes that --by names, wherever they ran, children included. */
     CLI_ROW_PROGRAM, /* The wall or CPU time of the whole. */
     CLI_ROW_PHASE,
+    CLI_ROW_DEVICE,    /* A GPU's busy time. */
+    CLI_ROW_KERNEL,    /* Or a copy or a fill: the time of all its runs. */
     CLI_ROW_DURATIONS, /* A stat. */
     CLI_ROW_VALUES,    /* A stat. */
     CLI_ROW_COUNTER,
@@ -78,9 +80,11 @@ struct cli_row {
     uint32_t phase;  /* The row of the phase that a scope is, or LW_NO_INDEX. */
     const char *name;
     const char *candidate;   /* Null unless there are several. */
+    const char *short_name;  /* A kernel's, as it is printed; else null. */
     const char *scope_name;  /* Of the scopes that a phase is. */
     const char *scope_owner; /* For a benchmark's runs, the `candidate` of their scopes. */
     struct cli_figures sides[CLI_SIDES];
+    enum lw_work_kind work; /* Of a kernel. */
 
     bool is_benchmark;   /* The timed runs: `execute`. */
     bool is_of_trial;    /* Its runs are a benchmark's own. */
@@ -91,6 +95,8 @@ struct cli_row {
     bool is_regrouped;   /* A scope that took over or gave up the time of a child. */
     bool first_is_apart; /* It counts its first call as one like the rest. */
     bool is_more_often;  /* A scope that ran more often, in no more time around it. */
+    bool is_step;        /* The scope that marks a trace's steps, or its `per call`. */
+    bool count_changed;  /* A kernel that ran more or less often in a step. */
     bool is_in_named;    /* A named row has its calls. */
     bool is_twin;        /* It says what another row does, and shares that row's test. */
 
@@ -122,6 +128,11 @@ struct cli_cause {
     double values[CLI_SIDES];
 };
 
+struct cli_kernel_change {
+    const struct cli_row *row;
+    const struct cli_row *per_run; /* Null unless its count changed. */
+};
+
 /* A fact about the machine or the settings. A side that lacks it has null. */
 struct cli_difference {
     const char *key, *values[CLI_SIDES];
@@ -139,6 +150,8 @@ struct cli_side {
     const char *path;
     const char *candidate; /* Within one benchmark: its name, if only one is on this side. */
     double started_ns;
+    size_t device_count;
+    bool is_trace, is_undated;
     bool skips_exit_handlers;     /* A process under its command did. */
     const char *may_have_crashed; /* Its name, if nothing says how that one ended; or null. */
     bool is_spoiled;              /* Its figures include runs that failed. */
@@ -153,7 +166,8 @@ struct cli_comparison {
     bool is_of_one_benchmark; /* The sides are candidates that took turns in one recording. */
     bool repeats_are_runs;    /* Of a benchmark's commands. */
     bool is_of_models;
-    bool runs_differ; /* A phase or a benchmark ran different numbers of times. */
+    bool runs_differ;  /* A phase, a benchmark or a trace's step ran different numbers of times. */
+    double work_ratio; /* The new trace's steps over the base's, and otherwise 1. */
 
     struct cli_row *rows;            /* A parent stands before its children. */
     struct cli_cause *causes;        /* Largest first. */
@@ -163,7 +177,12 @@ struct cli_comparison {
     struct lw_warning *obstacles; /* Why the gate cannot pass, each with its remedy. */
     size_t row_count, cause_count, setting_count, shared_count, warning_count, obstacle_count;
 
+    struct cli_kernel_change *kernel_changes; /* Largest first. */
+    size_t kernel_change_count;
+
     const struct cli_row *headline; /* Null if the two have no time in common. */
+    /* The same, but beside a GPU's figure it is the step or the wall time, which scopes explain. */
+    const struct cli_row *host_headline;
     enum cli_outcome outcome;
     const char *failure;              /* The error that stopped a benchmark, or null. */
     size_t tested, failed, undecided; /* Of the gated rows, without twins. */
@@ -186,6 +205,16 @@ static inline bool cli_row_is_in_both(const struct cli_row *row)
 static inline bool cli_row_is_of_calls(const struct cli_row *row)
 {
     return row->kind >= CLI_ROW_FIRST_CALL && row->kind <= CLI_ROW_P99;
+}
+
+static inline bool cli_row_is_of_gpu(const struct cli_row *row)
+{
+    return row->kind == CLI_ROW_DEVICE || row->kind == CLI_ROW_KERNEL;
+}
+
+static inline bool cli_is_of_traces(const struct cli_comparison *comparison)
+{
+    return comparison->sides[CLI_BASE].is_trace || comparison->sides[CLI_NEW].is_trace;
 }
 
 /* Neither a time nor a size. */

@@ -97,6 +97,7 @@ static void read_warning(struct cli_reader *reader, const struct lw_warning *war
 void cli_read_context(struct cli_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
+    const struct cli_side *side = &reader->comparison->sides[reader->side];
     for (size_t i = 0; i < profile->process_count; i++) {
         note_setting(reader, "host", profile->processes[i].host);
         note_setting(reader, "clock", profile->processes[i].clock);
@@ -107,9 +108,16 @@ void cli_read_context(struct cli_reader *reader)
         read_fact(reader, &profile->facts[i]);
     for (size_t i = 0; i < profile->gpu_count; i++)
         note_setting(reader, "GPU", profile->gpus[i].name);
+    for (size_t i = 0; i < profile->device_count; i++)
+        note_setting(reader, "GPU", profile->devices[i].name);
     for (size_t i = 0; i < profile->warning_count; i++)
-        read_warning(reader, &profile->warnings[i]);
-    if (profile->trial_count == 0 && profile->process_count > 0)
+        if (!side->is_trace || strcmp(profile->warnings[i].code, "missing_ranks") != 0)
+            read_warning(reader, &profile->warnings[i]);
+    if (side->is_trace && profile->rank_count > 0)
+        note_number(reader, "ranks traced", (double)profile->rank_count);
+    /* A trace that names no command has its file's name in its place. */
+    if (profile->trial_count == 0 && profile->process_count > 0 &&
+        !(side->is_trace && strcmp(basename(side->path), profile->processes->command) == 0))
         note_setting(reader, "command", profile->processes->command);
 }
 
@@ -150,6 +158,32 @@ static void warn(struct cli_comparison *comparison, const char *code, const char
     cli_warn(comparison, code, cli_keep(comparison, message));
 }
 
+/* Traces cannot take turns, and runs cannot be appended to one. */
+static void advise_on_traces(struct cli_comparison *comparison, bool lacks_evidence,
+                             bool machines_differ)
+{
+    if (lacks_evidence)
+        warn(comparison, "no_evidence",
+             "Nothing could be tested. A trace is one run, so only what ran 5 or more times in it "
+             "can be.");
+    if (machines_differ)
+        warn(comparison, "drift",
+             "These traces were made on different machines, so a change may be the machine's. "
+             "Trace both on one.");
+    else if (!lacks_evidence)
+        warn(comparison, "drift",
+             "A trace is one run, so the intervals allow for drift, and only a large change can be "
+             "proved. "
+             "Trace both again to see whether a small one holds.");
+    if (comparison->work_ratio != 1)
+        warn(comparison, "scaled",
+             cli_keep_formatted(
+                 comparison,
+                 "The new side holds %.4g times as many steps as the base, so the times of its "
+                 "GPUs, kernels and scopes are shown for as many as the base had.",
+                 comparison->work_ratio));
+}
+
 void cli_finish_context(struct cli_comparison *comparison)
 {
     bool took_turns = true, scaled = false, has_test = false, has_failure = false;
@@ -161,11 +195,18 @@ void cli_finish_context(struct cli_comparison *comparison)
         scaled |= row->scaled;
     }
     size_t passed_on = comparison->warning_count;
-    if (!has_test && !has_failure && comparison->outcome == CLI_NO_GATE)
+    bool lacks_evidence = !has_test && !has_failure && comparison->outcome == CLI_NO_GATE;
+    bool machines_differ = keep_differences(comparison);
+    if (cli_is_of_traces(comparison)) {
+        advise_on_traces(comparison, lacks_evidence, machines_differ);
+        move_to_front(comparison, passed_on);
+        return;
+    }
+    if (lacks_evidence)
         warn(comparison, "no_evidence",
              "A single run is no evidence. Use lapwing bench, or lapwing run with --append to give "
              "each side 5 or more.");
-    if (keep_differences(comparison))
+    if (machines_differ)
         warn(comparison, "drift",
              "These runs were made on different machines, so they cannot rule out drift: a change "
              "may be the machine's. Record both on one machine, taking turns.");

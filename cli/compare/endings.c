@@ -19,7 +19,7 @@ static size_t repeat_at(struct lw_repeats repeats, double started_ns)
 
 bool cli_is_left_out(const struct cli_reader *reader, double started_ns)
 {
-    return started_ns < reader->since_ns ||
+    return (reader->since_ns > 0 && started_ns < reader->since_ns) ||
            (reader->is_left_out &&
             reader->is_left_out[repeat_at(reader->profile->repeats, started_ns)]);
 }
@@ -146,11 +146,12 @@ void cli_read_endings(struct cli_reader *reader)
     }
     if (!is_launched)
         read_processes(reader);
-    for (size_t i = 0; i < profile->warning_count && cli_rules_have_gate(reader->comparison->rules);
-         i++)
-        if (strcmp(profile->warnings[i].code, "missing_ranks") == 0)
-            complain(reader, "lacks some of its job's ranks",
-                     "Copy every rank's files into its folder.", true);
+    /* It is usual to trace only some ranks. */
+    if (cli_rules_have_gate(reader->comparison->rules) &&
+        !reader->comparison->sides[reader->side].is_trace &&
+        lw_profile_has_warning(profile, "missing_ranks"))
+        complain(reader, "lacks some of its job's ranks",
+                 "Copy every rank's files into its folder.", true);
     for (size_t i = 0; i < profile->phase_count; i++)
         if (profile->phases[i].failed)
             complain(reader,

@@ -103,8 +103,27 @@ static bool has_runs(const struct cli_figures *figures)
     return figures->runs && figures->runs->count > 0;
 }
 
+/* The error of the kernels' time together stands for that of a GPU's busy time. A kernel with too
+ * few runs to tell may be off by as much as a run lasts, and most of the time must be in others. */
+static struct lw_estimate from_kernels(const struct cli_comparison *comparison, int side,
+                                       double log_value)
+{
+    double variance = 0, unmeasured = 0, whole = cli_kernels_time(comparison, side);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_figures *runs = &comparison->rows[i].sides[side];
+        if (comparison->rows[i].kind != CLI_ROW_KERNEL || !(runs->value > 0))
+            continue;
+        double error = from_calls(runs, 1, 0).error;
+        unmeasured += isnan(error) ? runs->value : 0;
+        variance += pow(runs->value * (isfinite(error) ? error : 1 / sqrt(runs->count)), 2);
+    }
+    double error = sqrt(variance * (double)comparison->sides[side].device_count) / whole;
+    return (struct lw_estimate){log_value, unmeasured < whole / 2 ? error : NAN, DRIFT_FREEDOM};
+}
+
 /* With few repeats, it looks inside them. */
-static struct lw_estimate from_within(const struct cli_row *row, int side, double log_value,
+static struct lw_estimate from_within(const struct cli_comparison *comparison,
+                                      const struct cli_row *row, int side, double log_value,
                                       double *drift)
 {
     const struct cli_figures *figures = &row->sides[side];
@@ -122,13 +141,16 @@ static struct lw_estimate from_within(const struct cli_row *row, int side, doubl
     *drift = DRIFT_OF_ONE_SCOPE;
     if (row->kind == CLI_ROW_P99)
         return from_tail(figures, log_value);
+    if (row->kind == CLI_ROW_DEVICE)
+        return from_kernels(comparison, side, log_value);
     return from_calls(figures, row->kind == CLI_ROW_SCOPE ? figures->value / figures->total : 1,
                       log_value);
 }
 
 /* The logarithm of one side's typical value. `drift` is how far that may lie from the level that
  * the same program would have had at another time. */
-static struct lw_estimate estimate_side(const struct cli_row *row, int side, double *drift)
+static struct lw_estimate estimate_side(const struct cli_comparison *comparison,
+                                        const struct cli_row *row, int side, double *drift)
 {
     const struct cli_figures *figures = &row->sides[side];
     double *values = repeat_values(figures, scale_of(row));
@@ -137,7 +159,7 @@ static struct lw_estimate estimate_side(const struct cli_row *row, int side, dou
     double seen = scatter(values, figures->repeat_count);
     free(values);
     if (figures->repeat_count < LW_FEWEST_OBSERVATIONS)
-        estimate = from_within(row, side, estimate.value, &least);
+        estimate = from_within(comparison, row, side, estimate.value, &least);
     if (row->kind == CLI_ROW_MEMORY)
         least = fmax(least, CLI_RSS_GRAIN_BYTES / exp(estimate.value));
     *drift = fmax(row->kind == CLI_ROW_P99 ? DRIFT_OF_A_TAIL : least, seen);
@@ -244,13 +266,15 @@ struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, 
                                        bool on_one_machine)
 {
     struct lw_estimate change, sides[CLI_SIDES];
+    bool has_dates =
+        !comparison->sides[CLI_BASE].is_undated && !comparison->sides[CLI_NEW].is_undated;
     row->paired = estimate_by_round(comparison, row, &change) ||
-                  (on_one_machine && estimate_paired(comparison, row, &change));
+                  (on_one_machine && has_dates && estimate_paired(comparison, row, &change));
     if (row->paired)
         return change;
     double drifts[CLI_SIDES];
     for (int side = 0; side < CLI_SIDES; side++)
-        sides[side] = estimate_side(row, side, &drifts[side]);
+        sides[side] = estimate_side(comparison, row, side, &drifts[side]);
     change = lw_estimate_difference(sides[CLI_BASE], sides[CLI_NEW]);
     /* What the machine did during one side, it can have done before or after the other. */
     double larger = fmax(drifts[CLI_BASE], drifts[CLI_NEW]);

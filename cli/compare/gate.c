@@ -25,11 +25,11 @@ static const char *suggest_rows(struct cli_comparison *comparison, bool of_value
         const struct cli_row *row = &comparison->rows[i];
         bool is_new = is_worth_naming(row, of_values);
         for (size_t known = 0; known < count && is_new; known++)
-            is_new = names[known] != row->name;
+            is_new = names[known] != cli_shown_name(row);
         if (is_new) {
             list = cli_keep_formatted(comparison, "%s%s'%.40s'", list, count ? ", " : " There are ",
-                                      row->name);
-            names[count++] = row->name;
+                                      cli_shown_name(row));
+            names[count++] = cli_shown_name(row);
         }
     }
     bool may_lack_nvtx = comparison->repeats_are_runs && !of_values;
@@ -107,9 +107,20 @@ static bool has_common_repeat(const struct cli_row *row)
     return false;
 }
 
+/* Traces that differ may begin at one time, as undated ones do, and agree in a main row. */
+static bool is_same_trace(const struct cli_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_row *row = &comparison->rows[i];
+        if (cli_row_change(row) != 0 || row->sides[CLI_BASE].count != row->sides[CLI_NEW].count)
+            return false;
+    }
+    return true;
+}
+
 static void check_main_row(struct cli_comparison *comparison, const struct cli_row *row)
 {
-    if (!comparison->is_of_one_benchmark &&
+    if (!comparison->is_of_one_benchmark && !cli_is_of_traces(comparison) &&
         comparison->sides[CLI_BASE].started_ns == comparison->sides[CLI_NEW].started_ns &&
         has_common_repeat(row))
         cli_obstruct(comparison, "same_recording",
@@ -132,7 +143,12 @@ void cli_decide_gate(struct cli_comparison *comparison)
 {
     if (!cli_rules_have_gate(comparison->rules))
         return;
-    bool has_untested_main = false;
+    bool of_traces = cli_is_of_traces(comparison), has_untested_main = false;
+    if (of_traces && is_same_trace(comparison))
+        cli_obstruct(comparison, "same_recording",
+                     cli_keep(comparison,
+                              "Both sides hold the same trace, so no change could show. "
+                              "Trace the new version into a file of its own."));
     for (size_t i = 0; i < comparison->row_count && comparison->obstacle_count < MOST_OBSTACLES;
          i++) {
         const struct cli_row *row = &comparison->rows[i];
@@ -143,8 +159,10 @@ void cli_decide_gate(struct cli_comparison *comparison)
     }
     if ((has_untested_main || !comparison->tested) && !comparison->obstacle_count)
         cli_obstruct(comparison, "row_untested",
-                     cli_keep(comparison, "No main row could be tested. Give each side 5 or more "
-                                          "clean runs, and leave a row that is not ignored."));
+                     cli_keep_formatted(comparison,
+                                        "No main row could be tested. Give each side 5 or more "
+                                        "%s, and leave a row that is not ignored.",
+                                        of_traces ? "steps" : "clean runs"));
     comparison->outcome = comparison->failed           ? CLI_FAILED
                           : comparison->obstacle_count ? CLI_NOT_JUDGED
                           : comparison->undecided      ? CLI_NONE_FOUND

@@ -135,7 +135,8 @@ static const char *list_of(const struct cli_row *row)
                                        [CLI_ROW_VALUES] = "stats",   [CLI_ROW_COUNTER] = "counters",
                                        [CLI_ROW_SCOPE] = "scopes",   [CLI_ROW_FIRST_CALL] = "calls",
                                        [CLI_ROW_PER_CALL] = "calls", [CLI_ROW_P99] = "calls",
-                                       [CLI_ROW_MEMORY] = "memory",  [CLI_ROW_SET] = ""};
+                                       [CLI_ROW_MEMORY] = "memory",  [CLI_ROW_SET] = "",
+                                       [CLI_ROW_DEVICE] = "gpus",    [CLI_ROW_KERNEL] = "kernels"};
     return keys[row->kind];
 }
 
@@ -171,8 +172,11 @@ static void put_row(struct lw_json *json, const struct output *output, const str
             put_path(&object, rows, row);
         put_number(&object, "parent", has_parent ? (double)output->places[row->parent] : NAN, 1,
                    NULL);
-        lw_json_bool(member(&object, "scaled"), row->scaled);
     }
+    if (row->kind == CLI_ROW_KERNEL)
+        lw_json_string(member(&object, "kind"), cli_words_work(row));
+    if (row->kind == CLI_ROW_SCOPE || cli_row_is_of_gpu(row))
+        lw_json_bool(member(&object, "scaled"), row->scaled);
     for (int side = 0; side < CLI_SIDES; side++)
         put_figures(&object, output, row, side);
     end_object(&object);
@@ -191,6 +195,27 @@ static void put_rows(struct object *top, const char *key, const struct output *o
             output->places[i] = place++;
             put_row(top->json, output, row);
         }
+    }
+    lw_json_close(top->json, ']');
+}
+
+/* Once the kernels have their places. */
+static void put_kernel_changes(struct object *top, const struct output *output)
+{
+    const struct cli_comparison *comparison = output->comparison;
+    lw_json_open(member(top, "kernel_changes"), '[');
+    for (size_t i = 0; i < comparison->kernel_change_count; i++) {
+        const struct cli_row *row = comparison->kernel_changes[i].row;
+        struct object object;
+        begin_object(&object, top->json);
+        lw_json_string(member(&object, "name"), row->name);
+        lw_json_unsigned(member(&object, "index"), output->places[row - comparison->rows]);
+        lw_json_string(member(&object, "what"), !cli_row_is_in(row, CLI_BASE)  ? "added"
+                                                : !cli_row_is_in(row, CLI_NEW) ? "removed"
+                                                : row->count_changed           ? "count"
+                                                                               : "time");
+        put_number(&object, "change_ns", cli_row_change(row), 100, NULL);
+        end_object(&object);
     }
     lw_json_close(top->json, ']');
 }
@@ -233,7 +258,9 @@ static void put_verdicts(struct object *top, const struct cli_comparison *compar
         begin_object(&object, member(top, side_keys[side]));
         lw_json_string(member(&object, "path"), comparison->sides[side].path);
         lw_json_string(member(&object, "candidate"), comparison->sides[side].candidate);
-        if (isnan(comparison->sides[side].started_ns))
+        if (comparison->sides[side].is_undated)
+            put_unknown(&object, "started_unix_ns", "the trace has no date");
+        else if (isnan(comparison->sides[side].started_ns))
             put_unknown(&object, "started_unix_ns", "the report does not say");
         else
             lw_json_rounded(member(&object, "started_unix_ns"), comparison->sides[side].started_ns);
@@ -283,10 +310,11 @@ static int print_json(struct output output, FILE *stream)
     lw_json_unsigned(member(&top, "schema"), SCHEMA_VERSION);
     put_verdicts(&top, comparison);
     put_notes(&top, comparison);
-    static const char *const lists[] = {"named", "program",  "phases", "memory",
-                                        "stats", "counters", "scopes", "calls"};
+    static const char *const lists[] = {"named",  "program", "phases",   "gpus",   "kernels",
+                                        "memory", "stats",   "counters", "scopes", "calls"};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         put_rows(&top, lists[i], &output);
+    put_kernel_changes(&top, &output);
     end_object(&top);
     lw_write_char(&out, '\n');
     free(output.places);

@@ -6,6 +6,7 @@
 
 #define CHOOSE_ANOTHER "Choose another row with --by."
 #define MORE_RUNS "Give each side 5 or more runs, with lapwing bench or with lapwing run --append."
+#define MORE_STEPS "Trace 5 or more steps, or give --by a scope that ran that often."
 
 static const struct cli_reason
     is_absent = {"only one side has it", "If it was renamed or removed on purpose, give it to "
@@ -24,7 +25,14 @@ static const struct cli_reason
                         "Give it to one of them."},
     varies = {"its calls vary too much for so few processes", MORE_RUNS},
     has_few_calls = {"it needs 500 calls on each side, from 5 or more runs or from one", MORE_RUNS},
-    has_few_runs = {"it needs 5 measurements on each side", MORE_RUNS};
+    has_few_runs = {"it needs 5 measurements on each side", MORE_RUNS},
+    steps_differ = {"the traces hold different numbers of steps", CHOOSE_ANOTHER},
+    varies_in_trace = {"its runs vary too much",
+                       "Trace more steps, or choose another row with --by."},
+    has_few_calls_in_trace = {"it needs 500 calls on each side", "Trace more steps."},
+    has_few_steps = {"it needs 5 runs on each side", MORE_STEPS},
+    is_once_in_trace = {"a trace measures it only once",
+                        "Give --by a scope that ran 5 or more times."};
 
 static bool is_on_one_machine(const struct cli_comparison *comparison)
 {
@@ -92,7 +100,23 @@ static const struct cli_reason *why_untested(const struct cli_comparison *compar
         return &is_more_often;
     if (comparison->runs_differ && row->kind == CLI_ROW_NAMED && cli_counts_differ(row))
         return &runs_differ;
+    if (comparison->work_ratio != 1 && row->kind == CLI_ROW_PROGRAM)
+        return &steps_differ;
     return row->sides[CLI_BASE].value == 0 || row->sides[CLI_NEW].value == 0 ? &is_zero : NULL;
+}
+
+/* Runs cannot be appended to a trace, so it has remedies of its own. */
+static const struct cli_reason *lack_of_evidence(const struct cli_comparison *comparison,
+                                                 const struct cli_row *row, bool is_too_wide)
+{
+    bool of_traces = cli_is_of_traces(comparison);
+    if (is_too_wide)
+        return of_traces ? &varies_in_trace : &varies;
+    if (row->kind == CLI_ROW_P99)
+        return of_traces ? &has_few_calls_in_trace : &has_few_calls;
+    if (!of_traces)
+        return &has_few_runs;
+    return row->kind == CLI_ROW_PROGRAM ? &is_once_in_trace : &has_few_steps;
 }
 
 static struct lw_estimate estimate_row(const struct cli_comparison *comparison, struct cli_row *row,
@@ -102,10 +126,8 @@ static struct lw_estimate estimate_row(const struct cli_comparison *comparison, 
     struct lw_estimate change = {NAN, NAN, NAN};
     if (!row->untested)
         change = cli_estimate_change(comparison, row, on_one_machine);
-    if (!row->untested && isinf(change.error))
-        row->untested = &varies;
     if (!row->untested && !(isfinite(change.error) && change.freedom > 0))
-        row->untested = row->kind == CLI_ROW_P99 ? &has_few_calls : &has_few_runs;
+        row->untested = lack_of_evidence(comparison, row, isinf(change.error));
     if (!row->untested || row->untested == &ended_differently || row->untested == &is_spoiled)
         return change;
     double base = row->sides[CLI_BASE].value, new = row->sides[CLI_NEW].value;
@@ -225,25 +247,31 @@ static bool outranks(const struct cli_row *row, const struct cli_row *other)
         return !cli_row_is_plain(row);
     if (row->is_benchmark != other->is_benchmark)
         return row->is_benchmark;
+    if (row->is_step != other->is_step)
+        return row->is_step;
     if (row->ends_differently != other->ends_differently)
         return row->ends_differently;
     if (!row->untested != !other->untested)
         return !row->untested;
     if (is_main && (row->kind == CLI_ROW_SCOPE) != (other->kind == CLI_ROW_SCOPE))
         return other->kind == CLI_ROW_SCOPE;
+    if (row->kind == CLI_ROW_DEVICE && other->kind == CLI_ROW_DEVICE)
+        return row->ratio.ratio > other->ratio.ratio;
     if (is_main || row->is_benchmark)
         return cli_row_harm(row).low > cli_row_harm(other).low;
     return weight_of(row) > weight_of(other);
 }
 
-static const struct cli_row *find_headline(const struct cli_comparison *comparison)
+static const struct cli_row *find_headline(const struct cli_comparison *comparison, bool of_host)
 {
     const struct cli_row *best = NULL;
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct cli_row *row = &comparison->rows[i];
-        bool is_time =
-            (row->kind == CLI_ROW_PHASE && !row->is_warmup) || row->kind == CLI_ROW_PROGRAM;
-        if ((is_time || row->leads) && cli_row_is_in_both(row) && (!best || outranks(row, best)))
+        bool is_time = (row->kind == CLI_ROW_PHASE && !row->is_warmup) ||
+                       row->kind == CLI_ROW_PROGRAM ||
+                       (row->is_step && row->kind == CLI_ROW_PER_CALL);
+        if ((is_time || row->leads) && !(of_host && cli_row_is_of_gpu(row)) &&
+            cli_row_is_in_both(row) && (!best || outranks(row, best)))
             best = row;
     }
     return best;
@@ -254,5 +282,6 @@ void cli_judge(struct cli_comparison *comparison)
     find_different_endings(comparison);
     test_rows(comparison);
     find_less_work(comparison);
-    comparison->headline = find_headline(comparison);
+    comparison->headline = find_headline(comparison, false);
+    comparison->host_headline = find_headline(comparison, true);
 }

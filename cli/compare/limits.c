@@ -21,6 +21,7 @@ struct excuses {
     struct growth *of_rows;
     struct growth *of_programs, *of_trials; /* For each candidate. */
     const char *wall_name;
+    double kernels_share; /* What excused kernels added, over the base's busy time. */
 };
 
 static bool has_self_time(const struct cli_row *row)
@@ -133,6 +134,8 @@ static double allowance_of(const struct excuses *excuses, const struct cli_row *
     const struct cli_row *holder = cli_row_is_of_calls(row) ? &comparison->rows[row->parent] : row;
     const struct cli_figures *base = &holder->sides[CLI_BASE];
     const struct growth *growth = &excuses->of_rows[holder - comparison->rows];
+    if (holder->kind == CLI_ROW_DEVICE)
+        return excuses->kernels_share;
     if (holder->kind == CLI_ROW_PROGRAM) {
         growth = &excuses->of_programs[cli_owner_of(row)];
         return (holder->name == excuses->wall_name ? growth->steady_ns + growth->first_ns
@@ -146,6 +149,19 @@ static double allowance_of(const struct excuses *excuses, const struct cli_row *
     /* A figure of many calls does not feel the first. */
     bool feels_first = base->count <= (double)base->repeat_count;
     return (growth->steady_ns + (feels_first ? growth->first_ns : 0)) / growth->whole_ns;
+}
+
+static double excused_kernels_share(const struct cli_comparison *comparison)
+{
+    double growth = 0, busy = 0;
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct cli_row *row = &comparison->rows[i];
+        if (row->kind == CLI_ROW_KERNEL && is_excused(comparison, row))
+            growth += cli_row_change(row);
+        if (row->kind == CLI_ROW_DEVICE)
+            busy += row->sides[CLI_BASE].value;
+    }
+    return growth / busy;
 }
 
 static void grant_allowance(const struct excuses *excuses, struct cli_row *row)
@@ -172,9 +188,12 @@ void cli_set_limits(struct cli_comparison *comparison)
 {
     const char *wall_name = cli_keep(comparison, CLI_WALL_TIME);
     size_t owners = comparison->strings.count + 1;
-    struct excuses excuses = {comparison, cli_zeroed(comparison->row_count, sizeof(struct growth)),
+    struct excuses excuses = {comparison,
+                              cli_zeroed(comparison->row_count, sizeof(struct growth)),
                               cli_zeroed(owners, sizeof(struct growth)),
-                              cli_zeroed(owners, sizeof(struct growth)), wall_name};
+                              cli_zeroed(owners, sizeof(struct growth)),
+                              wall_name,
+                              excused_kernels_share(comparison)};
     for (uint32_t i = (uint32_t)comparison->row_count; i-- > 0;)
         if (has_self_time(&comparison->rows[i]))
             gather(&excuses, i);

@@ -1,6 +1,6 @@
-/* Matches the user's patterns with rows. A pattern is a shell's, and is tried on the row's name.
- * One that has a joint is also tried on each longer ending of the row's path, joined as the report
- * joins them or with "/". */
+/* Matches the user's patterns with rows. A pattern is a shell's, and is tried on the row's name,
+ * and on a kernel's short one. * One that has a joint is also tried on each longer ending of the
+ * row's path, joined as the report joins them or with "/". */
 #include "cli/compare/steps.h"
 #include "cli/compare/words.h"
 
@@ -49,7 +49,7 @@ static uint64_t match_endings(const struct cli_comparison *comparison, const str
     const char *candidate = row->candidate;
     uint64_t matches = 0;
     for (int step = 0; step < MOST_STEPS; step++) {
-        prepend(&path, row->name);
+        prepend(&path, cli_shown_name(row));
         matches |= step ? match(comparison->rules, tried, path.start) : 0;
         if (row->parent == LW_NO_INDEX)
             break;
@@ -97,6 +97,7 @@ void cli_match_rules(struct cli_comparison *comparison, size_t first)
         if (!name->was_tried)
             *name = (struct by_name){match(rules, ~0ULL, row->name), true};
         row->direct_matches = name->matches |
+                              (row->short_name ? match(rules, ~0ULL, row->short_name) : 0) |
                               (printed ? match_endings(comparison, row, printed, NULL) : 0) |
                               (slashed ? match_endings(comparison, row, slashed, "/") : 0);
         row->matches = row->direct_matches |

@@ -93,7 +93,9 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
                 calls.count,       round(calls.total),       round(calls.self),
                 calls.first_count, round(calls.first_total), round(calls.first_self),
                 round(calls.p99),  calls.warm_count};
-        double value = into->kind == CLI_ROW_SCOPE ? calls.self : calls.total / calls.count;
+        double value = into->kind == CLI_ROW_SCOPE ? calls.self
+                       : cli_row_is_of_gpu(into)   ? calls.total
+                                                   : calls.total / calls.count;
         if (!cli_is_left_out(reader, at->started_ns))
             cli_add_repeat(figures_at(reader, row),
                            (struct cli_repeat){at->started_ns, value, calls});
@@ -101,8 +103,8 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
 }
 
 /* A histogram has the calls of every repeat, so it is no evidence once one is left out. */
-static void read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
-                     struct lw_repeats repeats, struct lw_summary *summary)
+void cli_read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
+                  struct lw_repeats repeats, struct lw_summary *summary)
 {
     struct cli_source source = {repeats, {.started_ns = start_of_whole(reader), .calls = *calls}};
     cli_read_calls(reader, row, &source);
@@ -134,17 +136,17 @@ static void read_stats(struct cli_reader *reader)
         bool has_own_histogram =
             !stat->of_values && stat->calls.count == (double)stat->summary.count;
         if (stat->calls.count > 0)
-            read_row(reader,
-                     cli_place_stat(reader->comparison,
-                                    stat->of_values ? CLI_ROW_VALUES : CLI_ROW_DURATIONS, NULL,
-                                    stat->set, stat->name),
-                     &stat->calls, stat->repeats, has_own_histogram ? &stat->summary : NULL);
+            cli_read_row(reader,
+                         cli_place_stat(reader->comparison,
+                                        stat->of_values ? CLI_ROW_VALUES : CLI_ROW_DURATIONS, NULL,
+                                        stat->set, stat->name),
+                         &stat->calls, stat->repeats, has_own_histogram ? &stat->summary : NULL);
     }
     for (size_t i = 0; i < profile->counter_count; i++) {
         const struct lw_counter *counter = &profile->counters[i];
-        read_row(reader,
-                 cli_place_stat(reader->comparison, CLI_ROW_COUNTER, NULL, "", counter->name),
-                 &counter->calls, counter->repeats, NULL);
+        cli_read_row(reader,
+                     cli_place_stat(reader->comparison, CLI_ROW_COUNTER, NULL, "", counter->name),
+                     &counter->calls, counter->repeats, NULL);
     }
 }
 
@@ -160,6 +162,7 @@ void cli_read_program(struct cli_reader *reader)
         .whole = {reader->profile->started_ns, .peak_gpu = gpu_peak(reader->profile)}};
     read_peak(reader, LW_NO_INDEX, &gpus, "peak GPU memory", FIGURE(peak_gpu));
     read_stats(reader);
+    cli_read_gpu_work(reader);
 }
 
 struct cli_runs *cli_runs_of(struct cli_figures *figures)
@@ -293,7 +296,7 @@ void cli_read_scopes(struct cli_reader *reader, const char *const *owners)
             reader, scope, scope->parent == LW_NO_INDEX ? none : places[scope->parent], &counted);
         if (places[i].row == LW_NO_INDEX || places[i].is_type)
             continue;
-        read_row(reader, places[i].row, &scope->calls, scope->repeats, &scope->time);
+        cli_read_row(reader, places[i].row, &scope->calls, scope->repeats, &scope->time);
         figures_at(reader, places[i].row)->estimated |= scope->self_estimated;
     }
     free(places);

@@ -41,7 +41,8 @@ static enum cli_role role_under_by(const struct cli_comparison *comparison,
 static bool is_asked_for(const struct cli_row *row, uint64_t rules)
 {
     bool is_time = row->kind == CLI_ROW_PROGRAM || row->kind == CLI_ROW_PHASE ||
-                   row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS;
+                   row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS ||
+                   cli_row_is_of_gpu(row);
     bool has_vanished = !cli_row_is_in(row, CLI_NEW);
     return row->direct_matches & rules && cli_row_is_in(row, CLI_BASE) &&
            (row->is_insisted_on ? !row->is_minor || has_vanished
@@ -94,18 +95,37 @@ static void prefer_per_call(struct cli_comparison *comparison)
     }
 }
 
+/* The rows that are the main ones unless the user chooses: the first sort that the base has. */
+enum main_sort {
+    MAIN_EXECUTE,
+    MAIN_GPUS,
+    MAIN_STEP,
+    MAIN_WALL_TIME,
+    NOT_MAIN
+};
+
+static enum main_sort main_sort_of(const struct cli_row *row)
+{
+    if (row->is_benchmark)
+        return MAIN_EXECUTE;
+    if (row->kind == CLI_ROW_DEVICE)
+        return MAIN_GPUS;
+    if (row->is_step && row->kind == CLI_ROW_PER_CALL)
+        return MAIN_STEP;
+    return row->kind == CLI_ROW_PROGRAM && strcmp(row->name, CLI_WALL_TIME) == 0 ? MAIN_WALL_TIME
+                                                                                 : NOT_MAIN;
+}
+
 static void choose_main_rows(struct cli_comparison *comparison)
 {
-    bool has_execute = false;
-    for (int pass = 0; pass < 2 && !has_execute; pass++) {
+    bool has_main = false;
+    for (enum main_sort sort = MAIN_EXECUTE; sort < NOT_MAIN && !has_main; sort++) {
         for (size_t i = 0; i < comparison->row_count; i++) {
             struct cli_row *row = &comparison->rows[i];
-            bool fits = pass == 0
-                            ? row->is_benchmark
-                            : row->kind == CLI_ROW_PROGRAM && strcmp(row->name, CLI_WALL_TIME) == 0;
-            if (fits && cli_row_is_gated(row) && cli_row_is_in(row, CLI_BASE)) {
+            if (main_sort_of(row) == sort && cli_row_is_gated(row) &&
+                cli_row_is_in(row, CLI_BASE)) {
                 row->role = CLI_ROLE_MAIN;
-                has_execute = row->leads = true;
+                has_main = row->leads = true;
             }
         }
     }

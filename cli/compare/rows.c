@@ -226,6 +226,7 @@ void cli_comparison_free(struct cli_comparison *comparison)
             free_figures(&comparison->rows[i].sides[side]);
     free(comparison->rows);
     free(comparison->causes);
+    free(comparison->kernel_changes);
     free(comparison->settings);
     free(comparison->shared);
     free(comparison->warnings);

@@ -5,7 +5,9 @@
 #include "cli/compare/comparison.h"
 
 #define CLI_WALL_TIME "wall time"
+#define CLI_PER_RUN "per run" /* What `per call` is named under a kernel. */
 #define CLI_LEAST_TESTED_SHARE 0.01
+#define CLI_LEAST_UNPROVED_CHANGE 0.05 /* The causes of a smaller one would be noise. */
 #define CLI_FEWER_CALLS 0.95
 #define CLI_RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
 
@@ -97,6 +99,8 @@ void cli_read_phases(struct cli_reader *reader);
 uint32_t cli_read_phase(struct cli_reader *reader, const char *candidate, const char *name,
                         const struct cli_source *source);
 void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_source *source);
+void cli_read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls *calls,
+                  struct lw_repeats repeats, struct lw_summary *summary);
 uint32_t cli_place_scope(struct cli_comparison *comparison, uint32_t parent, const char *candidate,
                          const char *name);
 uint32_t cli_place_stat(struct cli_comparison *comparison, enum cli_row_kind kind,
@@ -107,6 +111,15 @@ struct cli_runs *cli_runs_of(struct cli_figures *figures);
 /* read_benchmarks.c. It returns, for the id of each candidate's label among the profile's strings,
  * the `candidate` of the scopes under it. The caller frees that. */
 const char **cli_read_benchmarks(struct cli_reader *reader);
+
+/* kernels.c. The second shortens the names of both sides together, so that no two look alike. The
+ * third sets `work_ratio`, and scales the rows of GPUs by it. */
+void cli_read_gpu_work(struct cli_reader *reader);
+void cli_name_kernels(struct cli_comparison *comparison);
+void cli_match_steps(struct cli_comparison *comparison);
+double cli_kernels_time(const struct cli_comparison *comparison, int side);
+void cli_weigh_kernels(struct cli_comparison *comparison);
+void cli_find_kernel_changes(struct cli_comparison *comparison); /* Once they are judged. */
 
 /* context.c: the settings and the warnings. */
 void cli_read_context(struct cli_reader *reader);

@@ -109,7 +109,7 @@ static void print_table(struct cli_text *text, const char *title, const char *co
         return;
     size_t shown = cli_text_shown(
         text, count, cli_row_is_of_calls(text->chosen[0]) ? MOST_CALL_ROWS : MOST_ROWS);
-    if (text->chosen[0]->kind != CLI_ROW_SCOPE)
+    if (text->chosen[0]->kind != CLI_ROW_SCOPE && text->chosen[0]->kind != CLI_ROW_KERNEL)
         cli_text_restore_order(text, shown);
     const struct lw_column columns[COLUMNS] = {{"base", 2, false},    {"new", 3, false},
                                                {"change", 6, false},  {"interval", 4, false},
@@ -131,7 +131,13 @@ static void print_table(struct cli_text *text, const char *title, const char *co
 static bool is_time(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     (void)comparison;
-    return row->kind <= CLI_ROW_PHASE && cli_row_is_in_both(row);
+    return row->kind <= CLI_ROW_DEVICE && cli_row_is_in_both(row);
+}
+
+static bool is_major_kernel(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    (void)comparison;
+    return row->kind == CLI_ROW_KERNEL && cli_row_is_in_both(row) && !row->is_minor;
 }
 
 static bool is_memory(const struct cli_comparison *comparison, const struct cli_row *row)
@@ -149,7 +155,7 @@ static bool is_stat(const struct cli_comparison *comparison, const struct cli_ro
 static bool is_of_calls(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     (void)comparison;
-    return cli_row_is_of_calls(row) && cli_row_is_in_both(row);
+    return cli_row_is_of_calls(row) && cli_row_is_in_both(row) && !row->is_minor;
 }
 
 static bool is_major_scope(const struct cli_comparison *comparison, const struct cli_row *row)
@@ -179,11 +185,9 @@ static bool is_removed(const struct cli_comparison *comparison, const struct cli
 
 static void print_unmatched(struct cli_text *text, const char *title, cli_row_test *wanted)
 {
-    static const char *const kinds[] = {[CLI_ROW_PHASE] = "phase",
-                                        [CLI_ROW_DURATIONS] = "stat",
-                                        [CLI_ROW_VALUES] = "stat",
-                                        [CLI_ROW_COUNTER] = "counter",
-                                        [CLI_ROW_SCOPE] = "scope"};
+    static const char *const kinds[] = {
+        [CLI_ROW_PHASE] = "phase", [CLI_ROW_DEVICE] = "figure",   [CLI_ROW_DURATIONS] = "stat",
+        [CLI_ROW_VALUES] = "stat", [CLI_ROW_COUNTER] = "counter", [CLI_ROW_SCOPE] = "scope"};
     size_t count = cli_text_choose(text, wanted),
            shown = cli_text_shown(text, count, CLI_MOST_LISTED);
     if (count)
@@ -191,7 +195,8 @@ static void print_unmatched(struct cli_text *text, const char *title, cli_row_te
     for (size_t i = 0; i < shown; i++) {
         const struct cli_row *row = text->chosen[i];
         cli_text_begin_item(&text->page);
-        lw_page_words(&text->page, kinds[row->kind]);
+        lw_page_words(&text->page,
+                      row->kind == CLI_ROW_KERNEL ? cli_words_work(row) : kinds[row->kind]);
         lw_page_term(&text->page, cli_label_of_row(text->comparison, row).text);
         lw_page_termf(&text->page, "(%s)", cli_words_amount(row, cli_text_weight(row)).text);
         lw_page_end_line(&text->page);
@@ -261,6 +266,7 @@ static void print_details(struct cli_text *text)
     if (page->html)
         cli_html_section(page, "stats", "Figures");
     print_table(text, "Time", "runs", is_time);
+    print_table(text, "Kernels and copies, by total time", "runs", is_major_kernel);
     print_table(text, "Memory", "runs", is_memory);
     print_table(text, "Stats and counters, by mean", "samples", is_stat);
     print_table(text, "Scopes, by self time", "calls", is_major_scope);

@@ -24,6 +24,8 @@ size_t cli_text_choose(struct cli_text *text, cli_row_test *wanted);
 void cli_text_restore_order(struct cli_text *text, size_t count);
 double cli_text_weight(const struct cli_row *row);
 size_t cli_text_shown(struct cli_text *text, size_t count, size_t most);
+void cli_text_say(struct lw_page *page, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 void cli_text_begin_item(struct lw_page *page);
 void cli_text_end_list(struct lw_page *page, size_t left_out);
 void cli_text_title(struct lw_page *page, const char *title);
@@ -31,5 +33,8 @@ void cli_text_messages(struct cli_text *text, const struct lw_warning *messages,
 
 /* text_verdict.c: the gate's outcome and the changes that matter. */
 void cli_text_verdict(struct cli_text *text);
+
+/* text_kernels.c */
+void cli_text_kernel_changes(struct cli_text *text);
 
 #endif

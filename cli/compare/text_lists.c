@@ -1,6 +1,7 @@
 /* Chooses the rows for a list, and lays lists out. */
 #include "cli/compare/text.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,6 +61,16 @@ size_t cli_text_shown(struct cli_text *text, size_t count, size_t most)
 {
     text->abridged |= count > most;
     return count > most ? most : count;
+}
+
+void cli_text_say(struct lw_page *page, const char *format, ...)
+{
+    char words[320];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    lw_page_own_words(page, words);
 }
 
 void cli_text_begin_item(struct lw_page *page)

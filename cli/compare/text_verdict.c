@@ -1,8 +1,6 @@
 /* The top of a comparison: what the gate decided, and the changes that matter. */
 #include "cli/compare/text.h"
 
-#include <stdarg.h>
-
 enum {
     MOST_CHANGES = 6,
     MOST_FIRST_CALLS = 3
@@ -10,19 +8,9 @@ enum {
 
 struct verdict {
     struct cli_text *text;
-    const struct cli_row *told[2 * MOST_CHANGES + 2 * MOST_FIRST_CALLS + 1];
+    const struct cli_row *told[2 * MOST_CHANGES + 2 * MOST_FIRST_CALLS + 2];
     size_t told_count;
 };
-
-__attribute__((format(printf, 2, 3))) static void say(struct lw_page *page, const char *format, ...)
-{
-    char words[320];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(words, sizeof words, format, arguments);
-    va_end(arguments);
-    lw_page_own_words(page, words);
-}
 
 static bool was_told(const struct verdict *verdict, const struct cli_row *row)
 {
@@ -34,14 +22,14 @@ static bool was_told(const struct verdict *verdict, const struct cli_row *row)
 
 static void print_statuses(struct lw_page *page, const struct cli_row *row)
 {
-    say(page, "cannot be compared, as the exit statuses differ:");
+    cli_text_say(page, "cannot be compared, as the exit statuses differ:");
     for (int side = 0; side < CLI_SIDES; side++) {
         const struct cli_runs *runs = row->sides[side].runs;
-        say(page, side == CLI_BASE ? "the base" : "and the new one");
+        cli_text_say(page, side == CLI_BASE ? "the base" : "and the new one");
         if (runs->with_status > 0)
-            say(page, "failed in %.0f of %.0f runs", runs->failed, runs->with_status);
+            cli_text_say(page, "failed in %.0f of %.0f runs", runs->failed, runs->with_status);
         else
-            say(page, "kept no statuses");
+            cli_text_say(page, "kept no statuses");
         lw_page_put(page, side == CLI_BASE ? "," : ".");
     }
 }
@@ -52,15 +40,15 @@ static void print_figures(struct lw_page *page, const struct cli_row *row)
     if (!row->untested)
         snprintf(interval, sizeof interval, " (%s)", cli_words_interval(row->ratio).text);
     if (row->does_less)
-        say(page, "is shorter, but for fewer calls that are each slower:");
+        cli_text_say(page, "is shorter, but for fewer calls that are each slower:");
     else
-        say(page, "is %s%s%s:", row->ratio.verdict == LW_VERDICT_SAME ? "the " : "",
-            cli_words_verdict(row), row->first_is_apart ? " after its first call" : "");
+        cli_text_say(page, "is %s%s%s:", row->ratio.verdict == LW_VERDICT_SAME ? "the " : "",
+                     cli_words_verdict(row), row->first_is_apart ? " after its first call" : "");
     if (row->sides[CLI_BASE].value > 0)
-        say(page, "%s%s,", cli_words_change(row->ratio.ratio).text, interval);
-    say(page, "from %s to %s%s%s.", cli_words_amount(row, row->sides[CLI_BASE].value).text,
-        cli_words_amount(row, row->sides[CLI_NEW].value).text, row->untested ? "; " : "",
-        row->untested ? row->untested->text : "");
+        cli_text_say(page, "%s%s,", cli_words_change(row->ratio.ratio).text, interval);
+    cli_text_say(page, "from %s to %s%s%s.", cli_words_amount(row, row->sides[CLI_BASE].value).text,
+                 cli_words_amount(row, row->sides[CLI_NEW].value).text, row->untested ? "; " : "",
+                 row->untested ? row->untested->text : "");
 }
 
 /* "execute is slower: +12.0% (+8.0% to +16.1%), from 10.0 ms to 11.2 ms." */
@@ -71,22 +59,23 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
     verdict->told[verdict->told_count++] = row;
     lw_page_term(page, cli_label_of_row(comparison, row).text);
     if (row->phase != LW_NO_INDEX)
-        say(page, "(self time)");
+        cli_text_say(page, "(self time)");
     if (row->ends_differently && row->is_of_trial)
         print_statuses(page, row);
     else if (row->untested && !row->untested->remedy)
-        say(page, "cannot be compared, as %s.", row->untested->text);
+        cli_text_say(page, "cannot be compared, as %s.", row->untested->text);
     else
         print_figures(page, row);
     if (row->fails && row->own_limit != comparison->rules->fail_above)
-        say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
+        cli_text_say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
     if (row->ratio.verdict == LW_VERDICT_SLOWER && row->allowance > (row->ratio.ratio - 1) / 4)
-        say(page, "Up to %s is allowed for warm-ups, excused rows and extra runs.",
-            cli_words_change(1 + row->allowance).text);
+        cli_text_say(page, "Up to %s is allowed for warm-ups, excused rows and extra runs.",
+                     cli_words_change(1 + row->allowance).text);
     lw_page_end_line(page);
 }
 
-/* A few main rows go first, then the scopes and stats, which name the code, and then the rest. */
+/* A few main rows go first, then the kernels, scopes and stats, which name the code, and then the
+ * rest. */
 static void list_changes(struct verdict *verdict, size_t count)
 {
     struct cli_text *text = verdict->text;
@@ -94,9 +83,9 @@ static void list_changes(struct verdict *verdict, size_t count)
     for (int pass = 0; pass < 3; pass++) {
         for (size_t i = 0; i < count; i++) {
             const struct cli_row *row = text->chosen[i];
-            int place = row->role == CLI_ROLE_MAIN && shown < MOST_CHANGES / 2              ? 0
-                        : row->kind >= CLI_ROW_DURATIONS && row->kind <= CLI_ROW_FIRST_CALL ? 1
-                                                                                            : 2;
+            int place = row->role == CLI_ROLE_MAIN && shown < MOST_CHANGES / 2           ? 0
+                        : row->kind >= CLI_ROW_KERNEL && row->kind <= CLI_ROW_FIRST_CALL ? 1
+                                                                                         : 2;
             if (place > pass || was_told(verdict, row))
                 continue;
             others += shown == MOST_CHANGES && pass == 2;
@@ -135,20 +124,22 @@ static void print_outcome(struct cli_text *text)
     else
         lw_page_style(page, comparison->outcome >= CLI_FAILED ? LW_STYLE_FAILURE : LW_STYLE_STRONG);
     if (comparison->outcome == CLI_FAILED && has_one_limit)
-        say(page, "Failed: %zu of %zu %s tested %s more than %s worse.", comparison->failed,
-            comparison->tested, rows, comparison->failed == 1 ? "is" : "are",
-            limit_words(comparison).text);
+        cli_text_say(page, "Failed: %zu of %zu %s tested %s more than %s worse.",
+                     comparison->failed, comparison->tested, rows,
+                     comparison->failed == 1 ? "is" : "are", limit_words(comparison).text);
     else if (comparison->outcome == CLI_FAILED)
-        say(page, "Failed: %zu of %zu %s tested %s worse than the limit.", comparison->failed,
-            comparison->tested, rows, comparison->failed == 1 ? "is" : "are");
+        cli_text_say(page, "Failed: %zu of %zu %s tested %s worse than the limit.",
+                     comparison->failed, comparison->tested, rows,
+                     comparison->failed == 1 ? "is" : "are");
     else if (comparison->outcome == CLI_PASSED)
-        say(page, "Passed: the %zu %s judged %s shown to be no worse than %s%s.",
-            comparison->tested, rows, comparison->tested == 1 ? "is" : "are",
-            has_one_limit ? "+" : "", limit_words(comparison).text);
+        cli_text_say(page, "Passed: the %zu %s judged %s shown to be no worse than %s%s.",
+                     comparison->tested, rows, comparison->tested == 1 ? "is" : "are",
+                     has_one_limit ? "+" : "", limit_words(comparison).text);
     else if (comparison->outcome == CLI_NONE_FOUND)
-        say(page, "No regression was found in the %zu %s tested.", comparison->tested, rows);
+        cli_text_say(page, "No regression was found in the %zu %s tested.", comparison->tested,
+                     rows);
     else
-        say(page, "Not judged: the gate could not show whether anything is worse.");
+        cli_text_say(page, "Not judged: the gate could not show whether anything is worse.");
     lw_page_end_line(page);
 }
 
@@ -190,7 +181,8 @@ static void print_what_could_hide(struct cli_text *text)
             (row->role != CLI_ROLE_MAIN || shown >= MOST_CHANGES))
             continue;
         cli_text_begin_item(&text->page);
-        say(&text->page, "One of up to %s could hide in",
+        cli_text_say(
+            &text->page, "One of up to %s could hide in",
             cli_words_change(row->is_higher_better ? row->ratio.low : 1 + most_harm(row)).text);
         lw_page_term(&text->page, cli_label_of_row(text->comparison, row).text);
         lw_page_put(&text->page, ".");
@@ -200,7 +192,8 @@ static void print_what_could_hide(struct cli_text *text)
     if (count == shown)
         return;
     cli_text_begin_item(&text->page);
-    say(&text->page, "A smaller one could hide in %zu more. More runs would tell.", count - shown);
+    cli_text_say(&text->page, "A smaller one could hide in %zu more.%s", count - shown,
+                 cli_is_of_traces(text->comparison) ? "" : " More runs would tell.");
     lw_page_end_line(&text->page);
 }
 
@@ -260,7 +253,9 @@ static void print_first_calls(struct verdict *verdict)
 
 static bool is_worse(const struct cli_comparison *comparison, const struct cli_row *row)
 {
+    const struct cli_row *holder = cli_row_is_of_calls(row) ? cli_row_parent(comparison, row) : row;
     return cli_row_is_gated(row) && !row->is_twin && row->kind != CLI_ROW_FIRST_CALL &&
+           holder->kind != CLI_ROW_KERNEL &&
            cli_row_harm(row).low > comparison->tolerance + row->allowance;
 }
 
@@ -281,7 +276,11 @@ void cli_text_verdict(struct cli_text *text)
         lw_page_style(&text->page, LW_STYLE_STRONG);
     if (!was_told(&verdict, headline))
         print_change(&verdict, headline);
+    const struct cli_row *host = text->comparison->host_headline;
+    if (host && !was_told(&verdict, host))
+        print_change(&verdict, host);
     print_first_calls(&verdict);
+    cli_text_kernel_changes(text);
     size_t worse = has_gate || headline->ratio.verdict == LW_VERDICT_SLOWER
                        ? 0
                        : cli_text_choose(text, is_worse);

@@ -56,8 +56,9 @@ struct cli_label cli_label_of_row(const struct cli_comparison *comparison,
         end = stpcpy(stpcpy(end, cli_label_of_text(candidate).text), ": ");
     end = stpcpy(end, row ? "… › " : "");
     while (count-- > 0)
-        end = stpcpy(stpcpy(end, cli_label_of_text(lw_page_nonempty(steps[count]->name)).text),
-                     count ? cli_words_joint(steps[count - 1]) : "");
+        end = stpcpy(
+            stpcpy(end, cli_label_of_text(lw_page_nonempty(cli_shown_name(steps[count]))).text),
+            count ? cli_words_joint(steps[count - 1]) : "");
     return cli_label_of_text(whole);
 }
 
@@ -94,6 +95,11 @@ struct lw_quantity cli_words_interval(struct lw_ratio ratio)
         snprintf(interval.text, sizeof interval.text, "%.13s to %.13s",
                  cli_words_change(ratio.low).text, cli_words_change(ratio.high).text);
     return interval;
+}
+
+const char *cli_words_work(const struct cli_row *kernel)
+{
+    return kernel->work == LW_WORK_COPY ? "copy" : kernel->work == LW_WORK_FILL ? "fill" : "kernel";
 }
 
 const char *cli_words_verdict(const struct cli_row *row)

@@ -207,21 +207,19 @@ static void part_look_alikes(struct entry *entries, size_t count,
     }
 }
 
-char **lw_kernel_names(struct lw_report *report)
+char **lw_shorten_kernel_names(const struct lw_device_work *work, size_t count, int width)
 {
-    const struct lw_device_work *work = report->profile->work;
-    size_t count = report->profile->work_count, bytes = (count + 1) * sizeof(char *);
+    size_t bytes = (count + 1) * sizeof(char *);
     for (size_t i = 0; i < count; i++)
         bytes += strlen(work[i].name) + SPARE_BYTES;
     char **names = malloc(bytes);
     struct entry *entries = calloc(count + 1, sizeof *entries);
     if (!names || !entries) {
-        lw_buffer_fail(&report->page.out, LAPWING_ERROR_MEMORY);
         free((void *)names);
         free(entries);
         return NULL;
     }
-    int half = (report->page.width - FIGURES_WIDTH) / 2;
+    int half = (width - FIGURES_WIDTH) / 2;
     char *room = (char *)(names + count + 1);
     for (size_t i = 0; i < count; room += strlen(work[i++].name) + SPARE_BYTES) {
         shorten(names[i] = room, &work[i]);
@@ -232,5 +230,14 @@ char **lw_kernel_names(struct lw_report *report)
         part_look_alikes(entries, count, tag_look_alikes);
     part_look_alikes(entries, count, number_look_alikes);
     free(entries);
+    return names;
+}
+
+char **lw_kernel_names(struct lw_report *report)
+{
+    const struct lapwing_profile *profile = report->profile;
+    char **names = lw_shorten_kernel_names(profile->work, profile->work_count, report->page.width);
+    if (!names)
+        lw_buffer_fail(&report->page.out, LAPWING_ERROR_MEMORY);
     return names;
 }
