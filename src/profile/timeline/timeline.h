@@ -26,10 +26,12 @@ struct lw_track {
     enum lw_track_kind kind;
     uint64_t id;         /* From 1. */
     uint64_t process_id; /* Of its process's track. */
-    /* The real ones, unless two processes had one pid: then the later one's name gives it. */
+    /* The real ones, unless two processes had one pid, or a viewer's 31 bits cannot hold one. The
+     * name that the track is announced with then gives it. */
     int64_t pid, thread_id;
     const char *name;
     bool is_stream; /* The "thread" is a GPU's stream, and its slices are kernels and copies. */
+    int64_t real_thread_id;
 };
 
 enum lw_moment_kind {

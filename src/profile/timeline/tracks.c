@@ -24,7 +24,15 @@ static struct lw_track track_in_process(const struct lw_tracks *tracks, enum lw_
                                         uint64_t id, const char *name)
 {
     return (struct lw_track){
-        kind, id, tracks->process.id, tracks->process.pid, tracks->process.pid, name, false};
+        kind, id,    tracks->process.id, tracks->process.pid, tracks->process.pid,
+        name, false, tracks->real_pid};
+}
+
+/* An imported trace may have any number for an id, and viewers put those beyond this on one track.
+ */
+static bool suits_viewers(int64_t id)
+{
+    return id >= 0 && id <= INT32_MAX;
 }
 
 static void forget_process(struct lw_tracks *tracks)
@@ -45,18 +53,19 @@ void lw_tracks_begin_process(struct lw_tracks *tracks, const struct lw_process *
                              uint32_t index)
 {
     forget_process(tracks);
-    bool repeated = lw_index_get_or_put(&tracks->pids, (uint64_t)process->pid, index) != index;
+    bool is_replaced = lw_index_get_or_put(&tracks->pids, (uint64_t)process->pid, index) != index ||
+                       !suits_viewers(process->pid);
     char rank[32] = "", identity[128] = "", name[512];
     if (process->rank >= 0)
         snprintf(rank, sizeof rank, "rank %" PRId64 ": ", process->rank);
-    if (repeated)
-        snprintf(identity, sizeof identity, " (pid %" PRId64 " on %.64s)", process->pid,
-                 process->host);
+    if (is_replaced)
+        snprintf(identity, sizeof identity, " (pid %" PRId64 "%s%.64s)", process->pid,
+                 *process->host ? " on " : "", process->host);
     snprintf(name, sizeof name, "%s%.*s%s", rank, (int)lw_text_kept_length(process->command, 256),
              process->command, identity);
     tracks->real_pid = process->pid;
     tracks->process.id = ++tracks->last_id;
-    tracks->process.pid = repeated ? (int64_t)FIRST_UNUSED_PID + index : process->pid;
+    tracks->process.pid = is_replaced ? (int64_t)FIRST_UNUSED_PID + index : process->pid;
     struct lw_track track = track_in_process(tracks, LW_TRACK_PROCESS, tracks->process.id, name);
     announce(tracks, &track);
 }
@@ -85,12 +94,21 @@ struct lw_track lw_tracks_thread(struct lw_tracks *tracks, int64_t thread_id, co
     struct lw_track track =
         track_in_process(tracks, LW_TRACK_THREAD, tracks->process.id + place, name);
     track.is_stream = is_stream;
+    track.real_thread_id = thread_id;
+    bool is_replaced = thread_id != tracks->real_pid && !suits_viewers(thread_id);
     if (thread_id != tracks->real_pid)
-        track.thread_id = thread_id;
-    if (place == next) {
-        tracks->last_id++;
-        announce(tracks, &track);
+        track.thread_id = is_replaced ? (int64_t)INT32_MAX - place : thread_id;
+    if (place != next)
+        return track;
+    char title[128];
+    struct lw_track announced = track;
+    if (is_replaced && !is_stream) {
+        snprintf(title, sizeof title, "%.80s%s(thread %" PRId64 ")", name, *name ? " " : "",
+                 thread_id);
+        announced.name = title;
     }
+    tracks->last_id++;
+    announce(tracks, &announced);
     return track;
 }
 
