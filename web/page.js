@@ -46,6 +46,12 @@ export function report() {
 /** @param {string} id */
 const placeOf = (id) => ORDER.includes(id) ? ORDER.indexOf(id) : ORDER.length - 1.5;
 
+/** Gives a section that is not made yet another place. @param {string} id @param {string} next */
+export function placeBefore(id, next) {
+  ORDER.splice(ORDER.indexOf(id), 1);
+  ORDER.splice(ORDER.indexOf(next), 0, id);
+}
+
 const sections = () => [...document.querySelectorAll("main > section")];
 
 /**

@@ -24,6 +24,8 @@ export interface Report {
     lost_until_ns: number;
   } | null;
   gpus: Gpu[];
+  kernels: { name: string }[];
+  copies: { name: string }[];
   barriers: Barrier[];
   benchmarks: Benchmark[];
   comparison: Comparison | null;
@@ -59,7 +61,8 @@ export interface Process {
   host: string;
   clock: string | null;
   clock_offset_ns?: number | null;
-  state: "running" | "exited" | "killed" | "vanished" | "ended";
+  /** Null if it is known only from a trace. */
+  state: "running" | "exited" | "killed" | "vanished" | "ended" | null;
   exit_status: number | null;
   signal: number | null;
   oom_killed: "yes" | "probably" | "no" | null;
@@ -107,6 +110,9 @@ export interface Calls {
   max_ns: number | null;
   estimated: boolean;
   self_estimated: boolean;
+  /** Of a GPU trace: what it launched, with the scopes under it and without. */
+  device_ns?: number;
+  device_self_ns?: number;
   unknown?: Record<string, string>;
 }
 
@@ -290,6 +296,8 @@ export interface Participant {
 }
 
 export interface Gpu {
+  /** Of a traced one, longest first. */
+  idle_gaps?: { start_ns: number; length_ns: number }[];
   uuid: string | null;
   name: string | null;
   host: string;

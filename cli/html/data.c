@@ -16,7 +16,8 @@ enum {
     MOST_RUN_FIGURES = 120000,
     FIGURES_OF_A_TIMED_RUN = 4, /* Its time, CPU time, peak and block. */
     MOST_BINS = 200000,
-    MOST_PATHS = 30000
+    MOST_PATHS = 30000,
+    MOST_KERNELS = 600 /* For their full names, in tables of 500 rows. */
 };
 
 static const lapwing_report_options everything = {.size = sizeof everything};
@@ -81,6 +82,9 @@ int cli_html_write_report(FILE *stream, const void *profile)
             shorten(&series[i], points + i * room, room);
         }
         lighter.series = series;
+        lighter.function_count = 0;
+        if (lighter.work_count > MOST_KERNELS)
+            lighter.work_count = MOST_KERNELS;
         struct lw_render_options options = {
             .asked = everything, .without_scopes = true, .most_runs = most_runs_of(profile)};
         status = lw_render_json(&lighter, &options, stream);
@@ -185,6 +189,7 @@ static void put_paths(struct lw_json *json, const struct lapwing_profile *profil
         else
             lw_fields_count(&fields, "parent", outline->places[row->parent]);
         lw_fields_of_path(&fields, scope);
+        lw_fields_of_launches(&fields, profile, scope);
         struct object rest;
         begin_row(&rest, json, &fields);
         if (has_histogram[row->scope])
@@ -225,6 +230,7 @@ static void put_names(struct lw_json *json, const struct lapwing_profile *profil
         struct lw_fields fields = {0};
         lw_fields_of_scope(&fields, &profile->flat[i]);
         lw_fields_text(&fields, "candidate", profile->flat[i].candidate);
+        lw_fields_of_launches(&fields, profile, &profile->flat[i]);
         struct object rest;
         begin_row(&rest, json, &fields);
         end_row(&rest);

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* The JSON report without `scopes`, `flat` and `stats`. Long series are merged further, and long
- * lists of runs thinned. */
+/* The JSON report without `scopes`, `flat`, `stats` and the functions. Long series are merged
+ * further, long lists of runs thinned, and only the costliest kernels kept. */
 int cli_html_write_report(FILE *stream, const void *profile);
 
 /* Its `scopes` and `flat` as tables, from which web/page.js puts them back. */

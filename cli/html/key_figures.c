@@ -1,7 +1,7 @@
 #include "cli/html/key_figures.h"
 
 #include "cli/html/markup.h"
-#include "profile/profile.h"
+#include "render/sections/report.h"
 
 #include <math.h>
 
@@ -53,8 +53,25 @@ static void print_pair(struct lw_page *page, const struct lw_candidate *base,
     print_from_to(page, "peak RSS", lw_units_bytes, base->peak_rss.value, other->peak_rss.value);
 }
 
+/* Of several, their mean. */
+static void print_devices(struct lw_page *page, const lapwing_profile *profile)
+{
+    struct lw_device mean = lw_mean_device(profile);
+    print_known(page, profile->device_count > 1 ? "mean GPU busy" : "GPU busy", lw_units_share,
+                mean.busy_ns / mean.window_ns);
+    print_known(page, "idle", lw_units_time, mean.window_ns - mean.busy_ns);
+    print_known(page, "compute", lw_units_time, mean.compute_ns);
+    print_known(page, "copies", lw_units_time, mean.copy_ns);
+    if (mean.communication_ns > 0)
+        print_known(page, "communication not hidden", lw_units_time,
+                    mean.communication_ns - mean.hidden_ns);
+    lw_page_end_line(page);
+}
+
 void cli_html_key_figures(struct lw_page *page, const lapwing_profile *profile)
 {
+    if (profile->device_count)
+        print_devices(page, profile);
     const struct lw_trial *trial = profile->trials;
     if (profile->trial_count != 1 || lw_trial_rounds(trial) == 0)
         return;

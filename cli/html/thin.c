@@ -188,7 +188,14 @@ static enum cli_thin_kind kind_of(const struct lw_moment *moment)
         return CLI_THIN_COUNTER;
     if (moment->kind == LW_MOMENT_INSTANT)
         return CLI_THIN_INSTANTS;
-    return moment->track->kind == LW_TRACK_SPANS ? CLI_THIN_SPANS : CLI_THIN_THREAD;
+    if (moment->track->kind == LW_TRACK_SPANS)
+        return CLI_THIN_SPANS;
+    return moment->track->is_stream ? CLI_THIN_STREAM : CLI_THIN_THREAD;
+}
+
+static bool nests(enum cli_thin_kind kind)
+{
+    return kind == CLI_THIN_THREAD || kind == CLI_THIN_STREAM;
 }
 
 /* A track is made at its first event. LW_NO_INDEX if there is no room for it. */
@@ -198,7 +205,8 @@ static uint32_t find_track(struct thinner *thinner, const struct lw_moment *mome
     enum cli_thin_kind kind = kind_of(moment);
     uint64_t key = moment->track->id * 2 + (kind == CLI_THIN_INSTANTS);
     uint32_t index = lw_index_get(&thinner->tracks_by_id, key);
-    if (index != LW_NO_INDEX || thin->track_count == thinner->limits.tracks)
+    size_t spare = kind == CLI_THIN_STREAM ? thinner->limits.tracks / 8 : 0;
+    if (index != LW_NO_INDEX || thin->track_count >= thinner->limits.tracks + spare)
         return index;
     uint32_t name = keep_name(thinner, moment->track->name);
     if (kind == CLI_THIN_SPANS && !claim_lane(thinner, name))
@@ -208,7 +216,7 @@ static uint32_t find_track(struct thinner *thinner, const struct lw_moment *mome
         *track = (struct cli_thin_track){.kind = kind,
                                          .process = thinner->processes - 1,
                                          .name = name,
-                                         .thread_id = moment->track->thread_id};
+                                         .thread_id = moment->track->real_thread_id};
         index = lw_index_get_or_put(&thinner->tracks_by_id, key, thin->track_count - 1);
     }
     if (index == LW_NO_INDEX)
@@ -228,7 +236,7 @@ static struct cli_thin_block block_of(const struct thinner *thinner, const struc
     block.lap = moment->lap;
     block.is_lap = moment->is_lap;
     block.unended = moment->unended;
-    block.depth = kind_of(moment) == CLI_THIN_THREAD ? moment->depth : 0;
+    block.depth = nests(kind_of(moment)) ? moment->depth : 0;
     return block;
 }
 
@@ -236,7 +244,7 @@ static void add(struct thinner *thinner, uint32_t index, const struct cli_thin_b
 {
     struct cli_thin_track *track = &thinner->thin->tracks[index];
     struct branch flat, *branch = &thinner->branch;
-    if (track->kind != CLI_THIN_THREAD) {
+    if (!nests(track->kind)) {
         flat.length = track->block_count > 0;
         flat.blocks[0] = track->block_count - 1;
         branch = &flat;

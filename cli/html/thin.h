@@ -13,6 +13,7 @@
 enum cli_thin_kind {
     CLI_THIN_THREAD,
     CLI_THIN_INSTANTS, /* Of a thread. Apart from its slices, since they are rare and matter. */
+    CLI_THIN_STREAM,   /* Of a GPU. Its slices nest as a thread's do. */
     CLI_THIN_SPANS,
     CLI_THIN_COUNTER
 };
@@ -48,7 +49,7 @@ struct cli_thin_track {
 struct cli_thin_limits {
     /* An event weighs 1 and a merged block 2, or on a counter three times that. */
     size_t weight;
-    size_t tracks;
+    size_t tracks; /* Streams have an eighth more, since they come after a process's threads. */
 };
 
 struct cli_thin {

@@ -7,9 +7,12 @@
  *     [count [, busy, longest]]           If it is merged. */
 #include "cli/html/data.h"
 
+#include "base/hash.h"
 #include "cli/html/thin.h"
 #include "render/data/json_object.h"
+#include "render/sections/kernel_names.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -79,6 +82,7 @@ static void put_track(struct lw_json *json, const struct cli_thin_track *track)
 {
     static const char *const kinds[] = {[CLI_THIN_THREAD] = "thread",
                                         [CLI_THIN_INSTANTS] = "instants",
+                                        [CLI_THIN_STREAM] = "stream",
                                         [CLI_THIN_SPANS] = "spans",
                                         [CLI_THIN_COUNTER] = "counter"};
     struct object object;
@@ -126,6 +130,37 @@ static void put_names(struct lw_json *json, const struct lw_strings *names)
     lw_json_close(json, ']');
 }
 
+/* As the events have it. */
+static const char *event_name(char cut[static LW_CUT_NAME_BYTES], const char *name)
+{
+    size_t kept = lw_name_kept_length(name);
+    return name[kept] ? lw_name_show_cut(cut, name, kept, lw_hash_text(name)) : name;
+}
+
+/* Pairs of an index into `names` and what the page's table of kernels has for it. */
+static void put_short_names(struct lw_json *json, const struct lapwing_profile *profile,
+                            struct lw_strings *names)
+{
+    char **shortened = lw_shorten_kernel_names(profile->work, profile->work_count, INT_MAX);
+    if (!shortened)
+        lw_buffer_fail(json->out, LAPWING_ERROR_MEMORY);
+    size_t known = names->count, bytes = 0;
+    lw_json_open(json, '[');
+    for (size_t i = 0; shortened && i < profile->work_count && bytes < MOST_NAME_BYTES; i++) {
+        char cut[LW_CUT_NAME_BYTES];
+        const char *name = lw_strings_keep(names, event_name(cut, profile->work[i].name), SIZE_MAX);
+        if (!name || lw_strings_id(name) >= known || strlen(shortened[i]) >= strlen(name))
+            continue;
+        bytes += strlen(shortened[i]);
+        lw_json_open(json, '[');
+        lw_json_unsigned(json, lw_strings_id(name));
+        lw_json_string(json, shortened[i]);
+        lw_json_close(json, ']');
+    }
+    lw_json_close(json, ']');
+    free((void *)shortened);
+}
+
 static void put_events(struct object *object, const struct lapwing_profile *profile)
 {
     struct lw_json *json = object->json;
@@ -140,6 +175,7 @@ static void put_events(struct object *object, const struct lapwing_profile *prof
     lw_json_unsigned(member(object, "left_out"), thin.left_out);
     lw_json_bool(member(object, "damaged"), reader.outcome.damaged);
     put_names(member(object, "names"), &thin.names);
+    put_short_names(member(object, "short_names"), profile, &thin.names);
     lw_json_open(member(object, "tracks"), '[');
     for (size_t i = 0; i < thin.track_count; i++)
         put_track(json, &thin.tracks[i]);

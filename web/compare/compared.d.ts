@@ -10,6 +10,8 @@ export interface Compared {
   named: Row[];
   program: Row[];
   phases: Row[];
+  gpus: Row[];
+  kernels: Row[];
   memory: Row[];
   stats: Row[];
   counters: Row[];

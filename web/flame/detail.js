@@ -2,7 +2,16 @@
 import { html } from "../dom.js";
 import * as units from "../units.js";
 import { calleesOf, callersOf } from "./costs.js";
-import { asCell, asText, callsOf, isShown, selfOf, timeOf, totalOf } from "./figures.js";
+import {
+  asCell,
+  asText,
+  callsOf,
+  deviceFigures,
+  isShown,
+  selfOf,
+  timeOf,
+  totalOf,
+} from "./figures.js";
 import { Histogram } from "./histogram.js";
 import { lineage } from "./tree.js";
 /** @import { Child } from "../dom.js" */
@@ -21,6 +30,7 @@ function figures(cost) {
     ["calls", callsOf(cost.calls)],
     ["total", asCell(totalOf(cost))],
     ["self", asCell(selfOf(cost))],
+    ...deviceFigures(cost.calls),
   ];
   for (const label of /** @type {const} */ (["min", "p50", "p90", "p99", "max"])) {
     const key = /** @type {const} */ (`${label}_ns`);

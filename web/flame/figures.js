@@ -62,6 +62,11 @@ export function callsOf(calls) {
   return count(calls.count) + (calls.open ? `, ${count(calls.open)} open` : "");
 }
 
+/** The GPU time that it launched, if any. @param {Calls} calls @returns {[string, string][]} */
+export function deviceFigures({ device_ns: total, device_self_ns: self }) {
+  return total ? [["GPU", time(total)], ["GPU self", time(self)]] : [];
+}
+
 /** @param {Figure} figure */
 export const asText = ({ mark = "", text }) => mark + text;
 

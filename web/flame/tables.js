@@ -23,7 +23,8 @@ function columns(labelOf, costOf, shareOf, all) {
   /** @type {Record<string, boolean>} */
   const isFilled = {
     open: all.some((calls) => calls.open),
-    p99: all.some((calls) => isShown(calls, "p99_ns")),
+    p99: all.some((calls) => isShown(calls, "p99_ns")) && !all.some((calls) => calls.device_ns),
+    GPU: all.some((calls) => calls.device_ns),
   };
   /** @type {Column<Costed>[]} */
   const figures = [
@@ -41,6 +42,11 @@ function columns(labelOf, costOf, shareOf, all) {
     },
     { title: "total", key: (cost) => cost.total, cell: (cost) => asCell(totalOf(cost)) },
     { title: "self", key: (cost) => cost.self, cell: (cost) => asCell(selfOf(cost)) },
+    {
+      title: "GPU",
+      key: ({ calls }) => calls.device_ns ?? 0,
+      cell: ({ calls }) => Boolean(calls.device_ns) && units.time(calls.device_ns),
+    },
     ...(/** @type {const} */ (["p50", "p99"])).map((title) => ({
       title,
       key: (/** @type {Costed} */ { calls }) => calls[`${title}_ns`],

@@ -54,7 +54,11 @@ function drawRatios(compared) {
   }
   /** @type {[string, import("../compare/ratios.js").Ratio[]][]} */
   const groups = [
-    ["Time", ratiosOf([...compared.named, ...compared.program, ...compared.phases])],
+    [
+      "Time",
+      ratiosOf([...compared.named, ...compared.program, ...compared.phases, ...compared.gpus]),
+    ],
+    ["Kernels and copies, by total time", ratiosOf(byImportance(compared.kernels))],
     ["Memory", ratiosOf(compared.memory, { slower: "larger", faster: "smaller" })],
     ["Stats and counters", ratiosOf([...compared.stats, ...compared.counters])],
     ["Scopes, by self time", ratiosOf(byImportance(compared.scopes.filter((row) => row.verdict)))],

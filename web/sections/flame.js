@@ -2,7 +2,7 @@
 import { html, segments } from "../dom.js";
 import { weighNames, weighPaths } from "../flame/costs.js";
 import { Detail } from "../flame/detail.js";
-import { asText, callsOf, selfOf, totalOf } from "../flame/figures.js";
+import { asText, callsOf, deviceFigures, selfOf, totalOf } from "../flame/figures.js";
 import { FlameGraph } from "../flame/graph.js";
 import { flatTable, treeTable } from "../flame/tables.js";
 import { walk } from "../flame/tree.js";
@@ -31,6 +31,7 @@ function describe({ scope, total, self }, whole) {
     ["self", asText(selfOf(cost))],
     ["share", units.share(total / whole)],
     ["calls", callsOf(scope)],
+    ...deviceFigures(scope),
   ];
 }
 

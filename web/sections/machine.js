@@ -154,7 +154,16 @@ function processTable(processes) {
   ];
   const hasRanks = processes.some((each) => each.rank !== null);
   const hasHosts = processes.some((each) => each.host !== processes[0].host);
-  const shown = columns.filter(({ title }) => ({ rank: hasRanks, host: hasHosts })[title] ?? true);
+  const isMeasured = processes.some((each) => each.state !== null);
+  /** @type {Record<string, boolean>} */
+  const wanted = {
+    rank: hasRanks,
+    host: hasHosts,
+    state: isMeasured,
+    CPU: isMeasured,
+    "peak RSS": isMeasured,
+  };
+  const shown = columns.filter(({ title }) => wanted[title] ?? true);
   const byRank = processes.toSorted((a, b) => (a.rank ?? -1) - (b.rank ?? -1));
   return sortableTable(shown, byRank, { label: "Processes", limit: 8 }).element;
 }

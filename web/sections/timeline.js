@@ -1,6 +1,6 @@
 // The timeline: phases, resources and each thread's slices, on one axis that zooms.
 import { html, segments } from "../dom.js";
-import { report, section } from "../page.js";
+import { placeBefore, report, section } from "../page.js";
 import { stragglerRank } from "../ranks/straggler.js";
 import { color, drawToFit } from "../theme.js";
 import { readTimeline } from "../timeline/data.js";
@@ -17,7 +17,7 @@ import { count, name, plural, time } from "../units.js";
 /** @typedef {import("../report.d.ts").Report} Report */
 
 const LEVELS = [1, 3, Infinity];
-const ROOMY_LANES = 60;
+const ROOMY_LANES = 60, ROOMY_LANES_OVER_STREAMS = 20;
 const ALL = -1;
 
 /** The run's length on the axis. @param {Timeline} timeline @param {Report} facts */
@@ -44,12 +44,16 @@ class Board {
     this.plots = new Pane(view, "plots", "Phases and resources over time", (context, height) => {
       shadePhases(context, view, this.phases, AXIS_HEIGHT, height);
     });
-    this.tracks = new Pane(view, "tracks", "Threads over time", (context, height) => {
+    /** @type {(context: CanvasRenderingContext2D, height: number) => void} */
+    const paintGrid = (context, height) => {
       context.fillStyle = color("rule");
       for (const tick of timeTicks(view)) {
         context.fillRect(Math.round(view.x(tick.value)), 0, 1, height);
       }
-    });
+    };
+    this.tracks = new Pane(view, "tracks", "Threads over time", paintGrid);
+    // In a pane of their own, no depth of the threads' calls can push them out of sight.
+    this.streams = new Pane(view, "streams", "GPU streams over time", paintGrid);
     /** @type {Map<number, Timeline["tracks"]>} */
     this.tracksOf = new Map();
     for (const track of timeline.tracks) {
@@ -85,19 +89,24 @@ class Board {
       ...resourceRows(own.length ? own : facts.series, (at) => shortName(facts.processes[at])),
     ]);
     const straggler = stragglerRank(facts);
-    this.tracks.setRows(shown.flatMap((index) => {
-      const owner = facts.processes[index];
-      const rows = this.tracksOf.get(index)?.flatMap((track) =>
-        trackRows(track, view, this.levels)
-      );
-      return rows ? [processRow(owner, owner.rank === straggler), ...rows] : [];
-    }));
+    for (const pane of [this.tracks, this.streams]) {
+      const ofStreams = pane === this.streams;
+      pane.setRows(shown.flatMap((index) => {
+        const owner = facts.processes[index];
+        const rows = (this.tracksOf.get(index) ?? [])
+          .filter((track) => (track.kind === "stream") === ofStreams)
+          .flatMap((track) => trackRows(track, view, ofStreams ? Infinity : this.levels));
+        if (!rows.length || ofStreams && shown.length === 1) return rows;
+        return [processRow(owner, owner.rank === straggler), ...rows];
+      }));
+    }
   }
 
-  /** Lines the panes up, beside the lower one's scroll bar. @param {number} width */
+  /** Lines the panes up, beside the lower ones' scroll bars. @param {number} width */
   fit(width) {
     this.view.left = width > 640 ? 160 : 80;
-    this.view.right = (this.tracks.element.clientWidth || width) - 12;
+    const widths = [this.tracks, this.streams].map((pane) => pane.element.clientWidth || width);
+    this.view.right = Math.min(...widths) - 12;
     for (const paint of this.view.painters) paint();
   }
 
@@ -149,10 +158,11 @@ function processChooser(board) {
 
 /** Starts with as many levels as leave room for many threads. @param {Board} board */
 function levelChooser(board) {
-  const depths = board.timeline.tracks.map((track) => track.lanes.length);
+  const { tracks, hasStreams } = board.timeline;
+  const depths = tracks.flatMap((track) => track.kind === "stream" ? [] : track.lanes.length);
+  const room = hasStreams ? ROOMY_LANES_OVER_STREAMS : ROOMY_LANES;
   /** @param {number} levels */
-  const fits = (levels) =>
-    depths.reduce((sum, each) => sum + Math.min(each, levels), 0) <= ROOMY_LANES;
+  const fits = (levels) => depths.reduce((sum, each) => sum + Math.min(each, levels), 0) <= room;
   if (depths.every((depth) => depth === 1)) return null;
   const first = Math.max(LEVELS.findLastIndex(fits), 1);
   board.levels = LEVELS[first];
@@ -163,7 +173,7 @@ function levelChooser(board) {
 }
 
 /** @param {Board} board */
-function finder({ view, tracks }) {
+function finder({ view, tracks, streams }) {
   const input = html("input", {
     type: "search",
     placeholder: "Find a slice",
@@ -180,7 +190,7 @@ function finder({ view, tracks }) {
   });
   input.addEventListener("keydown", ({ key }) => {
     if (key !== "Enter" || !view.sought) return;
-    reached = tracks.findNext(reached) ?? tracks.findNext();
+    reached = Pane.findNext([tracks, streams], reached) ?? Pane.findNext([tracks, streams]);
     verdict.textContent = reached === undefined ? "No match in these rows" : "";
   });
   return [input, verdict];
@@ -266,10 +276,18 @@ export function draw() {
   const small = overview(view, activityOf(timeline, facts), (context, whole, height) => {
     shadePhases(context, whole, board.phases, 0, height);
   });
-  const card = html("div", { class: "card" }, small, board.plots.element, board.tracks.element);
+  const panes = [board.plots, board.tracks, board.streams].map((pane) => pane.element);
+  const card = html("div", { class: "card" }, small, panes);
   const lack = lackNote(timeline, facts), [above, below] = facts.timeline ? [lack] : [null, lack];
   const parts = [above, phasesNote(timeline), toolbar, card, keysNote(), below];
-  section("timeline", "Timeline").append(html("div", {}, parts));
+  if (timeline.hasStreams) placeBefore("timeline", "gpus");
+  const element = section("timeline", "Timeline");
+  element.append(html("div", {}, parts));
+  // Other sections ask for a stretch of time by this event.
+  element.addEventListener(
+    "frame",
+    (event) => view.frame(/** @type {CustomEvent} */ (event).detail),
+  );
   board.fill();
   drawToFit(card, (width) => board.fit(width));
 }

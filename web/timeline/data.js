@@ -8,9 +8,10 @@ import { data } from "../page.js";
  * @property {string} name @property {number} hue @property {number | null} lap
  * @property {number} busy @property {number} longest
  * @property {boolean} mixed @property {boolean} unended
+ * @property {string} [fullName] A kernel's, if `name` is short for it.
  * @property {number[]} [values] A counter's last, least and greatest.
  */
-/** @typedef {"thread" | "instants" | "spans" | "counter"} Kind */
+/** @typedef {"thread" | "instants" | "stream" | "spans" | "counter"} Kind */
 /**
  * Each lane is one depth, in order of time.
  * @typedef {{kind: Kind, process: number, threadId: number, name: string, lanes: Block[][]}} Track
@@ -21,6 +22,7 @@ import { data } from "../page.js";
  * @typedef {{phase: number, process: number, runs: number, total_ns: number, start_ns: number,
  *            end_ns: number}} Stretch
  * @typedef {{left_out: number, damaged: boolean, names: string[], tracks: PackedTrack[],
+ *            short_names: [number, string][],
  *            stretches: Stretch[], lacks_stretches: boolean, of_saved_report: boolean}} Packed
  */
 
@@ -32,9 +34,10 @@ const DIGITS = new Uint8Array(128);
 
 /**
  * @param {PackedTrack} track @param {string[]} names @param {number[]} hues Of each name.
+ * @param {Map<number, string>} shortNames
  * @returns {Block[][]}
  */
-function readLanes({ blocks: text, values }, names, hues) {
+function readLanes({ kind, blocks: text, values }, names, hues, shortNames) {
   let at = 0, valueAt = 0;
   function next() {
     for (let number = 0, weight = 1;; weight *= 32) {
@@ -58,15 +61,21 @@ function readLanes({ blocks: text, values }, names, hues) {
     const mixed = Boolean(head & MIXED), unended = Boolean(head & UNENDED);
     /** @type {Block} */
     const block = { start, end, count, name, hue, lap, busy, longest, mixed, unended };
+    if (kind === "stream" && shortNames.has(id)) {
+      Object.assign(block, { name: shortNames.get(id), fullName: name });
+    }
     if (values) block.values = values.slice(valueAt, valueAt += count > 1 ? 3 : 1);
     (lanes[depth] ??= []).push(block);
   }
   return lanes.map((lane) => lane.reverse().sort((a, b) => a.start - b.start));
 }
 
-/** Threads, each with its instants, then spans, then counters. @param {Track} a @param {Track} b */
+/** Threads, each with its instants, then spans, counters and streams. @param {Track} a @param {Track} b */
 function byPlace(a, b) {
-  const groups = { thread: 0, instants: 0, spans: 1, counter: 2 };
+  const groups = { thread: 0, instants: 0, spans: 1, counter: 2, stream: 3 };
+  if (a.kind === "stream" && b.kind === "stream") {
+    return a.name.localeCompare(b.name, "en", { numeric: true });
+  }
   return groups[a.kind] - groups[b.kind] || a.threadId - b.threadId ||
     Number(a.kind === "instants") - Number(b.kind === "instants");
 }
@@ -82,11 +91,12 @@ export function readTimeline(phases) {
     [...new Set([...phases, ...packed.names])].map((name, at) => [name, at]),
   );
   const hues = packed.names.map((name) => huesByName.get(name) ?? 0);
+  const shortNames = new Map(packed.short_names);
   /** @type {Map<unknown, Track>} */
   const tracks = new Map();
   let events = 0, merged = 0, longestMerged = 0, end = 0;
   for (const each of packed.tracks) {
-    const { kind, process } = each, lanes = readLanes(each, packed.names, hues);
+    const { kind, process } = each, lanes = readLanes(each, packed.names, hues, shortNames);
     const key = kind === "spans" ? `${process} ${each.name}` : each;
     const name = packed.names[each.name];
     const track = tracks.get(key) ?? { kind, process, threadId: each.thread_id, name, lanes: [] };
@@ -104,7 +114,8 @@ export function readTimeline(phases) {
   }
   const { stretches, left_out: leftOut, damaged, lacks_stretches: lacksStretches } = packed;
   const lacks = { leftOut, damaged, lacksStretches, ofSavedReport: packed.of_saved_report };
-  const totals = { events, merged, longestMerged, end, ...lacks };
+  const hasStreams = packed.tracks.some((track) => track.kind === "stream");
+  const totals = { hasStreams, events, merged, longestMerged, end, ...lacks };
   return { tracks: [...tracks.values()].sort(byPlace), stretches, huesByName, ...totals };
 }
 

@@ -37,11 +37,15 @@ export function axisRow(view) {
 /** @typedef {{label: string, lanes: {start: number, end: number, count: number}[][]}} Activity */
 
 /**
- * What outlines the run: its events, or without any its CPU time.
+ * What outlines the run: its GPUs' work, or else its events, or without any its CPU time.
  * @param {import("./data.js").Timeline} timeline @param {import("../report.d.ts").Report} report
  * @returns {Activity}
  */
 export function activityOf({ tracks }, { series }) {
+  const work = tracks.filter((track) => track.kind === "stream").map(({ lanes }) =>
+    lanes[0].map(({ start, end, busy }) => ({ start, end, count: busy }))
+  );
+  if (work.length) return { label: "GPU work", lanes: work };
   if (tracks.length) return { label: "event rate", lanes: tracks.flatMap((track) => track.lanes) };
   const lanes = series.filter((each) => each.unit === "cores").map(({ points }) =>
     points.map(([end, covered, mean]) => ({

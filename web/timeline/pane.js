@@ -70,19 +70,25 @@ export class Pane {
     this.element.hidden = !rows.length;
   }
 
-  /** Goes to the search's first match after a time, and gives its start if there is one. */
-  findNext(after = -1) {
-    const found = this.#rows.flatMap((each, row) => {
-      const hit = each.nextMatch?.(after);
-      return hit ? [{ row, hit }] : [];
-    });
+  /**
+   * Goes to the search's first match after a time, and gives its start if there is one.
+   * @param {Pane[]} panes
+   */
+  static findNext(panes, after = -1) {
+    const found = panes.flatMap((pane) =>
+      pane.#rows.flatMap((each, row) => {
+        const hit = each.nextMatch?.(after);
+        return hit ? [{ pane, row, hit }] : [];
+      })
+    );
     if (!found.length) return undefined;
     const first = found.reduce((best, each) => each.hit.start < best.hit.start ? each : best);
-    const { start, end } = first.hit;
-    if (end > start && end - start < this.view.nsPerPixel * 4) {
-      this.view.show(start - (end - start) * 8, end + (end - start) * 8);
+    const { start, end } = first.hit, { view } = first.pane;
+    if (end > start && end - start < view.nsPerPixel * 4) {
+      view.show(start - (end - start) * 8, end + (end - start) * 8);
     }
-    this.#moveTo(first.row, first.hit);
+    for (const pane of panes) pane.#point(undefined);
+    first.pane.#moveTo(first.row, first.hit);
     return start;
   }
 

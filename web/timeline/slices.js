@@ -11,6 +11,7 @@ import { firstFrom, nearest } from "./data.js";
 export const LANE_HEIGHT = 19;
 export const HUES = 5;
 const NARROWEST_LABEL = 28;
+const LONGEST_NOTE = 300;
 
 /**
  * Draws as much of a text as fits, and gives the width that it took.
@@ -45,6 +46,10 @@ function labelOf(block, noun = "slices") {
   return `${count(block.count)} ${block.mixed ? noun : `× ${name(block.name)}`}`;
 }
 
+/** @param {string} text */
+const startOf = (text) =>
+  name(text.length > LONGEST_NOTE ? `${text.slice(0, LONGEST_NOTE)}…` : text);
+
 /** @param {Block} block @returns {Hit} */
 export function describeSlice(block) {
   const { start, end } = block, length = end - start, title = labelOf(block);
@@ -52,7 +57,7 @@ export function describeSlice(block) {
   const begins = ["Start", moment(start, length)];
   if (block.count === 1) {
     const duration = (block.unended ? "≥ " : "") + time(length);
-    const note = block.unended ? "It had not ended." : undefined;
+    const note = block.unended ? "It had not ended." : block.fullName && startOf(block.fullName);
     return { start, end, title, rows: [["Duration", duration], begins], note };
   }
   /** @type {[string, string][]} */
@@ -75,7 +80,9 @@ export function describeInstant(block) {
 }
 
 /** @param {Block} block @param {View} view */
-const matches = (block, view) => block.name.toLowerCase().includes(view.sought);
+const matches = (block, view) =>
+  block.name.toLowerCase().includes(view.sought) ||
+  block.fullName?.toLowerCase().includes(view.sought);
 
 /** @param {CanvasRenderingContext2D} context */
 function hatching(context) {

@@ -24,7 +24,7 @@ export function processRow(process, isStraggler) {
   const height = 30, middle = 13, command = name(process.command);
   return {
     height,
-    about: [command, [["Pid", String(process.pid)], ["Host", name(process.host)]]],
+    about: [command, [["Pid", String(process.pid)], ["Host", name(process.host || "?")]]],
     label(context, view) {
       const plain = context.font;
       context.fillStyle = color(isStraggler ? "warning-wash" : "sunken");
@@ -35,7 +35,7 @@ export function processRow(process, isStraggler) {
       const x = Math.max(view.left, 24 + fillFitted(context, title, 12, middle, view.right));
       context.font = plain;
       context.fillStyle = color("ink-soft");
-      const state = process.state === "exited"
+      const state = process.state === "exited" || process.state === null
         ? ""
         : `${process.state === "vanished" ? "not seen to end" : process.state} · `;
       fillFitted(context, state + command, x, middle, view.right - x);
@@ -74,6 +74,7 @@ export function trackRows(track, view, levels) {
   const hidden = track.lanes.length - lanes.length, more = hidden ? ` +${hidden}` : "";
   /** @type {[string, string][]} */
   const facts = hidden ? [["Levels not shown", String(hidden)]] : [];
+  if (track.kind === "stream") return titled(rows, title, facts);
   if (track.kind === "spans") return titled(rows, title, facts, `spans${more}`);
   return titled(rows, title, [["Thread", id], ...facts], id + more);
 }
