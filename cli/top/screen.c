@@ -72,12 +72,14 @@ static void draw_headline(struct drawing *drawing)
     if (job->ended_count)
         put_fact(page, "", lw_units_count(job->ended_count).text, " ended");
     end_line(drawing);
-    put_fact(page, "CPU ",
-             lw_units_marked(job->state == TOP_JOB_ENDED && job->cpu_is_lower_bound, "≥",
-                             lw_units_cores(job->cores))
-                 .text,
-             " cores");
-    put_fact(page, has_ended ? "peak RSS " : "RSS ", lw_units_bytes(job->rss).text, "");
+    if (!has_ended || !isnan(job->cores) || !isnan(job->rss)) {
+        put_fact(page, "CPU ",
+                 lw_units_marked(job->state == TOP_JOB_ENDED && job->cpu_is_lower_bound, "≥",
+                                 lw_units_cores(job->cores))
+                     .text,
+                 " cores");
+        put_fact(page, has_ended ? "peak RSS " : "RSS ", lw_units_bytes(job->rss).text, "");
+    }
     if (has_ended)
         put_fact(page, "rates of the whole run", "", "");
     else

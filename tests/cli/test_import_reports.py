@@ -247,16 +247,20 @@ def test_an_import_claims_no_date_end_or_resources(lapwing, checked, show):
     """Its two processes follow each other, so they are two runs."""
     source = record(lapwing, trace([call("a", 5e6, 10, pid=1), call("a", 6e6, 20, pid=2)]))
     parsed = checked(source)
-    starts = [parsed["usage"], *parsed["processes"], *parsed["scopes"][0]["repeats"]]
+    starts = [parsed["usage"], *parsed["processes"]]
     assert [(row["started_unix_ns"], row["unknown"]["started_unix_ns"]) for row in starts] == (
-        [(None, "the trace has no date")] * 5
+        [(None, "the trace has no date")] * 3
     )
+    repeats = parsed["scopes"][0]["repeats"]
+    assert not any("started_unix_ns" in repeat for repeat in repeats)
+    assert repeats[1]["started_ns"] - repeats[0]["started_ns"] == 10**9
     process = parsed["processes"][0]
     for key in ["state", "exit_status", "cpu_ns", "peak_rss_bytes"]:
         assert (process[key], process["unknown"][key]) == (None, "a trace does not give it")
     assert "date" not in json.loads(show(source, "--format=gbench"))["context"]
     assert "start_time" not in show(source, "--format=prometheus")
     assert not re.search(r"CPU|RSS|\?", show(source) + show(source, "--view=processes"))
+    assert "CPU" not in subprocess.check_output([lapwing, "top", source], text=True)
     assert_saved_is_the_same(show, source)
 
 

@@ -37,7 +37,7 @@ MAY_USE = {
     "src/profile/timeline/": "os stats format profile 'src/profile/read/file.h'",
     "src/render/document/": "text",
     "src/render/data/": SHOWS,
-    "src/render/sections/": f"{SHOWS} render/data",
+    "src/render/sections/": f"{SHOWS} text render/data",
     "src/render/trace/": "profile/timeline render/document",
     "src/render/": "render/data render/sections render/trace",
     "src/api/": "'src/*'",

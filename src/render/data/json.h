@@ -54,10 +54,6 @@ void lw_json_put_histogram(struct object *object, const struct lw_summary *time)
 void lw_json_put_repeats(struct object *parent, const struct lapwing_profile *profile,
                          struct lw_repeats repeats, enum lw_repeats_of of);
 
-/* json_program.c: `started_unix_ns`, and where there is no date `started_ns`. */
-void lw_json_put_start(struct object *object, const struct lapwing_profile *profile, double ns,
-                       const char *reason);
-
 /* json_scopes.c: the `path` and the `scope` of a row that refers to one, or to LW_NO_INDEX. */
 void lw_json_put_scope_link(struct object *object, const struct lw_json_report *report,
                             uint32_t scope);

@@ -3,8 +3,8 @@
 #include "render/data/json.h"
 #include "render/data/reasons.h"
 
-void lw_json_put_start(struct object *object, const struct lapwing_profile *profile, double ns,
-                       const char *reason)
+static void put_start(struct object *object, const struct lapwing_profile *profile, double ns,
+                      const char *reason)
 {
     if (profile->is_undated)
         put_unknown(object, "started_unix_ns", LW_UNDATED_REASON);
@@ -16,7 +16,7 @@ void lw_json_put_usage(struct object *top, const struct lw_json_report *report)
     const struct lapwing_profile *profile = report->profile;
     struct object object;
     begin_object(&object, member(top, "usage"));
-    lw_json_put_start(&object, profile, profile->started_ns, "nothing was recorded");
+    put_start(&object, profile, profile->started_ns, "nothing was recorded");
     struct lw_fields fields = {0};
     lw_fields_of_figures(&fields, lw_usage_figures, &profile->usage, NULL);
     put_fields(&object, &fields);
@@ -64,7 +64,7 @@ static void fill_process(struct object *object, const struct lw_json_report *rep
     put_if(object, "rank", process->rank >= 0, process->rank);
     lw_json_string(member(object, "command"), process->command);
     lw_json_bool(member(object, "is_command"), process->is_command);
-    lw_json_put_start(object, report->profile, process->started_ns, "it was not recorded");
+    put_start(object, report->profile, process->started_ns, "it was not recorded");
     lw_json_string(member(object, "host"), process->host);
     lw_json_string(member(object, "clock"), process->clock);
     put_if(object, "clock_offset_ns", process->clock_offset.is_estimated,

@@ -72,8 +72,7 @@ void lw_json_put_repeats(struct object *parent, const struct lapwing_profile *pr
     for (const struct lw_repeat *at = repeats.list; at < repeats.list + repeats.count; at++) {
         struct object object;
         begin_object(&object, parent->json);
-        if (isfinite(at->started_ns))
-            lw_json_put_start(&object, profile, at->started_ns, NULL);
+        put_known(&object, profile->is_undated ? "started_ns" : "started_unix_ns", at->started_ns);
         lw_json_unsigned(member(&object, keys[of][0]), at->count);
         if (keys[of][1])
             put_known(&object, keys[of][1], at->time_ns);

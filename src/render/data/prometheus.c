@@ -295,8 +295,9 @@ static void write_usage(struct export *export)
     struct lw_metrics *metrics = &export->metrics;
     const struct lapwing_profile *profile = export->profile;
     const struct lw_usage *usage = &profile->usage;
+    bool has_states = !lw_profile_is_imported(profile);
     lw_metrics_family(metrics, "processes", "gauge", "The recording's processes.");
-    for (enum lw_process_state state = 0; state <= LW_PROCESS_ENDED; state++) {
+    for (enum lw_process_state state = 0; state <= LW_PROCESS_ENDED && has_states; state++) {
         double count = 0;
         for (size_t i = 0; i < profile->process_count; i++)
             count += profile->processes[i].state == state;
