@@ -15,7 +15,8 @@ enum {
     SLICE_HAS_LAUNCH = 8, /* Either of these two says what `value` is. */
     SLICE_NUMBERED = 16,
     SLICE_DELEGATED = 32,
-    SLICE_UNENDED = 64
+    SLICE_UNENDED = 64,
+    SLICE_GIVES_WAY = 128
 };
 
 enum {
@@ -57,7 +58,7 @@ static struct sorted_item describe(struct slices *slices, struct trace_event *ev
     kind |= trace_is_known(launch) ? SLICE_HAS_LAUNCH : meaning.is_numbered ? SLICE_NUMBERED : 0;
     item.value = trace_is_known(launch) ? (uint64_t)launch : meaning.number;
     kind |= (meaning.is_delegated ? SLICE_DELEGATED : 0) | (event->is_unended ? SLICE_UNENDED : 0);
-    item.kind = kind & UINT8_MAX;
+    item.kind = (kind | (meaning.gives_way ? SLICE_GIVES_WAY : 0)) & UINT8_MAX;
     return item;
 }
 
@@ -87,6 +88,7 @@ static void add_call(struct slices *slices, const struct sorted_item *item, bool
                                .is_launch = item->kind & SLICE_HAS_LAUNCH,
                                .is_unended = item->kind & SLICE_UNENDED,
                                .is_delegated = item->kind & SLICE_DELEGATED,
+                               .gives_way = item->kind & SLICE_GIVES_WAY,
                                .follows_children = was_paired || follows_children(thread, item)};
     process->has_calls = true;
     process->has_launches |= call.is_launch;

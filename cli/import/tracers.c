@@ -25,6 +25,8 @@ static struct meaning meaning_of_category(const char *category)
         {"Memcpy", {.is_work = true, .work = LW_WORK_COPY}},
         {"gpu_memset", {.is_work = true, .work = LW_WORK_FILL}},
         {"Memset", {.is_work = true, .work = LW_WORK_FILL}},
+        /* The frame that begins or ends an annotation lies partly inside it. */
+        {"python_function", {.gives_way = true}},
         {"gpu_user_annotation", {.skip = SKIP_DEVICE_MARK}},
         {"cuda_sync", {.skip = SKIP_DEVICE_MARK}},
         {"cuda_event", {.skip = SKIP_DEVICE_MARK}},

@@ -144,7 +144,8 @@ void writer_add_call(struct writer *writer, writer_thread thread, const struct w
                                         : ITEM_CALL;
     add_event(writer, thread,
               kind | (call->is_unended ? ITEM_UNENDED : 0) |
-                  (call->is_delegated ? ITEM_DELEGATED : 0),
+                  (call->is_delegated ? ITEM_DELEGATED : 0) |
+                  (call->gives_way ? ITEM_GIVES_WAY : 0),
               (struct sorted_item){.start = call->start,
                                    .end = call->end,
                                    .order = call->follows_children ? -1 : 1,

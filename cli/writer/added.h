@@ -21,6 +21,7 @@ enum item_kind {
     ITEM_KIND_MASK = 15,
     ITEM_UNENDED = 16,
     ITEM_DELEGATED = 32,
+    ITEM_GIVES_WAY = 128,
     /* An item in `work` has an lw_work_kind instead, and its stream as its `track`. */
     ITEM_HAS_LAUNCH = 64
 };

@@ -82,8 +82,9 @@ static void add_work(struct devices *devices, struct device_use *use, struct nes
     if (item->kind & ITEM_HAS_LAUNCH)
         *MEMORY_PUSH(devices->launched, devices->launched_count) =
             (struct launched_work){item->value, item->end - item->start};
-    struct slice slice = {item->start, item->end, item->name, work->label, 0, 0, false};
-    nest_find_parent(stream, timeline, slice.start, &slice.end);
+    struct slice slice = {
+        .start = item->start, .end = item->end, .name = item->name, .label = work->label};
+    nest_find_parent(stream, timeline, &slice);
     nest_open(stream, slice);
 }
 
@@ -199,10 +200,12 @@ static void write_launches(const struct paths *paths, struct writer_file *file)
 {
     struct lw_launches_entry *entries = NULL;
     size_t count = 0;
-    for (const struct path *path = paths->list; path < paths->list + paths->count; path++)
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct path *path = &paths->list[i];
         if (path->launches)
             *MEMORY_PUSH(entries, count) =
                 (struct lw_launches_entry){path->launches, path->device_ns, path->node, 0};
+    }
     if (count)
         file_add_record(file, LW_RECORD_LAUNCHES, entries, count * sizeof *entries, NULL);
     free(entries);

@@ -19,6 +19,8 @@ static void end_innermost(struct nest *nest, struct timeline *timeline, bool ove
     const struct slice *slice = &nest->open[--nest->depth];
     uint64_t length = (uint64_t)(slice->end - slice->start);
     nest->overlaps += overlaps;
+    if (nest->paths)
+        path_add(&nest->paths->list[slice->path], slice->start, length, slice->is_unended);
     if (overlaps)
         track_add_with_extra(nest->track, timeline->file,
                              timeline_label(timeline, slice->name, LW_NODE_DURATIONS, 0),
@@ -31,31 +33,34 @@ static void end_innermost(struct nest *nest, struct timeline *timeline, bool ove
 }
 
 /* A slice of no length may lie on its parent's end, unless that has no length either. */
-static bool holds(const struct slice *outer, int64_t start, int64_t end)
+static bool holds(const struct slice *outer, const struct slice *inner)
 {
-    if (end <= outer->end)
-        return start < outer->end || outer->start < outer->end;
-    return start < outer->end && end - outer->end <= ROUNDING_NS &&
-           end - outer->end < outer->end - start;
+    if (inner->end <= outer->end)
+        return inner->start < outer->end || outer->start < outer->end;
+    int64_t beyond = inner->end - outer->end, shared = outer->end - inner->start;
+    return shared > 0 &&
+           ((beyond <= ROUNDING_NS && beyond < shared) || (inner->gives_way && !outer->gives_way));
 }
 
-const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline, int64_t start,
-                                     int64_t *end)
+const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline,
+                                     struct slice *slice)
 {
     while (nest->depth) {
-        const struct slice *outer = &nest->open[nest->depth - 1];
-        if (holds(outer, start, *end)) {
-            *end = *end < outer->end ? *end : outer->end;
+        struct slice *outer = &nest->open[nest->depth - 1];
+        if (holds(outer, slice)) {
+            slice->end = slice->end < outer->end ? slice->end : outer->end;
             return outer;
         }
-        end_innermost(nest, timeline, outer->end - start > ROUNDING_NS);
+        if (outer->gives_way && outer->end > slice->start)
+            outer->end = slice->start;
+        end_innermost(nest, timeline, outer->end - slice->start > ROUNDING_NS);
     }
     return NULL;
 }
 
 const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time)
 {
-    return nest_find_parent(nest, timeline, time, &time);
+    return nest_find_parent(nest, timeline, &(struct slice){.start = time, .end = time});
 }
 
 void nest_open(struct nest *nest, struct slice slice)

@@ -3,7 +3,7 @@
 #ifndef LW_CLI_WRITER_NEST_H
 #define LW_CLI_WRITER_NEST_H
 
-#include "cli/writer/added.h"
+#include "cli/writer/paths.h"
 
 /* Many tracers round to this, so slices may seem to overlap by as much. */
 #define ROUNDING_NS 1000
@@ -13,7 +13,7 @@ struct slice {
     writer_name name;
     lw_ref label;
     uint32_t path, number;
-    bool is_numbered;
+    bool is_numbered, is_unended, gives_way;
 };
 
 /* A file, and the labels that no path holds. */
@@ -25,7 +25,8 @@ struct timeline {
 
 struct nest {
     struct writer_track *track;
-    struct slice *open; /* Outermost first. */
+    struct paths *paths; /* Unless this is null, each slice is added to its path as it ends. */
+    struct slice *open;  /* Outermost first. */
     size_t depth, room;
     uint64_t overlaps; /* Slices that another began inside and outlasted. */
 };
@@ -33,10 +34,10 @@ struct nest {
 lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_kind kind,
                       uint32_t depth);
 
-/* Ends the slices that do not hold this one, and gives the innermost that does, or null. An end
- * that only rounding puts past that one's is drawn in. */
-const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline, int64_t start,
-                                     int64_t *end);
+/* Ends the slices that do not hold this one, and gives the innermost that does, or null. Its end is
+ * drawn in to that one's if it gives way, or if only rounding puts it past. */
+const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline,
+                                     struct slice *slice);
 
 /* The same for a moment, which cuts no slice short. */
 const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time);

@@ -52,6 +52,20 @@ uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent
     return at;
 }
 
+void path_add(struct path *path, int64_t start, uint64_t value, bool is_unended)
+{
+    struct lw_tally *stored = &path->tally.stored;
+    if (!stored->sequence && !stored->unended)
+        path->first_start = start;
+    if (is_unended) {
+        stored->unended++;
+        stored->unended_ticks += value;
+    } else {
+        path->latest_start = start;
+        tally_add(&path->tally, value, lw_kind_is_real(path->kind));
+    }
+}
+
 static double time_of(const struct path *path)
 {
     return lw_tally_integer_sum(&path->tally.stored) + (double)path->tally.stored.unended_ticks;
@@ -65,9 +79,11 @@ static void detach_what_does_not_fit(struct paths *paths)
     for (size_t i = 0; i < paths->count; i++)
         if (paths->list[i].kind == LW_NODE_BLOCK)
             inside[paths->list[i].parent] += time_of(&paths->list[i]);
-    for (struct path *path = paths->list; path < paths->list + paths->count; path++)
+    for (size_t i = 0; i < paths->count; i++) {
+        struct path *path = &paths->list[i];
         if (path->is_delegated && inside[path->parent] > time_of(&paths->list[path->parent]))
             path->parent = path->root;
+    }
     free(inside);
 }
 

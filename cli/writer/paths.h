@@ -35,6 +35,9 @@ uint32_t paths_add_root(struct paths *paths, writer_thread thread);
 uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent, writer_name name,
                      enum lw_node_kind kind, bool is_delegated);
 
+/* A length, or for a counter a double's bits. */
+void path_add(struct path *path, int64_t start, uint64_t value, bool is_unended);
+
 /* Writes the threads and their nodes. */
 void paths_write(struct paths *paths, const struct writer *writer, struct writer_file *file);
 

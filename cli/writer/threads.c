@@ -2,8 +2,6 @@
 
 #include "cli/writer/memory.h"
 
-#include "format/tally.h"
-
 struct playing_thread {
     struct nest nest;
     uint32_t root;
@@ -13,9 +11,9 @@ static struct playing_thread *thread_of(struct threads *threads, writer_thread h
 {
     uint32_t at = memory_place(&threads->by_handle, handle, threads->playing_count);
     if (at == threads->playing_count)
-        *MEMORY_PUSH(threads->playing, threads->playing_count) =
-            (struct playing_thread){{.track = &threads->timeline->writer->threads[handle].track},
-                                    paths_add_root(&threads->paths, handle)};
+        *MEMORY_PUSH(threads->playing, threads->playing_count) = (struct playing_thread){
+            {.track = &threads->timeline->writer->threads[handle].track, .paths = &threads->paths},
+            paths_add_root(&threads->paths, handle)};
     return &threads->playing[at];
 }
 
@@ -28,20 +26,6 @@ static uint32_t find_delegator(const struct threads *threads, const struct sorte
         if (nest->open[depth].end >= item->end)
             return nest->open[depth].path;
     return WRITER_NONE;
-}
-
-static void count_value(struct path *path, const struct sorted_item *item, uint64_t value)
-{
-    struct lw_tally *stored = &path->tally.stored;
-    if (!stored->sequence && !stored->unended)
-        path->first_start = item->start;
-    if (item->kind & ITEM_UNENDED) {
-        stored->unended++;
-        stored->unended_ticks += value;
-    } else {
-        path->latest_start = item->start;
-        tally_add(&path->tally, value, lw_kind_is_real(path->kind));
-    }
 }
 
 /* A path keeps its label, unless the timeline's name or depth differs from its own. */
@@ -64,9 +48,10 @@ static void play_call(struct threads *threads, struct playing_thread *thread,
                           .end = item->end,
                           .name = item->name,
                           .number = (uint32_t)item->value,
-                          .is_numbered = kind == ITEM_NUMBERED_CALL};
-    const struct slice *outer =
-        nest_find_parent(&thread->nest, threads->timeline, slice.start, &slice.end);
+                          .is_numbered = kind == ITEM_NUMBERED_CALL,
+                          .is_unended = item->kind & ITEM_UNENDED,
+                          .gives_way = item->kind & ITEM_GIVES_WAY};
+    const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
     uint32_t parent = outer ? outer->path : thread->root;
     uint32_t delegator =
         !outer && item->kind & ITEM_DELEGATED ? find_delegator(threads, item) : WRITER_NONE;
@@ -75,9 +60,8 @@ static void play_call(struct threads *threads, struct playing_thread *thread,
                                  delegator == WRITER_NONE ? parent : delegator, slice.name,
                                  LW_NODE_BLOCK, delegator != WRITER_NONE);
         struct path *path = &threads->paths.list[slice.path];
-        count_value(path, item, (uint64_t)(slice.end - slice.start));
         slice.label = label_of(threads, path, &slice, (uint32_t)thread->nest.depth + 1) |
-                      (item->kind & ITEM_UNENDED ? LW_EVENT_UNENDED : 0);
+                      (slice.is_unended ? LW_EVENT_UNENDED : 0);
         gap_watch_call(&threads->devices.gaps, slice.path, slice.start, slice.end);
         nest_open(&thread->nest, slice);
     } else {
@@ -95,7 +79,7 @@ static void play_value(struct threads *threads, struct playing_thread *thread,
     struct timeline *timeline = threads->timeline;
     uint32_t at =
         paths_child(&threads->paths, timeline->writer, thread->root, item->name, kind, false);
-    count_value(&threads->paths.list[at], item, value);
+    path_add(&threads->paths.list[at], item->start, value, item->kind & ITEM_UNENDED);
     if (!(item->kind & ITEM_UNENDED))
         track_add_with_extra(thread->nest.track, timeline->file,
                              timeline_label(timeline, item->name, kind, 0), item->start, value, 0);

@@ -63,6 +63,7 @@ struct writer_call {
     bool is_numbered, is_launch;
     bool is_unended;   /* It lasted at least until `end`. */
     bool is_delegated; /* With no parent, it goes under the main thread's call that holds it. */
+    bool gives_way;    /* Where it overlaps another call without nesting, it is cut short. */
     /* Of two calls with the same times, the first to be added is the outer one, unless both have
      * this set. */
     bool follows_children;

@@ -141,6 +141,20 @@ def test_an_early_pytorchs_names_are_understood(lapwing):
     assert device_us(result) == {"op": 5}
 
 
+def test_python_frames_give_way_to_the_annotation_that_they_begin_and_end(lapwing):
+    frames = [("main", 0, 200), ("__enter__", 10, 20), ("work", 40, 50), ("__exit__", 100, 30)]
+    events = [call(*frame, cat="python_function") for frame in frames]
+    result = load(lapwing, [*events, call("forward", 25, 95, cat="user_annotation")])
+    assert {path: row["total_ns"] / 1000 for path, row in paths(result).items()} == {
+        "main": 200,
+        "main/__enter__": 15,
+        "main/forward": 95,
+        "main/forward/work": 50,
+        "main/forward/__exit__": 20,
+    }
+    assert result["warnings"] == []
+
+
 def test_memory_events_become_counters_and_addresses_leave_names(lapwing):
     total = {"Total Allocated": 512, "Device Type": 1, "Device Id": 0}
     events = [{"ph": "i", "name": "[memory]", "pid": HOST, "tid": HOST, "ts": 1, "args": total}]
