@@ -5,6 +5,7 @@
 struct playing_thread {
     struct nest nest;
     uint32_t root;
+    int64_t delegated_until;
 };
 
 static struct playing_thread *thread_of(struct threads *threads, writer_thread handle)
@@ -13,18 +14,27 @@ static struct playing_thread *thread_of(struct threads *threads, writer_thread h
     if (at == threads->playing_count)
         *MEMORY_PUSH(threads->playing, threads->playing_count) = (struct playing_thread){
             {.track = &threads->timeline->writer->threads[handle].track, .paths = &threads->paths},
-            paths_add_root(&threads->paths, handle)};
+            paths_add_root(&threads->paths, handle),
+            INT64_MIN};
     return &threads->playing[at];
 }
 
-/* The main thread's innermost call that holds this one, or WRITER_NONE. */
-static uint32_t find_delegator(const struct threads *threads, const struct sorted_item *item)
+/* The path of the main thread's call that an outermost one is made for, or WRITER_NONE. A thread
+ * that has begun to work for a call does so until that ends. */
+static uint32_t find_delegator(const struct threads *threads, struct playing_thread *thread,
+                               const struct sorted_item *item)
 {
+    if (!(item->kind & ITEM_DELEGATED) && item->end > thread->delegated_until)
+        return WRITER_NONE;
     uint32_t at = lw_index_get(&threads->by_handle, threads->process->main_thread);
     const struct nest *nest = at == WRITER_NONE ? NULL : &threads->playing[at].nest;
-    for (size_t depth = nest ? nest->depth : 0; depth--;)
-        if (nest->open[depth].end >= item->end)
-            return nest->open[depth].path;
+    for (size_t depth = nest ? nest->depth : 0; depth--;) {
+        if (nest->open[depth].end < item->end)
+            continue;
+        if (item->kind & ITEM_DELEGATED)
+            thread->delegated_until = nest->open[depth].end;
+        return nest->open[depth].path;
+    }
     return WRITER_NONE;
 }
 
@@ -53,8 +63,7 @@ static void play_call(struct threads *threads, struct playing_thread *thread,
                           .gives_way = item->kind & ITEM_GIVES_WAY};
     const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
     uint32_t parent = outer ? outer->path : thread->root;
-    uint32_t delegator =
-        !outer && item->kind & ITEM_DELEGATED ? find_delegator(threads, item) : WRITER_NONE;
+    uint32_t delegator = outer ? WRITER_NONE : find_delegator(threads, thread, item);
     if (thread->nest.depth < MOST_LEVELS) {
         slice.path = paths_child(&threads->paths, threads->timeline->writer,
                                  delegator == WRITER_NONE ? parent : delegator, slice.name,

@@ -106,6 +106,12 @@ def test_backward_threads_that_ran_side_by_side_do_not_stretch_their_caller(lapw
     }
 
 
+def test_what_a_backward_thread_does_last_is_part_of_backward(lapwing):
+    events = [call("step", 0, 200), call("backward", 0, 100), call(BACKWARD, 5, 9, AUTOGRAD)]
+    events += [call("copy_bucket", 50, 9, AUTOGRAD), call("later", 150, 9, AUTOGRAD)]
+    assert list(paths(load(lapwing, events)))[-2:] == ["step/backward/copy_bucket", "later"]
+
+
 def test_backward_goes_under_the_thread_that_ran_forward(lapwing):
     flow = {"ph": "s", "cat": "fwdbwd", "name": "fwdbwd", "id": 1, "pid": HOST, "tid": 9, "ts": 1}
     events = [call("join", 0, 100), call("train", 0, 100, tid=9), call(BACKWARD, 5, 9, AUTOGRAD)]
