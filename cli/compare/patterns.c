@@ -39,6 +39,14 @@ static uint64_t match(const struct cli_rules *rules, uint64_t tried, const char 
     return matches;
 }
 
+static uint64_t match_short_name(const struct cli_rules *rules, const struct cli_row *row)
+{
+    if (!row->short_name)
+        return 0;
+    return match(rules, ~0ULL, row->short_name) |
+           match(rules, ~0ULL, cli_label_of_text(row->short_name).text);
+}
+
 /* A null `joint` is the report's. */
 static uint64_t match_endings(const struct cli_comparison *comparison, const struct cli_row *row,
                               uint64_t tried, const char *joint)
@@ -96,8 +104,7 @@ void cli_match_rules(struct cli_comparison *comparison, size_t first)
         struct by_name *name = &names[lw_strings_id(row->name)];
         if (!name->was_tried)
             *name = (struct by_name){match(rules, ~0ULL, row->name), true};
-        row->direct_matches = name->matches |
-                              (row->short_name ? match(rules, ~0ULL, row->short_name) : 0) |
+        row->direct_matches = name->matches | match_short_name(rules, row) |
                               (printed ? match_endings(comparison, row, printed, NULL) : 0) |
                               (slashed ? match_endings(comparison, row, slashed, "/") : 0);
         row->matches = row->direct_matches |

@@ -30,12 +30,12 @@ function figures(cost) {
     ["calls", callsOf(cost.calls)],
     ["total", asCell(totalOf(cost))],
     ["self", asCell(selfOf(cost))],
-    ...deviceFigures(cost.calls),
   ];
   for (const label of /** @type {const} */ (["min", "p50", "p90", "p99", "max"])) {
     const key = /** @type {const} */ (`${label}_ns`);
     if (isShown(cost.calls, key)) pairs.push([label, asCell(timeOf(cost.calls, key))]);
   }
+  pairs.push(...deviceFigures(cost.calls));
   const items = pairs.map(([label, value]) =>
     html("div", {}, html("dt", {}, label), html("dd", {}, value))
   );
