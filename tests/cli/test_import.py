@@ -93,6 +93,8 @@ def test_dates_keep_their_nanoseconds(lapwing):
     text = ",".join('{"ph":"%s","name":"%s","ts":1712195495519689.%03d}' % edge for edge in edges)  # noqa: UP031
     assert totals(lapwing, write(f"[{text}]")) == {"a": (1, 3), "b": (1, 948)}
     assert timeline(lapwing, "trace.json") == [("a", 0, 3), ("b", 4, 948)]
+    result = report(lapwing, "trace.json")
+    assert result["usage"]["wall_ns"] == result["processes"][0]["wall_ns"] == 952
 
 
 def random_calls(choices, start, end, path, expected, tid):
@@ -300,6 +302,11 @@ def test_several_traces_become_ranks(lapwing, claims, ranks):
     for rank, ns in zip(ranks, [10_000, 20_000], strict=True):
         assert report(lapwing, "out", "--rank", str(rank))["scopes"][0]["total_ns"] == ns
     assert len(report(lapwing, "out")["ranks"]) == 2
+
+
+def test_times_before_zero_count(lapwing):
+    result = report(lapwing, write([call("a", -30, 10), call("b", -15, 20)]))
+    assert (result["usage"]["wall_ns"], list(paths(result))) == (35_000, ["a", "b"])
 
 
 def test_processes_share_one_time_axis(lapwing):

@@ -29,7 +29,9 @@ struct lw_process_notes {
     uint64_t family_key;
     int64_t parent_pid;
     bool is_fork;
-    bool is_written;    /* Its file was written for it, from a trace. */
+    bool is_written;         /* Its file was written for it, from a trace. */
+    int64_t written_from_ns; /* Then these are its exact start and length. */
+    double written_ns;
     bool lacks_founder; /* Its family's parent recorded nothing, so the run was longer. */
     double family_ended_ns, family_recorded_until_ns;
     double repeat_started_ns;

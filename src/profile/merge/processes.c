@@ -31,6 +31,8 @@ static void settle_usage(struct lw_process *process, const struct lw_process_not
 {
     process->wall_ns =
         notes->ended_ns >= process->started_ns ? notes->ended_ns - process->started_ns : NAN;
+    if (notes->is_written)
+        process->wall_ns = notes->written_ns;
     if (notes->has_usage) {
         process->cpu_ns = was_watched ? lw_watched_cpu_ns(notes) : notes->cpu_ns;
         process->peak_rss = notes->peak_rss;

@@ -68,11 +68,14 @@ static void warn_of_missing(struct lw_builder *builder, const struct lw_ranked *
         first_missing += sorted[i].owner == first_missing;
     }
     if (present < size)
-        lw_builder_warn(builder, "missing_ranks",
-                        "The recording has %" PRIu32 " of the job's %" PRIu32 " ranks, and the "
-                        "first that it lacks is %" PRIu32 ". If they recorded on other hosts, copy "
-                        "their files into this folder.",
-                        present, size, first_missing);
+        lw_builder_warn(
+            builder, "missing_ranks",
+            "The recording has %" PRIu32 " of the job's %" PRIu32 " ranks, and the "
+            "first that it lacks is %" PRIu32 ". %s",
+            present, size, first_missing,
+            builder->has_written_file
+                ? "To see more ranks, give all their traces to one lapwing import."
+                : "If they recorded on other hosts, copy their files into this folder.");
 }
 
 void lw_finish_ranks(struct lw_builder *builder)

@@ -15,6 +15,7 @@ static bool is_watched(const struct lw_process_notes *notes)
 
 struct coverage {
     double total, reached;
+    bool has_begun;
 };
 
 /* The time in which any of them ran: ranks overlap, and appended runs leave gaps. The hosts of a
@@ -35,7 +36,17 @@ static double wall_ns(struct lw_builder *builder, bool watched_only)
             watched_only ? started + (double)notes->command.wall_ns : notes->family_ended_ns;
         if ((watched_only && !is_watched(notes)) || isnan(ended))
             continue;
+        if (notes->is_written) { /* A date as a double is good only to 256 ns. */
+            started = (double)(int64_t)((uint64_t)notes->written_from_ns -
+                                        (uint64_t)profile->timeline.origin_wall_ns);
+            ended = started + notes->written_ns;
+        } else {
+            started -= (double)profile->timeline.origin_wall_ns;
+            ended -= (double)profile->timeline.origin_wall_ns;
+        }
         struct coverage *host = &hosts[is_job ? lw_strings_id(profile->processes[i].host) : 0];
+        host->reached = host->has_begun ? host->reached : started;
+        host->has_begun = true;
         host->total += fmax(ended - fmax(started, host->reached), 0);
         host->reached = fmax(host->reached, ended);
         longest = fmax(longest, host->total);

@@ -82,6 +82,8 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     bool is_written = header->required_features & LW_FEATURE_WRITTEN;
     process->clock =
         is_written ? "trace" : clocks[header->clock % (sizeof clocks / sizeof *clocks)];
+    notes->written_from_ns = header->started.wall_ns;
+    notes->written_ns = (double)(file->latest.ticks - header->started.ticks);
     builder->has_written_file |= notes->is_written = is_written;
     builder->profile->is_undated |= header->is_undated != 0;
     builder->least_cpu_interval_ns =
