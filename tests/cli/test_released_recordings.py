@@ -17,15 +17,18 @@ RECORDINGS = ["commands", "killed", "models", "mpi", "nvtx"]
 PROSE = {"message", "remedy"}
 
 
-@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)
-def released(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(request.param) as archive:
+def unpack(path, folder):
+    with tarfile.open(path) as archive:
         for member in archive:
             if member.isfile():
                 (folder / member.name).parent.mkdir(exist_ok=True)
                 (folder / member.name).write_bytes(archive.extractfile(member).read())
     return folder
+
+
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)
+def released(request, tmp_path_factory):
+    return unpack(request.param, tmp_path_factory.mktemp("released"))
 
 
 def leaves(value, place=""):
@@ -85,6 +88,14 @@ def test_every_figure_reads_as_it_did(lapwing, released, name):
 def test_every_event_reads_as_it_did(lapwing, released, name):
     then = json.loads((released / f"{name}.trace").read_bytes())
     assert lost(then, json.loads(report(lapwing, released, name, "chrome"))) == {}
+
+
+@pytest.mark.parametrize(("form", "suffix"), [("json", "json"), ("chrome", "trace")])
+@pytest.mark.parametrize("name", ["gpu", "others"])
+def test_an_import_reads_as_it_did(lapwing, tmp_path, name, form, suffix):
+    folder = unpack(ARCHIVES[0].with_name("imported.tar.xz"), tmp_path)
+    then = json.loads((folder / f"{name}.{suffix}").read_bytes())
+    assert lost(then, json.loads(report(lapwing, folder, name, form))) == {}
 
 
 def test_the_version_that_is_written_has_an_archive(source_dir):

@@ -1,7 +1,8 @@
-"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz
+"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [imported]
 
 Records a sample of everything that a format can hold, with what this build reads from it.
 Run it as root, once for each new format version. A released archive is never made again.
+With `imported`, it makes the archive of files that the command wrote from traces.
 """
 
 import os
@@ -16,6 +17,7 @@ sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
 import mpi_jobs  # noqa: E402
 import test_bench_support as models  # noqa: E402
+import trace_files  # noqa: E402
 
 BUILD = Path("/opt/lapwing")
 
@@ -64,25 +66,43 @@ def record():
     lapwing("models", "bench", f"--runs 12 --operators {runtime} a.onnx b.onnx")
 
 
+def import_traces():
+    others = [
+        {"ph": phase, "name": phase, "pid": "server", "tid": "io", "ts": at, "args": {"n": at}}
+        for at, phase in enumerate("BiCSFEB")
+    ]
+    others[4]["name"] = "S"
+    traces = [
+        trace_files.save(Path("gpu.json"), trace_files.training(), baseTimeNanoseconds=10**18),
+        trace_files.save(Path("others.json"), others),
+    ]
+    for name, trace in zip(["gpu", "others"], traces, strict=True):
+        command = [BUILD / "bin/lapwing", "import", "-o", f"recordings/{name}", trace]
+        subprocess.run(command, check=True)
+
+
 def anonymous(member):
     member.uid = member.gid = 0
     member.uname = member.gname = ""
     return member
 
 
-def main(build, archive):
+def main(build, archive, is_imported):
     hide_this_machine(build)
-    prepare()
-    record()
+    if is_imported:
+        import_traces()
+    else:
+        prepare()
+        record()
     os.chdir("recordings")
     for name in sorted(os.listdir()):
         report = [BUILD / "bin/lapwing", "report", name, "--format"]
         subprocess.run([*report, "json", "-o", f"{name}.json"], check=True)
-        if name in ("killed", "nvtx", "mpi"):
+        if is_imported or name in ("killed", "nvtx", "mpi"):
             subprocess.run([*report, "chrome", "-o", f"{name}.trace"], check=True)
     with tarfile.open(archive, "x:xz") as packed:
         packed.add(".", filter=anonymous)
 
 
 if __name__ == "__main__":
-    main(*[Path(argument).resolve() for argument in sys.argv[1:]])
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:] == ["imported"])
