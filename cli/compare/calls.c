@@ -27,31 +27,6 @@ void cli_close_open_phases(struct cli_comparison *comparison)
     }
 }
 
-/* Whether all the calls were, or else the first. Most repeats decide, since a call at the warm-up's
- * very edge may be placed on either side. A side that lacks the row does not object. */
-static bool was_in_warmup(const struct cli_figures *figures, bool all)
-{
-    size_t inside = 0;
-    for (size_t i = 0; i < figures->repeat_count; i++) {
-        const struct lw_calls *calls = &figures->repeats[i].calls;
-        inside += calls->warm_count >= (all ? calls->count : 1);
-    }
-    return 2 * inside >= figures->repeat_count;
-}
-
-/* A stat, or another thread's scope, is not under the warm-up in the tree. */
-void cli_find_warmup_rows(struct cli_comparison *comparison)
-{
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        struct cli_row *row = &comparison->rows[i];
-        bool has_calls = cli_row_is_in(row, CLI_BASE) || cli_row_is_in(row, CLI_NEW);
-        if (has_calls && row->phase == LW_NO_INDEX &&
-            (row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS))
-            row->is_warmup |= was_in_warmup(&row->sides[CLI_BASE], true) &&
-                              was_in_warmup(&row->sides[CLI_NEW], true);
-    }
-}
-
 /* To the other steps it is a scope with no children. */
 static void add_to_named(struct cli_figures *named, const struct cli_figures *scope)
 {
@@ -144,16 +119,22 @@ static bool has_cold_call(const struct cli_row *row, bool of_self, double least_
     return is_cold;
 }
 
+void cli_drop_longest_calls(struct cli_figures *figures, double count)
+{
+    for (uint32_t i = figures->calls.length; i-- > 0;) {
+        double dropped = fmin(round(count), (double)figures->calls.bins[i].count);
+        figures->calls.bins[i].count -= dropped < 0x1p63 ? (uint64_t)dropped : 0;
+        count -= dropped;
+    }
+}
+
 /* A cold call is among the longest. */
 static void drop_cold_calls(struct cli_figures *figures)
 {
     struct split split = typical_split(figures, false);
-    double left = cli_mean_calls(figures).first_count * (double)figures->repeat_count;
-    for (uint32_t i = figures->calls.length; split.first > COLD_FACTOR * split.later && i-- > 0;) {
-        double dropped = fmin(round(left), (double)figures->calls.bins[i].count);
-        figures->calls.bins[i].count -= dropped < 0x1p63 ? (uint64_t)dropped : 0;
-        left -= dropped;
-    }
+    if (split.first > COLD_FACTOR * split.later)
+        cli_drop_longest_calls(figures,
+                               cli_mean_calls(figures).first_count * (double)figures->repeat_count);
 }
 
 static struct cli_row *add_row(struct cli_comparison *comparison, uint32_t parent,
@@ -176,7 +157,7 @@ static void set_first_call_apart(struct cli_comparison *comparison, uint32_t at)
     struct cli_row *row = &comparison->rows[at];
     bool is_stat = row->kind == CLI_ROW_DURATIONS;
     row->first_is_apart = true;
-    first->is_warmup = was_in_warmup(&row->sides[CLI_NEW], false);
+    first->is_warmup = cli_was_in_warmup(&row->sides[CLI_NEW], false);
     for (int side = 0; side < CLI_SIDES; side++) {
         for (size_t i = 0; i < row->sides[side].repeat_count; i++) {
             struct cli_repeat *repeat = &row->sides[side].repeats[i];

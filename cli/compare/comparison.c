@@ -49,10 +49,10 @@ static int judge(struct cli_comparison *comparison)
             if (comparison->rows[i].kind == CLI_ROW_SCOPE ||
                 cli_row_is_of_gpu(&comparison->rows[i]))
                 cli_merge_repeats(&comparison->rows[i].sides[side]);
-    cli_check_abrupt_ends(comparison);
+    cli_compare_endings(comparison);
     cli_link_phases(comparison);
     cli_close_open_phases(comparison);
-    cli_find_warmup_rows(comparison);
+    cli_set_warmups_apart(comparison);
     cli_name_kernels(comparison);
     cli_match_steps(comparison);
     cli_match_rules(comparison, 0);

@@ -154,7 +154,10 @@ struct cli_side {
     bool is_trace, is_undated;
     bool skips_exit_handlers;     /* A process under its command did. */
     const char *may_have_crashed; /* Its name, if nothing says how that one ended; or null. */
-    bool is_spoiled;              /* Its figures include runs that failed. */
+    bool has_short_run;           /* Such a run made fewer calls than its others always did. */
+    const char *exited_with[UINT8_MAX + 1]; /* Its name, if such a process gave that to exit. */
+    bool hides_statuses;                    /* What one of them gave is unknown. */
+    bool is_spoiled;                        /* Its figures include runs that failed. */
 };
 
 struct cli_comparison {
@@ -262,6 +265,9 @@ int cli_compare_candidates(struct cli_comparison *comparison, const char *path);
 
 /* For a benchmark that stopped before it had anything to judge. `cause` may be null. */
 void cli_compare_nothing(struct cli_comparison *comparison, const char *cause);
+
+/* For a peak of the whole program, the new side's same peak in its warm-up. Otherwise NaN. */
+double cli_peak_in_warmup(const struct cli_comparison *comparison, const struct cli_row *peak);
 
 void cli_comparison_free(struct cli_comparison *comparison);
 

@@ -6,6 +6,10 @@
 
 #define REMEDY "Fix that, then record it again."
 
+enum {
+    STATUS_OF_SIGTERM = 143 /* What a worker that handles it usually exits with. */
+};
+
 /* The last repeat that had started by then. */
 static size_t repeat_at(struct lw_repeats repeats, double started_ns)
 {
@@ -53,6 +57,14 @@ static const char *ending_of(struct cli_comparison *comparison, const struct lw_
     return "was killed";
 }
 
+static void note_status(struct cli_reader *reader, int status)
+{
+    struct cli_side *side = &reader->comparison->sides[reader->side];
+    side->hides_statuses |= status < 0;
+    if (status > 0 && status <= UINT8_MAX && status != STATUS_OF_SIGTERM)
+        side->exited_with[status] = cli_side_name(reader);
+}
+
 /* If some repeats were clean, they alone give the figures. */
 static void read_processes(struct cli_reader *reader)
 {
@@ -66,9 +78,10 @@ static void read_processes(struct cli_reader *reader)
         bool has_ended_unseen = process->state == LW_PROCESS_ENDED;
         if (has_ended_unseen)
             side->may_have_crashed = cli_side_name(reader);
-        /* Only one that skipped them has a status from the launcher. */
         side->skips_exit_handlers |=
-            has_ended_unseen || (!process->is_command && process->exit_status >= 0);
+            has_ended_unseen || (process->wall_is_lower_bound && process->exit_status >= 0);
+        if (lw_process_chose_status(process))
+            note_status(reader, process->exit_status);
         if (!lw_process_is_unclean(process))
             continue;
         first = first ? first : process;
@@ -101,6 +114,10 @@ static void read_candidate(struct cli_reader *reader, const struct lw_candidate 
     side->skips_exit_handlers |= candidate->abrupt_runs > 0;
     if (candidate->abrupt_runs)
         side->may_have_crashed = cli_side_name(reader);
+    side->has_short_run |= candidate->abrupt_runs_lack_calls;
+    for (int status = 0; status <= UINT8_MAX; status++)
+        if (candidate->worker_statuses[status])
+            note_status(reader, status);
     if (candidate->failed_runs && cli_rules_have_gate(comparison->rules))
         complain(reader,
                  cli_keep_formatted(comparison, "failed in %zu of %zu runs, first with status %d",
@@ -188,18 +205,49 @@ static const char *find_lost_work(const struct cli_comparison *comparison)
 
 /* Workers often end by _exit, which looks like a crash. It is suspect only if the base's did not,
  * and work is missing. */
-void cli_check_abrupt_ends(struct cli_comparison *comparison)
+static void check_abrupt_ends(struct cli_comparison *comparison)
 {
     struct cli_side *new = &comparison->sides[CLI_NEW];
-    bool is_new = new->may_have_crashed && !comparison->sides[CLI_BASE].skips_exit_handlers;
-    const char *lost = is_new ? find_lost_work(comparison) : NULL;
-    if (!lost)
+    if (!new->may_have_crashed || comparison->sides[CLI_BASE].skips_exit_handlers)
         return;
+    const char *lost = find_lost_work(comparison),
+               *fault = "has a process that crashed or called _exit";
+    if (!lost && !new->has_short_run) {
+        cli_warn(comparison, "abrupt_end",
+                 cli_keep_formatted(comparison,
+                                    "%s %s, and the base has none. No call is missing. Unless that "
+                                    "is by design, have its parent check its status.",
+                                    new->may_have_crashed, fault));
+        return;
+    }
     new->is_spoiled |= cli_rules_have_gate(comparison->rules);
-    complain_of(comparison, new->may_have_crashed,
-                cli_keep_formatted(
-                    comparison,
-                    "has a process that crashed or called _exit, and lacks calls of \"%.80s\"",
-                    lost),
-                REMEDY);
+    complain_of(
+        comparison, new->may_have_crashed,
+        lost ? cli_keep_formatted(comparison, "%s, and lacks calls of \"%.80s\"", fault, lost)
+             : cli_keep_formatted(comparison, "%s, in a run that lacks calls", fault),
+        REMEDY);
+}
+
+/* A status that both sides have is taken for the program's way, and any other for a failure. */
+static void check_statuses(struct cli_comparison *comparison, int which)
+{
+    struct cli_side *side = &comparison->sides[which], *other = &comparison->sides[!which];
+    for (int status = 0; status <= UINT8_MAX && !other->hides_statuses; status++) {
+        if (!side->exited_with[status] || other->exited_with[status])
+            continue;
+        side->is_spoiled = true;
+        complain_of(comparison, side->exited_with[status],
+                    cli_keep_formatted(
+                        comparison,
+                        "has a process that exited with status %d, as none on the other side did",
+                        status),
+                    REMEDY);
+    }
+}
+
+void cli_compare_endings(struct cli_comparison *comparison)
+{
+    for (int side = 0; side < CLI_SIDES; side++)
+        check_statuses(comparison, side);
+    check_abrupt_ends(comparison);
 }

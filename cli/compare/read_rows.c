@@ -90,9 +90,10 @@ void cli_read_calls(struct cli_reader *reader, uint32_t row, const struct cli_so
         struct lw_calls calls = at->calls;
         if (!cli_row_is_plain(into))
             calls = (struct lw_calls){
-                calls.count,       round(calls.total),       round(calls.self),
-                calls.first_count, round(calls.first_total), round(calls.first_self),
-                round(calls.p99),  calls.warm_count};
+                calls.count,           round(calls.total),       round(calls.self),
+                calls.first_count,     round(calls.first_total), round(calls.first_self),
+                round(calls.p99),      calls.warm_count,         round(calls.warm_total),
+                round(calls.warm_self)};
         double value = into->kind == CLI_ROW_SCOPE ? calls.self
                        : cli_row_is_of_gpu(into)   ? calls.total
                                                    : calls.total / calls.count;

@@ -175,7 +175,8 @@ struct lw_calls cli_mean_calls(const struct cli_figures *figures)
     double count = fmax((double)figures->repeat_count, 1);
     return (struct lw_calls){
         sum.count / count,       sum.total / count,      sum.self / count, sum.first_count / count,
-        sum.first_total / count, sum.first_self / count, sum.p99,          sum.warm_count / count};
+        sum.first_total / count, sum.first_self / count, sum.p99,          sum.warm_count / count,
+        sum.warm_total / count,  sum.warm_self / count};
 }
 
 bool cli_counts_differ(const struct cli_row *row)

@@ -87,7 +87,7 @@ bool cli_is_judged(const struct lapwing_profile *profile, const struct lw_trial 
 /* endings.c: what did not run cleanly. It sets `is_left_out`, which the caller frees. */
 void cli_read_endings(struct cli_reader *reader);
 bool cli_is_left_out(const struct cli_reader *reader, double started_ns);
-void cli_check_abrupt_ends(struct cli_comparison *comparison); /* Once both sides are read. */
+void cli_compare_endings(struct cli_comparison *comparison); /* Once both sides are read. */
 
 /* read_rows.c. `repeats` may be fewer than two: then `whole` is the only one. */
 struct cli_source {
@@ -132,9 +132,14 @@ uint64_t cli_rules_of_kind(const struct cli_comparison *comparison, enum cli_rul
 
 /* calls.c: the rows that come from a scope's or a stat's calls. */
 void cli_close_open_phases(struct cli_comparison *comparison);
-void cli_find_warmup_rows(struct cli_comparison *comparison);
 void cli_add_named_rows(struct cli_comparison *comparison);
 void cli_add_call_rows(struct cli_comparison *comparison);
+void cli_drop_longest_calls(struct cli_figures *figures, double count); /* From its histogram. */
+
+/* warmups.c. The first marks the rows that lie wholly in a warm-up, and takes its part out of the
+ * others. The second asks of `all` the calls or else the first, and an absent side says yes. */
+void cli_set_warmups_apart(struct cli_comparison *comparison);
+bool cli_was_in_warmup(const struct cli_figures *figures, bool all);
 
 /* scopes.c */
 void cli_scale_scopes(struct cli_comparison *comparison);

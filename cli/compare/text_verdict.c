@@ -66,6 +66,9 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
         cli_text_say(page, "cannot be compared, as %s.", row->untested->text);
     else
         print_figures(page, row);
+    double warm_peak = row->fails ? cli_peak_in_warmup(comparison, row) : NAN;
+    if (warm_peak > row->sides[CLI_BASE].value * (1 + row->limit))
+        cli_text_say(page, "The warm-up reached %s.", cli_words_amount(row, warm_peak).text);
     if (row->fails && row->own_limit != comparison->rules->fail_above)
         cli_text_say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
     if (row->ratio.verdict == LW_VERDICT_SLOWER && row->allowance > (row->ratio.ratio - 1) / 4)

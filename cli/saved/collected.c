@@ -36,6 +36,8 @@ static void read_figures(struct saved_reader *reader, const struct json_value *o
         MEMBER("first_total", calls.first_total, SAVED_OR_ZERO),
         MEMBER("first_self", calls.first_self, SAVED_OR_ZERO),
         MEMBER("warm_count", calls.warm_count, SAVED_OR_ZERO),
+        MEMBER("warm_total", calls.warm_total, sign | SAVED_OR_ZERO),
+        MEMBER("warm_self", calls.warm_self, SAVED_OR_ZERO),
         MEMBER("p99", calls.p99, sign)};
     read_columns(reader, object, runs, count, of_runs, SAVED_LENGTH(of_runs));
     read_columns(reader, saved_object(reader, object, "calls"), runs, count, of_calls,

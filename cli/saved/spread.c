@@ -88,11 +88,16 @@ bool saved_read_calls(struct saved_reader *reader, const struct json_value *row,
                       struct lw_calls *calls)
 {
 #define MEMBER(field, flags) SAVED_MEMBER(#field, lw_calls, field, flags)
-    static const struct saved_member members[] = {
-        MEMBER(count, SAVED_OR_ZERO),       MEMBER(total, SAVED_SIGNED),
-        MEMBER(self, SAVED_OR_ZERO),        MEMBER(first_count, SAVED_OR_ZERO),
-        MEMBER(first_total, SAVED_OR_ZERO), MEMBER(first_self, SAVED_OR_ZERO),
-        MEMBER(p99, SAVED_SIGNED),          MEMBER(warm_count, SAVED_OR_ZERO)};
+    static const struct saved_member members[] = {MEMBER(count, SAVED_OR_ZERO),
+                                                  MEMBER(total, SAVED_SIGNED),
+                                                  MEMBER(self, SAVED_OR_ZERO),
+                                                  MEMBER(first_count, SAVED_OR_ZERO),
+                                                  MEMBER(first_total, SAVED_OR_ZERO),
+                                                  MEMBER(first_self, SAVED_OR_ZERO),
+                                                  MEMBER(p99, SAVED_SIGNED),
+                                                  MEMBER(warm_count, SAVED_OR_ZERO),
+                                                  MEMBER(warm_total, SAVED_SIGNED | SAVED_OR_ZERO),
+                                                  MEMBER(warm_self, SAVED_OR_ZERO)};
 #undef MEMBER
     const struct json_value *object = saved_object(reader, row, "calls");
     *calls = (struct lw_calls){.p99 = NAN};

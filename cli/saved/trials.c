@@ -38,6 +38,18 @@ static void read_runs(struct saved_reader *reader, const struct json_value *row,
     }
 }
 
+static void read_worker_statuses(struct saved_reader *reader, const struct json_value *list,
+                                 struct lw_candidate *candidate)
+{
+    for (size_t i = 0; i < json_length(list); i++) {
+        int64_t status = saved_integer_of(reader, json_item(list, i), "worker_statuses", 0);
+        if (status < 0 || status > UINT8_MAX)
+            saved_refuse(reader, "worker_statuses", "an array of exit statuses");
+        else
+            candidate->worker_statuses[status] = true;
+    }
+}
+
 static void read_candidate(struct saved_reader *reader, const struct json_value *row,
                            struct lw_trial *trial)
 {
@@ -47,6 +59,7 @@ static void read_candidate(struct saved_reader *reader, const struct json_value 
         SAVED_MEMBER("warmup_runs", lw_candidate, warmup.count, 0),
         SAVED_MEMBER("calls_per_run", lw_candidate, calls_per_run, 0),
         SAVED_MEMBER("abrupt_runs", lw_candidate, abrupt_runs, 0),
+        SAVED_MEMBER("abrupt_runs_lack_calls", lw_candidate, abrupt_runs_lack_calls, 0),
         SAVED_MEMBER("unclean_runs", lw_candidate, unclean_runs, 0),
         SAVED_MEMBER("items", lw_candidate, items, SAVED_OR_ZERO)};
     struct lw_candidate *candidate = SAVED_PUSH(reader, trial->candidates, trial->candidate_count);
@@ -56,6 +69,7 @@ static void read_candidate(struct saved_reader *reader, const struct json_value 
     candidate->label = candidate->label ? candidate->label : candidate->name;
     candidate->calls_per_run += !candidate->calls_per_run;
     read_runs(reader, row, &candidate->runs);
+    read_worker_statuses(reader, saved_array(reader, row, "worker_statuses"), candidate);
     if (candidate->unclean_runs > candidate->runs.count)
         saved_refuse(reader, "unclean_runs", "no more than the runs");
     saved_read_collected(reader, saved_objects(reader, row, "collected"), candidate);

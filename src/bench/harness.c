@@ -2,6 +2,7 @@
 #include "bench/harness.h"
 
 #include "bench/run_list.h"
+#include "bench/warmup_gains.h"
 #include "format/level_span.h"
 #include "format/public.h"
 #include "format/rss_span.h"
@@ -196,6 +197,7 @@ static int measure(struct harness *harness)
     harness->meter = malloc(sizeof *harness->meter);
     if (!harness->meter)
         return LAPWING_ERROR_MEMORY;
+    struct lw_warmup_gains *warmup = lw_warmup_gains_begin(harness->name);
     lw_meter_start(harness->meter, plan_of_runs(&harness->options));
     int error = repeat(harness);
     lw_meter_stop(harness->meter);
@@ -203,6 +205,7 @@ static int measure(struct harness *harness)
     unsigned extra = levels_planned(&harness->options, LAPWING_READ_EXTRA_RUN);
     if (!error && extra)
         error = poll_extra_run(harness, extra);
+    lw_warmup_gains_end(warmup);
     free(harness->meter);
     harness->usage.runs = harness->runs.count;
     harness->usage.failed = error != 0;

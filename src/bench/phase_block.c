@@ -1,6 +1,7 @@
 /* LAPWING_PHASE: one run of a phase, as long as a block. */
 #include "bench/phase_block.h"
 
+#include "bench/warmup_gains.h"
 #include "monitor/meter.h"
 #include "os/os.h"
 #include "record/late_call.h"
@@ -16,6 +17,7 @@
 struct lapwing_open_phase_ {
     struct lw_meter meter;
     struct lw_phase_log log;
+    struct lw_warmup_gains *warmup;
     uint32_t serial, scope;
     int64_t started_ns;
     struct lapwing_open_phase_ *outer;
@@ -49,6 +51,7 @@ static lapwing_phase_token_ open_phase(const char *name)
     phase->outer = innermost;
     innermost = phase;
     phase->log = lw_phase_log_open(name);
+    phase->warmup = lw_warmup_gains_begin(name);
     lw_meter_start(&phase->meter, (struct lw_meter_plan){0});
     lw_meter_resume(&phase->meter);
     phase->scope = lapwing_scope_open_dynamic_(name);
@@ -73,6 +76,7 @@ static void discard_innermost(void)
     struct lapwing_open_phase_ *phase = innermost;
     innermost = phase->outer;
     lw_meter_stop(&phase->meter);
+    lw_warmup_gains_end(phase->warmup);
     free(phase);
 }
 
@@ -85,6 +89,7 @@ static void end_innermost(void)
         lapwing_scope_close_(phase->scope);
     lw_meter_pause(&phase->meter);
     lw_meter_stop(&phase->meter);
+    lw_warmup_gains_end(phase->warmup);
     phase->meter.usage.runs = 1;
     lw_phase_log_run(phase->log, phase->started_ns, run_ns);
     lw_phase_log_usage(phase->log, &phase->meter.usage);

@@ -1,5 +1,6 @@
 #include "base/hash.h"
 #include "bench/trial_state.h"
+#include "bench/warmup_gains.h"
 #include "os/os.h"
 
 #include <lapwing/base.h>
@@ -79,7 +80,10 @@ static bool begin_block(struct lw_trial_state *trial)
     int status = plan->begin_block ? plan->begin_block(plan->context, trial->block) : 0;
     if (status)
         return lw_trial_fail(trial, LAPWING_ERROR_CALLBACK, status);
-    if (!lw_trial_warm_up(trial))
+    struct lw_warmup_gains *gains = lw_warmup_gains_begin(LW_WARMUP_PHASE);
+    bool is_warm = lw_trial_warm_up(trial);
+    lw_warmup_gains_end(gains);
+    if (!is_warm)
         return false;
     if (trial->block == 0)
         trial->timed_from_ns = lw_trial_elapsed_ns(trial);

@@ -9,6 +9,8 @@ enum {
 };
 
 #define LW_NO_ROW UINT32_MAX
+/* As an entry's row: its `total` and `self` are the warm-up's part of the entry before it. */
+#define LW_WARMUP_PART (UINT32_MAX - 1)
 
 /* Comes before the others. */
 struct lw_collection_record {
@@ -17,6 +19,12 @@ struct lw_collection_record {
     struct lw_run_faults {
         uint32_t unclean, abrupt;
     } faults[]; /* For each candidate, its counts of such runs. */
+};
+
+/* One for each candidate follows `faults`. It is of the processes under the command. */
+struct lw_worker_endings {
+    uint64_t statuses[4]; /* A bit for each that they gave to exit. */
+    uint64_t lack_calls;  /* 1 if an abrupt run made fewer calls than the others always did. */
 };
 
 /* Rows are numbered from 0, in the order of their records. A name and a set's name follow, each
@@ -49,6 +57,7 @@ struct lw_collected_run_record {
 };
 
 static_assert(sizeof(struct lw_collection_record) == 32, "layout");
+static_assert(sizeof(struct lw_worker_endings) == 40, "layout");
 static_assert(sizeof(struct lw_collected_row_record) == 8, "layout");
 static_assert(sizeof(struct lw_collected_entry) == 64, "layout");
 static_assert(sizeof(struct lw_collected_run_record) == 16, "layout");

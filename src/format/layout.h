@@ -195,7 +195,8 @@ enum lw_record_type {
     LW_RECORD_DEVICE = 22, /* See device.h. */
     LW_RECORD_DEVICE_WORK = 23,
     LW_RECORD_LAUNCHES = 24,
-    LW_RECORD_FRAME = 25 /* See frame.h. */
+    LW_RECORD_FRAME = 25, /* See frame.h. */
+    LW_RECORD_WARMUP = 26 /* See warmup.h. */
 };
 
 /* Readers skip a type that they do not know. */
@@ -385,7 +386,7 @@ struct lw_header {
     lw_ref shared_file;             /* See shared_file.h. 0 in a file of one process. */
     uint32_t shared_kib_limit;      /* Scratch: a larger file is not taken over. 0 at first. */
     uint32_t is_undated;            /* Its wall times count from an unknown moment. */
-    uint32_t spare;
+    uint32_t exit_status_plus_one;  /* What exit was given, or 0 if that is unknown. */
     uint64_t reserved[34];
 };
 

@@ -39,4 +39,14 @@ static inline double lw_tally_integer_sum(const struct lw_tally *tally)
     return (int64_t)high < 0 ? 0 : (double)high * 0x1p63 + (double)(low >> 1);
 }
 
+/* The mean timed call, in the unit of `total` and `first`. A first call is always timed and often
+ * cold, so it does not stand for the calls that sampling passed over. */
+static inline double lw_tally_typical_call(const struct lw_tally *tally, double total, double first)
+{
+    uint64_t timed = lw_tally_timed(tally);
+    if (timed <= tally->firsts)
+        return total / (double)timed;
+    return total > first ? (total - first) / (double)(timed - tally->firsts) : 0;
+}
+
 #endif

@@ -131,6 +131,9 @@ lw_os_function lw_os_library_find(void *library, const char *symbol);
 
 /* Processes and threads */
 
+/* Has exit call `handler` with its status, where the C library tells that. May allocate. */
+void lw_os_watch_exit(void (*handler)(int status, void *unused));
+
 /* An environment variable, or null if it is unset, empty, or the program is setuid. */
 const char *lw_os_setting(const char *name);
 

@@ -80,6 +80,12 @@ struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase)
     return whole;
 }
 
+bool lw_process_chose_status(const struct lw_process *process)
+{
+    return !process->is_command && process->state == LW_PROCESS_EXITED &&
+           !process->wall_is_lower_bound;
+}
+
 /* A program may end its own workers with a signal, as a pool does. Nobody asks for a crash. */
 bool lw_process_is_unclean(const struct lw_process *process)
 {
@@ -88,8 +94,8 @@ bool lw_process_is_unclean(const struct lw_process *process)
     };
     if (process->state == LW_PROCESS_KILLED)
         return process->is_command || process->signal != TERMINATED;
-    return process->exit_status > 0 || process->state == LW_PROCESS_RUNNING ||
-           process->state == LW_PROCESS_VANISHED;
+    return (process->exit_status > 0 && !lw_process_chose_status(process)) ||
+           process->state == LW_PROCESS_RUNNING || process->state == LW_PROCESS_VANISHED;
 }
 
 bool lw_warning_is_of_damage(const char *code)

@@ -343,6 +343,10 @@ struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase);
 /* Whether it failed, crashed or has not ended, so that it may have done less than its work. */
 bool lw_process_is_unclean(const struct lw_process *process);
 
+/* Whether it is not the command, and called exit. Its status may then be an answer, as grep's is.
+ */
+bool lw_process_chose_status(const struct lw_process *process);
+
 /* Whether it is known only from a trace, which gives neither its resources nor its end. */
 bool lw_process_is_imported(const struct lw_process *process);
 

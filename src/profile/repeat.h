@@ -17,7 +17,9 @@ struct lw_calls {
     /* Of the later calls, by nearest rank, so of under 100 it is the longest. With several
      * processes it is the highest of theirs. NaN if there is none. */
     double p99;
-    double warm_count; /* The first of `count` that are known to lie in the phase `warmup`. */
+    /* The part of each that is known to lie in a warm-up. `p99` leaves those calls out, unless only
+     * their count is known: then they are the first. */
+    double warm_count, warm_total, warm_self;
 };
 
 static inline void lw_calls_add(struct lw_calls *sum, const struct lw_calls *more)
@@ -28,8 +30,10 @@ static inline void lw_calls_add(struct lw_calls *sum, const struct lw_calls *mor
     sum->self += more->self;
     sum->first_count += more->first_count;
     sum->first_total += more->first_total;
-    sum->warm_count += more->warm_count;
     sum->first_self += more->first_self;
+    sum->warm_count += more->warm_count;
+    sum->warm_total += more->warm_total;
+    sum->warm_self += more->warm_self;
 }
 
 /* A repeat is a set of processes whose lives overlap, such as one `lapwing run --append`, or one

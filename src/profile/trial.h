@@ -84,7 +84,9 @@ struct lw_candidate {
     /* Timed runs in which a process that the command started was cut short in a scope, or whose
      * recording was not whole. Nothing is kept of what those recorded. */
     size_t unclean_runs;
-    size_t abrupt_runs; /* Others, in which a process skipped its exit handlers. */
+    size_t abrupt_runs;                  /* Others, in which a process skipped its exit handlers. */
+    bool abrupt_runs_lack_calls;         /* One made fewer calls than the other runs always did. */
+    bool worker_statuses[UINT8_MAX + 1]; /* Those that processes under the command gave to exit. */
 };
 
 struct lw_trial {

@@ -267,6 +267,22 @@ void lw_recorder_check_file(void)
     lw_store_unlock();
 }
 
+/* A shared file keeps the latest failure of the forks that had it. */
+static void note_exit_status(int status, void *unused)
+{
+    (void)unused;
+    lw_check_fork();
+    uint32_t told = (uint8_t)status;
+    if (LW_ACQUIRE(state) == RECORDING && (told || !LW_LOAD(lw_header->exit_status_plus_one)))
+        LW_STORE(lw_header->exit_status_plus_one, told + 1);
+}
+
+/* At load time, since it may call malloc. */
+__attribute__((constructor(101))) static void watch_exit(void)
+{
+    lw_os_watch_exit(note_exit_status);
+}
+
 /* The block stays mapped: other threads, and later destructors, may go on recording. A thread that
  * holds signals is exiting from a fault, under a lock. */
 __attribute__((destructor(101))) static void note_exit(void)

@@ -6,10 +6,16 @@ import shlex
 import subprocess
 
 import pytest
-from made_up_reports import compare_reports, parse, repeat, report, run_compare
+from made_up_reports import Scope, compare_reports, parse, run_compare, run_of, side_of
 
 # These rows come from the program's own clock, so no noise can decide them.
-GATE = ("--format=json", "--fail-above=3%", "--only=worker", "--only=llm", "--higher-is-better=rate")
+GATE = (
+    "--format=json",
+    "--fail-above=3%",
+    "--only=worker",
+    "--only=llm",
+    "--higher-is-better=rate",
+)
 MS = 1e6
 
 
@@ -84,9 +90,10 @@ def test_a_saved_benchmark_gives_the_same_rows(lapwing, judge):
 
 @pytest.mark.usefixtures("yajl")
 def test_recordings_and_their_reports_pass_too(lapwing, pooled):
+    brief = "ns-in-ms=100"  # Or the runs would seem to overlap, and be one repeat.
     for _ in range(6):
         for folder, settings in [("base", "warm=10"), ("new", "warm=90")]:
-            words = [lapwing, "run", "-o", folder, "--append", "--", pooled, settings]
+            words = [lapwing, "run", "-o", folder, "--append", "--", pooled, settings, brief]
             subprocess.run(words, capture_output=True, check=True)
     subprocess.run([lapwing, "report", "new", "-o", "new.json"], check=True)
     for new in ("new", "new.json"):
@@ -107,11 +114,10 @@ def test_a_report_keeps_the_warmups_calls_and_gives_their_part(lapwing, pooled):
 
 
 def with_loader(first, warm_ms):
-    made = report([repeat(first + 2 * i, [MS], {"loader": (1, 100 * MS)}) for i in range(6)])
-    (loader,) = [scope for scope in made["scopes"] if scope["name"] == "loader"]
-    for each in loader["repeats"]:
-        each["calls"] |= {"warm_count": 1, "warm_total": warm_ms * MS, "warm_self": warm_ms * MS}
-    return made
+    runs = [run_of(first + 2 * i, {"loader": Scope(1, 100 * MS, warm=1)}) for i in range(6)]
+    for run in runs:
+        run["calls"]["loader"] |= {"warm_total": warm_ms * MS, "warm_self": warm_ms * MS}
+    return side_of(runs)
 
 
 @pytest.mark.usefixtures("yajl")
@@ -147,3 +153,28 @@ def test_a_higher_peak_fails_and_says_if_the_warmup_reached_it(lapwing, compile_
     result = subprocess.run(words, capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert ("The warm-up reached" in " ".join(result.stdout.split())) == is_named
+
+
+CALLBACKS = """
+#include <lapwing/lapwing.h>
+#include <stdlib.h>
+static int infer(void *warm_ns, uint64_t iteration)
+{
+    long ns = iteration < 2 ? atol(warm_ns) : 1000;
+    lapwing_stat_add_duration(lapwing_stat_get("llm", "ttft"), ns);
+    return 0;
+}
+int main(int argc, char **argv)
+{
+    lapwing_bench_options options = {sizeof options, .runs = 5, .warmup = 2};
+    return lapwing_bench_run("infer", infer, argv[1], &options, NULL);
+}
+"""
+
+
+def test_a_stat_leaves_out_the_untimed_runs_of_a_callback(lapwing, compile_c):
+    program = shlex.quote(str(compile_c(CALLBACKS)))
+    words = [lapwing, "bench", "-o", "out", "--runs=6", "-c", f"{program} 1000"]
+    subprocess.run([*words, "-c", f"{program} 900000000"], capture_output=True, check=True)
+    found = parse(run_compare(lapwing, "out", *GATE[:2], "--by=ttft"))
+    assert (rows(found)["llm › ttft"]["ratio"], found["gate"]["outcome"]) == (1, "passed")

@@ -104,8 +104,11 @@ def test_a_base_that_kept_no_statuses_is_not_held_against_the_new_side(record, j
     assert judge([["new.json", "base"]] * 2)["gate"]["outcome"] == "passed"
 
 
-def test_a_process_records_its_own_status(lapwing, gated):
-    subprocess.run([gated, "status=3"], env=os.environ | {"LAPWING_OUTPUT": "out"}, check=False)
+@pytest.mark.parametrize("library", ["shared", "static"])
+def test_a_process_records_its_own_status(lapwing, compile_c, build_dir, library):
+    flags = [build_dir / "lib/liblapwing.a", "-Wl,--as-needed"] if library == "static" else []
+    program = compile_c(FORKS, *flags)
+    subprocess.run([program, "3"], env=os.environ | {"LAPWING_OUTPUT": "out"}, check=True)
     found = json.loads(subprocess.check_output([lapwing, "report", "out", "--format=json"]))
     assert [(each["state"], each["exit_status"]) for each in found["processes"]] == [("exited", 3)]
 
@@ -114,19 +117,19 @@ def test_a_process_records_its_own_status(lapwing, gated):
     ("failure", "cause"),
     [
         ("crash=1", "was cut short"),
-        ("early-crash=1", "was cut short"),
+        ("early-crash=1", "in a run that lacks calls"),
         ("status=3", "exited with status 3"),
     ],
 )
 def test_a_failure_in_a_round_that_is_not_kept_is_not_judged(
     bench, judge, gated, monkeypatch, failure, cause
 ):
-    monkeypatch.setenv("LAPWING_MEMORY_LIMIT", "512K")
+    monkeypatch.setenv("LAPWING_MEMORY_LIMIT", "1M")
     usual = "{0} load=0 prompt=0 token=0"
-    once = f"echo >> runs; if test $(wc -l < runs) = 80; then {usual} {failure}; else {usual}; fi"
-    paths = bench(*scripts(gated, usual, once), runs=81)
+    once = f"echo >> runs; if test $(wc -l < runs) = 120; then {usual} {failure}; else {usual}; fi"
+    paths = bench(*scripts(gated, usual, once), runs=121)
     (trial,) = json.loads(Path("out.json").read_text())["benchmarks"]
-    assert 79 not in trial["candidates"][0]["collected"][0]["runs"]["round"]
+    assert 119 not in trial["candidates"][0]["collected"][0]["runs"]["round"]
     assert cause in obstacle(judge(paths))
 
 

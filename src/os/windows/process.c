@@ -119,3 +119,8 @@ void lw_os_command_line(char *text, size_t size)
 void lw_os_close_kept_files(void)
 {
 }
+
+void lw_os_watch_exit(void (*handler)(int status, void *unused))
+{
+    (void)handler;
+}

@@ -102,6 +102,9 @@ struct lw_builder {
     uint32_t process;      /* The same, or LW_NO_INDEX. */
     struct lw_phase_stretch
         warmup; /* A time in which that file was only warming up, if it has `runs`. */
+    struct lw_warm_path *warm_paths; /* Of that file, */
+    size_t warm_path_count;
+    struct lw_index warm_places; /* by lw_path_of. */
     struct lw_subtotal *subtotals;
     size_t subtotal_count;
     struct lw_scope_subtotal *scope_subtotals;

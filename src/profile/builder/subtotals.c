@@ -58,8 +58,12 @@ void lw_note_first_subtotal(struct lw_builder *builder, uint32_t scope,
     subtotal->warm_count += (uint32_t)fmin(calls->warm_count, UINT32_MAX);
     subtotal->first_total_ns += (float)calls->first_total;
     subtotal->first_self_ns += (float)calls->first_total;
-    if (parent != LW_NO_INDEX && (subtotal = find_subtotal(builder, parent)))
-        subtotal->first_self_ns -= (float)in_callers_first_ns;
+    subtotal->warm_total_ns += (float)calls->warm_total;
+    subtotal->warm_self_ns += (float)calls->warm_total;
+    if (parent == LW_NO_INDEX || !(subtotal = find_subtotal(builder, parent)))
+        return;
+    subtotal->first_self_ns -= (float)in_callers_first_ns;
+    subtotal->warm_self_ns -= (float)calls->warm_total;
 }
 
 struct lw_subtotal *lw_note_value_subtotal(struct lw_builder *builder, enum lw_subtotal_kind kind,
@@ -163,5 +167,8 @@ struct lw_calls lw_scope_subtotal_calls(const struct lw_scope_subtotal *subtotal
                              .first_total = fmin(subtotal->first_total_ns, subtotal->total_ns),
                              .first_self = fmin(fmaxf(subtotal->first_self_ns, 0), self),
                              .p99 = subtotal->p99_ns,
-                             .warm_count = subtotal->warm_count};
+                             .warm_count = subtotal->warm_count,
+                             .warm_total =
+                                 fmin(fmaxf(subtotal->warm_total_ns, 0), subtotal->total_ns),
+                             .warm_self = fmin(fmaxf(subtotal->warm_self_ns, 0), self)};
 }

@@ -12,7 +12,7 @@ struct lw_scope_subtotal {
     double total_ns;     /* With open calls. */
     double open_self_ns; /* This and the rest are for `struct lw_calls`. */
     uint32_t open, first_count, warm_count;
-    float first_total_ns, first_self_ns, p99_ns;
+    float first_total_ns, first_self_ns, p99_ns, warm_total_ns, warm_self_ns;
 };
 
 enum lw_subtotal_kind {

@@ -38,6 +38,14 @@ static struct lw_trial *trial_of(struct lw_builder *builder,
     return &builder->profile->trials[reader->trial_plus_one - 1];
 }
 
+static void read_endings(struct lw_candidate *candidate, const struct lw_worker_endings *endings)
+{
+    candidate->abrupt_runs_lack_calls = LW_LOAD(endings->lack_calls);
+    for (int status = 0; status <= UINT8_MAX; status++)
+        candidate->worker_statuses[status] =
+            LW_LOAD(endings->statuses[status / 64]) >> status % 64 & 1;
+}
+
 static bool read_head(struct lw_builder *builder, struct lw_collected_reader *reader,
                       const struct lw_collection_record *head, size_t bytes)
 {
@@ -48,11 +56,16 @@ static bool read_head(struct lw_builder *builder, struct lw_collected_reader *re
         return false;
     reader->head = head;
     trial->collects = true;
+    const struct lw_worker_endings *endings = (const void *)&head->faults[trial->candidate_count];
+    bool has_endings =
+        bytes >= sizeof *head + trial->candidate_count * (sizeof *head->faults + sizeof *endings);
     for (size_t i = 0; i < trial->candidate_count; i++) {
         struct lw_candidate *candidate = &trial->candidates[i];
         size_t unclean = LW_LOAD(head->faults[i].unclean), abrupt = LW_LOAD(head->faults[i].abrupt);
         candidate->unclean_runs = unclean < candidate->runs.count ? unclean : candidate->runs.count;
         candidate->abrupt_runs = abrupt < candidate->runs.count ? abrupt : candidate->runs.count;
+        if (has_endings)
+            read_endings(candidate, &endings[i]);
     }
     return true;
 }
@@ -149,7 +162,7 @@ static bool unpack(const struct lw_collected_entry *entry, enum lw_collected_kin
         return true;
     }
     repeat->calls.first_count = entry->calls.first_count;
-    repeat->calls.warm_count = lw_collected_is_timed(kind) ? entry->warm_count : 0;
+    repeat->calls.warm_count = entry->warm_count;
     repeat->calls.first_total = clean(entry->calls.first_total);
     repeat->calls.p99 = clean(entry->calls.p99);
     if (kind == LW_COLLECTED_SCOPE) {
@@ -182,9 +195,22 @@ static bool adopt(struct gathering *gathering, struct lw_collected_row *row)
     return true;
 }
 
+static bool add_warmup_part(struct gathering *gathering, const struct lw_collected_entry *entry)
+{
+    if (gathering->count == 0)
+        return false;
+    struct gathered *last = &gathering->list[gathering->count - 1];
+    bool is_timed = lw_collected_is_timed(gathering->candidate->collected[last->place].kind);
+    last->repeat.calls.warm_total = is_timed ? amount(entry->total) : if_finite(entry->total);
+    last->repeat.calls.warm_self = amount(entry->calls.self);
+    return true;
+}
+
 static bool gather(struct gathering *gathering, const struct lw_collected_run *run,
                    struct lw_collected_entry entry)
 {
+    if (entry.row == LW_WARMUP_PART)
+        return add_warmup_part(gathering, &entry);
     if (entry.row >= gathering->reader->row_count)
         return false;
     struct lw_collected_row *row = &gathering->reader->rows[entry.row];

@@ -4,6 +4,7 @@
 #include "profile/read/processes.h"
 #include "profile/read/records.h"
 #include "profile/read/threads.h"
+#include "profile/read/warmups.h"
 #include "profile/read/written.h"
 
 static void note_timeline(struct lw_builder *builder, const struct lw_file *file, const char *path,
@@ -42,6 +43,7 @@ void lw_read_contents(struct lw_builder *builder, struct lw_file *file, const ch
         builder->process_notes[process].candidate = builder->candidate;
     if (process != LW_NO_INDEX)
         lw_read_threads(builder, file, process);
+    lw_forget_warmups(builder);
     lw_read_written_records(builder, file);
     lw_read_incidents(builder, file);
     note_timeline(builder, file, path, process);

@@ -74,11 +74,11 @@ static void drop_first(struct lw_summary *summary, double first)
 }
 
 bool lw_take_later_calls(struct lw_distribution *later, struct lw_summary *summary,
-                         const struct lw_calls *calls)
+                         const struct lw_calls *calls, bool has_first)
 {
     if (summary->histogram_lost || summary->distribution.length == 0)
         return true;
-    if (calls->first_count == 1 && calls->count > 1)
+    if (has_first && calls->first_count == 1 && calls->count > 1)
         drop_first(summary, calls->first_total);
     if (later->bins)
         return lw_distribution_merge(later, &summary->distribution);

@@ -27,9 +27,9 @@ struct lw_first_call lw_first_call_of(const struct lw_node *node, const struct l
 double lw_time_in_first_call(const struct lw_node *node, const struct lw_calls *calls,
                              const struct lw_first_call *caller);
 
-/* Moves the summary's distribution into `later`, less the first of several calls. Returns false
- * when memory runs out. */
+/* Moves the summary's distribution into `later`, less the first of several calls if it still
+ * `has_first`. Returns false when memory runs out. */
 bool lw_take_later_calls(struct lw_distribution *later, struct lw_summary *summary,
-                         const struct lw_calls *calls);
+                         const struct lw_calls *calls, bool has_first);
 
 #endif

@@ -96,6 +96,9 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
         process->started_ns = fmin(process->started_ns, (double)header->started.wall_ns);
         if (exited || (file->live && process->state != LW_PROCESS_EXITED))
             process->state = exited ? LW_PROCESS_EXITED : LW_PROCESS_RUNNING;
+        uint32_t status_plus_one = LW_LOAD(header->exit_status_plus_one);
+        if (exited && status_plus_one)
+            process->exit_status = (uint8_t)(status_plus_one - 1);
     }
     if ((exited && !is_written) || file->own) {
         notes->has_usage = true;

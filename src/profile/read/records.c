@@ -11,6 +11,7 @@
 #include "profile/read/phases.h"
 #include "profile/read/series.h"
 #include "profile/read/trial.h"
+#include "profile/read/warmups.h"
 
 #include <string.h>
 
@@ -81,6 +82,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
             return false;
         lw_read_phase(builder, file, payload, bytes - sizeof(struct lw_phase_record));
         return true;
+    case LW_RECORD_WARMUP:
+        return lw_read_warmup(builder, file, payload, bytes);
     case LW_RECORD_COMMAND:
         if (bytes < sizeof(struct lw_command_record))
             return false;

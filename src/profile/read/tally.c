@@ -112,16 +112,6 @@ static void read_histogram(const struct reading *reading, struct lw_file *file,
         reading->into->histogram_lost = true;
 }
 
-/* A first call is always timed and often cold, so it does not stand for the calls passed over. */
-static double typical_call(const struct reading *reading, const struct lw_tally *tally,
-                           double total)
-{
-    uint64_t timed = lw_tally_timed(tally);
-    if (timed <= tally->firsts)
-        return total / (double)timed;
-    return fmax(total - value_of(reading, tally->first), 0) / (double)(timed - tally->firsts);
-}
-
 void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struct lw_tally *tally,
                    uint32_t kind, struct lw_summary *into)
 {
@@ -137,7 +127,8 @@ void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struc
                                     file->steady ? 1 : (double)(timed + untimed) / (double)timed};
     double total = reading.real ? value_of(&reading, tally->total[timed & 1])
                                 : lw_tally_integer_sum(tally) * reading.scale;
-    into->total += total + (untimed ? typical_call(&reading, tally, total) * (double)untimed : 0);
+    double typical = lw_tally_typical_call(tally, total, value_of(&reading, tally->first));
+    into->total += total + (untimed ? typical * (double)untimed : 0);
     into->min = fmin(into->min, value_of(&reading, tally->min));
     into->max = fmax(into->max, value_of(&reading, tally->max));
     read_histogram(&reading, file, tally);

@@ -2,11 +2,13 @@
 
 #include "format/name.h"
 #include "format/tally.h"
+#include "format/warmup.h"
 #include "os/os.h"
 #include "profile/builder/subtotals.h"
 #include "profile/read/first_calls.h"
 #include "profile/read/nesting.h"
 #include "profile/read/tally.h"
+#include "profile/read/warmups.h"
 #include "stats/histogram.h"
 
 #include <math.h>
@@ -37,6 +39,7 @@ struct placement {
     uint32_t path;   /* An index into the reader's `paths`. */
     struct lw_first_call first;
     enum lap_order lap; /* Its own, or that of the lap around it. */
+    uint64_t path_hash;
 };
 
 struct reader {
@@ -190,7 +193,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         reader->global_set,
         LW_NO_INDEX,
         {0, 0},
-        parent.lap};
+        parent.lap,
+        0};
     if (placed.scope == LW_NO_INDEX)
         return placed;
     if (is_lap)
@@ -270,15 +274,19 @@ static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
 static struct placement nowhere(const struct reader *reader)
 {
     return (struct placement){LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set,
-                              LW_NO_INDEX, {0, 0},      NO_LONE_LAP};
+                              LW_NO_INDEX, {0, 0},      NO_LONE_LAP, 0};
 }
 
+/* The summary's distribution loses the warm-up's calls. `has_first` says if the first is left. */
 static struct lw_calls calls_of(const struct reader *reader, const struct lw_node *node,
-                                const struct lw_tally *tally, const struct lw_summary *summary)
+                                const struct lw_tally *tally, struct lw_summary *summary,
+                                uint64_t path_hash, bool *has_first)
 {
     struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
     calls.warm_count =
         lw_calls_in_warmup(reader->file, node, tally, &calls, &reader->builder->warmup);
+    double scale = lw_kind_is_scope(node->kind) ? reader->file->ns_per_tick : 1;
+    *has_first = !lw_take_warmup_calls(reader->builder, path_hash, scale, &calls, summary);
     return calls;
 }
 
@@ -289,7 +297,8 @@ static struct lw_first_call note_scope_calls(struct reader *reader, struct place
                                              struct lw_summary *summary, struct placement parent)
 {
     struct lw_builder *builder = reader->builder;
-    struct lw_calls calls = calls_of(reader, node, tally, summary);
+    bool has_first;
+    struct lw_calls calls = calls_of(reader, node, tally, summary, placed.path_hash, &has_first);
     uint32_t scope = placed.scope;
     double in_callers_first = lw_time_in_first_call(node, &calls, &parent.first);
     if (placed.lap == LATER_LAP)
@@ -297,23 +306,26 @@ static struct lw_first_call note_scope_calls(struct reader *reader, struct place
     lw_note_first_subtotal(builder, scope, &calls, in_callers_first);
     builder->out_of_memory |=
         !(placed.lap == FIRST_LAP && calls.count <= calls.first_count) &&
-        !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls);
+        !lw_take_later_calls(&builder->scope_notes[scope].later, summary, &calls, has_first);
     if (reader->has_one_thread)
         lw_close_scope_subtotal(builder, scope);
     return lw_first_call_of(node, tally, &calls, reader->thread_members > 1);
 }
 
 static void note_values(struct reader *reader, uint32_t row, const struct lw_node *node,
-                        const struct lw_tally *tally, struct lw_summary *summary)
+                        const struct lw_tally *tally, struct lw_summary *summary,
+                        uint64_t path_hash)
 {
     if (row == LW_NO_INDEX || !summary->count)
         return;
-    struct lw_calls calls = calls_of(reader, node, tally, summary);
+    bool has_first;
+    struct lw_calls calls = calls_of(reader, node, tally, summary, path_hash, &has_first);
     struct lw_subtotal *subtotal = lw_note_value_subtotal(
         reader->builder, node->kind == LW_NODE_COUNTER ? LW_SUBTOTAL_COUNTER : LW_SUBTOTAL_STAT,
         row, &calls);
     if (subtotal && node->kind == LW_NODE_DURATIONS)
-        reader->builder->out_of_memory |= !lw_take_later_calls(&subtotal->later, summary, &calls);
+        reader->builder->out_of_memory |=
+            !lw_take_later_calls(&subtotal->later, summary, &calls, has_first);
 }
 
 static struct placement place_node(struct reader *reader, lw_ref ref, const struct lw_node *node,
@@ -336,9 +348,10 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
         row = read_counter(reader, node, &tally, &summary, name);
     else if (node->kind == LW_NODE_SET)
         placed.set = name;
+    placed.path_hash = lw_path_of(parent.path_hash, LW_LOAD(node->key));
     if (placed.scope != LW_NO_INDEX)
         placed.first = note_scope_calls(reader, placed, node, &tally, &summary, parent);
-    note_values(reader, row, node, &tally, &summary);
+    note_values(reader, row, node, &tally, &summary, placed.path_hash);
     lw_distribution_free(&summary.distribution);
     return placed;
 }

@@ -25,7 +25,9 @@ static const struct column of_calls[] = {{"count", AT(calls.count), ~0U},
                                          {"first_count", AT(calls.first_count), TIMED_CALLS},
                                          {"first_total", AT(calls.first_total), TIMED_CALLS},
                                          {"first_self", AT(calls.first_self), KIND(SCOPE)},
-                                         {"warm_count", AT(calls.warm_count), TIMED_CALLS},
+                                         {"warm_count", AT(calls.warm_count), TIMED_CALLS | PLAIN},
+                                         {"warm_total", AT(calls.warm_total), TIMED_CALLS | PLAIN},
+                                         {"warm_self", AT(calls.warm_self), KIND(SCOPE)},
                                          {"p99", AT(calls.p99), TIMED_CALLS | PLAIN},
                                          {0}};
 

@@ -54,6 +54,12 @@ void lw_json_put_calls(struct object *parent, const struct lw_calls *calls, enum
         put_known(&object, "first_self", calls->first_self);
     if (calls->warm_count > 0)
         put_known(&object, "warm_count", calls->warm_count);
+    if (calls->warm_total != 0 && of != LW_REPEATS_OF_VALUES)
+        put_known(&object, "warm_total", calls->warm_total);
+    else if (calls->warm_total != 0 && isfinite(calls->warm_total))
+        lw_json_real(member(&object, "warm_total"), calls->warm_total);
+    if (calls->warm_self > 0)
+        put_known(&object, "warm_self", calls->warm_self);
     put_known(&object, "p99", calls->p99);
     end_object(&object);
 }

@@ -27,6 +27,18 @@ static void put_values(struct object *object, const char *key, const double *val
     lw_json_close(object->json, ']');
 }
 
+static void put_endings(struct object *object, const struct lw_candidate *candidate)
+{
+    lw_json_unsigned(member(object, "abrupt_runs"), candidate->abrupt_runs);
+    lw_json_unsigned(member(object, "unclean_runs"), candidate->unclean_runs);
+    lw_json_bool(member(object, "abrupt_runs_lack_calls"), candidate->abrupt_runs_lack_calls);
+    lw_json_open(member(object, "worker_statuses"), '[');
+    for (unsigned status = 0; status <= UINT8_MAX; status++)
+        if (candidate->worker_statuses[status])
+            lw_json_unsigned(object->json, status);
+    lw_json_close(object->json, ']');
+}
+
 static void put_candidate(struct lw_json *json, const struct lw_trial *trial, size_t index,
                           size_t most_runs)
 {
@@ -50,10 +62,8 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     for (size_t i = 0; i < runs->count; i += stride)
         lw_json_unsigned(json, runs->blocks[i]);
     lw_json_close(json, ']');
-    if (trial->collects) {
-        lw_json_unsigned(member(&object, "abrupt_runs"), trial->candidates[index].abrupt_runs);
-        lw_json_unsigned(member(&object, "unclean_runs"), trial->candidates[index].unclean_runs);
-    }
+    if (trial->collects)
+        put_endings(&object, &trial->candidates[index]);
     if (trial->collects && !most_runs) /* A page has no use for them. */
         lw_json_put_collected(&object, &trial->candidates[index]);
     end_object(&object);

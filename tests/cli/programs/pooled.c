@@ -13,6 +13,7 @@
 
 static char **settings;
 static atomic_long now_ns = 1000000000;
+static long ns_in_ms;
 static sem_t asked, done;
 static long task_ms; /* 0 ends the worker. */
 
@@ -39,7 +40,7 @@ static void *work(void *unused)
     LAPWING_SCOPE("worker");
     while (sem_post(&done) == 0 && sem_wait(&asked) == 0 && task_ms) {
         LAPWING_SCOPE("task");
-        now_ns += task_ms * 1000000;
+        now_ns += task_ms * ns_in_ms;
     }
     return unused;
 }
@@ -63,10 +64,10 @@ static void stop_worker(pthread_t worker)
 static void serve(long requests, long ms)
 {
     for (task_ms = ms; requests > 0; requests--) {
-        now_ns += ms * 1000000;
+        now_ns += ms * ns_in_ms;
         sem_post(&asked);
         sem_wait(&done);
-        lapwing_stat_add_duration(lapwing_stat_get("llm", "ttft"), ms * 1000000);
+        lapwing_stat_add_duration(lapwing_stat_get("llm", "ttft"), ms * ns_in_ms);
         lapwing_stat_add_value(lapwing_stat_get("llm", "rate"), 1000.0 / (double)ms);
     }
 }
@@ -94,6 +95,7 @@ static void warm_up_in_blocks(pthread_t *worker)
 int main(int argc, char **argv)
 {
     settings = argv + (argc > 0);
+    ns_in_ms = setting("ns-in-ms", 1000000);
     sem_init(&asked, 0, 0);
     sem_init(&done, 0, 0);
     pthread_t worker = start_worker();

@@ -41,10 +41,12 @@ bool cli_collected_log_open(struct cli_collected_log *log, size_t candidate_coun
     uint64_t share = lw_settings.memory_limit / SHARE_OF_LIMIT;
     *log = (struct cli_collected_log){.room = share < MOST_ROOM ? (size_t)share : MOST_ROOM};
     log->record = reserve(log, LW_RECORD_COLLECTION,
-                          sizeof *log->record + candidate_count * sizeof *log->record->faults);
+                          sizeof *log->record + candidate_count * (sizeof *log->record->faults +
+                                                                   sizeof *log->endings));
     if (!log->record)
         return false;
     log->record->full_from = UINT64_MAX;
+    log->endings = (void *)&log->record->faults[candidate_count];
     return publish(log->record);
 }
 
@@ -84,6 +86,17 @@ void cli_collected_log_unclean(struct cli_collected_log *log, size_t candidate)
 void cli_collected_log_abrupt(struct cli_collected_log *log, size_t candidate)
 {
     LW_ADD(log->record->faults[candidate].abrupt, 1);
+}
+
+void cli_collected_log_status(struct cli_collected_log *log, size_t candidate, uint8_t status)
+{
+    uint64_t *word = &log->endings[candidate].statuses[status / 64];
+    LW_STORE(*word, *word | 1ULL << status % 64);
+}
+
+void cli_collected_log_lack(struct cli_collected_log *log, size_t candidate, bool lacks_calls)
+{
+    LW_STORE(log->endings[candidate].lack_calls, lacks_calls);
 }
 
 void cli_collected_log_full(struct cli_collected_log *log, uint64_t round)

@@ -12,7 +12,8 @@
 
 struct cli_collected_log {
     struct lw_collection_record *record;
-    size_t used, room; /* In bytes. */
+    struct lw_worker_endings *endings; /* Within it. */
+    size_t used, room;                 /* In bytes. */
 };
 
 /* Each of these three returns false if there was no room. */
@@ -25,6 +26,8 @@ bool cli_collected_log_run(struct cli_collected_log *log,
 
 void cli_collected_log_unclean(struct cli_collected_log *log, size_t candidate);
 void cli_collected_log_abrupt(struct cli_collected_log *log, size_t candidate);
+void cli_collected_log_status(struct cli_collected_log *log, size_t candidate, uint8_t status);
+void cli_collected_log_lack(struct cli_collected_log *log, size_t candidate, bool lacks_calls);
 
 /* Withdraws the runs of `round`, which will not be whole. No run may follow. */
 void cli_collected_log_full(struct cli_collected_log *log, uint64_t round);

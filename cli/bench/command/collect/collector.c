@@ -112,13 +112,20 @@ static struct lw_collected_entry entry_of(const struct cli_item *item)
 static bool write_run(struct cli_collector *collector, const struct lw_trial_turn *turn,
                       const struct cli_reading *reading)
 {
-    struct lw_collected_entry *entries = calloc(collector->rows.count + 1, sizeof *entries);
+    struct lw_collected_entry *entries = calloc(2 * collector->rows.count + 1, sizeof *entries);
     if (!entries)
         return false;
     size_t count = 0;
-    for (size_t i = 0; i < reading->count; i++)
-        if (reading->items[i].row != LW_NO_INDEX)
-            entries[count++] = entry_of(&reading->items[i]);
+    for (size_t i = 0; i < reading->count; i++) {
+        const struct cli_item *item = &reading->items[i];
+        const struct lw_calls *calls = &item->figures.calls;
+        if (item->row == LW_NO_INDEX)
+            continue;
+        entries[count++] = entry_of(item);
+        if (calls->warm_total != 0)
+            entries[count++] = (struct lw_collected_entry){
+                .row = LW_WARMUP_PART, .total = calls->warm_total, .calls.self = calls->warm_self};
+    }
     struct lw_collected_run_record head = {(uint32_t)turn->candidate, (uint32_t)turn->index,
                                            collector->started_wall_ns};
     bool is_written = !count || cli_collected_log_run(&collector->log, &head, entries, count);
@@ -173,8 +180,24 @@ static void keep(struct cli_collector *collector, const struct lw_trial_turn *tu
     cli_reading_free(&reading);
 }
 
+static void note_endings(struct cli_collector *collector, size_t candidate,
+                         const struct lapwing_profile *profile, pid_t command)
+{
+    struct cli_collected_log *log = &collector->log;
+    bool is_abrupt = cli_review_ended_abruptly(profile, command);
+    if (is_abrupt)
+        cli_collected_log_abrupt(log, candidate);
+    cli_collected_log_lack(
+        log, candidate, cli_review_lacks_calls(&collector->review, candidate, profile, is_abrupt));
+    for (size_t i = 0; i < profile->process_count; i++) {
+        const struct lw_process *process = &profile->processes[i];
+        if (process->pid != command && process->exit_status > 0)
+            cli_collected_log_status(log, candidate, (uint8_t)process->exit_status);
+    }
+}
+
 static void read_run(struct cli_collector *collector, const struct lw_trial_turn *turn,
-                     const struct cli_run_result *result)
+                     const struct cli_run_result *result, bool is_kept)
 {
     struct lapwing_profile *profile = NULL;
     struct lw_load_error error;
@@ -187,12 +210,11 @@ static void read_run(struct cli_collector *collector, const struct lw_trial_turn
     const char *name = collector->bench->candidates[turn->candidate].name;
     struct cli_finding finding = status ? (struct cli_finding){CLI_FLAW_DAMAGE, NULL}
                                         : cli_review_find(profile, result->pid);
-    if (!finding.flaw && !turn->warmup && cli_review_ended_abruptly(profile, result->pid))
-        cli_collected_log_abrupt(&collector->log, turn->candidate);
-    if (!finding.flaw) {
+    if (!finding.flaw && is_kept)
         keep(collector, turn, profile, (double)result->wall_ns);
-        if (!turn->warmup)
-            cli_review_pass_on(&collector->review, name, profile);
+    if (!finding.flaw && !turn->warmup) {
+        note_endings(collector, turn->candidate, profile, result->pid);
+        cli_review_pass_on(&collector->review, name, profile);
     } else if (!turn->warmup) {
         cli_collected_log_unclean(&collector->log, turn->candidate);
         cli_review_warn(&collector->review, turn->candidate, name, finding);
@@ -205,11 +227,12 @@ void cli_collector_after_run(struct cli_collector *collector, const struct lw_tr
 {
     if (!collector->is_on)
         return;
-    bool is_wanted = !collector->is_full && (turn->warmup || keeps_round(collector, turn->index));
+    bool is_kept = !collector->is_full && (turn->warmup || keeps_round(collector, turn->index));
     if (!cli_scratch_is_used(&collector->scratch))
         return;
-    if (is_wanted)
-        read_run(collector, turn, result);
+    /* A run that is not kept may still have failed. */
+    if (collector->log.record)
+        read_run(collector, turn, result, is_kept);
     cli_scratch_empty(&collector->scratch);
 }
 

@@ -5,8 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#define ALIKE 0.95 /* As a share of the larger count of calls. */
+
 enum {
-    MESSAGE_BYTES = 2048
+    MESSAGE_BYTES = 2048,
+    FEWEST_ALIKE = 4
 };
 
 static const char *const passed_on[] = {
@@ -52,6 +55,20 @@ bool cli_review_ended_abruptly(const struct lapwing_profile *profile, pid_t comm
             return true;
     }
     return false;
+}
+
+bool cli_review_lacks_calls(struct cli_review *review, size_t candidate,
+                            const struct lapwing_profile *profile, bool is_abrupt)
+{
+    double calls = 0;
+    for (size_t i = 0; i < profile->scope_count; i++)
+        calls += profile->scopes[i].calls.count;
+    struct cli_call_range *others = review->calls[candidate], *abrupt = others + 1;
+    struct cli_call_range *range = is_abrupt ? abrupt : others;
+    range->least = range->runs++ ? fmin(range->least, calls) : calls;
+    range->most = fmax(range->most, calls);
+    return others->runs >= FEWEST_ALIKE && others->least >= ALIKE * others->most && abrupt->runs &&
+           abrupt->least < ALIKE * others->least;
 }
 
 void cli_review_warn(struct cli_review *review, size_t candidate, const char *name,

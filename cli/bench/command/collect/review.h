@@ -25,6 +25,10 @@ struct cli_finding {
 struct cli_review {
     uint8_t flaws[LW_MOST_CANDIDATES]; /* A bit for each. */
     uint32_t passed_on;
+    struct cli_call_range {
+        uint64_t runs;
+        double least, most;
+    } calls[LW_MOST_CANDIDATES][2]; /* Of scopes, in its other runs and in its abrupt ones. */
 };
 
 /* How the `command` itself ended is known from its status, so it may have used _exit or exec. */
@@ -32,6 +36,11 @@ struct cli_finding cli_review_find(const struct lapwing_profile *profile, pid_t 
 
 /* Whether a process skipped its exit handlers, which only a crash or _exit does. */
 bool cli_review_ended_abruptly(const struct lapwing_profile *profile, pid_t command);
+
+/* Adds a run, and says if an abrupt one has fewer calls than all the others, which must be alike.
+ */
+bool cli_review_lacks_calls(struct cli_review *review, size_t candidate,
+                            const struct lapwing_profile *profile, bool is_abrupt);
 
 void cli_review_warn(struct cli_review *review, size_t candidate, const char *name,
                      struct cli_finding finding);

@@ -111,6 +111,7 @@ static void add_to_self(struct lw_calls *parent, const struct lw_calls *child)
     double first_share = parent->count > 0 ? parent->first_count / parent->count : 0;
     double first = child->first_self + (child->self - child->first_self) * first_share;
     parent->self += child->self;
+    parent->warm_self += child->warm_self;
     parent->first_self = fmin(parent->first_self + first, parent->first_total);
 }
 
@@ -137,7 +138,13 @@ static bool fold_left_out(struct cli_rows *rows, struct cli_collected_log *log,
     if (!(others.count > 0))
         return true;
     /* Unrelated scopes have no first call or percentile in common. */
-    others = (struct lw_calls){others.count, others.total, others.self, .p99 = NAN};
+    others = (struct lw_calls){others.count,
+                               others.total,
+                               others.self,
+                               .p99 = NAN,
+                               .warm_count = others.warm_count,
+                               .warm_total = others.warm_total,
+                               .warm_self = others.warm_self};
     uint32_t at = cli_reading_place(reading, LW_COLLECTED_SCOPE, LW_NO_INDEX, OTHER_SCOPES, "");
     if (at == LW_NO_INDEX)
         return false;
