@@ -5,6 +5,7 @@
 #include "cli/launch/folder.h"
 #include "cli/options/values.h"
 #include "cli/report/summary.h"
+#include "cli/writer/memory.h"
 #include "cli/writer/temporary_files.h"
 
 #include <stdlib.h>
@@ -30,18 +31,31 @@ static const struct cli_option_group groups[] = {
 
 #ifdef LW_HAVE_JSON
 
+/* So that a failure takes away each one that is about to be made. */
+static void note_new_folders(const char *path)
+{
+    for (int length = 1; path[length - 1]; length++) {
+        if (path[length] && path[length] != '/')
+            continue;
+        char *folder = memory_format("%.*s", length, path);
+        if (access(folder, F_OK) != 0)
+            temporary_files_add(folder, true);
+        free(folder);
+    }
+}
+
 static int import(char *const *traces, const char *output)
 {
     struct cli_destination destination;
     if (cli_destination_choose(&destination, output, NULL, false) != CLI_OK)
         return CLI_ERROR;
-    bool exists = destination.folder && access(destination.folder, F_OK) == 0;
-    if (exists && cli_folder_holds_recording(destination.folder))
+    if (destination.folder && cli_folder_holds_recording(destination.folder))
         return cli_fail("%s already holds a recording: choose another folder", destination.folder);
+    note_new_folders(destination.folder ? destination.folder : CLI_RUNS_FOLDER);
     char *folder = cli_folder_create(destination.folder, false);
     if (!folder)
         return CLI_ERROR;
-    if (!exists)
+    if (!destination.folder)
         temporary_files_add(folder, true);
     int status = import_traces(traces, folder);
     if (status == CLI_OK)

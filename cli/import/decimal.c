@@ -1,18 +1,15 @@
 #include "cli/import/decimal.h"
 
+#include "text/ascii.h"
+
 enum {
     MOST_DIGITS = 19,          /* That always fit 64 bits. */
     LARGEST_EXPONENT = 1 << 28 /* Far past the digits that a token can have. */
 };
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static const char *skip_digits(const char *at, const char *end)
 {
-    while (at < end && is_digit(*at))
+    while (at < end && lw_is_digit(*at))
         at++;
     return at;
 }
@@ -59,7 +56,7 @@ static bool parse_any(const char *text, size_t length, int shift, int64_t *value
 
 static const char *add_digits(const char *at, const char *end, uint64_t *whole)
 {
-    for (; at < end && is_digit(*at); at++)
+    for (; at < end && lw_is_digit(*at); at++)
         *whole = *whole * 10 + (uint64_t)(*at - '0');
     return at;
 }

@@ -104,9 +104,19 @@ static int64_t number_of(const char *text, size_t length, int shift)
     return decimal_parse(text, length, shift, &value) ? value : TRACE_FAULTY;
 }
 
+/* A tool that knows only doubles writes 7 as 7.0. */
+static bool is_whole(const char *text, size_t length)
+{
+    length -= length > 2 && memcmp(text + length - 2, ".0", 2) == 0 ? 2 : 0;
+    for (size_t i = 0; i < length; i++)
+        if (text[i] == '.' || (text[i] | ' ') == 'e')
+            return false;
+    return true;
+}
+
 static void store_id(struct trace_id *id, char *id_text, const char *text, size_t length)
 {
-    if (decimal_parse(text, length, 0, &id->number)) {
+    if (decimal_parse(text, length, 0, &id->number) && is_whole(text, length)) {
         id->key = (uint64_t)id->number;
         return;
     }

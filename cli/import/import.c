@@ -27,23 +27,30 @@ static void warn(struct writer *writer, const char *code, char *message)
 }
 
 /* A trace's own rank counts if it is of a job, or if no earlier trace has it. */
-static void choose_rank(struct import *import, struct writer *writer,
-                        const struct trace_header *header)
+static int choose_rank(struct import *import, struct writer *writer, const char *path,
+                       const struct trace_header *header)
 {
     bool has_rank = header->rank >= 0 && header->rank < INT32_MAX;
     bool is_of_job = has_rank && header->ranks > 1 && header->ranks <= INT32_MAX;
     if (!is_of_job && !import->is_of_ranks)
-        return;
+        return CLI_OK;
     uint64_t rank = has_rank ? (uint64_t)header->rank : 0;
     if (!is_of_job && lw_index_get(&import->ranks, rank) != UINT32_MAX)
         for (rank = 0; lw_index_get(&import->ranks, rank) != UINT32_MAX;)
             rank++;
-    if (lw_index_get(&import->ranks, rank) != UINT32_MAX)
+    uint32_t was_of_job = lw_index_get(&import->ranks, rank);
+    if (was_of_job == false)
+        return cli_fail("%s is rank %" PRIu64
+                        " of a job, and an earlier trace that names no job was "
+                        "given that number: name the job's traces first, or import them apart",
+                        path, rank);
+    if (was_of_job == true)
         warn(writer, "several_jobs",
              memory_format("Several traces are of the same rank, and its times add up over them. "
                            "To keep windows or jobs apart, import each to a folder of its own."));
-    memory_place(&import->ranks, rank, 0);
+    memory_place(&import->ranks, rank, is_of_job);
     writer_set_rank(writer, (int32_t)rank, is_of_job ? (uint32_t)header->ranks : 0);
+    return CLI_OK;
 }
 
 static void describe(struct writer *writer, const struct trace_header *header, int64_t latest_ns)
@@ -124,8 +131,7 @@ static int read_trace(struct import *import, struct json_stream *stream, struct 
                            file_name(path)));
     note_skipped(import, writer, &events->skipped, file_name(path));
     describe(writer, header, events->latest_ns);
-    choose_rank(import, writer, header);
-    return CLI_OK;
+    return choose_rank(import, writer, path, header);
 }
 
 static int check_start(struct json_stream *stream)

@@ -15,7 +15,7 @@ struct import {
     bool is_of_ranks; /* There are several traces. */
     uint64_t events;  /* A beginning and its end count as one. */
     struct skipped skipped;
-    struct lw_index ranks;
+    struct lw_index ranks; /* For each that is taken, whether a job gave it. */
 };
 
 /* The files are hidden and temporary: see cli/writer/temporary_files.h.

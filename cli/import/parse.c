@@ -207,6 +207,12 @@ static bool take_skimmed(void *context, const void *findings)
     return true;
 }
 
+static const char *reopen_events(const void *context)
+{
+    const struct parser *parser = context;
+    return parser->field != FIELD_EVENT ? NULL : parser->depth == 1 ? "[" : "{\"\":[";
+}
+
 enum json_end trace_parse(struct json_stream *stream, struct trace_header *header,
                           bool (*take)(void *context, struct trace_event *event), void *context)
 {
@@ -220,12 +226,10 @@ enum json_end trace_parse(struct json_stream *stream, struct trace_header *heade
     parser->context = context;
     parser->field = FIELD_TRACE;
     json_stream_skim(stream, &skimmer);
-    json_stream_allow_last_comma(stream);
+    json_stream_allow_last_comma(stream, reopen_events);
     enum json_end end = json_stream_parse(stream, &callbacks, parser);
-    bool is_between_events = parser->field == FIELD_EVENT, is_bare_list = parser->depth == 1;
+    bool is_in_bare_list = parser->field == FIELD_EVENT && parser->depth == 1;
     free(parser);
-    if (end == JSON_AT_LAST_COMMA)
-        return is_between_events ? JSON_WHOLE
-                                 : json_stream_refuse(stream, "a comma comes before ']'");
-    return end == JSON_CUT && is_between_events && is_bare_list ? JSON_WHOLE : end;
+    return end == JSON_CUT && is_in_bare_list && !json_stream_lacks_bytes(stream) ? JSON_WHOLE
+                                                                                  : end;
 }

@@ -64,7 +64,7 @@ static struct sorted_item describe(struct slices *slices, struct trace_event *ev
 
 /* Some tracers write a call as it begins and some as it ends, which is all that tells the outer of
  * two calls with the same times. */
-static bool follows_children(struct imported_thread *thread, const struct sorted_item *item)
+static void note_order(struct imported_thread *thread, const struct sorted_item *item)
 {
     if (thread->latest_end > thread->latest_start && item->end > item->start)
         thread->children_first +=
@@ -72,7 +72,6 @@ static bool follows_children(struct imported_thread *thread, const struct sorted
             (item->start >= thread->latest_start && item->end <= thread->latest_end);
     thread->latest_start = item->start;
     thread->latest_end = item->end;
-    return thread->children_first > 0;
 }
 
 static void add_call(struct slices *slices, const struct sorted_item *item, bool was_paired)
@@ -89,7 +88,9 @@ static void add_call(struct slices *slices, const struct sorted_item *item, bool
                                .is_unended = item->kind & SLICE_UNENDED,
                                .is_delegated = item->kind & SLICE_DELEGATED,
                                .gives_way = item->kind & SLICE_GIVES_WAY,
-                               .follows_children = was_paired || follows_children(thread, item)};
+                               .is_outer = was_paired};
+    if (!was_paired)
+        note_order(thread, item);
     process->has_calls = true;
     process->has_launches |= call.is_launch;
     writer_add_call(slices->tracks->writer, item->track, &call);
@@ -147,7 +148,7 @@ void slices_add_edge(struct slices *slices, struct trace_event *event, bool is_e
     struct sorted_item item = {.start = event->start_ns, .kind = SLICE_END};
     if (is_end) {
         tracer_interpret(event); /* For the name that its beginning was given. */
-        item.name = name_of(slices, event);
+        item.name = event->name_length || is_async ? name_of(slices, event) : WRITER_NONE;
     } else {
         item = describe(slices, event, is_async);
     }
@@ -160,18 +161,18 @@ struct open_slices {
     size_t count, room;
 };
 
-/* It ends the innermost with its name, or else the innermost. */
+/* It ends the innermost with its name, or if it has none the innermost of all. */
 static void end_slice(struct slices *slices, struct open_slices *open,
                       const struct sorted_item *end)
 {
-    if (!open->count) {
+    size_t above = 0, levels = open->count < LEVELS_SEARCHED ? open->count : LEVELS_SEARCHED;
+    while (above < levels && end->name != WRITER_NONE &&
+           open->list[open->count - 1 - above].name != end->name)
+        above++;
+    if (above == levels) {
         slices->skipped->counts[SKIP_STRAY_END]++;
         return;
     }
-    size_t above = 0, levels = open->count < LEVELS_SEARCHED ? open->count : LEVELS_SEARCHED;
-    while (above < levels && open->list[open->count - 1 - above].name != end->name)
-        above++;
-    above = above < levels ? above : 0;
     struct sorted_item *slice = &open->list[--open->count - above];
     slice->end = end->start;
     add_slice(slices, slice, true);
@@ -204,6 +205,9 @@ int slices_finish(struct slices *slices, int64_t end_ns)
         open.list[open.count++] = edge;
     }
     leave_unended(slices, &open, end_ns);
+    for (writer_thread i = 0; i < slices->tracks->thread_count; i++)
+        if (slices->tracks->threads[i].children_first > 0)
+            writer_set_children_first(slices->tracks->writer, i);
     free(open.list);
     sorter_free(&slices->edges);
     return slices->edges.error;

@@ -31,9 +31,10 @@ struct json_stream {
     size_t start, end;
     uint64_t offset, line, column; /* Of `start`. The column counts the characters before it. */
     uint64_t last_offset;
-    bool allows_last_comma;
+    const char *(*reopen)(const void *context);
 
     yajl_handle parser;
+    yajl_callbacks callbacks; /* The parser reads them from here. */
     void *context;
     bool is_in_bytes;     /* The parser is, so its count of them applies. */
     size_t largest_block; /* That the parser has asked for. */
@@ -135,9 +136,15 @@ void json_stream_stop_after(struct json_stream *stream, uint64_t offset)
     stream->last_offset = offset;
 }
 
-void json_stream_allow_last_comma(struct json_stream *stream)
+void json_stream_allow_last_comma(struct json_stream *stream,
+                                  const char *(*reopen)(const void *context))
 {
-    stream->allows_last_comma = true;
+    stream->reopen = reopen;
+}
+
+bool json_stream_lacks_bytes(const struct json_stream *stream)
+{
+    return stream->blocks.source.is_cut;
 }
 
 void json_stream_skim(struct json_stream *stream, const struct json_skimmer *skimmer)
@@ -219,8 +226,6 @@ static enum json_end refuse_syntax(struct json_stream *stream)
     json_source_verify(&stream->blocks.source, stream->last_offset);
     if (stream->blocks.source.has_failed)
         return JSON_FAILED;
-    if (stream->allows_last_comma && is_at_last_comma(stream))
-        return JSON_AT_LAST_COMMA;
     /* As in "lexical error: invalid char in json text.\n". */
     char *error = (char *)yajl_get_error(stream->parser, 0, NULL, 0), fault[256];
     const char *cause = strstr(error, ": "), *word;
@@ -235,13 +240,36 @@ static enum json_end refuse_syntax(struct json_stream *stream)
     return json_stream_refuse(stream, fault);
 }
 
+/* The callbacks see nothing of `opening`. */
+static void start_parser(struct json_stream *stream, const char *opening,
+                         const yajl_callbacks *callbacks)
+{
+    if (stream->parser)
+        yajl_free(stream->parser);
+    stream->parser = NULL;
+    stream->callbacks = (yajl_callbacks){0};
+    yajl_alloc_funcs allocator = {allocate_block, resize_block, free_block, stream};
+    stream->parser = yajl_alloc(&stream->callbacks, &allocator, stream->context);
+    yajl_config(stream->parser, yajl_dont_validate_strings, 1);
+    yajl_parse(stream->parser, (const unsigned char *)opening, strlen(opening));
+    stream->callbacks = *callbacks;
+}
+
 static yajl_status parse_until(struct json_stream *stream, size_t end)
 {
     stream->is_in_bytes = true;
     yajl_status status = yajl_parse(
         stream->parser, (const unsigned char *)stream->bytes + stream->start, end - stream->start);
     pass_parsed(stream);
-    return status;
+    const char *opening = status == yajl_status_error && stream->reopen && is_at_last_comma(stream)
+                              ? stream->reopen(stream->context)
+                              : NULL;
+    if (!opening)
+        return status;
+    yajl_callbacks callbacks = stream->callbacks;
+    start_parser(stream, opening, &callbacks); /* yajl cannot go on after a fault. */
+    status = yajl_parse(stream->parser, (const unsigned char *)"]", 1);
+    return status == yajl_status_ok ? parse_until(stream, end) : status;
 }
 
 static yajl_status parse_block(struct json_stream *stream)
@@ -310,10 +338,8 @@ static enum json_end parse_within_limits(struct json_stream *stream,
     default:
         return refuse_overrun(stream, NO_MEMORY);
     }
-    yajl_alloc_funcs allocator = {allocate_block, resize_block, free_block, stream};
     stream->context = context;
-    stream->parser = yajl_alloc(callbacks, &allocator, context);
-    yajl_config(stream->parser, yajl_dont_validate_strings, 1);
+    start_parser(stream, "", callbacks);
     return feed(stream);
 }
 

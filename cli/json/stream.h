@@ -17,10 +17,9 @@ enum {
 
 enum json_end {
     JSON_WHOLE,
-    JSON_CUT,           /* The text or the gzip ended early. Nothing is printed. */
-    JSON_STOPPED,       /* By a callback's 0, or by json_stream_stop_after. Nothing is printed. */
-    JSON_AT_LAST_COMMA, /* See json_stream_allow_last_comma. Nothing is printed. */
-    JSON_FAILED         /* The cause is printed. */
+    JSON_CUT,     /* The text or the gzip ended early. Nothing is printed. */
+    JSON_STOPPED, /* By a callback's 0, or by json_stream_stop_after. Nothing is printed. */
+    JSON_FAILED   /* The cause is printed. */
 };
 
 struct json_stream;
@@ -48,8 +47,13 @@ void json_stream_stop_after(struct json_stream *stream, uint64_t offset);
 /* Before the parse. The skimmer must outlast the stream. */
 void json_stream_skim(struct json_stream *stream, const struct json_skimmer *skimmer);
 
-/* A comma before a "]" then ends the parse, and is no failure. */
-void json_stream_allow_last_comma(struct json_stream *stream);
+/* Lets a list have a comma before its "]". `reopen` gets the callbacks' context, and gives a text
+ * that opens the same objects and lists as are open, or null if this list may not have one. */
+void json_stream_allow_last_comma(struct json_stream *stream,
+                                  const char *(*reopen)(const void *context));
+
+/* After JSON_CUT: whether the gzip ended early, and not only the text in it. */
+bool json_stream_lacks_bytes(const struct json_stream *stream);
 
 /* Where the parse ended. The second prints that the text is not valid JSON there. */
 uint64_t json_stream_line(const struct json_stream *stream);

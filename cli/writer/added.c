@@ -104,7 +104,7 @@ writer_thread writer_add_thread(struct writer *writer, writer_process process, i
     writer_thread thread = (writer_thread)writer->thread_count;
     writer->has_too_many_tracks |= thread > SORTED_TRACK_LIMIT;
     *MEMORY_PUSH(writer->threads, writer->thread_count) =
-        (struct added_thread){process, {.id = id}};
+        (struct added_thread){process, false, {.id = id}};
     struct added_process *owner = &writer->processes[process];
     if (id > owner->highest_thread_id)
         owner->highest_thread_id = id;
@@ -124,6 +124,11 @@ void writer_rename_thread(struct writer *writer, writer_thread thread, writer_na
 void writer_set_main_thread(struct writer *writer, writer_thread thread)
 {
     writer->processes[writer->threads[thread].process].main_thread = thread;
+}
+
+void writer_set_children_first(struct writer *writer, writer_thread thread)
+{
+    writer->threads[thread].has_children_first = true;
 }
 
 static void add_event(struct writer *writer, writer_thread thread, unsigned kind,
@@ -148,7 +153,7 @@ void writer_add_call(struct writer *writer, writer_thread thread, const struct w
                   (call->gives_way ? ITEM_GIVES_WAY : 0),
               (struct sorted_item){.start = call->start,
                                    .end = call->end,
-                                   .order = call->follows_children ? -1 : 1,
+                                   .order = call->is_outer ? -1 : 1,
                                    .value = call->is_launch ? call->launch : call->number,
                                    .name = call->name});
 }

@@ -50,6 +50,7 @@ struct added_process {
 
 struct added_thread {
     writer_process process;
+    bool has_children_first;
     struct writer_track track;
 };
 

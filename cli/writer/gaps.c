@@ -60,9 +60,7 @@ void gap_watch_begin(struct gap_watch *watch)
 
 void gap_watch_call(struct gap_watch *watch, uint32_t path, int64_t start, int64_t end)
 {
-    while (watch->passed < watch->count && watch->gaps[watch->passed].gap->end <= start)
-        watch->passed++;
-    for (size_t i = watch->passed; i < watch->count && watch->gaps[i].gap->start < end; i++) {
+    for (size_t i = 0; i < watch->count && watch->gaps[i].gap->start < end; i++) {
         const struct gap *gap = watch->gaps[i].gap;
         int64_t from = start > gap->start ? start : gap->start;
         int64_t to = end < gap->end ? end : gap->end;

@@ -24,7 +24,7 @@ void longest_gaps_offer(struct longest_gaps *longest, struct gap gap);
 /* The host's calls in the gaps of all a process's devices. A zeroed one is empty. */
 struct gap_watch {
     struct watched_gap *gaps;
-    size_t count, passed;
+    size_t count;
     struct gap_overlap *overlaps;
     size_t overlap_count;
     struct lw_index by_gap_and_path;
@@ -35,7 +35,6 @@ struct gap_watch {
 void gap_watch_add(struct gap_watch *watch, struct longest_gaps *longest);
 void gap_watch_begin(struct gap_watch *watch);
 
-/* Calls come in the order that they started. */
 void gap_watch_call(struct gap_watch *watch, uint32_t path, int64_t start, int64_t end);
 void gap_watch_launch(struct gap_watch *watch, uint64_t launch, uint32_t root, int64_t end);
 

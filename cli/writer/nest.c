@@ -19,17 +19,20 @@ static void end_innermost(struct nest *nest, struct timeline *timeline, bool ove
     const struct slice *slice = &nest->open[--nest->depth];
     uint64_t length = (uint64_t)(slice->end - slice->start);
     nest->overlaps += overlaps;
-    if (nest->paths)
+    if (nest->paths) {
         path_add(&nest->paths->list[slice->path], slice->start, length, slice->is_unended);
+        gap_watch_call(nest->gaps, slice->path, slice->start, slice->end);
+    }
+    lw_ref label = slice->label | (slice->is_unended ? LW_EVENT_UNENDED : 0);
     if (overlaps)
         track_add_with_extra(nest->track, timeline->file,
                              timeline_label(timeline, slice->name, LW_NODE_DURATIONS, 0),
                              slice->start, length, 0);
     else if (slice->is_numbered)
-        track_add_with_extra(nest->track, timeline->file, slice->label, slice->start, length,
+        track_add_with_extra(nest->track, timeline->file, label, slice->start, length,
                              slice->number);
     else
-        track_add_slice(nest->track, timeline->file, slice->label, slice->start, slice->end);
+        track_add_slice(nest->track, timeline->file, label, slice->start, slice->end);
 }
 
 /* A slice of no length may lie on its parent's end, unless that has no length either. */
@@ -42,17 +45,46 @@ static bool holds(const struct slice *outer, const struct slice *inner)
            ((beyond <= ROUNDING_NS && beyond < shared) || (inner->gives_way && !outer->gives_way));
 }
 
+static bool comes_before(const struct slice *slice, int64_t start, int64_t end)
+{
+    return slice->start != start ? slice->start < start : slice->end >= end;
+}
+
+/* What it loses is kept for later, unless that is only rounding. */
+static void end_by(struct nest *nest, struct slice *slice, int64_t time)
+{
+    if (slice->end <= time)
+        return;
+    struct slice rest = *slice;
+    rest.start = slice->end = time;
+    if (rest.end - rest.start <= ROUNDING_NS)
+        return;
+    slice->is_unended = false;
+    struct slice *place = MEMORY_PUSH(nest->rests, nest->rest_count);
+    for (; place > nest->rests && comes_before(place - 1, rest.start, rest.end); place--)
+        *place = place[-1];
+    *place = rest;
+}
+
+bool nest_take_rest(struct nest *nest, int64_t start, int64_t end, struct slice *rest)
+{
+    if (!nest->rest_count || !comes_before(&nest->rests[nest->rest_count - 1], start, end))
+        return false;
+    *rest = nest->rests[--nest->rest_count];
+    return true;
+}
+
 const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline,
                                      struct slice *slice)
 {
     while (nest->depth) {
         struct slice *outer = &nest->open[nest->depth - 1];
         if (holds(outer, slice)) {
-            slice->end = slice->end < outer->end ? slice->end : outer->end;
+            end_by(nest, slice, outer->end);
             return outer;
         }
-        if (outer->gives_way && outer->end > slice->start)
-            outer->end = slice->start;
+        if (outer->gives_way)
+            end_by(nest, outer, slice->start);
         end_innermost(nest, timeline, outer->end - slice->start > ROUNDING_NS);
     }
     return NULL;
@@ -75,5 +107,6 @@ void nest_close(struct nest *nest, struct timeline *timeline)
     while (nest->depth)
         end_innermost(nest, timeline, false);
     free(nest->open);
+    free(nest->rests);
     track_close(nest->track, timeline->file);
 }

@@ -3,7 +3,7 @@
 #ifndef LW_CLI_WRITER_NEST_H
 #define LW_CLI_WRITER_NEST_H
 
-#include "cli/writer/paths.h"
+#include "cli/writer/gaps.h"
 
 /* Many tracers round to this, so slices may seem to overlap by as much. */
 #define ROUNDING_NS 1000
@@ -25,9 +25,12 @@ struct timeline {
 
 struct nest {
     struct writer_track *track;
-    struct paths *paths; /* Unless this is null, each slice is added to its path as it ends. */
-    struct slice *open;  /* Outermost first. */
+    struct paths *paths; /* Unless these are null, each slice is added to both as it ends. */
+    struct gap_watch *gaps;
+    struct slice *open; /* Outermost first. */
     size_t depth, room;
+    struct slice *rests; /* What is left of slices that gave way, the next to begin last. */
+    size_t rest_count;
     uint64_t overlaps; /* Slices that another began inside and outlasted. */
 };
 
@@ -41,6 +44,9 @@ const struct slice *nest_find_parent(struct nest *nest, struct timeline *timelin
 
 /* The same for a moment, which cuts no slice short. */
 const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time);
+
+/* Takes the rest of a slice that was split, if one comes before a slice with these times. */
+bool nest_take_rest(struct nest *nest, int64_t start, int64_t end, struct slice *rest);
 
 void nest_open(struct nest *nest, struct slice slice);
 void nest_close(struct nest *nest, struct timeline *timeline);

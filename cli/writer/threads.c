@@ -12,10 +12,12 @@ static struct playing_thread *thread_of(struct threads *threads, writer_thread h
 {
     uint32_t at = memory_place(&threads->by_handle, handle, threads->playing_count);
     if (at == threads->playing_count)
-        *MEMORY_PUSH(threads->playing, threads->playing_count) = (struct playing_thread){
-            {.track = &threads->timeline->writer->threads[handle].track, .paths = &threads->paths},
-            paths_add_root(&threads->paths, handle),
-            INT64_MIN};
+        *MEMORY_PUSH(threads->playing, threads->playing_count) =
+            (struct playing_thread){{.track = &threads->timeline->writer->threads[handle].track,
+                                     .paths = &threads->paths,
+                                     .gaps = &threads->devices.gaps},
+                                    paths_add_root(&threads->paths, handle),
+                                    INT64_MIN};
     return &threads->playing[at];
 }
 
@@ -50,6 +52,33 @@ static lw_ref label_of(struct threads *threads, struct path *path, const struct 
     return path->label;
 }
 
+/* Returns the path that its device work would go to. `item` is null for the rest of a call. */
+static uint32_t open_call(struct threads *threads, struct playing_thread *thread,
+                          struct slice slice, const struct sorted_item *item)
+{
+    const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
+    uint32_t parent = outer ? outer->path : thread->root;
+    if (thread->nest.depth == MOST_LEVELS) {
+        threads->too_deep++;
+        return parent;
+    }
+    uint32_t delegator = outer || !item ? WRITER_NONE : find_delegator(threads, thread, item);
+    slice.path = paths_child(&threads->paths, threads->timeline->writer,
+                             delegator == WRITER_NONE ? parent : delegator, slice.name,
+                             LW_NODE_BLOCK, delegator != WRITER_NONE);
+    slice.label = label_of(threads, &threads->paths.list[slice.path], &slice,
+                           (uint32_t)thread->nest.depth + 1);
+    nest_open(&thread->nest, slice);
+    return outer ? parent : slice.path;
+}
+
+static void open_rests(struct threads *threads, struct playing_thread *thread, int64_t start,
+                       int64_t end)
+{
+    for (struct slice rest; nest_take_rest(&thread->nest, start, end, &rest);)
+        open_call(threads, thread, rest, NULL);
+}
+
 static void play_call(struct threads *threads, struct playing_thread *thread,
                       const struct sorted_item *item)
 {
@@ -61,24 +90,9 @@ static void play_call(struct threads *threads, struct playing_thread *thread,
                           .is_numbered = kind == ITEM_NUMBERED_CALL,
                           .is_unended = item->kind & ITEM_UNENDED,
                           .gives_way = item->kind & ITEM_GIVES_WAY};
-    const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
-    uint32_t parent = outer ? outer->path : thread->root;
-    uint32_t delegator = outer ? WRITER_NONE : find_delegator(threads, thread, item);
-    if (thread->nest.depth < MOST_LEVELS) {
-        slice.path = paths_child(&threads->paths, threads->timeline->writer,
-                                 delegator == WRITER_NONE ? parent : delegator, slice.name,
-                                 LW_NODE_BLOCK, delegator != WRITER_NONE);
-        struct path *path = &threads->paths.list[slice.path];
-        slice.label = label_of(threads, path, &slice, (uint32_t)thread->nest.depth + 1) |
-                      (slice.is_unended ? LW_EVENT_UNENDED : 0);
-        gap_watch_call(&threads->devices.gaps, slice.path, slice.start, slice.end);
-        nest_open(&thread->nest, slice);
-    } else {
-        threads->too_deep++;
-    }
+    uint32_t launcher = open_call(threads, thread, slice, item);
     if (kind == ITEM_LAUNCH)
-        devices_claim(&threads->devices, item->value,
-                      &threads->paths.list[outer ? parent : slice.path], item->end);
+        devices_claim(&threads->devices, item->value, &threads->paths.list[launcher], item->end);
 }
 
 /* A span or a counter's value, each of which has a node under the root. */
@@ -110,10 +124,11 @@ static void play_moment(struct threads *threads, struct playing_thread *thread,
         frames_add(&threads->frames, timeline->writer, outer ? outer->path : WRITER_NONE, item);
 }
 
-void threads_play(struct threads *threads, const struct sorted_item *item)
+static void play(struct threads *threads, const struct sorted_item *item)
 {
     struct playing_thread *thread = thread_of(threads, item->track);
     unsigned kind = item->kind & ITEM_KIND_MASK;
+    open_rests(threads, thread, item->start, item->end);
     if (kind <= ITEM_LAUNCH)
         play_call(threads, thread, item);
     else if (kind == ITEM_SPAN)
@@ -122,9 +137,31 @@ void threads_play(struct threads *threads, const struct sorted_item *item)
         play_moment(threads, thread, item);
 }
 
+static void play_held(struct threads *threads)
+{
+    while (threads->held_count)
+        play(threads, &threads->held[--threads->held_count]);
+}
+
+void threads_play(struct threads *threads, const struct sorted_item *item)
+{
+    if (threads->held_count == MOST_HELD ||
+        (threads->held_count &&
+         (threads->held->start != item->start || threads->held->end != item->end)))
+        play_held(threads);
+    if ((item->kind & ITEM_KIND_MASK) <= ITEM_LAUNCH && item->order > 0 &&
+        item->end > item->start &&
+        threads->timeline->writer->threads[item->track].has_children_first)
+        threads->held[threads->held_count++] = *item;
+    else
+        play(threads, item);
+}
+
 void threads_end(struct threads *threads)
 {
+    play_held(threads);
     for (size_t i = 0; i < threads->playing_count; i++) {
+        open_rests(threads, &threads->playing[i], INT64_MAX, INT64_MAX);
         threads->overlaps += threads->playing[i].nest.overlaps;
         nest_close(&threads->playing[i].nest, threads->timeline);
     }

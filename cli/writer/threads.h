@@ -6,6 +6,7 @@
 #include "cli/writer/frames.h"
 
 enum {
+    MOST_HELD = 256,
     MOST_LEVELS = 1000 /* Deeper calls are left out, and count as their parent's own time. */
 };
 
@@ -19,6 +20,8 @@ struct threads {
     struct playing_thread *playing;
     size_t playing_count;
     struct lw_index by_handle;
+    struct sorted_item held[MOST_HELD]; /* Calls with equal times, to be played last first. */
+    size_t held_count;
     uint64_t too_deep, overlaps;
 };
 

@@ -1,4 +1,5 @@
-/* One thread's or stream's events on the timeline. Add them in the order that they ended. */
+/* One thread's or stream's events on the timeline. Add all but spans in the order that they ended.
+ */
 #ifndef LW_CLI_WRITER_TRACK_H
 #define LW_CLI_WRITER_TRACK_H
 

@@ -54,6 +54,10 @@ void writer_rename_thread(struct writer *writer, writer_thread thread, writer_na
 /* The thread that its process's delegated calls are made for. By default, the one with its pid. */
 void writer_set_main_thread(struct writer *writer, writer_thread thread);
 
+/* Of two calls with the same times, the first to be added is the outer one. On this thread it is
+ * the last, even for calls that were added already. */
+void writer_set_children_first(struct writer *writer, writer_thread thread);
+
 /* One call of a scope. Its parent is the innermost call on its thread that holds it. */
 struct writer_call {
     int64_t start, end;
@@ -63,10 +67,8 @@ struct writer_call {
     bool is_numbered, is_launch;
     bool is_unended;   /* It lasted at least until `end`. */
     bool is_delegated; /* With no parent, it goes under the main thread's call that holds it. */
-    bool gives_way;    /* Where it overlaps another call without nesting, it is cut short. */
-    /* Of two calls with the same times, the first to be added is the outer one, unless both have
-     * this set. */
-    bool follows_children;
+    bool gives_way;    /* Where it overlaps another call without nesting, it is split in two. */
+    bool is_outer;     /* It holds any call with the same times that was added before it. */
 };
 
 void writer_add_call(struct writer *writer, writer_thread thread, const struct writer_call *call);

@@ -7,6 +7,7 @@ import random
 import resource
 import signal
 import subprocess
+import zlib
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,7 @@ FORMS = {
     "no last bracket": LIST[:-1].encode(),
     "a comma and no bracket": LIST[:-1].encode() + b",\n",
     "a comma and a bracket": LIST[:-1].encode() + b",\n]\n",
+    "a comma in an object": f'{{"traceEvents": {LIST[:-1]},], "b": 1}}'.encode(),
     "gzip": gzip.compress(LIST.encode()),
     "two gzip members": gzip.compress(LIST[:50].encode()) + gzip.compress(LIST[50:].encode()),
     "byte order mark": LIST.encode("utf-8-sig"),
@@ -148,7 +150,7 @@ def test_a_long_file_is_not_split_where_text_only_looks_like_an_event(lapwing, i
 @pytest.mark.parametrize("order", [1, -1], ids=["as they begin", "as they end"])
 def test_calls_with_equal_times_nest_as_the_tracer_writes_them(lapwing, order):
     first, same = [call("a", 0, 9), call("b", 1, 2)], [call("out", 10, 5), call("in", 10, 5)]
-    assert "out/in" in totals(lapwing, write(first[::order] + same[::order]))
+    assert "out/in" in totals(lapwing, write(same[::order] + first[::order]))
 
 
 def test_rounding_neither_splits_a_child_off_nor_nests_a_neighbour(lapwing):
@@ -162,6 +164,31 @@ def test_calls_that_overlap_keep_their_lengths(lapwing):
     assert totals(lapwing, "trace.json") == {"a": (1, 100_000), "b": (1, 100_000)}
     assert "1 call " in warnings(report(lapwing, "trace.json"))["overlapping_calls"]
     assert timeline(lapwing, "trace.json") == [("a", 0, 100_000), ("b", 50_000, 100_000)]
+
+
+def test_an_end_with_another_name_ends_nothing(lapwing):
+    write([event("B", "a", 0), event("E", "b", 10), event("E", "a", 100)])
+    assert totals(lapwing, "trace.json") == {"a": (1, 100_000)}
+
+
+def test_ids_that_only_round_alike_are_different_threads(lapwing):
+    write(
+        [call("a", 0, 9, "1.2"), call("b", 1, 2, "1.4"), call("c", 2, 5, 1), call("d", 3, 1, 1.0)]
+    )
+    assert list(totals(lapwing, "trace.json")) == ["a", "b", "c", "c/d"]
+
+
+def test_a_gzip_that_is_cut_between_events_is_still_cut(lapwing):
+    packer = zlib.compressobj(wbits=31)
+    Path("trace").write_bytes(packer.compress(LIST[:-1].encode()) + packer.flush(zlib.Z_FULL_FLUSH))
+    assert list(warnings(report(lapwing, "trace"))) == ["cut_trace"]
+
+
+def test_a_trace_of_no_job_never_shares_a_jobs_rank(lapwing):
+    ranked = save(Path("ranked.json"), TWO, distributedInfo={"rank": 0, "world_size": 2})
+    assert "name the job's traces first" in run(lapwing, "import", write(TWO), ranked).stderr
+    assert not Path("lapwing-runs").exists()
+    assert run(lapwing, "import", ranked, "trace.json").returncode == 0
 
 
 def test_a_call_that_never_ended_is_open_until_the_last_event(lapwing):
@@ -257,13 +284,14 @@ def test_a_cut_trace_gives_its_whole_events_and_a_warning(lapwing, pack):
         (b'[{"ph": "s", "ts": 1}]', "only 1 end of a flow arrow"),
         (b'{"traceEvents": [{"ph": "X", "ts', "cut short"),
         (b'[{"ph": "X", "ts": 1, "dur": 1},\n{"ph": oops}]', "line 2"),
-        (b'[{"ph": "X", "ts": 1, "dur": 1, "args": {"a": [1,]}}]', "comma"),
+        (b'[{"ph": "X", "ts": 1, "dur": 1, "args": {"a": [1,]}}]', "not valid JSON"),
+        (b'[{"ph": "X", "ts": 1, "dur": 1},]\n[{"ph": "X"}]', "line 2"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_foreign_file_is_refused_and_nothing_is_left(lapwing, content, cause):
     Path("bad").write_bytes(content)
-    result = run(lapwing, "import", "-o", "out", write(TWO), "bad")
+    result = run(lapwing, "import", "-o", "out/inner", write(TWO), "bad")
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.startswith("lapwing: bad ")
     assert cause in result.stderr

@@ -147,7 +147,7 @@ def test_an_early_pytorchs_names_are_understood(lapwing):
     assert device_us(result) == {"op": 5}
 
 
-def test_python_frames_give_way_to_the_annotation_that_they_begin_and_end(lapwing):
+def test_a_python_frame_is_split_where_it_crosses_an_annotation(lapwing):
     frames = [("main", 0, 200), ("__enter__", 10, 20), ("work", 40, 50), ("__exit__", 100, 30)]
     events = [call(*frame, cat="python_function") for frame in frames]
     result = load(lapwing, [*events, call("forward", 25, 95, cat="user_annotation")])
@@ -155,10 +155,31 @@ def test_python_frames_give_way_to_the_annotation_that_they_begin_and_end(lapwin
         "main": 200,
         "main/__enter__": 15,
         "main/forward": 95,
+        "main/forward/__enter__": 5,
         "main/forward/work": 50,
         "main/forward/__exit__": 20,
+        "main/__exit__": 10,
     }
     assert result["warnings"] == []
+
+
+def test_frames_that_span_many_steps_lose_no_time(lapwing):
+    steps = [call(f"ProfilerStep#{n}", 100 * n, 95, cat="user_annotation") for n in range(5)]
+    frames = [call(name, 10 + n, 440 - 2 * n, cat="python_function") for n, name in enumerate("ab")]
+    result = load(lapwing, [*steps, *frames, *(call("op", 100 * n + 20, 9) for n in range(5))])
+    assert {row["name"]: row["total_ns"] / 1000 for row in result["flat"]} == {
+        "ProfilerStep": 475,
+        "a": 440,
+        "b": 438,
+        "op": 45,
+    }
+    assert paths(result)["a/b/ProfilerStep/op"]["count"] == 3
+    assert result["warnings"] == []
+
+
+def test_a_gap_is_not_blamed_on_a_frame_for_the_time_after_its_split(lapwing):
+    events = [call("enter", 0, 400, cat="python_function"), call("load", 10, 490)]
+    assert gaps(load(lapwing, [*events, work("k", 400, 100)])) == [(0, 400, "load/enter", False)]
 
 
 def test_memory_events_become_counters_and_addresses_leave_names(lapwing):
