@@ -16,6 +16,8 @@ target_include_directories(lapwing_objects PRIVATE . ../include)
 target_compile_definitions(lapwing_objects PRIVATE LW_VERSION="${PROJECT_VERSION}")
 # Optimised in every build type: a host's debug build must not inflate the figures.
 target_compile_options(lapwing_objects PRIVATE -O2 -fno-plt)
+# So that the shared library can drop the functions which only the command calls.
+target_compile_options(lapwing_objects PRIVATE -ffunction-sections)
 # Intel cores from Skylake to Comet Lake decode a jump that crosses a 32-byte line slowly.
 include(CheckCCompilerFlag)
 set(padding -mbranches-within-32B-boundaries)
@@ -46,6 +48,7 @@ set_target_properties(lapwing_shared PROPERTIES EXPORT_NAME lapwing VERSION ${PR
                       SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/lapwing.map)
 # nodelete: threads run the library's destructor when they exit, which may be after a dlclose.
 target_link_options(lapwing_shared PRIVATE "$<$<NOT:$<BOOL:${WIN32}>>:LINKER:-z,nodelete>"
+                    "LINKER:--gc-sections"
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lapwing.map")
 
 if(WIN32)

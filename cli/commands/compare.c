@@ -7,6 +7,7 @@
 #include "cli/options/home.h"
 #include "cli/options/rule_options.h"
 #include "cli/options/values.h"
+#include "cli/report/overwrite.h"
 
 #include <malloc.h>
 
@@ -71,6 +72,8 @@ static int parse(int argc, char **argv, struct request *request)
                         "lapwing compare BASE NEW");
     for (int side = 0; side < count; side++)
         request->paths[side] = cli_expand_home(operands.words[side]);
+    if (cli_overwrite_check(request->file, request->format, request->paths, CLI_SIDES) != CLI_OK)
+        return CLI_ERROR;
     return cli_html_check_output(request->format, request->file);
 }
 

@@ -4,6 +4,7 @@
 #include "cli/import/traces.h"
 #include "cli/launch/folder.h"
 #include "cli/options/values.h"
+#include "cli/report/overwrite.h"
 #include "cli/report/summary.h"
 #include "cli/writer/memory.h"
 #include "cli/writer/temporary_files.h"
@@ -44,10 +45,13 @@ static void note_new_folders(const char *path)
     }
 }
 
-static int import(char *const *traces, const char *output)
+static int import(const struct cli_operands *traces, const char *output)
 {
     struct cli_destination destination;
     if (cli_destination_choose(&destination, output, NULL, false) != CLI_OK)
+        return CLI_ERROR;
+    if (cli_overwrite_check(destination.file, destination.report.format,
+                            (const char *const *)traces->words, (size_t)traces->count) != CLI_OK)
         return CLI_ERROR;
     if (destination.folder && cli_folder_holds_recording(destination.folder))
         return cli_fail("%s already holds a recording: choose another folder", destination.folder);
@@ -57,7 +61,7 @@ static int import(char *const *traces, const char *output)
         return CLI_ERROR;
     if (!destination.folder)
         temporary_files_add(folder, true);
-    int status = import_traces(traces, folder);
+    int status = import_traces(traces->words, folder);
     if (status == CLI_OK)
         status = cli_summary_print(folder, stdout, &destination);
     free(folder);
@@ -66,7 +70,7 @@ static int import(char *const *traces, const char *output)
 
 #else
 
-static int import(char *const *traces, const char *output)
+static int import(const struct cli_operands *traces, const char *output)
 {
     (void)traces, (void)output;
     return cli_fail("this lapwing was built without yajl and zlib, which read traces: install "
@@ -84,7 +88,7 @@ static int run(int argc, char **argv)
         return status;
     if (!traces.count)
         return cli_fail("import needs a trace, as in: lapwing import trace.json.gz");
-    return import(traces.words, request.output);
+    return import(&traces, request.output);
 }
 
 const struct cli_subcommand cli_import = {

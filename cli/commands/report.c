@@ -7,6 +7,7 @@
 #include "cli/options/metrics.h"
 #include "cli/options/values.h"
 #include "cli/options/view_options.h"
+#include "cli/report/overwrite.h"
 #include "cli/report/print.h"
 
 #include "render/formats.h"
@@ -125,6 +126,9 @@ static int parse(int argc, char **argv, struct request *request)
         return status;
     if (cli_operands_recording(&operands, "report", &request->folder) != CLI_OK ||
         choose_format(request) != CLI_OK || check_trace_options(request) != CLI_OK)
+        return CLI_ERROR;
+    if (cli_overwrite_check(request->report.file, request->report.options.format, &request->folder,
+                            1) != CLI_OK)
         return CLI_ERROR;
     return cli_html_check_output(request->report.options.format, request->report.file);
 }

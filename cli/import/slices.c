@@ -49,6 +49,9 @@ static struct sorted_item describe(struct slices *slices, struct trace_event *ev
         item.kind = SLICE_SKIPPED;
         return item;
     }
+    if (meaning.is_operator && (!slices->has_operator || item.start > slices->last_operator_ns))
+        slices->last_operator_ns = item.start;
+    slices->has_operator |= meaning.is_operator;
     unsigned kind = is_async ? SLICE_SPAN : SLICE_CALL;
     if (meaning.is_work)
         kind = meaning.work == LW_WORK_COMPUTE ? kernel_kind(slices, item.name) : meaning.work;
@@ -74,7 +77,7 @@ static void note_order(struct imported_thread *thread, const struct sorted_item 
     thread->latest_end = item->end;
 }
 
-static void add_call(struct slices *slices, const struct sorted_item *item, bool was_paired)
+static void add_call(struct slices *slices, const struct sorted_item *item, bool is_outer)
 {
     struct imported_thread *thread = &slices->tracks->threads[item->track];
     struct imported_process *process = &slices->tracks->processes[thread->process];
@@ -88,15 +91,15 @@ static void add_call(struct slices *slices, const struct sorted_item *item, bool
                                .is_unended = item->kind & SLICE_UNENDED,
                                .is_delegated = item->kind & SLICE_DELEGATED,
                                .gives_way = item->kind & SLICE_GIVES_WAY,
-                               .is_outer = was_paired};
-    if (!was_paired)
+                               .is_outer = is_outer};
+    if (!is_outer)
         note_order(thread, item);
     process->has_calls = true;
     process->has_launches |= call.is_launch;
     writer_add_call(slices->tracks->writer, item->track, &call);
 }
 
-static void add_slice(struct slices *slices, const struct sorted_item *item, bool was_paired)
+static void add_slice(struct slices *slices, const struct sorted_item *item, bool is_outer)
 {
     struct writer *writer = slices->tracks->writer;
     unsigned kind = item->kind & SLICE_KIND_MASK;
@@ -108,7 +111,7 @@ static void add_slice(struct slices *slices, const struct sorted_item *item, boo
     }
     slices->added++;
     if (kind == SLICE_CALL)
-        add_call(slices, item, was_paired);
+        add_call(slices, item, is_outer);
     else if (kind == SLICE_SPAN)
         writer_add_span(writer, item->track, item->name, item->start, item->end,
                         item->kind & SLICE_UNENDED);
@@ -125,6 +128,25 @@ static void keep_edge(struct slices *slices, struct sorted_item item, uint64_t p
     sorter_add(&slices->edges, &item);
 }
 
+/* The latest waits until it is known whether anything ran in it. */
+static void add_step(struct slices *slices, struct sorted_item step)
+{
+    if (slices->has_step)
+        add_slice(slices, step.start < slices->last_step.start ? &step : &slices->last_step, true);
+    if (!slices->has_step || step.start >= slices->last_step.start)
+        slices->last_step = step;
+    slices->has_step = true;
+}
+
+static void add_last_step(struct slices *slices)
+{
+    struct sorted_item *step = &slices->last_step;
+    if (slices->has_operator && slices->last_operator_ns < step->start)
+        step->name =
+            writer_add_name(slices->tracks->writer, TRACER_EMPTY_STEP, strlen(TRACER_EMPTY_STEP));
+    add_slice(slices, step, true);
+}
+
 /* Chrome leaves out the length of a call that had not ended. No end is in its group. */
 void slices_add_complete(struct slices *slices, struct trace_event *event)
 {
@@ -134,7 +156,10 @@ void slices_add_complete(struct slices *slices, struct trace_event *event)
         return;
     }
     item.end = item.start + event->length_ns;
-    add_slice(slices, &item, false);
+    if (item.kind & SLICE_NUMBERED)
+        add_step(slices, item);
+    else
+        add_slice(slices, &item, false);
 }
 
 static uint64_t async_key(const struct trace_event *event, writer_name name)
@@ -205,6 +230,8 @@ int slices_finish(struct slices *slices, int64_t end_ns)
         open.list[open.count++] = edge;
     }
     leave_unended(slices, &open, end_ns);
+    if (slices->has_step)
+        add_last_step(slices);
     for (writer_thread i = 0; i < slices->tracks->thread_count; i++)
         if (slices->tracks->threads[i].children_first > 0)
             writer_set_children_first(slices->tracks->writer, i);

@@ -13,6 +13,9 @@ struct slices {
     struct skipped *skipped;
     struct sorter edges;
     struct lw_index kernel_kinds; /* By name. */
+    struct sorted_item last_step; /* It is held back, if `has_step`. */
+    int64_t last_operator_ns;     /* The latest start of any, if `has_operator`. */
+    bool has_step, has_operator;
     uint64_t edge_count, added;
 };
 

@@ -85,10 +85,11 @@ struct meaning tracer_interpret(struct trace_event *event)
         meaning.skip = SKIP_PROFILER_MARK;
     else if (event->arguments[ARGUMENT_AVERAGE] != TRACE_ABSENT && BEGINS(event->name, "Total "))
         meaning.skip = SKIP_SUMMARY;
-    else if (BEGINS(event->name, "ProfilerStep#"))
+    else if (BEGINS(event->name, "ProfilerStep#") || BEGINS(event->name, "ProfilerStep "))
         take_step_number(event, &meaning);
     else if (*event->name == '<')
         drop_address(event);
+    meaning.is_operator = strcmp(event->category, "cpu_op") == 0;
     meaning.is_delegated = BEGINS(event->name, "autograd::engine::evaluate_function");
     return meaning;
 }

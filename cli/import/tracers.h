@@ -12,9 +12,12 @@ struct meaning {
     enum skip_reason skip;
     bool is_work; /* On a device. A kernel counts as compute: see tracer_kernel_kind. */
     enum lw_work_kind work;
-    bool is_delegated, is_numbered, gives_way;
+    bool is_delegated, is_numbered, is_operator, gives_way;
     uint32_t number;
 };
+
+/* Leaving PyTorch's profiler ends a last step in which nothing ran. It must not count as one. */
+#define TRACER_EMPTY_STEP "ProfilerStep (empty)"
 
 /* It also takes out of the event's name what would keep equal calls apart. */
 struct meaning tracer_interpret(struct trace_event *event);

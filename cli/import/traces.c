@@ -40,6 +40,7 @@ static int is_named_as_trace(const struct dirent *entry)
 
 static int add_path(struct trace_list *list, const char *path)
 {
+    path = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
     struct dirent **entries;
     int count = scandir(path, &entries, is_named_as_trace, versionsort);
     if (count < 0) {

@@ -6,12 +6,13 @@
 
 /* The outer keys of a report and of a comparison. A tool such as jq may put any of them first. */
 static const char *const own_keys[] = {
-    "barriers",     "base",      "benchmarks",  "calls",     "causes",   "comparison",
-    "copies",       "counters",  "differences", "facts",     "filtered", "flat",
-    "functions",    "gate",      "gpus",        "groups",    "kernels",  "memory",
-    "named",        "new",       "open_stacks", "operators", "outputs",  "phases",
-    "process_tree", "processes", "program",     "ranks",     "schema",   "scopes",
-    "series",       "stats",     "sums",        "timeline",  "usage",    "warnings"};
+    "barriers",  "base",         "benchmarks",  "calls",       "causes",         "comparison",
+    "copies",    "counters",     "differences", "facts",       "filtered",       "flat",
+    "functions", "gate",         "gpus",        "groups",      "kernel_changes", "kernels",
+    "memory",    "named",        "new",         "open_stacks", "operators",      "outputs",
+    "phases",    "process_tree", "processes",   "program",     "ranks",          "schema",
+    "scopes",    "series",       "stats",       "sums",        "timeline",       "usage",
+    "warnings"};
 
 struct outer_keys {
     size_t depth;

@@ -2,6 +2,8 @@
 
 #include "cli/cli.h"
 
+#include "base/array.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,7 +11,6 @@
 #include <string.h>
 
 enum {
-    LEAST_ITEMS = 2,
     MEMBER_BYTES = 2 * sizeof(struct json_value)
 };
 
@@ -76,27 +77,22 @@ static bool offer_row(struct builder *builder, const struct json_value *row)
                          builder->row_offset - start);
 }
 
-/* A value's room is the power of two that holds its items. */
-static bool make_room(struct builder *builder, struct json_value *parent)
-{
-    size_t size = parent->size;
-    if (size && (size < LEAST_ITEMS || size & (size - 1)))
-        return true;
-    struct json_value *items =
-        realloc(parent->items, (size ? 2 * size : LEAST_ITEMS) * sizeof *items);
-    parent->items = items ? items : parent->items;
-    builder->out_of_memory |= !items;
-    return items != NULL;
-}
-
 /* Takes over `value`. */
 static bool add(struct builder *builder, struct json_value value)
 {
     struct json_value *parent = &builder->open[builder->depth];
-    if ((is_among_rows(builder) && offer_row(builder, &value)) || !make_room(builder, parent))
+    if (is_among_rows(builder) && offer_row(builder, &value)) {
         json_free(&value);
+        return !builder->out_of_memory;
+    }
+    size_t size = parent->size;
+    struct json_value *item = LW_PUSH(parent->items, size);
+    parent->size = (uint32_t)size;
+    builder->out_of_memory |= !item;
+    if (item)
+        *item = value;
     else
-        parent->items[parent->size++] = value;
+        json_free(&value);
     return !builder->out_of_memory;
 }
 

@@ -31,29 +31,6 @@ struct cli_rules {
     size_t count;
 };
 
-/* For getopt_long, whose result is then `first` plus the kind. */
-#define CLI_RULE_OPTIONS(first)                                                   \
-    {"fail-above", required_argument, NULL, (first) + CLI_RULE_LIMIT},            \
-        {"by", required_argument, NULL, (first) + CLI_RULE_BY},                   \
-        {"only", required_argument, NULL, (first) + CLI_RULE_ONLY},               \
-        {"ignore", required_argument, NULL, (first) + CLI_RULE_IGNORE},           \
-        {"higher-is-better", required_argument, NULL, (first) + CLI_RULE_HIGHER}, \
-    {                                                                             \
-        "lower-is-better", required_argument, NULL, (first) + CLI_RULE_LOWER      \
-    }
-
-#define CLI_RULES_HELP                                                                 \
-    "      --fail-above P%      exit with 1 if a row is shown to be more than P%\n"    \
-    "                           worse, and with 2 if that could not be judged. As\n"   \
-    "                           PATTERN=P%, it gives some rows a limit of their own\n" \
-    "      --by NAME            judge by this scope, phase or stat alone\n"            \
-    "      --only PATTERN       judge only these rows, such as 'decode*'\n"            \
-    "      --ignore PATTERN     judge all but these rows, such as load or p99\n"       \
-    "      --higher-is-better PATTERN\n"                                               \
-    "                           test a plain value or a counter, such as tokens/s\n"   \
-    "      --lower-is-better PATTERN\n"                                                \
-    "                           the same, for one such as a queue's depth\n"
-
 void cli_rules_init(struct cli_rules *rules);
 
 /* Returns CLI_OK, or prints the cause and returns CLI_ERROR. */

@@ -95,8 +95,9 @@ int cli_operands_recording(const struct cli_operands *operands, const char *subc
                            const char **path)
 {
     if (operands->count > 1)
-        return cli_fail("%s takes one recording, but '%s' is a second", subcommand,
-                        operands->words[1]);
+        return cli_fail("%s takes one recording, but '%s' is a second. To join several traces in "
+                        "one, use lapwing import",
+                        subcommand, operands->words[1]);
     *path = cli_expand_home(*operands->words);
     if (*path && !**path)
         return cli_fail("the recording's name is empty: name one, or leave it out for the newest");

@@ -120,7 +120,16 @@ int cli_input_load(const char *path, struct lw_load_choice choice, struct lapwin
 {
     *profile = NULL;
     struct stat facts;
-    if (stat(path, &facts) != 0 || S_ISDIR(facts.st_mode))
-        return load_recording(path, choice, profile);
-    return load_file(path, choice, profile);
+    bool exists = stat(path, &facts) == 0;
+    if (exists && !S_ISDIR(facts.st_mode))
+        return load_file(path, choice, profile);
+    struct lw_load_error error;
+    int status = lw_profile_load_chosen(path, choice, profile, &error);
+    bool may_hold_traces = exists && status == LAPWING_ERROR_NOT_FOUND && !choice.of_one_rank;
+    return status == 0
+               ? CLI_OK
+               : cli_fail("%s%s", error.message,
+                          may_hold_traces
+                              ? ". If it holds traces, make a recording of them with lapwing import"
+                              : "");
 }

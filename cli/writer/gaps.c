@@ -83,7 +83,7 @@ void gap_watch_launch(struct gap_watch *watch, uint64_t launch, uint32_t root, i
         if (gap->launching_root != WRITER_NONE)
             return;
         gap->launching_root = root;
-        gap->was_queued = end <= gap->start;
+        gap->was_queued = end <= gap->start + (int64_t)(length_of(gap) / 10);
     }
 }
 

@@ -41,8 +41,7 @@ static bool holds(const struct slice *outer, const struct slice *inner)
     if (inner->end <= outer->end)
         return inner->start < outer->end || outer->start < outer->end;
     int64_t beyond = inner->end - outer->end, shared = outer->end - inner->start;
-    return shared > 0 &&
-           ((beyond <= ROUNDING_NS && beyond < shared) || (inner->gives_way && !outer->gives_way));
+    return shared > 0 && ((beyond <= ROUNDING_NS && beyond < shared) || inner->gives_way);
 }
 
 static bool comes_before(const struct slice *slice, int64_t start, int64_t end)

@@ -19,8 +19,8 @@ static void read_card(const struct lw_gpu_card *card, lapwing_gpu_reading *readi
 {
     lapwing_gpu_reading whole = LAPWING_INIT(lapwing_gpu_reading);
     int64_t pid = lw_os_pid();
-    unsigned parts = LW_NVML_STATE | LW_NVML_ENERGY | LW_NVML_HOLDERS;
-    lw_gpu_read(&(struct lw_gpu_question){&card, 1, parts, &pid, 1}, &whole);
+    unsigned queries = LW_NVML_STATE | LW_NVML_ENERGY | LW_NVML_HOLDERS;
+    lw_gpu_read(&(struct lw_gpu_question){&card, 1, queries, &pid, 1}, &whole);
     lw_sized_copy(reading, &whole);
 }
 

@@ -24,7 +24,7 @@ struct lw_gap_entry {
     uint64_t length_ns;
     uint64_t scope_ns;   /* How much of it the host spent in */
     lw_ref scope;        /* this scope. */
-    uint32_t was_queued; /* The work that ended it had been launched before it began. */
+    uint32_t was_queued; /* The work that ended it was launched by the end of its first tenth. */
 };
 
 /* Each time after `window_ns` is a union over the streams. */

@@ -122,10 +122,10 @@ static int ask(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool
     if (!copy)
         return LW_NVML_NO_ROOM;
     gpus->pids = pid_count ? memcpy(copy, pids, pid_count * sizeof *pids) : copy;
-    unsigned parts = LW_NVML_STATE;
-    parts |= pid_count ? LW_NVML_HOLDERS : 0;
-    parts |= with_energy ? LW_NVML_ENERGY : 0;
-    gpus->question = (struct lw_gpu_question){gpus->cards, gpus->count, parts, copy, pid_count};
+    unsigned queries = LW_NVML_STATE;
+    queries |= pid_count ? LW_NVML_HOLDERS : 0;
+    queries |= with_energy ? LW_NVML_ENERGY : 0;
+    gpus->question = (struct lw_gpu_question){gpus->cards, gpus->count, queries, copy, pid_count};
     gpus->has_asked = true;
     gpus->asked_ns = lw_os_monotonic_ns();
     struct lw_nvml_call *call;
@@ -137,7 +137,7 @@ static int ask(struct lw_gpus *gpus, const int64_t *pids, size_t pid_count, bool
 static void record_answer(struct lw_gpus *gpus)
 {
     const struct lw_nvml_reply *reply = &gpus->call->reply;
-    bool with_energy = gpus->question.parts & LW_NVML_ENERGY;
+    bool with_energy = gpus->question.queries & LW_NVML_ENERGY;
     for (size_t i = 0; i < gpus->count; i++) {
         gpus->latest[i].process_bytes = LAPWING_UNKNOWN;
         gpus->latest[i].process_unknown = NULL;

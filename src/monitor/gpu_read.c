@@ -13,7 +13,7 @@ static bool same_pids;
 
 int lw_gpu_ask(const struct lw_gpu_question *question, struct lw_nvml_call **call)
 {
-    struct lw_nvml_request request = {.parts = question->parts};
+    struct lw_nvml_request request = {.queries = question->queries};
     for (; request.count < question->card_count; request.count++)
         request.places[request.count] = question->cards[request.count]->place;
     return lw_nvml_ask(&request, call);
@@ -126,14 +126,14 @@ void lw_gpu_interpret(const struct lw_gpu_question *question, const struct lw_nv
                                    (call->reply.bytes - figure_bytes) / sizeof nobody};
     for (size_t i = 0; i < count; i++) {
         const struct lw_nvml_figures *figures = answered ? &answered[i] : &none;
-        if (question->parts & LW_NVML_STATE)
+        if (question->queries & LW_NVML_STATE)
             read_state(question->cards[i], figures, &readings[i]);
-        if (question->parts & LW_NVML_ENERGY)
+        if (question->queries & LW_NVML_ENERGY)
             read_energy(question->cards[i], figures, &readings[i]);
-        if (question->parts & LW_NVML_HOLDERS)
+        if (question->queries & LW_NVML_HOLDERS)
             read_held(question, holders, i, figures->holders_error, &readings[i]);
     }
-    if (question->parts & LW_NVML_HOLDERS)
+    if (question->queries & LW_NVML_HOLDERS)
         doubt_absence(readings, count);
 }
 

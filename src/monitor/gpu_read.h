@@ -6,11 +6,11 @@
 
 #include <lapwing/gpu.h>
 
-/* Each of the `parts` fills in its own figures and their reasons, in a reading for each card. */
+/* Each of the `queries` fills in its own figures and their reasons, in a reading for each card. */
 struct lw_gpu_question {
     const struct lw_gpu_card *const *cards;
     size_t card_count;
-    unsigned parts;
+    unsigned queries;
     const int64_t *pids; /* Whose memory LW_NVML_HOLDERS adds up. */
     size_t pid_count;
 };

@@ -241,8 +241,8 @@ static int advance_scan(bool with_cuda_order)
 {
     if (client.is_scanned)
         return 0;
-    struct lw_nvml_request request = {.parts = LW_NVML_CARDS |
-                                               (with_cuda_order ? LW_NVML_CUDA_ORDER : 0U)};
+    struct lw_nvml_request request = {.queries = LW_NVML_CARDS |
+                                                 (with_cuda_order ? LW_NVML_CUDA_ORDER : 0U)};
     int error = client.scan ? 0 : send_request(&request, &client.scan);
     if (error)
         return error;

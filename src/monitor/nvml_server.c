@@ -181,7 +181,8 @@ static int read_holders(struct server *server, uint32_t position, lw_nvml_device
     return 0;
 }
 
-static void read_parts(struct server *server, const struct lw_nvml_request *request, unsigned parts)
+static void read_queries(struct server *server, const struct lw_nvml_request *request,
+                         unsigned queries)
 {
     for (uint32_t i = 0; i < request->count; i++) {
         size_t at = 0;
@@ -193,11 +194,11 @@ static void read_parts(struct server *server, const struct lw_nvml_request *requ
             *figures = lw_nvml_no_figures(server->error ? server->error : LW_NVML_GPU_NOT_FOUND);
             continue;
         }
-        if (parts & LW_NVML_STATE)
+        if (queries & LW_NVML_STATE)
             read_state(server->devices[at], figures);
-        if (parts & LW_NVML_HOLDERS)
+        if (queries & LW_NVML_HOLDERS)
             figures->holders_error = read_holders(server, i, server->devices[at]);
-        if (parts & LW_NVML_ENERGY)
+        if (queries & LW_NVML_ENERGY)
             figures->energy_error =
                 LW_NVML(millijoules, server->devices[at], &figures->millijoules);
     }
@@ -210,9 +211,9 @@ static bool send_figures(struct server *server, const struct lw_nvml_request *re
     memset(server->figures, 0, bytes);
     server->holder_count = 0;
     int64_t began_ns = lw_os_monotonic_ns();
-    read_parts(server, request, request->parts & ~(unsigned)LW_NVML_ENERGY);
+    read_queries(server, request, request->queries & ~(unsigned)LW_NVML_ENERGY);
     int64_t cost_ns = lw_os_monotonic_ns() - began_ns;
-    read_parts(server, request, request->parts & LW_NVML_ENERGY);
+    read_queries(server, request, request->queries & LW_NVML_ENERGY);
     size_t holder_bytes = server->holder_count * sizeof *server->holders;
     struct lw_nvml_reply reply = {LW_NVML_PROTOCOL, 0, bytes + holder_bytes, lw_os_monotonic_ns(),
                                   cost_ns};
@@ -239,8 +240,8 @@ static bool answer(struct server *server, lw_nvml_order_finder *find_order,
     if (lw_os_link_receive(link, &request, sizeof request) != sizeof request ||
         request.count > LW_GPU_LIMIT)
         return false;
-    if (request.parts & LW_NVML_CARDS)
-        return send_cards(server, request.parts & LW_NVML_CUDA_ORDER ? find_order : NULL, link);
+    if (request.queries & LW_NVML_CARDS)
+        return send_cards(server, request.queries & LW_NVML_CUDA_ORDER ? find_order : NULL, link);
     return send_figures(server, &request, link);
 }
 

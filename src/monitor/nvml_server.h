@@ -54,7 +54,7 @@ enum {
 };
 
 struct lw_nvml_request {
-    unsigned parts, count;
+    unsigned queries, count;
     struct lw_gpu_place places[LW_GPU_LIMIT];
 };
 

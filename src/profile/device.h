@@ -11,7 +11,7 @@ struct lw_idle_gap {
     double length_ns;
     uint32_t scope;  /* What the host was doing: an index into `scopes`, or LW_NO_INDEX. */
     double scope_ns; /* How much of the gap it spent there. NaN if a saved report hid the scope. */
-    bool was_queued; /* The work that ended it was launched before it, so the host was not late. */
+    bool was_queued; /* The work that ended it waited through nine tenths of it or more. */
 };
 
 /* One process's use of one GPU. Each time after `window_ns` is a union over the streams. */

@@ -264,7 +264,7 @@ struct lw_warning {
     const char *code, *message;
 };
 
-/* A file that a program wrote, for profile/timeline.h to read its events from. */
+/* A file that a program wrote, for timeline/timeline.h to read its events from. */
 struct lw_source {
     const char *path;       /* Empty for this process's own block. */
     uint32_t process;       /* An index into `processes`. */

@@ -66,7 +66,7 @@ def test_every_form_of_file_gives_the_same(lapwing, form):
 
 
 def test_a_pipe_is_read(lapwing):
-    assert run(lapwing, "import", "-o", "out", "/dev/stdin", input=LIST).returncode == 0
+    assert run(lapwing, "import", "-o", "out", "-", input=LIST).returncode == 0
     assert len(totals(lapwing, "out")) == 2
 
 
@@ -226,6 +226,7 @@ def test_each_value_of_a_counter_event_is_a_counter(lapwing):
         "heap used": (-3, -3),
         "heap free": (4, 4),
     }
+    assert "LAPWING_SCOPE" not in run(lapwing, "report", "trace.json").stdout
     assert "1 counter value" in warnings(result)["skipped_events"]
 
 
@@ -303,6 +304,29 @@ def test_a_folder_that_holds_a_recording_is_refused(lapwing):
     result = run(lapwing, "import", "-o", "out", "trace.json", env={"RANK": "1", "WORLD_SIZE": "2"})
     assert (result.returncode, len(os.listdir("out"))) == (2, 1)
     assert "already holds a recording" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "import -o a.json b.json",
+        "import -o a.json ./a.json",
+        "report b.json -o a.json",
+        "report a.json -o a.json --format chrome",
+        "compare b.json a.json -o a.json",
+    ],
+)
+def test_no_report_replaces_a_trace(lapwing, words):
+    write(LIST, "a.json")
+    write(LIST, "b.json")
+    result = run(lapwing, *words.split())
+    assert (result.returncode, Path("a.json").read_text()) == (2, LIST)
+    assert "would replace" in result.stderr
+
+
+def test_report_points_to_import_for_several_traces(lapwing):
+    for words in [["."], [write(TWO), "trace.json"]]:
+        assert "lapwing import" in run(lapwing, "report", *words).stderr
 
 
 def test_the_default_folder_is_the_newest_run(lapwing):

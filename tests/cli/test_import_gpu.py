@@ -44,6 +44,12 @@ def test_steps_are_one_scope_and_keep_their_numbers_on_the_timeline(lapwing):
     assert ("ProfilerStep 1", 10**6, 10**6) in timeline(lapwing, "trace.json")
 
 
+def test_a_last_step_in_which_nothing_ran_is_no_step(lapwing):
+    stub = call("ProfilerStep#2", 2000, 40, cat="user_annotation")
+    found = paths(load(lapwing, [stub, *made.training(steps=2)]))
+    assert (found["ProfilerStep"]["count"], found["ProfilerStep (empty)"]["count"]) == (2, 1)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_each_union_is_what_counting_microseconds_gives(lapwing, seed):
     choices, events = random.Random(seed), [call("all", 0, 3000)]
@@ -86,6 +92,12 @@ def test_a_gap_names_what_the_launching_thread_was_doing(lapwing):
         (0, 500, "step/load", False),
         (700, 100, "step", True),
     ]
+
+
+@pytest.mark.parametrize(("launched", "was_queued"), [(100, True), (500, False)])
+def test_work_that_waited_through_nearly_all_of_a_gap_was_queued(lapwing, launched, was_queued):
+    events = [call("step", 0, 1100), launch(launched - 5, 1), work("k", 1000, 100, correlation=1)]
+    assert gaps(load(lapwing, events)) == [(0, 1000, "step", was_queued)]
 
 
 def test_a_graphs_kernels_count_once_and_work_with_no_launch_is_in_no_scope(lapwing):
@@ -173,6 +185,7 @@ def test_frames_that_span_many_steps_lose_no_time(lapwing):
         "b": 438,
         "op": 45,
     }
+    assert paths(result)["ProfilerStep/a/b/op"]["count"] == 2  # In the first and the last.
     assert paths(result)["a/b/ProfilerStep/op"]["count"] == 3
     assert result["warnings"] == []
 

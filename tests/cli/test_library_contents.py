@@ -24,3 +24,12 @@ def test_the_exports_reach_every_object(build_dir):
         wanted.update(*(needed for _, _, needed in reached))
         left = [each for each in left if each not in reached]
     assert [name for name, _, _ in left] == [], "move these to cli/, or see src/CMakeLists.txt"
+
+
+def test_the_shared_library_lacks_functions_that_only_the_command_calls(build_dir):
+    def functions(library):
+        return set(subprocess.check_output(["nm", build_dir / "lib" / library], text=True).split())
+
+    of_command = {"lw_recorder_start_launcher", "lw_page_init_html", "lw_parse_percent"}
+    assert of_command <= functions("liblapwing.a")
+    assert of_command.isdisjoint(functions("liblapwing.so"))

@@ -1,6 +1,6 @@
 # The unit tests for Windows: those of this folder, and the others that are not about Linux itself.
 set(portable all_at_once barriers bench_api counters estimates misuse model phases render_json
-    render_parts render_text reset sampling scopes stats steps threads timeline timers views)
+    render_basics render_text reset sampling scopes stats steps threads timeline timers views)
 file(GLOB tests CONFIGURE_DEPENDS windows/test_*.c)
 foreach(name IN LISTS portable)
   list(APPEND tests unit/test_${name}.c)

@@ -1,4 +1,4 @@
-/* Turns one thread's events, newest first, into the moments that profile/timeline.h promises. */
+/* Turns one thread's events, newest first, into the moments that timeline.h promises. */
 #ifndef LW_PROFILE_TIMELINE_NEST_H
 #define LW_PROFILE_TIMELINE_NEST_H
 

@@ -65,4 +65,8 @@ void lw_print_groups(struct lw_report *report)
     for (size_t i = 0; i < report->view.groups.count; i++)
         add_group(report, &table, &report->view.groups.list[i]);
     lw_table_end(&table);
+    if (report->profile->work_count)
+        lw_print_aside(
+            &report->page,
+            "Groups hold the host's scopes, and no kernels. --view kernels lists those.");
 }

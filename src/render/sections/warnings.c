@@ -32,9 +32,10 @@ void lw_print_warnings(struct lw_report *report)
 void lw_print_advice_if_empty(struct lw_report *report)
 {
     const struct lapwing_profile *profile = report->profile;
+    bool is_of_trace = profile->process_count && lw_process_is_imported(profile->processes);
     if (profile->scope_count == 0 && profile->phase_count == 0 && profile->stat_count == 0 &&
         profile->barrier_count == 0 && !lw_profile_was_off(profile) &&
-        !lw_profile_is_damaged(profile))
+        !lw_profile_is_damaged(profile) && !is_of_trace)
         lw_print_aside(&report->page,
                        profile->tree.was_watched ? ADD_SCOPES ALLOW_WRITING : ADD_SCOPES);
 }

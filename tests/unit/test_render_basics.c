@@ -1,4 +1,4 @@
-/* What the renderers are built from: the writer, numbers, units and the display of names. */
+/* What the renderers are built from: the buffer, numbers, units and the display of names. */
 #include "test_render.h"
 
 #include "base/utf8.h"
