@@ -12,7 +12,6 @@
 #include "record/store.h"
 #include "stats/histogram.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -99,12 +98,15 @@ static void add_buckets(struct lw_warmup_gains *gains, uint64_t path, const stru
 static void add_node(struct lw_warmup_gains *gains, struct lw_node *node, double sign)
 {
     uint64_t start, path = path_of(node);
+    uint64_t now = lw_ticks(); /* First, so that an open call lasts at least until then. */
     struct lw_tally tally = read_tally(node, &start);
-    uint64_t timed = lw_tally_timed(&tally), untimed = tally.untimed / 2, now = lw_ticks();
+    uint64_t timed = lw_tally_timed(&tally), untimed = tally.untimed / 2;
     uint64_t begun = timed + untimed + ((tally.sequence | tally.untimed) & 1);
     add(gains, path, LW_WARMUP_CALLS, sign * (double)begun);
-    if (tally.sequence & 1 && start < now)
+    if (tally.sequence & 1 && start < now) {
         add(gains, path, LW_WARMUP_TOTAL, sign * (double)(now - start));
+        add(gains, path, LW_WARMUP_OPEN + lw_integer_bucket(now - start), sign > 0);
+    }
     if (timed == 0)
         return;
     if (lw_kind_is_real(node->kind)) {

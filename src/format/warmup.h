@@ -9,6 +9,7 @@
 
 /* A lower number is a bucket of the histogram of durations. */
 enum lw_warmup_figure {
+    LW_WARMUP_OPEN = 1 << 15,  /* Plus a bucket: calls that had lasted so long when it ended. */
     LW_WARMUP_CALLS = 1 << 16, /* Those that began. */
     LW_WARMUP_TOTAL,           /* In the tally's unit, with the time of open calls. */
     LW_WARMUP_FIRSTS

@@ -42,20 +42,22 @@ def judge(lapwing, pooled):
 
 
 def rows(found):
-    return {row["label"]: row for key in ("scopes", "stats", "calls") for row in found[key]}
+    every = [row for key in ("scopes", "stats", "calls") for row in found[key]]
+    return {row.get("label", row["name"]): row for row in every}
 
 
 def failing(found):
     return {label for label, row in rows(found).items() if row["fails"]}
 
 
-@pytest.mark.parametrize("both", ["", "harness=1", "early-requests=3", "restart=1"])
+@pytest.mark.parametrize("both", ["", "harness=1", "early-requests=3", "restart=1", "late=1"])
 @pytest.mark.parametrize("change", ["warm=90", "warm-requests=50"])
 def test_a_longer_warmup_passes(judge, both, change, monkeypatch):
     monkeypatch.setenv("LAPWING_KEEP_THREADS", "0")
     found = judge(both, f"{both} {change}")
     assert rows(found)["llm › ttft"]["new"]["value"] == pytest.approx(10 * MS)
-    assert rows(found)["llm › ttft, p99"]["ratio"] == pytest.approx(1, rel=0.04)
+    for label in ("llm › ttft, p99", "worker › task, p99"):
+        assert rows(found)[label]["ratio"] == pytest.approx(1, rel=0.04)
     assert (found["gate"]["outcome"], failing(found)) == ("passed", set())
 
 
@@ -106,10 +108,10 @@ def test_a_report_keeps_the_warmups_calls_and_gives_their_part(lapwing, pooled):
     calls = {scope["name"]: scope["calls"] for scope in found["scopes"]}
     keys = ("count", "total", "warm_count", "warm_total", "warm_self")
     assert [calls["task"][key] for key in keys] == pytest.approx(
-        [110, 1300 * MS, 10, 300 * MS, 300 * MS]
+        [100, 1200 * MS, 10, 300 * MS, 300 * MS]
     )
     assert [calls["worker"].get(key, 0) for key in keys] == pytest.approx(
-        [1, 2600 * MS, 0, 600 * MS, 300 * MS]
+        [1, 2400 * MS, 0, 600 * MS, 300 * MS]
     )
 
 

@@ -61,16 +61,17 @@ double lw_time_in_first_call(const struct lw_node *node, const struct lw_calls *
     return calls->total - steady + steady * caller->share;
 }
 
-/* A timed call of a sampled scope stands for several. */
-static void drop_first(struct lw_summary *summary, double first)
+uint64_t lw_drop_call(struct lw_summary *summary, double ns)
 {
     struct lw_bin *bins = summary->distribution.bins, *nearest = bins;
     for (struct lw_bin *bin = bins; bin < bins + summary->distribution.length; bin++)
-        if (fabs(bin->value - first) < fabs(nearest->value - first))
+        if (fabs(bin->value - ns) < fabs(nearest->value - ns))
             nearest = bin;
     uint64_t weight = (uint64_t)round((double)summary->count /
                                       fmax((double)(summary->count - summary->untimed), 1));
-    nearest->count -= weight < nearest->count ? weight : nearest->count;
+    weight = weight < nearest->count ? weight : nearest->count;
+    nearest->count -= weight;
+    return weight;
 }
 
 bool lw_take_later_calls(struct lw_distribution *later, struct lw_summary *summary,
@@ -79,7 +80,7 @@ bool lw_take_later_calls(struct lw_distribution *later, struct lw_summary *summa
     if (summary->histogram_lost || summary->distribution.length == 0)
         return true;
     if (has_first && calls->first_count == 1 && calls->count > 1)
-        drop_first(summary, calls->first_total);
+        lw_drop_call(summary, calls->first_total);
     if (later->bins)
         return lw_distribution_merge(later, &summary->distribution);
     *later = summary->distribution;

@@ -27,6 +27,10 @@ struct lw_first_call lw_first_call_of(const struct lw_node *node, const struct l
 double lw_time_in_first_call(const struct lw_node *node, const struct lw_calls *calls,
                              const struct lw_first_call *caller);
 
+/* Takes the timed call nearest to `ns` out of a distribution that has bins. Returns how many calls
+ * it stood for, which in a sampled scope is several. */
+uint64_t lw_drop_call(struct lw_summary *summary, double ns);
+
 /* Moves the summary's distribution into `later`, less the first of several calls if it still
  * `has_first`. Returns false when memory runs out. */
 bool lw_take_later_calls(struct lw_distribution *later, struct lw_summary *summary,

@@ -285,8 +285,8 @@ static struct lw_calls calls_of(const struct reader *reader, const struct lw_nod
     struct lw_calls calls = lw_node_calls(reader->file, node, tally, summary);
     calls.warm_count =
         lw_calls_in_warmup(reader->file, node, tally, &calls, &reader->builder->warmup);
-    double scale = lw_kind_is_scope(node->kind) ? reader->file->ns_per_tick : 1;
-    *has_first = !lw_take_warmup_calls(reader->builder, path_hash, scale, &calls, summary);
+    *has_first = !lw_take_warmup_calls(reader->builder, reader->file, node, tally, path_hash,
+                                       &calls, summary);
     return calls;
 }
 
@@ -300,6 +300,7 @@ static struct lw_first_call note_scope_calls(struct reader *reader, struct place
     bool has_first;
     struct lw_calls calls = calls_of(reader, node, tally, summary, placed.path_hash, &has_first);
     uint32_t scope = placed.scope;
+    lw_note_warmup_scope(builder, placed.path_hash, scope);
     double in_callers_first = lw_time_in_first_call(node, &calls, &parent.first);
     if (placed.lap == LATER_LAP)
         calls.first_count = calls.first_total = 0;
@@ -508,6 +509,7 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
     }
     lw_settle_thread_paths(builder, reader.paths, reader.path_count, life_ns, &reader.stats);
     lw_stat_reader_end_file(builder, &reader.stats);
+    lw_drop_outlasting_calls(builder, file->ns_per_tick);
     lw_close_subtotals(builder, first_subtotal);
     struct lw_process_notes *notes = &builder->process_notes[process];
     double from_ns = (double)file->header->started.wall_ns;

@@ -35,6 +35,20 @@ static long setting(const char *name, long usual)
     return usual;
 }
 
+/* It answers from inside a task, which ends only when the next is asked for. */
+static void *work_late(void *unused)
+{
+    LAPWING_SCOPE("worker");
+    sem_post(&done);
+    for (sem_wait(&asked); task_ms;) {
+        LAPWING_SCOPE("task");
+        now_ns += task_ms * ns_in_ms;
+        sem_post(&done);
+        sem_wait(&asked);
+    }
+    return unused;
+}
+
 static void *work(void *unused)
 {
     LAPWING_SCOPE("worker");
@@ -48,7 +62,7 @@ static void *work(void *unused)
 static pthread_t start_worker(void)
 {
     pthread_t worker;
-    pthread_create(&worker, NULL, work, NULL);
+    pthread_create(&worker, NULL, setting("late", 0) ? work_late : work, NULL);
     sem_wait(&done);
     return worker;
 }
@@ -109,7 +123,7 @@ int main(int argc, char **argv)
         lapwing_stat_reset("llm", NULL);
     {
         LAPWING_PHASE("execute");
-        serve(100, setting("later", 10));
+        serve(90, setting("later", 10)); /* Under 100, so that the longest is the p99. */
     }
     stop_worker(worker);
     return 0;
