@@ -30,6 +30,8 @@ static void read_side(struct cli_reader *reader)
     side->started_ns = profile->started_ns;
     side->is_undated = profile->is_undated;
     side->is_trace = lw_profile_is_imported(profile);
+    if (side->is_trace)
+        side->rank_count = profile->rank_count > 0 ? profile->rank_count : 1;
     cli_read_endings(reader);
     cli_read_program(reader);
     const char **owners = cli_read_benchmarks(reader);

@@ -85,6 +85,7 @@ struct cli_row {
     const char *scope_owner; /* For a benchmark's runs, the `candidate` of their scopes. */
     struct cli_figures sides[CLI_SIDES];
     enum lw_work_kind work; /* Of a kernel. */
+    double scaled_runs;     /* A kernel's on the new side, for the base's steps and ranks. */
 
     bool is_benchmark;   /* The timed runs: `execute`. */
     bool is_of_trial;    /* Its runs are a benchmark's own. */
@@ -114,6 +115,7 @@ struct cli_row {
     struct lw_ratio ratio;
     double freedom;                    /* Of its error. */
     const struct cli_reason *untested; /* Why it has no interval, or null. */
+    bool lacks_evidence;               /* It is untested only for want of steady runs. */
     bool paired;                       /* The two sides' repeats took turns. */
     bool ends_differently; /* The sides' commands did not exit alike, so it has no ratio. */
     bool does_less;        /* It is shorter, but holds fewer calls that are each slower. */
@@ -150,7 +152,7 @@ struct cli_side {
     const char *path;
     const char *candidate; /* Within one benchmark: its name, if only one is on this side. */
     double started_ns;
-    size_t device_count;
+    size_t device_count, rank_count; /* A trace has 1 or more ranks, and others have 0. */
     bool is_trace, is_undated;
     bool skips_exit_handlers;     /* A process under its command did. */
     const char *may_have_crashed; /* Its name, if nothing says how that one ended; or null. */
@@ -171,6 +173,7 @@ struct cli_comparison {
     bool is_of_models;
     bool runs_differ;  /* A phase, a benchmark or a trace's step ran different numbers of times. */
     double work_ratio; /* The new trace's steps over the base's, and otherwise 1. */
+    double rank_ratio; /* The same, of ranks. */
 
     struct cli_row *rows;            /* A parent stands before its children. */
     struct cli_cause *causes;        /* Largest first. */
@@ -218,6 +221,13 @@ static inline bool cli_row_is_of_gpu(const struct cli_row *row)
 static inline bool cli_is_of_traces(const struct cli_comparison *comparison)
 {
     return comparison->sides[CLI_BASE].is_trace || comparison->sides[CLI_NEW].is_trace;
+}
+
+static inline bool cli_ranks_differ(const struct cli_comparison *comparison)
+{
+    size_t base = comparison->sides[CLI_BASE].rank_count,
+           new = comparison->sides[CLI_NEW].rank_count;
+    return base > 0 && new > 0 && base != new;
 }
 
 /* Neither a time nor a size. */

@@ -172,9 +172,17 @@ static void advise_on_traces(struct cli_comparison *comparison, bool lacks_evide
              "Trace both on one.");
     else if (!lacks_evidence)
         warn(comparison, "drift",
-             "A trace is one run, so the intervals allow for drift, and only a large change can be "
-             "proved. "
-             "Trace both again to see whether a small one holds.");
+             "A trace is one run, so the intervals allow for drift, and a small change cannot be "
+             "proved. Trace both again to see whether one holds.");
+    if (cli_ranks_differ(comparison))
+        warn(comparison, "ranks_differ",
+             cli_keep_formatted(comparison,
+                                "The sides hold different numbers of ranks, %zu and %zu. So the "
+                                "GPU busy time is the mean GPU's, and kernels and scopes are shown "
+                                "for as many ranks as the base had. Ranks may do different work, "
+                                "so import the same ones on both sides if you can.",
+                                comparison->sides[CLI_BASE].rank_count,
+                                comparison->sides[CLI_NEW].rank_count));
     if (comparison->work_ratio != 1)
         warn(comparison, "scaled",
              cli_keep_formatted(

@@ -10,6 +10,7 @@
 #define DRIFT_OVER_REPEATS 0.02
 #define DRIFT_OF_ONE_PROCESS 0.04
 #define DRIFT_OF_ONE_SCOPE 0.08
+#define DRIFT_OF_A_KERNEL 0.03
 #define DRIFT_OF_A_TAIL 0.12
 #define DRIFT_OF_MEMORY 0.01
 #define DRIFT_OF_ONE_PEAK 0.05
@@ -121,6 +122,24 @@ static struct lw_estimate from_kernels(const struct cli_comparison *comparison, 
     return (struct lw_estimate){log_value, unmeasured < whole / 2 ? error : NAN, DRIFT_FREEDOM};
 }
 
+/* A kernel that computes depends on the GPU's clock. A collective or a copy waits for other ranks
+ * or for the host, as a scope does. */
+static double drift_of_work(const struct cli_row *kernel)
+{
+    return kernel->work == LW_WORK_COMMUNICATION || kernel->work == LW_WORK_COPY
+               ? DRIFT_OF_ONE_SCOPE
+               : DRIFT_OF_A_KERNEL;
+}
+
+static double drift_of_busy_time(const struct cli_comparison *comparison, int side)
+{
+    double sum = 0;
+    for (size_t i = 0; i < comparison->row_count; i++)
+        if (comparison->rows[i].kind == CLI_ROW_KERNEL)
+            sum += drift_of_work(&comparison->rows[i]) * comparison->rows[i].sides[side].value;
+    return sum / cli_kernels_time(comparison, side);
+}
+
 /* With few repeats, it looks inside them. */
 static struct lw_estimate from_within(const struct cli_comparison *comparison,
                                       const struct cli_row *row, int side, double log_value,
@@ -138,11 +157,14 @@ static struct lw_estimate from_within(const struct cli_comparison *comparison,
         *drift = DRIFT_OF_ONE_PEAK;
         return (struct lw_estimate){log_value, 0, DRIFT_FREEDOM};
     }
-    *drift = DRIFT_OF_ONE_SCOPE;
+    if (row->kind == CLI_ROW_DEVICE) {
+        *drift = drift_of_busy_time(comparison, side);
+        return from_kernels(comparison, side, log_value);
+    }
+    const struct cli_row *holder = cli_row_is_of_calls(row) ? cli_row_parent(comparison, row) : row;
+    *drift = holder->kind == CLI_ROW_KERNEL ? drift_of_work(holder) : DRIFT_OF_ONE_SCOPE;
     if (row->kind == CLI_ROW_P99)
         return from_tail(figures, log_value);
-    if (row->kind == CLI_ROW_DEVICE)
-        return from_kernels(comparison, side, log_value);
     return from_calls(figures, row->kind == CLI_ROW_SCOPE ? figures->value / figures->total : 1,
                       log_value);
 }

@@ -126,7 +126,7 @@ static void check_main_row(struct cli_comparison *comparison, const struct cli_r
         cli_obstruct(comparison, "same_recording",
                      cli_keep(comparison, "Both sides hold the same recording, so no change could "
                                           "show. Record the new version in a folder of its own."));
-    /* A reason without a remedy comes from a failed run, which is an obstacle of its own. */
+    /* A reason without a remedy is an obstacle of its own, as a failed run is. */
     if (!row->untested || !row->untested->remedy)
         return;
     struct cli_label label = cli_label_of_row(comparison, row);
@@ -149,10 +149,15 @@ void cli_decide_gate(struct cli_comparison *comparison)
                      cli_keep(comparison,
                               "Both sides hold the same trace, so no change could show. "
                               "Trace the new version into a file of its own."));
+    if (cli_ranks_differ(comparison))
+        cli_obstruct(comparison, "ranks_differ",
+                     cli_keep(comparison,
+                              "The sides hold different numbers of ranks, and ranks may do "
+                              "different work. Import the same ranks on both sides."));
     for (size_t i = 0; i < comparison->row_count && comparison->obstacle_count < MOST_OBSTACLES;
          i++) {
         const struct cli_row *row = &comparison->rows[i];
-        if (row->role != CLI_ROLE_MAIN)
+        if (row->role != CLI_ROLE_MAIN || cli_ranks_differ(comparison))
             continue;
         check_main_row(comparison, row);
         has_untested_main |= row->untested != NULL;
@@ -163,6 +168,8 @@ void cli_decide_gate(struct cli_comparison *comparison)
                                         "No main row could be tested. Give each side 5 or more "
                                         "%s, and leave a row that is not ignored.",
                                         of_traces ? "steps" : "clean runs"));
+    if (of_traces && !comparison->failed && !comparison->obstacle_count)
+        cli_check_unproved(comparison);
     comparison->outcome = comparison->failed           ? CLI_FAILED
                           : comparison->obstacle_count ? CLI_NOT_JUDGED
                           : comparison->undecided      ? CLI_NONE_FOUND

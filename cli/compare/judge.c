@@ -13,6 +13,7 @@ static const struct cli_reason
                                          "--ignore or choose another row with --by."},
     ended_differently = {"the two did not exit with the same statuses", NULL},
     is_spoiled = {"a side did not run cleanly", NULL},
+    ranks_differ = {"the sides hold different numbers of ranks", NULL},
     is_minor = {"it has under 1% of the time", CHOOSE_ANOTHER},
     is_regrouped = {"scopes under it were added or removed",
                     "Give it to --by, which counts those."},
@@ -88,6 +89,8 @@ static const struct cli_reason *why_untested(const struct cli_comparison *compar
         return &ended_differently;
     if (is_unfit(comparison))
         return &is_spoiled;
+    if (cli_ranks_differ(comparison) && cli_rules_have_gate(comparison->rules))
+        return &ranks_differ;
     if (cli_row_is_plain(row))
         return why_plain_is_untested(row);
     if (row->is_warmup)
@@ -126,7 +129,8 @@ static struct lw_estimate estimate_row(const struct cli_comparison *comparison, 
     struct lw_estimate change = {NAN, NAN, NAN};
     if (!row->untested)
         change = cli_estimate_change(comparison, row, on_one_machine);
-    if (!row->untested && !(isfinite(change.error) && change.freedom > 0))
+    row->lacks_evidence = !row->untested && !(isfinite(change.error) && change.freedom > 0);
+    if (row->lacks_evidence)
         row->untested = lack_of_evidence(comparison, row, isinf(change.error));
     if (!row->untested || row->untested == &ended_differently || row->untested == &is_spoiled)
         return change;

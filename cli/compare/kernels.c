@@ -1,5 +1,5 @@
 /* The rows of what ran on GPUs: each kernel's time, and each GPU's busy time. Two traces seldom
- * hold as many steps, so the new side's are brought to the base's amount of work. */
+ * hold as many steps and ranks, so the new side's are brought to the base's amount of work. */
 #include "cli/compare/steps.h"
 
 #include "render/sections/kernel_names.h"
@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define STEP_NAME "ProfilerStep"
+#define BUSY_TIME "GPU busy time"
 #define SAME_COUNT 0.05   /* A trace may begin or end within a step. */
 #define GLARING_RATIO 1.5 /* Worth naming, however little time the kernel has. */
 
@@ -22,7 +23,7 @@ static const char *device_row_name(const struct cli_reader *reader, const struct
     const struct lapwing_profile *profile = reader->profile;
     int64_t rank = profile->processes[device->process].rank;
     if (profile->device_count == 1)
-        return "GPU busy time";
+        return BUSY_TIME;
     if (profile->rank_count > 1 && rank >= 0)
         return cli_keep_formatted(reader->comparison, "rank %" PRId64 " GPU %d busy time", rank,
                                   device->index);
@@ -70,9 +71,15 @@ void cli_name_kernels(struct cli_comparison *comparison)
     free(work);
 }
 
-static double count_ratio(const struct cli_row *row)
+/* The new side's runs or calls, on as many ranks as the base has. */
+static double new_count(const struct cli_comparison *comparison, const struct cli_row *row)
 {
-    return row->sides[CLI_NEW].count / row->sides[CLI_BASE].count;
+    return row->sides[CLI_NEW].count / comparison->rank_ratio;
+}
+
+static double count_ratio(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    return new_count(comparison, row) / row->sides[CLI_BASE].count;
 }
 
 static bool is_near(double ratio, double wanted)
@@ -106,7 +113,7 @@ static double usual_count_ratio(const struct cli_comparison *comparison)
     size_t count = 0, agreeing = 0;
     for (size_t i = 0; i < comparison->row_count; i++)
         if (is_shared_kernel(&comparison->rows[i]))
-            ratios[count++] = count_ratio(&comparison->rows[i]);
+            ratios[count++] = count_ratio(comparison, &comparison->rows[i]);
     if (count)
         cli_require_memory(lw_quantile(ratios, count, 0.5, &median));
     for (size_t i = 0; i < count; i++)
@@ -121,45 +128,78 @@ static double find_work_ratio(const struct cli_comparison *comparison, const str
     double usual = usual_count_ratio(comparison);
     if (!step)
         return isnan(usual) ? 1 : usual;
-    double base = step->sides[CLI_BASE].count, new = step->sides[CLI_NEW].count;
+    double base = step->sides[CLI_BASE].count, new = new_count(comparison, step);
     bool fits_marks = base != new &&usual >= (new - 1) / base &&usual *(base - 1) <= new;
     return fits_marks ? usual : new / base;
 }
 
 /* As one that loads the weights does, however many steps follow. */
-static bool runs_outside_steps(const struct cli_row *kernel, const struct cli_row *step)
+static bool runs_outside_steps(const struct cli_comparison *comparison,
+                               const struct cli_row *kernel, const struct cli_row *step)
 {
     double count = kernel->sides[CLI_BASE].count;
-    return count == kernel->sides[CLI_NEW].count &&
+    return count == new_count(comparison, kernel) &&
            !(step && fmod(count, step->sides[CLI_BASE].count) == 0 &&
-             fmod(count, step->sides[CLI_NEW].count) == 0);
+             fmod(count, new_count(comparison, step)) == 0);
 }
 
-/* The new side's time in kernels. */
+/* The new side's time in kernels, on as many ranks as the base has. */
 struct scaled_work {
     double kept;          /* In those that were left as they are, */
     double before, after; /* and in the others. */
 };
 
-static void scale_kernel(struct cli_row *row, double ratio, struct scaled_work *sum)
+static void scale_kernel(const struct cli_comparison *comparison, struct cli_row *row, double ratio,
+                         struct scaled_work *sum)
 {
     if (cli_row_is_in(row, CLI_BASE)) {
-        row->count_changed =
-            ratio == 1 ? cli_counts_differ(row) : !is_near(count_ratio(row), ratio);
-        ratio = row->count_changed ? ratio : count_ratio(row);
+        double own = count_ratio(comparison, row);
+        row->count_changed = ratio == 1 ? own != 1 : !is_near(own, ratio);
+        ratio = row->count_changed ? ratio : own;
     }
     double *time = &row->sides[CLI_NEW].repeats->value;
-    row->scaled = ratio != 1;
-    *(row->scaled ? &sum->before : &sum->kept) += *time;
+    *time /= comparison->rank_ratio;
+    *(ratio != 1 ? &sum->before : &sum->kept) += *time;
     *time /= ratio;
-    sum->after += row->scaled ? *time : 0;
+    sum->after += ratio != 1 ? *time : 0;
+    row->scaled_runs = new_count(comparison, row) / ratio;
+    row->scaled = ratio != 1 || cli_ranks_differ(comparison);
+}
+
+/* Not every GPU has its match on the other side, but the mean one does. */
+static void add_mean_busy_time(struct cli_comparison *comparison, int side)
+{
+    double gpus = (double)comparison->sides[side].device_count;
+    if (gpus < 2)
+        return;
+    struct cli_repeat mean = {comparison->sides[side].started_ns,
+                              .calls = {.count = 1, .p99 = NAN}};
+    for (const struct cli_row *row = comparison->rows;
+         row < comparison->rows + comparison->row_count; row++)
+        if (row->kind == CLI_ROW_DEVICE && cli_row_is_in(row, side))
+            mean.value += row->sides[side].repeats->value / gpus;
+    mean.calls.total = mean.value;
+    uint32_t at = cli_place_row(comparison, CLI_ROW_DEVICE, LW_NO_INDEX, NULL, BUSY_TIME);
+    cli_add_repeat(&comparison->rows[at].sides[side], mean);
+}
+
+static void match_ranks(struct cli_comparison *comparison)
+{
+    comparison->rank_ratio = 1;
+    if (!cli_ranks_differ(comparison))
+        return;
+    comparison->rank_ratio = (double)comparison->sides[CLI_NEW].rank_count /
+                             (double)comparison->sides[CLI_BASE].rank_count;
+    comparison->runs_differ = true;
+    for (int side = 0; side < CLI_SIDES; side++)
+        add_mean_busy_time(comparison, side);
 }
 
 /* It shrinks as the kernels' time did. The work of more GPUs is no more steps for each. */
 static void scale_busy_time(const struct cli_comparison *comparison, struct cli_row *row,
                             const struct scaled_work *sum)
 {
-    double gpus = (double)comparison->sides[CLI_NEW].device_count;
+    double gpus = (double)comparison->sides[CLI_NEW].device_count / comparison->rank_ratio;
     double factor =
         sum->after / sum->before * gpus / (double)comparison->sides[CLI_BASE].device_count;
     double *time = &row->sides[CLI_NEW].repeats->value, kept = fmin(sum->kept / gpus, *time);
@@ -169,6 +209,7 @@ static void scale_busy_time(const struct cli_comparison *comparison, struct cli_
 
 void cli_match_steps(struct cli_comparison *comparison)
 {
+    match_ranks(comparison);
     struct cli_row *step = find_step(comparison), *rows = comparison->rows;
     double ratio = comparison->work_ratio = find_work_ratio(comparison, step);
     if (step)
@@ -177,7 +218,8 @@ void cli_match_steps(struct cli_comparison *comparison)
     struct scaled_work sum = {0};
     for (size_t i = 0; i < comparison->row_count; i++)
         if (rows[i].kind == CLI_ROW_KERNEL && cli_row_is_in(&rows[i], CLI_NEW))
-            scale_kernel(&rows[i], runs_outside_steps(&rows[i], step) ? 1 : ratio, &sum);
+            scale_kernel(comparison, &rows[i],
+                         runs_outside_steps(comparison, &rows[i], step) ? 1 : ratio, &sum);
     for (size_t i = 0; i < comparison->row_count && sum.before > 0; i++)
         if (rows[i].kind == CLI_ROW_DEVICE && cli_row_is_in_both(&rows[i]))
             scale_busy_time(comparison, &rows[i], &sum);
@@ -210,7 +252,7 @@ void cli_weigh_kernels(struct cli_comparison *comparison)
 static bool has_changed(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     if (!cli_row_is_in_both(row) || row->ratio.verdict >= LW_VERDICT_FASTER ||
-        (row->count_changed && (row->scaled || !is_near(count_ratio(row), 1))))
+        (row->count_changed && !is_near(row->scaled_runs, row->sides[CLI_BASE].count)))
         return true;
     double least =
         row->is_minor ? GLARING_RATIO : 1 + fmax(comparison->tolerance, CLI_LEAST_UNPROVED_CHANGE);

@@ -113,7 +113,7 @@ struct cli_runs *cli_runs_of(struct cli_figures *figures);
 const char **cli_read_benchmarks(struct cli_reader *reader);
 
 /* kernels.c. The second shortens the names of both sides together, so that no two look alike. The
- * third sets `work_ratio`, and scales the rows of GPUs by it. */
+ * third sets `work_ratio` and `rank_ratio`, and scales the rows of GPUs by them. */
 void cli_read_gpu_work(struct cli_reader *reader);
 void cli_name_kernels(struct cli_comparison *comparison);
 void cli_match_steps(struct cli_comparison *comparison);
@@ -162,6 +162,9 @@ void cli_judge(struct cli_comparison *comparison);
 /* gate.c. The first returns CLI_ERROR, once it has said why, if there is no gate to say it. */
 int cli_check_rules(struct cli_comparison *comparison);
 void cli_decide_gate(struct cli_comparison *comparison);
+
+/* unproved.c: between traces, a row that looks far worse is an obstacle, even without proof. */
+void cli_check_unproved(struct cli_comparison *comparison);
 
 /* causes.c */
 void cli_find_causes(struct cli_comparison *comparison);

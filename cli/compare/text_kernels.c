@@ -25,13 +25,19 @@ static void print_time_of_run(struct lw_page *page, const struct cli_kernel_chan
                      cli_words_interval(tested->ratio).text);
 }
 
+static const char *scale_words(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    return !row->scaled                   ? ""
+           : cli_ranks_differ(comparison) ? " in as many steps and ranks"
+                                          : " in as many steps";
+}
+
 static void print_count(struct lw_page *page, const struct cli_comparison *comparison,
                         const struct cli_row *row)
 {
-    double new = row->sides[CLI_NEW].count / (row->scaled ? comparison->work_ratio : 1);
     cli_text_say(page, "its runs went from %s to %s%s, and",
-                 lw_units_value(row->sides[CLI_BASE].count).text, lw_units_value(new).text,
-                 row->scaled ? " in as many steps" : "");
+                 lw_units_value(row->sides[CLI_BASE].count).text,
+                 lw_units_value(row->scaled_runs).text, scale_words(comparison, row));
 }
 
 static void print_kernel(struct cli_text *text, const struct cli_kernel_change *change)
@@ -48,10 +54,10 @@ static void print_kernel(struct cli_text *text, const struct cli_kernel_change *
         print_time_of_run(page, change);
     } else {
         int side = cli_row_is_in(row, CLI_NEW) ? CLI_NEW : CLI_BASE;
-        double runs = row->sides[side].count;
-        cli_text_say(page, "%s %s run%s of %s.", side == CLI_NEW ? "new, with" : "gone, after",
+        double runs = side == CLI_NEW ? row->scaled_runs : row->sides[side].count;
+        cli_text_say(page, "%s %s run%s of %s%s.", side == CLI_NEW ? "new, with" : "gone, after",
                      lw_units_value(runs).text, runs == 1 ? "" : "s",
-                     lw_units_time(mean_run(row, side)).text);
+                     lw_units_time(mean_run(row, side)).text, scale_words(text->comparison, row));
     }
     lw_page_end_line(page);
 }

@@ -1,6 +1,7 @@
 """`lapwing compare` on traces: the kernels that changed, each GPU's busy time, and the gate."""
 
 import json
+import random
 import subprocess
 from pathlib import Path
 
@@ -52,6 +53,25 @@ def lasting(events, name, length):
 
 def in_each_step(name, steps, length):
     return [work(name, number * 1000 + 910, length) for number in range(steps)]
+
+
+def on_gpu_times(events, factor):
+    """Stretches the GPU's whole timeline, and leaves the host's as it is."""
+    return [
+        event | {"ts": event["ts"] * factor, "dur": event["dur"] * factor}
+        if event["pid"] == 0
+        else event
+        for event in events
+    ]
+
+
+def job(lapwing, folder, ranks):
+    files = [
+        save(Path(f"{folder}{rank}.json"), events, distributedInfo={"rank": rank, "world_size": 8})
+        for rank, events in enumerate(ranks)
+    ]
+    subprocess.run([lapwing, "import", *files, "-o", folder], check=True, capture_output=True)
+    return folder
 
 
 @pytest.mark.parametrize("steps", [1, 3, 8])
@@ -195,22 +215,96 @@ def test_without_a_gpu_the_step_is_judged(compare):
 
 def test_each_rank_has_its_busy_time_though_the_job_has_more(compare, lapwing):
     for folder, slow in (("base", 100), ("new", 200)):
-        ranks = [
-            save(
-                Path(f"{folder}{rank}.json"),
-                training(6, gemm),
-                distributedInfo={"rank": rank, "world_size": 8},
-            )
-            for rank, gemm in enumerate((100, slow))
-        ]
-        subprocess.run([lapwing, "import", *ranks, "-o", folder], check=True, capture_output=True)
+        job(lapwing, folder, [training(6, 100), training(6, slow)])
     found = compare("base", "new", "--fail-above=5%")
     assert {row["name"]: row["new"]["value"] - row["base"]["value"] for row in found["gpus"]} == {
         "rank 0 GPU 0 busy time": 0,
         "rank 1 GPU 0 busy time": 600 * US,
     }
     assert found["comparison"]["name"] == "rank 1 GPU 0 busy time"
-    assert (found["changes"], found["obstacles"]) == ([(GEMM, "time", 600 * US)], [])
+    assert found["changes"] == [(GEMM, "time", 600 * US)]
+    assert found["obstacles"] == ["row_unproved"]
+    assert '"rank 1 GPU 0 busy time" is well past its limit' in found["top"]
+
+
+@pytest.mark.parametrize("ranks", [(1, 2), (2, 1), (2, 3)])
+@pytest.mark.parametrize("steps", [6, 12])
+def test_more_ranks_are_not_more_steps(compare, lapwing, ranks, steps):
+    def trace(count):
+        return [*training(count), work("load weights", -500, 400)]
+
+    base = job(lapwing, "base", [trace(6)] * ranks[0])
+    new = job(lapwing, "new", [trace(steps)] * ranks[1])
+    found = compare(base, new)
+    assert f"different numbers of ranks, {ranks[0]} and {ranks[1]}." in found["text"]
+    assert ("times as many steps" in found["text"]) == (steps == 12)
+    assert ("holds 2 times as many steps" in found["text"]) == (steps == 12)
+    assert (found["changes"], found["causes"]) == ([], [])
+    assert "busy time" in found["comparison"]["name"]
+    assert found["rows"]["GPU busy time"]["ratio"] == pytest.approx(1)
+    gated = compare(base, new, "--fail-above=5%")
+    assert (gated["status"], gated["obstacles"]) == (2, ["ranks_differ"])
+
+
+def test_one_rank_is_set_against_the_mean_of_several(compare, lapwing):
+    found = compare(training(6, 100), job(lapwing, "new", [training(6, 100), training(6, 200)]))
+    assert found["changes"] == [(GEMM, "time", 300 * US)]
+    assert found["rows"]["GPU busy time"]["new"]["value"] == 6 * 510 * US
+
+
+def test_the_runs_of_a_scaled_kernel_multiply_out(compare):
+    found = compare(training(12), training(3) + in_each_step("fused", 3, 80))
+    assert "fused +960 µs: new, with 12 runs of 80.0 µs in as many steps." in found["top"]
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1.03, 0), (1.12, 2), (1.5, 1)])
+def test_a_slower_gpu_does_not_pass(compare, factor, status):
+    found = compare(training(6), on_gpu_times(training(6), factor), "--fail-above=3%")
+    assert (found["status"], found["rows"]["GPU busy time"]["fails"]) == (status, status == 1)
+    assert found["obstacles"] == ["row_unproved"] * (status == 2)
+    assert ('"GPU busy time" is well past its limit, at +12.0%' in found["top"]) == (status == 2)
+
+
+def test_a_slower_kernel_under_a_new_name_fails(compare):
+    new = without(training(6), RELU) + [work("mine", n * 1000 + 900, 400) for n in range(6)]
+    assert compare(training(6), new, "--fail-above=3%")["status"] == 1
+
+
+def test_a_collective_is_allowed_more_drift_than_a_kernel(compare):
+    rows = compare(training(6), on_gpu_times(training(6), 1.25), "--fail-above=3%")["rows"]
+    assert (rows[GEMM]["fails"], rows[ALL_REDUCE]["fails"]) == (True, False)
+
+
+@pytest.mark.parametrize("lengths", [[60], [2, 2, 2, 2, 2, 50]], ids=["once", "uneven"])
+def test_a_kernel_that_triples_without_proof_is_not_judged(compare, lengths):
+    base, new = (
+        training(6) + [work("odd", n * 1000 + 910, k * each) for n, each in enumerate(lengths)]
+        for k in (0.5, 1.5)
+    )
+    found = compare(base, new, "--fail-above=3%")
+    assert (found["status"], found["obstacles"]) == (2, ["row_unproved"])
+    assert '"odd" is well past its limit, at +200%' in found["top"]
+    for flag in ("--ignore=odd", "--fail-above=odd*=300%"):
+        assert compare(base, new, "--fail-above=3%", flag)["status"] == 0
+
+
+def test_a_slower_step_without_proof_is_not_judged(compare):
+    base, new = (
+        [call(f"ProfilerStep#{n}", n * length, length) for n in range(6)] for length in (1000, 1200)
+    )
+    found = compare(base, new, "--fail-above=3%")
+    assert (found["status"], found["obstacles"]) == (2, ["row_unproved"])
+
+
+def test_jitter_and_small_noisy_kernels_pass(compare):
+    draw = random.Random(1).uniform
+
+    def noisy(tiny):
+        events = training(6) + in_each_step("tiny", 6, tiny)
+        return [e | {"dur": e["dur"] * draw(0.97, 1.03)} if e["pid"] == 0 else e for e in events]
+
+    for tiny in (1, 2, 4):
+        assert compare(noisy(1), noisy(tiny), "--fail-above=3%")["status"] == 0
 
 
 def test_saved_reports_compare_as_their_traces_do(compare, lapwing):
