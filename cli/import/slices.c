@@ -49,9 +49,9 @@ static struct sorted_item describe(struct slices *slices, struct trace_event *ev
         item.kind = SLICE_SKIPPED;
         return item;
     }
-    if (meaning.is_operator && (!slices->has_operator || item.start > slices->last_operator_ns))
-        slices->last_operator_ns = item.start;
-    slices->has_operator |= meaning.is_operator;
+    if (meaning.is_step_work && (!slices->has_work || item.start > slices->last_work_ns))
+        slices->last_work_ns = item.start;
+    slices->has_work |= meaning.is_step_work;
     unsigned kind = is_async ? SLICE_SPAN : SLICE_CALL;
     if (meaning.is_work)
         kind = meaning.work == LW_WORK_COMPUTE ? kernel_kind(slices, item.name) : meaning.work;
@@ -141,7 +141,7 @@ static void add_step(struct slices *slices, struct sorted_item step)
 static void add_last_step(struct slices *slices)
 {
     struct sorted_item *step = &slices->last_step;
-    if (slices->has_operator && slices->last_operator_ns < step->start)
+    if (slices->has_work && slices->last_work_ns < step->start)
         step->name =
             writer_add_name(slices->tracks->writer, TRACER_EMPTY_STEP, strlen(TRACER_EMPTY_STEP));
     add_slice(slices, step, true);

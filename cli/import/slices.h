@@ -14,8 +14,8 @@ struct slices {
     struct sorter edges;
     struct lw_index kernel_kinds; /* By name. */
     struct sorted_item last_step; /* It is held back, if `has_step`. */
-    int64_t last_operator_ns;     /* The latest start of any, if `has_operator`. */
-    bool has_step, has_operator;
+    int64_t last_work_ns; /* The latest start of an operator or annotation, if `has_work`. */
+    bool has_step, has_work;
     uint64_t edge_count, added;
 };
 

@@ -78,6 +78,14 @@ static void drop_address(struct trace_event *event)
         shorten_name(event, (size_t)(at - event->name), (size_t)(end - event->name));
 }
 
+/* A loop may ask its loader once more, only to learn that it has ended. */
+static bool is_step_work(const struct trace_event *event)
+{
+    return (strcmp(event->category, "cpu_op") == 0 ||
+            strcmp(event->category, "user_annotation") == 0) &&
+           !BEGINS(event->name, "enumerate(DataLoader)");
+}
+
 struct meaning tracer_interpret(struct trace_event *event)
 {
     struct meaning meaning = meaning_of_category(event->category);
@@ -89,7 +97,7 @@ struct meaning tracer_interpret(struct trace_event *event)
         take_step_number(event, &meaning);
     else if (*event->name == '<')
         drop_address(event);
-    meaning.is_operator = strcmp(event->category, "cpu_op") == 0;
+    meaning.is_step_work = !meaning.is_numbered && is_step_work(event);
     meaning.is_delegated = BEGINS(event->name, "autograd::engine::evaluate_function");
     return meaning;
 }

@@ -12,7 +12,7 @@ struct meaning {
     enum skip_reason skip;
     bool is_work; /* On a device. A kernel counts as compute: see tracer_kernel_kind. */
     enum lw_work_kind work;
-    bool is_delegated, is_numbered, is_operator, gives_way;
+    bool is_delegated, is_numbered, is_step_work, gives_way;
     uint32_t number;
 };
 

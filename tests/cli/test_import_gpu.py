@@ -46,7 +46,8 @@ def test_steps_are_one_scope_and_keep_their_numbers_on_the_timeline(lapwing):
 
 def test_a_last_step_in_which_nothing_ran_is_no_step(lapwing):
     stub = call("ProfilerStep#2", 2000, 40, cat="user_annotation")
-    found = paths(load(lapwing, [stub, *made.training(steps=2)]))
+    ask = call("enumerate(DataLoader)#__next__", 2010, 9, cat="user_annotation")
+    found = paths(load(lapwing, [stub, ask, *made.training(steps=2)]))
     assert (found["ProfilerStep"]["count"], found["ProfilerStep (empty)"]["count"]) == (2, 1)
 
 

@@ -56,6 +56,14 @@ static bool read_trial(struct lw_builder *builder, struct lw_file *file,
     return is_sound;
 }
 
+static bool read_arguments(struct lw_builder *builder, uint32_t process, const char *payload,
+                           size_t bytes)
+{
+    if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
+        builder->profile->processes[process].command = lw_builder_detail(builder, payload, bytes);
+    return true;
+}
+
 static bool keep_for_later(struct lw_builder *builder, struct lw_late_record record)
 {
     if (builder->process == LW_NO_INDEX)
@@ -126,10 +134,7 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         builder->candidate = lw_builder_text(builder, payload, bytes);
         return true;
     case LW_RECORD_ARGUMENTS:
-        if (process != LW_NO_INDEX && !*builder->profile->processes[process].command)
-            builder->profile->processes[process].command =
-                lw_builder_detail(builder, payload, bytes);
-        return true;
+        return read_arguments(builder, process, payload, bytes);
     default:
         return true;
     }
