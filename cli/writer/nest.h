@@ -13,7 +13,7 @@ struct slice {
     writer_name name;
     lw_ref label;
     uint32_t path, number;
-    bool is_numbered, is_unended, gives_way;
+    bool is_numbered, is_launch, is_unended, gives_way;
 };
 
 /* A file, and the labels that no path holds. */

@@ -52,12 +52,21 @@ static lw_ref label_of(struct threads *threads, struct path *path, const struct 
     return path->label;
 }
 
+/* With whole microseconds, a brief call to a GPU's runtime often falls on the edge of another. */
+static bool only_touches_launch(const struct slice *slice, const struct slice *outer)
+{
+    return outer->is_launch && slice->start == slice->end &&
+           (slice->start == outer->start || slice->start == outer->end);
+}
+
 /* Returns the path that its device work would go to. `item` is null for the rest of a call. */
 static uint32_t open_call(struct threads *threads, struct playing_thread *thread,
                           struct slice slice, const struct sorted_item *item)
 {
     const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
     uint32_t parent = outer ? outer->path : thread->root;
+    if (outer && only_touches_launch(&slice, outer))
+        parent = threads->paths.list[parent].parent;
     if (thread->nest.depth == MOST_LEVELS) {
         threads->too_deep++;
         return parent;
@@ -69,7 +78,7 @@ static uint32_t open_call(struct threads *threads, struct playing_thread *thread
     slice.label = label_of(threads, &threads->paths.list[slice.path], &slice,
                            (uint32_t)thread->nest.depth + 1);
     nest_open(&thread->nest, slice);
-    return outer ? parent : slice.path;
+    return outer && parent != thread->root ? parent : slice.path;
 }
 
 static void open_rests(struct threads *threads, struct playing_thread *thread, int64_t start,
@@ -88,6 +97,7 @@ static void play_call(struct threads *threads, struct playing_thread *thread,
                           .name = item->name,
                           .number = (uint32_t)item->value,
                           .is_numbered = kind == ITEM_NUMBERED_CALL,
+                          .is_launch = kind == ITEM_LAUNCH,
                           .is_unended = item->kind & ITEM_UNENDED,
                           .gives_way = item->kind & ITEM_GIVES_WAY};
     uint32_t launcher = open_call(threads, thread, slice, item);

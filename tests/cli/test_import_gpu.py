@@ -101,6 +101,14 @@ def test_work_that_waited_through_nearly_all_of_a_gap_was_queued(lapwing, launch
     assert gaps(load(lapwing, events)) == [(0, 1000, "step", was_queued)]
 
 
+@pytest.mark.parametrize("at", [10, 15])
+def test_a_launch_of_no_length_is_not_put_inside_the_runtime_call_beside_it(lapwing, at):
+    events = [call("op", 0, 50), launch(10, 1, name="cudaGetDevice"), launch(at, 2) | {"dur": 0}]
+    result = load(lapwing, [*events, work("k", 20, 7, correlation=2)])
+    assert (device_us(result), len(paths(result))) == ({"op": 7}, 3)
+    assert "op/cudaLaunchKernel" in paths(result)
+
+
 def test_a_graphs_kernels_count_once_and_work_with_no_launch_is_in_no_scope(lapwing):
     driver = call("cuGraphLaunch", 11, 2, cat="cuda_driver", correlation=1)
     events = [call("replay", 0, 50), launch(10, 1, name="cudaGraphLaunch"), driver]
