@@ -43,8 +43,8 @@ void cli_read_gpu_work(struct cli_reader *reader)
                      &(struct lw_calls){.count = 1, .total = device->busy_ns, .p99 = NAN},
                      (struct lw_repeats){0}, NULL);
     }
-    for (struct lw_device_work *work = profile->work; work < profile->work + profile->work_count;
-         work++) {
+    for (size_t i = 0; i < profile->work_count; i++) {
+        struct lw_device_work *work = &profile->work[i];
         uint32_t row = cli_place_row(comparison, CLI_ROW_KERNEL, LW_NO_INDEX, NULL, work->name);
         comparison->rows[row].work = work->kind;
         struct lw_calls runs = {
