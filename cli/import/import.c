@@ -136,10 +136,9 @@ static int read_trace(struct import *import, struct json_stream *stream, struct 
 
 static int check_start(struct json_stream *stream)
 {
-    size_t size, at = 0;
+    size_t size;
     const char *start = json_stream_start(stream, &size);
-    while (at < size && start[at] && strchr(" \t\r\n", start[at]))
-        at++;
+    size_t at = json_skip_space(start, size, 0);
     if (at == size ? size == JSON_START_BYTES : start[at] == '[' || start[at] == '{')
         return CLI_OK;
     return cli_fail("%s is %s", json_stream_path(stream),

@@ -4,7 +4,6 @@
 #include "cli/import/packed.h"
 #include "cli/writer/memory.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -153,29 +152,25 @@ static bool pack(void *context, struct trace_event *event)
     return true;
 }
 
-static const char *skip_space(const char *at, const char *end)
+/* Just after the first brace that a comma and another object follow, or `size`. */
+static size_t guess_event_end(const char *text, size_t size)
 {
-    while (at < end && isspace((unsigned char)*at))
-        at++;
-    return at;
-}
-
-/* Just after the first brace that a comma and another object follow, or `end`. */
-static const char *guess_event_end(const char *at, const char *end)
-{
-    for (const char *brace; (brace = memchr(at, '}', (size_t)(end - at)));) {
-        const char *comma = skip_space(at = brace + 1, end);
-        const char *next = comma < end && *comma == ',' ? skip_space(comma + 1, end) : end;
-        if (next < end && *next == '{')
+    size_t at = 0;
+    for (const char *brace; (brace = memchr(text + at, '}', size - at));) {
+        at = (size_t)(brace + 1 - text);
+        size_t comma = json_skip_space(text, size, at);
+        size_t next =
+            comma < size && text[comma] == ',' ? json_skip_space(text, size, comma + 1) : size;
+        if (next < size && text[next] == '{')
             return at;
     }
-    return end;
+    return size;
 }
 
 static struct json_stretch skim_block(const char *text, size_t size, void *findings)
 {
     static const unsigned char opening[] = "[{\"ph\":\"M\"}"; /* What the first comma follows. */
-    size_t from = (size_t)(guess_event_end(text, text + size) - text);
+    size_t from = guess_event_end(text, size);
     struct skim skim = {.packed = findings};
     struct trace_header header = {0};
     struct parser parser = {

@@ -1,6 +1,5 @@
 #include "cli/json/kind.h"
 
-#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -16,7 +15,7 @@ static const char *const own_keys[] = {
 
 struct outer_keys {
     size_t depth;
-    bool has_own, has_foreign, has_events, has_ended;
+    bool has_own, has_foreign, has_events;
 };
 
 static bool is_word(const unsigned char *text, size_t size, const char *word)
@@ -48,8 +47,7 @@ static int on_object(void *context)
 static int on_object_end(void *context)
 {
     struct outer_keys *keys = context;
-    keys->has_ended = --keys->depth == 0;
-    return !keys->has_ended;
+    return --keys->depth > 0;
 }
 
 /* A trace's events may come after the start, behind whatever its writer chose to put first. */
@@ -65,18 +63,11 @@ static bool is_trace_object(const char *text, size_t size)
     return keys.has_events || (is_sound && keys.has_foreign && !keys.has_own);
 }
 
-static size_t skip_space(const char *text, size_t size, size_t at)
-{
-    while (at < size && isspace((unsigned char)text[at]))
-        at++;
-    return at;
-}
-
 enum json_kind json_kind_of(struct json_stream *stream)
 {
     size_t size;
     const char *text = json_stream_start(stream, &size);
-    size_t first = skip_space(text, size, 0), second = skip_space(text, size, first + 1);
+    size_t first = json_skip_space(text, size, 0), second = json_skip_space(text, size, first + 1);
     if (first == size)
         return size < JSON_START_BYTES ? JSON_OF_NOTHING : JSON_OF_REPORT;
     if (text[first] == '{')

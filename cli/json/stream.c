@@ -121,6 +121,13 @@ const char *json_stream_start(struct json_stream *stream, size_t *size)
     return stream->bytes + stream->start;
 }
 
+size_t json_skip_space(const char *text, size_t size, size_t at)
+{
+    while (at < size && isspace((unsigned char)text[at]))
+        at++;
+    return at;
+}
+
 static size_t parsed_bytes(const struct json_stream *stream)
 {
     return stream->is_in_bytes ? yajl_get_bytes_consumed(stream->parser) : 0;

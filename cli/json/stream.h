@@ -39,6 +39,9 @@ const char *json_stream_start(struct json_stream *stream, size_t *size);
 enum json_end json_stream_parse(struct json_stream *stream, const yajl_callbacks *callbacks,
                                 void *context);
 
+/* The first place from `at` on that is not white space, or `size`. */
+size_t json_skip_space(const char *text, size_t size, size_t at);
+
 /* The bytes of text parsed so far. A callback may call these two. */
 uint64_t json_stream_offset(const struct json_stream *stream);
 /* The parse stops within one read of passing `offset`. */

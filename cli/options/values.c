@@ -91,6 +91,15 @@ struct cli_choices cli_choices_list(const char *(*choice)(size_t value))
     return list;
 }
 
+int cli_sort_key_find(const struct cli_use *use)
+{
+    int key = cli_choice_find(use->option->choice, use->value);
+    if (key < 0)
+        cli_fail("cannot sort by '%s': choose %s", use->value,
+                 cli_choices_list(use->option->choice).text);
+    return key;
+}
+
 int cli_operands_recording(const struct cli_operands *operands, const char *subcommand,
                            const char **path)
 {

@@ -44,6 +44,9 @@ struct cli_choices {
 /* Such as "tree, flat or sums". */
 struct cli_choices cli_choices_list(const char *(*choice)(size_t value));
 
+/* The value of a --sort among its row's choices. -1 once the cause is printed. */
+int cli_sort_key_find(const struct cli_use *use);
+
 /* For a subcommand that takes one recording or none, which gives null. */
 int cli_operands_recording(const struct cli_operands *operands, const char *subcommand,
                            const char **path);

@@ -31,10 +31,9 @@ static const char *order_choice(size_t order)
 
 static int store_order(void *field, const struct cli_use *use)
 {
-    int order = cli_choice_find(order_choice, use->value);
+    int order = cli_sort_key_find(use);
     if (order < 0)
-        return cli_fail("cannot sort by '%s': choose %s", use->value,
-                        cli_choices_list(order_choice).text);
+        return CLI_ERROR;
     *(lapwing_order *)field = (lapwing_order)order;
     return CLI_OK;
 }

@@ -91,18 +91,13 @@ void file_add_record(struct writer_file *file, enum lw_record_type type, const v
     file_append(file, text, text_bytes);
 }
 
-uint64_t file_name_key(const char *name, enum lw_node_kind kind)
-{
-    return ((lw_hash_text(name) | 1ULL << 63) & ~15ULL) | kind;
-}
-
 /* Events lead to it, so it need not be on the list of records. */
 lw_ref file_add_label(struct writer_file *file, const char *name, enum lw_node_kind kind,
                       uint32_t depth)
 {
     static const char no_set[2];
     size_t length = lw_name_kept_length(name);
-    struct lw_label_record label = {.key = file_name_key(name, kind),
+    struct lw_label_record label = {.key = lw_key(lw_hash_text(name), kind),
                                     .kind = (uint8_t)kind,
                                     .name_cut = name[length] != '\0',
                                     .depth = depth};

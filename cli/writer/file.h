@@ -32,7 +32,4 @@ void file_add_record(struct writer_file *file, enum lw_record_type type, const v
 lw_ref file_add_label(struct writer_file *file, const char *name, enum lw_node_kind kind,
                       uint32_t depth);
 
-/* What a node or a label holds as its `key`. */
-uint64_t file_name_key(const char *name, enum lw_node_kind kind);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "cli/writer/memory.h"
 
+#include "base/hash.h"
 #include "format/name.h"
 #include "format/tally.h"
 
@@ -117,7 +118,7 @@ static void write_node(const struct paths *paths, const struct place *places, ui
 {
     const struct path *path = &paths->list[at];
     size_t length = lw_name_kept_length(name);
-    struct lw_node node = {.key = file_name_key(name, path->kind),
+    struct lw_node node = {.key = lw_key(lw_hash_text(name), path->kind),
                            .valid = 1,
                            .first_call = (uint64_t)path->first_start,
                            .start = (uint64_t)path->latest_start,

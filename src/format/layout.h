@@ -110,6 +110,19 @@ enum lw_node_kind {
     LW_NODE_DEVICE_WORK /* A kernel, copy or fill. Only labels have this kind. */
 };
 
+#define LW_KEY_MARK (1ULL << 63)
+
+enum {
+    LW_KIND_MASK = 15
+};
+
+/* Siblings are told apart by key alone: 59 bits make a clash among a million a one in a million
+ * chance. */
+static inline uint64_t lw_key(uint64_t hash, enum lw_node_kind kind)
+{
+    return ((hash | LW_KEY_MARK) & ~(uint64_t)LW_KIND_MASK) | kind;
+}
+
 /* A place between a thread's scopes. Distances are from the link, in units of 8 bytes. It is
  * scratch, but for `after.open`, which leads to a node's parent. */
 struct lw_link {

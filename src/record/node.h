@@ -10,8 +10,6 @@
 
 #include <lapwing/scope.h>
 
-#define LW_KEY_MARK (1ULL << 63)
-
 /* More of a node's scratch, which no fast path needs. It ends the last cache line of the name. */
 struct lw_node_tail {
     uint64_t path;    /* A hash of its keys from the root. */
@@ -42,13 +40,6 @@ static inline uint32_t lw_node_depth(const struct lw_node *node)
 static inline void lw_node_pin(struct lw_node *node, int32_t change)
 {
     __atomic_fetch_add(&lw_node_tail(node)->pins, (uint32_t)change, __ATOMIC_RELAXED);
-}
-
-/* Siblings are told apart by key alone: 59 bits make a clash among a million a one in a million
- * chance. */
-static inline uint64_t lw_key(uint64_t hash, enum lw_node_kind kind)
-{
-    return ((hash | LW_KEY_MARK) & ~(uint64_t)LW_KIND_MASK) | kind;
 }
 
 static inline const char *lw_name_or_null(const char *name)

@@ -13,7 +13,6 @@
 #include <stdbool.h>
 
 enum {
-    LW_KIND_MASK = 15,
     LW_TOKEN_SLOW = 16,
     LW_TOKEN_SERIAL_SHIFT = 5,
     LW_TOKEN_DROPPED = LW_TOKEN_SLOW | LW_KIND_MASK
