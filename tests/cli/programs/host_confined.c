@@ -43,8 +43,10 @@ static void lock_before_a_scope(void)
     CHECK(lapwing_timeline_start(0) == 0);
     for (int i = 0; i < 1000000; i++)
         call("first");
-    CHECK(mmap(NULL, ALLOWANCE_LEFT, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
-          MAP_FAILED);
+    void *left =
+        mmap(NULL, ALLOWANCE_LEFT, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(left != MAP_FAILED);
+    munmap(left, ALLOWANCE_LEFT); /* The report needs more memory the more the times vary. */
     print_json();
 }
 
