@@ -45,7 +45,8 @@ if(LAPWING_BUILD_COMMAND)
   target_link_libraries(scaling_worker PRIVATE lapwing_worker)
   # For tests/cli/test_import_reports.py.
   file(GLOB writer_sources CONFIGURE_DEPENDS ${cli}/writer/*.c)
-  add_executable(write_stacks writer/write_stacks.c ${writer_sources} ${cli}/fail.c)
+  add_executable(write_stacks writer/write_stacks.c ${writer_sources} ${cli}/fail.c
+                 ${cli}/memory.c)
   set_target_properties(write_stacks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(write_stacks PRIVATE lapwing_internal)
 endif()

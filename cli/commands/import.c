@@ -3,10 +3,10 @@
 #include "cli/commands/commands.h"
 #include "cli/import/traces.h"
 #include "cli/launch/folder.h"
+#include "cli/memory.h"
 #include "cli/options/values.h"
 #include "cli/report/overwrite.h"
 #include "cli/report/summary.h"
-#include "cli/writer/memory.h"
 #include "cli/writer/temporary_files.h"
 
 #include <stdlib.h>

@@ -36,7 +36,7 @@ static void add_to_named(struct cli_figures *named, const struct cli_figures *sc
         repeat.calls.first_self = repeat.calls.first_total;
         cli_add_repeat(named, repeat);
     }
-    cli_require_memory(lw_distribution_merge(&named->calls, &scope->calls));
+    memory_require(lw_distribution_merge(&named->calls, &scope->calls));
     named->estimated |= scope->estimated;
 }
 
@@ -92,13 +92,13 @@ static struct split split_calls(const struct lw_calls *calls, bool of_self)
 /* Medians, so that one disturbed repeat does not decide. */
 static struct split typical_split(const struct cli_figures *figures, bool of_self)
 {
-    double *values = cli_zeroed(figures->repeat_count, sizeof *values), medians[2];
+    double *values = memory_zeroed(figures->repeat_count, sizeof *values), medians[2];
     for (int is_later = 0; is_later < 2; is_later++) {
         for (size_t i = 0; i < figures->repeat_count; i++) {
             struct split split = split_calls(&figures->repeats[i].calls, of_self);
             values[i] = fmax(is_later ? split.later : split.first, 0);
         }
-        cli_require_memory(lw_quantile(values, figures->repeat_count, 0.5, &medians[is_later]));
+        memory_require(lw_quantile(values, figures->repeat_count, 0.5, &medians[is_later]));
     }
     free(values);
     return (struct split){medians[0], medians[1]};
@@ -145,7 +145,7 @@ static struct cli_row *add_row(struct cli_comparison *comparison, uint32_t paren
         const struct cli_figures *from = &comparison->rows[parent].sides[side];
         comparison->rows[at].sides[side].estimated = from->estimated;
         if (kind != CLI_ROW_FIRST_CALL)
-            cli_require_memory(
+            memory_require(
                 lw_distribution_merge(&comparison->rows[at].sides[side].calls, &from->calls));
     }
     return &comparison->rows[at];
@@ -209,7 +209,7 @@ static void pool_tails(struct cli_figures *into, const struct cli_repeat *repeat
 
 static void pool_runs(struct cli_figures *into, const struct cli_figures *figures)
 {
-    struct cli_repeat *each = cli_zeroed(figures->runs->count, sizeof *each);
+    struct cli_repeat *each = memory_zeroed(figures->runs->count, sizeof *each);
     for (size_t i = 0, repeat = 0, left = 0; i < figures->runs->count; i++, left--) {
         if (left == 0 && repeat < figures->repeat_count)
             left = (size_t)figures->repeats[repeat++].calls.count;
@@ -285,8 +285,8 @@ static void add_rows_of(struct cli_comparison *comparison, uint32_t at, double l
 void cli_add_call_rows(struct cli_comparison *comparison)
 {
     size_t count = comparison->row_count;
-    double *sums = cli_zeroed(comparison->strings.count + 1, sizeof *sums);
-    bool *has_children = cli_zeroed(count, sizeof *has_children);
+    double *sums = memory_zeroed(comparison->strings.count + 1, sizeof *sums);
+    bool *has_children = memory_zeroed(count, sizeof *has_children);
     for (const struct cli_row *row = comparison->rows; row < comparison->rows + count; row++) {
         if (row->kind != CLI_ROW_SCOPE || row->is_warmup)
             continue;

@@ -75,9 +75,9 @@ static void sum_by_name(struct cli_comparison *comparison)
             continue;
         uint32_t at = lw_index_get_or_put(
             &places, 2ULL * lw_strings_id(scope->name) + is_first_call, comparison->cause_count);
-        cli_require_memory(at != LW_NO_INDEX);
+        memory_require(at != LW_NO_INDEX);
         if (at == comparison->cause_count)
-            *(struct cli_cause *)CLI_PUSH(comparison->causes, comparison->cause_count) =
+            *MEMORY_PUSH(comparison->causes, comparison->cause_count) =
                 (struct cli_cause){.name = scope->name, .is_first_call = is_first_call};
         comparison->causes[at].change_ns += cli_row_change(row);
         for (int side = 0; side < CLI_SIDES; side++)

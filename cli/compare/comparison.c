@@ -170,7 +170,7 @@ struct pair {
 static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *count)
 {
     struct pair *pairs = NULL;
-    bool *is_listed = cli_zeroed(profile->strings->count, sizeof *is_listed);
+    bool *is_listed = memory_zeroed(profile->strings->count, sizeof *is_listed);
     for (size_t at = profile->trial_count; at-- > 0;) {
         const struct lw_candidate *candidates = profile->trials[at].candidates;
         for (size_t i = 1; i < profile->trials[at].candidate_count &&
@@ -178,7 +178,7 @@ static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *co
              i++) {
             bool *listed = &is_listed[lw_strings_id(candidates[i].label)];
             if (!*listed)
-                *(struct pair *)cli_push((void *)&pairs, count, sizeof *pairs) =
+                *MEMORY_PUSH(pairs, *count) =
                     (struct pair){{candidates->label, candidates[i].label}};
             *listed = true;
         }

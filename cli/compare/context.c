@@ -32,8 +32,7 @@ static void note_setting(struct cli_reader *reader, const char *key, const char 
     if (!value || !*value || at == MOST_MATCHED)
         return;
     if (at == comparison->setting_count)
-        ((struct cli_difference *)CLI_PUSH(comparison->settings, comparison->setting_count))->key =
-            key;
+        MEMORY_PUSH(comparison->settings, comparison->setting_count)->key = key;
     const char **known = &comparison->settings[at].values[reader->side];
     char list[LONGEST_LIST];
     if (!*known)
@@ -129,8 +128,7 @@ static bool keep_differences(struct cli_comparison *comparison)
     for (size_t i = 0; i < comparison->setting_count; i++) {
         struct cli_difference setting = comparison->settings[i];
         if (setting.values[CLI_BASE] == setting.values[CLI_NEW]) {
-            *(struct cli_difference *)CLI_PUSH(comparison->shared, comparison->shared_count) =
-                setting;
+            *MEMORY_PUSH(comparison->shared, comparison->shared_count) = setting;
             continue;
         }
         comparison->settings[kept++] = setting;

@@ -71,7 +71,7 @@ static void read_processes(struct cli_reader *reader)
     const struct lapwing_profile *profile = reader->profile;
     struct cli_side *side = &reader->comparison->sides[reader->side];
     const struct lw_process *first = NULL;
-    bool *is_unclean = cli_zeroed(profile->repeats.count, sizeof *is_unclean), are_placed = true;
+    bool *is_unclean = memory_zeroed(profile->repeats.count, sizeof *is_unclean), are_placed = true;
     size_t unclean = 0, repeats = profile->repeats.count;
     for (size_t i = 0; i < profile->process_count; i++) {
         const struct lw_process *process = &profile->processes[i];
@@ -181,7 +181,7 @@ void cli_read_endings(struct cli_reader *reader)
  * since work that moves to a worker gets new ones. */
 static const char *find_lost_work(const struct cli_comparison *comparison)
 {
-    struct lw_calls(*sums)[CLI_SIDES] = cli_zeroed(comparison->strings.count, sizeof *sums);
+    struct lw_calls(*sums)[CLI_SIDES] = memory_zeroed(comparison->strings.count, sizeof *sums);
     const struct cli_row *rows = comparison->rows, *end = rows + comparison->row_count;
     double whole_ns = 0;
     for (const struct cli_row *row = rows; row < end; row++) {

@@ -36,7 +36,7 @@ static double scale_of(const struct cli_row *row)
 
 static double *repeat_values(const struct cli_figures *figures, double scale)
 {
-    double *values = cli_zeroed(figures->repeat_count, sizeof *values);
+    double *values = memory_zeroed(figures->repeat_count, sizeof *values);
     for (size_t i = 0; i < figures->repeat_count; i++)
         values[i] = figures->repeats[i].value * scale;
     return values;
@@ -53,7 +53,7 @@ static struct lw_observations independent(const double *values, size_t count)
 static struct lw_estimate locate(struct lw_observations observed)
 {
     struct lw_estimate estimate;
-    cli_require_memory(lw_estimate_log_time(observed, &estimate));
+    memory_require(lw_estimate_log_time(observed, &estimate));
     return estimate;
 }
 
@@ -61,7 +61,7 @@ static struct lw_estimate locate(struct lw_observations observed)
 static double scatter(const double *values, size_t count)
 {
     double *sorted = lw_sorted_copy(values, count);
-    cli_require_memory(sorted != NULL);
+    memory_require(sorted != NULL);
     double range =
         lw_sorted_quantile(sorted, count, 0.75) / lw_sorted_quantile(sorted, count, 0.25);
     free(sorted);
@@ -200,7 +200,7 @@ static double typical_value(const struct cli_row *row, int side)
                 : independent(values, figures->repeat_count);
     struct lw_estimate level;
     if (cli_row_is_plain(row))
-        cli_require_memory(lw_estimate_location(observed, &level));
+        memory_require(lw_estimate_location(observed, &level));
     else
         level.value = exp(locate(observed).value);
     free(values);
@@ -249,8 +249,8 @@ static size_t form_rounds(const struct cli_row *row, double *const *values)
 static bool estimate_paired(const struct cli_comparison *comparison, const struct cli_row *row,
                             struct lw_estimate *estimate)
 {
-    double *values[CLI_SIDES] = {cli_zeroed(row->sides[CLI_BASE].repeat_count, sizeof(double)),
-                                 cli_zeroed(row->sides[CLI_NEW].repeat_count, sizeof(double))};
+    double *values[CLI_SIDES] = {memory_zeroed(row->sides[CLI_BASE].repeat_count, sizeof(double)),
+                                 memory_zeroed(row->sides[CLI_NEW].repeat_count, sizeof(double))};
     size_t rounds = form_rounds(row, values);
     double scale = scale_of(row);
     struct lw_observations observed[CLI_SIDES];
@@ -263,8 +263,7 @@ static bool estimate_paired(const struct cli_comparison *comparison, const struc
             observed[side].blocks = NULL; /* So that a stall is trimmed, however few the rounds. */
     }
     if (rounds >= LW_FEWEST_OBSERVATIONS)
-        cli_require_memory(
-            lw_estimate_shuffled_ratio(observed[CLI_BASE], observed[CLI_NEW], estimate));
+        memory_require(lw_estimate_shuffled_ratio(observed[CLI_BASE], observed[CLI_NEW], estimate));
     free(values[CLI_BASE]);
     free(values[CLI_NEW]);
     return rounds >= LW_FEWEST_OBSERVATIONS;
@@ -278,7 +277,7 @@ static bool estimate_by_round(const struct cli_comparison *comparison, const str
     if (!comparison->is_of_one_benchmark || !row->is_of_trial || !base || !new ||
         base->count != new->count)
         return false;
-    cli_require_memory(lw_estimate_shuffled_ratio(
+    memory_require(lw_estimate_shuffled_ratio(
         (struct lw_observations){base->values, base->count, base->blocks},
         (struct lw_observations){new->values, new->count, NULL}, estimate));
     return true;

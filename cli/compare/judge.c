@@ -56,7 +56,7 @@ static bool statuses_differ(const struct cli_row *row)
 /* That holds for every row of the candidate. */
 static void find_different_endings(struct cli_comparison *comparison)
 {
-    bool *differs = cli_zeroed(comparison->strings.count + 1, sizeof *differs);
+    bool *differs = memory_zeroed(comparison->strings.count + 1, sizeof *differs);
     for (size_t i = 0; i < comparison->row_count; i++)
         differs[cli_owner_of(&comparison->rows[i])] |= statuses_differ(&comparison->rows[i]);
     for (size_t i = 0; i < comparison->row_count; i++)
@@ -176,7 +176,7 @@ static void test_row(struct cli_comparison *comparison, struct cli_row *row,
 
 static void test_rows(struct cli_comparison *comparison)
 {
-    struct lw_estimate *changes = cli_zeroed(comparison->row_count, sizeof *changes);
+    struct lw_estimate *changes = memory_zeroed(comparison->row_count, sizeof *changes);
     bool on_one_machine = is_on_one_machine(comparison);
     size_t all = 0;
     for (size_t i = 0; i < comparison->row_count; i++)
@@ -208,8 +208,8 @@ static bool has_fewer_slower_calls(const struct cli_comparison *comparison,
 /* Time that was saved by leaving work out is no gain in speed. */
 static void find_less_work(struct cli_comparison *comparison)
 {
-    bool *holds = cli_zeroed(comparison->row_count, sizeof *holds);
-    bool *owner_holds = cli_zeroed(comparison->strings.count + 1, sizeof *owner_holds);
+    bool *holds = memory_zeroed(comparison->row_count, sizeof *holds);
+    bool *owner_holds = memory_zeroed(comparison->strings.count + 1, sizeof *owner_holds);
     for (size_t i = comparison->row_count; i-- > 0;) {
         const struct cli_row *row = &comparison->rows[i];
         if (!holds[i] && !has_fewer_slower_calls(comparison, row))

@@ -60,10 +60,10 @@ void cli_name_kernels(struct cli_comparison *comparison)
     struct cli_row *rows = comparison->rows;
     for (size_t i = 0; i < comparison->row_count; i++)
         if (rows[i].kind == CLI_ROW_KERNEL)
-            *(struct lw_device_work *)CLI_PUSH(work, count) =
+            *MEMORY_PUSH(work, count) =
                 (struct lw_device_work){.name = rows[i].name, .kind = rows[i].work};
     char **names = lw_shorten_kernel_names(work, count, NAMING_WIDTH);
-    cli_require_memory(names != NULL);
+    memory_require(names != NULL);
     for (size_t i = 0, next = 0; i < comparison->row_count; i++)
         if (rows[i].kind == CLI_ROW_KERNEL)
             rows[i].short_name = cli_keep(comparison, names[next++]);
@@ -109,13 +109,13 @@ static struct cli_row *find_step(struct cli_comparison *comparison)
 /* How many times as often most kernels ran on the new side. NaN if most do not agree. */
 static double usual_count_ratio(const struct cli_comparison *comparison)
 {
-    double *ratios = cli_zeroed(comparison->row_count, sizeof *ratios), median = NAN;
+    double *ratios = memory_zeroed(comparison->row_count, sizeof *ratios), median = NAN;
     size_t count = 0, agreeing = 0;
     for (size_t i = 0; i < comparison->row_count; i++)
         if (is_shared_kernel(&comparison->rows[i]))
             ratios[count++] = count_ratio(comparison, &comparison->rows[i]);
     if (count)
-        cli_require_memory(lw_quantile(ratios, count, 0.5, &median));
+        memory_require(lw_quantile(ratios, count, 0.5, &median));
     for (size_t i = 0; i < count; i++)
         agreeing += is_near(ratios[i], median);
     free(ratios);
@@ -282,8 +282,7 @@ void cli_find_kernel_changes(struct cli_comparison *comparison)
         uint32_t mean =
             cli_find_row(comparison, CLI_ROW_PER_CALL, (uint32_t)(row - comparison->rows), NULL,
                          cli_keep(comparison, CLI_PER_RUN));
-        *(struct cli_kernel_change *)CLI_PUSH(comparison->kernel_changes,
-                                              comparison->kernel_change_count) =
+        *MEMORY_PUSH(comparison->kernel_changes, comparison->kernel_change_count) =
             (struct cli_kernel_change){row, mean == LW_NO_INDEX ? NULL : &comparison->rows[mean]};
     }
     if (comparison->kernel_change_count)

@@ -189,9 +189,9 @@ void cli_set_limits(struct cli_comparison *comparison)
     const char *wall_name = cli_keep(comparison, CLI_WALL_TIME);
     size_t owners = comparison->strings.count + 1;
     struct excuses excuses = {comparison,
-                              cli_zeroed(comparison->row_count, sizeof(struct growth)),
-                              cli_zeroed(owners, sizeof(struct growth)),
-                              cli_zeroed(owners, sizeof(struct growth)),
+                              memory_zeroed(comparison->row_count, sizeof(struct growth)),
+                              memory_zeroed(owners, sizeof(struct growth)),
+                              memory_zeroed(owners, sizeof(struct growth)),
                               wall_name,
                               excused_kernels_share(comparison)};
     for (uint32_t i = (uint32_t)comparison->row_count; i-- > 0;)

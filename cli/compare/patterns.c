@@ -98,7 +98,7 @@ void cli_match_rules(struct cli_comparison *comparison, size_t first)
     struct by_name {
         uint64_t matches;
         bool was_tried;
-    } *names = cli_zeroed(comparison->strings.count, sizeof *names);
+    } *names = memory_zeroed(comparison->strings.count, sizeof *names);
     for (size_t i = first; i < comparison->row_count && rules->count; i++) {
         struct cli_row *row = &comparison->rows[i];
         struct by_name *name = &names[lw_strings_id(row->name)];

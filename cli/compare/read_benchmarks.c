@@ -39,14 +39,14 @@ static struct cli_figures *figures_at(const struct entry *entry, uint32_t row)
 static void add_blocks(const struct entry *entry, uint32_t row, const double *runs, double quantile)
 {
     const uint32_t *blocks = entry->candidate->runs.blocks;
-    double *values = cli_zeroed(entry->rounds, sizeof *values);
+    double *values = memory_zeroed(entry->rounds, sizeof *values);
     for (size_t i = 0, count = 0; i < entry->rounds; i++) {
         values[count] = runs[i];
         count += isnan(runs[i]) ? 0 : 1;
         if (i + 1 < entry->rounds && blocks[i] == blocks[i + 1])
             continue;
         struct cli_repeat block = {start_of(entry, i), NAN, {.count = (double)count}};
-        cli_require_memory(lw_quantile(values, count, quantile, &block.value));
+        memory_require(lw_quantile(values, count, quantile, &block.value));
         cli_add_repeat(figures_at(entry, row), block);
         count = 0;
     }
@@ -62,8 +62,8 @@ static void add_runs(const struct entry *entry, uint32_t row, const double *valu
         if (isnan(values[i]))
             continue;
         if (has_blocks && (runs->blocks || count == 0))
-            *(uint32_t *)CLI_PUSH(runs->blocks, count) = entry->candidate->runs.blocks[i];
-        *(double *)CLI_PUSH(runs->values, runs->count) = values[i];
+            *MEMORY_PUSH(runs->blocks, count) = entry->candidate->runs.blocks[i];
+        *MEMORY_PUSH(runs->values, runs->count) = values[i];
     }
 }
 
@@ -154,10 +154,10 @@ static void read_command(const struct entry *entry)
     add_each_run(entry, CLI_ROW_PROGRAM, "CPU time", candidate->runs.cpu_ns);
     add_each_run(entry, CLI_ROW_MEMORY, "peak RSS", candidate->runs.peak_rss);
 
-    uint32_t *rows = cli_zeroed(candidate->collected_count, sizeof *rows);
+    uint32_t *rows = memory_zeroed(candidate->collected_count, sizeof *rows);
     for (size_t i = 0; i < candidate->collected_count; i++) {
         const struct lw_collected *collected = &candidate->collected[i];
-        struct lw_repeat *runs = cli_zeroed(collected->runs.count, sizeof *runs);
+        struct lw_repeat *runs = memory_zeroed(collected->runs.count, sizeof *runs);
         size_t count = 0;
         for (size_t run = 0; run < collected->runs.count; run++) {
             runs[count] = collected->runs.list[run];
@@ -232,7 +232,7 @@ const char **cli_read_benchmarks(struct cli_reader *reader)
 {
     const struct lapwing_profile *profile = reader->profile;
     struct cli_side *side = &reader->comparison->sides[reader->side];
-    const char **owners = (const char **)cli_zeroed(profile->strings->count, sizeof *owners);
+    const char **owners = (const char **)memory_zeroed(profile->strings->count, sizeof *owners);
     for (size_t i = 0; i < profile->trial_count; i++) {
         const struct lw_trial *trial = &profile->trials[i];
         side->started_ns = fmin(side->started_ns, trial->started_ns);

@@ -114,7 +114,7 @@ void cli_read_row(struct cli_reader *reader, uint32_t row, const struct lw_calls
     struct lw_distribution *calls_so_far = &figures_at(reader, row)->calls;
     lw_distribution_round(&summary->distribution);
     if (calls_so_far->bins || reader->comparison->is_of_one_benchmark) {
-        cli_require_memory(lw_distribution_merge(calls_so_far, &summary->distribution));
+        memory_require(lw_distribution_merge(calls_so_far, &summary->distribution));
     } else { /* This is the profile's only reading. */
         *calls_so_far = summary->distribution;
         summary->distribution = (struct lw_distribution){0};
@@ -169,7 +169,7 @@ void cli_read_program(struct cli_reader *reader)
 struct cli_runs *cli_runs_of(struct cli_figures *figures)
 {
     if (!figures->runs)
-        figures->runs = cli_zeroed(0, sizeof *figures->runs);
+        figures->runs = memory_zeroed(0, sizeof *figures->runs);
     return figures->runs;
 }
 
@@ -216,7 +216,7 @@ void cli_read_phases(struct cli_reader *reader)
                            phase->name, &source);
         for (size_t run = 0; !reader->is_left_out && run < phase->kept_runs; run++) {
             struct cli_runs *runs = cli_runs_of(figures_at(reader, row));
-            *(double *)CLI_PUSH(runs->values, runs->count) = (double)phase->run_ns[run];
+            *MEMORY_PUSH(runs->values, runs->count) = (double)phase->run_ns[run];
         }
     }
 }
@@ -289,7 +289,7 @@ void cli_read_scopes(struct cli_reader *reader, const char *const *owners)
 {
     const struct lapwing_profile *profile = reader->profile;
     const struct owners counted = count_owners(reader, owners);
-    struct place *places = cli_zeroed(profile->scope_count, sizeof *places);
+    struct place *places = memory_zeroed(profile->scope_count, sizeof *places);
     for (size_t i = 0; i < profile->scope_count; i++) {
         struct lw_scope *scope = &profile->scopes[i];
         struct place none = {.row = LW_NO_INDEX};

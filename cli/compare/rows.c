@@ -1,6 +1,4 @@
-/* A comparison's rows, strings and messages, and their memory. */
-#include "base/array.h"
-#include "cli/cli.h"
+/* A comparison's rows, strings and messages. */
 #include "cli/compare/steps.h"
 
 #include "base/hash.h"
@@ -13,29 +11,10 @@ enum {
     MOST_MESSAGES = 1000 /* They are matched by a search. */
 };
 
-void cli_exit_for_memory(void)
-{
-    exit(cli_fail("the runs are too large to compare in this memory"));
-}
-
-void *cli_push(void *array, size_t *count, size_t item_bytes)
-{
-    void *item = lw_array_push(array, count, item_bytes);
-    cli_require_memory(item != NULL);
-    return item;
-}
-
-void *cli_zeroed(size_t count, size_t item_bytes)
-{
-    void *items = calloc(count + 1, item_bytes);
-    cli_require_memory(items != NULL);
-    return items;
-}
-
 const char *cli_keep(struct cli_comparison *comparison, const char *text)
 {
     const char *kept = text ? lw_strings_keep(&comparison->strings, text, SIZE_MAX) : NULL;
-    cli_require_memory(kept || !text);
+    memory_require(kept || !text);
     return kept;
 }
 
@@ -44,7 +23,7 @@ const char *cli_keep_formatted(struct cli_comparison *comparison, const char *fo
     char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    cli_require_memory(vasprintf(&text, format, arguments) >= 0);
+    memory_require(vasprintf(&text, format, arguments) >= 0);
     va_end(arguments);
     const char *kept = cli_keep(comparison, text);
     free(text);
@@ -88,9 +67,8 @@ void cli_link_phases(struct cli_comparison *comparison)
     struct cli_row *rows = comparison->rows;
     for (size_t i = 0; i < comparison->row_count; i++)
         if (rows[i].scope_name)
-            cli_require_memory(lw_index_get_or_put(&phases,
-                                                   key_of_name(&rows[i], rows[i].scope_name),
-                                                   i) != LW_NO_INDEX);
+            memory_require(lw_index_get_or_put(&phases, key_of_name(&rows[i], rows[i].scope_name),
+                                               i) != LW_NO_INDEX);
     for (size_t i = 0; i < comparison->row_count; i++)
         if (rows[i].kind == CLI_ROW_SCOPE)
             rows[i].phase = lw_index_get(&phases, key_of_name(&rows[i], rows[i].name));
@@ -104,8 +82,8 @@ static uint32_t find_or_add(struct cli_comparison *comparison, const struct cli_
     if (at != LW_NO_INDEX)
         return at;
     at = lw_index_get_or_put(&comparison->row_places, key, comparison->row_count);
-    cli_require_memory(at != LW_NO_INDEX);
-    *(struct cli_row *)CLI_PUSH(comparison->rows, comparison->row_count) = *wanted;
+    memory_require(at != LW_NO_INDEX);
+    *MEMORY_PUSH(comparison->rows, comparison->row_count) = *wanted;
     return at;
 }
 
@@ -131,7 +109,7 @@ void cli_add_repeat(struct cli_figures *figures, struct cli_repeat repeat)
 {
     if (!isfinite(repeat.value) || !(repeat.calls.count > 0))
         return;
-    *(struct cli_repeat *)CLI_PUSH(figures->repeats, figures->repeat_count) = repeat;
+    *MEMORY_PUSH(figures->repeats, figures->repeat_count) = repeat;
     figures->count += repeat.calls.count;
 }
 
@@ -194,7 +172,7 @@ static void add_message(struct lw_warning **list, size_t *count, struct lw_warni
     for (size_t i = 0; i < *count && i < MOST_MESSAGES; i++)
         if ((*list)[i].message == added.message)
             return;
-    *(struct lw_warning *)cli_push((void *)list, count, sizeof added) = added;
+    *MEMORY_PUSH(*list, *count) = added;
 }
 
 void cli_warn(struct cli_comparison *comparison, const char *code, const char *message)

@@ -25,7 +25,7 @@ static void scale_to(struct cli_row *row, const struct cli_row *unit)
  * around it whose calls differ, such as a worker thread's request. */
 static void scale_by_units(struct cli_comparison *comparison)
 {
-    uint32_t *units = cli_zeroed(comparison->row_count, sizeof *units);
+    uint32_t *units = memory_zeroed(comparison->row_count, sizeof *units);
     for (uint32_t i = 0; i < comparison->row_count; i++) {
         struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE)
@@ -57,7 +57,7 @@ void cli_scale_scopes(struct cli_comparison *comparison)
  * leaves the caller as it was. */
 static void find_regrouped(struct cli_comparison *comparison)
 {
-    double *lost = cli_zeroed(comparison->row_count, sizeof *lost);
+    double *lost = memory_zeroed(comparison->row_count, sizeof *lost);
     for (size_t i = comparison->row_count; i-- > 0;) {
         struct cli_row *row = &comparison->rows[i];
         if (row->kind != CLI_ROW_SCOPE)
@@ -98,7 +98,7 @@ static void find_more_often(struct cli_comparison *comparison)
 
 void cli_weigh_scopes(struct cli_comparison *comparison)
 {
-    double(*sums)[CLI_SIDES] = cli_zeroed(comparison->strings.count + 1, sizeof *sums);
+    double(*sums)[CLI_SIDES] = memory_zeroed(comparison->strings.count + 1, sizeof *sums);
     for (size_t i = comparison->row_count; i-- > 0;) {
         struct cli_row *row = &comparison->rows[i];
         for (int side = 0; side < CLI_SIDES && row->kind == CLI_ROW_SCOPE; side++) {
@@ -136,7 +136,7 @@ static double phase_time(const struct cli_row *row, int side)
 /* A brief phase shows mostly what the process before it left behind, such as free pages. */
 void cli_weigh_phases(struct cli_comparison *comparison)
 {
-    double(*sums)[CLI_SIDES] = cli_zeroed(comparison->strings.count + 1, sizeof *sums);
+    double(*sums)[CLI_SIDES] = memory_zeroed(comparison->strings.count + 1, sizeof *sums);
     for (size_t i = 0; i < comparison->row_count; i++)
         for (int side = 0; side < CLI_SIDES; side++)
             sums[cli_owner_of(&comparison->rows[i])][side] +=

@@ -3,6 +3,7 @@
 #define LW_CLI_COMPARE_STEPS_H
 
 #include "cli/compare/comparison.h"
+#include "cli/memory.h"
 
 #define CLI_WALL_TIME "wall time"
 #define CLI_PER_RUN "per run" /* What `per call` is named under a kernel. */
@@ -11,19 +12,7 @@
 #define CLI_FEWER_CALLS 0.95
 #define CLI_RSS_GRAIN_BYTES (128.0 * 1024) /* The kernel's counters lag by about this. */
 
-/* rows.c. Nothing has been written yet, so these end the command when memory runs out. */
-_Noreturn void cli_exit_for_memory(void);
-void *cli_push(void *array, size_t *count, size_t item_bytes);
-#define CLI_PUSH(array, count) cli_push((void *)&(array), &(count), sizeof *(array))
-void *cli_zeroed(size_t count, size_t item_bytes);
-
-static inline void cli_require_memory(bool had)
-{
-    if (!had)
-        cli_exit_for_memory();
-}
-
-/* A copy that the comparison owns, at one address for equal texts. Null stays null. */
+/* rows.c. A copy that the comparison owns, at one address for equal texts. Null stays null. */
 const char *cli_keep(struct cli_comparison *comparison, const char *text);
 const char *cli_keep_formatted(struct cli_comparison *comparison, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -1,7 +1,7 @@
 #include "cli/import/events.h"
 
 #include "cli/import/tracers.h"
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "cli/import/events.h"
 #include "cli/import/parse.h"
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 #include "cli/writer/temporary_files.h"
 
 #include <errno.h>

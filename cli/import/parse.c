@@ -2,7 +2,7 @@
 
 #include "cli/import/fields.h"
 #include "cli/import/packed.h"
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include <string.h>
 

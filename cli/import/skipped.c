@@ -1,6 +1,6 @@
 #include "cli/import/skipped.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "render/document/units.h"
 

@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/import/import.h"
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 #include "cli/writer/temporary_files.h"
 
 #include "render/document/units.h"

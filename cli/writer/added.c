@@ -1,7 +1,7 @@
 /* Takes what a source adds. */
 #include "cli/writer/added.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "format/name.h"
 #include "stats/histogram.h"

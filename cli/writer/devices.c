@@ -1,6 +1,6 @@
 #include "cli/writer/devices.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -123,7 +123,7 @@ void devices_read(struct devices *devices, struct timeline *timeline, writer_pro
     struct writer *writer = timeline->writer;
     if (!writer->processes[process].has_devices)
         return;
-    struct nest *streams = memory_need(calloc(writer->stream_count + 1, sizeof *streams));
+    struct nest *streams = memory_zeroed(writer->stream_count, sizeof *streams);
     struct sorted_item item;
     sorter_rewind(&writer->work);
     for (bool has_more = sorter_next(&writer->work, &item); has_more;)

@@ -1,6 +1,6 @@
 #include "cli/writer/file.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 #include "cli/writer/temporary_files.h"
 
 #include "base/hash.h"

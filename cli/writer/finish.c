@@ -1,5 +1,5 @@
 /* Turns what a source added into a file for each process. */
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 #include "cli/writer/threads.h"
 
 #include "base/hash.h"
@@ -48,7 +48,7 @@ static void number_tracks(struct writer *writer)
         if (writer->threads[i].track.id == WRITER_NO_ID)
             writer->threads[i].track.id =
                 ++writer->processes[writer->threads[i].process].highest_thread_id;
-    struct stream_place *places = memory_need(calloc(writer->stream_count + 1, sizeof *places));
+    struct stream_place *places = memory_zeroed(writer->stream_count, sizeof *places);
     for (size_t i = 0; i < writer->stream_count; i++) {
         struct added_stream *stream = &writer->streams[i];
         places[i] =

@@ -1,6 +1,6 @@
 #include "cli/writer/frames.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "format/frame.h"
 

@@ -1,6 +1,6 @@
 #include "cli/writer/gaps.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 struct watched_gap {
     struct gap *gap;

@@ -1,6 +1,6 @@
 #include "cli/writer/nest.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_kind kind,
                       uint32_t depth)

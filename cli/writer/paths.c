@@ -1,6 +1,6 @@
 #include "cli/writer/paths.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "base/hash.h"
 #include "format/name.h"
@@ -76,7 +76,7 @@ static double time_of(const struct path *path)
  * beside it, so that its own time stays true. */
 static void detach_what_does_not_fit(struct paths *paths)
 {
-    double *inside = memory_need(calloc(paths->count + 1, sizeof *inside));
+    double *inside = memory_zeroed(paths->count, sizeof *inside);
     for (size_t i = 0; i < paths->count; i++)
         if (paths->list[i].kind == LW_NODE_BLOCK)
             inside[paths->list[i].parent] += time_of(&paths->list[i]);
@@ -96,7 +96,7 @@ static const char *name_of(const struct writer *writer, const struct path *path)
 /* Nodes link forwards, so each one's place must be known before any is written. */
 static struct place *lay_out(struct paths *paths, const struct writer *writer, lw_ref first)
 {
-    struct place *places = memory_need(calloc(paths->count + 1, sizeof *places));
+    struct place *places = memory_zeroed(paths->count, sizeof *places);
     for (uint32_t i = 0; i < paths->count; i++) {
         struct path *path = &paths->list[i];
         path->node = first;

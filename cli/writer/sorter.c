@@ -1,6 +1,6 @@
 #include "cli/writer/sorter.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include <errno.h>
 #include <stdio.h>

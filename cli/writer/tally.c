@@ -1,6 +1,6 @@
 #include "cli/writer/tally.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "format/tally.h"
 #include "stats/histogram.h"

@@ -1,6 +1,6 @@
 #include "cli/writer/temporary_files.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "cli/writer/threads.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 struct playing_thread {
     struct nest nest;

@@ -1,6 +1,6 @@
 #include "cli/writer/track.h"
 
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "format/name.h"
 

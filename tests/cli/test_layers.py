@@ -45,7 +45,7 @@ MAY_USE = {
     "cli/": "'src/*'",
     "cli/options/": COMMAND,
     "cli/json/": "'cli/cli.h' text os",
-    "cli/writer/": "'cli/cli.h' text os stats format",
+    "cli/writer/": "'cli/cli.h' 'cli/memory.h' text os stats format",
     "cli/import/": COMMAND,
     "cli/saved/": COMMAND,
     "cli/html/": COMMAND,

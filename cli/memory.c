@@ -1,4 +1,4 @@
-#include "cli/writer/memory.h"
+#include "cli/memory.h"
 
 #include "cli/cli.h"
 
