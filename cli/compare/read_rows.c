@@ -69,7 +69,7 @@ static void read_usage(struct cli_reader *reader)
     struct cli_source source = {reader->profile->repeats,
                                 {.started_ns = reader->profile->started_ns,
                                  .time_ns = wall_ns,
-                                 .cpu_ns = wall_ns * round(usage->cpu_cores.value * 1e4) / 1e4,
+                                 .cpu_ns = wall_ns * usage->cpu_cores.value,
                                  .peak_rss = usage->peak_rss.value,
                                  .peak_pss = usage->peak_pss.value}};
     struct cli_comparison *comparison = reader->comparison;

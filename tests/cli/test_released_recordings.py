@@ -7,28 +7,18 @@ figures are a stand-in driver's.
 import json
 import re
 import subprocess
-import tarfile
-from pathlib import Path
 
 import pytest
+from archives import FOLDER, unpack
 
-ARCHIVES = sorted((Path(__file__).parents[1] / "released").glob("format-*.tar.xz"))
+ARCHIVES = sorted(FOLDER.glob("format-*.tar.xz"))
 RECORDINGS = ["commands", "killed", "models", "mpi", "nvtx"]
 PROSE = {"message", "remedy"}
 
 
-def unpack(path, folder):
-    with tarfile.open(path) as archive:
-        for member in archive:
-            if member.isfile():
-                (folder / member.name).parent.mkdir(exist_ok=True)
-                (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
-
-
 @pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)
 def released(request, tmp_path_factory):
-    return unpack(request.param, tmp_path_factory.mktemp("released"))
+    return unpack(request.param.name, tmp_path_factory.mktemp("released"))
 
 
 def leaves(value, place=""):
@@ -63,6 +53,13 @@ def withhold_percentiles(row):
     return row
 
 
+def shorten_cores(row):
+    """The release gave four decimal places."""
+    if row.get("cpu_cores") is not None:
+        row["cpu_cores"] = round(row["cpu_cores"], 4)
+    return row
+
+
 def hold_children(then):
     """A range that its child outlasted is now given that child's time."""
     for child in then["scopes"]:
@@ -81,7 +78,8 @@ def report(lapwing, folder, name, form):
 def test_every_figure_reads_as_it_did(lapwing, released, name):
     then = json.loads((released / f"{name}.json").read_bytes(), object_hook=withhold_percentiles)
     hold_children(then)
-    assert lost(then, json.loads(report(lapwing, released, name, "json"))) == {}
+    now = json.loads(report(lapwing, released, name, "json"), object_hook=shorten_cores)
+    assert lost(then, now) == {}
 
 
 @pytest.mark.parametrize("name", ["killed", "mpi", "nvtx"])
@@ -93,7 +91,7 @@ def test_every_event_reads_as_it_did(lapwing, released, name):
 @pytest.mark.parametrize(("form", "suffix"), [("json", "json"), ("chrome", "trace")])
 @pytest.mark.parametrize("name", ["gpu", "others"])
 def test_an_import_reads_as_it_did(lapwing, tmp_path, name, form, suffix):
-    folder = unpack(ARCHIVES[0].with_name("imported.tar.xz"), tmp_path)
+    folder = unpack("imported.tar.xz", tmp_path)
     then = json.loads((folder / f"{name}.{suffix}").read_bytes())
     assert lost(then, json.loads(report(lapwing, folder, name, form))) == {}
 

@@ -207,8 +207,7 @@ void lw_fields_of_phase(struct lw_fields *fields, const struct lw_phase *phase)
     add_rounded(fields, "p90_ns", phase->time.p90, reason);
     add_rounded(fields, "p99_ns", phase->time.p99, reason);
     add_rounded(fields, "max_ns", phase->time.max, reason);
-    add_real(fields, "cpu_cores", round(phase->cpu_cores.value * 1e4) / 1e4,
-             lw_figure_reason(&phase->cpu_cores));
+    add_real(fields, "cpu_cores", phase->cpu_cores.value, lw_figure_reason(&phase->cpu_cores));
     lw_fields_figure(fields, "start_rss_bytes", &phase->start_rss);
     lw_fields_figure(fields, "end_rss_bytes", &phase->end_rss);
     lw_fields_figure(fields, "peak_rss_bytes", &phase->peak_rss);

@@ -156,8 +156,7 @@ static void add_number(struct lw_fields *fields, const struct lw_figure_spec *sp
     if (spec->unit < LW_IN_SHARE)
         lw_fields_figure(fields, spec->key, &figure);
     else
-        lw_fields_number(fields, LW_FIELD_REAL, spec->key, round(figure.value * 1e4) / 1e4,
-                         lw_figure_reason(&figure));
+        lw_fields_number(fields, LW_FIELD_REAL, spec->key, figure.value, lw_figure_reason(&figure));
 }
 
 void lw_fields_of_figures(struct lw_fields *fields, const struct lw_figure_spec *table,

@@ -73,7 +73,8 @@ void lw_fields_of_candidate(struct lw_fields *fields, const struct lw_candidate 
     add_time(fields, "p99_ns", time->p99, reason);
     add_time(fields, "max_ns", time->max, reason);
     add_time(fields, "cpu_ns", candidate->cpu_ns.value, candidate->cpu_ns.unknown);
-    add_measure(fields, "cpu_cores", &candidate->cpu_cores);
+    lw_fields_number(fields, LW_FIELD_REAL, "cpu_cores", candidate->cpu_cores.value,
+                     candidate->cpu_cores.unknown);
     lw_fields_number(fields, LW_FIELD_ROUNDED, "peak_rss_bytes", candidate->peak_rss.value,
                      candidate->peak_rss.unknown);
     lw_fields_number(fields, LW_FIELD_REAL, "items", candidate->items > 0 ? candidate->items : NAN,
