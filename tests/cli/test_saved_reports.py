@@ -6,15 +6,14 @@ import re
 import resource
 import shlex
 import subprocess
-import tarfile
 from pathlib import Path
 
 import pytest
-from made_up_reports import repeat, report
+from archives import unpack
+from made_up_reports import compare_reports, parse, repeat, report
 
 pytestmark = pytest.mark.usefixtures("yajl")
 
-ROOT = Path(__file__).resolve().parents[2]
 RELEASED = ["commands", "killed", "models", "mpi", "nvtx"]
 EXAMPLES = ["barriers", "benchmark", "phases", "resources", "stats", "steps", "timers"]
 RECORDINGS = [*RELEASED, *EXAMPLES, "every_kind", "repeats", "ranks", "collected", "failing"]
@@ -35,33 +34,12 @@ REQUESTS = [
 
 
 @pytest.fixture(scope="module")
-def recordings(lapwing, yajl, build_dir, compile_c, tmp_path_factory):
-    """A folder of them. GPUs, MPI and models come from a release, which saved NAME.json too."""
+def recordings(tmp_path_factory):
+    """A folder of them, with the NAME.json that a release saved for its own. They are fixed, since
+    in a fresh one the JSON's rounding could turn a near tie, and so reorder or fold rows."""
     folder = tmp_path_factory.mktemp("recordings")
-    with tarfile.open(ROOT / "tests/released/format-1.tar.xz") as archive:
-        for member in archive:
-            if member.isfile():
-                (folder / member.name).parent.mkdir(exist_ok=True)
-                (folder / member.name).write_bytes(archive.extractfile(member).read())
-
-    def record(name, words, **settings):
-        subcommand, *options = shlex.split(words)
-        command = [lapwing, subcommand, "-o", name, "--append", *options]
-        subprocess.run(
-            command, cwd=folder, env=os.environ | settings, capture_output=True, check=False
-        )
-
-    examples = build_dir / "examples"
-    for name in EXAMPLES:
-        record(name, f"run -- {examples / name}")
-    every_kind = compile_c((ROOT / "tests/cli/programs/every_kind.c").read_text())
-    record("every_kind", f"run --timeline -- {every_kind}", LAPWING_KEEP_THREADS="2")
-    for rank in "012":
-        record("repeats", f"run -- {every_kind}")
-        record("ranks", f"run -- {every_kind}", RANK=rank, LOCAL_RANK=rank, WORLD_SIZE="3")
-    record("collected", f"bench --runs 6 --warmup 1 -c {examples}/stats -c {examples}/phases")
-    record("failing", "bench --runs 6 --items 3 --ignore-failure -c true -c false")
-    return folder
+    unpack("format-1.tar.xz", folder)
+    return unpack("examples.tar.xz", folder)
 
 
 @pytest.fixture
@@ -135,6 +113,27 @@ def test_a_saved_stats_view_has_each_stat_and_thread(save, show, name):
     recording = save(name, "--view stats")
     for options in ["", "--view stats", "--per-thread", "--per-thread --format csv"]:
         assert_alike(show(recording, options), show("saved.json", options), options)
+
+
+@pytest.mark.parametrize("name", ["barriers", "resources"])
+def test_cpu_time_loses_nothing_by_being_saved(save, show, name):
+    """It comes from the CPU use, whose first decimal places say little of an idle program."""
+
+    def cpu_times(path):
+        return [row["cpu_time"] for row in json.loads(show(path, "--format gbench"))["benchmarks"]]
+
+    assert cpu_times(save(name)) == pytest.approx(cpu_times("saved.json"), rel=1e-9)
+
+
+def test_a_comparison_has_the_cpu_time_of_an_idle_program(lapwing):
+    def idle(cores):
+        saved = report([repeat(0)])
+        saved["usage"] |= {"wall_ns": 10**12, "cpu_cores": cores}
+        return saved
+
+    found = parse(compare_reports(lapwing, idle(2e-5), idle(4e-5), "--format", "json"))
+    (row,) = (each for each in found["program"] if each["name"] == "CPU time")
+    assert (row["base"]["value"], row["new"]["value"]) == (2e7, 4e7)
 
 
 def test_the_stats_of_scopes_are_said_to_be_missing(save, run):

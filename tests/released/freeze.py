@@ -1,8 +1,9 @@
-"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [imported]
+"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [imported | examples]
 
 Records a sample of everything that a format can hold, with what this build reads from it.
 Run it as root, once for each new format version. A released archive is never made again.
 With `imported`, it makes the archive of files that the command wrote from traces.
+With `examples`, it makes the archive of the example programs, of repeats and of ranks.
 """
 
 import os
@@ -33,7 +34,7 @@ def hide_this_machine(build):
     os.chdir("/opt")
 
 
-def prepare():
+def compile_every_kind():
     library = [BUILD / "lib/liblapwing.a", "-pthread", "-lm", "-ldl"]
     command = [
         "cc",
@@ -44,17 +45,23 @@ def prepare():
         "program",
     ]
     subprocess.run(command, check=True)
+
+
+def save_models():
     for name, operator in [("a.onnx", "Relu"), ("b.onnx", "Abs")]:
         inputs = [models.tensor("x", models.FLOAT, [64, 64])]
         models.save([models.node(operator, ["x"], ["y"])], inputs, path=name)
 
 
-def record():
-    def lapwing(name, subcommand, options, status=0, **settings):
-        command = [BUILD / "bin/lapwing", subcommand, "-o", f"recordings/{name}", *options.split()]
-        result = subprocess.run(command, env=os.environ | settings, check=False)
-        assert result.returncode == status, command
+def lapwing(name, subcommand, options, status=0, **settings):
+    command = [BUILD / "bin/lapwing", subcommand, "-o", f"recordings/{name}", *options.split()]
+    result = subprocess.run(command, env=os.environ | settings, check=False)
+    assert result.returncode == status, command
 
+
+def record_every_kind():
+    compile_every_kind()
+    save_models()
     gpus = {"LD_LIBRARY_PATH": str(BUILD / "tests/gpu/580"), "LAPWING_KEEP_THREADS": "2"}
     lapwing("killed", "run", "--timeline=256K -- ./program", status=-9, **gpus)
     ranges = f"{BUILD}/tests/nvtx/nvtx_script +Aload +Bcopy ~ -A -B +0step ~ -0"
@@ -64,6 +71,20 @@ def record():
     lapwing("commands", "bench", "--runs 12 -c true -c false --ignore-failure")
     runtime = "--runtime-lib onnxruntime/lib/libonnxruntime.so"
     lapwing("models", "bench", f"--runs 12 --operators {runtime} a.onnx b.onnx")
+
+
+def record_examples():
+    compile_every_kind()
+    examples = BUILD / "examples"
+    for name in ["barriers", "benchmark", "phases", "resources", "stats", "steps", "timers"]:
+        lapwing(name, "run", f"-- {examples / name}")
+    lapwing("every_kind", "run", "--timeline=256K -- ./program", -9, LAPWING_KEEP_THREADS="2")
+    for rank in "012":
+        lapwing("repeats", "run", "--append -- ./program", -9)
+        job = {"RANK": rank, "LOCAL_RANK": rank, "WORLD_SIZE": "3"}
+        lapwing("ranks", "run", "--append -- ./program", -9, **job)
+    lapwing("collected", "bench", f"--runs 6 --warmup 1 -c {examples}/stats -c {examples}/phases")
+    lapwing("failing", "bench", "--runs 6 --items 3 --ignore-failure -c true -c false")
 
 
 def import_traces():
@@ -87,22 +108,24 @@ def anonymous(member):
     return member
 
 
-def main(build, archive, is_imported):
-    hide_this_machine(build)
-    if is_imported:
-        import_traces()
-    else:
-        prepare()
-        record()
-    os.chdir("recordings")
+def save_reports(traced):
     for name in sorted(os.listdir()):
         report = [BUILD / "bin/lapwing", "report", name, "--format"]
         subprocess.run([*report, "json", "-o", f"{name}.json"], check=True)
-        if is_imported or name in ("killed", "nvtx", "mpi"):
+        if name in traced:
             subprocess.run([*report, "chrome", "-o", f"{name}.trace"], check=True)
+
+
+def main(build, archive, kind=None):
+    build, archive = Path(build).resolve(), Path(archive).resolve()
+    hide_this_machine(build)
+    {None: record_every_kind, "imported": import_traces, "examples": record_examples}[kind]()
+    os.chdir("recordings")
+    if kind != "examples":
+        save_reports(traced=["killed", "nvtx", "mpi", "gpu", "others"])
     with tarfile.open(archive, "x:xz") as packed:
         packed.add(".", filter=anonymous)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:] == ["imported"])
+    main(*sys.argv[1:])
