@@ -10,6 +10,11 @@ void memory_ran_out(void)
     exit(cli_fail("out of memory"));
 }
 
+void *memory_zeroed(size_t count, size_t item_bytes)
+{
+    return memory_need(calloc(count + 1, item_bytes));
+}
+
 char *memory_format(const char *format, ...)
 {
     va_list arguments;

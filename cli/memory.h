@@ -24,10 +24,7 @@ static inline void *memory_need(void *allocated)
 }
 
 /* Has room for one item more than `count`. */
-static inline void *memory_zeroed(size_t count, size_t item_bytes)
-{
-    return memory_need(calloc(count + 1, item_bytes));
-}
+void *memory_zeroed(size_t count, size_t item_bytes);
 
 #define MEMORY_PUSH(array, count) ((__typeof__(array))memory_need(LW_PUSH(array, count)))
 

@@ -170,6 +170,7 @@ struct pair {
 static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *count)
 {
     struct pair *pairs = NULL;
+    size_t found = 0;
     bool *is_listed = memory_zeroed(profile->strings->count, sizeof *is_listed);
     for (size_t at = profile->trial_count; at-- > 0;) {
         const struct lw_candidate *candidates = profile->trials[at].candidates;
@@ -178,12 +179,13 @@ static struct pair *list_pairs(const struct lapwing_profile *profile, size_t *co
              i++) {
             bool *listed = &is_listed[lw_strings_id(candidates[i].label)];
             if (!*listed)
-                *MEMORY_PUSH(pairs, *count) =
+                *MEMORY_PUSH(pairs, found) =
                     (struct pair){{candidates->label, candidates[i].label}};
             *listed = true;
         }
     }
     free(is_listed);
+    *count = found;
     return pairs;
 }
 

@@ -172,7 +172,7 @@ static void add_message(struct lw_warning **list, size_t *count, struct lw_warni
     for (size_t i = 0; i < *count && i < MOST_MESSAGES; i++)
         if ((*list)[i].message == added.message)
             return;
-    *MEMORY_PUSH(*list, *count) = added;
+    *(struct lw_warning *)memory_need(lw_array_push((void *)list, count, sizeof added)) = added;
 }
 
 void cli_warn(struct cli_comparison *comparison, const char *code, const char *message)
