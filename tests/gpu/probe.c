@@ -149,13 +149,15 @@ static void use_everything(void)
     lw_gpus_close(own);
 }
 
-/* A thread outlives the forks, since TSan in a child takes one that has ended for a leak. */
-static void *repeat(void *forks_done)
+/* The forks come between the two waits. TSan in a child would wait forever for a dlopen that was
+ * under way, and takes a thread that has ended for a leak. */
+static void *repeat(void *around_forks)
 {
     take_context("");
+    pthread_barrier_wait(around_forks);
     for (int i = 0; i < 300; i++)
         use_everything();
-    pthread_barrier_wait(forks_done);
+    pthread_barrier_wait(around_forks);
     return NULL;
 }
 
@@ -175,19 +177,20 @@ static void fork_and_use(void)
 static void stress(void)
 {
     pthread_t threads[4];
-    pthread_barrier_t forks_done;
-    pthread_barrier_init(&forks_done, NULL, 5);
+    pthread_barrier_t around_forks;
+    pthread_barrier_init(&around_forks, NULL, 5);
     use_everything();
     for (size_t i = 0; i < 4; i++)
-        pthread_create(&threads[i], NULL, repeat, &forks_done);
+        pthread_create(&threads[i], NULL, repeat, &around_forks);
+    pthread_barrier_wait(&around_forks);
     for (int i = 0; i < 10; i++) {
         fork_and_use();
         lapwing_reset();
     }
-    pthread_barrier_wait(&forks_done);
+    pthread_barrier_wait(&around_forks);
     for (size_t i = 0; i < 4; i++)
         pthread_join(threads[i], NULL);
-    pthread_barrier_destroy(&forks_done);
+    pthread_barrier_destroy(&around_forks);
 }
 
 static void continue_in_child(void)
