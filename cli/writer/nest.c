@@ -21,6 +21,7 @@ static void end_innermost(struct nest *nest, struct timeline *timeline, bool ove
     nest->overlaps += overlaps;
     if (nest->paths) {
         path_add(&nest->paths->list[slice->path], slice->start, length, slice->is_unended);
+        nest->paths->list[slice->path].is_blurred |= overlaps;
         gap_watch_call(nest->gaps, slice->path, slice->start, slice->end);
     }
     lw_ref label = slice->label | (slice->is_unended ? LW_EVENT_UNENDED : 0);

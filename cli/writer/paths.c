@@ -28,9 +28,9 @@ static uint64_t key_of(uint32_t parent, writer_name name, enum lw_node_kind kind
 }
 
 uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent, writer_name name,
-                     enum lw_node_kind kind, bool is_delegated)
+                     enum lw_node_kind kind, bool is_concurrent)
 {
-    struct lw_index *index = &paths->by_parent[is_delegated];
+    struct lw_index *index = &paths->by_parent[is_concurrent];
     uint32_t at = lw_index_get(index, key_of(parent, name, kind));
     if (at != WRITER_NONE)
         return at;
@@ -49,7 +49,7 @@ uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent
                           .kind = kind,
                           .depth = above->depth + 1,
                           .thread = above->thread,
-                          .is_delegated = is_delegated};
+                          .is_concurrent = is_concurrent};
     return at;
 }
 
@@ -72,8 +72,8 @@ static double time_of(const struct path *path)
     return lw_tally_integer_sum(&path->tally.stored) + (double)path->tally.stored.unended_ticks;
 }
 
-/* Threads that worked for a scope at the same time can take longer than it did. They then stand
- * beside it, so that its own time stays true. */
+/* Calls that ran at the same time can take longer than the scope around them did. They then stand
+ * at the top, so that its total stays true. */
 static void detach_what_does_not_fit(struct paths *paths)
 {
     double *inside = memory_zeroed(paths->count, sizeof *inside);
@@ -82,7 +82,7 @@ static void detach_what_does_not_fit(struct paths *paths)
             inside[paths->list[i].parent] += time_of(&paths->list[i]);
     for (size_t i = 0; i < paths->count; i++) {
         struct path *path = &paths->list[i];
-        if (path->is_delegated && inside[path->parent] > time_of(&paths->list[path->parent]))
+        if (path->is_concurrent && inside[path->parent] > time_of(&paths->list[path->parent]))
             path->parent = path->root;
     }
     free(inside);
@@ -128,7 +128,8 @@ static void write_node(const struct paths *paths, const struct place *places, ui
                            .parent_index = path->root == at ? 0 : places[path->parent].index,
                            .name_length = (uint16_t)length,
                            .kind = (uint8_t)path->kind,
-                           .name_cut = name[length] != '\0'};
+                           .name_cut = name[length] != '\0',
+                           .self_blurred = path->is_blurred};
     file_append(file, &node, sizeof node);
     file_append(file, name, length);
     file_append(file, "", 1);

@@ -15,8 +15,9 @@ struct path {
     enum lw_node_kind kind;
     uint32_t depth;
     writer_thread thread; /* Whose tree it is in. */
-    bool is_delegated;
-    lw_ref label, node; /* The second is known once the trees are written. */
+    bool is_concurrent;   /* Its calls ran alongside other calls under its parent. */
+    bool is_blurred;      /* An overlap leaves it unclear which time was its own. */
+    lw_ref label, node;   /* The second is known once the trees are written. */
     int64_t first_start, latest_start;
     struct writer_tally tally;
     uint64_t launches, device_ns;
@@ -25,7 +26,7 @@ struct path {
 struct paths {
     struct path *list; /* A parent comes before its children. */
     size_t count;
-    struct lw_index by_parent[2]; /* Then name. The second is of delegated calls. */
+    struct lw_index by_parent[2]; /* Then name. The second is of concurrent calls. */
     uint64_t merged_calls;        /* Those that found no room under their own name. */
 };
 
@@ -33,7 +34,7 @@ uint32_t paths_add_root(struct paths *paths, writer_thread thread);
 
 /* Finds or adds a child. Adding one moves the list. */
 uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent, writer_name name,
-                     enum lw_node_kind kind, bool is_delegated);
+                     enum lw_node_kind kind, bool is_concurrent);
 
 /* A length, or for a counter a double's bits. */
 void path_add(struct path *path, int64_t start, uint64_t value, bool is_unended);

@@ -63,7 +63,9 @@ static bool only_touches_launch(const struct slice *slice, const struct slice *o
 static uint32_t open_call(struct threads *threads, struct playing_thread *thread,
                           struct slice slice, const struct sorted_item *item)
 {
+    uint64_t overlaps_before = thread->nest.overlaps;
     const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
+    bool overlaps = thread->nest.overlaps > overlaps_before;
     uint32_t parent = outer ? outer->path : thread->root;
     if (outer && only_touches_launch(&slice, outer))
         parent = threads->paths.list[parent].parent;
@@ -74,9 +76,11 @@ static uint32_t open_call(struct threads *threads, struct playing_thread *thread
     uint32_t delegator = outer || !item ? WRITER_NONE : find_delegator(threads, thread, item);
     slice.path = paths_child(&threads->paths, threads->timeline->writer,
                              delegator == WRITER_NONE ? parent : delegator, slice.name,
-                             LW_NODE_BLOCK, delegator != WRITER_NONE);
-    slice.label = label_of(threads, &threads->paths.list[slice.path], &slice,
-                           (uint32_t)thread->nest.depth + 1);
+                             LW_NODE_BLOCK, overlaps || delegator != WRITER_NONE);
+    struct path *path = &threads->paths.list[slice.path];
+    if (overlaps)
+        path->is_blurred = threads->paths.list[path->parent].is_blurred = true;
+    slice.label = label_of(threads, path, &slice, (uint32_t)thread->nest.depth + 1);
     nest_open(&thread->nest, slice);
     return outer && parent != thread->root ? parent : slice.path;
 }

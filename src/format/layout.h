@@ -150,7 +150,7 @@ struct lw_node {
     uint8_t name_cut;     /* The name was longer than LW_NAME_LIMIT. */
     uint8_t later_laps;   /* It stands for `lap` and every higher number. */
     uint8_t removed;      /* While it is not valid, its name is not a known stat. */
-    uint8_t self_blurred; /* Its total may include time that a reset took from its children. */
+    uint8_t self_blurred; /* Its self time is an estimate, after a child's reset or an overlap. */
     uint8_t reset_alone;  /* Its latest reset was by name, so its children may have older calls. */
     char name[];
 };

@@ -166,6 +166,39 @@ def test_calls_that_overlap_keep_their_lengths(lapwing):
     assert timeline(lapwing, "trace.json") == [("a", 0, 100_000), ("b", 50_000, 100_000)]
 
 
+def test_calls_that_overlap_do_not_lengthen_their_parent(lapwing):
+    write([call("loop", 0, 160), call("a", 5, 100), call("b", 50, 100), call("in", 120, 10)])
+    assert totals(lapwing, "trace.json") == {
+        "loop": (1, 160_000),
+        "loop/a": (1, 100_000),
+        "b": (1, 100_000),
+        "b/in": (1, 10_000),
+    }
+
+
+def test_an_overlap_marks_the_self_times_that_it_blurs(lapwing):
+    events = [call("loop", 0, 400), call("a", 5, 100), call("b", 50, 100), call("in", 120, 10)]
+    found = paths(report(lapwing, write([*events, call("alone", 200, 10)])))
+    assert {path: (row["total_ns"], row["self_estimated"]) for path, row in found.items()} == {
+        "loop": (400_000, True),
+        "loop/a": (100_000, True),
+        "loop/b": (100_000, True),
+        "loop/b/in": (10_000, False),
+        "loop/alone": (10_000, False),
+    }
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_however_calls_overlap_each_name_has_its_own_time(lapwing, seed):
+    choices = random.Random(seed)
+    marks = choices.sample(range(10, 9000, 10), 120)  # Too far apart for rounding.
+    spans = {f"task {n}": sorted(marks[2 * n : 2 * n + 2]) for n in range(60)} | {"loop": [0, 9000]}
+    events = [call(name, start, end - start) for name, (start, end) in spans.items()]
+    assert {row["name"]: row["total_ns"] for row in report(lapwing, write(events))["scopes"]} == {
+        name: (end - start) * 1000 for name, (start, end) in spans.items()
+    }
+
+
 def test_an_end_with_another_name_ends_nothing(lapwing):
     write([event("B", "a", 0), event("E", "b", 10), event("E", "a", 100)])
     assert totals(lapwing, "trace.json") == {"a": (1, 100_000)}
