@@ -28,12 +28,15 @@ static void take_metadata(struct events *events, const struct trace_event *event
     struct tracks *tracks = &events->tracks;
     if (!*event->given_name)
         return;
-    if (strcmp(event->name, "process_name") == 0)
+    if (strcmp(event->name, "process_name") == 0) {
         writer_rename_process(tracks->writer, tracks_process(tracks, event),
                               add_name(events, event->given_name));
-    else if (strcmp(event->name, "thread_name") == 0)
+    } else if (strcmp(event->name, "thread_name") == 0) {
+        size_t length;
+        const char *name = tracer_thread_name(event, &length);
         writer_rename_thread(tracks->writer, tracks_thread(tracks, event),
-                             add_name(events, event->given_name));
+                             writer_add_name(tracks->writer, name, length));
+    }
 }
 
 static void set_counter(struct events *events, const struct trace_event *event, const char *name,

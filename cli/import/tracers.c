@@ -138,6 +138,20 @@ int64_t tracer_stream_number(const struct trace_event *event)
     return number_of(event->arguments[ARGUMENT_STREAM], &event->tid, event->tid_text);
 }
 
+/* PyTorch writes "thread 4007 (pt_autograd_0)". */
+const char *tracer_thread_name(const struct trace_event *event, size_t *length)
+{
+    char start[40];
+    size_t skipped =
+        (size_t)snprintf(start, sizeof start, "thread %" PRId64 " (", event->tid.number);
+    const char *name = event->given_name;
+    *length = strlen(name);
+    if (strncmp(name, start, skipped) != 0 || name[*length - 1] != ')')
+        return name;
+    *length -= skipped + 1;
+    return name + skipped;
+}
+
 bool tracer_is_of_forward_thread(const struct trace_event *event)
 {
     return event->phase == 's' && (strcmp(event->category, "fwdbwd") == 0 ||

@@ -28,6 +28,9 @@ enum lw_work_kind tracer_kernel_kind(const char *name);
 int32_t tracer_device_index(const struct trace_event *event);
 int64_t tracer_stream_number(const struct trace_event *event);
 
+/* The part of a thread's given name that does not repeat its id. */
+const char *tracer_thread_name(const struct trace_event *event, size_t *length);
+
 /* Whether the event shows that its thread ran a forward pass. */
 bool tracer_is_of_forward_thread(const struct trace_event *event);
 

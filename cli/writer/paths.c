@@ -3,6 +3,7 @@
 #include "cli/memory.h"
 
 #include "base/hash.h"
+#include "format/caller.h"
 #include "format/name.h"
 #include "format/tally.h"
 
@@ -17,38 +18,39 @@ struct place {
 uint32_t paths_add_root(struct paths *paths, writer_thread thread)
 {
     uint32_t at = (uint32_t)paths->count;
-    *MEMORY_PUSH(paths->list, paths->count) =
-        (struct path){.parent = WRITER_NONE, .root = at, .name = WRITER_NONE, .thread = thread};
+    *MEMORY_PUSH(paths->list, paths->count) = (struct path){
+        .parent = WRITER_NONE, .root = at, .owner = at, .name = WRITER_NONE, .thread = thread};
     return at;
 }
 
-static uint64_t key_of(uint32_t parent, writer_name name, enum lw_node_kind kind)
+static uint64_t number_of(struct path_key key, bool is_concurrent)
 {
-    return (uint64_t)parent << 36 | (uint64_t)kind << 32 | name;
+    uint64_t number = (uint64_t)key.parent << 36 | (uint64_t)key.kind << 32 | key.name;
+    return is_concurrent ? lw_hash_mix(number) + key.owner : number;
 }
 
-uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent, writer_name name,
-                     enum lw_node_kind kind, bool is_concurrent)
+uint32_t paths_child(struct paths *paths, struct writer *writer, struct path_key key)
 {
+    bool is_concurrent = key.overlaps || key.owner != paths->list[key.parent].owner;
     struct lw_index *index = &paths->by_parent[is_concurrent];
-    uint32_t at = lw_index_get(index, key_of(parent, name, kind));
+    uint32_t at = lw_index_get(index, number_of(key, is_concurrent));
     if (at != WRITER_NONE)
         return at;
     if (paths->count >= MOST_PATHS) {
         paths->merged_calls++;
-        name = writer_add_name(writer, OTHER_NAMES, strlen(OTHER_NAMES));
+        key.name = writer_add_name(writer, OTHER_NAMES, strlen(OTHER_NAMES));
     }
-    at = memory_place(index, key_of(parent, name, kind), paths->count);
+    at = memory_place(index, number_of(key, is_concurrent), paths->count);
     if (at < paths->count)
         return at;
     struct path *path = MEMORY_PUSH(paths->list, paths->count);
-    const struct path *above = &paths->list[parent];
-    *path = (struct path){.parent = parent,
+    const struct path *above = &paths->list[key.parent];
+    *path = (struct path){.parent = key.parent,
                           .root = above->root,
-                          .name = name,
-                          .kind = kind,
+                          .owner = key.owner,
+                          .name = key.name,
+                          .kind = key.kind,
                           .depth = above->depth + 1,
-                          .thread = above->thread,
                           .is_concurrent = is_concurrent};
     return at;
 }
@@ -83,7 +85,7 @@ static void detach_what_does_not_fit(struct paths *paths)
     for (size_t i = 0; i < paths->count; i++) {
         struct path *path = &paths->list[i];
         if (path->is_concurrent && inside[path->parent] > time_of(&paths->list[path->parent]))
-            path->parent = path->root;
+            path->parent = path->owner;
     }
     free(inside);
 }
@@ -91,6 +93,11 @@ static void detach_what_does_not_fit(struct paths *paths)
 static const char *name_of(const struct writer *writer, const struct path *path)
 {
     return path->name == WRITER_NONE ? "" : writer_name_text(writer, path->name);
+}
+
+static bool is_under_own_thread(const struct paths *paths, const struct path *path)
+{
+    return path->parent != WRITER_NONE && paths->list[path->parent].owner == path->owner;
 }
 
 /* Nodes link forwards, so each one's place must be known before any is written. */
@@ -103,12 +110,12 @@ static struct place *lay_out(struct paths *paths, const struct writer *writer, l
         first += (lw_ref)((sizeof(struct lw_node) + lw_name_kept_length(name_of(writer, path))) /
                           LW_REF_UNIT) +
                  1;
-        if (path->root != i) {
-            struct place *before = &places[places[path->root].newest];
+        if (path->owner != i) {
+            struct place *before = &places[places[path->owner].newest];
             places[i].index = before->index + 1;
             before->next = i;
         }
-        places[path->root].newest = i;
+        places[path->owner].newest = i;
     }
     return places;
 }
@@ -125,7 +132,8 @@ static void write_node(const struct paths *paths, const struct place *places, ui
                            .tally = path->tally.stored,
                            .next = places[at].next ? paths->list[places[at].next].node : 0,
                            .index = places[at].index,
-                           .parent_index = path->root == at ? 0 : places[path->parent].index,
+                           .parent_index =
+                               is_under_own_thread(paths, path) ? places[path->parent].index : 0,
                            .name_length = (uint16_t)length,
                            .kind = (uint8_t)path->kind,
                            .name_cut = name[length] != '\0',
@@ -136,9 +144,10 @@ static void write_node(const struct paths *paths, const struct place *places, ui
     file_align(file, LW_REF_UNIT);
 }
 
-static void write_thread(const struct path *root, const struct writer_track *track,
+static void write_thread(const struct path *root, const struct writer *writer,
                          struct writer_file *file)
 {
+    const struct writer_track *track = &writer->threads[root->thread].track;
     struct lw_thread thread = {.next = file->header.threads,
                                .state = LW_THREAD_EXITED,
                                .id = track->id,
@@ -147,6 +156,26 @@ static void write_thread(const struct path *root, const struct writer_track *tra
     memcpy(thread.name, track->name, sizeof thread.name);
     file->header.threads = file_align(file, LW_REF_UNIT);
     file_append(file, &thread, sizeof thread);
+}
+
+/* Returns the root of the thread that others worked for, or WRITER_NONE. */
+static uint32_t write_callers(const struct paths *paths, struct writer_file *file)
+{
+    struct lw_caller_entry *entries = NULL;
+    size_t count = 0;
+    uint32_t root = WRITER_NONE;
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct path *path = &paths->list[i];
+        if (!paths_scope_node(paths, path->parent) || is_under_own_thread(paths, path))
+            continue;
+        *MEMORY_PUSH(entries, count) =
+            (struct lw_caller_entry){path->node, paths->list[path->parent].node};
+        root = path->root;
+    }
+    if (count)
+        file_add_record(file, LW_RECORD_CALLERS, entries, count * sizeof *entries, NULL);
+    free(entries);
+    return root;
 }
 
 void paths_write(struct paths *paths, const struct writer *writer, struct writer_file *file)
@@ -158,9 +187,13 @@ void paths_write(struct paths *paths, const struct writer *writer, struct writer
     for (uint32_t i = 0; i < paths->count; i++)
         write_node(paths, places, i, name_of(writer, &paths->list[i]), file);
     free(places);
+    /* The last to be written is the first in the list. */
+    uint32_t callers_root = write_callers(paths, file);
     for (size_t i = 0; i < paths->count; i++)
-        if (paths->list[i].root == i)
-            write_thread(&paths->list[i], &writer->threads[paths->list[i].thread].track, file);
+        if (paths->list[i].root == i && i != callers_root)
+            write_thread(&paths->list[i], writer, file);
+    if (callers_root != WRITER_NONE)
+        write_thread(&paths->list[callers_root], writer, file);
 }
 
 lw_ref paths_scope_node(const struct paths *paths, uint32_t path)

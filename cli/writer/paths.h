@@ -11,10 +11,11 @@ enum {
 
 struct path {
     uint32_t parent, root; /* Indexes into the list. A root has no parent, and is its own root. */
+    uint32_t owner;        /* The root of the thread that ran it, which may not be `root`. */
     writer_name name;
     enum lw_node_kind kind;
     uint32_t depth;
-    writer_thread thread; /* Whose tree it is in. */
+    writer_thread thread; /* Set in a root. */
     bool is_concurrent;   /* Its calls ran alongside other calls under its parent. */
     bool is_blurred;      /* An overlap leaves it unclear which time was its own. */
     lw_ref label, node;   /* The second is known once the trees are written. */
@@ -26,15 +27,22 @@ struct path {
 struct paths {
     struct path *list; /* A parent comes before its children. */
     size_t count;
-    struct lw_index by_parent[2]; /* Then name. The second is of concurrent calls. */
+    struct lw_index by_parent[2]; /* The second is of concurrent calls. */
     uint64_t merged_calls;        /* Those that found no room under their own name. */
 };
 
 uint32_t paths_add_root(struct paths *paths, writer_thread thread);
 
+/* What tells one path from another. */
+struct path_key {
+    uint32_t parent, owner;
+    writer_name name;
+    enum lw_node_kind kind;
+    bool overlaps; /* The call began inside a sibling. */
+};
+
 /* Finds or adds a child. Adding one moves the list. */
-uint32_t paths_child(struct paths *paths, struct writer *writer, uint32_t parent, writer_name name,
-                     enum lw_node_kind kind, bool is_concurrent);
+uint32_t paths_child(struct paths *paths, struct writer *writer, struct path_key key);
 
 /* A length, or for a counter a double's bits. */
 void path_add(struct path *path, int64_t start, uint64_t value, bool is_unended);

@@ -75,8 +75,8 @@ static uint32_t open_call(struct threads *threads, struct playing_thread *thread
     }
     uint32_t delegator = outer || !item ? WRITER_NONE : find_delegator(threads, thread, item);
     slice.path = paths_child(&threads->paths, threads->timeline->writer,
-                             delegator == WRITER_NONE ? parent : delegator, slice.name,
-                             LW_NODE_BLOCK, overlaps || delegator != WRITER_NONE);
+                             (struct path_key){delegator == WRITER_NONE ? parent : delegator,
+                                               thread->root, slice.name, LW_NODE_BLOCK, overlaps});
     struct path *path = &threads->paths.list[slice.path];
     if (overlaps)
         path->is_blurred = threads->paths.list[path->parent].is_blurred = true;
@@ -115,7 +115,8 @@ static void play_value(struct threads *threads, struct playing_thread *thread,
 {
     struct timeline *timeline = threads->timeline;
     uint32_t at =
-        paths_child(&threads->paths, timeline->writer, thread->root, item->name, kind, false);
+        paths_child(&threads->paths, timeline->writer,
+                    (struct path_key){thread->root, thread->root, item->name, kind, false});
     path_add(&threads->paths.list[at], item->start, value, item->kind & ITEM_UNENDED);
     if (!(item->kind & ITEM_UNENDED))
         track_add_with_extra(thread->nest.track, timeline->file,

@@ -11,8 +11,8 @@ pytestmark = pytest.mark.usefixtures("yajl")
 BACKWARD = "autograd::engine::evaluate_function: AddmmBackward0"
 
 
-def load(lapwing, events, **header):
-    return report(lapwing, save(Path("trace.json"), events, **header))
+def load(lapwing, events, *flags, **header):
+    return report(lapwing, save(Path("trace.json"), events, **header), *flags)
 
 
 def device_us(result):
@@ -125,6 +125,41 @@ def test_backward_threads_that_ran_side_by_side_do_not_stretch_their_caller(lapw
         "backward": 100_000,
         BACKWARD: 180_000,
     }
+
+
+@pytest.mark.parametrize("length", [40, 90])  # Together they fit in their caller, or do not.
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_backward_call_belongs_to_the_thread_that_ran_it(lapwing, length, order):
+    events = [call("backward", 5, 100), call("aten::mm", 6, 1), call("early", 0, 1, AUTOGRAD)]
+    for thread in (AUTOGRAD, AUTOGRAD + 1):
+        events += [call(BACKWARD, 10, length, thread), call("aten::mm", 20, 7, thread)]
+    result = load(lapwing, events[::order], "--per-thread")
+    assert {
+        stat["name"]: {row["thread_id"]: row["total"] / 1000 for row in stat["threads"]}
+        for stat in result["stats"]
+    } == {
+        "backward": {HOST: 100},
+        "early": {AUTOGRAD: 1},
+        BACKWARD: {AUTOGRAD: length, AUTOGRAD + 1: length},
+        "aten::mm": {HOST: 1, AUTOGRAD: 7, AUTOGRAD + 1: 7},
+    }
+    row = paths(result)[f"backward/{BACKWARD}" if length == 40 else BACKWARD]
+    assert (row["threads"], row["count"], row["self_ns"]) == (2, 2, 2000 * (length - 7))
+
+
+@pytest.mark.parametrize(
+    ("given", "name"),
+    [
+        (f"thread {HOST} (pt_autograd_0)", "pt_autograd_0"),
+        (f"thread {HOST} (a (b))", "a (b)"),
+        ("thread 12 (of a pool)", "thread 12 (of a pool)"),
+        (f"thread {HOST} (cut", f"thread {HOST} (cut"),
+    ],
+)
+def test_a_threads_name_does_not_repeat_its_id(lapwing, given, name):
+    naming = {"ph": "M", "name": "thread_name", "pid": HOST, "tid": HOST, "args": {"name": given}}
+    [stat] = load(lapwing, [naming, call("a", 0, 1)], "--per-thread")["stats"]
+    assert stat["threads"][0]["thread_name"] == name
 
 
 def test_what_a_backward_thread_does_last_is_part_of_backward(lapwing):

@@ -93,6 +93,7 @@ def import_traces():
         for at, phase in enumerate("BiCSFEB")
     ]
     others[4]["name"] = "S"
+    others += [trace_files.call(*each) for each in [("loop", 0, 16), ("a", 1, 10), ("b", 5, 10)]]
     traces = [
         trace_files.save(Path("gpu.json"), trace_files.training(), baseTimeNanoseconds=10**18),
         trace_files.save(Path("others.json"), others),

@@ -65,9 +65,7 @@ export function titled(rows, title, facts = [], detail = "") {
 export function trackRows(track, view, levels) {
   if (track.kind === "counter") return titled([counterRow(track)], name(track.name));
   const lanes = track.lanes.slice(0, levels), id = String(track.threadId);
-  // PyTorch writes "thread 4007 (pt_autograd_0)", whose telling part would not fit.
-  const own = track.name.match(new RegExp(`^thread ${id} \\((.+)\\)$`))?.[1] ?? track.name;
-  const title = own ? name(own) : "thread";
+  const title = track.name ? name(track.name) : "thread";
   if (track.kind === "instants") {
     const row = laneRow(lanes[0], view, describeInstant, paintInstants);
     return titled([row], `◆ ${title}`, [["Instants of thread", id]], id);

@@ -92,7 +92,8 @@ struct lw_builder {
     struct lw_index processes, scopes, stats, counters, phases, facts, warnings, work, frames;
     struct lw_late_record *late_records; /* Those of the file in hand. */
     size_t late_record_count;
-    struct lw_index scopes_by_node; /* Kept only while there are any. */
+    struct lw_index scopes_by_node;  /* Kept only while there are any. */
+    struct lw_index callers_by_node; /* Of the file in hand, as refs. */
     struct lw_sighting *sightings;
     size_t sighting_count;
     struct lw_gpu_watch *gpu_watches;

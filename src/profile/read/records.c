@@ -12,6 +12,7 @@
 #include "profile/read/series.h"
 #include "profile/read/trial.h"
 #include "profile/read/warmups.h"
+#include "profile/read/written.h"
 
 #include <string.h>
 
@@ -125,6 +126,9 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MPI_WINDOW:
     case LW_RECORD_MPI_WANTED:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
+    case LW_RECORD_CALLERS:
+        lw_read_callers(builder, payload, bytes / sizeof(struct lw_caller_entry));
+        return true;
     case LW_RECORD_DEVICE:
     case LW_RECORD_DEVICE_WORK:
     case LW_RECORD_LAUNCHES:

@@ -58,6 +58,9 @@ struct reader {
     bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
     struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
     struct lw_index steps;        /* The scope of each step's first lap, by its parent and name. */
+    struct placement *scopes;     /* Of all its threads so far, if the file has callers, */
+    size_t scope_count;
+    struct lw_index scope_places; /* by ref. */
     struct lw_stat_reader stats;
     const char *global_set;
 };
@@ -371,6 +374,39 @@ static size_t find_parent(struct reader *reader, lw_ref ref, const struct lw_nod
     return lw_index_get(&reader->positions, link + (lw_ref)LW_LOAD(node->after.open));
 }
 
+/* A scope that ran for another thread is under its caller in the tree, but not in the stats. */
+static struct placement placement_around(struct reader *reader, lw_ref ref, size_t parent)
+{
+    lw_ref caller = lw_index_get(&reader->builder->callers_by_node, ref);
+    if (caller == LW_NO_INDEX)
+        return reader->placements[parent];
+    uint32_t at = lw_index_get(&reader->scope_places, caller);
+    if (at >= reader->scope_count) {
+        reader->file->missed = true;
+        return reader->placements[parent];
+    }
+    struct placement around = reader->scopes[at];
+    around.stat_use = around.open_call = LW_NO_INDEX;
+    return around;
+}
+
+/* Keeps what the records of a written file will look up by the node's ref. */
+static void remember_scope(struct reader *reader, lw_ref ref, const struct placement *placed)
+{
+    struct lw_builder *builder = reader->builder;
+    if (builder->late_record_count)
+        builder->out_of_memory |=
+            lw_index_get_or_put(&builder->scopes_by_node, ref, placed->scope) == LW_NO_INDEX;
+    struct placement *kept = builder->callers_by_node.count
+                                 ? LW_BUILDER_PUSH(builder, reader->scopes, reader->scope_count)
+                                 : NULL;
+    if (!kept)
+        return;
+    *kept = *placed;
+    builder->out_of_memory |=
+        lw_index_get_or_put(&reader->scope_places, ref, reader->scope_count - 1) == LW_NO_INDEX;
+}
+
 /* Returns null at the end of the list, or where it stops making sense. */
 static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
 {
@@ -388,12 +424,11 @@ static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
     struct placement placed = nowhere(reader);
     if (index)
         placed = place_node(reader, ref, node, name_of(reader, node, length),
-                            reader->placements[parent]);
+                            placement_around(reader, ref, parent));
     else
         placed.path = add_path(reader, lw_thread_path_of_root(reader->thread_members));
-    if (reader->builder->late_record_count && placed.scope != LW_NO_INDEX)
-        reader->builder->out_of_memory |=
-            lw_index_get_or_put(&reader->builder->scopes_by_node, ref, placed.scope) == LW_NO_INDEX;
+    if (placed.scope != LW_NO_INDEX)
+        remember_scope(reader, ref, &placed);
     struct placement *slot =
         LW_BUILDER_PUSH(reader->builder, reader->placements, reader->placement_count);
     if (!slot)
@@ -520,4 +555,6 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
     free(reader.open_calls);
     free(reader.placements);
     free(reader.paths);
+    free(reader.scopes);
+    lw_index_free(&reader.scope_places);
 }

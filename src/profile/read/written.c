@@ -133,6 +133,15 @@ static bool read_payload(struct reader *reader, uint32_t type, const void *paylo
                                            : true;
 }
 
+void lw_read_callers(struct lw_builder *builder, const struct lw_caller_entry *entries,
+                     size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        builder->out_of_memory |= entries[i].caller != LW_NO_INDEX &&
+                                  lw_index_get_or_put(&builder->callers_by_node, entries[i].node,
+                                                      entries[i].caller) == LW_NO_INDEX;
+}
+
 void lw_read_written_records(struct lw_builder *builder, struct lw_file *file)
 {
     struct reader reader = {.builder = builder, .file = file};
@@ -145,4 +154,5 @@ void lw_read_written_records(struct lw_builder *builder, struct lw_file *file)
     builder->late_records = NULL;
     builder->late_record_count = 0;
     lw_index_free(&builder->scopes_by_node);
+    lw_index_free(&builder->callers_by_node);
 }
