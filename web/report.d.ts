@@ -124,6 +124,7 @@ export interface Scope extends Calls {
   step: string | null;
   threads: number;
   stretched_ns: number | null;
+  shared_ns: number | null;
 }
 
 export interface FlatName extends Calls {

@@ -104,7 +104,7 @@ static enum skip_reason take(struct events *events, struct trace_event *event)
     if (phase == 'X' || strchr("BEbeSFCiInRTp", phase))
         return take_timed(events, event);
     if (tracer_is_of_forward_thread(event))
-        writer_set_main_thread(events->tracks.writer, tracks_thread(&events->tracks, event));
+        writer_set_delegating(events->tracks.writer, tracks_thread(&events->tracks, event));
     if (phase == 'M')
         take_metadata(events, event);
     return phase == 'M'                ? SKIP_NONE

@@ -13,14 +13,16 @@ static void read_figures(struct saved_reader *reader, const struct json_value *r
 {
     static const struct saved_member members[] = {
         MEMBER("name", name, SAVED_REQUIRED), MEMBER("stretched_ns", stretched_ns, SAVED_OR_ZERO),
-        MEMBER("timer_calls", timer_calls, 0), MEMBER("timer_ns", timer_ns, SAVED_OR_ZERO)};
+        MEMBER("shared_ns", shared_ns, SAVED_OR_ZERO), MEMBER("timer_calls", timer_calls, 0),
+        MEMBER("timer_ns", timer_ns, SAVED_OR_ZERO)};
     SAVED_FILL(reader, row, scope, members);
     saved_fill_figures(reader, row, scope, lw_scope_figures);
     if (json_member(row, "device_ns"))
         saved_fill_figures(reader, row, scope, lw_launch_figures);
     if (!scope->open && isnan(scope->open_ns))
         scope->open_ns = 0;
-    if (scope->stretched_ns > 0) {
+    if (lw_scope_is_adjusted(scope)) {
+        scope->time.total += scope->shared_ns;
         scope->time.total -= fmin(scope->stretched_ns, scope->time.total);
         scope->time.estimated = saved_flag(reader, row, "sampled");
     }

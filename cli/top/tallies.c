@@ -34,6 +34,7 @@ bool top_tallies_take(struct top_tallies *tallies, struct top_paths *paths,
         struct lw_scope *scope = &profile->scopes[i];
         uint32_t parent =
             scope->parent == LW_NO_INDEX ? LW_NO_INDEX : tallies->list[scope->parent].path;
+        scope->time.total -= scope->shared_ns;
         fits = take(tallies, top_paths_place_scope(paths, parent, scope->name), &scope->time,
                     scope->open_ns);
     }
@@ -154,7 +155,7 @@ bool top_tallies_add_growth(struct top_paths *paths, const struct lapwing_profil
         now->calls += scope ? tally->calls_per_ns * interval_ns : 0;
         times[i].parent = scope ? scope->parent : LW_OUTERMOST;
         /* A whole run's figures lack what a reset took from a parent. An interval's do not. */
-        times[i].is_whole &= !(scope && scope->stretched_ns > 0 && earlier == LW_NO_INDEX);
+        times[i].is_whole &= !(scope && lw_scope_is_adjusted(scope) && earlier == LW_NO_INDEX);
     }
     for (size_t i = 0; i < before->count; i++)
         paths->list[before->list[i].path].earlier = LW_NO_INDEX;

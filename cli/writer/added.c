@@ -90,7 +90,7 @@ void writer_add_warning(struct writer *writer, const char *code, const char *mes
 writer_process writer_add_process(struct writer *writer, int64_t pid, writer_name command)
 {
     *MEMORY_PUSH(writer->processes, writer->process_count) =
-        (struct added_process){pid, command, WRITER_NONE, 0, EMPTY_EXTENT, false};
+        (struct added_process){.pid = pid, .command = command, .extent = EMPTY_EXTENT};
     return (writer_process)writer->process_count - 1;
 }
 
@@ -104,12 +104,10 @@ writer_thread writer_add_thread(struct writer *writer, writer_process process, i
     writer_thread thread = (writer_thread)writer->thread_count;
     writer->has_too_many_tracks |= thread > SORTED_TRACK_LIMIT;
     *MEMORY_PUSH(writer->threads, writer->thread_count) =
-        (struct added_thread){process, false, {.id = id}};
+        (struct added_thread){.process = process, .track.id = id};
     struct added_process *owner = &writer->processes[process];
     if (id > owner->highest_thread_id)
         owner->highest_thread_id = id;
-    if (id == owner->pid && owner->main_thread == WRITER_NONE)
-        owner->main_thread = thread;
     return thread;
 }
 
@@ -121,9 +119,17 @@ void writer_rename_thread(struct writer *writer, writer_thread thread, writer_na
     free(hidden);
 }
 
-void writer_set_main_thread(struct writer *writer, writer_thread thread)
+void writer_set_delegating(struct writer *writer, writer_thread thread)
 {
-    writer->processes[writer->threads[thread].process].main_thread = thread;
+    writer->threads[thread].delegates = true;
+    writer->processes[writer->threads[thread].process].names_delegating_threads = true;
+}
+
+bool writer_thread_delegates(const struct writer *writer, writer_thread handle)
+{
+    const struct added_thread *thread = &writer->threads[handle];
+    const struct added_process *process = &writer->processes[thread->process];
+    return process->names_delegating_threads ? thread->delegates : thread->track.id == process->pid;
 }
 
 void writer_set_children_first(struct writer *writer, writer_thread thread)

@@ -42,7 +42,7 @@ static inline void extent_widen(struct extent *extent, int64_t start, int64_t en
 struct added_process {
     int64_t pid;
     writer_name command;
-    writer_thread main_thread; /* Or WRITER_NONE. */
+    bool names_delegating_threads;
     int64_t highest_thread_id;
     struct extent extent;
     bool has_devices;
@@ -50,7 +50,7 @@ struct added_process {
 
 struct added_thread {
     writer_process process;
-    bool has_children_first;
+    bool has_children_first, delegates;
     struct writer_track track;
 };
 
@@ -97,5 +97,7 @@ struct writer {
     struct lw_header header; /* What every file's starts as. */
     int64_t wall_ns_of_zero;
 };
+
+bool writer_thread_delegates(const struct writer *writer, writer_thread handle);
 
 #endif

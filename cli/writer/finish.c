@@ -138,8 +138,8 @@ static void write_warnings(const struct threads *threads, struct writer_file *fi
                   "came after the first 250,000 paths, and went to '(other names)'. The timeline "
                   "has each under its own name.");
     warn_of_calls(file, "overlapping_calls", threads->overlaps,
-                  "ended in the middle of a later call on the same thread. Each keeps its whole "
-                  "time. What ran while both were open is shown under the later one.");
+                  "overlapped another on the same thread, and neither held the other. What ran "
+                  "while both were open is shown under the later one.");
 }
 
 /* `item` is the next event, if `*has_item`. Returns 0 or an errno. */

@@ -13,15 +13,20 @@ lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_
     return memory_place(&timeline->labels, key, label);
 }
 
-/* A track can show only slices that nest, so one that does not becomes a span beside it. */
-static void end_innermost(struct nest *nest, struct timeline *timeline, bool overlaps)
+/* The next slice begins `shared_ns` before its end. A track can show only slices that nest, so one
+ * that does not becomes a span beside it. */
+static void end_innermost(struct nest *nest, struct timeline *timeline, int64_t shared_ns)
 {
     const struct slice *slice = &nest->open[--nest->depth];
-    uint64_t length = (uint64_t)(slice->end - slice->start);
+    uint64_t length = (uint64_t)(slice->end + slice->beyond - slice->start);
+    bool overlaps = shared_ns > ROUNDING_NS || slice->beyond;
     nest->overlaps += overlaps;
     if (nest->paths) {
-        path_add(&nest->paths->list[slice->path], slice->start, length, slice->is_unended);
-        nest->paths->list[slice->path].is_blurred |= overlaps;
+        struct path *path = &nest->paths->list[slice->path];
+        path_add(path, slice->start, length, slice->is_unended);
+        path->is_concurrent |= overlaps || shared_ns > 0;
+        if (overlaps)
+            path->is_blurred = nest->paths->list[path->parent].is_blurred = true;
         gap_watch_call(nest->gaps, slice->path, slice->start, slice->end);
     }
     lw_ref label = slice->label | (slice->is_unended ? LW_EVENT_UNENDED : 0);
@@ -42,6 +47,8 @@ static bool holds(const struct slice *outer, const struct slice *inner)
     if (inner->end <= outer->end)
         return inner->start < outer->end || outer->start < outer->end;
     int64_t beyond = inner->end - outer->end, shared = outer->end - inner->start;
+    if (inner->is_unended && shared > ROUNDING_NS)
+        return true;
     return shared > 0 && ((beyond <= ROUNDING_NS && beyond < shared) || inner->gives_way);
 }
 
@@ -50,14 +57,14 @@ static bool comes_before(const struct slice *slice, int64_t start, int64_t end)
     return slice->start != start ? slice->start < start : slice->end >= end;
 }
 
-/* What it loses is kept for later, unless that is only rounding. */
+/* One that gives way keeps what it loses for later, unless that is only rounding. */
 static void end_by(struct nest *nest, struct slice *slice, int64_t time)
 {
     if (slice->end <= time)
         return;
     struct slice rest = *slice;
     rest.start = slice->end = time;
-    if (rest.end - rest.start <= ROUNDING_NS)
+    if (!slice->gives_way || rest.end - rest.start <= ROUNDING_NS)
         return;
     slice->is_unended = false;
     struct slice *place = MEMORY_PUSH(nest->rests, nest->rest_count);
@@ -83,9 +90,15 @@ const struct slice *nest_find_parent(struct nest *nest, struct timeline *timelin
             end_by(nest, slice, outer->end);
             return outer;
         }
-        if (outer->gives_way)
+        if (outer->is_numbered && !slice->is_numbered && outer->end - slice->start > ROUNDING_NS) {
+            slice->beyond = slice->end - outer->end;
+            slice->end = outer->end;
+            return outer;
+        }
+        if (outer->gives_way || outer->is_unended)
             end_by(nest, outer, slice->start);
-        end_innermost(nest, timeline, outer->end - slice->start > ROUNDING_NS);
+        slice->interrupts |= outer->end - slice->start > ROUNDING_NS;
+        end_innermost(nest, timeline, outer->end - slice->start);
     }
     return NULL;
 }
@@ -105,7 +118,7 @@ void nest_open(struct nest *nest, struct slice slice)
 void nest_close(struct nest *nest, struct timeline *timeline)
 {
     while (nest->depth)
-        end_innermost(nest, timeline, false);
+        end_innermost(nest, timeline, 0);
     free(nest->open);
     free(nest->rests);
     track_close(nest->track, timeline->file);

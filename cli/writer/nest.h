@@ -10,10 +10,12 @@
 
 struct slice {
     int64_t start, end;
+    int64_t beyond; /* How much longer it lasted than the step that it began in. */
     writer_name name;
     lw_ref label;
     uint32_t path, number;
     bool is_numbered, is_launch, is_unended, gives_way;
+    bool interrupts; /* It began in the middle of another, and outlasted it. */
 };
 
 /* A file, and the labels that no path holds. */
@@ -31,14 +33,15 @@ struct nest {
     size_t depth, room;
     struct slice *rests; /* What is left of slices that gave way, the next to begin last. */
     size_t rest_count;
-    uint64_t overlaps; /* Slices that another began inside and outlasted. */
+    uint64_t overlaps; /* Slices that were interrupted, or outlasted their step. */
 };
 
 lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_kind kind,
                       uint32_t depth);
 
 /* Ends the slices that do not hold this one, and gives the innermost that does, or null. Its end is
- * drawn in to that one's if it gives way, or if only rounding puts it past. */
+ * drawn in to that one's if it gives way, never ended, began in a step, or is past it only by
+ * rounding. */
 const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline,
                                      struct slice *slice);
 

@@ -3,7 +3,7 @@
 #include "cli/memory.h"
 
 #include "base/hash.h"
-#include "format/caller.h"
+#include "format/concurrent.h"
 #include "format/name.h"
 #include "format/tally.h"
 
@@ -23,24 +23,24 @@ uint32_t paths_add_root(struct paths *paths, writer_thread thread)
     return at;
 }
 
-static uint64_t number_of(struct path_key key, bool is_concurrent)
+static uint64_t number_of(struct path_key key, bool is_delegated)
 {
     uint64_t number = (uint64_t)key.parent << 36 | (uint64_t)key.kind << 32 | key.name;
-    return is_concurrent ? lw_hash_mix(number) + key.owner : number;
+    return is_delegated ? lw_hash_mix(number) + key.owner : number;
 }
 
 uint32_t paths_child(struct paths *paths, struct writer *writer, struct path_key key)
 {
-    bool is_concurrent = key.overlaps || key.owner != paths->list[key.parent].owner;
-    struct lw_index *index = &paths->by_parent[is_concurrent];
-    uint32_t at = lw_index_get(index, number_of(key, is_concurrent));
+    bool is_delegated = key.owner != paths->list[key.parent].owner;
+    struct lw_index *index = &paths->by_parent[is_delegated];
+    uint32_t at = lw_index_get(index, number_of(key, is_delegated));
     if (at != WRITER_NONE)
         return at;
     if (paths->count >= MOST_PATHS) {
         paths->merged_calls++;
         key.name = writer_add_name(writer, OTHER_NAMES, strlen(OTHER_NAMES));
     }
-    at = memory_place(index, number_of(key, is_concurrent), paths->count);
+    at = memory_place(index, number_of(key, is_delegated), paths->count);
     if (at < paths->count)
         return at;
     struct path *path = MEMORY_PUSH(paths->list, paths->count);
@@ -51,7 +51,8 @@ uint32_t paths_child(struct paths *paths, struct writer *writer, struct path_key
                           .name = key.name,
                           .kind = key.kind,
                           .depth = above->depth + 1,
-                          .is_concurrent = is_concurrent};
+                          .is_concurrent = is_delegated,
+                          .waited_until = INT64_MIN};
     return at;
 }
 
@@ -67,27 +68,6 @@ void path_add(struct path *path, int64_t start, uint64_t value, bool is_unended)
         path->latest_start = start;
         tally_add(&path->tally, value, lw_kind_is_real(path->kind));
     }
-}
-
-static double time_of(const struct path *path)
-{
-    return lw_tally_integer_sum(&path->tally.stored) + (double)path->tally.stored.unended_ticks;
-}
-
-/* Calls that ran at the same time can take longer than the scope around them did. They then stand
- * at the top, so that its total stays true. */
-static void detach_what_does_not_fit(struct paths *paths)
-{
-    double *inside = memory_zeroed(paths->count, sizeof *inside);
-    for (size_t i = 0; i < paths->count; i++)
-        if (paths->list[i].kind == LW_NODE_BLOCK)
-            inside[paths->list[i].parent] += time_of(&paths->list[i]);
-    for (size_t i = 0; i < paths->count; i++) {
-        struct path *path = &paths->list[i];
-        if (path->is_concurrent && inside[path->parent] > time_of(&paths->list[path->parent]))
-            path->parent = path->owner;
-    }
-    free(inside);
 }
 
 static const char *name_of(const struct writer *writer, const struct path *path)
@@ -158,42 +138,43 @@ static void write_thread(const struct path *root, const struct writer *writer,
     file_append(file, &thread, sizeof thread);
 }
 
-/* Returns the root of the thread that others worked for, or WRITER_NONE. */
-static uint32_t write_callers(const struct paths *paths, struct writer_file *file)
+static void write_concurrent(const struct paths *paths, struct writer_file *file)
 {
-    struct lw_caller_entry *entries = NULL;
+    struct lw_concurrent_entry *entries = NULL;
     size_t count = 0;
-    uint32_t root = WRITER_NONE;
     for (size_t i = 0; i < paths->count; i++) {
         const struct path *path = &paths->list[i];
-        if (!paths_scope_node(paths, path->parent) || is_under_own_thread(paths, path))
-            continue;
-        *MEMORY_PUSH(entries, count) =
-            (struct lw_caller_entry){path->node, paths->list[path->parent].node};
-        root = path->root;
+        if (path->is_concurrent)
+            *MEMORY_PUSH(entries, count) = (struct lw_concurrent_entry){
+                path->node,
+                is_under_own_thread(paths, path) ? 0 : paths_scope_node(paths, path->parent)};
     }
     if (count)
-        file_add_record(file, LW_RECORD_CALLERS, entries, count * sizeof *entries, NULL);
+        file_add_record(file, LW_RECORD_CONCURRENT, entries, count * sizeof *entries, NULL);
     free(entries);
-    return root;
+}
+
+static void write_threads(const struct paths *paths, const struct writer *writer,
+                          bool that_delegate, struct writer_file *file)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (paths->list[i].root == i &&
+            writer_thread_delegates(writer, paths->list[i].thread) == that_delegate)
+            write_thread(&paths->list[i], writer, file);
 }
 
 void paths_write(struct paths *paths, const struct writer *writer, struct writer_file *file)
 {
-    detach_what_does_not_fit(paths);
     for (size_t i = 0; i < paths->count; i++)
         tally_write_histogram(&paths->list[i].tally, lw_kind_is_real(paths->list[i].kind), file);
     struct place *places = lay_out(paths, writer, file_align(file, LW_REF_UNIT));
     for (uint32_t i = 0; i < paths->count; i++)
         write_node(paths, places, i, name_of(writer, &paths->list[i]), file);
     free(places);
+    write_concurrent(paths, file);
     /* The last to be written is the first in the list. */
-    uint32_t callers_root = write_callers(paths, file);
-    for (size_t i = 0; i < paths->count; i++)
-        if (paths->list[i].root == i && i != callers_root)
-            write_thread(&paths->list[i], writer, file);
-    if (callers_root != WRITER_NONE)
-        write_thread(&paths->list[callers_root], writer, file);
+    write_threads(paths, writer, false, file);
+    write_threads(paths, writer, true, file);
 }
 
 lw_ref paths_scope_node(const struct paths *paths, uint32_t path)

@@ -20,6 +20,7 @@ struct path {
     bool is_blurred;      /* An overlap leaves it unclear which time was its own. */
     lw_ref label, node;   /* The second is known once the trees are written. */
     int64_t first_start, latest_start;
+    int64_t waited_until; /* The latest end of a call that another thread made for it. */
     struct writer_tally tally;
     uint64_t launches, device_ns;
 };
@@ -27,7 +28,7 @@ struct path {
 struct paths {
     struct path *list; /* A parent comes before its children. */
     size_t count;
-    struct lw_index by_parent[2]; /* The second is of concurrent calls. */
+    struct lw_index by_parent[2]; /* The second is of those under another thread. */
     uint64_t merged_calls;        /* Those that found no room under their own name. */
 };
 
@@ -38,7 +39,6 @@ struct path_key {
     uint32_t parent, owner;
     writer_name name;
     enum lw_node_kind kind;
-    bool overlaps; /* The call began inside a sibling. */
 };
 
 /* Finds or adds a child. Adding one moves the list. */

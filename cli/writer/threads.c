@@ -6,6 +6,7 @@ struct playing_thread {
     struct nest nest;
     uint32_t root;
     int64_t delegated_until;
+    bool delegates, is_listed; /* The second, in `delegating`. */
 };
 
 static struct playing_thread *thread_of(struct threads *threads, writer_thread handle)
@@ -17,27 +18,62 @@ static struct playing_thread *thread_of(struct threads *threads, writer_thread h
                                      .paths = &threads->paths,
                                      .gaps = &threads->devices.gaps},
                                     paths_add_root(&threads->paths, handle),
-                                    INT64_MIN};
+                                    INT64_MIN,
+                                    writer_thread_delegates(threads->timeline->writer, handle),
+                                    false};
     return &threads->playing[at];
 }
 
-/* The path of the main thread's call that an outermost one is made for, or WRITER_NONE. A thread
- * that has begun to work for a call does so until that ends. */
-static uint32_t find_delegator(const struct threads *threads, struct playing_thread *thread,
+static void list_if_delegating(struct threads *threads, struct playing_thread *thread)
+{
+    if (thread->delegates && !thread->is_listed)
+        *MEMORY_PUSH(threads->delegating, threads->delegating_count) =
+            (uint32_t)(thread - threads->playing);
+    thread->is_listed = thread->delegates;
+}
+
+static const struct slice *innermost_until(const struct nest *nest, int64_t end)
+{
+    for (size_t depth = nest->depth; depth--;)
+        if (nest->open[depth].end >= end)
+            return &nest->open[depth];
+    return NULL;
+}
+
+/* Null unless exactly one delegating thread has a call that holds the item. */
+static const struct slice *find_waiting_call(struct threads *threads,
+                                             const struct sorted_item *item)
+{
+    const struct slice *found = NULL;
+    for (size_t i = threads->delegating_count; i--;) {
+        struct playing_thread *thread = &threads->playing[threads->delegating[i]];
+        const struct slice *holder = innermost_until(&thread->nest, item->end);
+        if (holder && found)
+            return NULL;
+        found = holder ? holder : found;
+        thread->is_listed = innermost_until(&thread->nest, item->start) != NULL;
+        if (!thread->is_listed)
+            threads->delegating[i] = threads->delegating[--threads->delegating_count];
+    }
+    return found;
+}
+
+/* The path that an outermost call goes under. A thread that has begun to work for another's call
+ * does so until that ends. */
+static uint32_t find_delegator(struct threads *threads, struct playing_thread *thread,
                                const struct sorted_item *item)
 {
-    if (!(item->kind & ITEM_DELEGATED) && item->end > thread->delegated_until)
-        return WRITER_NONE;
-    uint32_t at = lw_index_get(&threads->by_handle, threads->process->main_thread);
-    const struct nest *nest = at == WRITER_NONE ? NULL : &threads->playing[at].nest;
-    for (size_t depth = nest ? nest->depth : 0; depth--;) {
-        if (nest->open[depth].end < item->end)
-            continue;
-        if (item->kind & ITEM_DELEGATED)
-            thread->delegated_until = nest->open[depth].end;
-        return nest->open[depth].path;
-    }
-    return WRITER_NONE;
+    bool is_delegated = item->kind & ITEM_DELEGATED || item->end <= thread->delegated_until;
+    const struct slice *waiting =
+        is_delegated && !thread->delegates ? find_waiting_call(threads, item) : NULL;
+    if (!waiting)
+        return thread->root;
+    if (item->kind & ITEM_DELEGATED)
+        thread->delegated_until = waiting->end;
+    struct path *path = &threads->paths.list[waiting->path];
+    path->is_blurred |= path->waited_until > item->start + ROUNDING_NS;
+    path->waited_until = item->end > path->waited_until ? item->end : path->waited_until;
+    return waiting->path;
 }
 
 /* A path keeps its label, unless the timeline's name or depth differs from its own. */
@@ -63,9 +99,7 @@ static bool only_touches_launch(const struct slice *slice, const struct slice *o
 static uint32_t open_call(struct threads *threads, struct playing_thread *thread,
                           struct slice slice, const struct sorted_item *item)
 {
-    uint64_t overlaps_before = thread->nest.overlaps;
     const struct slice *outer = nest_find_parent(&thread->nest, threads->timeline, &slice);
-    bool overlaps = thread->nest.overlaps > overlaps_before;
     uint32_t parent = outer ? outer->path : thread->root;
     if (outer && only_touches_launch(&slice, outer))
         parent = threads->paths.list[parent].parent;
@@ -73,15 +107,16 @@ static uint32_t open_call(struct threads *threads, struct playing_thread *thread
         threads->too_deep++;
         return parent;
     }
-    uint32_t delegator = outer || !item ? WRITER_NONE : find_delegator(threads, thread, item);
-    slice.path = paths_child(&threads->paths, threads->timeline->writer,
-                             (struct path_key){delegator == WRITER_NONE ? parent : delegator,
-                                               thread->root, slice.name, LW_NODE_BLOCK, overlaps});
+    slice.path = paths_child(
+        &threads->paths, threads->timeline->writer,
+        (struct path_key){outer || !item ? parent : find_delegator(threads, thread, item),
+                          thread->root, slice.name, LW_NODE_BLOCK});
     struct path *path = &threads->paths.list[slice.path];
-    if (overlaps)
-        path->is_blurred = threads->paths.list[path->parent].is_blurred = true;
+    if (slice.interrupts)
+        path->is_concurrent = path->is_blurred = true;
     slice.label = label_of(threads, path, &slice, (uint32_t)thread->nest.depth + 1);
     nest_open(&thread->nest, slice);
+    list_if_delegating(threads, thread);
     return outer && parent != thread->root ? parent : slice.path;
 }
 
@@ -114,9 +149,8 @@ static void play_value(struct threads *threads, struct playing_thread *thread,
                        const struct sorted_item *item, enum lw_node_kind kind, uint64_t value)
 {
     struct timeline *timeline = threads->timeline;
-    uint32_t at =
-        paths_child(&threads->paths, timeline->writer,
-                    (struct path_key){thread->root, thread->root, item->name, kind, false});
+    uint32_t at = paths_child(&threads->paths, timeline->writer,
+                              (struct path_key){thread->root, thread->root, item->name, kind});
     path_add(&threads->paths.list[at], item->start, value, item->kind & ITEM_UNENDED);
     if (!(item->kind & ITEM_UNENDED))
         track_add_with_extra(thread->nest.track, timeline->file,
@@ -181,5 +215,6 @@ void threads_end(struct threads *threads)
         nest_close(&threads->playing[i].nest, threads->timeline);
     }
     free(threads->playing);
+    free(threads->delegating);
     lw_index_free(&threads->by_handle);
 }

@@ -20,6 +20,8 @@ struct threads {
     struct playing_thread *playing;
     size_t playing_count;
     struct lw_index by_handle;
+    uint32_t *delegating; /* Those of `playing` that delegate, and may have a call open. */
+    size_t delegating_count;
     struct sorted_item held[MOST_HELD]; /* Calls with equal times, to be played last first. */
     size_t held_count;
     uint64_t too_deep, overlaps;

@@ -51,8 +51,9 @@ void writer_rename_process(struct writer *writer, writer_process process, writer
 writer_thread writer_add_thread(struct writer *writer, writer_process process, int64_t id);
 void writer_rename_thread(struct writer *writer, writer_thread thread, writer_name name);
 
-/* The thread that its process's delegated calls are made for. By default, the one with its pid. */
-void writer_set_main_thread(struct writer *writer, writer_thread thread);
+/* A thread that delegated calls are made for. If a process names none, it is the one with its pid.
+ */
+void writer_set_delegating(struct writer *writer, writer_thread thread);
 
 /* Of two calls with the same times, the first to be added is the outer one. On this thread it is
  * the last, even for calls that were added already. */
@@ -62,11 +63,11 @@ void writer_set_children_first(struct writer *writer, writer_thread thread);
 struct writer_call {
     int64_t start, end;
     writer_name name;
-    uint32_t number; /* The timeline shows it after the name, if `is_numbered`. */
+    uint32_t number; /* Of a step, if `is_numbered`. A step holds each call that begins in it. */
     uint64_t launch; /* The id of the device work that it launched, if `is_launch`. */
     bool is_numbered, is_launch;
     bool is_unended;   /* It lasted at least until `end`. */
-    bool is_delegated; /* With no parent, it goes under the main thread's call that holds it. */
+    bool is_delegated; /* With no parent, it goes under a delegating thread's call. */
     bool gives_way;    /* Where it overlaps another call without nesting, it is split in two. */
     bool is_outer;     /* It holds any call with the same times that was added before it. */
 };

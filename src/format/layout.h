@@ -208,9 +208,9 @@ enum lw_record_type {
     LW_RECORD_DEVICE = 22, /* See device.h. */
     LW_RECORD_DEVICE_WORK = 23,
     LW_RECORD_LAUNCHES = 24,
-    LW_RECORD_FRAME = 25,  /* See frame.h. */
-    LW_RECORD_WARMUP = 26, /* See warmup.h. */
-    LW_RECORD_CALLERS = 27 /* See caller.h. */
+    LW_RECORD_FRAME = 25,     /* See frame.h. */
+    LW_RECORD_WARMUP = 26,    /* See warmup.h. */
+    LW_RECORD_CONCURRENT = 27 /* See concurrent.h. */
 };
 
 /* Readers skip a type that they do not know. */

@@ -36,6 +36,9 @@ struct lw_scope {
     /* What it needs beyond `time` and `open_ns` to hold its children, which outlasted it or were
      * not reset with it. 0 in the flat list. */
     double stretched_ns;
+    /* What is taken from `time` so that it fits in its parent, beside calls that ran at the same
+     * time. 0 in the flat list. */
+    double shared_ns;
     uint64_t running;     /* Those of `open` whose process is alive. 0 in the flat list. */
     uint64_t timer_calls; /* Calls that were also added to a stat, and their time. */
     double timer_ns;
@@ -50,7 +53,13 @@ struct lw_scope {
 /* The time of the calls that ended. With `open_ns`, it is never under its children's. */
 static inline double lw_scope_total_ns(const struct lw_scope *scope)
 {
-    return scope->time.total + scope->stretched_ns;
+    return scope->time.total + scope->stretched_ns - scope->shared_ns;
+}
+
+/* Whether that differs from the time of its own calls. */
+static inline bool lw_scope_is_adjusted(const struct lw_scope *scope)
+{
+    return scope->stretched_ns > 0 || scope->shared_ns > 0;
 }
 
 /* All the laps of a step count as that step. */

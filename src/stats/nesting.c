@@ -10,9 +10,10 @@ static double least_of(const struct lw_nested *item)
 /* A parent that cannot hold even what its children measured says nothing of their estimates. */
 static double wanted_by(const struct lw_nested *item)
 {
-    if (item->is_whole && item->measured >= item->children_least)
-        return item->measured;
-    return fmax(item->measured + item->guessed, item->children_wanted + item->own);
+    double known = item->measured + item->shareable;
+    if (item->is_whole && known >= item->children_least)
+        return known;
+    return fmax(known + item->guessed, item->children_wanted + item->own);
 }
 
 /* The children share what is left in proportion to their estimates. From here on, the parent's

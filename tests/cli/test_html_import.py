@@ -136,3 +136,10 @@ def test_exports_keep_tracks_apart_whatever_their_ids(lapwing, require, form):
     assert len(tracks) == len(ids) + 4
     named = {("GPU 0 stream 7", 12), ("GPU 0 stream 20", 3), ("(thread -5)", 1), ("main", 1)}
     assert named <= set(tracks)
+
+
+def test_a_total_that_was_lowered_is_marked_and_its_calls_are_not(open_trace):
+    page = open_trace([call("loop", 0, 200), call("a", 0, 150), call("b", 50, 150)])
+    rows = {row["name"]: (row["total"], row["p50"]) for row in page.rows("#scope-tree")}
+    shared = ("~100 µs", "150 µs")
+    assert rows == {"loop": ("200 µs", "200 µs"), "a": shared, "b": shared}

@@ -159,21 +159,55 @@ def test_rounding_neither_splits_a_child_off_nor_nests_a_neighbour(lapwing):
     assert report(lapwing, "trace.json")["warnings"] == []
 
 
+def whole_times(result):
+    return {row["name"]: row["total_ns"] / 1000 for row in result["flat"]}
+
+
 def test_calls_that_overlap_keep_their_lengths(lapwing):
-    write([call("a", 0, 100), call("b", 50, 100)])
-    assert totals(lapwing, "trace.json") == {"a": (1, 100_000), "b": (1, 100_000)}
-    assert "1 call " in warnings(report(lapwing, "trace.json"))["overlapping_calls"]
+    result = report(lapwing, write([call("a", 0, 100), call("b", 50, 100)]))
+    assert whole_times(result) == {"a": 100, "b": 100}
+    assert "1 call " in warnings(result)["overlapping_calls"]
     assert timeline(lapwing, "trace.json") == [("a", 0, 100_000), ("b", 50_000, 100_000)]
 
 
-def test_calls_that_overlap_do_not_lengthen_their_parent(lapwing):
-    write([call("loop", 0, 160), call("a", 5, 100), call("b", 50, 100), call("in", 120, 10)])
-    assert totals(lapwing, "trace.json") == {
-        "loop": (1, 160_000),
-        "loop/a": (1, 100_000),
-        "b": (1, 100_000),
-        "b/in": (1, 10_000),
+def test_calls_that_overlap_share_the_time_that_their_parent_has(lapwing):
+    events = [call("loop", 0, 180), call("a", 5, 100), call("b", 50, 100), call("in", 120, 10)]
+    result = report(lapwing, write([*events, call("alone", 155, 20)]))
+    assert {
+        path: (row["total_ns"], row["shared_ns"], row["max_ns"], row["estimated"])
+        for path, row in paths(result).items()
+    } == {
+        "loop": (180_000, 0, 180_000, False),
+        "loop/a": (80_000, 20_000, 100_000, True),
+        "loop/b": (80_000, 20_000, 100_000, True),
+        "loop/b/in": (10_000, 0, 10_000, False),
+        "loop/alone": (20_000, 0, 20_000, False),
     }
+    assert whole_times(result) == {"loop": 180, "a": 100, "b": 100, "in": 10, "alone": 20}
+    Path("saved.json").write_text(json.dumps(result))
+    for view in ("tree", "flat", "sums"):
+        text = run(lapwing, "report", "trace.json", "--view", view).stdout
+        assert run(lapwing, "report", "saved.json", "--view", view).stdout == text
+        assert ("~80.0 µs" in text and "~ total: lowered to fit" in text) == (view != "flat")
+
+
+def test_top_fits_calls_that_overlap_in_their_parent(lapwing):
+    write([call("loop", 0, 200), call("a", 0, 150), call("b", 50, 150)])
+    assert run(lapwing, "import", "-o", "out", "trace.json").returncode == 0
+    rows = [line.split() for line in run(lapwing, "top", "out").stdout.splitlines()]
+    assert sorted(row[-4] for row in rows if row[:1] == ["loop"]) == ["100%", "~50.0%", "~50.0%"]
+
+
+def test_neighbours_that_overlap_by_rounding_do_not_lengthen_their_parent(lapwing):
+    write([call("loop", 0, 101), *(call("op", 2 * n, 3) for n in range(50))])
+    assert totals(lapwing, "trace.json") == {"loop": (1, 101_000), "loop/op": (50, 101_000)}
+
+
+def test_a_call_that_never_ended_stays_inside_its_parent(lapwing):
+    lost = {"ph": "B", "name": "lost", "pid": 4000, "tid": 4000, "ts": 10}
+    result = report(lapwing, write([call("step", 0, 100), lost, call("step", 100, 100)]))
+    found = {path: (row["count"], row["open_ns"]) for path, row in paths(result).items()}
+    assert (found, result["warnings"]) == ({"step": (2, 0), "step/lost": (0, 90_000)}, [])
 
 
 def test_an_overlap_marks_the_self_times_that_it_blurs(lapwing):
@@ -188,15 +222,22 @@ def test_an_overlap_marks_the_self_times_that_it_blurs(lapwing):
     }
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_however_calls_overlap_each_name_has_its_own_time(lapwing, seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_however_calls_overlap_each_keeps_its_time_and_the_tree_adds_up(lapwing, seed):
     choices = random.Random(seed)
     marks = choices.sample(range(10, 9000, 10), 120)  # Too far apart for rounding.
     spans = {f"task {n}": sorted(marks[2 * n : 2 * n + 2]) for n in range(60)} | {"loop": [0, 9000]}
+    if seed % 3 == 1:
+        spans |= {f"ProfilerStep#{n}": [5 + 2000 * n, 2005 + 2000 * n] for n in range(4)}
     events = [call(name, start, end - start) for name, (start, end) in spans.items()]
-    assert {row["name"]: row["total_ns"] for row in report(lapwing, write(events))["scopes"]} == {
-        name: (end - start) * 1000 for name, (start, end) in spans.items()
-    }
+    if seed % 3 == 2:
+        events += [call("frame", 5 + 900 * n, 800, cat="python_function") for n in range(9)]
+    result = report(lapwing, write(events))
+    found = whole_times(result)
+    assert found.pop("ProfilerStep", 8000) == 8000 and found.pop("frame", 7200) == 7200
+    assert found == {name: end - start for name, (start, end) in spans.items() if "#" not in name}
+    assert sum(row["self_ns"] for row in result["scopes"]) == 9_000_000
+    assert not any(row["stretched_ns"] for row in result["scopes"])
 
 
 def test_an_end_with_another_name_ends_nothing(lapwing):

@@ -118,13 +118,34 @@ def test_a_graphs_kernels_count_once_and_work_with_no_launch_is_in_no_scope(lapw
     assert [(row["count"], row["total_ns"]) for row in result["kernels"]] == [(5, 38_000)]
 
 
-def test_backward_threads_that_ran_side_by_side_do_not_stretch_their_caller(lapwing):
-    events = [call("backward", 0, 100), *(call(BACKWARD, 5, 90, AUTOGRAD + n) for n in range(2))]
-    found = paths(load(lapwing, events))
-    assert {path: row["total_ns"] for path, row in found.items()} == {
-        "backward": 100_000,
-        BACKWARD: 180_000,
-    }
+def test_backward_threads_that_ran_side_by_side_share_their_callers_time(lapwing):
+    events = [call("backward", 0, 100)]
+    for n in range(2):
+        events += [call(BACKWARD, 5, 90, AUTOGRAD + n), launch(9, n, AUTOGRAD + n)]
+        events += [work("k", 20, 30, device=n, correlation=n)]
+    result = load(lapwing, events)
+    assert [row["total_ns"] for row in result["scopes"]] == [100_000, 100_000, 10_000]
+    assert paths(result)[f"backward/{BACKWARD}"]["shared_ns"] == 80_000
+    assert device_us(result) == {"backward": 60, f"backward/{BACKWARD}": 60}
+
+
+@pytest.mark.parametrize(("second_starts", "is_estimate"), [(20, True), (50, False)])
+def test_the_callers_self_time_is_exact_if_backward_threads_took_turns(
+    lapwing, second_starts, is_estimate
+):
+    events = [call(BACKWARD, 5, 40, AUTOGRAD), call(BACKWARD, second_starts, 40, AUTOGRAD + 1)]
+    result = load(lapwing, [call("backward", 0, 100), *events])
+    assert paths(result)["backward"]["self_estimated"] == is_estimate
+
+
+def test_a_step_keeps_its_work_when_a_call_crosses_its_end(lapwing):
+    events = [*made.training(steps=2), call("prefetch", 290, 2000, cat="user_annotation")]
+    result = load(lapwing, [each for each in events if each["name"] != "aten::to"])
+    step = paths(result)["ProfilerStep"]
+    assert (step["count"], step["total_ns"], step["device_ns"]) == (2, 2_000_000, 1_220_000)
+    assert step["calls"]["first_count"] == 1
+    slices = timeline(lapwing, "trace.json")
+    assert {("ProfilerStep 0", 0, 1_000_000), ("prefetch", 290_000, 2_000_000)} <= set(slices)
 
 
 @pytest.mark.parametrize("length", [40, 90])  # Together they fit in their caller, or do not.
@@ -143,8 +164,8 @@ def test_a_backward_call_belongs_to_the_thread_that_ran_it(lapwing, length, orde
         BACKWARD: {AUTOGRAD: length, AUTOGRAD + 1: length},
         "aten::mm": {HOST: 1, AUTOGRAD: 7, AUTOGRAD + 1: 7},
     }
-    row = paths(result)[f"backward/{BACKWARD}" if length == 40 else BACKWARD]
-    assert (row["threads"], row["count"], row["self_ns"]) == (2, 2, 2000 * (length - 7))
+    row = paths(result)[f"backward/{BACKWARD}"]
+    assert (row["threads"], row["count"]) == (2, 2)
 
 
 @pytest.mark.parametrize(
@@ -172,6 +193,19 @@ def test_backward_goes_under_the_thread_that_ran_forward(lapwing):
     flow = {"ph": "s", "cat": "fwdbwd", "name": "fwdbwd", "id": 1, "pid": HOST, "tid": 9, "ts": 1}
     events = [call("join", 0, 100), call("train", 0, 100, tid=9), call(BACKWARD, 5, 9, AUTOGRAD)]
     assert f"train/{BACKWARD}" in paths(load(lapwing, [*events, flow]))
+
+
+def test_backward_goes_under_one_of_several_forward_threads_only_if_it_alone_waits(lapwing):
+    flow = {"ph": "s", "cat": "fwdbwd", "name": "fwdbwd", "id": 1, "pid": HOST, "ts": 1}
+    events = [flow | {"tid": 8}, flow | {"tid": 9}, call("a", 0, 100, 8), call("b", 0, 50, 9)]
+    events += [call("b again", 200, 50, 9), call(f"{BACKWARD} of its own", 70, 9, 9)]
+    events += [call(BACKWARD, at, 9, AUTOGRAD) for at in (10, 60, 210)]
+    assert {path for path in paths(load(lapwing, events)) if BACKWARD in path} == {
+        BACKWARD,
+        f"a/{BACKWARD}",
+        f"b again/{BACKWARD}",
+        f"{BACKWARD} of its own",
+    }
 
 
 def test_waits_and_annotations_on_a_stream_are_not_work(lapwing):

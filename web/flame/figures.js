@@ -8,12 +8,16 @@ import { count, time } from "../units.js";
 
 const SAMPLED = "estimated from the calls that were sampled";
 const STRETCHED = "raised to hold children that outlasted it, or were not reset with it";
+const SHARED = "lowered to fit, as calls ran at the same time";
 
-/** @param {Calls | Scope} calls */
-const isStretched = (calls) => "stretched_ns" in calls && Boolean(calls.stretched_ns);
+/** Why its total is not the time of its own calls, if it is not. @param {Calls | Scope} calls */
+function adjustmentOf(calls) {
+  if (!("stretched_ns" in calls)) return "";
+  return calls.shared_ns ? SHARED : calls.stretched_ns ? STRETCHED : "";
+}
 
 /** @param {Calls} calls */
-const isSampled = (calls) => calls.estimated && !isStretched(calls);
+export const isSampled = (calls) => calls.estimated && !adjustmentOf(calls);
 
 /** @param {number} ns @param {boolean} isEstimate @returns {Figure} */
 function withOpenCalls(ns, isEstimate) {
@@ -44,7 +48,8 @@ export function isShown(calls, key) {
 
 /** @param {Costed} cost @returns {Figure} */
 export function totalOf({ calls, total }) {
-  if (isStretched(calls)) return { text: time(total), mark: "~", reason: STRETCHED };
+  const reason = adjustmentOf(calls);
+  if (reason) return { text: time(total), mark: "~", reason };
   return calls.open ? withOpenCalls(total, calls.estimated) : timeOf(calls, "total_ns");
 }
 

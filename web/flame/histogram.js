@@ -5,6 +5,7 @@ import { drawToFit } from "../theme.js";
 import { hideTooltip, showTooltip } from "../tooltip.js";
 import * as units from "../units.js";
 import { axisFor, bucketBars } from "./bins.js";
+import { isSampled } from "./figures.js";
 /** @import { Samples } from "./bins.js" */
 /** @import { Calls } from "../report.d.ts" */
 
@@ -16,7 +17,7 @@ function chart(buckets, calls, width) {
   const across = axisFor(buckets, "ns", "time of one call");
   const bars = bucketBars(buckets, across, Math.ceil(width / 9));
   const tallest = Math.max(...bars.map((bar) => bar.count));
-  const title = calls.estimated ? "sampled calls" : "calls";
+  const title = isSampled(calls) ? "sampled calls" : "calls";
   const up = { low: 0, high: tallest, unit: /** @type {const} */ ("count"), title };
   const { root, x, y, top, bottom } = frame({
     width,

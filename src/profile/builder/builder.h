@@ -93,7 +93,7 @@ struct lw_builder {
     struct lw_late_record *late_records; /* Those of the file in hand. */
     size_t late_record_count;
     struct lw_index scopes_by_node;  /* Kept only while there are any. */
-    struct lw_index callers_by_node; /* Of the file in hand, as refs. */
+    struct lw_index callers_by_node; /* Of its concurrent scopes: a ref, or 0 for none. */
     struct lw_sighting *sightings;
     size_t sighting_count;
     struct lw_gpu_watch *gpu_watches;

@@ -23,12 +23,12 @@ static void settle_self_times(struct lw_builder *builder)
         /* Here `self_ns` holds the children's time, taken away from zero. */
         bool shares_open_call = scope->self_ns < 0 && inside_open > 0 && scope->time.count > 0;
         scope->self_estimated |=
-            scope->time.estimated || shares_open_call || scope->stretched_ns > 0;
+            scope->time.estimated || shares_open_call || lw_scope_is_adjusted(scope);
         scope->self_ns = fmax(lw_scope_total_ns(scope) + fmin(scope->self_ns + inside_open, 0), 0);
         if (scope->parent != LW_NO_INDEX) {
             scopes[scope->parent].self_ns -= lw_scope_total_ns(scope) + scope->open_ns;
             scopes[scope->parent].self_estimated |=
-                scope->time.estimated || scope->stretched_ns > 0;
+                scope->time.estimated || lw_scope_is_adjusted(scope);
         }
     }
 }

@@ -57,10 +57,12 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
 {
     for (size_t i = count; i-- > 0;) {
         const struct lw_thread_path *path = &paths[i];
+        double shareable = path->is_concurrent ? whole(path->timed_ns) : 0;
         items[i] = (struct lw_nested){
             .parent = path->parent,
             .is_whole = !path->untimed && !path->is_partial && !path->was_reset_alone,
-            .measured = whole(path->timed_ns) + unended_ns_of(path),
+            .measured = whole(path->timed_ns) - shareable + unended_ns_of(path),
+            .shareable = shareable,
             .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
             .own = childless_ns(path)};
         if (path->scope == LW_NO_INDEX)
@@ -87,12 +89,16 @@ static double share_of_open_call(const struct lw_thread_path *path, double lacki
 }
 
 /* What it needs beyond its measured time goes to the calls that were not measured. If there are
- * none, or a reset is the cause, it is stretched. */
+ * none, or a reset is the cause, it is stretched. What it lacks, it shared with its siblings. */
 static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
                   const struct lw_nested *item, bool has_room, struct lw_stat_reader *stats)
 {
     double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
-    double extra_ns = item->total - item->measured;
+    double extra_ns = item->total - item->measured - item->shareable;
+    if (extra_ns < 0) {
+        builder->profile->scopes[path->scope].shared_ns -= extra_ns;
+        return;
+    }
     bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;
     if (path->was_reset_alone && !is_rounding) {
         ended_ns += fmin(extra_ns, item->guessed);

@@ -15,13 +15,14 @@ struct lw_thread_path {
     double ended_ns, timed_ns, shortest_ns; /* Only the first includes an estimate. */
     double left_ns, open_ns;                /* Of calls that were left, and of the current one. */
     bool is_open, was_reset_alone;
-    bool is_partial; /* It has a call that never ended, and whose length is unknown. */
+    bool is_concurrent; /* It, or a path above it, ran alongside its siblings. */
+    bool is_partial;    /* It has a call that never ended, and whose length is unknown. */
 
     uint64_t children, child_calls; /* These start at 0. */
     double child_open_ns;
 };
 
-/* The caller fills in the three indexes and `was_reset_alone`, and later `open_ns`. */
+/* The caller fills in the indexes, `was_reset_alone` and `is_concurrent`, and later `open_ns`. */
 struct lw_thread_path lw_thread_path_of(const struct lw_file *file, const struct lw_tally *tally,
                                         const struct lw_summary *summary);
 

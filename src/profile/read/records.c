@@ -126,8 +126,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MPI_WINDOW:
     case LW_RECORD_MPI_WANTED:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
-    case LW_RECORD_CALLERS:
-        lw_read_callers(builder, payload, bytes / sizeof(struct lw_caller_entry));
+    case LW_RECORD_CONCURRENT:
+        lw_read_concurrent(builder, payload, bytes / sizeof(struct lw_concurrent_entry));
         return true;
     case LW_RECORD_DEVICE:
     case LW_RECORD_DEVICE_WORK:

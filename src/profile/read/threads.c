@@ -40,6 +40,7 @@ struct placement {
     struct lw_first_call first;
     enum lap_order lap; /* Its own, or that of the lap around it. */
     uint64_t path_hash;
+    bool is_concurrent; /* And so are the scopes under it. */
 };
 
 struct reader {
@@ -58,7 +59,7 @@ struct reader {
     bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
     struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
     struct lw_index steps;        /* The scope of each step's first lap, by its parent and name. */
-    struct placement *scopes;     /* Of all its threads so far, if the file has callers, */
+    struct placement *scopes;     /* Of all its threads so far, if any is concurrent, */
     size_t scope_count;
     struct lw_index scope_places; /* by ref. */
     struct lw_stat_reader stats;
@@ -197,7 +198,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         LW_NO_INDEX,
         {0, 0},
         parent.lap,
-        0};
+        0,
+        parent.is_concurrent};
     if (placed.scope == LW_NO_INDEX)
         return placed;
     if (is_lap)
@@ -213,6 +215,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
     add_calls(reader, placed.scope, node, tally, summary);
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
     path.was_reset_alone = LW_LOAD(node->reset_alone);
+    path.is_concurrent = placed.is_concurrent;
     path.parent = parent.path;
     path.scope = placed.scope;
     path.stat_use = placed.stat_use == parent.stat_use ? LW_NO_INDEX : placed.stat_use;
@@ -276,8 +279,9 @@ static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
 
 static struct placement nowhere(const struct reader *reader)
 {
-    return (struct placement){LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set,
-                              LW_NO_INDEX, {0, 0},      NO_LONE_LAP, 0};
+    return (struct placement){LW_NO_INDEX,        LW_NO_INDEX, LW_NO_INDEX,
+                              reader->global_set, LW_NO_INDEX, {0, 0},
+                              NO_LONE_LAP,        0,           false};
 }
 
 /* The summary's distribution loses the warm-up's calls. `has_first` says if the first is left. */
@@ -378,15 +382,17 @@ static size_t find_parent(struct reader *reader, lw_ref ref, const struct lw_nod
 static struct placement placement_around(struct reader *reader, lw_ref ref, size_t parent)
 {
     lw_ref caller = lw_index_get(&reader->builder->callers_by_node, ref);
+    struct placement around = reader->placements[parent];
     if (caller == LW_NO_INDEX)
-        return reader->placements[parent];
+        return around;
     uint32_t at = lw_index_get(&reader->scope_places, caller);
-    if (at >= reader->scope_count) {
+    if (at < reader->scope_count) {
+        around = reader->scopes[at];
+        around.stat_use = around.open_call = LW_NO_INDEX;
+    } else if (caller) {
         reader->file->missed = true;
-        return reader->placements[parent];
     }
-    struct placement around = reader->scopes[at];
-    around.stat_use = around.open_call = LW_NO_INDEX;
+    around.is_concurrent = true;
     return around;
 }
 

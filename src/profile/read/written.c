@@ -133,8 +133,8 @@ static bool read_payload(struct reader *reader, uint32_t type, const void *paylo
                                            : true;
 }
 
-void lw_read_callers(struct lw_builder *builder, const struct lw_caller_entry *entries,
-                     size_t count)
+void lw_read_concurrent(struct lw_builder *builder, const struct lw_concurrent_entry *entries,
+                        size_t count)
 {
     for (size_t i = 0; i < count; i++)
         builder->out_of_memory |= entries[i].caller != LW_NO_INDEX &&

@@ -37,8 +37,10 @@ static bool add_scope(struct summing *summing, const struct lw_cost *cost, size_
     sum->self_ns += cost->self_ns;
     sum->device_self_ns += scope->device_self_ns;
     sum->self_estimated |= scope->self_estimated;
-    if (!scope->step)
+    if (!scope->step) {
         sum->stretched_ns += scope->stretched_ns;
+        sum->shared_ns += scope->shared_ns;
+    }
     if (has_row) {
         sum->time.count += scope->time.count;
         sum->time.estimated |= scope->time.estimated;
@@ -64,7 +66,7 @@ bool lw_sums_compute(const struct lapwing_profile *profile, const struct lw_cost
             sums->scopes[sum->parent].time.total += sum->time.total;
             sums->scopes[sum->parent].device_ns += sum->device_ns;
         }
-        sum->time.total -= sum->stretched_ns;
+        sum->time.total -= sum->stretched_ns - sum->shared_ns;
     }
     lw_index_free(&summing.by_parent_and_name);
     free(summing.inside);

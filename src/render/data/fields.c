@@ -85,6 +85,7 @@ void lw_fields_of_path(struct lw_fields *fields, const struct lw_scope *scope)
     lw_fields_count(fields, "threads", scope->threads);
     lw_fields_of_scope(fields, scope);
     add_rounded(fields, "stretched_ns", scope->stretched_ns, "the sum is not finite");
+    add_rounded(fields, "shared_ns", scope->shared_ns, "the sum is not finite");
 }
 
 static void add_self_time(struct lw_fields *fields, const struct lw_costs *costs,

@@ -22,7 +22,7 @@ static void add_percentiles(struct lw_fields *fields, const void *owner)
 static void add_estimated(struct lw_fields *fields, const void *owner)
 {
     const struct lw_scope *scope = owner;
-    lw_fields_flag(fields, "estimated", scope->time.estimated || scope->stretched_ns > 0);
+    lw_fields_flag(fields, "estimated", scope->time.estimated || lw_scope_is_adjusted(scope));
 }
 
 /* clang-format off */

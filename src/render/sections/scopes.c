@@ -81,9 +81,10 @@ void lw_share_cells(struct lw_cell *cells, const struct lw_costs *costs, double 
 static struct lw_cell total_cell(const struct lw_cost *cost)
 {
     const struct lw_scope *scope = cost->scope;
-    if (scope->stretched_ns > 0)
-        return (struct lw_cell){
-            .figure = lw_units_time(cost->total_ns), .mark = "~", .note = LW_RAISED_NOTE};
+    if (lw_scope_is_adjusted(scope))
+        return (struct lw_cell){.figure = lw_units_time(cost->total_ns),
+                                .mark = "~",
+                                .note = scope->shared_ns > 0 ? LW_LOWERED_NOTE : LW_RAISED_NOTE};
     return scope->open > 0 ? open_cell(cost->total_ns, scope->time.estimated)
                            : time_cell(scope->time.total, scope->time.estimated, scope);
 }
