@@ -13,11 +13,24 @@ lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_
     return memory_place(&timeline->labels, key, label);
 }
 
+static void suspend(struct nest *nest, const struct slice *slice)
+{
+    if (nest->suspended_count && nest->suspended->end != slice->end)
+        nest->suspended_count = 0;
+    *MEMORY_PUSH(nest->suspended, nest->suspended_count) = *slice;
+}
+
 /* The next slice begins `shared_ns` before its end. A track can show only slices that nest, so one
  * that does not becomes a span beside it. */
 static void end_innermost(struct nest *nest, struct timeline *timeline, int64_t shared_ns)
 {
     const struct slice *slice = &nest->open[--nest->depth];
+    if (slice->beyond && shared_ns <= ROUNDING_NS)
+        suspend(nest, slice);
+    if (nest->paths)
+        gap_watch_call(nest->gaps, slice->path, slice->start, slice->end);
+    if (slice->is_resumed)
+        return;
     uint64_t length = (uint64_t)(slice->end + slice->beyond - slice->start);
     bool overlaps = shared_ns > ROUNDING_NS || slice->beyond;
     nest->overlaps += overlaps;
@@ -27,7 +40,6 @@ static void end_innermost(struct nest *nest, struct timeline *timeline, int64_t 
         path->is_concurrent |= overlaps || shared_ns > 0;
         if (overlaps)
             path->is_blurred = nest->paths->list[path->parent].is_blurred = true;
-        gap_watch_call(nest->gaps, slice->path, slice->start, slice->end);
     }
     lw_ref label = slice->label | (slice->is_unended ? LW_EVENT_UNENDED : 0);
     if (overlaps)
@@ -50,6 +62,13 @@ static bool holds(const struct slice *outer, const struct slice *inner)
     if (inner->is_unended && shared > ROUNDING_NS)
         return true;
     return shared > 0 && ((beyond <= ROUNDING_NS && beyond < shared) || inner->gives_way);
+}
+
+/* A step holds what begins in it, and so does a call that outlasts both. */
+static bool holds_until_step_ends(const struct slice *outer, const struct slice *inner)
+{
+    return !inner->is_numbered && outer->end - inner->start > ROUNDING_NS &&
+           (outer->is_numbered || inner->end <= outer->end + outer->beyond);
 }
 
 static bool comes_before(const struct slice *slice, int64_t start, int64_t end)
@@ -90,7 +109,7 @@ const struct slice *nest_find_parent(struct nest *nest, struct timeline *timelin
             end_by(nest, slice, outer->end);
             return outer;
         }
-        if (outer->is_numbered && !slice->is_numbered && outer->end - slice->start > ROUNDING_NS) {
+        if (holds_until_step_ends(outer, slice)) {
             slice->beyond = slice->end - outer->end;
             slice->end = outer->end;
             return outer;
@@ -108,11 +127,28 @@ const struct slice *nest_find_around(struct nest *nest, struct timeline *timelin
     return nest_find_parent(nest, timeline, &(struct slice){.start = time, .end = time});
 }
 
-void nest_open(struct nest *nest, struct slice slice)
+static void push(struct nest *nest, struct slice slice)
 {
     if (nest->depth == nest->room)
         MEMORY_PUSH(nest->open, nest->room);
     nest->open[nest->depth++] = slice;
+}
+
+void nest_open(struct nest *nest, struct slice slice)
+{
+    push(nest, slice);
+    for (; nest->suspended_count; nest->suspended_count--) {
+        const struct slice *outer = &nest->open[nest->depth - 1];
+        struct slice next = nest->suspended[nest->suspended_count - 1];
+        int64_t end = next.end + next.beyond;
+        if (nest->paths->list[next.path].parent != outer->path || end <= outer->start)
+            return;
+        next.start = outer->start;
+        next.end = end < outer->end ? end : outer->end;
+        next.beyond = end - next.end;
+        next.is_resumed = true;
+        push(nest, next);
+    }
 }
 
 void nest_close(struct nest *nest, struct timeline *timeline)
@@ -121,5 +157,6 @@ void nest_close(struct nest *nest, struct timeline *timeline)
         end_innermost(nest, timeline, 0);
     free(nest->open);
     free(nest->rests);
+    free(nest->suspended);
     track_close(nest->track, timeline->file);
 }

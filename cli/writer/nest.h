@@ -10,11 +10,12 @@
 
 struct slice {
     int64_t start, end;
-    int64_t beyond; /* How much longer it lasted than the step that it began in. */
+    int64_t beyond; /* How much longer it lasted than the step that it is in. */
     writer_name name;
     lw_ref label;
     uint32_t path, number;
     bool is_numbered, is_launch, is_unended, gives_way;
+    bool is_resumed; /* It was counted in an earlier step, and now only holds others. */
     bool interrupts; /* It began in the middle of another, and outlasted it. */
 };
 
@@ -33,6 +34,8 @@ struct nest {
     size_t depth, room;
     struct slice *rests; /* What is left of slices that gave way, the next to begin last. */
     size_t rest_count;
+    struct slice *suspended; /* Those that outlasted the latest step, the outermost last. */
+    size_t suspended_count;
     uint64_t overlaps; /* Slices that were interrupted, or outlasted their step. */
 };
 
@@ -51,6 +54,7 @@ const struct slice *nest_find_around(struct nest *nest, struct timeline *timelin
 /* Takes the rest of a slice that was split, if one comes before a slice with these times. */
 bool nest_take_rest(struct nest *nest, int64_t start, int64_t end, struct slice *rest);
 
+/* Also resumes the slices that were under its path when an earlier step ended. */
 void nest_open(struct nest *nest, struct slice slice);
 void nest_close(struct nest *nest, struct timeline *timeline);
 

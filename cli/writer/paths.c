@@ -158,8 +158,7 @@ static void write_threads(const struct paths *paths, const struct writer *writer
                           bool that_delegate, struct writer_file *file)
 {
     for (size_t i = 0; i < paths->count; i++)
-        if (paths->list[i].root == i &&
-            writer_thread_delegates(writer, paths->list[i].thread) == that_delegate)
+        if (paths->list[i].root == i && paths->list[i].delegates == that_delegate)
             write_thread(&paths->list[i], writer, file);
 }
 

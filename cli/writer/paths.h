@@ -15,7 +15,8 @@ struct path {
     writer_name name;
     enum lw_node_kind kind;
     uint32_t depth;
-    writer_thread thread; /* Set in a root. */
+    writer_thread thread; /* Set in a root, as is the next. */
+    bool delegates;       /* Other threads may have paths under it. */
     bool is_concurrent;   /* Its calls ran alongside other calls under its parent. */
     bool is_blurred;      /* An overlap leaves it unclear which time was its own. */
     lw_ref label, node;   /* The second is known once the trees are written. */

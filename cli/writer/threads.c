@@ -6,7 +6,8 @@ struct playing_thread {
     struct nest nest;
     uint32_t root;
     int64_t delegated_until;
-    bool delegates, is_listed; /* The second, in `delegating`. */
+    bool has_calls;
+    bool is_listed; /* In `delegating`. */
 };
 
 static struct playing_thread *thread_of(struct threads *threads, writer_thread handle)
@@ -19,17 +20,23 @@ static struct playing_thread *thread_of(struct threads *threads, writer_thread h
                                      .gaps = &threads->devices.gaps},
                                     paths_add_root(&threads->paths, handle),
                                     INT64_MIN,
-                                    writer_thread_delegates(threads->timeline->writer, handle),
+                                    false,
                                     false};
     return &threads->playing[at];
 }
 
+static bool delegates(const struct threads *threads, const struct playing_thread *thread)
+{
+    return threads->paths.list[thread->root].delegates;
+}
+
 static void list_if_delegating(struct threads *threads, struct playing_thread *thread)
 {
-    if (thread->delegates && !thread->is_listed)
-        *MEMORY_PUSH(threads->delegating, threads->delegating_count) =
-            (uint32_t)(thread - threads->playing);
-    thread->is_listed = thread->delegates;
+    if (thread->is_listed || !delegates(threads, thread))
+        return;
+    *MEMORY_PUSH(threads->delegating, threads->delegating_count) =
+        (uint32_t)(thread - threads->playing);
+    thread->is_listed = true;
 }
 
 static const struct slice *innermost_until(const struct nest *nest, int64_t end)
@@ -65,7 +72,7 @@ static uint32_t find_delegator(struct threads *threads, struct playing_thread *t
 {
     bool is_delegated = item->kind & ITEM_DELEGATED || item->end <= thread->delegated_until;
     const struct slice *waiting =
-        is_delegated && !thread->delegates ? find_waiting_call(threads, item) : NULL;
+        is_delegated && !delegates(threads, thread) ? find_waiting_call(threads, item) : NULL;
     if (!waiting)
         return thread->root;
     if (item->kind & ITEM_DELEGATED)
@@ -103,7 +110,7 @@ static uint32_t open_call(struct threads *threads, struct playing_thread *thread
     uint32_t parent = outer ? outer->path : thread->root;
     if (outer && only_touches_launch(&slice, outer))
         parent = threads->paths.list[parent].parent;
-    if (thread->nest.depth == MOST_LEVELS) {
+    if (thread->nest.depth >= MOST_LEVELS) {
         threads->too_deep++;
         return parent;
     }
@@ -139,6 +146,12 @@ static void play_call(struct threads *threads, struct playing_thread *thread,
                           .is_launch = kind == ITEM_LAUNCH,
                           .is_unended = item->kind & ITEM_UNENDED,
                           .gives_way = item->kind & ITEM_GIVES_WAY};
+    if (!thread->has_calls && kind != ITEM_LAUNCH) {
+        thread->has_calls = true;
+        threads->paths.list[thread->root].delegates =
+            !(item->kind & ITEM_DELEGATED) &&
+            writer_thread_delegates(threads->timeline->writer, item->track);
+    }
     uint32_t launcher = open_call(threads, thread, slice, item);
     if (kind == ITEM_LAUNCH)
         devices_claim(&threads->devices, item->value, &threads->paths.list[launcher], item->end);

@@ -51,8 +51,8 @@ void writer_rename_process(struct writer *writer, writer_process process, writer
 writer_thread writer_add_thread(struct writer *writer, writer_process process, int64_t id);
 void writer_rename_thread(struct writer *writer, writer_thread thread, writer_name name);
 
-/* A thread that delegated calls are made for. If a process names none, it is the one with its pid.
- */
+/* A thread that delegated calls are made for, unless its own first call is one. If a process names
+ * none, it is the one with its pid. */
 void writer_set_delegating(struct writer *writer, writer_thread thread);
 
 /* Of two calls with the same times, the first to be added is the outer one. On this thread it is

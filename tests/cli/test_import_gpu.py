@@ -1,6 +1,7 @@
 """What an import works out from a GPU trace. The traces are made up, in torch.profiler's shape."""
 
 import random
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -181,6 +182,37 @@ def test_a_threads_name_does_not_repeat_its_id(lapwing, given, name):
     naming = {"ph": "M", "name": "thread_name", "pid": HOST, "tid": HOST, "args": {"name": given}}
     [stat] = load(lapwing, [naming, call("a", 0, 1)], "--per-thread")["stats"]
     assert stat["threads"][0]["thread_name"] == name
+
+
+def test_annotations_around_several_steps_hold_the_work_of_each(lapwing):
+    events = [call("train", 1, 3998), call("epoch", 2, 1996), call("epoch", 2002, 1996)]
+    for n in range(4):
+        events += [call(f"ProfilerStep#{n}", 1000 * n, 1000), call("mm", 1000 * n + 100, 600)]
+        events += [launch(1000 * n + 110, n), work("k", 1000 * n + 120, 500, correlation=n)]
+    assert {
+        path: (row["count"], row["total_ns"] / 1000, row["self_ns"] / 1000, row["device_ns"] / 1000)
+        for path, row in paths(load(lapwing, events)).items()
+        if "Launch" not in path
+    } == {
+        "ProfilerStep": (4, 4000, 2, 2000),
+        "ProfilerStep/train": (1, 3998, 6, 2000),
+        "ProfilerStep/train/epoch": (2, 3992, 1592, 2000),
+        "ProfilerStep/train/epoch/mm": (4, 2400, 2380, 2000),
+    }
+
+
+def test_calls_that_ran_side_by_side_do_not_make_their_rank_the_slowest(lapwing):
+    busy = [call("step", 0, 100), *(call(BACKWARD, 5, 90, AUTOGRAD + n) for n in range(2))]
+    traces = [save(Path("0.json"), busy), save(Path("1.json"), [call("step", 0, 130)])]
+    subprocess.run([lapwing, "import", "-o", "job", *traces], check=True, capture_output=True)
+    over = paths(report(lapwing, "job"))["step"]["over_ranks"]
+    assert (over["each_ns"], over["slowest_rank"]) == ([100_000, 130_000], 1)
+
+
+def test_a_backward_thread_that_recomputes_a_forward_pass_still_works_for_its_caller(lapwing):
+    flow = {"ph": "s", "cat": "fwdbwd", "name": "fwdbwd", "id": 1, "pid": HOST}
+    flows = [flow | {"tid": HOST, "ts": 310}, flow | {"tid": AUTOGRAD, "ts": 430}]
+    assert device_us(load(lapwing, made.training(1) + flows))["ProfilerStep/backward"] == 350
 
 
 def test_what_a_backward_thread_does_last_is_part_of_backward(lapwing):

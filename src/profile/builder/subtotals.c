@@ -47,6 +47,13 @@ void lw_note_open_subtotal(struct lw_builder *builder, uint32_t scope, uint64_t 
         subtotal->open_self_ns -= open_ns;
 }
 
+void lw_note_shared_subtotal(struct lw_builder *builder, uint32_t scope, double shared_ns)
+{
+    struct lw_scope_subtotal *subtotal = find_subtotal(builder, scope);
+    if (subtotal)
+        subtotal->shared_ns += shared_ns;
+}
+
 void lw_note_first_subtotal(struct lw_builder *builder, uint32_t scope,
                             const struct lw_calls *calls, double in_callers_first_ns)
 {

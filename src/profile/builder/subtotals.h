@@ -10,6 +10,7 @@ struct lw_scope_subtotal {
     uint64_t count;
     double self_ns;
     double total_ns;     /* With open calls. */
+    double shared_ns;    /* The part of that which the tree leaves out. */
     double open_self_ns; /* This and the rest are for `struct lw_calls`. */
     uint32_t open, first_count, warm_count;
     float first_total_ns, first_self_ns, p99_ns, warm_total_ns, warm_self_ns;
@@ -40,6 +41,7 @@ void lw_note_scope_subtotal(struct lw_builder *builder, uint32_t scope,
                             const struct lw_summary *calls);
 void lw_note_open_subtotal(struct lw_builder *builder, uint32_t scope, uint64_t calls,
                            double open_ns);
+void lw_note_shared_subtotal(struct lw_builder *builder, uint32_t scope, double shared_ns);
 /* `in_callers_first_ns` is how much of the scope's time lies in its caller's first call. */
 void lw_note_first_subtotal(struct lw_builder *builder, uint32_t scope,
                             const struct lw_calls *calls, double in_callers_first_ns);

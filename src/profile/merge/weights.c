@@ -55,7 +55,7 @@ static void add_subtotal(struct lw_scale *scale, const struct lw_scope_subtotal 
         scale->listed[scale->listed_count++] = subtotal->scope;
     weight->is_listed = true;
     weight->ran |= subtotal->count || subtotal->total_ns > 0;
-    weight->total_ns += isfinite(subtotal->total_ns) ? subtotal->total_ns : 0;
+    weight->total_ns += isfinite(subtotal->total_ns) ? subtotal->total_ns - subtotal->shared_ns : 0;
 }
 
 /* A thread's paths are read parents first, and so are listed in that order. */

@@ -97,6 +97,7 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     double extra_ns = item->total - item->measured - item->shareable;
     if (extra_ns < 0) {
         builder->profile->scopes[path->scope].shared_ns -= extra_ns;
+        lw_note_shared_subtotal(builder, path->scope, -extra_ns);
         return;
     }
     bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;

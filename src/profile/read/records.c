@@ -76,6 +76,15 @@ static bool keep_for_later(struct lw_builder *builder, struct lw_late_record rec
     return true;
 }
 
+static bool read_phase(struct lw_builder *builder, struct lw_file *file, const void *payload,
+                       size_t bytes)
+{
+    if (bytes < sizeof(struct lw_phase_record))
+        return false;
+    lw_read_phase(builder, file, payload, bytes - sizeof(struct lw_phase_record));
+    return true;
+}
+
 /* Returns false if the payload is too short for its type. */
 static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
                          struct lw_collected_reader *collected, const struct lw_record *record,
@@ -87,10 +96,7 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_WARNING:
         return read_text_pair(builder, record->type, payload, bytes);
     case LW_RECORD_PHASE:
-        if (bytes < sizeof(struct lw_phase_record))
-            return false;
-        lw_read_phase(builder, file, payload, bytes - sizeof(struct lw_phase_record));
-        return true;
+        return read_phase(builder, file, payload, bytes);
     case LW_RECORD_WARMUP:
         return lw_read_warmup(builder, file, payload, bytes);
     case LW_RECORD_COMMAND:
@@ -127,8 +133,7 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MPI_WANTED:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
     case LW_RECORD_CONCURRENT:
-        lw_read_concurrent(builder, payload, bytes / sizeof(struct lw_concurrent_entry));
-        return true;
+        return lw_read_concurrent(builder, payload, bytes);
     case LW_RECORD_DEVICE:
     case LW_RECORD_DEVICE_WORK:
     case LW_RECORD_LAUNCHES:

@@ -133,13 +133,16 @@ static bool read_payload(struct reader *reader, uint32_t type, const void *paylo
                                            : true;
 }
 
-void lw_read_concurrent(struct lw_builder *builder, const struct lw_concurrent_entry *entries,
-                        size_t count)
+bool lw_read_concurrent(struct lw_builder *builder, const struct lw_concurrent_entry *entries,
+                        size_t bytes)
 {
-    for (size_t i = 0; i < count; i++)
-        builder->out_of_memory |= entries[i].caller != LW_NO_INDEX &&
-                                  lw_index_get_or_put(&builder->callers_by_node, entries[i].node,
+    for (size_t i = 0; i < bytes / sizeof *entries; i++) {
+        if (entries[i].caller == LW_NO_INDEX)
+            return false;
+        builder->out_of_memory |= lw_index_get_or_put(&builder->callers_by_node, entries[i].node,
                                                       entries[i].caller) == LW_NO_INDEX;
+    }
+    return true;
 }
 
 void lw_read_written_records(struct lw_builder *builder, struct lw_file *file)

@@ -26,7 +26,7 @@ static void add_path(struct lw_csv *csv, const struct lw_cost *cost)
         lw_fields_text(&csv->row, "name", cost->scope->name);
         lw_fields_over_ranks(&csv->row, &cost->scope->ranks);
         lw_fields_flag(&csv->row, "estimated",
-                       cost->scope->time.estimated || cost->scope->stretched_ns > 0);
+                       cost->scope->time.estimated || lw_scope_is_adjusted(cost->scope));
         lw_csv_end_row(csv);
     } else {
         add_scope(csv, cost, cost->total_ns);

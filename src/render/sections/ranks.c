@@ -33,9 +33,9 @@ static void fill_path(struct lw_cell *cells, const struct lw_scope *scope)
     cells[MIN].figure = lw_units_time(over->min_ns);
     cells[MEAN].figure = lw_units_time(over->mean_ns);
     cells[MAX].figure = lw_units_time(over->max_ns);
-    if (scope->stretched_ns > 0) {
+    if (lw_scope_is_adjusted(scope)) {
         cells[MEAN].mark = "~";
-        cells[MEAN].note = LW_RAISED_NOTE;
+        cells[MEAN].note = LW_ADJUSTED_NOTE(scope);
     } else if (scope->open || scope->time.estimated) {
         cells[MEAN].mark = scope->time.estimated ? "~" : "≥";
         cells[MEAN].note = scope->time.estimated ? LW_SAMPLED_NOTE : "the row includes open calls";

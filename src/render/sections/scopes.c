@@ -82,9 +82,8 @@ static struct lw_cell total_cell(const struct lw_cost *cost)
 {
     const struct lw_scope *scope = cost->scope;
     if (lw_scope_is_adjusted(scope))
-        return (struct lw_cell){.figure = lw_units_time(cost->total_ns),
-                                .mark = "~",
-                                .note = scope->shared_ns > 0 ? LW_LOWERED_NOTE : LW_RAISED_NOTE};
+        return (struct lw_cell){
+            .figure = lw_units_time(cost->total_ns), .mark = "~", .note = LW_ADJUSTED_NOTE(scope)};
     return scope->open > 0 ? open_cell(cost->total_ns, scope->time.estimated)
                            : time_cell(scope->time.total, scope->time.estimated, scope);
 }
