@@ -2,6 +2,7 @@
 
 #include "cli/import/fields.h"
 #include "cli/import/packed.h"
+#include "cli/json/indents.h"
 #include "cli/memory.h"
 
 #include <string.h>
@@ -136,6 +137,11 @@ static const yajl_callbacks callbacks = {
     .yajl_end_array = on_end,
 };
 
+struct skimmed_block {
+    struct packed_events packed;
+    char text[JSON_SKIMMED_BYTES];
+};
+
 struct skim {
     yajl_handle yajl;
     struct packed_events *packed;
@@ -171,7 +177,9 @@ static struct json_stretch skim_block(const char *text, size_t size, void *findi
 {
     static const unsigned char opening[] = "[{\"ph\":\"M\"}"; /* What the first comma follows. */
     size_t from = guess_event_end(text, size);
-    struct skim skim = {.packed = findings};
+    struct skimmed_block *block = findings;
+    size_t length = json_unindent(block->text, text + from, size - from);
+    struct skim skim = {.packed = &block->packed};
     struct trace_header header = {0};
     struct parser parser = {
         .header = &header, .take = pack, .context = &skim, .field = FIELD_TRACE};
@@ -180,9 +188,10 @@ static struct json_stretch skim_block(const char *text, size_t size, void *findi
     skim.packed->size = 0;
     yajl_parse(skim.yajl, opening, sizeof opening - 1);
     skim.packed->size = skim.until = 0;
-    yajl_parse(skim.yajl, (const unsigned char *)text + from, size - from);
+    yajl_parse(skim.yajl, (const unsigned char *)block->text, length);
     yajl_free(skim.yajl);
-    return (struct json_stretch){from, from + skim.until};
+    return (struct json_stretch){
+        from, json_offset_before_tail(text, size, block->text + skim.until, length - skim.until)};
 }
 
 static uint64_t count_events(const void *context)
@@ -193,7 +202,7 @@ static uint64_t count_events(const void *context)
 static bool take_skimmed(void *context, const void *findings)
 {
     struct parser *parser = context;
-    const struct packed_events *packed = findings;
+    const struct packed_events *packed = &((const struct skimmed_block *)findings)->packed;
     for (size_t at = 0; at < packed->size;) {
         at = packed_events_read(packed, at, &parser->event);
         if (!parser->take(parser->context, &parser->event))
@@ -211,7 +220,7 @@ static const char *reopen_events(const void *context)
 enum json_end trace_parse(struct json_stream *stream, struct trace_header *header,
                           bool (*take)(void *context, struct trace_event *event), void *context)
 {
-    static const struct json_skimmer skimmer = {sizeof(struct packed_events), skim_block,
+    static const struct json_skimmer skimmer = {sizeof(struct skimmed_block), skim_block,
                                                 count_events, take_skimmed};
     *header =
         (struct trace_header){.base_ns = TRACE_ABSENT, .rank = TRACE_ABSENT, .ranks = TRACE_ABSENT};

@@ -147,6 +147,20 @@ def test_a_long_file_is_not_split_where_text_only_looks_like_an_event(lapwing, i
     assert f"line {text.count(chr(10), 0, fault) + 1}," in refusal
 
 
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", " \n \n\t"])
+def test_a_long_indented_file_keeps_the_spaces_in_its_names(lapwing, line_break):
+    names = ["  a", "a   b", "a\n  b", "a\n b"]
+    events = [call(names[n % 4], 9 * n, 2) for n in range(20_000)]
+    expected = totals(lapwing, write(events))
+    assert [calls for calls, _ in expected.values()] == [5000] * 4
+    text = json.dumps(events, indent=4).replace("\n", line_break)
+    assert totals(lapwing, write(text)) == expected
+    fault = text.index("a   b", len(text) // 2) + 1
+    refusal = run(lapwing, "report", write(text[:fault] + "\n" + text[fault:])).stderr
+    assert "invalid character inside string" in refusal
+    assert f"line {text.count(chr(10), 0, fault) + 1}," in refusal
+
+
 @pytest.mark.parametrize("order", [1, -1], ids=["as they begin", "as they end"])
 def test_calls_with_equal_times_nest_as_the_tracer_writes_them(lapwing, order):
     first, same = [call("a", 0, 9), call("b", 1, 2)], [call("out", 10, 5), call("in", 10, 5)]

@@ -3,11 +3,13 @@
 #include "json_changes.h"
 
 #include "cli/import/import.h"
+#include "cli/json/indents.h"
 #include "cli/writer/temporary_files.h"
 #include "profile/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void import_and_read(void)
 {
@@ -30,6 +32,21 @@ static void import_and_read(void)
     free(folder);
 }
 
+/* The import does this only to files far longer than these. */
+static void unindent_and_find_a_brace(const char *text, size_t size)
+{
+    char *copy = malloc(size + 1);
+    REQUIRE(copy);
+    size_t length = json_unindent(copy, text, size);
+    const char *brace = memchr(copy, '}', length);
+    if (brace) {
+        size_t tail = (size_t)(copy + length - brace - 1);
+        REQUIRE(text + json_offset_before_tail(text, size, brace + 1, tail) - 1 ==
+                memchr(text, '}', size));
+    }
+    free(copy);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const formats[] = {"text", "json", "html", "chrome", "csv", "markdown"};
@@ -37,6 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     setenv("TMPDIR", ".", 1);
     write_file("trace", data, size);
     import_and_read();
+    unindent_and_find_a_brace((const char *)data, size);
     snprintf(line, sizeof line, "report trace --format %s", formats[size % LENGTH(formats)]);
     run_command(&cli_report, line);
     temporary_files_remove();
