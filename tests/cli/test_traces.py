@@ -22,7 +22,7 @@ Slice = namedtuple("Slice", "name start length depth flags pid tid thread proces
 SLICES = """
 select s.name, ts, dur, depth,
     coalesce((select group_concat(substr(key, instr(key, '.') + 1), ' ') from args
-              where args.arg_set_id = s.arg_set_id and int_value = 1), ''),
+              where args.arg_set_id = s.arg_set_id and value_type = 'bool' and int_value), ''),
     pid, tid, thread.name, process.name, track_id
 from slice s
 left join thread_track on thread_track.id = track_id left join thread using (utid)
