@@ -149,7 +149,7 @@ static int write_process(struct writer *writer, writer_process handle, struct so
     const struct added_process *process = &writer->processes[handle];
     struct writer_file file = {.header = header_of(writer, process)};
     struct timeline timeline = {.writer = writer, .file = &file};
-    struct threads threads = {.timeline = &timeline, .process = process};
+    struct threads threads = {.timeline = &timeline};
     file_create(&file, writer->folder);
     devices_read(&threads.devices, &timeline, handle);
     for (; *has_item && item->group == handle; *has_item = sorter_next(&writer->events, item))

@@ -10,10 +10,9 @@ enum {
     MOST_LEVELS = 1000 /* Deeper calls are left out, and count as their parent's own time. */
 };
 
-/* Set `timeline` and `process`, and zero the rest. */
+/* Set `timeline`, and zero the rest. */
 struct threads {
     struct timeline *timeline;
-    const struct added_process *process;
     struct paths paths;
     struct devices devices;
     struct frames frames;
