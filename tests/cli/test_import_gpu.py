@@ -139,6 +139,19 @@ def test_the_callers_self_time_is_exact_if_backward_threads_took_turns(
     assert paths(result)["backward"]["self_estimated"] == is_estimate
 
 
+@pytest.mark.parametrize("inside", [[], [BACKWARD]], ids=["outermost", "inside one that ended"])
+def test_backward_calls_that_never_ended_do_not_lengthen_the_waiting_scope(lapwing, inside):
+    events = [call("backward", 0, 100)]
+    for thread in (AUTOGRAD, AUTOGRAD + 1):
+        events += [call(name, 5, 90, thread) for name in inside]
+        events += [{"ph": "B", "name": f"{BACKWARD} 2", "pid": HOST, "tid": thread, "ts": 10}]
+    rows = load(lapwing, events)["scopes"]
+    assert [(row["total_ns"], row["open_ns"]) for row in rows] == [
+        *[(100_000, 0)] * (1 + len(inside)),
+        (0, 100_000),
+    ]
+
+
 def test_a_step_keeps_its_work_when_a_call_crosses_its_end(lapwing):
     events = [*made.training(steps=2), call("prefetch", 290, 2000, cat="user_annotation")]
     result = load(lapwing, [each for each in events if each["name"] != "aten::to"])

@@ -57,12 +57,12 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
 {
     for (size_t i = count; i-- > 0;) {
         const struct lw_thread_path *path = &paths[i];
-        double shareable = path->is_concurrent ? whole(path->timed_ns) : 0;
+        double known_ns = whole(path->timed_ns) + unended_ns_of(path);
         items[i] = (struct lw_nested){
             .parent = path->parent,
             .is_whole = !path->untimed && !path->is_partial && !path->was_reset_alone,
-            .measured = whole(path->timed_ns) - shareable + unended_ns_of(path),
-            .shareable = shareable,
+            .measured = path->is_concurrent ? 0 : known_ns,
+            .shareable = path->is_concurrent ? known_ns : 0,
             .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
             .own = childless_ns(path)};
         if (path->scope == LW_NO_INDEX)
@@ -95,13 +95,13 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
 {
     double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
     double extra_ns = item->total - item->measured - item->shareable;
-    if (extra_ns < 0) {
-        builder->profile->scopes[path->scope].shared_ns -= extra_ns;
-        lw_note_shared_subtotal(builder, path->scope, -extra_ns);
-        return;
-    }
     bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;
-    if (path->was_reset_alone && !is_rounding) {
+    if (extra_ns < 0) {
+        double shared_ns = fmin(-extra_ns, ended_ns); /* The rest lowers open time, a bound. */
+        unended_ns += extra_ns + shared_ns;
+        builder->profile->scopes[path->scope].shared_ns += shared_ns;
+        lw_note_shared_subtotal(builder, path->scope, shared_ns);
+    } else if (path->was_reset_alone && !is_rounding) {
         ended_ns += fmin(extra_ns, item->guessed);
         stretched_ns = fmax(extra_ns - item->guessed, 0);
     } else if (path->is_partial && !path->untimed) {
