@@ -106,6 +106,14 @@ def clang(require):
     require(shutil.which("clang"), "clang")
 
 
+@pytest.fixture(scope="session", params=["torch", "torch-old"])
+def torch_python(request, require):
+    """An interpreter that has PyTorch. A test runs once for each version."""
+    python = ROOT / ".deps" / request.param / "bin" / "python"
+    require(python.exists(), "PyTorch: make deps ONLY=torch")
+    return python
+
+
 @pytest.fixture(scope="session")
 def option_tables(lapwing, yajl, compile_c):
     source = (ROOT / "tests/cli/programs/option_table.c").read_text()

@@ -1,0 +1,1 @@
+# The package is built as python/lapwing/ in the build folder, where PYTHONPATH can find it.
