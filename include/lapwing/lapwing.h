@@ -5,6 +5,7 @@
 #include <lapwing/barrier.h>
 #include <lapwing/base.h>
 #include <lapwing/bench.h>
+#include <lapwing/binding.h>
 #include <lapwing/gpu.h>
 #include <lapwing/phase.h>
 #include <lapwing/profile.h>

@@ -1,10 +1,11 @@
-/* LAPWING_PHASE: one run of a phase, as long as a block. */
+/* One run of a phase: as long as a block, or between two calls. */
 #include "bench/phase_block.h"
 
 #include "bench/warmup_gains.h"
 #include "monitor/meter.h"
 #include "os/os.h"
 #include "record/late_call.h"
+#include "record/name.h"
 #include "record/recorder.h"
 #include "record/scope.h"
 
@@ -13,13 +14,56 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* On the heap, so that a longjmp past the block leaves no watch on a dead stack. */
-struct lapwing_open_phase_ {
+struct lapwing_phase {
     struct lw_meter meter;
     struct lw_phase_log log;
     struct lw_warmup_gains *warmup;
-    uint32_t serial, scope;
     int64_t started_ns;
+};
+
+static void start_measuring(struct lapwing_phase *run, const char *name)
+{
+    run->log = lw_phase_log_open(name);
+    run->warmup = lw_warmup_gains_begin(name);
+    lw_meter_start(&run->meter, (struct lw_meter_plan){0});
+    lw_meter_resume(&run->meter);
+}
+
+static void record_run(struct lapwing_phase *run, int64_t ended_ns)
+{
+    lw_meter_pause(&run->meter);
+    lw_meter_stop(&run->meter);
+    lw_warmup_gains_end(run->warmup);
+    run->meter.usage.runs = 1;
+    lw_phase_log_run(run->log, run->started_ns, ended_ns - run->started_ns);
+    lw_phase_log_usage(run->log, &run->meter.usage);
+}
+
+lapwing_phase *lapwing_phase_begin(const lapwing_name *name)
+{
+    if (!name || lw_is_busy() || !lw_recorder_start())
+        return NULL;
+    lapwing_phase *run = malloc(sizeof *run);
+    if (!run) {
+        lw_store_count(LW_INCIDENT_NO_ROOM);
+        return NULL;
+    }
+    start_measuring(run, lw_name_text(name));
+    run->started_ns = lw_os_monotonic_ns();
+    return run;
+}
+
+void lapwing_phase_end(lapwing_phase *phase)
+{
+    if (phase)
+        record_run(phase, lw_os_monotonic_ns());
+    free(phase);
+}
+
+/* On the heap, so that a longjmp past the block leaves no watch on a dead stack. */
+struct lapwing_open_phase_ {
+    struct lapwing_phase run;
+    uint32_t serial, scope;
     struct lapwing_open_phase_ *outer;
     uint32_t count; /* Of this and the blocks around it. */
 };
@@ -50,12 +94,9 @@ static lapwing_phase_token_ open_phase(const char *name)
     phase->count = lw_phase_blocks_open() + 1;
     phase->outer = innermost;
     innermost = phase;
-    phase->log = lw_phase_log_open(name);
-    phase->warmup = lw_warmup_gains_begin(name);
-    lw_meter_start(&phase->meter, (struct lw_meter_plan){0});
-    lw_meter_resume(&phase->meter);
+    start_measuring(&phase->run, name);
     phase->scope = lapwing_scope_open_dynamic_(name);
-    phase->started_ns = lw_os_monotonic_ns();
+    phase->run.started_ns = lw_os_monotonic_ns();
     return token_of(phase);
 }
 
@@ -75,24 +116,19 @@ static void discard_innermost(void)
 {
     struct lapwing_open_phase_ *phase = innermost;
     innermost = phase->outer;
-    lw_meter_stop(&phase->meter);
-    lw_warmup_gains_end(phase->warmup);
+    lw_meter_stop(&phase->run.meter);
+    lw_warmup_gains_end(phase->run.warmup);
     free(phase);
 }
 
 static void end_innermost(void)
 {
     struct lapwing_open_phase_ *phase = innermost;
-    int64_t run_ns = lw_os_monotonic_ns() - phase->started_ns;
+    int64_t ended_ns = lw_os_monotonic_ns();
     innermost = phase->outer;
     if (phase->scope)
         lapwing_scope_close_(phase->scope);
-    lw_meter_pause(&phase->meter);
-    lw_meter_stop(&phase->meter);
-    lw_warmup_gains_end(phase->warmup);
-    phase->meter.usage.runs = 1;
-    lw_phase_log_run(phase->log, phase->started_ns, run_ns);
-    lw_phase_log_usage(phase->log, &phase->meter.usage);
+    record_run(&phase->run, ended_ns);
     free(phase);
 }
 

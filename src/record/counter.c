@@ -1,4 +1,5 @@
 /* LAPWING_COUNTER. A counter is a child of each thread's root, wherever it is set. */
+#include "record/name.h"
 #include "record/prune.h"
 #include "record/tally.h"
 #include "record/thread.h"
@@ -32,4 +33,11 @@ void lapwing_counter_set_(lapwing_site_ *site, const char *name, double value)
     else if (root)
         lw_store_count(LW_INCIDENT_BAD_VALUE);
     lw_move(cursor);
+}
+
+void lapwing_counter_set(const lapwing_name *name, double value)
+{
+    if (name)
+        lapwing_counter_set_(&(lapwing_site_){lw_name_key(name, LW_NODE_COUNTER)},
+                             lw_name_text(name), value);
 }

@@ -4,6 +4,7 @@
  * Only the timeline marks the thread busy here. Otherwise a node changes only while the cursor is
  * inside it, so a signal handler's scopes become its children and touch nothing of its own. */
 #include "os/counter.h"
+#include "record/name.h"
 #include "record/range.h"
 #include "record/scope.h"
 #include "record/tally.h"
@@ -39,12 +40,22 @@ LW_HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
         start(node);
 }
 
-LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
+static LW_INLINE uint32_t open_known(uint64_t key, const char *name)
 {
     if (lw_may_have_forked())
         return lw_scope_open_key(key, name);
     struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     return LW_UNLIKELY(node->key != key) ? lw_scope_open_key(key, name) : start(node);
+}
+
+LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
+{
+    return open_known(key, name);
+}
+
+LW_HOT uint32_t lapwing_scope_enter(const lapwing_name *name)
+{
+    return name ? open_known(lw_name_key(name, LW_NODE_BLOCK), lw_name_text(name)) : 0;
 }
 
 /* Comparing with the guess's name is quicker than hashing. */
@@ -126,7 +137,7 @@ static LW_INLINE void close_block(struct lw_node *node, uint32_t token, bool is_
 }
 
 /* Each closer asks once whether anything is unusual, which spares the usual case a branch. */
-LW_HOT void lapwing_scope_close_(uint32_t token)
+static LW_INLINE void close_token(uint32_t token)
 {
     if (!lw_is_forked_or_traced())
         close_block(lw_node_open_at(lw_fast_cursor()), token, false);
@@ -134,6 +145,17 @@ LW_HOT void lapwing_scope_close_(uint32_t token)
         close_block(lw_node_open_at(lw_fast_cursor()), token, true);
     else
         lw_scope_close_block(token);
+}
+
+LW_HOT void lapwing_scope_close_(uint32_t token)
+{
+    close_token(token);
+}
+
+LW_HOT void lapwing_scope_exit(uint32_t token)
+{
+    if (token)
+        close_token(token);
 }
 
 static LW_INLINE void close_sampled(struct lw_node *node, uint32_t token)

@@ -1,0 +1,56 @@
+/* Plain functions for what C does with macros, so that other languages can call them. They record
+ * to the same trees. Like the macros, they cannot fail and need no initialisation. */
+#ifndef LAPWING_BINDING_H
+#define LAPWING_BINDING_H
+
+#include <lapwing/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Good on every thread for the life of the process, through forks and resets. */
+typedef struct lapwing_name lapwing_name;
+
+/* Equal texts give one name. Past LAPWING_MAX_NAMES, so do alike ones. Null if recording is off or
+ * full, and every call accepts that. */
+LAPWING_OPTIONAL_API const lapwing_name *lapwing_name_get(const char *text);
+
+/* The two ends of LAPWING_SCOPE. The token is 0 if nothing was opened, and may still be passed. */
+LAPWING_OPTIONAL_API uint32_t lapwing_scope_enter(const lapwing_name *name);
+LAPWING_OPTIONAL_API void lapwing_scope_exit(uint32_t token);
+
+LAPWING_OPTIONAL_API void lapwing_counter_set(const lapwing_name *name, double value);
+
+/* Records a fact about the run, such as ("model", "resnet50"). The last value of a key wins. */
+LAPWING_OPTIONAL_API void lapwing_fact_set(const char *key, const char *value);
+
+/* One run of a phase. Runs may overlap, and any thread may end one, once. It opens no scope: to
+ * show it in the tree as LAPWING_PHASE does, open a scope or a call of that name inside it. */
+typedef struct lapwing_phase lapwing_phase;
+
+LAPWING_OPTIONAL_API lapwing_phase *lapwing_phase_begin(const lapwing_name *name);
+LAPWING_OPTIONAL_API void lapwing_phase_end(lapwing_phase *phase);
+
+#ifdef LAPWING_DISABLE
+/* clang-format off */
+LAPWING_OPTIONAL_API const lapwing_name *lapwing_name_get(const char *text)
+{ return (void)text, LAPWING_NULL_; }
+LAPWING_OPTIONAL_API uint32_t lapwing_scope_enter(const lapwing_name *name)
+{ return (void)name, 0; }
+LAPWING_OPTIONAL_API void lapwing_scope_exit(uint32_t token) { (void)token; }
+LAPWING_OPTIONAL_API void lapwing_counter_set(const lapwing_name *name, double value)
+{ (void)name, (void)value; }
+LAPWING_OPTIONAL_API void lapwing_fact_set(const char *key, const char *value)
+{ (void)key, (void)value; }
+LAPWING_OPTIONAL_API lapwing_phase *lapwing_phase_begin(const lapwing_name *name)
+{ return (void)name, LAPWING_NULL_; }
+LAPWING_OPTIONAL_API void lapwing_phase_end(lapwing_phase *phase) { (void)phase; }
+/* clang-format on */
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
