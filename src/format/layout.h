@@ -138,13 +138,19 @@ struct lw_node {
     uint32_t valid; /* 0 after a reset or a fold: the tally counts as empty. Otherwise scratch. */
     uint32_t token, due;     /* Scratch. */
     lw_ref same_hash, label; /* Scratch. */
-    uint32_t lap_in_call;    /* The number of the latest lap. */
+    union {
+        uint32_t lap_in_call; /* The number of the latest lap. */
+        lw_ref entered_from;  /* Scratch, of a range. */
+    };
     uint64_t first_call;
     uint64_t start; /* When the latest timed call began, or the counter was last set. */
     struct lw_tally tally;
     lw_ref next;                  /* The thread's next node, in order of creation. */
     uint32_t index, parent_index; /* Positions in that order. The root is 0. */
-    uint32_t lap;
+    union {
+        uint32_t lap;
+        uint32_t is_concurrent; /* Of a range: see concurrent.h. */
+    };
     uint16_t name_length;
     uint8_t kind;
     uint8_t name_cut;     /* The name was longer than LW_NAME_LIMIT. */
@@ -181,7 +187,7 @@ struct lw_thread {
     lw_ref holes, scraps;
     uint32_t prune_after;
     uint8_t is_prunable, has_left_calls, spare[2];
-    uint64_t reserved[1];
+    uint64_t serial;
 };
 
 enum lw_record_type {
