@@ -1,4 +1,5 @@
-# Lists the MPIs that are installed in lapwing_mpis. FindMPI can only find one.
+# Lists the MPIs that are installed in lapwing_mpis, for the examples and tests. FindMPI can only
+# find one.
 find_package(PkgConfig QUIET)
 set(lapwing_mpis)
 if(PKG_CONFIG_FOUND)

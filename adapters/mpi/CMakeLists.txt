@@ -1,8 +1,3 @@
-if(NOT lapwing_mpis)
-  message(STATUS "No mpi.h: lapwing run --mpi will not work. make deps fetches both MPIs.")
-  return()
-endif()
-
 # The command looks for these relative to itself.
 cmake_path(SET destination NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/lapwing)
 cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE folder)
@@ -21,9 +16,10 @@ endfunction()
 lapwing_mpi_module(lapwing-mpi preload.c choose.c)
 
 # With the shared library, a program that also uses it has one tree.
-foreach(mpi IN LISTS lapwing_mpis)
+foreach(mpi openmpi mpich standard)
   lapwing_mpi_module(lapwing-mpi-${mpi} adapter.c communicators.c job.c narrow.c)
   target_include_directories(lapwing-mpi-${mpi} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_include_directories(lapwing-mpi-${mpi} SYSTEM PRIVATE ${lapwing_${mpi}_INCLUDE_DIRS})
+  string(TOUPPER LW_MPI_ABI_${mpi} abi)
+  target_compile_definitions(lapwing-mpi-${mpi} PRIVATE ${abi})
   target_link_libraries(lapwing-mpi-${mpi} PRIVATE lapwing::lapwing)
 endforeach()

@@ -1,4 +1,4 @@
-/* Turns calls into scopes and rounds. It is built once for each MPI, and sends no message: a job
+/* Turns calls into scopes and rounds. It is built once for each ABI, and sends no message: a job
  * runs as it would have, even if only some of its ranks are recorded. */
 #include "communicators.h"
 #include "job.h"
@@ -15,12 +15,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#ifdef OPEN_MPI
-#define FAMILY "Open MPI"
-#else
-#define FAMILY "MPICH"
-#endif
-
 enum {
     WINDOW_LIMIT = 64,
     /* The reader holds every rank's window at once, so a large communicator has a smaller one. */
@@ -36,6 +30,7 @@ static const struct {
     size_t count_place;
 } calls[] = {MPI_CALLS(DESCRIBE)};
 
+static const char *family;
 static struct lw_mpi_rank_record *rank_record;
 
 /* WITHIN_INIT keeps out the calls that an MPI makes to itself as it starts. */
@@ -50,9 +45,9 @@ static _Atomic enum {
 static void add_rank(const struct lw_mpi_round *init)
 {
     int rank, size;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    mpi_job_check_launcher(size, FAMILY);
+    PMPI_Comm_rank(LW_MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(LW_MPI_COMM_WORLD, &size);
+    mpi_job_check_launcher(size, family);
     struct lw_mpi_rank_record record = {
         .job = mpi_job_key(size),
         .rank = (uint32_t)rank,
@@ -129,12 +124,12 @@ static struct lw_mpi_window_record *seek_window(const struct communicator *state
         .twin = state->twin,
         .size = (uint32_t)state->size,
         .capacity = state->size > LARGE_COMMUNICATOR ? SMALL_WINDOW_ROUNDS : WINDOW_ROUNDS};
-    char name[MPI_MAX_OBJECT_NAME] = "";
+    char name[LW_MPI_MAX_OBJECT_NAME] = "";
     int length;
     PMPI_Comm_get_name(handle, name, &length);
     snprintf(head.call, sizeof head.call, "%s", calls[id].name);
     snprintf(head.communicator, sizeof head.communicator, "%.63s", name);
-    if (handle == MPI_COMM_WORLD)
+    if (handle == LW_MPI_COMM_WORLD)
         return add_window(&head);
     pthread_mutex_lock(&mutex);
     struct lw_mpi_window_record *window = reuse_or_add(&head);
@@ -206,13 +201,13 @@ static void leave(struct mpi_call *call, int result)
         leave_round(call->window);
     if (call->scope)
         lapwing_scope_close_(call->scope);
-    if (kind == MPI_KIND_START && result == MPI_SUCCESS)
+    if (kind == MPI_KIND_START && result == LW_MPI_SUCCESS)
         start(&(struct lw_mpi_round){call->entered_ns, 0,
                                      (float)(lapwing_now_ns() - call->entered_ns)});
-    else if (kind == MPI_KIND_CREATE && result == MPI_SUCCESS)
+    else if (kind == MPI_KIND_CREATE && result == LW_MPI_SUCCESS)
         communicators_note_child((MPI_Comm)call->arguments[0],
                                  *(const MPI_Comm *)call->arguments[call->count - 1]);
 }
 
 __attribute__((visibility("default")))
-const struct mpi_adapter lapwing_private_mpi_adapter = {enter, leave, mpi_narrow};
+const struct mpi_adapter lapwing_private_mpi_adapter = {&family, enter, leave, mpi_narrow};

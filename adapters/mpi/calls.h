@@ -118,6 +118,7 @@ struct mpi_narrowed {
 
 /* An adapter exports one of these, as MPI_ADAPTER_SYMBOL. */
 struct mpi_adapter {
+    const char **family; /* Its loader sets it to the family of the MPI: "Open MPI" or "MPICH". */
     void (*enter)(struct mpi_call *call);
     void (*leave)(struct mpi_call *call, int result);
     /* `letters` are those of MPI_LARGE_CALLS. Returns 0, or the error that it has given MPI. */

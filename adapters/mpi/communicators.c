@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static int attribute = MPI_KEYVAL_INVALID;
+static int attribute = LW_MPI_KEYVAL_INVALID;
 static struct communicator *world;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct communicator *living; /* By members, then twin. */
@@ -26,6 +26,15 @@ static void enlist(struct communicator *added)
     pthread_mutex_unlock(&mutex);
 }
 
+/* A duplicate gets a state of its own. */
+static int leave_behind(MPI_Comm handle, int key, void *unused, void *value, void *copy,
+                        int *is_copied)
+{
+    (void)handle, (void)key, (void)unused, (void)value, (void)copy;
+    *is_copied = 0;
+    return LW_MPI_SUCCESS;
+}
+
 static int forget(MPI_Comm handle, int key, void *value, void *unused)
 {
     (void)handle, (void)key, (void)unused;
@@ -39,7 +48,7 @@ static int forget(MPI_Comm handle, int key, void *value, void *unused)
         world = NULL;
     pthread_mutex_unlock(&mutex);
     free(gone);
-    return MPI_SUCCESS;
+    return LW_MPI_SUCCESS;
 }
 
 /* False if some belong to another job, as after MPI_Comm_spawn. */
@@ -53,13 +62,13 @@ static bool hash_members(MPI_Comm handle, int size, uint64_t *hash)
         own[i] = i;
     MPI_Group group, everyone;
     PMPI_Comm_group(handle, &group);
-    PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
+    PMPI_Comm_group(LW_MPI_COMM_WORLD, &everyone);
     PMPI_Group_translate_ranks(group, size, own, everyone, in_world);
     PMPI_Group_free(&group);
     PMPI_Group_free(&everyone);
     bool all_known = true;
     for (int i = 0; i < size; i++) {
-        all_known &= in_world[i] != MPI_UNDEFINED;
+        all_known &= in_world[i] != LW_MPI_UNDEFINED;
         *hash += lw_hash_mix((uint64_t)in_world[i] + 1);
     }
     free(own);
@@ -85,20 +94,20 @@ static struct communicator *adopt(MPI_Comm handle, uint64_t origin)
 
 void communicators_start(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &attribute, NULL);
-    world = adopt(MPI_COMM_WORLD, 1);
+    PMPI_Comm_create_keyval(leave_behind, forget, &attribute, NULL);
+    world = adopt(LW_MPI_COMM_WORLD, 1);
 }
 
 /* One whose making we did not see is adopted at its first collective, on all its ranks alike. */
 struct communicator *communicators_find(MPI_Comm handle)
 {
-    if (!world || handle == MPI_COMM_NULL)
+    if (!world || handle == LW_MPI_COMM_NULL)
         return NULL;
-    if (handle == MPI_COMM_WORLD)
+    if (handle == LW_MPI_COMM_WORLD)
         return world;
     struct communicator *state;
     int found;
-    if (PMPI_Comm_get_attr(handle, attribute, (void *)&state, &found) != MPI_SUCCESS)
+    if (PMPI_Comm_get_attr(handle, attribute, (void *)&state, &found) != LW_MPI_SUCCESS)
         return NULL;
     return found ? state : adopt(handle, 0);
 }
@@ -109,6 +118,6 @@ void communicators_note_child(MPI_Comm parent, MPI_Comm child)
     if (!state)
         return;
     state->children++;
-    if (child != MPI_COMM_NULL)
+    if (child != LW_MPI_COMM_NULL)
         adopt(child, state->size ? lw_hash_mix(state->key + state->children) : 0);
 }

@@ -2,9 +2,9 @@
 #ifndef LW_MPI_COMMUNICATORS_H
 #define LW_MPI_COMMUNICATORS_H
 
+#include "abi.h"
 #include "calls.h"
 
-#include <mpi.h>
 #include <stdbool.h>
 
 struct communicator {

@@ -50,9 +50,8 @@ void mpi_job_check_launcher(int size, const char *own_family)
     for (size_t i = 0; size == 1 && i < sizeof launchers / sizeof *launchers; i++) {
         long started = number_in(launchers[i][0]);
         if (started > 1 && strcmp(launchers[i][1], own_family) != 0)
-            mpi_refuse("%s is built for %s's ABI, but a launcher for %s started it, so each of the "
-                       "%ld ranks "
-                       "would run alone. Use the mpirun of its own MPI.",
+            mpi_refuse("%s uses %s, but a launcher for %s started it, so each of the "
+                       "%ld ranks would run alone. Use the mpirun of its own MPI.",
                        program_invocation_short_name, own_family, launchers[i][1], started);
     }
 }

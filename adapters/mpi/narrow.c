@@ -1,7 +1,8 @@
 #include "narrow.h"
 
+#include "abi.h"
+
 #include <limits.h>
-#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,14 +27,15 @@ static int find_party(const mpi_word *words, size_t count, struct party *party)
     party->peer_size = party->own_size;
     if (is_inter)
         PMPI_Comm_remote_size(handle, &party->peer_size);
-    party->is_root = (int)words[count - 2] == (is_inter ? MPI_ROOT : rank);
-    return MPI_SUCCESS;
+    party->is_root = (int)words[count - 2] == (is_inter ? LW_MPI_ROOT : rank);
+    return LW_MPI_SUCCESS;
 }
 
 /* 0 for an array that MPI does not look at, which may be no array at all. */
 static int length_of(char letter, const struct party *party, const mpi_word *words)
 {
-    if ((letter == 'r' && !party->is_root) || (letter == 's' && words[0] == (mpi_word)MPI_IN_PLACE))
+    if ((letter == 'r' && !party->is_root) ||
+        (letter == 's' && words[0] == (mpi_word)LW_MPI_IN_PLACE))
         return 0;
     return letter == 'l' ? party->own_size : party->peer_size;
 }
@@ -57,7 +59,7 @@ static bool narrow_array(mpi_word *word, int *room, int length)
 
 static int fail(int error)
 {
-    PMPI_Comm_call_errhandler(MPI_COMM_SELF, error);
+    PMPI_Comm_call_errhandler(LW_MPI_COMM_SELF, error);
     return error;
 }
 
@@ -70,22 +72,22 @@ static int narrow_arrays(struct mpi_narrowed *call, const char *letters)
     int *room = call->arrays =
         calloc((size_t)party.own_size + (size_t)party.peer_size, MOST_ARRAYS * sizeof *room);
     if (!room)
-        return fail(MPI_ERR_NO_MEM);
+        return fail(LW_MPI_ERR_NO_MEM);
     for (size_t i = 0; letters[i]; i++) {
         if (letters[i] == '.' || letters[i] == 'c')
             continue;
         int length = length_of(letters[i], &party, call->words);
         if (!narrow_array(&call->words[i], room, length))
-            return fail(MPI_ERR_ARG);
+            return fail(LW_MPI_ERR_ARG);
         room += length;
     }
-    return MPI_SUCCESS;
+    return LW_MPI_SUCCESS;
 }
 
 int mpi_narrow(struct mpi_narrowed *call, const char *letters)
 {
     for (size_t i = 0; letters[i]; i++)
         if (letters[i] == 'c' && !fits((int64_t)call->words[i]))
-            return fail(MPI_ERR_ARG);
-    return letters[strspn(letters, ".c")] ? narrow_arrays(call, letters) : MPI_SUCCESS;
+            return fail(LW_MPI_ERR_ARG);
+    return letters[strspn(letters, ".c")] ? narrow_arrays(call, letters) : LW_MPI_SUCCESS;
 }

@@ -41,9 +41,7 @@ int cli_mpi_preload(void)
     *strrchr(own, '/') = '\0';
     snprintf(wanted, sizeof wanted, "%s/../libexec/lapwing/" WRAPPERS, own);
     if (!realpath(wanted, path))
-        return cli_fail("--mpi needs %s, which this build lacks. Install the headers of Open MPI "
-                        "or MPICH, as make deps does, and build again.",
-                        wanted);
+        return cli_fail("--mpi needs %s, which is missing: install Lapwing again", wanted);
     if (strpbrk(path, ":;"))
         return cli_fail("cannot preload %s: install Lapwing in a path with no ':' or ';'", path);
     /* AddressSanitizer stops a program that preloads anything, lest that replace malloc. */

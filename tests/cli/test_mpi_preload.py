@@ -92,12 +92,12 @@ def test_an_installed_command_finds_its_adapters_or_says_which_it_lacks(
     next(prefix.rglob(f"lapwing-mpi-{mpi.name}.so")).unlink()
     result = mpi.run(*mpi.record(), mpi.example, check=False)
     assert result.returncode == 2
-    assert f"adapter for it. Install the headers of its ABI (lib{mpi.name}-dev" in result.stderr
+    assert f"lapwing-mpi-{mpi.name}.so is missing. Install Lapwing again" in result.stderr
 
     next(prefix.rglob("lapwing-mpi.so")).unlink()
     result = mpi.run(*mpi.record(), "true", check=False)
     assert result.returncode == 2
-    assert "lapwing-mpi.so, which this build lacks" in result.stderr
+    assert "lapwing-mpi.so, which is missing" in result.stderr
 
 
 def test_the_other_mpis_launcher_is_an_error(mpi, build_dir, require):

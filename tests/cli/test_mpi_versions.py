@@ -79,6 +79,26 @@ int main(void)
     return PMPI_Finalize();
 }
 """
+HALVES = """
+#include <mpi.h>
+int main(void)
+{
+    int rank;
+    MPI_Comm half, copy;
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &half);
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    for (int i = 0; i < 5; i++)
+        MPI_Barrier(half);
+    for (int i = 0; i < 3; i++)
+        MPI_Barrier(copy);
+    MPI_Comm_free(&half);
+    MPI_Comm_free(&copy);
+    return MPI_Finalize();
+}
+"""
+ABI_VERSION = "int PMPI_Abi_get_version(int *major, int *minor) { *major = %d; return 0; }"
 RENAMED = """
 #include <string.h>
 int PMPI_Get_library_version(char *text, int *length) { strcpy(text, "%s"); return 0; }
@@ -97,11 +117,11 @@ def mpi5(source_dir, require):
 
 @pytest.fixture
 def mpi(request, build_dir, require):
-    if request.param != "mpich5":
+    if request.param in LAUNCHERS:
         return find_mpi(request.param, build_dir, require)
     found, folder = find_mpi("mpich", build_dir, require), request.getfixturevalue("mpi5") / "bin"
     found.mpirun = [folder / "mpiexec", *found.mpirun[1:]]
-    found.compiler = folder / "mpicc"
+    found.compiler = folder / ("mpicc_abi" if request.param == "standard" else "mpicc")
     return found
 
 
@@ -115,7 +135,7 @@ def build(mpi, source, *flags):
     return "./app"
 
 
-@under("mpich", "mpich5")
+@under("mpich", "mpich5", "standard")
 def test_large_count_calls_are_the_same_scopes_and_rounds_as_the_others(mpi):
     report = mpi.report_of(build(mpi, MIXED_COUNTS))
     expected = {"MPI_Init": 4, "MPI_Allreduce": 40, "MPI_Allgather": 20, "MPI_Finalize": 4}
@@ -151,7 +171,7 @@ def test_a_count_too_large_for_an_older_mpi_is_an_error_and_is_not_cut(mpi):
     assert counts(mpi.report_of(build(mpi, TOO_LARGE))) == {"MPI_Init": 4, "MPI_Finalize": 4}
 
 
-@under("mpich", "mpich5")
+@under("mpich", "mpich5", "standard")
 def test_a_program_with_only_sessions_is_timed_and_told_why_it_has_no_barriers(mpi):
     report = mpi.report_of(build(mpi, SESSIONS))
     assert (counts(report), report["barriers"]) == ({"MPI_Barrier": 20}, [])
@@ -159,7 +179,7 @@ def test_a_program_with_only_sessions_is_timed_and_told_why_it_has_no_barriers(m
     assert warnings(report) == {"mpi_sessions"}
 
 
-@under("mpich", "mpich5")
+@under("mpich", "mpich5", "standard")
 def test_sessions_have_barriers_after_mpi_init_as_that_warning_says(mpi):
     report = mpi.report_of(build(mpi, SESSIONS), "init")
     assert rounds(report) == {"MPI_Barrier (copy 1)": 4}
@@ -174,14 +194,31 @@ def test_a_job_whose_mpi_init_was_not_seen_still_has_barriers(mpi):
 
 
 @under("mpich5")
-@pytest.mark.parametrize("source", [MIXED_COUNTS, SESSIONS], ids=["world", "sessions"])
-def test_the_standard_abi_is_refused_with_its_remedy(mpi, source):
-    mpi.compiler = mpi.compiler.with_name("mpicc_abi")
-    program = build(mpi, source)
-    mpi.run(*mpi.mpirun, program)
+@pytest.mark.parametrize(("compiler", "abi"), [("mpicc", "MPICH"), ("mpicc_abi", "STANDARD")])
+def test_the_adapters_declarations_are_those_of_mpi_5(mpi, compiler, abi, source_dir):
+    mpi.compiler = mpi.compiler.with_name(compiler)
+    source = (source_dir / "tests/mpi/abi.c").read_text()
+    program = build(mpi, source, f"-I{source_dir}/adapters", f"-DLW_MPI_ABI_{abi}")
+    assert mpi.run(program, check=False).returncode == 0
+
+
+@under("standard")
+def test_under_the_standard_abi_communicators_are_told_apart(mpi):
+    report = mpi.report_of(build(mpi, HALVES))
+    assert sorted(rounds(report).values()) == [2, 4, 4]
+    assert not warnings(report)
+
+
+@under("standard")
+@pytest.mark.parametrize("version", [-1, 2], ids=["draft", "later"])
+def test_another_version_of_the_standard_abi_is_refused_with_its_remedy(mpi, version):
+    Path("version.c").write_text(ABI_VERSION % version)
+    mpi.run("cc", "-shared", "-fPIC", "version.c", "-o", "version.so")
+    program = build(mpi, MIXED_COUNTS)
+    mpi.settings["LD_PRELOAD"] += f":{Path('version.so').resolve()}"
     result = mpi.run(*mpi.record(), program, check=False)
     assert result.returncode == 2
-    assert "app uses MPI 5's standard ABI" in result.stderr
+    assert "app uses another version of MPI's standard ABI" in result.stderr
     assert "with mpicc instead of mpicc_abi" in result.stderr
 
 

@@ -14,4 +14,12 @@ foreach(mpi IN LISTS lapwing_mpis)
   set_target_properties(clock-${mpi} PROPERTIES PREFIX ""
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(clock-${mpi} PRIVATE PkgConfig::lapwing_${mpi} ${CMAKE_DL_LIBS})
+
+  add_executable(abi-${mpi} abi.c)
+  set_target_properties(abi-${mpi} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  string(TOUPPER LW_MPI_ABI_${mpi} abi)
+  target_compile_definitions(abi-${mpi} PRIVATE ${abi})
+  target_include_directories(abi-${mpi} PRIVATE ${PROJECT_SOURCE_DIR}/adapters)
+  target_link_libraries(abi-${mpi} PRIVATE PkgConfig::lapwing_${mpi})
+  add_test(NAME mpi_abi_${mpi} COMMAND abi-${mpi})
 endforeach()
