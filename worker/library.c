@@ -1,9 +1,9 @@
 #include "worker/library.h"
 
+#include "worker/places.h"
 #include "worker/status.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,23 +18,15 @@ static bool try_library(const struct library_search *search, const char *path, s
     return library && search->accept(library, path, why);
 }
 
-static bool try_matches(const struct library_search *search, const char *prefix,
-                        const char *pattern, struct text *why)
+struct attempt {
+    const struct library_search *search;
+    struct text *why;
+};
+
+static bool try_file(const char *path, void *context)
 {
-    if (!prefix || !*prefix)
-        return false;
-    struct text full = {0};
-    for (; *prefix; prefix++)
-        text_add(&full, "%s%c", strchr("*?[\\", *prefix) ? "\\" : "", *prefix);
-    text_add(&full, "/%s", pattern);
-    glob_t matches;
-    if (glob(full.bytes, 0, NULL, &matches) != 0)
-        return false;
-    bool loaded = false;
-    for (size_t i = 0; i < matches.gl_pathc && !loaded; i++)
-        loaded = try_library(search, matches.gl_pathv[i], why);
-    globfree(&matches);
-    return loaded;
+    const struct attempt *attempt = context;
+    return access(path, F_OK) == 0 && try_library(attempt->search, path, attempt->why);
 }
 
 /* `why` is left with the fault of the last file that was there but could not be used. */
@@ -44,14 +36,11 @@ static bool try_usual_places(const struct library_search *search, struct text *w
     for (const char *const *name = search->names; *name; name++)
         if (try_library(search, *name, &absent))
             return true;
-    const char *prefixes[] = {getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX"), "/usr/local",
-                              search->prefix};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        for (const char *const *pattern = search->patterns; *pattern; pattern++)
-            if (try_matches(search, prefixes[i], *pattern, why))
-                return true;
-    return search->last_resort && access(search->last_resort, F_OK) == 0 &&
-           try_library(search, search->last_resort, why);
+    struct attempt attempt = {search, why};
+    const struct places places = {search->in_prefix, search->in_packages, try_file, &attempt};
+    return places_try_usual(&places) || places_try_prefix(&places, search->prefix) ||
+           (search->found_at_build && try_file(search->found_at_build, &attempt)) ||
+           places_try_pythons(&places);
 }
 
 static bool load_named(const struct library_search *search, const char *path)

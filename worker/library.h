@@ -4,13 +4,12 @@
 
 #include "worker/runtime.h"
 
-/* Both lists end in null. */
 struct library_search {
-    const char *const *names;    /* For the system's own search. */
-    const char *const *patterns; /* Then under the active environment, /usr/local and `prefix`. */
-    const char *prefix;
-    const char *last_resort; /* A path, or null. */
-    const char *which_file;  /* Advice on what --runtime-lib takes. */
+    const char *const *names;            /* For the system's own search. It ends in null. */
+    const char *in_prefix, *in_packages; /* Then, as in worker/places.h. */
+    const char *prefix;                  /* Where its maker's archive is usually unpacked. */
+    const char *found_at_build;          /* A path, or null. */
+    const char *which_file;              /* Advice on what --runtime-lib takes. */
     const char *how_to_install;
     /* Looks up the calls. If the library will not do, it adds the reason to `why`. */
     bool (*accept)(void *library, const char *path, struct text *why);

@@ -8,19 +8,18 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define OLDEST_API 15
-#if ORT_API_VERSION < OLDEST_API
-#error "The adapter needs the headers of ONNX Runtime 1.15 or later"
-#endif
 
 enum {
     MAX_WARNINGS = 3
 };
 
-const OrtApi *ort;
+const union lw_ort_api *ort;
 uint32_t ort_version;
-static const OrtApiBase *base;
+static const struct lw_ort_base *base;
 
 /* Release 1.N has API N. Asking for a later one would make the runtime print a complaint. */
 static uint32_t newest_shared_api(const char *release)
@@ -28,7 +27,7 @@ static uint32_t newest_shared_api(const char *release)
     char *end;
     unsigned long major = strtoul(release, &end, 10);
     unsigned long minor = *end == '.' ? strtoul(end + 1, NULL, 10) : 0;
-    return major > 1 || minor > ORT_API_VERSION ? ORT_API_VERSION : (uint32_t)minor;
+    return major > 1 || minor > LW_ORT_API_VERSION ? LW_ORT_API_VERSION : (uint32_t)minor;
 }
 
 static bool accept_library(void *library, const char *path, struct text *why)
@@ -38,7 +37,7 @@ static bool accept_library(void *library, const char *path, struct text *why)
         text_add(why, "%s is some other library, without OrtGetApiBase", path);
         return false;
     }
-    const OrtApiBase *(*get_base)(void);
+    const struct lw_ort_base *(*get_base)(void);
     memcpy(&get_base, &symbol, sizeof get_base);
     base = get_base();
     const char *release = base->GetVersionString();
@@ -55,19 +54,16 @@ bool ort_load(const char *path, struct runtime_facts *facts)
 {
     const struct library_search search = {
         .names = (const char *const[]){"libonnxruntime.so.1", "libonnxruntime.so", NULL},
-        .patterns =
-            (const char *const[]){"lib*/libonnxruntime.so*",
-                                  "lib*/python3*/site-packages/onnxruntime/capi/libonnxruntime.so*",
-                                  NULL},
+        .in_prefix = "lib*/libonnxruntime.so*",
+        .in_packages = "onnxruntime/capi/libonnxruntime.so*",
         .prefix = "/opt/onnxruntime",
 #ifdef RUNTIME_FOUND_AT_BUILD
-        .last_resort = RUNTIME_FOUND_AT_BUILD,
+        .found_at_build = RUNTIME_FOUND_AT_BUILD,
 #endif
         .which_file =
             "--runtime-lib names the file to load: lib/libonnxruntime.so in a release, or "
             "onnxruntime/capi/libonnxruntime.so.VERSION in the Python package",
-        .how_to_install = "install conda-forge's onnxruntime-cpp, or Python's onnxruntime in the "
-                          "active environment",
+        .how_to_install = "run pip install onnxruntime, or install conda-forge's onnxruntime-cpp",
         .accept = accept_library};
     setenv("ORT_DISABLE_TELEMETRY", "1", 1);
     if (!library_load(&search, path))
@@ -124,14 +120,19 @@ bool ort_ok(OrtStatus *status)
     return STATUS_FAIL("%s", message.bytes);
 }
 
+void ort_free(OrtAllocator *allocator, void *memory)
+{
+    ort->ReleaseStatus(ort->AllocatorFree(allocator, memory));
+}
+
 /* Any of the runtime's threads may log. Its errors also come back as a status, so they are dropped,
  * as is its remark on unused weights, which has no bearing on a measurement. */
-static void record_warning(void *context, OrtLoggingLevel severity, const char *category,
+static void record_warning(void *context, lw_ort_enum severity, const char *category,
                            const char *log_id, const char *location, const char *message)
 {
     static atomic_uint_fast64_t seen;
     (void)context, (void)category, (void)log_id, (void)location;
-    if (severity != ORT_LOGGING_LEVEL_WARNING || strstr(message, "Removing initializer"))
+    if (severity != LW_ORT_LOGGING_LEVEL_WARNING || strstr(message, "Removing initializer"))
         return;
     uint64_t earlier = seen++;
     if (earlier < MAX_WARNINGS) {
@@ -147,7 +148,7 @@ static void record_warning(void *context, OrtLoggingLevel severity, const char *
 OrtEnv *ort_environment(void)
 {
     OrtEnv *environment = NULL;
-    if (ort_ok(ort->CreateEnvWithCustomLogger(record_warning, NULL, ORT_LOGGING_LEVEL_WARNING,
+    if (ort_ok(ort->CreateEnvWithCustomLogger(record_warning, NULL, LW_ORT_LOGGING_LEVEL_WARNING,
                                               "lapwing", &environment)) &&
         ort_ok(ort->DisableTelemetryEvents(environment)))
         return environment;

@@ -2,12 +2,12 @@
 #ifndef LW_ONNXRUNTIME_API_H
 #define LW_ONNXRUNTIME_API_H
 
+#include "abi.h"
+
 #include "worker/runtime.h"
 
-#include <onnxruntime_c_api.h>
-
 /* Set by ort_load. Only the calls of API `ort_version` and earlier exist. */
-extern const OrtApi *ort;
+extern const union lw_ort_api *ort;
 extern uint32_t ort_version;
 
 /* Loads `path`, or if that is null the first usable copy, and notes its version and file. */
@@ -18,5 +18,7 @@ OrtEnv *ort_environment(void);
 
 /* Takes what a call returned. An error is released, and becomes the worker's own. */
 bool ort_ok(OrtStatus *status);
+
+void ort_free(OrtAllocator *allocator, void *memory);
 
 #endif

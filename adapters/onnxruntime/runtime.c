@@ -7,6 +7,8 @@
 
 #include "api/private.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 struct session {
@@ -58,9 +60,9 @@ static struct session *open_session(const struct worker_settings *settings,
 static const char *advice_for(const OrtStatus *status)
 {
     const char *message = ort->GetErrorMessage(status);
-    if (ort->GetErrorCode(status) == ORT_INVALID_PROTOBUF)
+    if (ort->GetErrorCode(status) == LW_ORT_INVALID_PROTOBUF)
         return "the file is not an ONNX model, or it is cut short: check the download or export";
-    if (ort->GetErrorCode(status) == ORT_NOT_IMPLEMENTED || strstr(message, "not a registered"))
+    if (ort->GetErrorCode(status) == LW_ORT_NOT_IMPLEMENTED || strstr(message, "not a registered"))
         return "this build of the runtime lacks an operator: try another --provider, or another "
                "build with --runtime-lib";
     if (strstr(message, "IR version") || strstr(message, "Opset "))
@@ -109,7 +111,7 @@ static bool reset(struct session *session)
         if (!ort_ok(ort->SessionGetOutputName(session->model, i, allocator, &name)))
             return false;
         ok = ort_ok(ort->BindOutputToDevice(session->binding, name, session->host_memory));
-        allocator->Free(allocator, name);
+        ort_free(allocator, name);
     }
     return ok;
 }
@@ -118,7 +120,7 @@ static bool prepare(struct session *session, struct inputs *inputs)
 {
     return ort_ok(ort->CreateIoBinding(session->model, &session->binding)) &&
            ort_ok(ort->CreateRunOptions(&session->run_options)) &&
-           ort_ok(ort->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault,
+           ort_ok(ort->CreateCpuMemoryInfo(LW_ORT_ARENA_ALLOCATOR, LW_ORT_DEFAULT_MEMORY,
                                            &session->host_memory)) &&
            tensors_bind_inputs(session->model, session->binding, inputs) && reset(session);
 }
@@ -141,7 +143,7 @@ static bool start_profiler(struct session *session, const char *folder)
     snprintf(prefix, sizeof prefix, "%s/profile", folder);
     session->profile_folder = folder;
     return ort_ok(ort->EnableProfiling(session->options, prefix)) &&
-           ort_ok(ort->SetSessionExecutionMode(session->options, ORT_SEQUENTIAL));
+           ort_ok(ort->SetSessionExecutionMode(session->options, LW_ORT_SEQUENTIAL));
 }
 
 static bool stop_profiler(struct session *session)
@@ -151,7 +153,7 @@ static bool stop_profiler(struct session *session)
     if (!ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) ||
         !ort_ok(ort->SessionEndProfiling(session->model, allocator, &path)))
         return false;
-    allocator->Free(allocator, path);
+    ort_free(allocator, path);
     return true;
 }
 

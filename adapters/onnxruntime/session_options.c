@@ -6,6 +6,8 @@
 #include "text/typed.h"
 
 #include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #define PROVIDER_SUFFIX "ExecutionProvider"
@@ -127,7 +129,7 @@ static bool set_execution_mode(OrtSessionOptions *session, const char *value)
         return STATUS_FAIL("--session-option execution_mode takes sequential or parallel, not '%s'",
                            value);
     return ort_ok(
-        ort->SetSessionExecutionMode(session, is_parallel ? ORT_PARALLEL : ORT_SEQUENTIAL));
+        ort->SetSessionExecutionMode(session, is_parallel ? LW_ORT_PARALLEL : LW_ORT_SEQUENTIAL));
 }
 
 static bool set_inter_op_threads(OrtSessionOptions *session, const char *value)
@@ -181,11 +183,10 @@ static bool add_entries(OrtSessionOptions *session, const struct worker_settings
 
 OrtSessionOptions *session_options_create(const struct worker_settings *settings)
 {
-    static const GraphOptimizationLevel levels[] = {[WORKER_OPTIMIZE_NONE] = ORT_DISABLE_ALL,
-                                                    [WORKER_OPTIMIZE_BASIC] = ORT_ENABLE_BASIC,
-                                                    [WORKER_OPTIMIZE_EXTENDED] =
-                                                        ORT_ENABLE_EXTENDED,
-                                                    [WORKER_OPTIMIZE_ALL] = ORT_ENABLE_ALL};
+    static const lw_ort_enum levels[] = {[WORKER_OPTIMIZE_NONE] = LW_ORT_DISABLE_ALL,
+                                         [WORKER_OPTIMIZE_BASIC] = LW_ORT_ENABLE_BASIC,
+                                         [WORKER_OPTIMIZE_EXTENDED] = LW_ORT_ENABLE_EXTENDED,
+                                         [WORKER_OPTIMIZE_ALL] = LW_ORT_ENABLE_ALL};
     /* The runtime pins no thread of a pool whose size it is told. */
     int fitting = threads_within_limits();
     OrtSessionOptions *session = NULL;

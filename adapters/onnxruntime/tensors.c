@@ -3,7 +3,9 @@
 #include "worker/status.h"
 #include "worker/values.h"
 
-/* By TensorProto.DataType, which older runtime headers do not all name. */
+#include <string.h>
+
+/* By TensorProto.DataType. */
 static const char *const element_names[] = {[1] = "float32",        [2] = "uint8",
                                             [3] = "int8",           [4] = "uint16",
                                             [5] = "int16",          [6] = "int32",
@@ -21,7 +23,7 @@ enum {
 };
 
 struct tensor_type {
-    ONNXTensorElementDataType onnx_type;
+    lw_ort_enum onnx_type;
     const struct element *element; /* Null if the worker has no such type. */
     size_t rank;
     int64_t sizes[WORKER_MAX_RANK]; /* Unless the rank is higher. */
@@ -39,12 +41,12 @@ static bool read_tensor_type(const OrtTensorTypeAndShapeInfo *info, struct tenso
            ort_ok(ort->GetDimensions(info, type->sizes, type->rank));
 }
 
-static ONNXTensorElementDataType onnx_type_of(const struct element *element)
+static lw_ort_enum onnx_type_of(const struct element *element)
 {
     for (size_t number = 0; number < ELEMENT_TYPES; number++)
         if (element_names[number] && strcmp(element_names[number], element->name) == 0)
-            return (ONNXTensorElementDataType)number;
-    return ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
+            return (lw_ort_enum)number;
+    return LW_ONNX_ELEMENT_UNDEFINED;
 }
 
 static bool declare_tensor(struct input *input, const OrtTypeInfo *declared)
@@ -57,9 +59,7 @@ static bool declare_tensor(struct input *input, const OrtTypeInfo *declared)
         return STATUS_FAIL("input '%s' has ONNX element type %d, which bench cannot make",
                            input->name, (int)type.onnx_type);
     input->may_be_any_rank = ort_version < 24 && type.rank == 0;
-#if ORT_API_VERSION >= 24
     input->any_rank = ort_version >= 24 && !ort->TensorTypeAndShape_HasShape(info);
-#endif
     const char *symbols[WORKER_MAX_RANK] = {0};
     return (type.rank > WORKER_MAX_RANK ||
             ort_ok(ort->GetSymbolicDimensions(info, symbols, type.rank))) &&
@@ -71,28 +71,28 @@ static bool declare_optional(struct input *input, const OrtTypeInfo *declared)
 {
     const OrtOptionalTypeInfo *optional;
     OrtTypeInfo *contained = NULL;
-    ONNXType kind;
+    lw_ort_enum kind;
     bool ok = ort_ok(ort->CastTypeInfoToOptionalTypeInfo(declared, &optional)) &&
               ort_ok(ort->GetOptionalContainedTypeInfo(optional, &contained)) &&
               ort_ok(ort->GetOnnxTypeFromTypeInfo(contained, &kind)) &&
-              (kind != ONNX_TYPE_TENSOR || declare_tensor(input, contained));
+              (kind != LW_ONNX_TYPE_TENSOR || declare_tensor(input, contained));
     ort->ReleaseTypeInfo(contained);
     return ok;
 }
 
 static bool declare(struct input *input, const OrtTypeInfo *declared)
 {
-    ONNXType kind;
+    lw_ort_enum kind;
     if (!ort_ok(ort->GetOnnxTypeFromTypeInfo(declared, &kind)))
         return false;
-    if (kind == ONNX_TYPE_TENSOR)
+    if (kind == LW_ONNX_TYPE_TENSOR)
         return declare_tensor(input, declared);
-    if (kind == ONNX_TYPE_OPTIONAL)
+    if (kind == LW_ONNX_TYPE_OPTIONAL)
         return declare_optional(input, declared);
-    const char *what = kind == ONNX_TYPE_SEQUENCE       ? "a sequence"
-                       : kind == ONNX_TYPE_MAP          ? "a map"
-                       : kind == ONNX_TYPE_SPARSETENSOR ? "a sparse tensor"
-                                                        : "of an opaque type";
+    const char *what = kind == LW_ONNX_TYPE_SEQUENCE       ? "a sequence"
+                       : kind == LW_ONNX_TYPE_MAP          ? "a map"
+                       : kind == LW_ONNX_TYPE_SPARSETENSOR ? "a sparse tensor"
+                                                           : "of an opaque type";
     return STATUS_FAIL("input '%s' is %s, and bench can make only dense tensors: export the model "
                        "with tensor inputs",
                        input->name, what);
@@ -105,7 +105,7 @@ static bool add_input(const OrtSession *model, size_t index, OrtAllocator *alloc
     if (!ort_ok(ort->SessionGetInputName(model, index, allocator, &name)))
         return false;
     struct input *input = inputs_add(inputs, name);
-    allocator->Free(allocator, name);
+    ort_free(allocator, name);
     OrtTypeInfo *declared = NULL;
     bool ok = input && ort_ok(ort->SessionGetInputTypeInfo(model, index, &declared)) &&
               declare(input, declared);
@@ -185,9 +185,9 @@ bool tensors_list_outputs(const OrtSession *model, const OrtIoBinding *binding,
         char *name = NULL;
         ok = ok && ort_ok(ort->SessionGetOutputName(model, i, allocator, &name)) &&
              add_output(outputs, name, values[i]);
-        allocator->Free(allocator, name);
+        ort_free(allocator, name);
         ort->ReleaseValue(values[i]);
     }
-    allocator->Free(allocator, values);
+    ort_free(allocator, values);
     return ok;
 }

@@ -1,8 +1,7 @@
-if(NOT TARGET lapwing-onnxruntime)
+if(NOT TARGET lapwing_onnxruntime_headers)
   return()
 endif()
 add_executable(bench_bare_loop bare_loop.c)
 set_target_properties(bench_bare_loop PROPERTIES OUTPUT_NAME bare_loop
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(bench_bare_loop SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
-target_link_libraries(bench_bare_loop PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(bench_bare_loop PRIVATE lapwing_onnxruntime_headers ${CMAKE_DL_LIBS})

@@ -61,8 +61,8 @@ static int find_worker(char path[static PATH_MAX + sizeof WORKER_FROM_BINDIR])
         return cli_fail("cannot find this program's folder: /proc/self/exe: %s", strerror(errno));
     memcpy(strrchr(path, '/'), WORKER_FROM_BINDIR, sizeof WORKER_FROM_BINDIR);
     if (access(path, X_OK) != 0)
-        return cli_fail("this build has no ONNX Runtime adapter: run 'make deps' in Lapwing's "
-                        "source folder, then build again");
+        return cli_fail("cannot run the ONNX Runtime adapter %s (%s): install Lapwing again", path,
+                        strerror(errno));
     return CLI_OK;
 }
 

@@ -1,0 +1,161 @@
+/* The part of ONNX Runtime's C interface that the adapter uses, declared here so that it builds
+ * without the runtime. tests/onnxruntime/abi.c holds it to the runtime's own header. */
+#ifndef LW_ONNXRUNTIME_ABI_H
+#define LW_ONNXRUNTIME_ABI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct OrtAllocator OrtAllocator;
+typedef struct OrtCUDAProviderOptionsV2 OrtCUDAProviderOptionsV2;
+typedef struct OrtEnv OrtEnv;
+typedef struct OrtIoBinding OrtIoBinding;
+typedef struct OrtMemoryInfo OrtMemoryInfo;
+typedef struct OrtOptionalTypeInfo OrtOptionalTypeInfo;
+typedef struct OrtRunOptions OrtRunOptions;
+typedef struct OrtSession OrtSession;
+typedef struct OrtSessionOptions OrtSessionOptions;
+typedef struct OrtStatus OrtStatus;
+typedef struct OrtTensorRTProviderOptionsV2 OrtTensorRTProviderOptionsV2;
+typedef struct OrtTensorTypeAndShapeInfo OrtTensorTypeAndShapeInfo;
+typedef struct OrtTypeInfo OrtTypeInfo;
+typedef struct OrtValue OrtValue;
+
+/* Any of the runtime's enums that has no negative member. */
+typedef unsigned lw_ort_enum;
+
+enum {
+    LW_ORT_INVALID_PROTOBUF = 7,
+    LW_ORT_NOT_IMPLEMENTED = 9,
+
+    LW_ORT_LOGGING_LEVEL_WARNING = 2,
+
+    LW_ORT_DISABLE_ALL = 0,
+    LW_ORT_ENABLE_BASIC = 1,
+    LW_ORT_ENABLE_EXTENDED = 2,
+    LW_ORT_ENABLE_ALL = 99,
+
+    LW_ORT_SEQUENTIAL = 0,
+    LW_ORT_PARALLEL = 1,
+
+    LW_ORT_ARENA_ALLOCATOR = 1,
+    LW_ORT_DEFAULT_MEMORY = 0,
+
+    LW_ONNX_TYPE_TENSOR = 1,
+    LW_ONNX_TYPE_SEQUENCE = 2,
+    LW_ONNX_TYPE_MAP = 3,
+    LW_ONNX_TYPE_SPARSETENSOR = 5,
+    LW_ONNX_TYPE_OPTIONAL = 6,
+
+    LW_ONNX_ELEMENT_UNDEFINED = 0
+};
+
+typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *category,
+                              const char *log_id, const char *location, const char *message);
+
+/* The API that has all of these calls. Only the last is newer than API 15. */
+#define LW_ORT_API_VERSION 24
+
+/* X(place in the runtime's table, result, name, parameters...). A release only appends to it. */
+#define LW_ORT_CALLS(X)                                                                            \
+    X(1, lw_ort_enum, GetErrorCode, const OrtStatus *)                                             \
+    X(2, const char *, GetErrorMessage, const OrtStatus *)                                         \
+    X(4, OrtStatus *, CreateEnvWithCustomLogger, lw_ort_logger, void *, lw_ort_enum, const char *, \
+      OrtEnv **)                                                                                   \
+    X(6, OrtStatus *, DisableTelemetryEvents, const OrtEnv *)                                      \
+    X(7, OrtStatus *, CreateSession, const OrtEnv *, const char *, const OrtSessionOptions *,      \
+      OrtSession **)                                                                               \
+    X(10, OrtStatus *, CreateSessionOptions, OrtSessionOptions **)                                 \
+    X(13, OrtStatus *, SetSessionExecutionMode, OrtSessionOptions *, lw_ort_enum)                  \
+    X(14, OrtStatus *, EnableProfiling, OrtSessionOptions *, const char *)                         \
+    X(16, OrtStatus *, EnableMemPattern, OrtSessionOptions *)                                      \
+    X(17, OrtStatus *, DisableMemPattern, OrtSessionOptions *)                                     \
+    X(18, OrtStatus *, EnableCpuMemArena, OrtSessionOptions *)                                     \
+    X(19, OrtStatus *, DisableCpuMemArena, OrtSessionOptions *)                                    \
+    X(23, OrtStatus *, SetSessionGraphOptimizationLevel, OrtSessionOptions *, lw_ort_enum)         \
+    X(24, OrtStatus *, SetIntraOpNumThreads, OrtSessionOptions *, int)                             \
+    X(25, OrtStatus *, SetInterOpNumThreads, OrtSessionOptions *, int)                             \
+    X(30, OrtStatus *, SessionGetInputCount, const OrtSession *, size_t *)                         \
+    X(31, OrtStatus *, SessionGetOutputCount, const OrtSession *, size_t *)                        \
+    X(33, OrtStatus *, SessionGetInputTypeInfo, const OrtSession *, size_t, OrtTypeInfo **)        \
+    X(36, OrtStatus *, SessionGetInputName, const OrtSession *, size_t, OrtAllocator *, char **)   \
+    X(37, OrtStatus *, SessionGetOutputName, const OrtSession *, size_t, OrtAllocator *, char **)  \
+    X(39, OrtStatus *, CreateRunOptions, OrtRunOptions **)                                         \
+    X(48, OrtStatus *, CreateTensorAsOrtValue, OrtAllocator *, const int64_t *, size_t,            \
+      lw_ort_enum, OrtValue **)                                                                    \
+    X(50, OrtStatus *, IsTensor, const OrtValue *, int *)                                          \
+    X(51, OrtStatus *, GetTensorMutableData, OrtValue *, void **)                                  \
+    X(55, OrtStatus *, CastTypeInfoToTensorInfo, const OrtTypeInfo *,                              \
+      const OrtTensorTypeAndShapeInfo **)                                                          \
+    X(56, OrtStatus *, GetOnnxTypeFromTypeInfo, const OrtTypeInfo *, lw_ort_enum *)                \
+    X(60, OrtStatus *, GetTensorElementType, const OrtTensorTypeAndShapeInfo *, lw_ort_enum *)     \
+    X(61, OrtStatus *, GetDimensionsCount, const OrtTensorTypeAndShapeInfo *, size_t *)            \
+    X(62, OrtStatus *, GetDimensions, const OrtTensorTypeAndShapeInfo *, int64_t *, size_t)        \
+    X(63, OrtStatus *, GetSymbolicDimensions, const OrtTensorTypeAndShapeInfo *, const char **,    \
+      size_t)                                                                                      \
+    X(65, OrtStatus *, GetTensorTypeAndShape, const OrtValue *, OrtTensorTypeAndShapeInfo **)      \
+    X(69, OrtStatus *, CreateCpuMemoryInfo, int, int, OrtMemoryInfo **)                            \
+    X(76, OrtStatus *, AllocatorFree, OrtAllocator *, void *)                                      \
+    X(78, OrtStatus *, GetAllocatorWithDefaultOptions, OrtAllocator **)                            \
+    X(92, void, ReleaseEnv, OrtEnv *)                                                              \
+    X(93, void, ReleaseStatus, OrtStatus *)                                                        \
+    X(94, void, ReleaseMemoryInfo, OrtMemoryInfo *)                                                \
+    X(95, void, ReleaseSession, OrtSession *)                                                      \
+    X(96, void, ReleaseValue, OrtValue *)                                                          \
+    X(97, void, ReleaseRunOptions, OrtRunOptions *)                                                \
+    X(98, void, ReleaseTypeInfo, OrtTypeInfo *)                                                    \
+    X(99, void, ReleaseTensorTypeAndShapeInfo, OrtTensorTypeAndShapeInfo *)                        \
+    X(100, void, ReleaseSessionOptions, OrtSessionOptions *)                                       \
+    X(110, OrtStatus *, SessionEndProfiling, OrtSession *, OrtAllocator *, char **)                \
+    X(125, OrtStatus *, GetAvailableProviders, char ***, int *)                                    \
+    X(126, OrtStatus *, ReleaseAvailableProviders, char **, int)                                   \
+    X(129, OrtStatus *, FillStringTensorElement, OrtValue *, const char *, size_t)                 \
+    X(130, OrtStatus *, AddSessionConfigEntry, OrtSessionOptions *, const char *, const char *)    \
+    X(133, OrtStatus *, RunWithBinding, OrtSession *, const OrtRunOptions *, const OrtIoBinding *) \
+    X(134, OrtStatus *, CreateIoBinding, OrtSession *, OrtIoBinding **)                            \
+    X(135, void, ReleaseIoBinding, OrtIoBinding *)                                                 \
+    X(136, OrtStatus *, BindInput, OrtIoBinding *, const char *, const OrtValue *)                 \
+    X(138, OrtStatus *, BindOutputToDevice, OrtIoBinding *, const char *, const OrtMemoryInfo *)   \
+    X(140, OrtStatus *, GetBoundOutputValues, const OrtIoBinding *, OrtAllocator *, OrtValue ***,  \
+      size_t *)                                                                                    \
+    X(170, OrtStatus *, SessionOptionsAppendExecutionProvider_TensorRT_V2, OrtSessionOptions *,    \
+      const OrtTensorRTProviderOptionsV2 *)                                                        \
+    X(171, OrtStatus *, CreateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 **)            \
+    X(172, OrtStatus *, UpdateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *,             \
+      const char *const *, const char *const *, size_t)                                            \
+    X(174, void, ReleaseTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *)                   \
+    X(192, OrtStatus *, HasValue, const OrtValue *, int *)                                         \
+    X(202, OrtStatus *, SynchronizeBoundInputs, OrtIoBinding *)                                    \
+    X(204, OrtStatus *, SessionOptionsAppendExecutionProvider_CUDA_V2, OrtSessionOptions *,        \
+      const OrtCUDAProviderOptionsV2 *)                                                            \
+    X(205, OrtStatus *, CreateCUDAProviderOptions, OrtCUDAProviderOptionsV2 **)                    \
+    X(206, OrtStatus *, UpdateCUDAProviderOptions, OrtCUDAProviderOptionsV2 *,                     \
+      const char *const *, const char *const *, size_t)                                            \
+    X(208, void, ReleaseCUDAProviderOptions, OrtCUDAProviderOptionsV2 *)                           \
+    X(216, OrtStatus *, SessionOptionsAppendExecutionProvider, OrtSessionOptions *, const char *,  \
+      const char *const *, const char *const *, size_t)                                            \
+    X(250, OrtStatus *, CastTypeInfoToOptionalTypeInfo, const OrtTypeInfo *,                       \
+      const OrtOptionalTypeInfo **)                                                                \
+    X(251, OrtStatus *, GetOptionalContainedTypeInfo, const OrtOptionalTypeInfo *, OrtTypeInfo **) \
+    X(390, bool, TensorTypeAndShape_HasShape, const OrtTensorTypeAndShapeInfo *)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a member's name. */
+#define LW_ORT_MEMBER(place, result, name, ...) \
+    struct {                                    \
+        void (*before_##name[place])(void);     \
+        result (*name)(__VA_ARGS__);            \
+    };
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+union lw_ort_api {
+    LW_ORT_CALLS(LW_ORT_MEMBER)
+};
+
+/* What the library's OrtGetApiBase returns. */
+struct lw_ort_base {
+    const union lw_ort_api *(*GetApi)(uint32_t version);
+    const char *(*GetVersionString)(void);
+};
+
+#endif

@@ -1,0 +1,3 @@
+add_library(onnxruntime_abi OBJECT abi.c)
+target_include_directories(onnxruntime_abi PRIVATE ${PROJECT_SOURCE_DIR}/adapters)
+target_link_libraries(onnxruntime_abi PRIVATE lapwing_onnxruntime_headers)
