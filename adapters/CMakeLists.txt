@@ -1,3 +1,4 @@
 add_subdirectory(mpi)
 add_subdirectory(onnxruntime)
 add_subdirectory(nvtx)
+add_subdirectory(torch)

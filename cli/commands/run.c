@@ -47,6 +47,8 @@ static const struct cli_option recording_options[] = {
      CLI_STORE_FLAG(struct request, append)},
     {"timeline", "SIZE", "keep each process's newest events, in SIZE (default: 64M)",
      .is_optional = true, CLI_STORE(enable_timeline, bool, struct request, timeline)},
+    {"torch", NULL, "time PyTorch's operators, modules and training steps, with no edit",
+     CLI_STORE_FLAG(struct request, child.torch)},
     {"mpi", NULL, "time MPI calls, and find the rank that the others wait for",
      CLI_STORE_FLAG(struct request, child.mpi)},
     {"keep-peak", NULL, "never reset the kernel's peak RSS, even with LAPWING_RESET_PEAK=1",

@@ -117,6 +117,8 @@ int cli_child_run(const struct cli_child_options *options, struct cli_child_resu
     record_machine();
     if (options->mpi)
         lapwing_private_record(LW_RECORD_MPI_WANTED, "", 0, 0);
+    if (options->torch)
+        lapwing_private_record(LW_RECORD_TORCH_WANTED, "", 0, 0);
     cli_nvtx_inject();
     char *words = cli_shell_words((const char *const *)options->argv);
     struct cli_spare_folder spare;

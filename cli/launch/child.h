@@ -11,6 +11,7 @@ struct cli_child_options {
     char *const *argv; /* Searched for on PATH. */
     bool keep_peak;    /* Overrides LAPWING_RESET_PEAK=1. */
     bool mpi;          /* Note that MPI calls are expected. */
+    bool torch;        /* Likewise for PyTorch's. */
     struct cli_polling polling;
 };
 

@@ -4,6 +4,7 @@
 #include "cli/launch/job_file.h"
 #include "cli/launch/mpi_preload.h"
 #include "cli/launch/run_hint.h"
+#include "cli/launch/torch.h"
 #include "cli/report/summary.h"
 
 #include "record/store.h"
@@ -41,6 +42,8 @@ int cli_record_command(struct cli_child_options *child, const struct cli_destina
                        bool append, char *const *argv)
 {
     if (child->mpi && cli_mpi_preload() != CLI_OK)
+        return CLI_ERROR;
+    if (child->torch && cli_torch_inject() != CLI_OK)
         return CLI_ERROR;
     struct cli_job_file job_file;
     char *folder = cli_job_file_join(&job_file, destination->folder, append);

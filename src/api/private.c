@@ -79,6 +79,16 @@ void *lapwing_private_record(enum lw_record_type type, const void *head, size_t 
     return payload;
 }
 
+bool lapwing_private_memory(int64_t *resident, int64_t *anonymous)
+{
+    struct lw_os_rss rss;
+    if (!lw_recorder_start() || lw_os_rss_read(&rss) != 0)
+        return false;
+    *resident = rss.now - (int64_t)LW_LOAD(lw_header->own_bytes);
+    *anonymous = rss.now - rss.of_files;
+    return true;
+}
+
 /* Both records begin with their stamp. */
 static void add_finding(enum lw_record_type type, const void *head, size_t head_bytes,
                         const void *rest, size_t rest_bytes)

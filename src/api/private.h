@@ -34,6 +34,9 @@ void lapwing_private_spans(const struct lapwing_private_span *spans, size_t coun
 LAPWING_API void *lapwing_private_record(enum lw_record_type type, const void *head,
                                          size_t head_bytes, size_t more_bytes);
 
+/* The RSS without Lapwing's own pages, and the RSS without mapped files. False if unknown. */
+LAPWING_API bool lapwing_private_memory(int64_t *resident, int64_t *anonymous);
+
 /* These record a model's findings, as those of this process's candidate, and stamp them. */
 void lapwing_private_operators(const struct lw_operators_record *pass,
                                const struct lw_operator_entry *types);

@@ -162,6 +162,7 @@ void lw_os_command_line(char *text, size_t size);
 /* In bytes. */
 struct lw_os_rss {
     int64_t now, high_water;
+    int64_t of_files; /* The part of `now` that maps files, or 0 where that is unknown. */
 };
 
 int lw_os_rss_read(struct lw_os_rss *rss);

@@ -58,6 +58,7 @@ MAY_USE = {
     "adapters/nvml/": "monitor",
     "adapters/nvtx/": "'src/api/ranges.h'",
     "adapters/mpi/": "stats text format 'src/api/private.h'",
+    "adapters/torch/": "stats format 'src/api/private.h'",
     "adapters/onnxruntime/": "text 'src/api/private.h' 'worker/*'",
     "examples/": "",
 }

@@ -18,7 +18,8 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     int64_t high_water = lw_procfs_bytes(status, "VmHWM:");
     if (now < 0 || high_water < 0)
         return ENOENT;
-    *rss = (struct lw_os_rss){now, high_water};
+    int64_t of_files = lw_procfs_bytes(status, "RssFile:");
+    *rss = (struct lw_os_rss){now, high_water, of_files > 0 ? of_files : 0};
     return 0;
 }
 

@@ -11,14 +11,14 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     PROCESS_MEMORY_COUNTERS counters;
     if (!GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters))
         return lw_win32_errno();
-    *rss =
-        (struct lw_os_rss){(int64_t)counters.WorkingSetSize, (int64_t)counters.PeakWorkingSetSize};
+    *rss = (struct lw_os_rss){(int64_t)counters.WorkingSetSize,
+                              (int64_t)counters.PeakWorkingSetSize, 0};
     return 0;
 }
 
 int64_t lw_os_rss_poll(void)
 {
-    struct lw_os_rss rss = {-1, -1};
+    struct lw_os_rss rss = {-1, -1, 0};
     lw_os_rss_read(&rss);
     return rss.now;
 }

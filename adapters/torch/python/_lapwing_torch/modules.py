@@ -1,0 +1,31 @@
+"""Makes each call of an nn.Module a scope. Nothing is stored on a module, so that it copies,
+pickles and compiles as before."""
+
+from typing import Any
+
+from . import module_names, native
+
+
+def watch(torch: Any) -> None:
+    original = torch.nn.Module._call_impl
+    is_compiling = torch.compiler.is_compiling
+    known, learn = module_names.known, module_names.learn
+    enter_inner, enter_outer = native.enter_inner_module, native.enter_outer_module
+    leave = native.leave
+
+    # The compiler knows this function by its name.
+    def _call_impl(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if is_compiling():
+            return original(self, *args, **kwargs)
+        entry = known.get(id(self)) or learn(self, torch)
+        try:
+            if not enter_inner(entry.name):
+                has_gradients = torch.is_grad_enabled()
+                is_evaluation = not has_gradients and not getattr(self, "training", True)
+                model = id(self) if entry.is_model else 0
+                enter_outer(entry.name, model, has_gradients, is_evaluation)
+            return original(self, *args, **kwargs)
+        finally:
+            leave()
+
+    torch.nn.Module._call_impl = _call_impl

@@ -1,0 +1,182 @@
+#include "steps.h"
+
+#include <lapwing/base.h>
+
+#include <string.h>
+
+_Thread_local struct steps_thread steps_thread;
+
+/* Frameworks such as Lightning run the passes inside the optimizer's step. */
+static enum lw_step_part innermost_part(const struct steps_thread *thread)
+{
+    static const enum lw_step_part order[] = {LW_STEP_COMMUNICATION, LW_STEP_DATA, LW_STEP_BACKWARD,
+                                              LW_STEP_FORWARD, LW_STEP_OPTIMIZER};
+    for (size_t i = 0; i < sizeof order / sizeof *order; i++)
+        if (thread->depths[order[i]])
+            return order[i];
+    return LW_STEP_OTHER;
+}
+
+static void begin_first_step(struct steps_thread *thread)
+{
+    thread->has_begun = true;
+    thread->part = LW_STEP_OTHER;
+    thread->clock = (struct step_clock){.at_ns = lapwing_now_ns()};
+    for (enum lw_step_end end = 0; end < LW_STEP_ENDS; end++)
+        thread->cycles[end] = (struct step_cycle){.ends_with = end, .began = thread->clock};
+}
+
+static void follow_part(struct steps_thread *thread)
+{
+    enum lw_step_part part = innermost_part(thread);
+    thread->is_in_loss = thread->awaits_backward && part == LW_STEP_OTHER;
+    if (part == thread->part)
+        return;
+    int64_t now = lapwing_now_ns();
+    thread->clock.parts_ns[thread->part] += now - thread->clock.at_ns;
+    thread->clock.at_ns = now;
+    thread->part = part;
+}
+
+/* A collective may come long before the loop, as when the ranks first meet. */
+enum lw_step_part steps_enter(enum lw_step_part part)
+{
+    struct steps_thread *thread = &steps_thread;
+    if (!thread->has_begun && part == LW_STEP_COMMUNICATION)
+        return LW_STEP_OTHER;
+    if (!thread->has_begun)
+        begin_first_step(thread);
+    if (part == LW_STEP_BACKWARD) {
+        thread->has_trained = thread->has_run_model = true;
+        thread->awaits_backward = false;
+    }
+    thread->depths[part]++;
+    follow_part(thread);
+    return part;
+}
+
+static bool is_idle(const struct steps_thread *thread)
+{
+    return !thread->has_begun || thread->part == LW_STEP_OTHER;
+}
+
+enum lw_step_part steps_enter_optimizer(uint64_t identity)
+{
+    if (is_idle(&steps_thread))
+        steps_thread.optimizer = identity;
+    return steps_enter(LW_STEP_OPTIMIZER);
+}
+
+void steps_identify_optimizer(uint64_t identity)
+{
+    if (steps_thread.optimizer && steps_thread.depths[LW_STEP_OPTIMIZER] == 1)
+        steps_thread.optimizer = identity;
+}
+
+/* What a program reads before it first runs a model, as to find the data's mean, is in no step. */
+enum lw_step_part steps_enter_loader(void)
+{
+    if (!steps_thread.has_run_model && is_idle(&steps_thread))
+        begin_first_step(&steps_thread);
+    return steps_enter(LW_STEP_DATA);
+}
+
+static bool was_evaluated(const struct steps_thread *thread, uint64_t model)
+{
+    for (size_t i = 0; i < STEPS_EVALUATED_MODELS; i++)
+        if (thread->evaluation.models[i] == model)
+            return true;
+    return false;
+}
+
+/* An evaluated model that now trains was being validated. One that never does, such as a teacher,
+ * is part of the step. */
+static void begin_training(struct steps_thread *thread, uint64_t model)
+{
+    if (!thread->has_trained && was_evaluated(thread, model))
+        for (enum lw_step_end end = LW_STEP_ENDS_WITH_BACKWARD; end < LW_STEP_ENDS; end++)
+            step_cycle_skip_evaluation(&thread->cycles[end], &thread->evaluation.ended,
+                                       thread->evaluation.passes);
+    thread->has_trained = true;
+}
+
+enum lw_step_part steps_enter_module(uint64_t model, struct steps_pass pass)
+{
+    struct steps_thread *thread = &steps_thread;
+    if (!model || thread->depths[LW_STEP_DATA])
+        return thread->awaits_backward ? steps_enter(LW_STEP_FORWARD) : LW_STEP_OTHER;
+    steps_enter(LW_STEP_FORWARD);
+    thread->model = model;
+    thread->pass = pass;
+    thread->has_run_model = true;
+    if (pass.has_gradients)
+        begin_training(thread, model);
+    return LW_STEP_FORWARD;
+}
+
+/* A compiled function hides the modules that it calls, and so stands for them. */
+enum lw_step_part steps_enter_region(uint64_t identity)
+{
+    if (steps_is_in_model() || steps_thread.depths[LW_STEP_OPTIMIZER])
+        return LW_STEP_OTHER;
+    return steps_enter_module(identity, (struct steps_pass){0});
+}
+
+static void note_evaluation(struct steps_thread *thread, uint64_t model)
+{
+    if (!was_evaluated(thread, model))
+        thread->evaluation.models[thread->evaluation.passes % STEPS_EVALUATED_MODELS] = model;
+    thread->evaluation.passes++;
+    thread->evaluation.ended = thread->clock;
+}
+
+static bool has_later_kind(const struct steps_thread *thread, enum lw_step_end end)
+{
+    while (++end < LW_STEP_ENDS)
+        if (thread->cycles[end].steps)
+            return true;
+    return false;
+}
+
+static void note_end(struct steps_thread *thread, enum lw_step_end end, uint64_t actor)
+{
+    if (thread->part != LW_STEP_OTHER || has_later_kind(thread, end) ||
+        !step_cycle_note_end(&thread->cycles[end], actor, &thread->clock) ||
+        end == LW_STEP_ENDS_WITH_FORWARD)
+        return;
+    thread->has_trained = thread->awaits_backward = thread->is_in_loss = false;
+    memset(&thread->evaluation, 0, sizeof thread->evaluation);
+}
+
+static void end_pass(struct steps_thread *thread)
+{
+    uint64_t model = thread->model;
+    thread->model = 0;
+    thread->awaits_backward |= thread->pass.has_gradients;
+    thread->is_in_loss = thread->awaits_backward && thread->part == LW_STEP_OTHER;
+    if (thread->pass.is_evaluation)
+        note_evaluation(thread, model);
+    note_end(thread, LW_STEP_ENDS_WITH_FORWARD, model);
+}
+
+void steps_leave(enum lw_step_part part)
+{
+    struct steps_thread *thread = &steps_thread;
+    if (part == LW_STEP_OTHER || !thread->depths[part] || --thread->depths[part])
+        return;
+    follow_part(thread);
+    if (part == LW_STEP_FORWARD && thread->model) {
+        end_pass(thread);
+    } else if (part == LW_STEP_BACKWARD) {
+        note_end(thread, LW_STEP_ENDS_WITH_BACKWARD, 1);
+    } else if (part == LW_STEP_OPTIMIZER && thread->optimizer) {
+        note_end(thread, LW_STEP_ENDS_WITH_OPTIMIZER, thread->optimizer);
+        thread->optimizer = 0;
+    }
+}
+
+void steps_forget(void)
+{
+    memset(&steps_thread, 0, sizeof steps_thread);
+    step_log_forget();
+}
