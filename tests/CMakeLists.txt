@@ -25,6 +25,8 @@ if(NOT WIN32)
   set(cli ${PROJECT_SOURCE_DIR}/cli)
   target_sources(test_launcher PRIVATE ${cli}/launch/process_tree/oom_watch.c
                  ${cli}/launch/process_tree/pace.c)
+  set(torch ${PROJECT_SOURCE_DIR}/adapters/torch)
+  target_sources(test_training PRIVATE ${torch}/steps.c ${torch}/step_cycle.c ${torch}/step_log.c)
   target_sources(test_thin PRIVATE ${cli}/html/thin.c)
 endif()
 

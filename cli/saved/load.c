@@ -108,6 +108,7 @@ static int read_report(const char *path, struct saved_reader *reader)
     read_lists(reader, long_lists, SAVED_LENGTH(long_lists)); /* Finds one that is no array. */
     read_lists(reader, other_lists, SAVED_LENGTH(other_lists));
     saved_read_usage(reader);
+    saved_read_training(reader);
     if (!has_failed(reader))
         finish(reader);
     if (reader->bad_key)

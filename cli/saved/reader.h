@@ -204,6 +204,9 @@ void saved_read_function(struct saved_reader *reader, const struct json_value *r
 /* barriers.c */
 void saved_read_barrier(struct saved_reader *reader, const struct json_value *row);
 
+/* training.c */
+void saved_read_training(struct saved_reader *reader);
+
 /* trials.c */
 void saved_read_trial(struct saved_reader *reader, const struct json_value *row);
 

@@ -171,6 +171,14 @@ bool lw_process_is_imported(const struct lw_process *process)
     return process->clock && strcmp(process->clock, "trace") == 0 && !process->is_command;
 }
 
+bool lw_profile_is_running(const struct lapwing_profile *profile)
+{
+    for (size_t i = 0; i < profile->process_count; i++)
+        if (profile->processes[i].state == LW_PROCESS_RUNNING)
+            return true;
+    return false;
+}
+
 bool lw_profile_is_imported(const struct lapwing_profile *profile)
 {
     for (size_t i = 0; i < profile->process_count; i++)

@@ -14,6 +14,7 @@
 #include "profile/rank.h"
 #include "profile/repeat.h"
 #include "profile/summary.h"
+#include "profile/training.h"
 #include "profile/trial.h"
 #include "stats/runs.h"
 
@@ -339,6 +340,8 @@ struct lapwing_profile {
     size_t rank_count;
     double *rank_store; /* Owns each scope's `each_ns`. */
 
+    struct lw_training training;
+
     struct lw_timeline_facts timeline;
     struct lw_source *sources;
     size_t source_count;
@@ -358,6 +361,8 @@ bool lw_process_chose_status(const struct lw_process *process);
 
 /* Whether it is known only from a trace, which gives neither its resources nor its end. */
 bool lw_process_is_imported(const struct lw_process *process);
+
+bool lw_profile_is_running(const struct lapwing_profile *profile);
 
 /* Whether it has processes, and that holds for all. */
 bool lw_profile_is_imported(const struct lapwing_profile *profile);

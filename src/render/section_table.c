@@ -6,6 +6,7 @@
 /* clang-format off */
 const struct lw_section lw_sections[] = {
     {.print = lw_print_headline, .page = LW_PAGE_HEADLINE},
+    {.json = {lw_json_put_training, 0}},
     {.print = lw_print_model_findings, .page = LW_PAGE_HEADLINE},
     {.print = lw_print_usage, .page = LW_PAGE_SUMMARY, .json = {lw_json_put_usage, 1}},
     {.print = lw_print_warnings, .page = LW_PAGE_SUMMARY, .json = {lw_json_put_warnings, 5}},

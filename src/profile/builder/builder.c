@@ -100,6 +100,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->scope_subtotals);
     free(builder->gpu_watches);
     free_mpi(&builder->mpi);
+    free(builder->loops.list);
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,

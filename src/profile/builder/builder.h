@@ -7,6 +7,7 @@
 #include "format/command.h"
 #include "format/gpu.h"
 #include "format/layout.h"
+#include "profile/builder/loops.h"
 #include "profile/builder/mpi.h"
 #include "profile/profile.h"
 
@@ -99,6 +100,7 @@ struct lw_builder {
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
     struct lw_mpi_records mpi;
+    struct lw_loops loops;
     const char *candidate; /* That of the file in hand, or null. */
     uint32_t process;      /* The same, or LW_NO_INDEX. */
     struct lw_phase_stretch

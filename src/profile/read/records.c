@@ -10,6 +10,7 @@
 #include "profile/read/mpi.h"
 #include "profile/read/phases.h"
 #include "profile/read/series.h"
+#include "profile/read/training.h"
 #include "profile/read/trial.h"
 #include "profile/read/warmups.h"
 #include "profile/read/written.h"
@@ -85,6 +86,15 @@ static bool read_phase(struct lw_builder *builder, struct lw_file *file, const v
     return true;
 }
 
+static bool read_command(struct lw_builder *builder, struct lw_file *file, const void *payload,
+                         size_t bytes)
+{
+    if (bytes < sizeof(struct lw_command_record))
+        return false;
+    lw_read_command(builder, file, payload, bytes - sizeof(struct lw_command_record));
+    return true;
+}
+
 /* Returns false if the payload is too short for its type. */
 static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
                          struct lw_collected_reader *collected, const struct lw_record *record,
@@ -100,10 +110,7 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_WARMUP:
         return lw_read_warmup(builder, file, payload, bytes);
     case LW_RECORD_COMMAND:
-        if (bytes < sizeof(struct lw_command_record))
-            return false;
-        lw_read_command(builder, file, payload, bytes - sizeof(struct lw_command_record));
-        return true;
+        return read_command(builder, file, payload, bytes);
     case LW_RECORD_SERIES:
         if (bytes < sizeof(struct lw_series_record))
             return false;
@@ -132,6 +139,11 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MPI_WINDOW:
     case LW_RECORD_MPI_WANTED:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
+    case LW_RECORD_STEPS:
+        return lw_read_steps(builder, payload, bytes);
+    case LW_RECORD_TORCH_WANTED:
+        builder->loops.wanted = true;
+        return true;
     case LW_RECORD_CONCURRENT:
         return lw_read_concurrent(builder, payload, bytes);
     case LW_RECORD_DEVICE:

@@ -36,6 +36,7 @@ lw_json_section lw_json_put_timeline;
 lw_json_section lw_json_put_gpus;
 lw_json_section lw_json_put_work; /* `kernels` and `copies`. */
 lw_json_section lw_json_put_functions;
+lw_json_section lw_json_put_training;
 lw_json_section lw_json_put_barriers;
 lw_json_section lw_json_put_models; /* `outputs` and `operators`. */
 lw_json_section lw_json_put_trials; /* `benchmarks` and `comparison`. */

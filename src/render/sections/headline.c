@@ -275,21 +275,32 @@ static void print_usage_alone(struct lw_report *report)
     }
 }
 
+/* Returns false if a loop's steps are all that there is to say. */
+static bool print_finding(struct lw_report *report)
+{
+    if (lw_print_straggler(report) || print_benchmark(report) || lw_print_device_finding(report))
+        return true;
+    if (report->profile->training.steps)
+        return false;
+    if (!print_costliest(report) && !print_costliest_function(report) &&
+        !print_costliest_span(report))
+        print_usage_alone(report);
+    return true;
+}
+
 void lw_print_headline(struct lw_report *report)
 {
     lw_page_style(&report->page, LW_STYLE_STRONG);
     struct failures failures = find_failures(report->profile);
     bool failed = print_failure(report, failures.latest),
          has_trials = report->profile->trial_count > 0;
-    if (!failed && !has_trials && !lw_print_straggler(report) && !print_benchmark(report) &&
-        !lw_print_device_finding(report) && !print_costliest(report) &&
-        !print_costliest_function(report) && !print_costliest_span(report))
-        print_usage_alone(report);
-    if (failed || !has_trials) {
+    if (failed || (!has_trials && print_finding(report))) {
         lw_page_put(&report->page, ".");
         lw_page_end_line(&report->page);
     }
     lw_print_verdicts(report);
+    if (!has_trials)
+        lw_print_training(report);
     if (failures.earlier)
         print_earlier_failures(report, failures);
 }

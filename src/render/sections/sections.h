@@ -6,6 +6,7 @@
 #include "render/sections/report.h"
 
 void lw_print_headline(struct lw_report *report);
+void lw_print_training(struct lw_report *report);
 void lw_print_verdicts(struct lw_report *report);
 void lw_print_usage(struct lw_report *report);
 void lw_print_warnings(struct lw_report *report);

@@ -1,0 +1,282 @@
+/* The steps that the PyTorch adapter finds, on a fake clock. */
+#include "support/support.h"
+
+#include "adapters/torch/steps.h"
+#include "stats/trend.h"
+
+#include <math.h>
+#include <sys/mman.h>
+
+enum {
+    MODEL = 11,
+    OTHER_MODEL,
+    OPTIMIZER,
+    OTHER_OPTIMIZER
+};
+
+static void spend_in(enum lw_step_part part, int64_t ms)
+{
+    spend(ms * MILLISECOND);
+    steps_leave(part);
+}
+
+static void wait_for_data(int64_t ms)
+{
+    spend_in(steps_enter(LW_STEP_DATA), ms);
+}
+
+static void forward(uint64_t model, int64_t ms)
+{
+    spend_in(steps_enter_module(model, (struct steps_pass){.has_gradients = true}), ms);
+}
+
+static void evaluate(uint64_t model, int64_t ms)
+{
+    spend_in(steps_enter_module(model, (struct steps_pass){.is_evaluation = true}), ms);
+}
+
+static void backward(int64_t ms)
+{
+    spend_in(steps_enter(LW_STEP_BACKWARD), ms);
+}
+
+static void optimise(uint64_t optimizer, int64_t ms)
+{
+    spend_in(steps_enter_optimizer(optimizer), ms);
+}
+
+/* 10 ms besides the data. */
+static void train(uint64_t model, uint64_t optimizer, int64_t data_ms)
+{
+    wait_for_data(data_ms);
+    forward(model, 3);
+    backward(5);
+    optimise(optimizer, 2);
+}
+
+static const struct lw_training *training(uint64_t steps, int64_t first_ms, int64_t mean_ms)
+{
+    const struct lw_training *found = &capture()->training;
+    assert_int_equal(found->steps, steps);
+    assert_int_equal(llround(found->first_ns), first_ms * MILLISECOND);
+    assert_int_equal(llround(found->mean_ns), mean_ms * MILLISECOND);
+    return found;
+}
+
+#define assert_share(found, part, expected) assert_near((found)->shares[part], expected, 1e-9)
+
+static void a_step_is_split_and_the_first_is_apart(void)
+{
+    spend(5 * SECOND);
+    train(MODEL, OPTIMIZER, 90);
+    for (int i = 0; i < 20; i++) {
+        spend(4 * MILLISECOND);
+        train(MODEL, OPTIMIZER, 6);
+    }
+    const struct lw_training *found = training(21, 100, 20);
+    assert_int_equal(found->ends_with, LW_STEP_ENDS_WITH_OPTIMIZER);
+    assert_int_equal(llround(found->p50_ns), 20 * MILLISECOND);
+    assert_share(found, LW_STEP_DATA, 0.3);
+    assert_share(found, LW_STEP_FORWARD, 0.15);
+    assert_share(found, LW_STEP_BACKWARD, 0.25);
+    assert_share(found, LW_STEP_OPTIMIZER, 0.1);
+    assert_share(found, LW_STEP_OTHER, 0.2);
+    assert_int_equal(found->stalls + found->evaluations, 0);
+}
+
+static void one_step_has_no_median(void)
+{
+    train(MODEL, OPTIMIZER, 0);
+    assert_int_equal(capture()->training.steps, 1);
+    assert_true(isnan(profile()->training.p50_ns) && isnan(profile()->training.rss_growth));
+}
+
+static void accumulated_gradients_are_one_step(void)
+{
+    for (int i = 1; i <= 12; i++) {
+        forward(MODEL, 3);
+        backward(5);
+        if (i % 4 == 0)
+            optimise(OPTIMIZER, 2);
+    }
+    training(3, 34, 34);
+}
+
+static void two_optimizers_take_turns_in_one_step(void)
+{
+    for (int i = 0; i < 5; i++) {
+        train(MODEL, OPTIMIZER, 1);
+        train(OTHER_MODEL, OTHER_OPTIMIZER, 0);
+    }
+    training(5, 21, 21);
+}
+
+static void a_new_optimizer_takes_over(void)
+{
+    for (int i = 0; i < 10; i++)
+        train(MODEL, i < 4 ? OPTIMIZER : OTHER_OPTIMIZER, 0);
+    training(10, 10, 10);
+}
+
+static void a_new_optimizer_for_each_step_still_ends_steps(void)
+{
+    for (uint64_t i = 0; i < 200; i++)
+        train(MODEL, 100 + i, 0);
+    assert_true(capture()->training.steps > 10);
+}
+
+static void passes_inside_the_optimizer_are_not_its_time(void)
+{
+    for (int i = 0; i < 3; i++) {
+        enum lw_step_part part = steps_enter_optimizer(OPTIMIZER);
+        forward(MODEL, 3);
+        backward(5);
+        optimise(OTHER_OPTIMIZER, 1);
+        spend_in(part, 1);
+    }
+    const struct lw_training *found = training(3, 10, 10);
+    assert_share(found, LW_STEP_BACKWARD, 0.5);
+    assert_share(found, LW_STEP_OPTIMIZER, 0.2);
+}
+
+static void a_wait_in_backward_is_communication(void)
+{
+    spend_in(steps_enter(LW_STEP_COMMUNICATION), 500);
+    for (int i = 0; i < 3; i++) {
+        forward(MODEL, 1);
+        enum lw_step_part part = steps_enter(LW_STEP_BACKWARD);
+        spend_in(steps_enter(LW_STEP_COMMUNICATION), 7);
+        spend_in(part, 2);
+    }
+    const struct lw_training *found = training(3, 10, 10);
+    assert_int_equal(found->ends_with, LW_STEP_ENDS_WITH_BACKWARD);
+    assert_share(found, LW_STEP_COMMUNICATION, 0.7);
+}
+
+static void validation_is_in_no_step(void)
+{
+    for (int epoch = 0; epoch < 3; epoch++) {
+        for (int i = 0; i < 4; i++) {
+            wait_for_data(5);
+            evaluate(MODEL, 2);
+        }
+        for (int i = 0; i < 5; i++)
+            train(MODEL, OPTIMIZER, 1);
+    }
+    const struct lw_training *found = training(15, 11, 11);
+    assert_int_equal(found->evaluations, 8);
+    assert_int_equal(llround(found->evaluation_ns), 56 * MILLISECOND);
+}
+
+static void a_teacher_is_part_of_the_step(void)
+{
+    for (int i = 0; i < 4; i++) {
+        evaluate(OTHER_MODEL, 10);
+        train(MODEL, OPTIMIZER, 0);
+    }
+    assert_share(training(4, 20, 20), LW_STEP_FORWARD, 0.65);
+}
+
+static void inference_has_a_step_for_each_turn_of_its_models(void)
+{
+    for (int i = 0; i < 6; i++) {
+        spend_in(steps_enter_module(0, (struct steps_pass){0}), 1);
+        evaluate(MODEL, 4);
+        evaluate(OTHER_MODEL, 5);
+    }
+    const struct lw_training *found = training(6, 9, 10);
+    assert_int_equal(found->ends_with, LW_STEP_ENDS_WITH_FORWARD);
+    assert_share(found, LW_STEP_FORWARD, 0.9);
+}
+
+static void reading_the_data_beforehand_is_in_no_step(void)
+{
+    spend_in(steps_enter_loader(), 1);
+    wait_for_data(900);
+    spend_in(steps_enter_loader(), 7);
+    train(MODEL, OPTIMIZER, 0);
+    spend_in(steps_enter_loader(), 2);
+    train(MODEL, OPTIMIZER, 0);
+    training(2, 17, 12);
+}
+
+static void a_rare_long_step_is_set_apart(void)
+{
+    for (int i = 0; i < 40; i++)
+        train(MODEL, OPTIMIZER, i == 20 ? 990 : 0);
+    const struct lw_training *found = training(40, 10, 10);
+    assert_int_equal(found->stalls, 1);
+    assert_int_equal(llround(found->stall_ns), SECOND);
+    assert_int_equal(found->stall_part, LW_STEP_DATA);
+}
+
+static void a_wait_for_workers_every_few_steps_is_steady(void)
+{
+    for (int i = 0; i <= 160; i++)
+        train(MODEL, OPTIMIZER, i % 16 == 1 ? 1440 : 0);
+    const struct lw_training *found = training(161, 10, 100);
+    assert_near(found->p50_ns, 10 * MILLISECOND, 0.02);
+    assert_share(found, LW_STEP_DATA, 0.9);
+}
+
+static void train_and_keep(int steps, int keeping_steps, int flags)
+{
+    for (int i = 0; i < steps; i++) {
+        if (i < keeping_steps)
+            assert_true(mmap(NULL, MEBIBYTE, PROT_READ | PROT_WRITE,
+                             flags | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
+        train(MODEL, OPTIMIZER, 0);
+    }
+}
+
+static void a_leak_is_measured_after_its_readings_are_thinned(void)
+{
+    train_and_keep(150, 150, MAP_PRIVATE);
+    assert_true(capture()->training.memory_grows);
+    assert_near(profile()->training.rss_growth, MEBIBYTE, SANITIZED ? 0.5 : 0.05);
+}
+
+static void a_leak_of_shared_memory_counts(void)
+{
+    train_and_keep(40, 40, MAP_SHARED);
+    assert_true(capture()->training.memory_grows);
+}
+
+static void growth_that_stops_is_no_leak(void)
+{
+    train_and_keep(60, 25, MAP_PRIVATE);
+    assert_false(capture()->training.memory_grows);
+}
+
+static void a_trend_ignores_a_wild_value(void)
+{
+    const double x[] = {1, 2, 3, 4, 5, 6}, y[] = {2, 4, 900, 8, 10, 12};
+    assert_near(lw_trend_of(x, y, LENGTH(x)).slope, 2, 1e-12);
+    assert_near(lw_trend_of(x, y, LENGTH(x)).rising_share, 0.8, 1e-12);
+    assert_true(isnan(lw_trend_of(x, y, 1).slope));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FAKE_CLOCK_TEST(a_step_is_split_and_the_first_is_apart),
+        FAKE_CLOCK_TEST(one_step_has_no_median),
+        FAKE_CLOCK_TEST(accumulated_gradients_are_one_step),
+        FAKE_CLOCK_TEST(two_optimizers_take_turns_in_one_step),
+        FAKE_CLOCK_TEST(a_new_optimizer_takes_over),
+        FAKE_CLOCK_TEST(a_new_optimizer_for_each_step_still_ends_steps),
+        FAKE_CLOCK_TEST(passes_inside_the_optimizer_are_not_its_time),
+        FAKE_CLOCK_TEST(a_wait_in_backward_is_communication),
+        FAKE_CLOCK_TEST(validation_is_in_no_step),
+        FAKE_CLOCK_TEST(a_teacher_is_part_of_the_step),
+        FAKE_CLOCK_TEST(inference_has_a_step_for_each_turn_of_its_models),
+        FAKE_CLOCK_TEST(reading_the_data_beforehand_is_in_no_step),
+        FAKE_CLOCK_TEST(a_rare_long_step_is_set_apart),
+        FAKE_CLOCK_TEST(a_wait_for_workers_every_few_steps_is_steady),
+        FAKE_CLOCK_TEST(a_leak_is_measured_after_its_readings_are_thinned),
+        FAKE_CLOCK_TEST(a_leak_of_shared_memory_counts),
+        FAKE_CLOCK_TEST(growth_that_stops_is_no_leak),
+        FAKE_CLOCK_TEST(a_trend_ignores_a_wild_value),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
