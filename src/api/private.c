@@ -89,6 +89,19 @@ bool lapwing_private_memory(int64_t *resident, int64_t *anonymous)
     return true;
 }
 
+/* A file that forks take turns in cannot have the rank of one of them. */
+void lapwing_private_torch_rank(uint64_t job_key, uint32_t rank, uint32_t size)
+{
+    if (!lw_recorder_start() || lw_header->shared_file ||
+        lw_header->job_launcher == LW_JOB_TORCHRUN ||
+        (lw_header->rank == rank && lw_header->job_size == size))
+        return;
+    LW_STORE(lw_header->job_key, job_key);
+    LW_STORE(lw_header->job_size, size);
+    LW_STORE(lw_header->job_launcher, LW_JOB_TORCHRUN);
+    LW_PUBLISH(lw_header->rank, rank);
+}
+
 /* Both records begin with their stamp. */
 static void add_finding(enum lw_record_type type, const void *head, size_t head_bytes,
                         const void *rest, size_t rest_bytes)

@@ -37,6 +37,9 @@ LAPWING_API void *lapwing_private_record(enum lw_record_type type, const void *h
 /* The RSS without Lapwing's own pages, and the RSS without mapped files. False if unknown. */
 LAPWING_API bool lapwing_private_memory(int64_t *resident, int64_t *anonymous);
 
+/* Makes this process a rank of a PyTorch job, unless its environment has already said which. */
+LAPWING_API void lapwing_private_torch_rank(uint64_t job_key, uint32_t rank, uint32_t size);
+
 /* These record a model's findings, as those of this process's candidate, and stamp them. */
 void lapwing_private_operators(const struct lw_operators_record *pass,
                                const struct lw_operator_entry *types);
