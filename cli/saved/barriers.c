@@ -43,6 +43,20 @@ static void read_awaited(struct saved_reader *reader, const struct json_value *l
             saved_integer_of(reader, json_item(list, i), "awaited", SAVED_REQUIRED);
 }
 
+/* A place that a filter hid is no longer known. */
+static void read_loss(struct saved_reader *reader, const struct json_value *row,
+                      struct lw_barrier_loss *loss)
+{
+    static const struct saved_member members[] = {
+        SAVED_MEMBER("excess_ns", lw_barrier_loss, ns, SAVED_REQUIRED)};
+    *loss = (struct lw_barrier_loss){0, LW_NO_INDEX};
+    if (!row || saved_reason(reader, row, "scope"))
+        return;
+    SAVED_FILL(reader, row, loss, members);
+    loss->scope =
+        saved_index(reader, row, "scope", reader->profile->scope_count, "the index of a scope");
+}
+
 void saved_read_barrier(struct saved_reader *reader, const struct json_value *row)
 {
 #define MEMBER(key, field) SAVED_MEMBER(key, lw_barrier, field, 0)
@@ -86,5 +100,6 @@ void saved_read_barrier(struct saved_reader *reader, const struct json_value *ro
     barrier->verdict = SAVED_CHOICE(reader, row, "verdict", verdicts, LW_STRAGGLER_TOO_FEW_ROUNDS);
     barrier->chance = NAN;
     read_participants(reader, row, participants, barrier);
+    read_loss(reader, saved_object(reader, row, "loss"), &barrier->loss);
     read_awaited(reader, saved_array(reader, row, "awaited"), barrier);
 }

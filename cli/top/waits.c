@@ -11,11 +11,12 @@ enum {
     MOST_NAMED = 4
 };
 
-/* Once an MPI barrier's window is full its count of rounds stands still, but not their length. */
+/* Once the window of a barrier of ranks is full, its count of rounds stands still. */
 static uint64_t hash_round(const struct lw_barrier *barrier)
 {
     const double progress[] = {(double)barrier->pid, (double)barrier->rounds, barrier->total_ns,
-                               (double)barrier->faults.incomplete_rounds};
+                               (double)barrier->faults.incomplete_rounds,
+                               (double)barrier->open_round};
     uint64_t names = lw_hash_mix(lw_hash_text(barrier->set)) + lw_hash_text(barrier->name);
     return lw_hash_bytes(progress, sizeof progress, names);
 }

@@ -218,7 +218,9 @@ enum lw_record_type {
     LW_RECORD_WARMUP = 26,       /* See warmup.h. */
     LW_RECORD_CONCURRENT = 27,   /* See concurrent.h. */
     LW_RECORD_TORCH_WANTED = 28, /* A launcher was given --torch. It has no payload. */
-    LW_RECORD_STEPS = 29         /* See steps.h. */
+    LW_RECORD_STEPS = 29,        /* See steps.h. */
+    LW_RECORD_TORCH_RANK = 30,   /* See mpi.h. */
+    LW_RECORD_TORCH_WINDOW = 31
 };
 
 /* Readers skip a type that they do not know. */

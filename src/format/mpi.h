@@ -1,8 +1,20 @@
-/* What the MPI adapter records in each rank. Stamps are the rank's own monotonic nanoseconds. */
+/* What the MPI and PyTorch adapters record in each rank. Stamps are the rank's own monotonic
+ * nanoseconds.
+ *
+ * PyTorch's records have types of their own and the same layout, with a process group in the place
+ * of a communicator. They differ in three ways:
+ * - A round is the wait for a collective, which the rank launched earlier. It is lengthened
+ *   backwards by the rank's other waits since its group was last in step. So one rank may leave
+ *   before another has entered, and only the lengths of their stays can be compared.
+ * - A window with a capacity of 1 only counts its rounds, for a call in which not everybody waits.
+ * - A window with an empty `call` only says that the rank is in the group. */
 #ifndef LW_FORMAT_MPI_H
 #define LW_FORMAT_MPI_H
 
 #include "format/layout.h"
+
+/* The name of a scope in which a PyTorch rank waits is this and then the `call`. */
+#define LW_TORCH_WAIT_PREFIX "wait for ranks: "
 
 enum {
     LW_MPI_FIRST_ROUNDS = 32,

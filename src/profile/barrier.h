@@ -28,6 +28,12 @@ struct lw_barrier_faults {
     uint64_t late_reports, repeated_reports, bad_reports;
 };
 
+/* Where a straggler spends the time that the other ranks spend waiting. */
+struct lw_barrier_loss {
+    double ns;      /* Beyond the others' mean, over the whole job. 0 if no place stands out. */
+    uint32_t scope; /* An index into `scopes`, or LW_NO_INDEX for outside every scope. */
+};
+
 struct lw_barrier {
     const char *set, *name; /* The global set's name is empty. */
     int64_t pid;            /* -1 if it spans processes. */
@@ -44,11 +50,13 @@ struct lw_barrier {
     size_t suspect; /* An index into `participants`, if `late` is not 0. */
     double chance;  /* Of anybody being so late in a balanced job. */
     size_t late;    /* How many are later than chance explains. */
+    struct lw_barrier_loss loss;
 
     struct lw_barrier_faults faults;
     uint64_t open_rounds; /* Some have reported, and the rest still may. */
     int64_t *awaited;     /* Who has not reported in the oldest of those. The profile frees it. */
     size_t awaited_count;
+    uint64_t open_round; /* Of ranks: which that is, from 1. A saved report has 0. */
 };
 
 /* Null unless one is named. */

@@ -20,7 +20,7 @@ static void print_view(struct lw_report *report, const struct lw_section *sectio
         section->print_after(report);
     if (section->view == LAPWING_VIEW_BARRIERS && report->profile->omits_mpi_barriers)
         lw_print_aside(&report->page,
-                       "MPI's barriers need every rank. To see them, run lapwing report "
+                       "The barriers of a job need every rank. To see them, run lapwing report "
                        "on the whole folder, without --rank.");
     else if (!report->page.started)
         lw_print_aside(&report->page, section->if_empty);

@@ -42,6 +42,7 @@ struct lw_barrier *lw_add_barrier(struct lw_builder *builder, const char *set, c
                                    .name = lw_builder_text(builder, name, SIZE_MAX),
                                    .pid = -1,
                                    .of_ranks = ranks != NULL,
+                                   .loss.scope = LW_NO_INDEX,
                                    .rounds = rounds->count,
                                    .total_ns = rounds->total_ns,
                                    .participants =

@@ -101,6 +101,7 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->gpu_watches);
     free_mpi(&builder->mpi);
     free(builder->loops.list);
+    free_mpi(&builder->torch);
     free(builder->phase_totals);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,

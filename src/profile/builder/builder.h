@@ -99,7 +99,7 @@ struct lw_builder {
     size_t sighting_count;
     struct lw_gpu_watch *gpu_watches;
     size_t gpu_watch_count;
-    struct lw_mpi_records mpi;
+    struct lw_mpi_records mpi, torch;
     struct lw_loops loops;
     const char *candidate; /* That of the file in hand, or null. */
     uint32_t process;      /* The same, or LW_NO_INDEX. */

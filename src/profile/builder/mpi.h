@@ -1,4 +1,4 @@
-/* The MPI adapter's records, held until every file has been read. */
+/* The records of the MPI or the PyTorch adapter, held until every file has been read. */
 #ifndef LW_PROFILE_BUILDER_MPI_H
 #define LW_PROFILE_BUILDER_MPI_H
 
@@ -11,7 +11,7 @@ struct lw_mpi_rank {
     struct lw_mpi_rank_record record;
     uint64_t file_id;
     uint32_t process;
-    bool live;
+    bool live, is_torch;
     int64_t wall_less_monotonic;
     size_t first_window, window_count;
     uint32_t job;                   /* From 1, in the order they started. */
@@ -21,6 +21,7 @@ struct lw_mpi_rank {
 struct lw_mpi_window {
     uint64_t members;
     uint32_t twin, successor, size;
+    bool only_counts;
     const char *call, *communicator;
     uint64_t oldest, finished, entered; /* Numbers of rounds. */
     struct lw_mpi_round first[LW_MPI_FIRST_ROUNDS];

@@ -51,33 +51,40 @@ static void find_jobs(struct lw_mpi_records *mpi, struct lw_mpi_rank **leads)
     }
 }
 
-static void warn_of_gaps(struct lw_builder *builder)
+static void warn_of_missing(struct lw_builder *builder, const struct lw_mpi_records *mpi)
 {
-    const struct lw_mpi_records *mpi = &builder->mpi;
     double expected = 0;
-    bool unrecorded = false, live = false;
+    bool live = false, is_torch = mpi->ranks->is_torch;
     for (const struct lw_mpi_rank *rank = mpi->ranks; rank < mpi->ranks + mpi->rank_count; rank++) {
         expected += rank->lead == rank ? rank->record.size : 0;
-        unrecorded |= rank->record.unrecorded != 0;
         live |= rank->live;
     }
-    bool lacks_ranks = expected > (double)mpi->rank_count && !live;
-    if (lacks_ranks && lw_profile_is_damaged(builder->profile))
+    if (live || expected <= (double)mpi->rank_count)
+        return;
+    if (lw_profile_is_damaged(builder->profile))
         lw_builder_warn(builder, "missing_ranks",
-                        "Only %zu of %.0f MPI ranks could be read, so their rounds are incomplete. "
+                        "Only %zu of %.0f %s ranks could be read, so their rounds are incomplete. "
                         "The others may be in the files that were damaged or left out.",
-                        mpi->rank_count, expected);
-    else if (lacks_ranks)
+                        mpi->rank_count, expected, is_torch ? "PyTorch" : "MPI");
+    else
         lw_builder_warn(builder, "missing_ranks",
-                        "Only %zu of %.0f MPI ranks were recorded, so their rounds are incomplete. "
-                        "Start every rank with mpirun lapwing run --mpi, and gather all hosts' "
-                        "files in one folder.",
-                        mpi->rank_count, expected);
+                        "Only %zu of %.0f %s ranks were recorded, so their rounds are incomplete. "
+                        "Start every rank %s, and gather all hosts' files in one folder.",
+                        mpi->rank_count, expected, is_torch ? "PyTorch" : "MPI",
+                        is_torch ? "under lapwing run --torch" : "with mpirun lapwing run --mpi");
+}
+
+static void warn_of_unrecorded(struct lw_builder *builder, const struct lw_mpi_records *mpi)
+{
+    bool unrecorded = false;
+    for (size_t i = 0; i < mpi->rank_count; i++)
+        unrecorded |= mpi->ranks[i].record.unrecorded != 0;
     if (unrecorded)
         lw_builder_warn(builder, "barriers_full",
                         "A rank had no room for more barriers, so some collectives are only "
-                        "scopes. Use fewer communicators at once, or if the recording is full "
-                        "raise LAPWING_MEMORY_LIMIT.");
+                        "scopes. Use fewer %s at once, or if the recording is full "
+                        "raise LAPWING_MEMORY_LIMIT.",
+                        mpi->ranks->is_torch ? "process groups" : "communicators");
 }
 
 static bool is_running(const struct lapwing_profile *profile)
@@ -99,20 +106,28 @@ static void warn_of_no_ranks(struct lw_builder *builder)
                         "interface, in processes that keep LD_PRELOAD.");
 }
 
-void lw_finish_mpi(struct lw_builder *builder)
+/* False if there are no ranks, or memory ran out. */
+static bool join_ranks(struct lw_builder *builder, struct lw_mpi_records *mpi)
 {
-    struct lw_mpi_records *mpi = &builder->mpi;
-    if (!mpi->rank_count) {
-        warn_of_no_ranks(builder);
-        return;
-    }
+    if (!mpi->rank_count)
+        return false;
     struct lw_mpi_rank **leads = (void *)calloc(mpi->rank_count, sizeof(struct lw_mpi_rank *));
     builder->out_of_memory |= !leads;
     if (!leads)
-        return;
+        return false;
     find_jobs(mpi, leads);
     free((void *)leads);
-    warn_of_gaps(builder);
-    lw_mpi_join_windows(builder);
-    lw_mpi_align_clocks(builder);
+    warn_of_missing(builder, mpi);
+    warn_of_unrecorded(builder, mpi);
+    lw_mpi_join_windows(builder, mpi);
+    return true;
+}
+
+void lw_finish_mpi(struct lw_builder *builder)
+{
+    if (!builder->mpi.rank_count)
+        warn_of_no_ranks(builder);
+    if (join_ranks(builder, &builder->mpi))
+        lw_mpi_align_clocks(builder);
+    join_ranks(builder, &builder->torch);
 }

@@ -1,4 +1,5 @@
-/* Sorts the MPI ranks into jobs, then joins their rounds and aligns their clocks. */
+/* Sorts the ranks of MPI and of PyTorch into jobs and joins their rounds. It aligns MPI's clocks.
+ */
 #ifndef LW_PROFILE_MERGE_MPI_H
 #define LW_PROFILE_MERGE_MPI_H
 

@@ -23,7 +23,8 @@ static void group_by_host(struct lw_builder *builder, struct party party)
     for (size_t i = 0; i < party.count; i++) {
         const char *host = builder->profile->processes[party.windows[i]->rank->process].host;
         uint32_t first = lw_index_get_or_put(&hosts, lw_strings_id(host), i);
-        party.members[i].first = first < i ? first : (uint32_t)i;
+        party.members[i].first =
+            first < i && !party.windows[i]->rank->is_torch ? first : (uint32_t)i;
     }
     lw_index_free(&hosts);
 }

@@ -1,6 +1,7 @@
 /* Who arrived when in a round, without trusting that hosts' clocks agree. All ranks leave at nearly
  * one moment, so each arrival is counted back from the mean exit of the ranks that share its clock.
- * For a rank with a clock of its own, that is minus its time inside. */
+ * For a rank with a clock of its own, that is minus its time inside. So it is for every rank of
+ * PyTorch, whose rounds do not end together. */
 #ifndef LW_PROFILE_MERGE_MPI_ARRIVALS_H
 #define LW_PROFILE_MERGE_MPI_ARRIVALS_H
 

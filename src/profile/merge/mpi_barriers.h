@@ -5,6 +5,6 @@
 #include "profile/builder/builder.h"
 
 /* It also gives each window its lead. */
-void lw_mpi_join_windows(struct lw_builder *builder);
+void lw_mpi_join_windows(struct lw_builder *builder, struct lw_mpi_records *mpi);
 
 #endif

@@ -96,6 +96,8 @@ static void move_scopes(struct lapwing_profile *profile, const struct place *pla
         profile->open_stacks[i].scope = places[profile->open_stacks[i].scope].position;
     for (size_t i = 0; i < profile->frame_count; i++)
         follow(&profile->frames[i].scope, places);
+    for (size_t i = 0; i < profile->barrier_count; i++)
+        follow(&profile->barriers[i].loss.scope, places);
     for (size_t i = 0; i < profile->device_count; i++)
         for (size_t j = 0; j < profile->devices[i].gap_count; j++)
             follow(&profile->devices[i].gaps[j].scope, places);

@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_rank(struct lw_builder *builder, const struct lw_file *file,
-                      const struct lw_mpi_rank_record *record)
+static bool read_rank(struct lw_builder *builder, struct lw_mpi_records *mpi,
+                      const struct lw_file *file, const struct lw_mpi_rank_record *record)
 {
-    struct lw_mpi_records *mpi = &builder->mpi;
     struct lw_mpi_rank_record copy;
     lw_copy_words(&copy, record, sizeof copy);
     if (copy.rank >= copy.size || copy.size > INT32_MAX || !lw_mpi_is_sound(&copy.init))
@@ -18,6 +17,7 @@ static bool read_rank(struct lw_builder *builder, const struct lw_file *file,
                                      .file_id = file->header->file_id,
                                      .process = builder->process,
                                      .live = file->live,
+                                     .is_torch = mpi == &builder->torch,
                                      .wall_less_monotonic =
                                          lw_mpi_less(started->wall_ns, started->monotonic_ns),
                                      .first_window = mpi->window_count};
@@ -52,10 +52,10 @@ static void copy_rounds(struct lw_builder *builder, struct lw_mpi_window *window
             (window->finished - window->oldest) * sizeof *window->rounds);
 }
 
-static bool read_window(struct lw_builder *builder, const struct lw_file *file,
-                        const struct lw_mpi_window_record *record, size_t places)
+static bool read_window(struct lw_builder *builder, struct lw_mpi_records *mpi,
+                        const struct lw_file *file, const struct lw_mpi_window_record *record,
+                        size_t places)
 {
-    struct lw_mpi_records *mpi = &builder->mpi;
     struct lw_mpi_rank *rank = mpi->rank_count ? &mpi->ranks[mpi->rank_count - 1] : NULL;
     uint32_t capacity = LW_LOAD(record->capacity), size = LW_LOAD(record->size);
     if (!rank || rank->file_id != file->header->file_id || !capacity || capacity > places ||
@@ -70,6 +70,7 @@ static bool read_window(struct lw_builder *builder, const struct lw_file *file,
                                .twin = record->twin,
                                .successor = record->successor,
                                .size = size,
+                               .only_counts = rank->is_torch && capacity == 1,
                                .call = lw_builder_text(builder, record->call, sizeof record->call),
                                .communicator = lw_builder_text(builder, record->communicator,
                                                                sizeof record->communicator)};
@@ -82,15 +83,18 @@ bool lw_read_mpi(struct lw_builder *builder, const struct lw_file *file, uint32_
                  const void *payload, size_t bytes)
 {
     if (!builder->is_of_folder || builder->is_of_one_rank) {
-        builder->profile->omits_mpi_barriers |= type == LW_RECORD_MPI_WINDOW;
+        builder->profile->omits_mpi_barriers |=
+            type == LW_RECORD_MPI_WINDOW || type == LW_RECORD_TORCH_WINDOW;
         return true;
     }
     builder->mpi.wanted |= type == LW_RECORD_MPI_WANTED;
     if (type == LW_RECORD_MPI_WANTED || builder->process == LW_NO_INDEX)
         return true;
-    if (type == LW_RECORD_MPI_RANK)
-        return bytes >= sizeof(struct lw_mpi_rank_record) && read_rank(builder, file, payload);
+    bool is_torch = type == LW_RECORD_TORCH_RANK || type == LW_RECORD_TORCH_WINDOW;
+    struct lw_mpi_records *mpi = is_torch ? &builder->torch : &builder->mpi;
+    if (type == LW_RECORD_MPI_RANK || type == LW_RECORD_TORCH_RANK)
+        return bytes >= sizeof(struct lw_mpi_rank_record) && read_rank(builder, mpi, file, payload);
     size_t head = sizeof(struct lw_mpi_window_record);
     return bytes >= head &&
-           read_window(builder, file, payload, (bytes - head) / sizeof(struct lw_mpi_round));
+           read_window(builder, mpi, file, payload, (bytes - head) / sizeof(struct lw_mpi_round));
 }

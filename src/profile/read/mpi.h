@@ -1,4 +1,4 @@
-/* Copies an MPI rank's records. */
+/* Copies the records of an MPI or a PyTorch rank. */
 #ifndef LW_PROFILE_READ_MPI_H
 #define LW_PROFILE_READ_MPI_H
 

@@ -138,6 +138,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_MPI_RANK:
     case LW_RECORD_MPI_WINDOW:
     case LW_RECORD_MPI_WANTED:
+    case LW_RECORD_TORCH_RANK:
+    case LW_RECORD_TORCH_WINDOW:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
     case LW_RECORD_STEPS:
         return lw_read_steps(builder, payload, bytes);

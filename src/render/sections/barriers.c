@@ -8,7 +8,8 @@
 enum {
     MOST_ROWS = 20,
     MOST_DETAILS = 4,
-    MOST_AWAITED = 8
+    MOST_AWAITED = 8,
+    MOST_IN_HEADLINE = 2
 };
 
 enum {
@@ -71,6 +72,17 @@ static void put_evidence(struct lw_page *page, const struct lw_barrier *barrier)
     lw_page_words(page, "of the time");
 }
 
+static void put_loss(struct lw_report *report, const struct lw_barrier_loss *loss)
+{
+    struct lw_page *page = &report->page;
+    lw_page_put(page, ".");
+    lw_page_words(page, "It spent");
+    lw_page_term(page, lw_units_time(loss->ns).text);
+    lw_page_words(page, "more than the others");
+    lw_page_words(page, loss->scope == LW_NO_INDEX ? "outside every scope" : "in");
+    lw_print_path(report, loss->scope);
+}
+
 bool lw_print_straggler(struct lw_report *report)
 {
     const struct lw_barrier *worst = NULL;
@@ -89,7 +101,35 @@ bool lw_print_straggler(struct lw_report *report)
     put_name(report, worst);
     lw_page_put(&report->page, ":");
     put_evidence(&report->page, worst);
+    if (worst->loss.ns > 0)
+        put_loss(report, &worst->loss);
     return true;
+}
+
+static void put_awaited(struct lw_page *page, const struct lw_barrier *barrier)
+{
+    size_t count = barrier->awaited_count, shown = count > MOST_AWAITED ? MOST_AWAITED : count;
+    lw_page_termf(page, "%s%s", noun(barrier), lw_plural(count));
+    for (size_t i = 0; i < shown; i++)
+        lw_page_termf(page, "%" PRId64 "%s", barrier->awaited[i], i + 1 < shown ? "," : "");
+    if (shown < count)
+        lw_page_termf(page, "and %s more", lw_units_count(count - shown).text);
+}
+
+void lw_print_awaited_ranks(struct lw_report *report)
+{
+    size_t printed = 0;
+    for (size_t i = 0; i < report->profile->barrier_count && printed < MOST_IN_HEADLINE; i++) {
+        const struct lw_barrier *barrier = &report->profile->barriers[i];
+        if (!barrier->of_ranks || !barrier->awaited_count)
+            continue;
+        lw_page_put(&report->page, printed ? "," : ".");
+        if (printed++)
+            lw_page_words(&report->page, "and");
+        put_name(report, barrier);
+        lw_page_words(&report->page, "was waiting for");
+        put_awaited(&report->page, barrier);
+    }
 }
 
 static struct lw_cell time_cell(double ns)
@@ -185,7 +225,6 @@ static void print_table(struct lw_report *report, enum lw_barrier_kind kind)
 static void print_open_rounds(struct lw_report *report, const struct lw_barrier *barrier)
 {
     struct lw_page *page = &report->page;
-    size_t count = barrier->awaited_count, shown = count > MOST_AWAITED ? MOST_AWAITED : count;
     page->indent = 2;
     if (barrier->open_rounds == 1)
         lw_page_words(page, "The open round of");
@@ -194,11 +233,7 @@ static void print_open_rounds(struct lw_report *report, const struct lw_barrier 
                       lw_units_count(barrier->open_rounds).text);
     put_name(report, barrier);
     lw_page_words(page, "has no report from");
-    lw_page_termf(page, "%s%s", noun(barrier), lw_plural(count));
-    for (size_t i = 0; i < shown; i++)
-        lw_page_termf(page, "%" PRId64 "%s", barrier->awaited[i], i + 1 < shown ? "," : "");
-    if (shown < count)
-        lw_page_termf(page, "and %s more", lw_units_count(count - shown).text);
+    put_awaited(page, barrier);
     lw_page_put(page, ".");
     lw_page_end_line(page);
 }

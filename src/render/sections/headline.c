@@ -181,6 +181,7 @@ static bool print_failure(struct lw_report *report, const struct lw_process *pro
         print_failed_process(report, process);
     else
         print_failed_phase(&report->page, phase);
+    lw_print_awaited_ranks(report);
     return true;
 }
 

@@ -42,6 +42,9 @@ void lw_print_costliest(struct lw_report *report, const char *title, size_t most
 /* Adds a sentence about the costliest straggler, without its full stop. False if there is none. */
 bool lw_print_straggler(struct lw_report *report);
 
+/* Goes on from a sentence that lacks its full stop, to say whom open rounds of ranks wait for. */
+void lw_print_awaited_ranks(struct lw_report *report);
+
 /* The same about the traced GPUs. */
 bool lw_print_device_finding(struct lw_report *report);
 
