@@ -6,7 +6,7 @@
 #include "step_log.h"
 
 enum {
-    STEP_CYCLE_ACTORS = 16
+    STEP_CYCLE_ACTORS = 256 /* A model whose `forward` is called by name has one for each layer. */
 };
 
 /* A moment, and where a thread's time had gone until then. */

@@ -118,11 +118,11 @@ static void a_new_optimizer_takes_over(void)
     training(10, 10, 10);
 }
 
-static void a_new_optimizer_for_each_step_still_ends_steps(void)
+static void a_hundred_layers_called_one_by_one_are_one_step(void)
 {
-    for (uint64_t i = 0; i < 200; i++)
-        train(MODEL, 100 + i, 0);
-    assert_true(capture()->training.steps > 10);
+    for (uint64_t i = 0; i < 300; i++)
+        evaluate(1 + i % 100, 1);
+    training(3, 100, 100);
 }
 
 static void passes_inside_the_optimizer_are_not_its_time(void)
@@ -264,7 +264,7 @@ int main(void)
         FAKE_CLOCK_TEST(accumulated_gradients_are_one_step),
         FAKE_CLOCK_TEST(two_optimizers_take_turns_in_one_step),
         FAKE_CLOCK_TEST(a_new_optimizer_takes_over),
-        FAKE_CLOCK_TEST(a_new_optimizer_for_each_step_still_ends_steps),
+        FAKE_CLOCK_TEST(a_hundred_layers_called_one_by_one_are_one_step),
         FAKE_CLOCK_TEST(passes_inside_the_optimizer_are_not_its_time),
         FAKE_CLOCK_TEST(a_wait_in_backward_is_communication),
         FAKE_CLOCK_TEST(validation_is_in_no_step),

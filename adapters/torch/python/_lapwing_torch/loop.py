@@ -43,7 +43,12 @@ def watch(torch: Any) -> None:
     is_compiling = torch.compiler.is_compiling
 
     def identify(optimizer: Any, _args: Any, _kwargs: Any) -> None:
-        if not is_compiling():
-            native.identify_optimizer(id(optimizer))
+        """One that is made anew for the same parameters is the same."""
+        if is_compiling():
+            return
+        for group in getattr(optimizer, "param_groups", ()):
+            for parameter in group["params"]:
+                native.identify_optimizer(id(parameter))
+                return
 
     importlib.import_module("torch.optim.optimizer").register_optimizer_step_pre_hook(identify)
