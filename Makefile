@@ -3,7 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 export BUILD
 
-.PHONY: all demo test test-cross test-gpu bench deps lint format install deb clean
+.PHONY: all demo test test-cross test-gpu bench deps lint format install deb wheel clean
 .NOTPARALLEL:
 
 all:
@@ -38,6 +38,9 @@ install: all
 
 deb:
 	@scripts/deb.sh
+
+wheel:
+	@scripts/wheel.sh
 
 clean:
 	@scripts/clean.sh

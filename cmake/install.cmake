@@ -3,7 +3,15 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lapwing TYPE INCLUDE)
-install(TARGETS lapwing_shared lapwing_static EXPORT lapwing)
+# A wheel holds no links, and a process could load each of several copies. So the one file has the
+# soname, and a script leads the linker to it.
+if(LAPWING_WHEEL)
+  set_property(TARGET lapwing_shared PROPERTY VERSION)
+  set(namelink NAMELINK_SKIP)
+  file(GENERATE OUTPUT liblapwing.ld CONTENT "INPUT($<TARGET_SONAME_FILE_NAME:lapwing_shared>)\n")
+  install(FILES ${PROJECT_BINARY_DIR}/liblapwing.ld TYPE LIB RENAME liblapwing.so)
+endif()
+install(TARGETS lapwing_shared lapwing_static EXPORT lapwing LIBRARY ${namelink})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lapwing)

@@ -7,9 +7,8 @@ source "$(dirname "$0")/common.sh"
 umask 022
 folder=$build/deb
 scripts/deps.sh toolchain dpkg json
-scripts/deps.sh onnxruntime mpi || note "The package will lack what needs those parts."
 
-# ONNX Runtime gives only its header: the path of this machine's copy means nothing on another.
+# The path of this machine's ONNX Runtime means nothing on another.
 configure "$folder" -DLAPWING_PACKAGE=ON -DLAPWING_BUILD_EXAMPLES=OFF -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON -DONNXRUNTIME_LIBRARY=OFF
 quietly compile "$folder"

@@ -8,13 +8,11 @@ show() {
     "$@"
 }
 
-have_worker() { find "$build" -maxdepth 3 -type f -name lapwing-onnxruntime | grep -q .; }
-
-# A part that cannot be had has said how to get it.
+# A part that cannot be had has said how to get it. The build notes where the runtime now is.
 can_benchmark() {
-    if ! have_worker; then
-        echo
-        scripts/deps.sh onnxruntime && quietly scripts/build.sh || return
+    echo
+    if [ ! -e "$deps/onnxruntime/.complete" ]; then
+        scripts/deps.sh onnxruntime-wheel && quietly scripts/build.sh || return
     fi
     [ -n "${MODEL:-}" ] || scripts/deps.sh resnet50
 }

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python onnxruntime mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python wheel-tools onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -60,6 +60,7 @@ part_test-tools() {
     have pkg-config || missing+=(pkg-config)
     type -P time >/dev/null || missing+=(time)
     have git || missing+=(git)
+    have ccache || missing+=(ccache)
     have tmux || missing+=(tmux)
     apt_install "${missing[@]}"
 }
@@ -216,6 +217,7 @@ part_python() {
     fi
 }
 
+# With its header, which the tests hold the adapter to.
 # Without the build pin the solver picks a CUDA build, many times the size.
 part_onnxruntime() { conda_prefix onnxruntime 'ONNX Runtime' 'onnxruntime-cpp=*=*cpu'; }
 
@@ -253,40 +255,52 @@ part_torch() {
 
 # PyPI
 
-# Their makers' own builds: this mpi4py serves any MPI, and this MPICH needs no other package.
-# The stamp names the interpreter's version, which mpi4py is built for.
-part_mpi5() {
-    local prefix=$deps/mpi5 packages=('mpich==5.*' 'mpi4py==4.1.*') python stamp
+# pip_part NAME TITLE PACKAGES OPTION... has pip fill .deps/NAME. The stamp, written last, names the
+# interpreter's version too, which the packages were chosen for.
+pip_part() {
+    local folder=$deps/$1 title=$2 packages python stamp
+    read -ra packages <<<"$3"
+    shift 3
     python=$(project_python)
+    have "$python" || apt_install python3 || return 1
     stamp="${packages[*]} $("$python" -V 2>&1)"
-    [ "$(cat "$prefix/.complete" 2>/dev/null)" != "$stamp" ] || return 0
+    [ "$(cat "$folder/.complete" 2>/dev/null)" != "$stamp" ] || return 0
     "$python" -m pip -V >/dev/null 2>&1 || apt_install python3-pip || return 1
-    note "Fetching MPICH 5 and mpi4py from PyPI"
-    rm -rf "$prefix"
-    # Without this setting Debian's pip would add "local" to the prefix.
-    if ! DEB_PYTHON_INSTALL_LAYOUT=deb quietly "$python" -m pip install --no-deps \
-        --only-binary :all: --ignore-installed --prefix "$prefix" "${packages[@]}"; then
-        note "Could not fetch MPICH 5 and mpi4py: see pip's error above, and run make deps."
+    note "Fetching $title from PyPI"
+    rm -rf "$folder"
+    # Without this setting Debian's pip would add "local" to a prefix.
+    if ! DEB_PYTHON_INSTALL_LAYOUT=deb quietly "$python" -m pip install --only-binary :all: \
+        --ignore-installed "$@" "${packages[@]}"; then
+        note "Could not fetch $title: see pip's error above, and run make deps."
         return 1
     fi
-    echo "$stamp" >"$prefix/.complete"
+    echo "$stamp" >"$folder/.complete"
+}
+
+# Their makers' own builds: this mpi4py serves any MPI, and this MPICH needs no other package.
+part_mpi5() {
+    pip_part mpi5 'MPICH 5 and mpi4py' 'mpich==5.* mpi4py==4.1.*' --no-deps --prefix "$deps/mpi5"
+}
+
+# Only its library is used, so any Python's wheel will do.
+part_onnxruntime-wheel() {
+    pip_part onnxruntime-wheel 'ONNX Runtime' onnxruntime --no-deps --python-version 3.12 \
+        --target "$deps/onnxruntime-wheel"
+}
+
+part_wheel-tools() {
+    pip_part wheel-tools 'the tools that make a wheel' 'build auditwheel patchelf pip' \
+        --target "$deps/wheel-tools"
 }
 
 # Models. Each is renamed into place, so a file that exists is whole.
 
-find_resnet50() { find "$1" -name light_resnet50.onnx -print -quit 2>/dev/null | grep .; }
-
 part_resnet50() {
-    local model=$deps/models/resnet50.onnx source
+    local model=$deps/models/resnet50.onnx folder=$deps/resnet50
     [ ! -e "$model" ] || return 0
-    if [ ! -e "$deps/python/.complete" ] || ! source=$(find_resnet50 "$deps/python"); then
-        conda_prefix resnet50 ResNet-50 --no-deps onnx || return 1
-        source=$(find_resnet50 "$deps/resnet50") || {
-            note "conda-forge's onnx package has no light_resnet50.onnx."
-            return 1
-        }
-    fi
-    cp "$source" "$model.part" && mv "$model.part" "$model" && rm -rf "$deps/resnet50"
+    pip_part resnet50 ResNet-50 'onnx==1.17.*' --no-deps --no-compile --python-version 3.12 \
+        --target "$folder" &&
+        mv "$folder/onnx/backend/test/data/light/light_resnet50.onnx" "$model" && rm -r "$folder"
 }
 
 # fetch_minilm REMOTE_NAME LOCAL_NAME

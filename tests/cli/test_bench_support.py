@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -106,7 +105,6 @@ class Bench:
 
 
 @pytest.fixture(name="bench")
-def bench_fixture(lapwing, build_dir, require):
-    worker = Path(build_dir, "libexec", "lapwing", "lapwing-onnxruntime")
-    require(worker.exists(), "a build with ONNX Runtime (make deps)")
+def bench_fixture(lapwing, source_dir, require):
+    require((source_dir / ".deps/onnxruntime").exists(), "ONNX Runtime (make deps)")
     return Bench(lapwing)

@@ -11,10 +11,8 @@ from test_install import C_PROGRAM, check_program, run
 
 
 @pytest.fixture(scope="module")
-def package(source_dir, tmp_path_factory, prefix, yajl, require):
+def package(source_dir, tmp_path_factory, yajl, require):
     require(shutil.which("dpkg-shlibdeps") and shutil.which("file"), "dpkg-dev and file")
-    require(any(prefix.rglob("lapwing-onnxruntime")), "ONNX Runtime (make deps)")
-    require(any(prefix.rglob("lapwing-mpi.so")), "MPI (make deps)")
     folder = tmp_path_factory.mktemp("deb")
     return Path(run("make", "-sC", source_dir, "deb", f"BUILD={folder}").strip())
 

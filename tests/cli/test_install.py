@@ -138,17 +138,19 @@ def test_embedding_forces_nothing_on_the_parent(source_dir):
     assert targets == {"lapwing_objects", "lapwing_shared", "lapwing_static"}
 
 
-def test_a_cxx_project_fetches_the_library_and_the_command_by_a_git_url(source_dir, require):
-    require(shutil.which("git") and shutil.which("c++"), "git and a C++ compiler")
-    # The working tree, whether or not it has been committed.
-    shutil.copytree(
-        source_dir, "origin", ignore=shutil.ignore_patterns(".*", "build", "build-*", "*-runs")
-    )
+def commit_working_tree(source_dir):
+    """A new repository of the working tree, whether or not that has been committed."""
+    ignored = shutil.ignore_patterns(".*", "build", "build-*", "dist", "*-runs", "__pycache__")
+    shutil.copytree(source_dir, "origin", ignore=ignored)
     git = ["git", "-C", "origin", "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for step in ["init --initial-branch=main", "add .", "commit --no-gpg-sign --message=Import"]:
         run(*git, *step.split())
+    return Path("origin").resolve()
 
-    configure_host("CXX", FETCH.format(url=Path("origin").resolve().as_uri()))
+
+def test_a_cxx_project_fetches_the_library_and_the_command_by_a_git_url(source_dir, require):
+    require(shutil.which("git") and shutil.which("c++"), "git and a C++ compiler")
+    configure_host("CXX", FETCH.format(url=commit_working_tree(source_dir).as_uri()))
     run("cmake", "--build", "build", "--parallel", "2", "--target", "profile")
     check_recording("build/_deps/lapwing-build/bin/lapwing", "build/recording")
 
@@ -164,7 +166,7 @@ def test_the_package_files_name_no_folder_of_the_build(prefix, source_dir, build
 def test_the_installed_command_benchmarks_a_model(prefix, source_dir, require):
     model = source_dir / ".deps" / "models" / "resnet50.onnx"
     require(model.exists(), "ResNet-50 (make deps)")
-    require(any(prefix.rglob("lapwing-onnxruntime")), "ONNX Runtime (make deps)")
+    require((source_dir / ".deps/onnxruntime").exists(), "ONNX Runtime (make deps)")
     command = prefix / "bin" / "lapwing"
     run(command, "bench", "-o", "out", "--runs", "2", "--warmup", "0", model)
     phases = json.loads(run(command, "report", "out", "--format", "json"))["phases"]

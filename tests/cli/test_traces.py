@@ -365,10 +365,10 @@ def test_bad_options_are_explained(lapwing, words, message):
     assert os.listdir() == []
 
 
-def test_bench_keeps_each_run_of_a_model(lapwing, build_dir, source_dir, require, report):
+def test_bench_keeps_each_run_of_a_model(lapwing, source_dir, require, report):
     model = source_dir / ".deps" / "models" / "resnet50.onnx"
-    worker = build_dir / "libexec/lapwing/lapwing-onnxruntime"
-    require(model.exists() and worker.exists(), "ONNX Runtime and ResNet-50")
+    runtime = source_dir / ".deps/onnxruntime"
+    require(model.exists() and runtime.exists(), "ONNX Runtime and ResNet-50")
     options = ["-o", "out", "--timeline=1M", "--runs", "3", "--warmup", "1"]
     subprocess.run([lapwing, "bench", *options, model], capture_output=True, check=True)
     events = json.loads(report("--format", "chrome").stdout)["traceEvents"]
