@@ -21,6 +21,7 @@ const char *torch_calls_find(void)
         {"_ZN2at14removeCallbackEm", &torch_calls.remove_callback},
         {"_ZNK2at14RecordFunction4nameEv", &torch_calls.name},
         {"_ZNK2at14RecordFunction7isAsyncEv", &torch_calls.is_async},
+        {"_ZN3c108GradMode10is_enabledEv", &torch_calls.records_gradients},
         {"aoti_torch_scalar_to_tensor_float32", &torch_calls.make_tensor},
         {"aoti_torch_clone", &torch_calls.clone_tensor},
         {"aoti_torch_delete_tensor_object", &torch_calls.free_tensor},

@@ -36,6 +36,7 @@ struct torch_calls {
     void (*remove_callback)(uint64_t handle);
     const char *(*name)(const struct torch_record *record);
     bool (*is_async)(const struct torch_record *record);
+    bool (*records_gradients)(void);
     /* From the stable C interface of compiled models. Each returns 0 for success. */
     int32_t (*make_tensor)(float value, void **tensor);
     int32_t (*clone_tensor)(void *tensor, void **copy);

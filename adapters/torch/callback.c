@@ -42,7 +42,7 @@ static enum lw_step_part enter_part(const char *name)
     if (STARTS_WITH(name, "Optimizer.zero_grad#"))
         return steps_enter(LW_STEP_OPTIMIZER);
     if (STARTS_WITH(name, "Torch-Compiled Region"))
-        return steps_enter_region(lw_hash_text(name));
+        return steps_enter_region(lw_hash_text(name), torch_calls.records_gradients());
     return LW_STEP_OTHER;
 }
 

@@ -23,6 +23,7 @@ EXPORTED void lapwing_torch_warn(const char *code, const char *message);
 EXPORTED struct name *lapwing_torch_name(const char *text);
 EXPORTED void lapwing_torch_enter(struct name *name, enum lw_step_part part);
 EXPORTED void lapwing_torch_enter_loader(struct name *name);
+EXPORTED void lapwing_torch_enter_compiler(struct name *name, bool is_of_optimizer);
 EXPORTED bool lapwing_torch_enter_inner_module(struct name *name);
 EXPORTED void lapwing_torch_enter_outer_module(struct name *name, uint64_t model,
                                                bool has_gradients, bool is_evaluation);
@@ -76,6 +77,11 @@ void lapwing_torch_enter(struct name *name, enum lw_step_part part)
 void lapwing_torch_enter_loader(struct name *name)
 {
     push(name, steps_enter_loader());
+}
+
+void lapwing_torch_enter_compiler(struct name *name, bool is_of_optimizer)
+{
+    push(name, steps_enter_compiler(is_of_optimizer));
 }
 
 /* Returns false, and enters nothing, unless a model's pass is in progress. */

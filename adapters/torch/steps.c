@@ -11,6 +11,8 @@ static enum lw_step_part innermost_part(const struct steps_thread *thread)
 {
     static const enum lw_step_part order[] = {LW_STEP_COMMUNICATION, LW_STEP_DATA, LW_STEP_BACKWARD,
                                               LW_STEP_FORWARD, LW_STEP_OPTIMIZER};
+    if (thread->compiled.is_in_optimizer)
+        return LW_STEP_OPTIMIZER;
     for (size_t i = 0; i < sizeof order / sizeof *order; i++)
         if (thread->depths[order[i]])
             return order[i];
@@ -42,12 +44,12 @@ static void follow_part(struct steps_thread *thread)
 enum lw_step_part steps_enter(enum lw_step_part part)
 {
     struct steps_thread *thread = &steps_thread;
-    if (!thread->has_begun && part == LW_STEP_COMMUNICATION)
+    if (thread->depths[STEPS_COMPILER] || (!thread->has_begun && part == LW_STEP_COMMUNICATION))
         return LW_STEP_OTHER;
     if (!thread->has_begun)
         begin_first_step(thread);
     if (part == LW_STEP_BACKWARD) {
-        thread->has_trained = thread->has_run_model = true;
+        thread->has_trained = thread->has_run_model = thread->compiled.awaits_optimizer = true;
         thread->awaits_backward = false;
     }
     thread->depths[part]++;
@@ -57,13 +59,21 @@ enum lw_step_part steps_enter(enum lw_step_part part)
 
 static bool is_idle(const struct steps_thread *thread)
 {
-    return !thread->has_begun || thread->part == LW_STEP_OTHER;
+    return (!thread->has_begun || thread->part == LW_STEP_OTHER) && !thread->depths[STEPS_COMPILER];
+}
+
+enum lw_step_part steps_enter_compiler(bool is_of_optimizer)
+{
+    steps_thread.compiled.has_optimizer |= is_of_optimizer;
+    return steps_enter(STEPS_COMPILER);
 }
 
 enum lw_step_part steps_enter_optimizer(uint64_t identity)
 {
-    if (is_idle(&steps_thread))
-        steps_thread.optimizer = identity;
+    struct steps_thread *thread = &steps_thread;
+    if (is_idle(thread) || (thread->compiled.is_in_pass && !thread->depths[LW_STEP_OPTIMIZER]))
+        thread->optimizer = identity;
+    thread->compiled.awaits_optimizer = false;
     return steps_enter(LW_STEP_OPTIMIZER);
 }
 
@@ -103,7 +113,7 @@ static void begin_training(struct steps_thread *thread, uint64_t model)
 enum lw_step_part steps_enter_module(uint64_t model, struct steps_pass pass)
 {
     struct steps_thread *thread = &steps_thread;
-    if (!model || thread->depths[LW_STEP_DATA])
+    if (!model || thread->depths[LW_STEP_DATA] || thread->depths[STEPS_COMPILER])
         return thread->awaits_backward ? steps_enter(LW_STEP_FORWARD) : LW_STEP_OTHER;
     steps_enter(LW_STEP_FORWARD);
     thread->model = model;
@@ -114,12 +124,24 @@ enum lw_step_part steps_enter_module(uint64_t model, struct steps_pass pass)
     return LW_STEP_FORWARD;
 }
 
-/* A compiled function hides the modules that it calls, and so stands for them. */
-enum lw_step_part steps_enter_region(uint64_t identity)
+/* A compiled function hides the modules that it calls, and so stands for them. A compiled optimizer
+ * is the first region without gradients after a backward pass. */
+enum lw_step_part steps_enter_region(uint64_t identity, bool has_gradients)
 {
-    if (steps_is_in_model() || steps_thread.depths[LW_STEP_OPTIMIZER])
+    struct steps_thread *thread = &steps_thread;
+    if (thread->depths[LW_STEP_OPTIMIZER] || thread->depths[LW_STEP_BACKWARD] ||
+        thread->depths[STEPS_COMPILER])
         return LW_STEP_OTHER;
-    return steps_enter_module(identity, (struct steps_pass){0});
+    if (thread->compiled.has_optimizer && thread->compiled.awaits_optimizer && !has_gradients) {
+        thread->compiled.is_in_optimizer = true;
+        return steps_enter_optimizer(identity);
+    }
+    if (steps_is_in_model())
+        return LW_STEP_OTHER;
+    enum lw_step_part part =
+        steps_enter_module(identity, (struct steps_pass){.has_gradients = has_gradients});
+    thread->compiled.is_in_pass = thread->model != 0;
+    return part;
 }
 
 static void note_evaluation(struct steps_thread *thread, uint64_t model)
@@ -140,6 +162,7 @@ static bool has_later_kind(const struct steps_thread *thread, enum lw_step_end e
 
 static void note_end(struct steps_thread *thread, enum lw_step_end end, uint64_t actor)
 {
+    thread->compiled.ended[end] = thread->compiled.is_in_pass;
     if (thread->part != LW_STEP_OTHER || has_later_kind(thread, end) ||
         !step_cycle_note_end(&thread->cycles[end], actor, &thread->clock) ||
         end == LW_STEP_ENDS_WITH_FORWARD)
@@ -156,6 +179,10 @@ static void end_pass(struct steps_thread *thread)
     thread->is_in_loss = thread->awaits_backward && thread->part == LW_STEP_OTHER;
     if (thread->pass.is_evaluation)
         note_evaluation(thread, model);
+    thread->compiled.is_in_pass = false;
+    for (enum lw_step_end end = LW_STEP_ENDS_WITH_OPTIMIZER; end > LW_STEP_ENDS_WITH_FORWARD; end--)
+        if (thread->compiled.ended[end])
+            note_end(thread, end, model);
     note_end(thread, LW_STEP_ENDS_WITH_FORWARD, model);
 }
 
@@ -164,6 +191,7 @@ void steps_leave(enum lw_step_part part)
     struct steps_thread *thread = &steps_thread;
     if (part == LW_STEP_OTHER || !thread->depths[part] || --thread->depths[part])
         return;
+    thread->compiled.is_in_optimizer &= part != LW_STEP_OPTIMIZER;
     follow_part(thread);
     if (part == LW_STEP_FORWARD && thread->model) {
         end_pass(thread);

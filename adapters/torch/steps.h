@@ -4,6 +4,8 @@
 
 #include "step_cycle.h"
 
+#define STEPS_COMPILER LW_STEP_PARTS
+
 enum {
     STEPS_EVALUATED_MODELS = 8
 };
@@ -16,7 +18,13 @@ extern _Thread_local struct steps_thread {
     bool has_run_model;
     bool has_trained;       /* In this step. */
     enum lw_step_part part; /* Where its time is going. */
-    uint32_t depths[LW_STEP_PARTS];
+    uint32_t depths[STEPS_COMPILER + 1];
+    struct {
+        bool has_optimizer;    /* An optimizer's step was compiled, and so has no record. */
+        bool awaits_optimizer; /* A backward pass has run since. */
+        bool is_in_optimizer, is_in_pass;
+        bool ended[LW_STEP_ENDS]; /* Inside that pass, which may be a whole step. */
+    } compiled;
     struct step_clock clock;
     uint64_t optimizer, model; /* Of the outermost open call, if that may end a step; else 0. */
     struct steps_pass {
@@ -33,8 +41,10 @@ extern _Thread_local struct steps_thread {
  * time goes to the first of communication, data, backward, forward and the optimizer. */
 enum lw_step_part steps_enter(enum lw_step_part part);
 enum lw_step_part steps_enter_optimizer(uint64_t identity);
-enum lw_step_part steps_enter_region(uint64_t identity);
+enum lw_step_part steps_enter_region(uint64_t identity, bool has_gradients);
 enum lw_step_part steps_enter_loader(void); /* As a data loader starts its workers. */
+/* The compiler runs passes of its own, so until it is left no other part begins. */
+enum lw_step_part steps_enter_compiler(bool is_of_optimizer);
 void steps_leave(enum lw_step_part part);
 
 /* A module that no other has called. `model` is 0 for one such as a loss or a transform. */

@@ -41,6 +41,7 @@ def test_a_loop_of_large_products_is_compute_bound(run):
         assert found.calls[path] == 12
     assert found.calls["backward/autograd::engine::evaluate_function: AddmmBackward0"] == 4 * 12
     assert found.calls["Optimizer.step#Adam.step"] == 12
+    assert {fact["key"]: fact["value"] for fact in found.report["facts"]}["PyTorch"] > "2."
 
 
 def test_a_leak_is_the_first_thing_said(run):
@@ -117,6 +118,18 @@ def test_compiled_models_stay_whole(run):
     regions = [path for path in found.calls if path.startswith("OptimizedModule/")]
     assert any("Torch-Compiled Region" in path for path in regions)
     assert found.training["steps"] == 6
+
+
+def test_a_whole_step_may_be_compiled(run):
+    found = run("compiled_step")
+    assert (found.training["steps"], found.training["ends_with"]) == (6, "optimizer")
+    assert all(found.training["shares"][part] for part in ["forward", "backward", "optimizer"])
+
+
+def test_the_compilers_own_passes_are_no_steps(run):
+    found = run("compiled_inference")
+    assert (found.training["steps"], found.training["ends_with"]) == (6, "forward")
+    assert found.calls["torch.compile"] == 1
 
 
 def test_a_language_model_has_a_step_for_each_token(run, torch_python, require):

@@ -1,5 +1,6 @@
 // Compiles only if adapters/torch/abi.h agrees with PyTorch's headers.
 #include <ATen/record_function.h>
+#include <c10/core/GradMode.h>
 #include <torch/csrc/inductor/aoti_torch/c/shim.h>
 
 extern "C" {
@@ -32,6 +33,7 @@ HAS_TYPE(&at::addGlobalCallback, uint64_t (*)(Callback));
 HAS_TYPE(&at::addThreadLocalCallback, uint64_t (*)(Callback));
 HAS_TYPE(&at::RecordFunction::name, const char *(at::RecordFunction::*)() const);
 HAS_TYPE(&at::RecordFunction::isAsync, bool (at::RecordFunction::*)() const);
+HAS_TYPE(&c10::GradMode::is_enabled, bool (*)());
 HAS_TYPE(&aoti_torch_scalar_to_tensor_float32, int32_t (*)(float, AtenTensorHandle *));
 HAS_TYPE(&aoti_torch_clone, int32_t (*)(AtenTensorHandle, AtenTensorHandle *));
 HAS_TYPE(&aoti_torch_delete_tensor_object, int32_t (*)(AtenTensorHandle));

@@ -181,6 +181,26 @@ def compiled():
     train(torch.compile(Net(), backend="aot_eager", fullgraph=True), batches(6))
 
 
+def compiled_step():
+    model = Net()
+    optimizer = torch.optim.SGD(model.parameters(), 0.1)
+
+    @torch.compile(backend="aot_eager")
+    def step(x):
+        model(x).sum().backward()
+        optimizer.step()
+
+    for x, _ in batches(6):
+        step(x)
+
+
+def compiled_inference():
+    model = Net()
+    infer = torch.compile(lambda x: model(x).sum(), backend="aot_eager")
+    for x, _ in batches(6):
+        infer(x)
+
+
 def language_model():
     from transformers import AutoModelForCausalLM, AutoTokenizer  # noqa: PLC0415
 

@@ -3,7 +3,8 @@
 import contextlib
 import os
 import sys
-from types import CodeType, FunctionType, ModuleType
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from .imports import after_import
@@ -16,48 +17,38 @@ _LAUNCH_TIMES = (
 )
 
 
-def _codes_in(code: CodeType) -> list[CodeType]:
-    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
-    return [code, *(found for each in inner for found in _codes_in(each))]
-
-
-def _hide_from_compiler(eval_frame: Any) -> None:
-    """Otherwise torch.compile would compile our wrappers, and all models would share their
-    limit of recompilations."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith(f"{__package__}."):
-            for value in list(vars(module).values()):
-                if isinstance(value, FunctionType) and value.__module__ == name:
-                    for code in _codes_in(value.__code__):
-                        eval_frame.skip_code(code)
-
-
 def _hook(torch: Any) -> str | None:
     """Returns why it could not."""
-    from . import loop, modules, native  # noqa: PLC0415
+    from . import compiler, loop, modules, native  # noqa: PLC0415
 
     fault: bytes | None = native.attach()
     if fault:
         return fault.decode()
-    after_import("torch._dynamo.eval_frame", _hide_from_compiler)
+    after_import("torch._dynamo.eval_frame", lambda it: _try(compiler.hide_wrappers, it))
+    after_import("torch._dynamo.convert_frame", lambda it: _try(compiler.watch, it))
     modules.watch(torch)
     loop.watch(torch)
     torch.cuda._lazy_call(lambda: native.warn("launch_times", _LAUNCH_TIMES))
     return None
 
 
-def attach(torch: ModuleType) -> None:
+def _try(action: Callable[[Any], str | None], module: ModuleType) -> None:
     try:
-        fault = _hook(torch)
+        fault = action(module)
     except Exception as error:
         fault = f"{type(error).__name__}: {error}"
     if fault is None:
         return
+    version = getattr(sys.modules.get("torch"), "__version__", "")
     message = (
-        f"--torch cannot record PyTorch {getattr(torch, '__version__', '')} ({fault}). The program "
-        "runs on as it is. Use a newer Lapwing, or a torch.profiler trace with lapwing import."
+        f"--torch cannot record PyTorch {version} ({fault}). The program runs on, and its report "
+        "is incomplete. Use a newer Lapwing, or a torch.profiler trace with lapwing import."
     )
     with contextlib.suppress(OSError):
         os.write(2, f"lapwing: {message}\n".encode(errors="replace"))
     if native := sys.modules.get(f"{__package__}.native"):
         native.warn("torch_off", message)
+
+
+def attach(torch: ModuleType) -> None:
+    _try(_hook, torch)

@@ -55,6 +55,8 @@ def _caller() -> Any:
 
 def learn(module: Any, torch: Any) -> Entry:
     """Its caller may hold it, if it was added after the caller's first call."""
+    if not known:  # No sooner, or a launcher such as torchrun would get a recording too.
+        native.set_fact("PyTorch", str(torch.__version__))
     caller = _caller()
     if id(caller) in known and any(module is each for each in caller.modules()):
         _name_children(caller, torch, {id(caller)})

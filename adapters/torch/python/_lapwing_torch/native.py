@@ -21,6 +21,7 @@ _flag, _text, _pointer = ctypes.c_bool, ctypes.c_char_p, ctypes.c_void_p
 attach = declare("attach", _text)
 enter = declare("enter", None, _pointer, ctypes.c_int)
 enter_loader = declare("enter_loader", None, _pointer)
+enter_compiler = declare("enter_compiler", None, _pointer, _flag)
 enter_inner_module = declare("enter_inner_module", _flag, _pointer)
 enter_outer_module = declare("enter_outer_module", None, _pointer, ctypes.c_uint64, _flag, _flag)
 leave = declare("leave", None)
@@ -33,6 +34,10 @@ _warn = declare("warn", None, _text, _text)
 def name(text: str) -> ctypes.c_void_p:
     """What the `enter` calls take for a scope's name."""
     return _pointer(_name(text.encode(errors="replace")))
+
+
+def set_fact(key: str, value: str) -> None:
+    library.lapwing_fact_set(key.encode(), value.encode(errors="replace"))
 
 
 def warn(code: str, message: str) -> None:
