@@ -187,14 +187,49 @@ bool lw_profile_is_imported(const struct lapwing_profile *profile)
     return profile->process_count > 0;
 }
 
+struct lapwing_profile lw_profile_of_side(const struct lapwing_profile *profile, enum lw_side side)
+{
+    const struct lw_side_scopes *lists = &profile->sides.of[side];
+    return (struct lapwing_profile){.scopes = lists->scopes,
+                                    .scope_count = lists->scope_count,
+                                    .flat = lists->flat,
+                                    .flat_count = lists->flat_count,
+                                    .trials = profile->trials,
+                                    .trial_count = profile->trial_count,
+                                    .work = profile->work,
+                                    .work_count = profile->work_count,
+                                    .strings = profile->strings};
+}
+
+void lw_side_take_lists(struct lw_side_scopes *side, const struct lapwing_profile *part)
+{
+    *side = (struct lw_side_scopes){part->scopes, part->flat, part->scope_count, part->flat_count,
+                                    side->threads};
+}
+
+static void free_scopes(struct lw_scope *scopes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        lw_distribution_free(&scopes[i].time.distribution);
+    free(scopes);
+}
+
+void lw_profile_drop_sides(struct lapwing_profile *profile)
+{
+    for (enum lw_side side = LW_MAIN; side < LW_SIDES; side++) {
+        free_scopes(profile->sides.of[side].scopes, profile->sides.of[side].scope_count);
+        free_scopes(profile->sides.of[side].flat, profile->sides.of[side].flat_count);
+    }
+    profile->sides = (struct lw_sides){0};
+}
+
 void lw_profile_free(struct lapwing_profile *profile)
 {
     if (!profile)
         return;
-    for (size_t i = 0; i < profile->scope_count; i++)
-        lw_distribution_free(&profile->scopes[i].time.distribution);
-    for (size_t i = 0; i < profile->flat_count; i++)
-        lw_distribution_free(&profile->flat[i].time.distribution);
+    free_scopes(profile->scopes, profile->scope_count);
+    free_scopes(profile->flat, profile->flat_count);
+    lw_profile_drop_sides(profile);
     for (size_t i = 0; i < profile->stat_count; i++) {
         lw_distribution_free(&profile->stats[i].summary.distribution);
         free(profile->stats[i].threads);
@@ -215,8 +250,6 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->series);
     free(profile->processes);
     free(profile->tree.members);
-    free(profile->scopes);
-    free(profile->flat);
     free(profile->stats);
     free(profile->counters);
     free(profile->phases);

@@ -13,6 +13,7 @@
 #include "profile/model.h"
 #include "profile/rank.h"
 #include "profile/repeat.h"
+#include "profile/side.h"
 #include "profile/summary.h"
 #include "profile/training.h"
 #include "profile/trial.h"
@@ -86,6 +87,8 @@ struct lw_stat {
     uint64_t open, slow;
     uint64_t added; /* The durations that are not those of scopes, and their sum. */
     double added_ns;
+    uint64_t workers_added; /* The workers' part of those. */
+    double workers_added_ns;
     struct lw_stat_thread *threads; /* Those with values, by process and id. */
     size_t thread_count;
     struct lw_calls calls; /* Without those of scopes. */
@@ -248,8 +251,18 @@ struct lw_member {
     double peak_rss, cpu_ns;
 };
 
+/* The way to get scopes that fits what a launcher saw its processes load. */
+enum lw_suggestion {
+    LW_SUGGEST_C,
+    LW_SUGGEST_PYTHON,
+    LW_SUGGEST_MPI,
+    LW_SUGGEST_TORCH,
+    LW_SUGGESTIONS
+};
+
 struct lw_process_tree {
     bool was_watched;
+    enum lw_suggestion suggestion;
     uint64_t readings, pss_readings, processes_seen;
     struct lw_member *members; /* Largest first. The smallest of very many are left out. */
     size_t member_count;
@@ -309,6 +322,8 @@ struct lapwing_profile {
     size_t process_count, scope_count, flat_count, stat_count, counter_count, phase_count,
         open_stack_count, fact_count, warning_count;
 
+    struct lw_sides sides;
+
     struct lw_series *series; /* By file, then in the order they were opened. */
     size_t series_count;
 
@@ -351,6 +366,16 @@ struct lapwing_profile {
 
 /* A phase's figures over all the repeats, as if they were one. */
 struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase);
+
+/* A profile of one side's scopes, with only what it takes to name and show them. It borrows
+ * everything. */
+struct lapwing_profile lw_profile_of_side(const struct lapwing_profile *profile, enum lw_side side);
+
+/* Makes the lists of such a profile the side's again, once they have moved or changed. */
+void lw_side_take_lists(struct lw_side_scopes *side, const struct lapwing_profile *part);
+
+/* Leaves the profile without sides. */
+void lw_profile_drop_sides(struct lapwing_profile *profile);
 
 /* Whether it failed, crashed or has not ended, so that it may have done less than its work. */
 bool lw_process_is_unclean(const struct lw_process *process);

@@ -98,6 +98,10 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->stat_notes);
     free(builder->subtotals);
     free(builder->scope_subtotals);
+    for (size_t i = 0; i < builder->scope_part_count; i++)
+        lw_distribution_free(&builder->scope_parts[i].scope.time.distribution);
+    free(builder->scope_parts);
+    lw_index_free(&builder->worker_files);
     free(builder->gpu_watches);
     free_mpi(&builder->mpi);
     free(builder->loops.list);

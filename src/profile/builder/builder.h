@@ -30,6 +30,7 @@ struct lw_process_notes {
     uint64_t family_key;
     int64_t parent_pid;
     bool is_fork;
+    bool is_worker;          /* So all its threads are. */
     bool is_written;         /* Its file was written for it, from a trace. */
     int64_t written_from_ns; /* Then these are its exact start and length. */
     double written_ns;
@@ -65,6 +66,14 @@ struct lw_scope_notes {
     uint64_t last_thread;
     size_t subtotal_plus_one;     /* Its latest. */
     struct lw_distribution later; /* The calls of the file in hand, less the first ones. */
+    uint32_t parts_plus_one;      /* Where its two are in `scope_parts`, once both sides ran it. */
+    uint8_t sides;                /* A bit for each that did. */
+};
+
+/* One side's figures of a path that both sides ran. */
+struct lw_scope_part {
+    struct lw_scope scope;
+    double inside_open_ns;
 };
 
 /* Parallel to `stats`. */
@@ -94,6 +103,7 @@ struct lw_builder {
     struct lw_late_record *late_records; /* Those of the file in hand. */
     size_t late_record_count;
     struct lw_index scopes_by_node;  /* Kept only while there are any. */
+    struct lw_index worker_nodes;    /* Those of them that are on the workers' side. */
     struct lw_index callers_by_node; /* Of its concurrent scopes: a ref, or 0 for none. */
     struct lw_sighting *sightings;
     size_t sighting_count;
@@ -112,6 +122,11 @@ struct lw_builder {
     size_t subtotal_count;
     struct lw_scope_subtotal *scope_subtotals;
     size_t scope_subtotal_count;
+    struct lw_scope_part *scope_parts;
+    size_t scope_part_count;
+    uint64_t side_threads[LW_SIDES];
+    struct lw_index worker_files; /* The ids of the files of worker processes. */
+    bool skips_sides;
     bool skips_scope_stats, skips_flat_list, is_of_one_rank, is_of_folder;
     bool has_outer_launcher; /* Its rank is of another kind than those of the programs. */
     uint64_t thread_serial;
