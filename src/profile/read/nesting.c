@@ -1,6 +1,7 @@
 #include "profile/read/nesting.h"
 
 #include "format/tally.h"
+#include "profile/builder/scopes.h"
 #include "profile/builder/subtotals.h"
 #include "stats/nesting.h"
 
@@ -99,7 +100,8 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     if (extra_ns < 0) {
         double shared_ns = fmin(-extra_ns, ended_ns); /* The rest lowers open time, a bound. */
         unended_ns += extra_ns + shared_ns;
-        builder->profile->scopes[path->scope].shared_ns += shared_ns;
+        lw_add_to_scope(builder, path->scope, path->side,
+                        &(struct lw_scope_addition){.shared_ns = shared_ns});
         lw_note_shared_subtotal(builder, path->scope, shared_ns);
     } else if (path->was_reset_alone && !is_rounding) {
         ended_ns += fmin(extra_ns, item->guessed);
@@ -120,11 +122,12 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     double more_open_ns = unended_ns - path->left_ns - path->open_ns;
     if (has_room && stretched_ns == 0 && fabs(more_ended_ns) <= 0.5 && fabs(more_open_ns) <= 1)
         return; /* It keeps its fractions, for the sum over threads. */
-    struct lw_scope *scope = &builder->profile->scopes[path->scope];
-    scope->time.total += more_ended_ns;
-    scope->open_ns += more_open_ns;
-    scope->stretched_ns += stretched_ns;
-    builder->scope_notes[path->scope].inside_open_ns += path->is_partial ? more_open_ns : 0;
+    lw_add_to_scope(
+        builder, path->scope, path->side,
+        &(struct lw_scope_addition){.total_ns = more_ended_ns,
+                                    .open_ns = more_open_ns,
+                                    .stretched_ns = stretched_ns,
+                                    .inside_open_ns = path->is_partial ? more_open_ns : 0});
     lw_note_scope_subtotal(builder, path->scope,
                            &(struct lw_summary){.total = more_ended_ns + stretched_ns});
     lw_note_open_subtotal(builder, path->scope, 0, more_open_ns);

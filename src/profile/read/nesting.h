@@ -11,6 +11,7 @@ struct lw_thread_path {
     uint32_t parent;   /* An earlier one, or LW_NO_INDEX. */
     uint32_t scope;    /* An index into `scopes`. */
     uint32_t stat_use; /* LW_NO_INDEX if it is in no stat. */
+    enum lw_side side;
     uint64_t calls, untimed;
     double ended_ns, timed_ns, shortest_ns; /* Only the first includes an estimate. */
     double left_ns, open_ns;                /* Of calls that were left, and of the current one. */
@@ -22,7 +23,8 @@ struct lw_thread_path {
     double child_open_ns;
 };
 
-/* The caller fills in the indexes, `was_reset_alone` and `is_concurrent`, and later `open_ns`. */
+/* The caller fills in the indexes, `side`, `was_reset_alone` and `is_concurrent`, and later
+ * `open_ns`. */
 struct lw_thread_path lw_thread_path_of(const struct lw_file *file, const struct lw_tally *tally,
                                         const struct lw_summary *summary);
 

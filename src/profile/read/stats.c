@@ -69,6 +69,10 @@ uint32_t lw_stat_reader_add(struct lw_builder *builder, struct lw_stat_reader *r
         stat->added += node->summary->count;
         stat->added_ns += node->summary->total;
     }
+    if (node->kind == LW_NODE_DURATIONS && node->side == LW_WORKERS) {
+        stat->workers_added += node->summary->count;
+        stat->workers_added_ns += node->summary->total;
+    }
     stat->only_scopes &=
         lw_kind_is_scope(node->kind) || !(node->summary->count || node->open || node->slow);
     return (uint32_t)reader->use_count - 1;

@@ -12,6 +12,7 @@ struct lw_stat_node {
     uint64_t open, slow;
     uint32_t parent; /* What adding the nearest scope around it returned, or LW_NO_INDEX. */
     bool removed;    /* It does not make its name known. */
+    enum lw_side side;
 };
 
 /* Zeroed, it is ready for a file's threads. */

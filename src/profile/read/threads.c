@@ -4,6 +4,7 @@
 #include "format/tally.h"
 #include "format/warmup.h"
 #include "os/os.h"
+#include "profile/builder/scopes.h"
 #include "profile/builder/subtotals.h"
 #include "profile/read/first_calls.h"
 #include "profile/read/nesting.h"
@@ -18,6 +19,7 @@
 /* How long it has lasted is settled last, when the file's final moment is known. */
 struct open_call {
     uint32_t scope, path;
+    enum lw_side side;
     bool timed, has_open_child;
     uint64_t serial, start;
     uint64_t children_until; /* When the last child that began inside it ended. */
@@ -41,6 +43,7 @@ struct placement {
     enum lap_order lap; /* Its own, or that of the lap around it. */
     uint64_t path_hash;
     bool is_concurrent; /* And so are the scopes under it. */
+    enum lw_side side;  /* Its thread's, or that of the caller for which it ran. */
 };
 
 struct reader {
@@ -55,6 +58,9 @@ struct reader {
     int64_t thread_id;
     const char *thread_name;
     uint64_t thread_members;
+    enum lw_side thread_side;
+    bool has_own_scopes;
+    bool lacks_first_thread; /* As a trace may, whose ids need not be the kernel's. */
     bool is_pruned, has_one_thread;
     bool is_of_earlier_processes; /* Their calls were cut short by an exit, and by no misuse. */
     struct lw_index positions;    /* Of the nodes of a pruned tree, by ref. */
@@ -123,36 +129,39 @@ static uint32_t add_path(struct reader *reader, struct lw_thread_path path)
     return (uint32_t)reader->path_count - 1;
 }
 
-static void add_calls(struct reader *reader, uint32_t at, const struct lw_node *node,
-                      const struct lw_tally *tally, const struct lw_summary *summary)
+static void add_calls(struct reader *reader, const struct placement *placed,
+                      const struct lw_node *node, const struct lw_tally *tally,
+                      const struct lw_summary *summary)
 {
     struct lw_builder *builder = reader->builder;
-    struct lw_scope *scope = &builder->profile->scopes[at];
+    uint32_t at = placed->scope;
     struct lw_scope_notes *notes = &builder->scope_notes[at];
-    builder->out_of_memory |= !lw_summary_merge(&scope->time, summary);
-    lw_note_scope_subtotal(builder, at, summary);
-    scope->self_estimated |= summary->count && LW_LOAD(node->self_blurred);
-    scope->first_call_ns =
-        fmin(scope->first_call_ns, lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)));
     double unended_ns = (double)tally->unended_ticks * reader->file->ns_per_tick;
-    scope->open += tally->unended;
+    struct lw_scope_addition more = {
+        .calls = summary,
+        .first_call_ns = lw_file_wall_ns(reader->file, LW_LOAD(node->first_call)),
+        .self_estimated = summary->count && LW_LOAD(node->self_blurred),
+        .open = tally->unended,
+        .open_ns = unended_ns,
+        .inside_open_ns = unended_ns};
     if (is_running(reader->file) && !reader->is_of_earlier_processes)
-        scope->running += tally->unended;
+        more.running = tally->unended;
     if (node->kind == LW_NODE_TIMER) {
-        scope->timer_calls += summary->count;
-        scope->timer_ns += summary->total;
+        more.timer_calls = summary->count;
+        more.timer_ns = summary->total;
     }
-    scope->open_ns += unended_ns;
-    lw_note_open_subtotal(builder, at, tally->unended, unended_ns);
-    notes->inside_open_ns += unended_ns;
-    if (node->kind == LW_NODE_PAIR && !reader->is_of_earlier_processes)
-        note_missing_ends(reader, scope->name, tally->unended);
     if ((tally->sequence || tally->untimed || tally->unended) &&
         notes->last_thread != builder->thread_serial) {
         notes->last_thread = builder->thread_serial;
         /* A folded tree knows only how many of its threads timed a call of this path. */
-        scope->threads += reader->thread_members > 1 && tally->firsts ? (uint32_t)tally->firsts : 1;
+        more.threads = reader->thread_members > 1 && tally->firsts ? (uint32_t)tally->firsts : 1;
+        reader->has_own_scopes |= placed->side == reader->thread_side;
     }
+    lw_add_to_scope(builder, at, placed->side, &more);
+    lw_note_scope_subtotal(builder, at, summary);
+    lw_note_open_subtotal(builder, at, tally->unended, unended_ns);
+    if (node->kind == LW_NODE_PAIR && !reader->is_of_earlier_processes)
+        note_missing_ends(reader, builder->profile->scopes[at].name, tally->unended);
 }
 
 static uint32_t add_open_call(struct reader *reader, uint32_t scope, const struct lw_node *node,
@@ -180,8 +189,9 @@ static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
     if (node->kind == LW_NODE_TIMER ||
         (reader->builder->skips_scope_stats && lw_kind_is_scope(node->kind)))
         return parent.stat_use;
-    const struct lw_stat_node figures = {parent.set, name,        node->kind,      summary,
-                                         open,       tally->slow, parent.stat_use, removed};
+    const struct lw_stat_node figures = {parent.set,      name,    node->kind,
+                                         summary,         open,    tally->slow,
+                                         parent.stat_use, removed, parent.side};
     return lw_stat_reader_add(reader->builder, &reader->stats, &figures);
 }
 
@@ -199,7 +209,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         {0, 0},
         parent.lap,
         0,
-        parent.is_concurrent};
+        parent.is_concurrent,
+        parent.side};
     if (placed.scope == LW_NO_INDEX)
         return placed;
     if (is_lap)
@@ -212,10 +223,11 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
                          ? FIRST_LAP
                          : LATER_LAP;
     }
-    add_calls(reader, placed.scope, node, tally, summary);
+    add_calls(reader, &placed, node, tally, summary);
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
     path.was_reset_alone = LW_LOAD(node->reset_alone);
     path.is_concurrent = placed.is_concurrent;
+    path.side = placed.side;
     path.parent = parent.path;
     path.scope = placed.scope;
     path.stat_use = placed.stat_use == parent.stat_use ? LW_NO_INDEX : placed.stat_use;
@@ -239,6 +251,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
             add_open_call(reader, placed.scope, node,
                           (struct open_call){.scope = placed.scope,
                                              .path = placed.path,
+                                             .side = placed.side,
                                              .timed = tally->sequence & 1,
                                              .serial = tally->sequence + tally->untimed,
                                              .start = start,
@@ -279,9 +292,9 @@ static uint32_t read_counter(struct reader *reader, const struct lw_node *node,
 
 static struct placement nowhere(const struct reader *reader)
 {
-    return (struct placement){LW_NO_INDEX,        LW_NO_INDEX, LW_NO_INDEX,
-                              reader->global_set, LW_NO_INDEX, {0, 0},
-                              NO_LONE_LAP,        0,           false};
+    return (struct placement){
+        LW_NO_INDEX, LW_NO_INDEX, LW_NO_INDEX, reader->global_set, LW_NO_INDEX, {0, 0},
+        NO_LONE_LAP, 0,           false,       reader->thread_side};
 }
 
 /* The summary's distribution loses the warm-up's calls. `has_first` says if the first is left. */
@@ -403,6 +416,9 @@ static void remember_scope(struct reader *reader, lw_ref ref, const struct place
     if (builder->late_record_count)
         builder->out_of_memory |=
             lw_index_get_or_put(&builder->scopes_by_node, ref, placed->scope) == LW_NO_INDEX;
+    if (builder->late_record_count && placed->side == LW_WORKERS)
+        builder->out_of_memory |=
+            lw_index_get_or_put(&builder->worker_nodes, ref, 0) == LW_NO_INDEX;
     struct placement *kept = builder->callers_by_node.count
                                  ? LW_BUILDER_PUSH(builder, reader->scopes, reader->scope_count)
                                  : NULL;
@@ -443,6 +459,15 @@ static const struct lw_node *read_node(struct reader *reader, lw_ref ref)
     return node;
 }
 
+/* The sum of a shared file's earlier processes cannot tell their threads apart. */
+static enum lw_side side_of(const struct reader *reader, const struct lw_thread *thread)
+{
+    bool is_first = thread->id == LW_LOAD(reader->file->header->pid) ||
+                    reader->is_of_earlier_processes || reader->lacks_first_thread;
+    return is_first && !reader->builder->process_notes[reader->process].is_worker ? LW_MAIN
+                                                                                  : LW_WORKERS;
+}
+
 static void read_thread(struct reader *reader, const struct lw_thread *thread)
 {
     alignas(lw_word) char name[LW_THREAD_NAME_BYTES];
@@ -450,6 +475,8 @@ static void read_thread(struct reader *reader, const struct lw_thread *thread)
     reader->thread_name = lw_builder_text(reader->builder, name, sizeof name);
     reader->thread_id = thread->id;
     reader->thread_members = LW_LOAD(thread->members);
+    reader->thread_side = side_of(reader, thread);
+    reader->has_own_scopes = false;
     reader->builder->thread_serial++;
     reader->builder->profile->processes[reader->process].threads += reader->thread_members;
     reader->placement_count = 0;
@@ -457,6 +484,8 @@ static void read_thread(struct reader *reader, const struct lw_thread *thread)
     const struct lw_node *node = read_node(reader, thread->root);
     while (node && !reader->builder->out_of_memory)
         node = read_node(reader, LW_ACQUIRE(node->next));
+    if (reader->has_own_scopes)
+        reader->builder->side_threads[reader->thread_side] += reader->thread_members;
     lw_index_free(&reader->positions);
     lw_index_free(&reader->steps);
     lw_stat_reader_end_thread(reader->builder, &reader->stats,
@@ -493,25 +522,22 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
 {
     struct lw_builder *builder = reader->builder;
     struct lapwing_profile *profile = builder->profile;
-    profile->scopes[call->scope].open++;
-    profile->scopes[call->scope].running += is_running(reader->file);
-    lw_note_open_subtotal(builder, call->scope, 1, call->timed ? lasted : 0);
+    double active_ns = (double)(call->children_until - call->start) * reader->file->ns_per_tick;
+    struct lw_scope_addition more = {.open = 1, .running = is_running(reader->file)};
     if (call->timed) {
         if (call->path != LW_NO_INDEX)
             reader->paths[call->path].open_ns = lasted;
-        profile->scopes[call->scope].open_ns += lasted;
-        builder->scope_notes[call->scope].inside_open_ns +=
-            call->has_open_child ? lasted
-                                 : fmin(lasted, (double)(call->children_until - call->start) *
-                                                    reader->file->ns_per_tick);
+        more.open_ns = lasted;
+        more.inside_open_ns = call->has_open_child ? lasted : fmin(lasted, active_ns);
     }
+    lw_add_to_scope(builder, call->scope, call->side, &more);
+    lw_note_open_subtotal(builder, call->scope, 1, more.open_ns);
     struct lw_open_stack *stack =
         call->has_open_child
             ? NULL
             : LW_BUILDER_PUSH(builder, profile->open_stacks, profile->open_stack_count);
     if (!stack)
         return;
-    double active_ns = (double)(call->children_until - call->start) * reader->file->ns_per_tick;
     *stack = (struct lw_open_stack){.process = reader->process,
                                     .thread_id = call->thread_id,
                                     .thread_name = call->thread_name,
@@ -519,6 +545,15 @@ static void settle_open_call(struct reader *reader, const struct open_call *call
                                     .elapsed_ns = call->timed ? lasted : NAN,
                                     .quiet_ns = call->timed ? fmax(lasted - active_ns, 0) : NAN,
                                     .call = call->serial};
+}
+
+static bool has_first_thread(struct lw_file *file, lw_ref ref, size_t left)
+{
+    const struct lw_thread *thread;
+    for (; left && (thread = lw_file_peek(file, ref, sizeof *thread)); left--, ref = thread->next)
+        if (thread->id == file->header->pid)
+            return true;
+    return false;
 }
 
 void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t process)
@@ -533,6 +568,8 @@ void lw_read_threads(struct lw_builder *builder, struct lw_file *file, uint32_t 
     lw_ref ref = LW_ACQUIRE(file->header->threads);
     size_t left = lw_file_list_length(file, ref);
     reader.has_one_thread = left == 1 && !file->shared;
+    reader.lacks_first_thread =
+        builder->process_notes[process].is_written && !has_first_thread(file, ref, left);
     for (; left && (thread = lw_file_visit(file, ref, sizeof *thread)); left--, ref = thread->next)
         if (LW_ACQUIRE(thread->state) != LW_THREAD_FREE)
             read_thread(&reader, thread);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "format/frame.h"
+#include "profile/builder/scopes.h"
 #include "profile/read/tally.h"
 
 #include <stdlib.h>
@@ -83,9 +84,12 @@ static bool read_launches(struct reader *reader, const struct lw_launches_entry 
         uint32_t at = scope_of(reader, entries[i].scope);
         if (at == LW_NO_INDEX)
             return false;
-        struct lw_scope *scope = &reader->builder->profile->scopes[at];
-        scope->launches += entries[i].count;
-        scope->device_self_ns += (double)entries[i].device_ns;
+        bool is_main =
+            lw_index_get(&reader->builder->worker_nodes, entries[i].scope) == LW_NO_INDEX;
+        lw_add_to_scope(
+            reader->builder, at, is_main ? LW_MAIN : LW_WORKERS,
+            &(struct lw_scope_addition){.launches = entries[i].count,
+                                        .device_self_ns = (double)entries[i].device_ns});
     }
     return true;
 }
@@ -157,5 +161,6 @@ void lw_read_written_records(struct lw_builder *builder, struct lw_file *file)
     builder->late_records = NULL;
     builder->late_record_count = 0;
     lw_index_free(&builder->scopes_by_node);
+    lw_index_free(&builder->worker_nodes);
     lw_index_free(&builder->callers_by_node);
 }
