@@ -111,7 +111,9 @@ static bool read_entry(const char *path, void *context)
 
 static int read_path(struct load *load, const char *path)
 {
-    int error = read_file(load, path) ? 0 : lw_folder_visit_recordings(path, read_entry, load);
+    struct lw_index *workers = load->builder.skips_sides ? NULL : &load->builder.worker_files;
+    int error =
+        read_file(load, path) ? 0 : lw_folder_visit_recordings(path, workers, read_entry, load);
     if (load->files_read)
         return 0;
     if (load->files_of_others) {
@@ -161,6 +163,7 @@ int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,
     for (int attempt = 1;; attempt++) {
         struct load load = {.builder.skips_scope_stats = choice.without_scope_stats,
                             .builder.skips_flat_list = choice.without_flat_list,
+                            .builder.skips_sides = choice.without_flat_list || choice.steady,
                             .builder.is_of_one_rank = choice.of_one_rank,
                             .choice = choice,
                             .skips_launchers = skips_launchers,

@@ -17,14 +17,14 @@ int lw_profile_load(const char *path, struct lapwing_profile **profile,
 struct lw_load_choice {
     /* For readings that will be taken from one another. Ticks convert at the start-up rate, good to
      * 0.1%, and a distribution holds just the timed calls, each in its final bin. So no total or
-     * bin falls, short of a reset. */
+     * bin falls, short of a reset. The profile has no sides. */
     bool steady;
     bool of_one_rank;
     int64_t rank;
     /* Stats that only repeat scopes have a row for each thread, which in a large job is most of
      * the time and memory. */
     bool without_scope_stats;
-    bool without_flat_list; /* A profile without it cannot be rendered. */
+    bool without_flat_list; /* A profile without it has no sides, and cannot be rendered. */
 };
 
 int lw_profile_load_chosen(const char *path, struct lw_load_choice choice,

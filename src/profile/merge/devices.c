@@ -61,6 +61,11 @@ void lw_finish_devices(struct lw_builder *builder)
         return;
     order_devices(builder);
     lw_order_work(profile);
+    lw_sum_device_times(profile);
+}
+
+void lw_sum_device_times(struct lapwing_profile *profile)
+{
     for (size_t i = profile->scope_count; i-- > 0;) {
         struct lw_scope *scope = &profile->scopes[i];
         scope->device_ns += scope->device_self_ns;

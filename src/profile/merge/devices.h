@@ -10,4 +10,7 @@ void lw_finish_devices(struct lw_builder *builder);
 /* One step of that: it puts the costliest work first. */
 void lw_order_work(struct lapwing_profile *profile);
 
+/* Another: it gives each scope the device time under it. */
+void lw_sum_device_times(struct lapwing_profile *profile);
+
 #endif

@@ -64,6 +64,14 @@ static void shorten(struct lw_builder *builder, struct lw_trial *trial, struct n
     }
 }
 
+static void rename_scopes(struct lw_scope *scopes, size_t count, const struct name *names)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *shorter = names[lw_strings_id(scopes[i].name)].shorter;
+        scopes[i].name = shorter ? shorter : scopes[i].name;
+    }
+}
+
 void lw_label_candidates(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
@@ -81,9 +89,8 @@ void lw_label_candidates(struct lw_builder *builder)
         find_shared(&profile->trials[i], names);
     for (size_t i = 0; i < profile->trial_count; i++)
         shorten(builder, &profile->trials[i], names);
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        const char *shorter = names[lw_strings_id(profile->scopes[i].name)].shorter;
-        profile->scopes[i].name = shorter ? shorter : profile->scopes[i].name;
-    }
+    rename_scopes(profile->scopes, profile->scope_count, names);
+    for (enum lw_side side = LW_MAIN; side < LW_SIDES; side++)
+        rename_scopes(profile->sides.of[side].scopes, profile->sides.of[side].scope_count, names);
     free(names);
 }

@@ -4,7 +4,7 @@
 #include "base/index.h"
 #include "os/output_folder.h"
 #include "profile/profile.h"
-#include "profile/read/file.h"
+#include "profile/read/lineage.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,6 +25,7 @@ struct listing {
     struct copy *files;
     size_t count;
     struct lw_index by_id;
+    struct lw_lineage *lineage; /* May be null. */
     bool out_of_memory;
 };
 
@@ -54,7 +55,7 @@ static bool is_own_name(const char *name, uint64_t id)
 }
 
 /* Returns false for a file with no sound header, whose fault is reported when it is read. */
-static bool examine(struct copy *copy, const char *name, uint64_t *id)
+static bool examine(struct copy *copy, const char *name, uint64_t *id, struct lw_lineage *lineage)
 {
     struct lw_os_view view;
     if (lw_os_view_open(&view, copy->path) != 0)
@@ -69,6 +70,8 @@ static bool examine(struct copy *copy, const char *name, uint64_t *id)
         copy->anchored_ns = file.latest.monotonic_ns;
         copy->has_own_name = is_own_name(lw_os_output_file_name(name), *id);
     }
+    if (is_sound && lineage)
+        lw_lineage_add(lineage, &file);
     lw_os_view_close(&view);
     return is_sound;
 }
@@ -78,7 +81,7 @@ static struct copy *find_place(struct listing *listing, struct copy *copy, const
 {
     uint64_t id;
     size_t place = listing->count;
-    if (examine(copy, name, &id))
+    if (examine(copy, name, &id, listing->lineage))
         place = lw_index_get_or_put(&listing->by_id, id, listing->count);
     if (place == UINT32_MAX)
         return NULL;
@@ -112,12 +115,13 @@ static bool list_entry(const char *name, void *context)
     return !listing->out_of_memory;
 }
 
-int lw_folder_visit_recordings(const char *folder, bool (*visit)(const char *path, void *context),
-                               void *context)
+int lw_folder_visit_recordings(const char *folder, struct lw_index *workers,
+                               bool (*visit)(const char *path, void *context), void *context)
 {
-    struct listing listing = {.folder = folder};
+    struct lw_lineage lineage = {0};
+    struct listing listing = {.folder = folder, .lineage = workers ? &lineage : NULL};
     int error = lw_os_output_visit(folder, list_entry, &listing);
-    if (listing.out_of_memory)
+    if (!lw_lineage_finish(&lineage, workers) || listing.out_of_memory)
         error = ENOMEM;
     bool wanted = !error;
     for (size_t i = 0; i < listing.count; i++) {

@@ -109,6 +109,7 @@ uint32_t lw_read_process(struct lw_builder *builder, const struct lw_file *file)
     notes->peak_rss = fmax(notes->peak_rss, lw_known(LW_LOAD(header->peak_rss)));
     notes->kernel_peak_rss =
         fmax(notes->kernel_peak_rss, lw_known(LW_LOAD(header->kernel_peak_rss)));
+    notes->is_worker |= lw_index_get(&builder->worker_files, header->file_id) != LW_NO_INDEX;
     notes->family_key = header->family_key;
     notes->parent_pid = LW_LOAD(header->parent_pid);
     if (file->shared)
