@@ -235,6 +235,9 @@ static int64_t poll_tree(struct cli_poller *poller)
         struct cli_cpu_reading reading = {now_ns, blur_ns, cli_work_cpu_ns(&poller->work)};
         draw_cpu(poller, cli_pace_cpu_point(&poller->cpu_pace, reading));
         extend(&poller->rss, now_ns, scan.rss, 0);
+        if (!poller->options.skip_members)
+            cli_process_tree_find_libraries(&poller->tree, now_ns - poller->started_ns);
+        poller->totals.flags |= poller->tree.libraries;
         poll_pss(poller, &scan, now_ns - poller->started_ns);
         cli_command_log_totals(poller->record, &poller->totals);
         poll_gpus(poller, false);

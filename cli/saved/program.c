@@ -27,6 +27,8 @@ static void read_process_tree(struct saved_reader *reader, const struct json_val
         SAVED_MEMBER("processes_seen", lw_process_tree, processes_seen, 0)};
     reader->profile->tree.was_watched = tree;
     SAVED_FILL(reader, tree, &reader->profile->tree, members);
+    reader->profile->tree.suggestion =
+        SAVED_CHOICE(reader, tree, "suggestion", lw_suggestions, LW_SUGGEST_C);
     const struct json_value *largest = saved_objects(reader, tree, "largest");
     for (size_t i = 0; i < json_length(largest); i++)
         read_member(reader, json_item(largest, i));

@@ -19,7 +19,11 @@ enum {
     LW_COMMAND_UNLISTED = 8,       /* The kernel does not list children. */
     LW_COMMAND_PSS_ESTIMATED = 16, /* A reading was an estimate. */
     LW_COMMAND_WORK_DROPPED = 32,  /* The kernel may have dropped the work of unwaited children. */
-    LW_COMMAND_ALONE = 64          /* It had no child, so the tree's figures are its own. */
+    LW_COMMAND_ALONE = 64,         /* It had no child, so the tree's figures are its own. */
+    /* Some process had loaded these. A launcher stops looking once any process records. */
+    LW_COMMAND_SAW_PYTHON = 128,
+    LW_COMMAND_SAW_TORCH = 256,
+    LW_COMMAND_SAW_MPI = 512
 };
 
 enum {

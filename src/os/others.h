@@ -39,6 +39,10 @@ int64_t lw_os_other_born_wall_ns(const struct lw_os_other *other);
 /* Its arguments, joined by spaces and cut to fit. Empty if they cannot be read. */
 void lw_os_other_command(int64_t memory_id, char *text, size_t size);
 
+/* Calls `visit` with the name, without its folder, of each file that it has mapped as code. */
+void lw_os_other_code_files(int64_t memory_id, void (*visit)(const char *name, void *context),
+                            void *context);
+
 /* Calls `visit` with each child of a process of so many threads. One that starts or ends meanwhile
  * may hide another. False if they cannot be listed. */
 bool lw_os_other_children(int64_t pid, int64_t threads, void (*visit)(int64_t child, void *context),

@@ -182,7 +182,7 @@ static void watch_end(struct cli_process_tree *tree, struct cli_process_tree_mem
 {
     if (member->has_recorded || !member->recorded.own)
         return;
-    member->has_recorded = true;
+    member->has_recorded = tree->has_recorder = true;
     if (tree->recorder_ended && tree->end_handles < MOST_END_HANDLES)
         member->end_handle = lw_os_other_end_open(member->pid);
     tree->end_handles += member->end_handle >= 0;

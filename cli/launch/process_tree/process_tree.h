@@ -28,7 +28,8 @@ struct cli_process_tree_member {
     uint64_t stretch;
     int64_t stretch_since_ns;
     bool has_recorded;
-    int end_handle; /* Or -1. */
+    int64_t searched_bytes; /* What it had mapped when its libraries were last listed. */
+    int end_handle;         /* Or -1. */
     char command[LW_MEMBER_COMMAND_BYTES];
 };
 
@@ -45,6 +46,9 @@ struct cli_process_tree {
         departed;    /* The own work of former members, when they were last seen. */
     bool drops_work; /* Some member's children may end without the kernel keeping their work. */
     size_t end_handles;
+    uint32_t libraries; /* Those of the flags LW_COMMAND_SAW_* that apply. */
+    bool has_recorder;
+    int64_t library_search_ns; /* The CPU time that finding them has taken. */
     /* Unless it is null, a scan calls this for each member that had recorded and has gone. */
     void (*recorder_ended)(const struct cli_process_tree_member *member, struct lw_os_end end);
 };
@@ -75,6 +79,9 @@ int64_t cli_process_tree_read_pss(struct cli_process_tree *tree, uint32_t *flags
 
 /* The private pages that it can share with no other program. */
 int64_t cli_process_tree_unshared_bytes(const struct cli_process_tree_member *member);
+
+/* libraries.c: adds to `libraries`, straight after a scan that came `elapsed_ns` into the run. */
+void cli_process_tree_find_libraries(struct cli_process_tree *tree, int64_t elapsed_ns);
 
 /* phases.c: polls the members that are in a phase. Returns how soon it wants to again. */
 int64_t cli_process_tree_poll_phases(struct cli_process_tree *tree);

@@ -172,6 +172,29 @@ void lw_os_other_command(int64_t memory_id, char *text, size_t size)
     lw_hide_secrets(text, length);
 }
 
+struct file_visitor {
+    void (*visit)(const char *name, void *context);
+    void *context;
+};
+
+/* A line is "FROM-TO rwxp OFFSET DEVICE INODE PATH". */
+static bool visit_mapping(char *line, void *context)
+{
+    const struct file_visitor *visitor = context;
+    const char *rights = strchr(line, ' '), *slash = strrchr(line, '/');
+    if (rights && slash && slash - rights > 3 && rights[3] == 'x')
+        visitor->visit(slash + 1, visitor->context);
+    return true;
+}
+
+void lw_os_other_code_files(int64_t memory_id, void (*visit)(const char *name, void *context),
+                            void *context)
+{
+    char path[LW_PROCFS_PATH_BYTES];
+    lw_procfs_lines(lw_procfs_path(path, memory_id, "maps"), visit_mapping,
+                    &(struct file_visitor){visit, context});
+}
+
 struct family {
     int64_t pid;
     void (*visit)(int64_t child, void *context);

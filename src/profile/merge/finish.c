@@ -17,6 +17,7 @@
 #include "profile/merge/series.h"
 #include "profile/merge/sides.h"
 #include "profile/merge/stats.h"
+#include "profile/merge/suggestion.h"
 #include "profile/merge/training.h"
 #include "profile/merge/tree.h"
 #include "profile/merge/trial_labels.h"
@@ -50,7 +51,7 @@ int lw_builder_finish(struct lw_builder *builder, int error, struct lapwing_prof
         lw_finish_functions,    lw_label_candidates,  lw_finish_flat,     lw_finish_side_flats,
         lw_finish_phases,       lw_finish_trials,     lw_finish_models,   lw_finish_usage,
         lw_finish_stats,        order_counters,       lw_finish_gpus,     lw_finish_barriers,
-        lw_finish_warnings};
+        lw_finish_suggestion,   lw_finish_warnings};
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
         steps[i](builder);
     if (builder->out_of_memory)

@@ -6,6 +6,11 @@
 
 #include <math.h>
 
+const char *const lw_suggestions[LW_SUGGESTIONS] = {[LW_SUGGEST_C] = "c",
+                                                    [LW_SUGGEST_PYTHON] = "python",
+                                                    [LW_SUGGEST_MPI] = "mpi",
+                                                    [LW_SUGGEST_TORCH] = "torch"};
+
 static void add(struct lw_fields *fields, struct lw_field field)
 {
     if (fields->count < LW_MOST_FIELDS)

@@ -111,6 +111,7 @@ void lw_fields_of_failures(struct lw_fields *fields, const struct lw_candidate *
 #define LW_PROCESS_PEAK_REASON "it was not measured"
 
 extern const char *const lw_process_states[LW_PROCESS_ENDED + 1];
+extern const char *const lw_suggestions[LW_SUGGESTIONS];
 
 void lw_fields_over_ranks(struct lw_fields *fields, const struct lw_over_ranks *over);
 void lw_fields_of_process_identity(struct lw_fields *fields, const struct lw_process *process);

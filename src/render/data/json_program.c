@@ -107,6 +107,7 @@ void lw_json_put_process_tree(struct object *top, const struct lw_json_report *r
     lw_json_unsigned(member(&object, "samples"), tree->readings);
     lw_json_unsigned(member(&object, "pss_samples"), tree->pss_readings);
     lw_json_unsigned(member(&object, "processes_seen"), tree->processes_seen);
+    lw_json_string(member(&object, "suggestion"), lw_suggestions[tree->suggestion]);
     lw_json_put_list(&object, "largest", report, tree->member_count, fill_member);
     end_object(&object);
 }
