@@ -12,6 +12,7 @@ const ORDER = [
   "phases",
   "scopes",
   "flame",
+  "workers",
   "timeline",
   "ranks",
   "barriers",
@@ -20,7 +21,10 @@ const ORDER = [
   "machine",
 ];
 
-const SHORT_TITLES = new Map([["scopes", "Costliest"], ["machine", "Machine"]]);
+const SHORT_TITLES = new Map([["scopes", "Costliest"], ["flame", "Flame graph"], [
+  "workers",
+  "Workers",
+], ["machine", "Machine"]]);
 
 /** @type {Map<string, unknown>} */
 const parsed = new Map();

@@ -1,6 +1,14 @@
 // The parts of docs/report.schema.json that the page reads, as cli/html/data.h cuts it.
 
-export interface Report {
+/** The scopes of all threads, or of one side. */
+export interface Scopes {
+  scopes: Scope[];
+  flat: FlatName[];
+  /** Only on the page: the paths that it has no room for, under each of its scopes. */
+  left_out: [parent: number | null, paths: number, ns: number][];
+}
+
+export interface Report extends Scopes {
   schema: number;
   usage: Usage;
   processes: Process[];
@@ -13,10 +21,9 @@ export interface Report {
   warnings: Warning[];
   phases: Phase[];
   open_stacks: OpenStack[];
-  scopes: Scope[];
-  flat: FlatName[];
-  /** Only on the page: the paths that it has no room for, under each of its scopes. */
-  left_out: [parent: number | null, paths: number, ns: number][];
+  workers?: { threads: number; main_threads: number };
+  /** Only on the page, in place of `main_scopes` and the like. */
+  sides?: { main: Scopes; workers: Scopes };
   series: Series[];
   facts: Fact[];
   timeline: {

@@ -20,7 +20,7 @@ function objectsOf([keys, ...rows]) {
 }
 
 /** @param {unknown} packed */
-export function unpackScopes(packed) {
+function unpackTables(packed) {
   const tables = /** @type {Record<"scopes" | "flat" | "left_out", unknown[][]>} */ (packed);
   const scopes = /** @type {import("./report.d.ts").Scope[]} */ (objectsOf(tables.scopes));
   for (const scope of scopes) {
@@ -31,4 +31,11 @@ export function unpackScopes(packed) {
     scope.unknown = { ...scope.unknown, histogram: NO_ROOM };
   }
   return { scopes, flat: objectsOf(tables.flat), left_out: tables.left_out };
+}
+
+/** @param {unknown} packed */
+export function unpackScopes(packed) {
+  const { main, workers } = /** @type {Record<string, unknown>} */ (packed);
+  const sides = main ? { sides: { main: unpackTables(main), workers: unpackTables(workers) } } : {};
+  return { ...unpackTables(packed), ...sides };
 }

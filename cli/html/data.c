@@ -20,6 +20,9 @@ enum {
     MOST_KERNELS = 600 /* For their full names, in tables of 500 rows. */
 };
 
+/* With sides, the flame graphs are theirs, and only small charts use the tree of all threads. */
+#define ROOM_BESIDE_SIDES 0.1
+
 static const lapwing_report_options everything = {.size = sizeof everything};
 
 static struct lw_point merged(const struct lw_point *points, size_t count)
@@ -102,10 +105,12 @@ struct choice {
     bool *has_path;      /* For each of the profile's strings, as a name in the flat list. */
 };
 
-/* The costliest come first. Returns false when memory runs out. Free the choice either way. */
-static bool choose(const struct lapwing_profile *profile, struct choice *choice)
+/* The costliest come first, in a `room` of up to 1. Returns false when memory runs out. Free the
+ * choice either way. */
+static bool choose(const struct lapwing_profile *profile, double room, struct choice *choice)
 {
     size_t count = profile->scope_count, bins = 0;
+    size_t most_bins = (size_t)(room * MOST_BINS), most_paths = (size_t)(room * MOST_PATHS);
     struct lw_ranked *ranking = calloc(count + 1, sizeof *ranking);
     choice->has_histogram = calloc(count + 1, sizeof(bool));
     choice->has_path = calloc(profile->strings->count + 1, sizeof(bool));
@@ -120,13 +125,13 @@ static bool choose(const struct lapwing_profile *profile, struct choice *choice)
     for (size_t i = 0; i < count; i++) {
         const struct lw_summary *time = &profile->scopes[ranking[i].index].time;
         bins += time->distribution.length;
-        choice->has_histogram[ranking[i].index] = bins <= MOST_BINS || !time->count;
+        choice->has_histogram[ranking[i].index] = bins <= most_bins || !time->count;
     }
     lapwing_report_options asked = everything;
-    if (count > MOST_PATHS)
-        asked.min_share = nextafter(lw_costs_share(&choice->costs, ranking[MOST_PATHS].key), 2);
+    if (count > most_paths)
+        asked.min_share = nextafter(lw_costs_share(&choice->costs, ranking[most_paths].key), 2);
     free(ranking);
-    if (!lw_outline_choose(profile, &choice->costs, &asked, false, &choice->outline))
+    if (!lw_outline_choose(profile, &choice->costs, &asked, LW_ROOM_FOR_ALL, &choice->outline))
         return false;
     for (size_t i = 0; i < count; i++)
         if (choice->outline.places[i] != LW_NO_INDEX)
@@ -238,22 +243,43 @@ static void put_names(struct lw_json *json, const struct lapwing_profile *profil
     lw_json_close(json, ']');
 }
 
-int cli_html_write_scopes(FILE *stream, const void *profile)
+static void put_tables(struct object *tables, const struct lapwing_profile *profile, double room)
 {
-    struct lw_buffer out;
-    lw_buffer_init(&out, stream);
     struct choice choice = {0};
-    if (choose(profile, &choice)) {
-        struct lw_json json = {.out = &out};
-        struct object tables;
-        begin_object(&tables, &json);
-        put_paths(member(&tables, "scopes"), profile, &choice.outline, choice.has_histogram);
-        put_left_out(member(&tables, "left_out"), &choice.outline);
-        put_names(member(&tables, "flat"), profile, choice.has_path);
-        end_object(&tables);
+    if (choose(profile, room, &choice)) {
+        put_paths(member(tables, "scopes"), profile, &choice.outline, choice.has_histogram);
+        put_left_out(member(tables, "left_out"), &choice.outline);
+        put_names(member(tables, "flat"), profile, choice.has_path);
     } else {
-        lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
+        lw_buffer_fail(tables->json->out, LAPWING_ERROR_MEMORY);
     }
     free_choice(&choice);
+}
+
+/* A side leaves the other the room that it does not need. */
+static void put_side(struct object *tables, const struct lapwing_profile *profile,
+                     enum lw_side side)
+{
+    double others = (double)profile->sides.of[side == LW_MAIN ? LW_WORKERS : LW_MAIN].scope_count;
+    double room = 1 - ROOM_BESIDE_SIDES;
+    const struct lapwing_profile part = lw_profile_of_side(profile, side);
+    struct object own;
+    begin_object(&own, member(tables, side == LW_MAIN ? "main" : "workers"));
+    put_tables(&own, &part, fmax(room / 2, room - others / MOST_PATHS));
+    end_object(&own);
+}
+
+int cli_html_write_scopes(FILE *stream, const void *profile)
+{
+    bool has_sides = ((const struct lapwing_profile *)profile)->sides.are_apart;
+    struct lw_buffer out;
+    lw_buffer_init(&out, stream);
+    struct lw_json json = {.out = &out};
+    struct object tables;
+    begin_object(&tables, &json);
+    put_tables(&tables, profile, has_sides ? ROOM_BESIDE_SIDES : 1);
+    for (enum lw_side side = LW_MAIN; has_sides && side < LW_SIDES; side++)
+        put_side(&tables, profile, side);
+    end_object(&tables);
     return lw_buffer_finish(&out);
 }

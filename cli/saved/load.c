@@ -15,7 +15,15 @@ static const struct saved_list long_lists[] = {{"scopes", saved_read_scope},
                                                {"flat", saved_read_flat},
                                                {"stats", saved_read_stat},
                                                {"sums", NULL},
-                                               {"groups", NULL}};
+                                               {"groups", NULL},
+                                               {"main_scopes", saved_read_main_scope},
+                                               {"main_flat", saved_read_main_flat},
+                                               {"main_sums", NULL},
+                                               {"main_groups", NULL},
+                                               {"worker_scopes", saved_read_worker_scope},
+                                               {"worker_flat", saved_read_worker_flat},
+                                               {"worker_sums", NULL},
+                                               {"worker_groups", NULL}};
 
 /* As in a recording, commands show which sweeps are secret, and then the candidates whose names
  * differ only in a secret are numbered in their own order. */
@@ -92,7 +100,8 @@ static void finish(struct saved_reader *reader)
     saved_link_repeats(reader);
     saved_label_gpus(reader);
     lw_order_work(reader->profile);
-    if (!saved_finish_scopes(reader))
+    bool has_all_scopes = saved_finish_scopes(reader);
+    if (!saved_finish_sides(reader) || !has_all_scopes)
         warn_of_filter(reader, "scopes");
     if (saved_flag(reader, reader->report, "filtered") || reader->lacks_barriers)
         warn_of_filter(reader, "stats or barriers");

@@ -39,6 +39,7 @@ struct saved_reader {
     } * rank_times;
     size_t rank_times_count, rank_store_count;
 
+    bool is_in_side;     /* `profile` is for now one side's. */
     bool lacks_barriers; /* It was saved with --worst. */
 };
 
@@ -174,6 +175,14 @@ void saved_read_flat(struct saved_reader *reader, const struct json_value *row);
 void saved_read_open_stack(struct saved_reader *reader, const struct json_value *row);
 /* Returns false if a filter took paths out of the tree. */
 bool saved_finish_scopes(struct saved_reader *reader);
+
+/* sides.c */
+void saved_read_main_scope(struct saved_reader *reader, const struct json_value *row);
+void saved_read_main_flat(struct saved_reader *reader, const struct json_value *row);
+void saved_read_worker_scope(struct saved_reader *reader, const struct json_value *row);
+void saved_read_worker_flat(struct saved_reader *reader, const struct json_value *row);
+/* Returns as saved_finish_scopes does. */
+bool saved_finish_sides(struct saved_reader *reader);
 
 /* stats.c */
 void saved_read_stat(struct saved_reader *reader, const struct json_value *row);

@@ -66,6 +66,8 @@ void saved_read_scope(struct saved_reader *reader, const struct json_value *row)
     scope->threads = (uint32_t)saved_count(reader, row, "threads");
     scope->parent = saved_index(reader, row, "parent", index, "the index of an earlier scope");
     scope->depth = scope->parent == LW_NO_INDEX ? 0 : profile->scopes[scope->parent].depth + 1;
+    if (reader->is_in_side)
+        return;
     saved_read_calls(reader, row, &scope->calls);
     scope->repeats = saved_read_repeats(reader, row, SAVED_OF_SCOPES);
     const struct json_value *over = saved_object(reader, row, "over_ranks");
@@ -221,7 +223,8 @@ bool saved_finish_scopes(struct saved_reader *reader)
     struct lapwing_profile *profile = reader->profile;
     settle_names(reader, profile->scopes, profile->scope_count);
     settle_names(reader, profile->flat, profile->flat_count);
-    link_rank_times(reader);
+    if (!reader->is_in_side)
+        link_rank_times(reader);
     count_running(profile);
     infer_from_children(reader);
     if (!is_depth_first(profile))

@@ -74,6 +74,8 @@ void saved_read_stat(struct saved_reader *reader, const struct json_value *row)
         SAVED_MEMBER("slow", lw_stat, slow, 0),
         SAVED_MEMBER("added", lw_stat, added, 0),
         SAVED_MEMBER("added_ns", lw_stat, added_ns, 0),
+        SAVED_MEMBER("workers_added", lw_stat, workers_added, 0),
+        SAVED_MEMBER("workers_added_ns", lw_stat, workers_added_ns, SAVED_OR_ZERO),
         SAVED_MEMBER("only_scopes", lw_stat, only_scopes, 0)};
     static const char *const units[] = {"ns"};
     struct lw_stat *stat = SAVED_PUSH(reader, reader->profile->stats, reader->profile->stat_count);

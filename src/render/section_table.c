@@ -40,7 +40,7 @@ const struct lw_section lw_sections[] = {
      .view = LAPWING_VIEW_FLAT, .name = "flat", .csv = lw_csv_write_flat,
      .takes = LW_TAKES_ORDER,
      .if_empty = NO_SCOPES},
-    {.print = lw_print_sums,
+    {.print = lw_print_scopes,
      .traits = LW_SECTION_ONLY_IN_VIEW | LW_SECTION_IS_TREE,
      .view = LAPWING_VIEW_SUMS, .name = "sums", .csv = lw_csv_write_tree,
      .takes = TREE_OPTIONS,

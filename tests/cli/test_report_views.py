@@ -212,7 +212,13 @@ def test_csv_has_the_figures_of_json(record, as_json, as_csv, view):
     rows = as_csv(*choose(view))
     assert len(rows) == len(expected) > 0
     for row, figures in zip(rows, expected, strict=True):
-        assert set(row) - set(figures) <= {"depth", "share", "unknown"}
+        assert set(row) - set(figures) <= {
+            "depth",
+            "share",
+            "main_share",
+            "worker_share",
+            "unknown",
+        }
         for key in set(row) & set(figures) - {"path", "unknown"}:
             value = figures[key]
             assert (row[key] if isinstance(value, str) else json.loads(row[key] or "null")) == value
@@ -256,7 +262,7 @@ def test_no_name_becomes_markup(record, report, require, first):
         assert all(len(row[0]) == 1 for row in rows)
         if arguments == ["--view=flat"]:
             assert {row[0][0].text for row in rows} >= set(PRINTABLE)
-            assert len(rows) == len(NAMES) + 3
+            assert len(rows) == 2 * len(NAMES) + 3  # Each name is on both sides.
 
 
 @pytest.mark.parametrize("view", ["tree", "sums"])

@@ -2,7 +2,7 @@
 // report counts them (src/profile/view/costs.c).
 import { addBranch, depthFirst, outermost } from "./tree.js";
 /** @import { Branch } from "./tree.js" */
-/** @import { Calls, Report, Scope } from "../report.d.ts" */
+/** @import { Calls, Scope, Scopes } from "../report.d.ts" */
 
 /**
  * @typedef {object} Cost
@@ -31,12 +31,12 @@ function ownTotal(calls) {
 
 /**
  * Depth first, after a root that stands for all outermost scopes.
- * @param {Report} report
+ * @param {Scopes} report
  */
-export function weighPaths({ scopes, left_out: leftOut }) {
+export function weighPaths({ scopes, left_out: leftOut }, title = "All scopes") {
   /** @type {(scope: Scope | null) => Cost} */
   const noCost = (scope) => ({ scope, total: 0, self: 0, unlisted: 0, name: null });
-  const root = addBranch(null, "All scopes", noCost(null));
+  const root = addBranch(null, title, noCost(null));
   /** @type {Path[]} */
   const made = [];
   for (const scope of scopes) {
@@ -60,7 +60,7 @@ export function weighPaths({ scopes, left_out: leftOut }) {
 
 /**
  * Also links each path to its name.
- * @param {Report} report
+ * @param {Scopes} report
  * @param {Path[]} paths
  */
 export function weighNames(report, paths) {

@@ -94,12 +94,16 @@ export class Detail {
   #selectName;
   element = html(
     "aside",
-    { class: "card detail", id: "scope-detail", tabindex: -1, "aria-label": "Selected scope" },
+    { class: "card detail", tabindex: -1, "aria-label": "Selected scope" },
     [this.#head, this.#histogram.element, this.#links],
   );
 
-  /** @param {(path: Path) => void} selectPath @param {(name: Name) => void} selectName */
-  constructor(selectPath, selectName) {
+  /**
+   * @param {string} id
+   * @param {(path: Path) => void} selectPath @param {(name: Name) => void} selectName
+   */
+  constructor(id, selectPath, selectName) {
+    this.element.id = `${id}-detail`;
     this.#selectPath = selectPath;
     this.#selectName = selectName;
   }

@@ -76,10 +76,10 @@ function columns(labelOf, costOf, shareOf, all) {
 }
 
 /**
- * @param {Path[]} paths
+ * @param {string} id @param {Path[]} paths
  * @param {{onSelect: (path: Path) => void, onOpen: (path: Path) => void}} actions
  */
-export function treeTable(paths, actions) {
+export function treeTable(id, paths, actions) {
   const whole = paths[0].data.total;
   /** @param {Path} path The root has no row. */
   const costOf = ({ data: { scope, total, self } }) => ({
@@ -91,7 +91,7 @@ export function treeTable(paths, actions) {
   /** @param {Path} path */
   const isMinor = (path) => paths.length > MOST_UNFOLDED && path.data.total < whole * FOLDED_SHARE;
   return new TreeGrid(paths, isMinor, {
-    id: "scope-tree",
+    id: `${id}-tree`,
     label: "Call tree",
     columns: columns((path) => path.name, costOf, (cost) => cost.total / whole, all),
     ...actions,
@@ -99,15 +99,15 @@ export function treeTable(paths, actions) {
 }
 
 /**
- * @param {Name[]} names @param {number} whole @param {() => string} query
+ * @param {string} id @param {Name[]} names @param {number} whole @param {() => string} query
  * @param {{onSelect: (name: Name) => void, onOpen: (name: Name) => void}} actions
  */
-export function flatTable(names, whole, query, actions) {
+export function flatTable(id, names, whole, query, actions) {
   const all = names.map((name) => name.calls);
   /** @type {Column<Name>[]} */
   const list = columns((name) => name.label, (name) => name, (cost) => cost.self / whole, all);
   return new Grid({
-    id: "scope-flat",
+    id: `${id}-flat`,
     label: "Scopes by name",
     columns: list,
     sortedBy: list.find((column) => column.title === "self"),

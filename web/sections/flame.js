@@ -9,7 +9,7 @@ import { walk } from "../flame/tree.js";
 import { report, section } from "../page.js";
 import * as units from "../units.js";
 /** @import { Cost, Name, Path } from "../flame/costs.js" */
-/** @import { Report } from "../report.d.ts" */
+/** @import { Report, Scopes } from "../report.d.ts" */
 
 /** @param {Cost} cost @param {number} mostSelf @returns {import("../flame/graph.js").Look} */
 function look({ scope, total, self }, mostSelf) {
@@ -47,7 +47,7 @@ function key(hasOpen) {
 const costliest = (paths, measure) =>
   paths.reduce((most, path) => measure(path.data) > measure(most.data) ? path : most);
 
-/** @param {Report} report @param {number} whole */
+/** @param {Scopes} report @param {number} whole */
 function leftOutNote({ scopes, left_out: leftOut }, whole) {
   const paths = leftOut.reduce((sum, [, count]) => sum + count, 0);
   const ns = leftOut.reduce((sum, [, , time]) => sum + time, 0);
@@ -73,11 +73,14 @@ function operatorsOf({ benchmarks }, root) {
   return root.children.find((path) => path.name === "operators" && path.children.length > 0);
 }
 
-export function draw() {
-  const found = report();
-  if (!found?.scopes.length) return;
-  const paths = weighPaths(found), names = weighNames(found, paths);
-  const whole = paths[0].data.total, operators = operatorsOf(found, paths[0]);
+/**
+ * A flame graph with its tables, whose ids begin with `id`.
+ * @param {Report} all @param {Scopes} found @param {string} id @param {string} [owner] Of a side.
+ */
+function explorer(all, found, id, owner) {
+  if (!found.scopes.length) return [];
+  const paths = weighPaths(found, owner), names = weighNames(found, paths);
+  const whole = paths[0].data.total, operators = operatorsOf(all, paths[0]);
   const hottest = costliest(operators ? walk(operators) : paths.slice(1), (cost) => cost.self);
   let query = "", selected = operators ?? hottest;
 
@@ -109,12 +112,12 @@ export function draw() {
   }
 
   const zoom = () => flame.zoom(selected);
-  const detail = new Detail(selectPath, selectName);
-  const tree = treeTable(paths, { onSelect: selectPath, onOpen: zoom });
-  const flat = flatTable(names, whole, () => query, { onSelect: selectName, onOpen: zoom });
+  const detail = new Detail(id, selectPath, selectName);
+  const tree = treeTable(id, paths, { onSelect: selectPath, onOpen: zoom });
+  const flat = flatTable(id, names, whole, () => query, { onSelect: selectName, onOpen: zoom });
   const flame = new FlameGraph({
-    id: "scope-flame",
-    label: "Flame graph",
+    id: `${id}-flame`,
+    label: owner ? `Flame graph: ${owner}` : "Flame graph",
     branches: paths,
     weigh: (cost) => cost.total,
     look: (cost) => look(cost, hottest.data.self),
@@ -129,10 +132,32 @@ export function draw() {
   });
   if (operators) flame.zoom(operators);
   showTable(0);
-  section("flame", "Flame graph").append(
+  return [
     ...leftOutNote(found, whole),
     flame.element,
     html("div", { class: "toolbar" }, segments("Table", ["Call tree", "By name"], showTable)),
     html("div", { class: "explorer" }, html("div", {}, tree.element, flat.element), detail.element),
+  ];
+}
+
+export function draw() {
+  const found = report();
+  if (!found?.scopes.length) return;
+  const { sides, workers } = found;
+  if (!sides || !workers) {
+    section("flame", "Flame graph").append(...explorer(found, found, "scope"));
+    return;
+  }
+  const main = workers.main_threads > 1 ? "Main threads" : "Main thread";
+  section("flame", `Flame graph, ${main.toLowerCase()}`).append(
+    ...explorer(found, sides.main, "scope", main),
+  );
+  section("workers", "Flame graph, workers").append(
+    html(
+      "p",
+      { class: "note" },
+      "Other threads and child processes. Shares are of their own time.",
+    ),
+    ...explorer(found, sides.workers, "worker", "Workers"),
   );
 }

@@ -61,8 +61,10 @@ void lw_added_join(struct lw_added_names *added, struct lw_cost *cost)
     name->scope.time.count += cost->scope->time.count;
     name->scope.open = cost->scope->open;
     name->scope.self_estimated |= cost->scope->self_estimated;
-    *cost = (struct lw_cost){&name->scope, cost->total_ns + name->scope.self_ns,
-                             cost->self_ns + name->scope.self_ns};
+    *cost = (struct lw_cost){&name->scope,
+                             cost->total_ns + name->scope.self_ns,
+                             cost->self_ns + name->scope.self_ns,
+                             {0}};
 }
 
 void lw_added_free(struct lw_added_names *added)

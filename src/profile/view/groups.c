@@ -51,7 +51,8 @@ static void list_names(const struct lapwing_profile *profile, const struct lw_co
         bool is_new = !added->is_joined && scope->time.count &&
                       (added->is_global || group_name_of(asked, scope->name) != others);
         if (is_new)
-            names[groups->name_count++] = (struct lw_cost){scope, scope->self_ns, scope->self_ns};
+            names[groups->name_count++] =
+                (struct lw_cost){scope, scope->self_ns, scope->self_ns, {0}};
         if (is_new || added->is_joined)
             groups->costs.whole_ns += scope->self_ns;
     }
@@ -71,7 +72,7 @@ static size_t fill_groups(const lapwing_report_options *asked, struct lw_groups 
         group->open += cost->scope->open;
         group->self_ns += cost->self_ns;
         group->estimated |= cost->scope->self_estimated;
-        if (lw_costs_weight(costs, cost->self_ns, cost->scope->device_self_ns) < asked->min_share) {
+        if (lw_cost_weight(costs, cost, LW_BY_SELF) < asked->min_share) {
             group->hidden++;
             group->hidden_ns += cost->self_ns;
             group->hidden_device_ns += cost->scope->device_self_ns;
@@ -95,8 +96,8 @@ static int by_count(const void *left, const void *right)
     return a->count == b->count ? by_self_time(a, b) : a->count > b->count ? -1 : 1;
 }
 
-bool lw_groups_compute(const struct lapwing_profile *profile, const struct lw_costs *costs,
-                       const lapwing_report_options *asked, struct lw_groups *groups)
+bool lw_groups_gather(const struct lapwing_profile *profile, const struct lw_costs *costs,
+                      const lapwing_report_options *asked, struct lw_groups *groups)
 {
     size_t room = profile->flat_count + profile->stat_count + 1;
     *groups = (struct lw_groups){.list = calloc(asked->group_count + 1, sizeof *groups->list),
@@ -106,6 +107,11 @@ bool lw_groups_compute(const struct lapwing_profile *profile, const struct lw_co
         (asked->group_count && !lw_added_gather(profile, &groups->added)))
         return false;
     list_names(profile, costs, asked, groups);
+    return true;
+}
+
+void lw_groups_fill(const lapwing_report_options *asked, struct lw_groups *groups)
+{
     list_groups(asked, groups);
     lw_ranked_sort(groups->members, fill_groups(asked, groups));
 
@@ -115,7 +121,6 @@ bool lw_groups_compute(const struct lapwing_profile *profile, const struct lw_co
     if (asked->order != LAPWING_ORDER_DEFAULT)
         qsort(groups->list, groups->count - 1, sizeof *groups->list,
               asked->order == LAPWING_ORDER_COUNT ? by_count : by_self_time);
-    return true;
 }
 
 void lw_groups_free(struct lw_groups *groups)

@@ -27,9 +27,12 @@ struct lw_groups {
     struct lw_added_names added;
 };
 
-/* Returns false when memory runs out. Free the result either way. */
-bool lw_groups_compute(const struct lapwing_profile *profile, const struct lw_costs *costs,
-                       const lapwing_report_options *asked, struct lw_groups *groups);
+/* Lists the names. Returns false when memory runs out. Free the result either way. */
+bool lw_groups_gather(const struct lapwing_profile *profile, const struct lw_costs *costs,
+                      const lapwing_report_options *asked, struct lw_groups *groups);
+
+/* Puts the names in their groups, once any sides are linked. */
+void lw_groups_fill(const lapwing_report_options *asked, struct lw_groups *groups);
 void lw_groups_free(struct lw_groups *groups);
 
 /* From 0 to 1. */

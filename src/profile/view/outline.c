@@ -9,6 +9,8 @@ enum {
     FEWEST_PATHS = 5,
     MOST_PATHS = 30,
     MOST_PATHS_BESIDE_DEVICES = 18, /* Their tables take half of the summary. */
+    LARGEST_WHOLE_TREE_BESIDE_TREE = 16,
+    MOST_PATHS_BESIDE_TREE = 10,
     MOST_SIBLINGS = 10,
     MOST_LEVELS = 16,
 };
@@ -58,8 +60,7 @@ static bool may_show(const struct tree *tree, size_t index)
 
 static double weight_of(const struct tree *tree, size_t index)
 {
-    const struct lw_cost *cost = &tree->costs->paths[index];
-    return lw_costs_weight(tree->costs, cost->total_ns, cost->scope->device_ns);
+    return lw_cost_weight(tree->costs, &tree->costs->paths[index], LW_BY_TOTAL);
 }
 
 /* Operators launch from the ends of long chains of wrappers, which would take the few rows there
@@ -74,9 +75,9 @@ static double claim_of(const struct tree *tree, size_t index)
     return weight / (level * level) / (repeats_parent ? 3 : 1);
 }
 
-static void show_costliest(struct tree *tree)
+static void show_costliest(struct tree *tree, size_t most)
 {
-    while (tree->shown < (tree->profile->work_count ? MOST_PATHS_BESIDE_DEVICES : MOST_PATHS)) {
+    while (tree->shown < most) {
         size_t best = SIZE_MAX;
         for (size_t i = 0; i < tree->profile->scope_count; i++) {
             if (may_show(tree, i) &&
@@ -184,12 +185,17 @@ static void link_siblings(struct lw_outline *outline)
 }
 
 /* Returns how many paths the filters hid. */
-static size_t choose_shown(struct tree *tree, const lapwing_report_options *asked, bool abridge)
+static size_t choose_shown(struct tree *tree, const lapwing_report_options *asked,
+                           enum lw_room room)
 {
     *node_at(tree, LW_NO_INDEX) = (struct node){.passes = true, .shown = true};
     size_t passing = apply_filters(tree, asked);
-    if (abridge && passing > (tree->profile->work_count ? MOST_PATHS : LARGEST_WHOLE_TREE)) {
-        show_costliest(tree);
+    bool has_devices = tree->profile->work_count;
+    if (room == LW_ROOM_BESIDE_TREE && passing > LARGEST_WHOLE_TREE_BESIDE_TREE) {
+        show_costliest(tree, MOST_PATHS_BESIDE_TREE);
+    } else if (room == LW_ROOM_OF_SUMMARY &&
+               passing > (has_devices ? MOST_PATHS : LARGEST_WHOLE_TREE)) {
+        show_costliest(tree, has_devices ? MOST_PATHS_BESIDE_DEVICES : MOST_PATHS);
     } else {
         for (size_t i = 0; i < tree->profile->scope_count; i++) {
             if (tree->nodes[i].passes)
@@ -202,7 +208,7 @@ static size_t choose_shown(struct tree *tree, const lapwing_report_options *aske
 }
 
 bool lw_outline_choose(const struct lapwing_profile *profile, const struct lw_costs *costs,
-                       const lapwing_report_options *asked, bool abridge,
+                       const lapwing_report_options *asked, enum lw_room shown,
                        struct lw_outline *outline)
 {
     size_t room = profile->scope_count + 1; /* A folded row stands for at least one path. */
@@ -214,7 +220,7 @@ bool lw_outline_choose(const struct lapwing_profile *profile, const struct lw_co
     if (allocated) {
         for (size_t i = 0; i < room; i++)
             outline->places[i] = LW_NO_INDEX;
-        outline->filtered = choose_shown(&tree, asked, abridge);
+        outline->filtered = choose_shown(&tree, asked, shown);
         rank_shown(&tree, asked->order, ranking);
         list_rows(&tree, ranking, outline);
         link_siblings(outline);

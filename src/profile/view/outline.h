@@ -23,10 +23,17 @@ struct lw_outline {
     uint32_t deepest;
 };
 
-/* The scopes may be in any order that has parents first. With `abridge`, a large tree keeps only
- * its costliest paths. Returns false when memory runs out. Free the result either way. */
+/* With any but the first, a large tree keeps only its costliest paths. */
+enum lw_room {
+    LW_ROOM_FOR_ALL,
+    LW_ROOM_OF_SUMMARY,
+    LW_ROOM_BESIDE_TREE /* The summary has another tree that matters more. */
+};
+
+/* The scopes may be in any order that has parents first. Returns false when memory runs out. Free
+ * the result either way. */
 bool lw_outline_choose(const struct lapwing_profile *profile, const struct lw_costs *costs,
-                       const lapwing_report_options *asked, bool abridge,
+                       const lapwing_report_options *asked, enum lw_room room,
                        struct lw_outline *outline);
 void lw_outline_free(struct lw_outline *outline);
 

@@ -14,7 +14,30 @@ struct lw_view {
     struct lw_outline sum_outline;
 
     struct lw_groups groups; /* In the flat view, one group has every name. */
+
+    struct lw_side_view *sides; /* One for each, or null if they are not apart. */
 };
+
+struct lw_side_view {
+    struct lapwing_profile profile; /* Its stats have only what the side added, and nothing else. */
+    struct lw_view view;
+};
+
+/* Scopes whose shares are of one whole: those of a side, or else all. */
+struct lw_part {
+    const struct lapwing_profile *profile;
+    const struct lw_view *view;
+    enum lw_side side;
+    uint64_t threads; /* Of a side. */
+};
+
+struct lw_parts {
+    struct lw_part list[LW_SIDES];
+    size_t count;
+};
+
+/* The two sides in order, or one part with everything. */
+struct lw_parts lw_view_parts(const struct lw_view *view, const struct lapwing_profile *profile);
 
 /* `abridge` folds a large call tree. Returns false when memory runs out. Free it either way. */
 bool lw_view_compute(const struct lapwing_profile *profile, const lapwing_report_options *asked,

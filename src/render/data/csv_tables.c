@@ -6,13 +6,29 @@
 static const struct lw_scope blank_scope;
 static const struct lw_cost blank_cost = {.scope = &blank_scope};
 
-static void add_scope(struct lw_csv *csv, const struct lw_cost *cost, double share_ns)
+/* A cell is empty if its side never ran the row. */
+static void add_side_shares(struct lw_csv *csv, const struct lw_costs *costs,
+                            const struct lw_cost *cost, enum lw_measure measure)
 {
+    static const char *const keys[] = {[LW_MAIN] = "main_share", [LW_WORKERS] = "worker_share"};
+    for (enum lw_side side = LW_MAIN; csv->view.sides && side < LW_SIDES; side++) {
+        if (cost->sides[side])
+            lw_fields_share(&csv->row, keys[side], lw_cost_side_share(costs, cost, side, measure));
+        else
+            lw_fields_none(&csv->row, keys[side], NULL);
+    }
+}
+
+static void add_scope(struct lw_csv *csv, const struct lw_costs *costs, const struct lw_cost *cost,
+                      enum lw_measure measure)
+{
+    double share_ns = measure == LW_BY_SELF ? cost->self_ns : cost->total_ns;
     lw_fields_of_scope(&csv->row, cost->scope);
     if (csv->asked->view == LAPWING_VIEW_FLAT)
         lw_fields_text(&csv->row, "candidate", cost->scope->candidate);
-    lw_fields_share(&csv->row, "share", lw_costs_share(&csv->view.costs, share_ns));
+    lw_fields_share(&csv->row, "share", lw_costs_share(costs, share_ns));
     lw_fields_of_launches(&csv->row, csv->profile, cost->scope);
+    add_side_shares(csv, costs, cost, measure);
     lw_csv_end_row(csv);
 }
 
@@ -21,6 +37,7 @@ static void add_path(struct lw_csv *csv, const struct lw_cost *cost)
     lw_fields_count(&csv->row, "depth", cost->scope->depth);
     if (csv->asked->view == LAPWING_VIEW_SUMS) {
         lw_fields_of_sum(&csv->row, &csv->view.sum_costs, cost);
+        add_side_shares(csv, &csv->view.sum_costs, cost, LW_BY_SELF);
         lw_csv_end_row(csv);
     } else if (csv->asked->view == LAPWING_VIEW_RANKS) {
         lw_fields_text(&csv->row, "name", cost->scope->name);
@@ -29,7 +46,7 @@ static void add_path(struct lw_csv *csv, const struct lw_cost *cost)
                        cost->scope->time.estimated || lw_scope_is_adjusted(cost->scope));
         lw_csv_end_row(csv);
     } else {
-        add_scope(csv, cost, cost->total_ns);
+        add_scope(csv, &csv->view.costs, cost, LW_BY_TOTAL);
     }
 }
 
@@ -52,11 +69,10 @@ void lw_csv_write_tree(struct lw_csv *csv)
 void lw_csv_write_flat(struct lw_csv *csv)
 {
     const struct lw_group *all = csv->view.groups.list;
-    add_scope(csv, &blank_cost, 0);
-    for (size_t i = 0; i < all->member_count; i++) {
-        const struct lw_cost *cost = &csv->view.costs.names[all->members[i].index];
-        add_scope(csv, cost, cost->self_ns);
-    }
+    const struct lw_costs *costs = &csv->view.groups.costs;
+    add_scope(csv, costs, &blank_cost, LW_BY_SELF);
+    for (size_t i = 0; i < all->member_count; i++)
+        add_scope(csv, costs, &costs->names[all->members[i].index], LW_BY_SELF);
 }
 
 static void add_member(struct lw_csv *csv, const struct lw_group *group,
@@ -64,6 +80,7 @@ static void add_member(struct lw_csv *csv, const struct lw_group *group,
 {
     lw_fields_text(&csv->row, "group", group->name);
     lw_fields_of_member(&csv->row, &csv->view.groups.costs, group, member);
+    add_side_shares(csv, &csv->view.groups.costs, member, LW_BY_SELF);
     lw_csv_end_row(csv);
 }
 

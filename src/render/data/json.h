@@ -10,6 +10,7 @@ struct lw_json_report {
     const lapwing_report_options *asked;
     bool without_scopes; /* These two are as in lw_render_options. */
     size_t most_runs;
+    bool is_of_side;
     struct lw_view view;
 };
 

@@ -25,8 +25,9 @@ static void put_timers(struct object *object, const struct lw_scope *scope)
 }
 
 static void put_tree(struct object *parent, const char *key, struct lw_scope_tree tree,
-                     bool of_sums, const struct lapwing_profile *profile)
+                     bool of_sums, const struct lw_json_report *report)
 {
+    const struct lapwing_profile *profile = report->profile;
     const struct lw_outline *outline = tree.outline;
     lw_json_open(member(parent, key), '[');
     for (size_t i = 0; i < outline->row_count && parent->json->out->status == 0; i++) {
@@ -54,6 +55,8 @@ static void put_tree(struct object *parent, const char *key, struct lw_scope_tre
                 lw_json_bool(member(&object, "sampled"), true);
             put_timers(&object, cost->scope);
             lw_json_put_histogram(&object, &cost->scope->time);
+        }
+        if (!of_sums && !report->is_of_side) {
             lw_json_put_calls(&object, &cost->scope->calls, LW_REPEATS_OF_SCOPE);
             lw_json_put_repeats(&object, profile, cost->scope->repeats, LW_REPEATS_OF_SCOPE);
             lw_json_put_over_ranks(&object, &cost->scope->ranks, profile->rank_count);
@@ -93,23 +96,68 @@ static void fill_group(struct object *object, const struct lw_json_report *repor
     lw_json_close(object->json, ']');
 }
 
-void lw_json_put_scopes(struct object *top, const struct lw_json_report *report)
+struct keys {
+    const char *scopes, *flat, *sums, *groups;
+};
+
+static void put_lists(struct object *top, const struct lw_json_report *report, struct keys keys)
 {
-    if (report->without_scopes)
-        return;
     const struct lapwing_profile *profile = report->profile;
     const struct lw_view *view = &report->view;
     lapwing_view chosen = report->asked->view;
-    put_tree(top, "scopes", (struct lw_scope_tree){profile->scopes, &view->costs, &view->outline},
-             false, profile);
-    lw_json_put_list(top, "flat", report,
+    put_tree(top, keys.scopes,
+             (struct lw_scope_tree){profile->scopes, &view->costs, &view->outline}, false, report);
+    lw_json_put_list(top, keys.flat, report,
                      chosen == LAPWING_VIEW_FLAT ? view->groups.list->member_count
                                                  : profile->flat_count,
                      fill_flat);
     if (chosen == LAPWING_VIEW_SUMS)
-        put_tree(top, "sums", lw_view_tree(view, profile, report->asked), true, profile);
+        put_tree(top, keys.sums, lw_view_tree(view, profile, report->asked), true, report);
     if (chosen == LAPWING_VIEW_GROUPS)
-        lw_json_put_list(top, "groups", report, view->groups.count, fill_group);
+        lw_json_put_list(top, keys.groups, report, view->groups.count, fill_group);
+}
+
+/* From the figures as they are written, so that a report that is read back has the same. */
+static void put_time_in(struct object *object, const char *key, const struct lw_side_scopes *side)
+{
+    double ns = 0;
+    for (const struct lw_scope *at = side->scopes; at < side->scopes + side->scope_count; at++)
+        ns += at->depth ? 0 : round(lw_scope_total_ns(at)) + round(at->open_ns);
+    put_rounded(object, key, ns, "the sum is not finite");
+}
+
+static void put_workers(struct object *top, const struct lw_json_report *report)
+{
+    const struct lw_sides *sides = &report->profile->sides;
+    struct object object;
+    begin_object(&object, member(top, "workers"));
+    lw_json_unsigned(member(&object, "threads"), sides->of[LW_WORKERS].threads);
+    put_time_in(&object, "scopes_ns", &sides->of[LW_WORKERS]);
+    lw_json_unsigned(member(&object, "main_threads"), sides->of[LW_MAIN].threads);
+    put_time_in(&object, "main_scopes_ns", &sides->of[LW_MAIN]);
+    lw_json_bool(member(&object, "lead"), sides->workers_lead);
+    end_object(&object);
+}
+
+void lw_json_put_scopes(struct object *top, const struct lw_json_report *report)
+{
+    static const struct keys keys[] = {
+        [LW_MAIN] = {"main_scopes", "main_flat", "main_sums", "main_groups"},
+        [LW_WORKERS] = {"worker_scopes", "worker_flat", "worker_sums", "worker_groups"},
+        [LW_SIDES] = {"scopes", "flat", "sums", "groups"}};
+    const struct lw_side_view *sides = report->view.sides;
+    if (sides)
+        put_workers(top, report);
+    if (report->without_scopes)
+        return;
+    put_lists(top, report, keys[LW_SIDES]);
+    for (enum lw_side side = LW_MAIN; sides && side < LW_SIDES; side++) {
+        const struct lw_json_report part = {.profile = &sides[side].profile,
+                                            .asked = report->asked,
+                                            .is_of_side = true,
+                                            .view = sides[side].view};
+        put_lists(top, &part, keys[side]);
+    }
 }
 
 void lw_json_put_scope_link(struct object *object, const struct lw_json_report *report,

@@ -13,6 +13,11 @@ static void put_stat(struct lw_json *json, const struct lapwing_profile *profile
         lw_fields_number(&fields, LW_FIELD_ROUNDED, "added_ns", stat->added_ns, NULL);
         lw_fields_flag(&fields, "only_scopes", stat->only_scopes);
     }
+    if (profile->sides.are_apart && stat->workers_added) {
+        lw_fields_count(&fields, "workers_added", stat->workers_added);
+        lw_fields_number(&fields, LW_FIELD_ROUNDED, "workers_added_ns", stat->workers_added_ns,
+                         NULL);
+    }
     struct object object;
     begin_object(&object, json);
     put_fields(&object, &fields);

@@ -89,6 +89,24 @@ void lw_print_path(struct lw_report *report, uint32_t scope)
     }
 }
 
+const char *lw_part_owner(const struct lw_part *part)
+{
+    if (part->side == LW_MAIN)
+        return part->threads > 1 ? "the main threads'" : "the main thread's";
+    return part->side == LW_WORKERS ? "the workers'" : "the";
+}
+
+void lw_print_sides_note(struct lw_report *report)
+{
+    struct lw_page *page = &report->page;
+    if (!report->view.sides)
+        return;
+    lw_page_style(page, LW_STYLE_FAINT);
+    lw_page_words(
+        page, "Workers are other threads and child processes. Their shares are of their own time.");
+    lw_page_end_line(page);
+}
+
 void lw_print_heading(struct lw_page *page, const char *title)
 {
     lw_page_begin_heading(page);

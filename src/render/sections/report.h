@@ -44,6 +44,19 @@ struct lw_cell lw_self_time_cell(double ns, bool estimated, uint64_t open);
 /* Fills two cells: a share of the whole, then its bar. */
 void lw_share_cells(struct lw_cell *cells, const struct lw_costs *costs, double ns);
 
+/* A literal title, which for a side says whose scopes these are. */
+#define LW_PART_TITLE(part, title)                         \
+    ((part)->side == LW_SIDES     ? title                  \
+     : (part)->side == LW_WORKERS ? title ", workers"      \
+     : (part)->threads > 1        ? title ", main threads" \
+                                  : title ", main thread")
+
+/* Such as "the main thread's", before "time in scopes". */
+const char *lw_part_owner(const struct lw_part *part);
+
+/* After a table with both sides: what its shares are of. */
+void lw_print_sides_note(struct lw_report *report);
+
 /* Gives the row the lines that show its place in the tree. */
 void lw_row_draw_guides(struct lw_row *row, const struct lw_outline_row *place, uint32_t deepest,
                         int page_width);

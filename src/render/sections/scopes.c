@@ -9,9 +9,9 @@
 
 enum {
     MOST_NAMES = 5,
-    MOST_NAMES_BESIDE_DEVICES = 3,
-    MOST_GUIDES = 16,    /* What a row's prefix can hold. */
-    GLANCEABLE_ROWS = 16 /* In a tree this short, the costliest rows stand out by themselves. */
+    MOST_NAMES_IN_BRIEF = 3, /* Beside devices, or for workers that do not lead. */
+    MOST_GUIDES = 16,        /* What a row's prefix can hold. */
+    GLANCEABLE_ROWS = 16     /* In a tree this short, the costliest rows stand out by themselves. */
 };
 
 #define SMALLEST_SHARE 0.001 /* Of a name that is worth listing. */
@@ -158,12 +158,15 @@ void lw_row_draw_guides(struct lw_row *row, const struct lw_outline_row *place, 
 }
 
 /* A sum has no percentiles, and its share is that of its self time. */
-static void add_tree(struct lw_report *report, const struct lw_outline *outline,
-                     const struct lw_costs *costs, struct lw_table *table)
+static void add_tree(struct lw_report *report, const struct lw_part *part, struct lw_table *table)
 {
+    struct lw_scope_tree tree = lw_view_tree(part->view, part->profile, report->asked);
+    const struct lw_outline *outline = tree.outline;
+    const struct lw_costs *costs = tree.costs;
     bool of_sums = report->asked->view == LAPWING_VIEW_SUMS;
     bool is_brief = report->asked->view == LAPWING_VIEW_DEFAULT && report->profile->work_count;
-    lw_table_add_heading(table, of_sums ? "Sums over laps" : "Call tree");
+    lw_table_add_heading(table, of_sums ? LW_PART_TITLE(part, "Sums over laps")
+                                        : LW_PART_TITLE(part, "Call tree"));
     for (size_t i = 0; i < outline->row_count; i++) {
         const struct lw_outline_row *place = &outline->rows[i];
         bool is_only_child = i > 0 && place[-1].depth < place->depth;
@@ -186,10 +189,10 @@ static void add_tree(struct lw_report *report, const struct lw_outline *outline,
 }
 
 /* Names say something new when the tree is long, or when a costly one is spread over paths. */
-static bool names_add_something(const struct lw_report *report, const struct lw_outline *outline,
-                                size_t name_count)
+static bool names_add_something(const struct lw_part *part, size_t name_count)
 {
-    const struct lapwing_profile *profile = report->profile;
+    const struct lapwing_profile *profile = part->profile;
+    const struct lw_outline *outline = &part->view->outline;
     if (outline->folded > 0 || outline->row_count > GLANCEABLE_ROWS)
         return name_count > 0;
     size_t paths = 0;
@@ -197,32 +200,33 @@ static bool names_add_something(const struct lw_report *report, const struct lw_
         const struct lw_scope *scope = &profile->scopes[i];
         for (size_t name = 0; name < name_count; name++)
             paths +=
-                strcmp(lw_scope_flat_name(scope), report->view.costs.names[name].scope->name) == 0;
+                strcmp(lw_scope_flat_name(scope), part->view->costs.names[name].scope->name) == 0;
     }
     return paths > name_count;
 }
 
-static size_t count_costly_names(const struct lw_report *report, size_t most)
+static size_t count_costly_names(const struct lw_part *part, size_t most)
 {
-    const struct lw_cost *names = report->view.costs.names;
+    const struct lw_cost *names = part->view->costs.names;
     size_t count = 0;
     while (
-        count < most && count < report->profile->flat_count && names[count].self_ns > 0 &&
-        (count == 0 || lw_costs_share(&report->view.costs, names[count].self_ns) >= SMALLEST_SHARE))
+        count < most && count < part->profile->flat_count && names[count].self_ns > 0 &&
+        (count == 0 || lw_costs_share(&part->view->costs, names[count].self_ns) >= SMALLEST_SHARE))
         count++;
     return count;
 }
 
-static void add_names(struct lw_report *report, const struct lw_outline *outline,
+static void add_names(const struct lw_report *report, const struct lw_part *part,
                       struct lw_table *table)
 {
-    size_t count = count_costly_names(
-        report, report->profile->work_count ? MOST_NAMES_BESIDE_DEVICES : MOST_NAMES);
-    if (!names_add_something(report, outline, count))
+    bool is_brief = report->profile->work_count ||
+                    (part->side == LW_WORKERS && !report->profile->sides.workers_lead);
+    size_t count = count_costly_names(part, is_brief ? MOST_NAMES_IN_BRIEF : MOST_NAMES);
+    if (!names_add_something(part, count))
         return;
-    lw_table_add_heading(table, "By self time");
+    lw_table_add_heading(table, LW_PART_TITLE(part, "By self time"));
     for (size_t i = 0; i < count; i++)
-        add_name(table, &report->view.costs, i);
+        add_name(table, &part->view->costs, i);
 }
 
 static bool is_extra_run(const char *scope, const char *phase)
@@ -270,6 +274,7 @@ static bool begin_table(struct lw_report *report, struct lw_table *table)
 static void end_table(struct lw_report *report, struct lw_table *table)
 {
     lw_table_end(table);
+    lw_print_sides_note(report);
     if (!(report->view.costs.device_ns > 0))
         return;
     lw_page_style(&report->page, LW_STYLE_FAINT);
@@ -280,56 +285,68 @@ static void end_table(struct lw_report *report, struct lw_table *table)
 
 void lw_print_scopes(struct lw_report *report)
 {
-    bool alone = report->asked->view == LAPWING_VIEW_TREE;
+    bool alone = report->asked->view != LAPWING_VIEW_DEFAULT;
+    struct lw_parts parts = lw_view_parts(&report->view, report->profile);
     struct lw_table table;
     if ((!alone && repeats_phases(report->profile)) || !begin_table(report, &table))
         return;
-    add_tree(report, &report->view.outline, &report->view.costs, &table);
-    if (!alone)
-        add_names(report, &report->view.outline, &table);
+    for (const struct lw_part *part = parts.list; part < parts.list + parts.count; part++) {
+        add_tree(report, part, &table);
+        if (!alone)
+            add_names(report, part, &table);
+    }
     end_table(report, &table);
+}
+
+static void add_costliest(const struct lw_part *part, size_t most, struct lw_table *table)
+{
+    const struct lw_costs *costs = &part->view->costs;
+    size_t count = count_costly_names(part, most), hidden = part->profile->flat_count - count;
+    for (size_t i = 0; i < count + (hidden == 1); i++)
+        add_name(table, costs, i);
+    double hidden_ns = 0;
+    for (size_t i = count; i < count + hidden; i++)
+        hidden_ns += costs->names[i].self_ns;
+    if (hidden > 1)
+        add_hidden(table, costs, hidden, SELF, hidden_ns);
 }
 
 void lw_print_costliest(struct lw_report *report, const char *title, size_t most)
 {
-    size_t count = count_costly_names(report, most), hidden = report->profile->flat_count - count;
+    struct lw_parts parts = lw_view_parts(&report->view, report->profile);
     struct lw_table table;
-    if (count == 0 || repeats_phases(report->profile) || !begin_table(report, &table))
+    if (report->profile->flat_count == 0 || !(report->view.costs.names->self_ns > 0) ||
+        repeats_phases(report->profile) || !begin_table(report, &table))
         return;
-    lw_table_add_heading(&table, title);
-    for (size_t i = 0; i < count + (hidden == 1); i++)
-        add_name(&table, &report->view.costs, i);
-    double hidden_ns = 0;
-    for (size_t i = count; i < count + hidden; i++)
-        hidden_ns += report->view.costs.names[i].self_ns;
-    if (hidden > 1)
-        add_hidden(&table, &report->view.costs, hidden, SELF, hidden_ns);
+    for (const struct lw_part *part = parts.list; part < parts.list + parts.count; part++) {
+        lw_table_add_heading(&table,
+                             part->side == LW_SIDES ? title : LW_PART_TITLE(part, "By self time"));
+        add_costliest(part, most, &table);
+    }
     end_table(report, &table);
 }
 
-void lw_print_sums(struct lw_report *report)
+static void add_flat(struct lw_report *report, const struct lw_part *part, struct lw_table *table)
 {
-    struct lw_table table;
-    if (!begin_table(report, &table))
-        return;
-    add_tree(report, &report->view.sum_outline, &report->view.sum_costs, &table);
-    end_table(report, &table);
+    const struct lw_group *all = part->view->groups.list;
+    const struct lw_costs *costs = &part->view->costs;
+    lw_table_add_heading(table, LW_PART_TITLE(part, "By name"));
+    for (const struct lw_ranked *at = all->members; at < all->members + all->member_count; at++)
+        add_name(table, costs, at->index)->cells[DEVICE_SELF] =
+            device_cell(costs->names[at->index].scope->device_self_ns);
+    if (all->hidden > 0)
+        add_hidden(table, costs, all->hidden, SELF, all->hidden_ns)->cells[DEVICE_SELF] =
+            device_cell(all->hidden_device_ns);
+    report->filtered += all->hidden;
 }
 
 void lw_print_flat(struct lw_report *report)
 {
-    const struct lw_group *all = report->view.groups.list;
+    struct lw_parts parts = lw_view_parts(&report->view, report->profile);
     struct lw_table table;
     if (!begin_table(report, &table))
         return;
-    lw_table_add_heading(&table, "By name");
-    const struct lw_costs *costs = &report->view.costs;
-    for (const struct lw_ranked *at = all->members; at < all->members + all->member_count; at++)
-        add_name(&table, costs, at->index)->cells[DEVICE_SELF] =
-            device_cell(costs->names[at->index].scope->device_self_ns);
-    if (all->hidden > 0)
-        add_hidden(&table, costs, all->hidden, SELF, all->hidden_ns)->cells[DEVICE_SELF] =
-            device_cell(all->hidden_device_ns);
-    report->filtered += all->hidden;
+    for (size_t i = 0; i < parts.count; i++)
+        add_flat(report, &parts.list[i], &table);
     end_table(report, &table);
 }

@@ -26,11 +26,10 @@ void lw_print_functions(struct lw_report *report);
 void lw_print_phase_memory(struct lw_report *report, size_t phase_count);
 void lw_print_series(struct lw_report *report);
 void lw_print_polled_processes(struct lw_report *report);
-void lw_print_scopes(struct lw_report *report);
+void lw_print_scopes(struct lw_report *report); /* In their view, the sums. */
 void lw_print_ranks(struct lw_report *report);
 void lw_print_processes(struct lw_report *report);
 void lw_print_flat(struct lw_report *report);
-void lw_print_sums(struct lw_report *report);
 void lw_print_groups(struct lw_report *report);
 void lw_print_stats(struct lw_report *report);
 void lw_print_counters(struct lw_report *report);
