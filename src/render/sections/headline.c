@@ -204,18 +204,44 @@ static bool print_benchmark(struct lw_report *report)
     return false;
 }
 
-static bool print_costliest(struct lw_report *report)
+static bool print_most_self_time(struct lw_page *page, const struct lw_part *part, const char *verb)
 {
-    struct lw_page *page = &report->page;
-    const struct lw_cost *cost = &report->view.costs.names[0];
-    if (report->profile->flat_count == 0 || cost->self_ns <= 0)
+    const struct lw_cost *cost = &part->view->costs.names[0];
+    if (part->profile->flat_count == 0 || cost->self_ns <= 0)
         return false;
     const char *mark = cost->scope->self_estimated ? "~" : cost->scope->open > 0 ? "≥" : "";
     lw_page_term(page, cost->scope->name);
-    lw_page_words(page, "has the most self time:");
+    lw_page_words(page, verb);
     lw_page_termf(page, "%s%s,", mark, lw_units_time(cost->self_ns).text);
-    lw_page_term(page, lw_units_share(lw_costs_share(&report->view.costs, cost->self_ns)).text);
-    lw_page_words(page, "of the time in scopes");
+    lw_page_term(page, lw_units_share(lw_costs_share(&part->view->costs, cost->self_ns)).text);
+    lw_page_words(page, "of");
+    lw_page_words(page, lw_part_owner(part));
+    lw_page_words(page, "time in scopes");
+    return true;
+}
+
+/* One long call with nothing inside, beside busy workers, is most likely a wait for them. */
+static bool seems_to_wait(const struct lw_part *waiter, const struct lw_part *workers)
+{
+    const struct lw_cost *cost = &waiter->view->costs.names[0];
+    return cost->scope->time.count + cost->scope->open <= waiter->threads &&
+           cost->self_ns >= cost->total_ns * (1 - 1e-9) && workers->profile->flat_count > 0 &&
+           workers->view->costs.names[0].self_ns > 0 &&
+           workers->view->costs.whole_ns >= cost->self_ns / 2;
+}
+
+static bool print_costliest(struct lw_report *report)
+{
+    struct lw_page *page = &report->page;
+    struct lw_parts parts = lw_view_parts(&report->view, report->profile);
+    const struct lw_part *lead = &parts.list[report->profile->sides.workers_lead];
+    if (!print_most_self_time(page, lead, "has the most self time:"))
+        return false;
+    if (lead->side == LW_MAIN && seems_to_wait(lead, &parts.list[LW_WORKERS])) {
+        lw_page_put(page, ".");
+        lw_page_words(page, "Meanwhile,");
+        print_most_self_time(page, &parts.list[LW_WORKERS], "took");
+    }
     return true;
 }
 
