@@ -19,8 +19,12 @@ SITE = "lib/python3.12/site-packages"
 
 
 @pytest.fixture
-def bench(prefix):
+def bench(prefix, require):
     """bench(command, **settings) gives the copies that were tried, and the message."""
+    system = ["usr/lib/*", "usr/lib", "usr/local/lib", "opt/onnxruntime/lib"]
+    system += ["usr/local/lib/python3*/*/onnxruntime/capi", "usr/lib/python3*/*/onnxruntime/capi"]
+    copies = [file for each in system for file in Path("/").glob(f"{each}/libonnxruntime.so*")]
+    require(not copies, "a system with no ONNX Runtime of its own")
     Path("model.onnx").write_text("not a model")
 
     def run(command=prefix / "bin/lapwing", **settings):

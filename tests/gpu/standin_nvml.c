@@ -41,6 +41,31 @@ static_assert(sizeof(struct lw_nvml_utilization) == sizeof(nvmlUtilization_t), "
 static_assert(sizeof(struct lw_nvml_pci) == sizeof(nvmlPciInfo_t), "size");
 static_assert(sizeof(struct lw_nvml_process_v1) == sizeof(nvmlProcessInfo_v1_t), "size");
 static_assert(sizeof(struct lw_nvml_process_v2) == sizeof(nvmlProcessInfo_v2_t), "size");
+static_assert(LW_NVML_MEMORY_V2 == nvmlMemory_v2, "version");
+
+#define SAME_FIELD(ours, our_field, theirs, their_field)                                       \
+    static_assert(offsetof(struct lw_nvml_##ours, our_field) == offsetof(theirs, their_field), \
+                  #ours "." #our_field)
+SAME_FIELD(memory_v1, total, nvmlMemory_t, total);
+SAME_FIELD(memory_v1, free, nvmlMemory_t, free);
+SAME_FIELD(memory_v1, used, nvmlMemory_t, used);
+SAME_FIELD(memory_v2, version, nvmlMemory_v2_t, version);
+SAME_FIELD(memory_v2, total, nvmlMemory_v2_t, total);
+SAME_FIELD(memory_v2, reserved, nvmlMemory_v2_t, reserved);
+SAME_FIELD(memory_v2, free, nvmlMemory_v2_t, free);
+SAME_FIELD(memory_v2, used, nvmlMemory_v2_t, used);
+SAME_FIELD(utilization, gpu, nvmlUtilization_t, gpu);
+SAME_FIELD(utilization, memory, nvmlUtilization_t, memory);
+SAME_FIELD(pci, domain, nvmlPciInfo_t, domain);
+SAME_FIELD(pci, bus, nvmlPciInfo_t, bus);
+SAME_FIELD(pci, device, nvmlPciInfo_t, device);
+SAME_FIELD(pci, id, nvmlPciInfo_t, busId);
+SAME_FIELD(process_v1, pid, nvmlProcessInfo_v1_t, pid);
+SAME_FIELD(process_v1, bytes, nvmlProcessInfo_v1_t, usedGpuMemory);
+SAME_FIELD(process_v2, v1.pid, nvmlProcessInfo_v2_t, pid);
+SAME_FIELD(process_v2, v1.bytes, nvmlProcessInfo_v2_t, usedGpuMemory);
+SAME_FIELD(process_v2, gpu_instance, nvmlProcessInfo_v2_t, gpuInstanceId);
+SAME_FIELD(process_v2, compute_instance, nvmlProcessInfo_v2_t, computeInstanceId);
 
 #define MIB (1ULL << 20)
 
