@@ -32,6 +32,23 @@ typedef struct lapwing_phase lapwing_phase;
 LAPWING_OPTIONAL_API lapwing_phase *lapwing_phase_begin(const lapwing_name *name);
 LAPWING_OPTIONAL_API void lapwing_phase_end(lapwing_phase *phase);
 
+/* A scope that can be suspended, as in a coroutine. It keeps its own time and parent, however many
+ * others take turns with it. It may be moved, and used by one thread at a time. */
+typedef struct lapwing_call {
+    uint64_t state_[8];
+} lapwing_call;
+
+/* Begins a call in the innermost scope, and switches to it. Returns false if it is not recorded. */
+LAPWING_OPTIONAL_API bool lapwing_call_begin(lapwing_call *call, const lapwing_name *name);
+
+/* Takes this thread out of the call that it is in, and puts its next scopes inside `call`. With
+ * null, they go where they went before it was in any. Call it as a task stops and as it goes on. */
+LAPWING_OPTIONAL_API void lapwing_call_switch(const lapwing_call *call);
+
+/* Counts the time since its beginning, less `idle_ns`. If this thread is in the call, it is then in
+ * none. A second end does nothing. */
+LAPWING_OPTIONAL_API void lapwing_call_end(lapwing_call *call, int64_t idle_ns);
+
 #ifdef LAPWING_DISABLE
 /* clang-format off */
 LAPWING_OPTIONAL_API const lapwing_name *lapwing_name_get(const char *text)
@@ -46,6 +63,11 @@ LAPWING_OPTIONAL_API void lapwing_fact_set(const char *key, const char *value)
 LAPWING_OPTIONAL_API lapwing_phase *lapwing_phase_begin(const lapwing_name *name)
 { return (void)name, LAPWING_NULL_; }
 LAPWING_OPTIONAL_API void lapwing_phase_end(lapwing_phase *phase) { (void)phase; }
+LAPWING_OPTIONAL_API bool lapwing_call_begin(lapwing_call *call, const lapwing_name *name)
+{ return (void)call, (void)name, false; }
+LAPWING_OPTIONAL_API void lapwing_call_switch(const lapwing_call *call) { (void)call; }
+LAPWING_OPTIONAL_API void lapwing_call_end(lapwing_call *call, int64_t idle_ns)
+{ (void)call, (void)idle_ns; }
 /* clang-format on */
 #endif
 

@@ -1,9 +1,18 @@
-/* The payload that lists the scopes whose calls ran alongside others under the same parent. With
- * those, they may have taken longer than the parent did. */
+/* Scopes whose calls ran alongside others under the same parent. With those, they may have taken
+ * longer than the parent did. The command lists them in a record, and the library marks each. */
 #ifndef LW_FORMAT_CONCURRENT_H
 #define LW_FORMAT_CONCURRENT_H
 
 #include "format/layout.h"
+#include "format/shared.h"
+
+#include <stdbool.h>
+
+/* Its `unended` counts each of its calls until that ends, even the one that is open. */
+static inline bool lw_node_is_concurrent(const struct lw_node *node)
+{
+    return node->kind == LW_NODE_RANGE && LW_LOAD(node->is_concurrent);
+}
 
 /* The record is a list of these. */
 struct lw_concurrent_entry {

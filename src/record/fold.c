@@ -1,5 +1,6 @@
 #include "record/fold.h"
 
+#include "format/concurrent.h"
 #include "record/node.h"
 #include "record/tally.h"
 #include "record/thread.h"
@@ -70,6 +71,8 @@ bool lw_fold_thread(struct lw_thread *target, struct lw_thread *source)
             return false;
         node->inside.next = lw_node_distance(&node->inside, sum);
         sum->removed &= node->removed;
+        if (lw_node_is_concurrent(node))
+            LW_STORE(sum->is_concurrent, 1);
         if (node->valid)
             move_tally(target, sum, node);
         else if (lw_kind_is_stat(node->kind)) /* Open spans outlive a reset. */

@@ -180,16 +180,6 @@ static void count(struct ended_call *call, uint64_t now)
     }
 }
 
-/* Unless a reset has taken it already. The owner may be emptying the tally. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic store. */
-static void take_away(uint64_t *figure, uint64_t amount)
-{
-    uint64_t old = LW_LOAD(*figure);
-    while (old >= amount && !__atomic_compare_exchange_n(figure, &old, old - amount, false,
-                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-}
-
 static struct left_call *find_left(uint32_t token)
 {
     struct left_call *bucket = bucket_of(token);
@@ -221,8 +211,8 @@ bool lw_late_call_end_left(uint32_t token, uint64_t now)
     if (node) {
         describe(&ended, node, call->start);
         lw_interleaving_note_wait(node);
-        take_away(&node->tally.unended, 1);
-        take_away(&node->tally.unended_ticks, call->lasted);
+        lw_tally_take_away(&node->tally.unended, 1);
+        lw_tally_take_away(&node->tally.unended_ticks, call->lasted);
     }
     if (call)
         release(call);

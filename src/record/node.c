@@ -232,10 +232,10 @@ struct lw_node *lw_node_copy(struct lw_thread *thread, struct lw_node *parent,
         return NULL;
     node->name_cut = model->name_cut;
     node->first_call = model->first_call;
-    node->lap = model->lap;
+    node->lap = LW_LOAD(model->lap);
     node->later_laps = model->later_laps;
     node->removed = model->removed;
-    node->valid = model->valid ? node->valid : 0;
-    lw_node_tail(node)->pattern = model->token ? lw_node_tail(model)->pattern : 0;
+    node->valid = LW_LOAD(model->valid) ? node->valid : 0;
+    lw_node_tail(node)->pattern = LW_LOAD(model->token) ? lw_node_tail(model)->pattern : 0;
     return publish(thread, node);
 }

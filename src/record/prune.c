@@ -1,5 +1,6 @@
 #include "record/prune.h"
 
+#include "record/call.h"
 #include "record/holes.h"
 #include "record/recorder.h"
 #include "record/stat.h"
@@ -55,16 +56,23 @@ static void spare(struct lw_node *node)
         lw_node_tail(node)->is_chosen = false;
 }
 
-/* With the nodes that a fast path at this place may have guessed. */
+static void spare_holder(struct lw_link *link)
+{
+    spare((struct lw_node *)(link->open ? link - 1 : link));
+}
+
+/* With the nodes that a fast path at this place may have guessed, and those it will go back to. */
 static void spare_place(struct lw_link *cursor)
 {
     if (cursor == LW_UNATTACHED)
         return;
     struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
-    spare((struct lw_node *)(link->open ? link - 1 : link));
+    spare_holder(link);
     spare(lw_node_guessed_at(link));
     if (lw_node_open_at(link)->token)
         spare(lw_node_guessed_at(&lw_node_open_at(link)->after));
+    while (lw_node_open_at(link)->token)
+        spare_holder(link = lw_call_outside(lw_node_open_at(link)));
 }
 
 static void forget_guess_if_chosen(struct lw_link *link)

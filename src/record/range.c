@@ -1,5 +1,6 @@
 #include "record/range.h"
 
+#include "record/call.h"
 #include "record/jumps.h"
 #include "record/scope.h"
 #include "record/tally.h"
@@ -8,6 +9,8 @@
 struct lw_link *lw_range_leave(struct lw_link *cursor)
 {
     struct lw_node *node = lw_node_open_at(cursor);
+    if (lw_call_is_entered(node))
+        return lw_call_go_back(node);
     if (!lw_range_has_ended(node)) {
         lw_tally_abandon(node, 0);
         lw_node_pin(node, 1);
@@ -38,7 +41,8 @@ static struct lw_link *find_inside(const struct lw_range *range, struct lw_link 
 {
     *holds_own_scope = cursor == LW_DROPPING;
     struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
-    for (struct lw_node *node; (node = lw_node_open_at(link))->token; link = &node->after) {
+    for (struct lw_node *node; (node = lw_node_open_at(link))->token;
+         link = lw_call_outside(node)) {
         if (lw_range_is_call_of(range, node))
             return link;
         *holds_own_scope |= lw_node_kind(node) != LW_NODE_RANGE;

@@ -1,5 +1,6 @@
 #include "record/scope.h"
 
+#include "record/call.h"
 #include "record/interleaving.h"
 #include "record/jumps.h"
 #include "record/late_call.h"
@@ -52,11 +53,13 @@ static bool has_ended(const struct lw_node *node)
     return lw_range_has_ended(node) || lw_late_call_has_moved(node);
 }
 
-static struct lw_link *skip_ended(struct lw_link *cursor)
+struct lw_link *lw_scope_skip_ended(struct lw_link *cursor)
 {
-    for (struct lw_node *node; has_ended(node = lw_node_open_at(cursor)); cursor = &node->after)
+    for (struct lw_node *node; has_ended(node = lw_node_open_at(cursor));) {
         if (lw_late_call_has_moved(node))
             lw_late_call_commit(lw_local.thread, node);
+        cursor = lw_call_is_entered(node) ? lw_call_go_back(node) : &node->after;
+    }
     return cursor;
 }
 
@@ -99,7 +102,7 @@ static struct lw_link *place_for(struct lw_link *cursor, uint64_t key)
         !lw_interleaving_refuses_path(parent))
         return cursor;
     for (uint64_t now = lw_ticks(); lw_interleaving_waits(lw_node_open_at(cursor));)
-        cursor = skip_ended(abandon(cursor, now));
+        cursor = lw_scope_skip_ended(abandon(cursor, now));
     return cursor;
 }
 
@@ -134,8 +137,7 @@ static LW_INLINE struct lw_link *open_child(struct lw_link *cursor, struct name 
     return &node->inside;
 }
 
-/* Marks the thread busy and gives its cursor, or null if this call must record nothing. */
-static struct lw_link *admit(void)
+struct lw_link *lw_scope_admit(void)
 {
     struct lw_link *cursor = lw_enter();
     if (cursor == LW_BUSY) {
@@ -146,9 +148,19 @@ static struct lw_link *admit(void)
     if (root)
         cursor = &root->inside;
     if (LW_LOAD(lapwing_on_))
-        return has_ended(lw_node_open_at(cursor)) ? skip_ended(cursor) : cursor;
+        return has_ended(lw_node_open_at(cursor)) ? lw_scope_skip_ended(cursor) : cursor;
     lw_move(cursor);
     return NULL;
+}
+
+struct lw_node *lw_scope_find_child(struct lw_link *cursor, uint64_t key, const char *name)
+{
+    struct lw_node *node = find_child(cursor, key);
+    if (!node && !(node = create_child(cursor, &(struct name){key, name, true}))) {
+        drop(cursor);
+        undrop();
+    }
+    return node;
 }
 
 static uint32_t move_into(struct lw_link *cursor, enum lw_node_kind kind)
@@ -166,7 +178,7 @@ static uint32_t move_into(struct lw_link *cursor, enum lw_node_kind kind)
 uint32_t lw_scope_open_site(lapwing_site_ *site, const char *name, uint32_t period,
                             enum lw_node_kind kind)
 {
-    struct lw_link *cursor = admit();
+    struct lw_link *cursor = lw_scope_admit();
     if (!cursor)
         return 0;
     struct name child = name_at(site, name, kind);
@@ -181,7 +193,7 @@ static struct lw_link *open_varying(struct lw_link *cursor, uint64_t key, const 
 
 uint32_t lw_scope_open_key(uint64_t key, const char *name)
 {
-    struct lw_link *cursor = admit();
+    struct lw_link *cursor = lw_scope_admit();
     return cursor ? move_into(open_varying(place_for(cursor, key), key, name, 0), LW_NODE_BLOCK)
                   : 0;
 }
@@ -189,7 +201,7 @@ uint32_t lw_scope_open_key(uint64_t key, const char *name)
 enum lw_incident lw_scope_open_range(struct lw_range *range, uint64_t key, const char *name)
 {
     range->node = NULL;
-    struct lw_link *cursor = admit();
+    struct lw_link *cursor = lw_scope_admit();
     if (!cursor)
         return LW_INCIDENT_REENTERED;
     struct lw_link *inside = open_varying(cursor, key, name, 0);
@@ -206,7 +218,7 @@ enum lw_incident lw_scope_open_range(struct lw_range *range, uint64_t key, const
 
 bool lw_scope_open_at(const char *name, uint64_t ticks)
 {
-    struct lw_link *cursor = admit();
+    struct lw_link *cursor = lw_scope_admit();
     if (cursor)
         lw_move(open_varying(cursor, lw_site_key(NULL, name, LW_NODE_BLOCK), name, ticks));
     return cursor != NULL;
@@ -224,7 +236,7 @@ static struct lw_node *find_lap(struct lw_link *cursor, struct name name, uint64
 
 uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name, uint64_t number)
 {
-    struct lw_link *cursor = admit();
+    struct lw_link *cursor = lw_scope_admit();
     if (!cursor)
         return 0;
     struct lw_node *node = find_lap(cursor, name_at(site, name, LW_NODE_LAP), number);
@@ -291,7 +303,7 @@ static struct lw_link *reach_own_scope(struct lw_link *cursor)
 {
     struct lw_link *own = cursor;
     while (closer_of(own) == LW_NODE_RANGE)
-        own = &lw_node_open_at(own)->after;
+        own = lw_call_outside(lw_node_open_at(own));
     return closer_of(own) ? abandon_inside(cursor, own, 0) : cursor;
 }
 
@@ -305,7 +317,7 @@ void lw_scope_finish(struct lw_node *node, uint64_t now)
 static struct lw_link *find_block(struct lw_link *cursor, uint32_t token)
 {
     struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
-    for (struct lw_node *node; (node = lw_node_open_at(link))->token; link = &node->after)
+    for (struct lw_node *node; (node = lw_node_open_at(link))->token; link = lw_call_outside(node))
         if (node->token == token)
             return link;
     return NULL;
@@ -365,7 +377,7 @@ void lw_scope_end_pair(void)
         lw_local.inherited_pairs--;
         return;
     }
-    struct lw_link *cursor = lw_is_busy() ? NULL : admit();
+    struct lw_link *cursor = lw_is_busy() ? NULL : lw_scope_admit();
     if (!cursor)
         return;
     cursor = reach_own_scope(cursor);
@@ -406,7 +418,7 @@ static struct lw_link *open_next_of_pair(struct lw_link *cursor, struct name nam
 /* The sibling is of the same kind, so a block closes it if it would have closed the first. */
 void lw_scope_next(lapwing_site_ *site, const char *text)
 {
-    struct lw_link *cursor = admit();
+    struct lw_link *cursor = lw_scope_admit();
     if (!cursor)
         return;
     uint64_t now = lw_ticks();
@@ -423,7 +435,8 @@ void lw_scope_abandon_all(void)
     struct lw_link *cursor = lw_enter();
     for (uint64_t now = lw_ticks(); depth_of(cursor);) {
         struct lw_node *node = lw_node_open_at(cursor);
-        if (lw_range_has_ended(node) || closer_of(cursor) != LW_NODE_RANGE) {
+        if (lw_range_has_ended(node) || lw_call_is_entered(node) ||
+            closer_of(cursor) != LW_NODE_RANGE) {
             cursor = abandon(cursor, now);
             continue;
         }
@@ -440,7 +453,7 @@ uint32_t lw_scope_depth(void)
 {
     struct lw_link *cursor = lw_cursor();
     while (has_ended(lw_node_open_at(cursor)))
-        cursor = &lw_node_open_at(cursor)->after;
+        cursor = lw_call_outside(lw_node_open_at(cursor));
     return depth_of(cursor);
 }
 
@@ -459,7 +472,7 @@ void lw_scope_unwind(uint32_t depth)
     uint64_t now = lw_ticks();
     struct lw_link *cursor = lw_enter();
     struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
-    for (; recorded_depth(link) > depth; link = &lw_node_open_at(link)->after)
+    for (; recorded_depth(link) > depth; link = lw_call_outside(lw_node_open_at(link)))
         if (closer_of(link) == LW_NODE_BLOCK)
             lw_late_call_cancel(lw_node_open_at(link), now);
     lw_move(cursor);
@@ -485,7 +498,7 @@ uint32_t lw_scope_open_pairs(void)
         pairs += lw_local.dropped_depth;
         cursor = lw_local.resume;
     }
-    for (; closer_of(cursor); cursor = &lw_node_open_at(cursor)->after)
+    for (; closer_of(cursor); cursor = lw_call_outside(lw_node_open_at(cursor)))
         pairs += closer_of(cursor) == LW_NODE_PAIR;
     return pairs;
 }

@@ -38,6 +38,15 @@ uint32_t lw_scope_open_known(uint64_t key, const char *name);
 bool lw_scope_open_at(const char *name, uint64_t ticks);
 void lw_scope_unwind_at(uint32_t depth, uint64_t ticks);
 
+/* Marks the thread busy and gives its cursor, or null if this call must record nothing. */
+struct lw_link *lw_scope_admit(void);
+
+/* With the thread busy: moves on past the scopes that have ended around others, */
+struct lw_link *lw_scope_skip_ended(struct lw_link *cursor);
+
+/* and finds or makes a path without opening it. A null is counted as a dropped call. */
+struct lw_node *lw_scope_find_child(struct lw_link *cursor, uint64_t key, const char *name);
+
 void lw_scope_close_block(uint32_t token);
 void lw_scope_end_pair(void);
 void lw_scope_next(lapwing_site_ *site, const char *text);

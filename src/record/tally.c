@@ -108,6 +108,15 @@ void lw_tally_abandon(struct lw_node *node, uint64_t lasted)
     LW_ADD(node->tally.unended, 1);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misses the atomic store. */
+void lw_tally_take_away(uint64_t *figure, uint64_t amount)
+{
+    uint64_t old = LW_LOAD(*figure);
+    while (old >= amount && !__atomic_compare_exchange_n(figure, &old, old - amount, false,
+                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+}
+
 static uint32_t *page_of(const struct lw_tally *tally, int word, uint32_t number)
 {
     lw_ref page = tally->histogram[word] ? ((lw_ref *)lw_at(tally->histogram[word]))[number] : 0;

@@ -95,6 +95,9 @@ static inline void lw_tally_close(struct lw_tally *tally)
 /* Counts the open call as unended, after `lasted` ticks. */
 void lw_tally_abandon(struct lw_node *node, uint64_t lasted);
 
+/* Lowers a figure from any thread, unless a reset has taken it already. */
+void lw_tally_take_away(uint64_t *figure, uint64_t amount);
+
 /* Gives its histogram's memory back to `owner`. */
 void lw_tally_free(struct lw_thread *owner, const struct lw_tally *tally, bool real);
 

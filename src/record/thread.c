@@ -170,6 +170,8 @@ static struct lw_thread *create_thread(enum lw_thread_state state)
     if (!thread)
         return NULL;
     memset(&thread->id, 0, sizeof *thread - offsetof(struct lw_thread, id));
+    static uint64_t serials;
+    thread->serial = __atomic_add_fetch(&serials, 1, __ATOMIC_RELAXED);
     thread->slab_order = LW_SMALLEST_EXTENT_ORDER;
     if (!lw_node_plant_root(thread)) {
         lw_thread_release_slot(thread);

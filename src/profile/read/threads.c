@@ -1,5 +1,6 @@
 #include "profile/read/threads.h"
 
+#include "format/concurrent.h"
 #include "format/name.h"
 #include "format/tally.h"
 #include "format/warmup.h"
@@ -209,7 +210,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         {0, 0},
         parent.lap,
         0,
-        parent.is_concurrent,
+        parent.is_concurrent || lw_node_is_concurrent(node),
         parent.side};
     if (placed.scope == LW_NO_INDEX)
         return placed;
@@ -355,6 +356,8 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
     struct placement placed = nowhere(reader);
     uint32_t row = LW_NO_INDEX; /* Of a stat or a counter. */
     struct lw_tally tally = lw_tally_snapshot(reader->file, ref, node);
+    if (lw_node_is_concurrent(node) && tally.unended)
+        tally.unended -= tally.sequence & 1;
     struct lw_summary summary;
     lw_summary_init(&summary);
     lw_tally_read(reader->builder, reader->file, &tally, node->kind, &summary);

@@ -53,6 +53,20 @@ static void side_effects(void)
     LAPWING_TIMING(int first = value(), second = value(); evaluated += second - first;)
 }
 
+static void binding_calls(void)
+{
+    const lapwing_name *interned = lapwing_name_get("interned");
+    lapwing_phase *phase = lapwing_phase_begin(interned);
+    lapwing_scope_exit(lapwing_scope_enter(interned));
+    lapwing_call call;
+    if (lapwing_call_begin(&call, interned))
+        lapwing_call_switch(&call);
+    lapwing_call_end(&call, 0);
+    lapwing_phase_end(phase);
+    lapwing_counter_set(interned, 1);
+    lapwing_fact_set("key", "value");
+}
+
 /* The calls that need no library once they are compiled out. */
 static int calls(void)
 {
@@ -88,6 +102,7 @@ int main(void)
 #endif
     literals("dynamic", 1, 0.5F);
     side_effects();
+    binding_calls();
     printf("%d arguments evaluated\n", evaluated);
     return calls();
 }
