@@ -11,17 +11,19 @@ if(NOT Python_Development.Module_FOUND)
   return()
 endif()
 
+add_library(lapwing_python_api INTERFACE)
+target_include_directories(lapwing_python_api SYSTEM INTERFACE ${Python_INCLUDE_DIRS})
+target_compile_definitions(lapwing_python_api INTERFACE Py_LIMITED_API=0x030A0000)
+# Python's tables of slots hold functions as void pointers, which ISO C does not allow.
+target_compile_options(lapwing_python_api INTERFACE -O2 -fno-plt -Wno-pedantic)
+
 set(package ${CMAKE_CURRENT_BINARY_DIR}/lapwing)
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.c)
 add_library(lapwing_python MODULE ${native_sources})
 set_target_properties(lapwing_python PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${package} C_VISIBILITY_PRESET hidden)
-target_include_directories(lapwing_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
-target_compile_definitions(lapwing_python PRIVATE Py_LIMITED_API=0x030A0000 PY_SSIZE_T_CLEAN)
-# Python's tables of slots hold functions as void pointers, which ISO C does not allow.
-target_compile_options(lapwing_python PRIVATE -O2 -fno-plt -Wno-pedantic)
 # The shared library, so that C, NVTX and PyTorch record to the same trees.
-target_link_libraries(lapwing_python PRIVATE lapwing_shared)
+target_link_libraries(lapwing_python PRIVATE lapwing_shared lapwing_python_api)
 
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lapwing
      lapwing/*.py lapwing/*.pyi lapwing/py.typed)

@@ -4,7 +4,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-folders=(adapters benchmarks cli examples include packaging scripts src tests worker)
+folders=(adapters benchmarks cli examples include packaging python scripts src tests worker)
 mapfile -t c_files < <(find "${folders[@]}" -type f -regex '.*\.\(c\|h\|cpp\|hpp\)' | sort)
 mapfile -t typed_python < <(find "${folders[@]}" -name '*.py' -not -path 'tests/*' | sort)
 mapfile -t typescript < <(find "${folders[@]}" -name '*.ts' | sort)

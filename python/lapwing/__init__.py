@@ -1,30 +1,33 @@
 """Lapwing: where a program's time, CPU, memory and GPU went."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from lapwing import _decorators, _dynamo, _native, _resumption
+from lapwing._bench import BenchResult, Candidate, Verdict, bench
+from lapwing._monitor import Monitor, MonitorFigures
+from lapwing._native import Scope, counter, phase, reset, scope
+from lapwing._report import Report, read, report
+from lapwing._stats import Barrier, Stat, StatFigures, fact
 
-from lapwing import _native
-from lapwing._native import counter
+__all__ = [
+    "Barrier",
+    "BenchResult",
+    "Candidate",
+    "Monitor",
+    "MonitorFigures",
+    "Report",
+    "Scope",
+    "Stat",
+    "StatFigures",
+    "Verdict",
+    "bench",
+    "counter",
+    "fact",
+    "phase",
+    "read",
+    "report",
+    "reset",
+    "scope",
+]
+__version__ = _native.version
 
-__all__ = ["counter", "phase", "scope"]
-
-
-@contextmanager
-def scope(name: str) -> Iterator[None]:
-    """Times a `with` block, or each call of the function that it decorates."""
-    token = _native.enter(name)
-    try:
-        yield
-    finally:
-        _native.leave(token)
-
-
-@contextmanager
-def phase(name: str) -> Iterator[None]:
-    """A scope that also measures CPU and peak memory."""
-    run = _native.begin_phase(name)
-    try:
-        with scope(name):
-            yield
-    finally:
-        _native.end_phase(run)
+_native.connect(_decorators.decorate, _resumption.watch)
+_dynamo.install()

@@ -1,62 +1,43 @@
-/* lapwing._native */
-#include <Python.h>
+#include "module.h"
 
-#include <lapwing/lapwing.h>
+#include "calls.h"
+#include "text.h"
 
-static PyObject *enter(PyObject *module, PyObject *arguments)
+struct python_side python_side;
+
+static PyObject *connect(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "s", &name))
+    PyObject *decorate, *watch;
+    if (!PyArg_ParseTuple(arguments, "OO", &decorate, &watch))
         return NULL;
-    return PyLong_FromUnsignedLong(lapwing_scope_enter(lapwing_name_get(name)));
+    python_side = (struct python_side){Py_NewRef(decorate), Py_NewRef(watch)};
+    return Py_NewRef(Py_None);
 }
 
-static PyObject *leave(PyObject *module, PyObject *token)
+static PyObject *encode(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    lapwing_scope_exit((uint32_t)PyLong_AsUnsignedLong(token));
-    Py_RETURN_NONE;
+    PyObject *text;
+    const char *what;
+    return PyArg_ParseTuple(arguments, "Os", &text, &what) ? text_encode(text, what) : NULL;
 }
-
-static PyObject *begin_phase(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "s", &name))
-        return NULL;
-    return PyLong_FromVoidPtr(lapwing_phase_begin(lapwing_name_get(name)));
-}
-
-static PyObject *end_phase(PyObject *module, PyObject *phase)
-{
-    (void)module;
-    lapwing_phase_end(PyLong_AsVoidPtr(phase));
-    Py_RETURN_NONE;
-}
-
-static PyObject *counter(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    const char *name;
-    double value;
-    if (!PyArg_ParseTuple(arguments, "sd", &name, &value))
-        return NULL;
-    lapwing_counter_set(lapwing_name_get(name), value);
-    Py_RETURN_NONE;
-}
-
-static PyMethodDef functions[] = {{"enter", enter, METH_VARARGS, NULL},
-                                  {"leave", leave, METH_O, NULL},
-                                  {"begin_phase", begin_phase, METH_VARARGS, NULL},
-                                  {"end_phase", end_phase, METH_O, NULL},
-                                  {"counter", counter, METH_VARARGS, NULL},
-                                  {0}};
 
 PyMODINIT_FUNC PyInit__native(void);
 PyMODINIT_FUNC PyInit__native(void)
 {
+    static PyMethodDef functions[] = {
+        {"connect", connect, METH_VARARGS, NULL}, {"encode", encode, METH_VARARGS, NULL}, {0}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "lapwing._native",
                                      .m_size = -1, .m_methods = functions};
-    return PyModule_Create(&definition);
+    PyMethodDef *const parts[] = {bench_functions,  call_functions,  monitor_functions,
+                                  report_functions, scope_functions, stat_functions};
+    PyObject *module = PyModule_Create(&definition);
+    bool is_ready = module && frames_start() && calls_start() && scopes_start(module) &&
+                    PyModule_AddStringConstant(module, "version", lapwing_version()) == 0;
+    for (size_t i = 0; is_ready && i < sizeof parts / sizeof(PyMethodDef *); i++)
+        is_ready = PyModule_AddFunctions(module, parts[i]) == 0;
+    if (!is_ready)
+        Py_CLEAR(module);
+    return module;
 }

@@ -1,0 +1,543 @@
+"""In tasks and generators, each call keeps its own time and its own parent."""
+
+import json
+import subprocess
+from collections import Counter
+
+import pytest
+from python_programs import python, with_interpreter  # noqa: F401
+
+# ruff: noqa: F811
+
+MS = 1_000_000
+
+
+def test_hundreds_of_tasks_keep_their_parents_and_times(python):
+    run = python("""
+        import random
+
+        @scope("query")
+        async def query():
+            await asyncio.sleep(0.02)
+            leaf("parse")
+
+        async def handle(kind):
+            await asyncio.sleep(random.random() / 100)
+            with scope(kind):
+                leaf("before")
+                await query()
+                with scope("reply"):
+                    await asyncio.sleep(0.01)
+                    leaf("send")
+                leaf("after")
+            leaf("log")
+
+        async def main():
+            with scope("serve"):
+                await asyncio.gather(*(handle(kind) for kind in ["get", "put"] * 300))
+                leaf("done")
+
+        with scope("main"):
+            asyncio.run(main())
+            leaf("exit")
+    """)
+    below = ["", "/before", "/query", "/query/parse", "/reply", "/reply/send", "/after"]
+    counts = {f"main/serve/{kind}{path}": 300 for kind in ("get", "put") for path in below}
+    counts |= {"main": 1, "main/exit": 1, "main/serve": 1, "main/serve/done": 1}
+    run.check(counts | {"main/serve/log": 600})
+    assert run.scopes["main/serve/get"]["min_ns"] > 29 * MS
+    assert run.scopes["main/serve/get/query"]["min_ns"] > 19 * MS
+    assert run.scopes["main/serve/get"]["shared_ns"] > 0
+    assert run.scopes["main"]["total_ns"] == run.scopes["main"]["max_ns"]
+
+
+def test_each_call_has_the_time_between_its_own_ends(python):
+    run = python("""
+        async def work(name, seconds):
+            before = time.monotonic_ns()
+            with scope(name):
+                await asyncio.sleep(seconds)
+            print(name, time.monotonic_ns() - before)
+
+        async def main():
+            await asyncio.gather(work("short", 0.01), work("long", 0.3), work("middle", 0.1))
+
+        asyncio.run(main())
+    """)
+    run.check({"short": 1, "long": 1, "middle": 1})
+    around = dict(line.split() for line in run.output.splitlines())
+    for name, least in {"short": 9, "middle": 99, "long": 299}.items():
+        assert least * MS < run.scopes[name]["max_ns"] < 1.01 * int(around[name])
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "with shared:",
+        "with generated():",
+        "async with generated_async():",
+        "with Wrapped():",
+        "with contextlib.ExitStack() as stack:\n                stack.enter_context(shared)",
+        "with lapwing.phase('task'):",
+    ],
+    ids=["shared", "contextmanager", "asynccontextmanager", "class", "ExitStack", "phase"],
+)
+def test_other_ways_to_open_a_block_in_a_task(python, opener):
+    run = python(f"""
+        shared = scope("task")
+
+        @contextlib.contextmanager
+        def generated():
+            with scope("task"):
+                yield
+
+        @contextlib.asynccontextmanager
+        async def generated_async():
+            with scope("task"):
+                await asyncio.sleep(0)
+                yield
+
+        class Wrapped:
+            def __enter__(self):
+                shared.__enter__()
+
+            def __exit__(self, *exception):
+                shared.__exit__(*exception)
+
+        async def work(seconds):
+            {opener}
+                await asyncio.sleep(seconds)
+                leaf("inside")
+            leaf("outside")
+
+        async def main():
+            await asyncio.gather(*(work(0.01 + i / 1000) for i in range(50)))
+
+        asyncio.run(main())
+    """)
+    run.check({"task": 50, "task/inside": 50, "outside": 50})
+    assert run.scopes["task"]["min_ns"] > 9 * MS
+    assert [each["runs"] for each in run.report["phases"]] == [50] * ("phase" in opener)
+
+
+def test_a_context_manager_made_of_a_generator_holds_its_body(python):
+    python("""
+        @contextlib.contextmanager
+        def timed(name):
+            with scope(name):
+                yield
+
+        with timed("outer"), timed("inner"):
+            leaf("python")
+            native("c")
+    """).check({"outer": 1, "outer/inner": 1, "outer/inner/python": 1, "outer/inner/c": 1})
+
+
+def test_cancelled_failed_and_abandoned_calls_end(python):
+    python("""
+        import gc
+
+        @scope("decorated")
+        async def decorated(error):
+            try:
+                with scope("block"):
+                    await asyncio.sleep(0 if error else 100)
+                    raise error
+            finally:
+                leaf("cleanup")
+
+        @scope("generator")
+        def generator():
+            try:
+                with scope("block"):
+                    yield
+            finally:
+                leaf("cleanup")
+
+        async def main():
+            tasks = [asyncio.create_task(decorated(error)) for error in (None, KeyError())]
+            await asyncio.sleep(0)
+            tasks[0].cancel()
+            results = await asyncio.gather(*tasks, return_exceptions=True)
+            assert [type(each) for each in results] == [asyncio.CancelledError, KeyError]
+
+        asyncio.run(main())
+        cycle = [generator()]
+        cycle.append(cycle)
+        next(cycle[0])
+        del cycle
+        with scope("collect"):
+            gc.collect()
+            leaf("after")
+    """).check(
+        {f"decorated{path}": 2 for path in ("", "/block", "/cleanup")}
+        | {f"generator{path}": 1 for path in ("", "/block", "/cleanup")}
+        | {"collect": 1, "collect/after": 1}
+    )
+
+
+def test_generators_that_take_turns(python):
+    python("""
+        def blocks(name):
+            with scope(name):
+                for _ in range(3):
+                    leaf("make")
+                    yield
+
+        @scope("decorated")
+        def decorated(source):
+            for each in source:
+                leaf("make")
+                yield
+
+        with scope("first"):
+            early = blocks("early")
+            next(early)
+        with scope("loop"):
+            for _ in zip(blocks("a"), blocks("b"), decorated(blocks("source")), strict=True):
+                with scope("use"):
+                    next(early, None)
+                    leaf("rest")
+    """).check(
+        {f"loop/{name}": 1 for name in ("a", "b", "decorated", "decorated/source")}
+        | {f"loop/{name}/make": 3 for name in ("a", "b", "decorated", "decorated/source")}
+        | {"first": 1, "first/early": 1, "first/early/make": 3}
+        | {"loop": 1, "loop/use": 3, "loop/use/rest": 3}
+    )
+
+
+def test_generators_of_one_path_that_feed_each_other(python):
+    run = python("""
+        def stage():
+            with scope("stage"):
+                source = yield
+                with scope("work"):
+                    if source:
+                        native("c", lambda: next(source, None))
+
+        first, second = stage(), stage()
+        next(first), next(second)
+        with contextlib.suppress(StopIteration):
+            second.send(first)
+    """)
+    flat = {each["name"]: each["count"] for each in run.report["flat"]}
+    assert (flat, run.warnings) == ({"stage": 2, "work": 2, "c": 1}, [])
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_decorated_generator_leaves_out_its_consumers_time(python, is_async):
+    keyword, pause = ("async ", "await asyncio.sleep") if is_async else ("", "time.sleep")
+    run = python(f"""
+        @scope("produce")
+        {keyword}def produce():
+            with scope("block"):
+                for _ in range(3):
+                    {pause}(0.01)
+                    yield
+
+        async def main():
+            consuming, before = 0, time.monotonic_ns()
+            {keyword}for _ in produce():
+                consuming -= time.monotonic_ns()
+                with scope("consume"):
+                    {pause}(0.1)
+                consuming += time.monotonic_ns()
+            print(time.monotonic_ns() - before, consuming)
+
+        asyncio.run(main())
+    """)
+    run.check({"produce": 1, "produce/block": 1, "consume": 3})
+    whole, consuming = map(int, run.output.split())
+    for path in ("produce", "produce/block"):
+        assert 27 * MS < run.scopes[path]["max_ns"] < whole - 0.95 * consuming
+
+
+def test_async_generators_and_the_tasks_that_they_and_their_consumers_start(python):
+    python("""
+        async def child(name):
+            with scope(name):
+                await asyncio.sleep(0)
+
+        @scope("decorated")
+        async def decorated():
+            for _ in range(2):
+                await asyncio.gather(child("fetch"))
+                yield
+
+        async def block():
+            with scope("block"):
+                for _ in range(2):
+                    await child("fetch")
+                    yield
+
+        async def consume(source):
+            with scope("consumer"):
+                async for _ in source:
+                    await asyncio.gather(child("store"))
+                    leaf("use")
+
+        async def main():
+            await asyncio.gather(*(consume(each()) for each in [decorated, block] * 10))
+
+        asyncio.run(main())
+    """).check(
+        {"consumer": 20, "consumer/store": 40, "consumer/use": 40}
+        | {f"consumer/{name}": 10 for name in ("decorated", "block")}
+        | {f"consumer/{name}/fetch": 20 for name in ("decorated", "block")}
+    )
+
+
+def test_generators_get_what_is_sent_and_thrown(python):
+    python("""
+        import types, weakref
+
+        @scope("sync")
+        def echo():
+            try:
+                yield (yield 1) + 1
+            except KeyError:
+                yield "caught"
+            return "result"
+
+        steps = echo()
+        assert [next(steps), steps.send(5), steps.throw(KeyError())] == [1, 6, "caught"]
+        with raises(StopIteration, "result"):
+            next(steps)
+
+        class Batch:
+            pass
+
+        steps = scope("batches")(lambda: (yield Batch()))()
+        assert weakref.ref(next(steps))() is None
+        steps.close()
+
+        closed = []
+
+        @scope("async")
+        async def echo():
+            try:
+                yield (yield 1) + 1
+            except KeyError:
+                yield "caught"
+            finally:
+                await asyncio.sleep(0)
+                closed.append(True)
+
+        @scope("old")
+        @types.coroutine
+        def old():
+            yield
+            return 7
+
+        async def main():
+            global left
+            steps, left = echo(), echo()
+            assert [await anext(steps), await steps.asend(5)] == [1, 6]
+            assert await steps.athrow(KeyError()) == "caught"
+            await steps.aclose()
+            assert await old() == 7
+            await anext(left)  # The loop closes it.
+
+        asyncio.run(main())
+        assert closed == [True, True]
+    """).check({"sync": 1, "batches": 1, "async": 2, "old": 1})
+
+
+def test_coroutines_that_are_driven_by_hand(python):
+    python("""
+        async def work():
+            with scope("work"):
+                await asyncio.sleep(0)
+                leaf("inside")
+
+        coroutines = [work() for _ in range(500)]
+        for each in coroutines * 2:
+            with contextlib.suppress(StopIteration):
+                each.send(None)
+    """).check({"work": 500, "work/inside": 500})
+
+
+def test_tasks_that_each_start_the_next_take_bounded_depth_and_memory(python):
+    run = python("""
+        import gc
+
+        async def tick(left, done):
+            with scope("tick"):
+                if left:
+                    running.add(task := asyncio.create_task(tick(left - 1, done)))
+                    task.add_done_callback(running.remove)
+                else:
+                    done.set()
+                await asyncio.sleep(0)
+
+        async def main(count):
+            await tick(count - 1, done := asyncio.Event())
+            await done.wait()
+            await asyncio.gather(*running)
+            gc.collect()
+            return sys.getallocatedblocks()
+
+        running = set()
+        assert -asyncio.run(main(1000)) + asyncio.run(main(20000)) < 1000
+    """)
+    assert (sum(run.counts.values()), run.warnings) == (21000, [])
+    assert len(run.counts) <= 6
+
+
+def test_a_task_that_starts_after_its_creators_block_has_ended_is_outside_it(python):
+    python("""
+        async def later():
+            leaf("later")
+
+        async def main():
+            with scope("outer"):
+                with scope("inner"):
+                    task = asyncio.create_task(later())
+                await task
+                await asyncio.to_thread(leaf, "thread")
+
+        asyncio.run(main())
+    """).check({"outer": 1, "outer/inner": 1, "outer/later": 1, "thread": 1})
+
+
+@pytest.mark.parametrize("kept", ["0", "100"])
+@pytest.mark.parametrize("decorated", [False, True])
+def test_a_generator_that_moves_between_threads(python, decorated, kept):
+    python(
+        f"""
+        def steps():
+            with contextlib.nullcontext() if {decorated} else scope("steps"):
+                for _ in range(3):
+                    leaf("step")
+                    yield
+
+        moving = (scope("steps")(steps) if {decorated} else steps)()
+
+        def advance(name):
+            with scope(name):
+                next(moving, None)
+                leaf("after")
+
+        for name in ("first", "later", "later", "later"):
+            thread = threading.Thread(target=advance, args=[name])
+            thread.start()
+            thread.join()
+        """,
+        LAPWING_KEEP_THREADS=kept,
+    ).check(
+        {"first": 1, "first/steps": 1, "first/steps/step": 3, "first/after": 1}
+        | {"later": 3, "later/after": 3}
+    )
+
+
+NATIVE_IN_TASKS = """
+    async def body(name):
+        for _ in range(3):
+            await asyncio.sleep(0)
+            native(name, lambda: leaf("callback"))
+
+    def steps():
+        for _ in range(3):
+            native("make")
+            yield
+
+    {}
+
+    async def main():
+        await asyncio.gather(*(task(name) for name in "ab" * 20))
+
+    asyncio.run(main())
+    for _ in generator():
+        native("use")
+"""
+NATIVE_COUNTS = {"generator": 1, "generator/make": 3, "use": 3} | {
+    path: count
+    for name in "ab"
+    for path, count in [(name, 20), (f"{name}/{name}", 60), (f"{name}/{name}/callback", 60)]
+}
+
+
+def test_scopes_of_c_follow_decorated_calls(python):
+    source = """
+    task = lambda name: scope(name)(body)(name)
+    generator = scope("generator")(steps)
+    """
+    python(NATIVE_IN_TASKS.format(source)).check(NATIVE_COUNTS)
+
+
+def test_scopes_of_c_follow_blocks_where_python_has_events(python):
+    source = """
+    async def task(name):
+        with scope(name):
+            await body(name)
+
+    def generator():
+        with scope("generator"):
+            yield from steps()
+    """
+    run = python(NATIVE_IN_TASKS.format(source))
+    if python.has_events:
+        run.check(NATIVE_COUNTS)
+    flat = {each["name"]: each["count"] for each in run.report["flat"]}
+    assert flat == {"a": 80, "b": 80, "callback": 120, "generator": 1, "make": 3, "use": 3}
+    assert run.warnings == []
+
+
+def test_recursion_past_the_depth_limit_is_dropped_and_counted(python):
+    run = python(
+        """
+        async def descend(levels):
+            with scope("level"):
+                await asyncio.sleep(0)
+                if levels:
+                    await descend(levels - 1)
+
+        asyncio.run(descend(9))
+        leaf("after")
+        """,
+        LAPWING_MAX_DEPTH="3",
+    )
+    assert run.counts == {"level": 1, "level/level": 1, "level/level/level": 1, "after": 1}
+    assert len(run.warnings) == 1
+
+
+def test_the_timeline_has_each_call_as_a_span(python, lapwing):
+    python(
+        """
+        async def work():
+            with scope("work"):
+                await asyncio.sleep(0.01)
+                leaf("inside")
+
+        async def main():
+            await asyncio.gather(work(), work(), work())
+
+        with scope("main"):
+            asyncio.run(main())
+        """,
+        LAPWING_TIMELINE="1M",
+    )
+    trace = subprocess.check_output([lapwing, "report", "recording1", "--format", "chrome"])
+    starts = [
+        (each["name"], each["ph"])
+        for each in json.loads(trace)["traceEvents"]
+        if each["ph"] in "XBb"
+    ]
+    assert Counter(starts) == {("main", "X"): 1, ("work", "b"): 3, ("inside", "X"): 3}
+
+
+def test_a_killed_program_shows_its_open_calls(python):
+    run = python("""
+        import os
+
+        async def work(is_last):
+            with scope("work"):
+                await asyncio.sleep(0 if is_last else 100)
+                os._exit(0)
+
+        async def main():
+            await asyncio.gather(*(work(i == 4) for i in range(5)))
+
+        asyncio.run(main())
+    """)
+    assert (run.counts, run.scopes["work"]["open"]) == ({"work": 0}, 5)
