@@ -28,6 +28,15 @@ static void begin_first_step(struct steps_thread *thread)
         thread->cycles[end] = (struct step_cycle){.ends_with = end, .began = thread->clock};
 }
 
+/* An optimizer's step that turns out to run the passes has not yet done any work of its own. */
+static enum lw_step_part part_to_charge(const struct steps_thread *thread)
+{
+    if (thread->part != LW_STEP_OPTIMIZER || !thread->depths[LW_STEP_OPTIMIZER] ||
+        !steps_is_in_model() || thread->awaits_optimizer || thread->compiled.is_in_pass)
+        return thread->part;
+    return thread->awaits_backward ? LW_STEP_FORWARD : LW_STEP_OTHER;
+}
+
 static void follow_part(struct steps_thread *thread)
 {
     enum lw_step_part part = innermost_part(thread);
@@ -35,7 +44,7 @@ static void follow_part(struct steps_thread *thread)
     if (part == thread->part)
         return;
     int64_t now = lapwing_now_ns();
-    thread->clock.parts_ns[thread->part] += now - thread->clock.at_ns;
+    thread->clock.parts_ns[part_to_charge(thread)] += now - thread->clock.at_ns;
     thread->clock.at_ns = now;
     thread->part = part;
 }
@@ -48,12 +57,12 @@ enum lw_step_part steps_enter(enum lw_step_part part)
         return LW_STEP_OTHER;
     if (!thread->has_begun)
         begin_first_step(thread);
-    if (part == LW_STEP_BACKWARD) {
-        thread->has_trained = thread->has_run_model = thread->compiled.awaits_optimizer = true;
-        thread->awaits_backward = false;
-    }
     thread->depths[part]++;
     follow_part(thread);
+    if (part == LW_STEP_BACKWARD) {
+        thread->has_trained = thread->has_run_model = thread->awaits_optimizer = true;
+        thread->awaits_backward = false;
+    }
     return part;
 }
 
@@ -73,7 +82,8 @@ enum lw_step_part steps_enter_optimizer(uint64_t identity)
     struct steps_thread *thread = &steps_thread;
     if (is_idle(thread) || (thread->compiled.is_in_pass && !thread->depths[LW_STEP_OPTIMIZER]))
         thread->optimizer = identity;
-    thread->compiled.awaits_optimizer = false;
+    if (!thread->depths[LW_STEP_OPTIMIZER])
+        thread->awaits_optimizer = false;
     return steps_enter(LW_STEP_OPTIMIZER);
 }
 
@@ -132,7 +142,7 @@ enum lw_step_part steps_enter_region(uint64_t identity, bool has_gradients)
     if (thread->depths[LW_STEP_OPTIMIZER] || thread->depths[LW_STEP_BACKWARD] ||
         thread->depths[STEPS_COMPILER])
         return LW_STEP_OTHER;
-    if (thread->compiled.has_optimizer && thread->compiled.awaits_optimizer && !has_gradients) {
+    if (thread->compiled.has_optimizer && thread->awaits_optimizer && !has_gradients) {
         thread->compiled.is_in_optimizer = true;
         return steps_enter_optimizer(identity);
     }

@@ -14,14 +14,14 @@ enum {
 extern _Thread_local struct steps_thread {
     bool is_in_loss; /* No part is open, and a pass of a model awaits its backward pass. */
     bool awaits_backward;
+    bool awaits_optimizer; /* A backward pass has run since an optimizer's step last began. */
     bool has_begun;
     bool has_run_model;
     bool has_trained;       /* In this step. */
     enum lw_step_part part; /* Where its time is going. */
     uint32_t depths[STEPS_COMPILER + 1];
     struct {
-        bool has_optimizer;    /* An optimizer's step was compiled, and so has no record. */
-        bool awaits_optimizer; /* A backward pass has run since. */
+        bool has_optimizer; /* An optimizer's step was compiled, and so has no record. */
         bool is_in_optimizer, is_in_pass;
         bool ended[LW_STEP_ENDS]; /* Inside that pass, which may be a whole step. */
     } compiled;

@@ -104,7 +104,7 @@ def test_two_optimizers_of_one_class_make_one_step(run):
 def test_modules_keep_their_names_through_copies_changes_and_errors(run):
     found = run("modules")
     assert found.calls["copies/Net/head/head.1"] == 2
-    assert found.calls["changed/Linear"] == 1
+    assert found.calls["changed/embed"] == 1
     assert found.calls["changed/Net/embed"] == 2
     assert found.calls["changed/Net/head/head.0"] == found.calls["changed/Net/head/head.1"] == 2
     assert found.calls["failed/Failing"] == 3

@@ -129,14 +129,19 @@ static void passes_inside_the_optimizer_are_not_its_time(void)
 {
     for (int i = 0; i < 3; i++) {
         enum lw_step_part part = steps_enter_optimizer(OPTIMIZER);
+        spend(4 * MILLISECOND);
         forward(MODEL, 3);
+        spend(2 * MILLISECOND); /* The loss. */
         backward(5);
         optimise(OTHER_OPTIMIZER, 1);
+        backward(4); /* As L-BFGS does. */
         spend_in(part, 1);
     }
-    const struct lw_training *found = training(3, 10, 10);
-    assert_share(found, LW_STEP_BACKWARD, 0.5);
-    assert_share(found, LW_STEP_OPTIMIZER, 0.2);
+    const struct lw_training *found = training(3, 20, 20);
+    assert_share(found, LW_STEP_OTHER, 0.2);
+    assert_share(found, LW_STEP_FORWARD, 0.25);
+    assert_share(found, LW_STEP_BACKWARD, 0.45);
+    assert_share(found, LW_STEP_OPTIMIZER, 0.1);
 }
 
 static void a_wait_in_backward_is_communication(void)

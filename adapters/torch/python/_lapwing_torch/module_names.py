@@ -1,7 +1,6 @@
 """Names a module by the attribute that holds it, such as `fc1` or `layers.3`. One that no other
-module holds has its class's name."""
+module is known to hold has its class's name."""
 
-import sys
 import weakref
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ class Entry(NamedTuple):
 
 
 known: dict[int, Entry] = {}
+_holders: dict[int, tuple[Any, Any]] = {}  # Weak references to a holder and to its child.
 
 
 def _remember(module: Any, text: str, is_held: bool, torch: Any) -> None:
@@ -42,25 +42,34 @@ def _name_children(parent: Any, torch: Any, seen: set[int]) -> None:
         _name_children(child, torch, seen)
 
 
-def _caller() -> Any:
-    """The module whose call is making this one, or None."""
-    frame = sys._getframe(2)
-    wrapper = frame.f_code
-    while frame.f_back:
-        frame = frame.f_back
-        if frame.f_code is wrapper:
-            return frame.f_locals["self"]
-    return None
+def note_holder(holder: Any, child: Any) -> None:
+    """For modules whose holder is never called, as a LightningModule is not."""
+    key, holders = id(child), _holders
+    if child is not None and (key not in holders or holders[key][0]() is None):
+        holders[key] = weakref.ref(holder), weakref.ref(child, lambda _: holders.pop(key, None))
+
+
+def _top_holder(module: Any) -> Any:
+    seen = set()
+    while id(module) in _holders and id(module) not in seen:
+        seen.add(id(module))
+        holder = _holders[id(module)][0]()
+        if holder is None:
+            break
+        module = holder
+    return module
+
+
+def _name_all(top: Any, torch: Any) -> None:
+    if id(top) not in known:
+        _remember(top, type(top).__name__, False, torch)
+    _name_children(top, torch, {id(top)})
 
 
 def learn(module: Any, torch: Any) -> Entry:
-    """Its caller may hold it, if it was added after the caller's first call."""
     if not known:  # No sooner, or a launcher such as torchrun would get a recording too.
         native.set_fact("PyTorch", str(torch.__version__))
-    caller = _caller()
-    if id(caller) in known and any(module is each for each in caller.modules()):
-        _name_children(caller, torch, {id(caller)})
-    if id(module) not in known:
-        _remember(module, type(module).__name__, False, torch)
-        _name_children(module, torch, {id(module)})
+    _name_all(_top_holder(module), torch)
+    if id(module) not in known:  # Its holder has let it go.
+        _name_all(module, torch)
     return known[id(module)]

@@ -28,4 +28,9 @@ def watch(torch: Any) -> None:
         finally:
             leave()
 
+    def note_holder(holder: Any, _attribute: str, child: Any) -> None:
+        if not is_compiling():
+            module_names.note_holder(holder, child)
+
+    torch.nn.modules.module.register_module_module_registration_hook(note_holder)
     torch.nn.Module._call_impl = _call_impl
