@@ -76,7 +76,9 @@ static struct torch_context *start(const struct torch_record *record)
     const char *name = torch_calls.name(record);
     if (!STARTS_WITH(name, "aten::"))
         return start_range(record, name);
-    enum lw_step_part part = steps_is_in_loss() ? steps_enter(LW_STEP_FORWARD) : LW_STEP_OTHER;
+    enum lw_step_part part = steps_is_in_loss() && torch_calls.records_gradients()
+                                 ? steps_enter(LW_STEP_FORWARD)
+                                 : LW_STEP_OTHER;
     open_calls_push(LAPWING_ON_() ? lapwing_scope_open_dynamic_(name) : 0, part);
     return NULL;
 }

@@ -22,10 +22,9 @@ static void note_turn(struct step_cycle *cycle, uint64_t actor, const struct ste
 /* The first step is recorded at once, lest there be no other, and grows with each new actor. */
 static void grow_first(struct step_cycle *cycle, uint64_t actor, const struct step_clock *now)
 {
-    step_log_grow_first(&cycle->log, cycle->ends_with, now->at_ns - cycle->began.at_ns);
+    step_log_grow_first(cycle->log, now->at_ns - cycle->began.at_ns);
     note_turn(cycle, actor, now);
     cycle->steps = 1;
-    cycle->first_may_grow = true;
     cycle->closer = actor;
     cycle->began = *now;
 }
@@ -35,7 +34,7 @@ static void end_step(struct step_cycle *cycle, uint64_t closer, const struct ste
     int64_t parts_ns[LW_STEP_PARTS];
     for (size_t part = 0; part < LW_STEP_PARTS; part++)
         parts_ns[part] = now->parts_ns[part] - cycle->began.parts_ns[part];
-    step_log_add(&cycle->log, cycle->began.at_ns, now->at_ns, parts_ns);
+    step_log_add(cycle->log, cycle->began.at_ns, now->at_ns, parts_ns);
     cycle->steps++;
     cycle->closer = closer;
     cycle->actor_count = 0;
@@ -44,8 +43,12 @@ static void end_step(struct step_cycle *cycle, uint64_t closer, const struct ste
 
 bool step_cycle_note_end(struct step_cycle *cycle, uint64_t actor, const struct step_clock *now)
 {
-    if (!cycle->steps || (cycle->first_may_grow && !has_had_turn(cycle, actor) &&
-                          cycle->actor_count < STEP_CYCLE_ACTORS)) {
+    if (!cycle->steps) {
+        cycle->log = step_log_find(cycle->ends_with, actor, &cycle->first_may_grow);
+        cycle->closer = actor;
+    }
+    if (cycle->first_may_grow && !has_had_turn(cycle, actor) &&
+        cycle->actor_count < STEP_CYCLE_ACTORS) {
         grow_first(cycle, actor, now);
         return true;
     }
@@ -68,6 +71,6 @@ void step_cycle_skip_evaluation(struct step_cycle *cycle, const struct step_cloc
 {
     if (ended->at_ns <= cycle->began.at_ns || (cycle->actor_count && !cycle->first_may_grow))
         return;
-    step_log_add_evaluation(&cycle->log, passes, ended->at_ns - cycle->began.at_ns);
+    step_log_add_evaluation(cycle->log, passes, ended->at_ns - cycle->began.at_ns);
     cycle->began = *ended;
 }

@@ -23,7 +23,7 @@ struct step_cycle {
     uint64_t actors[STEP_CYCLE_ACTORS], actor_count, latest_actor;
     struct step_clock began, latest;
     bool first_may_grow; /* No actor has yet had a second turn. */
-    struct step_log log;
+    struct step_log *log;
 };
 
 /* Returns whether a step ended with it. */

@@ -3,25 +3,55 @@
 #include "api/private.h"
 #include "format/shared.h"
 
-#include <stdatomic.h>
+#include <lapwing/stat.h>
 
-/* A server may run its model on a new thread for each request. */
+#include <pthread.h>
+#include <string.h>
+
 enum {
-    MOST_RECORDS_OF_A_KIND = 16
+    MOST_LOGS_OF_A_KIND = 16
 };
 
-static atomic_uint_fast64_t records[LW_STEP_ENDS];
+struct step_log {
+    uint64_t actor;
+    struct lw_steps_record *record;
+    lapwing_stat *stat;
+    uint64_t memory_stride;
+};
 
-void step_log_grow_first(struct step_log *log, enum lw_step_end ends_with, int64_t more_ns)
+static struct step_log logs[LW_STEP_ENDS][MOST_LOGS_OF_A_KIND];
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* For them all. */
+
+/* Its first step counts from now, so that no other thread's is taken for it. */
+static void open_log(struct step_log *log, enum lw_step_end ends_with, uint64_t actor)
 {
-    const uint64_t head = ends_with;
-    if (!log->record && records[ends_with]++ < MOST_RECORDS_OF_A_KIND)
-        log->record = lapwing_private_record(LW_RECORD_STEPS, &head, sizeof head,
-                                             sizeof *log->record - sizeof head);
-    if (!log->record)
-        return;
-    LW_ADD(log->record->first_ns, more_ns);
-    LW_PUBLISH(log->record->steps, 1);
+    const uint64_t head[] = {ends_with, 1};
+    log->actor = actor;
+    log->memory_stride = 1;
+    log->record = lapwing_private_record(LW_RECORD_STEPS, head, sizeof head,
+                                         sizeof *log->record - sizeof head);
+    if (ends_with == LW_STEP_ENDS_WITH_OPTIMIZER)
+        log->stat = lapwing_stat_get("torch", "training step");
+}
+
+struct step_log *step_log_find(enum lw_step_end ends_with, uint64_t actor, bool *is_new)
+{
+    pthread_mutex_lock(&mutex);
+    struct step_log *log = logs[ends_with], *end = log + MOST_LOGS_OF_A_KIND;
+    while (log < end && log->record && log->actor != actor)
+        log++;
+    *is_new = log < end && !log->record;
+    if (*is_new)
+        open_log(log, ends_with, actor);
+    bool is_open = log < end && log->record;
+    pthread_mutex_unlock(&mutex);
+    return is_open ? log : NULL;
+}
+
+void step_log_grow_first(struct step_log *log, int64_t more_ns)
+{
+    if (log)
+        LW_ADD(log->record->first_ns, more_ns);
 }
 
 static void thin_memory(struct step_log *log)
@@ -38,7 +68,6 @@ static void thin_memory(struct step_log *log)
 static void read_memory_if_due(struct step_log *log, uint64_t later_steps)
 {
     struct lw_steps_record *record = log->record;
-    log->memory_stride += !log->memory_stride;
     struct lw_step_memory point = {.step = later_steps + 1};
     if (later_steps % log->memory_stride != 0 ||
         !lapwing_private_memory(&point.resident, &point.anonymous))
@@ -52,13 +81,14 @@ static void read_memory_if_due(struct step_log *log, uint64_t later_steps)
 void step_log_add(struct step_log *log, int64_t began_ns, int64_t ended_ns,
                   const int64_t parts_ns[static LW_STEP_PARTS])
 {
-    struct lw_steps_record *record = log->record;
-    if (!record)
+    if (!log)
         return;
+    struct lw_steps_record *record = log->record;
     const int64_t longest_ns = ((int64_t)LW_PAGE_BUCKETS << LW_STEP_PAGES) - LW_PAGE_BUCKETS - 1;
     int64_t ns = ended_ns - began_ns;
     uint64_t counted = (uint64_t)(ns < longest_ns ? ns : longest_ns);
     uint32_t page = lw_integer_page(counted);
+    pthread_mutex_lock(&mutex);
     LW_ADD(record->buckets[page][lw_integer_place_in_page(counted)], 1);
     for (size_t part = 0; part < LW_STEP_PARTS; part++)
         LW_ADD(record->parts_ns[page][part], parts_ns[part]);
@@ -68,21 +98,22 @@ void step_log_add(struct step_log *log, int64_t began_ns, int64_t ended_ns,
         LW_STORE(record->max_ns, ns);
     LW_PUBLISH(record->steps, record->steps + 1);
     read_memory_if_due(log, record->steps - 1);
-    if (!log->stat && record->ends_with == LW_STEP_ENDS_WITH_OPTIMIZER)
-        log->stat = lapwing_stat_get("torch", "training step");
+    pthread_mutex_unlock(&mutex);
     lapwing_stat_add_interval(log->stat, began_ns, ended_ns);
 }
 
 void step_log_add_evaluation(struct step_log *log, uint64_t passes, int64_t ns)
 {
-    if (!log->record)
+    if (!log)
         return;
+    pthread_mutex_lock(&mutex);
     LW_ADD(log->record->evaluations, passes);
     LW_ADD(log->record->evaluation_ns, ns);
+    pthread_mutex_unlock(&mutex);
 }
 
 void step_log_forget(void)
 {
-    for (size_t end = 0; end < LW_STEP_ENDS; end++)
-        records[end] = 0;
+    memset(logs, 0, sizeof logs);
+    pthread_mutex_init(&mutex, NULL);
 }

@@ -1,19 +1,18 @@
-/* Writes one thread's steps to the recording. */
+/* Writes a loop's steps to the recording. Threads that run one model, as a server's do, share a
+ * log. Every call accepts a null one. */
 #ifndef LW_TORCH_STEP_LOG_H
 #define LW_TORCH_STEP_LOG_H
 
 #include "format/steps.h"
 
-#include <lapwing/stat.h>
+#include <stdbool.h>
 
-/* Zeroed at first. With no room in the recording, every call does nothing. */
-struct step_log {
-    struct lw_steps_record *record;
-    lapwing_stat *stat;
-    uint64_t memory_stride;
-};
+struct step_log;
 
-void step_log_grow_first(struct step_log *log, enum lw_step_end ends_with, int64_t more_ns);
+/* The log of the loop that begins with `actor`. Null if there is no room. */
+struct step_log *step_log_find(enum lw_step_end ends_with, uint64_t actor, bool *is_new);
+
+void step_log_grow_first(struct step_log *log, int64_t more_ns);
 void step_log_add(struct step_log *log, int64_t began_ns, int64_t ended_ns,
                   const int64_t parts_ns[static LW_STEP_PARTS]);
 void step_log_add_evaluation(struct step_log *log, uint64_t passes, int64_t ns);

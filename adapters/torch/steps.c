@@ -61,7 +61,7 @@ enum lw_step_part steps_enter(enum lw_step_part part)
     follow_part(thread);
     if (part == LW_STEP_BACKWARD) {
         thread->has_trained = thread->has_run_model = thread->awaits_optimizer = true;
-        thread->awaits_backward = false;
+        thread->awaits_backward = !thread->has_run_module;
     }
     return part;
 }
@@ -128,7 +128,7 @@ enum lw_step_part steps_enter_module(uint64_t model, struct steps_pass pass)
     steps_enter(LW_STEP_FORWARD);
     thread->model = model;
     thread->pass = pass;
-    thread->has_run_model = true;
+    thread->has_run_model = thread->has_run_module = true;
     if (pass.has_gradients)
         begin_training(thread, model);
     return LW_STEP_FORWARD;
@@ -177,7 +177,8 @@ static void note_end(struct steps_thread *thread, enum lw_step_end end, uint64_t
         !step_cycle_note_end(&thread->cycles[end], actor, &thread->clock) ||
         end == LW_STEP_ENDS_WITH_FORWARD)
         return;
-    thread->has_trained = thread->awaits_backward = thread->is_in_loss = false;
+    thread->has_trained = false;
+    thread->is_in_loss = thread->awaits_backward = !thread->has_run_module;
     memset(&thread->evaluation, 0, sizeof thread->evaluation);
 }
 

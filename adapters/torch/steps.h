@@ -17,7 +17,9 @@ extern _Thread_local struct steps_thread {
     bool awaits_optimizer; /* A backward pass has run since an optimizer's step last began. */
     bool has_begun;
     bool has_run_model;
-    bool has_trained;       /* In this step. */
+    bool has_run_module; /* If not, the model is plain operators, and all of it counts as its loss.
+                          */
+    bool has_trained;    /* In this step. */
     enum lw_step_part part; /* Where its time is going. */
     uint32_t depths[STEPS_COMPILER + 1];
     struct {

@@ -1,4 +1,4 @@
-/* The steps of one thread's loop, as the PyTorch adapter finds them. The record does not grow. */
+/* The steps of one loop, as the PyTorch adapter finds them. The record does not grow. */
 #ifndef LW_FORMAT_STEPS_H
 #define LW_FORMAT_STEPS_H
 

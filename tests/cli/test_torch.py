@@ -101,6 +101,12 @@ def test_two_optimizers_of_one_class_make_one_step(run):
     assert run("two_optimizers").training["steps"] == 7
 
 
+def test_plain_operators_before_backward_are_the_forward_pass(run):
+    found = run("without_modules")
+    assert (found.training["steps"], found.training["ends_with"]) == (8, "backward")
+    assert found.training["shares"]["forward"] > 0
+
+
 def test_modules_keep_their_names_through_copies_changes_and_errors(run):
     found = run("modules")
     assert found.calls["copies/Net/head/head.1"] == 2

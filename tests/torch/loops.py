@@ -123,6 +123,14 @@ def two_optimizers():
             optimizer.step()
 
 
+def without_modules():
+    x, weights = torch.ones(2048, 256), torch.ones(256, 256, requires_grad=True)
+    for _ in range(8):
+        (x @ weights).sum().backward()
+        with torch.no_grad():
+            weights -= weights.grad
+
+
 class Failing(nn.Module):
     def forward(self, x):
         raise ValueError(x)

@@ -194,6 +194,18 @@ static void inference_has_a_step_for_each_turn_of_its_models(void)
     assert_share(found, LW_STEP_FORWARD, 0.9);
 }
 
+static void serve_request(void)
+{
+    evaluate(MODEL, 4);
+}
+
+static void threads_that_run_one_model_share_their_steps(void)
+{
+    for (int i = 0; i < 40; i++)
+        run_thread(serve_request);
+    training(40, 4, 4);
+}
+
 static void reading_the_data_beforehand_is_in_no_step(void)
 {
     spend_in(steps_enter_loader(), 1);
@@ -275,6 +287,7 @@ int main(void)
         FAKE_CLOCK_TEST(validation_is_in_no_step),
         FAKE_CLOCK_TEST(a_teacher_is_part_of_the_step),
         FAKE_CLOCK_TEST(inference_has_a_step_for_each_turn_of_its_models),
+        FAKE_CLOCK_TEST(threads_that_run_one_model_share_their_steps),
         FAKE_CLOCK_TEST(reading_the_data_beforehand_is_in_no_step),
         FAKE_CLOCK_TEST(a_rare_long_step_is_set_apart),
         FAKE_CLOCK_TEST(a_wait_for_workers_every_few_steps_is_steady),
