@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
 # Runs the named scope cases, `resources`, `export`, `html`, `import`, `merge`, `readers`, `run`,
-# `models`, `verdicts`, `gate`, or everything. Exits with 1 if a target is missed.
+# `models`, `verdicts`, `gate`, `python`, `torch`, or everything. Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
-run_merge='' run_import='' run_html='' run_readers='' run_gate=''
+run_merge='' run_import='' run_html='' run_readers='' run_gate='' run_python='' run_torch=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
@@ -20,11 +20,14 @@ for name in "$@"; do
     models) run_models=yes ;;
     verdicts) run_verdicts=yes ;;
     gate) run_gate=yes ;;
+    python) run_python=yes ;;
+    torch) run_torch=yes ;;
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes run_import=yes \
-    run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes
+    run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes \
+    run_python=yes run_torch=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -40,6 +43,12 @@ if [ -n "$run_html" ] && ! scripts/deps.sh chromium; then
     [ -z "${CI:-}" ] || exit 2
     note "Skipping html, which needs Chromium."
     run_html=''
+fi
+[ -z "$run_python" ] || scripts/deps.sh python nvtx torch || true
+if [ -n "$run_torch" ] && ! scripts/deps.sh torch; then
+    [ -z "${CI:-}" ] || exit 2
+    note "Skipping torch, which needs PyTorch."
+    run_torch=''
 fi
 configure "$folder" -DLAPWING_BUILD_BENCHMARKS=ON -DLAPWING_BUILD_EXAMPLES=OFF
 quietly compile "$folder"
@@ -91,5 +100,14 @@ if [ -n "$run_gate" ]; then
     echo
     have "$(project_python)" || scripts/deps.sh python
     "$(project_python)" -B benchmarks/verdicts/gate.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_python" ]; then
+    echo
+    "$(project_python)" -B benchmarks/python/scopes.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_torch" ]; then
+    echo
+    "$deps/torch/bin/python" -B benchmarks/pytorch/costs.py "$folder" "$deps/torch/bin/python" ||
+        status=$((status > $? ? status : $?))
 fi
 exit "$status"

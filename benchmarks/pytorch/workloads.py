@@ -38,7 +38,7 @@ def operator() -> Callable[[], None]:
 
 
 def resnet() -> Callable[[], None]:
-    from torchvision.models import resnet18  # noqa: PLC0415
+    from torchvision.models import resnet18
 
     return trainer(resnet18(), torch.randn(2, 3, 224, 224), 1000)
 

@@ -210,7 +210,7 @@ def compiled_inference():
 
 
 def language_model():
-    from transformers import AutoModelForCausalLM, AutoTokenizer  # noqa: PLC0415
+    from transformers import AutoModelForCausalLM, AutoTokenizer
 
     name = "distilbert/distilgpt2"
     prompt = AutoTokenizer.from_pretrained(name)("A lapwing is", return_tensors="pt")

@@ -95,6 +95,24 @@ static bool read_command(struct lw_builder *builder, struct lw_file *file, const
     return true;
 }
 
+static bool read_series(struct lw_builder *builder, struct lw_file *file, uint32_t process,
+                        const void *payload, size_t bytes)
+{
+    if (bytes < sizeof(struct lw_series_record))
+        return false;
+    lw_read_series(builder, file, process, payload, bytes - sizeof(struct lw_series_record));
+    return true;
+}
+
+static bool read_gpu(struct lw_builder *builder, struct lw_file *file, const void *payload,
+                     size_t bytes)
+{
+    if (bytes < sizeof(struct lw_gpu_record))
+        return false;
+    lw_read_gpu(builder, file, payload);
+    return true;
+}
+
 /* Returns false if the payload is too short for its type. */
 static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint32_t process,
                          struct lw_collected_reader *collected, const struct lw_record *record,
@@ -112,15 +130,9 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_COMMAND:
         return read_command(builder, file, payload, bytes);
     case LW_RECORD_SERIES:
-        if (bytes < sizeof(struct lw_series_record))
-            return false;
-        lw_read_series(builder, file, process, payload, bytes - sizeof(struct lw_series_record));
-        return true;
+        return read_series(builder, file, process, payload, bytes);
     case LW_RECORD_GPU:
-        if (bytes < sizeof(struct lw_gpu_record))
-            return false;
-        lw_read_gpu(builder, file, payload);
-        return true;
+        return read_gpu(builder, file, payload, bytes);
     case LW_RECORD_MEMBER_END:
         return lw_read_member_end(builder, payload, bytes);
     case LW_RECORD_TRIAL:

@@ -6,7 +6,7 @@ from .imports import after_import
 
 
 def _attach(torch: ModuleType) -> None:
-    from .attach import attach  # noqa: PLC0415
+    from .attach import attach
 
     attach(torch)
 

@@ -19,7 +19,7 @@ _LAUNCH_TIMES = (
 
 def _hook(torch: Any) -> str | None:
     """Returns why it could not."""
-    from . import compiler, loop, modules, native  # noqa: PLC0415
+    from . import compiler, loop, modules, native
 
     fault: bytes | None = native.attach()
     if fault:

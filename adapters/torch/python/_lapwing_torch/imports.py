@@ -23,7 +23,7 @@ class _Watcher:
     ) -> ModuleSpec | None:
         if name != self.name or self.is_finding:
             return None
-        from importlib.util import find_spec  # noqa: PLC0415
+        from importlib.util import find_spec
 
         self.is_finding = True
         try:
