@@ -196,6 +196,14 @@ static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
     return lw_stat_reader_add(reader->builder, &reader->stats, &figures);
 }
 
+static enum lap_order order_lone_lap(struct reader *reader, const struct lw_node *node,
+                                     uint32_t parent, uint32_t scope, const char *step)
+{
+    uint64_t key = (uint64_t)parent << 32 | lw_strings_id(step);
+    bool is_earliest = lw_index_get_or_put(&reader->steps, key, scope) == scope;
+    return is_earliest && !node->later_laps ? FIRST_LAP : LATER_LAP;
+}
+
 static struct placement read_scope(struct reader *reader, const struct lw_node *node,
                                    const struct lw_tally *tally, const struct lw_summary *summary,
                                    const char *name, struct placement parent)
@@ -216,14 +224,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
         return placed;
     if (is_lap)
         reader->builder->profile->scopes[placed.scope].step = name;
-    if (is_lap && parent.lap != LATER_LAP &&
-        (summary->count <= tally->firsts || node->later_laps)) {
-        uint64_t key = (uint64_t)parent.scope << 32 | lw_strings_id(name);
-        placed.lap = lw_index_get_or_put(&reader->steps, key, placed.scope) == placed.scope &&
-                             !node->later_laps
-                         ? FIRST_LAP
-                         : LATER_LAP;
-    }
+    if (is_lap && parent.lap != LATER_LAP && (summary->count <= tally->firsts || node->later_laps))
+        placed.lap = order_lone_lap(reader, node, parent.scope, placed.scope, name);
     add_calls(reader, &placed, node, tally, summary);
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
     path.was_reset_alone = LW_LOAD(node->reset_alone);

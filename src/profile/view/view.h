@@ -19,7 +19,7 @@ struct lw_view {
 };
 
 struct lw_side_view {
-    struct lapwing_profile profile; /* Its stats have only what the side added, and nothing else. */
+    struct lapwing_profile profile; /* Its stats say only what the side added to them. */
     struct lw_view view;
 };
 

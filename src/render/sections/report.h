@@ -46,7 +46,7 @@ void lw_share_cells(struct lw_cell *cells, const struct lw_costs *costs, double 
 
 /* A literal title, which for a side says whose scopes these are. */
 #define LW_PART_TITLE(part, title)                         \
-    ((part)->side == LW_SIDES     ? title                  \
+    ((part)->side == LW_SIDES     ? "" title               \
      : (part)->side == LW_WORKERS ? title ", workers"      \
      : (part)->threads > 1        ? title ", main threads" \
                                   : title ", main thread")

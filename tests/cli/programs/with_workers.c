@@ -76,10 +76,10 @@ static char **run_word(char **word)
     } else if (is(word, "add")) {
         lapwing_stat_add_duration(lapwing_stat_get(NULL, word[1]), number(word[2]) * 1000000);
         word += 2;
-    } else if (is(word, "shell")) {
+    } else if (is(word, "shell") && word[1]) {
         if (system(*++word) != 0) /* NOLINT(cert-env33-c) */
             abort();
-    } else if (is(word, "rank")) {
+    } else if (is(word, "rank") && word[1]) {
         setenv("OMPI_COMM_WORLD_RANK", *++word, 1);
     } else if (is(word, "kill")) {
         raise(SIGKILL);
