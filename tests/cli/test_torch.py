@@ -88,6 +88,8 @@ def test_a_profilers_numbered_steps_share_a_row(run):
 def test_forked_and_spawned_workers_are_recorded(run):
     found = run("workers")
     assert found.calls["DataLoader.fetch"] == 12
+    assert "DataLoader.fetch" in {row["name"] for row in found.report["worker_flat"]}
+    assert "DataLoader.fetch" not in {row["name"] for row in found.report["main_flat"]}
     assert (found.training["steps"], found.warnings) == (12, {})
 
 
