@@ -282,6 +282,12 @@ def test_the_wheel_records_an_mpi_job(installed, build_dir, require):
     assert rounds(mpi.report_of(mpi.jobs, "slow_last")) == {"MPI_Barrier": 29}
 
 
+def test_the_wheel_records_pytorch_in_another_environment(installed, torch_python):
+    script = "import torch; torch.ones(2).add(1)"
+    run(installed.lapwing, "run", "--torch", "-o", "out", "--", torch_python, "-c", script)
+    assert ["aten::add"] in [each["path"] for each in report_of(installed.lapwing, "out")["scopes"]]
+
+
 def test_for_the_user_it_works_through_a_link_and_uninstalls_whole(wheel, model):
     base = Path("user").resolve()
     settings = {"PYTHONUSERBASE": base, "PIP_BREAK_SYSTEM_PACKAGES": 1}
