@@ -57,7 +57,7 @@ def test_it_names_no_folder_of_the_build(package, usr, source_dir):
     named = re.compile(rb"(?<![\w}])(%s)/" % b"|".join(re.escape(bytes(each)) for each in folders))
     files = [each for each in usr.parent.rglob("*") if each.is_file()]
     assert [each for each in files if named.search(each.read_bytes())] == []
-    for binary in [usr / "bin/lapwing", *usr.glob("libexec/lapwing/*")]:
+    for binary in [usr / "bin/lapwing", *filter(Path.is_file, usr.glob("libexec/lapwing/*"))]:
         assert not re.search("R(UN)?PATH", run("objdump", "-p", binary))
 
 
