@@ -304,6 +304,53 @@ static void any_order_counts_each_call_once(void)
     assert_warnings("");
 }
 
+static struct {
+    pthread_mutex_t lock;
+    lapwing_call calls[MOST_CALLS];
+    size_t next;
+    uint64_t begun;
+} passed = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static lapwing_call exchange(lapwing_call call)
+{
+    pthread_mutex_lock(&passed.lock);
+    lapwing_call *place = &passed.calls[passed.next++ % MOST_CALLS], taken = *place;
+    *place = call;
+    passed.begun++;
+    pthread_mutex_unlock(&passed.lock);
+    return taken;
+}
+
+static void pass_calls_on(void)
+{
+    for (int i = 0; i < 200; i++) {
+        LAPWING_SCOPE("worker");
+        lapwing_call call = exchange(begin("call"));
+        lapwing_call_switch(&call);
+        leaf("step", 0);
+        lapwing_call_end(&call, 0);
+    }
+}
+
+static void threads_may_pass_calls_on_as_they_exit_and_are_read(void)
+{
+    set_setting("LAPWING_KEEP_THREADS", "1");
+    for (int round = 0; round < 10; round++) {
+        pthread_t threads[3];
+        for (size_t i = 0; i < LENGTH(threads); i++)
+            threads[i] = start_thread(pass_calls_on);
+        capture();
+        for (size_t i = 0; i < LENGTH(threads); i++)
+            join_thread(threads[i]);
+    }
+    for (size_t i = 0; i < MOST_CALLS; i++)
+        lapwing_call_end(&passed.calls[i], 0);
+    capture();
+    assert_int_equal(scope("worker/call").count, passed.begun);
+    assert_int_equal(scope("worker/call").open, 0);
+    assert_warnings("");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -319,6 +366,7 @@ int main(void)
         REAL_CLOCK_TEST(a_call_belongs_to_the_process_that_began_it),
         BOTH_CLOCKS_TEST(a_reset_frees_neither_a_call_nor_the_way_back),
         BOTH_CLOCKS_TEST(any_order_counts_each_call_once),
+        REAL_CLOCK_TEST(threads_may_pass_calls_on_as_they_exit_and_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
