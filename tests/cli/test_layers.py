@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = "include/lapwing/"
 SOURCES = [
     path.relative_to(ROOT).as_posix()
-    for top in ["include", "src", "cli", "worker", "adapters", "examples"]
+    for top in ["include", "src", "cli", "worker", "adapters", "python", "examples"]
     for path in sorted((ROOT / top).rglob("*"))
     if path.suffix in {".c", ".h", ".cpp", ".inc"}
 ]
@@ -60,6 +60,7 @@ MAY_USE = {
     "adapters/mpi/": "stats text format 'src/api/private.h'",
     "adapters/torch/": "stats format 'src/api/private.h'",
     "adapters/onnxruntime/": "text 'src/api/private.h' 'worker/*'",
+    "python/native/": "",
     "examples/": "",
 }
 # Each drives other layers, and so lies above them.
