@@ -1,6 +1,7 @@
 #include "callback.h"
 
 #include "abi.h"
+#include "collectives.h"
 #include "open_calls.h"
 #include "steps.h"
 
@@ -17,6 +18,7 @@ struct range {
     uint32_t token;
     enum lw_step_part part;
     const struct steps_thread *owner;
+    bool is_collective;
 };
 
 static void free_range(struct torch_context *context)
@@ -57,7 +59,7 @@ static struct torch_context *start_range(const struct torch_record *record, cons
     struct range *range = torch_calls.is_async(record) ? NULL : malloc(sizeof *range);
     if (!range)
         return &ignored;
-    *range = (struct range){{&range_methods}, 0, enter_part(name), &steps_thread};
+    *range = (struct range){{&range_methods}, 0, enter_part(name), &steps_thread, collectives_enter(name)};
     range->token = LAPWING_ON_() ? lapwing_scope_open_dynamic_(scope_name(name)) : 0;
     return &range->context;
 }
@@ -68,6 +70,8 @@ static void end_range(const struct range *range)
         lapwing_scope_close_(range->token);
     if (range->owner == &steps_thread)
         steps_leave(range->part);
+    if (range->owner == &steps_thread && range->is_collective)
+        collectives_leave();
 }
 
 /* An operator ends in turn on its own thread, so it needs no context. */

@@ -19,7 +19,7 @@ _LAUNCH_TIMES = (
 
 def _hook(torch: Any) -> str | None:
     """Returns why it could not."""
-    from . import compiler, loop, modules, native
+    from . import collectives, compiler, loop, modules, native
 
     fault: bytes | None = native.attach()
     if fault:
@@ -28,6 +28,7 @@ def _hook(torch: Any) -> str | None:
     after_import("torch._dynamo.convert_frame", lambda it: _try(compiler.watch, it))
     modules.watch(torch)
     loop.watch(torch)
+    collectives.watch(torch)
     torch.cuda._lazy_call(lambda: native.warn("launch_times", _LAUNCH_TIMES))
     return None
 
