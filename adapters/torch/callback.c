@@ -59,7 +59,8 @@ static struct torch_context *start_range(const struct torch_record *record, cons
     struct range *range = torch_calls.is_async(record) ? NULL : malloc(sizeof *range);
     if (!range)
         return &ignored;
-    *range = (struct range){{&range_methods}, 0, enter_part(name), &steps_thread, collectives_enter(name)};
+    *range = (struct range){
+        {&range_methods}, 0, enter_part(name), &steps_thread, collectives_enter(name)};
     range->token = LAPWING_ON_() ? lapwing_scope_open_dynamic_(scope_name(name)) : 0;
     return &range->context;
 }

@@ -142,6 +142,12 @@ def test_spawned_ranks_with_a_slow_dataset_wait_in_the_broadcast_of_buffers(jobs
     assert counts(jobs.report("--rank", "0"))["wait for ranks: DDP broadcast"] == STEPS
 
 
+def test_checkpoints_unused_parameters_and_passes_that_reduce_nothing(jobs):
+    report = jobs.run("fork", "2", "ddp_variants")
+    assert stragglers(report) == {f"DDP all_reduce (copy {copy})": 1 for copy in (1, 2, 3)}
+    assert {barrier["rounds"] for barrier in report["barriers"]} == {0, STEPS - 1}
+
+
 def test_a_balanced_job_names_nobody_though_a_rank_starts_late(jobs):
     report = jobs.run("fork", "2", "balanced")
     assert stragglers(report) == {"DDP all_reduce": None}

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+import struct
 import subprocess
 import sys
 import tarfile
@@ -21,6 +22,13 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "cli"))
 
 import trace_files  # noqa: E402
+
+
+def as_torch(data):
+    """PyTorch's ranks and windows are MPI's records with other types."""
+    for kind, size in [(15, 40), (16, 640 + 4096 * 16)]:
+        data = data.replace(struct.pack("<IQ", kind, size), struct.pack("<IQ", kind + 15, size))
+    return data
 
 
 def record(build):
@@ -67,6 +75,10 @@ def record(build):
                     path = Path(f"{released.name}-{Path(member.name)}")
                     path.parent.mkdir(exist_ok=True)
                     path.write_bytes(archive.extractfile(member).read())
+    for path in list(Path().glob("format-*/*.lapwing")):
+        if (changed := as_torch(path.read_bytes())) != path.read_bytes():
+            Path(f"torch-{path.parent}").mkdir(exist_ok=True)
+            Path(f"torch-{path}").write_bytes(changed)
     return sorted(path for path in Path().iterdir() if path.is_dir())
 
 

@@ -13,6 +13,7 @@ import torch.multiprocessing
 from torch import nn
 from torch.distributed import _functional_collectives as functional
 from torch.nn.parallel import DistributedDataParallel
+from torch.utils.checkpoint import checkpoint
 
 STEPS = 32
 DELAY = 0.06
@@ -74,7 +75,11 @@ def train(rank, slow_in, each_step=lambda step: None):
 def balanced(rank):
     """Rank 1 starts late, and each rank is the later one for half of the steps."""
     time.sleep(rank)
-    train(rank, "", lambda step: time.sleep(0.5 * rank if step == 0 else 0.02 * (step // 4 % 2 == rank)))
+    train(
+        rank,
+        "",
+        lambda step: time.sleep(0.5 * rank if step == 0 else 0.02 * (step // 4 % 2 == rank)),
+    )
 
 
 def groups(rank):
@@ -101,6 +106,30 @@ def overlapped(rank):
         assert [value.item() for value in values] == [2, 2, 2]
 
 
+class Checkpointed(nn.Linear):
+    def forward(self, batch):
+        return checkpoint(super().forward, batch, use_reentrant=True)
+
+
+def ddp_variants(rank):
+    """Each has a group of its own, and rank 1 is slow. A gradient of the input reduces nothing."""
+    for layer, options in [
+        (Checkpointed, {}),
+        (nn.Linear, {"find_unused_parameters": True}),
+        (nn.Linear, {}),
+    ]:
+        model = DistributedDataParallel(layer(4, 1), process_group=dist.new_group(), **options)
+        batch = torch.ones(4, requires_grad=True)
+        for _ in range(STEPS):
+            delay(rank == 1)
+            with model.no_sync():
+                model(batch).backward()
+            loss = model(batch)
+            if layer is nn.Linear and not options and rank:
+                torch.autograd.grad(loss, batch, retain_graph=True)
+            loss.backward()
+
+
 class OnGpu(torch.Tensor):
     """Stands in for a tensor whose collectives the host does not wait for."""
 
@@ -108,7 +137,7 @@ class OnGpu(torch.Tensor):
 
 
 class Subclass(dist.ProcessGroup):
-    def getBackendName(self):  # noqa: N802
+    def getBackendName(self):
         return "subclass"
 
 
@@ -181,7 +210,7 @@ if __name__ == "__main__":
     if start == "torchrun":
         run(int(os.environ["RANK"]), int(count), *words)
     else:
-        if words[0] in {"train", "balanced", "hangs", "compiled"}:
+        if words[0] in {"train", "balanced", "hangs", "compiled", "ddp_variants"}:
             import torch._dynamo  # Once for all the forks.
         torch.multiprocessing.start_processes(
             run, (int(count), *words), int(count), start_method=start

@@ -22,7 +22,7 @@ _SEVERAL_GROUPS = (
 @dataclass
 class _Pass:
     launches: int  # Before it reached a model.
-    handles: set[Any]
+    handles: set[Any]  # The process groups of the models that it reached.
     on_cpu: bool
 
 
@@ -33,6 +33,7 @@ _passes: weakref.WeakValueDictionary[int, _Pass] = weakref.WeakValueDictionary()
 def _describe(torch: Any, call: str, handles: set[Any], on_cpu: bool) -> waits.Collective:
     if len(handles) > 1:
         groups.warn_once("unknown_group", _SEVERAL_GROUPS)
+    if len(handles) != 1:
         return waits.Collective(call)
     group = groups.find(torch.distributed.distributed_c10d, *handles)
     return waits.launched(call, group, call == _GRADIENTS, on_cpu)
@@ -50,36 +51,50 @@ def _before_wait(torch: Any, this: _Pass) -> None:
 
     # If the wait fails, the engine drops the later callbacks.
     on_failure = weakref.finalize(after_wait, waits.end, collective, begun, False)
-    on_failure.atexit = False
     torch.autograd.Variable._execution_engine.queue_callback(after_wait)
 
 
-def _reach_model(torch: Any, handle: Any, on_cpu: bool, _gradients: Any) -> None:
+def _reach_outputs(torch: Any, handles: set[Any], on_cpu: bool, _gradients: Any) -> None:
     if torch.compiler.is_compiling() or (task := torch._C._current_graph_task_id()) < 0:
         return
-    if this := _passes.get(task):
-        this.handles.add(handle)
-        this.on_cpu &= on_cpu
-        return
-    this = _passes[task] = _Pass(waits.launches(), {handle}, on_cpu)
-    engine = torch.autograd.Variable._execution_engine
-    engine.queue_callback(functools.partial(_before_wait, torch, this))
+    if task not in _passes:
+        begun = _passes[task] = _Pass(waits.launches(), set(), True)
+        engine = torch.autograd.Variable._execution_engine
+        engine.queue_callback(functools.partial(_before_wait, torch, begun))
+    _passes[task].handles |= handles
+    _passes[task].on_cpu &= on_cpu
+
+
+def _watch_outputs(torch: Any, outputs: Any, handles: set[Any], on_cpu: bool) -> None:
+    hook = functools.partial(_reach_outputs, torch, handles, on_cpu)
+    for tensor in torch.nn.parallel.distributed._find_tensors(outputs):
+        if isinstance(tensor, torch.Tensor) and tensor.grad_fn:
+            tensor.grad_fn.register_prehook(hook)
+
+
+def _watch_inner_passes(torch: Any) -> None:
+    """A reentrant checkpoint runs a pass of its own, at whose end DDP may wait. That wait is no
+    round, and so counts in the outer pass's."""
+    original, is_compiling = torch.autograd._engine_run_backward, torch.compiler.is_compiling
+
+    @functools.wraps(original)
+    def run_backward(outputs: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if not is_compiling() and _passes and torch._C._current_graph_task_id() in _passes:
+            _watch_outputs(torch, outputs, set(), True)
+        return original(outputs, *args, **kwargs)
+
+    torch.autograd._engine_run_backward = run_backward
 
 
 def watch(torch: Any) -> None:
-    module, is_compiling = torch.nn.parallel.distributed, torch.compiler.is_compiling
-    owner = module.DistributedDataParallel
+    owner, is_compiling = torch.nn.parallel.DistributedDataParallel, torch.compiler.is_compiling
     post_forward, broadcast = owner._post_forward, owner._distributed_broadcast_coalesced
 
     @functools.wraps(post_forward)
-    def watch_outputs(self: Any, output: Any) -> Any:
+    def end_forward(self: Any, output: Any) -> Any:
         output = post_forward(self, output)
-        if is_compiling() or not (torch.is_grad_enabled() and self.require_backward_grad_sync):
-            return output
-        hook = functools.partial(_reach_model, torch, self.process_group, self.device_type == "cpu")
-        for tensor in module._find_tensors(output):
-            if isinstance(tensor, torch.Tensor) and tensor.grad_fn:
-                tensor.grad_fn.register_prehook(hook)
+        if not is_compiling() and torch.is_grad_enabled() and self.require_backward_grad_sync:
+            _watch_outputs(torch, output, {self.process_group}, self.device_type == "cpu")
         return output
 
     @functools.wraps(broadcast)
@@ -95,4 +110,5 @@ def watch(torch: Any) -> None:
         finally:
             waits.end(collective, begun, has_finished)
 
-    owner._post_forward, owner._distributed_broadcast_coalesced = watch_outputs, time_broadcast
+    owner._post_forward, owner._distributed_broadcast_coalesced = end_forward, time_broadcast
+    _watch_inner_passes(torch)
