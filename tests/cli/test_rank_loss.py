@@ -15,11 +15,8 @@ def mpi(build_dir, require):
 
 
 @pytest.fixture
-def record(mpi, source_dir, build_dir):
-    library = [f"-L{build_dir / 'lib'}", f"-Wl,-rpath,{build_dir / 'lib'}", "-llapwing"]
-    source = source_dir / "tests/cli/programs/late_rank.c"
-    mpi.compile(f"-I{source_dir / 'include'}", source, *library, "-o", "late")
-    return lambda place: mpi.report_of(*mpi.exactly, "./late", place)
+def record(mpi):
+    return lambda place: mpi.report_of(*mpi.exactly, mpi.jobs.with_name("late_rank-mpich"), place)
 
 
 def headline(mpi, recording):

@@ -10,6 +10,11 @@ foreach(mpi IN LISTS lapwing_mpis)
   target_link_libraries(jobs-${mpi} PRIVATE lapwing::lapwing PkgConfig::lapwing_${mpi}
                         Threads::Threads)
 
+  add_executable(late_rank-${mpi} late_rank.c)
+  set_target_properties(late_rank-${mpi} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(late_rank-${mpi} PRIVATE lapwing::lapwing PkgConfig::lapwing_${mpi})
+
   add_library(clock-${mpi} MODULE clock.c)
   set_target_properties(clock-${mpi} PROPERTIES PREFIX ""
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -24,6 +24,7 @@ struct ledger {
     uint32_t whole;     /* The index of that. */
     double *weights;    /* Parallel to `processes`. */
     double waiting_ns;  /* The mean of the others' waits, less the straggler's. */
+    unsigned sides;     /* Those whose threads wait, as bits. */
     bool has_work;      /* The straggler has a scope that is no wait. */
 };
 
@@ -51,6 +52,7 @@ static void mark_waits(struct ledger *ledger)
     for (uint32_t i = 0; i < ledger->whole; i++) {
         ledger->paths[i].worst_child = LW_NO_INDEX;
         ledger->paths[i].is_wait = parent_of(ledger, i)->is_wait || is_wait(scopes[i].name);
+        ledger->sides |= ledger->paths[i].is_wait ? ledger->builder->scope_notes[i].sides : 0;
     }
     for (uint32_t i = ledger->whole; i-- > 0;) {
         bool is_frequent =
@@ -75,7 +77,7 @@ static void add_self_times(struct ledger *ledger)
         const struct lw_scope_subtotal *subtotal = &builder->scope_subtotals[i];
         struct path *path = &ledger->paths[subtotal->scope];
         double weight = ledger->weights[subtotal->process];
-        if (weight == 0)
+        if (weight == 0 || !(builder->scope_notes[subtotal->scope].sides & ledger->sides))
             continue;
         if (path->is_wait)
             ledger->waiting_ns -= weight * steady_self_ns(path, subtotal);
@@ -123,7 +125,7 @@ static void weigh(struct ledger *ledger, struct lw_barrier *barrier)
         barrier->loss = loss;
 }
 
-/* Only the ranks' own processes count: a worker's time holds a rank up only where it is awaited. */
+/* A worker's time does not count: it holds a rank up only where the rank waits for it. */
 void lw_find_loss(struct lw_builder *builder, struct lw_barrier *barrier,
                   struct lw_mpi_window *const *windows, size_t count)
 {

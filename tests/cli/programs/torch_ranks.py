@@ -3,6 +3,7 @@ Ranks work by sleeping, so that a busy machine changes little."""
 
 import os
 import sys
+import threading
 import time
 from datetime import timedelta
 from pathlib import Path
@@ -97,7 +98,16 @@ def groups(rank):
 
 
 def overlapped(rank):
-    """Rank 0 is slow, and several collectives are in flight at once."""
+    """Rank 0 is slow, and several collectives are in flight at once. Its other thread holds nobody
+    up, though that runs longer."""
+
+    def in_background():
+        for _ in range(STEPS):
+            with torch.profiler.record_function("upload"):
+                time.sleep(1.5 * DELAY)
+
+    if rank == 0:
+        threading.Thread(target=in_background).start()
     for _ in range(STEPS):
         delay(rank == 0)
         values = [torch.ones(1) for _ in range(3)]

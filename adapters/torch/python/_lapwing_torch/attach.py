@@ -29,6 +29,7 @@ def _hook(torch: Any) -> str | None:
     modules.watch(torch)
     loop.watch(torch)
     collectives.watch(torch)
+    after_import("torch._dynamo.eval_frame", lambda it: _try(collectives.hide_renamed, it))
     torch.cuda._lazy_call(lambda: native.warn("launch_times", _LAUNCH_TIMES))
     return None
 

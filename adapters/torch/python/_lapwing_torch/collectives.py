@@ -4,10 +4,10 @@ and its work on a thread of the backend, and neither says which group it is of."
 import functools
 import weakref
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 from . import ddp, groups, waits
-from .imports import after_import
 
 # ProcessGroup's methods, by the call that they serve. A version of PyTorch has only some.
 _BARRIERS = {
@@ -24,6 +24,7 @@ _PAIRED = {"send": "send to", "recv": "recv from", "recv_anysource": "recv from"
 
 _Describe = Callable[[Any, tuple[Any, ...]], waits.Collective]
 _pending: weakref.WeakKeyDictionary[Any, waits.Collective] = weakref.WeakKeyDictionary()
+_renamed: list[CodeType] = []
 
 
 def _first_tensor(torch: Any, values: Any) -> Any:
@@ -66,8 +67,14 @@ def _replace(owner: Any, name: str, wrapper: Any) -> None:
     """For a subclass in Python, pybind11 takes the wrapper for an override, and would call it
     again from the original unless the caller's frame has the method's name."""
     wrapper.__code__ = wrapper.__code__.replace(co_name=name)
-    after_import("torch._dynamo.eval_frame", lambda frames: frames.skip_code(wrapper.__code__))
+    _renamed.append(wrapper.__code__)
     setattr(owner, name, functools.wraps(getattr(owner, name))(wrapper))
+
+
+def hide_renamed(eval_frame: Any) -> None:
+    """As compiler.hide_wrappers, which cannot find these."""
+    for code in _renamed:
+        eval_frame.skip_code(code)
 
 
 def _watch_launch(torch: Any, method: str, describe: _Describe) -> None:
