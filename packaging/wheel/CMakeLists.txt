@@ -16,6 +16,14 @@ install(TARGETS lapwing_python DESTINATION .)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/lapwing/ DESTINATION . FILES_MATCHING
         PATTERN *.py PATTERN *.pyi PATTERN py.typed PATTERN __pycache__ EXCLUDE)
 
+# Any Python may import these under --torch. pip would not remove another version's bytecode, and
+# `import lapwing` would then find an empty package. A file in the cache's place keeps it out.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/no-cache "")
+foreach(folder torch torch/_lapwing_torch)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/no-cache DESTINATION libexec/lapwing/${folder}
+          RENAME __pycache__)
+endforeach()
+
 # A folder of their own keeps these copies from the programs that link with liblapwing.
 set(bundled ${CMAKE_INSTALL_LIBDIR}/bundled)
 set_target_properties(lapwing_command PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundled}")

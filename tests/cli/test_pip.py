@@ -72,8 +72,14 @@ class Environment:
 
 
 @pytest.fixture(autouse=True)
-def no_other_environment(monkeypatch):
-    for name in ["VIRTUAL_ENV", "CONDA_PREFIX", "LD_LIBRARY_PATH", "PYTHONPATH"]:
+def default_python_settings(monkeypatch):
+    for name in [
+        "VIRTUAL_ENV",
+        "CONDA_PREFIX",
+        "LD_LIBRARY_PATH",
+        "PYTHONPATH",
+        "PYTHONDONTWRITEBYTECODE",
+    ]:
         monkeypatch.delenv(name, raising=False)
 
 
@@ -282,10 +288,15 @@ def test_the_wheel_records_an_mpi_job(installed, build_dir, require):
     assert rounds(mpi.report_of(mpi.jobs, "slow_last")) == {"MPI_Barrier": 29}
 
 
-def test_the_wheel_records_pytorch_in_another_environment(installed, torch_python):
-    script = "import torch; torch.ones(2).add(1)"
-    run(installed.lapwing, "run", "--torch", "-o", "out", "--", torch_python, "-c", script)
-    assert ["aten::add"] in [each["path"] for each in report_of(installed.lapwing, "out")["scopes"]]
+def test_it_records_pytorch_in_another_environment_and_uninstalls_whole(wheel, torch_python):
+    environment = Environment("venv")
+    environment.pip("install", wheel)
+    program = [torch_python, "-c", "import torch; torch.ones(2).add(1)"]
+    run(environment.lapwing, "run", "--torch", "-o", "out", "--", *program)
+    scopes = report_of(environment.lapwing, "out")["scopes"]
+    assert ["aten::add"] in [each["path"] for each in scopes]
+    environment.pip("uninstall", "--yes", "lapwing-profiler")
+    assert list(environment.folder.rglob("*lapwing*")) == []
 
 
 def test_for_the_user_it_works_through_a_link_and_uninstalls_whole(wheel, model):
