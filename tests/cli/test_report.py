@@ -86,7 +86,7 @@ NULL_WHEN_NOT_APPLICABLE = {
     "parent",
     "comparison",
 }
-NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name", "timeline"}
+NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name", "timeline", "training"}
 
 
 @pytest.fixture(scope="module")
