@@ -96,6 +96,13 @@ def test_an_import_reads_as_it_did(lapwing, tmp_path, name, form, suffix):
     assert lost(then, json.loads(report(lapwing, folder, name, form))) == {}
 
 
+@pytest.mark.parametrize("name", ["ranks", "leak", "workers", "tasks"])
+def test_a_python_program_reads_as_it_did(lapwing, tmp_path, name):
+    folder = unpack("torch.tar.xz", tmp_path)
+    then = json.loads((folder / f"{name}.json").read_bytes())
+    assert lost(then, json.loads(report(lapwing, folder, name, "json"))) == {}
+
+
 def test_the_version_that_is_written_has_an_archive(source_dir):
     layout = (source_dir / "src/format/layout.h").read_text()
     version = int(re.search(r"LW_FORMAT_VERSION\D+(\d+)", layout)[1])

@@ -8,7 +8,6 @@ import json
 import os
 import re
 import shlex
-import struct
 import subprocess
 import sys
 import tarfile
@@ -24,15 +23,8 @@ sys.path.append(str(ROOT / "tests" / "cli"))
 import trace_files  # noqa: E402
 
 
-def as_torch(data):
-    """PyTorch's ranks and windows are MPI's records with other types."""
-    for kind, size in [(15, 40), (16, 640 + 4096 * 16)]:
-        data = data.replace(struct.pack("<IQ", kind, size), struct.pack("<IQ", kind + 15, size))
-    return data
-
-
 def record(build):
-    """Fills the working folder with recordings. GPUs, MPI and models come from a release."""
+    """Fills the working folder with recordings. GPUs, MPI, models and PyTorch come from a release."""
 
     def lapwing(name, words, status=0, **settings):
         subcommand, *options = shlex.split(words)
@@ -68,17 +60,14 @@ def record(build):
     command = [build / "bin/lapwing", "import", "-o", "imported", trace]
     subprocess.run(command, capture_output=True, check=True)
     lapwing("collected", "bench --runs 3 --warmup 0 -c './program exit' -c './program exit'")
-    for released in (ROOT / "tests/released").glob("format-*.tar.xz"):
+    archives = ROOT / "tests/released"
+    for released in [*archives.glob("format-*.tar.xz"), archives / "torch.tar.xz"]:
         with tarfile.open(released) as archive:
             for member in archive:
                 if member.name.endswith(".lapwing"):
                     path = Path(f"{released.name}-{Path(member.name)}")
                     path.parent.mkdir(exist_ok=True)
                     path.write_bytes(archive.extractfile(member).read())
-    for path in list(Path().glob("format-*/*.lapwing")):
-        if (changed := as_torch(path.read_bytes())) != path.read_bytes():
-            Path(f"torch-{path.parent}").mkdir(exist_ok=True)
-            Path(f"torch-{path}").write_bytes(changed)
     return sorted(path for path in Path().iterdir() if path.is_dir())
 
 

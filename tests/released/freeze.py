@@ -1,12 +1,14 @@
-"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [imported | examples]
+"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [imported | examples | torch]
 
 Records a sample of everything that a format can hold, with what this build reads from it.
 Run it as root, once for each new format version. A released archive is never made again.
 With `imported`, it makes the archive of files that the command wrote from traces.
 With `examples`, it makes the archive of the example programs, of repeats and of ranks.
+With `torch`, it makes the archive of a PyTorch job and of Python's tasks.
 """
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -21,6 +23,19 @@ import test_bench_support as models  # noqa: E402
 import trace_files  # noqa: E402
 
 BUILD = Path("/opt/lapwing")
+TASKS = """
+import asyncio, lapwing
+
+@lapwing.scope("fetch")
+async def fetch():
+    await asyncio.sleep(0.01)
+
+@lapwing.scope("main")
+async def main():
+    await asyncio.gather(fetch(), fetch(), fetch())
+
+asyncio.run(main())
+"""
 
 
 def hide_this_machine(build):
@@ -29,7 +44,8 @@ def hide_this_machine(build):
     socket.sethostname("example")
     subprocess.run(["mount", "--make-rprivate", "/"], check=True)
     subprocess.run(["mount", "-t", "tmpfs", "none", "/opt"], check=True)
-    for source, target in [(build, BUILD), (ROOT / ".deps/onnxruntime", "/opt/onnxruntime")]:
+    parts = [(ROOT / ".deps" / part, f"/opt/{part}") for part in ("onnxruntime", "torch")]
+    for source, target in [(build, BUILD), *parts]:
         subprocess.run(["mount", "--bind", "--mkdir", source, target], check=True)
     os.chdir("/opt")
 
@@ -87,6 +103,17 @@ def record_examples():
     lapwing("failing", "bench", "--runs 6 --items 3 --ignore-failure -c true -c false")
 
 
+def record_python():
+    for program in ("tests/cli/programs/torch_ranks.py", "tests/torch/loops.py"):
+        shutil.copy(ROOT / program, ".")
+    Path("tasks.py").write_text(TASKS)
+    python = "--torch --gpus=none -- /opt/torch/bin/python"
+    lapwing("ranks", "run", f"{python} torch_ranks.py fork 2 train data", GLOO_SOCKET_IFNAME="lo")
+    for name in ("leak", "workers"):
+        lapwing(name, "run", f"{python} loops.py {name}")
+    lapwing("tasks", "run", "-- /opt/torch/bin/python tasks.py", PYTHONPATH=str(BUILD / "python"))
+
+
 def import_traces():
     others = [
         {"ph": phase, "name": phase, "pid": "server", "tid": "io", "ts": at, "args": {"n": at}}
@@ -120,7 +147,8 @@ def save_reports(traced):
 def main(build, archive, kind=None):
     build, archive = Path(build).resolve(), Path(archive).resolve()
     hide_this_machine(build)
-    {None: record_every_kind, "imported": import_traces, "examples": record_examples}[kind]()
+    kinds = {"imported": import_traces, "examples": record_examples, "torch": record_python}
+    (kinds[kind] if kind else record_every_kind)()
     os.chdir("recordings")
     if kind != "examples":
         save_reports(traced=["killed", "nvtx", "mpi", "gpu", "others"])

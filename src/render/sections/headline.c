@@ -305,7 +305,7 @@ static void print_usage_alone(struct lw_report *report)
 /* Returns false if a loop's steps are all that there is to say. */
 static bool print_finding(struct lw_report *report)
 {
-    if (lw_print_straggler(report) || print_benchmark(report) || lw_print_device_finding(report))
+    if (print_benchmark(report) || lw_print_device_finding(report))
         return true;
     if (report->profile->training.steps)
         return false;
@@ -321,13 +321,14 @@ void lw_print_headline(struct lw_report *report)
     struct failures failures = find_failures(report->profile);
     bool failed = print_failure(report, failures.latest),
          has_trials = report->profile->trial_count > 0;
-    if (failed || (!has_trials && print_finding(report))) {
+    bool has_straggler = !failed && !has_trials && lw_print_straggler(report);
+    if (failed || has_straggler || (!has_trials && print_finding(report))) {
         lw_page_put(&report->page, ".");
         lw_page_end_line(&report->page);
     }
     lw_print_verdicts(report);
     if (!has_trials)
-        lw_print_training(report);
+        lw_print_training(report, has_straggler);
     if (failures.earlier)
         print_earlier_failures(report, failures);
 }

@@ -6,7 +6,6 @@
 #include "render/sections/report.h"
 
 void lw_print_headline(struct lw_report *report);
-void lw_print_training(struct lw_report *report);
 void lw_print_verdicts(struct lw_report *report);
 void lw_print_usage(struct lw_report *report);
 void lw_print_warnings(struct lw_report *report);
@@ -44,7 +43,10 @@ bool lw_print_straggler(struct lw_report *report);
 /* Goes on from a sentence that lacks its full stop, to say whom open rounds of ranks wait for. */
 void lw_print_awaited_ranks(struct lw_report *report);
 
-/* The same about the traced GPUs. */
+/* Whole lines about a loop's steps, if there are any. After a straggler they name no cause. */
+void lw_print_training(struct lw_report *report, bool has_straggler);
+
+/* Adds a sentence about the traced GPUs. */
 bool lw_print_device_finding(struct lw_report *report);
 
 #endif

@@ -39,8 +39,9 @@ static void print_split(struct lw_page *page, const double *shares)
     }
 }
 
-static void print_steady_step(struct lw_report *report, const struct lw_training *training)
+static void print_steady_step(struct lw_report *report, bool has_straggler)
 {
+    const struct lw_training *training = &report->profile->training;
     struct lw_page *page = &report->page;
     lw_page_words(page,
                   training->ends_with == LW_STEP_ENDS_WITH_FORWARD ? "Inference" : "Training");
@@ -51,7 +52,10 @@ static void print_steady_step(struct lw_report *report, const struct lw_training
     }
     /* The CPU's split says nothing of what a GPU was waiting for. */
     bool is_of_launches = lw_profile_has_warning(report->profile, "launch_times");
-    lw_page_words(page, is_of_launches ? "used a GPU:" : diagnosis(training->shares));
+    if (has_straggler)
+        lw_page_words(page, "on the average rank:");
+    else
+        lw_page_words(page, is_of_launches ? "used a GPU:" : diagnosis(training->shares));
     lw_page_words(page, "a step takes");
     lw_page_term(page, lw_units_time(training->p50_ns).text);
     if (training->mean_ns > UNEVEN * training->p50_ns) {
@@ -88,7 +92,7 @@ static void print_set_apart(struct lw_page *page, const struct lw_training *trai
     lw_page_end_line(page);
 }
 
-void lw_print_training(struct lw_report *report)
+void lw_print_training(struct lw_report *report, bool has_straggler)
 {
     const struct lw_training *training = &report->profile->training;
     struct lw_page *page = &report->page;
@@ -100,7 +104,7 @@ void lw_print_training(struct lw_report *report)
         lw_page_term(page, lw_units_bytes(training->rss_growth).text);
         lw_page_words(page, "with each step.");
     }
-    print_steady_step(report, training);
+    print_steady_step(report, has_straggler);
     lw_page_put(page, ".");
     lw_page_end_line(page);
     if (!isnan(training->p50_ns))
