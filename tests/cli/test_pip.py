@@ -53,8 +53,7 @@ def readme_example(source_dir):
     blocks = re.findall(
         r"^```python\n(.*?)^```", (source_dir / "README.md").read_text(), re.M | re.S
     )
-    stand_in = 'import lapwing\nwith lapwing.scope("step"):\n    pass\n'
-    return next((block for block in blocks if "import lapwing" in block), stand_in)
+    return next(block for block in blocks if "import lapwing" in block)
 
 
 class Environment:
