@@ -19,6 +19,8 @@ WORKLOADS = Path(__file__).with_name("workloads.py")
 ROW = "{:<44}{:>10}{:>10}{:>16}  {}"
 WARMUPS = 3
 MOST_GROWTH = 1.5
+# Otherwise any small allocation changes how often glibc returns the heap and faults it in again.
+STEADY_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(1 << 32), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 
 
 class Case(NamedTuple):
@@ -102,6 +104,7 @@ def measure_size(lapwing: Path, python: str, folder: Path) -> bool:
 def main(build: Path, python: str) -> int:
     print(ROW.format("lapwing run --torch", "measured", "target", "torch.profiler", "").rstrip())
     lapwing = build / "bin/lapwing"
+    os.environ.update(STEADY_HEAP)
     with tempfile.TemporaryDirectory(dir=build) as folder:
         results = [measure_time(case, lapwing, python, Path(folder)) for case in CASES]
         results.append(measure_size(lapwing, python, Path(folder)))
