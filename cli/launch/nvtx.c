@@ -1,5 +1,7 @@
 #include "cli/launch/nvtx.h"
 
+#include "cli/launch/libexec.h"
+
 #include "api/private.h"
 #include "record/settings.h"
 
@@ -11,16 +13,6 @@
 
 #define VARIABLE "NVTX_INJECTION64_PATH"
 #define MODULE "lapwing-nvtx.so"
-#define MODULE_FROM_BINDIR "/../libexec/lapwing/" MODULE
-
-static bool find_module(char module[static PATH_MAX])
-{
-    char path[PATH_MAX + sizeof MODULE_FROM_BINDIR];
-    if (!realpath("/proc/self/exe", path))
-        return false;
-    memcpy(strrchr(path, '/'), MODULE_FROM_BINDIR, sizeof MODULE_FROM_BINDIR);
-    return realpath(path, module) != NULL;
-}
 
 /* An outer `lapwing run` has set ours, perhaps on another host. */
 static const char *other_tool(void)
@@ -32,7 +24,7 @@ static const char *other_tool(void)
 bool cli_nvtx_name_module(void)
 {
     char module[PATH_MAX];
-    return !other_tool() && find_module(module) && setenv(VARIABLE, module, 1) == 0;
+    return !other_tool() && cli_libexec_find(MODULE, module) && setenv(VARIABLE, module, 1) == 0;
 }
 
 void cli_nvtx_inject(void)

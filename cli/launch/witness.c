@@ -1,6 +1,7 @@
 #include "cli/launch/witness.h"
 
-#include <limits.h>
+#include "cli/launch/libexec.h"
+
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,7 +11,6 @@
 #include <unistd.h>
 
 #define PROGRAM "signal-witness"
-#define PROGRAM_FROM_BINDIR "/../libexec/lapwing/" PROGRAM
 
 enum {
     ANSWER_MS = 1000
@@ -19,10 +19,9 @@ enum {
 /* Returns 0 if it could not. */
 static pid_t spawn(int channel)
 {
-    char path[PATH_MAX + sizeof PROGRAM_FROM_BINDIR];
-    if (!realpath("/proc/self/exe", path))
+    char path[PATH_MAX];
+    if (!cli_libexec_find(PROGRAM, path))
         return 0;
-    memcpy(strrchr(path, '/'), PROGRAM_FROM_BINDIR, sizeof PROGRAM_FROM_BINDIR);
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);

@@ -24,7 +24,7 @@ import trace_files  # noqa: E402
 
 
 def record(build):
-    """Fills the working folder with recordings. GPUs, MPI, models and PyTorch come from a release."""
+    """Fills the working folder with recordings. Those that need optional parts are archived."""
 
     def lapwing(name, words, status=0, **settings):
         subcommand, *options = shlex.split(words)

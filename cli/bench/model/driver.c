@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/launch/child.h"
 #include "cli/launch/folder.h"
+#include "cli/launch/libexec.h"
 #include "cli/options/polling.h"
 #include "cli/report/timeline.h"
 #include "cli/shell_words.h"
@@ -17,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define WORKER_FROM_BINDIR "/../libexec/lapwing/lapwing-onnxruntime"
+#define WORKER "lapwing-onnxruntime"
 
 static int check_model(const char *path)
 {
@@ -55,13 +56,11 @@ static int check_candidates(const struct cli_bench *bench)
     return CLI_OK;
 }
 
-static int find_worker(char path[static PATH_MAX + sizeof WORKER_FROM_BINDIR])
+static int find_worker(char path[static PATH_MAX])
 {
-    if (!realpath("/proc/self/exe", path))
-        return cli_fail("cannot find this program's folder: /proc/self/exe: %s", strerror(errno));
-    memcpy(strrchr(path, '/'), WORKER_FROM_BINDIR, sizeof WORKER_FROM_BINDIR);
-    if (access(path, X_OK) != 0)
-        return cli_fail("cannot run the ONNX Runtime adapter %s (%s): install Lapwing again", path,
+    if (!cli_libexec_find(WORKER, path) || access(path, X_OK) != 0)
+        return cli_fail("cannot run the ONNX Runtime adapter libexec/lapwing/" WORKER " (%s): "
+                        "install Lapwing again",
                         strerror(errno));
     return CLI_OK;
 }
@@ -128,7 +127,7 @@ int cli_bench_models(const struct cli_bench *bench)
     pool.polling.skip_pss = true; /* A worker reads its own, between timed runs. */
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
-    char worker[PATH_MAX + sizeof WORKER_FROM_BINDIR];
+    char worker[PATH_MAX];
     if (find_worker(worker) || check_candidates(bench))
         return CLI_ERROR;
     char *folder = cli_folder_create(bench->destination.folder, options->append);

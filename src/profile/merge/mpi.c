@@ -87,18 +87,10 @@ static void warn_of_unrecorded(struct lw_builder *builder, const struct lw_mpi_r
                         mpi->ranks->is_torch ? "process groups" : "communicators");
 }
 
-static bool is_running(const struct lapwing_profile *profile)
-{
-    for (size_t i = 0; i < profile->process_count; i++)
-        if (profile->processes[i].state == LW_PROCESS_RUNNING)
-            return true;
-    return false;
-}
-
 static void warn_of_no_ranks(struct lw_builder *builder)
 {
     const struct lapwing_profile *profile = builder->profile;
-    if (builder->mpi.wanted && !is_running(profile) && !lw_profile_was_off(profile) &&
+    if (builder->mpi.wanted && !lw_profile_is_running(profile) && !lw_profile_was_off(profile) &&
         !lw_profile_is_damaged(profile) && !lw_profile_has_warning(profile, "mpi_sessions"))
         lw_builder_warn(builder, "mpi_unseen",
                         "--mpi saw no process finish MPI_Init, or communicate through MPI "
