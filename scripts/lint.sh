@@ -24,7 +24,7 @@ with() {
 # shellcheck disable=SC2317  # xargs calls it.
 tidy_file() {
     local passed flags=(-p "$2")
-    [[ $4 != */windows/* ]] || flags=() # Its folder has a compile_flags.txt.
+    [[ $4 != */windows/* && $4 != tests/torch/* ]] || flags=() # Its folder has a compile_flags.txt.
     passed=$2/tidy/$({ echo "$3 $4" && cat "$4"; } | sha256sum | cut -c1-32)
     [ -e "$passed" ] || { quietly "$1" --quiet "${flags[@]}" "$4" && touch "$passed"; }
 }
@@ -39,6 +39,8 @@ tidy() {
         [[ $file == *.c || $file == *.cpp ]] || continue
         if [[ $file == */windows/* ]]; then
             [ ! -e "$mingw_headers" ] || sources+=("$file")
+        elif [[ $file == tests/torch/* && -e $deps/torch-old/.complete ]]; then
+            sources+=("$file")
         elif [[ $file == tests/cli/* ]] || grep -qF "/$file\"" "$database/compile_commands.json"; then
             sources+=("$file")
         else

@@ -50,7 +50,7 @@ sanitized() {
 }
 
 stage_lint() {
-    fetch linters python perfetto peers && configure_strict && scripts/lint.sh "$strict_build"
+    fetch linters python perfetto peers torch && configure_strict && scripts/lint.sh "$strict_build"
 }
 
 stage_unit() {

@@ -1,5 +1,5 @@
 /* What we use of libtorch_cpu.so, declared here so that one build serves every PyTorch.
- * tests/torch/abi.cc holds it to the real headers, and probe.c tries it before each use. */
+ * tests/torch/abi.cpp holds it to the real headers, and probe.c tries it before each use. */
 #ifndef LW_TORCH_ABI_H
 #define LW_TORCH_ABI_H
 

@@ -64,6 +64,30 @@ def _wrap_coroutine(function: Function, opener: Opener, name: str) -> Function:
     return timed
 
 
+def _wrap_passing(function: Function, opener: Opener, name: str) -> Function:
+    """For a plain wrapper of a coroutine function. It may return the coroutine, or have run it."""
+
+    def call(args: Any, kwargs: Any) -> Steps:
+        result = function(*args, **kwargs)
+        if not inspect.iscoroutine(result):
+            return result
+        yield
+        return (yield from result.__await__())
+
+    async def finish(steps: Steps) -> Any:
+        return await cast(Awaitable[Any], steps)
+
+    def timed(*args: Any, **kwargs: Any) -> Any:
+        steps = cast(Steps, _drive_awaited(opener(name), call(args, kwargs), False))
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+        return finish(steps)
+
+    return timed
+
+
 def _wrap_generator(function: Function, opener: Opener, name: str) -> Function:
     def timed(*args: Any, **kwargs: Any) -> Steps:
         return (yield from drive(opener(name), function(*args, **kwargs), True))
@@ -106,11 +130,21 @@ def _wrap_async_generator(function: Function, opener: Opener, name: str) -> Func
 
 
 def _wrapper_for(function: Function) -> Callable[[Function, Opener, str], Function]:
-    if inspect.iscoroutinefunction(function):
-        return _wrap_coroutine
-    if inspect.isasyncgenfunction(function):
-        return _wrap_async_generator
-    return _wrap_generator if inspect.isgeneratorfunction(function) else _wrap_plain
+    for each in (function, type(function).__call__):
+        if inspect.iscoroutinefunction(each):
+            return _wrap_coroutine
+        if inspect.isasyncgenfunction(each):
+            return _wrap_async_generator
+        if inspect.isgeneratorfunction(each):
+            return _wrap_generator
+    return _wrap_passing if inspect.iscoroutinefunction(inspect.unwrap(function)) else _wrap_plain
+
+
+def _lend_methods(wrapper: Function, owner: object) -> None:
+    """Such as the `cache_clear` of a cached function."""
+    for name in dir(type(owner)):
+        if not name.startswith("_") and inspect.isroutine(getattr(type(owner), name, None)):
+            setattr(wrapper, name, getattr(owner, name))
 
 
 def decorate(function: Any, opener: Opener, name: str | None) -> object:
@@ -123,5 +157,6 @@ def decorate(function: Any, opener: Opener, name: str | None) -> object:
     wrapper = _wrapper_for(function)(function, opener, name)
     # torch.compile keeps its graphs with the code, and allows each code only a few.
     wrapper.__code__ = wrapper.__code__.replace()
+    _lend_methods(wrapper, function)
     attributes = functools.WRAPPER_UPDATES if inspect.isfunction(function) else ()
     return functools.update_wrapper(wrapper, function, updated=attributes)

@@ -38,6 +38,17 @@ def _pass_steps(manager: Any, steps: Any, is_idle: bool) -> Any:
     return steps
 
 
+def _take_scope_objects(compiler: Any) -> None:
+    """For those that were made outside the compiled code. No public call can do this."""
+    variables = compiler.variables
+
+    def build(builder: Any, _scope: _native.Scope) -> Any:
+        builder.install_guards(compiler.guards.GuardBuilder.TYPE_MATCH)
+        return variables.ctx_manager.NullContextVariable(source=builder.source)
+
+    variables.builder.VariableBuilder._type_dispatch()[_native.Scope] = build
+
+
 def _register(compiler: ModuleType) -> None:
     substitute = getattr(compiler, "substitute_in_graph", None)  # New in PyTorch 2.5.
     if substitute is None:
@@ -48,6 +59,7 @@ def _register(compiler: ModuleType) -> None:
     try:
         for call, stand_in in stand_ins.items():
             substitute(call, skip_signature_check=True)(stand_in)
+        _take_scope_objects(compiler)
     except Exception as error:  # It must not fail the program's import.
         warnings.warn(f"Lapwing's scopes may break compiled graphs: {error}", stacklevel=1)
 

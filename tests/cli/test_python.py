@@ -387,6 +387,32 @@ def test_a_notebook_shows_the_page_in_a_frame(with_interpreter, open_page, tmp_p
     assert "<b>bold</b>" in text
 
 
+def test_other_callables_are_timed_as_what_they_return(with_interpreter):
+    run = with_interpreter(sys.executable)(
+        """
+        import asyncio, functools
+
+        async def work():
+            await asyncio.sleep(0)
+            with scope("inside"):
+                return 7
+
+        class App:
+            async def __call__(self):
+                return await work()
+
+        passing = scope("passing")(functools.wraps(work)(lambda: work()))
+        running = scope("running")(functools.wraps(work)(lambda: asyncio.run(work())))
+        assert asyncio.run(scope("app")(App())()) == asyncio.run(passing()) == running() == 7
+        cached = scope("cached")(functools.lru_cache(lambda: 1))
+        cached(), cached()
+        assert cached.cache_info().hits == 1
+        """
+    )
+    assert run.counts["app/inside"] == run.counts["passing/inside"] == run.counts["running"] == 1
+    assert run.warnings == []
+
+
 COMPILED = """
     def double(x):
         return 2 * x
@@ -395,17 +421,19 @@ COMPILED = """
     def parts(x):
         yield x
 
-    sizes = lapwing.Stat("sizes")
+    sizes, kept = lapwing.Stat("sizes"), scope("kept")
 
     class Model(torch.nn.Module):
         @scope("forward")
         def forward(self, x):
             with scope("block"), lapwing.phase("phase"):
+                with kept:
+                    x = x + 0
                 lapwing.counter("rows", x.shape[0]), sizes.add(1), lapwing.fact("a", 1)
                 return decorated[0](*list(parts(x))).sin()
 
     def broken(x):
-        with scope("block"):
+        with scope("block"), kept:
             x = x + 1
             torch._dynamo.graph_break()
             return x * 2

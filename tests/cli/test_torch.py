@@ -162,6 +162,6 @@ def test_our_declarations_are_pytorchs(torch_python, source_dir):
     (packages,) = torch_python.parents[1].glob("lib/python3.[0-9][0-9]/site-packages")
     command = [os.environ.get("CXX", "c++"), "-std=c++20", "-fsyntax-only", "-fno-access-control"]
     command += ["-w", f"-I{packages}/torch/include", f"-I{torch_python.parents[1]}/include"]
-    command += [f"-I{source_dir}", source_dir / "tests/torch/abi.cc"]
+    command += [f"-I{source_dir}", source_dir / "tests/torch/abi.cpp"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr

@@ -327,7 +327,8 @@ void lw_print_headline(struct lw_report *report)
         lw_page_end_line(&report->page);
     }
     lw_print_verdicts(report);
-    if (!has_trials)
+    /* The runs of a benchmark's models would pass for a loop of inference. */
+    if (!has_trials || report->profile->training.ends_with != LW_STEP_ENDS_WITH_FORWARD)
         lw_print_training(report, has_straggler);
     if (failures.earlier)
         print_earlier_failures(report, failures);
