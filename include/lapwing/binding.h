@@ -49,6 +49,16 @@ LAPWING_OPTIONAL_API void lapwing_call_switch(const lapwing_call *call);
  * none. A second end does nothing. */
 LAPWING_OPTIONAL_API void lapwing_call_end(lapwing_call *call, int64_t idle_ns);
 
+/* The same, for a call that has outlasted the `count` innermost calls around it. `since_ns` says
+ * how long ago each of those ended, innermost first. Ended scopes need no mention. A call with idle
+ * time is taken to have run inside whatever resumed it, and so outlasts nothing. */
+LAPWING_OPTIONAL_API void lapwing_call_end_late(lapwing_call *call, int64_t idle_ns,
+                                                const int64_t *since_ns, size_t count);
+
+/* If the innermost scope is not on the path of the call's parent, ends the call and begins it anew
+ * there. Returns whether it did. */
+LAPWING_OPTIONAL_API bool lapwing_call_move(lapwing_call *call, int64_t idle_ns);
+
 #ifdef LAPWING_DISABLE
 /* clang-format off */
 LAPWING_OPTIONAL_API const lapwing_name *lapwing_name_get(const char *text)
@@ -68,6 +78,11 @@ LAPWING_OPTIONAL_API bool lapwing_call_begin(lapwing_call *call, const lapwing_n
 LAPWING_OPTIONAL_API void lapwing_call_switch(const lapwing_call *call) { (void)call; }
 LAPWING_OPTIONAL_API void lapwing_call_end(lapwing_call *call, int64_t idle_ns)
 { (void)call, (void)idle_ns; }
+LAPWING_OPTIONAL_API void lapwing_call_end_late(lapwing_call *call, int64_t idle_ns,
+                                                const int64_t *since_ns, size_t count)
+{ (void)call, (void)idle_ns, (void)since_ns, (void)count; }
+LAPWING_OPTIONAL_API bool lapwing_call_move(lapwing_call *call, int64_t idle_ns)
+{ return (void)call, (void)idle_ns, false; }
 /* clang-format on */
 #endif
 

@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, cast
 
-from lapwing._native import Scope, resume, suspend
+from lapwing._native import Scope, join_consumer, resume, suspend
 
 Function = Callable[..., Any]
 Opener = Callable[[str], Scope]
@@ -39,6 +39,8 @@ def drive(manager: AbstractContextManager[Scope], steps: Steps, is_idle: bool) -
             except BaseException as error:
                 passed.append(error)
                 advance = steps.throw
+            if is_idle:
+                join_consumer(scope)
             resume(scope)
 
 
@@ -125,6 +127,9 @@ def _wrap_async_generator(function: Function, opener: Opener, name: str) -> Func
                     step = steps.asend((yield passed.pop()))
                 except BaseException as error:
                     step = steps.athrow(error)
+                    if isinstance(error, GeneratorExit):
+                        continue
+                join_consumer(scope)
 
     return timed
 

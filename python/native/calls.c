@@ -2,16 +2,24 @@
 
 #include "module.h"
 
+#include <stddef.h>
+
 enum {
     FRAME_BITS = 14,
     /* Tasks that each start the next before they end would make a path without end. */
-    MOST_ENDED_ANCESTORS = 3
+    MOST_ENDED_ANCESTORS = 3,
+    MOST_OUTLASTED_CALLS = 256
+};
+
+struct ring {
+    struct ring *next, *previous;
 };
 
 struct call {
     PyObject ob_base;
     lapwing_call recorded;
     const PyObject *frame; /* Only compared. Null once it has ended. */
+    PyObject *kept_frame;  /* A reference to it, so that no other gets its address. Or null. */
     enum frame_kind kind;
     unsigned long thread;
     struct call *same_slot;
@@ -19,8 +27,10 @@ struct call {
     struct call *parent;
     struct call *hidden; /* What the context's variable held before this. */
     struct call *pacer;  /* The decorated generator whose idle time is this call's too. */
+    struct ring paced, among_paced; /* The open blocks in generators that it paces, oldest first. */
     bool is_decorated, is_suspended;
-    int64_t idle_ns, idle_since_ns, pacer_idle_ns;
+    int64_t idle_ns, idle_since_ns, ended_ns;
+    int64_t earlier_idle_ns; /* Its own or its pacer's, from before `recorded` began. */
 };
 
 size_t calls_in_play;
@@ -137,8 +147,9 @@ static bool bequeath(struct call *call)
         return true;
     if (!find_inherited(&hidden))
         return false;
-    if (hidden == call)
-        return true;
+    for (const struct call *at = hidden; at; at = at->hidden)
+        if (at == call) /* Its own task may have resumed it. */
+            return true;
     call->hidden = hold(hidden);
     drop(earlier);
     return put_in_context(call);
@@ -196,10 +207,29 @@ static int64_t idle_ns_of(const struct call *call)
     return call->idle_ns + (call->idle_since_ns ? lapwing_now_ns() - call->idle_since_ns : 0);
 }
 
+static const struct call *idler_of(const struct call *call)
+{
+    return call->pacer && !call->is_decorated ? call->pacer : call;
+}
+
+static void join_ring(struct ring *ring, struct ring *member)
+{
+    *member = (struct ring){ring, ring->previous};
+    ring->previous = ring->previous->next = member;
+}
+
+static void leave_ring(struct ring *member)
+{
+    member->previous->next = member->next;
+    member->next->previous = member->previous;
+    *member = (struct ring){member, member};
+}
+
 static void list(struct call *call, struct owner owner, struct place place)
 {
     struct call **slot = &by_frame[slot_of(owner.frame, FRAME_BITS)];
     call->frame = owner.frame;
+    call->kept_frame = frames_keep(owner);
     call->kind = owner.kind;
     call->thread = PyThread_get_thread_ident();
     call->same_slot = *slot;
@@ -209,7 +239,11 @@ static void list(struct call *call, struct owner owner, struct place place)
     call->parent = hold(place.parent);
     if (place.running && place.running == place.parent)
         call->pacer = hold(place.running->is_decorated ? place.running : place.running->pacer);
-    call->pacer_idle_ns = call->pacer ? idle_ns_of(call->pacer) : 0;
+    call->earlier_idle_ns = idle_ns_of(idler_of(call));
+    call->paced = (struct ring){&call->paced, &call->paced};
+    call->among_paced = (struct ring){&call->among_paced, &call->among_paced};
+    if (call->pacer && call->kind != FRAME_COROUTINE)
+        join_ring(&call->pacer->paced, &call->among_paced);
 }
 
 bool calls_begin(const lapwing_name *name, struct owner owner, struct call **begun)
@@ -236,11 +270,25 @@ bool calls_begin(const lapwing_name *name, struct owner owner, struct call **beg
     return true;
 }
 
+/* A block that has outlasted its pacer has its whole time, as others do. */
+static void record_end(struct call *call)
+{
+    const struct call *idler = idler_of(call);
+    int64_t since_ns[MOST_OUTLASTED_CALLS];
+    size_t count = 0;
+    call->ended_ns = lapwing_now_ns();
+    for (const struct call *at = call->parent; at && !at->frame && count < MOST_OUTLASTED_CALLS;
+         at = at->parent)
+        since_ns[count++] = call->ended_ns - at->ended_ns;
+    lapwing_call_end_late(&call->recorded,
+                          idler->frame ? idle_ns_of(idler) - call->earlier_idle_ns : 0,
+                          count ? since_ns : NULL, count);
+}
+
 void calls_end(struct call *call)
 {
-    bool is_paced = call->pacer && !call->is_decorated;
-    lapwing_call_end(&call->recorded,
-                     is_paced ? idle_ns_of(call->pacer) - call->pacer_idle_ns : idle_ns_of(call));
+    record_end(call);
+    leave_ring(&call->among_paced);
     struct call **link = &by_frame[slot_of(call->frame, FRAME_BITS)];
     while (*link != call)
         link = &(*link)->same_slot;
@@ -251,7 +299,40 @@ void calls_end(struct call *call)
     struct call *hidden = call->hidden; /* A context may keep this call for long. */
     call->hidden = hold(first_open(hidden));
     drop(hidden);
+    Py_CLEAR(call->kept_frame);
     drop(call);
+}
+
+static bool move_under(struct call *call, const struct call *parent)
+{
+    int64_t idle_ns = idle_ns_of(idler_of(call));
+    switch_to(parent);
+    if (!lapwing_call_move(&call->recorded, idle_ns - call->earlier_idle_ns))
+        return false;
+    note_switch(true);
+    call->earlier_idle_ns = idle_ns_of(idler_of(call));
+    return true;
+}
+
+/* A consumer that the generator itself began cannot also be its parent. */
+bool calls_join_consumer(struct call *call)
+{
+    struct place place;
+    if (!find_place(&place))
+        return false;
+    if (lies_under(place.parent, call))
+        return true;
+    struct call *earlier = call->parent;
+    call->parent = hold(place.parent);
+    drop(earlier);
+    if (!move_under(call, call->parent))
+        return true;
+    for (struct ring *at = call->paced.next; at != &call->paced; at = at->next) {
+        struct call *block = (void *)((char *)at - offsetof(struct call, among_paced));
+        if (!block->is_decorated)
+            move_under(block, block->parent);
+    }
+    return true;
 }
 
 /* An async generator shares its consumer's context, and so is in that only while it has a turn. */
@@ -267,6 +348,8 @@ bool calls_suspend(struct call *call, bool is_idle)
 bool calls_resume(struct call *call)
 {
     bool has_new_turn = call->idle_since_ns || !call->is_decorated;
+    if (!call->is_decorated)
+        call->earlier_idle_ns = 0;
     call->is_decorated = true;
     call->is_suspended = false;
     switch_to(call);

@@ -20,7 +20,7 @@ bool calls_start(void);
 /* Gives a new reference, or null if the call is not recorded. */
 bool calls_begin(const lapwing_name *name, struct owner owner, struct call **begun);
 
-/* Takes the reference. It runs no Python code, and leaves any exception alone. */
+/* Takes the reference. It leaves any exception alone, and may run finalizers. */
 void calls_end(struct call *call);
 
 /* As lapwing_scope_enter, under the right call. */
@@ -33,5 +33,9 @@ bool calls_follow(void);
  * next resumption, an idle call's time does not count. */
 bool calls_suspend(struct call *call, bool is_idle);
 bool calls_resume(struct call *call);
+
+/* Before an idle call is resumed. If the running code is on another path than the last consumer, it
+ * and its open blocks go on as new calls there. */
+bool calls_join_consumer(struct call *call);
 
 #endif

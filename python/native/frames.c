@@ -20,14 +20,18 @@ static struct known_code {
     bool is_watched;
 } known[1 << CODE_BITS];
 
-static PyObject *f_back, *delegates;
+static PyObject *f_back, *delegates, *stacks;
+
+/* Even while they are suspended. A reference to one then keeps a cycle from being collected. */
+static bool frames_own_locals;
 
 bool frames_start(void)
 {
     f_back = PyUnicode_InternFromString("f_back");
-    delegates = Py_BuildValue("(ssssss)", "__enter__", "__exit__", "__aenter__", "__aexit__",
-                              "enter_context", "enter_async_context");
-    return f_back && delegates;
+    delegates = Py_BuildValue("(ssss)", "__enter__", "__exit__", "__aenter__", "__aexit__");
+    stacks = Py_BuildValue("(ss)", "enter_context", "enter_async_context");
+    frames_own_locals = strncmp(Py_GetVersion(), "3.10.", strlen("3.10.")) == 0;
+    return f_back && delegates && stacks;
 }
 
 static bool classify(PyObject *code, enum frame_kind *kind)
@@ -37,6 +41,7 @@ static bool classify(PyObject *code, enum frame_kind *kind)
     if (flags) {
         long bits = PyLong_AsLong(flags);
         *kind = PySequence_Contains(delegates, name) == 1 ? FRAME_DELEGATE
+                : PySequence_Contains(stacks, name) == 1  ? FRAME_STACK
                 : bits & COROUTINE_FLAGS                  ? FRAME_COROUTINE
                 : bits & ASYNC_GENERATOR_FLAG             ? FRAME_ASYNC_GENERATOR
                 : bits & GENERATOR_FLAG                   ? FRAME_GENERATOR
@@ -87,24 +92,64 @@ bool frames_find_caller(PyObject *frame, PyObject **caller)
     return found != NULL;
 }
 
+static bool is_delegate(enum frame_kind kind)
+{
+    return kind == FRAME_DELEGATE || kind == FRAME_STACK;
+}
+
+static bool find_next(struct owner owner, struct owner *caller)
+{
+    caller->is_loose = owner.kind != FRAME_DELEGATE;
+    return frames_find_caller(owner.frame, &caller->frame) && find_kind(caller);
+}
+
 /* A generator that a delegate runs is a context manager, whose block goes on past its yield. */
-static __attribute__((noinline)) bool skip_delegates(struct owner *owner)
+static bool skip_delegates(struct owner *owner)
 {
     while (owner->kind != FRAME_PLAIN && owner->kind != FRAME_COROUTINE) {
         struct owner caller;
-        if (!frames_find_caller(owner->frame, &caller.frame) || !find_kind(&caller))
+        if (!find_next(*owner, &caller))
             return false;
-        if (owner->kind != FRAME_DELEGATE && caller.kind != FRAME_DELEGATE)
+        if (!is_delegate(owner->kind) && !is_delegate(caller.kind))
             break;
         *owner = caller;
     }
     return true;
 }
 
+static bool skip_plain_frames(struct owner *owner)
+{
+    struct owner at = *owner;
+    while (at.frame && at.kind == FRAME_PLAIN)
+        if (!find_next(at, &at) || !skip_delegates(&at))
+            return false;
+    if (at.frame)
+        *owner = at;
+    return true;
+}
+
+static __attribute__((noinline)) bool look_outwards(struct owner *owner)
+{
+    return skip_delegates(owner) && (!owner->is_loose || skip_plain_frames(owner));
+}
+
 bool frames_find_owner(struct owner *owner)
 {
     owner->frame = (PyObject *)PyEval_GetFrame();
-    return find_kind(owner) && (owner->kind == FRAME_PLAIN || skip_delegates(owner));
+    owner->is_loose = false;
+    return find_kind(owner) && (owner->kind == FRAME_PLAIN || look_outwards(owner));
+}
+
+bool frames_find_distant_owner(struct owner *owner)
+{
+    owner->frame = (PyObject *)PyEval_GetFrame();
+    owner->is_loose = true;
+    return find_kind(owner) && skip_delegates(owner) && skip_plain_frames(owner);
+}
+
+PyObject *frames_keep(struct owner owner)
+{
+    return owner.is_loose || !frames_own_locals ? Py_NewRef(owner.frame) : NULL;
 }
 
 bool frames_watch(PyObject *frame)

@@ -12,12 +12,14 @@ enum frame_kind {
     FRAME_GENERATOR,
     FRAME_ASYNC_GENERATOR,
     FRAME_COROUTINE,
-    FRAME_DELEGATE /* Such as an __enter__ method: it opens a block for its caller. */
+    FRAME_DELEGATE, /* Such as an __enter__ method: it opens a block for its caller. */
+    FRAME_STACK     /* The same, of an ExitStack, whose blocks need not end in that caller. */
 };
 
 struct owner {
     PyObject *frame; /* Borrowed from the running stack. Null if no Python code is running. */
     enum frame_kind kind;
+    bool is_loose; /* No `with` statement of the frame holds the block, so it may return first. */
 };
 
 /* A place for an object in a table of 2^bits. */
@@ -29,8 +31,15 @@ static inline size_t slot_of(const void *object, unsigned bits)
 /* A false return has set an exception, here and in the other headers. */
 bool frames_start(void);
 
-/* Of a block that the running code opens or closes. Its kind is never FRAME_DELEGATE. */
+/* Of a block that the running code opens or closes. It is neither a delegate nor a stack. */
 bool frames_find_owner(struct owner *owner);
+
+/* The same for a block that a plain call opens or closes, and so may outlast any plain frame. That
+ * is the innermost frame that can be suspended, if there is one. */
+bool frames_find_distant_owner(struct owner *owner);
+
+/* A new reference to the owner's frame, or null if it needs none and one could leak. */
+PyObject *frames_keep(struct owner owner);
 
 /* For a frame of the running stack. The result is borrowed, and null past the outermost. */
 bool frames_find_caller(PyObject *frame, PyObject **caller);

@@ -1,4 +1,5 @@
 /* lapwing.scope, phase and counter. */
+#include "blocks.h"
 #include "calls.h"
 #include "module.h"
 #include "text.h"
@@ -8,14 +9,6 @@ enum {
     LONGEST_RECENT_NAME = 1024
 };
 
-/* One open `with`. It has a token or a call, or neither if it is not recorded. */
-struct block {
-    const PyObject *frame; /* Only compared. */
-    uint32_t token;
-    struct call *call;
-    lapwing_phase *phase;
-};
-
 /* One that is kept in a variable may be open many times over, in any threads and tasks. */
 struct scope {
     PyObject ob_base;
@@ -23,8 +16,7 @@ struct scope {
     const lapwing_name *name;
     bool has_name; /* Not before its first use, so that decorating starts no recording. */
     bool is_phase;
-    size_t open, room;
-    struct block *blocks, first;
+    struct blocks blocks;
 };
 
 static PyObject *scope_type, *openers[2];
@@ -50,8 +42,7 @@ static __attribute__((noinline)) struct scope *create(PyObject *text, bool is_ph
         return NULL;
     scope->text = Py_NewRef(text);
     scope->is_phase = is_phase;
-    scope->room = 1;
-    scope->blocks = &scope->first;
+    blocks_start(&scope->blocks);
     struct scope **slot = &recent[slot_of(text, RECENT_BITS)], *evicted = *slot;
     if (evicted && evicted->text == text) {
         scope->name = evicted->name;
@@ -67,7 +58,7 @@ static __attribute__((noinline)) struct scope *create(PyObject *text, bool is_ph
 static inline struct scope *find_spare(PyObject *text, bool is_phase)
 {
     struct scope *scope = recent[slot_of(text, RECENT_BITS)];
-    if (!scope || scope->text != text || scope->is_phase != is_phase || scope->open ||
+    if (!scope || scope->text != text || scope->is_phase != is_phase || scope->blocks.used ||
         Py_REFCNT((PyObject *)scope) > 1)
         return NULL;
     Py_INCREF((PyObject *)scope);
@@ -113,23 +104,6 @@ static void close_block(struct block block)
         lapwing_phase_end(block.phase);
 }
 
-static bool make_room(struct scope *scope)
-{
-    if (scope->open < scope->room)
-        return true;
-    struct block *blocks = PyMem_Malloc(2 * scope->room * sizeof *blocks);
-    if (!blocks) {
-        PyErr_NoMemory();
-        return false;
-    }
-    memcpy(blocks, scope->blocks, scope->open * sizeof *blocks);
-    if (scope->blocks != &scope->first)
-        PyMem_Free(scope->blocks);
-    scope->blocks = blocks;
-    scope->room *= 2;
-    return true;
-}
-
 /* Python code may run meanwhile and use this scope, so the block joins it last. */
 static __attribute__((noinline)) PyObject *enter_slowly(struct scope *scope, struct owner owner)
 {
@@ -144,11 +118,10 @@ static __attribute__((noinline)) PyObject *enter_slowly(struct scope *scope, str
         is_open = calls_enter_scope(scope->name, &block.token);
     else
         block.token = lapwing_scope_enter(scope->name);
-    if (!is_open || !make_room(scope)) {
+    if (!is_open || !blocks_add(&scope->blocks, block)) {
         close_block(block);
         return NULL;
     }
-    scope->blocks[scope->open++] = block;
     return Py_NewRef((PyObject *)scope);
 }
 
@@ -159,36 +132,42 @@ static PyObject *enter(PyObject *self, PyObject *unused)
     struct owner owner;
     if (!frames_find_owner(&owner))
         return NULL;
-    if (owner.kind != FRAME_PLAIN || calls_in_play || scope->open || scope->is_phase ||
+    if (owner.kind != FRAME_PLAIN || calls_in_play || scope->blocks.used || scope->is_phase ||
         !scope->has_name)
         return enter_slowly(scope, owner);
-    scope->open = 1;
-    *scope->blocks = (struct block){.frame = owner.frame};
+    scope->blocks.used = 1;
+    *scope->blocks.list = (struct block){.frame = owner.frame};
     Py_INCREF(self);
-    scope->blocks->token = lapwing_scope_enter(scope->name);
+    scope->blocks.list->token = lapwing_scope_enter(scope->name);
     return self;
 }
 
-/* The newest block of this frame, or else the newest of all. */
-static struct block take_block(struct scope *scope, const PyObject *frame)
+static PyObject *enter_by_hand(PyObject *self, PyObject *unused)
 {
-    size_t end = scope->open;
-    while (end && scope->blocks[end - 1].frame != frame)
-        end--;
-    end = end ? end : scope->open;
-    struct block block = scope->blocks[end - 1];
-    memmove(scope->blocks + end - 1, scope->blocks + end, (scope->open-- - end) * sizeof block);
-    return block;
+    (void)unused;
+    struct owner owner;
+    return frames_find_distant_owner(&owner) ? enter_slowly((struct scope *)self, owner) : NULL;
+}
+
+/* A `with` statement takes its methods from the type, and so does not come here. */
+static PyObject *get_attribute(PyObject *self, PyObject *name)
+{
+    static PyMethodDef by_hand = {"__enter__", enter_by_hand, METH_NOARGS, NULL};
+    if (PyUnicode_Check(name) && PyUnicode_CompareWithASCIIString(name, by_hand.ml_name) == 0)
+        return PyCFunction_NewEx(&by_hand, self, NULL);
+    return PyObject_GenericGetAttr(self, name);
 }
 
 static __attribute__((noinline)) PyObject *leave_slowly(struct scope *scope)
 {
+    struct blocks *blocks = &scope->blocks;
     struct owner owner = {0};
-    if (scope->open > 1 && !frames_find_owner(&owner))
+    if (blocks->used > 1 && (!frames_find_owner(&owner) || (!blocks_find(blocks, owner.frame) &&
+                                                            !frames_find_distant_owner(&owner))))
         return NULL;
-    if (!scope->open)
+    if (!blocks->used)
         return PyErr_Format(PyExc_RuntimeError, "the scope %R is not open", scope->text);
-    close_block(take_block(scope, owner.frame));
+    close_block(blocks_take(blocks, blocks_find(blocks, owner.frame)));
     return calls_follow() ? Py_NewRef(Py_None) : NULL;
 }
 
@@ -196,10 +175,10 @@ static PyObject *leave(PyObject *self, PyObject *const *arguments, Py_ssize_t co
 {
     (void)arguments, (void)count;
     struct scope *scope = (struct scope *)self;
-    if (calls_in_play || scope->open != 1 || scope->is_phase)
+    if (calls_in_play || scope->blocks.used != 1 || scope->is_phase)
         return leave_slowly(scope);
-    lapwing_scope_exit(scope->blocks->token);
-    scope->open = 0;
+    lapwing_scope_exit(scope->blocks.list->token);
+    scope->blocks.used = 0;
     return Py_NewRef(Py_None);
 }
 
@@ -229,10 +208,9 @@ static PyObject *describe(PyObject *self)
 static void free_scope(PyObject *self)
 {
     struct scope *scope = (struct scope *)self;
-    while (scope->open)
-        close_block(scope->blocks[--scope->open]);
-    if (scope->blocks != &scope->first)
-        PyMem_Free(scope->blocks);
+    while (scope->blocks.used)
+        close_block(blocks_take(&scope->blocks, NULL));
+    blocks_free(&scope->blocks);
     Py_DECREF(scope->text);
     PyObject_Free(self);
     Py_DECREF(scope_type);
@@ -242,8 +220,9 @@ static void free_scope(PyObject *self)
 static struct call *call_of(PyObject *object)
 {
     const struct scope *scope = (struct scope *)object;
-    return Py_IS_TYPE(object, (PyTypeObject *)scope_type) && scope->open ? scope->blocks->call
-                                                                         : NULL;
+    return Py_IS_TYPE(object, (PyTypeObject *)scope_type) && scope->blocks.used
+               ? scope->blocks.list->call
+               : NULL;
 }
 
 static PyObject *suspend(PyObject *module, PyObject *arguments)
@@ -260,6 +239,12 @@ static PyObject *resume(PyObject *module, PyObject *scope)
 {
     (void)module;
     return !call_of(scope) || calls_resume(call_of(scope)) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *join_consumer(PyObject *module, PyObject *scope)
+{
+    (void)module;
+    return !call_of(scope) || calls_join_consumer(call_of(scope)) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *set_counter(PyObject *module, PyObject *arguments)
@@ -280,6 +265,7 @@ static PyObject *set_counter(PyObject *module, PyObject *arguments)
 PyMethodDef scope_functions[] = {
     {"suspend", suspend, METH_VARARGS, NULL},
     {"resume", resume, METH_O, NULL},
+    {"join_consumer", join_consumer, METH_O, NULL},
     {"counter", set_counter, METH_VARARGS,
      "counter(name, value, /)\n--\n\nRecords the current value of a quantity."},
     {0}};
@@ -298,6 +284,7 @@ bool scopes_start(PyObject *module)
                                     {0}};
     static PyType_Slot slots[] = {{Py_tp_doc, "What lapwing.scope and lapwing.phase return."},
                                   {Py_tp_methods, methods},
+                                  {Py_tp_getattro, get_attribute},
                                   {Py_tp_call, call_scope},
                                   {Py_tp_repr, describe},
                                   {Py_tp_dealloc, free_scope},

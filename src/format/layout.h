@@ -102,12 +102,13 @@ enum lw_node_kind {
     LW_NODE_LAP,
     LW_NODE_TIMER, /* A scope whose stat is a node of its own. */
     LW_NODE_COUNTER,
-    LW_NODE_SET,        /* The parent of a named set's stats. The global set's is the root. */
-    LW_NODE_DURATIONS,  /* A stat in nanoseconds. */
-    LW_NODE_VALUES,     /* A stat of doubles. */
-    LW_NODE_INSTANT,    /* Only labels have this kind. */
-    LW_NODE_RANGE,      /* A scope of an adapter, which may overlap its neighbours. */
-    LW_NODE_DEVICE_WORK /* A kernel, copy or fill. Only labels have this kind. */
+    LW_NODE_SET,         /* The parent of a named set's stats. The global set's is the root. */
+    LW_NODE_DURATIONS,   /* A stat in nanoseconds. */
+    LW_NODE_VALUES,      /* A stat of doubles. */
+    LW_NODE_INSTANT,     /* Only labels have this kind. */
+    LW_NODE_RANGE,       /* A scope of an adapter, which may overlap its neighbours. */
+    LW_NODE_DEVICE_WORK, /* A kernel, copy or fill. Only labels have this kind. */
+    LW_NODE_OVERRUN /* The ticks for which calls inside its parent went on after that had ended. */
 };
 
 #define LW_KEY_MARK (1ULL << 63)

@@ -3,6 +3,7 @@
 
 #include "record/jumps.h"
 #include "record/name.h"
+#include "record/overrun.h"
 #include "record/recorder.h"
 #include "record/scope.h"
 #include "record/tally.h"
@@ -198,8 +199,8 @@ static uint64_t less_idle(uint64_t ticks, int64_t idle_ns)
     return ticks > idle ? ticks - idle : 0;
 }
 
-static struct lw_link *count(struct lw_link *cursor, struct lw_node *node, uint64_t start,
-                             uint64_t length, int64_t idle_ns)
+static struct lw_link *count_call(struct lw_link *cursor, struct lw_node *node, uint64_t start,
+                                  uint64_t length, int64_t idle_ns)
 {
     if (is_in_call(node, start))
         cursor = step_out(cursor);
@@ -210,7 +211,8 @@ static struct lw_link *count(struct lw_link *cursor, struct lw_node *node, uint6
     return cursor;
 }
 
-void lapwing_call_end(lapwing_call *call, int64_t idle_ns)
+void lapwing_call_end_late(lapwing_call *call, int64_t idle_ns, const int64_t *since_ns,
+                           size_t count)
 {
     struct call ended = unpack(call);
     if (!ended.node)
@@ -221,9 +223,34 @@ void lapwing_call_end(lapwing_call *call, int64_t idle_ns)
     if (!cursor)
         return;
     struct lw_node *node = find_node(&ended, true);
+    uint64_t length = lw_jumps_elapsed(ended.start, now);
     if (node)
-        cursor = count(cursor, node, ended.start, lw_jumps_elapsed(ended.start, now), idle_ns);
+        cursor = count_call(cursor, node, ended.start, length, idle_ns);
     else
         lw_store_count(LW_INCIDENT_NO_ROOM);
+    if (node && idle_ns <= 0)
+        lw_overrun_add(node, ended.start, length, since_ns, count);
     lw_move(cursor);
+}
+
+void lapwing_call_end(lapwing_call *call, int64_t idle_ns)
+{
+    lapwing_call_end_late(call, idle_ns, NULL, 0);
+}
+
+bool lapwing_call_move(lapwing_call *call, int64_t idle_ns)
+{
+    struct call moved = unpack(call);
+    struct lw_link *cursor = moved.node ? lw_scope_admit() : NULL;
+    if (!cursor)
+        return false;
+    const struct lw_node *node = lw_scope_find_child(cursor, lw_name_key(moved.name, LW_NODE_RANGE),
+                                                     lw_name_text(moved.name));
+    bool is_elsewhere = node && lw_node_tail(node)->path != moved.path;
+    lw_move(cursor);
+    if (is_elsewhere) {
+        lapwing_call_end(call, idle_ns);
+        lapwing_call_begin(call, moved.name);
+    }
+    return is_elsewhere;
 }

@@ -46,12 +46,13 @@ class Run:
         self.counts = {path: each["count"] for path, each in self.scopes.items()}
         self.warnings = [each["code"] for each in report["warnings"]]
 
-    def check(self, counts):
-        """The tree is exactly this, with nothing left open and no warning."""
+    def check(self, counts, outlasted=()):
+        """The tree is exactly this, with nothing left open and no warning. Only the `outlasted`
+        may be raised."""
         __tracebackhide__ = True
         assert self.counts == counts
         assert [path for path, each in self.scopes.items() if each["open"]] == []
-        assert [path for path, each in self.scopes.items() if each["stretched_ns"]] == []
+        assert {path for path, each in self.scopes.items() if each["stretched_ns"]} <= {*outlasted}
         assert self.warnings == []
 
 

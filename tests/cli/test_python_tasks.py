@@ -78,9 +78,20 @@ def test_each_call_has_the_time_between_its_own_ends(python):
         "async with generated_async():",
         "with Wrapped():",
         "with contextlib.ExitStack() as stack:\n                stack.enter_context(shared)",
+        "with Deep():",
+        "with contextlib.ExitStack() as stack:\n                push_onto(stack)",
         "with lapwing.phase('task'):",
     ],
-    ids=["shared", "contextmanager", "asynccontextmanager", "class", "ExitStack", "phase"],
+    ids=[
+        "shared",
+        "contextmanager",
+        "asynccontextmanager",
+        "class",
+        "ExitStack",
+        "deep",
+        "helper",
+        "phase",
+    ],
 )
 def test_other_ways_to_open_a_block_in_a_task(python, opener):
     run = python(f"""
@@ -103,6 +114,22 @@ def test_other_ways_to_open_a_block_in_a_task(python, opener):
 
             def __exit__(self, *exception):
                 shared.__exit__(*exception)
+
+        class Deep:
+            def start(self):
+                shared.__enter__()
+
+            def stop(self):
+                shared.__exit__(None, None, None)
+
+            def __enter__(self):
+                self.start()
+
+            def __exit__(self, *exception):
+                self.stop()
+
+        def push_onto(stack):
+            stack.enter_context(shared)
 
         async def work(seconds):
             {opener}
@@ -202,7 +229,8 @@ def test_generators_that_take_turns(python):
         {f"loop/{name}": 1 for name in ("a", "b", "decorated", "decorated/source")}
         | {f"loop/{name}/make": 3 for name in ("a", "b", "decorated", "decorated/source")}
         | {"first": 1, "first/early": 1, "first/early/make": 3}
-        | {"loop": 1, "loop/use": 3, "loop/use/rest": 3}
+        | {"loop": 1, "loop/use": 3, "loop/use/rest": 3},
+        outlasted=["first"],
     )
 
 
@@ -400,6 +428,187 @@ def test_a_task_that_starts_after_its_creators_block_has_ended_is_outside_it(pyt
     """).check({"outer": 1, "outer/inner": 1, "outer/later": 1, "thread": 1})
 
 
+def assert_whole(run, path, least_ns):
+    __tracebackhide__ = True
+    assert run.scopes[path]["total_ns"] > least_ns
+
+
+@pytest.mark.parametrize("ends", [True, False], ids=["ended", "open"])
+def test_a_task_that_outlasts_its_parents_keeps_its_time(python, ends):
+    run = python(f"""
+        import os
+
+        async def background(go):
+            with scope("background"):
+                await go.wait()
+                with scope("resize"):
+                    time.sleep(0.2)
+                if not {ends}:
+                    os._exit(0)
+
+        async def main():
+            with scope("request"), scope("handler"):
+                task = asyncio.create_task(background(go := asyncio.Event()))
+                await asyncio.sleep(0)
+            go.set()
+            await task
+
+        asyncio.run(main())
+    """)
+    assert_whole(run, "request/handler/background/resize", 190 * MS)
+    assert run.scopes["request/handler/background/resize"]["shared_ns"] < MS
+
+
+def test_a_generators_block_that_outlasts_its_parents_keeps_its_time(python):
+    run = python("""
+        def steps():
+            with scope("steps"):
+                yield
+                with scope("make"):
+                    time.sleep(0.2)
+
+        with scope("outer"), scope("first"):
+            next(early := steps())
+        with scope("loop"):
+            next(early, None)
+    """)
+    assert_whole(run, "outer/first/steps/make", 190 * MS)
+    assert run.scopes["outer/first/steps/make"]["shared_ns"] < MS
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_decorated_generator_is_inside_each_consumer(python, is_async):
+    keyword, advance = ("async ", "await anext") if is_async else ("", "next")
+    run = python(f"""
+        @scope("source")
+        def source():
+            while True:
+                yield
+
+        @scope("loader")
+        {keyword}def loader():
+            with scope("epoch"), scope("file"):
+                for _ in source():
+                    time.sleep(0.05)
+                    native("read")
+                    yield
+
+        async def main():
+            batches = loader()
+            with scope("warmup"):
+                {advance}(batches)
+            for _ in range(4):
+                with scope("step"):
+                    {advance}(batches)
+                    leaf("use")
+            {"await batches.aclose()" if is_async else "batches.close()"}
+
+        asyncio.run(main())
+    """)
+    below = ["loader", "loader/epoch", "loader/epoch/file", "loader/epoch/file/source"]
+    run.check(
+        {f"{consumer}/{path}": 1 for consumer in ("warmup", "step") for path in below}
+        | {"warmup": 1, "warmup/loader/epoch/file/read": 1}
+        | {"step": 4, "step/use": 4, "step/loader/epoch/file/read": 4}
+    )
+    assert_whole(run, "warmup/loader/epoch/file", 45 * MS)
+    assert_whole(run, "step/loader/epoch/file", 180 * MS)
+
+
+def test_a_generator_that_its_own_task_resumes_stays_in_place(python):
+    python("""
+        async def consume():
+            with scope("consume"):
+                await anext(steps, None)
+
+        @scope("steps")
+        async def generate():
+            yield asyncio.create_task(consume())
+            leaf("last")
+
+        async def main():
+            await (await anext(steps))
+
+        steps = generate()
+        asyncio.run(main())
+    """).check({"steps": 1, "steps/consume": 1, "steps/consume/last": 1}, outlasted=["steps"])
+
+
+@pytest.mark.parametrize("opener", ["stack.enter_context(session)", "session.__enter__()"])
+def test_a_block_that_outlasts_its_frame_holds_no_other_task(python, opener):
+    python(f"""
+        session = scope("session")
+
+        async def connect(stack, is_session):
+            if is_session:
+                {opener}
+            else:
+                leaf("unrelated")
+
+        async def client(done):
+            with contextlib.ExitStack() as stack:
+                await connect(stack, True)
+                await done.wait()
+                leaf("query")
+                if "stack" not in "{opener}":
+                    stack.push(session)
+
+        async def other(done):
+            for _ in range(5):
+                await connect(None, False)
+            done.set()
+
+        async def main():
+            await asyncio.gather(client(done := asyncio.Event()), other(done))
+
+        asyncio.run(main())
+    """).check({"session": 1, "session/query": 1, "unrelated": 5})
+
+
+def test_an_abandoned_generator_that_refers_to_itself_is_collected(python):
+    python("""
+        import gc
+
+        def steps(holder):
+            with scope("steps"):
+                yield
+
+        holder = []
+        holder.append(steps(holder))
+        next(holder[0])
+        del holder
+        gc.collect()
+        assert [each["count"] for each in lapwing.report().scopes] == [1]
+    """).check({"steps": 1})
+
+
+def test_tasks_that_share_a_scope_may_leave_in_any_order(python):
+    python("""
+        import random
+
+        shared = scope("shared")
+
+        async def work(name):
+            for _ in range(20):
+                with scope(name), shared, shared:
+                    for _ in range(random.randrange(9)):
+                        await asyncio.sleep(0)
+                    leaf(name)
+
+        async def main():
+            await asyncio.gather(*map(work, "ab" * 100))
+
+        random.seed(1)
+        asyncio.run(main())
+    """).check(
+        {
+            name + path: 2000
+            for name in "ab"
+            for path in ("", "/shared", "/shared/shared", f"/shared/shared/{name}")
+        }
+    )
+
+
 @pytest.mark.parametrize("kept", ["0", "100"])
 @pytest.mark.parametrize("decorated", [False, True])
 def test_a_generator_that_moves_between_threads(python, decorated, kept):
@@ -427,6 +636,8 @@ def test_a_generator_that_moves_between_threads(python, decorated, kept):
     ).check(
         {"first": 1, "first/steps": 1, "first/steps/step": 3, "first/after": 1}
         | {"later": 3, "later/after": 3}
+        | ({"first/steps/step": 1, "later/steps": 1, "later/steps/step": 2} if decorated else {}),
+        outlasted=[] if decorated else ["first"],
     )
 
 

@@ -59,6 +59,7 @@ static void with_recording_off_each_takes_null(void)
     assert_null(lapwing_phase_begin(name));
     assert_false(lapwing_call_begin(&call, name));
     lapwing_call_switch(&call);
+    assert_false(lapwing_call_move(&call, 0));
     lapwing_call_end(&call, 0);
     lapwing_scope_exit(0);
     lapwing_phase_end(NULL);
@@ -178,6 +179,77 @@ static void a_call_may_end_around_a_scope(void)
     capture();
     assert_tree("call:3 call/inner:6 call/next:1 next:2");
     assert_warnings("");
+}
+
+static void time_after_a_parents_end_is_not_cut(void)
+{
+    uint32_t loop = enter("loop");
+    lapwing_call request = begin("request");
+    spend(500);
+    lapwing_call handler = begin("handler");
+    lapwing_call task = begin("task");
+    spend(10);
+    lapwing_call_end(&handler, 0);
+    spend(20);
+    lapwing_call_end(&request, 0);
+    leaf("resize", 4000);
+    capture();
+    assert_int_equal(scope("loop/request/handler/task/resize").total_ns, 4000);
+    lapwing_call_end_late(&task, 0, (int64_t[]){4020, 4000}, 2);
+    lapwing_scope_exit(loop);
+    capture();
+    assert_int_equal(scope("loop/request/handler/task/resize").total_ns, 4000);
+    assert_int_equal(scope("loop/request/handler/task").total_ns, 4030);
+    assert_int_equal(scope("loop/request").self_ns, 500);
+    assert_int_equal(scope("loop").total_ns, 4530);
+    assert_warnings("");
+}
+
+static void only_what_overlapped_in_the_parent_is_lowered(void)
+{
+    uint32_t outer = enter("outer"), inner = enter("inner");
+    lapwing_call first = begin("call");
+    lapwing_call_switch(NULL);
+    lapwing_call second = begin("call");
+    lapwing_call_switch(NULL);
+    spend(100);
+    lapwing_scope_exit(inner);
+    lapwing_scope_exit(outer);
+    leaf("later", 1000);
+    lapwing_call_end(&first, 0);
+    lapwing_call_end(&second, 0);
+    capture();
+    assert_tree("outer:1 outer/inner:1 outer/inner/call:2 later:1");
+    assert_int_equal(scope("outer/inner/call").total_ns, 2100);
+    assert_int_equal(scope("later").total_ns, 1000);
+    lapwing_reset();
+    leaf("outer", 5);
+    capture();
+    assert_int_equal(scope("outer").total_ns, 5);
+}
+
+static void a_call_moves_only_to_another_path(void)
+{
+    uint32_t token = enter("warmup");
+    lapwing_call call = begin("loader");
+    spend(7);
+    lapwing_call_switch(NULL);
+    lapwing_scope_exit(token);
+    for (int i = 0; i < 3; i++) {
+        token = enter("step");
+        spend(1);
+        assert_int_equal(lapwing_call_move(&call, 1), i == 0);
+        lapwing_call_switch(&call);
+        spend(100);
+        lapwing_call_switch(NULL);
+        lapwing_scope_exit(token);
+    }
+    lapwing_call_end(&call, 2);
+    capture();
+    assert_tree("warmup:1 warmup/loader:1 step:3 step/loader:1");
+    assert_int_equal(scope("warmup").total_ns, 7);
+    assert_int_equal(scope("step/loader").total_ns, 300);
+    assert_int_equal(scope("step").total_ns, 303);
 }
 
 static lapwing_call moved;
@@ -361,6 +433,9 @@ int main(void)
         BOTH_CLOCKS_TEST(calls_that_take_turns_keep_their_times_and_parents),
         BOTH_CLOCKS_TEST(other_scopes_may_end_while_the_thread_is_in_a_call),
         BOTH_CLOCKS_TEST(a_call_may_end_around_a_scope),
+        FAKE_CLOCK_TEST(time_after_a_parents_end_is_not_cut),
+        FAKE_CLOCK_TEST(only_what_overlapped_in_the_parent_is_lowered),
+        FAKE_CLOCK_TEST(a_call_moves_only_to_another_path),
         BOTH_CLOCKS_TEST(a_call_may_move_between_threads),
         BOTH_CLOCKS_TEST(a_call_may_outlive_its_threads_tree),
         REAL_CLOCK_TEST(a_call_belongs_to_the_process_that_began_it),

@@ -45,6 +45,11 @@ static double unended_ns_of(const struct lw_thread_path *path)
     return whole(path->left_ns) + open_ns_of(path);
 }
 
+static double known_ns_of(const struct lw_thread_path *path)
+{
+    return whole(path->timed_ns) + unended_ns_of(path);
+}
+
 /* The timed calls may have missed every call that had children. The other calls still took time. */
 static double childless_ns(const struct lw_thread_path *path)
 {
@@ -58,20 +63,26 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
 {
     for (size_t i = count; i-- > 0;) {
         const struct lw_thread_path *path = &paths[i];
-        double known_ns = whole(path->timed_ns) + unended_ns_of(path);
-        items[i] = (struct lw_nested){
-            .parent = path->parent,
-            .is_whole = !path->untimed && !path->is_partial && !path->was_reset_alone,
-            .measured = path->is_concurrent ? 0 : known_ns,
-            .shareable = path->is_concurrent ? known_ns : 0,
-            .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
-            .own = childless_ns(path)};
+        /* A reset may have taken the children that overran. */
+        double known_ns = known_ns_of(path) + fmin(whole(path->overrun_ns), path->child_ns);
+        bool is_outlasted = path->holds_suspended && !path->is_open && !path->is_suspended;
+        items[i] =
+            (struct lw_nested){.parent = path->parent,
+                               .is_whole = !path->untimed && !path->is_partial &&
+                                           !path->was_reset_alone && !is_outlasted,
+                               .measured = path->is_concurrent ? 0 : known_ns,
+                               .shareable = path->is_concurrent ? known_ns : 0,
+                               .guessed = whole(whole(path->ended_ns) - whole(path->timed_ns)),
+                               .own = childless_ns(path)};
         if (path->scope == LW_NO_INDEX)
             items[i].measured = whole(life_ns * (double)path->calls);
         if (path->parent != LW_NO_INDEX) {
             paths[path->parent].children++;
             paths[path->parent].child_calls += path->calls + path->is_open;
             paths[path->parent].child_open_ns += open_ns_of(path);
+            paths[path->parent].child_ns += known_ns;
+            paths[path->parent].holds_suspended |=
+                paths[path->parent].scope != LW_NO_INDEX && (path->is_suspended || is_outlasted);
         }
     }
 }
@@ -95,7 +106,7 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
                   const struct lw_nested *item, bool has_room, struct lw_stat_reader *stats)
 {
     double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
-    double extra_ns = item->total - item->measured - item->shareable;
+    double extra_ns = item->total - known_ns_of(path);
     bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;
     if (extra_ns < 0) {
         double shared_ns = fmin(-extra_ns, ended_ns); /* The rest lowers open time, a bound. */

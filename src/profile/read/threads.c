@@ -230,6 +230,7 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
     path.was_reset_alone = LW_LOAD(node->reset_alone);
     path.is_concurrent = placed.is_concurrent;
+    path.is_suspended = lw_node_is_concurrent(node) && (tally->unended || path.is_open);
     path.side = placed.side;
     path.parent = parent.path;
     path.scope = placed.scope;
@@ -374,6 +375,8 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
         row = read_counter(reader, node, &tally, &summary, name);
     else if (node->kind == LW_NODE_SET)
         placed.set = name;
+    else if (node->kind == LW_NODE_OVERRUN && parent.path != LW_NO_INDEX)
+        reader->paths[parent.path].overrun_ns += summary.total * reader->file->ns_per_tick;
     placed.path_hash = lw_path_of(parent.path_hash, LW_LOAD(node->key));
     if (placed.scope != LW_NO_INDEX)
         placed.first = note_scope_calls(reader, placed, node, &tally, &summary, parent);

@@ -61,7 +61,9 @@ static void binding_calls(void)
     lapwing_call call;
     if (lapwing_call_begin(&call, interned))
         lapwing_call_switch(&call);
+    lapwing_call_move(&call, 0);
     lapwing_call_end(&call, 0);
+    lapwing_call_end_late(&call, 0, NULL, 0);
     lapwing_phase_end(phase);
     lapwing_counter_set(interned, 1);
     lapwing_fact_set("key", "value");
