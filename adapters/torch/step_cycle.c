@@ -66,6 +66,13 @@ bool step_cycle_note_end(struct step_cycle *cycle, uint64_t actor, const struct 
     return true;
 }
 
+void step_cycle_restart(struct step_cycle *cycle, const struct step_clock *now)
+{
+    cycle->began = *now;
+    cycle->actor_count = 0;
+    cycle->first_may_grow = false;
+}
+
 void step_cycle_skip_evaluation(struct step_cycle *cycle, const struct step_clock *ended,
                                 uint64_t passes)
 {

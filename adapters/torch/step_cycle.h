@@ -29,6 +29,9 @@ struct step_cycle {
 /* Returns whether a step ended with it. */
 bool step_cycle_note_end(struct step_cycle *cycle, uint64_t actor, const struct step_clock *now);
 
+/* Forgets the step in progress. */
+void step_cycle_restart(struct step_cycle *cycle, const struct step_clock *now);
+
 /* Takes the time until `ended` out of the step in progress. */
 void step_cycle_skip_evaluation(struct step_cycle *cycle, const struct step_clock *ended,
                                 uint64_t passes);

@@ -101,25 +101,6 @@ enum lw_step_part steps_enter_loader(void)
     return steps_enter(LW_STEP_DATA);
 }
 
-static bool was_evaluated(const struct steps_thread *thread, uint64_t model)
-{
-    for (size_t i = 0; i < STEPS_EVALUATED_MODELS; i++)
-        if (thread->evaluation.models[i] == model)
-            return true;
-    return false;
-}
-
-/* An evaluated model that now trains was being validated. One that never does, such as a teacher,
- * is part of the step. */
-static void begin_training(struct steps_thread *thread, uint64_t model)
-{
-    if (!thread->has_trained && was_evaluated(thread, model))
-        for (enum lw_step_end end = LW_STEP_ENDS_WITH_BACKWARD; end < LW_STEP_ENDS; end++)
-            step_cycle_skip_evaluation(&thread->cycles[end], &thread->evaluation.ended,
-                                       thread->evaluation.passes);
-    thread->has_trained = true;
-}
-
 enum lw_step_part steps_enter_module(uint64_t model, struct steps_pass pass)
 {
     struct steps_thread *thread = &steps_thread;
@@ -129,8 +110,7 @@ enum lw_step_part steps_enter_module(uint64_t model, struct steps_pass pass)
     thread->model = model;
     thread->pass = pass;
     thread->has_run_model = thread->has_run_module = true;
-    if (pass.has_gradients)
-        begin_training(thread, model);
+    thread->has_trained |= pass.has_gradients;
     return LW_STEP_FORWARD;
 }
 
@@ -154,32 +134,49 @@ enum lw_step_part steps_enter_region(uint64_t identity, bool has_gradients)
     return part;
 }
 
-static void note_evaluation(struct steps_thread *thread, uint64_t model)
+static bool has_training_steps(const struct steps_thread *thread)
 {
-    if (!was_evaluated(thread, model))
-        thread->evaluation.models[thread->evaluation.passes % STEPS_EVALUATED_MODELS] = model;
-    thread->evaluation.passes++;
-    thread->evaluation.ended = thread->clock;
+    return thread->cycles[LW_STEP_ENDS_WITH_BACKWARD].steps ||
+           thread->cycles[LW_STEP_ENDS_WITH_OPTIMIZER].steps;
 }
 
-static bool has_later_kind(const struct steps_thread *thread, enum lw_step_end end)
+/* Passes that the last step had too, as a teacher's or an agent's, are part of the step. */
+static void note_evaluation(struct steps_thread *thread)
 {
-    while (++end < LW_STEP_ENDS)
-        if (thread->cycles[end].steps)
-            return true;
-    return false;
+    uint64_t usual = has_training_steps(thread) ? 2 * thread->evaluation.earlier_passes : 1;
+    if (++thread->evaluation.passes <= usual || thread->has_trained)
+        return;
+    for (enum lw_step_end end = LW_STEP_ENDS_WITH_BACKWARD; end < LW_STEP_ENDS; end++)
+        step_cycle_skip_evaluation(&thread->cycles[end], &thread->clock,
+                                   thread->evaluation.passes - thread->evaluation.set_apart);
+    thread->evaluation.set_apart = thread->evaluation.passes;
+}
+
+/* Inference goes on being followed between steps of training, since it may take most of the run. */
+static bool is_followed(const struct steps_thread *thread, enum lw_step_end end)
+{
+    if (end == LW_STEP_ENDS_WITH_FORWARD)
+        return !thread->has_trained || !has_training_steps(thread);
+    return end == LW_STEP_ENDS_WITH_OPTIMIZER || !thread->cycles[LW_STEP_ENDS_WITH_OPTIMIZER].steps;
+}
+
+static void begin_training_step(struct steps_thread *thread)
+{
+    if (thread->has_trained) /* A first step ends with its backward pass, and again after. */
+        thread->evaluation.earlier_passes = thread->evaluation.passes;
+    thread->has_trained = false;
+    thread->is_in_loss = thread->awaits_backward = !thread->has_run_module;
+    thread->evaluation.passes = thread->evaluation.set_apart = 0;
+    step_cycle_restart(&thread->cycles[LW_STEP_ENDS_WITH_FORWARD], &thread->clock);
 }
 
 static void note_end(struct steps_thread *thread, enum lw_step_end end, uint64_t actor)
 {
     thread->compiled.ended[end] = thread->compiled.is_in_pass;
-    if (thread->part != LW_STEP_OTHER || has_later_kind(thread, end) ||
-        !step_cycle_note_end(&thread->cycles[end], actor, &thread->clock) ||
-        end == LW_STEP_ENDS_WITH_FORWARD)
-        return;
-    thread->has_trained = false;
-    thread->is_in_loss = thread->awaits_backward = !thread->has_run_module;
-    memset(&thread->evaluation, 0, sizeof thread->evaluation);
+    if (thread->part == LW_STEP_OTHER && is_followed(thread, end) &&
+        step_cycle_note_end(&thread->cycles[end], actor, &thread->clock) &&
+        end != LW_STEP_ENDS_WITH_FORWARD)
+        begin_training_step(thread);
 }
 
 static void end_pass(struct steps_thread *thread)
@@ -189,7 +186,7 @@ static void end_pass(struct steps_thread *thread)
     thread->awaits_backward |= thread->pass.has_gradients;
     thread->is_in_loss = thread->awaits_backward && thread->part == LW_STEP_OTHER;
     if (thread->pass.is_evaluation)
-        note_evaluation(thread, model);
+        note_evaluation(thread);
     thread->compiled.is_in_pass = false;
     for (enum lw_step_end end = LW_STEP_ENDS_WITH_OPTIMIZER; end > LW_STEP_ENDS_WITH_FORWARD; end--)
         if (thread->compiled.ended[end])

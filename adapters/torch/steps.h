@@ -6,10 +6,6 @@
 
 #define STEPS_COMPILER LW_STEP_PARTS
 
-enum {
-    STEPS_EVALUATED_MODELS = 8
-};
-
 /* Only steps.c changes it. */
 extern _Thread_local struct steps_thread {
     bool is_in_loss; /* No part is open, and a pass of a model awaits its backward pass. */
@@ -17,9 +13,8 @@ extern _Thread_local struct steps_thread {
     bool awaits_optimizer; /* A backward pass has run since an optimizer's step last began. */
     bool has_begun;
     bool has_run_model;
-    bool has_run_module; /* If not, the model is plain operators, and all of it counts as its loss.
-                          */
-    bool has_trained;    /* In this step. */
+    bool has_run_module;    /* If not, all of the model counts as its loss. */
+    bool has_trained;       /* In this step. */
     enum lw_step_part part; /* Where its time is going. */
     uint32_t depths[STEPS_COMPILER + 1];
     struct {
@@ -33,9 +28,9 @@ extern _Thread_local struct steps_thread {
         bool has_gradients, is_evaluation;
     } pass;
     struct {
-        uint64_t models[STEPS_EVALUATED_MODELS], passes;
-        struct step_clock ended;
-    } evaluation; /* Since the last step. */
+        uint64_t passes, set_apart; /* Since the last step. */
+        uint64_t earlier_passes;    /* In that step. */
+    } evaluation;
     struct step_cycle cycles[LW_STEP_ENDS];
 } steps_thread __attribute__((visibility("hidden")));
 

@@ -12,6 +12,8 @@ void saved_read_training(struct saved_reader *reader)
         SAVED_MEMBER("long_steps_ns", lw_training, stall_ns, SAVED_OR_ZERO),
         SAVED_MEMBER("evaluations", lw_training, evaluations, 0),
         SAVED_MEMBER("evaluation_ns", lw_training, evaluation_ns, SAVED_OR_ZERO),
+        SAVED_MEMBER("evaluation_rank", lw_training, evaluation_rank, 0),
+        SAVED_MEMBER("unhindered_rank", lw_training, unhindered_rank, 0),
         SAVED_MEMBER("rss_growth_bytes", lw_training, rss_growth, SAVED_SIGNED),
         SAVED_MEMBER("memory_grows", lw_training, memory_grows, 0)};
     const struct json_value *row = saved_object(reader, reader->report, "training");

@@ -21,8 +21,10 @@ struct lw_training {
     enum lw_step_part stall_part; /* Which took the most of them. */
     uint64_t evaluations;         /* Passes of the model between steps. */
     double evaluation_ns;
-    double rss_growth; /* For each step, in the later half of the run. */
-    bool memory_grows; /* That is steady, and too much to be noise. */
+    int64_t evaluation_rank; /* The only one of several that evaluated, or -1. */
+    int64_t unhindered_rank; /* One that waited for far less of its time than any other, or -1. */
+    double rss_growth;       /* For each step, in the later half of the run. */
+    bool memory_grows;       /* That is steady, and too much to be noise. */
 };
 
 /* As reports and JSON name them. */

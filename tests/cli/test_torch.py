@@ -95,8 +95,8 @@ def test_forked_and_spawned_workers_are_recorded(run):
 
 def test_validation_is_between_steps(run):
     found = run("validated")
-    assert (found.training["steps"], found.training["evaluations"]) == (15, 8)
-    assert "Evaluation between steps took" in found.headline
+    assert (found.training["steps"], found.training["evaluations"]) == (15, 12)
+    assert " on evaluation." in found.headline
 
 
 def test_two_optimizers_of_one_class_make_one_step(run):
@@ -118,6 +118,10 @@ def test_modules_keep_their_names_through_copies_changes_and_errors(run):
     assert found.calls["failed/Failing"] == 3
     assert found.calls["moved"] == found.calls["last/aten::neg"] == 1
     assert (found.report["open_stacks"], found.warnings) == ([], {})
+
+
+def test_a_module_has_no_more_frames_than_before(run):
+    assert "UserWarning: deep\n  Recursive()(230)\n" in run("deep").err
 
 
 def test_compiled_models_stay_whole(run):

@@ -136,6 +136,19 @@ class Failing(nn.Module):
         raise ValueError(x)
 
 
+class Recursive(nn.Module):
+    def forward(self, depth):
+        if depth:
+            self(depth - 1)
+        else:
+            warnings.warn("deep", stacklevel=3 * 230 + 4)
+
+
+def deep():
+    """It warns about this line, by counting three frames for each module."""
+    Recursive()(230)
+
+
 def modules():
     x, model = torch.ones(1, 8), Net()
     with torch.profiler.record_function("copies"):

@@ -168,9 +168,47 @@ static void validation_is_in_no_step(void)
         for (int i = 0; i < 5; i++)
             train(MODEL, OPTIMIZER, 1);
     }
+    evaluate(OTHER_MODEL, 4); /* An average of the weights, after the last step. */
     const struct lw_training *found = training(15, 11, 11);
-    assert_int_equal(found->evaluations, 8);
-    assert_int_equal(llround(found->evaluation_ns), 56 * MILLISECOND);
+    assert_int_equal(found->evaluations, 9);
+    assert_int_equal(llround(found->evaluation_ns), 60 * MILLISECOND);
+}
+
+static void labelling_each_batch_is_part_of_the_step(void)
+{
+    for (int i = 0; i < 6; i++) {
+        wait_for_data(88);
+        evaluate(MODEL, 2);
+        train(MODEL, OPTIMIZER, 0);
+    }
+    const struct lw_training *found = training(6, 100, 100);
+    assert_share(found, LW_STEP_DATA, 0.88);
+    assert_int_equal(found->evaluations, 0);
+}
+
+static void infer_from_slow_data(void)
+{
+    for (int i = 0; i < 30; i++) {
+        wait_for_data(49);
+        evaluate(MODEL, 1);
+    }
+}
+
+static void one_gradient_does_not_make_inference_training(void)
+{
+    infer_from_slow_data();
+    forward(MODEL, 1);
+    backward(1);
+    assert_int_equal(capture()->training.ends_with, LW_STEP_ENDS_WITH_FORWARD);
+    assert_near(profile()->training.p50_ns, 50 * MILLISECOND, 0.02);
+}
+
+static void long_inference_after_a_little_training_leads(void)
+{
+    for (int i = 0; i < 5; i++)
+        train(MODEL, OPTIMIZER, 0);
+    infer_from_slow_data();
+    assert_share(training(31, 3, 50), LW_STEP_DATA, 0.98);
 }
 
 static void a_teacher_is_part_of_the_step(void)
@@ -236,6 +274,31 @@ static void a_wait_for_workers_every_few_steps_is_steady(void)
     assert_share(found, LW_STEP_DATA, 0.9);
 }
 
+static void run_rank(void)
+{
+    bool is_late = strcmp(getenv("RANK"), "1") == 0;
+    for (int i = 0; i < 6; i++) {
+        spend_in(steps_enter(is_late ? LW_STEP_DATA : LW_STEP_COMMUNICATION), 90);
+        train(MODEL, OPTIMIZER, 0);
+    }
+    if (!is_late)
+        evaluate(MODEL, 7);
+}
+
+static void ranks_are_pooled_and_odd_ones_named(void)
+{
+    set_setting("WORLD_SIZE", "2");
+    for (const char *const *rank = (const char *const[]){"0", "1", NULL}; *rank; rank++) {
+        set_setting("RANK", *rank);
+        record_program(run_rank);
+    }
+    const struct lw_training *found = &profile()->training;
+    assert_int_equal(found->steps, 6);
+    assert_share(found, LW_STEP_COMMUNICATION, 0.45);
+    assert_int_equal(found->unhindered_rank, 1);
+    assert_int_equal(found->evaluation_rank, 0);
+}
+
 static void train_and_keep(int steps, int keeping_steps, int flags)
 {
     for (int i = 0; i < steps; i++) {
@@ -285,12 +348,16 @@ int main(void)
         FAKE_CLOCK_TEST(passes_inside_the_optimizer_are_not_its_time),
         FAKE_CLOCK_TEST(a_wait_in_backward_is_communication),
         FAKE_CLOCK_TEST(validation_is_in_no_step),
+        FAKE_CLOCK_TEST(labelling_each_batch_is_part_of_the_step),
+        FAKE_CLOCK_TEST(one_gradient_does_not_make_inference_training),
+        FAKE_CLOCK_TEST(long_inference_after_a_little_training_leads),
         FAKE_CLOCK_TEST(a_teacher_is_part_of_the_step),
         FAKE_CLOCK_TEST(inference_has_a_step_for_each_turn_of_its_models),
         FAKE_CLOCK_TEST(threads_that_run_one_model_share_their_steps),
         FAKE_CLOCK_TEST(reading_the_data_beforehand_is_in_no_step),
         FAKE_CLOCK_TEST(a_rare_long_step_is_set_apart),
         FAKE_CLOCK_TEST(a_wait_for_workers_every_few_steps_is_steady),
+        FAKE_CLOCK_TEST(ranks_are_pooled_and_odd_ones_named),
         FAKE_CLOCK_TEST(a_leak_is_measured_after_its_readings_are_thinned),
         FAKE_CLOCK_TEST(a_leak_of_shared_memory_counts),
         FAKE_CLOCK_TEST(growth_that_stops_is_no_leak),

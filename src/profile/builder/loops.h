@@ -7,10 +7,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A process's main loop. Its record is sound, and has a step. */
+/* A process's main loop of one kind. Its record is sound, and has a step. */
 struct lw_loop {
     uint32_t process;
-    double busy_ns; /* In the parts that PyTorch ran, and in the first step. */
+    double parts_ns[LW_STEP_PARTS], later_ns; /* Without the first step. */
     struct lw_steps_record record;
 };
 
@@ -20,12 +20,26 @@ struct lw_loops {
     size_t count;
 };
 
-/* Training matters more than the inference beside it, and then the loop that works the most. */
+/* Whether inference is what the program does, with only a little training or a gradient beside it.
+ */
+static inline bool lw_loop_dwarfs(const struct lw_loop *inference, const struct lw_loop *training)
+{
+    bool has_optimizer = training->record.ends_with == LW_STEP_ENDS_WITH_OPTIMIZER;
+    double first_ns = has_optimizer ? (double)training->record.first_ns : 0;
+    return inference->record.ends_with == LW_STEP_ENDS_WITH_FORWARD &&
+           inference->record.steps > training->record.steps &&
+           inference->later_ns > 10 * (first_ns + training->later_ns);
+}
+
+/* Otherwise training matters more, and of two loops of a kind the one that works the most. */
 static inline bool lw_loop_outranks(const struct lw_loop *loop, const struct lw_loop *other)
 {
-    if (loop->record.ends_with != other->record.ends_with)
-        return loop->record.ends_with > other->record.ends_with;
-    return loop->busy_ns > other->busy_ns;
+    if (loop->record.ends_with > other->record.ends_with)
+        return !lw_loop_dwarfs(other, loop);
+    if (loop->record.ends_with < other->record.ends_with)
+        return lw_loop_dwarfs(loop, other);
+    return loop->later_ns - loop->parts_ns[LW_STEP_OTHER] >
+           other->later_ns - other->parts_ns[LW_STEP_OTHER];
 }
 
 #endif

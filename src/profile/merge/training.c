@@ -12,6 +12,7 @@ enum {
 };
 
 #define LEAST_RISING_SHARE 0.85
+#define LEAST_WAITING_GAP 0.6
 
 /* The later steps of all the ranks. */
 struct pool {
@@ -25,14 +26,18 @@ static double run_of(const struct lw_builder *builder, const struct lw_loop *loo
     return builder->process_notes[loop->process].repeat_started_ns;
 }
 
+/* Training comes first, so that inference is weighed against the best of it. */
 static const struct lw_loop *find_lead(const struct lw_builder *builder)
 {
-    const struct lw_loop *lead = builder->loops.list;
-    for (const struct lw_loop *loop = lead; loop < builder->loops.list + builder->loops.count;
-         loop++) {
-        double later = run_of(builder, loop) - run_of(builder, lead);
-        if (later > 0 || (!(later < 0) && lw_loop_outranks(loop, lead)))
-            lead = loop;
+    const struct lw_loop *lead = NULL;
+    for (size_t end = LW_STEP_ENDS; end-- > 0;) {
+        for (size_t i = 0; i < builder->loops.count; i++) {
+            const struct lw_loop *loop = &builder->loops.list[i];
+            double later = lead ? run_of(builder, loop) - run_of(builder, lead) : 1;
+            if (loop->record.ends_with == end &&
+                (later > 0 || (!(later < 0) && lw_loop_outranks(loop, lead))))
+                lead = loop;
+        }
     }
     return lead;
 }
@@ -105,6 +110,27 @@ static void add_loop(struct lw_training *training, struct pool *pool,
     }
     add_times(pool, record);
     add_growth(training, record);
+}
+
+/* Ranks that are unlike the others. */
+struct odd_ranks {
+    size_t evaluators;
+    int64_t evaluator, least_waiter;
+    double least_waiting, next_waiting; /* The two smallest shares of communication. */
+};
+
+static void add_rank(struct odd_ranks *odd, const struct lw_loop *loop, int64_t rank)
+{
+    if (loop->record.evaluations) {
+        odd->evaluators++;
+        odd->evaluator = rank;
+    }
+    double waiting = loop->parts_ns[LW_STEP_COMMUNICATION] / fmax(loop->later_ns, 1);
+    odd->next_waiting = fmin(odd->next_waiting, fmax(waiting, odd->least_waiting));
+    if (waiting < odd->least_waiting) {
+        odd->least_waiting = waiting;
+        odd->least_waiter = rank;
+    }
 }
 
 static uint32_t median_bucket(const struct pool *pool)
@@ -185,17 +211,25 @@ static void warn_of_no_operators(struct lw_builder *builder)
 
 void lw_finish_training(struct lw_builder *builder)
 {
-    if (!builder->loops.count) {
+    const struct lw_loop *lead = find_lead(builder);
+    if (!lead) {
         warn_of_no_operators(builder);
         return;
     }
-    const struct lw_loop *lead = find_lead(builder);
     struct lw_training *training = &builder->profile->training;
     *training = (struct lw_training){.ends_with = (enum lw_step_end)lead->record.ends_with,
                                      .rss_growth = NAN};
     struct pool pool = {.min_ns = INFINITY};
-    for (size_t i = 0; i < builder->loops.count; i++)
-        if (is_same_loop(builder, &builder->loops.list[i], lead))
-            add_loop(training, &pool, &builder->loops.list[i].record);
+    struct odd_ranks odd = {.least_waiting = INFINITY, .next_waiting = INFINITY};
+    for (size_t i = 0; i < builder->loops.count; i++) {
+        const struct lw_loop *loop = &builder->loops.list[i];
+        if (!is_same_loop(builder, loop, lead))
+            continue;
+        add_loop(training, &pool, &loop->record);
+        add_rank(&odd, loop, builder->profile->processes[loop->process].rank);
+    }
     summarise(training, &pool);
+    training->evaluation_rank = pool.loops > 1 && odd.evaluators == 1 ? odd.evaluator : -1;
+    bool stands_out = pool.loops > 1 && odd.next_waiting - odd.least_waiting > LEAST_WAITING_GAP;
+    training->unhindered_rank = stands_out ? odd.least_waiter : -1;
 }

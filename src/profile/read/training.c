@@ -18,13 +18,27 @@ static bool is_sound(const struct lw_steps_record *record)
     return sound;
 }
 
-static double busy_ns(const struct lw_steps_record *record)
+static void add_up(struct lw_loop *loop)
 {
-    double ns = (double)record->first_ns;
-    for (size_t page = 0; page < LW_STEP_PAGES; page++)
-        for (size_t part = 0; part < LW_STEP_OTHER; part++)
-            ns += (double)record->parts_ns[page][part];
-    return ns;
+    for (size_t part = 0; part < LW_STEP_PARTS; part++) {
+        for (size_t page = 0; page < LW_STEP_PAGES; page++)
+            loop->parts_ns[part] += (double)loop->record.parts_ns[page][part];
+        loop->later_ns += loop->parts_ns[part];
+    }
+}
+
+/* The newest loop takes the place of its process's lesser one of the same kind, or is dropped. */
+static void keep_best_of_kind(struct lw_loops *loops)
+{
+    const struct lw_loop *newest = &loops->list[loops->count - 1];
+    for (size_t i = loops->count - 1; i-- > 0 && loops->list[i].process == newest->process;) {
+        if (loops->list[i].record.ends_with != newest->record.ends_with)
+            continue;
+        if (lw_loop_outranks(newest, &loops->list[i]))
+            loops->list[i] = *newest;
+        loops->count--;
+        return;
+    }
 }
 
 bool lw_read_steps(struct lw_builder *builder, const void *payload, size_t bytes)
@@ -35,15 +49,13 @@ bool lw_read_steps(struct lw_builder *builder, const void *payload, size_t bytes
     struct lw_loop *loop = LW_BUILDER_PUSH(builder, loops->list, loops->count);
     if (!loop)
         return true;
-    loop->process = builder->process;
+    *loop = (struct lw_loop){.process = builder->process};
     lw_copy_words(&loop->record, payload, sizeof loop->record);
-    loop->busy_ns = busy_ns(&loop->record);
-    bool sound = is_sound(&loop->record), is_kept = sound && loop->record.steps > 0;
-    if (is_kept && loops->count > 1 && loop[-1].process == loop->process) {
-        if (lw_loop_outranks(loop, &loop[-1]))
-            loop[-1] = *loop;
-        is_kept = false;
-    }
-    loops->count -= !is_kept;
+    add_up(loop);
+    bool sound = is_sound(&loop->record);
+    if (!sound || !loop->record.steps)
+        loops->count--;
+    else
+        keep_best_of_kind(loops);
     return sound;
 }

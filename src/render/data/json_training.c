@@ -33,6 +33,8 @@ void lw_json_put_training(struct object *top, const struct lw_json_report *repor
                    training->stalls ? lw_step_part_names[training->stall_part] : NULL);
     lw_json_unsigned(member(&object, "evaluations"), training->evaluations);
     lw_json_rounded(member(&object, "evaluation_ns"), training->evaluation_ns);
+    put_if(&object, "evaluation_rank", training->evaluation_rank >= 0, training->evaluation_rank);
+    put_if(&object, "unhindered_rank", training->unhindered_rank >= 0, training->unhindered_rank);
     put_real(&object, "rss_growth_bytes", training->rss_growth, "it needs at least 9 steps");
     lw_json_bool(member(&object, "memory_grows"), training->memory_grows);
     end_object(&object);

@@ -2,6 +2,7 @@
  */
 #include "render/sections/sections.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Beyond this factor the median alone would mislead. */
@@ -39,7 +40,7 @@ static void print_split(struct lw_page *page, const double *shares)
     }
 }
 
-static void print_steady_step(struct lw_report *report, bool has_straggler)
+static void print_steady_step(struct lw_report *report, bool ranks_differ)
 {
     const struct lw_training *training = &report->profile->training;
     struct lw_page *page = &report->page;
@@ -52,7 +53,7 @@ static void print_steady_step(struct lw_report *report, bool has_straggler)
     }
     /* The CPU's split says nothing of what a GPU was waiting for. */
     bool is_of_launches = lw_profile_has_warning(report->profile, "launch_times");
-    if (has_straggler)
+    if (ranks_differ)
         lw_page_words(page, "on the average rank:");
     else
         lw_page_words(page, is_of_launches ? "used a GPU:" : diagnosis(training->shares));
@@ -86,10 +87,20 @@ static void print_set_apart(struct lw_page *page, const struct lw_training *trai
                           : lw_step_part_names[training->stall_part]);
     }
     if (training->evaluations) {
-        lw_page_words(page, "Evaluation between steps took");
-        lw_page_termf(page, "%s.", lw_units_time(training->evaluation_ns).text);
+        if (training->evaluation_rank >= 0)
+            lw_page_termf(page, "Rank %" PRId64 " alone spent", training->evaluation_rank);
+        else
+            lw_page_words(page, "Apart from the steps, it spent");
+        lw_page_termf(page, "%s on evaluation.", lw_units_time(training->evaluation_ns).text);
     }
     lw_page_end_line(page);
+}
+
+static void print_unhindered_rank(struct lw_page *page, const struct lw_training *training)
+{
+    lw_page_termf(page, "Rank %" PRId64, training->unhindered_rank);
+    lw_page_words(page, "waited far less than the others, but was not late in enough rounds to be "
+                        "named a straggler.");
 }
 
 void lw_print_training(struct lw_report *report, bool has_straggler)
@@ -104,7 +115,10 @@ void lw_print_training(struct lw_report *report, bool has_straggler)
         lw_page_term(page, lw_units_bytes(training->rss_growth).text);
         lw_page_words(page, "with each step.");
     }
-    print_steady_step(report, has_straggler);
+    bool is_uneven = !has_straggler && training->unhindered_rank >= 0;
+    if (is_uneven)
+        print_unhindered_rank(page, training);
+    print_steady_step(report, has_straggler || is_uneven);
     lw_page_put(page, ".");
     lw_page_end_line(page);
     if (!isnan(training->p50_ns))

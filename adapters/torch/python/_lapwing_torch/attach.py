@@ -26,11 +26,11 @@ def _hook(torch: Any) -> str | None:
         return fault.decode()
     after_import("torch._dynamo.eval_frame", lambda it: _try(compiler.hide_wrappers, it))
     after_import("torch._dynamo.convert_frame", lambda it: _try(compiler.watch, it))
-    modules.watch(torch)
     loop.watch(torch)
     collectives.watch(torch)
     after_import("torch._dynamo.eval_frame", lambda it: _try(collectives.hide_renamed, it))
     torch.cuda._lazy_call(lambda: native.warn("launch_times", _LAUNCH_TIMES))
+    modules.watch(torch)
     return None
 
 

@@ -7,16 +7,20 @@ from . import module_names, native
 
 
 def watch(torch: Any) -> None:
-    original = torch.nn.Module._call_impl
+    """Takes the place of Module.__call__, and does not wrap it. One more frame for each module would
+    bring the recursion limit nearer, and send warnings to the wrong line."""
+    if torch.nn.Module.__call__.__code__.co_names != ("_compiled_call_impl", "_call_impl"):
+        raise RuntimeError("the call of a module has changed")
     is_compiling = torch.compiler.is_compiling
     known, learn = module_names.known, module_names.learn
     enter_inner, enter_outer = native.enter_inner_module, native.enter_outer_module
     leave = native.leave
 
     # The compiler knows this function by its name.
-    def _call_impl(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+    def _wrapped_call_impl(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        call = self._call_impl if self._compiled_call_impl is None else self._compiled_call_impl
         if is_compiling():
-            return original(self, *args, **kwargs)
+            return call(*args, **kwargs)
         entry = known.get(id(self)) or learn(self, torch)
         try:
             if not enter_inner(entry.name):
@@ -24,7 +28,7 @@ def watch(torch: Any) -> None:
                 is_evaluation = not has_gradients and not getattr(self, "training", True)
                 model = id(self) if entry.is_model else 0
                 enter_outer(entry.name, model, has_gradients, is_evaluation)
-            return original(self, *args, **kwargs)
+            return call(*args, **kwargs)
         finally:
             leave()
 
@@ -33,4 +37,4 @@ def watch(torch: Any) -> None:
             module_names.note_holder(holder, child)
 
     torch.nn.modules.module.register_module_module_registration_hook(note_holder)
-    torch.nn.Module._call_impl = _call_impl
+    torch.nn.Module.__call__ = torch.nn.Module._wrapped_call_impl = _wrapped_call_impl
