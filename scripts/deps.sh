@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python wheel-tools onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -292,6 +292,8 @@ part_wheel-tools() {
     pip_part wheel-tools 'the tools that make a wheel' 'build auditwheel patchelf pip' \
         --target "$deps/wheel-tools"
 }
+
+part_gevent() { pip_part gevent gevent gevent --target "$deps/gevent"; }
 
 # Models. Each is renamed into place, so a file that exists is whole.
 

@@ -250,7 +250,7 @@ bool calls_begin(const lapwing_name *name, struct owner owner, struct call **beg
 {
     struct place place;
     struct call *call = (struct call *)PyType_GenericAlloc((PyTypeObject *)call_type, 0);
-    if (!call || !frames_watch(owner.frame) || !find_place(&place)) {
+    if (!call || (owner.kind != FRAME_GREEN && !frames_watch(owner.frame)) || !find_place(&place)) {
         drop(call);
         return false;
     }

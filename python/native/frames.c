@@ -20,7 +20,7 @@ static struct known_code {
     bool is_watched;
 } known[1 << CODE_BITS];
 
-static PyObject *f_back, *delegates, *stacks;
+static PyObject *f_back, *parent_name, *delegates, *stacks, *get_greenlet;
 
 /* Even while they are suspended. A reference to one then keeps a cycle from being collected. */
 static bool frames_own_locals;
@@ -28,10 +28,23 @@ static bool frames_own_locals;
 bool frames_start(void)
 {
     f_back = PyUnicode_InternFromString("f_back");
+    parent_name = PyUnicode_InternFromString("parent");
     delegates = Py_BuildValue("(ssss)", "__enter__", "__exit__", "__aenter__", "__aexit__");
     stacks = Py_BuildValue("(ss)", "enter_context", "enter_async_context");
     frames_own_locals = strncmp(Py_GetVersion(), "3.10.", strlen("3.10.")) == 0;
-    return f_back && delegates && stacks;
+    return f_back && parent_name && delegates && stacks;
+}
+
+/* Others import greenlet too, and need not pay for it. */
+static enum frame_kind kind_of_plain_code(void)
+{
+    PyObject *modules = PyImport_GetModuleDict();
+    bool has_scheduler =
+        PyDict_GetItemString(modules, "gevent") || PyDict_GetItemString(modules, "eventlet");
+    PyObject *greenlet = has_scheduler ? PyDict_GetItemString(modules, "greenlet") : NULL;
+    if (greenlet && !get_greenlet && PyObject_HasAttrString(greenlet, "getcurrent"))
+        get_greenlet = PyObject_GetAttrString(greenlet, "getcurrent");
+    return get_greenlet ? FRAME_GREEN : FRAME_PLAIN;
 }
 
 static bool classify(PyObject *code, enum frame_kind *kind)
@@ -45,7 +58,7 @@ static bool classify(PyObject *code, enum frame_kind *kind)
                 : bits & COROUTINE_FLAGS                  ? FRAME_COROUTINE
                 : bits & ASYNC_GENERATOR_FLAG             ? FRAME_ASYNC_GENERATOR
                 : bits & GENERATOR_FLAG                   ? FRAME_GENERATOR
-                                                          : FRAME_PLAIN;
+                                                          : kind_of_plain_code();
     }
     Py_XDECREF(name);
     Py_XDECREF(flags);
@@ -92,6 +105,11 @@ bool frames_find_caller(PyObject *frame, PyObject **caller)
     return found != NULL;
 }
 
+static bool is_plain(enum frame_kind kind)
+{
+    return kind == FRAME_PLAIN || kind == FRAME_GREEN;
+}
+
 static bool is_delegate(enum frame_kind kind)
 {
     return kind == FRAME_DELEGATE || kind == FRAME_STACK;
@@ -106,7 +124,7 @@ static bool find_next(struct owner owner, struct owner *caller)
 /* A generator that a delegate runs is a context manager, whose block goes on past its yield. */
 static bool skip_delegates(struct owner *owner)
 {
-    while (owner->kind != FRAME_PLAIN && owner->kind != FRAME_COROUTINE) {
+    while (!is_plain(owner->kind) && owner->kind != FRAME_COROUTINE) {
         struct owner caller;
         if (!find_next(*owner, &caller))
             return false;
@@ -117,12 +135,35 @@ static bool skip_delegates(struct owner *owner)
     return true;
 }
 
-static bool skip_plain_frames(struct owner *owner)
+static bool find_if_spawned(bool *is_spawned)
 {
+    PyObject *current = PyObject_CallNoArgs(get_greenlet);
+    PyObject *parent = current ? PyObject_GetAttr(current, parent_name) : NULL;
+    *is_spawned = parent != Py_None;
+    Py_XDECREF(current);
+    Py_XDECREF(parent);
+    return parent != NULL;
+}
+
+/* The blocks of a thread's first greenlet stay plain, and so hold those of the ones it waits for.
+ */
+static bool skip_plain_frames(struct owner *owner, bool is_distant)
+{
+    bool is_spawned = false;
+    if (!is_plain(owner->kind))
+        return true;
+    if (get_greenlet && !find_if_spawned(&is_spawned))
+        return false;
+    owner->kind = FRAME_PLAIN;
+    if (!is_distant && !is_spawned)
+        return true;
     struct owner at = *owner;
-    while (at.frame && at.kind == FRAME_PLAIN)
+    while (at.frame && is_plain(at.kind)) {
+        if (is_spawned)
+            *owner = (struct owner){at.frame, FRAME_GREEN, false};
         if (!find_next(at, &at) || !skip_delegates(&at))
             return false;
+    }
     if (at.frame)
         *owner = at;
     return true;
@@ -130,7 +171,7 @@ static bool skip_plain_frames(struct owner *owner)
 
 static __attribute__((noinline)) bool look_outwards(struct owner *owner)
 {
-    return skip_delegates(owner) && (!owner->is_loose || skip_plain_frames(owner));
+    return skip_delegates(owner) && skip_plain_frames(owner, owner->is_loose);
 }
 
 bool frames_find_owner(struct owner *owner)
@@ -144,7 +185,7 @@ bool frames_find_distant_owner(struct owner *owner)
 {
     owner->frame = (PyObject *)PyEval_GetFrame();
     owner->is_loose = true;
-    return find_kind(owner) && skip_delegates(owner) && skip_plain_frames(owner);
+    return find_kind(owner) && skip_delegates(owner) && skip_plain_frames(owner, true);
 }
 
 PyObject *frames_keep(struct owner owner)

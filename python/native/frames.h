@@ -9,6 +9,7 @@
 
 enum frame_kind {
     FRAME_PLAIN,
+    FRAME_GREEN, /* A plain one in a program whose greenlets take turns. */
     FRAME_GENERATOR,
     FRAME_ASYNC_GENERATOR,
     FRAME_COROUTINE,
@@ -31,7 +32,8 @@ static inline size_t slot_of(const void *object, unsigned bits)
 /* A false return has set an exception, here and in the other headers. */
 bool frames_start(void);
 
-/* Of a block that the running code opens or closes. It is neither a delegate nor a stack. */
+/* Of a block that the running code opens or closes. It is neither a delegate nor a stack. A
+ * greenlet can be suspended anywhere, so its outermost frame stands for its plain ones. */
 bool frames_find_owner(struct owner *owner);
 
 /* The same for a block that a plain call opens or closes, and so may outlast any plain frame. That

@@ -2,10 +2,11 @@
 
 import json
 import subprocess
+import sys
 from collections import Counter
 
 import pytest
-from python_programs import python, with_interpreter  # noqa: F401
+from python_programs import ROOT, python, with_interpreter  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -639,6 +640,42 @@ def test_a_generator_that_moves_between_threads(python, decorated, kept):
         | ({"first/steps/step": 1, "later/steps": 1, "later/steps/step": 2} if decorated else {}),
         outlasted=[] if decorated else ["first"],
     )
+
+
+def test_greenlets_keep_their_parents(with_interpreter, require):
+    require((ROOT / ".deps/gevent/.complete").exists(), "make deps ONLY=gevent")
+    run = with_interpreter(sys.executable)(f"""
+        sys.path.append({str(ROOT / ".deps/gevent")!r})
+        import gevent
+
+        shared = scope("db")
+
+        @scope("render")
+        def render():
+            gevent.sleep(0)
+            leaf("row")
+
+        @scope("rows")
+        def rows():
+            for _ in range(2):
+                yield render()
+
+        def request(name, seconds):
+            with scope(name), contextlib.ExitStack() as stack:
+                with shared:
+                    gevent.sleep(seconds)
+                stack.enter_context(scope("reply"))
+                list(rows())
+
+        with scope("serve"):
+            jobs = [gevent.spawn(request, "ab"[i % 2], 0.05 + i / 1000) for i in range(20)]
+            gevent.joinall(jobs, raise_error=True)
+            leaf("done")
+    """)
+    below = {"": 10, "/db": 10, "/reply": 10, "/reply/rows": 10}
+    below |= {"/reply/rows/render": 20, "/reply/rows/render/row": 20}
+    counts = {f"serve/{name}{path}": count for name in "ab" for path, count in below.items()}
+    run.check(counts | {"serve": 1, "serve/done": 1})
 
 
 NATIVE_IN_TASKS = """
