@@ -63,7 +63,8 @@ static void binding_calls(void)
         lapwing_call_switch(&call);
     lapwing_call_move(&call, 0);
     lapwing_call_end(&call, 0);
-    lapwing_call_end_late(&call, 0, NULL, 0);
+    const int64_t since_ns = 1;
+    lapwing_call_end_late(&call, 0, &since_ns, 1);
     lapwing_phase_end(phase);
     lapwing_counter_set(interned, 1);
     lapwing_fact_set("key", "value");
