@@ -20,7 +20,7 @@ static void append(struct blocks *blocks, struct block block)
 {
     if (blocks->used) {
         size_t *slot = slot_for(blocks, block.frame);
-        block.same_slot = *slot;
+        block.same_slot = *slot & INT32_MAX;
         *slot = blocks->used;
     }
     blocks->list[blocks->used++] = block;
@@ -72,10 +72,13 @@ struct block blocks_take(struct blocks *blocks, struct block *found)
     size_t at = found ? (size_t)(found - blocks->list) : blocks->used - 1;
     struct block block = blocks->list[at];
     if (at) {
-        size_t *link = slot_for(blocks, block.frame);
-        while (*link != at)
-            link = &blocks->list[*link].same_slot;
-        *link = block.same_slot;
+        size_t *slot = slot_for(blocks, block.frame), newer = *slot;
+        while (newer != at && blocks->list[newer].same_slot != at)
+            newer = blocks->list[newer].same_slot;
+        if (newer == at)
+            *slot = block.same_slot;
+        else
+            blocks->list[newer].same_slot = block.same_slot;
     }
     blocks->list[at].is_taken = true;
     while (blocks->used && blocks->list[blocks->used - 1].is_taken)

@@ -8,10 +8,10 @@
 struct block {
     const PyObject *frame; /* Only compared. */
     uint32_t token;
-    bool is_taken;
+    uint32_t same_slot : 31; /* The next older one, or 0. */
+    uint32_t is_taken : 1;
     struct call *call;
     lapwing_phase *phase;
-    size_t same_slot; /* The next older one, or 0. */
 };
 
 /* The last of the `used` is never a taken one. The first is in no slot, so a caller may add it to

@@ -171,13 +171,13 @@ static bool skip_plain_frames(struct owner *owner, bool is_distant)
 
 static __attribute__((noinline)) bool look_outwards(struct owner *owner)
 {
+    owner->is_loose = false;
     return skip_delegates(owner) && skip_plain_frames(owner, owner->is_loose);
 }
 
 bool frames_find_owner(struct owner *owner)
 {
     owner->frame = (PyObject *)PyEval_GetFrame();
-    owner->is_loose = false;
     return find_kind(owner) && (owner->kind == FRAME_PLAIN || look_outwards(owner));
 }
 

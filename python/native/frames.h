@@ -20,7 +20,8 @@ enum frame_kind {
 struct owner {
     PyObject *frame; /* Borrowed from the running stack. Null if no Python code is running. */
     enum frame_kind kind;
-    bool is_loose; /* No `with` statement of the frame holds the block, so it may return first. */
+    /* No `with` statement of the frame holds the block, so it may return first. Unset if plain. */
+    bool is_loose;
 };
 
 /* A place for an object in a table of 2^bits. */
