@@ -81,7 +81,7 @@ void lw_add_to_scope(struct lw_builder *builder, uint32_t scope, enum lw_side si
     struct lw_scope_notes *notes = &builder->scope_notes[scope];
     if (notes->sides && !(notes->sides & 1U << side) && !builder->skips_sides)
         split(builder, scope);
-    notes->sides |= 1U << side;
+    notes->sides |= (uint8_t)(1U << side);
     add(builder, &builder->profile->scopes[scope], &notes->inside_open_ns, more);
     if (!notes->parts_plus_one)
         return;
