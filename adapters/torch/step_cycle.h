@@ -3,11 +3,8 @@
 #ifndef LW_TORCH_STEP_CYCLE_H
 #define LW_TORCH_STEP_CYCLE_H
 
+#include "actors.h"
 #include "step_log.h"
-
-enum {
-    STEP_CYCLE_ACTORS = 256 /* A model whose `forward` is called by name has one for each layer. */
-};
 
 /* A moment, and where a thread's time had gone until then. */
 struct step_clock {
@@ -20,9 +17,13 @@ struct step_cycle {
     uint64_t steps;
     uint64_t closer; /* The actor whose end is a step's. */
     /* Those that have ended in this step, and the latest end among them. */
-    uint64_t actors[STEP_CYCLE_ACTORS], actor_count, latest_actor;
+    struct actors actors;
+    uint64_t latest_actor;
     struct step_clock began, latest;
-    bool first_may_grow; /* No actor has yet had a second turn. */
+    bool first_may_grow;   /* No actor has yet had a second turn. */
+    bool has_skipped;      /* In this step. */
+    int64_t kept_other_ns; /* What other code had taken of this step by then. */
+    int64_t skipped_in_first_ns;
     struct step_log *log;
 };
 
@@ -32,8 +33,11 @@ bool step_cycle_note_end(struct step_cycle *cycle, uint64_t actor, const struct 
 /* Forgets the step in progress. */
 void step_cycle_restart(struct step_cycle *cycle, const struct step_clock *now);
 
-/* Takes the time until `ended` out of the step in progress. */
-void step_cycle_skip_evaluation(struct step_cycle *cycle, const struct step_clock *ended,
-                                uint64_t passes);
+/* Takes the time until `ended` out of the step in progress. What other code took before the step's
+ * first such pass, as to save a checkpoint, stays in it. */
+void step_cycle_skip_evaluation(struct step_cycle *cycle, const struct step_clock *ended);
+
+/* Gives the first step back what was taken out of it. */
+void step_cycle_restore_first(struct step_cycle *cycle);
 
 #endif

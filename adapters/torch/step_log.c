@@ -102,12 +102,12 @@ void step_log_add(struct step_log *log, int64_t began_ns, int64_t ended_ns,
     lapwing_stat_add_interval(log->stat, began_ns, ended_ns);
 }
 
-void step_log_add_evaluation(struct step_log *log, uint64_t passes, int64_t ns)
+void step_log_add_evaluation(struct step_log *log, int64_t ns)
 {
     if (!log)
         return;
     pthread_mutex_lock(&mutex);
-    LW_ADD(log->record->evaluations, passes);
+    LW_ADD(log->record->evaluations, 1);
     LW_ADD(log->record->evaluation_ns, ns);
     pthread_mutex_unlock(&mutex);
 }

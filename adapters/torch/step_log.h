@@ -15,7 +15,7 @@ struct step_log *step_log_find(enum lw_step_end ends_with, uint64_t actor, bool 
 void step_log_grow_first(struct step_log *log, int64_t more_ns);
 void step_log_add(struct step_log *log, int64_t began_ns, int64_t ended_ns,
                   const int64_t parts_ns[static LW_STEP_PARTS]);
-void step_log_add_evaluation(struct step_log *log, uint64_t passes, int64_t ns);
+void step_log_add_evaluation(struct step_log *log, int64_t ns);
 
 /* In a forked child. */
 void step_log_forget(void);

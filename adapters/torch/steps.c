@@ -140,16 +140,42 @@ static bool has_training_steps(const struct steps_thread *thread)
            thread->cycles[LW_STEP_ENDS_WITH_OPTIMIZER].steps;
 }
 
-/* Passes that the last step had too, as a teacher's or an agent's, are part of the step. */
-static void note_evaluation(struct steps_thread *thread)
+static void restore_first_step(struct steps_thread *thread)
 {
-    uint64_t usual = has_training_steps(thread) ? 2 * thread->evaluation.earlier_passes : 1;
-    if (++thread->evaluation.passes <= usual || thread->has_trained)
-        return;
+    thread->evaluation.first_model = 0;
     for (enum lw_step_end end = LW_STEP_ENDS_WITH_BACKWARD; end < LW_STEP_ENDS; end++)
-        step_cycle_skip_evaluation(&thread->cycles[end], &thread->clock,
-                                   thread->evaluation.passes - thread->evaluation.set_apart);
-    thread->evaluation.set_apart = thread->evaluation.passes;
+        step_cycle_restore_first(&thread->cycles[end]);
+}
+
+/* A model that the last step evaluated too, as a teacher or an agent, is part of the step. Before
+ * the first, one that runs twice is set apart until the second step shows that it is such a one. */
+static void note_evaluation(struct steps_thread *thread, uint64_t model)
+{
+    bool is_repeated = actors_have(&thread->evaluation.models, model);
+    if (!is_repeated)
+        actors_add(&thread->evaluation.models, model);
+    bool is_usual = has_training_steps(thread)
+                        ? actors_have(&thread->evaluation.earlier_models, model) ||
+                              actors_are_full(&thread->evaluation.earlier_models)
+                        : !is_repeated;
+    if (is_usual && model == thread->evaluation.first_model)
+        restore_first_step(thread);
+    if (is_usual || thread->has_trained)
+        return;
+    if (!has_training_steps(thread))
+        thread->evaluation.first_model = model;
+    for (enum lw_step_end end = LW_STEP_ENDS_WITH_BACKWARD; end < LW_STEP_ENDS; end++)
+        step_cycle_skip_evaluation(&thread->cycles[end], &thread->clock);
+}
+
+static void age_evaluation(struct steps_thread *thread)
+{
+    struct actors *models = &thread->evaluation.models,
+                  *earlier = &thread->evaluation.earlier_models;
+    if (!actors_have(models, thread->evaluation.first_model))
+        thread->evaluation.first_model = 0;
+    earlier->count = models->count;
+    memcpy(earlier->list, models->list, models->count * sizeof *models->list);
 }
 
 /* Inference goes on being followed between steps of training, since it may take most of the run. */
@@ -163,10 +189,10 @@ static bool is_followed(const struct steps_thread *thread, enum lw_step_end end)
 static void begin_training_step(struct steps_thread *thread)
 {
     if (thread->has_trained) /* A first step ends with its backward pass, and again after. */
-        thread->evaluation.earlier_passes = thread->evaluation.passes;
+        age_evaluation(thread);
     thread->has_trained = false;
     thread->is_in_loss = thread->awaits_backward = !thread->has_run_module;
-    thread->evaluation.passes = thread->evaluation.set_apart = 0;
+    thread->evaluation.models.count = 0;
     step_cycle_restart(&thread->cycles[LW_STEP_ENDS_WITH_FORWARD], &thread->clock);
 }
 
@@ -186,7 +212,7 @@ static void end_pass(struct steps_thread *thread)
     thread->awaits_backward |= thread->pass.has_gradients;
     thread->is_in_loss = thread->awaits_backward && thread->part == LW_STEP_OTHER;
     if (thread->pass.is_evaluation)
-        note_evaluation(thread);
+        note_evaluation(thread, model);
     thread->compiled.is_in_pass = false;
     for (enum lw_step_end end = LW_STEP_ENDS_WITH_OPTIMIZER; end > LW_STEP_ENDS_WITH_FORWARD; end--)
         if (thread->compiled.ended[end])

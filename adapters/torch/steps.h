@@ -28,8 +28,8 @@ extern _Thread_local struct steps_thread {
         bool has_gradients, is_evaluation;
     } pass;
     struct {
-        uint64_t passes, set_apart; /* Since the last step. */
-        uint64_t earlier_passes;    /* In that step. */
+        struct actors models, earlier_models; /* Since the last step, and in that step. */
+        uint64_t first_model; /* The one that was set apart before any step, or 0. */
     } evaluation;
     struct step_cycle cycles[LW_STEP_ENDS];
 } steps_thread __attribute__((visibility("hidden")));

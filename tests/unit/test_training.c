@@ -10,6 +10,7 @@
 enum {
     MODEL = 11,
     OTHER_MODEL,
+    THIRD_MODEL,
     OPTIMIZER,
     OTHER_OPTIMIZER
 };
@@ -220,6 +221,70 @@ static void a_teacher_is_part_of_the_step(void)
     assert_share(training(4, 20, 20), LW_STEP_FORWARD, 0.65);
 }
 
+static void two_frozen_models_are_part_of_the_first_step_too(void)
+{
+    for (int i = 0; i < 4; i++) {
+        evaluate(OTHER_MODEL, 10);
+        evaluate(THIRD_MODEL, 20);
+        train(MODEL, OPTIMIZER, 0);
+    }
+    assert_int_equal(training(4, 40, 40)->evaluations, 0);
+}
+
+static void validation_is_found_beside_a_teacher_of_many_batches(void)
+{
+    for (int step = 1; step <= 9; step++) {
+        for (int batch = 0; batch < 8; batch++) {
+            evaluate(OTHER_MODEL, 1);
+            evaluate(OTHER_MODEL, 1);
+            forward(MODEL, 3);
+            backward(5);
+        }
+        optimise(OPTIMIZER, 2);
+        for (int i = 0; step % 3 == 0 && i < 10; i++)
+            evaluate(MODEL, 30);
+    }
+    assert_int_equal(llround(training(9, 82, 82)->evaluation_ns), 900 * MILLISECOND);
+}
+
+static void rollouts_of_any_length_are_part_of_the_step(void)
+{
+    const int lengths[] = {4, 2, 12, 1, 25};
+    for (size_t step = 0; step < LENGTH(lengths); step++) {
+        for (int i = 0; i < lengths[step]; i++)
+            evaluate(MODEL, 5);
+        train(MODEL, OPTIMIZER, 0);
+    }
+    assert_int_equal(training(5, 30, 60)->evaluations, 0);
+}
+
+static void a_checkpoint_before_validation_is_a_long_step(void)
+{
+    for (int step = 1; step <= 40; step++) {
+        train(MODEL, OPTIMIZER, 0);
+        spend(step == 20 ? 990 * MILLISECOND : 0);
+        for (int i = 0; step == 20 && i < 4; i++) {
+            wait_for_data(3);
+            evaluate(MODEL, 2);
+            spend(i < 3 ? MILLISECOND : 0);
+        }
+    }
+    const struct lw_training *found = training(40, 10, 10);
+    assert_int_equal(llround(found->evaluation_ns), 23 * MILLISECOND);
+    assert_int_equal(llround(found->stall_ns), SECOND);
+    assert_int_equal(found->stall_part, LW_STEP_OTHER);
+}
+
+static void a_pause_after_training_is_not_inference(void)
+{
+    for (int i = 0; i < 5; i++)
+        train(MODEL, OPTIMIZER, 0);
+    spend(3 * SECOND);
+    for (int i = 0; i < 25; i++)
+        evaluate(MODEL, 2);
+    assert_int_equal(llround(training(5, 10, 10)->evaluation_ns), 50 * MILLISECOND);
+}
+
 static void inference_has_a_step_for_each_turn_of_its_models(void)
 {
     for (int i = 0; i < 6; i++) {
@@ -276,7 +341,8 @@ static void a_wait_for_workers_every_few_steps_is_steady(void)
 
 static void run_rank(void)
 {
-    bool is_late = strcmp(getenv("RANK"), "1") == 0;
+    const char *rank = getenv("RANK");
+    bool is_late = rank && strcmp(rank, "1") == 0;
     for (int i = 0; i < 6; i++) {
         spend_in(steps_enter(is_late ? LW_STEP_DATA : LW_STEP_COMMUNICATION), 90);
         train(MODEL, OPTIMIZER, 0);
@@ -352,6 +418,11 @@ int main(void)
         FAKE_CLOCK_TEST(one_gradient_does_not_make_inference_training),
         FAKE_CLOCK_TEST(long_inference_after_a_little_training_leads),
         FAKE_CLOCK_TEST(a_teacher_is_part_of_the_step),
+        FAKE_CLOCK_TEST(two_frozen_models_are_part_of_the_first_step_too),
+        FAKE_CLOCK_TEST(validation_is_found_beside_a_teacher_of_many_batches),
+        FAKE_CLOCK_TEST(rollouts_of_any_length_are_part_of_the_step),
+        FAKE_CLOCK_TEST(a_checkpoint_before_validation_is_a_long_step),
+        FAKE_CLOCK_TEST(a_pause_after_training_is_not_inference),
         FAKE_CLOCK_TEST(inference_has_a_step_for_each_turn_of_its_models),
         FAKE_CLOCK_TEST(threads_that_run_one_model_share_their_steps),
         FAKE_CLOCK_TEST(reading_the_data_beforehand_is_in_no_step),

@@ -20,6 +20,11 @@ struct lw_loops {
     size_t count;
 };
 
+static inline double lw_loop_working_ns(const struct lw_loop *loop)
+{
+    return loop->later_ns - loop->parts_ns[LW_STEP_OTHER];
+}
+
 /* Whether inference is what the program does, with only a little training or a gradient beside it.
  */
 static inline bool lw_loop_dwarfs(const struct lw_loop *inference, const struct lw_loop *training)
@@ -28,7 +33,7 @@ static inline bool lw_loop_dwarfs(const struct lw_loop *inference, const struct 
     double first_ns = has_optimizer ? (double)training->record.first_ns : 0;
     return inference->record.ends_with == LW_STEP_ENDS_WITH_FORWARD &&
            inference->record.steps > training->record.steps &&
-           inference->later_ns > 10 * (first_ns + training->later_ns);
+           lw_loop_working_ns(inference) > 10 * (first_ns + training->later_ns);
 }
 
 /* Otherwise training matters more, and of two loops of a kind the one that works the most. */
@@ -38,8 +43,7 @@ static inline bool lw_loop_outranks(const struct lw_loop *loop, const struct lw_
         return !lw_loop_dwarfs(other, loop);
     if (loop->record.ends_with < other->record.ends_with)
         return lw_loop_dwarfs(loop, other);
-    return loop->later_ns - loop->parts_ns[LW_STEP_OTHER] >
-           other->later_ns - other->parts_ns[LW_STEP_OTHER];
+    return lw_loop_working_ns(loop) > lw_loop_working_ns(other);
 }
 
 #endif

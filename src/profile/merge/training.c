@@ -26,6 +26,14 @@ static double run_of(const struct lw_builder *builder, const struct lw_loop *loo
     return builder->process_notes[loop->process].repeat_started_ns;
 }
 
+/* A later run's loop always does. */
+static bool takes_lead(const struct lw_builder *builder, const struct lw_loop *loop,
+                       const struct lw_loop *lead)
+{
+    double later = run_of(builder, loop) - run_of(builder, lead);
+    return later > 0 || (!(later < 0) && lw_loop_outranks(loop, lead));
+}
+
 /* Training comes first, so that inference is weighed against the best of it. */
 static const struct lw_loop *find_lead(const struct lw_builder *builder)
 {
@@ -33,9 +41,7 @@ static const struct lw_loop *find_lead(const struct lw_builder *builder)
     for (size_t end = LW_STEP_ENDS; end-- > 0;) {
         for (size_t i = 0; i < builder->loops.count; i++) {
             const struct lw_loop *loop = &builder->loops.list[i];
-            double later = lead ? run_of(builder, loop) - run_of(builder, lead) : 1;
-            if (loop->record.ends_with == end &&
-                (later > 0 || (!(later < 0) && lw_loop_outranks(loop, lead))))
+            if (loop->record.ends_with == end && (!lead || takes_lead(builder, loop, lead)))
                 lead = loop;
         }
     }

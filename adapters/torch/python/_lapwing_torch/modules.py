@@ -7,8 +7,8 @@ from . import module_names, native
 
 
 def watch(torch: Any) -> None:
-    """Takes the place of Module.__call__, and does not wrap it. One more frame for each module would
-    bring the recursion limit nearer, and send warnings to the wrong line."""
+    """Takes the place of Module.__call__, and does not wrap it. One more frame for each module
+    would bring the recursion limit nearer, and send warnings to the wrong line."""
     if torch.nn.Module.__call__.__code__.co_names != ("_compiled_call_impl", "_call_impl"):
         raise RuntimeError("the call of a module has changed")
     is_compiling = torch.compiler.is_compiling
