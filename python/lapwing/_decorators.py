@@ -1,22 +1,23 @@
 """Wraps a function in a scope. The wrapper is a function of the same kind, so that inspect, pickle
 and torch.compile take it as they took the original."""
 
+import builtins
 import functools
 import inspect
 import sys
 import types
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any, cast
 
-from lapwing._native import Scope, join_consumer, resume, suspend
+from lapwing._native import Scope, hand_over, join_consumer, resume, suspend
 
 Function = Callable[..., Any]
 Opener = Callable[[str], Scope]
 Steps = Generator[Any, Any, Any]
 
 
-def drive(manager: AbstractContextManager[Scope], steps: Steps, is_idle: bool) -> Steps:
+def _drive(manager: AbstractContextManager[Scope], steps: Steps, is_idle: bool) -> Steps:
     """As `yield from steps`, and tells the scope of each stop. The block is in this frame, since
     the frames around it are not on the stack while it is being closed."""
     with manager as scope:
@@ -44,10 +45,15 @@ def drive(manager: AbstractContextManager[Scope], steps: Steps, is_idle: bool) -
             resume(scope)
 
 
-# types.coroutine changes the function that it is given.
+def _copy_drive() -> Function:
+    """With names of its own, since a generator may run after Python has emptied every module."""
+    return types.FunctionType(_drive.__code__, vars(builtins) | globals())
+
+
+drive: Callable[[AbstractContextManager[Scope], Steps, bool], Steps] = _copy_drive()
 _drive_awaited = cast(
     Callable[[AbstractContextManager[Scope], Steps, bool], Awaitable[Any]],
-    types.coroutine(types.FunctionType(drive.__code__, globals())),
+    types.coroutine(_copy_drive()),
 )
 
 
@@ -73,26 +79,31 @@ def _wrap_passing(function: Function, opener: Opener, name: str) -> Function:
         result = function(*args, **kwargs)
         if not inspect.iscoroutine(result):
             return result
-        yield
-        return (yield from result.__await__())
+        with closing(result):  # Its task may be cancelled before it starts.
+            yield
+            return (yield from result.__await__())
 
     async def finish(steps: Steps) -> Any:
         return await cast(Awaitable[Any], steps)
 
     def timed(*args: Any, **kwargs: Any) -> Any:
-        steps = cast(Steps, _drive_awaited(opener(name), call(args, kwargs), False))
+        scope = opener(name)
+        steps = cast(Steps, _drive_awaited(scope, call(args, kwargs), False))
         try:
             next(steps)
         except StopIteration as end:
             return end.value
+        hand_over(scope)
         return finish(steps)
 
     return timed
 
 
 def _wrap_generator(function: Function, opener: Opener, name: str) -> Function:
+    run = drive  # The last finalizers run without this module's globals.
+
     def timed(*args: Any, **kwargs: Any) -> Steps:
-        return (yield from drive(opener(name), function(*args, **kwargs), True))
+        return (yield from run(opener(name), function(*args, **kwargs), True))
 
     def awaited(*args: Any, **kwargs: Any) -> Steps:
         steps = _drive_awaited(opener(name), function(*args, **kwargs), False)

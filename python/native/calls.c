@@ -28,7 +28,7 @@ struct call {
     struct call *hidden; /* What the context's variable held before this. */
     struct call *pacer;  /* The decorated generator whose idle time is this call's too. */
     struct ring paced, among_paced; /* The open blocks in generators that it paces, oldest first. */
-    bool is_decorated, is_suspended;
+    bool is_decorated, is_suspended, is_handed_over;
     int64_t idle_ns, idle_since_ns, ended_ns;
     int64_t earlier_idle_ns; /* Its own or its pacer's, from before `recorded` began. */
 };
@@ -345,9 +345,19 @@ bool calls_suspend(struct call *call, bool is_idle)
     return calls_follow();
 }
 
+bool calls_hand_over(struct call *call)
+{
+    struct call *inherited;
+    call->is_handed_over = true;
+    return find_inherited(&inherited) && (inherited != call || put_in_context(call->hidden));
+}
+
 bool calls_resume(struct call *call)
 {
     bool has_new_turn = call->idle_since_ns || !call->is_decorated;
+    bool has_new_context =
+        call->is_handed_over || (has_new_turn && call->kind == FRAME_ASYNC_GENERATOR);
+    call->is_handed_over = false;
     if (!call->is_decorated)
         call->earlier_idle_ns = 0;
     call->is_decorated = true;
@@ -355,7 +365,12 @@ bool calls_resume(struct call *call)
     switch_to(call);
     call->idle_ns = idle_ns_of(call);
     call->idle_since_ns = 0;
-    return !has_new_turn || call->kind != FRAME_ASYNC_GENERATOR || bequeath(call);
+    return !has_new_context || bequeath(call);
+}
+
+PyObject *calls_kept_frame(const struct call *call)
+{
+    return call->kept_frame;
 }
 
 static PyObject *on_resume(PyObject *module, PyObject *const *arguments, Py_ssize_t count)

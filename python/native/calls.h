@@ -34,6 +34,12 @@ bool calls_follow(void);
 bool calls_suspend(struct call *call, bool is_idle);
 bool calls_resume(struct call *call);
 
+/* For a suspended call that began in its creator's context, and may go on in a task's. */
+bool calls_hand_over(struct call *call);
+
+/* The reference that it holds to its frame until it ends, or null. */
+PyObject *calls_kept_frame(const struct call *call);
+
 /* Before an idle call is resumed. If the running code is on another path than the last consumer, it
  * and its open blocks go on as new calls there. */
 bool calls_join_consumer(struct call *call);

@@ -22,6 +22,9 @@ static struct known_code {
 
 static PyObject *f_back, *parent_name, *delegates, *stacks, *get_greenlet;
 
+/* Kept, since finalizers still run after the interpreter has let go of it. */
+static PyObject *modules;
+
 /* Even while they are suspended. A reference to one then keeps a cycle from being collected. */
 static bool frames_own_locals;
 
@@ -31,6 +34,7 @@ bool frames_start(void)
     parent_name = PyUnicode_InternFromString("parent");
     delegates = Py_BuildValue("(ssss)", "__enter__", "__exit__", "__aenter__", "__aexit__");
     stacks = Py_BuildValue("(ss)", "enter_context", "enter_async_context");
+    modules = Py_NewRef(PyImport_GetModuleDict());
     frames_own_locals = strncmp(Py_GetVersion(), "3.10.", strlen("3.10.")) == 0;
     return f_back && parent_name && delegates && stacks;
 }
@@ -38,7 +42,6 @@ bool frames_start(void)
 /* Others import greenlet too, and need not pay for it. */
 static enum frame_kind kind_of_plain_code(void)
 {
-    PyObject *modules = PyImport_GetModuleDict();
     bool has_scheduler =
         PyDict_GetItemString(modules, "gevent") || PyDict_GetItemString(modules, "eventlet");
     PyObject *greenlet = has_scheduler ? PyDict_GetItemString(modules, "greenlet") : NULL;
@@ -53,9 +56,12 @@ static bool classify(PyObject *code, enum frame_kind *kind)
     PyObject *flags = name ? PyObject_GetAttrString(code, "co_flags") : NULL;
     if (flags) {
         long bits = PyLong_AsLong(flags);
-        *kind = PySequence_Contains(delegates, name) == 1 ? FRAME_DELEGATE
-                : PySequence_Contains(stacks, name) == 1  ? FRAME_STACK
-                : bits & COROUTINE_FLAGS                  ? FRAME_COROUTINE
+        bool is_awaited = bits & COROUTINE_FLAGS;
+        enum frame_kind delegate = is_awaited ? FRAME_AWAITED_DELEGATE : FRAME_DELEGATE;
+        enum frame_kind stack = is_awaited ? FRAME_AWAITED_STACK : FRAME_STACK;
+        *kind = PySequence_Contains(delegates, name) == 1 ? delegate
+                : PySequence_Contains(stacks, name) == 1  ? stack
+                : is_awaited                              ? FRAME_COROUTINE
                 : bits & ASYNC_GENERATOR_FLAG             ? FRAME_ASYNC_GENERATOR
                 : bits & GENERATOR_FLAG                   ? FRAME_GENERATOR
                                                           : kind_of_plain_code();
@@ -110,18 +116,24 @@ static bool is_plain(enum frame_kind kind)
     return kind == FRAME_PLAIN || kind == FRAME_GREEN;
 }
 
+static bool is_awaited_delegate(enum frame_kind kind)
+{
+    return kind == FRAME_AWAITED_DELEGATE || kind == FRAME_AWAITED_STACK;
+}
+
 static bool is_delegate(enum frame_kind kind)
 {
-    return kind == FRAME_DELEGATE || kind == FRAME_STACK;
+    return kind == FRAME_DELEGATE || kind == FRAME_STACK || is_awaited_delegate(kind);
 }
 
 static bool find_next(struct owner owner, struct owner *caller)
 {
-    caller->is_loose = owner.kind != FRAME_DELEGATE;
+    caller->is_loose = owner.kind != FRAME_DELEGATE && owner.kind != FRAME_AWAITED_DELEGATE;
     return frames_find_caller(owner.frame, &caller->frame) && find_kind(caller);
 }
 
-/* A generator that a delegate runs is a context manager, whose block goes on past its yield. */
+/* A generator that a delegate runs is a context manager, whose block goes on past its yield. A
+ * delegate that is a task of its own has only the event loop for a caller, and keeps the block. */
 static bool skip_delegates(struct owner *owner)
 {
     while (!is_plain(owner->kind) && owner->kind != FRAME_COROUTINE) {
@@ -130,7 +142,8 @@ static bool skip_delegates(struct owner *owner)
             return false;
         if (!is_delegate(owner->kind) && !is_delegate(caller.kind))
             break;
-        *owner = caller;
+        bool is_task = is_awaited_delegate(owner->kind) && is_plain(caller.kind);
+        *owner = is_task ? (struct owner){owner->frame, FRAME_COROUTINE, true} : caller;
     }
     return true;
 }
@@ -197,7 +210,8 @@ bool frames_watch(PyObject *frame)
 {
     PyObject *code = code_of(frame);
     struct known_code *slot = &known[slot_of(code, CODE_BITS)];
-    if (slot->code == code && slot->is_watched)
+    /* As the interpreter ends, the package's own modules may have been emptied. */
+    if ((slot->code == code && slot->is_watched) || !Py_IsInitialized())
         return true;
     slot->is_watched |= slot->code == code;
     PyObject *result = PyObject_CallFunctionObjArgs(python_side.watch, code, NULL);

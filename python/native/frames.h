@@ -14,7 +14,9 @@ enum frame_kind {
     FRAME_ASYNC_GENERATOR,
     FRAME_COROUTINE,
     FRAME_DELEGATE, /* Such as an __enter__ method: it opens a block for its caller. */
-    FRAME_STACK     /* The same, of an ExitStack, whose blocks need not end in that caller. */
+    FRAME_STACK,    /* The same, of an ExitStack, whose blocks need not end in that caller. */
+    FRAME_AWAITED_DELEGATE,
+    FRAME_AWAITED_STACK
 };
 
 struct owner {

@@ -104,6 +104,13 @@ static void close_block(struct block block)
         lapwing_phase_end(block.phase);
 }
 
+static void forget_if_recent(struct scope *scope)
+{
+    struct scope **slot = &recent[slot_of(scope->text, RECENT_BITS)];
+    if (*slot == scope)
+        Py_CLEAR(*slot);
+}
+
 /* Python code may run meanwhile and use this scope, so the block joins it last. */
 static __attribute__((noinline)) PyObject *enter_slowly(struct scope *scope, struct owner owner)
 {
@@ -122,6 +129,8 @@ static __attribute__((noinline)) PyObject *enter_slowly(struct scope *scope, str
         close_block(block);
         return NULL;
     }
+    if (block.call && owner.is_loose) /* It may never be closed, and must not keep its frame. */
+        forget_if_recent(scope);
     return Py_NewRef((PyObject *)scope);
 }
 
@@ -205,14 +214,28 @@ static PyObject *describe(PyObject *self)
     return PyUnicode_FromFormat("lapwing.%s(%R)", scope->is_phase ? "phase" : "scope", scope->text);
 }
 
+/* A frame's variables may hold the scope whose block holds that frame. Clearing the frame is enough
+ * to end such a cycle. */
+static int traverse_scope(PyObject *self, visitproc visit, void *arg)
+{
+    const struct scope *scope = (struct scope *)self;
+    Py_VISIT(scope_type);
+    Py_VISIT(scope->text);
+    for (size_t i = 0; i < scope->blocks.used; i++)
+        if (!scope->blocks.list[i].is_taken && scope->blocks.list[i].call)
+            Py_VISIT(calls_kept_frame(scope->blocks.list[i].call));
+    return 0;
+}
+
 static void free_scope(PyObject *self)
 {
     struct scope *scope = (struct scope *)self;
+    PyObject_GC_UnTrack(self);
     while (scope->blocks.used)
         close_block(blocks_take(&scope->blocks, NULL));
     blocks_free(&scope->blocks);
     Py_DECREF(scope->text);
-    PyObject_Free(self);
+    PyObject_GC_Del(self);
     Py_DECREF(scope_type);
 }
 
@@ -241,6 +264,12 @@ static PyObject *resume(PyObject *module, PyObject *scope)
     return !call_of(scope) || calls_resume(call_of(scope)) ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *hand_over(PyObject *module, PyObject *scope)
+{
+    (void)module;
+    return !call_of(scope) || calls_hand_over(call_of(scope)) ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *join_consumer(PyObject *module, PyObject *scope)
 {
     (void)module;
@@ -265,6 +294,7 @@ static PyObject *set_counter(PyObject *module, PyObject *arguments)
 PyMethodDef scope_functions[] = {
     {"suspend", suspend, METH_VARARGS, NULL},
     {"resume", resume, METH_O, NULL},
+    {"hand_over", hand_over, METH_O, NULL},
     {"join_consumer", join_consumer, METH_O, NULL},
     {"counter", set_counter, METH_VARARGS,
      "counter(name, value, /)\n--\n\nRecords the current value of a quantity."},
@@ -287,11 +317,13 @@ bool scopes_start(PyObject *module)
                                   {Py_tp_getattro, get_attribute},
                                   {Py_tp_call, call_scope},
                                   {Py_tp_repr, describe},
+                                  {Py_tp_traverse, traverse_scope},
                                   {Py_tp_dealloc, free_scope},
                                   {0}};
-    static PyType_Spec spec = {
-        "lapwing.Scope", sizeof(struct scope), 0,
-        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE, slots};
+    static PyType_Spec spec = {"lapwing.Scope", sizeof(struct scope), 0,
+                               Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC |
+                                   Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE,
+                               slots};
     return (scope_type = PyType_FromSpec(&spec)) &&
            PyModule_AddObjectRef(module, "Scope", scope_type) == 0 &&
            PyModule_AddFunctions(module, functions) == 0 &&

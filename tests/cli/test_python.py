@@ -413,6 +413,39 @@ def test_other_callables_are_timed_as_what_they_return(with_interpreter):
     assert run.warnings == []
 
 
+def test_scopes_work_in_the_last_finalizers(python):
+    done = python.start("""
+        import logging, os
+
+        class Client:
+            def __init__(self):
+                self.on_error, self.write, self.begun = self.close, os.write, self.parts()
+                next(self.begun)
+
+            @scope("parts")
+            def parts(self):
+                yield b"closed"
+
+            @scope("close")
+            def close(self, scope=scope):
+                def whole():
+                    with scope("whole"):
+                        yield from self.parts()
+
+                self.begun.close()
+                self.write(1, *whole())
+
+            def __del__(self):
+                self.close()
+
+        handler = logging.Handler()
+        handler.client = Client()
+        logging.getLogger().addHandler(handler)
+        del handler
+    """)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "closed", "")
+
+
 COMPILED = """
     def double(x):
         return 2 * x

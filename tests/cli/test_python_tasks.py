@@ -566,12 +566,104 @@ def test_a_block_that_outlasts_its_frame_holds_no_other_task(python, opener):
     """).check({"session": 1, "session/query": 1, "unrelated": 5})
 
 
-def test_an_abandoned_generator_that_refers_to_itself_is_collected(python):
+def test_a_block_that_is_never_closed_does_not_keep_its_frame(python):
     python("""
+        import gc, weakref
+
+        bodies = weakref.WeakSet()
+
+        class Body:
+            pass
+
+        async def handle():
+            bodies.add(body := Body())
+            timer = scope("handle")
+            timer.__enter__()
+            await asyncio.sleep(0)
+
+        async def main():
+            await asyncio.gather(*(handle() for _ in range(100)))
+
+        asyncio.run(main())
+        gc.collect()
+        assert not bodies
+    """).check({"handle": 100})
+
+
+def test_a_scope_above_a_plain_wrapper_of_a_coroutine_holds_only_its_own_task(python):
+    python("""
+        import functools, gc
+
+        async def part():
+            leaf("part")
+
+        async def work():
+            await asyncio.create_task(part())
+
+        fetch = scope("fetch")(functools.wraps(work)(lambda: work()))
+
+        async def main():
+            with scope("gather"):
+                await asyncio.gather(*(fetch() for _ in range(4)))
+            with scope("task"):
+                task = asyncio.create_task(fetch())
+                with scope("own"):
+                    await task
+            with scope("await"):
+                await fetch()
+                leaf("own")
+            with scope("cancel"):
+                (task := asyncio.create_task(fetch())).cancel()
+                await asyncio.wait([task])
+                del task
+                gc.collect()
+
+        asyncio.run(main())
+    """).check(
+        {"gather": 1, "gather/fetch": 4, "gather/fetch/part": 4, "cancel": 1, "cancel/fetch": 1}
+        | {
+            parent + path: 1
+            for parent in ("task", "await")
+            for path in ("", "/own", "/fetch", "/fetch/part")
+        }
+    )
+
+
+@pytest.mark.parametrize("entry", ["each.__aenter__()", "stack.enter_async_context(each)"])
+def test_a_context_manager_that_is_entered_as_a_task_holds_no_other_task(python, entry):
+    python(f"""
+        @contextlib.asynccontextmanager
+        async def connection(done):
+            with scope("connect"):
+                await done.wait()
+                leaf("greet")
+            yield
+
+        async def other(done):
+            for _ in range(5):
+                with scope("other"):
+                    await asyncio.sleep(0)
+            done.set()
+
+        async def main():
+            done = asyncio.Event()
+            managers = [connection(done), connection(done)]
+            async with contextlib.AsyncExitStack() as stack:
+                await asyncio.gather(*({entry} for each in managers), other(done))
+
+        asyncio.run(main())
+    """).check({"connect": 2, "connect/greet": 2, "other": 5})
+
+
+@pytest.mark.parametrize(
+    "opener", ['with scope("steps"):', 'if timer := scope("steps").__enter__():']
+)
+def test_an_abandoned_generator_that_refers_to_itself_is_collected(python, opener):
+    python(f"""
         import gc
 
         def steps(holder):
-            with scope("steps"):
+            {opener}
                 yield
 
         holder = []
@@ -579,6 +671,7 @@ def test_an_abandoned_generator_that_refers_to_itself_is_collected(python):
         next(holder[0])
         del holder
         gc.collect()
+        gc.collect()  # The first may only close it.
         assert [each["count"] for each in lapwing.report().scopes] == [1]
     """).check({"steps": 1})
 
