@@ -97,7 +97,7 @@ def test_an_installed_command_finds_its_adapters_or_says_which_it_lacks(
     next(prefix.rglob("lapwing-mpi.so")).unlink()
     result = mpi.run(*mpi.record(), "true", check=False)
     assert result.returncode == 2
-    assert "lapwing-mpi.so, which is missing" in result.stderr
+    assert "--mpi needs libexec/lapwing/lapwing-mpi.so" in result.stderr
 
 
 def test_the_other_mpis_launcher_is_an_error(mpi, build_dir, require):

@@ -1,4 +1,5 @@
 /* The steps that the PyTorch adapter finds, on a fake clock. */
+#include "support/loads.h"
 #include "support/support.h"
 
 #include "adapters/torch/steps.h"
@@ -365,12 +366,11 @@ static void ranks_are_pooled_and_odd_ones_named(void)
     assert_int_equal(found->evaluation_rank, 0);
 }
 
-static void train_and_keep(int steps, int keeping_steps, int flags)
+static void train_and_keep(int steps, int keeping_steps, int sharing)
 {
     for (int i = 0; i < steps; i++) {
         if (i < keeping_steps)
-            assert_true(mmap(NULL, MEBIBYTE, PROT_READ | PROT_WRITE,
-                             flags | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) != MAP_FAILED);
+            hold(MEBIBYTE, sharing);
         train(MODEL, OPTIMIZER, 0);
     }
 }
