@@ -35,7 +35,7 @@ LAPWING_OPTIONAL_API void lapwing_phase_end(lapwing_phase *phase);
 /* A scope that can be suspended, as in a coroutine. It keeps its own time and parent, however many
  * others take turns with it. It may be moved, and used by one thread at a time. */
 typedef struct lapwing_call {
-    uint64_t state_[8];
+    uint64_t state_[12];
 } lapwing_call;
 
 /* Begins a call in the innermost scope, and switches to it. Returns false if it is not recorded. */
@@ -44,6 +44,10 @@ LAPWING_OPTIONAL_API bool lapwing_call_begin(lapwing_call *call, const lapwing_n
 /* Takes this thread out of the call that it is in, and puts its next scopes inside `call`. With
  * null, they go where they went before it was in any. Call it as a task stops and as it goes on. */
 LAPWING_OPTIONAL_API void lapwing_call_switch(const lapwing_call *call);
+
+/* For a call that stands idle between its turns, as a generator does. Call it as each turn ends and
+ * begins, with all its idle time so far. A turn then counts at once, on the thread that ran it. */
+LAPWING_OPTIONAL_API void lapwing_call_turn(lapwing_call *call, int64_t idle_ns);
 
 /* Counts the time since its beginning, less `idle_ns`. If this thread is in the call, it is then in
  * none. A second end does nothing. */
@@ -76,6 +80,8 @@ LAPWING_OPTIONAL_API void lapwing_phase_end(lapwing_phase *phase) { (void)phase;
 LAPWING_OPTIONAL_API bool lapwing_call_begin(lapwing_call *call, const lapwing_name *name)
 { return (void)call, (void)name, false; }
 LAPWING_OPTIONAL_API void lapwing_call_switch(const lapwing_call *call) { (void)call; }
+LAPWING_OPTIONAL_API void lapwing_call_turn(lapwing_call *call, int64_t idle_ns)
+{ (void)call, (void)idle_ns; }
 LAPWING_OPTIONAL_API void lapwing_call_end(lapwing_call *call, int64_t idle_ns)
 { (void)call, (void)idle_ns; }
 LAPWING_OPTIONAL_API void lapwing_call_end_late(lapwing_call *call, int64_t idle_ns,

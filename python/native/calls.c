@@ -225,6 +225,11 @@ static void leave_ring(struct ring *member)
     *member = (struct ring){member, member};
 }
 
+static struct call *paced_at(struct ring *member)
+{
+    return (void *)((char *)member - offsetof(struct call, among_paced));
+}
+
 static void list(struct call *call, struct owner owner, struct place place)
 {
     struct call **slot = &by_frame[slot_of(owner.frame, FRAME_BITS)];
@@ -327,18 +332,27 @@ bool calls_join_consumer(struct call *call)
     drop(earlier);
     if (!move_under(call, call->parent))
         return true;
-    for (struct ring *at = call->paced.next; at != &call->paced; at = at->next) {
-        struct call *block = (void *)((char *)at - offsetof(struct call, among_paced));
-        if (!block->is_decorated)
-            move_under(block, block->parent);
-    }
+    for (struct ring *at = call->paced.next; at != &call->paced; at = at->next)
+        if (!paced_at(at)->is_decorated)
+            move_under(paced_at(at), paced_at(at)->parent);
     return true;
+}
+
+static void note_turn(struct call *call)
+{
+    lapwing_call_turn(&call->recorded, call->idle_ns - call->earlier_idle_ns);
+    for (struct ring *at = call->paced.next; at != &call->paced; at = at->next)
+        if (!paced_at(at)->is_decorated)
+            lapwing_call_turn(&paced_at(at)->recorded,
+                              call->idle_ns - paced_at(at)->earlier_idle_ns);
 }
 
 /* An async generator shares its consumer's context, and so is in that only while it has a turn. */
 bool calls_suspend(struct call *call, bool is_idle)
 {
     call->is_suspended = true;
+    if (is_idle)
+        note_turn(call);
     call->idle_since_ns = is_idle ? lapwing_now_ns() : 0;
     if (is_idle && call->kind == FRAME_ASYNC_GENERATOR && !put_in_context(call->hidden))
         return false;
@@ -362,9 +376,11 @@ bool calls_resume(struct call *call)
         call->earlier_idle_ns = 0;
     call->is_decorated = true;
     call->is_suspended = false;
-    switch_to(call);
     call->idle_ns = idle_ns_of(call);
+    if (call->idle_since_ns)
+        note_turn(call);
     call->idle_since_ns = 0;
+    switch_to(call);
     return !has_new_context || bequeath(call);
 }
 

@@ -8,7 +8,9 @@
 
 #include <stdbool.h>
 
-/* Its `unended` counts each of its calls until that ends, even the one that is open. */
+/* Its `unended` counts each of its calls until that ends, even the one that is open, and
+ * `unended_ticks` has their finished turns on this thread. `lent_ticks` is signed: the turns that
+ * ran here and count on another thread, less those that count here and ran on another. */
 static inline bool lw_node_is_concurrent(const struct lw_node *node)
 {
     return node->kind == LW_NODE_RANGE && LW_LOAD(node->is_concurrent);

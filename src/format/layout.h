@@ -92,7 +92,10 @@ struct lw_tally {
      * wrap below zero on one thread. */
     uint64_t unended;
     uint64_t unended_ticks;
-    uint64_t slow; /* Calls that passed their threshold. */
+    union {
+        uint64_t slow;       /* Calls that passed their threshold. */
+        uint64_t lent_ticks; /* Of a range: see concurrent.h. */
+    };
 };
 
 enum lw_node_kind {

@@ -14,7 +14,9 @@
 struct call {
     const lapwing_name *name;
     uint64_t start, path;
-    uint64_t tree; /* The serial of the thread that began it. */
+    uint64_t turn;                   /* When its latest turn began. It is the node's `start`. */
+    uint64_t home_ticks, away_ticks; /* Of its finished turns, on that tree and on others. */
+    uint64_t tree;                   /* The serial of the thread that began it. */
     lw_ref thread, node;
     uint32_t generation;
 };
@@ -115,11 +117,23 @@ static struct lw_node *copy_path(struct lw_node *model)
     return node || !parent ? node : lw_node_copy(lw_local.thread, parent, model);
 }
 
-static void release(const struct call *call, struct lw_node *node)
+static void lend(struct lw_node *node, uint64_t ticks)
 {
+    __atomic_fetch_add(&node->tally.lent_ticks, ticks, __ATOMIC_RELAXED);
+}
+
+/* Returns the ticks of its turns that the node still had. A reset may have taken some. */
+static uint64_t release(const struct call *call, struct lw_node *node)
+{
+    uint64_t held = LW_LOAD(node->tally.unended_ticks), taken;
+    do
+        taken = held < call->home_ticks ? held : call->home_ticks;
+    while (taken && !__atomic_compare_exchange_n(&node->tally.unended_ticks, &held, held - taken,
+                                                 false, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     lw_tally_take_away(&node->tally.unended, 1);
     if (has_its_tree(call))
         lw_node_pin(node, -1);
+    return taken;
 }
 
 /* This thread's node for the path on which another began the call. A reset may have freed that. */
@@ -131,8 +145,12 @@ static struct lw_node *find_counterpart(const struct call *call, bool is_ending)
                                 : lw_node_find_or_create(lw_at(lw_local.thread->root),
                                                          lw_name_key(call->name, LW_NODE_RANGE),
                                                          lw_name_text(call->name));
-    if (home && is_ending)
-        release(call, home);
+    uint64_t borrowed = home && is_ending ? release(call, home) : 0;
+    if (node && borrowed) {
+        lend(home, borrowed);
+        lw_tally_revive(node);
+        lend(node, -borrowed);
+    }
     lw_recorder_unlock_trees();
     if (node)
         LW_STORE(node->is_concurrent, 1);
@@ -172,6 +190,7 @@ bool lapwing_call_begin(lapwing_call *call, const lapwing_name *name)
                              .thread = lw_ref_of(lw_local.thread),
                              .node = lw_ref_of(node),
                              .generation = lw_local.generation};
+        begun.turn = begun.start;
         memcpy(call, &begun, sizeof begun);
         cursor = step_in(cursor, node, begun.start);
     }
@@ -188,8 +207,8 @@ void lapwing_call_switch(const lapwing_call *call)
     struct lw_node *node = next.node ? find_node(&next, false) : NULL;
     if (!node)
         cursor = step_out(cursor);
-    else if (!is_in_call(node, next.start))
-        cursor = step_in(step_out(cursor), node, next.start);
+    else if (!is_in_call(node, next.turn))
+        cursor = step_in(step_out(cursor), node, next.turn);
     lw_move(cursor);
 }
 
@@ -199,15 +218,51 @@ static uint64_t less_idle(uint64_t ticks, int64_t idle_ns)
     return ticks > idle ? ticks - idle : 0;
 }
 
-static struct lw_link *count_call(struct lw_link *cursor, struct lw_node *node, uint64_t start,
-                                  uint64_t length, int64_t idle_ns)
+static void count_turn(struct call *call, struct lw_node *node, uint64_t active)
 {
-    if (is_in_call(node, start))
+    uint64_t counted = call->home_ticks + call->away_ticks;
+    uint64_t ticks = active > counted ? active - counted : 0;
+    lw_tally_revive(node);
+    if (lw_local.thread->serial != call->tree) {
+        call->away_ticks += ticks;
+        lend(node, ticks);
+        return;
+    }
+    call->home_ticks += ticks;
+    if (!LW_LOAD(node->tally.unended)) /* After a reset. */
+        __atomic_fetch_add(&node->tally.unended, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&node->tally.unended_ticks, ticks, __ATOMIC_RELAXED);
+}
+
+void lapwing_call_turn(lapwing_call *call, int64_t idle_ns)
+{
+    struct call turned = unpack(call);
+    struct lw_link *cursor = turned.node ? lw_scope_admit() : NULL;
+    if (!cursor)
+        return;
+    struct lw_node *node = find_node(&turned, false);
+    if (node) {
+        uint64_t now = lw_ticks_in_order();
+        if (is_in_call(node, turned.turn))
+            LW_STORE(node->start, now);
+        turned.turn = now;
+        count_turn(&turned, node, less_idle(lw_jumps_elapsed(turned.start, now), idle_ns));
+        memcpy(call, &turned, sizeof turned);
+    }
+    lw_move(cursor);
+}
+
+static struct lw_link *count_call(struct lw_link *cursor, struct lw_node *node,
+                                  const struct call *call, uint64_t length, int64_t idle_ns)
+{
+    if (is_in_call(node, call->turn))
         cursor = step_out(cursor);
     if (!(node->tally.sequence & 1))
-        LW_STORE(node->start, start);
+        LW_STORE(node->start, call->start);
     lw_tally_add_beside_open(lw_local.thread, node, less_idle(length, idle_ns));
-    lw_timeline_add_overlapping(node, start, length);
+    if (call->away_ticks)
+        lend(node, -call->away_ticks);
+    lw_timeline_add_overlapping(node, call->start, length);
     return cursor;
 }
 
@@ -225,7 +280,7 @@ void lapwing_call_end_late(lapwing_call *call, int64_t idle_ns, const int64_t *s
     struct lw_node *node = find_node(&ended, true);
     uint64_t length = lw_jumps_elapsed(ended.start, now);
     if (node)
-        cursor = count_call(cursor, node, ended.start, length, idle_ns);
+        cursor = count_call(cursor, node, &ended, length, idle_ns);
     else
         lw_store_count(LW_INCIDENT_NO_ROOM);
     if (node && idle_ns <= 0)

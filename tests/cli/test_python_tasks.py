@@ -516,6 +516,38 @@ def test_a_decorated_generator_is_inside_each_consumer(python, is_async):
     assert_whole(run, "step/loader/epoch/file", 180 * MS)
 
 
+@pytest.mark.parametrize(
+    "ending",
+    ["os._exit(0)", "(thread := threading.Thread(target=batches.close)).start(); thread.join()"],
+    ids=["killed", "on another thread"],
+)
+def test_an_endless_generator_has_its_turns_however_it_ends(python, ending):
+    run = python(f"""
+        import os
+
+        @scope("loader")
+        def loader():
+            with scope("epoch"):
+                while True:
+                    time.sleep(0.02)
+                    yield
+
+        batches, loading = loader(), 0
+        for _ in range(5):
+            with scope("step"):
+                loading -= time.monotonic_ns()
+                next(batches)
+                loading += time.monotonic_ns()
+                time.sleep(0.05)
+        print(loading, flush=True)
+        {ending}
+    """)
+    flat = {each["name"]: each for each in run.report["flat"]}
+    for row in (run.scopes["step/loader/epoch"], flat["epoch"]):
+        assert 95 * MS < row["total_ns"] + row["open_ns"] < int(run.output) + 100 * MS
+    assert run.scopes["step"]["self_ns"] > 240 * MS
+
+
 def test_a_generator_that_its_own_task_resumes_stays_in_place(python):
     python("""
         async def consume():
@@ -731,7 +763,7 @@ def test_a_generator_that_moves_between_threads(python, decorated, kept):
         {"first": 1, "first/steps": 1, "first/steps/step": 3, "first/after": 1}
         | {"later": 3, "later/after": 3}
         | ({"first/steps/step": 1, "later/steps": 1, "later/steps/step": 2} if decorated else {}),
-        outlasted=[] if decorated else ["first"],
+        outlasted=["first/steps", "later/steps"] if decorated else ["first"],
     )
 
 

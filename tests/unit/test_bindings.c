@@ -3,6 +3,7 @@
 
 #include "api/ranges.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static uint32_t enter(const char *name)
@@ -59,6 +60,7 @@ static void with_recording_off_each_takes_null(void)
     assert_null(lapwing_phase_begin(name));
     assert_false(lapwing_call_begin(&call, name));
     lapwing_call_switch(&call);
+    lapwing_call_turn(&call, 0);
     assert_false(lapwing_call_move(&call, 0));
     lapwing_call_end(&call, 0);
     lapwing_scope_exit(0);
@@ -287,6 +289,114 @@ static void a_call_may_outlive_its_threads_tree(void)
     a_call_may_move_between_threads();
 }
 
+static struct {
+    bool has_begun;
+    int64_t idle_ns, idle_since_ns;
+} loader;
+
+static void resume_loader(void)
+{
+    if (!loader.has_begun)
+        moved = begin("loader");
+    else
+        loader.idle_ns += lapwing_now_ns() - loader.idle_since_ns;
+    loader.has_begun = true;
+    lapwing_call_turn(&moved, loader.idle_ns);
+    lapwing_call_switch(&moved);
+}
+
+/* 100 ns in the loader, and 7 beside it. */
+static void take_step(void)
+{
+    uint32_t token = enter("step");
+    resume_loader();
+    spend(100);
+    lapwing_call_turn(&moved, loader.idle_ns);
+    loader.idle_since_ns = lapwing_now_ns();
+    lapwing_call_switch(NULL);
+    spend(7);
+    lapwing_scope_exit(token);
+    spend(1000);
+}
+
+static void end_loader(void)
+{
+    resume_loader();
+    lapwing_call_end(&moved, loader.idle_ns);
+}
+
+static int64_t loader_ns(void)
+{
+    const struct lw_scope *loading = &capture()->scopes[1];
+    assert_string_equal(loading->name, "loader");
+    return llround(lw_scope_total_ns(loading) + loading->open_ns);
+}
+
+static void assert_steps(int64_t steps)
+{
+    assert_int_equal(loader_ns(), 100 * steps);
+    assert_int_equal(scope("step").self_ns, 7 * steps);
+    assert_warnings("");
+}
+
+static void turns_count_before_their_call_ends(void)
+{
+    for (int i = 0; i < 5; i++)
+        take_step();
+    assert_steps(5);
+    assert_tree("step:5 step/loader:0+1");
+    uint32_t token = enter("step");
+    resume_loader();
+    spend(30);
+    assert_int_equal(loader_ns(), 530);
+    spend(70);
+    lapwing_call_end(&moved, loader.idle_ns);
+    spend(7);
+    lapwing_scope_exit(token);
+    assert_steps(6);
+    assert_int_equal(flat("loader").total_ns, 600);
+}
+
+static void a_reset_takes_the_turns_so_far(void)
+{
+    for (int i = 0; i < 5; i++)
+        take_step();
+    lapwing_reset();
+    take_step();
+    assert_steps(1);
+    assert_tree("step:1 step/loader:0+1");
+    end_loader();
+    capture();
+    assert_tree("step:1 step/loader:1");
+    assert_int_equal(flat("loader").total_ns, 600);
+}
+
+static void each_turn_is_on_the_thread_that_ran_it(void)
+{
+    take_step();
+    run_thread(take_step);
+    take_step();
+    run_thread(take_step);
+    assert_steps(4);
+    run_thread(end_loader);
+    assert_steps(4);
+    assert_tree("step:4 step/loader:1");
+    assert_longest("step/loader", 400);
+    assert_int_equal(flat("loader").total_ns, 400);
+    assert_int_equal(read_stat(NULL, "loader").slow, 0);
+}
+
+static void turns_outlive_their_threads_trees(void)
+{
+    set_setting("LAPWING_KEEP_THREADS", "0");
+    run_thread(take_step);
+    run_thread(take_step);
+    take_step();
+    end_loader();
+    assert_steps(3);
+    assert_int_equal(flat("loader").total_ns, 300);
+}
+
 static void end_the_parents_call(void)
 {
     lapwing_call_switch(&moved);
@@ -355,6 +465,8 @@ static void any_order_counts_each_call_once(void)
             *call = begin(names[random_below(2)]);
             begun++;
         } else if (choice <= 2) {
+            if (random_below(2))
+                lapwing_call_turn(call, 0);
             lapwing_call_switch(choice == 1 ? call : NULL);
         } else if (choice == 3 && open < MOST_BLOCKS) {
             blocks[open++] = enter("block");
@@ -397,9 +509,12 @@ static void pass_calls_on(void)
 {
     for (int i = 0; i < 200; i++) {
         LAPWING_SCOPE("worker");
-        lapwing_call call = exchange(begin("call"));
+        lapwing_call call = begin("call");
+        lapwing_call_turn(&call, 0);
+        call = exchange(call);
         lapwing_call_switch(&call);
         leaf("step", 0);
+        lapwing_call_turn(&call, 0);
         lapwing_call_end(&call, 0);
     }
 }
@@ -438,6 +553,10 @@ int main(void)
         FAKE_CLOCK_TEST(a_call_moves_only_to_another_path),
         BOTH_CLOCKS_TEST(a_call_may_move_between_threads),
         BOTH_CLOCKS_TEST(a_call_may_outlive_its_threads_tree),
+        FAKE_CLOCK_TEST(turns_count_before_their_call_ends),
+        FAKE_CLOCK_TEST(a_reset_takes_the_turns_so_far),
+        FAKE_CLOCK_TEST(each_turn_is_on_the_thread_that_ran_it),
+        FAKE_CLOCK_TEST(turns_outlive_their_threads_trees),
         REAL_CLOCK_TEST(a_call_belongs_to_the_process_that_began_it),
         BOTH_CLOCKS_TEST(a_reset_frees_neither_a_call_nor_the_way_back),
         BOTH_CLOCKS_TEST(any_order_counts_each_call_once),

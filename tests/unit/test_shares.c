@@ -307,7 +307,7 @@ static void assert_view_marks_a_raised_total(lapwing_view view)
     options.view = view;
     assert_int_equal(lapwing_profile_print(profile(), stream, &options), 0);
     fclose(stream);
-    assert_contains(text, "raised to hold children");
+    assert_contains(text, "raised to hold work");
     free(text);
 }
 

@@ -7,7 +7,8 @@ import { count, time } from "../units.js";
 /** @typedef {{ calls: Calls, total: number, self: number }} Costed */
 
 const SAMPLED = "estimated from the calls that were sampled";
-const STRETCHED = "raised to hold children that outlasted it, or were not reset with it";
+const STRETCHED =
+  "raised to hold work that outlasted it, was not reset with it, or changed threads";
 const SHARED = "lowered to fit, as calls ran at the same time";
 
 /** Why its total is not the time of its own calls, if it is not. @param {Calls | Scope} calls */

@@ -46,7 +46,7 @@ static void measure_subtrees(const struct lapwing_profile *profile, struct place
 {
     for (size_t i = profile->scope_count; i-- > 0;) {
         const struct lw_scope *scope = &profile->scopes[i];
-        if (places[i].size || scope->time.count || scope->open)
+        if (places[i].size || scope->time.count || scope->open || scope->stretched_ns > 0)
             places[i].size++;
         if (scope->parent != LW_NO_INDEX)
             places[scope->parent].size += places[i].size;

@@ -22,6 +22,14 @@ struct lw_thread_path lw_thread_path_of(const struct lw_file *file, const struct
         .is_partial = tally->untimed & 1 || (tally->unended && !tally->unended_ticks)};
 }
 
+void lw_thread_path_add_turns(struct lw_thread_path *path, const struct lw_file *file,
+                              const struct lw_tally *tally)
+{
+    path->is_suspended = tally->unended || path->is_open;
+    path->is_partial |= tally->unended != 0;
+    path->lent_ns = round((double)(int64_t)tally->lent_ticks * file->ns_per_tick);
+}
+
 struct lw_thread_path lw_thread_path_of_root(uint64_t threads)
 {
     return (struct lw_thread_path){.parent = LW_NO_INDEX, .scope = LW_NO_INDEX, .calls = threads};
@@ -64,7 +72,8 @@ static void describe(struct lw_thread_path *paths, struct lw_nested *items, size
     for (size_t i = count; i-- > 0;) {
         const struct lw_thread_path *path = &paths[i];
         /* A reset may have taken the children that overran. */
-        double known_ns = known_ns_of(path) + fmin(whole(path->overrun_ns), path->child_ns);
+        double known_ns = whole(known_ns_of(path) + path->lent_ns) +
+                          fmin(whole(path->overrun_ns), path->child_ns);
         bool is_outlasted = path->holds_suspended && !path->is_open && !path->is_suspended;
         items[i] =
             (struct lw_nested){.parent = path->parent,
@@ -101,12 +110,14 @@ static double share_of_open_call(const struct lw_thread_path *path, double lacki
 }
 
 /* What it needs beyond its measured time goes to the calls that were not measured. If there are
- * none, or a reset is the cause, it is stretched. What it lacks, it shared with its siblings. */
+ * none, or a reset or another thread is the cause, it is stretched. What it lacks, it shared with
+ * its siblings. */
 static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
                   const struct lw_nested *item, bool has_room, struct lw_stat_reader *stats)
 {
-    double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path), stretched_ns = 0;
-    double extra_ns = item->total - known_ns_of(path);
+    double ended_ns = whole(path->timed_ns), unended_ns = unended_ns_of(path);
+    double stretched_ns = fmin(whole(path->lent_ns), whole(item->total - known_ns_of(path)));
+    double extra_ns = item->total - known_ns_of(path) - stretched_ns;
     bool is_rounding = extra_ns <= (double)(path->children + 1) / 2;
     if (extra_ns < 0) {
         double shared_ns = fmin(-extra_ns, ended_ns); /* The rest lowers open time, a bound. */
@@ -116,7 +127,7 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
         lw_note_shared_subtotal(builder, path->scope, shared_ns);
     } else if (path->was_reset_alone && !is_rounding) {
         ended_ns += fmin(extra_ns, item->guessed);
-        stretched_ns = fmax(extra_ns - item->guessed, 0);
+        stretched_ns += fmax(extra_ns - item->guessed, 0);
     } else if (path->is_partial && !path->untimed) {
         unended_ns += extra_ns;
     } else if (path->is_partial) {
@@ -126,7 +137,7 @@ static void apply(struct lw_builder *builder, const struct lw_thread_path *path,
     } else if (path->untimed || (is_rounding && path->calls)) {
         ended_ns += extra_ns;
     } else {
-        stretched_ns = extra_ns;
+        stretched_ns += extra_ns;
     }
 
     double more_ended_ns = ended_ns - path->ended_ns;

@@ -20,16 +20,21 @@ struct lw_thread_path {
     bool is_partial;    /* It has a call that never ended, and whose length is unknown. */
     bool is_suspended;  /* It has an open call that can outlast its parent. */
     double overrun_ns;  /* For which ended calls inside it went on after its own had ended. */
+    double lent_ns;     /* It ran here and counts on another thread, or if negative the reverse. */
 
     uint64_t children, child_calls; /* These start at 0. */
     double child_open_ns, child_ns;
     bool holds_suspended;
 };
 
-/* The caller fills in the indexes, `side`, `was_reset_alone`, `is_concurrent` and `is_suspended`,
- * and later `overrun_ns` and `open_ns`. */
+/* The caller fills in the indexes, `side`, `was_reset_alone` and `is_concurrent`, and later
+ * `overrun_ns` and `open_ns`. */
 struct lw_thread_path lw_thread_path_of(const struct lw_file *file, const struct lw_tally *tally,
                                         const struct lw_summary *summary);
+
+/* For a node whose calls can be suspended. */
+void lw_thread_path_add_turns(struct lw_thread_path *path, const struct lw_file *file,
+                              const struct lw_tally *tally);
 
 /* The parent of the outermost scopes of a tree that stands for this many threads. */
 struct lw_thread_path lw_thread_path_of_root(uint64_t threads);

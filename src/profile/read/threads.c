@@ -190,8 +190,8 @@ static uint32_t add_to_stat(struct reader *reader, const struct lw_node *node,
     if (node->kind == LW_NODE_TIMER ||
         (reader->builder->skips_scope_stats && lw_kind_is_scope(node->kind)))
         return parent.stat_use;
-    const struct lw_stat_node figures = {parent.set,      name,    node->kind,
-                                         summary,         open,    tally->slow,
+    uint64_t slow = node->kind == LW_NODE_RANGE ? 0 : tally->slow;
+    const struct lw_stat_node figures = {parent.set,      name,    node->kind, summary, open, slow,
                                          parent.stat_use, removed, parent.side};
     return lw_stat_reader_add(reader->builder, &reader->stats, &figures);
 }
@@ -230,7 +230,8 @@ static struct placement read_scope(struct reader *reader, const struct lw_node *
     struct lw_thread_path path = lw_thread_path_of(reader->file, tally, summary);
     path.was_reset_alone = LW_LOAD(node->reset_alone);
     path.is_concurrent = placed.is_concurrent;
-    path.is_suspended = lw_node_is_concurrent(node) && (tally->unended || path.is_open);
+    if (lw_node_is_concurrent(node))
+        lw_thread_path_add_turns(&path, reader->file, tally);
     path.side = placed.side;
     path.parent = parent.path;
     path.scope = placed.scope;

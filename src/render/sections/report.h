@@ -8,7 +8,8 @@
 
 #define LW_SAMPLED_NOTE "estimated from the calls that were sampled"
 #define LW_LOWERED_NOTE "lowered to fit, as calls ran at the same time; --view flat has it whole"
-#define LW_RAISED_NOTE "raised to hold children that outlasted it, or were not reset with it"
+#define LW_RAISED_NOTE \
+    "raised to hold work that outlasted it, was not reset with it, or changed threads"
 #define LW_ADJUSTED_NOTE(scope) ((scope)->shared_ns > 0 ? LW_LOWERED_NOTE : LW_RAISED_NOTE)
 #define LW_POLLED_PEAK_NOTE "the largest sample; a shorter spike may have been missed"
 

@@ -61,6 +61,7 @@ static void binding_calls(void)
     lapwing_call call;
     if (lapwing_call_begin(&call, interned))
         lapwing_call_switch(&call);
+    lapwing_call_turn(&call, 0);
     lapwing_call_move(&call, 0);
     lapwing_call_end(&call, 0);
     const int64_t since_ns = 1;
