@@ -1,16 +1,6 @@
-# The command looks for these relative to itself.
-cmake_path(SET destination NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/lapwing)
-cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE folder)
-cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${folder} OUTPUT_VARIABLE to_lib)
-
 function(lapwing_mpi_module name)
-  add_library(${name} MODULE ${ARGN} refuse.c)
-  set_target_properties(${name} PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/lapwing
-                        INSTALL_RPATH "$ORIGIN/${to_lib}")
-  target_compile_options(${name} PRIVATE -O2)
-  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  install(TARGETS ${name} DESTINATION ${destination})
+  lapwing_add_module(${name} ${ARGN} refuse.c)
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
 endfunction()
 
 lapwing_mpi_module(lapwing-mpi preload.c choose.c)
