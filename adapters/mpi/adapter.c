@@ -16,11 +16,7 @@
 #include <stdatomic.h>
 
 enum {
-    WINDOW_LIMIT = 64,
-    /* The reader holds every rank's window at once, so a large communicator has a smaller one. */
-    LARGE_COMMUNICATOR = 256,
-    WINDOW_ROUNDS = 4096,
-    SMALL_WINDOW_ROUNDS = 512
+    WINDOW_LIMIT = 64
 };
 
 #define DESCRIBE(name, arity, kind, count_place) {"MPI_" #name, MPI_KIND_##kind, count_place},
@@ -119,11 +115,10 @@ static struct lw_mpi_window_record *seek_window(const struct communicator *state
                                                 enum mpi_call_id id)
 {
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    struct lw_mpi_window_record head = {
-        .members = state->members,
-        .twin = state->twin,
-        .size = (uint32_t)state->size,
-        .capacity = state->size > LARGE_COMMUNICATOR ? SMALL_WINDOW_ROUNDS : WINDOW_ROUNDS};
+    struct lw_mpi_window_record head = {.members = state->members,
+                                        .twin = state->twin,
+                                        .size = (uint32_t)state->size,
+                                        .capacity = lw_mpi_window_capacity((uint32_t)state->size)};
     char name[LW_MPI_MAX_OBJECT_NAME] = "";
     int length;
     PMPI_Comm_get_name(handle, name, &length);
@@ -163,7 +158,7 @@ static void enter_round(struct mpi_call *call)
         __atomic_fetch_add(&rank_record->unrecorded, 1, __ATOMIC_RELAXED);
         return;
     }
-    struct lw_mpi_round *round = &window->latest[window->sequence / 2 % window->capacity];
+    struct lw_mpi_round *round = lw_mpi_current_round(window);
     *round = (struct lw_mpi_round){lapwing_now_ns(), tag, 0};
     LW_PUBLISH(window->sequence, window->sequence | 1);
 }
@@ -171,7 +166,7 @@ static void enter_round(struct mpi_call *call)
 static void leave_round(struct lw_mpi_window_record *window)
 {
     uint64_t number = window->sequence / 2;
-    struct lw_mpi_round *round = &window->latest[number % window->capacity];
+    struct lw_mpi_round *round = lw_mpi_current_round(window);
     round->inside_ns = (float)(lapwing_now_ns() - round->entered_ns);
     if (number < LW_MPI_FIRST_ROUNDS)
         window->first[number] = *round;

@@ -13,13 +13,6 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-enum {
-    /* The reader holds every rank's window at once, so a large group has a smaller one. */
-    LARGE_GROUP = 256,
-    WINDOW_ROUNDS = 4096,
-    SMALL_WINDOW_ROUNDS = 512
-};
-
 struct window {
     struct lw_mpi_window_record *record;
     atomic_bool is_taken;
@@ -108,7 +101,7 @@ struct window *lapwing_torch_add_window(uint64_t members, uint32_t twin, uint32_
                                         const char *call, bool keeps_rounds)
 {
     struct lw_mpi_window_record head = {.members = members, .twin = twin, .size = size};
-    head.capacity = !keeps_rounds ? 1 : size > LARGE_GROUP ? SMALL_WINDOW_ROUNDS : WINDOW_ROUNDS;
+    head.capacity = keeps_rounds ? lw_mpi_window_capacity(size) : 1;
     snprintf(head.call, sizeof head.call, "%s", call);
     struct lw_mpi_window_record *record = lapwing_private_record(
         LW_RECORD_TORCH_WINDOW, &head, sizeof head, head.capacity * sizeof *head.latest);
@@ -123,23 +116,18 @@ void lapwing_torch_note_unrecorded(struct lw_mpi_rank_record *rank)
     __atomic_fetch_add(&rank->unrecorded, 1, __ATOMIC_RELAXED);
 }
 
-static struct lw_mpi_round *current_round(struct lw_mpi_window_record *record)
-{
-    return &record->latest[record->sequence / 2 % record->capacity];
-}
-
 /* A round that failed stays open, and so shows who was missing, until the program tries again. */
 static void enter_round(struct lw_mpi_window_record *record, uint32_t tag, int64_t entered_ns)
 {
     if (record->sequence & 1)
         LW_PUBLISH(record->sequence, record->sequence + 1);
-    *current_round(record) = (struct lw_mpi_round){entered_ns, tag, -1};
+    *lw_mpi_current_round(record) = (struct lw_mpi_round){entered_ns, tag, -1};
     LW_PUBLISH(record->sequence, record->sequence + 1);
 }
 
 static void leave_round(struct lw_mpi_window_record *record)
 {
-    struct lw_mpi_round *round = current_round(record);
+    struct lw_mpi_round *round = lw_mpi_current_round(record);
     round->inside_ns = (float)(lapwing_now_ns() - round->entered_ns);
     LW_PUBLISH(record->sequence, record->sequence + 1);
 }

@@ -47,6 +47,18 @@ struct lw_mpi_window_record {
     struct lw_mpi_round latest[]; /* Round n is at n % capacity. */
 };
 
+/* The reader holds every rank's window at once, so many members get a smaller one. */
+static inline uint32_t lw_mpi_window_capacity(uint32_t members)
+{
+    return members > 256 ? 512 : 4096;
+}
+
+/* For the window's writer: the round that is open, or else the next. */
+static inline struct lw_mpi_round *lw_mpi_current_round(struct lw_mpi_window_record *window)
+{
+    return &window->latest[window->sequence / 2 % window->capacity];
+}
+
 static_assert(sizeof(struct lw_mpi_round) == 16, "layout");
 static_assert(sizeof(struct lw_mpi_rank_record) == 40, "layout");
 static_assert(sizeof(struct lw_mpi_window_record) == 640, "layout");
