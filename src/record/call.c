@@ -34,11 +34,6 @@ static struct call unpack(const lapwing_call *packed)
     return call;
 }
 
-static struct lw_link *recorded_place(struct lw_link *cursor)
-{
-    return cursor == LW_DROPPING ? lw_local.resume : cursor;
-}
-
 static bool is_in_call(const struct lw_node *node, uint64_t start)
 {
     return lw_call_is_entered(node) && node->tally.sequence & 1 && node->start == start;
@@ -47,7 +42,7 @@ static bool is_in_call(const struct lw_node *node, uint64_t start)
 /* If scopes are still open inside the call, it stays on the cursor's path as an ended range. */
 static struct lw_link *step_out(struct lw_link *cursor)
 {
-    struct lw_link *link = recorded_place(cursor);
+    struct lw_link *link = lw_recorded_place(cursor);
     for (struct lw_node *node; (node = lw_node_open_at(link))->token;
          link = lw_call_outside(node)) {
         if (!lw_call_is_entered(node) || !(node->tally.sequence & 1))

@@ -48,6 +48,12 @@ extern LW_HIDDEN struct lw_node lw_unattached, lw_busy, lw_dropping;
 #define LW_BUSY (&lw_busy.inside)             /* It is inside the recorder. */
 #define LW_DROPPING (&lw_dropping.inside)     /* It is inside a scope that was not recorded. */
 
+/* The cursor's place in the tree, even inside a scope that was not recorded. */
+static inline struct lw_link *lw_recorded_place(struct lw_link *cursor)
+{
+    return cursor == LW_DROPPING ? lw_local.resume : cursor;
+}
+
 /* The key of every root and stand-in. A site's is under 16, or has its top bit set. */
 #define LW_KEY_NONE 16
 

@@ -66,7 +66,7 @@ static void spare_place(struct lw_link *cursor)
 {
     if (cursor == LW_UNATTACHED)
         return;
-    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    struct lw_link *link = lw_recorded_place(cursor);
     spare_holder(link);
     spare(lw_node_guessed_at(link));
     if (lw_node_open_at(link)->token)

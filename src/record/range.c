@@ -40,7 +40,7 @@ static struct lw_link *find_inside(const struct lw_range *range, struct lw_link 
                                    bool *holds_own_scope)
 {
     *holds_own_scope = cursor == LW_DROPPING;
-    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    struct lw_link *link = lw_recorded_place(cursor);
     for (struct lw_node *node; (node = lw_node_open_at(link))->token;
          link = lw_call_outside(node)) {
         if (lw_range_is_call_of(range, node))

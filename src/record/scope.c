@@ -316,7 +316,7 @@ void lw_scope_finish(struct lw_node *node, uint64_t now)
 /* The place on the cursor's path that is directly in the block, or null. */
 static struct lw_link *find_block(struct lw_link *cursor, uint32_t token)
 {
-    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    struct lw_link *link = lw_recorded_place(cursor);
     for (struct lw_node *node; (node = lw_node_open_at(link))->token; link = lw_call_outside(node))
         if (node->token == token)
             return link;
@@ -471,7 +471,7 @@ void lw_scope_unwind(uint32_t depth)
 {
     uint64_t now = lw_ticks();
     struct lw_link *cursor = lw_enter();
-    struct lw_link *link = cursor == LW_DROPPING ? lw_local.resume : cursor;
+    struct lw_link *link = lw_recorded_place(cursor);
     for (; recorded_depth(link) > depth; link = lw_call_outside(lw_node_open_at(link)))
         if (closer_of(link) == LW_NODE_BLOCK)
             lw_late_call_cancel(lw_node_open_at(link), now);
