@@ -42,7 +42,7 @@ def raises(kind, text=""):
 class Run:
     def __init__(self, output, report):
         self.output, self.report = output, report
-        self.scopes = {"/".join(each["path"]): each for each in report["scopes"]}
+        self.scopes = {"/".join(each["path"] or ()): each for each in report["scopes"]}
         self.counts = {path: each["count"] for path, each in self.scopes.items()}
         self.warnings = [each["code"] for each in report["warnings"]]
 
@@ -54,6 +54,10 @@ class Run:
         assert [path for path, each in self.scopes.items() if each["open"]] == []
         assert {path for path, each in self.scopes.items() if each["stretched_ns"]} <= {*outlasted}
         assert self.warnings == []
+
+    def check_at_least(self, path, least_ns):
+        __tracebackhide__ = True
+        assert self.scopes[path]["total_ns"] > least_ns
 
 
 class Python:
