@@ -33,7 +33,7 @@ _VIEWS = (None, *_VIEW_NAMES.split())
 def _as_record(row: Record) -> Record:
     """Keeps what fits in one cell. The path is a tuple, so that it can be a key."""
     record = {key: value for key, value in row.items() if not isinstance(value, dict | list)}
-    return {"path": tuple(row["path"]), **record} if "path" in row else record
+    return {"path": tuple(row["path"]), **record} if row.get("path") else record
 
 
 class Report:

@@ -351,6 +351,20 @@ def test_reports_of_this_process_a_recording_and_a_saved_report_agree(python):
     assert "too late" not in run.output
 
 
+def test_a_record_that_is_too_deep_for_a_path_has_none(python):
+    run = python(
+        """
+        with contextlib.ExitStack() as stack:
+            for _ in range(1025):
+                stack.enter_context(scope("level"))
+        *_, deep, deepest = lapwing.report().scopes
+        print(len(deep["path"]), deepest["path"], deepest["parent"])
+        """,
+        LAPWING_MAX_DEPTH="2000",
+    )
+    assert run.output == "1024 None 1023\n"
+
+
 def test_pandas_takes_the_records(with_interpreter, source_dir, require):
     interpreter = source_dir / ".deps/torch/bin/python"
     require(interpreter.exists(), "pandas: make deps ONLY=torch")
