@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -215,6 +215,13 @@ part_python() {
     elif ! "$(project_python)" -c 'import jsonschema, numpy, onnx, pytest' 2>/dev/null; then
         apt_install python3-{jsonschema,numpy,onnx,pytest} mypy
     fi
+}
+
+# The versions whose frames are sampled, but for those that come with the parts above and below.
+part_pythons() {
+    local status=0
+    conda_prefix python-3.13 'Python 3.13' 'python=3.13=*_cp313' || status=1
+    conda_prefix python-3.14 'Python 3.14' 'python=3.14=*_cp314' && return "$status"
 }
 
 # With its header, which the tests hold the adapter to.
