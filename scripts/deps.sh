@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json cxx test-tools libfuzzer readers shells node btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json cxx test-tools libfuzzer readers shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -89,6 +89,9 @@ part_shells() {
     have groff || missing+=(groff-base)
     apt_install "${missing[@]}"
 }
+
+# A compiler, and pprof.
+part_go() { have go || apt_install golang-go; }
 
 part_btrfs() { PATH=$PATH:/usr/sbin:/sbin have mkfs.btrfs || apt_install btrfs-progs; }
 
