@@ -79,6 +79,7 @@ endif()
 
 if(LAPWING_BUILD_COMMAND)
   include(cmake/json.cmake)
+  include(cmake/elfutils.cmake)
   include(cmake/mpi.cmake)
   add_subdirectory(cli)
   add_subdirectory(worker)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^launch/witness/")
+list(FILTER sources EXCLUDE REGEX "^(launch/witness|stacks/unwinder)/")
 if(NOT TARGET lapwing_json)
   list(FILTER sources EXCLUDE REGEX "^(import|json|saved)/")
 endif()

@@ -31,6 +31,7 @@ done
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
+scripts/deps.sh elfutils || true
 [ -z "$run_scopes" ] || scripts/deps.sh cxx tracy nvtx || true
 [ -z "$run_import" ] || scripts/deps.sh json
 [ -z "$run_models" ] || scripts/deps.sh onnxruntime resnet50 minilm || true

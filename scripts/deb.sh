@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 # The folders that CMake makes go into the package with their modes.
 umask 022
 folder=$build/deb
-scripts/deps.sh toolchain dpkg json
+scripts/deps.sh toolchain dpkg json elfutils
 
 # The path of this machine's ONNX Runtime means nothing on another.
 configure "$folder" -DLAPWING_PACKAGE=ON -DLAPWING_BUILD_EXAMPLES=OFF -DCMAKE_BUILD_TYPE=Release \

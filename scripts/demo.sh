@@ -18,7 +18,7 @@ can_benchmark() {
 }
 
 scripts/deps.sh toolchain
-scripts/deps.sh json || true
+scripts/deps.sh json elfutils || true
 note "Building in $build"
 quietly scripts/build.sh
 lapwing=$build/bin/lapwing

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json cxx test-tools libfuzzer readers shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -44,6 +44,15 @@ part_toolchain() {
 part_json() {
     local missing=()
     have_header yajl/yajl_parse.h || missing+=(libyajl-dev)
+    have_header zlib.h || missing+=(zlib1g-dev)
+    apt_install "${missing[@]}"
+}
+
+part_elfutils() {
+    local missing=()
+    have_header elfutils/libdw.h || missing+=(libdw-dev)
+    have_header gelf.h || missing+=(libelf-dev)
+    have_header libiberty/demangle.h || have_header demangle.h || missing+=(libiberty-dev)
     have_header zlib.h || missing+=(zlib1g-dev)
     apt_install "${missing[@]}"
 }

@@ -1,0 +1,181 @@
+#include "cli/stacks/unwinder/symbols_demangle.h"
+
+#include "cli/memory.h"
+
+#include <ctype.h>
+#include <setjmp.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1 /* Or libiberty declares it again. */
+#include <demangle.h>
+
+enum {
+    LONG_NAME = 120,
+    LONGEST_SYMBOL = 8192,
+    LONGEST_DEMANGLED = 256 * 1024, /* Back references let a short symbol grow without limit. */
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_word_char(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
+}
+
+bool symbol_is_mangled(const char *symbol)
+{
+    return starts_with(symbol, "_Z") || starts_with(symbol, "_R");
+}
+
+/* Compilers add these to a function's pieces and specialised copies. */
+static void cut_suffixes(char *symbol)
+{
+    static const char *const words[] = {"cold",   "constprop",  "isra",     "llvm",
+                                        "part",   "localalias", "lto_priv", "specialized",
+                                        "__uniq", "__part"};
+    for (char *dot = strchr(symbol, '.'); dot; dot = strchr(dot + 1, '.')) {
+        size_t length = strcspn(dot + 1, ".");
+        if (dot == symbol || dot[-1] == '.') /* Rust writes "::" as "..". */
+            continue;
+        for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+            if (strlen(words[i]) == length && starts_with(dot + 1, words[i]) &&
+                !starts_with(dot + 1 + length, ".."))
+                *dot = '\0';
+    }
+}
+
+/* The length of the operator's name at `at`, or 1. Its signs are not brackets. */
+static size_t token_length(const char *name, const char *at)
+{
+    static const char *const signs[] = {"()", "<=>", "<<=", ">>=", "->*", "<<",
+                                        ">>", "<=",  ">=",  "->",  "<",   ">"};
+    if (starts_with(at, "->"))
+        return 2;
+    if (*at != 'o' || !starts_with(at, "operator") || (at > name && is_word_char(at[-1])))
+        return 1;
+    size_t word = strlen("operator");
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (starts_with(at + word, signs[i]))
+            return word + strlen(signs[i]);
+    return word;
+}
+
+/* What follows the bracket that closes the one at `at`, or null. */
+static const char *after_brackets(const char *at, char closing)
+{
+    const char *opening = at;
+    for (size_t depth = 0; *at; at += token_length(opening, at)) {
+        depth += *at == *opening;
+        if (*at == closing && --depth == 0)
+            return at + 1;
+    }
+    return NULL;
+}
+
+/* A lambda's name holds its own parameters, and those of the function around it. */
+static const char *after_parameters(const char *at)
+{
+    static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
+    if (*at != '(' || starts_with(at, "(anonymous namespace)") || !(at = after_brackets(at, ')')))
+        return NULL;
+    for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
+        if (starts_with(at, qualifiers[i]))
+            at += strlen(qualifiers[i]);
+    return *at == '#' || starts_with(at, "::") ? at : NULL;
+}
+
+static void drop_parameters_and_tags(char *name)
+{
+    char *original = memory_need(strdup(name)), *to = name;
+    for (const char *at = original; *at;) {
+        const char *next =
+            starts_with(at, "[abi:") ? after_brackets(at, ']') : after_parameters(at);
+        if (!next) {
+            next = at + token_length(original, at);
+            to = mempcpy(to, at, (size_t)(next - at));
+        }
+        at = next;
+    }
+    *to = '\0';
+    free(original);
+}
+
+/* In Rust, a bracket may also hold the type that a method belongs to. */
+static bool opens_arguments(const char *name, const char *at)
+{
+    return *at == '<' && at > name && !starts_with(at, "<impl ");
+}
+
+/* The copy is never longer. */
+static void copy_to_depth(char *to, const char *name, size_t most_depth)
+{
+    static const char dots[] = "<...>";
+    size_t depth = 0;
+    for (const char *at = name, *next; *at; at = next) {
+        bool opens = opens_arguments(name, at);
+        next = opens && depth >= most_depth ? after_brackets(at, '>') : NULL;
+        if (next && (size_t)(next - at) > strlen(dots)) {
+            to = stpcpy(to, dots);
+            next += starts_with(next, " >");
+            continue;
+        }
+        next = at + token_length(name, at);
+        to = mempcpy(to, at, (size_t)(next - at));
+        depth += opens;
+        depth -= *at == '>' && depth > 0;
+    }
+    *to = '\0';
+}
+
+char *symbol_shorten(const char *name)
+{
+    char *copy = memory_need(strdup(name));
+    for (size_t depth = 3; depth > 0 && strlen(copy) > LONG_NAME; depth--)
+        copy_to_depth(copy, name, depth - 1);
+    return copy;
+}
+
+static struct {
+    char text[LONGEST_DEMANGLED + 1];
+    size_t length;
+    jmp_buf too_long;
+} output;
+
+static void append(const char *text, size_t length, void *unused)
+{
+    (void)unused;
+    if (length > LONGEST_DEMANGLED - output.length)
+        longjmp(output.too_long, 1);
+    *(char *)mempcpy(output.text + output.length, text, length) = '\0';
+    output.length += length;
+}
+
+static bool demangles(int (*demangler)(const char *, int, demangle_callbackref, void *),
+                      const char *symbol, int options)
+{
+    output.length = 0;
+    if (setjmp(output.too_long))
+        return false;
+    return demangler(symbol, options, append, NULL) && output.length > 0;
+}
+
+char *symbol_demangle(const char *symbol)
+{
+    size_t length = *symbol ? 1 + strcspn(symbol + 1, "@") : 0;
+    char *bare = memory_need(strndup(symbol, length));
+    cut_suffixes(bare);
+    if (!symbol_is_mangled(bare) || length > LONGEST_SYMBOL)
+        return bare;
+    /* Rust's older symbols are valid in C++ too. libiberty's own limit refuses a C++ symbol of over
+     * 1024 bytes, for the sake of small stacks. */
+    if (!demangles(rust_demangle_callback, bare, DMGL_NO_OPTS)) {
+        if (!demangles(cplus_demangle_v3_callback, bare, DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT))
+            return bare;
+        drop_parameters_and_tags(output.text);
+    }
+    free(bare);
+    return symbol_shorten(output.text);
+}
