@@ -45,10 +45,9 @@ if(LAPWING_BUILD_COMMAND)
   add_executable(scaling_worker worker/scaling_runtime.c)
   set_target_properties(scaling_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(scaling_worker PRIVATE lapwing_worker)
-  # For tests/cli/test_import_reports.py.
-  file(GLOB writer_sources CONFIGURE_DEPENDS ${cli}/writer/*.c)
-  add_executable(write_stacks writer/write_stacks.c ${writer_sources} ${cli}/fail.c
-                 ${cli}/memory.c)
+  # For tests/cli/made_up_stacks.py.
+  add_executable(write_stacks stacks/write_stacks.c ${cli}/stacks/unwinder/stack_log.c
+                 ${cli}/stacks/unwinder/stack_pages.c ${cli}/fail.c ${cli}/memory.c)
   set_target_properties(write_stacks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(write_stacks PRIVATE lapwing_internal)
 endif()

@@ -85,7 +85,7 @@ int cli_html_write_report(FILE *stream, const void *profile)
             shorten(&series[i], points + i * room, room);
         }
         lighter.series = series;
-        lighter.function_count = 0;
+        lighter.stacks.function_count = 0;
         if (lighter.work_count > MOST_KERNELS)
             lighter.work_count = MOST_KERNELS;
         struct lw_render_options options = {

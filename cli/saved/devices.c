@@ -69,8 +69,8 @@ void saved_read_copy(struct saved_reader *reader, const struct json_value *row)
 
 void saved_read_function(struct saved_reader *reader, const struct json_value *row)
 {
-    struct lw_function *function =
-        SAVED_PUSH(reader, reader->profile->functions, reader->profile->function_count);
+    struct lw_function *function = SAVED_PUSH(reader, reader->profile->stacks.functions,
+                                              reader->profile->stacks.function_count);
     if (!function)
         return;
     function->name = saved_text(reader, row, "name", SAVED_REQUIRED);

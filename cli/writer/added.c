@@ -23,13 +23,11 @@ void writer_abandon(struct writer *writer)
     sorter_free(&writer->events);
     sorter_free(&writer->work);
     lw_strings_free(&writer->names);
-    lw_index_free(&writer->frames_by_caller);
     for (size_t i = 0; i < writer->note_count; i++) {
         free(writer->notes[i].key);
         free(writer->notes[i].text);
     }
     free(writer->notes);
-    free(writer->frames);
     free(writer->streams);
     free(writer->devices);
     free(writer->threads);
@@ -183,22 +181,6 @@ void writer_set_counter(struct writer *writer, writer_thread thread, writer_name
     add_event(writer, thread, ITEM_COUNTER,
               (struct sorted_item){
                   .start = time, .end = time, .value = lw_real_bits(value), .name = name});
-}
-
-writer_frame writer_add_frame(struct writer *writer, writer_frame caller, writer_name function)
-{
-    writer_frame frame = memory_place(&writer->frames_by_caller, (uint64_t)caller << 32 | function,
-                                      writer->frame_count);
-    if (frame == writer->frame_count)
-        *MEMORY_PUSH(writer->frames, writer->frame_count) = (struct added_frame){caller, function};
-    return frame;
-}
-
-void writer_add_stack(struct writer *writer, writer_thread thread, writer_frame stack, int64_t time,
-                      uint64_t weight_ns, bool is_blocked)
-{
-    add_event(writer, thread, is_blocked ? ITEM_BLOCKED_STACK : ITEM_RUNNING_STACK,
-              (struct sorted_item){.start = time, .end = time, .value = weight_ns, .name = stack});
 }
 
 writer_device writer_add_device(struct writer *writer, int32_t index)

@@ -15,9 +15,7 @@ enum item_kind {
     ITEM_LAUNCH,        /* `value` is its id. */
     ITEM_SPAN,
     ITEM_INSTANT,
-    ITEM_COUNTER,       /* `value` is a double's bits. */
-    ITEM_RUNNING_STACK, /* `value` is its weight, and `name` its frame. */
-    ITEM_BLOCKED_STACK,
+    ITEM_COUNTER, /* `value` is a double's bits. */
     ITEM_KIND_MASK = 15,
     ITEM_UNENDED = 16,
     ITEM_DELEGATED = 32,
@@ -67,11 +65,6 @@ struct added_stream {
     struct writer_track track;
 };
 
-struct added_frame {
-    writer_frame caller;
-    writer_name function;
-};
-
 /* A fact or a warning. */
 struct added_note {
     enum lw_record_type type;
@@ -89,10 +82,8 @@ struct writer {
     struct added_thread *threads;
     struct added_device *devices;
     struct added_stream *streams;
-    struct added_frame *frames;
     struct added_note *notes;
-    size_t process_count, thread_count, device_count, stream_count, frame_count, note_count;
-    struct lw_index frames_by_caller;
+    size_t process_count, thread_count, device_count, stream_count, note_count;
 
     struct lw_header header; /* What every file's starts as. */
     int64_t wall_ns_of_zero;

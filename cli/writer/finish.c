@@ -157,7 +157,6 @@ static int write_process(struct writer *writer, writer_process handle, struct so
     threads_end(&threads);
     paths_write(&threads.paths, writer, &file);
     devices_write(&threads.devices, &threads.paths, &timeline);
-    frames_write(&threads.frames, writer, &threads.paths, &file);
     write_description(writer, process, &file);
     write_warnings(&threads, &file);
     paths_free(&threads.paths);

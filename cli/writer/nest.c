@@ -122,11 +122,6 @@ const struct slice *nest_find_parent(struct nest *nest, struct timeline *timelin
     return NULL;
 }
 
-const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time)
-{
-    return nest_find_parent(nest, timeline, &(struct slice){.start = time, .end = time});
-}
-
 static void push(struct nest *nest, struct slice slice)
 {
     if (nest->depth == nest->room)

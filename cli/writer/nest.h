@@ -48,9 +48,6 @@ lw_ref timeline_label(struct timeline *timeline, writer_name name, enum lw_node_
 const struct slice *nest_find_parent(struct nest *nest, struct timeline *timeline,
                                      struct slice *slice);
 
-/* The same for a moment, which cuts no slice short. */
-const struct slice *nest_find_around(struct nest *nest, struct timeline *timeline, int64_t time);
-
 /* Takes the rest of a slice that was split, if one comes before a slice with these times. */
 bool nest_take_rest(struct nest *nest, int64_t start, int64_t end, struct slice *rest);
 

@@ -174,16 +174,16 @@ static void play_moment(struct threads *threads, struct playing_thread *thread,
                         const struct sorted_item *item)
 {
     struct timeline *timeline = threads->timeline;
-    const struct slice *outer = nest_find_around(&thread->nest, timeline, item->start);
+    /* It cuts no slice short, but ends those that are over. */
+    nest_find_parent(&thread->nest, timeline,
+                     &(struct slice){.start = item->start, .end = item->start});
     if (item->kind == ITEM_COUNTER)
         play_value(threads, thread, item, LW_NODE_COUNTER, item->value);
-    else if (item->kind == ITEM_INSTANT)
+    else
         track_add_slice(
             thread->nest.track, timeline->file,
             timeline_label(timeline, item->name, LW_NODE_INSTANT, (uint32_t)thread->nest.depth + 1),
             item->start, item->start);
-    else
-        frames_add(&threads->frames, timeline->writer, outer ? outer->path : WRITER_NONE, item);
 }
 
 static void play(struct threads *threads, const struct sorted_item *item)

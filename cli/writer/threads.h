@@ -3,7 +3,6 @@
 #define LW_CLI_WRITER_THREADS_H
 
 #include "cli/writer/devices.h"
-#include "cli/writer/frames.h"
 
 enum {
     MOST_HELD = 256,
@@ -15,7 +14,6 @@ struct threads {
     struct timeline *timeline;
     struct paths paths;
     struct devices devices;
-    struct frames frames;
     struct playing_thread *playing;
     size_t playing_count;
     struct lw_index by_handle;

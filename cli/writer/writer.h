@@ -19,7 +19,6 @@ struct writer;
 
 /* Handles, each counted from 0. */
 typedef uint32_t writer_name, writer_process, writer_thread, writer_device, writer_stream;
-typedef uint32_t writer_frame;
 #define WRITER_NONE UINT32_MAX
 
 /* Its files are hidden in `folder` until temporary_files_publish: see temporary_files.h. */
@@ -85,13 +84,6 @@ void writer_add_instant(struct writer *writer, writer_thread thread, writer_name
 /* `value` is finite. */
 void writer_set_counter(struct writer *writer, writer_thread thread, writer_name name, int64_t time,
                         double value);
-
-/* A stack is known by its innermost frame. `caller` may be WRITER_NONE. */
-writer_frame writer_add_frame(struct writer *writer, writer_frame caller, writer_name function);
-
-/* It stands for `weight_ns` of running or of blocked time, in the scope that was open at `time`. */
-void writer_add_stack(struct writer *writer, writer_thread thread, writer_frame stack, int64_t time,
-                      uint64_t weight_ns, bool is_blocked);
 
 /* A device must be given to a process before the writer finishes. */
 writer_device writer_add_device(struct writer *writer, int32_t index);

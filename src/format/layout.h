@@ -218,13 +218,13 @@ enum lw_record_type {
     LW_RECORD_DEVICE = 22, /* See device.h. */
     LW_RECORD_DEVICE_WORK = 23,
     LW_RECORD_LAUNCHES = 24,
-    LW_RECORD_FRAME = 25,        /* See frame.h. */
     LW_RECORD_WARMUP = 26,       /* See warmup.h. */
     LW_RECORD_CONCURRENT = 27,   /* See concurrent.h. */
     LW_RECORD_TORCH_WANTED = 28, /* A launcher was given --torch. It has no payload. */
     LW_RECORD_STEPS = 29,        /* See steps.h. */
     LW_RECORD_TORCH_RANK = 30,   /* See mpi.h. */
-    LW_RECORD_TORCH_WINDOW = 31
+    LW_RECORD_TORCH_WINDOW = 31,
+    LW_RECORD_STACKS = 32 /* See stacks.h. */
 };
 
 /* Readers skip a type that they do not know. */

@@ -79,6 +79,17 @@ struct lw_stacks_record {
     uint64_t reserved[3];
 };
 
+static inline uint32_t lw_stack_item_bytes(enum lw_stack_list list)
+{
+    static const uint8_t bytes[LW_STACK_LISTS] = {1,
+                                                  sizeof(struct lw_stack_site),
+                                                  sizeof(struct lw_stack_frame),
+                                                  sizeof(struct lw_stack_thread),
+                                                  sizeof(struct lw_stack_weight),
+                                                  sizeof(struct lw_stack_present)};
+    return bytes[list];
+}
+
 static_assert(sizeof(struct lw_stack_page) == 16, "layout");
 static_assert(sizeof(struct lw_stack_site) == 20, "layout");
 static_assert(sizeof(struct lw_stack_frame) == 8, "layout");

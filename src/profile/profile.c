@@ -214,6 +214,16 @@ static void free_scopes(struct lw_scope *scopes, size_t count)
     free(scopes);
 }
 
+static void free_stacks(struct lw_stacks *stacks)
+{
+    free(stacks->samplings);
+    free(stacks->functions);
+    free(stacks->frames);
+    free(stacks->list);
+    free(stacks->presents);
+    free(stacks->threads);
+}
+
 void lw_profile_drop_sides(struct lapwing_profile *profile)
 {
     for (enum lw_side side = LW_MAIN; side < LW_SIDES; side++) {
@@ -257,8 +267,7 @@ void lw_profile_free(struct lapwing_profile *profile)
     free(profile->gpus);
     free(profile->devices);
     free(profile->work);
-    free(profile->frames);
-    free(profile->functions);
+    free_stacks(&profile->stacks);
     free(profile->facts);
     free(profile->warnings);
     free(profile->sources);

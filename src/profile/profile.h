@@ -9,11 +9,11 @@
 #include "profile/barrier.h"
 #include "profile/clock_offset.h"
 #include "profile/device.h"
-#include "profile/frame.h"
 #include "profile/model.h"
 #include "profile/rank.h"
 #include "profile/repeat.h"
 #include "profile/side.h"
+#include "profile/stacks.h"
 #include "profile/summary.h"
 #include "profile/training.h"
 #include "profile/trial.h"
@@ -334,9 +334,7 @@ struct lapwing_profile {
     struct lw_device_work *work; /* By total time, largest first. */
     size_t device_count, work_count;
 
-    struct lw_frame *frames;
-    struct lw_function *functions; /* By their own CPU time, largest first. */
-    size_t frame_count, function_count;
+    struct lw_stacks stacks;
 
     struct lw_barrier *barriers; /* By set, then name, then process. */
     size_t barrier_count;

@@ -2,6 +2,10 @@
 #ifndef LW_STATS_STACK_KINDS_H
 #define LW_STATS_STACK_KINDS_H
 
+enum {
+    LW_DEEPEST_STACK = 1024 /* No stack has more frames. */
+};
+
 /* What a thread was doing. All but the first are blocked. */
 enum lw_activity {
     LW_RUNNING,

@@ -1,4 +1,4 @@
-"""The reports of imported traces: GPUs, kernels, functions, and what a trace does not give."""
+"""The reports of imported traces: GPUs, kernels, and what a trace does not give."""
 
 import csv
 import io
@@ -272,51 +272,3 @@ def test_a_trace_of_only_async_events_has_a_headline(show):
         for phase, at in zip("be", times, strict=True)
     ]
     assert headline(show(trace(events))) == "read took the most time: 70.0 µs in 2 spans."
-
-
-@pytest.fixture
-def stacks(build_dir):
-    def write(*flags):
-        Path("stacks").mkdir()
-        subprocess.run([build_dir / "tests/write_stacks", "stacks", *flags], check=True)
-        return "stacks"
-
-    return write
-
-
-def test_functions_have_cpu_and_blocked_time_but_no_calls(stacks, checked, show):
-    keys = ["self_cpu_ns", "total_cpu_ns", "total_blocked_ns"]
-    found = checked(stacks())["functions"]
-    assert [(row["name"], *(row[key] // 10**6 for key in keys)) for row in found] == [
-        ("dot", 30, 30, 0),
-        ("walk", 20, 50, 0),
-        ("main", 5, 55, 25),
-        ("read", 0, 0, 25),
-    ]
-    text = show("stacks", "--view=functions")
-    assert table(text, "Functions")[2][:4] == ["main", "5.00 ms", "55.0 ms", "25.0 ms"]
-    assert not re.search("calls|p50", text)
-    assert_saved_is_the_same(show, "stacks")
-
-
-def test_stacks_alone_give_a_headline(stacks, show):
-    assert headline(show(stacks("no scopes"))) == "dot has the most CPU time of its own: ~30.0 ms."
-
-
-def test_folded_stacks_have_scopes_then_frames_and_count_no_time_twice(stacks, show):
-    def folded(*flags):
-        lines = show("stacks", "--format=folded", *flags).splitlines()
-        return {line.split()[0]: int(line.split()[1]) // 10**6 for line in lines}
-
-    stacks()
-    outside_solve = {"step": 15, "step;main;read": 25, "main": 5}
-    assert folded() == outside_solve | {
-        "step;solve": 10,
-        "step;solve;main;walk": 20,
-        "step;solve;main;walk;walk;dot": 30,
-    }
-    assert folded("--depth=1") == outside_solve | {
-        "step": 25,
-        "step;main;walk": 20,
-        "step;main;walk;walk;dot": 30,
-    }

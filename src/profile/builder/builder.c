@@ -90,6 +90,15 @@ static void free_mpi(struct lw_mpi_records *records)
     free(records->ranks);
 }
 
+static void free_stack_notes(struct lw_stack_notes *notes)
+{
+    free(notes->samplings);
+    free(notes->scopes);
+    lw_index_free(&notes->paths);
+    lw_index_free(&notes->functions);
+    lw_index_free(&notes->frames);
+}
+
 void lw_builder_free(struct lw_builder *builder)
 {
     free(builder->process_notes);
@@ -107,9 +116,10 @@ void lw_builder_free(struct lw_builder *builder)
     free(builder->loops.list);
     free_mpi(&builder->torch);
     free(builder->phase_totals);
+    free_stack_notes(&builder->stacks);
     struct lw_index *indexes[] = {&builder->processes, &builder->scopes, &builder->stats,
                                   &builder->counters,  &builder->phases, &builder->facts,
-                                  &builder->warnings,  &builder->work,   &builder->frames};
+                                  &builder->warnings,  &builder->work};
     for (size_t i = 0; i < sizeof indexes / sizeof(struct lw_index *); i++)
         lw_index_free(indexes[i]);
 }

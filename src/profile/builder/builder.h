@@ -9,6 +9,7 @@
 #include "format/layout.h"
 #include "profile/builder/loops.h"
 #include "profile/builder/mpi.h"
+#include "profile/builder/stacks.h"
 #include "profile/profile.h"
 
 #include <math.h>
@@ -99,7 +100,7 @@ struct lw_builder {
     struct lw_scope_notes *scope_notes;
     struct lw_stat_notes *stat_notes;
     struct lw_phase_totals *phase_totals; /* Parallel to `phases`. */
-    struct lw_index processes, scopes, stats, counters, phases, facts, warnings, work, frames;
+    struct lw_index processes, scopes, stats, counters, phases, facts, warnings, work;
     struct lw_late_record *late_records; /* Those of the file in hand. */
     size_t late_record_count;
     struct lw_index scopes_by_node;  /* Kept only while there are any. */
@@ -111,6 +112,7 @@ struct lw_builder {
     size_t gpu_watch_count;
     struct lw_mpi_records mpi, torch;
     struct lw_loops loops;
+    struct lw_stack_notes stacks;
     const char *candidate; /* That of the file in hand, or null. */
     uint32_t process;      /* The same, or LW_NO_INDEX. */
     struct lw_phase_stretch

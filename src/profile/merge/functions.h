@@ -1,4 +1,4 @@
-/* Adds up the frames of weighted stacks by name. */
+/* Adds up sampled stacks by function. */
 #ifndef LW_PROFILE_MERGE_FUNCTIONS_H
 #define LW_PROFILE_MERGE_FUNCTIONS_H
 

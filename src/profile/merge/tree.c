@@ -94,8 +94,10 @@ static void move_scopes(struct lapwing_profile *profile, const struct place *pla
     }
     for (size_t i = 0; i < profile->open_stack_count; i++)
         profile->open_stacks[i].scope = places[profile->open_stacks[i].scope].position;
-    for (size_t i = 0; i < profile->frame_count; i++)
-        follow(&profile->frames[i].scope, places);
+    for (size_t i = 0; i < profile->stacks.count; i++)
+        follow(&profile->stacks.list[i].scope, places);
+    for (size_t i = 0; i < profile->stacks.present_count; i++)
+        follow(&profile->stacks.presents[i].scope, places);
     for (size_t i = 0; i < profile->barrier_count; i++)
         follow(&profile->barriers[i].loss.scope, places);
     for (size_t i = 0; i < profile->device_count; i++)

@@ -10,6 +10,7 @@
 #include "profile/read/mpi.h"
 #include "profile/read/phases.h"
 #include "profile/read/series.h"
+#include "profile/read/stacks.h"
 #include "profile/read/training.h"
 #include "profile/read/trial.h"
 #include "profile/read/warmups.h"
@@ -153,6 +154,8 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_TORCH_RANK:
     case LW_RECORD_TORCH_WINDOW:
         return lw_read_mpi(builder, file, record->type, payload, bytes);
+    case LW_RECORD_STACKS:
+        return lw_read_stacks(builder, file, payload, bytes);
     case LW_RECORD_STEPS:
         return lw_read_steps(builder, payload, bytes);
     case LW_RECORD_TORCH_WANTED:
@@ -163,7 +166,6 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_DEVICE:
     case LW_RECORD_DEVICE_WORK:
     case LW_RECORD_LAUNCHES:
-    case LW_RECORD_FRAME:
         return keep_for_later(builder, (struct lw_late_record){record->type, payload, bytes});
     case LW_RECORD_CANDIDATE:
         builder->candidate = lw_builder_text(builder, payload, bytes);

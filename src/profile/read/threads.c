@@ -9,6 +9,7 @@
 #include "profile/builder/subtotals.h"
 #include "profile/read/first_calls.h"
 #include "profile/read/nesting.h"
+#include "profile/read/stacks.h"
 #include "profile/read/tally.h"
 #include "profile/read/warmups.h"
 #include "stats/histogram.h"
@@ -379,6 +380,8 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
     else if (node->kind == LW_NODE_OVERRUN && parent.path != LW_NO_INDEX)
         reader->paths[parent.path].overrun_ns += summary.total * reader->file->ns_per_tick;
     placed.path_hash = lw_path_of(parent.path_hash, LW_LOAD(node->key));
+    if (placed.scope != LW_NO_INDEX)
+        lw_note_sampled_scope(reader->builder, placed.path_hash, placed.scope);
     if (placed.scope != LW_NO_INDEX)
         placed.first = note_scope_calls(reader, placed, node, &tally, &summary, parent);
     note_values(reader, row, node, &tally, &summary, placed.path_hash);

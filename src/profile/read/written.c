@@ -1,7 +1,5 @@
 #include "profile/read/written.h"
 
-#include "base/hash.h"
-#include "format/frame.h"
 #include "profile/builder/scopes.h"
 #include "profile/read/tally.h"
 
@@ -10,8 +8,6 @@
 struct reader {
     struct lw_builder *builder;
     struct lw_file *file;
-    uint32_t *frames; /* The profile's index for each of the file's. */
-    size_t frame_count;
 };
 
 static uint32_t scope_of(const struct reader *reader, lw_ref node)
@@ -94,46 +90,12 @@ static bool read_launches(struct reader *reader, const struct lw_launches_entry 
     return true;
 }
 
-static bool read_frame(struct reader *reader, const struct lw_frame_record *record, size_t bytes)
-{
-    struct lw_builder *builder = reader->builder;
-    struct lapwing_profile *profile = builder->profile;
-    if (bytes <= sizeof *record || record->caller > reader->frame_count)
-        return false;
-    struct lw_frame found = {.name = lw_builder_text(builder, record->name, bytes - sizeof *record),
-                             .caller =
-                                 record->caller ? reader->frames[record->caller - 1] : LW_NO_INDEX};
-    if (builder->out_of_memory)
-        return true;
-    found.scope =
-        record->caller ? profile->frames[found.caller].scope : scope_of(reader, record->scope);
-    struct lw_keyed_array frames = {.index = &builder->frames,
-                                    .count = &profile->frame_count,
-                                    .array = (void *)&profile->frames,
-                                    .item_bytes = sizeof *profile->frames};
-    uint64_t place = lw_hash_mix((uint64_t)found.scope << 32 | found.caller);
-    bool is_new;
-    uint32_t at = lw_builder_place(builder, frames, place + lw_strings_id(found.name), &is_new);
-    uint32_t *slot =
-        at == LW_NO_INDEX ? NULL : LW_BUILDER_PUSH(builder, reader->frames, reader->frame_count);
-    if (!slot)
-        return true;
-    struct lw_frame *frame = &profile->frames[ *slot = at];
-    if (is_new)
-        *frame = found;
-    frame->stacks += record->stacks;
-    frame->cpu_ns += (double)record->cpu_ns;
-    frame->blocked_ns += (double)record->blocked_ns;
-    return true;
-}
-
 /* Returns false if the payload makes no sense. */
 static bool read_payload(struct reader *reader, uint32_t type, const void *payload, size_t bytes)
 {
     return type == LW_RECORD_DEVICE        ? read_device(reader, payload, bytes)
            : type == LW_RECORD_DEVICE_WORK ? read_work(reader, payload, bytes)
            : type == LW_RECORD_LAUNCHES    ? read_launches(reader, payload, bytes)
-           : type == LW_RECORD_FRAME       ? read_frame(reader, payload, bytes)
                                            : true;
 }
 
@@ -156,7 +118,6 @@ void lw_read_written_records(struct lw_builder *builder, struct lw_file *file)
         const struct lw_late_record *record = &builder->late_records[i];
         file->missed |= !read_payload(&reader, record->type, record->payload, record->bytes);
     }
-    free(reader.frames);
     free(builder->late_records);
     builder->late_records = NULL;
     builder->late_record_count = 0;

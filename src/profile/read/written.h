@@ -1,4 +1,4 @@
-/* Reads the records that refer to a file's scopes: concurrency, devices and weighted stacks. */
+/* Reads the records that refer to a file's scopes: concurrency and devices. */
 #ifndef LW_PROFILE_READ_WRITTEN_H
 #define LW_PROFILE_READ_WRITTEN_H
 

@@ -123,7 +123,7 @@ const struct lw_figure_spec lw_device_figures[] = {
 };
 
 const struct lw_figure_spec lw_function_figures[] = {
-    {FUNCTION(stacks), LW_IN_EVENTS},
+    {STORED(lw_function, "stacks", total_samples), LW_IN_EVENTS},
     {FUNCTION(self_cpu_ns), LW_IN_NS},
     {FUNCTION(total_cpu_ns), LW_IN_NS},
     {FUNCTION(self_blocked_ns), LW_IN_NS},

@@ -78,32 +78,32 @@ struct folding {
 };
 
 /* A sampled stack goes under its scope, or what stands in for that, and takes its time from it. */
-static void write_sampled_stack(struct folding *folding, const struct lw_frame *frames, uint32_t at)
+static void write_sampled_stack(struct folding *folding, const struct lw_stacks *stacks,
+                                const struct lw_stack *stack)
 {
     struct lw_scope_tree tree = folding->tree;
-    double ns = frames[at].cpu_ns + frames[at].blocked_ns;
-    if (ns <= 0)
-        return;
-    uint32_t scope = frames[at].scope;
+    const struct lw_frame *frames = stacks->frames;
+    double ns = stack->ns;
+    uint32_t scope = stack->scope, at = stack->frame;
     while (scope != LW_NO_INDEX && tree.outline->places[scope] == LW_NO_INDEX)
         scope = tree.scopes[scope].parent;
     size_t length = 0;
     if (scope != LW_NO_INDEX) {
         length = lw_path_names(tree.scopes, scope, folding->names);
         folding->added_ns[tree.outline->places[scope]] -= ns;
-    } else if (frames[at].scope != LW_NO_INDEX) {
+    } else if (stack->scope != LW_NO_INDEX) {
         folding->names[length++] = HIDDEN;
         folding->hidden_ns -= ns;
     }
     for (uint32_t frame = at; frame != LW_NO_INDEX; frame = frames[frame].caller)
         length++;
     for (size_t i = length; at != LW_NO_INDEX; at = frames[at].caller)
-        folding->names[--i] = frames[at].name;
+        folding->names[--i] = stacks->functions[frames[at].function].name;
     write_stack(folding->out, folding->names, length, ns);
 }
 
 /* What the filters hide stays in its parent's width. */
-static void write_stacks(struct folding *folding, const struct lw_frame *frames, size_t frame_count)
+static void write_stacks(struct folding *folding, const struct lw_stacks *stacks, size_t count)
 {
     struct lw_scope_tree tree = folding->tree;
     const struct lw_outline *outline = tree.outline;
@@ -114,8 +114,8 @@ static void write_stacks(struct folding *folding, const struct lw_frame *frames,
         else if (row->scope == LW_NO_INDEX)
             folding->added_ns[outline->places[row->parent]] = row->folded_ns;
     }
-    for (uint32_t i = 0; i < frame_count && folding->out->status == 0; i++)
-        write_sampled_stack(folding, frames, i);
+    for (uint32_t i = 0; i < count && folding->out->status == 0; i++)
+        write_sampled_stack(folding, stacks, &stacks->list[i]);
     for (size_t i = 0; i < outline->row_count && folding->out->status == 0; i++) {
         uint32_t scope = outline->rows[i].scope;
         if (scope != LW_NO_INDEX)
@@ -138,13 +138,12 @@ int lw_render_folded(const struct lapwing_profile *profile, const struct lw_rend
     struct folding folding = {
         .out = &out,
         .added_ns = calloc(profile->scope_count + 1, sizeof *folding.added_ns),
-        .names =
-            (const char **)calloc(LW_LONGEST_PATH + profile->frame_count, sizeof *folding.names)};
+        .names = (const char **)calloc(LW_LONGEST_PATH + LW_DEEPEST_STACK, sizeof *folding.names)};
     if (lw_view_compute(profile, &asked, false, &view) && folding.added_ns && folding.names) {
         folding.tree = lw_view_tree(&view, profile, &asked);
         /* Frames name paths of the call tree, which the sums do not have. */
-        write_stacks(&folding, profile->frames,
-                     asked.view == LAPWING_VIEW_SUMS ? 0 : profile->frame_count);
+        write_stacks(&folding, &profile->stacks,
+                     asked.view == LAPWING_VIEW_SUMS ? 0 : profile->stacks.count);
     } else {
         lw_buffer_fail(&out, LAPWING_ERROR_MEMORY);
     }

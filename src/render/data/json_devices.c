@@ -67,11 +67,12 @@ void lw_json_put_work(struct object *top, const struct lw_json_report *report)
 static void fill_function(struct object *object, const struct lw_json_report *report, size_t index)
 {
     struct lw_fields fields = {0};
-    lw_fields_of_function(&fields, &report->profile->functions[index]);
+    lw_fields_of_function(&fields, &report->profile->stacks.functions[index]);
     put_fields(object, &fields);
 }
 
 void lw_json_put_functions(struct object *top, const struct lw_json_report *report)
 {
-    lw_json_put_list(top, "functions", report, report->profile->function_count, fill_function);
+    lw_json_put_list(top, "functions", report, report->profile->stacks.function_count,
+                     fill_function);
 }

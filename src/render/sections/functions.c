@@ -21,8 +21,8 @@ void lw_print_functions(struct lw_report *report)
                                                            [BLOCKED] = {"blocked", 3, false},
                                                            [SHARE] = {"share", 2, false},
                                                            [BAR] = {"", 1, true}};
-    const struct lw_function *functions = report->profile->functions;
-    size_t count = report->profile->function_count,
+    const struct lw_function *functions = report->profile->stacks.functions;
+    size_t count = report->profile->stacks.function_count,
            shown = lw_report_shown(report, count, MOST_ROWS);
     struct lw_table table;
     if (count == 0 || !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 2))

@@ -268,8 +268,8 @@ static bool print_costliest_span(struct lw_report *report)
 
 static bool print_costliest_function(struct lw_report *report)
 {
-    const struct lw_function *function = report->profile->functions;
-    if (!report->profile->function_count || !(function->self_cpu_ns > 0))
+    const struct lw_function *function = report->profile->stacks.functions;
+    if (!report->profile->stacks.function_count || !(function->self_cpu_ns > 0))
         return false;
     lw_page_term(&report->page, function->name);
     lw_page_words(&report->page, "has the most CPU time of its own:");

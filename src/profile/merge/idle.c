@@ -1,0 +1,129 @@
+#include "profile/merge/idle.h"
+
+#include "base/hash.h"
+#include "base/string_pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SMALLEST_POOL = 4
+};
+
+struct thread_waits {
+    bool is_command; /* The main thread of the command itself. */
+    double all_ns, for_work_ns;
+    uint32_t pool; /* The threads of its program that mostly wait. */
+};
+
+/* Whoever waits in one of these has work, and is kept from it. */
+static bool is_contention(const char *function)
+{
+    static const char *const parts[] = {"mutex_lock",      "mutex_timedlock",
+                                        "mutex_clocklock", "rwlock",
+                                        "lll_lock_wait",   "mutex::",
+                                        "Mutex::",         "RwLock::",
+                                        "take_gil",        "PyEval_RestoreThread",
+                                        "flock",           "fcntl"};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (strstr(function, parts[i]))
+            return true;
+    return false;
+}
+
+static void find_contended(const struct lw_stacks *stacks, bool *functions, bool *frames)
+{
+    for (size_t i = 0; i < stacks->function_count; i++)
+        functions[i] = is_contention(stacks->functions[i].name);
+    for (size_t i = 0; i < stacks->frame_count; i++) {
+        const struct lw_frame *frame = &stacks->frames[i];
+        frames[i] =
+            functions[frame->function] || (frame->caller != LW_NO_INDEX && frames[frame->caller]);
+    }
+}
+
+static bool waits_for_an_event(const struct lw_stack *stack)
+{
+    return stack->activity == LW_WAITS_LOCK || stack->activity == LW_WAITS_POLL ||
+           stack->activity == LW_WAITS_SIGNAL;
+}
+
+static bool may_wait_for_work(const struct lw_stack *stack, const bool *contended)
+{
+    return stack->scope == LW_NO_INDEX && !contended[stack->frame] &&
+           (waits_for_an_event(stack) || stack->activity == LW_WAITS_READ ||
+            stack->activity == LW_WAITS_SLEEP);
+}
+
+static bool mostly_waits(const struct thread_waits *thread)
+{
+    return !thread->is_command && thread->for_work_ns > thread->all_ns / 2;
+}
+
+/* A command's rows lie together, and the first main thread among them is its own. */
+static void find_commands(const struct lw_stacks *stacks, struct thread_waits *threads)
+{
+    uint32_t found_in = LW_NO_INDEX;
+    for (size_t i = 0; i < stacks->thread_count; i++) {
+        threads[i].is_command =
+            stacks->threads[i].is_main && stacks->threads[i].sampling != found_in;
+        found_in = threads[i].is_command ? stacks->threads[i].sampling : found_in;
+    }
+}
+
+/* Worker processes are counted apart from worker threads. */
+static uint64_t pool_of(const struct lw_sampled_thread *thread)
+{
+    const uint32_t key[] = {thread->sampling, lw_strings_id(thread->program), thread->is_main};
+    return lw_hash_bytes(key, sizeof key, 0);
+}
+
+static bool count_pools(const struct lw_stacks *stacks, struct thread_waits *threads)
+{
+    struct lw_index firsts = {0};
+    uint32_t first = 0;
+    for (size_t i = 0; i < stacks->thread_count && first != LW_NO_INDEX; i++) {
+        first = lw_index_get_or_put(&firsts, pool_of(&stacks->threads[i]), i);
+        if (first != LW_NO_INDEX && mostly_waits(&threads[i]))
+            threads[first].pool += stacks->threads[i].members;
+    }
+    for (size_t i = 0; i < stacks->thread_count && first != LW_NO_INDEX; i++)
+        threads[i].pool = threads[lw_index_get(&firsts, pool_of(&stacks->threads[i]))].pool;
+    lw_index_free(&firsts);
+    return first != LW_NO_INDEX;
+}
+
+static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const bool *contended)
+{
+    for (size_t i = 0; i < stacks->count; i++) {
+        const struct lw_stack *stack = &stacks->list[i];
+        threads[stack->thread].all_ns += stack->ns;
+        threads[stack->thread].for_work_ns += may_wait_for_work(stack, contended) ? stack->ns : 0;
+    }
+    find_commands(stacks, threads);
+    if (!count_pools(stacks, threads))
+        return false;
+    for (size_t i = 0; i < stacks->count; i++) {
+        struct lw_stack *stack = &stacks->list[i];
+        const struct thread_waits *thread = &threads[stack->thread];
+        bool is_helper = !stacks->threads[stack->thread].is_main && waits_for_an_event(stack);
+        stack->is_idle = mostly_waits(thread) && may_wait_for_work(stack, contended) &&
+                         (is_helper || thread->pool >= SMALLEST_POOL);
+    }
+    return true;
+}
+
+bool lw_mark_idle_stacks(struct lw_stacks *stacks)
+{
+    struct thread_waits *threads = calloc(stacks->thread_count + 1, sizeof *threads);
+    bool *functions = calloc(stacks->function_count + 1, sizeof *functions);
+    bool *frames = calloc(stacks->frame_count + 1, sizeof *frames);
+    bool has_room = threads && functions && frames;
+    if (has_room)
+        find_contended(stacks, functions, frames);
+    has_room = has_room && mark(stacks, threads, frames);
+    free(threads);
+    free(functions);
+    free(frames);
+    return has_room;
+}
