@@ -4,15 +4,18 @@
 
 #include <ctype.h>
 #include <setjmp.h>
+#include <stdio.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* Or libiberty declares it again. */
 #include <demangle.h>
 
+#define DOTS "<...>"
+
 enum {
-    LONG_NAME = 120,
+    MOST_PARTS = 256,
     LONGEST_SYMBOL = 8192,
-    LONGEST_DEMANGLED = 256 * 1024, /* Back references let a short symbol grow without limit. */
+    LONGEST_DEMANGLED = 64 * 1024, /* Back references let a short symbol grow without limit. */
 };
 
 static bool starts_with(const char *text, const char *start)
@@ -75,7 +78,8 @@ static const char *after_brackets(const char *at, char closing)
     return NULL;
 }
 
-/* A lambda's name holds its own parameters, and those of the function around it. */
+/* A lambda's name holds its own parameters, and those of the function around it. A thunk's
+ * holds those of its target. */
 static const char *after_parameters(const char *at)
 {
     static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
@@ -84,7 +88,7 @@ static const char *after_parameters(const char *at)
     for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
         if (starts_with(at, qualifiers[i]))
             at += strlen(qualifiers[i]);
-    return *at == '#' || starts_with(at, "::") ? at : NULL;
+    return !*at || *at == '#' || starts_with(at, "::") ? at : NULL;
 }
 
 static void drop_parameters_and_tags(char *name)
@@ -112,13 +116,12 @@ static bool opens_arguments(const char *name, const char *at)
 /* The copy is never longer. */
 static void copy_to_depth(char *to, const char *name, size_t most_depth)
 {
-    static const char dots[] = "<...>";
     size_t depth = 0;
     for (const char *at = name, *next; *at; at = next) {
         bool opens = opens_arguments(name, at);
         next = opens && depth >= most_depth ? after_brackets(at, '>') : NULL;
-        if (next && (size_t)(next - at) > strlen(dots)) {
-            to = stpcpy(to, dots);
+        if (next && (size_t)(next - at) > strlen(DOTS)) {
+            to = stpcpy(to, DOTS);
             next += starts_with(next, " >");
             continue;
         }
@@ -132,9 +135,12 @@ static void copy_to_depth(char *to, const char *name, size_t most_depth)
 
 char *symbol_shorten(const char *name)
 {
+    /* The outermost arguments are kept longest, since they most often tell functions apart. */
+    static const size_t cut_above[] = {240, 120, 120};
     char *copy = memory_need(strdup(name));
-    for (size_t depth = 3; depth > 0 && strlen(copy) > LONG_NAME; depth--)
-        copy_to_depth(copy, name, depth - 1);
+    for (size_t depth = sizeof cut_above / sizeof *cut_above; depth-- > 0;)
+        if (strlen(copy) > cut_above[depth])
+            copy_to_depth(copy, name, depth);
     return copy;
 }
 
@@ -142,6 +148,7 @@ static struct {
     char text[LONGEST_DEMANGLED + 1];
     size_t length;
     jmp_buf too_long;
+    void *parts;
 } output;
 
 static void append(const char *text, size_t length, void *unused)
@@ -153,6 +160,45 @@ static void append(const char *text, size_t length, void *unused)
     output.length += length;
 }
 
+/* The parts of a name, without the template arguments that libiberty may fail to print. */
+static int print_outline(struct demangle_component *part, int parts_left)
+{
+    if (!part || parts_left == 0)
+        return 0;
+    int printed;
+    char lambda[32];
+    switch (part->type) {
+    case DEMANGLE_COMPONENT_QUAL_NAME:
+    case DEMANGLE_COMPONENT_LOCAL_NAME:
+        printed = print_outline(part->u.s_binary.left, parts_left - 1);
+        append("::", 2, NULL);
+        return printed && print_outline(part->u.s_binary.right, parts_left - 1);
+    case DEMANGLE_COMPONENT_TEMPLATE:
+        printed = print_outline(part->u.s_binary.left, parts_left - 1);
+        append(DOTS, strlen(DOTS), NULL);
+        return printed;
+    case DEMANGLE_COMPONENT_TYPED_NAME:
+    case DEMANGLE_COMPONENT_CONST_THIS:
+    case DEMANGLE_COMPONENT_VOLATILE_THIS:
+    case DEMANGLE_COMPONENT_REFERENCE_THIS:
+    case DEMANGLE_COMPONENT_RVALUE_REFERENCE_THIS:
+        return print_outline(part->u.s_binary.left, parts_left - 1);
+    case DEMANGLE_COMPONENT_LAMBDA:
+        printed = snprintf(lambda, sizeof lambda, "{lambda#%ld}", part->u.s_unary_num.num + 1L);
+        append(lambda, (size_t)printed, NULL);
+        return 1;
+    default:
+        return cplus_demangle_print_callback(DMGL_RET_DROP, part, append, NULL);
+    }
+}
+
+static int demangle_outline(const char *symbol, int options, demangle_callbackref print, void *unused)
+{
+    (void)print;
+    (void)unused;
+    return print_outline(cplus_demangle_v3_components(symbol, options, &output.parts), MOST_PARTS);
+}
+
 static bool demangles(int (*demangler)(const char *, int, demangle_callbackref, void *),
                       const char *symbol, int options)
 {
@@ -162,20 +208,27 @@ static bool demangles(int (*demangler)(const char *, int, demangle_callbackref, 
     return demangler(symbol, options, append, NULL) && output.length > 0;
 }
 
+/* libiberty refuses a symbol of over 1024 bytes, and fails on some lambdas in templates. */
+static bool demangles_as_cxx(const char *symbol)
+{
+    bool is_done = demangles(cplus_demangle_v3_callback, symbol, DMGL_RET_DROP) ||
+                   demangles(demangle_outline, symbol, DMGL_NO_OPTS);
+    free(output.parts);
+    output.parts = NULL;
+    if (is_done)
+        drop_parameters_and_tags(output.text);
+    return is_done;
+}
+
 char *symbol_demangle(const char *symbol)
 {
     size_t length = *symbol ? 1 + strcspn(symbol + 1, "@") : 0;
     char *bare = memory_need(strndup(symbol, length));
     cut_suffixes(bare);
-    if (!symbol_is_mangled(bare) || length > LONGEST_SYMBOL)
+    /* Rust is first, since its older symbols are valid in C++ too. */
+    if (!symbol_is_mangled(bare) || length > LONGEST_SYMBOL ||
+        !(demangles(rust_demangle_callback, bare, DMGL_NO_OPTS) || demangles_as_cxx(bare)))
         return bare;
-    /* Rust's older symbols are valid in C++ too. libiberty's own limit refuses a C++ symbol of over
-     * 1024 bytes, for the sake of small stacks. */
-    if (!demangles(rust_demangle_callback, bare, DMGL_NO_OPTS)) {
-        if (!demangles(cplus_demangle_v3_callback, bare, DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT))
-            return bare;
-        drop_parameters_and_tags(output.text);
-    }
     free(bare);
     return symbol_shorten(output.text);
 }

@@ -12,11 +12,6 @@ enum {
     MOST_ENCLOSING_FUNCTIONS = 8,
 };
 
-struct parent {
-    Dwarf_Die die;
-    unsigned unnamed_number; /* Its place among the classes beside it that have no name. */
-};
-
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
     for (int i = 0; i < MOST_REFERENCES; i++) {
@@ -48,7 +43,7 @@ static bool is_class(Dwarf_Die *die)
 
 /* Entries hold no link to their parent, but each lies between its parent and that one's sibling.
  * The outermost comes first. */
-static size_t find_parents(Dwarf_Die *die, struct parent parents[static MOST_PARENTS])
+static size_t find_parents(Dwarf_Die *die, Dwarf_Die parents[static MOST_PARENTS])
 {
     Dwarf_Die at, next;
     size_t count = 0;
@@ -59,53 +54,77 @@ static size_t find_parents(Dwarf_Die *die, struct parent parents[static MOST_PAR
         return 0;
     Dwarf_Off target = dwarf_dieoffset(die);
     while (count < MOST_PARENTS && dwarf_child(&at, &next) == 0) {
-        unsigned unnamed = 0;
-        do {
+        do
             at = next;
-            unnamed += is_class(&at) && !dwarf_hasattr(&at, DW_AT_name);
-        } while (dwarf_siblingof(&at, &next) == 0 && dwarf_dieoffset(&next) <= target);
+        while (dwarf_siblingof(&at, &next) == 0 && dwarf_dieoffset(&next) <= target);
         if (dwarf_dieoffset(&at) >= target)
             break;
-        parents[count++] = (struct parent){at, unnamed};
+        parents[count++] = at;
     }
     return count;
+}
+
+/* Counts those in `scope` and its blocks, up to the entry at `last`. */
+static unsigned count_unnamed_classes(Dwarf_Die *scope, Dwarf_Off last, int blocks_left)
+{
+    unsigned count = 0;
+    Dwarf_Die die;
+    if (blocks_left == 0 || dwarf_child(scope, &die) != 0)
+        return 0;
+    do {
+        if (dwarf_tag(&die) == DW_TAG_lexical_block)
+            count += count_unnamed_classes(&die, last, blocks_left - 1);
+        count += is_class(&die) && !dwarf_hasattr(&die, DW_AT_name);
+    } while (dwarf_siblingof(&die, &die) == 0 && dwarf_dieoffset(&die) <= last);
+    return count;
+}
+
+static unsigned unnamed_class_number(Dwarf_Die *parents, size_t at)
+{
+    size_t inner = at;
+    while (inner > 0 && dwarf_tag(&parents[inner - 1]) == DW_TAG_lexical_block)
+        inner--;
+    Dwarf_Die unit;
+    Dwarf_Die *scope = inner > 0 ? &parents[inner - 1] : dwarf_diecu(parents, &unit, NULL, NULL);
+    return count_unnamed_classes(scope, dwarf_dieoffset(&parents[at]), MOST_PARENTS);
 }
 
 static char *function_name(Dwarf_Die *function, int enclosing_left);
 
 /* Null for a parent that adds nothing to a name, such as a block. */
-static char *parent_name(struct parent *parent, bool holds_call_operator, int enclosing_left)
+static char *parent_name(Dwarf_Die *parents, size_t at, bool is_lambda, int enclosing_left)
 {
-    int tag = dwarf_tag(&parent->die);
+    Dwarf_Die *parent = &parents[at];
+    int tag = dwarf_tag(parent);
     if (tag == DW_TAG_subprogram)
-        return enclosing_left > 0 ? function_name(&parent->die, enclosing_left - 1) : NULL;
-    if (tag != DW_TAG_namespace && tag != DW_TAG_module && !is_class(&parent->die))
+        return enclosing_left > 0 ? function_name(parent, enclosing_left - 1) : NULL;
+    if (tag != DW_TAG_namespace && tag != DW_TAG_module && !is_class(parent))
         return NULL;
-    const char *name = dwarf_diename(&parent->die);
+    const char *name = dwarf_diename(parent);
     if (name)
         return memory_format("%s", name);
     if (tag == DW_TAG_namespace)
         return memory_format("(anonymous namespace)");
-    return memory_format("{%s#%u}", holds_call_operator ? "lambda" : "unnamed type",
-                         parent->unnamed_number);
+    return memory_format("{%s#%u}", is_lambda ? "lambda" : "unnamed type",
+                         unnamed_class_number(parents, at));
 }
 
 /* GCC gives no symbol for a function that other files cannot call. */
 static char *qualified_name(Dwarf_Die *declaration, const char *own, int enclosing_left)
 {
-    struct parent parents[MOST_PARENTS];
+    Dwarf_Die parents[MOST_PARENTS];
     size_t count = find_parents(declaration, parents);
     bool is_call_operator = strncmp(own, "operator()", strlen("operator()")) == 0;
     char *name = memory_format("%s", own);
     for (size_t i = count; i-- > 0;) {
-        char *parent = parent_name(&parents[i], is_call_operator && i + 1 == count, enclosing_left);
+        char *parent = parent_name(parents, i, is_call_operator && i + 1 == count, enclosing_left);
         if (parent) {
             char *longer = memory_format("%s::%s", parent, name);
             free(parent);
             free(name);
             name = longer;
         }
-        if (dwarf_tag(&parents[i].die) == DW_TAG_subprogram)
+        if (dwarf_tag(&parents[i]) == DW_TAG_subprogram)
             break;
     }
     char *shortened = symbol_shorten(name);
