@@ -9,7 +9,8 @@ lapwing_find_json()
 
 # pip hides a build's messages, and its user may have no root. So a wheel fetches them or fails.
 if(LAPWING_WHEEL AND NOT (YAJL_INCLUDE_DIR AND YAJL_LIBRARY AND ZLIB_FOUND))
-  execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/unpack-json.sh ${PROJECT_BINARY_DIR}/json)
+  execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/scripts/unpack-packages.sh
+                          ${PROJECT_BINARY_DIR}/json libyajl-dev zlib1g-dev)
   list(APPEND CMAKE_PREFIX_PATH ${PROJECT_BINARY_DIR}/json/usr)
   lapwing_find_json()
 endif()

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -88,9 +88,18 @@ part_readers() {
     apt_install "${missing[@]}"
 }
 
-# The readers of the completions and the man page.
+# Another reader of DWARF, and two more writers of it.
+part_symbol-tools() {
+    local missing=()
+    have llvm-symbolizer || missing+=(llvm)
+    have dwz || missing+=(dwz)
+    have rustc || missing+=(rustc)
+    apt_install "${missing[@]}"
+}
+
 part_node() { have node || apt_install nodejs; }
 
+# The readers of the completions and the man page.
 part_shells() {
     local missing=()
     have zsh || missing+=(zsh)

@@ -8,6 +8,8 @@ source "$(dirname "$0")/common.sh"
 declare -A runs=([recording]=6000 [comparison]=1200 [arguments]=15000 [kernel_text]=30000
     [secrets]=60000 [npy]=60000 [operator_events]=50000 [nvtx_names]=100000
     [saved_report]=4000 [trace]=4000)
+[ ! -e "${1:?give a build folder}/tests/symbols/name_addresses" ] ||
+    runs+=([perf_map]=10000 [symbol_names]=20000)
 declare -A longest=([recording]=400000 [comparison]=200000 [saved_report]=200000 [trace]=20000)
 export UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=allow_addr2line=1
 read -ra targets <<<"${FUZZ_TARGETS:-${!runs[*]}}"
@@ -16,7 +18,7 @@ CC=clang configure "$build/fuzz" -DLAPWING_SANITIZE=fuzzer-no-link,address,undef
 quietly cmake --build "$build/fuzz" --parallel "$jobs" --target "${targets[@]/#/fuzz_}"
 folder=$(realpath "$build/fuzz")
 rm -rf "$folder/seeds" "$folder/short"
-"$(project_python)" tests/fuzz/seeds.py "${1:?give a build folder}" "$folder/seeds"
+"$(project_python)" tests/fuzz/seeds.py "$1" "$folder/seeds"
 
 # A long run goes on from what the last one found. A short one starts from the seeds alone.
 fuzz() {

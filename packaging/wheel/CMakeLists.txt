@@ -35,3 +35,11 @@ function(lapwing_bundle library soname)
 endfunction()
 lapwing_bundle(${YAJL_LIBRARY} libyajl.so.2)
 lapwing_bundle(${ZLIB_LIBRARY_RELEASE} libz.so.1)
+
+if(TARGET lapwing-unwinder)
+  set_target_properties(lapwing-unwinder PROPERTIES INSTALL_RPATH "$ORIGIN/../../${bundled}")
+  # The older kind of run path also serves the libraries that elfutils needs.
+  target_link_options(lapwing-unwinder PRIVATE "LINKER:--disable-new-dtags")
+  install(CODE "set(program [[$<TARGET_FILE:lapwing-unwinder>]])\nset(folder ${bundled})")
+  install(SCRIPT bundle_needed.cmake)
+endif()

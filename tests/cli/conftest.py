@@ -102,6 +102,13 @@ def yajl(lapwing, require):
 
 
 @pytest.fixture(scope="session")
+def name_addresses(build_dir, require):
+    program = build_dir / "tests/symbols/name_addresses"
+    require(program.exists(), "elfutils, on x86-64")
+    return program
+
+
+@pytest.fixture(scope="session")
 def clang(require):
     require(shutil.which("clang"), "clang")
 

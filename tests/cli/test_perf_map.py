@@ -37,7 +37,11 @@ def test_lines_are_read_as_they_come_and_the_latest_wins(name_of):
     assert [name_of(at) for at in [0xFFF, 0x1040, 0x1100]] == ["", "JS:*old file.js:3", ""]
     assert name_of(0x200F) == "py::f:/a b.py"
     append("w\r\n")
-    assert [name_of(at)[:3] for at in [0x103F, 0x1040, 0x104F, 0x1050]] == ["JS:", *["new"] * 2, "JS:"]
+    assert [name_of(at)[:3] for at in [0x103F, 0x1040, 0x104F, 0x1050]] == [
+        "JS:",
+        *["new"] * 2,
+        "JS:",
+    ]
     append("800 1000 over all\n")
     assert [name_of(0x1040), name_of(0x2000)] == ["over all", "py::f:/a b.py"]
 

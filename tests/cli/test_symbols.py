@@ -124,7 +124,7 @@ def test_c(build, ask, checked_chains, command):
     assert {name for chain in found for name in chain if "." in name} == set()
 
 
-def test_a_program_of_two_compilers_with_discarded_code(build, checked_chains):
+def test_a_program_of_two_compilers_with_discarded_code(build, ask):
     Path("other.c").write_text(
         "extern volatile unsigned sink;\n"
         f"void discarded(void) {{ {'sink++;' * 600} }}\n"
@@ -133,8 +133,8 @@ def test_a_program_of_two_compilers_with_discarded_code(build, checked_chains):
     build("clang", "subject.c", "-O2", "-g", "-c", output="subject.o")
     flags = ["-g", "-O2", "-ffunction-sections", "-Wl,--gc-sections"]
     run("gcc", "other.c", "subject.o", "-o", "program", *flags)
-    found = checked_chains("program", "^(outer|leaf|main)")
-    assert C_CHAIN in found
+    found = chains(ask("program", code_of("program")))
+    assert found >= {C_CHAIN, ("other",)}
     assert not [chain for chain in found if "discarded" in chain]
 
 

@@ -166,6 +166,16 @@ def nvtx_names():
     return [name, bytes([0, 0, 16, 0, 0, 0x30, 4, 75, 0, 0]) + bytes(11) + b"\4\0\0\0text"]
 
 
+def perf_map():
+    return [b"1000 100 JS:*f a.js:3\n0x1040 0x10 py::f:a.py\r\n800 1000 g\nffffffffffffffff 1 h\n"]
+
+
+def symbol_names():
+    lambda_name = b"(anonymous namespace)::f[abi:a](int (*)(b)) const &::{lambda(c)#1}::operator()"
+    nested = b"a<b<c<d, fn() -> e> >, <f as g>::h>::<impl i>::operator<< <j>::" * 5
+    return [lambda_name, nested, b"a..part..b.constprop.0.cold@@V1"]
+
+
 def main(build, folder):
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
@@ -181,6 +191,8 @@ def main(build, folder):
             "npy": arrays(),
             "nvtx_names": nvtx_names(),
             "operator_events": operator_events(),
+            "perf_map": perf_map(),
+            "symbol_names": symbol_names(),
         }
         for target, inputs in seeds.items():
             (folder / target).mkdir(parents=True)

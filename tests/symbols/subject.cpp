@@ -10,7 +10,8 @@ template <class Pointer> void keep(Pointer pointer)
     (void)kept;
 }
 
-namespace shapes {
+namespace shapes
+{
 template <class Number> struct Box {
     Number side;
     INLINED Number area(Number scale) const
@@ -20,7 +21,8 @@ template <class Number> struct Box {
     }
 };
 
-namespace {
+namespace
+{
 struct Hidden {
     INLINED void operator<<(unsigned value)
     {
@@ -38,11 +40,17 @@ __attribute__((noinline)) void draw(unsigned count)
 {
     Hidden() << Box<unsigned>{count}.area(count);
     local(count);
-    auto first = [](unsigned value) __attribute__((always_inline)) { sink = sink * 11 + value; };
+    auto first = [](unsigned value) __attribute__((always_inline))
+    {
+        sink = sink * 11 + value;
+    };
     first(count);
     keep(&decltype(first)::operator());
     for (unsigned i = 0; i < count; i++) {
-        auto second = [i]() __attribute__((always_inline)) { sink = sink * 13 + i; };
+        auto second = [i]() __attribute__((always_inline))
+        {
+            sink = sink * 13 + i;
+        };
         second();
         keep(&decltype(second)::operator());
     }

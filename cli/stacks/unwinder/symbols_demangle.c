@@ -192,7 +192,8 @@ static int print_outline(struct demangle_component *part, int parts_left)
     }
 }
 
-static int demangle_outline(const char *symbol, int options, demangle_callbackref print, void *unused)
+static int demangle_outline(const char *symbol, int options, demangle_callbackref print,
+                            void *unused)
 {
     (void)print;
     (void)unused;
