@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import sampled_runs
 import surface
 from browser import Browser, Page
 from watched_jobs import Worker
@@ -119,6 +120,22 @@ def torch_python(request, require):
     python = ROOT / ".deps" / request.param / "bin" / "python"
     require(python.exists(), "PyTorch: make deps ONLY=torch")
     return python
+
+
+@pytest.fixture(scope="session", params=range(10, 15), ids="3.{}".format)
+def each_python(request, require):
+    """A test runs once for each version whose frames are sampled."""
+    python = sampled_runs.find_pythons().get(request.param)
+    require(python, f"Python 3.{request.param} with its headers: make deps")
+    return python
+
+
+@pytest.fixture(scope="session")
+def sampled(build_dir):
+    """The folder of the programs that are built from tests/stacks/."""
+    if not (build_dir / "tests/stacks/python_probe.so").exists():
+        pytest.skip("stacks are sampled only on x86-64 Linux")
+    return build_dir / "tests/stacks"
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,9 @@ foreach(source IN LISTS sources)
   target_link_libraries(${name} PRIVATE fuzz_subjects -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name})
 endforeach()
+file(GLOB python_reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/stacks/capture/python_*.c)
+target_sources(fuzz_python PRIVATE ${python_reader}
+               ${PROJECT_SOURCE_DIR}/cli/stacks/unwinder/python_lines.c)
 target_link_options(fuzz_recording PRIVATE "LINKER:--wrap=lw_os_folder_visit,--wrap=lw_os_view_open"
                     "LINKER:--wrap=lw_os_view_read,--wrap=lw_os_view_close")
 if(TARGET lapwing_elfutils)

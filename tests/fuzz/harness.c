@@ -84,7 +84,7 @@ static char *take_written(int file, size_t *size)
     return text;
 }
 
-static bool is_utf8(const char *text)
+bool is_utf8(const char *text)
 {
     locale_t before = uselocale(utf8);
     bool valid = mbstowcs(NULL, text, 0) != (size_t)-1;

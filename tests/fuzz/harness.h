@@ -25,6 +25,8 @@ size_t choose_below(size_t bound);
 
 void write_file(const char *path, const void *data, size_t size);
 
+bool is_utf8(const char *text);
+
 /* The parts of `data` between separators, up to a null. Each is an allocation of its own, so that
  * ASan sees a read past its end. */
 char **split_words(const void *data, size_t size, char separator, int *count);

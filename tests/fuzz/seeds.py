@@ -15,12 +15,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import python_memory
 from packed import pack
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "cli"))
 
 import trace_files  # noqa: E402
+from python_layouts import read_layouts  # noqa: E402
 
 
 def record(build):
@@ -188,6 +190,7 @@ def main(build, folder):
             "arguments": arguments(),
             "kernel_text": kernel_text(),
             "secrets": secrets(),
+            "python": [python_memory.process(*each) for each in read_layouts().items()],
             "npy": arrays(),
             "nvtx_names": nvtx_names(),
             "operator_events": operator_events(),

@@ -153,7 +153,15 @@ def check_names():
         names = {"co_qualname": text} if MINOR > 10 else {}
         return name_of.__code__.replace(co_name=text, co_filename=text, **names)
 
-    for text in ["", "plain" * 100, "café" * 99, "名前" * 150, "a🐦" * 150, Text("naïve"), Text("a")]:
+    for text in [
+        "",
+        "plain" * 100,
+        "café" * 99,
+        "名前" * 150,
+        "a🐦" * 150,
+        Text("naïve"),
+        Text("a"),
+    ]:
         code = renamed(text)
         assert read_code(id(code))[:2] == (text, text)
     code = renamed("a\udc80b\0c\ud800")
