@@ -5,16 +5,14 @@
 
 /* The outer keys of a report and of a comparison. A tool such as jq may put any of them first. */
 static const char *const own_keys[] = {
-    "barriers",    "base",           "benchmarks",  "calls",         "causes",
-    "comparison",  "copies",         "counters",    "differences",   "facts",
-    "filtered",    "flat",           "functions",   "gate",          "gpus",
-    "groups",      "kernel_changes", "kernels",     "main_flat",     "main_groups",
-    "main_scopes", "main_sums",      "memory",      "named",         "new",
-    "open_stacks", "operators",      "outputs",     "phases",        "process_tree",
-    "processes",   "program",        "ranks",       "schema",        "scopes",
-    "series",      "stats",          "sums",        "timeline",      "training",
-    "usage",       "warnings",       "worker_flat", "worker_groups", "worker_scopes",
-    "worker_sums", "workers"};
+    "barriers",  "base",        "benchmarks",    "calls",         "causes",         "comparison",
+    "copies",    "counters",    "differences",   "facts",         "filtered",       "flat",
+    "functions", "gate",        "gpus",          "groups",        "kernel_changes", "kernels",
+    "main_flat", "main_groups", "main_scopes",   "main_sums",     "memory",         "named",
+    "new",       "open_stacks", "operators",     "outputs",       "phases",         "process_tree",
+    "processes", "program",     "ranks",         "sampling",      "schema",         "scopes",
+    "series",    "stats",       "sums",          "timeline",      "training",       "usage",
+    "warnings",  "worker_flat", "worker_groups", "worker_scopes", "worker_sums",    "workers"};
 
 struct outer_keys {
     size_t depth;

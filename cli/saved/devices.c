@@ -1,4 +1,4 @@
-/* Traced GPUs, the work that ran on them, and functions. */
+/* Traced GPUs, and the work that ran on them. */
 #include "cli/saved/reader.h"
 
 #include <math.h>
@@ -65,14 +65,4 @@ void saved_read_kernel(struct saved_reader *reader, const struct json_value *row
 void saved_read_copy(struct saved_reader *reader, const struct json_value *row)
 {
     read_work(reader, row, LW_WORK_COPY);
-}
-
-void saved_read_function(struct saved_reader *reader, const struct json_value *row)
-{
-    struct lw_function *function = SAVED_PUSH(reader, reader->profile->stacks.functions,
-                                              reader->profile->stacks.function_count);
-    if (!function)
-        return;
-    function->name = saved_text(reader, row, "name", SAVED_REQUIRED);
-    saved_fill_figures(reader, row, function, lw_function_figures);
 }

@@ -208,7 +208,9 @@ void saved_label_gpus(struct saved_reader *reader);
 void saved_read_device(struct saved_reader *reader, const struct json_value *row);
 void saved_read_kernel(struct saved_reader *reader, const struct json_value *row);
 void saved_read_copy(struct saved_reader *reader, const struct json_value *row);
-void saved_read_function(struct saved_reader *reader, const struct json_value *row);
+
+/* stacks.c */
+void saved_read_stacks(struct saved_reader *reader);
 
 /* barriers.c */
 void saved_read_barrier(struct saved_reader *reader, const struct json_value *row);

@@ -222,6 +222,8 @@ static void free_stacks(struct lw_stacks *stacks)
     free(stacks->list);
     free(stacks->presents);
     free(stacks->threads);
+    free(stacks->waits);
+    free(stacks->scope_functions);
 }
 
 void lw_profile_drop_sides(struct lapwing_profile *profile)

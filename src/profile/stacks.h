@@ -3,11 +3,19 @@
 #ifndef LW_PROFILE_STACKS_H
 #define LW_PROFILE_STACKS_H
 
+#include "profile/side.h"
 #include "stats/stack_kinds.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* A line of a function. */
+struct lw_place {
+    uint32_t function; /* An index into `functions`. */
+    uint32_t line;     /* Or 0. */
+    const char *file;
+};
 
 /* Native functions are told apart by name and module, and Python's by name and file. A total counts
  * a stack once, however often the function is on it. Blocked time includes idle time. */
@@ -18,6 +26,10 @@ struct lw_function {
     uint64_t self_samples, total_samples; /* Of running threads. */
     double self_cpu_ns, total_cpu_ns, self_blocked_ns, total_blocked_ns, total_idle_ns;
     double self_cpu_error_ns, total_cpu_error_ns; /* Half of a 95% interval, from sampling alone. */
+    /* Where the program's own code leads to most of this one's own CPU time, if this is a
+     * library's, and how much of it. */
+    struct lw_place origin;
+    double origin_cpu_ns;
 };
 
 /* One place in the tree of stacks. */
@@ -48,6 +60,29 @@ struct lw_sampled_thread {
     uint32_t sampling; /* An index into `samplings`. */
     bool is_main;      /* It is the first of its process. */
     double ns[LW_ACTIVITIES], idle_ns, queued_ns;
+    uint32_t hottest; /* The function with most of its CPU time. */
+};
+
+/* The blocked stacks that agree in all but their time. */
+struct lw_wait {
+    struct lw_place place; /* The innermost in the program's own code. */
+    uint32_t called;       /* The function that it called. */
+    enum lw_activity activity;
+    bool is_idle;
+    uint64_t threads;
+    double ns;
+};
+
+enum {
+    LW_MOST_SCOPE_FUNCTIONS = 10
+};
+
+/* A part of a scope's self time. Its function is the innermost, or for a wait that of its place. */
+struct lw_scope_function {
+    uint32_t scope, function;
+    enum lw_side side;
+    enum lw_activity activity;
+    double ns;
 };
 
 /* Where a thread was last seen, if it had not ended. */
@@ -80,6 +115,17 @@ struct lw_stacks {
     struct lw_present_stack *presents;
     struct lw_sampled_thread *threads;
     size_t sampling_count, function_count, frame_count, count, present_count, thread_count;
+
+    struct lw_wait *waits; /* Longest first, and the idle ones last. */
+    /* By scope, then side, then largest first. Each pair of those has only its largest. */
+    struct lw_scope_function *scope_functions;
+    size_t wait_count, scope_function_count;
 };
+
+/* What shares of CPU time are of: the sampled time, and the rest if that is known. */
+static inline double lw_stacks_whole_ns(const struct lw_stacks *stacks)
+{
+    return stacks->all.cpu_ns + (stacks->all.unexplained_ns > 0 ? stacks->all.unexplained_ns : 0);
+}
 
 #endif

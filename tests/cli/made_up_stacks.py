@@ -141,3 +141,16 @@ class Writer(subprocess.Popen[bytes]):
 
     def flush(self):
         self.send("".join(self.stacks.lines[self.sent :]).encode(errors="surrogateescape"))
+
+
+def of_every_kind():
+    made = Stacks({"step": 900, "step;solve": 600}, unexplained=20)
+    made.add("main a.c:3;solve a.c:12", 450, scope="step;solve")
+    made.add("main a.c:3;solve a.c:13;dot a.h:2 +inlined", 50, scope="step;solve")
+    made.add("main a.c:3;solve a.c:14;memcpy @libc.so.6", 90, scope="step;solve")
+    made.add("main a.c:4;load a.c:30;read @libc.so.6", 250, "read", scope="step")
+    made.add("main a.c:5;run job.py:7;trace +jit", 40)
+    made.show("main a.c:4;load a.c:30", scope="step")
+    waiting = "start_thread @libc.so.6;work w.c:3;pthread_cond_wait @libc.so.6"
+    made.thread(101, "worker").add(waiting, 900, "lock").show(waiting, "lock", blocked=50)
+    return made.add("[cut] +cut;gemm @libblas.so;kernel @libblas.so +guessed", 100).queued(15)

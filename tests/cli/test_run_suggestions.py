@@ -65,6 +65,7 @@ def test_the_briefest_python_is_known_by_its_name(lapwing):
     command = [lapwing, "run", "-o", "out", "--", "./python3.99"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert advised(result.stderr) == ["python"]
+    assert "use lapwing run --stacks" in " ".join(result.stderr.split())
 
 
 def test_a_file_that_is_only_read_is_no_library(advice):

@@ -21,6 +21,7 @@ from packed import pack
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "cli"))
 
+import made_up_stacks  # noqa: E402
 import trace_files  # noqa: E402
 from python_layouts import read_layouts  # noqa: E402
 
@@ -62,6 +63,8 @@ def record(build):
     command = [build / "bin/lapwing", "import", "-o", "imported", trace]
     subprocess.run(command, capture_output=True, check=True)
     lapwing("collected", "bench --runs 3 --warmup 0 -c './program exit' -c './program exit'")
+    for _ in range(2):
+        made_up_stacks.of_every_kind().write(build, "stacks")
     archives = ROOT / "tests/released"
     for released in [*archives.glob("format-*.tar.xz"), archives / "torch.tar.xz"]:
         with tarfile.open(released) as archive:

@@ -97,6 +97,7 @@ static void free_stack_notes(struct lw_stack_notes *notes)
     lw_index_free(&notes->paths);
     lw_index_free(&notes->functions);
     lw_index_free(&notes->frames);
+    lw_index_free(&notes->processes);
 }
 
 void lw_builder_free(struct lw_builder *builder)

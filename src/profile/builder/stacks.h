@@ -12,6 +12,7 @@ struct lw_sampling_notes {
 struct lw_stack_notes {
     struct lw_sampling_notes *samplings; /* Parallel to the model's. */
     struct lw_index functions, frames;
+    struct lw_index processes; /* The profile's by pid, from lw_finish_stacks on. */
     /* A stack's scope is in a later file. So until the finish, its `scope` is an index into these,
      * which give the profile's scope or LW_NO_INDEX. */
     uint32_t *scopes;

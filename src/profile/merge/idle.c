@@ -13,7 +13,8 @@ enum {
 struct thread_waits {
     bool is_command; /* The main thread of the command itself. */
     double all_ns, for_work_ns;
-    uint32_t pool; /* The threads of its program that mostly wait. */
+    const struct lw_stack *longest; /* Of its waits for work. */
+    uint32_t pool;                  /* The threads that mostly wait, and alike. */
 };
 
 /* Whoever waits in one of these has work, and is kept from it. */
@@ -71,10 +72,13 @@ static void find_commands(const struct lw_stacks *stacks, struct thread_waits *t
     }
 }
 
-/* Worker processes are counted apart from worker threads. */
-static uint64_t pool_of(const struct lw_sampled_thread *thread)
+/* A pool's threads wait in one place. Of its processes, one may read while the rest wait for that.
+ */
+static uint64_t pool_of(const struct lw_sampled_thread *thread, const struct thread_waits *waits)
 {
-    const uint32_t key[] = {thread->sampling, lw_strings_id(thread->program), thread->is_main};
+    const uint32_t key[] = {thread->sampling, lw_strings_id(thread->program),
+                            thread->is_main || !waits->longest ? LW_NO_INDEX
+                                                               : waits->longest->frame};
     return lw_hash_bytes(key, sizeof key, 0);
 }
 
@@ -83,12 +87,13 @@ static bool count_pools(const struct lw_stacks *stacks, struct thread_waits *thr
     struct lw_index firsts = {0};
     uint32_t first = 0;
     for (size_t i = 0; i < stacks->thread_count && first != LW_NO_INDEX; i++) {
-        first = lw_index_get_or_put(&firsts, pool_of(&stacks->threads[i]), i);
+        first = lw_index_get_or_put(&firsts, pool_of(&stacks->threads[i], &threads[i]), i);
         if (first != LW_NO_INDEX && mostly_waits(&threads[i]))
             threads[first].pool += stacks->threads[i].members;
     }
     for (size_t i = 0; i < stacks->thread_count && first != LW_NO_INDEX; i++)
-        threads[i].pool = threads[lw_index_get(&firsts, pool_of(&stacks->threads[i]))].pool;
+        threads[i].pool =
+            threads[lw_index_get(&firsts, pool_of(&stacks->threads[i], &threads[i]))].pool;
     lw_index_free(&firsts);
     return first != LW_NO_INDEX;
 }
@@ -97,8 +102,13 @@ static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const b
 {
     for (size_t i = 0; i < stacks->count; i++) {
         const struct lw_stack *stack = &stacks->list[i];
-        threads[stack->thread].all_ns += stack->ns;
-        threads[stack->thread].for_work_ns += may_wait_for_work(stack, contended) ? stack->ns : 0;
+        struct thread_waits *thread = &threads[stack->thread];
+        thread->all_ns += stack->ns;
+        if (!may_wait_for_work(stack, contended))
+            continue;
+        thread->for_work_ns += stack->ns;
+        if (!thread->longest || stack->ns > thread->longest->ns)
+            thread->longest = stack;
     }
     find_commands(stacks, threads);
     if (!count_pools(stacks, threads))

@@ -15,6 +15,32 @@ static void resolve(const struct lw_builder *builder, uint32_t *scope)
         *scope = builder->stacks.scopes[*scope];
 }
 
+/* A launcher around a whole job has no rank to give. */
+static void find_rank(const struct lw_builder *builder, int64_t pid, int64_t *rank)
+{
+    uint32_t at = lw_index_get(&builder->stacks.processes, (uint64_t)pid);
+    if (*rank < 0 && at != LW_NO_INDEX)
+        *rank = builder->profile->processes[at].rank;
+}
+
+static void link_to_other_files(struct lw_builder *builder)
+{
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_stacks *stacks = &profile->stacks;
+    for (size_t i = 0; i < profile->process_count; i++)
+        builder->out_of_memory |=
+            lw_index_get_or_put(&builder->stacks.processes, (uint64_t)profile->processes[i].pid,
+                                i) == LW_NO_INDEX;
+    for (size_t i = 0; i < stacks->count; i++)
+        resolve(builder, &stacks->list[i].scope);
+    for (size_t i = 0; i < stacks->thread_count; i++)
+        find_rank(builder, stacks->threads[i].pid, &stacks->threads[i].rank);
+    for (size_t i = 0; i < stacks->present_count; i++) {
+        resolve(builder, &stacks->presents[i].scope);
+        find_rank(builder, stacks->presents[i].pid, &stacks->presents[i].rank);
+    }
+}
+
 static void add_up(struct lw_stacks *stacks, uint8_t *marks)
 {
     for (size_t i = 0; i < stacks->frame_count; i++) {
@@ -104,10 +130,7 @@ void lw_finish_stacks(struct lw_builder *builder)
     struct lw_stacks *stacks = &builder->profile->stacks;
     if (!stacks->sampling_count)
         return;
-    for (size_t i = 0; i < stacks->count; i++)
-        resolve(builder, &stacks->list[i].scope);
-    for (size_t i = 0; i < stacks->present_count; i++)
-        resolve(builder, &stacks->presents[i].scope);
+    link_to_other_files(builder);
     uint8_t *marks = calloc(stacks->frame_count + 1, sizeof *marks);
     struct start *starts = calloc(stacks->sampling_count, sizeof *starts);
     uint32_t *positions = calloc(stacks->sampling_count, sizeof *positions);

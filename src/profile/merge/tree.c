@@ -1,5 +1,7 @@
 #include "profile/merge/tree.h"
 
+#include "profile/merge/places.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -98,6 +100,9 @@ static void move_scopes(struct lapwing_profile *profile, const struct place *pla
         follow(&profile->stacks.list[i].scope, places);
     for (size_t i = 0; i < profile->stacks.present_count; i++)
         follow(&profile->stacks.presents[i].scope, places);
+    for (size_t i = 0; i < profile->stacks.scope_function_count; i++)
+        follow(&profile->stacks.scope_functions[i].scope, places);
+    lw_order_scope_functions(&profile->stacks);
     for (size_t i = 0; i < profile->barrier_count; i++)
         follow(&profile->barriers[i].loss.scope, places);
     for (size_t i = 0; i < profile->device_count; i++)

@@ -116,7 +116,8 @@ static uint32_t place_function(struct reader *reader, const struct lw_stack_site
     struct lw_function found = {.name = text_of(reader, site->function),
                                 .module = text_of(reader, site->module),
                                 .file = text_of(reader, site->file),
-                                .kind = site->kind < LW_FUNCTION_KINDS ? site->kind : 0};
+                                .kind = site->kind < LW_FUNCTION_KINDS ? site->kind : 0,
+                                .origin = {.function = LW_NO_INDEX, .file = reader->texts[0]}};
     const uint32_t key[] = {
         lw_strings_id(found.name), found.kind,
         lw_strings_id(found.kind == LW_FUNCTION_PYTHON ? found.file : found.module)};
@@ -204,7 +205,8 @@ static void read_threads(struct reader *reader)
                                              .members = row->members ? row->members : 1,
                                              .sampling = (uint32_t)stacks->sampling_count - 1,
                                              .is_main = row->is_main != 0,
-                                             .queued_ns = (double)row->queued_ns};
+                                             .queued_ns = (double)row->queued_ns,
+                                             .hottest = LW_NO_INDEX};
     }
 }
 

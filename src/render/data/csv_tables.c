@@ -234,7 +234,7 @@ void lw_csv_write_work(struct lw_csv *csv)
 
 void lw_csv_write_functions(struct lw_csv *csv)
 {
-    lw_fields_of_function(&csv->row, &(struct lw_function){0});
+    lw_fields_of_function(&csv->row, &(struct lw_function){.module = "", .file = ""});
     lw_csv_end_row(csv);
     for (size_t i = 0; i < csv->profile->stacks.function_count; i++) {
         lw_fields_of_function(&csv->row, &csv->profile->stacks.functions[i]);

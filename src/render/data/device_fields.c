@@ -1,4 +1,4 @@
-/* The figures of GPUs, of the work that ran on them, and of functions. */
+/* The figures of GPUs, and of the work that ran on them. */
 #include "render/data/figures.h"
 
 #include "render/data/reasons.h"
@@ -83,10 +83,4 @@ void lw_fields_of_launches(struct lw_fields *fields, const struct lapwing_profil
 {
     if (profile->work_count)
         lw_fields_of_figures(fields, lw_launch_figures, scope, NULL);
-}
-
-void lw_fields_of_function(struct lw_fields *fields, const struct lw_function *function)
-{
-    lw_fields_text(fields, "name", function->name);
-    lw_fields_of_figures(fields, lw_function_figures, function, NULL);
 }

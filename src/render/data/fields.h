@@ -90,7 +90,16 @@ void lw_fields_of_work(struct lw_fields *fields, const struct lw_device_work *wo
 /* What a path or a name launched. Nothing, if the profile has no device work. */
 void lw_fields_of_launches(struct lw_fields *fields, const struct lapwing_profile *profile,
                            const struct lw_scope *scope);
+
+/* stack_fields.c */
+
+extern const char *const lw_activities[LW_ACTIVITIES];
+extern const char *const lw_function_kinds[LW_FUNCTION_KINDS];
+
+/* Its `file` and `line`. */
+void lw_fields_of_line(struct lw_fields *fields, const char *file, uint32_t line);
 void lw_fields_of_function(struct lw_fields *fields, const struct lw_function *function);
+void lw_fields_of_sampling(struct lw_fields *fields, const struct lw_sampling *sampling);
 
 /* trial_fields.c */
 

@@ -35,6 +35,7 @@ static void add_estimated(struct lw_fields *fields, const void *owner)
 #define SCOPE(key, field) STORED(lw_scope, key, field)
 #define GPU(key, field) STORED(lw_gpu, key, field)
 #define DEVICE(field) STORED(lw_device, #field, field), LW_IN_NS
+#define SAMPLING(field) STORED(lw_sampling, #field, field)
 #define FUNCTION(field) STORED(lw_function, #field, field)
 
 /* The text's first line has the first four, and Prometheus has the first two in its own way. */
@@ -128,6 +129,23 @@ const struct lw_figure_spec lw_function_figures[] = {
     {FUNCTION(total_cpu_ns), LW_IN_NS},
     {FUNCTION(self_blocked_ns), LW_IN_NS},
     {FUNCTION(total_blocked_ns), LW_IN_NS},
+    {FUNCTION(total_idle_ns), LW_IN_NS},
+    {STORED(lw_function, "samples", self_samples), LW_IN_EVENTS},
+    {FUNCTION(self_cpu_error_ns), LW_IN_NS},
+    {FUNCTION(total_cpu_error_ns), LW_IN_NS},
+    {0},
+};
+
+const struct lw_figure_spec lw_sampling_figures[] = {
+    {STORED(lw_sampling, "on_tick", is_on_tick)},
+    {STORED(lw_sampling, "live", is_live)},
+    {SAMPLING(samples), LW_IN_EVENTS},
+    {SAMPLING(cpu_ns), LW_IN_NS},
+    {SAMPLING(unexplained_ns), LW_IN_NS, .reason = "the command's CPU time was not recorded"},
+    {SAMPLING(cut_ns), LW_IN_NS},
+    {SAMPLING(guessed_ns), LW_IN_NS},
+    {SAMPLING(blocked_ns), LW_IN_NS},
+    {SAMPLING(idle_ns), LW_IN_NS},
     {0},
 };
 /* clang-format on */

@@ -47,8 +47,10 @@ struct lw_figure_spec {
 
 /* Of a struct lw_usage, lw_scope and lw_gpu. Each ends at a null key. */
 extern const struct lw_figure_spec lw_usage_figures[], lw_scope_figures[], lw_gpu_figures[];
-/* Of a struct lw_scope where there is device work, of a lw_device and of a lw_function. */
-extern const struct lw_figure_spec lw_launch_figures[], lw_device_figures[], lw_function_figures[];
+/* Of a struct lw_scope where there is device work, and of a lw_device. */
+extern const struct lw_figure_spec lw_launch_figures[], lw_device_figures[];
+/* Of a struct lw_function and lw_sampling. */
+extern const struct lw_figure_spec lw_function_figures[], lw_sampling_figures[];
 
 /* A stored figure of any type. A flag gives 0 or 1. */
 struct lw_figure lw_figure_of(const struct lw_figure_spec *spec, const void *owner);

@@ -35,8 +35,8 @@ lw_json_section lw_json_put_series;
 lw_json_section lw_json_put_facts;
 lw_json_section lw_json_put_timeline;
 lw_json_section lw_json_put_gpus;
-lw_json_section lw_json_put_work; /* `kernels` and `copies`. */
-lw_json_section lw_json_put_functions;
+lw_json_section lw_json_put_work;   /* `kernels` and `copies`. */
+lw_json_section lw_json_put_stacks; /* `sampling` and `functions`. */
 lw_json_section lw_json_put_training;
 lw_json_section lw_json_put_barriers;
 lw_json_section lw_json_put_models; /* `outputs` and `operators`. */

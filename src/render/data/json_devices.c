@@ -1,4 +1,4 @@
-/* The JSON report's `gpus`, `kernels`, `copies` and `functions`. */
+/* The JSON report's `gpus`, `kernels` and `copies`. */
 #include "render/data/json.h"
 #include "render/data/reasons.h"
 
@@ -62,17 +62,4 @@ void lw_json_put_work(struct object *top, const struct lw_json_report *report)
 {
     put_work(member(top, "kernels"), report->profile, true);
     put_work(member(top, "copies"), report->profile, false);
-}
-
-static void fill_function(struct object *object, const struct lw_json_report *report, size_t index)
-{
-    struct lw_fields fields = {0};
-    lw_fields_of_function(&fields, &report->profile->stacks.functions[index]);
-    put_fields(object, &fields);
-}
-
-void lw_json_put_functions(struct object *top, const struct lw_json_report *report)
-{
-    lw_json_put_list(top, "functions", report, report->profile->stacks.function_count,
-                     fill_function);
 }

@@ -266,17 +266,6 @@ static bool print_costliest_span(struct lw_report *report)
     return true;
 }
 
-static bool print_costliest_function(struct lw_report *report)
-{
-    const struct lw_function *function = report->profile->stacks.functions;
-    if (!report->profile->stacks.function_count || !(function->self_cpu_ns > 0))
-        return false;
-    lw_page_term(&report->page, function->name);
-    lw_page_words(&report->page, "has the most CPU time of its own:");
-    lw_page_termf(&report->page, "~%s", lw_units_time(function->self_cpu_ns).text);
-    return true;
-}
-
 static void print_usage_alone(struct lw_report *report)
 {
     struct lw_page *page = &report->page;
@@ -302,16 +291,18 @@ static void print_usage_alone(struct lw_report *report)
     }
 }
 
-/* Returns false if a loop's steps are all that there is to say. */
+/* Returns false if a loop's steps or the stacks are all that there is to say. */
 static bool print_finding(struct lw_report *report)
 {
     if (print_benchmark(report) || lw_print_device_finding(report))
         return true;
     if (report->profile->training.steps)
         return false;
-    if (!print_costliest(report) && !print_costliest_function(report) &&
-        !print_costliest_span(report))
-        print_usage_alone(report);
+    if (print_costliest(report) || print_costliest_span(report))
+        return true;
+    if (lw_has_stack_finding(report->profile))
+        return false;
+    print_usage_alone(report);
     return true;
 }
 
@@ -330,6 +321,7 @@ void lw_print_headline(struct lw_report *report)
     /* The runs of a benchmark's models would pass for a loop of inference. */
     if (!has_trials || report->profile->training.ends_with != LW_STEP_ENDS_WITH_FORWARD)
         lw_print_training(report, has_straggler);
+    lw_print_stack_finding(report);
     if (failures.earlier)
         print_earlier_failures(report, failures);
 }

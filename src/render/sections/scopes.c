@@ -3,6 +3,7 @@
 
 #include "render/data/reasons.h"
 #include "render/document/table.h"
+#include "render/sections/scope_functions.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -157,8 +158,32 @@ void lw_row_draw_guides(struct lw_row *row, const struct lw_outline_row *place, 
         snprintf(row->prefix + used, sizeof row->prefix - used, "[%" PRIu32 "] ", place->depth);
 }
 
+/* They come before the scope's children, if it `has_children`. */
+static void add_functions(struct lw_report *report, const struct lw_part *part,
+                          struct lw_opened_scopes *opened, const struct lw_outline_row *place,
+                          bool has_children, struct lw_table *table)
+{
+    const struct lw_scope_function *parts;
+    size_t count = lw_scope_opens_into(report, opened, place->scope, &parts);
+    for (size_t i = 0; i < count; i++) {
+        struct lw_row *row =
+            lw_table_add_row(table, lw_scope_function_label(report, opened, &parts[i]));
+        row->style = LW_STYLE_FAINT;
+        row->cells[SELF] = (struct lw_cell){
+            .figure = lw_units_time(parts[i].ns),
+            .mark = "~",
+            .note = "a row with · is a sampled function, and part of its scope's self time"};
+        lw_share_cells(&row->cells[SHARE], &part->view->costs, parts[i].ns);
+        struct lw_outline_row under = {.depth = place->depth + 1};
+        uint64_t own = under.depth < 64 ? 1ULL << under.depth : 0;
+        under.continues = (place->continues & ~own) | (has_children || i + 1 < count ? own : 0);
+        lw_row_draw_guides(row, &under, part->view->outline.deepest, report->page.width);
+    }
+}
+
 /* A sum has no percentiles, and its share is that of its self time. */
-static void add_tree(struct lw_report *report, const struct lw_part *part, struct lw_table *table)
+static void add_tree(struct lw_report *report, const struct lw_part *part,
+                     struct lw_opened_scopes *opened, struct lw_table *table)
 {
     struct lw_scope_tree tree = lw_view_tree(part->view, part->profile, report->asked);
     const struct lw_outline *outline = tree.outline;
@@ -183,6 +208,10 @@ static void add_tree(struct lw_report *report, const struct lw_part *part, struc
             lw_share_cells(&row->cells[SHARE], costs, of_sums ? cost->self_ns : cost->total_ns);
         }
         lw_row_draw_guides(row, place, outline->deepest, report->page.width);
+        bool has_children = i + 1 < outline->row_count && place[1].depth > place->depth &&
+                            place[1].depth != (uint32_t)report->asked->depth;
+        if (!of_sums && place->scope != LW_NO_INDEX)
+            add_functions(report, part, opened, place, has_children, table);
     }
     report->filtered += outline->filtered;
     report->abridged |= outline->folded > outline->filtered;
@@ -290,12 +319,15 @@ void lw_print_scopes(struct lw_report *report)
     struct lw_table table;
     if ((!alone && repeats_phases(report->profile)) || !begin_table(report, &table))
         return;
+    struct lw_opened_scopes opened = {0};
     for (const struct lw_part *part = parts.list; part < parts.list + parts.count; part++) {
-        add_tree(report, part, &table);
+        lw_open_scopes_of(report, part, &opened);
+        add_tree(report, part, &opened, &table);
         if (!alone)
             add_names(report, part, &table);
     }
     end_table(report, &table);
+    lw_opened_scopes_free(&opened);
 }
 
 static void add_costliest(const struct lw_part *part, size_t most, struct lw_table *table)

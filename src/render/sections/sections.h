@@ -22,6 +22,7 @@ void lw_print_devices(struct lw_report *report);
 void lw_print_kernels(struct lw_report *report);
 void lw_print_launchers(struct lw_report *report);
 void lw_print_functions(struct lw_report *report);
+void lw_print_waits_and_threads(struct lw_report *report);
 void lw_print_phase_memory(struct lw_report *report, size_t phase_count);
 void lw_print_series(struct lw_report *report);
 void lw_print_polled_processes(struct lw_report *report);
@@ -45,6 +46,10 @@ void lw_print_awaited_ranks(struct lw_report *report);
 
 /* Whole lines about a loop's steps, if there are any. After a straggler they name no cause. */
 void lw_print_training(struct lw_report *report, bool has_straggler);
+
+/* A whole line about the sampled stacks, if they give one. */
+void lw_print_stack_finding(struct lw_report *report);
+bool lw_has_stack_finding(const struct lapwing_profile *profile);
 
 /* Adds a sentence about the traced GPUs. */
 bool lw_print_device_finding(struct lw_report *report);

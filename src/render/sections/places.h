@@ -1,0 +1,21 @@
+/* How the text names a place in the code. */
+#ifndef LW_RENDER_SECTIONS_PLACES_H
+#define LW_RENDER_SECTIONS_PLACES_H
+
+#include "base/string_pool.h"
+#include "render/sections/report.h"
+
+/* The function's costliest line. */
+struct lw_place lw_place_of_function(const struct lw_stacks *stacks, uint32_t function);
+
+/* Adds "solve (grid.c:12)" to the paragraph, or without a file "memcpy (libc.so.6)". */
+void lw_print_place(struct lw_report *report, struct lw_place place);
+
+/* A row's name: `lead`, the same words, and then `tail` unless that is empty. `labels` owns it. */
+const char *lw_place_label(struct lw_report *report, struct lw_strings *labels, const char *lead,
+                           struct lw_place place, const char *tail);
+
+/* Such as "±2.4": half of the interval of a share, in points. */
+struct lw_quantity lw_share_error(double fraction);
+
+#endif
