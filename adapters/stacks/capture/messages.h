@@ -1,0 +1,92 @@
+/* What goes from the agent to the launcher, and from there to the unwinder. A sampled program can
+ * overwrite its messages, so their readers trust nothing. */
+#ifndef LW_ADAPTERS_STACKS_CAPTURE_MESSAGES_H
+#define LW_ADAPTERS_STACKS_CAPTURE_MESSAGES_H
+
+#include "adapters/stacks/capture/python_frames.h"
+
+enum {
+    MOST_STACK_BYTES = 512 << 10,
+    MOST_MESSAGE_BYTES = MOST_STACK_BYTES + (128 << 10),
+    TASK_NAME_BYTES = 16
+};
+
+/* Numbered as DWARF does for x86-64. */
+enum {
+    REGISTER_FRAME = 6,
+    REGISTER_STACK = 7,
+    REGISTER_PC = 16,
+    REGISTERS
+};
+
+enum message_type {
+    MESSAGE_PROCESS = 1,
+    MESSAGE_PROCESS_END,
+    MESSAGE_THREAD,
+    MESSAGE_THREAD_END,
+    MESSAGE_MODULES,
+    MESSAGE_CODE,
+    MESSAGE_SAMPLE,
+    MESSAGE_WAITED,
+    MESSAGE_ON_TICK
+};
+
+struct message {
+    uint32_t bytes; /* With this head and what follows its struct. A multiple of 8. */
+    uint16_t type;
+    uint16_t is_from_outside; /* The launcher made it, and not the agent. */
+    uint32_t process;         /* The launcher's number for a process, from one exec to the next. */
+    int32_t thread;
+};
+
+static inline size_t message_padded(size_t bytes)
+{
+    return (bytes + 7) & ~(size_t)7;
+}
+
+/* The path of its program follows, with a NUL. */
+struct process_message {
+    struct message head;
+    int32_t pid;
+    uint32_t python_minor; /* Or 0. */
+    int64_t began_wall_ns;
+    char name[TASK_NAME_BYTES];
+};
+
+struct thread_message {
+    struct message head;
+    uint64_t published;       /* The address of its published_thread. */
+    int64_t began_ns, cpu_ns; /* On the monotonic clock, and on its own. */
+};
+
+/* After a head come the working folder and then every loaded file, each as one of these. */
+struct module_entry {
+    uint64_t bias, dynamic; /* What is added to its addresses, and where its dynamic section is. */
+    uint64_t path_bytes;    /* They follow, with a NUL and padding. The program's path is empty. */
+};
+
+struct code_message {
+    struct message head;
+    uint64_t code_id;
+    struct python_code code;
+};
+
+/* Its Python frames follow, and then the bytes of its stack. A blocked thread's has no weight. */
+struct sample_message {
+    struct message head;
+    uint64_t registers[REGISTERS];
+    uint64_t scope, weight_ns, stack_address;
+    uint32_t known_registers; /* A bit for each. */
+    uint32_t activity, python_count, stack_bytes;
+    uint32_t is_python_cut, reserved;
+    char thread_name[TASK_NAME_BYTES];
+};
+
+/* More time for a thread's latest blocked sample. */
+struct waited_message {
+    struct message head;
+    uint64_t blocked_ns, queued_ns;
+    uint32_t samples, reserved;
+};
+
+#endif

@@ -1,0 +1,174 @@
+/* Many programs block every signal in their workers. The agent's is then left open, and only seems
+ * blocked. Where it truly is, as in a handler, one of ours may be pending: it must neither end a
+ * wait nor be given to the program. */
+#include "adapters/stacks/agent.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+
+static const uint64_t own_bit = 1ULL << (AGENT_SIGNAL - 1);
+
+/* Returns whether the signal was blocked. */
+static bool change_own_bit(int how, uint64_t bit)
+{
+    uint64_t before = 0;
+    agent_call(SYS_rt_sigprocmask, how, (long)&bit, (long)&before, KERNEL_MASK_BYTES);
+    return before & own_bit;
+}
+
+static bool is_truly_blocked(void)
+{
+    return change_own_bit(SIG_BLOCK, 0);
+}
+
+void agent_hide_block(struct agent_thread *self)
+{
+    self->hides_block |= is_truly_blocked();
+    LW_IN_ORDER();
+    change_own_bit(SIG_UNBLOCK, own_bit);
+}
+
+void agent_reveal_block(struct agent_thread *self)
+{
+    if (self->hides_block)
+        change_own_bit(SIG_BLOCK, own_bit);
+    self->hides_block = false;
+}
+
+/* Returns 0 or an errno. A true block is left alone, since a handler's return will undo it. */
+static int change_mask(int how, const sigset_t *set, sigset_t *before)
+{
+    struct agent_thread *self = agent_self;
+    bool was_hidden = self && self->hides_block;
+    bool names_it = set && sigismember(set, AGENT_SIGNAL);
+    bool blocks = names_it && (how == SIG_BLOCK || how == SIG_SETMASK);
+    bool unblocks = names_it ? how == SIG_UNBLOCK : set && how == SIG_SETMASK;
+    sigset_t open;
+    if (self && blocks && !is_truly_blocked() && agent_is_sampling()) {
+        open = *set;
+        sigdelset(&open, AGENT_SIGNAL);
+        set = &open;
+        self->hides_block = true;
+    } else if (self && unblocks && (was_hidden || self->is_paused) && agent_is_sampling()) {
+        self->hides_block = false;
+        if (self->is_paused)
+            agent_thread_pause(self, false);
+    }
+    LW_IN_ORDER();
+    int error = AGENT_NEXT(pthread_sigmask)(how, set, before);
+    if (!error && before && was_hidden)
+        sigaddset(before, AGENT_SIGNAL);
+    return error;
+}
+
+/* The mask for a wait, in `room` if it has to differ. */
+static const sigset_t *mask_for_wait(const sigset_t *mask, sigset_t *room)
+{
+    struct agent_thread *self = agent_self;
+    if (!self || !mask || sigismember(mask, AGENT_SIGNAL))
+        return mask;
+    if (!agent_program_has_handler()) {
+        *room = *mask;
+        sigaddset(room, AGENT_SIGNAL);
+        return room;
+    }
+    if (self->hides_block && agent_is_sampling()) {
+        agent_thread_pause(self, true);
+        agent_reveal_block(self);
+    }
+    return mask;
+}
+
+/* A handler may be the first to call these, and could not look them up. */
+__attribute__((constructor)) static void find_real_functions(void)
+{
+    sigset_t unused;
+    change_mask(SIG_BLOCK, NULL, &unused);
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+AGENT_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+{
+    return change_mask(how, set, before);
+}
+
+AGENT_EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *before)
+{
+    int error = change_mask(how, set, before);
+    errno = error ? error : errno;
+    return error ? -1 : 0;
+}
+
+AGENT_EXPORT int sigpending(sigset_t *set)
+{
+    int result = AGENT_NEXT(sigpending)(set);
+    if (result == 0 && agent_self && !agent_self->is_paused && !agent_program_has_handler())
+        sigdelset(set, AGENT_SIGNAL);
+    return result;
+}
+
+AGENT_EXPORT int sigsuspend(const sigset_t *mask)
+{
+    sigset_t room;
+    return AGENT_NEXT(sigsuspend)(mask_for_wait(mask, &room));
+}
+
+AGENT_EXPORT int ppoll(struct pollfd *sources, nfds_t count, const struct timespec *limit,
+                       const sigset_t *mask)
+{
+    sigset_t room;
+    return AGENT_NEXT(ppoll)(sources, count, limit, mask_for_wait(mask, &room));
+}
+
+AGENT_EXPORT int pselect(int count, fd_set *reads, fd_set *writes, fd_set *errors,
+                         const struct timespec *limit, const sigset_t *mask)
+{
+    sigset_t room;
+    return AGENT_NEXT(pselect)(count, reads, writes, errors, limit, mask_for_wait(mask, &room));
+}
+
+AGENT_EXPORT int epoll_pwait(int set, struct epoll_event *events, int most, int limit_ms,
+                             const sigset_t *mask)
+{
+    sigset_t room;
+    return AGENT_NEXT(epoll_pwait)(set, events, most, limit_ms, mask_for_wait(mask, &room));
+}
+
+/* One of ours can only have been pending already, so skipping it takes nothing from the limit. */
+static int wait_for_signal(const sigset_t *set, siginfo_t *info, const struct timespec *limit)
+{
+    siginfo_t taken;
+    int number;
+    do
+        number = AGENT_NEXT(sigtimedwait)(set, &taken, limit);
+    while (number > 0 && agent.process && agent_owns_signal(&taken));
+    if (number > 0 && info)
+        *info = taken;
+    return number;
+}
+
+AGENT_EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *limit)
+{
+    return wait_for_signal(set, info, limit);
+}
+
+AGENT_EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+{
+    return wait_for_signal(set, info, NULL);
+}
+
+AGENT_EXPORT int sigwait(const sigset_t *set, int *number)
+{
+    int taken;
+    do
+        taken = wait_for_signal(set, NULL, NULL);
+    while (taken < 0 && errno == EINTR);
+    if (taken < 0)
+        return errno;
+    *number = taken;
+    return 0;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

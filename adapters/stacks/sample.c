@@ -1,0 +1,139 @@
+/* Copies the interrupted thread to the launcher. All of this runs in the signal handler. */
+#include "adapters/stacks/agent.h"
+
+#include "base/hash.h"
+#include "stats/stack_kinds.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+enum {
+    CHECKED_PAGES = 16,
+    RED_ZONE_BYTES = 128, /* Below the stack pointer, where a function may still keep registers. */
+    COPIED_BYTES_PER_MS = 32 << 10
+};
+
+struct own_capture {
+    struct capture capture;
+    uint64_t checked[CHECKED_PAGES]; /* For one sample. */
+};
+
+/* The kernel reads the mask before it refuses the operation, and no sandbox denies this call. */
+static bool is_readable(uint64_t page)
+{
+    return page && agent_call(SYS_rt_sigprocmask, -1, (long)page, 0, KERNEL_MASK_BYTES) == -EINVAL;
+}
+
+bool agent_can_check_reads(void)
+{
+    return is_readable((uintptr_t)&agent) && !is_readable(PAGE_BYTES);
+}
+
+static bool read_own(struct target_memory *memory, uint64_t address, void *to, size_t bytes)
+{
+    uint64_t *checked = ((struct own_capture *)(void *)memory)->checked;
+    if (address < PAGE_BYTES || address + bytes < address)
+        return false;
+    for (uint64_t page = address / PAGE_BYTES; page * PAGE_BYTES < address + bytes; page++) {
+        if (checked[page % CHECKED_PAGES] != page && !is_readable(page * PAGE_BYTES))
+            return false;
+        checked[page % CHECKED_PAGES] = page;
+    }
+    memcpy(to, (const void *)address, bytes);
+    return true;
+}
+
+static bool send_to_lane(struct capture *capture, const struct message *message)
+{
+    (void)capture;
+    return agent_send(message);
+}
+
+static void read_own_folder(struct capture *capture, char *to, size_t room)
+{
+    (void)capture;
+    if (agent_call(SYS_getcwd, (long)to, (long)room, 0, 0) <= 0)
+        *to = '\0';
+}
+
+static void copy_registers(struct sample_message *sample, const greg_t *saved)
+{
+    static const uint8_t places[REGISTERS] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                              REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                              REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (size_t i = 0; i < REGISTERS; i++)
+        sample->registers[i] = (uint64_t)saved[places[i]];
+    sample->known_registers = (1U << REGISTERS) - 1;
+}
+
+static void find_stack(const struct agent_thread *self, struct sample_message *sample)
+{
+    uint64_t pointer = sample->registers[REGISTER_STACK], start = pointer - RED_ZONE_BYTES;
+    if (!is_readable(start & ~(PAGE_BYTES - 1ULL)))
+        start = pointer;
+    uint64_t wanted = start + capture_stack_bytes(&self->published, start);
+    uint64_t end = start & ~(PAGE_BYTES - 1ULL);
+    while (end < wanted && is_readable(end))
+        end += PAGE_BYTES;
+    end = end < wanted ? end : wanted;
+    sample->stack_address = start;
+    sample->stack_bytes = end > start ? (uint32_t)(end - start) : 0;
+}
+
+/* Only some samples of a very large stack are copied, and each then stands for the others too. */
+static bool is_chosen(struct agent_thread *self, struct sample_message *sample)
+{
+    uint64_t allowed = sample->weight_ns * COPIED_BYTES_PER_MS / 1000000 + PAGE_BYTES;
+    if (sample->stack_bytes <= allowed)
+        return true;
+    sample->weight_ns = sample->weight_ns * sample->stack_bytes / allowed;
+    return lw_hash_mix(++self->random) % sample->stack_bytes < allowed;
+}
+
+static bool send_sample(const struct agent_thread *self, struct sample_message *sample)
+{
+    size_t python_bytes = sample->python_count * sizeof *self->scratch.python;
+    sample->head.bytes =
+        (uint32_t)message_padded(sizeof *sample + python_bytes + sample->stack_bytes);
+    struct message *message = agent_reserve(sample->head.bytes);
+    if (!message)
+        return false;
+    char *at = (char *)message;
+    memcpy(at, sample, sizeof *sample);
+    memcpy(at + sizeof *sample, self->scratch.python, python_bytes);
+    memcpy(at + sizeof *sample + python_bytes, (const void *)sample->stack_address,
+           sample->stack_bytes);
+    agent_commit(message);
+    return true;
+}
+
+void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_from_timer)
+{
+    if (LW_LOAD(agent.table->is_closed)) {
+        agent_thread_pause(self, true);
+        return;
+    }
+    const greg_t *saved = context->uc_mcontext.gregs;
+    /* The syscall instruction leaves its return address in rcx. */
+    int64_t weight_ns = agent_weigh(&self->clocks, is_from_timer, saved[REG_RCX] == saved[REG_RIP]);
+    if (weight_ns <= 0)
+        return;
+    struct sample_message sample = {.head = {.type = MESSAGE_SAMPLE, .thread = self->id},
+                                    .weight_ns = (uint64_t)weight_ns,
+                                    .activity = LW_RUNNING};
+    copy_registers(&sample, saved);
+    find_stack(self, &sample);
+    if (!is_chosen(self, &sample))
+        return;
+    struct lane *lane = agent.process->lane;
+    struct own_capture own = {.capture = {{read_own}, send_to_lane, read_own_folder,
+                                          &agent.process->history, &self->scratch}};
+    agent_call(SYS_prctl, PR_GET_NAME, (long)sample.thread_name, 0, 0);
+    sample.scope = capture_scope(&own.capture, &self->published);
+    uint64_t python_state = agent.python_thread_state ? (uintptr_t)agent.python_thread_state() : 0;
+    if (!capture_modules(&own.capture, lane->first_module, LW_ACQUIRE(lane->unloads)) ||
+        !capture_python(&own.capture, &agent.python, python_state, &sample) ||
+        !send_sample(self, &sample))
+        __atomic_fetch_add(&lane->lost_ns, sample.weight_ns, __ATOMIC_RELAXED);
+}

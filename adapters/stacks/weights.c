@@ -1,0 +1,64 @@
+/* What each signal's sample stands for.
+ *
+ * A thread's timer fires only on the kernel's tick, and is delivered as the thread next leaves the
+ * kernel. A perf event, if the launcher can open one, fires at any moment, but never in the kernel.
+ * So while events come they stand for the time in the program, and the timer for that in the
+ * kernel. */
+#include "adapters/stacks/agent.h"
+
+/* Linux's ids for two clocks of the calling thread, which add up the ticks that met it. */
+enum {
+    CLOCK_OF_TICKS = -4,
+    CLOCK_OF_USER_TICKS = -3
+};
+
+/* Signals that are so much overdue were held back, and say nothing of the time before. */
+enum {
+    OVERDUE_NS = 50000000
+};
+
+void agent_clocks_start(struct agent_clocks *clocks)
+{
+    *clocks = (struct agent_clocks){.cpu_ns = agent_clock_ns(CLOCK_THREAD_CPUTIME_ID),
+                                    .ticks_ns = agent_clock_ns(CLOCK_OF_TICKS),
+                                    .user_ticks_ns = agent_clock_ns(CLOCK_OF_USER_TICKS)};
+}
+
+static int64_t weigh_event(struct agent_clocks *clocks)
+{
+    int64_t period_ns = (int64_t)agent.table->event_ns;
+    clocks->user_since_event_ns = 0;
+    if (clocks->has_events)
+        return period_ns;
+    /* The timer has stood for part of the first period. */
+    int64_t rest_ns = agent_clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->cpu_ns + clocks->owed_ns;
+    clocks->owed_ns = 0;
+    clocks->has_events = true;
+    return rest_ns < 2 * period_ns ? rest_ns : period_ns;
+}
+
+int64_t agent_weigh(struct agent_clocks *clocks, bool is_from_timer, bool is_after_system_call)
+{
+    if (!is_from_timer)
+        return weigh_event(clocks);
+    struct agent_clocks now;
+    agent_clocks_start(&now);
+    int64_t cpu_ns = now.cpu_ns - clocks->cpu_ns;
+    int64_t user_ns = now.user_ticks_ns - clocks->user_ticks_ns;
+    int64_t kernel_ns = now.ticks_ns - clocks->ticks_ns - user_ns;
+    clocks->cpu_ns = now.cpu_ns;
+    clocks->ticks_ns = now.ticks_ns;
+    clocks->user_ticks_ns = now.user_ticks_ns;
+    if (user_ns > OVERDUE_NS)
+        return 0;
+
+    int64_t period_ns = (int64_t)agent.table->period_ns;
+    clocks->user_since_event_ns += user_ns;
+    clocks->has_events &= clocks->user_since_event_ns < 8 * period_ns + OVERDUE_NS;
+    if (clocks->has_events && !is_after_system_call && kernel_ns <= user_ns)
+        return 0;
+    int64_t owed_ns = clocks->owed_ns + cpu_ns;
+    bool is_due = owed_ns + (int64_t)agent.table->timer_ns >= period_ns;
+    clocks->owed_ns = is_due ? 0 : owed_ns;
+    return is_due ? owed_ns : 0;
+}
