@@ -109,7 +109,7 @@ void agent_commit(struct message *message);
 bool agent_send(const struct message *message);
 
 /* threads.c */
-bool agent_threads_start(void);
+void agent_threads_start(void);
 void agent_thread_after_fork(void);
 void agent_thread_pause(struct agent_thread *self, bool pauses);
 

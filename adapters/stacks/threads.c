@@ -19,6 +19,7 @@ enum {
 _Thread_local struct agent_thread *agent_self;
 
 static pthread_key_t exit_key;
+static bool has_exit_key;
 static struct agent_thread *spares[SPARE_THREADS];
 
 /* Not from malloc, which would give a thread an arena that it may never have needed. */
@@ -110,14 +111,13 @@ static void end(void *thread)
     release(self);
 }
 
-bool agent_threads_start(void)
+void agent_threads_start(void)
 {
     void *const *stack_end = dlsym(RTLD_DEFAULT, "__libc_stack_end");
     struct agent_thread *self = stack_end ? allocate() : NULL;
-    if (!self || pthread_key_create(&exit_key, end) != 0)
-        return false;
-    begin(self, (uintptr_t)*stack_end + sizeof(void *));
-    return true;
+    has_exit_key = pthread_key_create(&exit_key, end) == 0;
+    if (self && has_exit_key)
+        begin(self, (uintptr_t)*stack_end + sizeof(void *));
 }
 
 /* A child has no timer, and its scopes start anew. */
@@ -160,7 +160,7 @@ static int run_c11(void *thread)
 static struct agent_thread *prepare(void *(*start)(void *), void *argument)
 {
     agent_start();
-    struct agent_thread *thread = agent_is_sampling() ? allocate() : NULL;
+    struct agent_thread *thread = has_exit_key && agent_is_sampling() ? allocate() : NULL;
     if (thread) {
         thread->start = start;
         thread->argument = argument;

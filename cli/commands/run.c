@@ -9,6 +9,7 @@
 #include "render/formats.h"
 #include "text/typed.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -38,6 +39,27 @@ static int enable_timeline(void *field, const struct cli_use *use)
     return cli_fail("join the size to its option, as in --timeline=%s%s%s", quote, size, quote);
 }
 
+/* Without its equals sign, a rate would be taken for the command. */
+static int store_stacks_rate(void *field, const struct cli_use *use)
+{
+    uint64_t hz = CLI_STACKS_DEFAULT_HZ;
+    if (!use->value && *use->rest && lw_parse_whole(*use->rest, &hz))
+        return cli_fail("join the rate to its option, as in --stacks=%s", *use->rest);
+    char number[32];
+    size_t length = use->value ? strlen(use->value) : 0;
+    bool has_unit = length > 2 && strcasecmp(use->value + length - 2, "hz") == 0;
+    snprintf(number, sizeof number, "%.*s", (int)length - 2 * has_unit, length ? use->value : "");
+    double rate = (double)hz;
+    size_t end = strlen(number);
+    bool is_kilo = end && (number[end - 1] == 'k' || number[end - 1] == 'K');
+    number[end - is_kilo] = '\0';
+    if ((use->value && !lw_parse_number(number, &rate)) ||
+        !((rate *= is_kilo ? 1000 : 1) >= 1 && rate <= CLI_STACKS_MOST_HZ))
+        return cli_refuse_value(use, "a rate from 1 to 10000 Hz");
+    *(uint32_t *)field = (uint32_t)lround(rate);
+    return CLI_OK;
+}
+
 static const struct cli_option recording_options[] = {
     {"output", "DIR",
      "record to DIR (default: a new folder under lapwing-runs/). A name such as run.html or "
@@ -47,6 +69,10 @@ static const struct cli_option recording_options[] = {
      CLI_STORE_FLAG(struct request, append)},
     {"timeline", "SIZE", "keep each process's newest events, in SIZE (default: 64M)",
      .is_optional = true, CLI_STORE(enable_timeline, bool, struct request, timeline)},
+    {"stacks", "HZ",
+     "find the functions that ran or waited, with no edit. Each thread's stack is sampled HZ times "
+     "a second (default: 250)",
+     .is_optional = true, CLI_STORE(store_stacks_rate, uint32_t, struct request, child.stacks_hz)},
     {"torch", NULL, "time PyTorch's operators, modules and training steps, with no edit",
      CLI_STORE_FLAG(struct request, child.torch)},
     {"mpi", NULL, "time MPI calls, and find the rank that the others wait for",

@@ -58,7 +58,9 @@ static int watch(struct cli_spawn *spawn, struct cli_relay *relay,
     int error = cli_spawn_release(spawn);
     if (!error) {
         cli_poller_start(poller);
+        cli_stacks_start(options->stacks);
         struct cli_ending end = cli_await(relay, cli_poller_count_orphan, poller);
+        cli_stacks_stop(options->stacks);
         cli_poller_finish(poller, &end, spawn->inherited_rss);
         *result = (struct cli_child_result){end.exit_status, end.signal};
     }
@@ -66,7 +68,7 @@ static int watch(struct cli_spawn *spawn, struct cli_relay *relay,
     return error;
 }
 
-/* The witness starts before the tree is opened, which makes it no member. */
+/* The witness and the unwinder start before the tree is opened, which makes them no members. */
 static int relay_and_watch(struct cli_spawn *spawn, const struct cli_signals *signals,
                            const struct cli_child_options *options, const char *title,
                            struct cli_child_result *result)
@@ -77,8 +79,10 @@ static int relay_and_watch(struct cli_spawn *spawn, const struct cli_signals *si
         cli_spawn_abandon(spawn);
         return error;
     }
+    cli_stacks_prepare(options->stacks, spawn->pid, options->argv[0], getenv("LAPWING_OUTPUT"));
     error = watch(spawn, &relay, options, title, result);
     cli_relay_close(&relay);
+    cli_stacks_close(options->stacks);
     return error;
 }
 

@@ -3,6 +3,7 @@
 #define LW_CLI_LAUNCH_CHILD_H
 
 #include "cli/launch/polling.h"
+#include "cli/stacks/stacks.h"
 
 #include <stdbool.h>
 
@@ -12,6 +13,8 @@ struct cli_child_options {
     bool keep_peak;    /* Overrides LAPWING_RESET_PEAK=1. */
     bool mpi;          /* Note that MPI calls are expected. */
     bool torch;        /* Likewise for PyTorch's. */
+    uint32_t stacks_hz; /* Or 0. */
+    struct cli_stacks *stacks; /* Null, or opened at that rate. */
     struct cli_polling polling;
 };
 

@@ -2,7 +2,8 @@
 
 #include "cli/cli.h"
 #include "cli/launch/job_file.h"
-#include "cli/launch/mpi_preload.h"
+#include "cli/launch/libexec.h"
+#include "cli/launch/preload.h"
 #include "cli/launch/run_hint.h"
 #include "cli/launch/torch.h"
 #include "cli/report/summary.h"
@@ -38,10 +39,24 @@ static void warn_if_deleted(const char *folder)
                  folder);
 }
 
+static int prepare_stacks(struct cli_child_options *child)
+{
+    char unwinder[PATH_MAX];
+    if (!cli_libexec_find("lapwing-unwinder", unwinder))
+        return cli_fail("--stacks needs libexec/lapwing/lapwing-unwinder, which is built only on "
+                        "x86-64, with libdw-dev and libiberty-dev installed");
+    if (cli_preload("lapwing-stacks.so", "--stacks") != CLI_OK)
+        return CLI_ERROR;
+    child->stacks = cli_stacks_open(child->stacks_hz, unwinder);
+    return child->stacks ? CLI_OK : CLI_ERROR;
+}
+
 int cli_record_command(struct cli_child_options *child, const struct cli_destination *destination,
                        bool append, char *const *argv)
 {
-    if (child->mpi && cli_mpi_preload() != CLI_OK)
+    if (child->mpi && cli_preload("lapwing-mpi.so", "--mpi") != CLI_OK)
+        return CLI_ERROR;
+    if (child->stacks_hz && prepare_stacks(child) != CLI_OK)
         return CLI_ERROR;
     if (child->torch && cli_torch_inject() != CLI_OK)
         return CLI_ERROR;

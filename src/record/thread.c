@@ -11,6 +11,7 @@
 #include "record/ring.h"
 #include "record/scope.h"
 #include "record/settings.h"
+#include "record/stack_agent.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -267,6 +268,7 @@ static void attach_thread(void)
     if (lw_local.thread) {
         ensure_exit_key();
         await_exit();
+        lw_stack_agent_tell();
     }
     errno = saved_errno;
 }

@@ -28,17 +28,6 @@ struct exchange_table {
     int32_t owners[MOST_LANES]; /* Pids, or 0. */
 };
 
-/* Why an agent takes no samples. */
-enum agent_refusal {
-    REFUSAL_NONE,
-    REFUSAL_SANITIZER,
-    REFUSAL_VALGRIND,
-    REFUSAL_GO,
-    REFUSAL_C_LIBRARY,
-    REFUSAL_KERNEL,
-    REFUSALS
-};
-
 #define LANE_HALF_BIT (1ULL << 63)
 
 /* Two halves follow the head. Threads reserve room in one and then add to its `committed`, while

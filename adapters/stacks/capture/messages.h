@@ -44,11 +44,24 @@ static inline size_t message_padded(size_t bytes)
     return (bytes + 7) & ~(size_t)7;
 }
 
+/* Why a process gives no samples. */
+enum agent_refusal {
+    REFUSAL_NONE,
+    REFUSAL_SANITIZER,
+    REFUSAL_VALGRIND,
+    REFUSAL_GO,
+    REFUSAL_C_LIBRARY,
+    REFUSAL_KERNEL,
+    REFUSAL_NO_AGENT,
+    REFUSALS
+};
+
 /* The path of its program follows, with a NUL. */
 struct process_message {
     struct message head;
     int32_t pid;
     uint32_t python_minor; /* Or 0. */
+    uint32_t refusal, has_other_python;
     int64_t began_wall_ns;
     char name[TASK_NAME_BYTES];
 };
