@@ -41,21 +41,24 @@ static void read_other_folder(struct capture *capture, char *to, size_t room)
 
 /* The descriptor keeps to the memory that it was opened on, and reads nothing once that has gone.
  * Finding the lane there shows that it was not opened too late. */
-bool blocked_open_memory(struct watched_process *process)
+bool blocked_open_memory(struct watched_process *process, int32_t thread)
 {
-    if (!process->has_tried_memory) {
-        char path[32];
-        snprintf(path, sizeof path, "/proc/%d/mem", process->pid);
+    if (process->memory < 0 && !process->is_private) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/task/%d/mem", process->pid, thread);
         process->memory = open(path, O_RDONLY | O_CLOEXEC);
-        process->has_tried_memory = true;
+        process->is_private = process->memory < 0 && (errno == EACCES || errno == EPERM);
     }
     if (process->memory < 0)
         return false;
-    uint32_t claim = 0;
-    pread(process->memory, &claim, sizeof claim,
-          (off_t)(process->lane->address + offsetof(struct lane, claim)));
-    process->has_ended |= claim != process->claim;
-    return !process->has_ended;
+    uint32_t claim;
+    off_t place = (off_t)(process->lane->address + offsetof(struct lane, claim));
+    if (pread(process->memory, &claim, sizeof claim, place) == sizeof claim &&
+        claim == process->claim)
+        return true;
+    close(process->memory);
+    process->memory = -1;
+    return false;
 }
 
 /* Returns its length, or -1. */
@@ -85,7 +88,7 @@ static char read_state(const struct watched_process *process, const struct watch
 }
 
 /* False unless it is blocked. For a process that keeps its memory private, the pointers are 0. */
-static bool read_wait(struct collector *collector, const struct watched_process *process,
+static bool read_wait(const struct watched_process *process,
                       const struct watched_thread *thread, struct system_call *call)
 {
     char text[256];
@@ -98,9 +101,7 @@ static bool read_wait(struct collector *collector, const struct watched_process 
         return true;
     char state = read_state(process, thread);
     call->activity = state == 'D' ? LW_WAITS_DISK : LW_WAITS_OTHER;
-    bool is_blocked = state == 'D' || state == 'S' || state == 'T' || state == 't';
-    collector->has_private_process |= is_denied && is_blocked;
-    return is_blocked;
+    return state == 'D' || state == 'S' || state == 'T' || state == 't';
 }
 
 static void copy_stack(struct other_capture *other, struct watched_thread *thread,
@@ -135,7 +136,7 @@ struct sample_message *blocked_capture(struct collector *collector, struct watch
         char bytes[MOST_MESSAGE_BYTES];
     } room;
     struct system_call call;
-    if (!read_wait(collector, process, thread, &call))
+    if (!read_wait(process, thread, &call))
         return NULL;
     struct sample_message *sample = &room.sample;
     *sample = (struct sample_message){
@@ -144,13 +145,17 @@ struct sample_message *blocked_capture(struct collector *collector, struct watch
     char name[TASK_NAME_BYTES + 1];
     read_task_file(process, thread, "comm", name, sizeof name);
     memcpy(sample->thread_name, name, strcspn(name, "\n"));
-    if (!call.stack_pointer || !blocked_open_memory(process)) {
-        collector->has_private_process |= !process->has_ended;
-        return process->has_ended ? NULL : sample;
+    if (!call.stack_pointer || !blocked_open_memory(process, thread->id)) {
+        bool is_private = !call.stack_pointer || process->is_private;
+        collector->has_private_process |= is_private;
+        return is_private ? sample : NULL;
     }
     sample->stack_address = sample->registers[REGISTER_STACK] = call.stack_pointer;
     sample->registers[REGISTER_PC] = call.pc;
     sample->known_registers = 1U << REGISTER_STACK | 1U << REGISTER_PC;
+    /* vfork keeps its return address there. */
+    sample->registers[REGISTER_FIRST_ARGUMENT] = call.first_argument;
+    sample->known_registers |= (uint32_t)call.is_in_call << REGISTER_FIRST_ARGUMENT;
     if (!process->history)
         process->history = memory_zeroed(0, sizeof *process->history);
     struct other_capture other = {

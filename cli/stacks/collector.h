@@ -34,7 +34,7 @@ struct watched_process {
     struct lane *lane;
     uint64_t undrained_bytes; /* Of the half that the agent has left. */
     int memory;               /* Its /proc/PID/mem, or -1. */
-    bool has_tried_memory, has_ended;
+    bool is_private, has_ended;
     struct capture_history *history; /* Of blocked samples. Null until the first. */
     struct watched_thread *threads;
     size_t thread_count;
@@ -76,8 +76,8 @@ struct look {
 /* Samples the threads that are blocked, and gives the busy ones their events. */
 struct look threads_look(struct collector *collector);
 
-/* blocked.c. Whether the process's memory can be read. It sets `has_ended` after an exec. */
-bool blocked_open_memory(struct watched_process *process);
+/* blocked.c. Whether the process's memory can be read, through a thread that is alive. */
+bool blocked_open_memory(struct watched_process *process, int32_t thread);
 
 /* Builds a sample, to be sent if the thread has not run meanwhile. It lasts until the next call.
  * Null if the thread is not blocked. */

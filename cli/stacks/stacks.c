@@ -149,14 +149,14 @@ static void tick(void *context)
     double now_ns = (double)lw_os_monotonic_ns();
     if (now_ns >= stacks->search_ns)
         search(stacks, now_ns);
-    if (now_ns >= stacks->look_ns)
+    if (now_ns + MS / 2 >= stacks->look_ns)
         look(stacks, now_ns);
     send_to_unwinder(stacks, now_ns);
     double gap_ns = stacks->drain_gap_ns * (fullness > 0.25 ? 0.5 : fullness < 0.1 ? 1.25 : 1);
     stacks->drain_gap_ns = fmin(fmax(gap_ns, 1 * MS), 30 * MS);
     pthread_mutex_lock(&stacks->ticker_mutex);
     lw_os_ticker_set_interval(stacks->ticker,
-                              (int64_t)fmin(stacks->drain_gap_ns, stacks->look_ns - now_ns));
+                              (int64_t)fmax(fmin(stacks->drain_gap_ns, stacks->look_ns - now_ns), MS / 2));
     pthread_mutex_unlock(&stacks->ticker_mutex);
 }
 

@@ -24,11 +24,11 @@ static void report(struct collector *collector, const char *name, const char *pr
     outlet_add(&collector->outlet, 0, &message.fixed.head);
 }
 
-static bool has_agent(struct collector *collector, int64_t pid)
+static bool has_agent(struct collector *collector, int64_t pid, int64_t thread)
 {
     for (size_t i = 0; i < collector->process_count; i++) {
         struct watched_process *process = &collector->processes[i];
-        if (process->pid == pid && (blocked_open_memory(process) || !process->has_ended))
+        if (process->pid == pid && (blocked_open_memory(process, (int32_t)thread) || process->is_private))
             return true;
     }
     return false;
@@ -41,7 +41,7 @@ static void visit(int64_t pid, void *context)
     if (!lw_os_other_read(pid, &other) || !other.memory.mapped)
         return;
     int64_t cpu_ns = other.own.user_ns + other.own.system_ns;
-    if (cpu_ns >= LOADING_CPU_NS && !has_agent(collector, pid)) {
+    if (cpu_ns >= LOADING_CPU_NS && !has_agent(collector, pid, other.memory_id)) {
         char path[32], program[LANE_PATH_BYTES] = "";
         snprintf(path, sizeof path, "/proc/%d/exe", (int)pid);
         if (readlink(path, program, sizeof program - 1) < 0)

@@ -50,11 +50,12 @@ bool system_call_parse(const char *text, struct system_call *call)
     long number = strtol(text, &at, 10);
     if (at == text)
         return false;
-    uint64_t arguments[ARGUMENTS];
+    uint64_t arguments[ARGUMENTS] = {0};
     call->is_in_call = number >= 0;
     for (size_t i = 0; call->is_in_call && i < ARGUMENTS; i++)
         arguments[i] = strtoull(at, &at, 16);
     call->activity = call->is_in_call ? classify(number, arguments) : LW_WAITS_OTHER;
+    call->first_argument = arguments[0];
     call->stack_pointer = strtoull(at, &at, 16);
     call->pc = strtoull(at, &at, 16);
     return true;

@@ -10,7 +10,7 @@
 struct system_call {
     bool is_in_call; /* Otherwise it has faulted or been stopped, and has no activity. */
     enum lw_activity activity;
-    uint64_t stack_pointer, pc;
+    uint64_t first_argument, stack_pointer, pc;
 };
 
 /* False for a thread that is running. */

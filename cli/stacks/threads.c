@@ -108,9 +108,11 @@ static void manage_event(struct collector *collector, struct watched_process *pr
     } else if (!thread->has_tried_event && collector->probe_event >= 0 &&
                thread->seen.run_ns - thread->began_cpu_ns >= EVENT_WORTHY_CPU_NS) {
         thread->has_tried_event = true;
-        if (blocked_open_memory(process))
+        if (blocked_open_memory(process, thread->id)) {
             thread->event = events_open(thread->id, collector->settings.event_ns);
-        collector->has_tick_samples |= thread->event < 0 && !process->has_ended && errno != ESRCH;
+            collector->has_tick_samples |= thread->event < 0 && errno != ESRCH;
+        }
+        collector->has_tick_samples |= process->is_private;
     }
 }
 

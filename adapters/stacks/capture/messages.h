@@ -13,6 +13,7 @@ enum {
 
 /* Numbered as DWARF does for x86-64. */
 enum {
+    REGISTER_FIRST_ARGUMENT = 5,
     REGISTER_FRAME = 6,
     REGISTER_STACK = 7,
     REGISTER_PC = 16,

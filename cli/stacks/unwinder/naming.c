@@ -1,0 +1,147 @@
+#include "cli/stacks/unwinder/naming.h"
+
+#include "cli/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* A program that has the interpreter linked into it has functions of its own there too. */
+static bool is_of_interpreter(const struct binary *binary, const char *function)
+{
+    const char *name = binary->name + (starts_with(binary->name, "lib") ? 3 : 0);
+    if (starts_with(name, "python") && (!name[6] || (name[6] >= '0' && name[6] <= '9')))
+        return !function || strcmp(function, "_start") != 0;
+    return function && starts_with(function + (*function == '_'), "Py") &&
+           !starts_with(function, "PyInit_") && binary->has_interpreter;
+}
+
+/* Code with no symbol is known by where its function starts, or else the gap that it lies in. */
+static uint64_t unnamed_start(struct binary *binary, uint64_t address)
+{
+    uint64_t start = binary_between_starts(binary, address).start;
+    return frame_rule_at(binary, address)->has_tables ? start : start + 1;
+}
+
+/* Returns where they are in `kept`. They are innermost first. */
+static uint32_t name_address(struct naming *naming, struct binary *binary, uint64_t address,
+                             bool is_guessed, bool hides_interpreter)
+{
+    uint32_t at = (uint32_t)naming->kept_count;
+    MEMORY_PUSH(naming->kept, naming->kept_count);
+    if (hides_interpreter &&
+        is_of_interpreter(binary, symbols_table_name(binary->symbols, address)))
+        return at;
+    struct source_place places[MOST_INLINED_PLACES];
+    size_t count = symbols_find(binary->symbols, address, places);
+    char unnamed[320];
+    snprintf(unnamed, sizeof unnamed, "%.256s+0x%" PRIx64, binary->name,
+             unnamed_start(binary, address));
+    for (size_t i = count; i-- > 0;) {
+        const struct logged_site site = {.function = places[i].function ? places[i].function : unnamed,
+                                         .file = places[i].file,
+                                         .module = binary->name,
+                                         .line = places[i].line,
+                                         .is_inlined = i > 0,
+                                         .is_guessed = is_guessed && i == 0};
+        uint32_t number = stack_log_site(naming->log, &site);
+        *MEMORY_PUSH(naming->kept, naming->kept_count) = number;
+    }
+    naming->kept[at] = (uint32_t)count;
+    return at;
+}
+
+/* A stand-in is not repeated. */
+static void add_stand_in(struct naming *naming, const char *name, enum lw_function_kind kind)
+{
+    uint32_t site = stack_log_site(naming->log, &(struct logged_site){.function = name, .kind = kind});
+    if (!naming->count || naming->sites[naming->count - 1] != site)
+        *MEMORY_PUSH(naming->sites, naming->count) = site;
+}
+
+static void add_cut(struct naming *naming)
+{
+    add_stand_in(naming, "[cut]", LW_FUNCTION_CUT);
+}
+
+/* Python's trampolines for perf only repeat its frames. */
+static void add_compiled(struct naming *naming, const struct walk *walk,
+                         const struct native_frame *frame, bool has_python)
+{
+    const char *name = walk->jit ? perf_map_find(walk->jit, frame->place.address) : NULL;
+    if (!name)
+        add_stand_in(naming, "[unknown code]", LW_FUNCTION_JIT);
+    else if (!has_python || !starts_with(name, "py::"))
+        *MEMORY_PUSH(naming->sites, naming->count) = stack_log_site(
+            naming->log, &(struct logged_site){.function = name, .kind = LW_FUNCTION_JIT});
+}
+
+/* Returns false if it is hidden. */
+static bool add_native(struct naming *naming, const struct native_frame *frame, bool hides)
+{
+    struct binary *binary = frame->place.module->binary;
+    uint64_t address = frame->place.address - frame->place.module->bias;
+    uint64_t key = address << 2 | (uint64_t)frame->is_guessed << 1 | hides;
+    uint32_t at = lw_index_get(&binary->site_places, key);
+    if (at == UINT32_MAX)
+        at = memory_place(&binary->site_places, key,
+                          name_address(naming, binary, address, frame->is_guessed, hides));
+    for (uint32_t i = 1; i <= naming->kept[at]; i++)
+        *MEMORY_PUSH(naming->sites, naming->count) = naming->kept[at + i];
+    return naming->kept[at];
+}
+
+/* A frame that the interpreter has yet to enter goes with its caller. */
+static uint64_t next_anchor(const struct python_stack *python)
+{
+    for (size_t i = 0; i < python->count; i++)
+        if (python->frames[i].anchor)
+            return python->frames[i].anchor;
+    return UINT64_MAX - 1;
+}
+
+static void add_python_below(struct naming *naming, struct python_stack *python, uint64_t end)
+{
+    for (; python->count && next_anchor(python) < end; python->frames++, python->count--) {
+        uint32_t site = python_codes_site(python->codes, naming->log, python->frames);
+        if (site)
+            *MEMORY_PUSH(naming->sites, naming->count) = site;
+        if (!site || (python->count == 1 && python->is_cut))
+            add_cut(naming);
+    }
+}
+
+uint32_t naming_stack(struct naming *naming, const struct walk *walk, bool has_root,
+                      struct python_stack python)
+{
+    naming->count = 0;
+    bool hides = python.codes && !naming->shows_interpreter, has_python = python.count;
+    for (size_t i = 0; i < walk->count; i++) {
+        const struct native_frame *frame = &walk->frames[i];
+        add_python_below(naming, &python, has_root && i + 1 == walk->count ? UINT64_MAX : frame->end);
+        if (!frame->place.module)
+            add_compiled(naming, walk, frame, has_python);
+        else if (!add_native(naming, frame, hides) && !has_python)
+            add_stand_in(naming, "[Python interpreter]", LW_FUNCTION_NATIVE);
+    }
+    if (!has_root || !naming->count)
+        add_cut(naming);
+    add_python_below(naming, &python, UINT64_MAX);
+    for (size_t low = 0, high = naming->count - 1; low < high; low++, high--) {
+        uint32_t site = naming->sites[low];
+        naming->sites[low] = naming->sites[high];
+        naming->sites[high] = site;
+    }
+    return stack_log_stack(naming->log, naming->sites, naming->count);
+}
+
+void naming_free(struct naming *naming)
+{
+    free(naming->kept);
+    free(naming->sites);
+}
