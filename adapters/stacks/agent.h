@@ -93,10 +93,10 @@ void agent_start(void);
 /* The function that a wrapper of this name hides. */
 typedef void (*agent_function)(void);
 agent_function agent_find_next(agent_function *found, const char *name);
-#define AGENT_NEXT(name)                                                  \
-    __extension__({                                                       \
-        static agent_function found;                                      \
-        (__typeof__(&(name)))agent_find_next(&found, #name);              \
+#define AGENT_NEXT(name)                                     \
+    __extension__({                                          \
+        static agent_function found;                         \
+        (__typeof__(&(name)))agent_find_next(&found, #name); \
     })
 
 /* lane.c. Maps the table, and a lane that is not yet announced. Null if there is none to be had. */

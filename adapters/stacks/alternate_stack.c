@@ -1,5 +1,6 @@
 /* Samples are taken on an alternate stack, since a thread's own may be nearly full. That is the
- * program's if it has set one with room enough. Otherwise it is ours, which the program never sees. */
+ * program's if it has set one with room enough. Otherwise it is ours, which the program never sees.
+ */
 #include "adapters/stacks/agent.h"
 
 #include <errno.h>

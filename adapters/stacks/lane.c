@@ -29,7 +29,8 @@ static bool read_setting(void)
 static int open_exchange(void)
 {
     char target[128] = "";
-    if (!read_setting() || agent_call(SYS_readlink, (long)path, (long)target, sizeof target - 1, 0) < 0 ||
+    if (!read_setting() ||
+        agent_call(SYS_readlink, (long)path, (long)target, sizeof target - 1, 0) < 0 ||
         !strstr(target, name))
         return -1;
     return (int)agent_call(SYS_open, (long)path, O_RDWR | O_CLOEXEC | O_NOCTTY, 0, 0);

@@ -127,8 +127,9 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
     if (!is_chosen(self, &sample))
         return;
     struct lane *lane = agent.process->lane;
-    struct own_capture own = {.capture = {{read_own}, send_to_lane, read_own_folder,
-                                          &agent.process->history, &self->scratch}};
+    struct own_capture own = {
+        .capture = {
+            {read_own}, send_to_lane, read_own_folder, &agent.process->history, &self->scratch}};
     agent_call(SYS_prctl, PR_GET_NAME, (long)sample.thread_name, 0, 0);
     sample.scope = capture_scope(&own.capture, &self->published);
     uint64_t python_state = agent.python_thread_state ? (uintptr_t)agent.python_thread_state() : 0;

@@ -104,7 +104,8 @@ static void end(void *thread)
     LW_IN_ORDER();
     if (agent_is_sampling()) {
         agent_call(SYS_timer_delete, self->timer, 0, 0, 0);
-        send_whole(&(struct message){sizeof(struct message), MESSAGE_THREAD_END, .thread = self->id});
+        send_whole(
+            &(struct message){sizeof(struct message), MESSAGE_THREAD_END, .thread = self->id});
     }
     agent_reveal_block(self);
     agent_stack_remove(self);
@@ -174,8 +175,8 @@ AGENT_EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
                                 void *(*start)(void *), void *argument)
 {
     struct agent_thread *thread = prepare(start, argument);
-    int error =
-        AGENT_NEXT(pthread_create)(id, attributes, thread ? run : start, thread ? thread : argument);
+    int error = AGENT_NEXT(pthread_create)(id, attributes, thread ? run : start,
+                                           thread ? thread : argument);
     if (error && thread)
         release(thread);
     return error;

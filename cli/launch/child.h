@@ -9,11 +9,11 @@
 
 struct cli_child_options {
     const char *folder;
-    char *const *argv; /* Searched for on PATH. */
-    bool keep_peak;    /* Overrides LAPWING_RESET_PEAK=1. */
-    bool mpi;          /* Note that MPI calls are expected. */
-    bool torch;        /* Likewise for PyTorch's. */
-    uint32_t stacks_hz; /* Or 0. */
+    char *const *argv;         /* Searched for on PATH. */
+    bool keep_peak;            /* Overrides LAPWING_RESET_PEAK=1. */
+    bool mpi;                  /* Note that MPI calls are expected. */
+    bool torch;                /* Likewise for PyTorch's. */
+    uint32_t stacks_hz;        /* Or 0. */
     struct cli_stacks *stacks; /* Null, or opened at that rate. */
     struct cli_polling polling;
 };

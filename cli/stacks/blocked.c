@@ -5,6 +5,7 @@
 #include "cli/stacks/system_call.h"
 
 #include "format/shared.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +35,8 @@ static bool send_to_unwinder(struct capture *capture, const struct message *mess
 static void read_other_folder(struct capture *capture, char *to, size_t room)
 {
     char path[32];
-    snprintf(path, sizeof path, "/proc/%d/cwd", ((const struct other_capture *)capture)->process->pid);
+    snprintf(path, sizeof path, "/proc/%d/cwd",
+             ((const struct other_capture *)capture)->process->pid);
     ssize_t length = readlink(path, to, room - 1);
     to[length > 0 ? length : 0] = '\0';
 }
@@ -88,8 +90,8 @@ static char read_state(const struct watched_process *process, const struct watch
 }
 
 /* False unless it is blocked. For a process that keeps its memory private, the pointers are 0. */
-static bool read_wait(const struct watched_process *process,
-                      const struct watched_thread *thread, struct system_call *call)
+static bool read_wait(const struct watched_process *process, const struct watched_thread *thread,
+                      struct system_call *call)
 {
     char text[256];
     bool is_denied = read_task_file(process, thread, "syscall", text, sizeof text) < 0 &&
@@ -121,9 +123,9 @@ static void copy_stack(struct other_capture *other, struct watched_thread *threa
     }
     size_t python_bytes = sample->python_count * sizeof(struct python_frame);
     char *at = memcpy(sample + 1, capture->scratch->python, python_bytes);
-    ssize_t copied = pread(other->process->memory, at + python_bytes,
-                           capture_stack_bytes(&published, sample->stack_address),
-                           (off_t)sample->stack_address);
+    ssize_t copied =
+        pread(other->process->memory, at + python_bytes,
+              capture_stack_bytes(&published, sample->stack_address), (off_t)sample->stack_address);
     sample->stack_bytes = copied > 0 ? (uint32_t)copied : 0;
     sample->head.bytes += (uint32_t)message_padded(python_bytes + sample->stack_bytes);
 }
@@ -141,6 +143,7 @@ struct sample_message *blocked_capture(struct collector *collector, struct watch
     struct sample_message *sample = &room.sample;
     *sample = (struct sample_message){
         .head = {sizeof *sample, MESSAGE_SAMPLE, true, .thread = thread->id},
+        .wall_ns = lw_os_wall_ns(),
         .activity = call.activity};
     char name[TASK_NAME_BYTES + 1];
     read_task_file(process, thread, "comm", name, sizeof name);

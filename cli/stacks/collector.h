@@ -21,10 +21,10 @@ struct watched_thread {
     int64_t began_ns, began_cpu_ns;
 
     int64_t seen_ns, changed_ns; /* The latest look, and the latest that found it had run. */
-    int64_t waited_ns; /* The latest that found it blocked. */
+    int64_t waited_ns;           /* The latest that found it blocked. */
     struct schedule seen;
     bool is_blocked, has_sample;
-    int64_t sample_gap_ns;  /* From the last look at its latest blocked sample, to the next look. */
+    int64_t sample_gap_ns; /* From the last look at its latest blocked sample, to the next look. */
     int64_t settled_ns, settled_queued_ns; /* What has been accounted for. */
 };
 

@@ -52,10 +52,10 @@ int events_open_probe(void)
 int events_open(int32_t thread, uint64_t period_ns)
 {
     int event = open_disabled(thread, period_ns);
-    if (event < 0 || (fcntl(event, F_SETSIG, SIGURG) == 0 &&
-                      fcntl(event, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) == 0 &&
-                      fcntl(event, F_SETFL, O_ASYNC) == 0 &&
-                      ioctl(event, PERF_EVENT_IOC_ENABLE, 0) == 0))
+    if (event < 0 ||
+        (fcntl(event, F_SETSIG, SIGURG) == 0 &&
+         fcntl(event, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, thread}) == 0 &&
+         fcntl(event, F_SETFL, O_ASYNC) == 0 && ioctl(event, PERF_EVENT_IOC_ENABLE, 0) == 0))
         return event;
     int error = errno;
     close(event);

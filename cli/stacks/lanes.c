@@ -21,7 +21,8 @@ enum {
     /* A lane is address space in the program, which mlockall and RLIMIT_AS count. */
     LEAST_LANE_BYTES = 2 << 20,
     CPUS_FOR_LEAST_LANE = 16,
-    MOST_LANE_BYTES = 16 << 20
+    MOST_LANE_BYTES = 16 << 20,
+    UNNOTICED_NS = 1000000000 /* The longest that a process may have run before it is found. */
 };
 
 static uint64_t lane_offset(const struct collector *collector, uint32_t index)
@@ -106,12 +107,13 @@ static void announce(struct collector *collector, const struct watched_process *
                            .python_minor = lane->python.minor,
                            .refusal = lane->refusal,
                            .has_other_python = lane->has_other_python,
-                           .began_wall_ns = lw_os_wall_ns()}};
+                           .began_wall_ns = lw_os_wall_ns() - UNNOTICED_NS}};
     memcpy(message.fixed.name, lane->name, sizeof lane->name);
     size_t length = strnlen(lane->program, sizeof lane->program - 1);
     memcpy(message.program, lane->program, length);
-    message.fixed.head = (struct message){
-        .bytes = (uint32_t)message_padded(sizeof message.fixed + length + 1), .type = MESSAGE_PROCESS};
+    message.fixed.head =
+        (struct message){.bytes = (uint32_t)message_padded(sizeof message.fixed + length + 1),
+                         .type = MESSAGE_PROCESS};
     outlet_add(&collector->outlet, process->claim, &message.fixed.head);
 }
 

@@ -85,7 +85,8 @@ void outlet_flush(struct outlet *outlet)
 {
     if (outlet->channel < 0 || !outlet_waiting_bytes(outlet))
         return;
-    ssize_t sent = write(outlet->channel, outlet->bytes + outlet->sent, outlet_waiting_bytes(outlet));
+    ssize_t sent =
+        write(outlet->channel, outlet->bytes + outlet->sent, outlet_waiting_bytes(outlet));
     if (sent > 0) {
         outlet->sent += (size_t)sent;
     } else if (errno != EAGAIN) {

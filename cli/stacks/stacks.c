@@ -7,6 +7,7 @@
 #include "api/private.h"
 #include "base/hash.h"
 #include "format/shared.h"
+#include "os/cpu.h"
 #include "os/os.h"
 #include "render/document/units.h"
 
@@ -116,11 +117,13 @@ static void look(struct cli_stacks *stacks, double now_ns)
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     struct look look = threads_look(&stacks->collector);
     stacks->look_cost_ns += ((double)(lw_os_thread_cpu_ns() - cpu_ns) - stacks->look_cost_ns) / 8;
-    double share = LOOKING_SHARE + LOOKING_SHARE_EACH * fmin((double)look.active, MOST_PAID_THREADS);
+    double share =
+        LOOKING_SHARE + LOOKING_SHARE_EACH * fmin((double)look.active, MOST_PAID_THREADS);
     double period_ns = fmin(fmax((double)stacks->collector.settings.period_ns, 2 * MS), 100 * MS);
     double gap_ns = fmax(look.saw_waiting ? period_ns : fmax(period_ns, 20 * MS),
                          fmin(stacks->look_cost_ns / share, 200 * MS));
-    stacks->look_ns = now_ns + gap_ns * (0.5 + (double)(lw_hash_mix(++stacks->random) >> 11) / 0x1p53);
+    stacks->look_ns =
+        now_ns + gap_ns * (0.5 + (double)(lw_hash_mix(++stacks->random) >> 11) / 0x1p53);
 }
 
 static void send_to_unwinder(struct cli_stacks *stacks, double now_ns)
@@ -129,7 +132,8 @@ static void send_to_unwinder(struct cli_stacks *stacks, double now_ns)
     if (now_ns < stacks->flush_ns && outlet_waiting_bytes(outlet) < FLUSH_BYTES)
         return;
     if (stacks->collector.has_tick_samples)
-        outlet_add(outlet, 0, &(struct message){.bytes = sizeof(struct message), .type = MESSAGE_ON_TICK});
+        outlet_add(outlet, 0,
+                   &(struct message){.bytes = sizeof(struct message), .type = MESSAGE_ON_TICK});
     outlet_flush(outlet);
     stacks->flush_ns = now_ns + 100 * MS;
 }
@@ -155,8 +159,9 @@ static void tick(void *context)
     double gap_ns = stacks->drain_gap_ns * (fullness > 0.25 ? 0.5 : fullness < 0.1 ? 1.25 : 1);
     stacks->drain_gap_ns = fmin(fmax(gap_ns, 1 * MS), 30 * MS);
     pthread_mutex_lock(&stacks->ticker_mutex);
-    lw_os_ticker_set_interval(stacks->ticker,
-                              (int64_t)fmax(fmin(stacks->drain_gap_ns, stacks->look_ns - now_ns), MS / 2));
+    lw_os_ticker_set_interval(
+        stacks->ticker,
+        (int64_t)fmax(fmin(stacks->drain_gap_ns, stacks->look_ns - now_ns), MS / 2));
     pthread_mutex_unlock(&stacks->ticker_mutex);
 }
 

@@ -28,7 +28,8 @@ static bool has_agent(struct collector *collector, int64_t pid, int64_t thread)
 {
     for (size_t i = 0; i < collector->process_count; i++) {
         struct watched_process *process = &collector->processes[i];
-        if (process->pid == pid && (blocked_open_memory(process, (int32_t)thread) || process->is_private))
+        if (process->pid == pid &&
+            (blocked_open_memory(process, (int32_t)thread) || process->is_private))
             return true;
     }
     return false;

@@ -19,13 +19,24 @@ enum {
 
 static const long *const calls[LW_ACTIVITIES] = {
     [LW_WAITS_SLEEP] = (const long[]){SYS_nanosleep, SYS_clock_nanosleep, SYS_restart_syscall, END},
-    [LW_WAITS_LOCK] = (const long[]){SYS_futex, SYS_flock, SYS_semop, SYS_semtimedop, FUTEX_WAITV, END},
-    [LW_WAITS_READ] = (const long[]){SYS_read, SYS_pread64, SYS_readv, SYS_preadv, SYS_preadv2, SYS_recvfrom, SYS_recvmsg, SYS_recvmmsg, SYS_msgrcv, SYS_mq_timedreceive, SYS_splice, END},
-    [LW_WAITS_WRITE] = (const long[]){SYS_write, SYS_pwrite64, SYS_writev, SYS_pwritev, SYS_pwritev2, SYS_sendto, SYS_sendmsg, SYS_sendmmsg, SYS_sendfile, SYS_msgsnd, SYS_mq_timedsend, SYS_copy_file_range, END},
-    [LW_WAITS_POLL] = (const long[]){SYS_poll, SYS_ppoll, SYS_select, SYS_pselect6, SYS_epoll_wait, SYS_epoll_pwait, SYS_connect, SYS_accept, SYS_accept4, SYS_io_getevents, IO_URING_ENTER, EPOLL_PWAIT2, END},
+    [LW_WAITS_LOCK] =
+        (const long[]){SYS_futex, SYS_flock, SYS_semop, SYS_semtimedop, FUTEX_WAITV, END},
+    [LW_WAITS_READ] =
+        (const long[]){SYS_read, SYS_pread64, SYS_readv, SYS_preadv, SYS_preadv2, SYS_recvfrom,
+                       SYS_recvmsg, SYS_recvmmsg, SYS_msgrcv, SYS_mq_timedreceive, SYS_splice, END},
+    [LW_WAITS_WRITE] =
+        (const long[]){SYS_write, SYS_pwrite64, SYS_writev, SYS_pwritev, SYS_pwritev2, SYS_sendto,
+                       SYS_sendmsg, SYS_sendmmsg, SYS_sendfile, SYS_msgsnd, SYS_mq_timedsend,
+                       SYS_copy_file_range, END},
+    [LW_WAITS_POLL] = (const long[]){SYS_poll, SYS_ppoll, SYS_select, SYS_pselect6, SYS_epoll_wait,
+                                     SYS_epoll_pwait, SYS_connect, SYS_accept, SYS_accept4,
+                                     SYS_io_getevents, IO_URING_ENTER, EPOLL_PWAIT2, END},
     [LW_WAITS_CHILD] = (const long[]){SYS_wait4, SYS_waitid, SYS_vfork, SYS_clone, CLONE3, END},
     [LW_WAITS_SIGNAL] = (const long[]){SYS_pause, SYS_rt_sigtimedwait, SYS_rt_sigsuspend, END},
-    [LW_WAITS_DISK] = (const long[]){SYS_open, SYS_openat, SYS_stat, SYS_newfstatat, SYS_statx, SYS_getdents64, SYS_rename, SYS_renameat, SYS_unlink, SYS_unlinkat, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync, SYS_msync, SYS_sync, SYS_syncfs, END},
+    [LW_WAITS_DISK] = (const long[]){SYS_open, SYS_openat, SYS_stat, SYS_newfstatat, SYS_statx,
+                                     SYS_getdents64, SYS_rename, SYS_renameat, SYS_unlink,
+                                     SYS_unlinkat, SYS_ftruncate, SYS_fallocate, SYS_fsync,
+                                     SYS_fdatasync, SYS_msync, SYS_sync, SYS_syncfs, END},
 };
 
 static enum lw_activity classify(long number, const uint64_t *arguments)

@@ -64,11 +64,14 @@ void threads_end(struct collector *collector, struct watched_process *process,
     if (!thread->id)
         return;
     int64_t unseen_ns = lw_os_monotonic_ns() - thread->seen_ns;
-    bool was_quiet = thread->seen_ns - thread->changed_ns >= ACTIVE_NS && thread->id != process->pid;
+    bool was_quiet =
+        thread->seen_ns - thread->changed_ns >= ACTIVE_NS && thread->id != process->pid;
     /* Most often a quiet worker was still waiting when its process ended. */
     if (thread->is_blocked)
-        send_waited(collector, process, thread,
-                    (struct waited_message){.blocked_ns = (uint64_t)unseen_ns / (was_quiet && process->has_ended ? 1 : 2)});
+        send_waited(
+            collector, process, thread,
+            (struct waited_message){.blocked_ns = (uint64_t)unseen_ns /
+                                                  (was_quiet && process->has_ended ? 1 : 2)});
     outlet_add(&collector->outlet, process->claim,
                &(struct message){sizeof(struct message), MESSAGE_THREAD_END, .thread = thread->id});
     close_file(&thread->schedule_file);
@@ -124,7 +127,8 @@ static struct waited_message settle(struct watched_thread *thread, int64_t now_n
     int64_t blocked_ns = now_ns - thread->began_ns - (seen->run_ns - thread->began_cpu_ns) -
                          seen->queued_ns - thread->settled_ns;
     struct waited_message waited = {.blocked_ns = blocked_ns > 0 ? (uint64_t)blocked_ns : 0,
-                                    .queued_ns = (uint64_t)(seen->queued_ns - thread->settled_queued_ns),
+                                    .queued_ns =
+                                        (uint64_t)(seen->queued_ns - thread->settled_queued_ns),
                                     .samples = 1};
     thread->settled_ns += (int64_t)waited.blocked_ns;
     thread->waited_ns = now_ns;

@@ -14,7 +14,6 @@ __attribute__((constructor(101))) static void find_agent(void)
 void lw_stack_agent_tell(void)
 {
     if (watch_cursor)
-        watch_cursor(&(struct lw_cursor_places){(uintptr_t)&lw_local.cursor,
-                                                (uintptr_t)&lw_local.resume,
-                                                (uintptr_t)LW_DROPPING});
+        watch_cursor(&(struct lw_cursor_places){
+            (uintptr_t)&lw_local.cursor, (uintptr_t)&lw_local.resume, (uintptr_t)LW_DROPPING});
 }

@@ -59,7 +59,8 @@ bool capture_modules(struct capture *capture, uint64_t first_module, uint64_t un
         return true;
 
     char *start = capture->scratch->message, *at = start + sizeof(struct message);
-    const char *limit = start + CAPTURE_SCRATCH_BYTES - MOST_PATH_BYTES - sizeof(struct module_entry);
+    const char *limit =
+        start + CAPTURE_SCRATCH_BYTES - MOST_PATH_BYTES - sizeof(struct module_entry);
     capture->read_folder(capture, at + sizeof(struct module_entry), MOST_PATH_BYTES);
     at = finish_entry(at, 0, 0);
     uint64_t next = first_module;

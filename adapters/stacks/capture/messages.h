@@ -63,7 +63,7 @@ struct process_message {
     int32_t pid;
     uint32_t python_minor; /* Or 0. */
     uint32_t refusal, has_other_python;
-    int64_t began_wall_ns;
+    int64_t began_wall_ns; /* At the earliest. */
     char name[TASK_NAME_BYTES];
 };
 
@@ -90,6 +90,7 @@ struct sample_message {
     struct message head;
     uint64_t registers[REGISTERS];
     uint64_t scope, weight_ns, stack_address;
+    int64_t wall_ns;          /* Of a blocked thread's. */
     uint32_t known_registers; /* A bit for each. */
     uint32_t activity, python_count, stack_bytes;
     uint32_t is_python_cut, reserved;

@@ -168,7 +168,8 @@ struct binary *binaries_open(struct binaries *binaries, const char *path)
     const uint64_t identity[] = {file.st_dev, file.st_ino, (uint64_t)file.st_size,
                                  (uint64_t)file.st_mtim.tv_sec, (uint64_t)file.st_mtim.tv_nsec};
     bool is_new;
-    struct binary **place = place_of(binaries, lw_hash_bytes(identity, sizeof identity, 0), &is_new);
+    struct binary **place =
+        place_of(binaries, lw_hash_bytes(identity, sizeof identity, 0), &is_new);
     if (is_new)
         *place = describe(map_file(path), path);
     return *place;

@@ -29,8 +29,8 @@ static inline bool stack_read(const struct stack_copy *stack, uint64_t address, 
 /* A frame's *base* is the stack pointer before the call that made it, which DWARF calls the CFA. */
 struct frame_rule {
     bool has_tables;
-    bool is_root;   /* It has no caller. */
-    bool is_signal; /* Its caller was interrupted, and made no call. */
+    bool is_root;          /* It has no caller. */
+    bool is_signal;        /* Its caller was interrupted, and made no call. */
     uint8_t base_register; /* REGISTERS if the base takes an expression. */
     int32_t base_offset;
     uint32_t saved, computed;   /* The registers that lie at an offset, or take an expression. */

@@ -101,7 +101,8 @@ bool instructions_frame_bytes(const struct binary *binary, uint64_t function, ui
     static const uint8_t set_frame_pointer[] = {0x48, 0x89, 0xe5};
     size_t size = address - function < PROLOGUE_BYTES ? address - function : PROLOGUE_BYTES;
     const uint8_t *code = binary_bytes(binary, function, size), *end = code ? code + size : NULL;
-    const uint8_t *at = code ? memmem(code, size, set_frame_pointer, sizeof set_frame_pointer) : NULL;
+    const uint8_t *at =
+        code ? memmem(code, size, set_frame_pointer, sizeof set_frame_pointer) : NULL;
     *bytes = pushed_bytes;
     for (const uint8_t *next = at; next && next + 4 <= end; next++) {
         bool is_short = next[1] == 0x83, is_long = next[1] == 0x81 && next + 7 <= end;

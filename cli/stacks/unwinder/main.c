@@ -15,7 +15,8 @@ static bool take_input(struct unwinder *unwinder)
 {
     static uint64_t bytes[2 * MOST_MESSAGE_BYTES / sizeof(uint64_t)];
     size_t count = 0;
-    for (ssize_t more; (more = read(STDIN_FILENO, (char *)bytes + count, sizeof bytes - count)) > 0;) {
+    for (ssize_t more;
+         (more = read(STDIN_FILENO, (char *)bytes + count, sizeof bytes - count)) > 0;) {
         count += (size_t)more;
         size_t taken = unwinder_take(unwinder, bytes, count);
         if (taken == SIZE_MAX)
@@ -37,7 +38,8 @@ int main(int argc, char **argv)
     int error = lw_recorder_start_launcher(argv[1]);
     struct stack_log *log = error ? NULL : stack_log_open(process_key, (uint32_t)rate_hz);
     if (!log)
-        return cli_fail("cannot record stacks to %s: %s", argv[1], error ? strerror(error) : "no room");
+        return cli_fail("cannot record stacks to %s: %s", argv[1],
+                        error ? strerror(error) : "no room");
     /* The user is waiting, so its memory is left for the exit to free. */
     static struct unwinder *unwinder;
     unwinder = unwinder_open(log, shows_interpreter);

@@ -45,8 +45,9 @@ static struct binary *open_module(const struct module_sources *sources,
     if (strcmp(path, "linux-vdso.so.1") == 0)
         return binaries_open_vdso(binaries);
     const char *name = *path ? path : sources->program;
-    struct binary *binary = open_matching(
-        binaries, entry, *name == '/' ? memory_format("%s", name) : memory_format("%s/%s", folder, name));
+    struct binary *binary = open_matching(binaries, entry,
+                                          *name == '/' ? memory_format("%s", name)
+                                                       : memory_format("%s/%s", folder, name));
     if (binary)
         return binary;
     static const char own[] = "/proc/self/";
@@ -78,7 +79,9 @@ const char *modules_read(struct modules *modules, const struct module_sources *s
         binary = binary ? binary : open_module(sources, &entry, folder, path);
         if (binary)
             *MEMORY_PUSH(found.list, found.count) =
-                (struct module){binary, entry.bias, identity,
+                (struct module){binary,
+                                entry.bias,
+                                identity,
                                 {binary->code.start + entry.bias, binary->code.end + entry.bias}};
         else if (!missing && (*path || !found.count))
             missing = *path ? path : sources->program;

@@ -17,8 +17,8 @@ static bool is_of_interpreter(const struct binary *binary, const char *function)
     const char *name = binary->name + (starts_with(binary->name, "lib") ? 3 : 0);
     if (starts_with(name, "python") && (!name[6] || (name[6] >= '0' && name[6] <= '9')))
         return !function || strcmp(function, "_start") != 0;
-    return function && starts_with(function + (*function == '_'), "Py") &&
-           !starts_with(function, "PyInit_") && binary->has_interpreter;
+    return function && (starts_with(function, "_Py") || starts_with(function, "PyEval_") ||
+                        starts_with(function, "PyObject_") || starts_with(function, "PyRun_"));
 }
 
 /* Code with no symbol is known by where its function starts, or else the gap that it lies in. */
@@ -43,7 +43,8 @@ static uint32_t name_address(struct naming *naming, struct binary *binary, uint6
     snprintf(unnamed, sizeof unnamed, "%.256s+0x%" PRIx64, binary->name,
              unnamed_start(binary, address));
     for (size_t i = count; i-- > 0;) {
-        const struct logged_site site = {.function = places[i].function ? places[i].function : unnamed,
+        const struct logged_site site = {.function =
+                                             places[i].function ? places[i].function : unnamed,
                                          .file = places[i].file,
                                          .module = binary->name,
                                          .line = places[i].line,
@@ -59,7 +60,8 @@ static uint32_t name_address(struct naming *naming, struct binary *binary, uint6
 /* A stand-in is not repeated. */
 static void add_stand_in(struct naming *naming, const char *name, enum lw_function_kind kind)
 {
-    uint32_t site = stack_log_site(naming->log, &(struct logged_site){.function = name, .kind = kind});
+    uint32_t site =
+        stack_log_site(naming->log, &(struct logged_site){.function = name, .kind = kind});
     if (!naming->count || naming->sites[naming->count - 1] != site)
         *MEMORY_PUSH(naming->sites, naming->count) = site;
 }
@@ -123,7 +125,8 @@ uint32_t naming_stack(struct naming *naming, const struct walk *walk, bool has_r
     bool hides = python.codes && !naming->shows_interpreter, has_python = python.count;
     for (size_t i = 0; i < walk->count; i++) {
         const struct native_frame *frame = &walk->frames[i];
-        add_python_below(naming, &python, has_root && i + 1 == walk->count ? UINT64_MAX : frame->end);
+        add_python_below(naming, &python,
+                         has_root && i + 1 == walk->count ? UINT64_MAX : frame->end);
         if (!frame->place.module)
             add_compiled(naming, walk, frame, has_python);
         else if (!add_native(naming, frame, hides) && !has_python)

@@ -66,10 +66,11 @@ void shortfalls_note_python(struct shortfalls *shortfalls, const char *name)
 
 void shortfalls_note_file(struct shortfalls *shortfalls, const char *path)
 {
-    warn(shortfalls, &shortfalls->files, "stacks_file",
-         memory_format("%s was deleted or replaced before it could be read, or is private. Any time "
-                       "in it is under [unknown code].",
-                       path));
+    warn(
+        shortfalls, &shortfalls->files, "stacks_file",
+        memory_format("%s was deleted or replaced before it could be read, or is private. Any time "
+                      "in it is under [unknown code].",
+                      path));
 }
 
 void shortfalls_free(struct shortfalls *shortfalls)

@@ -111,6 +111,14 @@ size_t symbols_find(struct symbols *symbols, uint64_t address,
     return count > 0 ? count : 1;
 }
 
+const char *symbols_table_name(struct symbols *symbols, uint64_t address)
+{
+    const char *target = plt_target(symbols->elf, table_of(symbols), address);
+    const struct function_symbol *symbol =
+        target ? NULL : symbol_table_find(symbols->table, address);
+    return symbol ? symbol->name : target;
+}
+
 bool symbols_extent(struct symbols *symbols, uint64_t address, uint64_t *start, uint64_t *end)
 {
     const struct function_symbol *symbol = symbol_table_find(table_of(symbols), address);

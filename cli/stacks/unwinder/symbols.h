@@ -28,6 +28,10 @@ void symbols_close(struct symbols *symbols);
 size_t symbols_find(struct symbols *symbols, uint64_t address,
                     struct source_place places[static MOST_INLINED_PLACES]);
 
+/* The name of the function symbol that holds the address, or of a stub's target, as the file has
+ * it. It may be null. Like the next, this reads no DWARF. */
+const char *symbols_table_name(struct symbols *symbols, uint64_t address);
+
 /* The extent of the function symbol that holds the address. False if none does. */
 bool symbols_extent(struct symbols *symbols, uint64_t address, uint64_t *start, uint64_t *end);
 

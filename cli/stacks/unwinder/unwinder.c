@@ -140,9 +140,10 @@ static bool walk_sample(struct unwinder *unwinder, struct process *process,
     struct registers registers = {.known = sample->known_registers};
     memcpy(registers.values, sample->registers, sizeof registers.values);
     /* The syscall instruction leaves its return address in rcx. */
-    bool is_after_system_call = registers.known >> REGISTER_RCX & 1
-                                    ? registers.values[REGISTER_RCX] == registers.values[REGISTER_PC]
-                                    : registers.known >> REGISTER_FIRST_ARGUMENT & 1;
+    bool is_after_system_call =
+        registers.known >> REGISTER_RCX & 1
+            ? registers.values[REGISTER_RCX] == registers.values[REGISTER_PC]
+            : registers.known >> REGISTER_FIRST_ARGUMENT & 1;
     walk->modules = &process->modules[sample->head.is_from_outside != 0];
     walk->stack = (struct stack_copy){stack, sample->stack_address, sample->stack_bytes};
     walk->jit = process->jit;
@@ -228,7 +229,8 @@ static void take(struct unwinder *unwinder, const struct message *message)
         python_codes_add(&process->codes, whole);
     else if (message->type == MESSAGE_MODULES)
         take_modules(unwinder, process, message);
-    else if (message->type == MESSAGE_THREAD_END && (thread = find_thread(process, message->thread)))
+    else if (message->type == MESSAGE_THREAD_END &&
+             (thread = find_thread(process, message->thread)))
         end_thread(unwinder, process, thread);
     else if (message->type == MESSAGE_PROCESS_END)
         end_process(unwinder, process);

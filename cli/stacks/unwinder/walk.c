@@ -5,10 +5,10 @@
 enum {
     WORD = 8,
     MOST_STEPS = 20000,
-    MOST_GUESSES = 64,  /* In one stack. */
-    CHECKED_LINKS = 2,  /* After a guess, none of so many may be a call of something else. */
+    MOST_GUESSES = 64,     /* In one stack. */
+    CHECKED_LINKS = 2,     /* After a guess, none of so many may be a call of something else. */
     CONVINCING_FRAMES = 8, /* After a guess, so many will do in place of the root. */
-    ENTRY_BYTES = 96,   /* The loader's entry has no tables. */
+    ENTRY_BYTES = 96,      /* The loader's entry has no tables. */
     FRAME_POINTER_BIT = 1 << REGISTER_FRAME
 };
 
@@ -20,7 +20,7 @@ enum outcome {
 
 struct position {
     struct registers registers;
-    bool has_returned;     /* Its pc follows an instruction of its own. */
+    bool has_returned;      /* Its pc follows an instruction of its own. */
     uint64_t frame_pointer; /* What rbp was before code that may have changed it, or 0. */
     size_t guesses;
     size_t guessed_at; /* The latest frame whose caller was guessed, if any was. */
@@ -76,7 +76,8 @@ static bool try_base(struct walk *walk, const struct position *own, uint64_t bas
     caller.guesses++;
     caller.guessed_at = count - 1;
     *outcome = follow(walk, caller);
-    if (*outcome == REACHED_ROOT || (*outcome == STOPPED && walk->count >= count + CONVINCING_FRAMES)) {
+    if (*outcome == REACHED_ROOT ||
+        (*outcome == STOPPED && walk->count >= count + CONVINCING_FRAMES)) {
         frame->end = base;
         frame->is_guessed = is_guess;
         return true;
@@ -107,8 +108,8 @@ static uint64_t least_base(struct code_place place, uint64_t pointer, bool *is_e
         return pointer + WORD;
     const struct binary *binary = place.module->binary;
     uint64_t address = place.address - place.module->bias, bytes;
-    *is_exact = instructions_frame_bytes(binary, binary_between_starts(binary, address).start, address,
-                                         (uint64_t)-lowest, &bytes);
+    *is_exact = instructions_frame_bytes(binary, binary_between_starts(binary, address).start,
+                                         address, (uint64_t)-lowest, &bytes);
     return pointer + (*is_exact ? bytes : (uint64_t)-lowest);
 }
 
@@ -122,7 +123,8 @@ static enum outcome guess(struct walk *walk, struct position own)
         own.frame_pointer = own.registers.values[REGISTER_FRAME];
     enum outcome outcome;
     uint64_t base = own.frame_pointer + 2 * WORD;
-    bool has_frame_pointer = rule->has_tables ? rule->base_register == REGISTER_FRAME : !place.module;
+    bool has_frame_pointer =
+        rule->has_tables ? rule->base_register == REGISTER_FRAME : !place.module;
     /* JIT compilers keep frame pointers, and not all of them name their code. */
     if (has_frame_pointer && own.frame_pointer >= pointer &&
         (!place.module || judge_base(walk, base) >= LINK_REMOTE)) {
@@ -136,7 +138,8 @@ static enum outcome guess(struct walk *walk, struct position own)
     bool is_exact;
     uint64_t least = least_base(place, pointer, &is_exact);
     enum link link = judge_base(walk, least);
-    if (is_exact && link >= LINK_REMOTE && try_base(walk, &own, least, link < LINK_CERTAIN, &outcome))
+    if (is_exact && link >= LINK_REMOTE &&
+        try_base(walk, &own, least, link < LINK_CERTAIN, &outcome))
         return outcome;
     uint64_t end = walk->stack.address + walk->stack.size;
     for (enum link wanted = LINK_POSSIBLE; wanted >= LINK_REMOTE; wanted--) {
