@@ -63,10 +63,10 @@ void lanes_destroy(struct collector *collector);
  * all. Returns the largest share of a half that was full. */
 double lanes_drain(struct collector *collector, bool is_last);
 
-/* threads.c */
-void threads_add(struct watched_process *process, const struct thread_message *message);
-void threads_end(struct collector *collector, struct watched_process *process,
-                 struct watched_thread *thread);
+/* watch.c */
+void watch_thread(struct watched_process *process, const struct thread_message *message);
+void watch_end_thread(struct collector *collector, struct watched_process *process,
+                      struct watched_thread *thread);
 
 struct look {
     size_t active;    /* Threads that have run lately. */
@@ -74,7 +74,7 @@ struct look {
 };
 
 /* Samples the threads that are blocked, and gives the busy ones their events. */
-struct look threads_look(struct collector *collector);
+struct look watch_look(struct collector *collector);
 
 /* blocked.c. Whether the process's memory can be read, through a thread that is alive. */
 bool blocked_open_memory(struct watched_process *process, int32_t thread);

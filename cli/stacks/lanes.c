@@ -154,11 +154,11 @@ static void take_message(struct collector *collector, struct watched_process *pr
                          const struct message *message, struct message head)
 {
     if (head.type == MESSAGE_THREAD && head.bytes >= sizeof(struct thread_message)) {
-        threads_add(process, (const struct thread_message *)(const void *)message);
+        watch_thread(process, (const struct thread_message *)(const void *)message);
     } else if (head.type == MESSAGE_THREAD_END) {
         for (size_t i = 0; i < process->thread_count; i++)
             if (process->threads[i].id == head.thread)
-                threads_end(collector, process, &process->threads[i]);
+                watch_end_thread(collector, process, &process->threads[i]);
     } else if (head.type == MESSAGE_MODULES || head.type == MESSAGE_CODE) {
         outlet_add(&collector->outlet, process->claim, message);
     } else if (head.type == MESSAGE_SAMPLE && head.bytes >= sizeof(struct sample_message)) {
@@ -209,7 +209,7 @@ static uint64_t drain(struct collector *collector, struct watched_process *proce
 static void end_process(struct collector *collector, struct watched_process *process)
 {
     for (size_t i = 0; i < process->thread_count; i++)
-        threads_end(collector, process, &process->threads[i]);
+        watch_end_thread(collector, process, &process->threads[i]);
     outlet_add(&collector->outlet, process->claim,
                &(struct message){.bytes = sizeof(struct message), .type = MESSAGE_PROCESS_END});
     collector->lost_ns += LW_LOAD(process->lane->lost_ns);

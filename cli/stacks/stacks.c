@@ -115,7 +115,7 @@ void cli_stacks_prepare(struct cli_stacks *stacks, int32_t pid, const char *comm
 static void look(struct cli_stacks *stacks, double now_ns)
 {
     int64_t cpu_ns = lw_os_thread_cpu_ns();
-    struct look look = threads_look(&stacks->collector);
+    struct look look = watch_look(&stacks->collector);
     stacks->look_cost_ns += ((double)(lw_os_thread_cpu_ns() - cpu_ns) - stacks->look_cost_ns) / 8;
     double share =
         LOOKING_SHARE + LOOKING_SHARE_EACH * fmin((double)look.active, MOST_PAID_THREADS);

@@ -28,7 +28,7 @@ static int64_t least(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-void threads_add(struct watched_process *process, const struct thread_message *message)
+void watch_thread(struct watched_process *process, const struct thread_message *message)
 {
     int64_t began_ns = least(message->began_ns, lw_os_monotonic_ns());
     *MEMORY_PUSH(process->threads, process->thread_count) =
@@ -58,8 +58,8 @@ static void send_waited(struct collector *collector, const struct watched_proces
 }
 
 /* Its place in the list is given up at the next look. */
-void threads_end(struct collector *collector, struct watched_process *process,
-                 struct watched_thread *thread)
+void watch_end_thread(struct collector *collector, struct watched_process *process,
+                      struct watched_thread *thread)
 {
     if (!thread->id)
         return;
@@ -160,7 +160,7 @@ static void look_at(struct collector *collector, struct watched_process *process
     struct schedule schedule, after;
     if (!read_schedule(process, thread, &schedule)) {
         if (thread->schedule_file >= 0 || errno == ENOENT)
-            threads_end(collector, process, thread);
+            watch_end_thread(collector, process, thread);
         return;
     }
     int64_t now_ns = lw_os_monotonic_ns();
@@ -191,7 +191,7 @@ static bool is_due(const struct watched_process *process, const struct watched_t
                least(turn_ns, (thread->seen_ns - thread->changed_ns) / QUIET_AGE_DIVISOR);
 }
 
-struct look threads_look(struct collector *collector)
+struct look watch_look(struct collector *collector)
 {
     struct look look = {0};
     size_t thread_count = 0;
