@@ -10,6 +10,7 @@ const ORDER = [
   "comparison",
   "gpus",
   "phases",
+  "stacks",
   "scopes",
   "flame",
   "workers",
@@ -21,7 +22,10 @@ const ORDER = [
   "machine",
 ];
 
-const SHORT_TITLES = new Map([["scopes", "Costliest"], ["flame", "Flame graph"], [
+const SHORT_TITLES = new Map([["stacks", "Stacks"], ["scopes", "Costliest"], [
+  "flame",
+  "Flame graph",
+], [
   "workers",
   "Workers",
 ], ["machine", "Machine"]]);

@@ -12,6 +12,9 @@ int cli_html_write_report(FILE *stream, const void *profile);
 /* Its `scopes` and `flat` as tables, from which web/page.js puts them back. */
 int cli_html_write_scopes(FILE *stream, const void *profile);
 
+/* The sampled stacks under their scopes, for web/stacks/data.js. */
+int cli_html_write_stacks(FILE *stream, const void *profile);
+
 /* The thinned events and when each phase ran, for web/timeline/data.js. */
 int cli_html_write_timeline(FILE *stream, const void *profile);
 

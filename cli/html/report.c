@@ -50,6 +50,7 @@ static void print_sections(struct lw_report *report)
                                 NULL},
         [LW_PAGE_GPUS] = {"gpus", "GPUs", NULL},
         [LW_PAGE_PHASES] = {"phases", "Phases", NULL},
+        [LW_PAGE_STACKS] = {"stacks", "Sampled stacks", NULL},
         [LW_PAGE_SCOPES] = {"scopes", COSTLIEST, print_costliest},
         [LW_PAGE_RANKS] = {"ranks", "Ranks", NULL},
         [LW_PAGE_BARRIERS] = {"barriers", "Barriers", NULL},
@@ -83,6 +84,8 @@ static int print_page(const lapwing_profile *profile, FILE *stream)
     lw_view_free(&report.view);
     cli_html_data(&report.page, "report", cli_html_write_report, profile);
     cli_html_data(&report.page, "scopes", cli_html_write_scopes, profile);
+    if (profile->stacks.count)
+        cli_html_data(&report.page, "stacks", cli_html_write_stacks, profile);
     cli_html_data(&report.page, "timeline", cli_html_write_timeline, profile);
     return cli_html_end(&report.page);
 }

@@ -22,6 +22,7 @@ enum lw_page_part {
     LW_PAGE_BENCHMARKS,
     LW_PAGE_GPUS,
     LW_PAGE_PHASES,
+    LW_PAGE_STACKS,
     LW_PAGE_SCOPES,
     LW_PAGE_RANKS,
     LW_PAGE_BARRIERS,

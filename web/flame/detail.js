@@ -13,14 +13,13 @@ import {
   totalOf,
 } from "./figures.js";
 import { Histogram } from "./histogram.js";
+import { figureList, linkTable } from "./panel.js";
 import { lineage } from "./tree.js";
 /** @import { Child } from "../dom.js" */
 /** @import { Name, Path } from "./costs.js" */
 /** @import { Costed } from "./figures.js" */
+/** @import { Link } from "./panel.js" */
 
-/** @typedef {{ label: string, calls: number, total: number, text: string, go: () => void }} Link */
-
-const MOST_LINKS = 6;
 const MOST_STEPS = 6;
 
 /** @param {Costed} cost */
@@ -36,35 +35,11 @@ function figures(cost) {
     if (isShown(cost.calls, key)) pairs.push([label, asCell(timeOf(cost.calls, key))]);
   }
   pairs.push(...deviceFigures(cost.calls));
-  const items = pairs.map(([label, value]) =>
-    html("div", {}, html("dt", {}, label), html("dd", {}, value))
-  );
-  return html("dl", { class: "detail-figures" }, items);
+  return figureList(pairs);
 }
 
 /** @param {string} title @param {Link[]} links @param {number} whole */
-function neighbours(title, links, whole) {
-  if (!links.length) return null;
-  const rows = links.sort((a, b) => b.total - a.total).slice(0, MOST_LINKS).map((link) => {
-    const share = `--share:${Math.min(link.total / whole, 1) || 0}`;
-    const button = html("button", { type: "button", click: link.go }, units.name(link.label));
-    return html(
-      "tr",
-      {},
-      html("th", { scope: "row", style: share }, button),
-      html("td", {}, units.count(link.calls)),
-      html("td", {}, link.text),
-    );
-  });
-  const titles = [title, "calls", "total"].map((text) => html("th", { scope: "col" }, text));
-  const more = links.length - MOST_LINKS;
-  return html(
-    "div",
-    { class: `detail-links ${title.toLowerCase()}` },
-    html("table", {}, html("thead", {}, html("tr", {}, titles)), html("tbody", {}, rows)),
-    more > 0 && html("p", { class: "note" }, `and ${units.count(more)} more`),
-  );
-}
+const neighbours = (title, links, whole) => linkTable([title, "calls", "total"], links, whole);
 
 /** @param {Path[]} paths */
 function mergedBuckets(paths) {
@@ -92,6 +67,7 @@ export class Detail {
   #links = html("div");
   #selectPath;
   #selectName;
+  #stackOpener;
   element = html(
     "aside",
     { class: "card detail", tabindex: -1, "aria-label": "Selected scope" },
@@ -101,8 +77,10 @@ export class Detail {
   /**
    * @param {string} id
    * @param {(path: Path) => void} selectPath @param {(name: Name) => void} selectName
+   * @param {(names: string[]) => (() => void) | null} stackOpener For a path with sampled stacks.
    */
-  constructor(id, selectPath, selectName) {
+  constructor(id, selectPath, selectName, stackOpener) {
+    this.#stackOpener = stackOpener;
     this.element.id = `${id}-detail`;
     this.#selectPath = selectPath;
     this.#selectName = selectName;
@@ -117,9 +95,8 @@ export class Detail {
       other.parent && calls
         ? [{
           label: other.name,
-          calls: calls.count,
           total: times.total,
-          text: asText(totalOf({ calls, ...times })),
+          cells: [units.count(calls.count), asText(totalOf({ calls, ...times }))],
           go: () => this.#selectPath(other),
         }]
         : [];
@@ -129,7 +106,10 @@ export class Detail {
         { type: "button", click: () => this.#selectName(name) },
         `All ${units.plural(name.paths.length, "path")}`,
       );
+    const click = this.#stackOpener(lineage(path).map((step) => step.name));
     this.#show(path.name, placeOf(path), widen, { calls: scope, total, self }, [path], [
+      click &&
+      html("button", { type: "button", class: "detail-stacks", click }, "Show its functions"),
       neighbours("Callers", link(path.parent ?? path, path), total),
       neighbours("Callees", path.children.flatMap((child) => link(child)), total),
     ]);
@@ -140,9 +120,8 @@ export class Detail {
     /** @param {import("./costs.js").Neighbour} other @returns {Link} */
     const link = ({ name: other, calls, total, isEstimate, isOpen }) => ({
       label: other.label,
-      calls,
       total,
-      text: (isEstimate ? "~" : isOpen ? "≥" : "") + units.time(total),
+      cells: [units.count(calls), (isEstimate ? "~" : isOpen ? "≥" : "") + units.time(total)],
       go: () => this.#selectName(other),
     });
     this.#show(

@@ -32,6 +32,8 @@ const HINT = "Click to zoom. Keys: arrows move, Enter zooms in, Backspace out, E
  * @typedef {object} FlameOptions
  * @property {string} id
  * @property {string} label
+ * @property {string} [noun] What a frame stands for, if not a scope.
+ * @property {number} [levelsInSight]
  * @property {Branch<T>[]} branches Depth first.
  * @property {(data: T) => number} weigh Nanoseconds.
  * @property {(data: T) => Look} look
@@ -59,7 +61,7 @@ export class FlameGraph {
   /** @type {WeakMap<EventTarget, Frame<T>>} */
   #frames = new WeakMap();
 
-  #search = html("input", { type: "search", placeholder: "Search scopes", spellcheck: "false" });
+  #search = html("input", { type: "search", spellcheck: "false" });
   #found = html("span", { class: "flame-found", role: "status" });
   #reset = html("button", { type: "button", class: "flame-reset" }, "Reset zoom");
   #crumbs = html("nav", { class: "flame-crumbs", "aria-label": "Zoom" });
@@ -69,13 +71,14 @@ export class FlameGraph {
 
   /** @param {FlameOptions<T>} options */
   constructor(options) {
-    this.#options = options;
+    this.#options = { noun: "scope", levelsInSight: LEVELS_IN_SIGHT, ...options };
     this.#layout = new FlameLayout(options.branches, options.weigh);
     this.#selected = this.#layout.root;
     this.#view = this.#layout.stretchOf(this.#selected);
+    this.#search.placeholder = `Search ${this.#options.noun}s`;
     this.#search.setAttribute("aria-label", `Search: ${options.label}`);
     this.#port.setAttribute("aria-label", options.label);
-    this.#port.style.maxHeight = `${(LEVELS_IN_SIGHT + 0.5) * LEVEL_PX}px`;
+    this.#port.style.maxHeight = `${(this.#options.levelsInSight + 0.5) * LEVEL_PX}px`;
     this.#sheet.style.height = `${this.#layout.levels * LEVEL_PX}px`;
     this.element = html(
       "div",
@@ -90,13 +93,21 @@ export class FlameGraph {
   }
 
   /**
-   * Outlines the branch, and zooms only as far as it takes to show it.
    * @param {Branch<T>} branch
-   * @param {Branch<T>[]} [kin] Others to outline with it.
+   * @param {Branch<T>[]} kin Others to outline with it.
    */
-  select(branch, kin = []) {
+  outline(branch, kin) {
     this.#selected = branch;
     this.#kin = new Set(kin);
+    this.#draw();
+  }
+
+  /**
+   * Outlines the branch, and zooms only as far as it takes to show it.
+   * @param {Branch<T>} branch
+   * @param {Branch<T>[]} [kin]
+   */
+  select(branch, kin = []) {
     const pixels = this.#sheet.clientWidth;
     if (!this.#layout.isDrawn(branch, this.#view, pixels) && this.#layout.widthOf(branch) > 0) {
       const views = [this.#layout.root, ...lineage(branch)].map((b) => this.#layout.stretchOf(b));
@@ -104,7 +115,7 @@ export class FlameGraph {
         this.#view;
     }
     this.#scrollTo(branch.depth);
-    this.#draw();
+    this.outline(branch, kin);
   }
 
   /** @param {Branch<T>} branch */
@@ -112,9 +123,22 @@ export class FlameGraph {
     if (this.#layout.widthOf(branch) > 0) this.#view = this.#layout.stretchOf(branch);
     this.#selected = branch;
     this.#kin.clear();
-    this.#scrollTo(Math.min(branch.depth + LEVELS_IN_SIGHT / 2, this.#layout.levels - 1));
+    this.#scrollTo(
+      Math.min(branch.depth + this.#options.levelsInSight / 2, this.#layout.levels - 1),
+    );
     this.#scrollTo(branch.depth);
     this.#draw();
+  }
+
+  /** Shows another tree, whole, with the same search. @param {Branch<T>[]} branches Depth first. */
+  replace(branches) {
+    this.#options.branches = branches;
+    this.#layout = new FlameLayout(branches, this.#options.weigh);
+    this.#selected = this.#layout.root;
+    this.#view = this.#layout.stretchOf(this.#selected);
+    this.#sheet.style.height = `${this.#layout.levels * LEVEL_PX}px`;
+    this.#port.scrollTop = 0;
+    this.#find();
   }
 
   /** @param {(data: T) => number} weigh */
@@ -266,7 +290,7 @@ export class FlameGraph {
   #drawFrames() {
     const pixels = this.#sheet.clientWidth;
     const top = Math.floor(this.#port.scrollTop / LEVEL_PX) - SPARE_LEVELS;
-    const bottom = top + LEVELS_IN_SIGHT + 2 * SPARE_LEVELS;
+    const bottom = top + this.#options.levelsInSight + 2 * SPARE_LEVELS;
     this.#port.removeAttribute("aria-activedescendant");
     const drawn = document.createDocumentFragment();
     for (const frame of pixels ? this.#layout.frames(this.#view, pixels, top, bottom) : []) {
@@ -337,7 +361,7 @@ export class FlameGraph {
     if (!frame) return hideTooltip();
     const { first, count, from, to } = frame;
     if (count === 1) showTooltip(event, units.name(first.name), this.#options.describe(first.data));
-    else {showTooltip(event, `${units.count(count)} narrow scopes`, [[
+    else {showTooltip(event, `${units.count(count)} narrow ${this.#options.noun}s`, [[
         "total",
         units.time(to - from),
       ]]);}

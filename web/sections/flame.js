@@ -8,6 +8,7 @@ import { flatTable, treeTable } from "../flame/tables.js";
 import { walk } from "../flame/tree.js";
 import { report, section } from "../page.js";
 import * as units from "../units.js";
+import { stackOpener } from "./stacks.js";
 /** @import { Cost, Name, Path } from "../flame/costs.js" */
 /** @import { Report, Scopes } from "../report.d.ts" */
 
@@ -112,7 +113,7 @@ function explorer(all, found, id, owner) {
   }
 
   const zoom = () => flame.zoom(selected);
-  const detail = new Detail(id, selectPath, selectName);
+  const detail = new Detail(id, selectPath, selectName, stackOpener);
   const tree = treeTable(id, paths, { onSelect: selectPath, onOpen: zoom });
   const flat = flatTable(id, names, whole, () => query, { onSelect: selectName, onOpen: zoom });
   const flame = new FlameGraph({
