@@ -3,7 +3,6 @@
 #include "cli/bench/verdict.h"
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
-#include "cli/html/report.h"
 #include "cli/options/formats.h"
 #include "cli/report/print.h"
 #include "cli/report/timeline.h"
@@ -43,7 +42,7 @@ static int choose_report(const struct cli_bench_options *options,
     if (!options->view && report->format == LAPWING_FORMAT_CSV)
         report->view = LAPWING_VIEW_SUMMARY;
     return cli_view_settle(report) == CLI_OK
-               ? cli_html_check_output(report->format, destination->file)
+               ? cli_format_check_output(report->format, destination->file)
                : CLI_ERROR;
 }
 

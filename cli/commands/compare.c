@@ -2,7 +2,6 @@
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
 #include "cli/compare/deliver.h"
-#include "cli/html/report.h"
 #include "cli/options/formats.h"
 #include "cli/options/home.h"
 #include "cli/options/rule_options.h"
@@ -74,7 +73,7 @@ static int parse(int argc, char **argv, struct request *request)
         request->paths[side] = cli_expand_home(operands.words[side]);
     if (cli_overwrite_check(request->file, request->format, request->paths, CLI_SIDES) != CLI_OK)
         return CLI_ERROR;
-    return cli_html_check_output(request->format, request->file);
+    return cli_format_check_output(request->format, request->file);
 }
 
 /* The second side then loads into the first one's pages. Fresh ones took a fifth of the time. */

@@ -1,5 +1,4 @@
 /* `lapwing report`: prints a recording, or a JSON report that was saved from one. */
-#include "cli/html/report.h"
 #include "cli/cli.h"
 #include "cli/commands/commands.h"
 #include "cli/launch/folder.h"
@@ -46,8 +45,8 @@ static int note_view_option(void *request, const struct cli_use *use)
 static const struct cli_option content_options[] = {
     {"format", "FORMAT",
      "text (the default), html for a page with charts, markdown, csv, json for every figure, "
-     "folded for a flame graph, gbench for Google Benchmark's tools, prometheus for node_exporter, "
-     "or the timeline as a perfetto or chrome trace",
+     "folded for a flame graph, pprof, gbench for Google Benchmark's tools, prometheus for "
+     "node_exporter, or the timeline as a perfetto or chrome trace",
      .choice = cli_format_choice, CLI_STORE_TEXT(struct request, format)},
     {"rank", "N", "read only rank N of a job, with its child processes",
      CLI_STORE(store_rank, struct lw_load_choice, struct request, report.choice)},
@@ -68,8 +67,8 @@ static const struct cli_option window_options[] = {
 
 static const struct cli_option output_options[] = {
     {"output", "FILE",
-     "write to FILE, whose extension picks the format: .html, .md, .csv, .json, .folded, .prom or "
-     ".pftrace",
+     "write to FILE, whose extension picks the format: .html, .md, .csv, .json, .folded, .pprof, "
+     ".prom or .pftrace",
      .letter = 'o', .kind = CLI_VALUE_FILE, CLI_STORE_OUTPUT(struct request, report.file)},
     {0},
 };
@@ -130,7 +129,7 @@ static int parse(int argc, char **argv, struct request *request)
     if (cli_overwrite_check(request->report.file, request->report.options.format, &request->folder,
                             1) != CLI_OK)
         return CLI_ERROR;
-    return cli_html_check_output(request->report.options.format, request->report.file);
+    return cli_format_check_output(request->report.options.format, request->report.file);
 }
 
 static int run(int argc, char **argv)

@@ -1,12 +1,9 @@
 /* The text report's parts, sorted into the page's sections, then the data for its charts. */
 #include "cli/html/report.h"
 
-#include "cli/cli.h"
 #include "cli/html/data.h"
 #include "cli/html/key_figures.h"
 #include "render/section_table.h"
-
-#include <unistd.h>
 
 #define COSTLIEST "Costliest scopes"
 
@@ -96,11 +93,4 @@ int cli_print_profile(const lapwing_profile *profile, FILE *stream,
     return options && options->format == LW_FORMAT_HTML
                ? print_page(profile, stream)
                : lapwing_profile_print(profile, stream, options);
-}
-
-int cli_html_check_output(lapwing_format format, const char *file)
-{
-    if (format != LW_FORMAT_HTML || file || !isatty(STDOUT_FILENO))
-        return CLI_OK;
-    return cli_fail("a page is for a browser: send it to a file, as with > report.html");
 }

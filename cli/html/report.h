@@ -8,7 +8,4 @@
 int cli_print_profile(const lapwing_profile *profile, FILE *stream,
                       const lapwing_report_options *options);
 
-/* Returns CLI_OK, or says that a page is not for the terminal. A null `file` is standard output. */
-int cli_html_check_output(lapwing_format format, const char *file);
-
 #endif

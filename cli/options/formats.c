@@ -8,6 +8,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 /* Plain text under one of these would only be a file that nothing opens. */
 #define FOREIGN_EXTENSIONS "gz jpeg jpg pdf png svg tsv xls xlsx xml yaml yml zip"
@@ -32,10 +33,10 @@ static const struct lw_format *with_extension(const char *extension)
     return NULL;
 }
 
-/* Such as trace.json or run.trace.json. */
-static bool names_a_chrome_trace(const char *path)
+/* Whether the name's last words between dots are `ending`, as in trace.json or run.trace.json. */
+static bool has_ending(const char *path, const char *ending)
 {
-    const char *name = last_part(path), *ending = "trace.json";
+    const char *name = last_part(path);
     size_t length = strlen(name);
     const char *tail = name + length - (length < strlen(ending) ? 0 : strlen(ending));
     return strcasecmp(tail, ending) == 0 && (tail == name || tail[-1] == '.');
@@ -59,14 +60,25 @@ int cli_format_choose(const char *name, const char *file, lapwing_format *format
                                              : cli_fail("unknown format '%s': choose %s", name,
                                                         cli_choices_list(cli_format_choice).text);
     file = file ? file : "";
-    const char *extension = extension_of(file);
+    const char *extension = has_ending(file, "pb.gz") ? "pprof" : extension_of(file);
     if (lw_is_word(extension, FOREIGN_EXTENSIONS))
         return cli_fail("cannot write a .%s file: end its name in .html, .md, .json or .txt",
                         extension);
     const struct lw_format *found = with_extension(extension);
-    *format = !found                       ? LAPWING_FORMAT_TEXT
-              : names_a_chrome_trace(file) ? LAPWING_FORMAT_CHROME
-                                           : found->format;
+    *format = !found                           ? LAPWING_FORMAT_TEXT
+              : has_ending(file, "trace.json") ? LAPWING_FORMAT_CHROME
+                                               : found->format;
+    return CLI_OK;
+}
+
+int cli_format_check_output(lapwing_format format, const char *file)
+{
+    if ((file && strcmp(file, "-") != 0) || !isatty(STDOUT_FILENO))
+        return CLI_OK;
+    if (format == LAPWING_FORMAT_PPROF)
+        return cli_fail("a pprof profile is binary: save it with -o FILE, such as cpu.pprof");
+    if (format == LW_FORMAT_HTML && !file)
+        return cli_fail("a page is for a browser: send it to a file, as with > report.html");
     return CLI_OK;
 }
 

@@ -9,6 +9,10 @@ struct cli_phrase {
     char text[256];
 };
 
+/* Returns CLI_OK, or says that a page or a pprof profile is not for the terminal. A null `file` is
+ * standard output. */
+int cli_format_check_output(lapwing_format format, const char *file);
+
 /* Whether `name` is a format's, in any case, or one of its extensions. */
 bool cli_format_find(const char *name, lapwing_format *found);
 

@@ -22,7 +22,8 @@ typedef enum lapwing_format {
     LAPWING_FORMAT_GBENCH, /* Google Benchmark's JSON. */
     LAPWING_FORMAT_CHROME, /* This and the next are traces: see lapwing_timeline_save. */
     LAPWING_FORMAT_PERFETTO,
-    LAPWING_FORMAT_PROMETHEUS
+    LAPWING_FORMAT_PROMETHEUS,
+    LAPWING_FORMAT_PPROF /* Binary. */
 } lapwing_format;
 
 /* Any but the default shows one table, however long. */

@@ -96,7 +96,7 @@ def test_commands_flags_and_words_are_the_real_ones(complete, option_tables, bui
         assert complete(f"lapwing {command} -") == set(table)
     for (command, flag), words in surface.choices(build_dir).items():
         assert complete(f"lapwing {command} {flag} ") == set(words)
-    assert complete("lapwing report --format=p") == {"perfetto", "prometheus"}
+    assert complete("lapwing report --format=p") == {"perfetto", "pprof", "prometheus"}
 
 
 def test_paths_and_programs(complete):

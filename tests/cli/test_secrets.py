@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 FORMATS = ["text", "markdown", "html", "json", "csv", "prometheus", "gbench", "folded"]
-FORMATS += ["chrome", "perfetto"]
+FORMATS += ["chrome", "perfetto", "pprof"]
 KEPT = ["--max-tokens", "128", "--tokenizer=gpt2", "--key=2"]
 
 # Names are stored as they are, so these reach the reader as an old recording's text does.

@@ -46,6 +46,7 @@ def test_report_takes_the_format_from_the_files_name(call, recording):
         "markdown": ["a.md", "a.markdown"],
         "csv": ["a.csv"],
         "folded": ["a.folded", "a.collapsed"],
+        "pprof": ["a.pprof", "cpu.pb.gz"],
         "prometheus": ["a.prom"],
         "perfetto": ["t.pftrace", "t.perfetto-trace"],
         "chrome": ["trace.json", "a.trace.json"],

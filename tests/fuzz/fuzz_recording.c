@@ -38,6 +38,7 @@ static const char *const commands[] = {
     REPORT " --format markdown",
     REPORT " --format html",
     REPORT " --format folded",
+    REPORT " --format pprof",
     REPORT " --format gbench",
     REPORT " --format prometheus",
     REPORT " --format chrome",

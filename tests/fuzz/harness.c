@@ -138,7 +138,7 @@ bool take_message(void)
 
 static void check_output(const char *line, const char *output, size_t size)
 {
-    if (strstr(line, "perfetto"))
+    if (strstr(line, "perfetto") || strstr(line, "pprof"))
         return;
     REQUIRE(strlen(output) == size);
     if (strstr(line, "json") || strstr(line, "chrome") || strstr(line, "gbench"))

@@ -17,7 +17,7 @@ struct lw_render_options {
 typedef int lw_renderer(const struct lapwing_profile *profile,
                         const struct lw_render_options *options, FILE *stream);
 
-lw_renderer lw_render_folded, lw_render_gbench, lw_render_prometheus;
+lw_renderer lw_render_folded, lw_render_gbench, lw_render_pprof, lw_render_prometheus;
 
 /* Whether no metric has a label of that name already. */
 bool lw_prometheus_label_is_free(const char *name, size_t length);
