@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
 # Runs the named scope cases, `resources`, `export`, `html`, `import`, `merge`, `readers`, `run`,
-# `models`, `verdicts`, `gate`, `python`, `torch`, or everything. Exits with 1 if a target is missed.
+# `models`, `verdicts`, `gate`, `python`, `torch`, `stacks`, or everything.
+# Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
 run_merge='' run_import='' run_html='' run_readers='' run_gate='' run_python='' run_torch=''
+run_stacks=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
@@ -22,12 +24,13 @@ for name in "$@"; do
     gate) run_gate=yes ;;
     python) run_python=yes ;;
     torch) run_torch=yes ;;
+    stacks) run_stacks=yes ;;
     *) run_scopes=yes cases+=("$name") ;;
     esac
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes run_import=yes \
     run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes \
-    run_python=yes run_torch=yes
+    run_python=yes run_torch=yes run_stacks=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -51,6 +54,7 @@ if [ -n "$run_torch" ] && ! scripts/deps.sh torch; then
     note "Skipping torch, which needs PyTorch."
     run_torch=''
 fi
+[ -z "$run_stacks" ] || scripts/deps.sh python samplers || true
 configure "$folder" -DLAPWING_BUILD_BENCHMARKS=ON -DLAPWING_BUILD_EXAMPLES=OFF
 quietly compile "$folder"
 
@@ -109,6 +113,11 @@ fi
 if [ -n "$run_torch" ]; then
     echo
     "$deps/torch/bin/python" -B benchmarks/pytorch/costs.py "$folder" "$deps/torch/bin/python" ||
+        status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_stacks" ]; then
+    echo
+    "$(project_python)" -B benchmarks/stacks/stack_costs.py "$folder" "$deps/py-spy/bin/py-spy" ||
         status=$((status > $? ? status : $?))
 fi
 exit "$status"

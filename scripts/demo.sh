@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Profiles the example engine, benchmarks an ONNX model if the runtime can be had, and writes a page.
+# Profiles the example engine and a program with no marks, benchmarks an ONNX model if the runtime
+# can be had, and writes a page of each.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -25,6 +26,12 @@ lapwing=$build/bin/lapwing
 show "$lapwing" run --timeline -- "$build/examples/engine"
 show "$lapwing" report --format html -o "$build/engine.html"
 pages=("$build/engine.html")
+
+if [ -e "$build/libexec/lapwing/lapwing-unwinder" ]; then
+    show "$lapwing" run --stacks -- "$build/examples/unmarked"
+    show "$lapwing" report --format html -o "$build/unmarked.html"
+    pages+=("$build/unmarked.html")
+fi
 
 if can_benchmark; then
     show "$lapwing" bench "${MODEL:-.deps/models/resnet50.onnx}"

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -319,6 +319,13 @@ part_onnxruntime-wheel() {
 part_wheel-tools() {
     pip_part wheel-tools 'the tools that make a wheel' 'build auditwheel patchelf pip' \
         --target "$deps/wheel-tools"
+}
+
+# The samplers whose costs stand beside ours.
+part_samplers() {
+    local status=0
+    have perf || apt_install linux-perf || status=1
+    pip_part py-spy py-spy py-spy --target "$deps/py-spy" && return "$status"
 }
 
 part_gevent() { pip_part gevent gevent gevent --target "$deps/gevent"; }

@@ -9,8 +9,9 @@ declare -A runs=([recording]=6000 [comparison]=1200 [arguments]=15000 [kernel_te
     [secrets]=60000 [npy]=60000 [operator_events]=50000 [nvtx_names]=100000
     [saved_report]=4000 [trace]=4000 [python]=20000)
 [ ! -e "${1:?give a build folder}/tests/symbols/name_addresses" ] ||
-    runs+=([perf_map]=10000 [symbol_names]=20000)
-declare -A longest=([recording]=400000 [comparison]=200000 [saved_report]=200000 [trace]=20000)
+    runs+=([perf_map]=10000 [symbol_names]=20000 [stack_messages]=1500)
+declare -A longest=([recording]=400000 [comparison]=200000 [saved_report]=200000 [trace]=20000
+    [stack_messages]=100000)
 export UBSAN_OPTIONS=print_stacktrace=1 ASAN_OPTIONS=allow_addr2line=1
 read -ra targets <<<"${FUZZ_TARGETS:-${!runs[*]}}"
 

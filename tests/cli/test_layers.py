@@ -50,7 +50,8 @@ MAY_USE = {
     "cli/saved/": COMMAND,
     "cli/html/": COMMAND,
     "cli/report/": COMMAND,
-    "cli/launch/": "'src/*' 'cli/cli.h' 'cli/shell_words.h'",
+    "cli/launch/": "'src/*' 'cli/cli.h' 'cli/shell_words.h' 'cli/stacks/stacks.h'",
+    "cli/stacks/": "'src/*' 'cli/cli.h' 'cli/memory.h' 'adapters/stacks/capture/*'",
     "cli/compare/": COMMAND,
     "cli/top/": COMMAND,
     "cli/bench/": COMMAND,
@@ -60,6 +61,7 @@ MAY_USE = {
     "adapters/mpi/": "stats text format 'src/api/private.h'",
     "adapters/torch/": "stats format 'src/api/private.h'",
     "adapters/onnxruntime/": "text 'src/api/private.h' 'worker/*'",
+    "adapters/stacks/": "stats format 'src/record/stack_agent.h'",
     "python/native/": "",
     "examples/": "",
 }

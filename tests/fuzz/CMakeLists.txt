@@ -2,7 +2,7 @@
 # -DLAPWING_SANITIZE=fuzzer-no-link,address,undefined.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 if(NOT TARGET lapwing_elfutils)
-  list(FILTER sources EXCLUDE REGEX "/fuzz_(perf_map|symbol_names)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/fuzz_(perf_map|symbol_names|stack_messages)\\.c$")
 endif()
 add_library(fuzz_objects OBJECT ${sources})
 target_include_directories(fuzz_objects PRIVATE ${PROJECT_SOURCE_DIR}/adapters)
@@ -37,8 +37,7 @@ target_sources(fuzz_python PRIVATE ${python_reader}
 target_link_options(fuzz_recording PRIVATE "LINKER:--wrap=lw_os_folder_visit,--wrap=lw_os_view_open"
                     "LINKER:--wrap=lw_os_view_read,--wrap=lw_os_view_close")
 if(TARGET lapwing_elfutils)
-  set(unwinder ${PROJECT_SOURCE_DIR}/cli/stacks/unwinder)
-  target_sources(fuzz_perf_map PRIVATE ${unwinder}/perf_map.c ${unwinder}/address_ranges.c)
-  target_sources(fuzz_symbol_names PRIVATE ${unwinder}/symbols_demangle.c)
-  target_link_libraries(fuzz_symbol_names PRIVATE lapwing_elfutils)
+  foreach(name perf_map symbol_names stack_messages)
+    target_link_libraries(fuzz_${name} PRIVATE lapwing_unwinding)
+  endforeach()
 endif()

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -181,6 +182,25 @@ def symbol_names():
     return [lambda_name, nested, b"a..part..b.constprop.0.cold@@V1"]
 
 
+def stack_messages(build):
+    """What a launcher really sends, to an unwinder that only keeps it."""
+    modules = Path("copy/libexec/lapwing")
+    if not (build / "libexec/lapwing/lapwing-unwinder").exists():
+        return
+    modules.mkdir(parents=True)
+    Path("copy/bin").mkdir()
+    shutil.copy(build / "bin/lapwing", "copy/bin")
+    shutil.copy(build / "libexec/lapwing/lapwing-stacks.so", modules)
+    (modules / "lapwing-unwinder").write_text("#!/bin/sh\ncat >messages\n")
+    (modules / "lapwing-unwinder").chmod(0o755)
+    python = "import time; time.sleep(0.05); sum(range(2_000_000))"
+    for command in ([sys.executable, "-S", "-c", python], [build / "examples/quickstart"]):
+        run = ["copy/bin/lapwing", "run", "--stacks=100", "--", *command]
+        subprocess.run(run, capture_output=True, check=True)
+        yield Path("messages").read_bytes()
+    yield b"202 0x1 0x80 0x2 0x0 0x0 0x0 0x7ffd1000 0x7f001000\n"
+
+
 def main(build, folder):
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
@@ -199,6 +219,7 @@ def main(build, folder):
             "operator_events": operator_events(),
             "perf_map": perf_map(),
             "symbol_names": symbol_names(),
+            "stack_messages": stack_messages(build),
         }
         for target, inputs in seeds.items():
             (folder / target).mkdir(parents=True)

@@ -170,8 +170,12 @@ struct binary *binaries_open(struct binaries *binaries, const char *path)
     bool is_new;
     struct binary **place =
         place_of(binaries, lw_hash_bytes(identity, sizeof identity, 0), &is_new);
-    if (is_new)
-        *place = describe(map_file(path), path);
+    if (is_new) {
+        /* A link such as libblas.so does not say which library it is. */
+        char *real = realpath(path, NULL);
+        *place = describe(map_file(path), real ? real : path);
+        free(real);
+    }
     return *place;
 }
 

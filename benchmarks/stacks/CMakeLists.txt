@@ -1,0 +1,3 @@
+add_executable(stacks_workload workload.c)
+set_target_properties(stacks_workload PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(stacks_workload PRIVATE Threads::Threads)
