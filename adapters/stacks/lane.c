@@ -20,7 +20,7 @@ static bool read_setting(void)
         if (!space || space - value >= (long)sizeof path || strlen(space) >= sizeof name)
             return false;
         memcpy(path, value, (size_t)(space - value));
-        memcpy(name, space + 1, strlen(space));
+        memcpy(name, space + 1, strlen(space + 1) + 1);
     }
     return *path;
 }

@@ -85,7 +85,16 @@ def measure_slowdown(lapwing: Path, native: Path, spy: str) -> list[bool]:
             sampling = read_report(lapwing, recording)["sampling"]
             if sampling["samples"] < 0.9 * rate * sampling["cpu_ns"] / 1e9:
                 raise RuntimeError(f"{rate} Hz gave too few samples: is perf_event_open denied?")
-            perf = ["perf", "record", "--call-graph", "dwarf", f"-F{rate}", "-e", "task-clock", "-N"]
+            perf = [
+                "perf",
+                "record",
+                "--call-graph",
+                "dwarf",
+                f"-F{rate}",
+                "-e",
+                "task-clock",
+                "-N",
+            ]
             peers = [peer_slowdown(program, [*perf, "--"]), ""]
             if language == "Python":
                 spying = [spy, "record", "--native", f"-r{rate}", "-o", "spy.svg", "--"]
@@ -104,7 +113,7 @@ def measure_launcher(lapwing: Path, native: Path) -> list[bool]:
     """All of Lapwing's CPU time outside the program: the unwinder's and the summary's too."""
     results = []
     cases = [("1 busy thread", 1, 0, 0.02), ("2 busy threads", 2, 0, 0.04)]
-    for title, busy, idle, most in [*cases, ("200 idle threads", 0, 200, 0.01)]:
+    for threads, busy, idle, most in [*cases, ("200 idle threads", 0, 200, 0.01)]:
         recording = f"threads-{busy}"
         program = [str(each) for each in (native, busy, idle, LAUNCHER_SECONDS)]
         before = children_cpu_seconds()
@@ -113,7 +122,7 @@ def measure_launcher(lapwing: Path, native: Path) -> list[bool]:
         used = children_cpu_seconds() - before
         usage = read_report(lapwing, recording)["usage"]
         share = (used - (usage["user_ns"] + usage["system_ns"]) / 1e9) / LAUNCHER_SECONDS
-        title = f"The launcher's share of a core, with {title}"
+        title = f"The launcher's share of a core, with {threads}"
         results.append(show(title, f"{share:.2%}", f"{most:.0%}", share <= most))
     return results
 

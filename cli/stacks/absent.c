@@ -3,6 +3,8 @@
 
 #include "cli/cli.h"
 
+#include <stddef.h>
+
 struct cli_stacks *cli_stacks_open(uint32_t rate_hz, const char *unwinder)
 {
     (void)rate_hz, (void)unwinder;

@@ -145,6 +145,7 @@ static struct binary **place_of(struct binaries *binaries, uint64_t identity, bo
     elf_version(EV_CURRENT);
     uint32_t at = memory_place(&binaries->by_identity, identity, binaries->count);
     *is_new = at == binaries->count;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     return *is_new ? MEMORY_PUSH(binaries->list, binaries->count) : &binaries->list[at];
 }
 

@@ -146,6 +146,7 @@ const struct frame_rule *frame_rule_at(struct binary *binary, uint64_t address)
     if (at < binary->rule_count)
         return binary->rules[at];
     struct frame_rule *rule = memory_need(calloc(1, sizeof *rule));
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers.
     *MEMORY_PUSH(binary->rules, binary->rule_count) = rule;
     Dwarf_Frame *frame;
     if ((binary->tables && dwarf_cfi_addrframe(binary->tables, address, &frame) == 0) ||

@@ -19,9 +19,9 @@ static const char *const reasons[REFUSALS] = {
     [REFUSAL_GO] = "it is a Go program, whose runtime needs the same signal. Use Go's pprof",
     [REFUSAL_C_LIBRARY] = "its C library is not glibc",
     [REFUSAL_KERNEL] = "the kernel refused a call that sampling needs",
-    [REFUSAL_NO_AGENT] = "it did not load Lapwing's agent. It must be a 64-bit program, keep "
-                         "LD_PRELOAD and LAPWING_STACKS_EXCHANGE, and share Lapwing's user and "
-                         "/proc"};
+    [REFUSAL_NO_AGENT] = ("it did not load Lapwing's agent. It must be a 64-bit program, keep "
+                          "LD_PRELOAD and LAPWING_STACKS_EXCHANGE, and share Lapwing's user and "
+                          "/proc")};
 
 /* It frees the message. */
 static void warn(struct shortfalls *shortfalls, size_t *count, const char *code, char *message)
