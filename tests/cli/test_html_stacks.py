@@ -69,10 +69,10 @@ def test_cpu_time_opens_under_its_scopes_and_is_marked(open_report, solver):
         "source": "v.h:7",
         "total": "300 ms",
         "self": "300 ms",
-        "share": "50.0% ±3.6%",
+        "share": "50.0% ±3.6",
     }
-    error = page.report["functions"][0]["self_cpu_error_ns"] / 600e6
-    assert page.rows(FUNCTIONS)[0]["error"] == f"±{error:.1%}"
+    in_text = page.rows("#stacks > .scroll")[0]
+    assert page.rows(FUNCTIONS)[0]["error"] == in_text["error"] == "±3.6"
     assert not {"calls", "p50", "p99"} & set(page.texts("#stacks :is(th, dt)"))
 
 
@@ -83,9 +83,9 @@ def test_a_function_has_its_lines_callers_and_callees(open_report, solver):
     assert page.text(f"{DETAIL} .detail-place") == "a.c:14"
     assert figures(page) == {
         "total": "400 ms",
-        "share": "66.7% ±2.9%",
+        "share": "66.7% ±3.0",
         "self": "60.0 ms",
-        "self share": "10.0% ±2.4%",
+        "self share": "10.0% ±2.4",
     }
     assert links(page, "lines") == ["a.c:12 300 ms", "a.c:14 60.0 ms 60.0 ms", "a.c:15 40.0 ms"]
     assert links(page, "callers") == ["main 400 ms 100%", "solve 60.0 ms 15.0%"]
@@ -173,3 +173,13 @@ def test_a_huge_tree_is_cut_but_keeps_self_times(open_page, lapwing, build_dir, 
     assert totals["main"] == "6.00 s" and totals["f0"].startswith("≥")
     page.click(BOTTOM_UP)
     assert len(level(page, 1)) == 3 and len(page.texts("#stacks :is(.frame, tr)")) < 3000
+
+
+def test_long_names_and_many_threads_are_cut_to_fit(open_report, build_dir):
+    made = Stacks(wall=10000)
+    for i in range(3000):
+        made.thread(101 + i % 300, f"t{i % 300}").add(["main", Site(f"f{i}" + "x" * 900)], 1)
+    page = open_report(made.add("main;hot", 1000).write(build_dir))
+    assert page.each('[data-name="stacks"]', "e.textContent.length")[0] < 2.3e6
+    assert level(page, 1) == ["main, 100%"] and level(page, 2)[1] == "hot, 25.0%"
+    assert "(left out)" in level(page, 2)[0] and "Other threads" in page.texts("#stacks option")

@@ -152,7 +152,7 @@ class StackSection {
       : `Times are estimates from ${
         units.plural(sampled.basis.samples, "sample")
       }, added up over threads. ` +
-        "± gives a share's 95% interval.";
+        "± gives a share's 95% interval, in points.";
     const words = total
       ? basis
       : `No ${this.#isBlocked ? "blocked" : "CPU"} time was sampled here.`;

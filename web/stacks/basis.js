@@ -11,7 +11,6 @@ import * as units from "../units.js";
  */
 
 const Z_95 = 1.96;
-const LEAST_ERROR = 0.001; // Shares are shown no finer.
 
 /** @param {Stack[]} stacks @param {number} unexplained @returns {Basis} */
 export function basisOf(stacks, unexplained) {
@@ -31,12 +30,15 @@ export function errorOf({ kind }, ns, { ns: whole, sampled, effective }) {
   if (!ns || !effective || kind === "whole" || kind === "unexplained") return 0;
   const part = Math.min(ns / sampled, 1);
   const spread = Z_95 * Math.sqrt(effective * part * (1 - part) + Z_95 ** 2 / 4);
-  return Math.max(spread / (effective + Z_95 ** 2) * sampled / whole, LEAST_ERROR);
+  return spread / (effective + Z_95 ** 2) * sampled / whole;
 }
 
-/** @param {number} error */
-export const asError = (error) => error ? `±${units.share(error)}` : "";
+/** In points, rounded up as in the text: ±2.4, ±12. @param {number} error */
+export function asError(error) {
+  const tenths = Math.ceil(error * 1000);
+  return error ? `±${(tenths / 10).toFixed(tenths < 100 ? 1 : 0)}` : "";
+}
 
-/** As "62.5% ±1.2%". @param {Owner} owner @param {number} ns @param {Basis} basis */
+/** As "62.5% ±1.2". @param {Owner} owner @param {number} ns @param {Basis} basis */
 export const shareOf = (owner, ns, basis) =>
   `${units.share(ns / basis.ns)} ${asError(errorOf(owner, ns, basis))}`.trimEnd();
