@@ -19,6 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                         "--view benchmarks",
                                         "--view ranks",
                                         "--view processes",
+                                        "--view functions",
+                                        "--view tree",
+                                        "--view gpus",
                                         "--view summary"};
     static const char *const of_views[] = {"text", "markdown", "csv", "json"};
     static const char *const others[] = {"html", "folded", "gbench", "prometheus", "text"};

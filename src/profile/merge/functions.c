@@ -145,10 +145,14 @@ static double error_ns(double part_ns, double whole_ns, double samples)
     return whole_ns * Z_95 * sqrt(samples * share * (1 - share) + square / 4) / (samples + square);
 }
 
+struct sorted_function {
+    const struct lw_function *function;
+};
+
 static int compare_functions(const void *left, const void *right)
 {
-    const struct lw_function *a = *(const struct lw_function *const *)left,
-                             *b = *(const struct lw_function *const *)right;
+    const struct lw_function *a = ((const struct sorted_function *)left)->function,
+                             *b = ((const struct sorted_function *)right)->function;
     if (a->self_cpu_ns != b->self_cpu_ns)
         return a->self_cpu_ns > b->self_cpu_ns ? -1 : 1;
     if (a->total_cpu_ns != b->total_cpu_ns)
@@ -162,22 +166,22 @@ static int compare_functions(const void *left, const void *right)
 static bool order_functions(struct lw_stacks *stacks, struct use *uses)
 {
     size_t count = stacks->function_count;
-    const struct lw_function **order = (const struct lw_function **)calloc(count, sizeof *order);
-    struct lw_function *ordered = order ? calloc(count, sizeof *ordered) : NULL;
+    struct sorted_function *order = calloc(count + 1, sizeof *order);
+    struct lw_function *ordered = order ? calloc(count + 1, sizeof *ordered) : NULL;
     if (ordered) {
         for (size_t i = 0; i < count; i++)
-            order[i] = &stacks->functions[i];
-        qsort((void *)order, count, sizeof *order, compare_functions);
+            order[i].function = &stacks->functions[i];
+        qsort(order, count, sizeof *order, compare_functions);
         for (uint32_t i = 0; i < count; i++) {
-            ordered[i] = *order[i];
-            uses[order[i] - stacks->functions].position = i;
+            ordered[i] = *order[i].function;
+            uses[order[i].function - stacks->functions].position = i;
         }
         for (size_t i = 0; i < stacks->frame_count; i++)
             stacks->frames[i].function = uses[stacks->frames[i].function].position;
         free(stacks->functions);
         stacks->functions = ordered;
     }
-    free((void *)order);
+    free(order);
     return ordered != NULL;
 }
 
