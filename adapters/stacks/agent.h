@@ -18,6 +18,8 @@
 
 #define AGENT_SIGNAL SIGURG /* It is ignored by default, so a stray one does no harm. */
 #define AGENT_EXPORT __attribute__((visibility("default")))
+/* Any other model calls the loader, which may allocate. */
+#define AGENT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum {
     PAGE_BYTES = 4096,
@@ -61,7 +63,7 @@ extern struct agent {
 } agent;
 
 /* Null in a thread that is not sampled. */
-extern _Thread_local struct agent_thread *agent_self __attribute__((tls_model("initial-exec")));
+extern AGENT_THREAD_LOCAL struct agent_thread *agent_self;
 
 /* It leaves errno alone, and nothing can have replaced it. A failure is a negative errno. */
 static inline long agent_call(long number, long a, long b, long c, long d)

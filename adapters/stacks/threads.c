@@ -16,7 +16,7 @@ enum {
     GUARDED_STACK_BYTES = PAGE_BYTES + AGENT_STACK_BYTES
 };
 
-_Thread_local struct agent_thread *agent_self;
+AGENT_THREAD_LOCAL struct agent_thread *agent_self;
 
 static pthread_key_t exit_key;
 static bool has_exit_key;

@@ -159,6 +159,8 @@ static void take_message(struct collector *collector, struct watched_process *pr
         for (size_t i = 0; i < process->thread_count; i++)
             if (process->threads[i].id == head.thread)
                 watch_end_thread(collector, process, &process->threads[i]);
+        /* It may have been found gone before its last samples were taken. */
+        outlet_add(&collector->outlet, process->claim, message);
     } else if (head.type == MESSAGE_MODULES || head.type == MESSAGE_CODE) {
         outlet_add(&collector->outlet, process->claim, message);
     } else if (head.type == MESSAGE_SAMPLE && head.bytes >= sizeof(struct sample_message)) {

@@ -6,6 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A key of a binary's `site_places` is an address, and then these. */
+enum {
+    HIDES = 1,
+    IS_GUESSED = 2,
+    OF_CALLEE = 4,
+    KEY_BITS = 3
+};
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -57,13 +65,16 @@ static uint32_t name_address(struct naming *naming, struct binary *binary, uint6
     return at;
 }
 
-/* A stand-in is not repeated. */
-static void add_stand_in(struct naming *naming, const char *name, enum lw_function_kind kind)
+static void add_once(struct naming *naming, uint32_t site)
 {
-    uint32_t site =
-        stack_log_site(naming->log, &(struct logged_site){.function = name, .kind = kind});
     if (!naming->count || naming->sites[naming->count - 1] != site)
         *MEMORY_PUSH(naming->sites, naming->count) = site;
+}
+
+static void add_stand_in(struct naming *naming, const char *name, enum lw_function_kind kind)
+{
+    add_once(naming,
+             stack_log_site(naming->log, &(struct logged_site){.function = name, .kind = kind}));
 }
 
 static void add_cut(struct naming *naming)
@@ -71,16 +82,41 @@ static void add_cut(struct naming *naming)
     add_stand_in(naming, "[cut]", LW_FUNCTION_CUT);
 }
 
-/* Python's trampolines for perf only repeat its frames. */
-static void add_compiled(struct naming *naming, const struct walk *walk,
-                         const struct native_frame *frame, bool has_python)
+/* Code with no name, such as a kernel that oneDNN has generated, is known by what called it. */
+static uint32_t name_by_caller(struct naming *naming, struct code_place caller)
 {
-    const char *name = walk->jit ? perf_map_find(walk->jit, frame->place.address) : NULL;
-    if (!name)
-        add_stand_in(naming, "[unknown code]", LW_FUNCTION_JIT);
-    else if (!has_python || !starts_with(name, "py::"))
+    struct binary *binary = caller.module->binary;
+    uint64_t address = caller.address - caller.module->bias, key = address << KEY_BITS | OF_CALLEE;
+    uint32_t site = lw_index_get(&binary->site_places, key);
+    if (site != UINT32_MAX)
+        return site;
+    struct source_place places[MOST_INLINED_PLACES];
+    symbols_find(binary->symbols, address, places);
+    char *name =
+        memory_format("[JIT code] of %s", places->function ? places->function : binary->name);
+    site = stack_log_site(naming->log, &(struct logged_site){.function = name,
+                                                             .module = binary->name,
+                                                             .kind = LW_FUNCTION_JIT,
+                                                             .is_guessed = true});
+    free(name);
+    return memory_place(&binary->site_places, key, site);
+}
+
+/* Python's trampolines for perf only repeat its frames. */
+static void add_compiled(struct naming *naming, const struct walk *walk, size_t at, bool has_python)
+{
+    const char *name = walk->jit ? perf_map_find(walk->jit, walk->frames[at].place.address) : NULL;
+    if (name && has_python && starts_with(name, "py::"))
+        return;
+    while (at < walk->count && !walk->frames[at].place.module)
+        at++;
+    if (name)
         *MEMORY_PUSH(naming->sites, naming->count) = stack_log_site(
             naming->log, &(struct logged_site){.function = name, .kind = LW_FUNCTION_JIT});
+    else if (at < walk->count)
+        add_once(naming, name_by_caller(naming, walk->frames[at].place));
+    else
+        add_stand_in(naming, "[unknown code]", LW_FUNCTION_JIT);
 }
 
 /* Returns false if it is hidden. */
@@ -88,7 +124,8 @@ static bool add_native(struct naming *naming, const struct native_frame *frame, 
 {
     struct binary *binary = frame->place.module->binary;
     uint64_t address = frame->place.address - frame->place.module->bias;
-    uint64_t key = address << 2 | (uint64_t)frame->is_guessed << 1 | hides;
+    uint64_t key =
+        address << KEY_BITS | (frame->is_guessed ? IS_GUESSED : 0U) | (hides ? HIDES : 0U);
     uint32_t at = lw_index_get(&binary->site_places, key);
     if (at == UINT32_MAX)
         at = memory_place(&binary->site_places, key,
@@ -128,7 +165,7 @@ uint32_t naming_stack(struct naming *naming, const struct walk *walk, bool has_r
         add_python_below(naming, &python,
                          has_root && i + 1 == walk->count ? UINT64_MAX : frame->end);
         if (!frame->place.module)
-            add_compiled(naming, walk, frame, has_python);
+            add_compiled(naming, walk, i, has_python);
         else if (!add_native(naming, frame, hides) && !has_python)
             add_stand_in(naming, "[Python interpreter]", LW_FUNCTION_NATIVE);
     }

@@ -69,7 +69,7 @@ void shortfalls_note_file(struct shortfalls *shortfalls, const char *path)
     warn(
         shortfalls, &shortfalls->files, "stacks_file",
         memory_format("%s was deleted or replaced before it could be read, or is private. Any time "
-                      "in it is under [unknown code].",
+                      "in it is shown as JIT code.",
                       path));
 }
 
