@@ -118,11 +118,11 @@ const struct cli_subcommand cli_compare = {
     .summary = "show what changed between two runs, and fail on a regression",
     .usage = "BASE NEW [OPTION]...\n"
              "BENCHMARK [OPTION]...",
-    .description = "Shows how time, memory, scopes and stats changed from BASE to NEW, and which "
-                   "scopes or kernels explain it. Each is a recording, a trace, or a report saved "
-                   "with --format json. "
-                   "Given one saved benchmark, it judges each candidate against the first. A "
-                   "single run is no evidence. Runs that took turns show the smallest changes.",
+    .description =
+        "Shows how time, memory, scopes and stats changed from BASE to NEW, and which scopes, "
+        "sampled functions or kernels explain it. Each is a recording, a trace, or a report saved "
+        "with --format json. Given one saved benchmark, it judges each candidate against the "
+        "first. A single run is no evidence. Runs that took turns show the smallest changes.",
     .groups = groups,
     .examples = {"Examples",
                  "lapwing compare before after\n"

@@ -37,6 +37,7 @@ static void read_side(struct cli_reader *reader)
     const char **owners = cli_read_benchmarks(reader);
     cli_read_phases(reader);
     cli_read_scopes(reader, owners);
+    cli_read_functions(reader);
     cli_read_context(reader);
     free((void *)owners);
     free(reader->is_left_out);
@@ -74,6 +75,8 @@ static int judge(struct cli_comparison *comparison)
     cli_judge(comparison);
     cli_find_causes(comparison);
     cli_find_kernel_changes(comparison);
+    cli_match_functions(comparison);
+    cli_find_function_changes(comparison);
     if (!comparison->is_running && cli_check_rules(comparison) != CLI_OK)
         return CLI_ERROR;
     cli_decide_gate(comparison);

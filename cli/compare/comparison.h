@@ -3,17 +3,13 @@
 #ifndef LW_CLI_COMPARISON_H
 #define LW_CLI_COMPARISON_H
 
+#include "cli/compare/functions.h"
+#include "cli/compare/sides.h"
 #include "cli/options/rules.h"
 
 #include "base/string_pool.h"
 #include "profile/profile.h"
 #include "stats/verdict.h"
-
-enum {
-    CLI_BASE,
-    CLI_NEW,
-    CLI_SIDES
-};
 
 /* In the order in which failures are listed. */
 enum cli_row_kind {
@@ -185,6 +181,7 @@ struct cli_comparison {
 
     struct cli_kernel_change *kernel_changes; /* Largest first. */
     size_t kernel_change_count;
+    struct cli_functions functions;
 
     const struct cli_row *headline; /* Null if the two have no time in common. */
     /* The same, but beside a GPU's figure it is the step or the wall time, which scopes explain. */

@@ -210,8 +210,12 @@ void cli_finish_context(struct cli_comparison *comparison)
     }
     if (lacks_evidence)
         warn(comparison, "no_evidence",
-             "A single run is no evidence. Use lapwing bench, or lapwing run with --append to give "
-             "each side 5 or more.");
+             comparison->functions.were_tested
+                 ? "A single run does not show how runs differ, so a function's verdict assumes "
+                   "some drift. Use lapwing run with --append to give each side 5 or more."
+                 : "A single run is no evidence. Use lapwing bench, or lapwing run with --append "
+                   "to give "
+                   "each side 5 or more.");
     if (machines_differ)
         warn(comparison, "drift",
              "These runs were made on different machines, so they cannot rule out drift: a change "

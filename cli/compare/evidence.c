@@ -12,6 +12,7 @@
 #define DRIFT_OF_ONE_SCOPE 0.08
 #define DRIFT_OF_A_KERNEL 0.03
 #define DRIFT_OF_A_TAIL 0.12
+#define DRIFT_OF_A_WAIT 0.12
 #define DRIFT_OF_MEMORY 0.01
 #define DRIFT_OF_ONE_PEAK 0.05
 #define DRIFT_FREEDOM 30
@@ -303,4 +304,27 @@ struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, 
         larger = fmax(larger, DRIFT_OF_ONE_PROCESS);
     struct lw_estimate drift = {0, hypot(larger, larger), DRIFT_FREEDOM};
     return lw_estimate_difference(drift, change);
+}
+
+/* Samples are added up over the runs, so only the program's whole time shows how those scatter. */
+struct lw_estimate cli_drift_of_functions(struct cli_comparison *comparison,
+                                          enum cli_measure measure)
+{
+    uint32_t whole =
+        cli_find_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL,
+                     cli_keep(comparison, measure == CLI_CPU ? CLI_CPU_TIME : CLI_WALL_TIME));
+    double drift = 0;
+    for (int side = 0; side < CLI_SIDES; side++) {
+        bool has_few = comparison->functions.sides[side].runs < LW_FEWEST_OBSERVATIONS;
+        drift = fmax(drift, measure == CLI_BLOCKED ? DRIFT_OF_A_WAIT
+                            : has_few              ? DRIFT_OF_ONE_SCOPE
+                                                   : DRIFT_OF_ONE_PROCESS);
+        if (whole == LW_NO_INDEX || !cli_row_is_in(&comparison->rows[whole], side))
+            continue;
+        const struct cli_figures *figures = &comparison->rows[whole].sides[side];
+        double *values = repeat_values(figures, 1);
+        drift = fmax(drift, scatter(values, figures->repeat_count));
+        free(values);
+    }
+    return (struct lw_estimate){0, drift, DRIFT_FREEDOM};
 }

@@ -66,12 +66,21 @@ static const char *fault_of(struct cli_comparison *comparison, size_t index,
     const char *flag = cli_rule_flag(rule->kind);
     uint64_t bit = 1ULL << index;
     bool of_values = rule->kind == CLI_RULE_HIGHER || rule->kind == CLI_RULE_LOWER;
+    bool chooses = rule->kind == CLI_RULE_BY || rule->kind == CLI_RULE_ONLY;
+    bool of_functions = bit & comparison->functions.matches;
+    if (of_functions &&
+        (rule->kind == CLI_RULE_IGNORE || (chooses && !cli_rules_have_gate(comparison->rules))))
+        return NULL;
+    if (of_functions && !of_values && !(bit & reach->any))
+        return cli_keep_formatted(comparison,
+                                  "%s '%.80s' matches only sampled functions, which a gate does "
+                                  "not judge. Put a scope around the code.",
+                                  flag, rule->pattern);
     if (!(bit & (of_values ? reach->plain : reach->any)))
         return cli_keep_formatted(
             comparison, "%s '%.80s' matches no %s.%s", flag, rule->pattern,
             of_values ? "plain value or counter" : "row",
             rule->kind == CLI_RULE_IGNORE ? "" : suggest_rows(comparison, of_values));
-    bool chooses = rule->kind == CLI_RULE_BY || rule->kind == CLI_RULE_ONLY;
     if (!chooses || bit & (reach->chosen | reach->tested) ||
         (rule->kind == CLI_RULE_ONLY && !cli_rules_have_gate(comparison->rules)))
         return NULL;

@@ -17,7 +17,7 @@ static const char *const side_keys[] = {"base", "new"};
 struct output {
     const struct cli_comparison *comparison;
     uint32_t *places; /* Of each row, in its list. */
-    bool for_page;    /* Without paths, histograms, or the evidence of minor scopes. */
+    bool for_page;    /* Without paths, histograms, functions, or the evidence of minor scopes. */
     size_t most_runs; /* Of one side of a row. */
 };
 
@@ -220,6 +220,58 @@ static void put_kernel_changes(struct object *top, const struct output *output)
     lw_json_close(top->json, ']');
 }
 
+static const char *const measure_keys[] = {"cpu", "blocked"};
+
+static void put_function_time(struct lw_json *json, const struct cli_function_time *time)
+{
+    struct object object;
+    begin_object(&object, json);
+    put_number(&object, "base_ns", time->values[CLI_BASE], 1, NULL);
+    put_number(&object, "new_ns", time->values[CLI_NEW], 1, NULL);
+    put_number(&object, "sampling_error_ns", time->error, 1, NULL);
+    lw_json_string(member(&object, "verdict"), lw_verdict_name(time->verdict));
+    end_object(&object);
+}
+
+static void put_function(struct lw_json *json, const struct cli_function *function)
+{
+    struct object object;
+    begin_object(&object, json);
+    lw_json_string(member(&object, "name"), function->name);
+    lw_json_string(member(&object, "module"), *function->module ? function->module : NULL);
+    const struct cli_code_place *place = &function->places[CLI_CPU];
+    lw_json_string(member(&object, "file"), *place->file ? place->file : NULL);
+    put_number(&object, "line", place->line ? (double)place->line : NAN, 1, NULL);
+    lw_json_bool(member(&object, "with_callees"), function->is_named);
+    for (int measure = 0; measure < CLI_MEASURES; measure++)
+        put_function_time(member(&object, measure_keys[measure]), &function->times[measure]);
+    end_object(&object);
+}
+
+static void put_functions(struct object *top, const struct cli_functions *functions)
+{
+    lw_json_open(member(top, "functions"), '[');
+    for (size_t i = 0; i < functions->count; i++)
+        put_function(top->json, &functions->list[i]);
+    lw_json_close(top->json, ']');
+
+    lw_json_open(member(top, "function_changes"), '[');
+    for (size_t i = 0; i < functions->change_count; i++) {
+        struct cli_function_change change = functions->changes[i];
+        struct object object;
+        begin_object(&object, top->json);
+        lw_json_string(member(&object, "name"), change.function->name);
+        lw_json_unsigned(member(&object, "index"), (uint64_t)(change.function - functions->list));
+        lw_json_string(member(&object, "of"), measure_keys[change.measure]);
+        lw_json_string(member(&object, "what"), !change.function->is_in[CLI_BASE]  ? "added"
+                                                : !change.function->is_in[CLI_NEW] ? "removed"
+                                                                                   : "time");
+        put_number(&object, "change_ns", cli_time_change(cli_changed_time(change)), 1, NULL);
+        end_object(&object);
+    }
+    lw_json_close(top->json, ']');
+}
+
 static void put_messages(struct object *parent, const char *key, const struct lw_warning *messages,
                          size_t count)
 {
@@ -315,6 +367,8 @@ static int print_json(struct output output, FILE *stream)
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         put_rows(&top, lists[i], &output);
     put_kernel_changes(&top, &output);
+    if (!output.for_page)
+        put_functions(&top, &comparison->functions);
     end_object(&top);
     lw_write_char(&out, '\n');
     free(output.places);

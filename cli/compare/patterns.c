@@ -39,6 +39,11 @@ static uint64_t match(const struct cli_rules *rules, uint64_t tried, const char 
     return matches;
 }
 
+uint64_t cli_match_name(const struct cli_rules *rules, const char *name)
+{
+    return match(rules, ~0ULL, name);
+}
+
 static uint64_t match_short_name(const struct cli_rules *rules, const struct cli_row *row)
 {
     if (!row->short_name)

@@ -76,7 +76,7 @@ static void read_usage(struct cli_reader *reader)
     read_figure(reader,
                 cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, CLI_WALL_TIME),
                 &source, FIGURE(time_ns), false);
-    read_figure(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, "CPU time"),
+    read_figure(reader, cli_place_row(comparison, CLI_ROW_PROGRAM, LW_NO_INDEX, NULL, CLI_CPU_TIME),
                 &source, FIGURE(cpu_ns), false);
     read_peak(reader, LW_NO_INDEX, &source, "peak RSS", FIGURE(peak_rss));
     read_peak(reader, LW_NO_INDEX, &source, "peak PSS", FIGURE(peak_pss));

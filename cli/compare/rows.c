@@ -206,6 +206,10 @@ void cli_comparison_free(struct cli_comparison *comparison)
     free(comparison->rows);
     free(comparison->causes);
     free(comparison->kernel_changes);
+    for (int side = 0; side < CLI_SIDES; side++)
+        free(comparison->functions.sides[side].list);
+    free(comparison->functions.list);
+    free(comparison->functions.changes);
     free(comparison->settings);
     free(comparison->shared);
     free(comparison->warnings);

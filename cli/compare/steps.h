@@ -6,6 +6,7 @@
 #include "cli/memory.h"
 
 #define CLI_WALL_TIME "wall time"
+#define CLI_CPU_TIME "CPU time"
 #define CLI_PER_RUN "per run" /* What `per call` is named under a kernel. */
 #define CLI_LEAST_TESTED_SHARE 0.01
 #define CLI_LEAST_UNPROVED_CHANGE 0.05 /* The causes of a smaller one would be noise. */
@@ -110,13 +111,21 @@ double cli_kernels_time(const struct cli_comparison *comparison, int side);
 void cli_weigh_kernels(struct cli_comparison *comparison);
 void cli_find_kernel_changes(struct cli_comparison *comparison); /* Once they are judged. */
 
+/* read_functions.c. The second does nothing unless both sides have stacks. */
+void cli_read_functions(struct cli_reader *reader);
+void cli_match_functions(struct cli_comparison *comparison);
+
+/* functions.c */
+void cli_find_function_changes(struct cli_comparison *comparison);
+
 /* context.c: the settings and the warnings. */
 void cli_read_context(struct cli_reader *reader);
 void cli_finish_context(struct cli_comparison *comparison);
 const char *cli_side_name(const struct cli_reader *reader);
 
-/* patterns.c: sets the matches of the rows from `first` on. */
+/* patterns.c. The first sets the matches of the rows from `first` on. */
 void cli_match_rules(struct cli_comparison *comparison, size_t first);
+uint64_t cli_match_name(const struct cli_rules *rules, const char *name);
 uint64_t cli_rules_of_kind(const struct cli_comparison *comparison, enum cli_rule_kind kind);
 
 /* calls.c: the rows that come from a scope's or a stat's calls. */
@@ -140,6 +149,10 @@ void cli_weigh_phases(struct cli_comparison *comparison);
 void cli_settle_values(struct cli_row *row);
 struct lw_estimate cli_estimate_change(const struct cli_comparison *comparison, struct cli_row *row,
                                        bool on_one_machine);
+
+/* How far a function's time may lie from that of another recording, as a fraction. */
+struct lw_estimate cli_drift_of_functions(struct cli_comparison *comparison,
+                                          enum cli_measure measure);
 
 /* roles.c, then limits.c: each row's role and limit. */
 void cli_assign_roles(struct cli_comparison *comparison);

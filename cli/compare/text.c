@@ -291,6 +291,7 @@ static int print_comparison(struct cli_text *text)
         return LAPWING_ERROR_MEMORY;
     cli_text_verdict(text);
     print_causes(text);
+    cli_text_function_changes(text);
     print_warnings(text);
     if (text->comparison->row_count)
         print_details(text);

@@ -37,4 +37,8 @@ void cli_text_verdict(struct cli_text *text);
 /* text_kernels.c */
 void cli_text_kernel_changes(struct cli_text *text);
 
+/* text_functions.c: the sentences, and the tables. */
+void cli_text_function_lead(struct cli_text *text);
+void cli_text_function_changes(struct cli_text *text);
+
 #endif

@@ -283,6 +283,7 @@ void cli_text_verdict(struct cli_text *text)
     if (host && !was_told(&verdict, host))
         print_change(&verdict, host);
     print_first_calls(&verdict);
+    cli_text_function_lead(text);
     cli_text_kernel_changes(text);
     size_t worse = has_gate || headline->ratio.verdict == LW_VERDICT_SLOWER
                        ? 0

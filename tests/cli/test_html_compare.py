@@ -2,10 +2,12 @@
 
 import json
 import math
+import subprocess
 from pathlib import Path
 
 import pytest
 from made_up_reports import compare_reports, repeat, report
+from made_up_stacks import Site, Stacks
 from test_html import MARKUP, ns_of
 
 pytestmark = pytest.mark.usefixtures("yajl")
@@ -133,3 +135,14 @@ def test_a_large_comparison_stays_small(lapwing, open_page):
     page = open_page("page.html")
     assert "one run in every 4 is plotted" in page.text(".runs-card .note")
     assert page.each("#difference-tree table", "e.ariaRowCount") == ["10001"]
+
+
+def test_it_names_the_function_that_got_slower(lapwing, build_dir, open_page):
+    for folder, ms in (("a", 500), ("b", 2500)):
+        Stacks().add("solve", 1000).add([Site(MARKUP)], ms).write(build_dir, folder)
+    subprocess.run([lapwing, "compare", "a", "b", "-o", "page.html"], check=True)
+    page = open_page("page.html", width=400)
+    assert "is slower: its own CPU time went from 500 ms to 2.50 s" in page.text("#summary")
+    (row,) = page.rows("#summary")
+    assert (row["name"], row["change"], row["verdict"]) == (MARKUP, "+2.00 s", "slower")
+    assert not page.overflows()
