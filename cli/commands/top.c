@@ -83,8 +83,9 @@ const struct cli_subcommand cli_top = {
     .summary = "watch a running job, and find where it hangs",
     .usage = "[DIR] [OPTION]...",
     .description = "Watches a running job: calls a second, recent percentiles, CPU, memory and "
-                   "GPUs, and what each thread is inside. DIR is a recording's folder; the default "
-                   "is the newest under lapwing-runs/.",
+                   "GPUs, and what each thread is inside. With sampled stacks, it also shows the "
+                   "hottest functions and each thread's frames. DIR is a recording's folder; the "
+                   "default is the newest under lapwing-runs/.",
     .groups = groups,
     .keys = {"Keys", "s sort   / filter   Esc clear it   Tab next table   arrows scroll\n"
                      "Space pause   q quit"},

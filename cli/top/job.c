@@ -1,6 +1,7 @@
 #include "cli/top/job.h"
 
 #include "cli/top/reading.h"
+#include "cli/top/samples.h"
 #include "cli/top/waits.h"
 #include "format/shared_file.h"
 #include "os/output_folder.h"
@@ -63,6 +64,23 @@ static void take_difference(struct refresh *refresh, struct top_file *file,
     file->is_final = process->state != LW_PROCESS_RUNNING;
 }
 
+/* A file of samples that is new since the last refresh has gained all that it holds. */
+static void take_samples(struct refresh *refresh, struct top_file *file,
+                         const struct lw_stacks *stacks)
+{
+    int64_t now_ns = lw_os_monotonic_ns();
+    bool is_new = file->first_listed_in > 1 && file->first_listed_in == file->listed_in;
+    double gap_ns = file->sampled_ns ? (double)(now_ns - file->sampled_ns)
+                    : is_new         ? refresh->interval_ns
+                                     : NAN;
+    file->sampled_ns = now_ns;
+    file->is_spent = !stacks->all.is_live;
+    if (file->is_spent)
+        top_functions_free(&file->functions);
+    else
+        top_samples_add(refresh->job, file, stacks, gap_ns);
+}
+
 /* Such a file goes on when its process has ended. */
 static bool is_shared(const char *path)
 {
@@ -81,6 +99,8 @@ static void read_file(struct refresh *refresh, struct top_file *file, const char
     }
     if (profile->process_count)
         take_difference(refresh, file, profile);
+    if (profile->stacks.sampling_count)
+        take_samples(refresh, file, &profile->stacks);
     if (file->is_final && !is_shared(path))
         top_reading_free(file);
     else if (!file->is_final && !job->out_of_memory)
@@ -101,9 +121,11 @@ static void visit_path(struct refresh *refresh, const char *path)
     if (job->out_of_memory ||
         (at == job->file_count && !TOP_PUSH(job, job->files, job->file_count)))
         return;
-    job->files[at].listed_in = job->refreshes;
-    if (!job->files[at].is_final || is_shared(path))
-        read_file(refresh, &job->files[at], path);
+    struct top_file *file = &job->files[at];
+    file->first_listed_in = file->listed_in ? file->first_listed_in : job->refreshes;
+    file->listed_in = job->refreshes;
+    if (!(file->is_final || file->is_spent) || is_shared(path))
+        read_file(refresh, file, path);
 }
 
 static bool visit_name(const char *name, void *context)
@@ -121,7 +143,8 @@ static void clear_lists(struct top_job *job)
     job->process_count = job->thread_count = job->gpu_count = job->counter_count = 0;
     lw_index_free(&job->processes_by_key);
     lw_index_free(&job->counters_by_name);
-    job->ended_count = job->ended_rank_count = 0;
+    job->ended_count = job->ended_rank_count = job->stack_count = 0;
+    top_functions_free(&job->functions);
 }
 
 static void count_ended(struct top_job *job)
@@ -207,6 +230,8 @@ static void settle_ended(struct top_job *job, const char *recording)
                                 (struct top_gap){job->wall_ns, NAN});
     if (!job->out_of_memory)
         top_reading_add(job, &whole, profile);
+    if (profile->stacks.sampling_count)
+        top_samples_add(job, &whole, &profile->stacks, job->wall_ns);
     top_reading_note(job, profile);
     top_waits_renew(job, profile, job->read_ns);
     top_reading_free(&whole);
@@ -223,7 +248,7 @@ static bool note_if_new(const char *name, void *context)
     const char *kept = lw_is_recording_file(name) ? top_job_text(job, path) : "";
     uint32_t at = *kept ? lw_index_get(&job->files_by_name, lw_strings_id(kept)) : LW_NO_INDEX;
     struct lapwing_profile *profile;
-    if (!*kept || (at != LW_NO_INDEX && job->files[at].is_final) ||
+    if (!*kept || (at != LW_NO_INDEX && (job->files[at].is_final || job->files[at].is_spent)) ||
         lw_profile_load(path, &profile, &job->problem) != 0)
         return true;
     job->state = profile->process_count ? TOP_JOB_AWAITED : TOP_JOB_ENDED;
@@ -263,6 +288,7 @@ bool top_job_refresh(struct top_job *job, const char *recording)
     } else {
         settle_ended(job, recording);
     }
+    top_samples_find_scopes(job);
     return !job->out_of_memory;
 }
 
@@ -278,6 +304,8 @@ void top_job_free(struct top_job *job)
     free(job->files);
     free(job->processes);
     free(job->threads);
+    free(job->stacks);
+    top_functions_free(&job->functions);
     free(job->gpus);
     free(job->counters);
     free(job->waits);

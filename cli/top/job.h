@@ -25,6 +25,36 @@ struct top_thread {
     double usual_ns; /* The path's p99 in its process, or without one its longest call. */
 };
 
+enum {
+    TOP_FRAMES = 4
+};
+
+/* Where a thread was last sampled. */
+struct top_stack {
+    int64_t pid, id, rank;
+    const char *name;
+    uint32_t thread; /* An index into `threads`, or outside any scope LW_NO_INDEX. */
+    enum lw_activity activity;
+    double blocked_ns;
+    bool is_idle;
+    const char *called;             /* The library's function that the first frame is in, or "". */
+    const char *frames[TOP_FRAMES]; /* Innermost first. */
+    size_t frame_count;
+};
+
+/* A sampled function's CPU time: for a job in cores, and for a file in nanoseconds so far. */
+struct top_function {
+    const char *text;
+    double self, total;
+    bool is_library;
+};
+
+struct top_functions {
+    struct top_function *list;
+    size_t count;
+    struct lw_index by_text;
+};
+
 struct top_gpu {
     const char *uuid, *name, *host;
     int32_t index, instance;
@@ -57,13 +87,16 @@ struct top_job {
     struct top_paths paths;
     struct top_process *processes; /* Those running, or all once the job has ended. */
     struct top_thread *threads;
+    struct top_stack *stacks;
+    struct top_functions functions; /* In the latest interval. */
+    bool has_samples;
     struct top_gpu *gpus;
     struct top_counter *counters;
     struct top_wait *waits;
     int64_t *ended_ranks; /* While others run. */
     const char **notices; /* Sentences about barriers and lost data. */
     size_t process_count, thread_count, gpu_count, counter_count, notice_count;
-    size_t ended_rank_count, wait_count;
+    size_t ended_rank_count, wait_count, stack_count;
     size_t ended_count; /* Processes that are not in `processes`. */
     double wall_ns, cores, rss;
     bool wall_is_lower_bound, cpu_is_lower_bound; /* Only once it has ended. */

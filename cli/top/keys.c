@@ -61,6 +61,8 @@ static void command(struct top_screen *screen, char key)
         scroll(screen, key == 'j', 1);
     screen->is_typing = key == '/';
     screen->is_paused ^= key == ' ';
+    if (!screen->has_samples && (screen->view == TOP_FUNCTIONS || screen->view == TOP_STACKS))
+        screen->view++;
     if (key == 's' || key == 'S' || key == '\t')
         screen->first_row = 0;
 }

@@ -244,8 +244,16 @@ void top_reading_note(struct top_job *job, const struct lapwing_profile *profile
     }
 }
 
+void top_functions_free(struct top_functions *functions)
+{
+    free(functions->list);
+    lw_index_free(&functions->by_text);
+    *functions = (struct top_functions){0};
+}
+
 void top_reading_free(struct top_file *file)
 {
+    top_functions_free(&file->functions);
     top_tallies_free(&file->tallies);
     free(file->threads);
     free(file->levels);

@@ -13,11 +13,13 @@ struct top_level {
 };
 
 struct top_file {
-    uint64_t listed_in; /* A refresh. */
+    uint64_t first_listed_in, listed_in; /* Refreshes. */
     bool was_read, is_final;
+    bool is_spent; /* It has the samples of a command that has ended. */
     uint64_t process_key, earlier_processes;
-    int64_t rank, read_ns, reset_wall_ns, cpu_ns, cpu_read_ns;
+    int64_t rank, read_ns, reset_wall_ns, cpu_ns, cpu_read_ns, sampled_ns;
     struct top_tallies tallies;
+    struct top_functions functions;
     struct top_thread *threads;
     struct top_level *levels;
     size_t thread_count, level_count;
@@ -37,6 +39,8 @@ double top_reading_level(const struct top_file *file, const char *name);
 
 /* Replaces the job's notices with those of its merged profile. */
 void top_reading_note(struct top_job *job, const struct lapwing_profile *profile);
+
+void top_functions_free(struct top_functions *functions);
 
 /* Frees what only a later reading would need. */
 void top_reading_free(struct top_file *file);

@@ -8,24 +8,32 @@
 /* A call that is long by habit is stuck only past this many times its path's p99. */
 #define STUCK_FACTOR 3
 
-struct top_label top_process_label(const struct top_process *process)
+struct top_label top_label_of(int64_t rank, int64_t pid, int64_t id, const char *name)
 {
     struct top_label label;
-    bool is_rank = process->rank >= 0;
-    snprintf(label.text, sizeof label.text, "%s %" PRId64, is_rank ? "rank" : "pid",
-             is_rank ? process->rank : process->pid);
+    size_t length = (size_t)snprintf(label.text, sizeof label.text, "%s %" PRId64,
+                                     rank >= 0 ? "rank" : "pid", rank >= 0 ? rank : pid);
+    if (id && id != pid)
+        snprintf(label.text + length, sizeof label.text - length, " %s/%" PRId64, name, id);
     return label;
+}
+
+struct top_label top_process_label(const struct top_process *process)
+{
+    return top_label_of(process->rank, process->pid, 0, "");
 }
 
 struct top_label top_thread_label(const struct top_job *job, const struct top_thread *thread)
 {
     const struct top_process *process = &job->processes[thread->process];
-    struct top_label label = top_process_label(process);
-    size_t length = strlen(label.text);
-    if (thread->id && thread->id != process->pid)
-        snprintf(label.text + length, sizeof label.text - length, " %s/%" PRId64, thread->name,
-                 thread->id);
-    return label;
+    return top_label_of(process->rank, process->pid, thread->id, thread->name);
+}
+
+bool top_thread_is_stuck(const struct top_screen *screen, const struct top_job *job,
+                         const struct top_thread *thread)
+{
+    return job->state == TOP_JOB_RUNNING &&
+           thread->quiet_ns >= fmax(screen->stuck_ns, STUCK_FACTOR * thread->usual_ns);
 }
 
 static const char *thread_place(const struct top_job *job, const struct top_thread *thread)
@@ -34,7 +42,7 @@ static const char *thread_place(const struct top_job *job, const struct top_thre
 }
 
 /* A filter that ends in a digit ends a number, so that "rank 1" leaves out rank 12. */
-static bool label_matches(const struct top_screen *screen, const char *label)
+bool top_label_matches(const struct top_screen *screen, const char *label)
 {
     const char *found = strcasestr(label, screen->filter);
     size_t length = strlen(screen->filter);
@@ -64,18 +72,31 @@ static bool describe_scope(struct top_row *row, const struct top_screen *screen,
     return true;
 }
 
+/* A library's function that only calls others, as at the root of every stack, says nothing. */
+static bool describe_function(struct top_row *row, const struct top_screen *screen,
+                              const struct top_job *job)
+{
+    const struct top_function *function = &job->functions.list[row->index];
+    row->name = function->text;
+    if (screen->order != TOP_BY_NAME) {
+        row->keys[0] = screen->order == TOP_BY_TOTAL ? -function->total : -function->self;
+        row->keys[1] = -function->total;
+    }
+    return matches(screen, row->name) && (function->self > 0 || !function->is_library);
+}
+
 static bool describe_thread(struct top_row *row, const struct top_screen *screen,
                             const struct top_job *job)
 {
     const struct top_thread *thread = &job->threads[row->index];
     const struct top_process *process = &job->processes[thread->process];
     row->name = thread_place(job, thread);
-    row->is_stuck = job->state == TOP_JOB_RUNNING &&
-                    thread->quiet_ns >= fmax(screen->stuck_ns, STUCK_FACTOR * thread->usual_ns);
+    row->is_stuck = top_thread_is_stuck(screen, job, thread);
     row->keys[0] = INFINITY;
     row->keys[2] = process->rank >= 0 ? (double)process->rank : 0x1p40 + (double)process->pid;
     row->keys[3] = (double)thread->id;
-    return matches(screen, row->name) || label_matches(screen, top_thread_label(job, thread).text);
+    return matches(screen, row->name) ||
+           top_label_matches(screen, top_thread_label(job, thread).text);
 }
 
 static bool describe_process(struct top_row *row, const struct top_screen *screen,
@@ -86,7 +107,7 @@ static bool describe_process(struct top_row *row, const struct top_screen *scree
     row->keys[0] = process->rank >= 0 ? (double)process->rank : INFINITY;
     row->keys[1] = (double)process->pid;
     return matches(screen, row->name) || matches(screen, process->host) ||
-           label_matches(screen, top_process_label(process).text);
+           top_label_matches(screen, top_process_label(process).text);
 }
 
 static bool describe_gpu(struct top_row *row, const struct top_screen *screen,
@@ -145,6 +166,11 @@ static int compare_rows(const void *left, const void *right)
     return strverscmp(a->name, b->name);
 }
 
+void top_rows_sort(struct top_rows *rows)
+{
+    qsort(rows->list, rows->count, sizeof *rows->list, compare_rows);
+}
+
 bool top_rows_list(struct top_rows *rows, enum top_view view, const struct top_screen *screen,
                    const struct top_job *job)
 {
@@ -152,6 +178,7 @@ bool top_rows_list(struct top_rows *rows, enum top_view view, const struct top_s
         size_t count;
         bool (*describe)(struct top_row *, const struct top_screen *, const struct top_job *);
     } kinds[TOP_VIEWS] = {[TOP_SCOPES] = {job->paths.count, describe_scope},
+                          [TOP_FUNCTIONS] = {job->functions.count, describe_function},
                           [TOP_THREADS] = {job->thread_count, describe_thread},
                           [TOP_PROCESSES] = {job->process_count, describe_process},
                           [TOP_GPUS] = {job->gpu_count, describe_gpu},
@@ -166,6 +193,6 @@ bool top_rows_list(struct top_rows *rows, enum top_view view, const struct top_s
     }
     if (view == TOP_THREADS && !put_stuck_first(rows, job))
         return false;
-    qsort(rows->list, rows->count, sizeof *rows->list, compare_rows);
+    top_rows_sort(rows);
     return true;
 }

@@ -1,7 +1,9 @@
 #include "cli/top/screen.h"
 
 #include "cli/top/rows.h"
+#include "cli/top/stack_rows.h"
 #include "profile/gpu_label.h"
+#include "render/data/fields.h"
 #include "render/sections/sections.h"
 
 #include <inttypes.h>
@@ -112,6 +114,23 @@ static void draw_alert(struct drawing *drawing, const struct top_row *rows, size
     put_line(drawing, LW_STYLE_FAILURE, drawing->name);
 }
 
+/* The first stuck thread that is outside any scope, if there is one. */
+static bool draw_stuck_stack(struct drawing *drawing)
+{
+    const struct top_rows *rows = &drawing->rows[TOP_STACKS];
+    for (const struct top_row *row = rows->list; row < rows->list + rows->count; row++) {
+        const struct top_stack *stack = &drawing->job->stacks[row->index];
+        if (!row->is_stuck || stack->thread != LW_NO_INDEX)
+            continue;
+        snprintf(drawing->name, sizeof drawing->name, "STUCK for %s: %s%s%s",
+                 lw_units_time(row->blocked_ns).text, top_stack_label(drawing->job, row).text,
+                 stack->frame_count ? " in " : "", stack->frame_count ? stack->frames[0] : "");
+        put_line(drawing, LW_STYLE_FAILURE, drawing->name);
+        return true;
+    }
+    return false;
+}
+
 static void draw_ended_ranks(struct drawing *drawing)
 {
     const struct top_job *job = drawing->job;
@@ -158,7 +177,7 @@ static void draw_alerts(struct drawing *drawing)
         draw_alert(drawing, &threads->list[first], count);
         first += count;
     }
-    draw_waits(drawing, first > 0);
+    draw_waits(drawing, first > 0 || draw_stuck_stack(drawing));
     draw_ended_ranks(drawing);
     for (size_t i = 0; i < drawing->job->notice_count && i < MOST_ALERTS; i++)
         put_line(drawing, LW_STYLE_WARNING, drawing->job->notices[i]);
@@ -214,6 +233,34 @@ static void fill_thread(const struct top_job *job, const struct top_row *from, s
     if (thread->is_untimed)
         row->cells[0].mark = row->cells[1].mark = "≥";
     row->cells[2] = text_cell(from->is_stuck ? "STUCK" : "");
+}
+
+static void fill_function(const struct top_job *job, const struct top_row *from, struct lw_row *row)
+{
+    row->cells[0] = share_cell(job->functions.list[from->index].total, false);
+    row->cells[1] = share_cell(job->functions.list[from->index].self, false);
+}
+
+static void fill_stack(const struct top_job *job, const struct top_row *from, struct lw_row *row)
+{
+    const struct top_stack *stack = &job->stacks[from->index];
+    if (!from->members) {
+        strcpy(row->prefix, "  ");
+        return;
+    }
+    bool is_folded = stack->is_idle && !from->is_stuck;
+    if (*from->name) {
+        snprintf(row->prefix, sizeof row->prefix, "%s  ", top_stack_label(job, from).text);
+    } else {
+        row->name = NULL;
+        snprintf(row->label, sizeof row->label, "%.95s", top_stack_label(job, from).text);
+    }
+    row->style = from->is_stuck ? LW_STYLE_FAILURE : is_folded ? LW_STYLE_FAINT : LW_STYLE_STRONG;
+    row->cells[0] = text_cell(is_folded ? "idle" : lw_activities[stack->activity]);
+    if (stack->activity != LW_RUNNING)
+        row->cells[1] = cell(lw_units_time(from->blocked_ns), false);
+    row->cells[2] = text_cell(is_folded ? "" : stack->called);
+    row->cells[3] = text_cell(from->is_stuck ? "STUCK" : "");
 }
 
 static void fill_process(const struct top_job *job, const struct top_row *from, struct lw_row *row)
@@ -277,6 +324,10 @@ static const struct {
     [TOP_SCOPES] = {"Scopes", "No scopes have been recorded", fill_scope, 5,
         {{"calls/s", 5, false}, {"total", 1, false}, {"self", 4, false}, {"p50", 2, false},
          {"p99", 3, false}}},
+    [TOP_FUNCTIONS] = {"Functions", "No function has run lately", fill_function, 2,
+        {{"total", 1, false}, {"self", 2, false}}},
+    [TOP_STACKS] = {"Stacks", "No thread has been sampled", fill_stack, 4,
+        {{"state", 4, false}, {"for", 3, false}, {"calling", 1, false}, {"", 2, false}}},
     [TOP_THREADS] = {"Threads", "No thread is inside a scope", fill_thread, 3,
         {{"inside", 3, false}, {"quiet", 1, false}, {"", 2, false}}},
     [TOP_PROCESSES] = {"Processes", "No processes", fill_process, 6,
@@ -339,14 +390,15 @@ static void draw_one(struct drawing *drawing, enum top_view view)
         draw_absence(drawing, view);
 }
 
-/* Lines are dealt out in turns, in which the scopes get most and the threads next. */
+/* Lines are dealt out in turns, in which the scopes and the stacks get most. */
 static void draw_all(struct drawing *drawing)
 {
-    static const int turn[TOP_VIEWS] = {0, 4, 2, 1, 1, 1};
+    static const int turn[TOP_VIEWS] = {0, 4, 3, 2, 1 + TOP_FRAMES, 1, 1, 1};
     size_t shown[TOP_VIEWS] = {0}, others = 0;
-    for (int view = TOP_THREADS; view < TOP_VIEWS; view++)
+    for (int view = TOP_FUNCTIONS; view < TOP_VIEWS; view++)
         others += drawing->rows[view].count;
-    if (!drawing->job->paths.count || (!drawing->rows[TOP_SCOPES].count && !others))
+    if ((!drawing->job->paths.count && !drawing->job->has_samples) ||
+        (!drawing->rows[TOP_SCOPES].count && !others))
         draw_absence(drawing, TOP_SCOPES);
     size_t room = lines_left(drawing);
     for (size_t before = 0; room != before;) {
@@ -367,7 +419,9 @@ static void draw_all(struct drawing *drawing)
 static void draw_job(struct drawing *drawing)
 {
     for (enum top_view view = TOP_SCOPES; view < TOP_VIEWS; view++) {
-        if (!top_rows_list(&drawing->rows[view], view, drawing->screen, drawing->job)) {
+        struct top_rows *rows = &drawing->rows[view];
+        if (!(view == TOP_STACKS ? top_stack_rows_list(rows, drawing->screen, drawing->job)
+                                 : top_rows_list(rows, view, drawing->screen, drawing->job))) {
             lw_buffer_fail(&drawing->page.out, LAPWING_ERROR_MEMORY);
             return;
         }
@@ -383,6 +437,7 @@ static void draw_job(struct drawing *drawing)
 int top_screen_draw(struct top_screen *screen, const struct top_job *job, FILE *stream)
 {
     struct drawing drawing = {.screen = screen, .job = job};
+    screen->has_samples = job->has_samples;
     lw_page_init(&drawing.page, stream, screen->width, screen->color);
     if (job->state == TOP_JOB_AWAITED) {
         put_line(&drawing, LW_STYLE_STRONG, "Waiting for a job to start");

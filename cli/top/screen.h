@@ -21,7 +21,9 @@ extern const char *const top_order_names[TOP_ORDERS];
 enum top_view {
     TOP_ALL,
     TOP_SCOPES,
+    TOP_FUNCTIONS, /* This and TOP_STACKS are skipped without samples. */
     TOP_THREADS,
+    TOP_STACKS,
     TOP_PROCESSES,
     TOP_GPUS,
     TOP_COUNTERS,
@@ -38,6 +40,7 @@ struct top_screen {
     size_t first_row; /* Of a view of one table. Drawing brings it within range. */
     char filter[256];
     bool is_typing, is_paused;
+    bool has_samples; /* Drawing sets it. */
     double stuck_ns;
 };
 

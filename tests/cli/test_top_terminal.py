@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from made_up_stacks import Stacks
 from watched_jobs import eventually
 
 
@@ -147,3 +148,13 @@ def test_a_job_starts_hangs_ends_and_is_appended_to(terminal, worker):
     assert "STUCK" not in terminal.shows("ended after")
     worker(0, "lapwing-runs/first").tell("call", "again")
     terminal.shows("running for.*again")
+
+
+def test_tab_reaches_the_stacks_of_a_sampled_job(terminal, build_dir):
+    with Stacks().show("main m.c:1;spin m.c:7").live(build_dir, "job"):
+        terminal.start()
+        terminal.shows("Processes")
+        terminal.press("Tab", "Tab")
+        terminal.shows("No function has run lately")
+        terminal.press("Tab", "Tab")
+        terminal.shows(r"spin \(m.c:7\)")

@@ -69,7 +69,8 @@ static void follow(const struct lw_stacks *stacks, uint32_t at, enum owner owner
         above.is_in_python ? is_python && owner >= above.owner : is_python || owner >= above.owner;
     contexts[at] =
         (struct context){is_own ? (uint8_t)owner : above.owner, above.is_in_python || is_python};
-    found[at] = is_own ? (struct lw_own_frame){at, LW_NO_INDEX} : found[frame->caller];
+    found[at] =
+        is_own ? (struct lw_own_frame){at, LW_NO_INDEX, owner <= RUNTIME} : found[frame->caller];
     if (!is_own && found[at].called == LW_NO_INDEX && owner != NOBODY)
         found[at].called = at;
 }

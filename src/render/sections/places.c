@@ -4,12 +4,7 @@
 #include <math.h>
 
 enum {
-    LONGEST_SOURCE = 300,
     LONGEST_LABEL = 4096
-};
-
-struct source {
-    char text[LONGEST_SOURCE];
 };
 
 static const char *last_part(const char *path)
@@ -18,12 +13,11 @@ static const char *last_part(const char *path)
     return slash && slash[1] ? slash + 1 : path;
 }
 
-/* Empty if nothing is known, or if the name is an address in the module. */
-static struct source source_of(const struct lw_stacks *stacks, struct lw_place place)
+struct lw_source_label lw_source_of(const struct lw_stacks *stacks, struct lw_place place)
 {
     const struct lw_function *function = &stacks->functions[place.function];
     const char *module = last_part(function->module);
-    struct source source = {""};
+    struct lw_source_label source = {""};
     if (*place.file && place.line)
         snprintf(source.text, sizeof source.text, "(%.255s:%" PRIu32 ")", last_part(place.file),
                  place.line);
@@ -43,7 +37,7 @@ struct lw_place lw_place_of_function(const struct lw_stacks *stacks, uint32_t fu
 void lw_print_place(struct lw_report *report, struct lw_place place)
 {
     const struct lw_stacks *stacks = &report->profile->stacks;
-    struct source source = source_of(stacks, place);
+    struct lw_source_label source = lw_source_of(stacks, place);
     lw_page_term(&report->page, stacks->functions[place.function].name);
     if (*source.text)
         lw_page_term(&report->page, source.text);
@@ -54,7 +48,7 @@ const char *lw_place_label(struct lw_report *report, struct lw_strings *labels, 
 {
     const struct lw_stacks *stacks = &report->profile->stacks;
     const char *name = stacks->functions[place.function].name;
-    struct source source = source_of(stacks, place);
+    struct lw_source_label source = lw_source_of(stacks, place);
     char label[LONGEST_LABEL];
     snprintf(label, sizeof label, "%s%s%s%s%s%s", lead, name, *source.text ? " " : "", source.text,
              *tail ? " " : "", tail);

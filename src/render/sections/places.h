@@ -5,6 +5,13 @@
 #include "base/string_pool.h"
 #include "render/sections/report.h"
 
+struct lw_source_label {
+    char text[300];
+};
+
+/* Such as "(grid.c:12)". Empty if nothing is known, or if the name is an address in the module. */
+struct lw_source_label lw_source_of(const struct lw_stacks *stacks, struct lw_place place);
+
 /* The function's costliest line. */
 struct lw_place lw_place_of_function(const struct lw_stacks *stacks, uint32_t function);
 
