@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 import pytest
-from test_install import C_PROGRAM, check_program, run
+from test_install import C_PROGRAM, SAMPLES_STACKS, check_program, check_stacks, run
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +25,9 @@ def usr(package):
 
 def test_it_depends_on_what_it_links_and_no_more(package):
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert re.findall(r"(\S+) \(>= ", depends) == ["libc6", "libyajl2", "zlib1g"]
-    assert depends.count(",") == 2
+    expected = ["libc6", *["libdw1", "libelf1"] * SAMPLES_STACKS, "libyajl2", "zlib1g"]
+    assert re.findall(r"(\S+) \(>= ", depends) == expected
+    assert depends.count(",") == len(expected) - 1
 
 
 def test_its_files_are_where_debian_looks(package, usr, prefix):
@@ -67,6 +68,7 @@ def test_it_profiles_a_program(usr):
     link = [f"-L{library_dir}", f"-Wl,-rpath,{library_dir}", "-llapwing"]
     run("cc", "main.c", "-o", "program", f"-I{usr}/include", *link)
     check_program("program", usr, shared=True)
+    check_stacks(usr / "bin/lapwing")
 
 
 def test_it_benchmarks_a_model_with_the_runtime_of_the_active_environment(usr, source_dir, require):

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+SAMPLES_STACKS = os.uname().machine == "x86_64"
+
 C_PROGRAM = """
 #include <lapwing/lapwing.h>
 int main(void)
@@ -31,6 +33,13 @@ int main()
     }
     std::cout << lapwing_version() << '\\n';
 }
+"""
+
+UNMARKED_PROGRAM = """
+#include <time.h>
+void spin(void) __asm__("_ZN3app4spinEv");
+void spin(void) { while (clock() < CLOCKS_PER_SEC / 10) {} }
+int main(void) { spin(); }
 """
 
 LANGUAGES = {"C": ("cc", "main.c", C_PROGRAM), "CXX": ("c++", "main.cpp", CXX_PROGRAM)}
@@ -74,6 +83,17 @@ def language(request, require):
 def check_recording(command, recording):
     scopes = json.loads(run(command, "report", recording, "--format", "json"))["scopes"]
     assert [(scope["path"], scope["count"]) for scope in scopes] == [(["installed"], 3)]
+
+
+def check_stacks(command):
+    """It finds its unwinder, which can read DWARF and demangle."""
+    if not SAMPLES_STACKS:
+        return
+    Path("unmarked.c").write_text(UNMARKED_PROGRAM)
+    run("cc", "-g", "unmarked.c", "-o", "unmarked")
+    run(command, "run", "--stacks", "-o", "stacks", "--", "./unmarked")
+    functions = json.loads(run(command, "report", "stacks", "--format", "json"))["functions"]
+    assert {each["name"]: each["line"] for each in functions}["app::spin"] == 4
 
 
 def check_program(program, prefix, *, shared):
@@ -150,9 +170,22 @@ def commit_working_tree(source_dir):
 
 def test_a_cxx_project_fetches_the_library_and_the_command_by_a_git_url(source_dir, require):
     require(shutil.which("git") and shutil.which("c++"), "git and a C++ compiler")
-    configure_host("CXX", FETCH.format(url=commit_working_tree(source_dir).as_uri()))
+    without_elfutils = "-DLIBDW_LIBRARY=OFF"
+    url = commit_working_tree(source_dir).as_uri()
+    configure_host("CXX", FETCH.format(url=url), without_elfutils)
     run("cmake", "--build", "build", "--parallel", "2", "--target", "profile")
-    check_recording("build/_deps/lapwing-build/bin/lapwing", "build/recording")
+    command = "build/_deps/lapwing-build/bin/lapwing"
+    check_recording(command, "build/recording")
+    sample = [command, "run", "--stacks", "--", "true"]
+    result = subprocess.run(sample, capture_output=True, text=True, check=False)
+    assert result.returncode != 0
+    assert "libdw-dev" in result.stderr
+
+
+def test_the_installed_command_samples_stacks(prefix, require):
+    require((prefix / "libexec/lapwing/lapwing-unwinder").exists(), "elfutils, on x86-64")
+    check_stacks(prefix / "bin/lapwing")
+    assert (prefix / "share/doc/lapwing/libiberty.txt").exists()
 
 
 def test_the_package_files_name_no_folder_of_the_build(prefix, source_dir, build_dir):

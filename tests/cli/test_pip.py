@@ -13,7 +13,14 @@ from pathlib import Path
 
 import pytest
 from mpi_jobs import find_mpi, rounds
-from test_install import check_program, commit_working_tree, configure_host, run
+from test_install import (
+    SAMPLES_STACKS,
+    check_program,
+    check_stacks,
+    commit_working_tree,
+    configure_host,
+    run,
+)
 
 SHARED_TREE = """
 import ctypes, lapwing
@@ -44,9 +51,19 @@ int main(void)
             fputs(line, stdout);
 }
 """
-# Debian's folders, so that a build finds neither yajl nor zlib.
+LICENCES = {
+    "liblapwing": "LICENSE",
+    "libyajl": "yajl.txt",
+    "libz": "zlib.txt",
+    "libdw": "elfutils.txt",
+    "libelf": "elfutils.txt",
+    "libbz2": "bzip2.txt",
+    "liblzma": "xz.txt",
+    "libzstd": "zstd.txt",
+}
+# Debian's folders, so that a build finds none of yajl, zlib and elfutils.
 MULTIARCH = f"{os.uname().machine}-linux-gnu"
-HIDE_JSON = f"-DCMAKE_IGNORE_PATH=/usr/include;/usr/lib/{MULTIARCH};/lib/{MULTIARCH}"
+HIDE_LIBRARIES = f"-DCMAKE_IGNORE_PATH=/usr/include;/usr/lib/{MULTIARCH};/lib/{MULTIARCH}"
 
 
 def readme_example(source_dir):
@@ -145,6 +162,7 @@ def check(source_dir, prefix, model):
         run(lapwing, "run", "-o", "example", "--", environment.python, "example.py")
         run(lapwing, "report", "example", "--format", "json", "-o", "saved.json")
         assert report_of(lapwing, "saved.json")["scopes"]  # yajl reads it.
+        check_stacks(lapwing)
 
         environment.pip("install", "--no-deps", "--no-compile", "onnxruntime")
         assert runtime_used(lapwing, model).is_relative_to(environment.packages)
@@ -170,21 +188,22 @@ def test_a_checkout(source_dir, cached, check):
     check(environment)
 
 
-def test_a_git_url_on_a_machine_without_yajl_and_zlib(source_dir, cached, check, require):
+def test_a_git_url_on_a_machine_without_the_libraries(source_dir, cached, check, require):
     require(shutil.which("apt-get"), "apt-get")
     environment = Environment("venv")
     url = f"git+{commit_working_tree(source_dir).as_uri()}"
-    environment.pip("install", url, CMAKE_ARGS=HIDE_JSON, **cached)
+    environment.pip("install", url, CMAKE_ARGS=HIDE_LIBRARIES, **cached)
     assert not re.search(
         r"libyajl|libz\b", run("objdump", "-p", environment.package / "bin/lapwing")
     )
+    assert (environment.package / "lib/bundled/libdw.so.1").exists() == SAMPLES_STACKS
     check(environment)
 
 
 def test_a_build_that_cannot_get_yajl_fails_and_says_what_to_install(source_dir):
     Path("apt-get").symlink_to(shutil.which("false"))
     result = subprocess.run(
-        ["cmake", "-S", source_dir, "-B", "build", "-DLAPWING_WHEEL=ON", HIDE_JSON],
+        ["cmake", "-S", source_dir, "-B", "build", "-DLAPWING_WHEEL=ON", HIDE_LIBRARIES],
         env={**os.environ, "PATH": f"{Path.cwd()}:{os.environ['PATH']}"},
         capture_output=True,
         text=True,
@@ -210,17 +229,16 @@ def binaries(folder):
 
 
 def test_the_wheel_carries_all_that_it_links_but_the_c_library(wheel, installed):
-    linked = dict(
-        re.findall(r"(\S+) => (.*?)(?: \(0x|$)", run("ldd", *binaries(installed.package)), re.M)
-    )
-    carried = {name for name, file in linked.items() if file.startswith(str(installed.package))}
-    assert carried == {"liblapwing.so.0", "libyajl.so.2", "libz.so.1"}
-    of_glibc = {"libc", "libm", "libdl", "libpthread", "librt"}
-    assert {name.split(".")[0] for name in linked.keys() - carried} <= of_glibc
+    users = [each for each in binaries(installed.package) if each.parent.name != "bundled"]
+    linked = re.findall(r"(\S+)\.so\S* => (.*?)(?: \(0x|$)", run("ldd", *users), re.M)
+    carried = {name for name, file in linked if file.startswith(str(installed.package))}
+    others = {name for name, file in linked if not file.startswith(str(installed.package))}
+    assert carried >= {"liblapwing", "libyajl", "libz", *["libdw", "libelf"] * SAMPLES_STACKS}
+    assert others <= {"libc", "libm", "libdl", "libpthread", "librt"}
     licences = {
         Path(each).name for each in zipfile.ZipFile(wheel).namelist() if "licenses/" in each
     }
-    assert licences >= {"LICENSE", "yajl.txt", "zlib.txt"}
+    assert licences >= {"libiberty.txt", *(LICENCES[name] for name in carried)}
 
 
 def test_the_wheel_names_no_folder_of_the_build(installed, source_dir, cached):
