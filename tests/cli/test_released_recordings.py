@@ -103,6 +103,13 @@ def test_a_python_program_reads_as_it_did(lapwing, tmp_path, name):
     assert lost(then, json.loads(report(lapwing, folder, name, "json"))) == {}
 
 
+def test_sampled_stacks_read_as_they_did(lapwing, tmp_path):
+    folder = unpack("stacks.tar.xz", tmp_path)
+    then = json.loads((folder / "python.json").read_bytes())
+    assert then["functions"] and then["sampling"]["scope_functions"]
+    assert lost(then, json.loads(report(lapwing, folder, "python", "json"))) == {}
+
+
 def test_the_version_that_is_written_has_an_archive(source_dir):
     layout = (source_dir / "src/format/layout.h").read_text()
     version = int(re.search(r"LW_FORMAT_VERSION\D+(\d+)", layout)[1])

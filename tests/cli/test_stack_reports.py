@@ -65,6 +65,7 @@ def test_a_blocked_program_says_where_and_for_what_but_not_that_its_shell_waits(
         headline(shown)
         == "The program mostly waits. nap (a.c:12) waited ~900 ms asleep, in usleep."
     )
+    assert "Threads" in shown
     assert table(shown, "Waits") == [
         ["main (sh) › wait4", "child", "1.00 s"],
         ["nap (a.c:12) › usleep", "sleep", "900 ms"],
@@ -76,6 +77,11 @@ def test_a_thread_that_joins_a_busy_one_is_no_finding(text):
     assert headline(text(made.thread(101, "w").add("work w.c:1", 900))).startswith(
         "work (w.c:1) has"
     )
+
+
+def test_a_program_that_is_queued_for_a_cpu_does_not_mostly_wait(text):
+    made = Stacks().add("hot", 200).add("main", 300, "read").queued(500)
+    assert headline(text(made)).startswith("hot (app) has")
 
 
 def test_what_samples_cannot_tell_is_said(text):
@@ -142,8 +148,10 @@ def processes_of(made, count):
         (threads_of(Stacks({"s": 900}), 1, CONDITION, "lock", "s"), 0),
         (threads_of(Stacks(), 1, CONDITION, "lock").add("work", 901), 0),
         (threads_of(Stacks(), 4, "work;pthread_mutex_lock;futex", "lock"), 0),
-        (threads_of(Stacks(), 3, SLEEP, "sleep"), 0),
-        (threads_of(Stacks(), 4, SLEEP, "sleep"), 3600),
+        (threads_of(Stacks(), 3, f"work;{SLEEP}", "sleep"), 0),
+        (threads_of(Stacks(), 1, "start;_recv /usr/lib/python3.11/pool.py:1", "read"), 900),
+        (threads_of(Stacks(), 4, "_WorkItem.run t.py:1;fetch a.py:1", "read"), 0),
+        (threads_of(Stacks(), 4, f"work;{SLEEP}", "sleep"), 3600),
         (threads_of(Stacks(), 4, "fsync", "disk"), 0),
         (threads_of(Stacks(), 4, CONDITION, "lock").thread(999, "io").add("f", 900, "read"), 3600),
         (processes_of(Stacks(), 3), 0),

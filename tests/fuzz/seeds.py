@@ -67,7 +67,11 @@ def record(build):
     for _ in range(2):
         made_up_stacks.of_every_kind().write(build, "stacks")
     archives = ROOT / "tests/released"
-    for released in [*archives.glob("format-*.tar.xz"), archives / "torch.tar.xz"]:
+    for released in [
+        *archives.glob("format-*.tar.xz"),
+        archives / "torch.tar.xz",
+        archives / "stacks.tar.xz",
+    ]:
         with tarfile.open(released) as archive:
             for member in archive:
                 if member.name.endswith(".lapwing"):

@@ -1,10 +1,11 @@
-"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [imported | examples | torch]
+"""Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [KIND]
 
 Records a sample of everything that a format can hold, with what this build reads from it.
 Run it as root, once for each new format version. A released archive is never made again.
-With `imported`, it makes the archive of files that the command wrote from traces.
+With the kind `imported`, it makes the archive of files that the command wrote from traces.
 With `examples`, it makes the archive of the example programs, of repeats and of ranks.
 With `torch`, it makes the archive of a PyTorch job and of Python's tasks.
+With `stacks`, it makes the archive of sampled stacks.
 """
 
 import os
@@ -35,6 +36,18 @@ async def main():
     await asyncio.gather(fetch(), fetch(), fetch())
 
 asyncio.run(main())
+"""
+SAMPLED = """
+import threading, time, lapwing
+
+def add_up():
+    return sum(n * n for n in range(3_000_000))
+
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+with lapwing.scope("step"):
+    add_up()
+    with lapwing.scope("rest"):
+        time.sleep(0.2)
 """
 
 
@@ -114,6 +127,12 @@ def record_python():
     lapwing("tasks", "run", "-- /opt/torch/bin/python tasks.py", PYTHONPATH=str(BUILD / "python"))
 
 
+def record_stacks():
+    Path("sampled.py").write_text(SAMPLED)
+    command = "--stacks --gpus=none -- /usr/bin/python3 sampled.py"
+    lapwing("python", "run", command, PYTHONPATH=str(BUILD / "python"))
+
+
 def import_traces():
     others = [
         {"ph": phase, "name": phase, "pid": "server", "tid": "io", "ts": at, "args": {"n": at}}
@@ -147,7 +166,12 @@ def save_reports(traced):
 def main(build, archive, kind=None):
     build, archive = Path(build).resolve(), Path(archive).resolve()
     hide_this_machine(build)
-    kinds = {"imported": import_traces, "examples": record_examples, "torch": record_python}
+    kinds = {
+        "imported": import_traces,
+        "examples": record_examples,
+        "torch": record_python,
+        "stacks": record_stacks,
+    }
     (kinds[kind] if kind else record_every_kind)()
     os.chdir("recordings")
     if kind != "examples":

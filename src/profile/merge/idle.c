@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/string_pool.h"
+#include "profile/merge/own_code.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +18,13 @@ struct thread_waits {
     uint32_t pool;                  /* The threads that mostly wait, and alike. */
 };
 
-/* Whoever waits in one of these has work, and is kept from it. */
+/* Whoever waits in one of these has work, and is kept from it. The last runs a Python future. */
 static bool is_contention(const char *function)
 {
-    static const char *const parts[] = {"mutex_lock",      "mutex_timedlock",
-                                        "mutex_clocklock", "rwlock",
-                                        "lll_lock_wait",   "mutex::",
-                                        "Mutex::",         "RwLock::",
-                                        "take_gil",        "PyEval_RestoreThread",
-                                        "flock",           "fcntl"};
+    static const char *const parts[] = {
+        "mutex_lock", "mutex_timedlock", "mutex_clocklock", "rwlock",   "lll_lock_wait",
+        "mutex::",    "Mutex::",         "RwLock::",        "take_gil", "PyEval_RestoreThread",
+        "flock",      "fcntl",           "_WorkItem.run"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (strstr(function, parts[i]))
             return true;
@@ -98,7 +97,8 @@ static bool count_pools(const struct lw_stacks *stacks, struct thread_waits *thr
     return first != LW_NO_INDEX;
 }
 
-static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const bool *contended)
+static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const bool *contended,
+                 const struct lw_own_frame *own_frames)
 {
     for (size_t i = 0; i < stacks->count; i++) {
         const struct lw_stack *stack = &stacks->list[i];
@@ -116,7 +116,8 @@ static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const b
     for (size_t i = 0; i < stacks->count; i++) {
         struct lw_stack *stack = &stacks->list[i];
         const struct thread_waits *thread = &threads[stack->thread];
-        bool is_helper = !stacks->threads[stack->thread].is_main && waits_for_an_event(stack);
+        bool is_helper = !stacks->threads[stack->thread].is_main &&
+                         (waits_for_an_event(stack) || own_frames[stack->frame].is_runtime);
         stack->is_idle = mostly_waits(thread) && may_wait_for_work(stack, contended) &&
                          (is_helper || thread->pool >= SMALLEST_POOL);
     }
@@ -128,10 +129,12 @@ bool lw_mark_idle_stacks(struct lw_stacks *stacks)
     struct thread_waits *threads = calloc(stacks->thread_count + 1, sizeof *threads);
     bool *functions = calloc(stacks->function_count + 1, sizeof *functions);
     bool *frames = calloc(stacks->frame_count + 1, sizeof *frames);
-    bool has_room = threads && functions && frames;
+    struct lw_own_frame *own_frames = lw_find_own_frames(stacks);
+    bool has_room = threads && functions && frames && own_frames;
     if (has_room)
         find_contended(stacks, functions, frames);
-    has_room = has_room && mark(stacks, threads, frames);
+    has_room = has_room && mark(stacks, threads, frames, own_frames);
+    free(own_frames);
     free(threads);
     free(functions);
     free(frames);

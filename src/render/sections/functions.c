@@ -9,6 +9,7 @@ enum {
 };
 
 #define SMALLEST_SHARE 0.005 /* Of a row in the summary. */
+#define NEGLIGIBLE_CORES 0.05
 
 enum {
     SELF,
@@ -103,8 +104,10 @@ void lw_print_functions(struct lw_report *report)
     const struct lw_stacks *stacks = &report->profile->stacks;
     size_t shown, count = count_rows(report, &shown);
     bool has_unexplained = stacks->all.unexplained_ns > SMALLEST_SHARE * stacks->all.cpu_ns;
+    bool hardly_ran =
+        stacks->all.unexplained_ns < NEGLIGIBLE_CORES * report->profile->usage.wall_ns.value;
     struct lw_table table;
-    if ((count == 0 && !has_unexplained) ||
+    if ((count == 0 && (!has_unexplained || hardly_ran)) ||
         !lw_table_begin(&table, &report->page, columns, COLUMN_COUNT, shown + 3))
         return;
     struct lw_strings labels = {0};

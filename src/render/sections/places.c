@@ -18,6 +18,8 @@ struct lw_source_label lw_source_of(const struct lw_stacks *stacks, struct lw_pl
     const struct lw_function *function = &stacks->functions[place.function];
     const char *module = last_part(function->module);
     struct lw_source_label source = {""};
+    if (strncmp(module, "libc.", strlen("libc.")) == 0)
+        place.file = ""; /* Its files say less than its name. */
     if (*place.file && place.line)
         snprintf(source.text, sizeof source.text, "(%.255s:%" PRIu32 ")", last_part(place.file),
                  place.line);

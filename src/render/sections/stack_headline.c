@@ -84,9 +84,11 @@ static bool has_hottest(const struct lw_stacks *stacks)
 static const struct lw_wait *leading_wait(const struct lapwing_profile *profile)
 {
     const struct lw_stacks *stacks = &profile->stacks;
-    double cpu_ns = lw_stacks_whole_ns(stacks);
-    bool mostly_waits = !(cpu_ns >= profile->usage.wall_ns.value / 2) &&
-                        stacks->all.blocked_ns - stacks->all.idle_ns > cpu_ns;
+    double ready_ns = lw_stacks_whole_ns(stacks);
+    for (size_t i = 0; i < stacks->thread_count; i++)
+        ready_ns += stacks->threads[i].queued_ns;
+    bool mostly_waits = !(ready_ns >= profile->usage.wall_ns.value / 2) &&
+                        stacks->all.blocked_ns - stacks->all.idle_ns > ready_ns;
     return mostly_waits ? telling_wait(stacks) : NULL;
 }
 
