@@ -87,6 +87,7 @@ NULL_WHEN_NOT_APPLICABLE = {
     "comparison",
 }
 NULL_WHEN_NOT_APPLICABLE |= {"step", "unit", "thread_id", "thread_name", "timeline", "training"}
+NULL_WHEN_NOT_APPLICABLE |= {"sampling", "origin", "module", "called", "hottest"}
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 from made_up_stacks import PID, Site, Stacks, of_every_kind
 from test_import_reports import assert_saved_is_the_same, headline, table
-from test_report import closed
+from test_report import closed, explain_nulls
 from trace_files import report
 
 MS = 10**6
@@ -223,6 +223,7 @@ def test_json_fits_its_schema_and_reads_back(lapwing, build_dir, source_dir, sho
     worker = parsed["sampling"]["threads"][1]
     assert (worker["blocked_ns"]["lock"], worker["queued_ns"]) == (900 * MS, 15 * MS)
     assert parsed["functions"][worker["hottest"]["function"]]["name"] == "kernel"
+    json.loads(show("stacks", "--format=json"), object_pairs_hook=explain_nulls)
     assert_saved_is_the_same(show, "stacks")
 
 
