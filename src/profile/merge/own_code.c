@@ -8,7 +8,8 @@
 
 enum owner {
     NOBODY,
-    RUNTIME, /* The system's or the language's. */
+    SYSTEM,
+    RUNTIME, /* The language's, or ours. */
     LIBRARY,
     PROGRAM
 };
@@ -28,6 +29,8 @@ static bool starts_with_any(const char *text, const char *const *starts, size_t 
 
 static enum owner owner_of_python(const char *file)
 {
+    if (strstr(file, "/libexec/lapwing/"))
+        return RUNTIME;
     if (strstr(file, "/site-packages/") || strstr(file, "/dist-packages/"))
         return LIBRARY;
     return strstr(file, "/lib/python3") || strstr(file, "/lib64/python3") ||
@@ -38,23 +41,27 @@ static enum owner owner_of_python(const char *file)
 
 static enum owner owner_of(const struct lw_function *function)
 {
-    static const char *const modules[] = {"libc.",      "libc-",      "libm.",    "libm-",
-                                          "libpthread", "librt.",     "libdl.",   "ld-",
-                                          "libstdc++",  "libc++",     "libgcc_s", "libgomp",
-                                          "libomp",     "linux-vdso", "[vdso]",   "liblapwing"};
+    static const char *const system[] = {"libc.",  "libc-",  "libm.", "libm-", "libpthread",
+                                         "librt.", "libdl.", "ld-",   "vdso",  "lapwing-stacks."};
+    static const char *const runtimes[] = {"libstdc++", "libc++",  "libgcc_s",  "libgomp",
+                                           "libomp",    "libiomp", "liblapwing"};
     static const char *const names[] = {
         "std::", "__gnu_cxx::", "core::", "alloc::", "<std::", "<core::", "<alloc::"};
-    static const char *const files[] = {"/usr/include/", "/rustc/"};
+    static const char *const files[] = {"/usr/include/", "/rustc/", "/rust/deps/"};
     if (function->kind == LW_FUNCTION_CUT)
         return NOBODY;
     if (function->kind == LW_FUNCTION_PYTHON)
         return owner_of_python(function->file);
     const char *slash = strrchr(function->module, '/');
     const char *module = slash ? slash + 1 : function->module;
-    if (STARTS_WITH_ANY(module, modules) || STARTS_WITH_ANY(function->name, names) ||
-        STARTS_WITH_ANY(function->file, files) || strcmp(function->name, "_start") == 0)
+    if (STARTS_WITH_ANY(module, system) || strcmp(function->name, "_start") == 0)
+        return SYSTEM;
+    if (STARTS_WITH_ANY(module, runtimes) || STARTS_WITH_ANY(function->name, names) ||
+        STARTS_WITH_ANY(function->file, files))
         return RUNTIME;
-    return strstr(module, ".so") && !*function->file ? LIBRARY : PROGRAM;
+    return (strstr(module, ".so") && !*function->file) || strstr(function->file, "/.cargo/")
+               ? LIBRARY
+               : PROGRAM;
 }
 
 /* In a Python program, native code is the interpreter's or a library's. */
