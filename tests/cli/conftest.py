@@ -1,5 +1,6 @@
 """Fixtures for the tests that drive the built command and libraries from outside."""
 
+import functools
 import itertools
 import json
 import os
@@ -136,6 +137,20 @@ def sampled(build_dir):
     if not (build_dir / "tests/stacks/python_probe.so").exists():
         pytest.skip("stacks are sampled only on x86-64 Linux")
     return build_dir / "tests/stacks"
+
+
+@pytest.fixture
+def sample(lapwing, sampled, build_dir, require):
+    """sample(*command, **settings) gives a SampledRun."""
+    require((build_dir / "libexec/lapwing/lapwing-unwinder").exists(), "elfutils")
+    return functools.partial(sampled_runs.SampledRun, lapwing)
+
+
+@pytest.fixture(params=["perf-events", "tick"])
+def sample_each_way(request, sample, sampled):
+    """Likewise. A test runs once as the kernel allows, and once with perf_event_open denied."""
+    under = [sampled / "without_perf_events"] if request.param == "tick" else []
+    return functools.partial(sample, under=under)
 
 
 @pytest.fixture(scope="session")

@@ -16,3 +16,26 @@ file(GLOB python_reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/stacks/
 add_sampled(library python_probe MODULE python_probe.c ${python_reader}
             ${cli}/stacks/unwinder/python_lines.c)
 target_include_directories(sampled_python_probe PRIVATE ${PROJECT_SOURCE_DIR})
+
+foreach(name splits places plugin_host shadow busy without_perf_events has_perf_events)
+  add_sampled(executable ${name} ${name}.c)
+endforeach()
+if(CMAKE_CXX_COMPILER)
+  add_sampled(executable splits_cpp splits.cpp)
+endif()
+add_sampled(executable shadow_frame_pointers shadow.c)
+target_compile_options(sampled_shadow_frame_pointers PRIVATE -fno-omit-frame-pointer)
+add_sampled(library callback MODULE callback.c)
+foreach(name in_plugin_a in_plugin_b)
+  add_sampled(library ${name} MODULE plugin.c)
+  target_compile_definitions(sampled_${name} PRIVATE NAME=${name})
+endforeach()
+foreach(library shared static)
+  add_sampled(executable scopes_${library} scopes.c)
+  target_link_libraries(sampled_scopes_${library} PRIVATE lapwing_${library})
+endforeach()
+
+file(GLOB harmless CONFIGURE_DEPENDS harmless*.c)
+add_sampled(executable harmless ${harmless})
+# Lazy binding would overflow its coroutine's stack.
+target_link_options(sampled_harmless PRIVATE "LINKER:-z,now")

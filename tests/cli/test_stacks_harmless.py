@@ -1,0 +1,63 @@
+"""A sampled program sees no change, and one that cannot be sampled runs all the same."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from sampled_runs import SOURCES
+
+
+def test_a_program_that_checks_all_it_can_see(sample_each_way, sampled):
+    alone = subprocess.check_output([sampled / "harmless", "0.1"], text=True)
+    run = sample_each_way(sampled / "harmless", "3", options=["--stacks=10000"])
+    assert run.out == alone
+    assert run.total("work") > 0.3e9
+
+
+def check_unharmed(run, cause):
+    __tracebackhide__ = True
+    assert run.out == "done\n"
+    assert [text for text in run.warnings.values() if cause in text], run.warnings
+    sampling = run.report["sampling"]
+    assert sampling["unexplained_ns"] > sampling["cpu_ns"]
+
+
+def compile_busy(*flags):
+    command = ["cc", "-D_GNU_SOURCE", "-pthread", *flags, SOURCES / "busy.c", "-o", "busy"]
+    subprocess.run(command, check=True)
+    return Path("busy").resolve()
+
+
+@pytest.mark.parametrize("flag", ["-static", "-static-pie"])
+def test_a_static_program(sample, flag):
+    check_unharmed(sample(compile_busy(flag)), "static")
+
+
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_program_under_a_sanitizer(sample, sanitizer):
+    """Older runtimes cannot place their shadow memory among widely randomised addresses."""
+    command = ["setarch", "-R", compile_busy(f"-fsanitize={sanitizer}")]
+    if subprocess.run(command, capture_output=True, check=False).returncode:
+        pytest.skip(f"-fsanitize={sanitizer} does not start here")
+    check_unharmed(sample(*command), "sanitizer")
+
+
+def test_a_setuid_program(sample, sampled):
+    if os.geteuid() != 0 or os.statvfs(".").f_flag & os.ST_NOSUID:
+        pytest.skip("needs root, to give a program to another user, and a disk that honours that")
+    program = Path(shutil.copy(sampled / "busy", ".")).resolve()
+    os.chown(program, 65534, 65534)
+    program.chmod(0o4755)
+    check_unharmed(sample(program), "setuid")
+
+
+@pytest.mark.parametrize("linker", ["internal", "external"])
+def test_a_go_program(sample, require, tmp_path_factory, linker):
+    """The first is static, and the second loads the C library."""
+    require(shutil.which("go"), "go")
+    settings = {"GOCACHE": str(tmp_path_factory.getbasetemp() / "go"), "GOFLAGS": ""}
+    command = ["go", "build", f"-ldflags=-linkmode={linker}", "-o", "busy", SOURCES / "busy.go"]
+    subprocess.run(command, env=os.environ | settings, check=True)
+    check_unharmed(sample("./busy"), "Go")

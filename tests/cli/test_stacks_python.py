@@ -1,0 +1,39 @@
+"""Python's frames lie among the native ones in their true order, in each version."""
+
+import re
+
+from sampled_runs import SOURCES
+
+CALLBACK = ("outer", "native_middle", "inner")
+IN_MAIN, IN_THREAD = ("<module>", "in_main"), ("in_thread",)
+NAMES = {*CALLBACK, *IN_MAIN, *IN_THREAD, "native_leaf", "native_rest"}
+NAMES |= {"coroutine", "generator", "größe"}
+INTERPRETER = re.compile(r"_?PyEval_(Eval|Vector)|_?PyFunction_Vectorcall|_?PyObject_.*[cC]all")
+
+
+def line_of(text):
+    lines = (SOURCES / "mixed.py").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+def test_frames_of_both_kinds_are_in_their_true_order(sample, sampled, each_python):
+    run = sample(each_python.path, SOURCES / "mixed.py", sampled / "callback.so")
+
+    def paths(name, activity):
+        stacks = [each for each in run.stacks if name in each.names and each.activity == activity]
+        return {each.among(NAMES) for each in stacks if "[cut]" not in each.names}
+
+    for name, activity in [("native_leaf", "running"), ("native_rest", "sleep")]:
+        assert paths(name, activity) == {(*root, *CALLBACK, name) for root in (IN_MAIN, IN_THREAD)}
+    assert paths("größe", "running") == {(*IN_MAIN, "coroutine", "generator", "größe")}
+    assert run.share(lambda stack: "[cut]" in stack.names) < 0.03
+    assert run.share(lambda stack: "[cut]" in stack.names, "sleep") < 0.03
+
+    for name, text in [("größe", "The hottest line"), ("outer", "native.native_middle")]:
+        function = run.function(name)
+        assert (function["kind"], function["file"]) == ("python", str(SOURCES / "mixed.py"))
+        assert function["line"] == line_of(text)
+    assert run.function("native_leaf")["file"].endswith("callback.c")
+    assert [
+        each["name"] for each in run.report["functions"] if INTERPRETER.match(each["name"])
+    ] == []
