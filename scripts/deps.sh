@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -110,6 +110,14 @@ part_shells() {
 
 # A compiler, and pprof.
 part_go() { have go || apt_install golang-go; }
+
+# Real programs whose stacks the tests unwind.
+part_sampled() {
+    local missing=()
+    have sqlite3 || missing+=(sqlite3)
+    have xz || missing+=(xz-utils)
+    apt_install "${missing[@]}"
+}
 
 part_btrfs() { PATH=$PATH:/usr/sbin:/sbin have mkfs.btrfs || apt_install btrfs-progs; }
 
