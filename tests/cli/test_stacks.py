@@ -1,6 +1,7 @@
 """`lapwing run --stacks` agrees with what programs measure of their own time."""
 
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_sampling_on_the_tick_is_owned_up_to(sample, sampled):
 
 
 def test_a_killed_program_keeps_its_samples(sample, sampled):
-    sample(sampled / "places", "killed", status=128 + 9).check_split()
+    sample(sampled / "places", "killed", status=-signal.SIGKILL).check_split()
 
 
 def test_a_library_is_told_from_the_one_that_had_its_address(sample, sampled):
