@@ -76,7 +76,7 @@ static enum agent_refusal find_refusal(void)
     return agent_can_check_reads() ? REFUSAL_NONE : REFUSAL_KERNEL;
 }
 
-/* Builds without the GIL, or with tracing of references, lay their objects out differently. */
+/* Builds without the GIL, or before 3.13 with tracing of references, lay objects out differently. */
 static void find_python(void)
 {
     const char *(*version)(void) = (const char *(*)(void))as_function(find("Py_GetVersion"));
@@ -92,7 +92,7 @@ static void find_python(void)
         python.micro = (uint32_t)strtoul(rest + 1, NULL, 10);
     has_other_python = python.minor < PYTHON_OLDEST_MINOR || python.minor > PYTHON_NEWEST_MINOR ||
                        !python.state || !python.code_type || find("_Py_DecRefShared") ||
-                       find("_Py_ForgetReference");
+                       (python.minor < 13 && find("_Py_ForgetReference"));
     if (has_other_python)
         return;
     agent.python = python;

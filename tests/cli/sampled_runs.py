@@ -95,7 +95,9 @@ class SampledRun:
         return found
 
     def total(self, name, figure="total_cpu_ns"):
-        return sum(each[figure] for each in self.report["functions"] if each["name"] == name)
+        """A template's arguments are no part of `name`."""
+        functions = self.report["functions"]
+        return sum(each[figure] for each in functions if each["name"].split("<")[0] == name)
 
     def share(self, is_counted, activity="running"):
         """Of the time in that activity."""

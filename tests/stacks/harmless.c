@@ -33,10 +33,10 @@ bool is_same_mask(const sigset_t *a, const sigset_t *b)
     return true;
 }
 
-void check_mask_is(const sigset_t *expected)
+bool has_mask(const sigset_t *expected)
 {
     sigset_t mask;
-    CHECK(pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0 && is_same_mask(&mask, expected));
+    return pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0 && is_same_mask(&mask, expected);
 }
 
 static int count_entries(const char *path)

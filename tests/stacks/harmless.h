@@ -11,7 +11,7 @@
 void work(void);
 
 bool is_same_mask(const sigset_t *a, const sigset_t *b);
-void check_mask_is(const sigset_t *expected);
+bool has_mask(const sigset_t *expected);
 
 /* How many descriptors are open. */
 int count_descriptors(void);

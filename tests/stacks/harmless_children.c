@@ -31,7 +31,7 @@ static void check_state(const char *state)
     stack_t alternate;
     work();
     make_mask(state, &mask);
-    check_mask_is(&mask);
+    CHECK(has_mask(&mask));
     CHECK(sigpending(&pending) == 0 && !sigismember(&pending, SIGURG));
     CHECK(sigaction(SIGURG, NULL, &action) == 0 && action.sa_handler == urgent_action(state));
     CHECK(sigaltstack(NULL, &alternate) == 0 && alternate.ss_flags == SS_DISABLE);

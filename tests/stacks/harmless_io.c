@@ -92,7 +92,7 @@ void check_waits(void)
     CHECK(pselect(0, NULL, NULL, NULL, &moment, &usual) == 0);
     work();
     CHECK(epoll_pwait(set, &event, 1, 1, &usual) == 0);
-    check_mask_is(&all);
+    CHECK(has_mask(&all));
     CHECK(pthread_sigmask(SIG_SETMASK, &usual, NULL) == 0);
     CHECK(close(ends[0]) == 0 && close(ends[1]) == 0 && close(set) == 0);
 }

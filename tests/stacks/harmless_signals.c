@@ -31,7 +31,7 @@ static void set_action(int number, struct sigaction action)
 static void *check_inherited(void *mask)
 {
     work();
-    check_mask_is(mask);
+    CHECK(has_mask(mask));
     return NULL;
 }
 
@@ -40,7 +40,7 @@ static void check_in_handler(int number)
     sigset_t mask = mask_of(number);
     sigaddset(&mask, SIGHUP);
     work();
-    check_mask_is(&mask);
+    CHECK(has_mask(&mask));
     received++;
 }
 
@@ -83,11 +83,11 @@ void check_masks(void)
     }
     set_action(SIGUSR1, (struct sigaction){.sa_handler = block_in_handler});
     CHECK(raise(SIGUSR1) == 0);
-    check_mask_is(&none);
+    CHECK(has_mask(&none));
     set_action(SIGUSR1, (struct sigaction){.sa_handler = jump_out, .sa_mask = masks[0]});
     if (!sigsetjmp(way_out, 1))
         raise(SIGUSR1);
-    check_mask_is(&none);
+    CHECK(has_mask(&none));
     set_action(SIGUSR1, (struct sigaction){.sa_handler = SIG_DFL});
 }
 
@@ -137,7 +137,7 @@ void check_own_urgent_signal(void)
     CHECK(sigpending(&pending) == 0 && sigismember(&pending, SIGURG));
     expected++;
     CHECK(sigsuspend(&none) == -1 && errno == EINTR && received == expected);
-    check_mask_is(&urgent);
+    CHECK(has_mask(&urgent));
     check_taking_blocked_signal();
     CHECK(raise(SIGURG) == 0);
     work();

@@ -15,7 +15,7 @@ native = ctypes.CDLL(sys.argv[1])
 
 def größe():
     for _ in lasting(200):
-        [each * each for each in range(9)] + [0] * sum(range(20000))  # The hottest line.
+        sum(range(20000))  # The hottest line.
 
 
 def generator():

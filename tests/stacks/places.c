@@ -13,7 +13,7 @@ enum {
     BLOCK_BYTES = 1 << 20,
     PAGE_BYTES = 4096,
     IDLE_THREADS = 200,
-    SHORT_CHILDREN = 12
+    SHORT_CHILDREN = 6
 };
 
 #define UNTIL(ns)                                                      \
@@ -169,7 +169,7 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], "after_exec") == 0) {
         MEASURE(after_exec, 250);
     } else if (strcmp(argv[1], "short_child") == 0) {
-        MEASURE(in_short_child, 25);
+        MEASURE(in_short_child, 40);
     } else if (strcmp(argv[1], "idle") == 0) {
         idle();
     } else if (strcmp(argv[1], "tick") == 0) {
