@@ -48,7 +48,7 @@ static void put_back(struct agent_thread *self, siginfo_t *info, ucontext_t *con
 {
     LW_STORE(agent.process->lane->uses_signal, true);
     agent_thread_pause(self, true);
-    self->hides_block = false;
+    self->block.is_set = false;
     sigaddset(&context->uc_sigmask, AGENT_SIGNAL);
     long pid = agent.process->pid;
     if (info->si_code == SI_TKILL)
@@ -64,10 +64,8 @@ static __attribute__((noinline)) void call_program(siginfo_t *info, ucontext_t *
     struct sigaction action = *program_action();
     if (!is_handler(&action))
         return;
-    uint64_t mask, more;
-    memcpy(&mask, &context->uc_sigmask, sizeof mask);
-    memcpy(&more, &action.sa_mask, sizeof more);
-    mask |= more | (action.sa_flags & SA_NODEFER ? 0 : BIT_OF(AGENT_SIGNAL));
+    uint64_t mask = agent_bits_of(&context->uc_sigmask) | agent_bits_of(&action.sa_mask);
+    mask |= action.sa_flags & SA_NODEFER ? 0 : BIT_OF(AGENT_SIGNAL);
     if ((unsigned)action.sa_flags & SA_RESETHAND)
         remember(&(struct sigaction){.sa_handler = SIG_DFL});
     agent_call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, KERNEL_MASK_BYTES);
@@ -80,11 +78,13 @@ static __attribute__((noinline)) void call_program(siginfo_t *info, ucontext_t *
 static void handle(int number, siginfo_t *info, void *context)
 {
     (void)number;
+    const ucontext_t *interrupted = context;
     struct agent_thread *self = agent.process->pid ? agent_self : NULL;
     if (agent_owns_signal(info)) {
         if (self)
             agent_sample(self, context, info->si_code == SI_TIMER);
-    } else if (self && self->hides_block && agent_is_sampling()) {
+    } else if (self && agent_hides_block(self, agent_bits_of(&interrupted->uc_sigmask)) &&
+               agent_is_sampling()) {
         put_back(self, info, context);
     } else {
         call_program(info, context);

@@ -40,12 +40,18 @@ struct agent_clocks {
     bool has_events;
 };
 
+/* The program has blocked the signal, and the kernel was not told. */
+struct hidden_block {
+    bool is_set;
+    uint64_t others; /* The signals that were blocked with it, and should be still. */
+};
+
 struct agent_thread {
     struct published_thread published;
     int32_t id, timer;
     struct agent_clocks clocks;
     uint64_t random;
-    bool hides_block;     /* The program has blocked the signal, and the kernel was not told. */
+    struct hidden_block block;
     bool is_paused;       /* The signal is truly blocked, for one of the program's own. */
     bool has_agent_stack; /* The kernel's alternate stack is ours, and not `alternate`. */
     stack_t alternate;    /* As the program set it. */
@@ -87,6 +93,19 @@ static inline int64_t agent_clock_ns(clockid_t clock)
 static inline bool agent_is_sampling(void)
 {
     return agent.process && agent.process->pid == agent_call(SYS_getpid, 0, 0, 0, 0);
+}
+
+static inline uint64_t agent_bits_of(const sigset_t *set)
+{
+    uint64_t bits;
+    __builtin_memcpy(&bits, set, sizeof bits);
+    return bits;
+}
+
+/* A handler's return or a siglongjmp restores a mask unseen. It then undoes a hidden block too. */
+static inline bool agent_hides_block(const struct agent_thread *self, uint64_t true_mask)
+{
+    return self->block.is_set && !(self->block.others & ~true_mask);
 }
 
 /* process.c. Any wrapper may be called before the module's constructor. */

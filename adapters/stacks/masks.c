@@ -11,54 +11,64 @@
 
 static const uint64_t own_bit = 1ULL << (AGENT_SIGNAL - 1);
 
-/* Returns whether the signal was blocked. */
-static bool change_own_bit(int how, uint64_t bit)
+/* Returns the mask from before. */
+static uint64_t change_own_bit(int how, uint64_t bit)
 {
     uint64_t before = 0;
     agent_call(SYS_rt_sigprocmask, how, (long)&bit, (long)&before, KERNEL_MASK_BYTES);
-    return before & own_bit;
+    return before;
 }
 
-static bool is_truly_blocked(void)
+static uint64_t true_mask(void)
 {
     return change_own_bit(SIG_BLOCK, 0);
 }
 
 void agent_hide_block(struct agent_thread *self)
 {
-    self->hides_block |= is_truly_blocked();
+    uint64_t mask = true_mask();
+    if (mask & own_bit)
+        self->block = (struct hidden_block){true, mask & ~own_bit};
     LW_IN_ORDER();
     change_own_bit(SIG_UNBLOCK, own_bit);
 }
 
 void agent_reveal_block(struct agent_thread *self)
 {
-    if (self->hides_block)
+    if (self->block.is_set && agent_hides_block(self, true_mask()))
         change_own_bit(SIG_BLOCK, own_bit);
-    self->hides_block = false;
+    self->block.is_set = false;
 }
 
 /* Returns 0 or an errno. A true block is left alone, since a handler's return will undo it. */
 static int change_mask(int how, const sigset_t *set, sigset_t *before)
 {
+    int (*change)(int, const sigset_t *, sigset_t *) = AGENT_NEXT(pthread_sigmask);
     struct agent_thread *self = agent_self;
-    bool was_hidden = self && self->hides_block;
-    bool names_it = set && sigismember(set, AGENT_SIGNAL);
-    bool blocks = names_it && (how == SIG_BLOCK || how == SIG_SETMASK);
-    bool unblocks = names_it ? how == SIG_UNBLOCK : set && how == SIG_SETMASK;
+    uint64_t named = set ? agent_bits_of(set) : 0;
+    uint64_t opened = how == SIG_UNBLOCK ? named : set && how == SIG_SETMASK ? ~named : 0;
+    bool blocks = named & own_bit && (how == SIG_BLOCK || how == SIG_SETMASK);
+    if (!self || !(blocks || self->block.is_set || self->is_paused))
+        return change(how, set, before);
+    uint64_t mask = true_mask();
+    bool was_hidden = agent_hides_block(self, mask), is_ours = set && agent_is_sampling();
+    bool hides = is_ours && blocks && !(mask & own_bit);
     sigset_t open;
-    if (self && blocks && !is_truly_blocked() && agent_is_sampling()) {
+    if (hides) {
         open = *set;
         sigdelset(&open, AGENT_SIGNAL);
         set = &open;
-        self->hides_block = true;
-    } else if (self && unblocks && (was_hidden || self->is_paused) && agent_is_sampling()) {
-        self->hides_block = false;
-        if (self->is_paused)
-            agent_thread_pause(self, false);
     }
+    if (is_ours) {
+        self->block.others &= was_hidden ? ~opened : 0;
+        self->block.is_set = hides || (was_hidden && !(opened & own_bit));
+    }
+    if (is_ours && opened & own_bit && self->is_paused)
+        agent_thread_pause(self, false);
     LW_IN_ORDER();
-    int error = AGENT_NEXT(pthread_sigmask)(how, set, before);
+    int error = change(how, set, before);
+    if (hides && !was_hidden)
+        self->block.others = true_mask() & ~own_bit;
     if (!error && before && was_hidden)
         sigaddset(before, AGENT_SIGNAL);
     return error;
@@ -75,7 +85,7 @@ static const sigset_t *mask_for_wait(const sigset_t *mask, sigset_t *room)
         sigaddset(room, AGENT_SIGNAL);
         return room;
     }
-    if (self->hides_block && agent_is_sampling()) {
+    if (self->block.is_set && agent_hides_block(self, true_mask()) && agent_is_sampling()) {
         agent_thread_pause(self, true);
         agent_reveal_block(self);
     }

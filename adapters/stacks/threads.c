@@ -165,7 +165,7 @@ static struct agent_thread *prepare(void *(*start)(void *), void *argument)
     if (thread) {
         thread->start = start;
         thread->argument = argument;
-        thread->hides_block = agent_self && agent_self->hides_block;
+        thread->block = agent_self ? agent_self->block : (struct hidden_block){0};
     }
     return thread;
 }
