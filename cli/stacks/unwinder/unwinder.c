@@ -28,6 +28,7 @@ struct process {
     /* The agent's and the launcher's messages are not in order with each other. */
     struct modules modules[2];
     struct python_codes codes;
+    bool has_jit;
     struct perf_map *jit;
     uint64_t jit_batch; /* In which that was last refreshed. */
     struct thread *threads;
@@ -147,7 +148,9 @@ static bool walk_sample(struct unwinder *unwinder, struct process *process,
     walk->modules = &process->modules[sample->head.is_from_outside != 0];
     walk->stack = (struct stack_copy){stack, sample->stack_address, sample->stack_bytes};
     walk->jit = process->jit;
+    walk->has_jit = process->has_jit;
     bool has_root = walk_stack(walk, &registers, is_after_system_call);
+    process->has_jit = walk->has_jit;
     if (process->jit_batch == unwinder->batch || !has_compiled_code(walk))
         return has_root;
     process->jit_batch = unwinder->batch;

@@ -8,7 +8,9 @@ enum {
     MOST_GUESSES = 64,     /* In one stack. */
     CHECKED_LINKS = 2,     /* After a guess, none of so many may be a call of something else. */
     CONVINCING_FRAMES = 8, /* After a guess, so many will do in place of the root. */
-    ENTRY_BYTES = 96,      /* The loader's entry has no tables. */
+    NEAR_BYTES = 1024,     /* Within so many, a call of this very function beats an earlier word. */
+    MOST_ALIGNMENT = 8192,
+    ENTRY_BYTES = 96, /* The loader's entry has no tables. */
     FRAME_POINTER_BIT = 1 << REGISTER_FRAME
 };
 
@@ -113,6 +115,40 @@ static uint64_t least_base(struct code_place place, uint64_t pointer, bool *is_e
     return pointer + (*is_exact ? bytes : (uint64_t)-lowest);
 }
 
+/* A function that aligns its stack copies its return address to just above its frame pointer. Its
+ * tables then lead from there to the true base, which must have the same. */
+static bool try_aligned(struct walk *walk, struct position own, uint64_t copy_base,
+                        enum outcome *outcome)
+{
+    uint64_t base, copy, original;
+    own.registers.values[REGISTER_FRAME] = copy_base - 2 * WORD;
+    own.registers.known |= FRAME_POINTER_BIT;
+    return frame_rule_base(rule_of(walk->frames[walk->count - 1].place), &walk->stack,
+                           &own.registers, &base) &&
+           base > copy_base && base - copy_base <= MOST_ALIGNMENT &&
+           stack_read(&walk->stack, copy_base - WORD, &copy) &&
+           stack_read(&walk->stack, base - WORD, &original) && copy == original &&
+           try_base(walk, &own, base, true, outcome);
+}
+
+/* Tries each base up to `most` whose link is within these bounds. */
+static bool search(struct walk *walk, const struct position *own, uint64_t least, uint64_t most,
+                   enum link weakest, enum link strongest, enum outcome *outcome)
+{
+    const struct frame_rule *rule = rule_of(walk->frames[walk->count - 1].place);
+    bool is_aligned = rule->has_tables && rule->base_register == REGISTERS && !rule->is_signal &&
+                      !(own->registers.known & FRAME_POINTER_BIT) &&
+                      rule->computed & FRAME_POINTER_BIT;
+    for (uint64_t base = least; base <= most && base >= least && walk->steps_left; base += WORD) {
+        enum link link = judge_base(walk, base);
+        if (link >= weakest && link <= strongest &&
+            (is_aligned ? try_aligned(walk, *own, base, outcome)
+                        : try_base(walk, own, base, true, outcome)))
+            return true;
+    }
+    return false;
+}
+
 /* The innermost frame so far has no tables, or they need a register that is unknown. */
 static enum outcome guess(struct walk *walk, struct position own)
 {
@@ -142,15 +178,11 @@ static enum outcome guess(struct walk *walk, struct position own)
         try_base(walk, &own, least, link < LINK_CERTAIN, &outcome))
         return outcome;
     uint64_t end = walk->stack.address + walk->stack.size;
-    for (enum link wanted = LINK_POSSIBLE; wanted >= LINK_REMOTE; wanted--) {
-        for (base = least; base <= end && base >= least && walk->steps_left; base += WORD) {
-            link = judge_base(walk, base);
-            if ((link == wanted || (link == LINK_CERTAIN && wanted == LINK_POSSIBLE)) &&
-                try_base(walk, &own, base, true, &outcome))
-                return outcome;
-        }
-    }
-    return STOPPED;
+    bool is_found =
+        search(walk, &own, least, least + NEAR_BYTES, LINK_CERTAIN, LINK_CERTAIN, &outcome) ||
+        search(walk, &own, least, end, LINK_POSSIBLE, LINK_CERTAIN, &outcome) ||
+        search(walk, &own, least, end, LINK_REMOTE, LINK_REMOTE, &outcome);
+    return is_found ? outcome : STOPPED;
 }
 
 /* Frames that have returned leave a chain that can look whole. It joins the true one where that
@@ -158,7 +190,9 @@ static enum outcome guess(struct walk *walk, struct position own)
 static bool refutes_guess(const struct walk *walk, const struct position *position, uint64_t word)
 {
     enum link link = judge(walk, walk->frames[walk->count - 1].place, word);
-    if (link == LINK_CERTAIN || !locate(walk, word).module)
+    if (!locate(walk, word).module)
+        return !walk->has_jit;
+    if (link == LINK_CERTAIN)
         return false;
     if (link <= LINK_ELSEWHERE && walk->count - position->guessed_at <= CHECKED_LINKS + 1)
         return true;
@@ -189,6 +223,7 @@ static enum outcome follow(struct walk *walk, struct position position)
         const struct frame_rule *rule = rule_of(place);
         struct native_frame *frame = &walk->frames[walk->count++];
         *frame = (struct native_frame){place, own->values[REGISTER_STACK], false};
+        walk->has_jit |= !place.module && !position.guesses;
         if (walk->count > 1 && position.has_returned && place.module && !rule->has_tables &&
             is_start_of_context((struct code_place){place.module, pc})) {
             frame->place.address = pc;

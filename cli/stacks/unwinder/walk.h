@@ -20,6 +20,7 @@ struct native_frame {
 struct walk {
     const struct modules *modules;
     struct perf_map *jit;
+    bool has_jit; /* The process has been seen in code that is in no file. A walk may set it. */
     struct stack_copy stack;
 
     struct native_frame frames[MOST_NATIVE_FRAMES]; /* Innermost first. */
