@@ -9,9 +9,10 @@ import pytest
 from sampled_runs import SOURCES
 
 
-def test_a_program_that_checks_all_it_can_see(sample_each_way, sampled):
-    alone = subprocess.check_output([sampled / "harmless", "0.1"], text=True)
-    run = sample_each_way(sampled / "harmless", "3", options=["--stacks=10000"])
+@pytest.mark.parametrize("more", [[], ["urgent"]], ids=["plain", "urgent"])
+def test_a_program_that_checks_all_it_can_see(sample, sampled, more):
+    alone = subprocess.check_output([sampled / "harmless", "0.1", *more], text=True)
+    run = sample(sampled / "harmless", "3", *more, options=["--stacks=10000"])
     assert run.out == alone
     assert run.total("work") > 0.3e9
 

@@ -16,7 +16,7 @@ def check_scopes(run):
     scopes = {name for path in truth for name in path.split(";")}
     for stack in run.stacks:
         if "compute" in stack.names and stack.activity == "running":
-            path = stack.among(scopes)
+            path = tuple(dict.fromkeys(stack.among(scopes)))  # An operator may call itself.
             assert stack.names[: len(path)] == path
             seen[";".join(path) or "none"] += stack.ns
     check_split({path: seen[path] for path in truth}, truth)

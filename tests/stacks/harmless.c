@@ -1,6 +1,7 @@
-/* Usage: harmless SECONDS
+/* Usage: harmless SECONDS [urgent]
  * Repeats its checks in three threads until it has used that much CPU time. It prints the same on
- * every run, unless a check fails. */
+ * every run, unless a check fails. With `urgent` it uses SIGURG too, and so is sampled only on the
+ * kernel's tick. What docs/stacks.md says that a program can notice is left out. */
 #include "harmless.h"
 
 #include <dirent.h>
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 
 static int64_t end_ns;
+static bool uses_urgent_signal;
 char first_descriptors[16];
 
 APART void work(void)
@@ -72,7 +74,8 @@ static void *repeat_input_and_output(void *unused)
 static void *check_signals(void *unused)
 {
     check_masks();
-    check_own_urgent_signal();
+    if (uses_urgent_signal)
+        check_own_urgent_signal();
     check_stacks();
     return unused;
 }
@@ -94,7 +97,8 @@ int main(int argc, char **argv)
 {
     if (argc == 4 && strcmp(argv[1], "child") == 0)
         return run_as_child(argv[2], argv[3]);
-    CHECK(argc == 2 && count_entries("/proc/self/task") == 1);
+    uses_urgent_signal = argc == 3;
+    CHECK(argc >= 2 && count_entries("/proc/self/task") == 1);
     end_ns = (int64_t)(strtod(argv[1], NULL) * 1e9);
     snprintf(first_descriptors, sizeof first_descriptors, "%d", count_descriptors());
     print_state();

@@ -39,6 +39,12 @@ static void check_state(const char *state)
 
 int run_as_child(const char *state, const char *descriptors)
 {
+    /* These two do not outlast an exec. */
+    sigset_t urgent;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    CHECK(strcmp(state, "blocked") != 0 || pthread_sigmask(SIG_BLOCK, &urgent, NULL) == 0);
+    CHECK(strcmp(state, "ignored") != 0 || signal(SIGURG, SIG_IGN) != SIG_ERR);
     check_state(state);
     CHECK(count_descriptors() == strtol(descriptors, NULL, 10));
     return CHILD_STATUS;

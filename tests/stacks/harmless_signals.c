@@ -74,16 +74,17 @@ void check_masks(void)
         CHECK(pthread_join(thread, NULL) == 0);
         CHECK(sigpending(&pending) == 0 && !sigismember(&pending, SIGURG));
     }
-    for (int flags = 0; flags <= SA_ONSTACK; flags += SA_ONSTACK) {
-        received = 0;
-        set_action(SIGUSR1, (struct sigaction){.sa_handler = check_in_handler,
-                                               .sa_mask = mask_of(SIGHUP),
-                                               .sa_flags = flags});
-        CHECK(raise(SIGUSR1) == 0 && received == 1);
-    }
+    received = 0;
+    set_action(SIGUSR1, (struct sigaction){.sa_handler = SIG_IGN, .sa_flags = SA_ONSTACK});
+    set_action(SIGUSR1,
+               (struct sigaction){.sa_handler = check_in_handler, .sa_mask = mask_of(SIGHUP)});
+    CHECK(raise(SIGUSR1) == 0 && received == 1);
     set_action(SIGUSR1, (struct sigaction){.sa_handler = block_in_handler});
-    CHECK(raise(SIGUSR1) == 0);
-    CHECK(has_mask(&none));
+    for (size_t i = 0; i < 2; i++) {
+        const sigset_t outside = mask_of(i ? 0 : SIGURG);
+        CHECK(pthread_sigmask(SIG_SETMASK, &outside, NULL) == 0 && raise(SIGUSR1) == 0);
+        CHECK(has_mask(&outside));
+    }
     set_action(SIGUSR1, (struct sigaction){.sa_handler = jump_out, .sa_mask = masks[0]});
     if (!sigsetjmp(way_out, 1))
         raise(SIGUSR1);

@@ -83,7 +83,6 @@ void check_stacks(void)
     stack_t roomy = map_stack(ROOMY_BYTES), tiny = map_stack(TINY_BYTES), shown;
     CHECK(sigaltstack(NULL, &shown) == 0 && shown.ss_flags == SS_DISABLE);
     check_handler_runs_on(NULL, 0);
-    check_handler_runs_on(NULL, SA_ONSTACK);
     check_coroutine();
     set_alternate(roomy);
     check_handler_runs_on(&roomy, SA_ONSTACK);
