@@ -9,6 +9,7 @@ enum {
     CHECKED_LINKS = 2,     /* After a guess, none of so many may be a call of something else. */
     CONVINCING_FRAMES = 8, /* After a guess, so many will do in place of the root. */
     NEAR_BYTES = 1024,     /* Within so many, a call of this very function beats an earlier word. */
+    SAVED_BYTES = 256,
     MOST_ALIGNMENT = 8192,
     ENTRY_BYTES = 96, /* The loader's entry has no tables. */
     FRAME_POINTER_BIT = 1 << REGISTER_FRAME
@@ -24,6 +25,7 @@ struct position {
     struct registers registers;
     bool has_returned;      /* Its pc follows an instruction of its own. */
     uint64_t frame_pointer; /* What rbp was before code that may have changed it, or 0. */
+    uint64_t untabled_base; /* Of that code, if what rbp was within it is known. Otherwise 0. */
     size_t guesses;
     size_t guessed_at; /* The latest frame whose caller was guessed, if any was. */
 };
@@ -69,6 +71,8 @@ static bool try_base(struct walk *walk, const struct position *own, uint64_t bas
     caller.registers = frame_rule_restore(rule, &walk->stack, &own->registers, base);
     if (!rule->has_tables) {
         caller.registers.known = 1U << REGISTER_STACK;
+        bool is_known = own->registers.known & FRAME_POINTER_BIT || own->untabled_base;
+        caller.untabled_base = is_known ? base : 0;
         if (own->frame_pointer + 2 * WORD == base)
             stack_read(&walk->stack, own->frame_pointer, &caller.frame_pointer);
     }
@@ -96,6 +100,12 @@ static enum link judge_base(const struct walk *walk, uint64_t base)
                : LINK_NONE;
 }
 
+static bool aligns_stack(const struct frame_rule *rule)
+{
+    return rule->has_tables && rule->base_register == REGISTERS && !rule->is_signal &&
+           rule->computed & FRAME_POINTER_BIT;
+}
+
 /* The lowest that the base of a frame can be. With `is_exact`, it is that unless the function has
  * grown or aligned its stack since its prologue. */
 static uint64_t least_base(struct code_place place, uint64_t pointer, bool *is_exact)
@@ -106,13 +116,24 @@ static uint64_t least_base(struct code_place place, uint64_t pointer, bool *is_e
         if (rule->saved >> i & 1 && rule->offsets[i] < lowest)
             lowest = rule->offsets[i];
     *is_exact = false;
-    if (!rule->has_tables || rule->base_register != REGISTER_FRAME || rule->base_offset != 2 * WORD)
+    bool is_plain = rule->base_register == REGISTER_FRAME && rule->base_offset == 2 * WORD;
+    if (!rule->has_tables || !(is_plain || aligns_stack(rule)))
         return pointer + WORD;
     const struct binary *binary = place.module->binary;
     uint64_t address = place.address - place.module->bias, bytes;
-    *is_exact = instructions_frame_bytes(binary, binary_between_starts(binary, address).start,
-                                         address, (uint64_t)-lowest, &bytes);
-    return pointer + (*is_exact ? bytes : (uint64_t)-lowest);
+    bool is_read = instructions_frame_bytes(binary, binary_between_starts(binary, address).start,
+                                            address, (uint64_t)-lowest, &bytes);
+    *is_exact = is_read && is_plain;
+    return pointer + (is_read ? bytes : (uint64_t)-lowest);
+}
+
+/* Code with no tables has either left rbp alone, or saved it close to its return address. */
+static bool was_kept(const struct walk *walk, const struct position *own, uint64_t frame_pointer)
+{
+    uint64_t word = own->frame_pointer;
+    for (uint64_t below = 2 * WORD; below <= SAVED_BYTES && word != frame_pointer; below += WORD)
+        stack_read(&walk->stack, own->untabled_base - below, &word);
+    return word == frame_pointer || !own->untabled_base;
 }
 
 /* A function that aligns its stack copies its return address to just above its frame pointer. Its
@@ -136,12 +157,13 @@ static bool search(struct walk *walk, const struct position *own, uint64_t least
                    enum link weakest, enum link strongest, enum outcome *outcome)
 {
     const struct frame_rule *rule = rule_of(walk->frames[walk->count - 1].place);
-    bool is_aligned = rule->has_tables && rule->base_register == REGISTERS && !rule->is_signal &&
-                      !(own->registers.known & FRAME_POINTER_BIT) &&
-                      rule->computed & FRAME_POINTER_BIT;
+    bool is_aligned = aligns_stack(rule);
+    bool has_frame_pointer =
+        is_aligned || (rule->has_tables && rule->base_register == REGISTER_FRAME);
     for (uint64_t base = least; base <= most && base >= least && walk->steps_left; base += WORD) {
         enum link link = judge_base(walk, base);
         if (link >= weakest && link <= strongest &&
+            (!has_frame_pointer || was_kept(walk, own, base - 2 * WORD)) &&
             (is_aligned ? try_aligned(walk, *own, base, outcome)
                         : try_base(walk, own, base, true, outcome)))
             return true;
@@ -158,21 +180,21 @@ static enum outcome guess(struct walk *walk, struct position own)
     if (own.registers.known & FRAME_POINTER_BIT)
         own.frame_pointer = own.registers.values[REGISTER_FRAME];
     enum outcome outcome;
-    uint64_t base = own.frame_pointer + 2 * WORD;
+    bool is_exact;
+    uint64_t least = least_base(place, pointer, &is_exact), base = own.frame_pointer + 2 * WORD;
     bool has_frame_pointer =
         rule->has_tables ? rule->base_register == REGISTER_FRAME : !place.module;
     /* JIT compilers keep frame pointers, and not all of them name their code. */
-    if (has_frame_pointer && own.frame_pointer >= pointer &&
+    if (has_frame_pointer && own.frame_pointer >= pointer && base >= least &&
         (!place.module || judge_base(walk, base) >= LINK_REMOTE)) {
         struct position same = own;
         same.guesses -= !place.module && same.guesses;
         if (try_base(walk, &same, base, true, &outcome))
             return outcome;
     }
-    if (own.guesses >= MOST_GUESSES)
+    if (own.guesses >= MOST_GUESSES ||
+        (aligns_stack(rule) && own.registers.known & FRAME_POINTER_BIT))
         return STOPPED;
-    bool is_exact;
-    uint64_t least = least_base(place, pointer, &is_exact);
     enum link link = judge_base(walk, least);
     if (is_exact && link >= LINK_REMOTE &&
         try_base(walk, &own, least, link < LINK_CERTAIN, &outcome))
