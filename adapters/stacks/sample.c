@@ -85,25 +85,31 @@ static void find_stack(const struct agent_thread *self, struct sample_message *s
 static bool is_chosen(struct agent_thread *self, struct sample_message *sample)
 {
     uint64_t allowed = sample->weight_ns * COPIED_BYTES_PER_MS / 1000000 + PAGE_BYTES;
-    if (sample->stack_bytes <= allowed)
+    uint64_t bytes = sample->stack_bytes + sample->far_page_count * sizeof(struct far_page);
+    if (bytes <= allowed)
         return true;
-    sample->weight_ns = sample->weight_ns * sample->stack_bytes / allowed;
-    return lw_hash_mix(++self->random) % sample->stack_bytes < allowed;
+    sample->weight_ns = sample->weight_ns * bytes / allowed;
+    return lw_hash_mix(++self->random) % bytes < allowed;
 }
 
 static bool send_sample(const struct agent_thread *self, struct sample_message *sample)
 {
     size_t python_bytes = sample->python_count * sizeof *self->scratch.python;
+    size_t far_bytes = sample->far_page_count * sizeof(struct far_page);
     sample->head.bytes =
-        (uint32_t)message_padded(sizeof *sample + python_bytes + sample->stack_bytes);
+        (uint32_t)message_padded(sizeof *sample + python_bytes + far_bytes + sample->stack_bytes);
     struct message *message = agent_reserve(sample->head.bytes);
     if (!message)
         return false;
     char *at = (char *)message;
     memcpy(at, sample, sizeof *sample);
     memcpy(at + sizeof *sample, self->scratch.python, python_bytes);
-    memcpy(at + sizeof *sample + python_bytes, (const void *)sample->stack_address,
-           sample->stack_bytes);
+    struct far_page *page = (void *)(at + sizeof *sample + python_bytes);
+    for (size_t i = 0; i < sample->far_page_count; i++, page++) {
+        page->address = self->scratch.far_pages[i];
+        memcpy(page->bytes, (const void *)page->address, sizeof page->bytes);
+    }
+    memcpy(page, (const void *)sample->stack_address, sample->stack_bytes);
     agent_commit(message);
     return true;
 }
@@ -124,12 +130,13 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
                                     .activity = LW_RUNNING};
     copy_registers(&sample, saved);
     find_stack(self, &sample);
-    if (!is_chosen(self, &sample))
-        return;
     struct lane *lane = agent.process->lane;
     struct own_capture own = {
         .capture = {
             {read_own}, send_to_lane, read_own_folder, &agent.process->history, &self->scratch}};
+    capture_far_pages(&own.capture, &self->published, &sample);
+    if (!is_chosen(self, &sample))
+        return;
     agent_call(SYS_prctl, PR_GET_NAME, (long)sample.thread_name, 0, 0);
     sample.scope = capture_scope(&own.capture, &self->published);
     uint64_t python_state = agent.python_thread_state ? (uintptr_t)agent.python_thread_state() : 0;

@@ -123,11 +123,19 @@ static void copy_stack(struct other_capture *other, struct watched_thread *threa
     }
     size_t python_bytes = sample->python_count * sizeof(struct python_frame);
     char *at = memcpy(sample + 1, capture->scratch->python, python_bytes);
+    capture_far_pages(capture, &published, sample);
+    struct far_page *page = (void *)(at + python_bytes);
+    for (size_t i = 0; i < sample->far_page_count; i++, page++) {
+        page->address = capture->scratch->far_pages[i];
+        if (!read_other(&capture->memory, page->address, page->bytes, sizeof page->bytes))
+            memset(page->bytes, 0, sizeof page->bytes);
+    }
     ssize_t copied =
-        pread(other->process->memory, at + python_bytes,
-              capture_stack_bytes(&published, sample->stack_address), (off_t)sample->stack_address);
+        pread(other->process->memory, page, capture_stack_bytes(&published, sample->stack_address),
+              (off_t)sample->stack_address);
     sample->stack_bytes = copied > 0 ? (uint32_t)copied : 0;
-    sample->head.bytes += (uint32_t)message_padded(python_bytes + sample->stack_bytes);
+    sample->head.bytes +=
+        (uint32_t)message_padded((size_t)((char *)page - at) + sample->stack_bytes);
 }
 
 struct sample_message *blocked_capture(struct collector *collector, struct watched_process *process,

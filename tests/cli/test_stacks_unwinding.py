@@ -63,6 +63,13 @@ def test_every_stack_is_one_that_the_program_had(sample, sampled, program):
     assert run.share(is_cut, "sleep") <= 0.1
 
 
+def test_large_arrays_do_not_cut_a_stack(sample, sampled):
+    run = sample(sampled / "large_frames")
+    route = ("main", *["with_aligned_array"] * 3, "with_alloca", "innermost")
+    found = {(each.among(route), each.activity) for each in run.stacks if "innermost" in each.names}
+    assert found == {(route, "running"), (route, "sleep")}
+
+
 def check_whole(run):
     __tracebackhide__ = True
     sampling = run.report["sampling"]

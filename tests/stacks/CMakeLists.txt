@@ -17,7 +17,7 @@ add_sampled(library python_probe MODULE python_probe.c ${python_reader}
             ${cli}/stacks/unwinder/python_lines.c)
 target_include_directories(sampled_python_probe PRIVATE ${PROJECT_SOURCE_DIR})
 
-foreach(name splits places plugin_host shadow busy without_perf_events has_perf_events)
+foreach(name splits places plugin_host shadow large_frames busy without_perf_events has_perf_events)
   add_sampled(executable ${name} ${name}.c)
 endforeach()
 if(CMAKE_CXX_COMPILER)

@@ -13,7 +13,9 @@ enum {
     REMEMBERED_CODES = 4096,
     CAPTURE_SCRATCH_BYTES = 64 << 10,
     /* How much is copied of a stack whose end is unknown, or is out of reach. */
-    PARTIAL_STACK_BYTES = 64 << 10
+    PARTIAL_STACK_BYTES = 64 << 10,
+    MOST_FAR_PAGES = 64,
+    DEEPEST_STACK_BYTES = 64 << 20
 };
 
 /* What the agent keeps for each thread, and the launcher reads. */
@@ -31,6 +33,7 @@ struct capture_history {
 
 struct capture_scratch {
     struct python_frame python[MOST_PYTHON_FRAMES];
+    uint64_t far_pages[MOST_FAR_PAGES], is_wanted[DEEPEST_STACK_BYTES / FAR_PAGE_BYTES / 64];
     _Alignas(8) char message[CAPTURE_SCRATCH_BYTES];
 };
 
@@ -54,6 +57,11 @@ uint64_t capture_scope(struct capture *capture, const struct published_thread *t
  * False if there was no room for that. */
 bool capture_python(struct capture *capture, const struct python_runtime *runtime,
                     uint64_t thread_state, struct sample_message *sample);
+
+/* If the sample's stack is too large to copy whole, leaves in the scratch the addresses of some
+ * more pages that can be read, and counts them in the sample. */
+void capture_far_pages(struct capture *capture, const struct published_thread *thread,
+                       struct sample_message *sample);
 
 /* How much to copy from a stack pointer upwards, as far as it can be read. */
 static inline size_t capture_stack_bytes(const struct published_thread *thread, uint64_t from)

@@ -8,6 +8,7 @@
 enum {
     MOST_STACK_BYTES = 512 << 10,
     MOST_MESSAGE_BYTES = MOST_STACK_BYTES + (128 << 10),
+    FAR_PAGE_BYTES = 4096,
     TASK_NAME_BYTES = 16
 };
 
@@ -85,7 +86,14 @@ struct code_message {
     struct python_code code;
 };
 
-/* Its Python frames follow, and then the bytes of its stack. A blocked thread's has no weight. */
+/* Part of a stack that lies beyond the bytes that were copied in one piece. */
+struct far_page {
+    uint64_t address;
+    uint8_t bytes[FAR_PAGE_BYTES];
+};
+
+/* Its Python frames follow, then its far pages in rising order, and then the bytes of its stack. A
+ * blocked thread's has no weight. */
 struct sample_message {
     struct message head;
     uint64_t registers[REGISTERS];
@@ -93,7 +101,7 @@ struct sample_message {
     int64_t wall_ns;          /* Of a blocked thread's. */
     uint32_t known_registers; /* A bit for each. */
     uint32_t activity, python_count, stack_bytes;
-    uint32_t is_python_cut, reserved;
+    uint32_t is_python_cut, far_page_count;
     char thread_name[TASK_NAME_BYTES];
 };
 

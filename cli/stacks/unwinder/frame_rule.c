@@ -18,6 +18,14 @@ struct evaluation {
     bool is_value; /* The result is not the value's address. */
 };
 
+const struct far_page *stack_far_page(const struct stack_copy *stack, uint64_t address)
+{
+    for (size_t i = 0; i < stack->far_page_count; i++)
+        if (stack->far_pages[i].address + FAR_PAGE_BYTES > address)
+            return &stack->far_pages[i];
+    return NULL;
+}
+
 static bool push(struct evaluation *state, uint64_t value)
 {
     if (state->count == MOST_OPERANDS)

@@ -15,14 +15,25 @@ struct registers {
 struct stack_copy {
     const uint8_t *bytes;
     uint64_t address, size;
+    const struct far_page *far_pages;
+    size_t far_page_count;
 };
+
+/* The first far page that ends above the address, or null. */
+const struct far_page *stack_far_page(const struct stack_copy *stack, uint64_t address);
 
 static inline bool stack_read(const struct stack_copy *stack, uint64_t address, uint64_t *value)
 {
+    const uint8_t *bytes = stack->bytes;
     uint64_t within = address - stack->address;
-    if (within >= stack->size || stack->size - within < sizeof *value)
-        return false;
-    __builtin_memcpy(value, stack->bytes + within, sizeof *value);
+    if (within >= stack->size || stack->size - within < sizeof *value) {
+        const struct far_page *page = stack_far_page(stack, address);
+        if (!page || address - page->address > sizeof page->bytes - sizeof *value)
+            return false;
+        bytes = page->bytes;
+        within = address - page->address;
+    }
+    __builtin_memcpy(value, bytes + within, sizeof *value);
     return true;
 }
 

@@ -132,7 +132,7 @@ static bool has_compiled_code(const struct walk *walk)
 
 /* Returns whether it reached the root. A perf map is looked for once there is a use for one. */
 static bool walk_sample(struct unwinder *unwinder, struct process *process,
-                        const struct sample_message *sample, const uint8_t *stack)
+                        const struct sample_message *sample, const struct far_page *far_pages)
 {
     struct walk *walk = &unwinder->walk;
     walk->count = 0;
@@ -146,7 +146,9 @@ static bool walk_sample(struct unwinder *unwinder, struct process *process,
             ? registers.values[REGISTER_RCX] == registers.values[REGISTER_PC]
             : registers.known >> REGISTER_FIRST_ARGUMENT & 1;
     walk->modules = &process->modules[sample->head.is_from_outside != 0];
-    walk->stack = (struct stack_copy){stack, sample->stack_address, sample->stack_bytes};
+    walk->stack = (struct stack_copy){(const uint8_t *)(far_pages + sample->far_page_count),
+                                      sample->stack_address, sample->stack_bytes, far_pages,
+                                      sample->far_page_count};
     walk->jit = process->jit;
     walk->has_jit = process->has_jit;
     bool has_root = walk_stack(walk, &registers, is_after_system_call);
@@ -164,11 +166,12 @@ static void take_sample(struct unwinder *unwinder, struct process *process,
                         const struct sample_message *sample)
 {
     uint64_t python_bytes = sample->python_count * sizeof(struct python_frame);
-    if (python_bytes + sample->stack_bytes > sample->head.bytes - sizeof *sample ||
+    uint64_t far_bytes = sample->far_page_count * sizeof(struct far_page);
+    if (python_bytes + far_bytes + sample->stack_bytes > sample->head.bytes - sizeof *sample ||
         sample->activity >= LW_ACTIVITIES)
         return;
-    bool has_root =
-        walk_sample(unwinder, process, sample, (const uint8_t *)(sample + 1) + python_bytes);
+    bool has_root = walk_sample(unwinder, process, sample,
+                                (const void *)((const char *)(sample + 1) + python_bytes));
     struct python_stack python = {0};
     if (process->codes.minor)
         python = (struct python_stack){&process->codes, (const void *)(sample + 1),

@@ -161,6 +161,15 @@ static bool search(struct walk *walk, const struct position *own, uint64_t least
     bool has_frame_pointer =
         is_aligned || (rule->has_tables && rule->base_register == REGISTER_FRAME);
     for (uint64_t base = least; base <= most && base >= least && walk->steps_left; base += WORD) {
+        /* Only a frame pointer can vouch for a base beyond a gap in the copy. */
+        uint64_t word;
+        if (!stack_read(&walk->stack, base - WORD, &word)) {
+            const struct far_page *next = stack_far_page(&walk->stack, base - WORD);
+            if (!next || next->address < base || !has_frame_pointer)
+                break;
+            base = next->address;
+            continue;
+        }
         enum link link = judge_base(walk, base);
         if (link >= weakest && link <= strongest &&
             (!has_frame_pointer || was_kept(walk, own, base - 2 * WORD)) &&
@@ -199,11 +208,10 @@ static enum outcome guess(struct walk *walk, struct position own)
     if (is_exact && link >= LINK_REMOTE &&
         try_base(walk, &own, least, link < LINK_CERTAIN, &outcome))
         return outcome;
-    uint64_t end = walk->stack.address + walk->stack.size;
     bool is_found =
         search(walk, &own, least, least + NEAR_BYTES, LINK_CERTAIN, LINK_CERTAIN, &outcome) ||
-        search(walk, &own, least, end, LINK_POSSIBLE, LINK_CERTAIN, &outcome) ||
-        search(walk, &own, least, end, LINK_REMOTE, LINK_REMOTE, &outcome);
+        search(walk, &own, least, UINT64_MAX, LINK_POSSIBLE, LINK_CERTAIN, &outcome) ||
+        search(walk, &own, least, UINT64_MAX, LINK_REMOTE, LINK_REMOTE, &outcome);
     return is_found ? outcome : STOPPED;
 }
 
