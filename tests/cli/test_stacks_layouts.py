@@ -60,12 +60,10 @@ CLAIMS = {
         AT(layout->lists.interpreters, _PyRuntimeState, interpreters.head)
         AT(layout->lists.interpreter_next, PyInterpreterState, next)
         IN(thread, cframe, PyThreadState, cframe)""",
-    (11, 11): """
-        IN(cframe, frame, _PyCFrame, current_frame)
-        IN(cframe, previous, _PyCFrame, previous)""",
     (11, 12): """
         AT(layout->lists.interpreter_threads, PyInterpreterState, threads.head)
-        AT(layout->cframe.frame, _PyCFrame, current_frame)
+        IN(cframe, frame, _PyCFrame, current_frame)
+        IN(cframe, previous, _PyCFrame, previous)
         IN(frame, code, _PyInterpreterFrame, f_code)
         IN(frame, instruction, _PyInterpreterFrame, prev_instr)""",
     (11, 14): """

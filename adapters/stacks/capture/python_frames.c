@@ -12,6 +12,7 @@ struct walk {
     struct python_frame *frames;
     size_t count, most;
     unsigned steps;
+    bool has_met_frame;
     bool is_full; /* A frame found no room. */
 };
 
@@ -67,6 +68,7 @@ static bool add_frame(struct walk *walk, uint64_t anchor)
         if (!python_load_code(reader, code))
             return false;
     }
+    walk->has_met_frame = true;
     walk->frames[walk->count++] =
         (struct python_frame){.code = code,
                               .code_id = identify_code(reader),
@@ -177,6 +179,25 @@ static bool walk_entry_frames(struct walk *walk, uint64_t frame)
     return false;
 }
 
+/* 3.11 and 3.12 link a cframe in before they give it a frame. If the innermost leads to no frame at
+ * all, the walk starts again from the one before it. */
+static bool walk_from_cframe(struct walk *walk, uint64_t cframe, uint64_t root)
+{
+    struct python_reader *reader = &walk->reader;
+    const struct python_layout *layout = reader->layout;
+    for (int tries = 0; tries < 2 && !walk->has_met_frame; tries++) {
+        if (!python_load(reader, cframe, layout->cframe.bytes))
+            break;
+        uint64_t previous = python_word(reader, layout->cframe.previous);
+        if (reader->runtime->minor == 11
+                ? walk_cframes(walk, cframe, root)
+                : walk_entry_frames(walk, python_word(reader, layout->cframe.frame)))
+            return tries == 0 || walk->count > 0;
+        cframe = previous;
+    }
+    return false;
+}
+
 size_t python_read_frames(struct target_memory *memory, const struct python_runtime *runtime,
                           uint64_t thread_state, struct python_frame *frames, size_t most,
                           bool *is_cut)
@@ -192,8 +213,8 @@ size_t python_read_frames(struct target_memory *memory, const struct python_runt
     bool is_whole;
     if (runtime->minor == 10)
         is_whole = walk_two_lists(&walk, python_top_frame(reader), cframe, root);
-    else if (runtime->minor == 11)
-        is_whole = walk_cframes(&walk, cframe, root);
+    else if (runtime->minor <= 12)
+        is_whole = walk_from_cframe(&walk, cframe, root);
     else
         is_whole = walk_entry_frames(&walk, python_top_frame(reader));
     *is_cut = !is_whole || walk.is_full;

@@ -24,7 +24,7 @@ static const struct python_layout LAYOUTS[PYTHON_NEWEST_MINOR - PYTHON_OLDEST_MI
     { /* 3.12 */
         .lists = {.interpreters = 40, .interpreter_next = 0, .interpreter_threads = 72},
         .thread = {.bytes = 144, .id = 136, .cframe = 56},
-        .cframe = {.frame = 0},
+        .cframe = {.bytes = 16, .frame = 0, .previous = 8},
         .frame = {.bytes = 71, .code = 0, .previous = 8, .instruction = 56, .owner = 70},
         .code = {.bytes = 180, .name = 128, .file = 112, .table = 136, .first_line = 68,
                  .version = 92, .first_traceable = 176, .instructions = 192},

@@ -169,7 +169,7 @@ uint32_t naming_stack(struct naming *naming, const struct walk *walk, bool has_r
         else if (!add_native(naming, frame, hides) && !has_python)
             add_stand_in(naming, "[Python interpreter]", LW_FUNCTION_NATIVE);
     }
-    if (!has_root || !naming->count)
+    if (!has_root || !naming->count || (python.is_cut && !has_python))
         add_cut(naming);
     add_python_below(naming, &python, UINT64_MAX);
     for (size_t low = 0, high = naming->count - 1; low < high; low++, high--) {
