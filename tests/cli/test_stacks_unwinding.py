@@ -55,8 +55,9 @@ def test_every_stack_is_one_that_the_program_had(sample, sampled, program):
         return any(path in route if is_cut(stack) else route.startswith(path) for route in routes)
 
     assert [each for each in run.stacks if not is_true(each)] == []
-    assert {each.among(names)[-1] for each in run.stacks if each.activity == "sleep"} == {"finish"}
-    assert run.share(lambda stack: stack.among(names)[-2:] == ("finish", "bare_kernel")) > 0.1
+    ends = {"finish", "finish_aligned"}
+    assert {each.among(names)[-1] for each in run.stacks if each.activity == "sleep"} == ends
+    assert {each.among(names)[-2] for each in run.stacks if "bare_kernel" in each.names} == ends
     assert run.share(lambda stack: stack.among(names)[:2] == ("main", "take_routes")) > 0.98
     print(f"cut: {run.share(is_cut):.2%} running, {run.share(is_cut, 'sleep'):.2%} blocked")
     assert run.share(is_cut) <= 0.01

@@ -60,6 +60,23 @@ APART static void finish(void)
     LEAVE();
 }
 
+/* As a matrix library's driver does, it aligns its stack and calls the kernel through a table. */
+APART static void finish_aligned(void)
+{
+    static void (*const volatile kernel)(long) = bare_kernel;
+    _Alignas(64) char stale[128];
+    KEEP(stale);
+    KEEP(alloca(choices % 100));
+    ENTER(__func__);
+    if (at_end == PRINTS)
+        print_route("bare_kernel");
+    else if (at_end == WAITS)
+        sleep_ns(10 * MS);
+    else
+        kernel(300000);
+    LEAVE();
+}
+
 static void plain(void), with_array(void), with_alloca(void), realigned(void), indirect(void),
     through_library(void), through_signal(void);
 
@@ -69,31 +86,31 @@ static unsigned choose(void)
     return (choices >> 16) % KINDS;
 }
 
-#define GO_ON()                                \
-    switch (steps_left-- ? choose() : KINDS) { \
-    case 0:                                    \
-        plain();                               \
-        break;                                 \
-    case 1:                                    \
-        with_array();                          \
-        break;                                 \
-    case 2:                                    \
-        with_alloca();                         \
-        break;                                 \
-    case 3:                                    \
-        realigned();                           \
-        break;                                 \
-    case 4:                                    \
-        indirect();                            \
-        break;                                 \
-    case 5:                                    \
-        through_library();                     \
-        break;                                 \
-    case 6:                                    \
-        through_signal();                      \
-        break;                                 \
-    default:                                   \
-        finish();                              \
+#define GO_ON()                                     \
+    switch (steps_left-- ? choose() : KINDS) {      \
+    case 0:                                         \
+        plain();                                    \
+        break;                                      \
+    case 1:                                         \
+        with_array();                               \
+        break;                                      \
+    case 2:                                         \
+        with_alloca();                              \
+        break;                                      \
+    case 3:                                         \
+        realigned();                                \
+        break;                                      \
+    case 4:                                         \
+        indirect();                                 \
+        break;                                      \
+    case 5:                                         \
+        through_library();                          \
+        break;                                      \
+    case 6:                                         \
+        through_signal();                           \
+        break;                                      \
+    default:                                        \
+        choose() % 2 ? finish() : finish_aligned(); \
     }
 
 APART static void plain(void)
