@@ -43,18 +43,39 @@ bool agent_owns_signal(const siginfo_t *info)
             (info->si_code == SI_TIMER && info->si_value.sival_ptr == &agent));
 }
 
-/* The thread blocks it from now on, so it stays pending or goes to another, as it would have. */
-static void put_back(struct agent_thread *self, siginfo_t *info, ucontext_t *context)
+static void queue_again(const struct agent_thread *self, const siginfo_t *info)
 {
-    LW_STORE(agent.process->lane->uses_signal, true);
-    agent_thread_pause(self, true);
-    self->block.is_set = false;
-    sigaddset(&context->uc_sigmask, AGENT_SIGNAL);
     long pid = agent.process->pid;
     if (info->si_code == SI_TKILL)
         agent_call(SYS_rt_tgsigqueueinfo, pid, self->id, AGENT_SIGNAL, (long)info);
     else if (agent_call(SYS_rt_sigqueueinfo, pid, AGENT_SIGNAL, (long)info, 0) != 0)
         agent_call(SYS_kill, pid, AGENT_SIGNAL, 0, 0);
+}
+
+/* The kernel would merge the program's signal with one of ours that is pending, and so lose it. */
+static void drop_pending_samples(const struct agent_thread *self)
+{
+    static const uint64_t own = BIT_OF(AGENT_SIGNAL);
+    static const struct timespec at_once;
+    siginfo_t taken = {0};
+    while (agent_call(SYS_rt_sigtimedwait, (long)&own, (long)&taken, (long)&at_once,
+                      KERNEL_MASK_BYTES) > 0) {
+        if (!agent_owns_signal(&taken)) {
+            queue_again(self, &taken);
+            return;
+        }
+    }
+}
+
+/* The thread blocks it from now on, so it stays pending or goes to another, as it would have. */
+static void put_back(struct agent_thread *self, const siginfo_t *info, ucontext_t *context)
+{
+    LW_STORE(agent.process->lane->uses_signal, true);
+    agent_thread_pause(self, true);
+    self->block.is_set = false;
+    sigaddset(&context->uc_sigmask, AGENT_SIGNAL);
+    drop_pending_samples(self);
+    queue_again(self, info);
 }
 
 static void remember(const struct sigaction *action);

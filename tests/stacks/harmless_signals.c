@@ -119,6 +119,18 @@ static void check_taking_blocked_signal(void)
     CHECK(read(source, taken, sizeof taken) == -1 && errno == EAGAIN && close(source) == 0);
 }
 
+/* Each of these may meet a sample's signal on its way. */
+static void check_many_blocked_signals(void)
+{
+    const sigset_t urgent = mask_of(SIGURG);
+    for (int i = 0; i < 100; i++) {
+        SPIN(MS / 8);
+        CHECK(pthread_sigmask(SIG_BLOCK, &urgent, NULL) == 0 && raise(SIGURG) == 0);
+        CHECK(sigtimedwait(&urgent, NULL, &(struct timespec){0}) == SIGURG);
+        CHECK(pthread_sigmask(SIG_UNBLOCK, &urgent, NULL) == 0);
+    }
+}
+
 void check_own_urgent_signal(void)
 {
     const sigset_t urgent = mask_of(SIGURG), none = mask_of(0);
@@ -144,6 +156,8 @@ void check_own_urgent_signal(void)
     work();
     expected++;
     CHECK(pthread_sigmask(SIG_UNBLOCK, &urgent, NULL) == 0 && received == expected);
+
+    check_many_blocked_signals();
 
     CHECK(signal(SIGURG, SIG_IGN) != SIG_ERR && raise(SIGURG) == 0);
     work();
