@@ -76,7 +76,7 @@ static enum agent_refusal find_refusal(void)
     return agent_can_check_reads() ? REFUSAL_NONE : REFUSAL_KERNEL;
 }
 
-/* Builds without the GIL, or before 3.13 with tracing of references, lay objects out differently. */
+/* Builds without the GIL, or before 3.13 with traced references, lay objects out differently. */
 static void find_python(void)
 {
     const char *(*version)(void) = (const char *(*)(void))as_function(find("Py_GetVersion"));

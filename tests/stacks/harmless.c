@@ -99,7 +99,9 @@ int main(int argc, char **argv)
         return run_as_child(argv[2], argv[3]);
     uses_urgent_signal = argc == 3;
     CHECK(argc >= 2 && count_entries("/proc/self/task") == 1);
-    end_ns = (int64_t)(strtod(argv[1], NULL) * 1e9);
+    if (uses_urgent_signal)
+        check_urgent_signals_on_tick();
+    end_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) + (int64_t)(strtod(argv[1], NULL) * 1e9);
     snprintf(first_descriptors, sizeof first_descriptors, "%d", count_descriptors());
     print_state();
     pthread_t mover, signaller;

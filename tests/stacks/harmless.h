@@ -20,9 +20,10 @@ extern char first_descriptors[]; /* That count at the program's start, in decima
 void check_transfers(void);
 void check_waits(void);
 
-/* Only one thread at a time calls these three. */
+/* Only one thread at a time calls these. */
 void check_masks(void);
 void check_own_urgent_signal(void);
+void check_urgent_signals_on_tick(void);
 void check_stacks(void);
 
 void check_children(char *program);

@@ -119,18 +119,6 @@ static void check_taking_blocked_signal(void)
     CHECK(read(source, taken, sizeof taken) == -1 && errno == EAGAIN && close(source) == 0);
 }
 
-/* Each of these may meet a sample's signal on its way. */
-static void check_many_blocked_signals(void)
-{
-    const sigset_t urgent = mask_of(SIGURG);
-    for (int i = 0; i < 100; i++) {
-        SPIN(MS / 8);
-        CHECK(pthread_sigmask(SIG_BLOCK, &urgent, NULL) == 0 && raise(SIGURG) == 0);
-        CHECK(sigtimedwait(&urgent, NULL, &(struct timespec){0}) == SIGURG);
-        CHECK(pthread_sigmask(SIG_UNBLOCK, &urgent, NULL) == 0);
-    }
-}
-
 void check_own_urgent_signal(void)
 {
     const sigset_t urgent = mask_of(SIGURG), none = mask_of(0);
@@ -157,9 +145,21 @@ void check_own_urgent_signal(void)
     expected++;
     CHECK(pthread_sigmask(SIG_UNBLOCK, &urgent, NULL) == 0 && received == expected);
 
-    check_many_blocked_signals();
-
     CHECK(signal(SIGURG, SIG_IGN) != SIG_ERR && raise(SIGURG) == 0);
     work();
     CHECK(signal(SIGURG, SIG_DFL) == SIG_IGN && raise(SIGURG) == 0 && received == expected);
+}
+
+/* Each is raised some microseconds before a tick, and so may meet the signal of a sample. */
+void check_urgent_signals_on_tick(void)
+{
+    const sigset_t urgent = mask_of(SIGURG);
+    struct timespec tick;
+    CHECK(clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0);
+    for (int64_t early_ns = 0; early_ns < 40000; early_ns += 500) {
+        CHECK(pthread_sigmask(SIG_BLOCK, &urgent, NULL) == 0);
+        spin_past_tick(tick.tv_nsec - early_ns);
+        CHECK(raise(SIGURG) == 0 && sigtimedwait(&urgent, NULL, &(struct timespec){0}) == SIGURG);
+        CHECK(pthread_sigmask(SIG_UNBLOCK, &urgent, NULL) == 0);
+    }
 }

@@ -128,13 +128,10 @@ static void idle(void)
         CHECK(pthread_join(threads[i], NULL) == 0);
 }
 
-/* The coarse clock moves on each tick. This one waits for that, and then for `ns` more. */
 APART static void around_tick(int64_t ns)
 {
-    for (int64_t last = clock_ns(CLOCK_MONOTONIC_COARSE); clock_ns(CLOCK_MONOTONIC_COARSE) == last;)
-        continue;
-    for (int64_t end = clock_ns(CLOCK_MONOTONIC) + ns; clock_ns(CLOCK_MONOTONIC) < end;)
-        continue;
+    spin_past_tick(ns);
+    __asm__ volatile("");
 }
 
 APART static void between_ticks(int64_t ns)

@@ -73,6 +73,15 @@ static inline void print_truth(const char *function, struct moment before)
         for (int spin_turn = 0; spin_turn < 200000; spin_turn++)      \
     __asm__ volatile("")
 
+/* The coarse clock moves on each of the kernel's ticks. This waits for that, and `ns` more. */
+static inline void spin_past_tick(int64_t ns)
+{
+    for (int64_t last = clock_ns(CLOCK_MONOTONIC_COARSE); clock_ns(CLOCK_MONOTONIC_COARSE) == last;)
+        continue;
+    for (int64_t end = clock_ns(CLOCK_MONOTONIC) + ns; clock_ns(CLOCK_MONOTONIC) < end;)
+        continue;
+}
+
 static inline void sleep_ns(int64_t ns)
 {
     struct timespec time = {ns / (1000 * MS), ns % (1000 * MS)};

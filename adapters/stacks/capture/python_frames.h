@@ -35,7 +35,7 @@ size_t python_read_frames(struct target_memory *memory, const struct python_runt
                           uint64_t thread_state, struct python_frame *frames, size_t most,
                           bool *is_cut);
 
-/* The qualified name and the file's follow it, in UTF-8 with no NUL, and then the table of lines. */
+/* The qualified name and the file's follow, in UTF-8 with no NUL, and then the table of lines. */
 struct python_code {
     uint32_t first_line;
     uint32_t name_bytes, file_bytes, table_bytes;
