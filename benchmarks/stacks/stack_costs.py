@@ -25,7 +25,7 @@ ROW = "{:<58}{:>10}{:>9}{:>9}{:>9}  {}"
 MOST_SLOWDOWN = {250: 0.01, 1000: 0.03}
 TEAMS, ROUNDS, WARMUPS = 9, 30, 3
 PEER_TEAMS = 2
-LAUNCHER_SECONDS = 20
+LAUNCHER_SECONDS = 30
 MINUTE = 60
 
 
@@ -95,7 +95,7 @@ def measure_slowdown(lapwing: Path, native: Path, spy: str) -> list[bool]:
                 "task-clock",
                 "-N",
             ]
-            peers = [peer_slowdown(program, [*perf, "--"]), ""]
+            peers = [peer_slowdown(program, [*perf, "-o", "perf.data", "--"]), ""]
             if language == "Python":
                 spying = [spy, "record", "--native", f"-r{rate}", "-o", "spy.svg", "--"]
                 peers[1] = peer_slowdown(program, spying)

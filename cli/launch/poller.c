@@ -190,7 +190,8 @@ static int64_t find_pss(struct cli_poller *poller, const struct cli_process_tree
 {
     if (scan->rss - scan->least_pss <= scan->rss / PSS_TOLERANCE_DIVISOR)
         return scan->least_pss;
-    if (!cli_pace_wants_pss(&poller->pss_pace, elapsed_ns, scan->rss, scan->grown))
+    bool is_known = scan->is_at_rest && !poller->pss_pace.unseen && poller->totals.pss_readings;
+    if (is_known || !cli_pace_wants_pss(&poller->pss_pace, elapsed_ns, scan->rss, scan->grown))
         return 0;
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     uint32_t flags = 0;

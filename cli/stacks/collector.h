@@ -71,6 +71,7 @@ void watch_end_thread(struct collector *collector, struct watched_process *proce
 struct look {
     size_t active;    /* Threads that have run lately. */
     bool saw_waiting; /* One of those has blocked lately, too. */
+    int64_t quiet_ns; /* Since any thread was found to have run. */
 };
 
 /* Samples the threads that are blocked, and gives the busy ones their events. */

@@ -120,7 +120,9 @@ static void look(struct cli_stacks *stacks, double now_ns)
     double share =
         LOOKING_SHARE + LOOKING_SHARE_EACH * fmin((double)look.active, MOST_PAID_THREADS);
     double period_ns = fmin(fmax((double)stacks->collector.settings.period_ns, 2 * MS), 100 * MS);
-    double gap_ns = fmax(look.saw_waiting ? period_ns : fmax(period_ns, 20 * MS),
+    /* The end of a long wait need not be timed as closely as that of a short one. */
+    double rest_ns = look.active ? 25 * MS : fmin((double)look.quiet_ns / 40, 50 * MS);
+    double gap_ns = fmax(look.saw_waiting ? period_ns : fmax(period_ns, rest_ns),
                          fmin(stacks->look_cost_ns / share, 200 * MS));
     stacks->look_ns =
         now_ns + gap_ns * (0.5 + (double)(lw_hash_mix(++stacks->random) >> 11) / 0x1p53);
@@ -156,8 +158,8 @@ static void tick(void *context)
     if (now_ns + MS / 2 >= stacks->look_ns)
         look(stacks, now_ns);
     send_to_unwinder(stacks, now_ns);
-    double gap_ns = stacks->drain_gap_ns * (fullness > 0.25 ? 0.5 : fullness < 0.1 ? 1.25 : 1);
-    stacks->drain_gap_ns = fmin(fmax(gap_ns, 1 * MS), 30 * MS);
+    double gap_ns = stacks->drain_gap_ns * (fullness > 0.25 ? 0.25 : fullness < 0.1 ? 1.25 : 0.8);
+    stacks->drain_gap_ns = fmin(fmax(gap_ns, 1 * MS), 75 * MS);
     pthread_mutex_lock(&stacks->ticker_mutex);
     lw_os_ticker_set_interval(
         stacks->ticker,

@@ -15,7 +15,7 @@
 enum {
     ACTIVE_NS = 100000000, /* A thread is active for so long after it has run. */
     /* The others take turns, so many nanoseconds apart. */
-    QUIET_TURN_NS = 1000000,
+    QUIET_TURN_NS = 2000000,
     QUIET_AGE_DIVISOR = 4,
     FIRST_THREAD_FAVOUR = 16,
     /* More time than this, between two looks, was stolen by a hypervisor or went to interrupts. */
@@ -193,7 +193,7 @@ static bool is_due(const struct watched_process *process, const struct watched_t
 
 struct look watch_look(struct collector *collector)
 {
-    struct look look = {0};
+    struct look look = {.quiet_ns = collector->process_count ? INT64_MAX : 0};
     size_t thread_count = 0;
     for (size_t i = 0; i < collector->process_count; i++)
         thread_count += collector->processes[i].thread_count;
@@ -207,6 +207,7 @@ struct look watch_look(struct collector *collector)
                 look_at(collector, process, thread);
             bool is_active = thread->id && now_ns - thread->changed_ns < ACTIVE_NS;
             look.active += is_active;
+            look.quiet_ns = least(look.quiet_ns, now_ns - thread->changed_ns);
             look.saw_waiting |= is_active && now_ns - thread->waited_ns < 2 * ACTIVE_NS;
             if (thread->id && kept++ != j)
                 process->threads[kept - 1] = *thread;

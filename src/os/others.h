@@ -30,6 +30,9 @@ struct lw_os_other {
 bool lw_os_other_read(int64_t pid, struct lw_os_other *other);
 struct lw_os_footprint lw_os_other_footprint(int64_t memory_id);
 
+/* Its own CPU time alone, at a small part of the cost. -1 once it has been waited for. */
+int64_t lw_os_other_cpu_ns(int64_t pid);
+
 /* The RSS alone, at a third of the cost. */
 int64_t lw_os_other_rss(int64_t memory_id);
 

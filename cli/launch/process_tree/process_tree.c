@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum {
+    RESTING_NS = 100000000,
+    RESTING_READ_NS = 1000000000,
     BYTES_A_FAULT = 4096,
     MOST_END_HANDLES = 256 /* Well under the usual limit on descriptors. */
 };
@@ -158,6 +160,10 @@ static bool refresh(struct cli_process_tree *tree, struct cli_process_tree_membe
     /* A write to a page shared since a fork raises the PSS and not the RSS, but it faults. */
     member->grown = lw_larger(now.memory.rss - before->memory.rss,
                               (faults(&now.own) - faults(&before->own)) * BYTES_A_FAULT);
+    member->read_ns = lw_os_monotonic_ns();
+    if (!was_read || cli_work_cpu_ns(&now.own) != member->cpu_ns)
+        member->ran_ns = member->read_ns;
+    member->cpu_ns = cli_work_cpu_ns(&now.own);
     cli_work_raise(&now.own, &before->own);
     cli_work_raise(&now.reaped, &before->reaped);
     member->now = now;
@@ -188,6 +194,31 @@ static void watch_end(struct cli_process_tree *tree, struct cli_process_tree_mem
     tree->end_handles += member->end_handle >= 0;
 }
 
+/* A running thread's CPU time may lag, so it takes a while to tell that none has run. */
+static bool is_resting(const struct cli_process_tree_member *member)
+{
+    return member->read_ns - member->ran_ns >= RESTING_NS &&
+           lw_os_other_cpu_ns(member->pid) == member->cpu_ns;
+}
+
+/* One that rests changes only as the kernel takes its pages, or gives its first thread an orphan.
+ * Returns as refresh does. */
+static bool refresh_with_children(struct cli_process_tree *tree,
+                                  struct cli_process_tree_member *member)
+{
+    bool rests = is_resting(member);
+    if (rests && lw_os_monotonic_ns() - member->read_ns < RESTING_READ_NS) {
+        note_life(member, &member->now, lw_os_wall_ns());
+        member->grown = 0;
+        return true;
+    }
+    if (!refresh(tree, member))
+        return false;
+    rests &= member->ran_ns != member->read_ns;
+    lw_os_other_children(member->pid, rests ? 1 : member->now.threads, admit, tree);
+    return true;
+}
+
 /* The list grows as it is walked. A member stays on it, whoever adopts it. */
 static void refresh_all(struct cli_process_tree *tree)
 {
@@ -196,12 +227,10 @@ static void refresh_all(struct cli_process_tree *tree)
     size_t kept = 0;
     for (size_t i = 0; i < tree->count; i++) {
         struct cli_process_tree_member member = tree->members[i];
-        if (refresh(tree, &member)) {
+        if (refresh_with_children(tree, &member))
             tree->members[kept++] = member;
-            lw_os_other_children(member.pid, member.now.threads, admit, tree);
-        } else {
+        else
             dismiss(tree, &member);
-        }
     }
     tree->count = kept;
 }
@@ -236,9 +265,14 @@ static void settle_memory(struct cli_process_tree *tree, struct cli_process_tree
 struct cli_process_tree_scan cli_process_tree_scan(struct cli_process_tree *tree,
                                                    const struct lw_os_process_counts *reaped)
 {
+    int64_t began_ns = lw_os_monotonic_ns();
+    size_t count = tree->count;
     refresh_all(tree);
-    cli_process_tree_read_recordings(tree);
-    struct cli_process_tree_scan scan = {.work = *reaped};
+    struct cli_process_tree_scan scan = {.work = *reaped, .is_at_rest = tree->count == count};
+    for (size_t i = 0; i < tree->count; i++)
+        scan.is_at_rest &= tree->members[i].read_ns < began_ns;
+    if (!scan.is_at_rest)
+        cli_process_tree_read_recordings(tree);
     struct lw_os_process_counts witnessed = tree->departed;
     for (struct cli_process_tree_member *member = tree->members;
          member < tree->members + tree->count; member++) {

@@ -20,6 +20,8 @@ struct cli_process_tree_member {
     uint64_t process_key;
     int64_t born_wall_ns, seen_wall_ns; /* It was alive at least from one to the other. */
     struct lw_os_other now;
+    int64_t read_ns, ran_ns; /* When it was last read, and when that last showed a change */
+    int64_t cpu_ns;          /* in this. */
     struct cli_process_tree_recorded recorded;
     bool is_borrower;           /* It runs in its parent's memory, as after vfork. */
     int64_t rss, peak_rss, pss; /* Without Lapwing's pages. */
@@ -59,6 +61,7 @@ struct cli_process_tree_scan {
     int64_t least_pss; /* The private pages that no two programs can share. */
     int64_t grown;     /* Roughly how many bytes were made resident since the scan before. */
     uint64_t running;
+    bool is_at_rest;          /* No member has run, so none was read. */
     int64_t unclaimed_cpu_ns; /* How much more the scans saw than the kernel has kept. */
 };
 

@@ -104,11 +104,16 @@ static struct lw_os_process_counts stat_work(const char *stat, bool of_children)
         .major_faults = lw_procfs_stat_field(stat, STAT_MAJOR_FAULTS + of_children)};
 }
 
+int64_t lw_os_other_cpu_ns(int64_t pid)
+{
+    clockid_t clock;
+    return clock_getcpuclockid((pid_t)pid, &clock) == 0 ? clock_ns(clock) : -1;
+}
+
 /* The times in `stat` are cut to 10 ms. The process's clock gives their sum in full. */
 static void refine_times(int64_t pid, struct lw_os_process_counts *work)
 {
-    clockid_t clock;
-    int64_t exact = clock_getcpuclockid((pid_t)pid, &clock) == 0 ? clock_ns(clock) : -1;
+    int64_t exact = lw_os_other_cpu_ns(pid);
     int64_t coarse = work->user_ns + work->system_ns;
     if (exact < coarse)
         return;
