@@ -5,8 +5,8 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
-cross_parts=(cmocka-source musl aarch64 mingw wine) # Large, so fetched only by name.
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
+cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
 # Debian

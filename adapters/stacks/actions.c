@@ -114,17 +114,35 @@ static void handle(int number, siginfo_t *info, void *context)
 
 /* Ours never interrupt a system call, so the program may choose whether its own restart one. Every
  * signal waits for a sample to end, even the one that cancels a thread. */
+static void install(const struct sigaction *action)
+{
+    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    ours.sa_flags |= is_handler(action) ? action->sa_flags & SA_RESTART : SA_RESTART;
+    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
+    real_sigaction(AGENT_SIGNAL, &ours, NULL);
+}
+
 static void remember(const struct sigaction *action)
 {
     unsigned other = !LW_LOAD(current_action);
     program_actions[other] = *action;
     LW_PUBLISH(current_action, other);
-    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    ours.sa_flags |= is_handler(action) ? action->sa_flags & SA_RESTART : SA_RESTART;
-    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
-    real_sigaction(AGENT_SIGNAL, &ours, NULL);
+    install(action);
     if (is_handler(action) && agent.process->lane)
         LW_STORE(agent.process->lane->uses_signal, true);
+}
+
+bool agent_ignore_for_exec(void)
+{
+    struct sigaction now;
+    return program_action()->sa_handler == SIG_IGN &&
+           real_sigaction(AGENT_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == handle &&
+           real_sigaction(AGENT_SIGNAL, program_action(), NULL) == 0;
+}
+
+void agent_handle_after_exec(void)
+{
+    install(program_action());
 }
 
 void agent_take_signal(void)

@@ -43,7 +43,8 @@ struct agent_clocks {
 /* The program has blocked the signal, and the kernel was not told. */
 struct hidden_block {
     bool is_set;
-    uint64_t others; /* The signals that were blocked with it, and should be still. */
+    int32_t opened_by; /* A child of vfork that has since unblocked it for itself, or 0. */
+    uint64_t others;   /* The signals that were blocked with it, and should be still. */
 };
 
 struct agent_thread {
@@ -146,9 +147,15 @@ void agent_take_signal(void);
 bool agent_program_has_handler(void);
 bool agent_owns_signal(const siginfo_t *info);
 
+/* If the first gives true, the second undoes it. So too with the pair for the mask. */
+bool agent_ignore_for_exec(void);
+void agent_handle_after_exec(void);
+
 /* masks.c. The first is for a thread's start, and the second for its end. */
 void agent_hide_block(struct agent_thread *self);
 void agent_reveal_block(struct agent_thread *self);
+bool agent_block_for_exec(void);
+void agent_unblock_after_exec(void);
 
 /* weights.c. The CPU time that a signal's sample stands for, or 0 to take none. */
 void agent_clocks_start(struct agent_clocks *clocks);

@@ -28,7 +28,7 @@ void agent_hide_block(struct agent_thread *self)
 {
     uint64_t mask = true_mask();
     if (mask & own_bit)
-        self->block = (struct hidden_block){true, mask & ~own_bit};
+        self->block = (struct hidden_block){.is_set = true, .others = mask & ~own_bit};
     LW_IN_ORDER();
     change_own_bit(SIG_UNBLOCK, own_bit);
 }
@@ -38,6 +38,19 @@ void agent_reveal_block(struct agent_thread *self)
     if (self->block.is_set && agent_hides_block(self, true_mask()))
         change_own_bit(SIG_BLOCK, own_bit);
     self->block.is_set = false;
+}
+
+bool agent_block_for_exec(void)
+{
+    const struct agent_thread *self = agent_self;
+    return self && self->block.is_set && agent_hides_block(self, true_mask()) &&
+           self->block.opened_by != agent_call(SYS_getpid, 0, 0, 0, 0) &&
+           !(change_own_bit(SIG_BLOCK, own_bit) & own_bit);
+}
+
+void agent_unblock_after_exec(void)
+{
+    change_own_bit(SIG_UNBLOCK, own_bit);
 }
 
 /* Returns 0 or an errno. A true block is left alone, since a handler's return will undo it. */
@@ -62,6 +75,8 @@ static int change_mask(int how, const sigset_t *set, sigset_t *before)
     if (is_ours) {
         self->block.others &= was_hidden ? ~opened : 0;
         self->block.is_set = hides || (was_hidden && !(opened & own_bit));
+    } else if (opened & own_bit) {
+        self->block.opened_by = (int32_t)agent_call(SYS_getpid, 0, 0, 0, 0);
     }
     if (is_ours && opened & own_bit && self->is_paused)
         agent_thread_pause(self, false);

@@ -25,8 +25,8 @@ def check_unharmed(run, cause):
     assert sampling["unexplained_ns"] > sampling["cpu_ns"]
 
 
-def compile_busy(*flags):
-    command = ["cc", "-D_GNU_SOURCE", "-pthread", *flags, SOURCES / "busy.c", "-o", "busy"]
+def compile_busy(*flags, compiler="cc"):
+    command = [compiler, "-D_GNU_SOURCE", "-pthread", *flags, SOURCES / "busy.c", "-o", "busy"]
     subprocess.run(command, check=True)
     return Path("busy").resolve()
 
@@ -34,6 +34,11 @@ def compile_busy(*flags):
 @pytest.mark.parametrize("flag", ["-static", "-static-pie"])
 def test_a_static_program(sample, flag):
     check_unharmed(sample(compile_busy(flag)), "static")
+
+
+def test_a_program_with_another_c_library(sample, require):
+    require(shutil.which("musl-gcc"), "musl-gcc")
+    check_unharmed(sample(compile_busy(compiler="musl-gcc")), "not glibc")
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])

@@ -39,12 +39,6 @@ static void check_state(const char *state)
 
 int run_as_child(const char *state, const char *descriptors)
 {
-    /* These two do not outlast an exec. */
-    sigset_t urgent;
-    sigemptyset(&urgent);
-    sigaddset(&urgent, SIGURG);
-    CHECK(strcmp(state, "blocked") != 0 || pthread_sigmask(SIG_BLOCK, &urgent, NULL) == 0);
-    CHECK(strcmp(state, "ignored") != 0 || signal(SIGURG, SIG_IGN) != SIG_ERR);
     check_state(state);
     CHECK(count_descriptors() == strtol(descriptors, NULL, 10));
     return CHILD_STATUS;
@@ -76,6 +70,15 @@ static void check_each_way(char *program, char *state)
         CHECK(execv(program, words) == 0);
     }
     check_end(child);
+    child = fork();
+    if (child == 0)
+        CHECK(execlp(program, program, words[1], state, words[3], NULL) == 0);
+    check_end(child);
+    child = fork();
+    if (child == 0)
+        CHECK(execle(program, program, words[1], state, words[3], NULL, (char *[]){NULL}) == 0);
+    check_end(child);
+    CHECK(execv("/", words) == -1 && errno == EACCES);
     check_end(start_by_vfork(words));
     CHECK(posix_spawn(&child, program, NULL, NULL, words, environ) == 0);
     check_end(child);

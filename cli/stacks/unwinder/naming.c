@@ -29,6 +29,12 @@ static bool is_of_interpreter(const struct binary *binary, const char *function)
                         starts_with(function, "PyObject_") || starts_with(function, "PyRun_"));
 }
 
+/* Its wrappers only repeat the functions that they call. */
+static bool is_agent(const struct module *module)
+{
+    return module && strcmp(module->binary->name, "lapwing-stacks.so") == 0;
+}
+
 /* Code with no symbol is known by where its function starts, or else the gap that it lies in. */
 static uint64_t unnamed_start(struct binary *binary, uint64_t address)
 {
@@ -164,6 +170,8 @@ uint32_t naming_stack(struct naming *naming, const struct walk *walk, bool has_r
         const struct native_frame *frame = &walk->frames[i];
         add_python_below(naming, &python,
                          has_root && i + 1 == walk->count ? UINT64_MAX : frame->end);
+        if (i && is_agent(frame->place.module))
+            continue;
         if (!frame->place.module)
             add_compiled(naming, walk, i, has_python);
         else if (!add_native(naming, frame, hides) && !has_python)
