@@ -25,7 +25,6 @@ ROW = "{:<58}{:>10}{:>9}{:>9}{:>9}  {}"
 MOST_SLOWDOWN = {250: 0.01, 1000: 0.03}
 TEAMS, ROUNDS, WARMUPS = 9, 30, 3
 PEER_TEAMS = 2
-LAUNCHER_SECONDS = 30
 MINUTE = 60
 
 
@@ -115,13 +114,13 @@ def measure_launcher(lapwing: Path, native: Path) -> list[bool]:
     cases = [("1 busy thread", 1, 0, 0.02), ("2 busy threads", 2, 0, 0.04)]
     for threads, busy, idle, most in [*cases, ("200 idle threads", 0, 200, 0.01)]:
         recording = f"threads-{busy}"
-        program = [str(each) for each in (native, busy, idle, LAUNCHER_SECONDS)]
+        program = [str(each) for each in (native, busy, idle, MINUTE)]
         before = children_cpu_seconds()
         command: list[Any] = [lapwing, "run", "--stacks", "-o", recording, "--", *program]
         subprocess.run(command, check=True, capture_output=True)
         used = children_cpu_seconds() - before
         usage = read_report(lapwing, recording)["usage"]
-        share = (used - (usage["user_ns"] + usage["system_ns"]) / 1e9) / LAUNCHER_SECONDS
+        share = (used - (usage["user_ns"] + usage["system_ns"]) / 1e9) / MINUTE
         title = f"The launcher's share of a core, with {threads}"
         results.append(show(title, f"{share:.2%}", f"{most:.0%}", share <= most))
     return results

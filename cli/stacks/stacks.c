@@ -144,7 +144,7 @@ static void search(struct cli_stacks *stacks, double now_ns)
 {
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     strangers_find(&stacks->collector);
-    stacks->search_ns = now_ns + fmax(250 * MS, 1000 * (double)(lw_os_thread_cpu_ns() - cpu_ns));
+    stacks->search_ns = now_ns + fmax(250 * MS, 3000 * (double)(lw_os_thread_cpu_ns() - cpu_ns));
 }
 
 /* Lanes are drained more often as they get fuller. */

@@ -15,9 +15,9 @@
 enum {
     ACTIVE_NS = 100000000, /* A thread is active for so long after it has run. */
     /* The others take turns, so many nanoseconds apart. */
-    QUIET_TURN_NS = 2000000,
+    QUIET_TURN_NS = 4000000,
     QUIET_AGE_DIVISOR = 4,
-    FIRST_THREAD_FAVOUR = 16,
+    FIRST_THREAD_FAVOUR = 64,
     /* More time than this, between two looks, was stolen by a hypervisor or went to interrupts. */
     MOST_GAPS_FOR_NEW_SAMPLE = 8,
     EVENT_WORTHY_CPU_NS = 1000000

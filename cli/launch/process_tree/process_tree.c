@@ -202,19 +202,34 @@ static bool is_resting(const struct cli_process_tree_member *member)
 }
 
 /* One that rests changes only as the kernel takes its pages, or gives its first thread an orphan.
- * Returns as refresh does. */
+ * So it is seldom read. */
+static bool may_skip(struct cli_process_tree_member *member)
+{
+    if (lw_os_monotonic_ns() - member->read_ns >= RESTING_READ_NS || !is_resting(member))
+        return false;
+    note_life(member, &member->now, lw_os_wall_ns());
+    member->grown = 0;
+    return true;
+}
+
+static bool may_skip_all(struct cli_process_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        if (!may_skip(&tree->members[i]))
+            return false;
+    return tree->count;
+}
+
+/* Returns as refresh does. */
 static bool refresh_with_children(struct cli_process_tree *tree,
                                   struct cli_process_tree_member *member)
 {
-    bool rests = is_resting(member);
-    if (rests && lw_os_monotonic_ns() - member->read_ns < RESTING_READ_NS) {
-        note_life(member, &member->now, lw_os_wall_ns());
-        member->grown = 0;
+    if (may_skip(member))
         return true;
-    }
+    bool has_rested = member->read_ns - member->ran_ns >= RESTING_NS;
     if (!refresh(tree, member))
         return false;
-    rests &= member->ran_ns != member->read_ns;
+    bool rests = has_rested && member->ran_ns != member->read_ns;
     lw_os_other_children(member->pid, rests ? 1 : member->now.threads, admit, tree);
     return true;
 }
@@ -265,14 +280,11 @@ static void settle_memory(struct cli_process_tree *tree, struct cli_process_tree
 struct cli_process_tree_scan cli_process_tree_scan(struct cli_process_tree *tree,
                                                    const struct lw_os_process_counts *reaped)
 {
-    int64_t began_ns = lw_os_monotonic_ns();
-    size_t count = tree->count;
-    refresh_all(tree);
-    struct cli_process_tree_scan scan = {.work = *reaped, .is_at_rest = tree->count == count};
-    for (size_t i = 0; i < tree->count; i++)
-        scan.is_at_rest &= tree->members[i].read_ns < began_ns;
-    if (!scan.is_at_rest)
+    struct cli_process_tree_scan scan = {.work = *reaped, .is_at_rest = may_skip_all(tree)};
+    if (!scan.is_at_rest) {
+        refresh_all(tree);
         cli_process_tree_read_recordings(tree);
+    }
     struct lw_os_process_counts witnessed = tree->departed;
     for (struct cli_process_tree_member *member = tree->members;
          member < tree->members + tree->count; member++) {
