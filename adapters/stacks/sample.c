@@ -9,14 +9,17 @@
 #include <sys/prctl.h>
 
 enum {
-    CHECKED_PAGES = 16,
+    CHECKED_PAGES = 24,
     RED_ZONE_BYTES = 128, /* Below the stack pointer, where a function may still keep registers. */
     COPIED_BYTES_PER_MS = 32 << 10
 };
 
 struct own_capture {
     struct capture capture;
-    uint64_t checked[CHECKED_PAGES]; /* For one sample. */
+    /* What has proved readable during this sample: the copied stack, and the latest other pages. */
+    uint64_t stack_address, stack_bytes;
+    uint64_t checked[CHECKED_PAGES];
+    size_t check_count;
 };
 
 /* The kernel reads the mask before it refuses the operation, and no sandbox denies this call. */
@@ -30,16 +33,26 @@ bool agent_can_check_reads(void)
     return is_readable((uintptr_t)&agent) && !is_readable(PAGE_BYTES);
 }
 
+static bool check_page(struct own_capture *own, uint64_t page)
+{
+    for (size_t i = 0; i < CHECKED_PAGES; i++)
+        if (own->checked[i] == page)
+            return true;
+    if (!is_readable(page * PAGE_BYTES))
+        return false;
+    own->checked[own->check_count++ % CHECKED_PAGES] = page;
+    return true;
+}
+
 static bool read_own(struct target_memory *memory, uint64_t address, void *to, size_t bytes)
 {
-    uint64_t *checked = ((struct own_capture *)(void *)memory)->checked;
+    struct own_capture *own = (struct own_capture *)(void *)memory;
     if (address < PAGE_BYTES || address + bytes < address)
         return false;
-    for (uint64_t page = address / PAGE_BYTES; page * PAGE_BYTES < address + bytes; page++) {
-        if (checked[page % CHECKED_PAGES] != page && !is_readable(page * PAGE_BYTES))
-            return false;
-        checked[page % CHECKED_PAGES] = page;
-    }
+    if (address < own->stack_address || address + bytes > own->stack_address + own->stack_bytes)
+        for (uint64_t page = address / PAGE_BYTES; page * PAGE_BYTES < address + bytes; page++)
+            if (!check_page(own, page))
+                return false;
     memcpy(to, (const void *)address, bytes);
     return true;
 }
@@ -70,7 +83,7 @@ static void copy_registers(struct sample_message *sample, const greg_t *saved)
 static void find_stack(const struct agent_thread *self, struct sample_message *sample)
 {
     uint64_t pointer = sample->registers[REGISTER_STACK], start = pointer - RED_ZONE_BYTES;
-    if (!is_readable(start & ~(PAGE_BYTES - 1ULL)))
+    if (start / PAGE_BYTES != pointer / PAGE_BYTES && !is_readable(start & ~(PAGE_BYTES - 1ULL)))
         start = pointer;
     uint64_t wanted = start + capture_stack_bytes(&self->published, start);
     uint64_t end = start & ~(PAGE_BYTES - 1ULL);
@@ -131,9 +144,13 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
     copy_registers(&sample, saved);
     find_stack(self, &sample);
     struct lane *lane = agent.process->lane;
-    struct own_capture own = {
-        .capture = {
-            {read_own}, send_to_lane, read_own_folder, &agent.process->history, &self->scratch}};
+    struct own_capture own = {.capture = {{read_own},
+                                          send_to_lane,
+                                          read_own_folder,
+                                          &agent.process->history,
+                                          &self->scratch},
+                              .stack_address = sample.stack_address,
+                              .stack_bytes = sample.stack_bytes};
     capture_far_pages(&own.capture, &self->published, &sample);
     if (!is_chosen(self, &sample))
         return;

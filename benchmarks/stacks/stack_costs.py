@@ -23,8 +23,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 ROW = "{:<58}{:>10}{:>9}{:>9}{:>9}  {}"
 MOST_SLOWDOWN = {250: 0.01, 1000: 0.03}
-TEAMS, ROUNDS, WARMUPS = 9, 30, 3
-PEER_TEAMS = 2
+TEAMS, ROUNDS, WARMUPS = 40, 8, 3
+PEER_TEAMS = 10
 MINUTE = 60
 
 

@@ -11,7 +11,7 @@ enum {
     DEPTH = 24,
     FRAME_WORDS = 32,
     STEPS = 2000,
-    CALLS_IN_BATCH = 8000
+    CALLS_IN_BATCH = 16000
 };
 
 static double seconds_now(void)
@@ -35,8 +35,9 @@ static __attribute__((noinline)) uint64_t descend(unsigned depth, uint64_t value
 
 static void run_batch(void)
 {
-    for (uint64_t i = 0; i < CALLS_IN_BATCH; i++)
-        descend(DEPTH, i);
+    volatile uint64_t value = 0;
+    for (unsigned i = 0; i < CALLS_IN_BATCH; i++)
+        value = descend(DEPTH, value);
 }
 
 static void *work(void *unused)
