@@ -36,8 +36,9 @@ struct agent_process {
 /* What a thread's signals have told it so far. See weights.c. */
 struct agent_clocks {
     int64_t cpu_ns, ticks_ns, user_ticks_ns; /* At its timer's latest signal. */
-    int64_t owed_ns, user_since_event_ns;
+    int64_t owed_ns, user_since_event_ns, user_since_kernel_ns;
     bool has_events;
+    bool is_relaxed; /* The timer is slow, since it has long had nothing to stand for. */
 };
 
 /* The program has blocked the signal, and the kernel was not told. */
@@ -133,6 +134,7 @@ bool agent_send(const struct message *message);
 /* threads.c */
 void agent_threads_start(void);
 void agent_thread_after_fork(void);
+void agent_thread_set_timer(struct agent_thread *self, int64_t period_ns);
 void agent_thread_pause(struct agent_thread *self, bool pauses);
 
 /* alternate_stack.c. The agent's lies just below the thread's struct. */
@@ -159,7 +161,7 @@ void agent_unblock_after_exec(void);
 
 /* weights.c. The CPU time that a signal's sample stands for, or 0 to take none. */
 void agent_clocks_start(struct agent_clocks *clocks);
-int64_t agent_weigh(struct agent_clocks *clocks, bool is_from_timer, bool is_after_system_call);
+int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after_system_call);
 
 /* sample.c */
 bool agent_can_check_reads(void);

@@ -135,7 +135,7 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
     }
     const greg_t *saved = context->uc_mcontext.gregs;
     /* The syscall instruction leaves its return address in rcx. */
-    int64_t weight_ns = agent_weigh(&self->clocks, is_from_timer, saved[REG_RCX] == saved[REG_RIP]);
+    int64_t weight_ns = agent_weigh(self, is_from_timer, saved[REG_RCX] == saved[REG_RIP]);
     if (weight_ns <= 0)
         return;
     struct sample_message sample = {.head = {.type = MESSAGE_SAMPLE, .thread = self->id},

@@ -50,13 +50,18 @@ static void release(struct agent_thread *thread)
         munmap((char *)thread - GUARDED_STACK_BYTES, GUARDED_STACK_BYTES + sizeof *thread);
 }
 
+void agent_thread_set_timer(struct agent_thread *self, int64_t period_ns)
+{
+    const struct timespec period = {.tv_nsec = period_ns};
+    agent_call(SYS_timer_settime, self->timer, 0, (long)&(struct itimerspec){period, period}, 0);
+}
+
 void agent_thread_pause(struct agent_thread *self, bool pauses)
 {
-    const struct timespec period = {.tv_nsec = pauses ? 0 : (long)agent.table->timer_ns};
     self->is_paused = pauses;
     if (!pauses)
         agent_clocks_start(&self->clocks);
-    agent_call(SYS_timer_settime, self->timer, 0, (long)&(struct itimerspec){period, period}, 0);
+    agent_thread_set_timer(self, pauses ? 0 : (int64_t)agent.table->timer_ns);
 }
 
 /* No signal handler may leave it half written, or the launcher would wait for the rest for ever. */

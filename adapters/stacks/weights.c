@@ -12,9 +12,12 @@ enum {
     CLOCK_OF_USER_TICKS = -3
 };
 
-/* Signals that are so much overdue were held back, and say nothing of the time before. */
 enum {
-    OVERDUE_NS = 50000000
+    /* Signals that are so much overdue were held back, and say nothing of the time before. */
+    OVERDUE_NS = 50000000,
+    /* After so long outside the kernel, a thread with events is spared most of its timer. */
+    RELAX_AFTER_NS = 100000000,
+    RELAXED_TIMER_NS = 20000000
 };
 
 void agent_clocks_start(struct agent_clocks *clocks)
@@ -37,8 +40,19 @@ static int64_t weigh_event(struct agent_clocks *clocks)
     return rest_ns < 2 * period_ns ? rest_ns : period_ns;
 }
 
-int64_t agent_weigh(struct agent_clocks *clocks, bool is_from_timer, bool is_after_system_call)
+static void pace_timer(struct agent_thread *self, int64_t user_ns, int64_t kernel_ns)
 {
+    struct agent_clocks *clocks = &self->clocks;
+    clocks->user_since_kernel_ns = kernel_ns > 0 ? 0 : clocks->user_since_kernel_ns + user_ns;
+    bool relaxes = clocks->has_events && clocks->user_since_kernel_ns >= RELAX_AFTER_NS;
+    if (relaxes != clocks->is_relaxed && !self->is_paused)
+        agent_thread_set_timer(self, relaxes ? RELAXED_TIMER_NS : (int64_t)agent.table->timer_ns);
+    clocks->is_relaxed = relaxes;
+}
+
+int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after_system_call)
+{
+    struct agent_clocks *clocks = &self->clocks;
     if (!is_from_timer)
         return weigh_event(clocks);
     struct agent_clocks now;
@@ -55,6 +69,8 @@ int64_t agent_weigh(struct agent_clocks *clocks, bool is_from_timer, bool is_aft
     int64_t period_ns = (int64_t)agent.table->period_ns;
     clocks->user_since_event_ns += user_ns;
     clocks->has_events &= clocks->user_since_event_ns < 8 * period_ns + OVERDUE_NS;
+    cpu_ns = clocks->is_relaxed && clocks->has_events ? kernel_ns : cpu_ns;
+    pace_timer(self, user_ns, kernel_ns);
     if (clocks->has_events && !is_after_system_call && kernel_ns <= user_ns)
         return 0;
     int64_t owed_ns = clocks->owed_ns + cpu_ns;
