@@ -132,10 +132,13 @@ static void remember(const struct sigaction *action)
         LW_STORE(agent.process->lane->uses_signal, true);
 }
 
+/* The kernel keeps a timer's ignored signal until there is a handler again, and it would then
+ * interrupt another thread's wait. */
 bool agent_ignore_for_exec(void)
 {
     struct sigaction now;
     return program_action()->sa_handler == SIG_IGN &&
+           (!agent_is_sampling() || LW_LOAD(agent.process->threads) <= 1) &&
            real_sigaction(AGENT_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == handle &&
            real_sigaction(AGENT_SIGNAL, program_action(), NULL) == 0;
 }

@@ -87,6 +87,7 @@ static void start_sampling(struct agent_thread *self)
                              .sigev_value.sival_ptr = &agent};
     event._sigev_un._tid = self->id;
     self->timer = NO_TIMER;
+    __atomic_fetch_add(&agent.process->threads, 1, __ATOMIC_RELAXED);
     agent_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, (long)&event, (long)&self->timer, 0);
     agent_thread_pause(self, false);
 }
@@ -109,6 +110,7 @@ static void end(void *thread)
     LW_IN_ORDER();
     if (agent_is_sampling()) {
         agent_call(SYS_timer_delete, self->timer, 0, 0, 0);
+        __atomic_fetch_sub(&agent.process->threads, 1, __ATOMIC_RELAXED);
         send_whole(
             &(struct message){sizeof(struct message), MESSAGE_THREAD_END, .thread = self->id});
     }

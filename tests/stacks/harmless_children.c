@@ -80,8 +80,12 @@ static void check_each_way(char *program, char *state)
     check_end(child);
     CHECK(execv("/", words) == -1 && errno == EACCES);
     check_end(start_by_vfork(words));
+    /* Beside other threads, this does not pass on that SIGURG is ignored. */
+    words[2] = strcmp(state, "ignored") == 0 ? "plain" : state;
+    CHECK(signal(SIGURG, urgent_action(words[2])) != SIG_ERR);
     CHECK(posix_spawn(&child, program, NULL, NULL, words, environ) == 0);
     check_end(child);
+    CHECK(signal(SIGURG, urgent_action(state)) != SIG_ERR);
     check_state(state);
 }
 
