@@ -236,3 +236,30 @@ def test_a_saved_wait_must_name_a_function(lapwing, build_dir):
         [lapwing, "report", "saved.json"], capture_output=True, text=True, check=False
     )
     assert result.returncode == 2 and "the index of a function" in result.stderr
+
+
+TEXT = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+
+
+@pytest.mark.parametrize(
+    ("name", "brief"),
+    [
+        (f"{TEXT}::compare", "std::__cxx11::basic_string<…>::compare"),
+        (f"std::operator<< <{TEXT} >", "std::operator<< <…>"),
+        (f"grid::Cells<{TEXT} >::operator<", "grid::Cells<…>::operator<"),
+        (
+            "<core::hash::sip::Hasher<S> as core::hash::Hasher>::finish",
+            "core::hash::sip::Hasher<S>::finish",
+        ),
+        (
+            "core::slice::unstable::sort::quicksort::PartitionState::step",
+            "…::sort::quicksort::PartitionState::step",
+        ),
+        ("std::vector<int>::push_back", "std::vector<int>::push_back"),
+    ],
+)
+def test_a_long_name_keeps_the_functions_own(text, show, name, brief):
+    shown = text(Stacks().add([Site(name, "a.h", 1)], 900))
+    assert headline(shown).startswith(f"{brief} (a.h:1) has")
+    assert table(shown, "Functions")[0][0] == f"{brief} (a.h:1)"
+    assert name in show("stacks", "--view=functions", "--format=csv")

@@ -1,10 +1,15 @@
 #include "render/sections/places.h"
 
+#include "render/sections/function_names.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 enum {
-    LONGEST_LABEL = 4096
+    LONGEST_LABEL = 4096,
+    WIDEST_IN_SENTENCE = 48,
+    WIDTH_OF_FIGURES = 44, /* What the other columns of a table usually take. */
+    NARROWEST_IN_TABLE = 24
 };
 
 static const char *last_part(const char *path)
@@ -36,11 +41,18 @@ struct lw_place lw_place_of_function(const struct lw_stacks *stacks, uint32_t fu
                              stacks->functions[function].file};
 }
 
+void lw_print_function(struct lw_report *report, uint32_t function)
+{
+    struct lw_function_name brief;
+    const char *name = report->profile->stacks.functions[function].name;
+    lw_page_term(&report->page, lw_brief_function_name(&brief, name, WIDEST_IN_SENTENCE));
+}
+
 void lw_print_place(struct lw_report *report, struct lw_place place)
 {
     const struct lw_stacks *stacks = &report->profile->stacks;
     struct lw_source_label source = lw_source_of(stacks, place);
-    lw_page_term(&report->page, stacks->functions[place.function].name);
+    lw_print_function(report, place.function);
     if (*source.text)
         lw_page_term(&report->page, source.text);
 }
@@ -51,13 +63,20 @@ const char *lw_place_label(struct lw_report *report, struct lw_strings *labels, 
     const struct lw_stacks *stacks = &report->profile->stacks;
     const char *name = stacks->functions[place.function].name;
     struct lw_source_label source = lw_source_of(stacks, place);
+    struct lw_function_name brief;
+    if (!report->page.markdown && !report->page.html) {
+        int room = report->page.width - WIDTH_OF_FIGURES - lw_display_width(lead) -
+                   lw_display_width(source.text) - lw_display_width(tail) - 1;
+        name = lw_brief_function_name(&brief, name,
+                                      room > NARROWEST_IN_TABLE ? room : NARROWEST_IN_TABLE);
+    }
     char label[LONGEST_LABEL];
     snprintf(label, sizeof label, "%s%s%s%s%s%s", lead, name, *source.text ? " " : "", source.text,
              *tail ? " " : "", tail);
     const char *kept = lw_strings_keep(labels, label, sizeof label);
     if (!kept)
         lw_buffer_fail(&report->page.out, LAPWING_ERROR_MEMORY);
-    return kept ? kept : name;
+    return kept ? kept : "";
 }
 
 struct lw_quantity lw_share_error(double fraction)

@@ -15,6 +15,9 @@ struct lw_source_label lw_source_of(const struct lw_stacks *stacks, struct lw_pl
 /* The function's costliest line. */
 struct lw_place lw_place_of_function(const struct lw_stacks *stacks, uint32_t function);
 
+/* Adds its name to the paragraph, shortened if it is long. */
+void lw_print_function(struct lw_report *report, uint32_t function);
+
 /* Adds "solve (grid.c:12)" to the paragraph, or without a file "memcpy (libc.so.6)". */
 void lw_print_place(struct lw_report *report, struct lw_place place);
 

@@ -47,7 +47,7 @@ static void print_wait(struct lw_report *report, const struct lw_wait *wait)
     if (wait->called != LW_NO_INDEX) {
         lw_page_put(page, ",");
         lw_page_words(page, "in");
-        lw_page_term(page, stacks->functions[wait->called].name);
+        lw_print_function(report, wait->called);
     }
 }
 
