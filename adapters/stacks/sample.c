@@ -134,8 +134,9 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
         return;
     }
     const greg_t *saved = context->uc_mcontext.gregs;
-    /* The syscall instruction leaves its return address in rcx. */
-    int64_t weight_ns = agent_weigh(self, is_from_timer, saved[REG_RCX] == saved[REG_RIP]);
+    /* The syscall instruction leaves its return address in rcx, and the flags in r11. */
+    bool is_after_call = saved[REG_RCX] == saved[REG_RIP] && saved[REG_R11] == saved[REG_EFL];
+    int64_t weight_ns = agent_weigh(self, is_from_timer, is_after_call);
     if (weight_ns <= 0)
         return;
     struct sample_message sample = {.head = {.type = MESSAGE_SAMPLE, .thread = self->id},

@@ -71,6 +71,13 @@ def test_large_arrays_do_not_cut_a_stack(sample, sampled):
     assert found == {(route, "running"), (route, "sleep")}
 
 
+def test_a_function_that_is_called_through_rcx_keeps_its_first_instruction(sample, sampled):
+    run = sample(sampled / "through_rcx", options=OFTEN)
+    below_main = {each.names[-1] for each in run.stacks if each.names[-2:-1] == ("main",)}
+    assert below_main - {"clock", "clock@plt"} == {"callee"}
+    assert run.share(is_cut) <= 0.01
+
+
 def check_whole(run):
     __tracebackhide__ = True
     sampling = run.report["sampling"]

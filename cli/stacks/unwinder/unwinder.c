@@ -9,10 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    REGISTER_RCX = 2
-};
-
 struct thread {
     int32_t id;
     char name[TASK_NAME_BYTES];
@@ -140,18 +136,13 @@ static bool walk_sample(struct unwinder *unwinder, struct process *process,
         return false;
     struct registers registers = {.known = sample->known_registers};
     memcpy(registers.values, sample->registers, sizeof registers.values);
-    /* The syscall instruction leaves its return address in rcx. */
-    bool is_after_system_call =
-        registers.known >> REGISTER_RCX & 1
-            ? registers.values[REGISTER_RCX] == registers.values[REGISTER_PC]
-            : registers.known >> REGISTER_FIRST_ARGUMENT & 1;
     walk->modules = &process->modules[sample->head.is_from_outside != 0];
     walk->stack = (struct stack_copy){(const uint8_t *)(far_pages + sample->far_page_count),
                                       sample->stack_address, sample->stack_bytes, far_pages,
                                       sample->far_page_count};
     walk->jit = process->jit;
     walk->has_jit = process->has_jit;
-    bool has_root = walk_stack(walk, &registers, is_after_system_call);
+    bool has_root = walk_stack(walk, &registers);
     process->has_jit = walk->has_jit;
     if (process->jit_batch == unwinder->batch || !has_compiled_code(walk))
         return has_root;
@@ -159,7 +150,7 @@ static bool walk_sample(struct unwinder *unwinder, struct process *process,
     if (!process->jit)
         process->jit = perf_map_open(process->pid, process->began_wall_ns);
     perf_map_refresh(walk->jit = process->jit);
-    return walk_stack(walk, &registers, is_after_system_call);
+    return walk_stack(walk, &registers);
 }
 
 static void take_sample(struct unwinder *unwinder, struct process *process,

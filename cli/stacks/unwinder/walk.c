@@ -4,6 +4,7 @@
 
 enum {
     WORD = 8,
+    REGISTER_RCX = 2,
     MOST_STEPS = 20000,
     MOST_GUESSES = 64,     /* In one stack. */
     CHECKED_LINKS = 2,     /* After a guess, none of so many may be a call of something else. */
@@ -282,10 +283,29 @@ static enum outcome follow(struct walk *walk, struct position position)
     return STOPPED;
 }
 
-bool walk_stack(struct walk *walk, const struct registers *registers, bool is_after_system_call)
+/* Without the code, the registers are believed. */
+static bool may_follow_system_call(struct code_place place)
+{
+    const uint8_t *code =
+        place.module ? binary_bytes(place.module->binary, place.address - place.module->bias - 2, 2)
+                     : NULL;
+    return !code || (code[0] == 0x0f && code[1] == 0x05);
+}
+
+/* The syscall instruction leaves its return address in rcx, as does a jump or a call through rcx.
+ * A blocked thread has no rcx, and has arguments only in a system call. */
+static bool is_after_system_call(const struct walk *walk, const struct registers *registers)
+{
+    uint64_t pc = registers->values[REGISTER_PC];
+    if (!(registers->known >> REGISTER_RCX & 1))
+        return registers->known >> REGISTER_FIRST_ARGUMENT & 1;
+    return registers->values[REGISTER_RCX] == pc && may_follow_system_call(locate(walk, pc));
+}
+
+bool walk_stack(struct walk *walk, const struct registers *registers)
 {
     walk->count = 0;
     walk->steps_left = MOST_STEPS;
-    return follow(walk, (struct position){*registers, .has_returned = is_after_system_call}) ==
-           REACHED_ROOT;
+    struct position first = {*registers, .has_returned = is_after_system_call(walk, registers)};
+    return follow(walk, first) == REACHED_ROOT;
 }

@@ -29,6 +29,6 @@ struct walk {
 };
 
 /* Fills in the frames. True if the last is the root. */
-bool walk_stack(struct walk *walk, const struct registers *registers, bool is_after_system_call);
+bool walk_stack(struct walk *walk, const struct registers *registers);
 
 #endif
