@@ -29,4 +29,7 @@ enum lw_function_kind {
     LW_FUNCTION_KINDS
 };
 
+/* Stands for the hidden functions in which a thread waits for Python's lock, or hands it over. */
+#define LW_GIL_FUNCTION "[GIL]"
+
 #endif

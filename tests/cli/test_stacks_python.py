@@ -11,6 +11,20 @@ NAMES |= {"coroutine", "generator", "größe"}
 INTERPRETER = re.compile(r"_?PyEval_(Eval|Vector)|_?PyFunction_Vectorcall|_?PyObject_.*[cC]all")
 
 
+CONTENDING = """
+import threading, time
+lock = threading.Lock()
+def spin():
+    while time.thread_time() < 0.05: pass
+def take_turns():
+    with lock: time.sleep(0.05)
+for work in spin, take_turns:
+    threads = [threading.Thread(target=work) for _ in range(5)]
+    for each in threads: each.start()
+    for each in threads: each.join()
+"""
+
+
 def line_of(text):
     lines = (SOURCES / "mixed.py").read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if text in line)
@@ -37,3 +51,14 @@ def test_frames_of_both_kinds_are_in_their_true_order(sample, sampled, each_pyth
     assert [
         each["name"] for each in run.report["functions"] if INTERPRETER.match(each["name"])
     ] == []
+
+
+def test_waits_for_the_gil_and_for_a_lock_are_not_idle(sample, each_python):
+    run = sample(each_python.path, "-c", CONTENDING)
+    waits = {
+        each.among({"spin", "take_turns", "[GIL]"})
+        for each in run.stacks
+        if each.activity == "lock"
+    }
+    assert {("spin", "[GIL]"), ("take_turns",)} <= waits
+    assert "› [GIL]" in run.render("text")

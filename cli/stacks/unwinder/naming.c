@@ -141,6 +141,24 @@ static bool add_native(struct naming *naming, const struct native_frame *frame, 
     return naming->kept[at];
 }
 
+/* The interpreter's other locks are semaphores, so a condition is the GIL's. */
+static bool is_of_gil(struct code_place callee)
+{
+    struct binary *binary = callee.module ? callee.module->binary : NULL;
+    if (!binary || !(starts_with(binary->name, "libc.") || starts_with(binary->name, "libpthread")))
+        return false;
+    const char *name = symbols_table_name(binary->symbols, callee.address - callee.module->bias);
+    return name && strstr(name, "pthread_cond_");
+}
+
+static void add_hidden(struct naming *naming, const struct walk *walk, size_t at, bool has_python)
+{
+    if (at && is_of_gil(walk->frames[at - 1].place))
+        add_stand_in(naming, LW_GIL_FUNCTION, LW_FUNCTION_NATIVE);
+    if (!has_python)
+        add_stand_in(naming, "[Python interpreter]", LW_FUNCTION_NATIVE);
+}
+
 /* A frame that the interpreter has yet to enter goes with its caller. */
 static uint64_t next_anchor(const struct python_stack *python)
 {
@@ -174,8 +192,8 @@ uint32_t naming_stack(struct naming *naming, const struct walk *walk, bool has_r
             continue;
         if (!frame->place.module)
             add_compiled(naming, walk, i, has_python);
-        else if (!add_native(naming, frame, hides) && !has_python)
-            add_stand_in(naming, "[Python interpreter]", LW_FUNCTION_NATIVE);
+        else if (!add_native(naming, frame, hides))
+            add_hidden(naming, walk, i, has_python);
     }
     if (!has_root || !naming->count || (python.is_cut && !has_python))
         add_cut(naming);

@@ -22,9 +22,9 @@ struct thread_waits {
 static bool is_contention(const char *function)
 {
     static const char *const parts[] = {
-        "mutex_lock", "mutex_timedlock", "mutex_clocklock", "rwlock",   "lll_lock_wait",
-        "mutex::",    "Mutex::",         "RwLock::",        "take_gil", "PyEval_RestoreThread",
-        "flock",      "fcntl",           "_WorkItem.run"};
+        "mutex_lock", "mutex_timedlock", "mutex_clocklock", "rwlock",       "lll_lock_wait",
+        "mutex::",    "Mutex::",         "RwLock::",        "take_gil",     "PyEval_RestoreThread",
+        "flock",      "fcntl",           LW_GIL_FUNCTION,   "_WorkItem.run"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         if (strstr(function, parts[i]))
             return true;
@@ -48,9 +48,21 @@ static bool waits_for_an_event(const struct lw_stack *stack)
            stack->activity == LW_WAITS_SIGNAL;
 }
 
-static bool may_wait_for_work(const struct lw_stack *stack, const bool *contended)
+/* Python's queues, events and conditions wait in its library. Its locks wait where they are used.
+ */
+static bool waits_for_python_lock(const struct lw_stacks *stacks, const struct lw_stack *stack,
+                                  const struct lw_own_frame *own_frames)
+{
+    struct lw_own_frame frames = own_frames[stack->frame];
+    return stack->activity == LW_WAITS_LOCK && frames.is_direct && !frames.is_runtime &&
+           stacks->functions[stacks->frames[frames.own].function].kind == LW_FUNCTION_PYTHON;
+}
+
+static bool may_wait_for_work(const struct lw_stacks *stacks, const struct lw_stack *stack,
+                              const bool *contended, const struct lw_own_frame *own_frames)
 {
     return stack->scope == LW_NO_INDEX && !contended[stack->frame] &&
+           !waits_for_python_lock(stacks, stack, own_frames) &&
            (waits_for_an_event(stack) || stack->activity == LW_WAITS_READ ||
             stack->activity == LW_WAITS_SLEEP);
 }
@@ -104,7 +116,7 @@ static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const b
         const struct lw_stack *stack = &stacks->list[i];
         struct thread_waits *thread = &threads[stack->thread];
         thread->all_ns += stack->ns;
-        if (!may_wait_for_work(stack, contended))
+        if (!may_wait_for_work(stacks, stack, contended, own_frames))
             continue;
         thread->for_work_ns += stack->ns;
         if (!thread->longest || stack->ns > thread->longest->ns)
@@ -118,7 +130,8 @@ static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const b
         const struct thread_waits *thread = &threads[stack->thread];
         bool is_helper = !stacks->threads[stack->thread].is_main &&
                          (waits_for_an_event(stack) || own_frames[stack->frame].is_runtime);
-        stack->is_idle = mostly_waits(thread) && may_wait_for_work(stack, contended) &&
+        stack->is_idle = mostly_waits(thread) &&
+                         may_wait_for_work(stacks, stack, contended, own_frames) &&
                          (is_helper || thread->pool >= SMALLEST_POOL);
     }
     return true;

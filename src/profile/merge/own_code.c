@@ -39,6 +39,11 @@ static enum owner owner_of_python(const char *file)
                : PROGRAM;
 }
 
+static bool is_gil(const struct lw_function *function)
+{
+    return strcmp(function->name, LW_GIL_FUNCTION) == 0;
+}
+
 static enum owner owner_of(const struct lw_function *function)
 {
     static const char *const system[] = {"libc.",  "libc-",  "libm.", "libm-", "libpthread",
@@ -57,7 +62,7 @@ static enum owner owner_of(const struct lw_function *function)
     if (STARTS_WITH_ANY(module, system) || strcmp(function->name, "_start") == 0)
         return SYSTEM;
     if (STARTS_WITH_ANY(module, runtimes) || STARTS_WITH_ANY(function->name, names) ||
-        STARTS_WITH_ANY(function->file, files))
+        STARTS_WITH_ANY(function->file, files) || is_gil(function))
         return RUNTIME;
     return (strstr(module, ".so") && !*function->file) || strstr(function->file, "/.cargo/")
                ? LIBRARY
@@ -76,10 +81,13 @@ static void follow(const struct lw_stacks *stacks, uint32_t at, enum owner owner
         above.is_in_python ? is_python && owner >= above.owner : is_python || owner >= above.owner;
     contexts[at] =
         (struct context){is_own ? (uint8_t)owner : above.owner, above.is_in_python || is_python};
-    found[at] =
-        is_own ? (struct lw_own_frame){at, LW_NO_INDEX, owner <= RUNTIME} : found[frame->caller];
-    if (!is_own && found[at].called == LW_NO_INDEX && owner != NOBODY)
+    found[at] = is_own ? (struct lw_own_frame){at, LW_NO_INDEX, owner <= RUNTIME, true}
+                       : found[frame->caller];
+    bool is_telling =
+        found[at].called == LW_NO_INDEX || is_gil(&stacks->functions[frame->function]);
+    if (!is_own && is_telling && owner != NOBODY)
         found[at].called = at;
+    found[at].is_direct = found[at].is_direct && (is_own || owner == SYSTEM);
 }
 
 struct lw_own_frame *lw_find_own_frames(const struct lw_stacks *stacks)
