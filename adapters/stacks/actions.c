@@ -102,6 +102,8 @@ static void handle(int number, siginfo_t *info, void *context)
     const ucontext_t *interrupted = context;
     struct agent_thread *self = agent.process->pid ? agent_self : NULL;
     if (agent_owns_signal(info)) {
+        if (info->si_code == SI_TIMER)
+            agent_keep_interruption(context);
         if (self)
             agent_sample(self, context, info->si_code == SI_TIMER);
     } else if (self && agent_hides_block(self, agent_bits_of(&interrupted->uc_sigmask)) &&
@@ -112,14 +114,34 @@ static void handle(int number, siginfo_t *info, void *context)
     }
 }
 
+/* The kernel drops an ignored signal at once, unless its thread blocks it. It then wakes another
+ * thread, whose wait may fail. So a sample leaves these open while they have no handler. */
+static const int usually_ignored[] = {SIGCHLD, SIGWINCH};
+
 /* Ours never interrupt a system call, so the program may choose whether its own restart one. Every
- * signal waits for a sample to end, even the one that cancels a thread. */
+ * other handler waits for a sample to end, even the one that cancels a thread. */
 static void install(const struct sigaction *action)
 {
-    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK}, other;
     ours.sa_flags |= is_handler(action) ? action->sa_flags & SA_RESTART : SA_RESTART;
     memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
+    for (size_t i = 0; i < sizeof usually_ignored / sizeof *usually_ignored; i++)
+        if (real_sigaction(usually_ignored[i], NULL, &other) == 0 && !is_handler(&other))
+            sigdelset(&ours.sa_mask, usually_ignored[i]);
     real_sigaction(AGENT_SIGNAL, &ours, NULL);
+}
+
+static bool is_installed(void)
+{
+    struct sigaction now;
+    return real_sigaction(AGENT_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == handle;
+}
+
+static void follow_change(int number)
+{
+    for (size_t i = 0; i < sizeof usually_ignored / sizeof *usually_ignored; i++)
+        if (number == usually_ignored[i] && is_installed())
+            install(program_action());
 }
 
 static void remember(const struct sigaction *action)
@@ -136,10 +158,8 @@ static void remember(const struct sigaction *action)
  * interrupt another thread's wait. */
 bool agent_ignore_for_exec(void)
 {
-    struct sigaction now;
     return program_action()->sa_handler == SIG_IGN &&
-           (!agent_is_sampling() || LW_LOAD(agent.process->threads) <= 1) &&
-           real_sigaction(AGENT_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == handle &&
+           (!agent_is_sampling() || LW_LOAD(agent.process->threads) <= 1) && is_installed() &&
            real_sigaction(AGENT_SIGNAL, program_action(), NULL) == 0;
 }
 
@@ -185,6 +205,8 @@ static int change_other(int number, const struct sigaction *action, struct sigac
     }
     if (real_sigaction(number, widens ? &wider : action, before) != 0)
         return -1;
+    if (action)
+        follow_change(number);
     uint64_t bit = BIT_OF(number);
     if (before && LW_LOAD(widened_masks) & bit)
         sigdelset(&before->sa_mask, AGENT_SIGNAL);
@@ -204,33 +226,47 @@ AGENT_EXPORT int sigaction(int number, const struct sigaction *action, struct si
                                   : change_other(number, action, before);
 }
 
-static sighandler_t change_own_handler(sighandler_t handler, unsigned flags)
+static sighandler_t change_handler(enum agent_wrapped real, int number, sighandler_t handler,
+                                   unsigned flags)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags}, before;
-    return change_own(&action, &before) == 0 ? before.sa_handler : SIG_ERR;
-}
-
-/* These two are called in handlers, where it is too late to look up the C library's. */
-static sighandler_t (*real_signal)(int, sighandler_t), (*real_sysv_signal)(int, sighandler_t);
-
-__attribute__((constructor)) static void find_real_functions(void)
-{
-    real_signal = AGENT_NEXT(signal);
-    real_sysv_signal = AGENT_NEXT(__sysv_signal);
+    if (has_signal && number == AGENT_SIGNAL) {
+        struct sigaction action = {.sa_handler = handler, .sa_flags = (int)flags}, before;
+        return change_own(&action, &before) == 0 ? before.sa_handler : SIG_ERR;
+    }
+    sighandler_t before = ((__typeof__(&signal))agent_next(real))(number, handler);
+    follow_change(number);
+    return before;
 }
 
 AGENT_EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
-    if (has_signal && number == AGENT_SIGNAL)
-        return change_own_handler(handler, SA_RESTART);
-    return (real_signal ? real_signal : AGENT_NEXT(signal))(number, handler);
+    return change_handler(WRAPPED_signal, number, handler, SA_RESTART);
 }
 
 /* What `signal` means in a program that is compiled as strict ISO C. */
 AGENT_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-    if (has_signal && number == AGENT_SIGNAL)
-        return change_own_handler(handler, SA_RESETHAND | SA_NODEFER);
-    return (real_sysv_signal ? real_sysv_signal : AGENT_NEXT(__sysv_signal))(number, handler);
+    return change_handler(WRAPPED___sysv_signal, number, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+#define OTHER_NAME(other, name)                        \
+    AGENT_EXPORT sighandler_t other(int, sighandler_t) \
+    __THROW __attribute__((alias(#name)))
+
+OTHER_NAME(bsd_signal, signal);
+OTHER_NAME(ssignal, signal);
+OTHER_NAME(sysv_signal, __sysv_signal);
+
+AGENT_EXPORT sighandler_t sigset(int number, sighandler_t handler)
+{
+    if (!has_signal || number != AGENT_SIGNAL)
+        return change_handler(WRAPPED_sigset, number, handler, 0);
+    struct sigaction before;
+    sigset_t own, blocked;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    change_own(handler == SIG_HOLD ? NULL : &(struct sigaction){.sa_handler = handler}, &before);
+    sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &own, &blocked);
+    return sigismember(&blocked, number) ? SIG_HOLD : before.sa_handler;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

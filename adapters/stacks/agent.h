@@ -114,14 +114,23 @@ static inline bool agent_hides_block(const struct agent_thread *self, uint64_t t
 /* process.c. Any wrapper may be called before the module's constructor. */
 void agent_start(void);
 
-/* The function that a wrapper of this name hides. */
+/* wrapped.c: the functions that wrappers of these names hide. */
+/* clang-format off */
+#define AGENT_WRAPPED(X)                                                                           \
+    X(sigaction) X(signal) X(__sysv_signal) X(sigset) X(pthread_sigmask) X(sigpending)             \
+    X(sigsuspend) X(sigtimedwait) X(ppoll) X(pselect) X(epoll_pwait) X(pthread_create)             \
+    X(thrd_create) X(dlclose) X(execve) X(execvpe) X(execv) X(execvp) X(fexecve) X(posix_spawn)    \
+    X(posix_spawnp) X(system) X(popen)
+/* clang-format on */
+#define AGENT_NUMBER_OF(name) WRAPPED_##name,
+enum agent_wrapped {
+    AGENT_WRAPPED(AGENT_NUMBER_OF) WRAPPED_COUNT
+};
+
 typedef void (*agent_function)(void);
-agent_function agent_find_next(agent_function *found, const char *name);
-#define AGENT_NEXT(name)                                     \
-    __extension__({                                          \
-        static agent_function found;                         \
-        (__typeof__(&(name)))agent_find_next(&found, #name); \
-    })
+void agent_find_wrapped(void);
+agent_function agent_next(enum agent_wrapped number);
+#define AGENT_NEXT(name) ((__typeof__(&(name)))agent_next(WRAPPED_##name))
 
 /* lane.c. Maps the table, and a lane that is not yet announced. Null if there is none to be had. */
 struct lane *agent_claim_lane(void);
@@ -153,6 +162,9 @@ bool agent_owns_signal(const siginfo_t *info);
 /* If the first gives true, the second undoes it. So too with the pair for the mask. */
 bool agent_ignore_for_exec(void);
 void agent_handle_after_exec(void);
+
+/* interruption.c. Fails a system call that only a sample's signal has made the kernel restart. */
+void agent_keep_interruption(ucontext_t *context);
 
 /* masks.c. The first is for a thread's start, and the second for its end. */
 void agent_hide_block(struct agent_thread *self);

@@ -28,21 +28,14 @@ static void take_back(struct handover handover)
     errno = saved_errno;
 }
 
-/* The child of a fork or a handler may be the first to call one, and could not look it up. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them. */
-#define WRAP(type, name, parameters, arguments)                     \
-    static agent_function real_##name;                              \
-    __attribute__((constructor)) static void find_##name(void)      \
-    {                                                               \
-        agent_find_next(&real_##name, #name);                       \
-    }                                                               \
-    AGENT_EXPORT type name parameters                               \
-    {                                                               \
-        agent_function real = agent_find_next(&real_##name, #name); \
-        struct handover handover = hand_over();                     \
-        type result = ((__typeof__(&name))real)arguments;           \
-        take_back(handover);                                        \
-        return result;                                              \
+#define WRAP(type, name, parameters, arguments)   \
+    AGENT_EXPORT type name parameters             \
+    {                                             \
+        struct handover handover = hand_over();   \
+        type result = AGENT_NEXT(name) arguments; \
+        take_back(handover);                      \
+        return result;                            \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

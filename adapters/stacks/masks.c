@@ -107,13 +107,6 @@ static const sigset_t *mask_for_wait(const sigset_t *mask, sigset_t *room)
     return mask;
 }
 
-/* A handler may be the first to call these, and could not look them up. */
-__attribute__((constructor)) static void find_real_functions(void)
-{
-    sigset_t unused;
-    change_mask(SIG_BLOCK, NULL, &unused);
-}
-
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 AGENT_EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {

@@ -30,13 +30,6 @@ static agent_function as_function(void *address)
     return function;
 }
 
-agent_function agent_find_next(agent_function *found, const char *name)
-{
-    if (!LW_LOAD(*found))
-        LW_STORE(*found, as_function(dlsym(RTLD_NEXT, name)));
-    return LW_LOAD(*found);
-}
-
 /* The program comes first. Go's linker leaves it a note of its own. */
 static int has_go_note(struct dl_phdr_info *program, size_t size, void *found)
 {
@@ -149,6 +142,7 @@ __attribute__((constructor)) void agent_start(void)
         return;
     has_started = true;
     int saved_errno = errno;
+    agent_find_wrapped();
     struct lane *lane = agent_claim_lane();
     enum agent_refusal refusal = lane ? find_refusal() : REFUSAL_NONE;
     if (lane && !refusal && !prepare_process())

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/uio.h>
 
 enum {
     CHECKED_PAGES = 24,
@@ -57,6 +58,21 @@ static bool read_own(struct target_memory *memory, uint64_t address, void *to, s
     return true;
 }
 
+/* For memory that may not be this thread's stack, and that another may unmap after any check. */
+static bool read_foreign(struct target_memory *memory, uint64_t address, void *to, size_t bytes)
+{
+    const struct iovec local = {to, bytes}, remote = {(void *)address, bytes};
+    int saved_errno = errno;
+    ssize_t copied = process_vm_readv(agent.process->pid, &local, 1, &remote, 1, 0);
+    bool is_denied = copied < 0 && errno != EFAULT;
+    errno = saved_errno;
+    if (is_denied)
+        return read_own(memory, address, to, bytes);
+    size_t done = copied < 0 ? 0 : (size_t)copied;
+    memset((char *)to + done, 0, bytes - done);
+    return done == bytes;
+}
+
 static bool send_to_lane(struct capture *capture, const struct message *message)
 {
     (void)capture;
@@ -105,7 +121,8 @@ static bool is_chosen(struct agent_thread *self, struct sample_message *sample)
     return lw_hash_mix(++self->random) % bytes < allowed;
 }
 
-static bool send_sample(const struct agent_thread *self, struct sample_message *sample)
+static bool send_sample(const struct agent_thread *self, struct target_memory *memory,
+                        struct sample_message *sample)
 {
     size_t python_bytes = sample->python_count * sizeof *self->scratch.python;
     size_t far_bytes = sample->far_page_count * sizeof(struct far_page);
@@ -120,9 +137,12 @@ static bool send_sample(const struct agent_thread *self, struct sample_message *
     struct far_page *page = (void *)(at + sizeof *sample + python_bytes);
     for (size_t i = 0; i < sample->far_page_count; i++, page++) {
         page->address = self->scratch.far_pages[i];
-        memcpy(page->bytes, (const void *)page->address, sizeof page->bytes);
+        read_foreign(memory, page->address, page->bytes, sizeof page->bytes);
     }
-    memcpy(page, (const void *)sample->stack_address, sample->stack_bytes);
+    if (sample->stack_address + sample->stack_bytes == self->published.stack_end)
+        memcpy(page, (const void *)sample->stack_address, sample->stack_bytes);
+    else
+        read_foreign(memory, sample->stack_address, page, sample->stack_bytes);
     agent_commit(message);
     return true;
 }
@@ -145,7 +165,7 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
     copy_registers(&sample, saved);
     find_stack(self, &sample);
     struct lane *lane = agent.process->lane;
-    struct own_capture own = {.capture = {{read_own},
+    struct own_capture own = {.capture = {{read_foreign},
                                           send_to_lane,
                                           read_own_folder,
                                           &agent.process->history,
@@ -153,6 +173,7 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
                               .stack_address = sample.stack_address,
                               .stack_bytes = sample.stack_bytes};
     capture_far_pages(&own.capture, &self->published, &sample);
+    own.capture.memory.read = read_own;
     if (!is_chosen(self, &sample))
         return;
     agent_call(SYS_prctl, PR_GET_NAME, (long)sample.thread_name, 0, 0);
@@ -160,6 +181,6 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
     uint64_t python_state = agent.python_thread_state ? (uintptr_t)agent.python_thread_state() : 0;
     if (!capture_modules(&own.capture, lane->first_module, LW_ACQUIRE(lane->unloads)) ||
         !capture_python(&own.capture, &agent.python, python_state, &sample) ||
-        !send_sample(self, &sample))
+        !send_sample(self, &own.capture.memory, &sample))
         __atomic_fetch_add(&lane->lost_ns, sample.weight_ns, __ATOMIC_RELAXED);
 }

@@ -17,6 +17,15 @@ def test_a_program_that_checks_all_it_can_see(sample, sampled, more):
     assert run.total("work") > 0.3e9
 
 
+@pytest.mark.parametrize("race", ["interrupt", "ignore", "unmap", "old_names"])
+def test_a_sample_at_the_worst_moment(sample, sampled, race):
+    assert sample(sampled / "races", race, options=["--stacks=10000"]).out == "done\n"
+
+
+def test_no_wrapper_waits_for_the_loader(sample, sampled):
+    assert sample(sampled / "races", "load", sampled / "waiting_constructor.so").out == "done\n"
+
+
 def check_unharmed(run, cause):
     __tracebackhide__ = True
     assert run.out == "done\n"
