@@ -261,7 +261,7 @@ AGENT_EXPORT sighandler_t sigset(int number, sighandler_t handler)
 {
     if (!has_signal || number != AGENT_SIGNAL)
         return change_handler(WRAPPED_sigset, number, handler, 0);
-    struct sigaction before;
+    struct sigaction before = {0};
     sigset_t own, blocked;
     sigemptyset(&own);
     sigaddset(&own, number);
