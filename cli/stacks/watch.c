@@ -86,6 +86,8 @@ static bool read_schedule(const struct watched_process *process, struct watched_
     if (thread->schedule_file < 0) {
         snprintf(text, sizeof text, "/proc/%d/task/%d/schedstat", process->pid, thread->id);
         thread->schedule_file = open(text, O_RDONLY | O_CLOEXEC);
+        if (thread->schedule_file < 0)
+            return false;
     }
     ssize_t length = pread(thread->schedule_file, text, sizeof text - 1, 0);
     if (length <= 0)
@@ -136,6 +138,17 @@ static struct waited_message settle(struct watched_thread *thread, int64_t now_n
     return waited;
 }
 
+/* The scheduler also counts the time that it was queued before it began, as before an exec. That is
+ * at least what does not fit into its life so far. */
+static void forget_earlier_queueing(struct watched_thread *thread, const struct schedule *first,
+                                    int64_t now_ns)
+{
+    int64_t idle_ns = now_ns - thread->began_ns - (first->run_ns - thread->began_cpu_ns);
+    thread->settled_queued_ns =
+        first->queued_ns - least(first->queued_ns, idle_ns > 0 ? idle_ns : 0);
+    thread->settled_ns = -thread->settled_queued_ns;
+}
+
 /* The time is the end of its previous wait, the start of this one, and waits that were missed. */
 static void start_wait(struct collector *collector, struct watched_process *process,
                        struct watched_thread *thread, const struct sample_message *sample,
@@ -164,6 +177,8 @@ static void look_at(struct collector *collector, struct watched_process *process
         return;
     }
     int64_t now_ns = lw_os_monotonic_ns();
+    if (thread->seen_ns == thread->began_ns)
+        forget_earlier_queueing(thread, &schedule, now_ns);
     bool is_changed = has_run(&thread->seen, &schedule);
     thread->seen = schedule;
     if (thread->is_blocked && !is_changed) {

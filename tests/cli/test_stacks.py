@@ -52,6 +52,12 @@ def test_threads_and_children_are_followed(sample_each_way, sampled):
     run.check_split()
 
 
+def test_waiting_for_a_cpu_before_an_exec_is_not_taken_from_later_waits(sample, sampled):
+    run = sample(sampled / "places", "queued")
+    truth = run.truth("total_blocked_ns")["wait_sleep"]
+    assert run.total("wait_sleep", "total_blocked_ns") == pytest.approx(truth, rel=0.2)
+
+
 def test_idle_threads_do_not_drown_the_answer(sample, sampled):
     run = sample(sampled / "places", "idle")
     headline = run.render("text").split("\n\n")[0]

@@ -1,8 +1,9 @@
-/* Usage: places kernel|family|idle|tick|killed
+/* Usage: places kernel|family|idle|tick|killed|queued
  * Spends time where a sampler may well miss it. */
 #include "truth.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -128,6 +129,20 @@ static void idle(void)
         CHECK(pthread_join(threads[i], NULL) == 0);
 }
 
+/* It waits for a CPU, and then becomes a program that sleeps. */
+static void queued(char *program)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
+    pid_t child = fork();
+    in_main(200);
+    if (child == 0)
+        _exit(0);
+    CHECK(waitpid(child, NULL, 0) == child && execl(program, program, "sleep", NULL) == 0);
+}
+
 APART static void around_tick(int64_t ns)
 {
     spin_past_tick(ns);
@@ -169,6 +184,10 @@ int main(int argc, char **argv)
         MEASURE(in_short_child, 40);
     } else if (strcmp(argv[1], "idle") == 0) {
         idle();
+    } else if (strcmp(argv[1], "queued") == 0) {
+        queued(argv[0]);
+    } else if (strcmp(argv[1], "sleep") == 0) {
+        MEASURE(wait_sleep, 600);
     } else if (strcmp(argv[1], "tick") == 0) {
         tick();
     } else if (strcmp(argv[1], "killed") == 0) {
