@@ -52,13 +52,15 @@ static void release(struct agent_thread *thread)
 
 void agent_thread_set_timer(struct agent_thread *self, int64_t period_ns)
 {
-    const struct timespec period = {.tv_nsec = period_ns};
-    agent_call(SYS_timer_settime, self->timer, 0, (long)&(struct itimerspec){period, period}, 0);
+    const struct itimerspec times = {.it_interval.tv_nsec = period_ns,
+                                     .it_value.tv_nsec = self->clocks.is_new ? 1 : period_ns};
+    agent_call(SYS_timer_settime, self->timer, 0, (long)&times, 0);
 }
 
 void agent_thread_pause(struct agent_thread *self, bool pauses)
 {
     self->is_paused = pauses;
+    self->clocks.is_new = false;
     if (!pauses)
         agent_clocks_start(&self->clocks);
     agent_thread_set_timer(self, pauses ? 0 : (int64_t)agent.table->timer_ns);
@@ -89,7 +91,10 @@ static void start_sampling(struct agent_thread *self)
     self->timer = NO_TIMER;
     __atomic_fetch_add(&agent.process->threads, 1, __ATOMIC_RELAXED);
     agent_call(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, (long)&event, (long)&self->timer, 0);
-    agent_thread_pause(self, false);
+    self->is_paused = false;
+    agent_clocks_start(&self->clocks);
+    self->clocks.is_new = true;
+    agent_thread_set_timer(self, (int64_t)agent.table->timer_ns);
 }
 
 static void begin(struct agent_thread *self, uint64_t stack_end)

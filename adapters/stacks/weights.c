@@ -60,6 +60,8 @@ int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after
     int64_t cpu_ns = now.cpu_ns - clocks->cpu_ns;
     int64_t user_ns = now.user_ticks_ns - clocks->user_ticks_ns;
     int64_t kernel_ns = now.ticks_ns - clocks->ticks_ns - user_ns;
+    bool is_first = clocks->is_new;
+    clocks->is_new = false;
     clocks->cpu_ns = now.cpu_ns;
     clocks->ticks_ns = now.ticks_ns;
     clocks->user_ticks_ns = now.user_ticks_ns;
@@ -73,6 +75,9 @@ int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after
     pace_timer(self, user_ns, kernel_ns);
     if (clocks->has_events && !is_after_system_call && kernel_ns <= user_ns)
         return 0;
+    /* A whole first tick makes up for the threads that end before any. */
+    if (is_first && !clocks->has_events)
+        return cpu_ns > user_ns + kernel_ns ? cpu_ns : user_ns + kernel_ns;
     int64_t owed_ns = clocks->owed_ns + cpu_ns;
     bool is_due = owed_ns + (int64_t)agent.table->timer_ns >= period_ns;
     clocks->owed_ns = is_due ? 0 : owed_ns;

@@ -52,6 +52,12 @@ def test_threads_and_children_are_followed(sample_each_way, sampled):
     run.check_split()
 
 
+def test_threads_that_are_shorter_than_a_tick_are_seen(sample, sampled):
+    """On a crowded CPU, ticks are also when threads get their turns, and so meet fewer of these."""
+    run = sample(sampled / "places", "brief")
+    assert 0.1 < run.total("in_brief_thread") / run.truth()["in_brief_thread"] < 1.5
+
+
 def test_waiting_for_a_cpu_before_an_exec_is_not_taken_from_later_waits(sample, sampled):
     run = sample(sampled / "places", "queued")
     truth = run.truth("total_blocked_ns")["wait_sleep"]

@@ -1,4 +1,4 @@
-/* Usage: places kernel|family|idle|tick|killed|queued
+/* Usage: places kernel|family|idle|tick|killed|queued|brief
  * Spends time where a sampler may well miss it. */
 #include "truth.h"
 
@@ -14,6 +14,7 @@ enum {
     BLOCK_BYTES = 1 << 20,
     PAGE_BYTES = 4096,
     IDLE_THREADS = 200,
+    BRIEF_THREADS = 500,
     SHORT_CHILDREN = 6
 };
 
@@ -35,6 +36,7 @@ SPINNER(before_exec)
 SPINNER(after_exec)
 SPINNER(in_short_child)
 SPINNER(before_kill)
+SPINNER(in_brief_thread)
 
 APART static void in_system_calls(int64_t ms)
 {
@@ -101,6 +103,21 @@ static void family(char *program)
     MEASURE(in_main, 200);
     CHECK(pthread_join(threads[0], NULL) == 0 && pthread_join(threads[1], NULL) == 0);
     while (wait(NULL) > 0) {
+    }
+}
+
+static void *run_brief_thread(void *unused)
+{
+    MEASURE(in_brief_thread, 1);
+    return unused;
+}
+
+static void brief(void)
+{
+    for (int i = 0; i < BRIEF_THREADS; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, run_brief_thread, NULL) == 0);
+        CHECK(pthread_join(thread, NULL) == 0);
     }
 }
 
@@ -184,6 +201,8 @@ int main(int argc, char **argv)
         MEASURE(in_short_child, 40);
     } else if (strcmp(argv[1], "idle") == 0) {
         idle();
+    } else if (strcmp(argv[1], "brief") == 0) {
+        brief();
     } else if (strcmp(argv[1], "queued") == 0) {
         queued(argv[0]);
     } else if (strcmp(argv[1], "sleep") == 0) {
