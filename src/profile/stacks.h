@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A line of a function. */
 struct lw_place {
@@ -126,6 +127,14 @@ struct lw_stacks {
 static inline double lw_stacks_whole_ns(const struct lw_stacks *stacks)
 {
     return stacks->all.cpu_ns + (stacks->all.unexplained_ns > 0 ? stacks->all.unexplained_ns : 0);
+}
+
+#define LW_PYTHON_SHUTDOWN "_shutdown" /* Where Python joins its threads before it exits. */
+
+/* Whether a wait for a lock under this function is for a thread's end. */
+static inline bool lw_function_joins(const char *name)
+{
+    return strstr(name, "join") || strcmp(name, LW_PYTHON_SHUTDOWN) == 0;
 }
 
 #endif

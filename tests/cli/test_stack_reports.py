@@ -263,3 +263,19 @@ def test_a_long_name_keeps_the_functions_own(text, show, name, brief):
     assert headline(shown).startswith(f"{brief} (a.h:1) has")
     assert table(shown, "Functions")[0][0] == f"{brief} (a.h:1)"
     assert name in show("stacks", "--view=functions", "--format=csv")
+
+
+def test_workers_that_the_main_thread_waits_to_join_are_not_an_idle_pool(text):
+    made = Stacks().add("main a.c:3;pthread_join @libc.so.6", 1000, "lock")
+    for tid in range(101, 106):
+        made.thread(tid, "worker").add("fetch a.c:9;read @libc.so.6", 1000, "read")
+    shown = text(made)
+    assert "fetch (a.c:9) waited ~5.00 s to read over 5 threads" in headline(shown)
+    assert "idle" not in shown
+
+
+def test_a_deadlock_leads_rather_than_pythons_wait_for_it_at_exit(text):
+    waits = "sem_wait @libc.so.6"
+    made = Stacks().add(f"_shutdown /usr/lib/python3.11/threading.py:9;{waits}", 1000, "lock")
+    made.thread(101, "worker").add(f"transfer job.py:6;{waits}", 900, "lock")
+    assert "transfer (job.py:6) waited ~900 ms for a lock" in headline(text(made))

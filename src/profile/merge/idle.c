@@ -13,7 +13,8 @@ enum {
 
 struct thread_waits {
     bool is_command; /* The main thread of the command itself. */
-    double all_ns, for_work_ns;
+    double all_ns, for_work_ns, joining_ns;
+    bool is_awaited; /* Its process is the command, whose main thread mostly waits in a join. */
     const struct lw_stack *longest; /* Of its waits for work. */
     uint32_t pool;                  /* The threads that mostly wait, and alike. */
 };
@@ -31,10 +32,12 @@ static bool is_contention(const char *function)
     return false;
 }
 
-static void find_contended(const struct lw_stacks *stacks, bool *functions, bool *frames)
+/* Finds the frames that are in such a function, or under one. */
+static void find_under(const struct lw_stacks *stacks, bool (*is_such)(const char *),
+                       bool *functions, bool *frames)
 {
     for (size_t i = 0; i < stacks->function_count; i++)
-        functions[i] = is_contention(stacks->functions[i].name);
+        functions[i] = is_such(stacks->functions[i].name);
     for (size_t i = 0; i < stacks->frame_count; i++) {
         const struct lw_frame *frame = &stacks->frames[i];
         frames[i] =
@@ -80,6 +83,11 @@ static void find_commands(const struct lw_stacks *stacks, struct thread_waits *t
         threads[i].is_command =
             stacks->threads[i].is_main && stacks->threads[i].sampling != found_in;
         found_in = threads[i].is_command ? stacks->threads[i].sampling : found_in;
+        if (!threads[i].is_command || threads[i].joining_ns <= threads[i].all_ns / 2)
+            continue;
+        for (size_t k = 0; k < stacks->thread_count; k++)
+            threads[k].is_awaited |= stacks->threads[k].sampling == found_in &&
+                                     stacks->threads[k].pid == stacks->threads[i].pid;
     }
 }
 
@@ -110,12 +118,14 @@ static bool count_pools(const struct lw_stacks *stacks, struct thread_waits *thr
 }
 
 static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const bool *contended,
-                 const struct lw_own_frame *own_frames)
+                 const bool *joining, const struct lw_own_frame *own_frames)
 {
     for (size_t i = 0; i < stacks->count; i++) {
         const struct lw_stack *stack = &stacks->list[i];
         struct thread_waits *thread = &threads[stack->thread];
         thread->all_ns += stack->ns;
+        if (stack->activity == LW_WAITS_LOCK && joining[stack->frame])
+            thread->joining_ns += stack->ns;
         if (!may_wait_for_work(stacks, stack, contended, own_frames))
             continue;
         thread->for_work_ns += stack->ns;
@@ -132,7 +142,7 @@ static bool mark(struct lw_stacks *stacks, struct thread_waits *threads, const b
                          (waits_for_an_event(stack) || own_frames[stack->frame].is_runtime);
         stack->is_idle = mostly_waits(thread) &&
                          may_wait_for_work(stacks, stack, contended, own_frames) &&
-                         (is_helper || thread->pool >= SMALLEST_POOL);
+                         (is_helper || (thread->pool >= SMALLEST_POOL && !thread->is_awaited));
     }
     return true;
 }
@@ -141,15 +151,19 @@ bool lw_mark_idle_stacks(struct lw_stacks *stacks)
 {
     struct thread_waits *threads = calloc(stacks->thread_count + 1, sizeof *threads);
     bool *functions = calloc(stacks->function_count + 1, sizeof *functions);
-    bool *frames = calloc(stacks->frame_count + 1, sizeof *frames);
+    bool *contended = calloc(stacks->frame_count + 1, sizeof *contended);
+    bool *joining = calloc(stacks->frame_count + 1, sizeof *joining);
     struct lw_own_frame *own_frames = lw_find_own_frames(stacks);
-    bool has_room = threads && functions && frames && own_frames;
-    if (has_room)
-        find_contended(stacks, functions, frames);
-    has_room = has_room && mark(stacks, threads, frames, own_frames);
+    bool has_room = threads && functions && contended && joining && own_frames;
+    if (has_room) {
+        find_under(stacks, is_contention, functions, contended);
+        find_under(stacks, lw_function_joins, functions, joining);
+    }
+    has_room = has_room && mark(stacks, threads, contended, joining, own_frames);
     free(own_frames);
     free(threads);
     free(functions);
-    free(frames);
+    free(contended);
+    free(joining);
     return has_room;
 }

@@ -9,8 +9,10 @@
 
 static bool is_join(const struct lw_stacks *stacks, const struct lw_wait *wait)
 {
+    const struct lw_function *functions = stacks->functions;
     return wait->activity == LW_WAITS_LOCK && wait->called != LW_NO_INDEX &&
-           strstr(stacks->functions[wait->called].name, "join");
+           (lw_function_joins(functions[wait->called].name) ||
+            strcmp(functions[wait->place.function].name, LW_PYTHON_SHUTDOWN) == 0);
 }
 
 /* A wait for a child or a thread says less than that one's own wait does. */
