@@ -48,9 +48,11 @@ def test_frames_of_both_kinds_are_in_their_true_order(sample, sampled, each_pyth
         assert (function["kind"], function["file"]) == ("python", str(SOURCES / "mixed.py"))
         assert function["line"] == line_of(text)
     assert run.function("native_leaf")["file"].endswith("callback.c")
-    assert [
-        each["name"] for each in run.report["functions"] if INTERPRETER.match(each["name"])
-    ] == []
+    # What an extension inlines from Python's headers is its own code.
+    names = [
+        each["name"] for each in run.report["functions"] if not str(each["file"]).endswith(".h")
+    ]
+    assert list(filter(INTERPRETER.match, names)) == []
 
 
 def test_waits_for_the_gil_and_for_a_lock_are_not_idle(sample, each_python):
@@ -62,3 +64,9 @@ def test_waits_for_the_gil_and_for_a_lock_are_not_idle(sample, each_python):
     }
     assert {("spin", "[GIL]"), ("take_turns",)} <= waits
     assert "› [GIL]" in run.render("text")
+
+
+def test_a_generator_that_native_code_resumes_keeps_its_callers(sample, each_python):
+    script = "sum(i * i for i in range(6_000_000))"
+    run = sample(each_python.path, "-c", script, options=["--stacks=4000"])
+    assert run.share(lambda stack: "[cut]" in stack.names) < 0.005

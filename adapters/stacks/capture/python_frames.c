@@ -173,6 +173,9 @@ static bool walk_entry_frames(struct walk *walk, uint64_t frame)
     }
     if (!frame && anchored == walk->count)
         return true;
+    /* A generator that has yielded has no caller, and a new cframe may still point to it. */
+    if (!frame && !anchor && walk->count == 1)
+        walk->has_met_frame = false;
     /* Frames that lead nowhere may be stale, unless the way was only too long. */
     if (walk->steps <= MOST_STEPS)
         walk->count = anchored;
