@@ -183,3 +183,17 @@ def test_long_names_and_many_threads_are_cut_to_fit(open_report, build_dir):
     assert page.each('[data-name="stacks"]', "e.textContent.length")[0] < 2.3e6
     assert level(page, 1) == ["main, 100%"] and level(page, 2)[1] == "hot, 25.0%"
     assert "(left out)" in level(page, 2)[0] and "Other threads" in page.texts("#stacks option")
+
+
+def test_a_long_name_keeps_the_functions_own_in_the_table(open_report, build_dir):
+    briefs = {
+        "std::__cxx11::basic_string<char, std::allocator<char> >::find": "…::basic_string<…>::find",
+        "<core::hash::sip::Hasher<S> as core::hash::Hasher>::finish": "…::Hasher<…>::finish",
+        "grid::detail::Cells<std::pair<int, int> >::operator<<": "…::Cells<…>::operator<<",
+        "std::vector<int>::push_back": "std::vector<int>::push_back",
+    }
+    made = Stacks()
+    for place, name in enumerate(briefs):
+        made.add([Site(name)], 100 - place)
+    page = open_report(made.write(build_dir))
+    assert [row["name"] for row in page.rows(FUNCTIONS)] == list(briefs.values())

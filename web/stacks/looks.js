@@ -25,6 +25,26 @@ export const toneOf = (owner) => KINDS[owner.kind][1];
 /** @param {string} path */
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
+const LONGEST_WHOLE_NAME = 36;
+const KEPT_PARTS = 2;
+
+/** A long C++ or Rust name as its last parts, with no template arguments. @param {string} name */
+export function briefName(name) {
+  if (name.length <= LONGEST_WHOLE_NAME || !name.includes("::")) return name;
+  let brief = "", depth = 0;
+  for (
+    const token of name.replace(/^<(.*?) as .*>::/s, "$1::").split(/(operator[<=>-]+|->|[<>])/)
+  ) {
+    if (token === "<") brief += depth++ ? "" : "<…>";
+    else if (token === ">" && depth) depth--;
+    else if (!depth) brief += token;
+  }
+  const parts = brief.split(/::(?![<{])/);
+  return depth
+    ? name
+    : (parts.length > KEPT_PARTS ? "…::" : "") + parts.slice(-KEPT_PARTS).join("::");
+}
+
 /** The file and line, or else the module. @param {Owner} owner */
 export function placeOf({ file, line, module }, shorten = baseName) {
   return file ? shorten(file) + (line ? `:${line}` : "") : shorten(module);

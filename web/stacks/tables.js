@@ -5,7 +5,7 @@ import { TreeGrid } from "../flame/tree_grid.js";
 import { bar, marked } from "../table.js";
 import * as units from "../units.js";
 import { asError, errorOf } from "./basis.js";
-import { kindOf, placeOf, toneOf } from "./looks.js";
+import { briefName, kindOf, placeOf, toneOf } from "./looks.js";
 /** @import { Column } from "../flame/grid.js" */
 /** @import { Basis } from "./basis.js" */
 /** @import { Path, Sum, Weight } from "./trees.js" */
@@ -25,7 +25,7 @@ function nameCell(weight) {
   const name = units.name(weight.owner.name);
   return [
     html("i", { class: `swatch ${toneOf(weight.owner)}`, title: kindOf(weight) }),
-    html("span", { title: name }, name),
+    html("span", { title: name }, weight.owner.kind === "native" ? briefName(name) : name),
   ];
 }
 
