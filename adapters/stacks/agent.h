@@ -28,7 +28,7 @@ enum {
 
 /* The kernel zeroes it in any child that has its own memory. */
 struct agent_process {
-    int32_t pid; /* 0 unless it is being sampled. */
+    int32_t pid;      /* 0 unless it is being sampled. */
     uint32_t threads; /* Those that have a timer. */
     struct lane *lane;
     struct capture_history history;
