@@ -38,6 +38,7 @@ struct agent_process {
 struct agent_clocks {
     int64_t cpu_ns, ticks_ns, user_ticks_ns; /* At its timer's latest signal. */
     int64_t owed_ns, user_since_event_ns, user_since_kernel_ns;
+    int64_t events_ns; /* What events have stood for since its timer's latest signal. */
     bool has_events;
     bool is_new;     /* Its timer has yet to fire. */
     bool is_relaxed; /* The timer is slow, since it has long had nothing to stand for. */

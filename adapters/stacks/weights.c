@@ -31,6 +31,7 @@ static int64_t weigh_event(struct agent_clocks *clocks)
 {
     int64_t period_ns = (int64_t)agent.table->event_ns;
     clocks->user_since_event_ns = 0;
+    clocks->events_ns += period_ns;
     if (clocks->has_events)
         return period_ns;
     /* The timer has stood for part of the first period. */
@@ -60,6 +61,12 @@ int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after
     int64_t cpu_ns = now.cpu_ns - clocks->cpu_ns;
     int64_t user_ns = now.user_ticks_ns - clocks->user_ticks_ns;
     int64_t kernel_ns = now.ticks_ns - clocks->ticks_ns - user_ns;
+    /* On a crowded CPU a thread can run for long between ticks, which events have then stood for.
+     */
+    int64_t between_ticks_ns = cpu_ns - user_ns - kernel_ns;
+    if (between_ticks_ns > 0)
+        cpu_ns -= between_ticks_ns < clocks->events_ns ? between_ticks_ns : clocks->events_ns;
+    clocks->events_ns = 0;
     bool is_first = clocks->is_new;
     clocks->is_new = false;
     clocks->cpu_ns = now.cpu_ns;
