@@ -250,10 +250,15 @@ size_t unwinder_take(struct unwinder *unwinder, const void *bytes, size_t count)
     return done;
 }
 
-void unwinder_close(struct unwinder *unwinder)
+void unwinder_end_processes(struct unwinder *unwinder)
 {
     while (unwinder->process_count)
         end_process(unwinder, unwinder->processes);
+}
+
+void unwinder_close(struct unwinder *unwinder)
+{
+    unwinder_end_processes(unwinder);
     free(unwinder->processes);
     naming_free(&unwinder->naming);
     shortfalls_free(&unwinder->shortfalls);

@@ -14,6 +14,9 @@ struct unwinder *unwinder_open(struct stack_log *log, bool shows_interpreter);
  * SIZE_MAX if there is something else. */
 size_t unwinder_take(struct unwinder *unwinder, const void *bytes, size_t count);
 
+/* It keeps the files that it has read. */
+void unwinder_end_processes(struct unwinder *unwinder);
+
 void unwinder_close(struct unwinder *unwinder);
 
 #endif
