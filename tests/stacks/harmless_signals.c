@@ -156,7 +156,8 @@ void check_urgent_signals_on_tick(void)
     const sigset_t urgent = mask_of(SIGURG);
     struct timespec tick;
     /* A handler, even for a moment, turns off the perf events that could take the first one. */
-    CHECK(signal(SIGURG, jump_out) == SIG_DFL && signal(SIGURG, SIG_DFL) == jump_out);
+    set_action(SIGURG, (struct sigaction){.sa_handler = jump_out});
+    set_action(SIGURG, (struct sigaction){.sa_handler = SIG_DFL});
     CHECK(clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0);
     for (int64_t early_ns = 0; early_ns < 40000; early_ns += 500) {
         CHECK(pthread_sigmask(SIG_BLOCK, &urgent, NULL) == 0);
