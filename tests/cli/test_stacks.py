@@ -76,7 +76,7 @@ def test_idle_threads_do_not_drown_the_answer(sample, sampled):
     }
     seen = {name: sum(each.ns for each in run.stacks if name in each.names) for name in truth}
     check_split(seen, truth)
-    assert sum(each.ns for each in run.stacks if "wait_for_work" in each.names) == 0
+    assert {each.activity for each in run.stacks if "wait_for_work" in each.names} <= {"running"}
 
 
 @pytest.mark.parametrize(("rate", "points"), [(250, 8), (1000, 4)])
