@@ -61,8 +61,7 @@ int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after
     int64_t cpu_ns = now.cpu_ns - clocks->cpu_ns;
     int64_t user_ns = now.user_ticks_ns - clocks->user_ticks_ns;
     int64_t kernel_ns = now.ticks_ns - clocks->ticks_ns - user_ns;
-    /* On a crowded CPU a thread can run for long between ticks, which events have then stood for.
-     */
+    /* On a crowded CPU, a thread can run long between ticks. Events have stood for that. */
     int64_t between_ticks_ns = cpu_ns - user_ns - kernel_ns;
     if (between_ticks_ns > 0)
         cpu_ns -= between_ticks_ns < clocks->events_ns ? between_ticks_ns : clocks->events_ns;
@@ -78,10 +77,14 @@ int64_t agent_weigh(struct agent_thread *self, bool is_from_timer, bool is_after
     int64_t period_ns = (int64_t)agent.table->period_ns;
     clocks->user_since_event_ns += user_ns;
     clocks->has_events &= clocks->user_since_event_ns < 8 * period_ns + OVERDUE_NS;
-    cpu_ns = clocks->is_relaxed && clocks->has_events ? kernel_ns : cpu_ns;
+    bool was_relaxed = clocks->is_relaxed && clocks->has_events;
+    cpu_ns = was_relaxed ? kernel_ns : cpu_ns;
     pace_timer(self, user_ns, kernel_ns);
-    if (clocks->has_events && !is_after_system_call && kernel_ns <= user_ns)
+    if (clocks->has_events && !is_after_system_call && kernel_ns <= user_ns) {
+        /* The kernel's time that ends a relaxation goes to the next sample there. */
+        clocks->owed_ns = was_relaxed ? kernel_ns : clocks->owed_ns;
         return 0;
+    }
     /* A whole first tick makes up for the threads that end before any. */
     if (is_first && !clocks->has_events)
         return cpu_ns > user_ns + kernel_ns ? cpu_ns : user_ns + kernel_ns;

@@ -22,12 +22,14 @@
 
 #define MS 1e6
 
-/* No round number of milliseconds is near a multiple of an event's period. */
-#define EVENT_PERIOD_FACTOR 0.9871
+/* At the usual rates, this spreads even a few hundred events evenly over a loop that takes a round
+ * number of milliseconds. */
+#define EVENT_PERIOD_FACTOR 0.958
 
 /* The share of a core for looking at threads: some in any case, and more for each active one. */
 #define LOOKING_SHARE 0.004
 #define LOOKING_SHARE_EACH 0.006
+#define LOOKING_RESERVE_NS (20 * MS) /* What may be spent ahead of that. */
 
 enum {
     MOST_PAID_THREADS = 16,
@@ -44,7 +46,7 @@ struct cli_stacks {
     bool has_run;
 
     double look_ns, flush_ns, search_ns; /* When each is next due. */
-    double look_cost_ns, drain_gap_ns;
+    double began_ns, looked_ns, overspent_ns, drain_gap_ns;
     uint64_t random;
 };
 
@@ -116,14 +118,17 @@ static void look(struct cli_stacks *stacks, double now_ns)
 {
     int64_t cpu_ns = lw_os_thread_cpu_ns();
     struct look look = watch_look(&stacks->collector);
-    stacks->look_cost_ns += ((double)(lw_os_thread_cpu_ns() - cpu_ns) - stacks->look_cost_ns) / 8;
     double share =
         LOOKING_SHARE + LOOKING_SHARE_EACH * fmin((double)look.active, MOST_PAID_THREADS);
+    stacks->overspent_ns = fmax(stacks->overspent_ns - share * (now_ns - stacks->looked_ns), 0) +
+                           (double)(lw_os_thread_cpu_ns() - cpu_ns);
+    stacks->looked_ns = now_ns;
     double period_ns = fmin(fmax((double)stacks->collector.settings.period_ns, 2 * MS), 100 * MS);
-    /* The end of a long wait need not be timed as closely as that of a short one. */
+    /* The ends of a long wait need not be timed closely, once the run is long too. */
     double rest_ns = look.active ? 25 * MS : fmin((double)look.quiet_ns / 40, 50 * MS);
+    rest_ns = fmin(rest_ns, (now_ns - stacks->began_ns) / 400);
     double gap_ns = fmax(look.saw_waiting ? period_ns : fmax(period_ns, rest_ns),
-                         fmin(stacks->look_cost_ns / share, 200 * MS));
+                         fmin((stacks->overspent_ns - LOOKING_RESERVE_NS) / share, 200 * MS));
     stacks->look_ns =
         now_ns + gap_ns * (0.5 + (double)(lw_hash_mix(++stacks->random) >> 11) / 0x1p53);
 }
@@ -173,7 +178,8 @@ void cli_stacks_start(struct cli_stacks *stacks)
         return;
     stacks->has_run = true;
     stacks->drain_gap_ns = 4 * MS;
-    stacks->search_ns = (double)lw_os_monotonic_ns() + 250 * MS;
+    stacks->began_ns = (double)lw_os_monotonic_ns();
+    stacks->search_ns = stacks->began_ns + 250 * MS;
     pthread_mutex_lock(&stacks->ticker_mutex);
     stacks->ticker = lw_os_ticker_start((int64_t)(2 * MS), tick, stacks);
     pthread_mutex_unlock(&stacks->ticker_mutex);
