@@ -41,7 +41,8 @@ tidy() {
             [ ! -e "$mingw_headers" ] || sources+=("$file")
         elif [[ $file == tests/torch/* && -e $deps/torch-old/.complete ]]; then
             sources+=("$file")
-        elif [[ $file == tests/cli/* ]] || grep -qF "/$file\"" "$database/compile_commands.json"; then
+        elif [[ $file == tests/cli/* || $file == tests/symbols/subject.* || $file == */absent.c ]] ||
+            grep -qF "/$file\"" "$database/compile_commands.json"; then
             sources+=("$file")
         else
             skip "clang-tidy on $file, which this build leaves out" || status=1
