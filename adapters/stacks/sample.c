@@ -58,17 +58,30 @@ static bool read_own(struct target_memory *memory, uint64_t address, void *to, s
     return true;
 }
 
-/* For memory that may not be this thread's stack, and that another may unmap after any check. */
-static bool read_foreign(struct target_memory *memory, uint64_t address, void *to, size_t bytes)
+/* Returns how many bytes, or -1 if the call is denied. */
+static ssize_t copy_by_kernel(uint64_t address, void *to, size_t bytes)
 {
     const struct iovec local = {to, bytes}, remote = {(void *)address, bytes};
     int saved_errno = errno;
     ssize_t copied = process_vm_readv(agent.process->pid, &local, 1, &remote, 1, 0);
     bool is_denied = copied < 0 && errno != EFAULT;
     errno = saved_errno;
-    if (is_denied)
+    return copied < 0 && !is_denied ? 0 : copied;
+}
+
+static bool read_fleeting(struct target_memory *memory, uint64_t address, void *to, size_t bytes)
+{
+    (void)memory;
+    return copy_by_kernel(address, to, bytes) == (ssize_t)bytes;
+}
+
+/* For memory that may not be this thread's stack, and that another may unmap after any check. */
+static bool read_foreign(struct target_memory *memory, uint64_t address, void *to, size_t bytes)
+{
+    ssize_t copied = copy_by_kernel(address, to, bytes);
+    if (copied < 0)
         return read_own(memory, address, to, bytes);
-    size_t done = copied < 0 ? 0 : (size_t)copied;
+    size_t done = (size_t)copied;
     memset((char *)to + done, 0, bytes - done);
     return done == bytes;
 }
@@ -168,6 +181,7 @@ void agent_sample(struct agent_thread *self, const ucontext_t *context, bool is_
     struct own_capture own = {.capture = {{read_foreign},
                                           send_to_lane,
                                           read_own_folder,
+                                          read_fleeting,
                                           &agent.process->history,
                                           &self->scratch},
                               .stack_address = sample.stack_address,

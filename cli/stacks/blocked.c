@@ -169,10 +169,14 @@ struct sample_message *blocked_capture(struct collector *collector, struct watch
     sample->known_registers |= (uint32_t)call.is_in_call << REGISTER_FIRST_ARGUMENT;
     if (!process->history)
         process->history = memory_zeroed(0, sizeof *process->history);
-    struct other_capture other = {
-        {{read_other}, send_to_unwinder, read_other_folder, process->history, &collector->scratch},
-        collector,
-        process};
+    struct other_capture other = {{{read_other},
+                                   send_to_unwinder,
+                                   read_other_folder,
+                                   read_other,
+                                   process->history,
+                                   &collector->scratch},
+                                  collector,
+                                  process};
     copy_stack(&other, thread, sample);
     return sample;
 }

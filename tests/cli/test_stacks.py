@@ -99,6 +99,7 @@ def test_a_killed_program_keeps_its_samples(sample, sampled):
     sample(sampled / "places", "killed", status=-signal.SIGKILL).check_split()
 
 
-def test_a_library_is_told_from_the_one_that_had_its_address(sample, sampled):
+@pytest.mark.parametrize("settings", [{}, {"LINK": "./plugin.so"}], ids=["renamed", "rebuilt"])
+def test_a_library_is_told_from_the_one_that_had_its_address(sample, sampled, settings):
     libraries = [sampled / f"in_plugin_{letter}.so" for letter in "abab"]
-    sample(sampled / "plugin_host", *libraries).check_split()
+    sample(sampled / "plugin_host", *libraries, **settings).check_split()

@@ -1,5 +1,6 @@
 /* Usage: plugin_host LIBRARY...
- * Runs each in turn, at the address that the one before it has left. */
+ * Runs each in turn, at the address that the one before it has left. Each is loaded by the
+ * same path too, if LINK names one. */
 #include "truth.h"
 
 #include <dlfcn.h>
@@ -8,7 +9,9 @@ int main(int argc, char **argv)
 {
     void *first = NULL;
     for (int i = 1; i < argc; i++) {
-        void *library = dlopen(argv[i], RTLD_NOW);
+        const char *link = getenv("LINK");
+        CHECK(!link || ((i == 1 || unlink(link) == 0) && symlink(argv[i], link) == 0));
+        void *library = dlopen(link ? link : argv[i], RTLD_NOW);
         CHECK(library);
         union {
             void *address;

@@ -27,9 +27,8 @@ static void read_text(struct target_memory *memory, uint64_t address, char *to, 
 }
 
 /* Completes the entry whose path has been written. Returns where the next goes. */
-static char *finish_entry(char *at, uint64_t bias, uint64_t dynamic)
+static char *finish_entry(char *at, struct module_entry entry)
 {
-    struct module_entry entry = {bias, dynamic, 0};
     while (at[sizeof entry + entry.path_bytes++]) {
     }
     entry.path_bytes = message_padded(entry.path_bytes);
@@ -58,11 +57,12 @@ bool capture_modules(struct capture *capture, uint64_t first_module, uint64_t un
         sign_modules(last, &link, unloads) == LW_ACQUIRE(history->modules_signature))
         return true;
 
+    static_assert((int)FINGERPRINT_BYTES <= MOST_PATH_BYTES, "it is read into the room for a path");
     char *start = capture->scratch->message, *at = start + sizeof(struct message);
     const char *limit =
         start + CAPTURE_SCRATCH_BYTES - MOST_PATH_BYTES - sizeof(struct module_entry);
     capture->read_folder(capture, at + sizeof(struct module_entry), MOST_PATH_BYTES);
-    at = finish_entry(at, 0, 0);
+    at = finish_entry(at, (struct module_entry){0});
     uint64_t next = first_module;
     for (size_t count = 0; next && count < MOST_MODULES; count++, next = (uintptr_t)link.l_next) {
         if (!memory->read(memory, next, &link, sizeof link))
@@ -70,9 +70,13 @@ bool capture_modules(struct capture *capture, uint64_t first_module, uint64_t un
         last = next;
         if (at > limit)
             continue;
+        /* After an unload, a rebuilt file may have both the path and the place of the old one. */
+        struct module_entry entry = {.bias = link.l_addr, .dynamic = (uintptr_t)link.l_ld};
+        if (unloads && capture->read_fleeting(memory, entry.bias, at, FINGERPRINT_BYTES))
+            entry.fingerprint = module_fingerprint(at);
         read_text(memory, (uintptr_t)link.l_name, at + sizeof(struct module_entry),
                   MOST_PATH_BYTES);
-        at = finish_entry(at, link.l_addr, (uintptr_t)link.l_ld);
+        at = finish_entry(at, entry);
     }
     struct message *message = (struct message *)(void *)start;
     *message = (struct message){.bytes = (uint32_t)(at - start), .type = MESSAGE_MODULES};

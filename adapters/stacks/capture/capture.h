@@ -43,6 +43,8 @@ struct capture {
     bool (*send)(struct capture *capture, const struct message *message);
     /* Gives the process's working folder, or an empty text. */
     void (*read_folder)(struct capture *capture, char *to, size_t room);
+    /* As `memory.read`, for what another thread may unmap at any moment. It may always fail. */
+    bool (*read_fleeting)(struct target_memory *memory, uint64_t address, void *to, size_t bytes);
     struct capture_history *history;
     struct capture_scratch *scratch;
 };

@@ -5,6 +5,8 @@
 
 #include "adapters/stacks/capture/python_frames.h"
 
+#include "base/hash.h"
+
 enum {
     MOST_STACK_BYTES = 512 << 10,
     MOST_MESSAGE_BYTES = MOST_STACK_BYTES + (128 << 10),
@@ -74,9 +76,19 @@ struct thread_message {
     int64_t began_ns, cpu_ns; /* On the monotonic clock, and on its own. */
 };
 
+enum {
+    FINGERPRINT_BYTES = 1024 /* They hold a file's headers and its build id. */
+};
+
+static inline uint64_t module_fingerprint(const void *start)
+{
+    return memcmp(start, "\177ELF", 4) == 0 ? lw_hash_bytes(start, FINGERPRINT_BYTES, 0) : 0;
+}
+
 /* After a head come the working folder and then every loaded file, each as one of these. */
 struct module_entry {
     uint64_t bias, dynamic; /* What is added to its addresses, and where its dynamic section is. */
+    uint64_t fingerprint;   /* The module_fingerprint of its start, or 0. */
     uint64_t path_bytes;    /* They follow, with a NUL and padding. The program's path is empty. */
 };
 

@@ -1,6 +1,6 @@
 /* Checked reads of a sampled process's memory. The code in this folder reads only through it, so it
  * serves both the agent's signal handler and the launcher. It calls no function of the C library
- * but memcpy and memset, and uses little stack. */
+ * but memcpy, memcmp and memset, and uses little stack. */
 #ifndef LW_ADAPTERS_STACKS_CAPTURE_TARGET_MEMORY_H
 #define LW_ADAPTERS_STACKS_CAPTURE_TARGET_MEMORY_H
 

@@ -19,21 +19,29 @@ static const char *next_entry(const char **at, const char *end, struct module_en
     return path;
 }
 
-static struct binary *find_known(const struct modules *modules, uint64_t identity)
+/* The place of the dynamic section tells most other files from the right one. */
+static bool matches(const struct binary *binary, const struct module_entry *entry)
+{
+    const uint8_t *start = entry->fingerprint ? binary_bytes(binary, 0, FINGERPRINT_BYTES) : NULL;
+    return binary->dynamic == entry->dynamic - entry->bias &&
+           (!start || module_fingerprint(start) == entry->fingerprint);
+}
+
+static struct binary *find_known(const struct modules *modules, const struct module_entry *entry,
+                                 uint64_t identity)
 {
     for (size_t i = 0; i < modules->count; i++)
-        if (modules->list[i].identity == identity)
+        if (modules->list[i].identity == identity && matches(modules->list[i].binary, entry))
             return modules->list[i].binary;
     return NULL;
 }
 
-/* The loader says where the dynamic section is, which tells most other files from the right one. */
 static struct binary *open_matching(struct binaries *binaries, const struct module_entry *entry,
                                     char *path)
 {
     struct binary *binary = binaries_open(binaries, path);
     free(path);
-    return binary && binary->dynamic == entry->dynamic - entry->bias ? binary : NULL;
+    return binary && matches(binary, entry) ? binary : NULL;
 }
 
 /* A process that is still there may have another root, or a file that has been deleted. */
@@ -74,8 +82,8 @@ const char *modules_read(struct modules *modules, const struct module_sources *s
     struct modules found = {0};
     for (const char *path; folder && (path = next_entry(&at, end, &entry));) {
         uint64_t identity = lw_hash_bytes(path, strlen(path), entry.dynamic);
-        struct binary *binary = find_known(modules, identity);
-        binary = binary ? binary : find_known(sources->other, identity);
+        struct binary *binary = find_known(modules, &entry, identity);
+        binary = binary ? binary : find_known(sources->other, &entry, identity);
         binary = binary ? binary : open_module(sources, &entry, folder, path);
         if (binary)
             *MEMORY_PUSH(found.list, found.count) =
