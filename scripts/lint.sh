@@ -25,6 +25,7 @@ with() {
 tidy_file() {
     local passed flags=(-p "$2")
     [[ $4 != */windows/* && $4 != tests/torch/* ]] || flags=() # Its folder has a compile_flags.txt.
+    [[ $4 != tests/cli/* ]] || flags+=("--extra-arg=-I$PWD/include") # Its neighbour may lack that.
     passed=$2/tidy/$({ echo "$3 $4" && cat "$4"; } | sha256sum | cut -c1-32)
     [ -e "$passed" ] || { quietly "$1" --quiet "${flags[@]}" "$4" && touch "$passed"; }
 }

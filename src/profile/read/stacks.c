@@ -323,7 +323,7 @@ bool lw_read_stacks(struct lw_builder *builder, struct lw_file *file,
     struct reader reader = {.builder = builder, .file = file, .stacks = &builder->profile->stacks};
     /* Backwards, so that whatever an item of a live file refers to is in a later copy. */
     for (int kind = LW_STACK_LISTS; kind-- > 0;)
-        copy_list(&reader, kind, LW_ACQUIRE(record->lists[kind]));
+        copy_list(&reader, (enum lw_stack_list)kind, LW_ACQUIRE(record->lists[kind]));
     read_lists(&reader, sampling.is_live);
     for (int kind = 0; kind < LW_STACK_LISTS; kind++)
         free(reader.lists[kind].items);
