@@ -41,9 +41,10 @@ def choices(build_dir):
 
 
 def settings():
-    """The environment variables that the library reads."""
-    sources = "".join(path.read_text() for path in (ROOT / "src").rglob("*.c"))
-    return sorted(set(re.findall(r'(?:\{|setting\()"(LAPWING_[A-Z_]+)"', sources)))
+    """The environment variables that the library and the unwinder read."""
+    files = [*(ROOT / "src").rglob("*.c"), *(ROOT / "cli/stacks").rglob("*.c")]
+    sources = "".join(path.read_text() for path in files)
+    return sorted(set(re.findall(r'(?:\{|setting\(|getenv\()"(LAPWING_[A-Z_]+)"', sources)))
 
 
 def symbols(library):
