@@ -129,8 +129,8 @@ static bool *find_rebuilt_modules(const struct matching *matching)
     for (int side = 0; side < CLI_SIDES; side++) {
         const struct cli_samples *samples = &matching->comparison->functions.sides[side];
         double *surplus_ns = memory_zeroed(homes, sizeof *surplus_ns);
-        for (const struct cli_sampled *at = samples->list; at < samples->list + samples->count;
-             at++)
+        for (const struct cli_sampled *at = samples->list;
+             at && at < samples->list + samples->count; at++)
             if (is_address(at->known.name))
                 surplus_ns[lw_strings_id(at->known.home)] +=
                     (at->own_ns[CLI_CPU] + at->own_ns[CLI_BLOCKED]) *

@@ -164,7 +164,8 @@ void top_samples_find_scopes(struct top_job *job)
                                     key_of_thread(job->processes[thread->process].pid, thread->id),
                                     i) == LW_NO_INDEX;
     }
-    for (struct top_stack *stack = job->stacks; stack < job->stacks + job->stack_count; stack++) {
+    for (size_t i = 0; i < job->stack_count; i++) {
+        struct top_stack *stack = &job->stacks[i];
         stack->thread = lw_index_get(&threads, key_of_thread(stack->pid, stack->id));
         if (stack->thread != LW_NO_INDEX && stack->rank < 0)
             stack->rank = job->processes[job->threads[stack->thread].process].rank;

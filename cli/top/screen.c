@@ -118,7 +118,8 @@ static void draw_alert(struct drawing *drawing, const struct top_row *rows, size
 static bool draw_stuck_stack(struct drawing *drawing)
 {
     const struct top_rows *rows = &drawing->rows[TOP_STACKS];
-    for (const struct top_row *row = rows->list; row < rows->list + rows->count; row++) {
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct top_row *row = &rows->list[i];
         const struct top_stack *stack = &drawing->job->stacks[row->index];
         if (!row->is_stuck || stack->thread != LW_NO_INDEX)
             continue;

@@ -83,9 +83,9 @@ static bool list_threads(struct top_rows *rows, const struct top_screen *screen,
 {
     struct lw_index active = {0}, places = {0};
     bool fits = true;
-    for (const struct top_stack *at = job->stacks; at < job->stacks + job->stack_count; at++)
-        if (!(at->blocked_ns >= screen->stuck_ns))
-            fits &= lw_index_get_or_put(&active, (uint64_t)at->pid, 0) != LW_NO_INDEX;
+    for (size_t i = 0; i < job->stack_count; i++)
+        if (!(job->stacks[i].blocked_ns >= screen->stuck_ns))
+            fits &= lw_index_get_or_put(&active, (uint64_t)job->stacks[i].pid, 0) != LW_NO_INDEX;
     for (uint32_t i = 0; i < job->stack_count && fits; i++) {
         if (!matches(screen, job, &job->stacks[i]))
             continue;
