@@ -7,6 +7,8 @@
 
 #include "worker/status.h"
 
+#include "base/prefix.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -37,11 +39,6 @@ static char *after(char *text, const char *marker)
     return found ? found + strlen(marker) : NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Skips an event of any other kind. Returns false when memory runs out. */
 static bool add_event(struct operator_events *events, char *text)
 {
@@ -52,12 +49,12 @@ static bool add_event(struct operator_events *events, char *text)
     if (!name)
         return true;
     struct operator_event event = {strtoll(start, NULL, 10), strtoll(length, NULL, 10), NULL, NULL};
-    if (starts_with(category, "Session\""))
-        return !starts_with(name, "model_run\"") || operator_events_add(events, event);
+    if (lw_starts_with(category, "Session\""))
+        return !lw_starts_with(name, "model_run\"") || operator_events_add(events, event);
 
     char *name_end = strstr(name, "_kernel_time\",\"args\" : {");
     char *type = after(name_end, "\"op_name\" : \"");
-    if (!starts_with(category, "Node\"") || !type)
+    if (!lw_starts_with(category, "Node\"") || !type)
         return true;
     *name_end = '\0';
     type[strcspn(type, "\"")] = '\0';

@@ -2,6 +2,8 @@
 
 #include "cli/memory.h"
 
+#include "base/prefix.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,19 +16,15 @@ enum {
     KEY_BITS = 3
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* A program that has the interpreter linked into it has functions of its own there too. */
 static bool is_of_interpreter(const struct binary *binary, const char *function)
 {
-    const char *name = binary->name + (starts_with(binary->name, "lib") ? 3 : 0);
-    if (starts_with(name, "python") && (!name[6] || (name[6] >= '0' && name[6] <= '9')))
+    const char *name = binary->name + (lw_starts_with(binary->name, "lib") ? 3 : 0);
+    if (lw_starts_with(name, "python") && (!name[6] || (name[6] >= '0' && name[6] <= '9')))
         return !function || strcmp(function, "_start") != 0;
-    return function && (starts_with(function, "_Py") || starts_with(function, "PyEval_") ||
-                        starts_with(function, "PyObject_") || starts_with(function, "PyRun_"));
+    return function &&
+           (lw_starts_with(function, "_Py") || lw_starts_with(function, "PyEval_") ||
+            lw_starts_with(function, "PyObject_") || lw_starts_with(function, "PyRun_"));
 }
 
 /* Its wrappers only repeat the functions that they call. */
@@ -112,7 +110,7 @@ static uint32_t name_by_caller(struct naming *naming, struct code_place caller)
 static void add_compiled(struct naming *naming, const struct walk *walk, size_t at, bool has_python)
 {
     const char *name = walk->jit ? perf_map_find(walk->jit, walk->frames[at].place.address) : NULL;
-    if (name && has_python && starts_with(name, "py::"))
+    if (name && has_python && lw_starts_with(name, "py::"))
         return;
     while (at < walk->count && !walk->frames[at].place.module)
         at++;
@@ -145,7 +143,8 @@ static bool add_native(struct naming *naming, const struct native_frame *frame, 
 static bool is_of_gil(struct code_place callee)
 {
     struct binary *binary = callee.module ? callee.module->binary : NULL;
-    if (!binary || !(starts_with(binary->name, "libc.") || starts_with(binary->name, "libpthread")))
+    if (!binary ||
+        !(lw_starts_with(binary->name, "libc.") || lw_starts_with(binary->name, "libpthread")))
         return false;
     const char *name = symbols_table_name(binary->symbols, callee.address - callee.module->bias);
     return name && strstr(name, "pthread_cond_");

@@ -2,6 +2,8 @@
 
 #include "cli/memory.h"
 
+#include "base/prefix.h"
+
 #include <ctype.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -18,11 +20,6 @@ enum {
     LONGEST_DEMANGLED = 64 * 1024, /* Back references let a short symbol grow without limit. */
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool is_word_char(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
@@ -30,7 +27,7 @@ static bool is_word_char(char c)
 
 bool symbol_is_mangled(const char *symbol)
 {
-    return starts_with(symbol, "_Z") || starts_with(symbol, "_R");
+    return lw_starts_with(symbol, "_Z") || lw_starts_with(symbol, "_R");
 }
 
 /* Compilers add these to a function's pieces and specialised copies. */
@@ -44,8 +41,8 @@ static void cut_suffixes(char *symbol)
         if (dot == symbol || dot[-1] == '.') /* Rust writes "::" as "..". */
             continue;
         for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-            if (strlen(words[i]) == length && starts_with(dot + 1, words[i]) &&
-                !starts_with(dot + 1 + length, ".."))
+            if (strlen(words[i]) == length && lw_starts_with(dot + 1, words[i]) &&
+                !lw_starts_with(dot + 1 + length, ".."))
                 *dot = '\0';
     }
 }
@@ -55,13 +52,13 @@ static size_t token_length(const char *name, const char *at)
 {
     static const char *const signs[] = {"()", "<=>", "<<=", ">>=", "->*", "<<",
                                         ">>", "<=",  ">=",  "->",  "<",   ">"};
-    if (starts_with(at, "->"))
+    if (lw_starts_with(at, "->"))
         return 2;
-    if (*at != 'o' || !starts_with(at, "operator") || (at > name && is_word_char(at[-1])))
+    if (*at != 'o' || !lw_starts_with(at, "operator") || (at > name && is_word_char(at[-1])))
         return 1;
     size_t word = strlen("operator");
     for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
-        if (starts_with(at + word, signs[i]))
+        if (lw_starts_with(at + word, signs[i]))
             return word + strlen(signs[i]);
     return word;
 }
@@ -83,12 +80,13 @@ static const char *after_brackets(const char *at, char closing)
 static const char *after_parameters(const char *at)
 {
     static const char *const qualifiers[] = {" const", " volatile", " &&", " &"};
-    if (*at != '(' || starts_with(at, "(anonymous namespace)") || !(at = after_brackets(at, ')')))
+    if (*at != '(' || lw_starts_with(at, "(anonymous namespace)") ||
+        !(at = after_brackets(at, ')')))
         return NULL;
     for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
-        if (starts_with(at, qualifiers[i]))
+        if (lw_starts_with(at, qualifiers[i]))
             at += strlen(qualifiers[i]);
-    return !*at || *at == '#' || starts_with(at, "::") ? at : NULL;
+    return !*at || *at == '#' || lw_starts_with(at, "::") ? at : NULL;
 }
 
 static void drop_parameters_and_tags(char *name)
@@ -96,7 +94,7 @@ static void drop_parameters_and_tags(char *name)
     char *original = memory_need(strdup(name)), *to = name;
     for (const char *at = original; *at;) {
         const char *next =
-            starts_with(at, "[abi:") ? after_brackets(at, ']') : after_parameters(at);
+            lw_starts_with(at, "[abi:") ? after_brackets(at, ']') : after_parameters(at);
         if (!next) {
             next = at + token_length(original, at);
             to = mempcpy(to, at, (size_t)(next - at));
@@ -110,7 +108,7 @@ static void drop_parameters_and_tags(char *name)
 /* In Rust, a bracket may also hold the type that a method belongs to. */
 static bool opens_arguments(const char *name, const char *at)
 {
-    return *at == '<' && at > name && !starts_with(at, "<impl ");
+    return *at == '<' && at > name && !lw_starts_with(at, "<impl ");
 }
 
 /* The copy is never longer. */
@@ -122,7 +120,7 @@ static void copy_to_depth(char *to, const char *name, size_t most_depth)
         next = opens && depth >= most_depth ? after_brackets(at, '>') : NULL;
         if (next && (size_t)(next - at) > strlen(DOTS)) {
             to = stpcpy(to, DOTS);
-            next += starts_with(next, " >");
+            next += lw_starts_with(next, " >");
             continue;
         }
         next = at + token_length(name, at);

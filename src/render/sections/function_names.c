@@ -2,21 +2,18 @@
 
 #include "render/document/display.h"
 
+#include "base/prefix.h"
+
 #include <string.h>
 
 #define ELLIPSIS "…"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The signs of "operator<<" and "->" are not brackets. */
 static const char *after_token(const char *at)
 {
-    if (starts_with(at, "operator"))
+    if (lw_starts_with(at, "operator"))
         return at + strlen("operator") + strspn(at + strlen("operator"), "<=>-");
-    return at + (starts_with(at, "->") ? 2 : 1);
+    return at + (lw_starts_with(at, "->") ? 2 : 1);
 }
 
 /* What follows the token at `at`, or the pair of angle brackets that it opens. */
@@ -39,7 +36,7 @@ static void copy_without_arguments(char *to, const char *name)
     const char *method = after_part(name);
     bool has_type = *name == '<' && method > name + 1;
     for (const char *at = name + has_type, *next; *at; at = next) {
-        if (has_type && at < method && (at + 1 == method || starts_with(at, " as "))) {
+        if (has_type && at < method && (at + 1 == method || lw_starts_with(at, " as "))) {
             next = method;
             continue;
         }
@@ -56,7 +53,7 @@ static void copy_without_arguments(char *to, const char *name)
 /* The "::" after the first qualifier, or null. */
 static const char *next_separator(const char *at)
 {
-    while (*at && !starts_with(at, "::"))
+    while (*at && !lw_starts_with(at, "::"))
         at = after_part(at);
     return *at ? at : NULL;
 }
@@ -64,7 +61,7 @@ static const char *next_separator(const char *at)
 /* A lambda, an operator or a list of arguments says nothing without what it belongs to. */
 static bool is_telling(const char *rest)
 {
-    return *rest != '{' && *rest != '<' && !starts_with(rest, "operator");
+    return *rest != '{' && *rest != '<' && !lw_starts_with(rest, "operator");
 }
 
 const char *lw_brief_function_name(struct lw_function_name *brief, const char *name, int width)
