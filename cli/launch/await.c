@@ -36,21 +36,29 @@ static pid_t wait_for(pid_t child, struct cli_ending *ending)
 }
 
 /* What a process did itself can be read only until it is reaped. */
-static pid_t reap(pid_t command, struct cli_ending *ending)
+static bool take_ending(pid_t child, bool is_command, struct cli_ending *ending)
 {
-    siginfo_t info = {0};
-    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
-        return -1;
-    if (!info.si_pid)
-        return 0;
     int64_t ended_ns = lw_os_monotonic_ns();
     struct lw_os_other last;
-    bool was_read = info.si_pid == command && lw_os_other_read(command, &last);
-    pid_t pid = wait_for(info.si_pid, ending);
+    bool was_read = is_command && lw_os_other_read(child, &last);
+    bool is_taken = wait_for(child, ending) == child;
     ending->monotonic_ns = ended_ns;
     ending->own_cpu_ns = was_read ? last.own.user_ns + last.own.system_ns : 0;
     ending->had_no_child = was_read && last.reaped.minor_faults == 0;
-    return pid;
+    return is_taken;
+}
+
+/* Returns a child that has ended, 0 if none has, or -1 if there is none. Another of our threads
+ * may reap a helper of its own between the two calls, and that one is passed over. */
+static pid_t reap(pid_t command, struct cli_ending *ending)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
+            return -1;
+        if (!info.si_pid || take_ending(info.si_pid, info.si_pid == command, ending))
+            return info.si_pid;
+    }
 }
 
 struct cli_ending cli_await_only(pid_t child)

@@ -385,3 +385,27 @@ def test_the_oom_killer_is_named(measure, loads, saved_cgroup, real_cgroup):
     if real_cgroup:
         killed = check_oom_verdicts(measure, real_cgroup, [loads, "hold=200"])
         assert mib(killed["usage"], "rss") == pytest.approx(62, abs=6)
+
+
+def test_a_child_that_another_thread_reaps_is_not_taken_for_the_command(lapwing, compile_c):
+    """As when the sampler reaps a crashed NVML server that the launcher has just seen end."""
+    thief = compile_c(
+        """#include <stdio.h>
+        #include <sys/syscall.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int waitid(idtype_t type, id_t id, siginfo_t *info, int options) {
+            long result = syscall(SYS_waitid, type, id, info, options, NULL);
+            if (result == 0 && info->si_pid && info->si_status == 42) {
+                waitpid(info->si_pid, NULL, 0);
+                fclose(fopen("reaped", "w"));
+            }
+            return (int)result;
+        }""",
+        "-shared",
+        "-fPIC",
+    )
+    orphan = "(sh -c 'until [ -e adopted ]; do sleep 0.01; done; exit 42' &); touch adopted"
+    script = f"{orphan}; until [ -e reaped ]; do sleep 0.01; done; exit 7"
+    command = ["env", f"LD_PRELOAD={thief}", lapwing, "run", "-o", "out", "sh", "-c", script]
+    assert subprocess.run(command, check=False, timeout=60).returncode == 7
