@@ -46,7 +46,7 @@ cmake_path(SET destination NORMALIZE ${CMAKE_INSTALL_BINDIR}/../libexec/lapwing)
 install(TARGETS signal-witness DESTINATION ${destination})
 
 if(TARGET lapwing_elfutils)
-  file(GLOB unwinder_sources CONFIGURE_DEPENDS stacks/unwinder/*.c)
+  file(GLOB_RECURSE unwinder_sources CONFIGURE_DEPENDS stacks/unwinder/*.c)
   list(FILTER unwinder_sources EXCLUDE REGEX "/main[.]c$")
   add_library(lapwing_unwinding STATIC ${unwinder_sources} fail.c memory.c)
   target_link_libraries(lapwing_unwinding PUBLIC lapwing_internal lapwing_elfutils)

@@ -1,7 +1,7 @@
 /* A JIT compiler's perf map. It is written in two steps, and must read as it does in one. */
 #include "harness.h"
 
-#include "cli/stacks/unwinder/perf_map.h"
+#include "cli/stacks/unwinder/symbols/perf_map.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "cli/memory.h"
-#include "cli/stacks/unwinder/symbols_demangle.h"
+#include "cli/stacks/unwinder/symbols/demangle.h"
 
 #include <string.h>
 

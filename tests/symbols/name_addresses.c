@@ -2,8 +2,8 @@
  * Answers each hexadecimal address on the standard input with a line of fields that tabs divide.
  * For an ELF file they are the symbol's start and end, and each place's function, file and line.
  * For a perf map, which is read again each time, the one field is the name. Unknown is empty. */
-#include "cli/stacks/unwinder/perf_map.h"
-#include "cli/stacks/unwinder/symbols.h"
+#include "cli/stacks/unwinder/symbols/perf_map.h"
+#include "cli/stacks/unwinder/symbols/symbols.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_STACKS_UNWINDER_BINARY_H
 #define LW_CLI_STACKS_UNWINDER_BINARY_H
 
-#include "cli/stacks/unwinder/symbols.h"
+#include "cli/stacks/unwinder/symbols/symbols.h"
 
 #include "base/index.h"
 

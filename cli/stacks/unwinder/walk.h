@@ -5,7 +5,7 @@
 
 #include "cli/stacks/unwinder/frame_rule.h"
 #include "cli/stacks/unwinder/links.h"
-#include "cli/stacks/unwinder/perf_map.h"
+#include "cli/stacks/unwinder/symbols/perf_map.h"
 
 enum {
     MOST_NATIVE_FRAMES = 4096

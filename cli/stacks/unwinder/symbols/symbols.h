@@ -1,6 +1,6 @@
 /* The functions, files and lines of the code in one ELF file. Addresses are the file's own. */
-#ifndef LW_CLI_STACKS_UNWINDER_SYMBOLS_H
-#define LW_CLI_STACKS_UNWINDER_SYMBOLS_H
+#ifndef LW_CLI_STACKS_UNWINDER_SYMBOLS_SYMBOLS_H
+#define LW_CLI_STACKS_UNWINDER_SYMBOLS_SYMBOLS_H
 
 #include <libelf.h>
 #include <stdbool.h>

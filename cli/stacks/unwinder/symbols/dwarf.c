@@ -1,9 +1,9 @@
-#include "cli/stacks/unwinder/symbols_dwarf.h"
+#include "cli/stacks/unwinder/symbols/dwarf.h"
 
 #include "cli/memory.h"
-#include "cli/stacks/unwinder/symbols_debug_file.h"
-#include "cli/stacks/unwinder/symbols_dwarf_index.h"
-#include "cli/stacks/unwinder/symbols_dwarf_names.h"
+#include "cli/stacks/unwinder/symbols/debug_file.h"
+#include "cli/stacks/unwinder/symbols/dwarf_index.h"
+#include "cli/stacks/unwinder/symbols/dwarf_names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

@@ -1,7 +1,7 @@
-#include "cli/stacks/unwinder/symbols_dwarf_names.h"
+#include "cli/stacks/unwinder/symbols/dwarf_names.h"
 
 #include "cli/memory.h"
-#include "cli/stacks/unwinder/symbols_demangle.h"
+#include "cli/stacks/unwinder/symbols/demangle.h"
 
 #include <dwarf.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "cli/stacks/unwinder/symbols_dwarf_index.h"
+#include "cli/stacks/unwinder/symbols/dwarf_index.h"
 
 #include "cli/memory.h"
 #include "cli/stacks/unwinder/address_ranges.h"

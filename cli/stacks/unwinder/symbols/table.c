@@ -1,9 +1,9 @@
-#include "cli/stacks/unwinder/symbols_table.h"
+#include "cli/stacks/unwinder/symbols/table.h"
 
 #include "base/hash.h"
 #include "cli/memory.h"
 #include "cli/stacks/unwinder/address_ranges.h"
-#include "cli/stacks/unwinder/symbols_demangle.h"
+#include "cli/stacks/unwinder/symbols/demangle.h"
 
 #include <gelf.h>
 #include <limits.h>

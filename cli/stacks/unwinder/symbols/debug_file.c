@@ -1,4 +1,4 @@
-#include "cli/stacks/unwinder/symbols_debug_file.h"
+#include "cli/stacks/unwinder/symbols/debug_file.h"
 
 #include "cli/memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef LW_CLI_STACKS_UNWINDER_SYMBOLS_DWARF_H
 #define LW_CLI_STACKS_UNWINDER_SYMBOLS_DWARF_H
 
-#include "cli/stacks/unwinder/symbols.h"
+#include "cli/stacks/unwinder/symbols/symbols.h"
 
 struct debug_info;
 

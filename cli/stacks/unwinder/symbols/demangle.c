@@ -1,4 +1,4 @@
-#include "cli/stacks/unwinder/symbols_demangle.h"
+#include "cli/stacks/unwinder/symbols/demangle.h"
 
 #include "cli/memory.h"
 

@@ -1,4 +1,4 @@
-#include "cli/stacks/unwinder/perf_map.h"
+#include "cli/stacks/unwinder/symbols/perf_map.h"
 
 #include "cli/memory.h"
 #include "cli/stacks/unwinder/address_ranges.h"

@@ -1,6 +1,6 @@
 /* The names that a JIT compiler gives its code, in /tmp/perf-PID.map. */
-#ifndef LW_CLI_STACKS_UNWINDER_PERF_MAP_H
-#define LW_CLI_STACKS_UNWINDER_PERF_MAP_H
+#ifndef LW_CLI_STACKS_UNWINDER_SYMBOLS_PERF_MAP_H
+#define LW_CLI_STACKS_UNWINDER_SYMBOLS_PERF_MAP_H
 
 #include <stdint.h>
 

@@ -1,11 +1,11 @@
-#include "cli/stacks/unwinder/symbols.h"
+#include "cli/stacks/unwinder/symbols/symbols.h"
 
 #include "cli/memory.h"
-#include "cli/stacks/unwinder/symbols_debug_file.h"
-#include "cli/stacks/unwinder/symbols_demangle.h"
-#include "cli/stacks/unwinder/symbols_dwarf.h"
-#include "cli/stacks/unwinder/symbols_plt.h"
-#include "cli/stacks/unwinder/symbols_table.h"
+#include "cli/stacks/unwinder/symbols/debug_file.h"
+#include "cli/stacks/unwinder/symbols/demangle.h"
+#include "cli/stacks/unwinder/symbols/dwarf.h"
+#include "cli/stacks/unwinder/symbols/plt.h"
+#include "cli/stacks/unwinder/symbols/table.h"
 
 #include <string.h>
 

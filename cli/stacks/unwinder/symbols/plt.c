@@ -1,4 +1,4 @@
-#include "cli/stacks/unwinder/symbols_plt.h"
+#include "cli/stacks/unwinder/symbols/plt.h"
 
 #include <gelf.h>
 #include <limits.h>

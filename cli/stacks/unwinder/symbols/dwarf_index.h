@@ -3,7 +3,7 @@
 #ifndef LW_CLI_STACKS_UNWINDER_SYMBOLS_DWARF_INDEX_H
 #define LW_CLI_STACKS_UNWINDER_SYMBOLS_DWARF_INDEX_H
 
-#include "cli/stacks/unwinder/symbols.h"
+#include "cli/stacks/unwinder/symbols/symbols.h"
 
 #include <elfutils/libdw.h>
 
