@@ -83,6 +83,14 @@ def run_compare(lapwing, *arguments):
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, timeout=60)
 
 
+def compare_both_ways(lapwing, *arguments):
+    """The JSON, which is held to its schema, and the finished run that printed the text."""
+    text, data = (run_compare(lapwing, *arguments, f"--format={form}") for form in ("text", "json"))
+    found = json.loads(data.stdout)
+    jsonschema.validate(found, SCHEMA)
+    return found, text
+
+
 def compare_reports(lapwing, base, new, *options):
     Path("base.json").write_text(json.dumps(base))
     Path("new.json").write_text(json.dumps(new))

@@ -1,14 +1,13 @@
 """`lapwing compare` on sampled stacks: which function got slower."""
 
-import json
 import random
 import re
 import subprocess
 from collections import Counter
 from pathlib import Path
 
-import jsonschema
 import pytest
+from made_up_reports import compare_both_ways
 from made_up_stacks import Site, Stacks
 
 pytestmark = pytest.mark.usefixtures("yajl")
@@ -25,9 +24,8 @@ def program(times, **settings):
 
 
 @pytest.fixture
-def compare(lapwing, build_dir, source_dir):
+def compare(lapwing, build_dir):
     """compare(base, new, FLAG...) takes Stacks, their times or paths. It gives JSON and text."""
-    schema = json.loads((source_dir / "docs/compare.schema.json").read_text())
     folders = (f"side{number}" for number in range(100))
 
     def path_of(side):
@@ -35,13 +33,7 @@ def compare(lapwing, build_dir, source_dir):
         return side if isinstance(side, str) else side.write(build_dir, next(folders))
 
     def both(base, new, *flags):
-        command = [lapwing, "compare", path_of(base), path_of(new), *flags]
-        text, data = (
-            subprocess.run([*command, form], capture_output=True, text=True, check=False)
-            for form in ("--format=text", "--format=json")
-        )
-        found = json.loads(data.stdout)
-        jsonschema.validate(found, schema)
+        found, text = compare_both_ways(lapwing, path_of(base), path_of(new), *flags)
         return found | {
             "status": text.returncode,
             "lead": " ".join(text.stdout.split("\n\n")[0].split()),

@@ -1,12 +1,11 @@
 """`lapwing compare` on traces: the kernels that changed, each GPU's busy time, and the gate."""
 
-import json
 import random
 import subprocess
 from pathlib import Path
 
-import jsonschema
 import pytest
+from made_up_reports import compare_both_ways
 from trace_files import ALL_REDUCE, COPY, GEMM, RELU, WGRAD, call, save, training, work
 
 pytestmark = pytest.mark.usefixtures("yajl")
@@ -15,22 +14,15 @@ US = 1000
 
 
 @pytest.fixture
-def compare(lapwing, source_dir):
+def compare(lapwing):
     """compare(base, new, FLAG...) takes events or paths. It gives the JSON, and the text."""
-    schema = json.loads((source_dir / "docs/compare.schema.json").read_text())
 
     def both(base, new, *flags):
         sides = [
             save(Path(name), side) if isinstance(side, list) else side
             for name, side in (("before.json", base), ("after.json", new))
         ]
-        command = [lapwing, "compare", *sides, *flags]
-        text, data = (
-            subprocess.run([*command, form], capture_output=True, text=True, check=False)
-            for form in ("--format=text", "--format=json")
-        )
-        found = json.loads(data.stdout)
-        jsonschema.validate(found, schema)
+        found, text = compare_both_ways(lapwing, *sides, *flags)
         return found | {
             "status": text.returncode,
             "top": " ".join(text.stdout.partition("\nNotes")[0].split()),
