@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -257,6 +257,13 @@ part_pythons() {
 # Without the build pin the solver picks a CUDA build, many times the size.
 part_onnxruntime() { conda_prefix onnxruntime 'ONNX Runtime' 'onnxruntime-cpp=*=*cpu'; }
 
+# Two builds whose structs differ, with the headers that the tests hold the adapter to.
+part_llama() {
+    local status=0
+    conda_prefix llama llama.cpp 'llama.cpp=9222=cpu*' || status=1
+    conda_prefix llama-old 'an older llama.cpp' 'llama.cpp=6191=cpu*' && return "$status"
+}
+
 part_tracy() { conda_prefix tracy Tracy tracy-profiler-client; }
 
 # Headers alone, for the stand-ins of NVIDIA's libraries.
@@ -323,6 +330,18 @@ part_onnxruntime-wheel() {
     pip_part onnxruntime-wheel 'ONNX Runtime' onnxruntime --no-deps --python-version 3.12 \
         --target "$deps/onnxruntime-wheel"
 }
+
+# Only their libraries and headers are used. The two number their element types differently.
+part_openvino() {
+    local status=0 options=(--no-deps --no-compile --python-version 3.12)
+    pip_part openvino OpenVINO 'openvino==2026.*' "${options[@]}" --target "$deps/openvino" ||
+        status=1
+    pip_part openvino-old 'an older OpenVINO' 'openvino==2024.6.*' "${options[@]}" \
+        --target "$deps/openvino-old" && return "$status"
+}
+
+# What writes a model in llama.cpp's format.
+part_gguf() { pip_part gguf gguf 'gguf pyyaml tqdm' --no-deps --target "$deps/gguf"; }
 
 part_wheel-tools() {
     pip_part wheel-tools 'the tools that make a wheel' 'build auditwheel patchelf pip' \

@@ -14,7 +14,7 @@ fetch() { scripts/deps.sh "$@" || [ -z "${CI:-}" ]; }
 # Everything that can be built here, with warnings as errors.
 configure_strict() {
     local tests=OFF
-    fetch json elfutils cxx test-tools onnxruntime mpi tracy cuda nvtx || return
+    fetch json elfutils cxx test-tools onnxruntime openvino llama mpi tracy cuda nvtx || return
     ! have_header cmocka.h || tests=ON
     configure "$strict_build" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=$tests \
         -DLAPWING_BUILD_BENCHMARKS=ON
@@ -64,7 +64,7 @@ stage_asan() { sanitized asan address,undefined; }
 stage_tsan() { sanitized tsan thread; }
 
 stage_cli() {
-    fetch python pythons wheel-tools gevent mpi5 readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool perfetto torch onnxruntime-wheel resnet50 minilm && build_strict || return
+    fetch python pythons wheel-tools gevent mpi5 readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool perfetto torch onnxruntime-wheel gguf resnet50 minilm && build_strict || return
     local python
     python=$(project_python)
     "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }

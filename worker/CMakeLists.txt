@@ -1,5 +1,5 @@
 # All of a worker but its runtime, main() included.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lapwing_worker STATIC ${sources})
 target_link_libraries(lapwing_worker PUBLIC lapwing_internal ${CMAKE_DL_LIBS})
 

@@ -21,7 +21,8 @@ static void record_settings(const struct worker_settings *settings,
     lapwing_private_fact("backend", facts->backend.bytes);
     if (*facts->library)
         lapwing_private_fact("library", facts->library);
-    lapwing_private_fact("provider", settings->provider);
+    if (settings->provider)
+        lapwing_private_fact("provider", settings->provider);
     uint64_t threads = settings->threads ? settings->threads : (uint64_t)threads_within_limits();
     if (threads)
         record_number("threads", threads);

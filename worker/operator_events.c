@@ -24,15 +24,15 @@ static const char *keep_name(struct operator_events *events, const char *name)
     return NULL;
 }
 
-/* Such times are safe to add, and to turn into nanoseconds. */
-static bool is_time(int64_t us)
+/* Such times are safe to add. */
+static bool is_time(int64_t ns)
 {
-    return us >= 0 && us < INT64_MAX / 4000;
+    return ns >= 0 && ns < INT64_MAX / 4;
 }
 
 bool operator_events_add(struct operator_events *events, struct operator_event event)
 {
-    if (!is_time(event.start_us) || !is_time(event.length_us))
+    if (!is_time(event.start_ns) || !is_time(event.length_ns))
         return true;
     if (event.node) {
         event.node = keep_name(events, event.node);
@@ -46,18 +46,18 @@ bool operator_events_add(struct operator_events *events, struct operator_event e
     return added != NULL;
 }
 
-/* An event of no length ended before a longer one began in the same microsecond. */
+/* An event of no length ended before a longer one began at the same time. */
 static int compare_events(const void *left, const void *right)
 {
     const struct operator_event *a = left;
     const struct operator_event *b = right;
-    if (a->start_us != b->start_us)
-        return a->start_us < b->start_us ? -1 : 1;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
     if (!a->node != !b->node)
         return a->node ? 1 : -1;
-    if (!a->length_us != !b->length_us)
-        return a->length_us ? 1 : -1;
-    return (a->length_us < b->length_us) - (a->length_us > b->length_us);
+    if (!a->length_ns != !b->length_ns)
+        return a->length_ns ? 1 : -1;
+    return (a->length_ns < b->length_ns) - (a->length_ns > b->length_ns);
 }
 
 void operator_events_sort(struct operator_events *events)

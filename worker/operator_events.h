@@ -6,9 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Times are whole microseconds from the profiler's start. */
+/* Times count from the profiler's start. */
 struct operator_event {
-    int64_t start_us, length_us;
+    int64_t start_ns, length_ns;
     const char *node, *type; /* Both null for a whole run. */
 };
 

@@ -75,13 +75,12 @@ static bool add_run(struct tally *tally, const struct operator_run *run,
     add_span(tally, "operators", run->start_ns, run->end_ns, depth++);
     struct level levels[MOST_NESTED_NODES + 1] = {{run->end_ns, depth, SIZE_MAX}}, *level = levels;
     for (const struct operator_event *node = events + 1; node < events + count; node++) {
-        int64_t start_ns =
-            least(run->start_ns + (node->start_us - events->start_us) * 1000, run->end_ns);
+        int64_t start_ns = least(run->start_ns + (node->start_ns - events->start_ns), run->end_ns);
         while (level > levels && start_ns >= level->end_ns)
             level--;
         if (level == levels + MOST_NESTED_NODES)
             continue;
-        int64_t end_ns = least(start_ns + node->length_us * 1000, level->end_ns);
+        int64_t end_ns = least(start_ns + node->length_ns, level->end_ns);
         size_t type = place_type(tally, node->type);
         if (type == SIZE_MAX)
             return false;
@@ -110,7 +109,7 @@ static bool add_runs(struct tally *tally, const struct operator_runs *runs,
             continue;
         size_t count = 1;
         while (at + count < events->count && whole[count].node &&
-               whole[count].start_us <= whole->start_us + whole->length_us)
+               whole[count].start_ns <= whole->start_ns + whole->length_ns)
             count++;
         if (run->kind == WORKER_REQUEST_PROFILED && !add_run(tally, run, whole, count))
             return false;

@@ -1,6 +1,6 @@
 #include "worker/operators.h"
 
-#include "worker/advice.h"
+#include "worker/inputs/advice.h"
 #include "worker/operator_scopes.h"
 #include "worker/status.h"
 

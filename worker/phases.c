@@ -1,6 +1,6 @@
 #include "worker/phases.h"
 
-#include "worker/advice.h"
+#include "worker/inputs/advice.h"
 #include "worker/outputs.h"
 #include "worker/status.h"
 
@@ -68,12 +68,25 @@ static void watch_idle(struct worker_reply *reply)
     reply->idle_ns = lapwing_now_ns() - from_ns;
 }
 
+static void record_tokens(const struct session *session, uint64_t round)
+{
+    struct runtime_tokens tokens = runtime.tokens(session);
+    lapwing_private_tokens(&(struct lw_tokens_record){.round = round,
+                                                      .first_ns = tokens.first_ns,
+                                                      .prompt_tokens = tokens.prompt_tokens,
+                                                      .new_tokens = tokens.new_tokens,
+                                                      .depth = tokens.depth},
+                           tokens.next_ns);
+}
+
 /* Returns whether the next request is for another run of the same phase. */
 static bool report(void *context, int64_t run_ns, int64_t cpu_ns)
 {
     struct server *server = context;
     struct worker_request last = server->request;
     struct worker_reply reply = {run_ns, cpu_ns, -1, -1, -1, -1, false};
+    if (last.kind == WORKER_REQUEST_TIMED && runtime.tokens)
+        record_tokens(server->model->session, last.round);
     if (last.watch_idle)
         watch_idle(&reply);
     reply.peak_rss = lapwing_memory_hwm_bytes();

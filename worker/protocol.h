@@ -45,6 +45,7 @@ struct worker_request {
     enum worker_request_kind kind;
     bool lead_in;    /* An untimed run comes first. */
     bool watch_idle; /* The worker then measures its CPU while it has nothing to do. */
+    uint64_t round;  /* A timed run's place among the candidate's. */
 };
 
 /* A figure that was not measured is -1. */

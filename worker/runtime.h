@@ -6,11 +6,14 @@
  *     open, load, prepare, (run, reset)..., [run, outputs], close
  *
  * One that fails says why with STATUS_FAIL, and may first name a remedy with status_advise. After
- * that only `close` follows. */
+ * that only `close` follows.
+ *
+ * By the end of `prepare` an adapter has recorded the facts "threads", "precision" and "instruction
+ * sets", as the runtime really has them. */
 #ifndef LW_WORKER_RUNTIME_H
 #define LW_WORKER_RUNTIME_H
 
-#include "worker/inputs.h"
+#include "worker/inputs/inputs.h"
 #include "worker/operator_events.h"
 #include "worker/outputs.h"
 #include "worker/settings.h"
@@ -24,6 +27,13 @@ struct runtime_facts {
     struct text backend;    /* Such as "onnxruntime 1.22.0". */
     char library[PATH_MAX]; /* The file that was loaded, or empty. */
     bool uses_device;       /* The model runs somewhere other than on the CPU. */
+};
+
+/* The parts of a language model's run. */
+struct runtime_tokens {
+    uint32_t prompt_tokens, new_tokens, depth;
+    int64_t first_ns;       /* -1 without a prompt. */
+    const int64_t *next_ns; /* For each new token. */
 };
 
 /* For --operators, which has a worker of its own. */
@@ -56,6 +66,8 @@ struct runtime {
     bool (*outputs)(struct session *session, struct outputs *outputs);
     void (*close)(struct session *session);
 
+    /* Those of the last run, even after `reset`. Null unless it runs language models. */
+    struct runtime_tokens (*tokens)(const struct session *session);
     const struct runtime_operators *operators; /* Null if it cannot time them. */
 };
 

@@ -36,6 +36,7 @@ static void visit_texts(struct packed *packed, char *(*visit)(void *context, con
     settings->model = visit(context, settings->model);
     settings->provider = visit(context, settings->provider);
     settings->runtime_lib = visit(context, settings->runtime_lib);
+    settings->language.prompt_file = visit(context, settings->language.prompt_file);
     for (size_t i = 0; i < settings->count; i++) {
         struct worker_setting *item = &packed->items[i];
         item->flag = visit(context, item->flag);

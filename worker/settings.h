@@ -9,6 +9,11 @@
 
 #define WORKER_MAX_RANK 32
 #define WORKER_MAX_THREADS 1024
+#define WORKER_MAX_TOKENS (1 << 24)
+#define WORKER_MAX_NEW_TOKENS (1 << 16)
+#define WORKER_UNSET UINT64_MAX
+#define WORKER_DEFAULT_PROMPT_TOKENS 128
+#define WORKER_DEFAULT_NEW_TOKENS 32
 
 struct worker_shape {
     size_t rank;
@@ -49,13 +54,23 @@ enum worker_optimize {
     WORKER_OPTIMIZE_ALL
 };
 
+/* For a language model. A number whose flag was not given is WORKER_UNSET. */
+struct worker_language {
+    uint64_t prompt_tokens, new_tokens, depth, gpu_layers;
+    const char *prompt_file; /* Or null. */
+};
+
+/* It holds only what the candidate's runtime takes. */
 struct worker_settings {
     const char *candidate; /* Its name, as the trial records it. */
-    const char *model, *provider;
+    const char *model;
+    const char *provider;    /* Null for a runtime that has none. */
     const char *runtime_lib; /* Null to search for it. */
     uint64_t threads;        /* 0 leaves the choice to the runtime. */
     uint64_t seed;
     enum worker_optimize optimize;
+    struct worker_language language;
+    bool runtimes_differ; /* Among the candidates, whose defaults must then not decide. */
     bool has_rivals;      /* There are other candidates. */
     bool times_operators; /* This worker will, or a later one. */
     bool may_read_gpus;

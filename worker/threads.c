@@ -83,3 +83,9 @@ int threads_within_limits(void)
         return 0;
     return (int)fmax(fmin(quota.cores, cores), 1);
 }
+
+int threads_by_default(void)
+{
+    int limited = threads_within_limits();
+    return limited ? limited : count_cores();
+}

@@ -10,6 +10,9 @@
  * has the whole machine. */
 int threads_within_limits(void);
 
+/* That, or on the whole machine one for each physical core. */
+int threads_by_default(void);
+
 /* Whether the mask has every CPU that a list such as "0-3,8;9" names. `first` is CPU 0's number. */
 bool threads_may_use(const char *list, unsigned long first);
 

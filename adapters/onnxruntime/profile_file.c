@@ -39,6 +39,13 @@ static char *after(char *text, const char *marker)
     return found ? found + strlen(marker) : NULL;
 }
 
+/* -1 if it is out of range. */
+static int64_t in_ns(const char *microseconds)
+{
+    long long us = strtoll(microseconds, NULL, 10);
+    return us >= 0 && us < INT64_MAX / 1000 ? us * 1000 : -1;
+}
+
 /* Skips an event of any other kind. Returns false when memory runs out. */
 static bool add_event(struct operator_events *events, char *text)
 {
@@ -48,7 +55,7 @@ static bool add_event(struct operator_events *events, char *text)
     char *name = after(start, "\"name\" :\"");
     if (!name)
         return true;
-    struct operator_event event = {strtoll(start, NULL, 10), strtoll(length, NULL, 10), NULL, NULL};
+    struct operator_event event = {.start_ns = in_ns(start), .length_ns = in_ns(length)};
     if (lw_starts_with(category, "Session\""))
         return !lw_starts_with(name, "model_run\"") || operator_events_add(events, event);
 

@@ -1,7 +1,7 @@
 #include "tensors.h"
 
+#include "worker/inputs/values.h"
 #include "worker/status.h"
-#include "worker/values.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "cli/bench/script.h"
 #include "cli/cli.h"
+#include "cli/options/bench_runtimes.h"
 
 #include "text/secrets.h"
 #include "text/typed.h"
@@ -269,6 +270,14 @@ static bool check_sweeps_apply(struct cli_bench_options *options)
     return true;
 }
 
+static bool settle_runtimes(struct cli_candidates *candidates)
+{
+    struct cli_bench_options *each[CLI_MAX_CANDIDATES];
+    for (size_t i = 0; i < candidates->count; i++)
+        each[i] = &candidates->items[i].options;
+    return cli_runtimes_settle(each, candidates->count);
+}
+
 bool cli_candidates_make(struct cli_candidates *candidates, struct cli_bench_options *options)
 {
     *candidates = (struct cli_candidates){0};
@@ -286,7 +295,7 @@ bool cli_candidates_make(struct cli_candidates *candidates, struct cli_bench_opt
         for (size_t variant = 0; variant < count_variants(options, subject); variant++)
             if (!make_candidate(&candidates->items[candidates->count++], options, subject, variant))
                 return false;
-    return true;
+    return options->commands || settle_runtimes(candidates);
 }
 
 void cli_candidates_free(struct cli_candidates *candidates)

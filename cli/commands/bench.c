@@ -94,11 +94,12 @@ static int run(int argc, char **argv)
 
 const struct cli_subcommand cli_bench = {
     .name = "bench",
-    .summary = "benchmark and compare ONNX models or commands",
-    .usage = "[OPTION]... MODEL.onnx...\n"
+    .summary = "benchmark and compare models or commands",
+    .usage = "[OPTION]... MODEL...\n"
              "[OPTION]... [--command] 'COMMAND'...\n"
              "[OPTION]... -- PROGRAM [ARGUMENT]...",
-    .description = "Measures the time, CPU and peak memory of ONNX models or of commands. Two or "
+    .description = "Measures the time, CPU and peak memory of commands, or of models: ONNX, "
+                   "OpenVINO's XML or GGUF. Two or "
                    "more take turns in random order, and each is judged against the first: slower, "
                    "faster, same or inconclusive.",
     .groups = cli_bench_groups,
@@ -106,6 +107,8 @@ const struct cli_subcommand cli_bench = {
                  "lapwing bench --dim batch_size=8 --dim sequence_length=128 bert.onnx\n"
                  "lapwing bench --operators model.onnx model-quantized.onnx\n"
                  "lapwing bench --sweep threads=1,2,4 resnet.onnx\n"
+                 "lapwing bench --sweep runtime=onnxruntime,openvino resnet.onnx\n"
+                 "lapwing bench --prompt-tokens 512 chat-q8_0.gguf chat-q4_0.gguf\n"
                  "lapwing bench -c './old input.txt' -c './new input.txt'\n"
                  "lapwing bench --fail-above 3% -o gate.md -c old/server -c new/server\n"
                  "lapwing bench --by infer -c 'python fp32.py' -c 'python int8.py'\n"

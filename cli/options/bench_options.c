@@ -104,7 +104,10 @@ static bool settle_models(struct cli_bench_options *options,
 int cli_bench_options_parse(struct cli_bench_options *options, int argc, char **argv)
 {
     struct cli_bench_reading reading = {
-        .options = {.provider = "cpu", .seed = DEFAULT_SEED, .optimize = WORKER_OPTIMIZE_ALL}};
+        .options = {.seed = DEFAULT_SEED,
+                    .runtime = CLI_RUNTIME_UNSET,
+                    .optimize = WORKER_OPTIMIZE_ALL,
+                    .language = {WORKER_UNSET, WORKER_UNSET, WORKER_UNSET, WORKER_UNSET, NULL}}};
     struct cli_operands operands;
     int status = cli_options_parse(&cli_bench_table, argc, argv, &reading, &operands);
     *options = reading.options;

@@ -27,6 +27,13 @@ struct cli_sweep {
     struct cli_texts values;
 };
 
+enum cli_runtime {
+    CLI_RUNTIME_ONNXRUNTIME,
+    CLI_RUNTIME_OPENVINO,
+    CLI_RUNTIME_LLAMA,
+    CLI_RUNTIME_UNSET
+};
+
 struct cli_bench_options {
     struct cli_texts subjects; /* The models, or the commands. */
     bool commands;
@@ -58,7 +65,10 @@ struct cli_bench_options {
     const char *timeline_size; /* Null for the default. */
     bool timeline, keep_peak, operators;
     uint64_t threads; /* 0 leaves the choice to the runtime. */
+    enum cli_runtime runtime;
+    bool runtimes_differ; /* Among the candidates. */
     enum worker_optimize optimize;
+    struct worker_language language;
     struct worker_setting *settings;
     size_t setting_count;
 };

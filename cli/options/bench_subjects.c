@@ -4,11 +4,12 @@
 #include "cli/options/home.h"
 #include "cli/shell_words.h"
 
+#include "text/typed.h"
+
 #include <limits.h>
 #include <paths.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,8 +54,7 @@ static bool is_command(const char *word)
     if (is_file(word))
         return holds_program(word);
     const char *ending = strrchr(word, '.');
-    bool ends_as_model =
-        ending && (strcasecmp(ending, ".onnx") == 0 || strcasecmp(ending, ".ort") == 0);
+    bool ends_as_model = ending && lw_is_word(ending, ".onnx .ort .gguf .xml");
     return starts_with_program(word) ||
            (!ends_as_model && strpbrk(word, CLI_BLANKS "{") && access(word, F_OK) != 0);
 }

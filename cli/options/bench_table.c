@@ -1,6 +1,7 @@
 #include "cli/options/bench_table.h"
 
 #include "cli/cli.h"
+#include "cli/options/bench_runtimes.h"
 #include "cli/options/bench_sweep.h"
 #include "cli/options/formats.h"
 #include "cli/options/home.h"
@@ -42,8 +43,8 @@ static int add_name(void *texts, const struct cli_use *use)
 static const struct cli_option candidate_options[] = {
     {"sweep", "KEY=A,B,C",
      "a candidate for each value, or for each of a range such as 1..8. A command has {KEY} "
-     "replaced. For a model, KEY is a dimension, threads, optimize, provider, runtime-lib, or "
-     "FLAG:NAME, as shape:image",
+     "replaced. For a model, KEY is a dimension, a flag such as threads, runtime or "
+     "prompt-tokens, or FLAG:NAME, as shape:image",
      .store = add_sweep},
     {"name", "NAME", "what to call each model or command, in their order",
      STORE_TEXTS(add_name, names)},
@@ -190,21 +191,48 @@ static int store_optimize(void *field, const struct cli_use *use)
     return CLI_OK;
 }
 
-/* Each can be swept. */
+static int store_runtime(void *field, const struct cli_use *use)
+{
+    int runtime = lw_is_word(use->value, "llama.cpp")
+                      ? CLI_RUNTIME_LLAMA
+                      : cli_choice_find(cli_runtime_choice, use->value);
+    if (runtime < 0)
+        return cli_refuse_value(use, cli_choices_list(cli_runtime_choice).text);
+    *(enum cli_runtime *)field = (enum cli_runtime)runtime;
+    return CLI_OK;
+}
+
+/* Each row of these two lists can be swept. */
+static const struct cli_option language_options[] = {
+    {"prompt-tokens", "N", "tokens of the prompt (default: 128, or all of --prompt-file)",
+     CLI_STORE_WHOLE(OPTIONS, language.prompt_tokens), .most = WORKER_MAX_TOKENS},
+    {"new-tokens", "N", "tokens to generate, one by one, after the first (default: 32)",
+     CLI_STORE_WHOLE(OPTIONS, language.new_tokens), .most = WORKER_MAX_NEW_TOKENS},
+    {"context-depth", "N", "tokens that are in the cache before the prompt (default: 0)",
+     CLI_STORE_WHOLE(OPTIONS, language.depth), .most = WORKER_MAX_TOKENS},
+    {"prompt-file", "FILE", "take the prompt from a text file", .kind = CLI_VALUE_FILE,
+     CLI_STORE_PATH(OPTIONS, language.prompt_file)},
+    {"gpu-layers", "N", "layers to run on a GPU (default: all, if there is one)",
+     CLI_STORE_WHOLE(OPTIONS, language.gpu_layers), .most = INT32_MAX},
+    {0},
+};
+
 static const struct cli_option runtime_options[] = {
+    {"runtime", "NAME", CLI_CHOICES " (default: by the model's file)", .choice = cli_runtime_choice,
+     CLI_STORE(store_runtime, enum cli_runtime, OPTIONS, runtime)},
     {"threads", "N", "threads within an operator (default: one for each core that it may use)",
      CLI_STORE_WHOLE(OPTIONS, threads), .least = 1, .most = WORKER_MAX_THREADS},
     {"optimize", "LEVEL", CLI_CHOICES " (default: all)", .choice = optimize_choice,
      CLI_STORE(store_optimize, enum worker_optimize, OPTIONS, optimize)},
-    {"provider", "NAME", "execution provider, such as cuda (default: cpu)",
+    {"provider", "NAME", "execution provider, such as cuda, or OpenVINO's device (default: cpu)",
      CLI_STORE_TEXT(OPTIONS, provider)},
     {"provider-option", "KEY=VALUE", "a setting of that provider, such as device_id=1",
      .store = add_setting, .tag = WORKER_SETTING_PROVIDER},
     {"session-option", "KEY=VALUE",
      "a setting of the session, such as session.intra_op.allow_spinning=0", .store = add_setting,
      .tag = WORKER_SETTING_SESSION},
-    {"runtime-lib", "FILE", "the libonnxruntime.so to load", .kind = CLI_VALUE_FILE,
-     CLI_STORE_PATH(OPTIONS, runtime_lib)},
+    {"runtime-lib", "FILE", "the libonnxruntime.so, libopenvino_c.so or libllama.so to load",
+     .kind = CLI_VALUE_FILE, CLI_STORE_PATH(OPTIONS, runtime_lib)},
     {0},
 };
 
@@ -254,6 +282,7 @@ const struct cli_option_group cli_bench_groups[] = {
     {"Models", .options = model_options, .on_use = note_for_models},
     {"A model's inputs, which are generated from its types and shapes unless given",
      .options = input_options, .on_use = note_for_models},
+    {"A language model's work", .options = language_options, .on_use = note_for_models},
     {"A model's runtime", .options = runtime_options, .on_use = note_for_models},
     {"Report", .options = report_options},
     {"", .options = cli_help_options},
@@ -276,7 +305,8 @@ bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key,
                                           option->name, key + length + 1, value);
     if (is_setting)
         return CLI_REFUSE("say which to sweep, as in --sweep %s:NAME=A,B", key);
-    if (row.group->options != runtime_options || key[length])
+    if ((row.group->options != runtime_options && row.group->options != language_options) ||
+        key[length])
         return CLI_REFUSE("'%s' cannot be swept: for a dimension, write dim:%s", key, key);
     struct cli_use use = {.option = option, .value = (char *)value};
     return option->store((char *)options + option->offset, &use) == CLI_OK;

@@ -102,7 +102,7 @@ void lapwing_private_torch_rank(uint64_t job_key, uint32_t rank, uint32_t size)
     LW_PUBLISH(lw_header->rank, rank);
 }
 
-/* Both records begin with their stamp. */
+/* These records begin with their stamp. */
 static void add_finding(enum lw_record_type type, const void *head, size_t head_bytes,
                         const void *rest, size_t rest_bytes)
 {
@@ -125,6 +125,23 @@ void lapwing_private_operators(const struct lw_operators_record *pass,
                                const struct lw_operator_entry *types)
 {
     add_finding(LW_RECORD_OPERATORS, pass, sizeof *pass, types, pass->type_count * sizeof *types);
+}
+
+void lapwing_private_stage_operators(const struct lw_stage_operators_record *stage,
+                                     const struct lw_operator_entry *types)
+{
+    add_finding(LW_RECORD_STAGE_OPERATORS, stage, sizeof *stage, types,
+                stage->pass.type_count * sizeof *types);
+}
+
+void lapwing_private_tokens(const struct lw_tokens_record *run, const int64_t *next_ns)
+{
+    add_finding(LW_RECORD_TOKENS, run, sizeof *run, next_ns, run->new_tokens * sizeof *next_ns);
+}
+
+void lapwing_private_predictions(const struct lw_predictions_record *predictions)
+{
+    add_finding(LW_RECORD_PREDICTIONS, predictions, sizeof *predictions, NULL, 0);
 }
 
 void lapwing_private_output(const struct lw_output_record *output)

@@ -43,6 +43,10 @@ LAPWING_API void lapwing_private_torch_rank(uint64_t job_key, uint32_t rank, uin
 /* These record a model's findings, as those of this process's candidate, and stamp them. */
 void lapwing_private_operators(const struct lw_operators_record *pass,
                                const struct lw_operator_entry *types);
+void lapwing_private_stage_operators(const struct lw_stage_operators_record *stage,
+                                     const struct lw_operator_entry *types);
+void lapwing_private_tokens(const struct lw_tokens_record *run, const int64_t *next_ns);
+void lapwing_private_predictions(const struct lw_predictions_record *predictions);
 void lapwing_private_output(const struct lw_output_record *output);
 
 #endif

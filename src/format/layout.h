@@ -224,7 +224,10 @@ enum lw_record_type {
     LW_RECORD_STEPS = 29,        /* See steps.h. */
     LW_RECORD_TORCH_RANK = 30,   /* See mpi.h. */
     LW_RECORD_TORCH_WINDOW = 31,
-    LW_RECORD_STACKS = 32 /* See stacks.h. */
+    LW_RECORD_STACKS = 32, /* See stacks.h. */
+    LW_RECORD_TOKENS = 33, /* See model.h. */
+    LW_RECORD_PREDICTIONS = 34,
+    LW_RECORD_STAGE_OPERATORS = 35
 };
 
 /* Readers skip a type that they do not know. */

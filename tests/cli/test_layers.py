@@ -61,6 +61,8 @@ MAY_USE = {
     "adapters/mpi/": "stats text format 'src/api/private.h'",
     "adapters/torch/": "stats format 'src/api/private.h'",
     "adapters/onnxruntime/": "text 'src/api/private.h' 'worker/*'",
+    "adapters/openvino/": "text 'src/api/private.h' 'worker/*'",
+    "adapters/llama/": "text 'src/api/private.h' 'worker/*'",
     "adapters/stacks/": "stats format 'src/record/stack_agent.h'",
     "python/native/": "",
     "examples/": "",

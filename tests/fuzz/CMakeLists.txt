@@ -13,7 +13,7 @@ endif()
 # Only the product's branches should steer the search.
 target_compile_options(fuzz_objects PRIVATE -fno-sanitize=fuzzer-no-link)
 
-add_library(fuzz_subjects STATIC ${PROJECT_SOURCE_DIR}/worker/npy.c
+add_library(fuzz_subjects STATIC ${PROJECT_SOURCE_DIR}/worker/given/npy.c
             ${PROJECT_SOURCE_DIR}/worker/operator_events.c
             ${PROJECT_SOURCE_DIR}/adapters/onnxruntime/profile_file.c
             ${PROJECT_SOURCE_DIR}/adapters/nvtx/message_place.c

@@ -1,7 +1,7 @@
 /* A model's input, as a NumPy file. */
 #include "harness.h"
 
-#include "worker/npy.h"
+#include "worker/given/npy.h"
 
 #include <stdlib.h>
 

@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     operator_events_sort(&events);
     for (size_t i = 0; i < events.count; i++) {
         const struct operator_event *event = &events.items[i];
-        REQUIRE(!event->node == !event->type && (i == 0 || event[-1].start_us <= event->start_us));
-        REQUIRE(event->start_us >= 0 && event->length_us >= 0);
-        REQUIRE(event->length_us <= INT64_MAX / 1000 - event->start_us);
+        REQUIRE(!event->node == !event->type && (i == 0 || event[-1].start_ns <= event->start_ns));
+        REQUIRE(event->start_ns >= 0 && event->length_ns >= 0);
+        REQUIRE(event->length_ns <= INT64_MAX / 2 - event->start_ns);
     }
     operator_events_free(&events);
     fclose(stream);

@@ -1,7 +1,7 @@
 /* The least that a runtime can be. Its model is a file with one number, which multiplies `x`. */
+#include "worker/inputs/values.h"
 #include "worker/runtime.h"
 #include "worker/status.h"
-#include "worker/values.h"
 
 #include <stdlib.h>
 

@@ -6,6 +6,7 @@
 #include "cli/launch/child.h"
 #include "cli/launch/folder.h"
 #include "cli/launch/libexec.h"
+#include "cli/options/bench_runtimes.h"
 #include "cli/options/polling.h"
 #include "cli/report/timeline.h"
 #include "cli/shell_words.h"
@@ -17,8 +18,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define WORKER "lapwing-onnxruntime"
 
 static int check_model(const char *path)
 {
@@ -32,17 +31,22 @@ static int check_model(const char *path)
     return CLI_OK;
 }
 
+static int check_not_pipe(const char *path)
+{
+    struct stat file;
+    if (path && stat(path, &file) == 0 && S_ISFIFO(file.st_mode))
+        return cli_fail("'%s' is a pipe, and each worker must read it: save it as a file", path);
+    return CLI_OK;
+}
+
 static int check_rereadable(const struct cli_bench_options *options)
 {
     for (size_t i = 0; i < options->setting_count; i++) {
         const struct worker_setting *setting = &options->settings[i];
-        struct stat file;
-        if (setting->kind == WORKER_SETTING_INPUT && stat(setting->value, &file) == 0 &&
-            S_ISFIFO(file.st_mode))
-            return cli_fail("'%s' is a pipe, and each worker must read it: save it as a file",
-                            setting->value);
+        if (setting->kind == WORKER_SETTING_INPUT && check_not_pipe(setting->value))
+            return CLI_ERROR;
     }
-    return CLI_OK;
+    return check_not_pipe(options->language.prompt_file);
 }
 
 static int check_candidates(const struct cli_bench *bench)
@@ -56,12 +60,15 @@ static int check_candidates(const struct cli_bench *bench)
     return CLI_OK;
 }
 
-static int find_worker(char path[static PATH_MAX])
+static int find_workers(struct cli_worker_pool *pool)
 {
-    if (!cli_libexec_find(WORKER, path) || access(path, X_OK) != 0)
-        return cli_fail("cannot run the ONNX Runtime adapter libexec/lapwing/" WORKER " (%s): "
-                        "install Lapwing again",
-                        strerror(errno));
+    for (size_t i = 0; i < pool->bench->candidate_count; i++) {
+        enum cli_runtime runtime = pool->bench->candidates[i].options.runtime;
+        char *path = pool->programs[runtime];
+        if (!cli_libexec_find(cli_runtime_worker(runtime), path) || access(path, X_OK) != 0)
+            return cli_fail("cannot run the adapter libexec/lapwing/%s (%s): install Lapwing again",
+                            cli_runtime_worker(runtime), strerror(errno));
+    }
     return CLI_OK;
 }
 
@@ -103,12 +110,12 @@ static int measure(struct cli_worker_pool *pool)
 }
 
 /* The report names the command that repeats the run, and not a worker. */
-static int measure_in(const char *folder, struct cli_worker_pool *pool, char *worker)
+static int measure_in(const char *folder, struct cli_worker_pool *pool)
 {
     const struct cli_bench *bench = pool->bench;
     char **typed = with_arguments("lapwing", "bench", bench->argc, bench->argv);
     char *title = typed ? cli_shell_words((const char *const *)typed) : NULL;
-    pool->argv = with_arguments(worker, NULL, bench->argc, bench->argv);
+    pool->argv = with_arguments(NULL, NULL, bench->argc, bench->argv);
     pool->folder = folder;
     pool->title = title;
     int status = pool->argv && title ? measure(pool) : cli_fail("out of memory");
@@ -127,13 +134,12 @@ int cli_bench_models(const struct cli_bench *bench)
     pool.polling.skip_pss = true; /* A worker reads its own, between timed runs. */
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
-    char worker[PATH_MAX];
-    if (find_worker(worker) || check_candidates(bench))
+    if (find_workers(&pool) || check_candidates(bench))
         return CLI_ERROR;
     char *folder = cli_folder_create(bench->destination.folder, options->append);
     if (!folder)
         return CLI_ERROR;
-    int status = measure_in(folder, &pool, worker);
+    int status = measure_in(folder, &pool);
     free(folder);
     return status;
 }

@@ -78,7 +78,8 @@ static int run(void *context, const struct lw_trial_turn *turn,
         .kind = turn->warmup ? WORKER_REQUEST_WARMUP : WORKER_REQUEST_TIMED,
         .lead_in = !turn->warmup && *life_cpu_ns &&
                    needs_lead_in(times, trial->pool->bench->candidate_count),
-        .watch_idle = !times->last_ns[turn->candidate]};
+        .watch_idle = !times->last_ns[turn->candidate],
+        .round = turn->index};
     struct worker_reply reply;
     if (!cli_worker_pool_run(trial->pool, turn->candidate, request, &reply))
         return failure(trial->pool);
@@ -168,10 +169,10 @@ static bool run_operator_rounds(struct cli_worker_pool *pool, bool lead_in)
     for (; ok && !is_full && rounds < MOST_OPERATOR_ROUNDS &&
            (rounds < FEWEST_OPERATOR_ROUNDS || lapwing_now_ns() < until_ns);
          rounds++)
-        ok = run_round(pool, (struct worker_request){WORKER_REQUEST_PROFILED, lead_in, false},
+        ok = run_round(pool, (struct worker_request){WORKER_REQUEST_PROFILED, .lead_in = lead_in},
                        &is_full);
     for (int i = 0; ok && i < rounds; i++)
-        ok = run_round(pool, (struct worker_request){WORKER_REQUEST_TIMED, lead_in, false},
+        ok = run_round(pool, (struct worker_request){WORKER_REQUEST_TIMED, .lead_in = lead_in},
                        &is_full);
     return ok;
 }

@@ -15,7 +15,7 @@
 static bool fail_to_start(struct cli_worker_pool *pool, int error)
 {
     cli_progress_erase();
-    cli_fail("cannot run %s: %s", pool->argv[0], strerror(error));
+    cli_fail("cannot run %s: %s", pool->argv[0] ? pool->argv[0] : "a worker", strerror(error));
     pool->has_failed = true;
     return false;
 }
@@ -101,6 +101,8 @@ static struct worker_settings settings_for(const struct cli_bench *bench, size_t
                                     .threads = options->threads,
                                     .seed = options->seed,
                                     .optimize = options->optimize,
+                                    .language = options->language,
+                                    .runtimes_differ = options->runtimes_differ,
                                     .has_rivals = bench->candidate_count > 1,
                                     .times_operators = options->operators,
                                     .may_read_gpus = !has_no_gpus && !lw_nvml_is_stuck(),
@@ -112,6 +114,7 @@ static bool start_one(struct cli_worker_pool *pool, const struct worker_orders *
 {
     struct cli_worker *worker = &pool->workers[orders->candidate];
     cli_worker_free(worker);
+    pool->argv[0] = pool->programs[pool->bench->candidates[orders->candidate].options.runtime];
     char *name = unique_name(pool->bench->candidates, orders->candidate);
     struct worker_settings settings = settings_for(pool->bench, orders->candidate, name);
     int error =

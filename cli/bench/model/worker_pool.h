@@ -10,7 +10,8 @@ struct cli_worker_pool {
     /* Set by the caller. */
     const struct cli_bench *bench;
     const char *folder, *title;
-    char **argv; /* The worker's, with a place for its descriptor. */
+    char programs[CLI_RUNTIME_UNSET][PATH_MAX]; /* The worker of each runtime that is used. */
+    char **argv; /* A worker's, with places for its program and its descriptor. */
     struct cli_polling polling;
 
     struct cli_worker_signals signals;

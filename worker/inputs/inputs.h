@@ -3,7 +3,7 @@
 #define LW_WORKER_INPUTS_H
 
 #include "worker/element.h"
-#include "worker/npy.h"
+#include "worker/given/npy.h"
 #include "worker/text.h"
 
 struct input {
@@ -45,7 +45,8 @@ struct input *inputs_add(struct inputs *inputs, const char *name);
 bool input_declare_tensor(struct input *input, const struct element *element, size_t rank,
                           const int64_t *sizes, const char *const *symbols);
 
-/* Makes a tensor of the input's shape, fills it by worker/values.h, and gives it to the model. */
+/* Makes a tensor of the input's shape, fills it by worker/inputs/values.h, and gives it to the
+ * model. */
 typedef bool input_binder(void *context, const struct input *input);
 
 /* Settles every input's shape and values, has it bound, and records it. */

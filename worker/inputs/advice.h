@@ -2,7 +2,7 @@
 #ifndef LW_WORKER_ADVICE_H
 #define LW_WORKER_ADVICE_H
 
-#include "worker/inputs.h"
+#include "worker/inputs/inputs.h"
 
 /* Gives the command a line for each thing that was guessed or given, with the flag that changes
  * it. Call it before the runs, since a crash leaves no chance afterwards. */

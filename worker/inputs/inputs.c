@@ -1,8 +1,8 @@
-#include "worker/inputs.h"
+#include "worker/inputs/inputs.h"
 
-#include "worker/shapes.h"
+#include "worker/inputs/shapes.h"
+#include "worker/inputs/values.h"
 #include "worker/status.h"
-#include "worker/values.h"
 
 #include "api/private.h"
 #include "base/array.h"

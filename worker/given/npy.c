@@ -1,4 +1,4 @@
-#include "worker/npy.h"
+#include "worker/given/npy.h"
 
 #include "base/utf8.h"
 #include "worker/status.h"

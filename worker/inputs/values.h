@@ -2,7 +2,7 @@
 #ifndef LW_WORKER_VALUES_H
 #define LW_WORKER_VALUES_H
 
-#include "worker/inputs.h"
+#include "worker/inputs/inputs.h"
 
 /* Checks the input's file or --range against its type, or else picks values that are safe. */
 bool values_choose(struct input *input, const struct worker_settings *settings);

@@ -1,7 +1,7 @@
-#include "worker/advice.h"
+#include "worker/inputs/advice.h"
 
+#include "worker/inputs/values.h"
 #include "worker/status.h"
-#include "worker/values.h"
 
 enum {
     MAX_SUSPECTS = 6

@@ -2,7 +2,7 @@
 #ifndef LW_WORKER_SHAPES_H
 #define LW_WORKER_SHAPES_H
 
-#include "worker/inputs.h"
+#include "worker/inputs/inputs.h"
 
 /* An input's shape is that of its file or its --shape. Otherwise a named dimension takes its size
  * from --dim, then from another input's given shape, then from its terms if it is a sum, and what

@@ -1,4 +1,4 @@
-#include "worker/shapes.h"
+#include "worker/inputs/shapes.h"
 
 #include "worker/status.h"
 

@@ -1,4 +1,4 @@
-#include "worker/values.h"
+#include "worker/inputs/values.h"
 
 #include "worker/status.h"
 
