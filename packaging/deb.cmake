@@ -5,7 +5,7 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "profiling library and benchmarking comman
 set(CPACK_PACKAGE_DESCRIPTION
 "Lapwing shows where a program's time, CPU, memory and GPU went, and whether a
 change made it faster. This package has the command, and the C library with its
-headers. To benchmark ONNX models, also install ONNX Runtime 1.15 or later.")
+headers. To benchmark models, also install ONNX Runtime 1.15 or later, OpenVINO or llama.cpp.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

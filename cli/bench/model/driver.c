@@ -134,7 +134,7 @@ int cli_bench_models(const struct cli_bench *bench)
     pool.polling.skip_pss = true; /* A worker reads its own, between timed runs. */
     if (options->timeline && cli_timeline_enable(options->timeline_size) != CLI_OK)
         return CLI_ERROR;
-    if (find_workers(&pool) || check_candidates(bench))
+    if (check_candidates(bench) || find_workers(&pool))
         return CLI_ERROR;
     char *folder = cli_folder_create(bench->destination.folder, options->append);
     if (!folder)
