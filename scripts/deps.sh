@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
 cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
 minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
 
@@ -329,6 +329,13 @@ part_mpi5() {
 part_onnxruntime-wheel() {
     pip_part onnxruntime-wheel 'ONNX Runtime' onnxruntime --no-deps --python-version 3.12 \
         --target "$deps/onnxruntime-wheel"
+}
+
+# A build with a provider that has threads of its own. Intel makes it for x86-64 alone.
+part_onnxruntime-openvino() {
+    [ "$(uname -m)" = x86_64 ] || return 0
+    pip_part onnxruntime-openvino "ONNX Runtime with OpenVINO's provider" onnxruntime-openvino \
+        --no-deps --no-compile --python-version 3.12 --target "$deps/onnxruntime-openvino"
 }
 
 # Only their libraries and headers are used. The two number their element types differently.

@@ -64,7 +64,7 @@ stage_asan() { sanitized asan address,undefined; }
 stage_tsan() { sanitized tsan thread; }
 
 stage_cli() {
-    fetch python pythons wheel-tools gevent mpi5 readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool perfetto torch onnxruntime-wheel gguf resnet50 minilm && build_strict || return
+    fetch python pythons wheel-tools gevent mpi5 readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool perfetto torch onnxruntime-wheel onnxruntime-openvino gguf resnet50 minilm && build_strict || return
     local python
     python=$(project_python)
     "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }
