@@ -31,7 +31,8 @@ enum worker_setting_kind {
     WORKER_SETTING_RANGE,
     WORKER_SETTING_INPUT,
     WORKER_SETTING_PROVIDER,
-    WORKER_SETTING_SESSION
+    WORKER_SETTING_SESSION,
+    WORKER_SETTING_CUSTOM_OPS /* Its name is the file, and its value is empty. */
 };
 
 /* One use of a flag that takes NAME=VALUE. */

@@ -135,6 +135,7 @@ typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *c
     X(208, void, ReleaseCUDAProviderOptions, OrtCUDAProviderOptionsV2 *)                           \
     X(216, OrtStatus *, SessionOptionsAppendExecutionProvider, OrtSessionOptions *, const char *,  \
       const char *const *, const char *const *, size_t)                                            \
+    X(228, OrtStatus *, RegisterCustomOpsLibrary_V2, OrtSessionOptions *, const char *)            \
     X(250, OrtStatus *, CastTypeInfoToOptionalTypeInfo, const OrtTypeInfo *,                       \
       const OrtOptionalTypeInfo **)                                                                \
     X(251, OrtStatus *, GetOptionalContainedTypeInfo, const OrtOptionalTypeInfo *, OrtTypeInfo **) \

@@ -62,7 +62,10 @@ static const char *advice_for(const OrtStatus *status)
     const char *message = ort->GetErrorMessage(status);
     if (ort->GetErrorCode(status) == LW_ORT_INVALID_PROTOBUF)
         return "the file is not an ONNX model, or it is cut short: check the download or export";
-    if (ort->GetErrorCode(status) == LW_ORT_NOT_IMPLEMENTED || strstr(message, "not a registered"))
+    if (strstr(message, "not a registered"))
+        return "the runtime lacks an operator: name the library that has it with --custom-ops, or "
+               "another build of the runtime with --runtime-lib";
+    if (ort->GetErrorCode(status) == LW_ORT_NOT_IMPLEMENTED)
         return "this build of the runtime lacks an operator: try another --provider, or another "
                "build with --runtime-lib";
     if (strstr(message, "IR version") || strstr(message, "Opset "))

@@ -3,9 +3,11 @@
 #include "worker/status.h"
 #include "worker/threads.h"
 
+#include "api/private.h"
 #include "text/typed.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -181,6 +183,29 @@ static bool add_entries(OrtSessionOptions *session, const struct worker_settings
     return true;
 }
 
+static bool add_custom_ops(OrtSessionOptions *session, const struct worker_settings *settings)
+{
+    struct text files = {0};
+    status_advise("--custom-ops takes a shared library that exports RegisterCustomOps");
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *file = settings->items[i].name;
+        char path[PATH_MAX];
+        if (settings->items[i].kind != WORKER_SETTING_CUSTOM_OPS)
+            continue;
+        /* Given a bare name, the runtime would not look in the current folder. */
+        if (!realpath(file, path))
+            return STATUS_FAIL("cannot read --custom-ops '%s': %s", file, strerror(errno));
+        if (!ort_ok(ort->RegisterCustomOpsLibrary_V2(session, path)))
+            return false;
+        text_separate(&files, ", ");
+        text_add(&files, "%s", file);
+    }
+    if (files.length)
+        lapwing_private_fact("custom operators", files.bytes);
+    status_advise("");
+    return true;
+}
+
 OrtSessionOptions *session_options_create(const struct worker_settings *settings)
 {
     static const lw_ort_enum levels[] = {[WORKER_OPTIMIZE_NONE] = LW_ORT_DISABLE_ALL,
@@ -195,7 +220,8 @@ OrtSessionOptions *session_options_create(const struct worker_settings *settings
                                          settings->threads ? (int)settings->threads : fitting)) &&
         ort_ok(ort->SetInterOpNumThreads(session, fitting)) &&
         ort_ok(ort->SetSessionGraphOptimizationLevel(session, levels[settings->optimize])) &&
-        add_entries(session, settings) && append_provider(session, settings))
+        add_entries(session, settings) && add_custom_ops(session, settings) &&
+        append_provider(session, settings))
         return session;
     ort->ReleaseSessionOptions(session);
     return NULL;

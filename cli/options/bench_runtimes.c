@@ -109,7 +109,8 @@ static bool takes_setting(const struct cli_bench_options *options, enum worker_s
     if (options->runtime == CLI_RUNTIME_ONNXRUNTIME)
         return kind != WORKER_SETTING_PROVIDER || !runtimes_differ ||
                !lw_is_word(options->provider, "cpu");
-    return options->runtime == CLI_RUNTIME_OPENVINO && kind != WORKER_SETTING_SESSION;
+    return options->runtime == CLI_RUNTIME_OPENVINO && kind != WORKER_SETTING_SESSION &&
+           kind != WORKER_SETTING_CUSTOM_OPS;
 }
 
 static void drop_settings(struct cli_bench_options *options, struct uses *uses,

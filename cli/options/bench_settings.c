@@ -112,7 +112,8 @@ static const struct {
     [WORKER_SETTING_RANGE] = {"INPUT=LOW:HIGH, lowest first, or INPUT=VALUE", parse_range},
     [WORKER_SETTING_INPUT] = {"INPUT=FILE.npy", NULL},
     [WORKER_SETTING_PROVIDER] = {"KEY=VALUE", NULL},
-    [WORKER_SETTING_SESSION] = {"KEY=VALUE", NULL}};
+    [WORKER_SETTING_SESSION] = {"KEY=VALUE", NULL},
+    [WORKER_SETTING_CUSTOM_OPS] = {"FILE", NULL}};
 
 static bool parse_value(const char *text, struct worker_setting *setting)
 {

@@ -202,6 +202,14 @@ static int store_runtime(void *field, const struct cli_use *use)
     return CLI_OK;
 }
 
+static int add_custom_ops(void *options, const struct cli_use *use)
+{
+    if (!*use->value)
+        return cli_fail("--custom-ops takes a library's file, and is empty");
+    return status_of(cli_bench_setting_add_pair(
+        options, WORKER_SETTING_CUSTOM_OPS, use->option->name, cli_expand_home(use->value), ""));
+}
+
 /* Each row of these two lists can be swept. */
 static const struct cli_option language_options[] = {
     {"prompt-tokens", "N", "tokens of the prompt (default: 128, or all of --prompt-file)",
@@ -231,6 +239,8 @@ static const struct cli_option runtime_options[] = {
     {"session-option", "KEY=VALUE",
      "a setting of the session, such as session.intra_op.allow_spinning=0", .store = add_setting,
      .tag = WORKER_SETTING_SESSION},
+    {"custom-ops", "FILE", "a library of custom operators for ONNX Runtime; may be repeated",
+     .kind = CLI_VALUE_FILE, .store = add_custom_ops},
     {"runtime-lib", "FILE", "the libonnxruntime.so, libopenvino_c.so or libllama.so to load",
      .kind = CLI_VALUE_FILE, CLI_STORE_PATH(OPTIONS, runtime_lib)},
     {0},
