@@ -62,7 +62,7 @@ static bool advise_on_values(const struct inputs *inputs)
         for (size_t i = 0; i < inputs->count; i++) {
             const struct input *input = &inputs->items[i];
             if (input->element && (input->element->kind == ELEMENT_REAL) == reals)
-                add_suspect(input->file.path ? &read : &generated, input, values_describe);
+                add_suspect(input->given.source ? &read : &generated, input, values_describe);
         }
     }
     bool given = advise("check the shapes and values given with --input:", &read.list, "");

@@ -1,5 +1,6 @@
 #include "worker/inputs/inputs.h"
 
+#include "worker/given/sequence.h"
 #include "worker/inputs/shapes.h"
 #include "worker/inputs/values.h"
 #include "worker/status.h"
@@ -62,9 +63,7 @@ static bool match_settings(const struct inputs *inputs, const struct worker_sett
         if (setting->kind != WORKER_SETTING_SHAPE && setting->kind != WORKER_SETTING_RANGE &&
             setting->kind != WORKER_SETTING_INPUT)
             continue;
-        struct input *input = find_input(inputs, setting);
-        if (!input ||
-            (setting->kind == WORKER_SETTING_INPUT && !npy_open(&input->file, setting->value)))
+        if (*setting->name && !find_input(inputs, setting)) /* A folder is for all inputs. */
             return false;
     }
     return true;
@@ -76,6 +75,8 @@ static void record_input(const struct input *input)
     struct text value = {0};
     text_add(&key, "input %s", input->name);
     if (input->element) {
+        if (input->is_sequence)
+            sequence_describe(input, &value);
         text_add(&value, "%s ", input->element->name);
         text_add_shape(&value, &input->shape);
         text_add(&value, ", ");
@@ -99,7 +100,8 @@ static void record_defaults(const struct inputs *inputs)
 bool inputs_make(struct inputs *inputs, input_binder *bind, void *context)
 {
     const struct worker_settings *settings = inputs->settings;
-    if (!match_settings(inputs, settings) || !shapes_settle(inputs, settings))
+    if (!match_settings(inputs, settings) || !given_read(inputs) ||
+        !shapes_settle(inputs, settings))
         return false;
     for (size_t i = 0; i < inputs->count; i++) {
         struct input *input = &inputs->items[i];
@@ -119,13 +121,15 @@ uint64_t inputs_fingerprint(const struct inputs *inputs)
         if (!input->element)
             continue;
         bool is_random =
-            !input->file.path && !input->counts_up && input->range.low != input->range.high;
+            !input->given.source && !input->counts_up && input->range.low != input->range.high;
         struct text text = {0};
         text_add_shape(&text, &input->shape);
         text_add(&text, is_random && input->element->kind == ELEMENT_REAL ? " real " : " ");
-        values_describe(input, &text);
+        if (!input->given.source)
+            values_describe(input, &text);
         sum += lw_hash_bytes(text.bytes, text.length,
-                             lw_hash_text(input->name) + (is_random ? input->seed : 0));
+                             lw_hash_text(input->name) +
+                                 (is_random ? input->seed : input->given.fingerprint));
     }
     return sum;
 }
@@ -133,7 +137,7 @@ uint64_t inputs_fingerprint(const struct inputs *inputs)
 void inputs_free(struct inputs *inputs)
 {
     for (size_t i = 0; i < inputs->count; i++) {
-        npy_close(&inputs->items[i].file);
+        given_free(&inputs->items[i].given);
         for (size_t axis = 0; axis < inputs->items[i].declared.rank; axis++)
             free(inputs->items[i].symbols[axis]);
         free(inputs->items[i].name);

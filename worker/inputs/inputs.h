@@ -3,13 +3,15 @@
 #define LW_WORKER_INPUTS_H
 
 #include "worker/element.h"
-#include "worker/given/npy.h"
+#include "worker/given/given.h"
 #include "worker/text.h"
 
 struct input {
     /* Declared by the model. */
     char *name;
     const struct element *element; /* Null for an optional input that is left out. */
+    bool is_optional;
+    bool is_sequence; /* Of tensors, which the other members describe. */
     bool any_rank;
     bool may_be_any_rank; /* The runtime shows that as a scalar, and cannot tell the two apart. */
     struct worker_shape declared;   /* A dynamic size is negative ... */
@@ -21,8 +23,8 @@ struct input {
     bool sized_by_flag; /* By its --shape, or in part by --dim. */
     size_t count;
 
-    /* Its values come from the file, if that has a path. */
-    struct npy file;
+    /* Its values come from --input, if `given` has a source. */
+    struct given given;
     struct worker_range range;
     uint64_t seed;
     bool counts_up; /* 0, 1, 2 ... along the last axis, in place of the range. */

@@ -57,11 +57,12 @@ static bool refuse_unknown_dim(const struct inputs *inputs, const char *name)
                        name);
 }
 
-static bool refuse_shape(const struct input *input)
+static bool refuse_shape(const struct input *input, const struct worker_shape *shape,
+                         const char *source)
 {
     struct text given = {0};
     struct text declared = {0};
-    text_add_shape(&given, &input->shape);
+    text_add_shape(&given, shape);
     for (size_t axis = 0; axis < input->declared.rank; axis++) {
         text_separate(&declared, " x ");
         if (input->declared.sizes[axis] >= 0)
@@ -70,28 +71,37 @@ static bool refuse_shape(const struct input *input)
             text_add(&declared, "%s", is_named(input, axis) ? input->symbols[axis] : "any");
     }
     return STATUS_FAIL("input '%s' has the shape %s, but %s gives %s", input->name,
-                       declared.length ? declared.bytes : "scalar",
-                       input->file.path ? input->file.path : "--shape", given.bytes);
+                       declared.length ? declared.bytes : "scalar", source, given.bytes);
+}
+
+bool shapes_check(const struct input *input, const struct worker_shape *shape, const char *source)
+{
+    if (input->any_rank)
+        return true;
+    if (shape->rank != input->declared.rank && !input->may_be_any_rank)
+        return refuse_shape(input, shape, source);
+    for (size_t axis = 0; axis < input->declared.rank; axis++)
+        if (input->declared.sizes[axis] >= 0 && input->declared.sizes[axis] != shape->sizes[axis])
+            return refuse_shape(input, shape, source);
+    return true;
 }
 
 static bool take_given_shape(struct input *input, const struct worker_settings *settings)
 {
     const struct worker_setting *flag =
         worker_setting_find(settings, WORKER_SETTING_SHAPE, input->name);
-    if (!flag && !input->file.path)
+    if (!flag && !input->given.shape)
         return true;
-    input->shape = flag ? flag->parsed.shape : input->file.shape;
+    input->shape = flag ? flag->parsed.shape : *input->given.shape;
     input->shape_given = true;
     input->sized_by_flag = flag != NULL;
     if (input->any_rank)
         return true;
-    if (input->shape.rank != input->declared.rank && !input->may_be_any_rank)
-        return refuse_shape(input);
+    if (!shapes_check(input, &input->shape, flag ? "--shape" : input->given.source))
+        return false;
 
     for (size_t axis = 0; axis < input->declared.rank; axis++) {
         int64_t size = input->shape.sizes[axis];
-        if (input->declared.sizes[axis] >= 0 && input->declared.sizes[axis] != size)
-            return refuse_shape(input);
         const struct worker_setting *dim =
             worker_setting_find(settings, WORKER_SETTING_DIM, input->symbols[axis]);
         if (dim && dim->parsed.size != size)

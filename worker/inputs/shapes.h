@@ -9,4 +9,7 @@
  * is left is 1. Refuses shapes that the model does not allow, or that do not fit in memory. */
 bool shapes_settle(struct inputs *inputs, const struct worker_settings *settings);
 
+/* Refuses a shape that the model does not allow. `source` is what gave it. */
+bool shapes_check(const struct input *input, const struct worker_shape *shape, const char *source);
+
 #endif

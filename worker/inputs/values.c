@@ -50,43 +50,11 @@ static bool check_range(const struct input *input, const char *given)
     return true;
 }
 
-static void add_file_type(struct text *text, const struct npy *file)
-{
-    static const char kinds[] = "iufc";
-    static const char *const stems[] = {"int", "uint", "float", "complex"};
-    const char *number = strchr(kinds, file->kind);
-    if (number)
-        text_add(text, "%s%zu", stems[number - kinds], file->item_bytes * 8);
-    else if (file->kind == 'V')
-        text_add(text, "raw items of %zu bytes", file->item_bytes);
-    else
-        text_add(text, "%s", file->kind == 'b' ? "bool" : "strings");
-}
-
-static bool check_file_type(const struct input *input)
-{
-    const struct element *element = input->element;
-    const struct npy *file = &input->file;
-    if (!element->npy_kind)
-        return STATUS_FAIL("input '%s' is %s, which is packed two to a byte and cannot be read "
-                           "from a file: use --range",
-                           input->name, element->name);
-    if (element->kind == ELEMENT_STRING
-            ? file->kind == 'U' || file->kind == 'S'
-            : file->kind == element->npy_kind && file->item_bytes == element->bits / 8)
-        return true;
-    struct text held = {0};
-    add_file_type(&held, file);
-    return STATUS_FAIL("input '%s' is %s, but '%s' holds %s: save it with astype('%s')",
-                       input->name, element->name, file->path, held.bytes,
-                       element->kind == ELEMENT_STRING ? "str" : element->name);
-}
-
 bool values_choose(struct input *input, const struct worker_settings *settings)
 {
     input->seed = settings->seed;
-    if (input->file.path)
-        return check_file_type(input);
+    if (input->given.source)
+        return true;
     const struct worker_setting *flag =
         worker_setting_find(settings, WORKER_SETTING_RANGE, input->name);
     if (flag) {
@@ -102,8 +70,8 @@ bool values_choose(struct input *input, const struct worker_settings *settings)
 void values_describe(const struct input *input, struct text *text)
 {
     int digits = input->element->kind == ELEMENT_REAL ? 9 : 20;
-    if (input->file.path)
-        text_add(text, "from %s", input->file.path);
+    if (input->given.source)
+        given_describe(&input->given, text);
     else if (input->counts_up)
         text_add(text, "counting from 0");
     else if (input->range.low == input->range.high)
@@ -185,30 +153,17 @@ static bool generate_strings(const struct input *input, uint64_t state, values_s
     return true;
 }
 
-static bool read_strings(const struct npy *file, values_string_setter *set, void *tensor)
-{
-    char *items = calloc(file->count + 1, file->item_bytes + 1);
-    if (!items)
-        return STATUS_FAIL("there is not enough memory to read '%s'", file->path);
-    char *string = items + file->count * file->item_bytes;
-    bool ok = npy_read(file, items);
-    for (size_t i = 0; ok && i < file->count; i++)
-        ok = npy_string(file, items + i * file->item_bytes, string) && set(tensor, i, string);
-    free(items);
-    return ok;
-}
-
 bool values_fill_strings(const struct input *input, values_string_setter *set, void *tensor)
 {
-    if (input->file.path)
-        return read_strings(&input->file, set, tensor);
+    if (input->given.source)
+        return given_fill_strings(input, set, tensor);
     return generate_strings(input, first_state(input->seed, input->name), set, tensor);
 }
 
 bool values_fill(const struct input *input, void *elements)
 {
-    if (input->file.path)
-        return npy_read(&input->file, elements);
+    if (input->given.source)
+        return given_fill(input, elements);
     uint64_t state = first_state(input->seed, input->name);
     if (input->element->kind == ELEMENT_REAL)
         generate_reals(input, state, elements);

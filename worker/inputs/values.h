@@ -4,7 +4,7 @@
 
 #include "worker/inputs/inputs.h"
 
-/* Checks the input's file or --range against its type, or else picks values that are safe. */
+/* Checks the input's --range against its type, or else picks values that are safe. */
 bool values_choose(struct input *input, const struct worker_settings *settings);
 
 /* The same seed and name give the same values, whatever the other inputs are. */
