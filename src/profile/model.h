@@ -12,12 +12,29 @@ struct lw_operator {
     double base_calls, base_ns; /* The first candidate's. 0 unless the pass has a base. */
 };
 
+/* What a pass covers: whole runs, or one part of a language model's. */
+enum lw_pass_stage {
+    LW_PASS_WHOLE,
+    LW_PASS_PROMPT,
+    LW_PASS_GENERATION,
+    LW_PASS_STAGES
+};
+
+/* Null for whole runs. */
+static inline const char *lw_pass_stage_name(enum lw_pass_stage stage)
+{
+    return stage == LW_PASS_PROMPT ? "prompt" : stage == LW_PASS_GENERATION ? "generation" : NULL;
+}
+
 struct lw_operator_pass {
     const char *candidate;
-    const char *base; /* The first candidate, or null for that one. */
+    /* The first candidate. Null for that one, and where its runtime or `tokens` is another. */
+    const char *base;
+    enum lw_pass_stage stage;
+    uint32_t tokens; /* That the stage reads or makes in a run. */
     int64_t wall_ns;
     uint32_t runs;
-    double profiled_ns, plain_ns;  /* The fastest run with the profiler on, and off. */
+    double profiled_ns, plain_ns;  /* The fastest run with the profiler on, and off, or NaN. */
     struct lw_operator *operators; /* Largest first: by change with a base, or else by time. */
     size_t operator_count;
 };
@@ -43,6 +60,15 @@ struct lw_output {
     int64_t wall_ns;
     uint64_t elements, different, nonfinite;
     double largest, mean, base_mean; /* Over the pairs of finite elements. NaN without any. */
+};
+
+/* A later candidate's predictions of the next token, against the first's. */
+struct lw_predictions {
+    const char *candidate;
+    const char *unknown; /* Null, or why they were not compared: then no figure is known. */
+    int64_t wall_ns;
+    uint32_t positions, agreeing;
+    double mean_divergence, median_divergence, largest_divergence; /* KL, in nats. */
 };
 
 #endif

@@ -141,6 +141,9 @@ static void free_trials(struct lapwing_profile *profile)
         for (size_t i = 0; i < trial->candidate_count; i++) {
             free_series(&trial->candidates[i].warmup);
             free_series(&trial->candidates[i].runs);
+            if (trial->candidates[i].tokens)
+                lw_distribution_free(&trial->candidates[i].tokens->gaps);
+            free(trial->candidates[i].tokens);
             free(trial->candidates[i].collected);
             free(trial->candidates[i].collected_store);
         }
@@ -155,6 +158,7 @@ static void free_models(struct lapwing_profile *profile)
         free(profile->passes[i].operators);
     free(profile->passes);
     free(profile->outputs);
+    free(profile->predictions);
 }
 
 static void free_barriers(struct lapwing_profile *profile)

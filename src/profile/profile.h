@@ -345,9 +345,10 @@ struct lapwing_profile {
     struct lw_repeats repeats;      /* Of `usage`. */
     struct lw_repeat *repeat_store; /* Owns those of every row. */
 
-    struct lw_operator_pass *passes; /* These two are in the candidates' order. */
+    struct lw_operator_pass *passes; /* By stage. These three are in the candidates' order. */
     struct lw_output *outputs;
-    size_t pass_count, output_count;
+    struct lw_predictions *predictions;
+    size_t pass_count, output_count, prediction_count;
 
     struct lw_rank *ranks; /* In order. */
     size_t rank_count;

@@ -2,15 +2,11 @@
 #ifndef LW_PROFILE_TRIAL_H
 #define LW_PROFILE_TRIAL_H
 
+#include "profile/figure.h"
 #include "profile/repeat.h"
+#include "profile/tokens.h"
 #include "stats/runs.h"
 #include "stats/verdict.h"
-
-/* A figure that may be unknown: then `value` is NaN and `unknown` says why. */
-struct lw_figure {
-    double value;
-    const char *unknown;
-};
 
 /* Runs in order: the nth timed run is in the nth round. Times are those of one call, and a CPU
  * time, peak or exit status that is not known is NaN. */
@@ -77,6 +73,8 @@ struct lw_candidate {
     size_t failed_runs; /* Timed, with a status other than 0. */
     int failure_status; /* The first such status. */
     size_t pairs;       /* The rounds behind that. */
+
+    struct lw_tokens *tokens; /* Null unless it is a language model with a timed run. */
 
     struct lw_collected *collected;
     size_t collected_count;

@@ -104,6 +104,9 @@ void lw_builder_free(struct lw_builder *builder)
 {
     free(builder->process_notes);
     free(builder->sightings);
+    free(builder->tokens.runs);
+    free(builder->tokens.loads);
+    free(builder->tokens.gaps_ns);
     free(builder->scope_notes);
     free(builder->stat_notes);
     free(builder->subtotals);

@@ -10,6 +10,7 @@
 #include "profile/builder/loops.h"
 #include "profile/builder/mpi.h"
 #include "profile/builder/stacks.h"
+#include "profile/builder/tokens.h"
 #include "profile/profile.h"
 
 #include <math.h>
@@ -113,6 +114,7 @@ struct lw_builder {
     struct lw_mpi_records mpi, torch;
     struct lw_loops loops;
     struct lw_stack_notes stacks;
+    struct lw_token_notes tokens;
     const char *candidate; /* That of the file in hand, or null. */
     uint32_t process;      /* The same, or LW_NO_INDEX. */
     struct lw_phase_stretch

@@ -20,6 +20,7 @@
 #include "profile/merge/stacks.h"
 #include "profile/merge/stats.h"
 #include "profile/merge/suggestion.h"
+#include "profile/merge/tokens.h"
 #include "profile/merge/training.h"
 #include "profile/merge/tree.h"
 #include "profile/merge/trial_labels.h"
@@ -47,13 +48,14 @@ static void order_counters(struct lw_builder *builder)
 int lw_builder_finish(struct lw_builder *builder, int error, struct lapwing_profile **profile)
 {
     static void (*const steps[])(struct lw_builder *) = {
-        lw_finish_members,    lw_finish_mpi,        lw_finish_families,   lw_finish_ranks,
-        lw_finish_stacks,     lw_finish_functions,  lw_finish_places,     lw_finish_rank_figures,
-        lw_finish_repeats,    lw_finish_training,   lw_order_processes,   lw_finish_series,
-        lw_finish_side_trees, lw_finish_tree,       lw_finish_devices,    lw_label_candidates,
-        lw_finish_flat,       lw_finish_side_flats, lw_finish_phases,     lw_finish_trials,
-        lw_finish_models,     lw_finish_usage,      lw_finish_stats,      order_counters,
-        lw_finish_gpus,       lw_finish_barriers,   lw_finish_suggestion, lw_finish_warnings};
+        lw_finish_members,    lw_finish_mpi,        lw_finish_families, lw_finish_ranks,
+        lw_finish_stacks,     lw_finish_functions,  lw_finish_places,   lw_finish_rank_figures,
+        lw_finish_repeats,    lw_finish_training,   lw_order_processes, lw_finish_series,
+        lw_finish_side_trees, lw_finish_tree,       lw_finish_devices,  lw_label_candidates,
+        lw_finish_flat,       lw_finish_side_flats, lw_finish_phases,   lw_finish_trials,
+        lw_finish_tokens,     lw_finish_models,     lw_finish_usage,    lw_finish_stats,
+        order_counters,       lw_finish_gpus,       lw_finish_barriers, lw_finish_suggestion,
+        lw_finish_warnings};
     for (size_t i = 0; i < sizeof steps / sizeof *steps && !error && !builder->out_of_memory; i++)
         steps[i](builder);
     if (builder->out_of_memory)

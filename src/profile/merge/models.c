@@ -9,6 +9,8 @@ static int compare_passes(const void *left, const void *right)
 {
     const struct lw_operator_pass *a = left;
     const struct lw_operator_pass *b = right;
+    if (a->stage != b->stage)
+        return a->stage > b->stage ? 1 : -1;
     return (a->wall_ns > b->wall_ns) - (a->wall_ns < b->wall_ns);
 }
 
@@ -16,6 +18,13 @@ static int compare_outputs(const void *left, const void *right)
 {
     const struct lw_output *a = left;
     const struct lw_output *b = right;
+    return (a->wall_ns > b->wall_ns) - (a->wall_ns < b->wall_ns);
+}
+
+static int compare_predictions(const void *left, const void *right)
+{
+    const struct lw_predictions *a = left;
+    const struct lw_predictions *b = right;
     return (a->wall_ns > b->wall_ns) - (a->wall_ns < b->wall_ns);
 }
 
@@ -42,6 +51,11 @@ static void keep_since(struct lapwing_profile *profile, double started_ns)
         if ((double)profile->outputs[i].wall_ns >= started_ns)
             profile->outputs[kept++] = profile->outputs[i];
     profile->output_count = kept;
+    kept = 0;
+    for (size_t i = 0; i < profile->prediction_count; i++)
+        if ((double)profile->predictions[i].wall_ns >= started_ns)
+            profile->predictions[kept++] = profile->predictions[i];
+    profile->prediction_count = kept;
 }
 
 static void set_against(struct lw_builder *builder, struct lw_operator_pass *pass,
@@ -125,6 +139,44 @@ static void order_phases(struct lapwing_profile *profile, const struct lw_trial 
     }
 }
 
+/* Its "backend" fact, such as "openvino 2024.6". Empty if it has none of its own. */
+static const char *backend_of(const struct lapwing_profile *profile, const char *candidate)
+{
+    for (size_t i = 0; i < profile->fact_count; i++)
+        if (profile->facts[i].candidate == candidate &&
+            strcmp(profile->facts[i].key, "backend") == 0)
+            return profile->facts[i].value;
+    return "";
+}
+
+/* Each runtime has its own names for operators, which its versions share. */
+static bool are_comparable(const struct lapwing_profile *profile, const struct lw_operator_pass *a,
+                           const struct lw_operator_pass *b)
+{
+    const char *ours = backend_of(profile, a->candidate),
+               *theirs = backend_of(profile, b->candidate);
+    size_t length = strcspn(ours, " ");
+    return a->tokens == b->tokens && length == strcspn(theirs, " ") &&
+           memcmp(ours, theirs, length) == 0;
+}
+
+static void finish_passes(struct lw_builder *builder, const struct lw_trial *trial)
+{
+    struct lapwing_profile *profile = builder->profile;
+    struct lw_operator_pass *first = profile->passes, *end = first + profile->pass_count;
+    qsort(first, profile->pass_count, sizeof *first, compare_passes);
+    for (struct lw_operator_pass *pass = first; pass < end; pass++) {
+        if (pass->stage != first->stage)
+            first = pass;
+        if (pass != first && (!trial || first->candidate == trial->candidates->name) &&
+            are_comparable(profile, pass, first))
+            set_against(builder, pass, first);
+        if (pass->operator_count)
+            qsort(pass->operators, pass->operator_count, sizeof *pass->operators,
+                  compare_operators);
+    }
+}
+
 void lw_finish_models(struct lw_builder *builder)
 {
     struct lapwing_profile *profile = builder->profile;
@@ -136,14 +188,9 @@ void lw_finish_models(struct lw_builder *builder)
         order_phases(profile, trial);
     if (profile->output_count)
         qsort(profile->outputs, profile->output_count, sizeof *profile->outputs, compare_outputs);
-    struct lw_operator_pass *passes = profile->passes;
+    if (profile->prediction_count)
+        qsort(profile->predictions, profile->prediction_count, sizeof *profile->predictions,
+              compare_predictions);
     if (profile->pass_count)
-        qsort(passes, profile->pass_count, sizeof *passes, compare_passes);
-    for (size_t i = 0; i < profile->pass_count; i++) {
-        if (i > 0 && (!trial || passes->candidate == trial->candidates->name))
-            set_against(builder, &passes[i], passes);
-        if (passes[i].operator_count)
-            qsort(passes[i].operators, passes[i].operator_count, sizeof *passes->operators,
-                  compare_operators);
-    }
+        finish_passes(builder, trial);
 }

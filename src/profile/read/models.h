@@ -4,8 +4,7 @@
 
 #include "profile/builder/builder.h"
 
-/* Each returns false if the payload makes no sense. */
-bool lw_read_operators(struct lw_builder *builder, const void *payload, size_t bytes);
-bool lw_read_output(struct lw_builder *builder, const void *payload, size_t bytes);
+/* Returns false if the payload makes no sense. */
+bool lw_read_model(struct lw_builder *builder, uint32_t type, const void *payload, size_t bytes);
 
 #endif

@@ -105,6 +105,16 @@ static void note_stretch(struct lw_builder *builder, const struct lw_file *file,
         builder->warmup = without_gaps(*stretch, totals->first_ns);
 }
 
+static void note_load(struct lw_builder *builder, const struct lw_phase_record *record,
+                      const struct lw_phase_totals *totals)
+{
+    struct lw_token_notes *notes = &builder->tokens;
+    struct lw_worker_load *load = LW_BUILDER_PUSH(builder, notes->loads, notes->load_count);
+    if (load)
+        *load = (struct lw_worker_load){builder->candidate, record->started_wall_ns,
+                                        totals->runs ? lw_known(totals->first_ns) : NAN};
+}
+
 void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
                    const struct lw_phase_record *record, size_t name_limit)
 {
@@ -138,4 +148,6 @@ void lw_read_phase(struct lw_builder *builder, struct lw_file *file,
     read_runs(builder, file, LW_ACQUIRE(record->first_runs), totals.runs, phase);
     note_stretch(builder, file, record, &totals, phase);
     lw_note_phase_subtotal(builder, at, &totals, first_run);
+    if (builder->candidate && strcmp(name, "load") == 0)
+        note_load(builder, record, &totals);
 }

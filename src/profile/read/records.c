@@ -144,10 +144,13 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
         return lw_read_collected(builder, collected, record->type, payload, bytes);
     case LW_RECORD_BARRIER:
         return lw_read_barrier(builder, file, payload, bytes);
+    case LW_RECORD_CANDIDATE:
     case LW_RECORD_OPERATORS:
-        return lw_read_operators(builder, payload, bytes);
+    case LW_RECORD_STAGE_OPERATORS:
     case LW_RECORD_OUTPUT:
-        return lw_read_output(builder, payload, bytes);
+    case LW_RECORD_TOKENS:
+    case LW_RECORD_PREDICTIONS:
+        return lw_read_model(builder, record->type, payload, bytes);
     case LW_RECORD_MPI_RANK:
     case LW_RECORD_MPI_WINDOW:
     case LW_RECORD_MPI_WANTED:
@@ -167,9 +170,6 @@ static bool read_payload(struct lw_builder *builder, struct lw_file *file, uint3
     case LW_RECORD_DEVICE_WORK:
     case LW_RECORD_LAUNCHES:
         return keep_for_later(builder, (struct lw_late_record){record->type, payload, bytes});
-    case LW_RECORD_CANDIDATE:
-        builder->candidate = lw_builder_text(builder, payload, bytes);
-        return true;
     case LW_RECORD_ARGUMENTS:
         return read_arguments(builder, process, payload, bytes);
     default:
