@@ -15,6 +15,7 @@ function(lapwing_add_module name)
   install(TARGETS ${name} DESTINATION ${modules_destination})
 endfunction()
 
+add_subdirectory(llama)
 add_subdirectory(mpi)
 add_subdirectory(onnxruntime)
 add_subdirectory(nvtx)
