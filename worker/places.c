@@ -17,21 +17,25 @@
 
 /* `folder` is literal, and the rest are patterns. */
 static bool try_matches(const struct places *places, const char *folder, const char *between,
-                        const char *file)
+                        const char *files)
 {
     if (!folder || !*folder)
         return false;
     struct text pattern = {0};
     for (; *folder; folder++)
         text_add(&pattern, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
-    text_add(&pattern, "/%s%s", between, file);
-    glob_t matches;
-    if (glob(pattern.bytes, 0, NULL, &matches) != 0)
-        return false;
     bool is_found = false;
-    for (size_t i = 0; i < matches.gl_pathc && !is_found; i++)
-        is_found = places->try_file(matches.gl_pathv[i], places->context);
-    globfree(&matches);
+    for (const char *end; *files && !is_found; files = end + strspn(end, " ")) {
+        end = files + strcspn(files, " ");
+        struct text whole = pattern;
+        text_add(&whole, "/%s%.*s", between, (int)(end - files), files);
+        glob_t matches;
+        if (glob(whole.bytes, 0, NULL, &matches) != 0)
+            continue;
+        for (size_t i = 0; i < matches.gl_pathc && !is_found; i++)
+            is_found = places->try_file(matches.gl_pathv[i], places->context);
+        globfree(&matches);
+    }
     return is_found;
 }
 

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Either name is a pattern: of a path under a prefix, or under a folder of Python packages. */
+/* Either name is a pattern, or several with spaces between them: of a path under a prefix, or under
+ * a folder of Python packages. */
 struct places {
     const char *in_prefix, *in_packages;
     bool (*try_file)(const char *path, void *context); /* True ends the search. */

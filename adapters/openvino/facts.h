@@ -1,0 +1,10 @@
+/* The settings that decide a result, as OpenVINO reports them for a compiled model. */
+#ifndef LW_OPENVINO_FACTS_H
+#define LW_OPENVINO_FACTS_H
+
+#include "device.h"
+
+void facts_record(const struct device *device, const struct ov_compiled_model *model,
+                  const struct worker_settings *settings);
+
+#endif
