@@ -39,7 +39,8 @@ static void record_settings(const struct worker_settings *settings,
                  setting->name);
         lapwing_private_fact(key.bytes, setting->value);
     }
-    record_number("seed", settings->seed);
+    if (!runtime.tokens)
+        record_number("seed", settings->seed);
 }
 
 bool model_open(struct model *model, const struct worker_settings *settings)

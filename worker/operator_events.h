@@ -2,6 +2,8 @@
 #ifndef LW_WORKER_OPERATOR_EVENTS_H
 #define LW_WORKER_OPERATOR_EVENTS_H
 
+#include "format/model.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,6 +12,8 @@
 struct operator_event {
     int64_t start_ns, length_ns;
     const char *node, *type; /* Both null for a whole run. */
+    enum lw_stage stage;     /* Of a language model's node. */
+    uint32_t repeats;        /* The node's further calls that the length includes. */
 };
 
 /* Zeroed at first. */

@@ -21,11 +21,22 @@ static bool load(struct model *model, const char *folder)
 {
     if (!runtime.operators->start(model->session, folder))
         return false;
-    if (model->uses_device)
+    /* A language model's scheduler waits for the device after each node. */
+    if (model->uses_device && !runtime.tokens)
         lapwing_private_warn("operators_on_host",
                              "Operator times are the host's, so they leave out work that a device "
                              "finishes later. Use the device's own profiler for its kernels.");
     return runtime.load(model->session) && runtime.prepare(model->session, &model->inputs);
+}
+
+static void note_stages(const struct session *session, struct operator_runs *runs,
+                        struct operator_run *run)
+{
+    struct runtime_tokens tokens = runtime.tokens(session);
+    runs->stage_tokens[LW_STAGE_PROMPT] = tokens.prompt_tokens;
+    runs->stage_tokens[LW_STAGE_GENERATION] = tokens.new_tokens;
+    for (enum lw_stage stage = 0; stage < LW_STAGES; stage++)
+        run->stage_ns[stage] = runtime_stage_ns(&tokens, stage);
 }
 
 static bool run_once(struct pass *pass, enum worker_request_kind kind, struct worker_reply *reply)
@@ -39,6 +50,8 @@ static bool run_once(struct pass *pass, enum worker_request_kind kind, struct wo
     bool ok = runtime.run(pass->model->session);
     run->end_ns = lapwing_now_ns();
     reply->wall_ns = run->end_ns - run->start_ns;
+    if (ok && runtime.tokens)
+        note_stages(pass->model->session, runs, run);
     return ok && runtime.reset(pass->model->session);
 }
 

@@ -119,6 +119,9 @@ static bool run_phase(struct server *server, const char *name, lapwing_run_callb
 /* It takes one more run. */
 static bool share_outputs(const struct model *model, const struct worker_orders *orders)
 {
+    if (runtime.predictions)
+        return (orders->candidate == 0 ? predictions_save : predictions_compare)(model->session,
+                                                                                 orders->outputs);
     struct outputs outputs = {.inputs_fingerprint = inputs_fingerprint(&model->inputs)};
     bool ok = runtime.run(model->session) && runtime.outputs(model->session, &outputs) &&
               (orders->candidate == 0 ? outputs_save : outputs_compare)(&outputs, orders->outputs);

@@ -3,7 +3,7 @@
  *
  * The calls come from one thread, in this order:
  *
- *     open, load, prepare, (run, reset)..., [run, outputs], close
+ *     open, load, prepare, (run, reset)..., [run, outputs | predictions], close
  *
  * One that fails says why with STATUS_FAIL, and may first name a remedy with status_advise. After
  * that only `close` follows.
@@ -16,6 +16,7 @@
 #include "worker/inputs/inputs.h"
 #include "worker/operator_events.h"
 #include "worker/outputs.h"
+#include "worker/predictions.h"
 #include "worker/settings.h"
 
 #include <limits.h>
@@ -35,6 +36,16 @@ struct runtime_tokens {
     int64_t first_ns;       /* -1 without a prompt. */
     const int64_t *next_ns; /* For each new token. */
 };
+
+static inline int64_t runtime_stage_ns(const struct runtime_tokens *tokens, enum lw_stage stage)
+{
+    if (stage == LW_STAGE_PROMPT)
+        return tokens->prompt_tokens ? tokens->first_ns : 0;
+    int64_t sum_ns = 0;
+    for (uint32_t i = 0; i < tokens->new_tokens; i++)
+        sum_ns += tokens->next_ns[i];
+    return sum_ns;
+}
 
 /* For --operators, which has a worker of its own. */
 struct runtime_operators {
@@ -68,7 +79,8 @@ struct runtime {
 
     /* Those of the last run, even after `reset`. Null unless it runs language models. */
     struct runtime_tokens (*tokens)(const struct session *session);
-    const struct runtime_operators *operators; /* Null if it cannot time them. */
+    const struct runtime_predictions *predictions; /* Null, or used in place of `outputs`. */
+    const struct runtime_operators *operators;     /* Null if it cannot time them. */
 };
 
 extern const struct runtime runtime;

@@ -33,6 +33,14 @@ static struct llama_context *create_within_memory(const struct context_request *
     return handle;
 }
 
+bool context_check_watching(void)
+{
+    struct lw_llama_block params = api.llama_context_default_params();
+    return params_set_watcher(&params, NULL, NULL) ||
+           STATUS_FAIL("cannot time operators, since this llama.cpp lays out its settings in an "
+                       "unknown way: leave out --operators, or " OTHER_BUILD);
+}
+
 static bool create(struct context *context, const struct context_request *request)
 {
     struct lw_llama_block params = api.llama_context_default_params();
@@ -41,9 +49,7 @@ static bool create(struct context *context, const struct context_request *reques
                            "settings in an unknown way: " OTHER_BUILD);
     context->has_f16_cache = params_have_f16_cache(&params);
     params_trim_window(&params);
-    if (request->watcher && !params_set_watcher(&params, request->watcher, request->watcher_data))
-        return STATUS_FAIL("cannot time operators, since this llama.cpp lays out its settings in "
-                           "an unknown way: leave out --operators, or " OTHER_BUILD);
+    params_set_watcher(&params, request->watcher, request->watcher_data);
     log_take();
     context->handle = create_within_memory(request, &params);
     if (!context->handle) {

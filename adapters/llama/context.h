@@ -24,6 +24,9 @@ struct context {
     int flash_attention; /* -1 if unknown. */
 };
 
+/* Fails if this build cannot be given a watcher. */
+bool context_check_watching(void);
+
 /* Close it even if this fails. */
 bool context_open(struct context *context, const struct context_request *request);
 void context_close(struct context *context);

@@ -1,8 +1,8 @@
 /* Setting fields of llama_model_params and llama_context_params, whose layouts differ by build.
  *
  * Each call takes the library's defaults, and finds its field by the known values around it. It
- * writes nothing and returns false if they are not there. The caller must still see that the library
- * did what was meant. */
+ * writes nothing and returns false if they are not there. The caller must still see that the
+ * library did what was meant. */
 #ifndef LW_LLAMA_PARAMS_H
 #define LW_LLAMA_PARAMS_H
 

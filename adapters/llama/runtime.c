@@ -5,13 +5,16 @@
 #include "context.h"
 #include "facts.h"
 #include "log.h"
+#include "node_times.h"
 #include "params.h"
 #include "script.h"
 
 #include "worker/status.h"
 #include "worker/threads.h"
 
-#include <lapwing/lapwing.h>
+#include "base/hash.h"
+
+#include <lapwing/base.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +34,9 @@ struct session {
     size_t vocabulary_size;
     struct script script;
     struct context context;
-    int64_t first_ns, *next_ns;
-    volatile size_t chosen; /* It is never fed back, and must still be worked out. */
+    struct node_times nodes;
+    int64_t start_ns, first_ns, *next_ns; /* Of the last run. */
+    volatile size_t chosen;               /* It is never fed back, and must still be worked out. */
 };
 
 static void close_session(struct session *session)
@@ -41,6 +45,7 @@ static void close_session(struct session *session)
     if (session->request.model)
         api.llama_model_free(session->request.model);
     script_free(&session->script);
+    node_times_free(&session->nodes);
     free(session->next_ns);
     free(session);
 }
@@ -75,7 +80,8 @@ static struct session *open_session(const struct worker_settings *settings,
     if ((session->request.threads <= MOST_THREADS ||
          STATUS_FAIL("llama.cpp takes at most %d --threads", MOST_THREADS)) &&
         script_open(&session->script, &settings->language) &&
-        api_load(settings->runtime_lib, facts) && place_layers(session)) {
+        api_load(settings->runtime_lib, facts) && place_layers(session) &&
+        (!settings->times_operators || context_check_watching())) {
         facts->uses_device = session->request.uses_device;
         return session;
     }
@@ -121,10 +127,20 @@ static bool load(struct session *session)
                        news.errors.length ? news.errors.bytes : "it gave no reason");
 }
 
+static bool check_watcher(struct session *session)
+{
+    return context_feed(&session->context, session->script.tokens, 1) &&
+           context_rewind(&session->context) &&
+           (session->nodes.was_called ||
+            STATUS_FAIL("cannot time operators, since this llama.cpp does not call back for them: "
+                        "leave out --operators, or use another build with --runtime-lib"));
+}
+
 static bool open_context(struct session *session)
 {
     session->request.tokens = script_length(&session->script);
     return context_open(&session->context, &session->request) &&
+           (!session->request.watcher || check_watcher(session)) &&
            context_mark(&session->context, session->script.tokens, session->script.depth);
 }
 
@@ -177,35 +193,78 @@ static bool run(struct session *session)
 {
     const struct script *script = &session->script;
     int32_t *tokens = script->tokens + script->depth;
-    int64_t stamp_ns = lapwing_now_ns();
+    int64_t stamp_ns = session->start_ns = lapwing_now_ns();
     session->first_ns = -1;
-    if (script->prompt_tokens &&
-        !step(session, tokens, script->prompt_tokens, &stamp_ns, &session->first_ns))
-        return false;
-    tokens += script->prompt_tokens;
-    for (uint32_t i = 0; i < script->new_tokens; i++)
-        if (!step(session, tokens + i, 1, &stamp_ns, &session->next_ns[i]))
-            return false;
-    return true;
+    session->nodes.current = &session->nodes.stages[LW_STAGE_PROMPT];
+    bool ok = !script->prompt_tokens ||
+              step(session, tokens, script->prompt_tokens, &stamp_ns, &session->first_ns);
+    session->nodes.current = &session->nodes.stages[LW_STAGE_GENERATION];
+    for (uint32_t i = 0; ok && i < script->new_tokens; i++)
+        ok = step(session, tokens + script->prompt_tokens + i, 1, &stamp_ns, &session->next_ns[i]);
+    session->nodes.current = NULL;
+    return ok;
 }
 
-static bool reset(struct session *session)
-{
-    return context_rewind(&session->context);
-}
-
-static bool outputs(struct session *session, struct outputs *outputs)
-{
-    (void)session, (void)outputs;
-    return true;
-}
-
-static struct runtime_tokens tokens(const struct session *session)
+static struct runtime_tokens last_tokens(const struct session *session)
 {
     const struct script *script = &session->script;
     return (struct runtime_tokens){script->prompt_tokens, script->new_tokens, script->depth,
                                    session->first_ns, session->next_ns};
 }
+
+static bool reset(struct session *session)
+{
+    struct runtime_tokens tokens = last_tokens(session);
+    return (!session->request.watcher ||
+            node_times_end_run(&session->nodes, session->start_ns, &tokens)) &&
+           context_rewind(&session->context);
+}
+
+/* The timed context may be too short, and goes first so that the two do not add up. */
+static bool start_predicting(struct session *session, struct prediction_text *text)
+{
+    text->vocabulary_size = session->vocabulary_size;
+    for (int32_t token = 0; token < (int32_t)session->vocabulary_size; token++) {
+        const char *piece = api.llama_vocab_get_text(session->vocabulary, token);
+        text->vocabulary_hash = lw_hash_bytes(piece, strlen(piece), text->vocabulary_hash);
+    }
+    context_close(&session->context);
+    session->request.tokens = PREDICTION_POSITIONS;
+    return script_sample(session->vocabulary, text->tokens, PREDICTION_POSITIONS) &&
+           context_open(&session->context, &session->request);
+}
+
+static const float *predict(struct session *session, int32_t token)
+{
+    return context_feed(&session->context, &token, 1);
+}
+
+static bool start_operators(struct session *session, const char *folder)
+{
+    (void)folder;
+    session->request.watcher = node_times_watch;
+    session->request.watcher_data = &session->nodes;
+    return true;
+}
+
+/* Any callback makes the scheduler cut graphs up, and a context keeps its own for good. The new
+ * one is warmed up, as the first was. */
+static bool stop_operators(struct session *session)
+{
+    context_close(&session->context);
+    session->request.watcher = NULL;
+    return open_context(session) && run(session) && reset(session);
+}
+
+static bool read_operators(struct session *session, struct operator_events *events)
+{
+    *events = session->nodes.events;
+    session->nodes.events = (struct operator_events){0};
+    return true;
+}
+
+static const struct runtime_predictions predictions = {start_predicting, predict};
+static const struct runtime_operators operators = {start_operators, stop_operators, read_operators};
 
 const struct runtime runtime = {.name = "llama.cpp",
                                 .open = open_session,
@@ -213,6 +272,7 @@ const struct runtime runtime = {.name = "llama.cpp",
                                 .prepare = prepare,
                                 .run = run,
                                 .reset = reset,
-                                .outputs = outputs,
                                 .close = close_session,
-                                .tokens = tokens};
+                                .tokens = last_tokens,
+                                .predictions = &predictions,
+                                .operators = &operators};
