@@ -41,7 +41,7 @@ MAY_USE = {
     "src/render/trace/": "profile/timeline render/document",
     "src/render/": "render/data render/sections render/trace",
     "src/api/": "'src/*'",
-    "worker/": "stats text os 'src/api/private.h'",
+    "worker/": "stats text os 'src/api/private.h' 'src/format/model.h'",
     "cli/": "'src/*'",
     "cli/options/": COMMAND,
     "cli/json/": "'cli/cli.h' text os",
