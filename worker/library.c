@@ -50,7 +50,7 @@ static bool load_named(const struct library_search *search, const char *path)
     struct text why;
     text_add(&file, "./%s", path);
     return try_library(search, strchr(path, '/') ? path : file.bytes, &why) ||
-           STATUS_FAIL("cannot use --runtime-lib: %s", why.bytes);
+           STATUS_FAIL("cannot use --runtime-lib: %s; %s", why.bytes, search->which_file);
 }
 
 static bool load_any(const struct library_search *search)
@@ -63,11 +63,7 @@ static bool load_any(const struct library_search *search)
 
 bool library_load(const struct library_search *search, const char *path)
 {
-    status_advise(search->which_file);
-    if (!(path ? load_named(search, path) : load_any(search)))
-        return false;
-    status_advise("");
-    return true;
+    return path ? load_named(search, path) : load_any(search);
 }
 
 void library_locate(const void *address, struct runtime_facts *facts)

@@ -15,7 +15,8 @@ struct library_search {
     bool (*accept)(void *library, const char *path, struct text *why);
 };
 
-/* Loads `path`, or if that is null the first usable copy. It stays loaded. */
+/* Loads `path`, or if that is null the first usable copy. It stays loaded. A failure is one line
+ * that says how to get the library. */
 bool library_load(const struct library_search *search, const char *path);
 
 /* Notes the file of the library that holds `address`. */

@@ -1,7 +1,6 @@
 #include "worker/model.h"
 
 #include "worker/status.h"
-#include "worker/threads.h"
 
 #include "api/private.h"
 
@@ -23,11 +22,6 @@ static void record_settings(const struct worker_settings *settings,
         lapwing_private_fact("library", facts->library);
     if (settings->provider)
         lapwing_private_fact("provider", settings->provider);
-    uint64_t threads = settings->threads ? settings->threads : (uint64_t)threads_within_limits();
-    if (threads)
-        record_number("threads", threads);
-    else
-        lapwing_private_fact("threads", "runtime's default");
     if (settings->optimize != WORKER_OPTIMIZE_ALL)
         lapwing_private_fact("optimize", worker_optimize_name(settings->optimize));
     for (size_t i = 0; i < settings->count; i++) {

@@ -39,7 +39,7 @@ static bool try_matches(const struct places *places, const char *folder, const c
     return is_found;
 }
 
-static bool try_packages(const struct places *places, const char *folder)
+bool places_try_packages(const struct places *places, const char *folder)
 {
     return try_matches(places, folder, "", places->in_packages);
 }
@@ -104,10 +104,10 @@ bool places_try_usual(const struct places *places)
 {
     char own[PATH_MAX];
     bool has_own = find_own_packages(own), is_isolated = has_own && is_environment(own, "../../..");
-    return (is_isolated && try_packages(places, own)) ||
+    return (is_isolated && places_try_packages(places, own)) ||
            places_try_prefix(places, getenv("VIRTUAL_ENV")) ||
            places_try_prefix(places, getenv("CONDA_PREFIX")) || try_environments_on_path(places) ||
-           (has_own && !is_isolated && try_packages(places, own)) || try_user(places) ||
+           (has_own && !is_isolated && places_try_packages(places, own)) || try_user(places) ||
            places_try_prefix(places, "/usr/local") || places_try_prefix(places, "/usr");
 }
 
@@ -137,7 +137,7 @@ static bool try_listed(const struct places *places, FILE *list)
     size_t room = 0;
     bool is_found = false;
     while (getdelim(&folder, &room, '\0', list) > 0)
-        is_found = is_found || try_packages(places, folder);
+        is_found = is_found || places_try_packages(places, folder);
     free(folder);
     return is_found;
 }

@@ -12,6 +12,7 @@ struct places {
     void *context;
 };
 
+bool places_try_packages(const struct places *places, const char *folder);
 bool places_try_prefix(const struct places *places, const char *prefix);
 
 /* The environment that Lapwing was installed in, those that are active or on PATH, the user's own

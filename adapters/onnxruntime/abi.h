@@ -8,11 +8,16 @@
 #include <stdint.h>
 
 typedef struct OrtAllocator OrtAllocator;
+typedef struct OrtCANNProviderOptions OrtCANNProviderOptions;
 typedef struct OrtCUDAProviderOptionsV2 OrtCUDAProviderOptionsV2;
+typedef struct OrtDnnlProviderOptions OrtDnnlProviderOptions;
 typedef struct OrtEnv OrtEnv;
+typedef struct OrtEpAssignedNode OrtEpAssignedNode;
+typedef struct OrtEpAssignedSubgraph OrtEpAssignedSubgraph;
 typedef struct OrtIoBinding OrtIoBinding;
 typedef struct OrtMemoryInfo OrtMemoryInfo;
 typedef struct OrtOptionalTypeInfo OrtOptionalTypeInfo;
+typedef struct OrtROCMProviderOptions OrtROCMProviderOptions;
 typedef struct OrtRunOptions OrtRunOptions;
 typedef struct OrtSession OrtSession;
 typedef struct OrtSessionOptions OrtSessionOptions;
@@ -54,7 +59,11 @@ enum {
 typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *category,
                               const char *log_id, const char *location, const char *message);
 
-/* The API that has all of these calls. Only the last is newer than API 15. */
+/* An exported function, such as OrtSessionOptionsAppendExecutionProvider_MIGraphX. */
+typedef OrtStatus *(*lw_ort_append_on_device)(OrtSessionOptions *session, int device_id);
+
+/* The API that has all of these calls. ROCM's options are from API 16, the calls from place 390
+ * are from API 24, and the rest are in API 15. */
 #define LW_ORT_API_VERSION 24
 
 /* X(place in the runtime's table, result, name, parameters...). A release only appends to it. */
@@ -79,6 +88,7 @@ typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *c
     X(30, OrtStatus *, SessionGetInputCount, const OrtSession *, size_t *)                         \
     X(31, OrtStatus *, SessionGetOutputCount, const OrtSession *, size_t *)                        \
     X(33, OrtStatus *, SessionGetInputTypeInfo, const OrtSession *, size_t, OrtTypeInfo **)        \
+    X(34, OrtStatus *, SessionGetOutputTypeInfo, const OrtSession *, size_t, OrtTypeInfo **)       \
     X(36, OrtStatus *, SessionGetInputName, const OrtSession *, size_t, OrtAllocator *, char **)   \
     X(37, OrtStatus *, SessionGetOutputName, const OrtSession *, size_t, OrtAllocator *, char **)  \
     X(39, OrtStatus *, CreateRunOptions, OrtRunOptions **)                                         \
@@ -95,6 +105,7 @@ typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *c
     X(63, OrtStatus *, GetSymbolicDimensions, const OrtTensorTypeAndShapeInfo *, const char **,    \
       size_t)                                                                                      \
     X(65, OrtStatus *, GetTensorTypeAndShape, const OrtValue *, OrtTensorTypeAndShapeInfo **)      \
+    X(68, OrtStatus *, CreateMemoryInfo, const char *, int, int, int, OrtMemoryInfo **)            \
     X(69, OrtStatus *, CreateCpuMemoryInfo, int, int, OrtMemoryInfo **)                            \
     X(76, OrtStatus *, AllocatorFree, OrtAllocator *, void *)                                      \
     X(78, OrtStatus *, GetAllocatorWithDefaultOptions, OrtAllocator **)                            \
@@ -116,9 +127,12 @@ typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *c
     X(134, OrtStatus *, CreateIoBinding, OrtSession *, OrtIoBinding **)                            \
     X(135, void, ReleaseIoBinding, OrtIoBinding *)                                                 \
     X(136, OrtStatus *, BindInput, OrtIoBinding *, const char *, const OrtValue *)                 \
+    X(137, OrtStatus *, BindOutput, OrtIoBinding *, const char *, const OrtValue *)                \
     X(138, OrtStatus *, BindOutputToDevice, OrtIoBinding *, const char *, const OrtMemoryInfo *)   \
     X(140, OrtStatus *, GetBoundOutputValues, const OrtIoBinding *, OrtAllocator *, OrtValue ***,  \
       size_t *)                                                                                    \
+    X(153, OrtStatus *, SessionOptionsAppendExecutionProvider_ROCM, OrtSessionOptions *,           \
+      const OrtROCMProviderOptions *)                                                              \
     X(170, OrtStatus *, SessionOptionsAppendExecutionProvider_TensorRT_V2, OrtSessionOptions *,    \
       const OrtTensorRTProviderOptionsV2 *)                                                        \
     X(171, OrtStatus *, CreateTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 **)            \
@@ -127,6 +141,7 @@ typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *c
     X(174, void, ReleaseTensorRTProviderOptions, OrtTensorRTProviderOptionsV2 *)                   \
     X(192, OrtStatus *, HasValue, const OrtValue *, int *)                                         \
     X(202, OrtStatus *, SynchronizeBoundInputs, OrtIoBinding *)                                    \
+    X(203, OrtStatus *, SynchronizeBoundOutputs, OrtIoBinding *)                                   \
     X(204, OrtStatus *, SessionOptionsAppendExecutionProvider_CUDA_V2, OrtSessionOptions *,        \
       const OrtCUDAProviderOptionsV2 *)                                                            \
     X(205, OrtStatus *, CreateCUDAProviderOptions, OrtCUDAProviderOptionsV2 **)                    \
@@ -135,11 +150,34 @@ typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *c
     X(208, void, ReleaseCUDAProviderOptions, OrtCUDAProviderOptionsV2 *)                           \
     X(216, OrtStatus *, SessionOptionsAppendExecutionProvider, OrtSessionOptions *, const char *,  \
       const char *const *, const char *const *, size_t)                                            \
+    X(220, OrtStatus *, SessionOptionsAppendExecutionProvider_CANN, OrtSessionOptions *,           \
+      const OrtCANNProviderOptions *)                                                              \
+    X(221, OrtStatus *, CreateCANNProviderOptions, OrtCANNProviderOptions **)                      \
+    X(222, OrtStatus *, UpdateCANNProviderOptions, OrtCANNProviderOptions *, const char *const *,  \
+      const char *const *, size_t)                                                                 \
+    X(224, void, ReleaseCANNProviderOptions, OrtCANNProviderOptions *)                             \
     X(228, OrtStatus *, RegisterCustomOpsLibrary_V2, OrtSessionOptions *, const char *)            \
+    X(239, OrtStatus *, SessionOptionsAppendExecutionProvider_Dnnl, OrtSessionOptions *,           \
+      const OrtDnnlProviderOptions *)                                                              \
+    X(240, OrtStatus *, CreateDnnlProviderOptions, OrtDnnlProviderOptions **)                      \
+    X(241, OrtStatus *, UpdateDnnlProviderOptions, OrtDnnlProviderOptions *, const char *const *,  \
+      const char *const *, size_t)                                                                 \
+    X(243, void, ReleaseDnnlProviderOptions, OrtDnnlProviderOptions *)                             \
     X(250, OrtStatus *, CastTypeInfoToOptionalTypeInfo, const OrtTypeInfo *,                       \
       const OrtOptionalTypeInfo **)                                                                \
     X(251, OrtStatus *, GetOptionalContainedTypeInfo, const OrtOptionalTypeInfo *, OrtTypeInfo **) \
-    X(390, bool, TensorTypeAndShape_HasShape, const OrtTensorTypeAndShapeInfo *)
+    X(255, OrtStatus *, CreateROCMProviderOptions, OrtROCMProviderOptions **)                      \
+    X(256, OrtStatus *, UpdateROCMProviderOptions, OrtROCMProviderOptions *, const char *const *,  \
+      const char *const *, size_t)                                                                 \
+    X(258, void, ReleaseROCMProviderOptions, OrtROCMProviderOptions *)                             \
+    X(390, bool, TensorTypeAndShape_HasShape, const OrtTensorTypeAndShapeInfo *)                   \
+    X(407, OrtStatus *, Session_GetEpGraphAssignmentInfo, const OrtSession *,                      \
+      const OrtEpAssignedSubgraph *const **, size_t *)                                             \
+    X(408, OrtStatus *, EpAssignedSubgraph_GetEpName, const OrtEpAssignedSubgraph *,               \
+      const char **)                                                                               \
+    X(409, OrtStatus *, EpAssignedSubgraph_GetNodes, const OrtEpAssignedSubgraph *,                \
+      const OrtEpAssignedNode *const **, size_t *)                                                 \
+    X(412, OrtStatus *, EpAssignedNode_GetOperatorType, const OrtEpAssignedNode *, const char **)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a member's name. */
 #define LW_ORT_MEMBER(place, result, name, ...) \

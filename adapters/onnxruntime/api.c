@@ -20,6 +20,7 @@ enum {
 const union lw_ort_api *ort;
 uint32_t ort_version;
 static const struct lw_ort_base *base;
+static void *loaded;
 
 /* Release 1.N has API N. Asking for a later one would make the runtime print a complaint. */
 static uint32_t newest_shared_api(const char *release)
@@ -47,7 +48,13 @@ static bool accept_library(void *library, const char *path, struct text *why)
         text_add(why, "%s is version %s, and 1.%d or later is needed", path, release, OLDEST_API);
         return false;
     }
+    loaded = library;
     return true;
+}
+
+void *ort_symbol(const char *name)
+{
+    return dlsym(loaded, name);
 }
 
 bool ort_load(const char *path, struct runtime_facts *facts)

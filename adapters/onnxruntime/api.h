@@ -13,6 +13,9 @@ extern uint32_t ort_version;
 /* Loads `path`, or if that is null the first usable copy, and notes its version and file. */
 bool ort_load(const char *path, struct runtime_facts *facts);
 
+/* What the library exports under that name, or null. */
+void *ort_symbol(const char *name);
+
 /* An environment without telemetry, whose warnings go to the recording. Null on failure. */
 OrtEnv *ort_environment(void);
 

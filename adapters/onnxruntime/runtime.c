@@ -1,8 +1,14 @@
 /* The table of worker/runtime.h for ONNX Runtime. */
+#include "output_memory.h"
+#include "pip_libraries.h"
+#include "placement.h"
+#include "precision.h"
 #include "profile_file.h"
+#include "provider_threads.h"
 #include "session_options.h"
 #include "tensors.h"
 
+#include "worker/instruction_sets.h"
 #include "worker/status.h"
 
 #include "api/private.h"
@@ -18,7 +24,7 @@ struct session {
     OrtSession *model;
     OrtIoBinding *binding;
     OrtRunOptions *run_options;
-    OrtMemoryInfo *host_memory;
+    struct output_memory output_memory;
     const char *profile_folder; /* Null unless operators are timed. */
     FILE *profile;
 };
@@ -28,7 +34,7 @@ static void close_session(struct session *session)
     if (session->profile)
         fclose(session->profile);
     ort->ReleaseIoBinding(session->binding);
-    ort->ReleaseMemoryInfo(session->host_memory);
+    output_memory_release(&session->output_memory);
     ort->ReleaseRunOptions(session->run_options);
     ort->ReleaseSession(session->model);
     ort->ReleaseSessionOptions(session->options);
@@ -39,10 +45,11 @@ static void close_session(struct session *session)
 static struct session *open_session(const struct worker_settings *settings,
                                     struct runtime_facts *facts)
 {
+    provider_threads_export(settings);
     if (!ort_load(settings->runtime_lib, facts))
         return NULL;
-    facts->uses_device = strcasecmp(settings->provider, "cpu") != 0 &&
-                         strcasecmp(settings->provider, "CPUExecutionProvider") != 0;
+    pip_libraries_load(provider_named(settings->provider));
+    facts->uses_device = !provider_is_on_cpu(settings);
     struct session *session = malloc(sizeof *session);
     if (!session) {
         status_set_error("out of memory");
@@ -98,39 +105,32 @@ static bool run(struct session *session)
                    strstr(ort->GetErrorMessage(status), "bad_alloc")))
         status_advise("the model ran out of memory: try smaller inputs with --dim or --shape, or "
                       "a smaller --range for an input that holds sizes");
-    return ort_ok(status);
+    return ort_ok(status) && output_memory_wait(&session->output_memory);
 }
 
-/* Outputs land in host memory, so a run on a device is over when it returns. Binding them again
- * frees the last run's, which the runtime would otherwise reuse even where a shape has changed. */
 static bool reset(struct session *session)
 {
-    OrtAllocator *allocator;
-    size_t count = 0;
-    bool ok = ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) &&
-              ort_ok(ort->SessionGetOutputCount(session->model, &count));
-    for (size_t i = 0; ok && i < count; i++) {
-        char *name;
-        if (!ort_ok(ort->SessionGetOutputName(session->model, i, allocator, &name)))
-            return false;
-        ok = ort_ok(ort->BindOutputToDevice(session->binding, name, session->host_memory));
-        ort_free(allocator, name);
-    }
-    return ok;
+    return output_memory_reset(&session->output_memory);
 }
 
 static bool prepare(struct session *session, struct inputs *inputs)
 {
-    return ort_ok(ort->CreateIoBinding(session->model, &session->binding)) &&
+    const struct worker_settings *settings = session->settings;
+    provider_threads_record(settings);
+    lapwing_private_fact("precision", precision_describe(settings).bytes);
+    lapwing_private_fact("instruction sets", instruction_sets_of_cpu().bytes);
+    return placement_record(session->model, settings) &&
+           ort_ok(ort->CreateIoBinding(session->model, &session->binding)) &&
            ort_ok(ort->CreateRunOptions(&session->run_options)) &&
-           ort_ok(ort->CreateCpuMemoryInfo(LW_ORT_ARENA_ALLOCATOR, LW_ORT_DEFAULT_MEMORY,
-                                           &session->host_memory)) &&
-           tensors_bind_inputs(session->model, session->binding, inputs) && reset(session);
+           output_memory_create(&session->output_memory, session->model, session->binding,
+                                settings) &&
+           tensors_bind_inputs(session->model, session->binding, inputs);
 }
 
 static bool list_outputs(struct session *session, struct outputs *outputs)
 {
-    return tensors_list_outputs(session->model, session->binding, outputs);
+    return output_memory_fetch(&session->output_memory) &&
+           tensors_list_outputs(session->model, session->binding, outputs);
 }
 
 static bool start_profiler(struct session *session, const char *folder)

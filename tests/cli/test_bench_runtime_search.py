@@ -100,3 +100,4 @@ def test_python_is_asked_last_and_not_for_the_current_folder(bench, prefix):
 def test_without_a_runtime_the_error_says_to_install_it_with_pip(bench, prefix):
     _, message = bench(without_fallback(prefix, Path("copy").resolve()))
     assert "found no usable ONNX Runtime: run pip install onnxruntime" in message
+    assert len(message.splitlines()) == 1

@@ -109,8 +109,9 @@ def test_there_is_a_thread_for_each_core_that_it_may_use(watch, machine, limits,
     assert ("with a quota of" in text) == ("quota" in limits)
 
 
-def test_with_the_whole_machine_the_runtime_decides(watch, machine):
-    assert watch(CPUS[:2], **machine(quota=200000))[1] == "runtime's default"
+def test_the_fact_counts_the_threads_that_the_runtime_chose(watch):
+    masks, threads, _ = watch(CPUS)
+    assert threads == str(len(masks))
 
 
 @pytest.mark.parametrize("cpus", ["{own};{next}", "{own}-{next};{own}", "0;{own}", "1-99999999999"])

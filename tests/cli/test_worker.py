@@ -32,7 +32,7 @@ def report_of(result):
 
 
 def test_it_gets_the_phases_and_the_settings(bench):
-    flags = ["--dim=length=5", "--range=x=2:3", "--seed=7", "--session-option=a.b=", "--threads=3"]
+    flags = ["--dim=length=5", "--range=x=2:3", "--seed=7", "--session-option=a.b="]
     report = report_of(bench([2], "--format=json", *flags))
     runs = {phase["name"]: phase["runs"] for phase in report["phases"]}
     assert runs == {"load": 1, "prepare": 1, "warmup": 1, "execute": 6}
@@ -41,7 +41,6 @@ def test_it_gets_the_phases_and_the_settings(bench):
         "input x": "float32 5, random 2 to 3",
         "option a.b": "",
         "seed": "7",
-        "threads": "3",
     }.items()
 
 

@@ -20,6 +20,10 @@ static_assert(LW_ORT_API_VERSION <= ORT_API_VERSION, "the header is too old to c
 LW_ORT_CALLS(SAME_CALL)
 SAME_PLACE(struct lw_ort_base, OrtApiBase, GetApi);
 SAME_MEMBER(struct lw_ort_base, OrtApiBase, GetVersionString);
+static_assert(
+    __builtin_types_compatible_p(lw_ort_append_on_device,
+                                 __typeof__(&OrtSessionOptionsAppendExecutionProvider_MIGraphX)),
+    "MIGraphX");
 
 SAME(ORT_INVALID_PROTOBUF);
 SAME(ORT_NOT_IMPLEMENTED);
