@@ -102,9 +102,8 @@ static bool load_library(const char *path)
 #ifdef RUNTIME_FOUND_AT_BUILD
         .found_at_build = RUNTIME_FOUND_AT_BUILD,
 #endif
-        .which_file = path ? "--runtime-lib takes libllama.so, or the folder of a llama.cpp build "
-                             "or release that holds it"
-                           : "",
+        .which_file = "--runtime-lib takes libllama.so, or the folder of a llama.cpp build "
+                      "or release that holds it",
         .how_to_install = "install conda-forge's llama.cpp, run pip install llama-cpp-python, or "
                           "give --runtime-lib the libllama.so of a build",
         .accept = accept_library};

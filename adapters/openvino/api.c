@@ -80,9 +80,8 @@ bool openvino_load(const char *path, struct runtime_facts *facts)
 #ifdef RUNTIME_FOUND_AT_BUILD
         .found_at_build = RUNTIME_FOUND_AT_BUILD,
 #endif
-        .which_file = path ? "--runtime-lib names the file to load: libopenvino_c.so in a release, "
-                             "or openvino/libs/libopenvino_c.so.NNNN in the Python package"
-                           : "",
+        .which_file = "--runtime-lib names the file to load: libopenvino_c.so in a release, "
+                      "or openvino/libs/libopenvino_c.so.NNNN in the Python package",
         .how_to_install = "run pip install --no-deps openvino, or install conda-forge's openvino",
         .accept = accept_library};
     if (!library_load(&search, path))
