@@ -29,7 +29,7 @@ static OrtStatus *list_providers(char ***names, int *count)
     static char texts[MOST_PROVIDERS][64];
     static char *list[MOST_PROVIDERS];
     *count = 0;
-    for (const char *rest = getenv("STANDIN_PROVIDERS"); *rest; rest += strspn(rest, " ")) {
+    for (const char *rest = getenv("STANDIN_PROVIDERS"); rest && *rest; rest += strspn(rest, " ")) {
         int length = (int)strcspn(rest, " ");
         snprintf(texts[*count], sizeof *texts, "%.*sExecutionProvider", length, rest);
         list[*count] = texts[*count];
