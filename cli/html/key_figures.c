@@ -53,6 +53,35 @@ static void print_pair(struct lw_page *page, const struct lw_candidate *base,
     print_from_to(page, "peak RSS", lw_units_bytes, base->peak_rss.value, other->peak_rss.value);
 }
 
+static struct lw_quantity show_rate(double ns)
+{
+    return lw_units_value(1e9 / ns);
+}
+
+static void print_tokens(struct lw_page *page, const lapwing_profile *profile)
+{
+    static const struct {
+        const char *label;
+        enum lw_token_measure measure;
+        struct lw_quantity (*show)(double);
+    } shown[] = {{"first token", LW_MEASURE_FIRST_TOKEN, lw_units_time},
+                 {"prompt tokens/s", LW_MEASURE_PER_PROMPT_TOKEN, show_rate},
+                 {"new tokens/s", LW_MEASURE_PER_NEW_TOKEN, show_rate},
+                 {"peak RSS", LW_MEASURE_PEAK_RSS, lw_units_bytes}};
+    const struct lw_candidate *candidates = profile->trials->candidates;
+    for (size_t i = 0; i < sizeof shown / sizeof *shown; i++) {
+        double first = candidates[0].tokens->figures[shown[i].measure].overall.value;
+        if (profile->trials->candidate_count == 1)
+            print_known(page, shown[i].label, shown[i].show, first);
+        else
+            print_from_to(page, shown[i].label, shown[i].show, first,
+                          candidates[1].tokens->figures[shown[i].measure].overall.value);
+    }
+    if (profile->prediction_count == 1 && !profile->predictions->unknown)
+        print_known(page, "same top-1", lw_units_share,
+                    lw_predictions_agreement(profile->predictions));
+}
+
 /* Of several, their mean. */
 static void print_devices(struct lw_page *page, const lapwing_profile *profile)
 {
@@ -75,7 +104,9 @@ void cli_html_key_figures(struct lw_page *page, const lapwing_profile *profile)
     const struct lw_trial *trial = profile->trials;
     if (profile->trial_count != 1 || lw_trial_rounds(trial) == 0)
         return;
-    if (trial->candidate_count == 1)
+    if (trial->candidate_count <= 2 && lw_trial_has_tokens(trial))
+        print_tokens(page, profile);
+    else if (trial->candidate_count == 1)
         print_alone(page, trial->candidates);
     else if (trial->candidate_count == 2)
         print_pair(page, &trial->candidates[0], &trial->candidates[1]);

@@ -42,6 +42,7 @@ static void print_sections(struct lw_report *report)
         void (*print_last)(struct lw_report *report); /* What only a page has. */
     } parts[LW_PAGE_PARTS] = {
         [LW_PAGE_HEADLINE] = {"summary", NULL, print_key_figures},
+        [LW_PAGE_TOKENS] = {"tokens", "Tokens", NULL},
         [LW_PAGE_BENCHMARKS] = {"benchmarks",
                                 report->profile->trial_count > 1 ? "Benchmarks" : "Benchmark",
                                 NULL},

@@ -27,21 +27,15 @@ static const struct saved_list long_lists[] = {{"scopes", saved_read_scope},
 
 /* As in a recording, commands show which sweeps are secret, and then the candidates whose names
  * differ only in a secret are numbered in their own order. */
-static const struct saved_list other_lists[] = {{"processes", saved_read_process},
-                                                {"benchmarks", saved_read_trial},
-                                                {"ranks", saved_read_rank},
-                                                {"warnings", saved_read_warning},
-                                                {"phases", saved_read_phase},
-                                                {"counters", saved_read_counter},
-                                                {"series", saved_read_series},
-                                                {"facts", saved_read_fact},
-                                                {"gpus", saved_read_gpu},
-                                                {"kernels", saved_read_kernel},
-                                                {"copies", saved_read_copy},
-                                                {"barriers", saved_read_barrier},
-                                                {"outputs", saved_read_output},
-                                                {"operators", saved_read_pass},
-                                                {"open_stacks", saved_read_open_stack}};
+static const struct saved_list other_lists[] = {
+    {"processes", saved_read_process}, {"benchmarks", saved_read_trial},
+    {"ranks", saved_read_rank},        {"warnings", saved_read_warning},
+    {"phases", saved_read_phase},      {"counters", saved_read_counter},
+    {"series", saved_read_series},     {"facts", saved_read_fact},
+    {"gpus", saved_read_gpu},          {"kernels", saved_read_kernel},
+    {"copies", saved_read_copy},       {"barriers", saved_read_barrier},
+    {"outputs", saved_read_output},    {"predictions", saved_read_predictions},
+    {"operators", saved_read_pass},    {"open_stacks", saved_read_open_stack}};
 
 static bool has_failed(const struct saved_reader *reader)
 {

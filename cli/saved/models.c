@@ -22,6 +22,26 @@ void saved_read_output(struct saved_reader *reader, const struct json_value *row
     output->unknown = saved_reason(reader, row, "elements");
 }
 
+void saved_read_predictions(struct saved_reader *reader, const struct json_value *row)
+{
+    static const struct saved_member members[] = {
+        SAVED_MEMBER("candidate", lw_predictions, candidate, SAVED_REQUIRED),
+        SAVED_MEMBER("positions", lw_predictions, positions, 0),
+        SAVED_MEMBER("agreeing", lw_predictions, agreeing, 0),
+        SAVED_MEMBER("mean_kl", lw_predictions, mean_divergence, 0),
+        SAVED_MEMBER("median_kl", lw_predictions, median_divergence, 0),
+        SAVED_MEMBER("max_kl", lw_predictions, largest_divergence, 0)};
+    struct lw_predictions *predictions =
+        SAVED_PUSH(reader, reader->profile->predictions, reader->profile->prediction_count);
+    if (!predictions)
+        return;
+    SAVED_FILL(reader, row, predictions, members);
+    predictions->unknown = saved_reason(reader, row, "positions");
+    if (!predictions->unknown &&
+        (predictions->positions == 0 || predictions->agreeing > predictions->positions))
+        saved_refuse(reader, "positions", "above 0, and no fewer than those that agree");
+}
+
 static void read_operator(struct saved_reader *reader, const struct json_value *row,
                           struct lw_operator_pass *pass)
 {
@@ -59,6 +79,7 @@ void saved_read_pass(struct saved_reader *reader, const struct json_value *row)
     static const struct saved_member members[] = {
         SAVED_MEMBER("candidate", lw_operator_pass, candidate, SAVED_REQUIRED),
         SAVED_MEMBER("base", lw_operator_pass, base, SAVED_OR_NULL),
+        SAVED_MEMBER("tokens", lw_operator_pass, tokens, 0),
         SAVED_MEMBER("runs", lw_operator_pass, runs, 0),
         SAVED_MEMBER("profiled_min_ns", lw_operator_pass, profiled_ns, 0),
         SAVED_MEMBER("unprofiled_min_ns", lw_operator_pass, plain_ns, 0)};
@@ -67,11 +88,17 @@ void saved_read_pass(struct saved_reader *reader, const struct json_value *row)
     if (!pass)
         return;
     SAVED_FILL(reader, row, pass, members);
+    const char *const stages[LW_PASS_STAGES] = {NULL, lw_pass_stage_name(LW_PASS_PROMPT),
+                                                lw_pass_stage_name(LW_PASS_GENERATION)};
+    pass->stage = SAVED_CHOICE(reader, row, "stage", stages, LW_PASS_WHOLE);
     const struct json_value *types = saved_objects(reader, row, "types");
     for (size_t i = 0; i < json_length(types); i++)
         read_operator(reader, json_item(types, i), pass);
-    if (pass->base && (pass == profile->passes || pass->base != profile->passes->candidate))
+    const struct lw_operator_pass *first = profile->passes;
+    while (first->stage != pass->stage)
+        first++;
+    if (pass->base && (pass == first || pass->base != first->candidate))
         saved_refuse(reader, "base", "the first of the candidates that have operators");
     else if (pass->base)
-        copy_base_calls(reader, profile->passes, pass);
+        copy_base_calls(reader, first, pass);
 }

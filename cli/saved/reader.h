@@ -161,6 +161,8 @@ void saved_read_percentiles(struct saved_reader *reader, const struct json_value
 /* The same for a summary, from its histogram or else its percentiles. */
 void saved_read_distribution(struct saved_reader *reader, const struct json_value *row,
                              const struct saved_percentiles *of, struct lw_summary *summary);
+void saved_read_histogram(struct saved_reader *reader, const struct json_value *bins,
+                          struct lw_distribution *distribution);
 /* False if the row has no `calls`, which are then zero. */
 bool saved_read_calls(struct saved_reader *reader, const struct json_value *row,
                       struct lw_calls *calls);
@@ -225,7 +227,12 @@ void saved_read_trial(struct saved_reader *reader, const struct json_value *row)
 void saved_read_collected(struct saved_reader *reader, const struct json_value *rows,
                           struct lw_candidate *candidate);
 
+/* tokens.c, once the candidate has its runs. `row` may be null. */
+void saved_read_tokens(struct saved_reader *reader, const struct json_value *row,
+                       struct lw_candidate *candidate);
+
 /* models.c */
+void saved_read_predictions(struct saved_reader *reader, const struct json_value *row);
 void saved_read_output(struct saved_reader *reader, const struct json_value *row);
 void saved_read_pass(struct saved_reader *reader, const struct json_value *row);
 

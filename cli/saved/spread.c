@@ -43,8 +43,8 @@ static bool make_bins(struct saved_reader *reader, struct lw_distribution *distr
 }
 
 /* The values stay as they were saved, which the grid would move. */
-static void read_histogram(struct saved_reader *reader, const struct json_value *bins,
-                           struct lw_distribution *distribution)
+void saved_read_histogram(struct saved_reader *reader, const struct json_value *bins,
+                          struct lw_distribution *distribution)
 {
     if (!make_bins(reader, distribution, json_length(bins)))
         return;
@@ -81,7 +81,7 @@ void saved_read_distribution(struct saved_reader *reader, const struct json_valu
     if (!bins)
         keep_percentiles(reader, &spread, summary);
     else if (summary->count)
-        read_histogram(reader, bins, &summary->distribution);
+        saved_read_histogram(reader, bins, &summary->distribution);
 }
 
 bool saved_read_calls(struct saved_reader *reader, const struct json_value *row,

@@ -3,6 +3,7 @@
 #include "cli/saved/reader.h"
 
 #include "format/trial.h"
+#include "profile/merge/token_figures.h"
 
 #include <limits.h>
 #include <math.h>
@@ -72,6 +73,7 @@ static void read_candidate(struct saved_reader *reader, const struct json_value 
     read_worker_statuses(reader, saved_array(reader, row, "worker_statuses"), candidate);
     if (candidate->unclean_runs > candidate->runs.count)
         saved_refuse(reader, "unclean_runs", "no more than the runs");
+    saved_read_tokens(reader, saved_object(reader, row, "tokens"), candidate);
     saved_read_collected(reader, saved_objects(reader, row, "collected"), candidate);
 }
 
@@ -127,6 +129,9 @@ void saved_read_trial(struct saved_reader *reader, const struct json_value *row)
         saved_refuse(reader, "candidates", "an array of 1 to 256 candidates");
     for (size_t i = 0; i < count; i++)
         read_candidate(reader, json_item(candidates, i), trial);
-    for (size_t i = 0; i < count && !reader->bad_key && !reader->builder.out_of_memory; i++)
+    for (size_t i = 0; i < count && !reader->bad_key && !reader->builder.out_of_memory; i++) {
         lw_finish_candidate(&reader->builder, trial, &trial->candidates[i]);
+        if (trial->candidates[i].tokens)
+            lw_finish_token_figures(&reader->builder, trial, &trial->candidates[i]);
+    }
 }

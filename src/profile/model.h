@@ -71,4 +71,9 @@ struct lw_predictions {
     double mean_divergence, median_divergence, largest_divergence; /* KL, in nats. */
 };
 
+static inline double lw_predictions_agreement(const struct lw_predictions *predictions)
+{
+    return (double)predictions->agreeing / predictions->positions;
+}
+
 #endif

@@ -42,6 +42,15 @@ static inline bool lw_measure_is_rate(enum lw_token_measure measure)
     return measure == LW_MEASURE_PER_PROMPT_TOKEN || measure == LW_MEASURE_PER_NEW_TOKEN;
 }
 
+/* As lw_verdict_name, but memory is "smaller" or "larger". */
+static inline const char *lw_measure_verdict(enum lw_token_measure measure, enum lw_verdict verdict)
+{
+    if (measure != LW_MEASURE_PEAK_RSS || verdict == LW_VERDICT_SAME ||
+        verdict == LW_VERDICT_INCONCLUSIVE)
+        return lw_verdict_name(verdict);
+    return verdict == LW_VERDICT_FASTER ? "smaller" : "larger";
+}
+
 /* Whether whole runs of the two can be compared. */
 static inline bool lw_tokens_are_as_many(const struct lw_tokens *a, const struct lw_tokens *b)
 {

@@ -123,4 +123,16 @@ static inline size_t lw_trial_rounds(const struct lw_trial *trial)
     return rounds;
 }
 
+/* Whether every candidate is a language model that timed some tokens. */
+static inline bool lw_trial_has_tokens(const struct lw_trial *trial)
+{
+    for (size_t i = 0; i < trial->candidate_count; i++) {
+        const struct lw_tokens *tokens = trial->candidates[i].tokens;
+        if (!tokens || (tokens->figures[LW_MEASURE_FIRST_TOKEN].overall.unknown &&
+                        tokens->figures[LW_MEASURE_PER_NEW_TOKEN].overall.unknown))
+            return false;
+    }
+    return true;
+}
+
 #endif

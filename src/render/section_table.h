@@ -19,6 +19,7 @@ enum lw_page_part {
     LW_NOT_ON_PAGE,
     LW_PAGE_HEADLINE,
     LW_PAGE_SUMMARY,
+    LW_PAGE_TOKENS,
     LW_PAGE_BENCHMARKS,
     LW_PAGE_GPUS,
     LW_PAGE_PHASES,

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    VERDICT_AND_RATIO = 2 /* The first fields of a comparison. */
+};
+
 enum part {
     TITLES,
     CELLS,
@@ -49,7 +53,7 @@ static void put_reason(struct row *row, const char *phase, const struct lw_field
 
 static bool is_plain(const char *name)
 {
-    return !name || !name[strspn(name, "abcdefghijklmnopqrstuvwxyz_")];
+    return !name || !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
 }
 
 static void put(struct row *row, const char *phase, const struct lw_field *field)
@@ -158,6 +162,57 @@ static void put_overall(struct row *row, const struct lapwing_profile *profile)
         put(row, "overall", &fields.list[i]);
 }
 
+/* Of the latest benchmark of models. */
+static const struct lw_tokens *find_tokens(const struct lapwing_profile *profile, const char *name,
+                                           bool *is_first)
+{
+    const struct lw_trial *trial = lw_profile_model_trial(profile);
+    for (size_t i = 0; trial && i < trial->candidate_count; i++) {
+        *is_first = i == 0;
+        if (trial->candidates[i].name == name)
+            return trial->candidates[i].tokens;
+    }
+    return NULL;
+}
+
+/* Unless they apply, only their keys count. */
+static void put_fields_if(struct row *row, const char *prefix, const struct lw_fields *fields,
+                          bool apply)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        struct lw_field empty = {.key = fields->list[i].key, .type = LW_FIELD_NONE};
+        put(row, prefix, apply ? &fields->list[i] : &empty);
+    }
+}
+
+static void put_tokens(struct row *row, const struct lapwing_profile *profile)
+{
+    static const struct lw_tokens none;
+    bool is_first = true;
+    const struct lw_tokens *tokens = find_tokens(profile, row->candidate, &is_first);
+    struct lw_fields fields = {0};
+    lw_fields_of_tokens(&fields, tokens ? tokens : &none);
+    put_fields_if(row, NULL, &fields, tokens);
+    for (enum lw_token_measure measure = 0; measure < LW_TOKEN_MEASURES; measure++) {
+        fields.count = 0;
+        lw_fields_of_measure_ratio(&fields, tokens ? tokens : &none, measure);
+        fields.count = VERDICT_AND_RATIO;
+        put_fields_if(row, lw_measure_keys[measure], &fields, tokens && !is_first);
+    }
+}
+
+static void put_predictions(struct row *row, const struct lapwing_profile *profile)
+{
+    static const struct lw_predictions none = {.positions = 1};
+    const struct lw_predictions *found = &none;
+    for (size_t i = 0; i < profile->prediction_count; i++)
+        if (profile->predictions[i].candidate == row->candidate)
+            found = &profile->predictions[i];
+    struct lw_fields fields = {0};
+    lw_fields_of_predictions(&fields, found);
+    put_fields_if(row, "predictions", &fields, found != &none);
+}
+
 static void put_row(struct row *row, const struct lapwing_profile *profile)
 {
     static const char *const facts[] = {"model", "backend", "provider"};
@@ -169,6 +224,10 @@ static void put_row(struct row *row, const struct lapwing_profile *profile)
         put(row, NULL, &fields.list[i]);
     put_phases(row, profile);
     put_overall(row, profile);
+    if (has_model(profile)) {
+        put_tokens(row, profile);
+        put_predictions(row, profile);
+    }
 }
 
 static void write_candidate(struct lw_buffer *out, const struct lapwing_profile *profile,

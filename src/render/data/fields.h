@@ -113,6 +113,17 @@ void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
 /* Apart from the candidate's other fields, since in CSV it follows the ratio. */
 void lw_fields_of_failures(struct lw_fields *fields, const struct lw_candidate *candidate);
 
+/* token_fields.c */
+
+extern const char *const lw_measure_keys[LW_TOKEN_MEASURES];
+
+void lw_fields_of_tokens(struct lw_fields *fields, const struct lw_tokens *tokens);
+void lw_fields_of_measure(struct lw_fields *fields, const struct lw_tokens *tokens,
+                          enum lw_token_measure measure);
+void lw_fields_of_measure_ratio(struct lw_fields *fields, const struct lw_tokens *tokens,
+                                enum lw_token_measure measure);
+void lw_fields_of_predictions(struct lw_fields *fields, const struct lw_predictions *predictions);
+
 /* rank_fields.c */
 
 #define LW_PROCESS_WALL_REASON "it was not seen to end"

@@ -39,7 +39,7 @@ lw_json_section lw_json_put_work;   /* `kernels` and `copies`. */
 lw_json_section lw_json_put_stacks; /* `sampling` and `functions`. */
 lw_json_section lw_json_put_training;
 lw_json_section lw_json_put_barriers;
-lw_json_section lw_json_put_models; /* `outputs` and `operators`. */
+lw_json_section lw_json_put_models; /* `outputs`, `predictions` and `operators`. */
 lw_json_section lw_json_put_trials; /* `benchmarks` and `comparison`. */
 
 enum lw_repeats_of {
@@ -63,6 +63,10 @@ void lw_json_put_scope_link(struct object *object, const struct lw_json_report *
 /* json_ranks.c: in a job, a scope's `over_ranks`. */
 void lw_json_put_over_ranks(struct object *scope, const struct lw_over_ranks *over,
                             size_t rank_count);
+
+/* json_tokens.c: the `tokens` of a candidate that has them, with or without each run's values. */
+void lw_json_put_tokens(struct object *parent, const struct lw_candidate *candidate, bool is_first,
+                        bool has_values);
 
 /* json_collected.c: a candidate's `collected`. */
 void lw_json_put_collected(struct object *parent, const struct lw_candidate *candidate);

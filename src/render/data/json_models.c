@@ -1,4 +1,4 @@
-/* The JSON report's `outputs` and `operators`. */
+/* The JSON report's `outputs`, `predictions` and `operators`. */
 #include "render/data/json.h"
 
 #include <math.h>
@@ -28,6 +28,14 @@ static void put_output(struct lw_json *json, const struct lw_output *output)
     end_object(&object);
 }
 
+static void put_predictions(struct lw_json *json, const struct lw_predictions *predictions)
+{
+    struct lw_fields fields = {0};
+    lw_fields_text(&fields, "candidate", predictions->candidate);
+    lw_fields_of_predictions(&fields, predictions);
+    put_object(json, &fields);
+}
+
 static void put_operator(struct lw_json *json, const struct lw_operator_pass *pass,
                          const struct lw_operator *type)
 {
@@ -51,8 +59,13 @@ static void put_pass(struct lw_json *json, const struct lw_operator_pass *pass)
     begin_object(&object, json);
     lw_json_string(member(&object, "candidate"), pass->candidate);
     lw_json_string(member(&object, "base"), pass->base);
+    if (pass->stage != LW_PASS_WHOLE) {
+        lw_json_string(member(&object, "stage"), lw_pass_stage_name(pass->stage));
+        lw_json_unsigned(member(&object, "tokens"), pass->tokens);
+    }
     lw_json_unsigned(member(&object, "runs"), pass->runs);
-    put_real(&object, "profiled_min_ns", round(pass->profiled_ns), reason);
+    put_real(&object, "profiled_min_ns", round(pass->profiled_ns),
+             "the profiled runs were not timed");
     put_real(&object, "unprofiled_min_ns", round(pass->plain_ns), reason);
     put_real(&object, "overhead", round((pass->profiled_ns / pass->plain_ns - 1) * 1e4) / 1e4,
              reason);
@@ -69,6 +82,10 @@ void lw_json_put_models(struct object *top, const struct lw_json_report *report)
     lw_json_open(member(top, "outputs"), '[');
     for (size_t i = 0; i < profile->output_count; i++)
         put_output(top->json, &profile->outputs[i]);
+    lw_json_close(top->json, ']');
+    lw_json_open(member(top, "predictions"), '[');
+    for (size_t i = 0; i < profile->prediction_count; i++)
+        put_predictions(top->json, &profile->predictions[i]);
     lw_json_close(top->json, ']');
     lw_json_open(member(top, "operators"), '[');
     for (size_t i = 0; i < profile->pass_count; i++)

@@ -62,6 +62,8 @@ static void put_candidate(struct lw_json *json, const struct lw_trial *trial, si
     for (size_t i = 0; i < runs->count; i += stride)
         lw_json_unsigned(json, runs->blocks[i]);
     lw_json_close(json, ']');
+    if (trial->candidates[index].tokens)
+        lw_json_put_tokens(&object, &trial->candidates[index], index == 0, !most_runs);
     if (trial->collects)
         put_endings(&object, &trial->candidates[index]);
     if (trial->collects && !most_runs) /* A page has no use for them. */

@@ -169,13 +169,13 @@ static struct layout lay_out(const struct lw_table *table)
     for (size_t column = 0; column < table->column_count; column++)
         measure_column(table, column, &layout);
 
-    /* Names keep a third of the page, after their prefixes, before any column stays. */
     int page_width = table->page->width, wanted = 0, needed = 0;
+    int kept = table->name_room ? table->name_room : page_width / 3; /* After their prefixes. */
     for (size_t i = 0; i < table->row_count; i++) {
         int prefix = lw_display_width(table->rows[i].prefix);
         int name = lw_display_width(lw_row_name(&table->rows[i]));
         wanted = larger(wanted, prefix + name);
-        needed = larger(needed, prefix + smaller(name, page_width / 3));
+        needed = larger(needed, prefix + smaller(name, kept));
     }
     while (room_for_names(table, &layout) < smaller(needed, page_width))
         drop_column(table, &layout);

@@ -37,6 +37,7 @@ struct lw_table {
     size_t column_count;
     struct lw_row *rows;
     size_t row_count, most_rows;
+    int name_room; /* What names keep before any column stays. 0 for a third of the page. */
     const char *lead, *title; /* Of the last heading. */
 };
 

@@ -53,8 +53,28 @@ static void print_output_sentence(struct lw_page *page, const struct lapwing_pro
     lw_page_end_line(page);
 }
 
+static void print_prediction_sentence(struct lw_page *page,
+                                      const struct lw_predictions *predictions)
+{
+    if (predictions->unknown)
+        return;
+    lw_page_words(page, "It predicts the same next token at");
+    lw_page_termf(page, "%s of %s position%s",
+                  lw_units_share(lw_predictions_agreement(predictions)).text,
+                  lw_units_count(predictions->positions).text, lw_plural(predictions->positions));
+    if (!isnan(predictions->mean_divergence)) {
+        lw_page_put(page, ",");
+        lw_page_words(page, "with a mean KL divergence of");
+        lw_page_termf(page, "%s nats", lw_units_value(predictions->mean_divergence).text);
+    }
+    lw_page_put(page, ".");
+    lw_page_end_line(page);
+}
+
 static void print_cause_sentence(struct lw_page *page, const struct lw_operator_pass *pass)
 {
+    static const char *const openings[LW_PASS_STAGES] = {"The", "For the prompt, the",
+                                                         "For generation, the"};
     size_t count = 0;
     while (count < pass->operator_count && count < MOST_CAUSES &&
            fabs(lw_operator_change(&pass->operators[count])) >
@@ -62,8 +82,9 @@ static void print_cause_sentence(struct lw_page *page, const struct lw_operator_
         count++;
     if (count == 0)
         return;
-    lw_page_words(page, count > 1 ? "The operators that changed most are"
-                                  : "The operator that changed most is");
+    lw_page_words(page, openings[pass->stage]);
+    lw_page_words(page,
+                  count > 1 ? "operators that changed most are" : "operator that changed most is");
     for (size_t i = 0; i < count; i++) {
         const struct lw_operator *type = &pass->operators[i];
         const char *presence = lw_operator_presence(pass, type);
@@ -77,6 +98,16 @@ static void print_cause_sentence(struct lw_page *page, const struct lw_operator_
     lw_page_end_line(page);
 }
 
+static enum lw_verdict verdict_of_stage(const struct lw_candidate *candidate,
+                                        enum lw_pass_stage stage)
+{
+    if (stage == LW_PASS_WHOLE || !candidate->tokens)
+        return candidate->ratio.verdict;
+    enum lw_token_measure measure =
+        stage == LW_PASS_PROMPT ? LW_MEASURE_PER_PROMPT_TOKEN : LW_MEASURE_PER_NEW_TOKEN;
+    return candidate->tokens->figures[measure].ratio.verdict;
+}
+
 /* Without a verdict, the largest changes among operators would be noise. */
 void lw_print_model_findings(struct lw_report *report)
 {
@@ -86,10 +117,15 @@ void lw_print_model_findings(struct lw_report *report)
         trial != &profile->trials[profile->trial_count - 1])
         return;
     print_output_sentence(&report->page, profile);
-    enum lw_verdict verdict = trial->candidates[1].ratio.verdict;
-    if (profile->pass_count == 2 && profile->passes[1].base &&
-        (verdict == LW_VERDICT_FASTER || verdict == LW_VERDICT_SLOWER))
-        print_cause_sentence(&report->page, &profile->passes[1]);
+    if (profile->prediction_count == 1)
+        print_prediction_sentence(&report->page, profile->predictions);
+    for (size_t i = 1; i < profile->pass_count; i++) {
+        const struct lw_operator_pass *pass = &profile->passes[i];
+        enum lw_verdict verdict = verdict_of_stage(&trial->candidates[1], pass->stage);
+        if (pass->base && !pass[-1].base &&
+            (verdict == LW_VERDICT_FASTER || verdict == LW_VERDICT_SLOWER))
+            print_cause_sentence(&report->page, pass);
+    }
 }
 
 enum {
@@ -187,14 +223,18 @@ static struct lw_operator sum_of(const struct lw_operator_pass *pass, size_t fro
 }
 
 static void add_pass(struct lw_report *report, struct lw_table *table,
-                     const struct lw_operator_pass *pass)
+                     const struct lw_operator_pass *pass, bool is_named)
 {
+    static const char *const titles[LW_PASS_STAGES][2] = {
+        {"Operators", "Operators of "},
+        {"Prompt operators", "Prompt operators of "},
+        {"Generation operators", "Generation operators of "}};
     size_t shown = lw_report_listed(report, pass->operator_count, MOST_OPERATORS);
     double whole_ns = sum_of(pass, 0).time_ns;
-    if (report->profile->pass_count > 1)
-        lw_table_add_named_heading(table, "Operators of ", pass->candidate);
+    if (is_named)
+        lw_table_add_named_heading(table, titles[pass->stage][1], pass->candidate);
     else
-        lw_table_add_heading(table, "Operators");
+        lw_table_add_heading(table, titles[pass->stage][0]);
     for (size_t i = 0; i < shown; i++) {
         const struct lw_operator *type = &pass->operators[i];
         struct lw_cell *cells = lw_table_add_row(table, type->type)->cells;
@@ -209,50 +249,68 @@ static void add_pass(struct lw_report *report, struct lw_table *table,
                    whole_ns);
 }
 
+static void put_overhead(struct lw_page *page, const struct lw_operator_pass *pass)
+{
+    double ratio = pass->profiled_ns / pass->plain_ns;
+    if (!isfinite(ratio)) {
+        lw_page_words(page, "unknown");
+        return;
+    }
+    lw_page_termf(page, "%.0f%%", round((ratio - 1) * 100) + 0);
+    lw_page_termf(page, "(%s against", lw_units_time(pass->profiled_ns).text);
+    lw_page_termf(page, "%s)", lw_units_time(pass->plain_ns).text);
+}
+
 static void print_overhead(struct lw_page *page, const struct lw_operator_pass *passes,
                            size_t count)
 {
+    bool is_known = false;
+    for (size_t i = 0; i < count; i++)
+        is_known |= isfinite(passes[i].profiled_ns / passes[i].plain_ns);
     lw_page_style(page, LW_STYLE_FAINT);
     lw_page_words(page, "Medians of");
     lw_page_termf(page, "%s run%s", lw_units_count(passes->runs).text, lw_plural(passes->runs));
-    lw_page_words(page,
-                  "in a separate pass. By the fastest runs, the profiler's overhead was about");
-    for (size_t i = 0; i < count; i++) {
+    lw_page_words(page, "in a separate pass.");
+    lw_page_words(page, is_known ? "By the fastest runs, the profiler's overhead was about"
+                                 : "The profiler's overhead is unknown.");
+    for (size_t i = 0; is_known && i < count; i++) {
         if (i > 0 && i + 1 == count)
             lw_page_words(page, "and");
-        lw_page_termf(page, "%.0f%%",
-                      round((passes[i].profiled_ns / passes[i].plain_ns - 1) * 100) + 0);
-        lw_page_termf(page, "(%s against", lw_units_time(passes[i].profiled_ns).text);
-        lw_page_termf(page, "%s)", lw_units_time(passes[i].plain_ns).text);
+        put_overhead(page, &passes[i]);
         lw_page_put(page, i + 1 == count ? "." : i + 2 < count ? "," : "");
     }
-    lw_page_words(page,
-                  page->html ? "The flame graph shows each node." : "--view tree shows each node.");
+    if (passes->stage == LW_PASS_WHOLE)
+        lw_page_words(page, page->html ? "The flame graph shows each node."
+                                       : "--view tree shows each node.");
     lw_page_end_line(page);
 }
 
-static void print_operators(struct lw_report *report)
+static void print_stage(struct lw_report *report, const struct lw_operator_pass *passes,
+                        size_t count)
 {
     static const struct lw_column columns[OPERATOR_COLUMNS] = {
         [BASE_CALLS] = {"base calls", 1, false}, [CALLS] = {"calls", 2, false},
         [BASE_TIME] = {"base", 5, false},        [TIME] = {"time", 8, false},
         [CHANGE] = {"change", 7, false},         [PRESENCE] = {"", 6, false},
         [SHARE] = {"share", 4, false},           [BAR] = {"", 3, true}};
-    const struct lw_operator_pass *passes = report->profile->passes;
-    size_t count = report->profile->pass_count,
-           shown = lw_report_listed(report, count, MOST_PASSES);
+    size_t shown = lw_report_listed(report, count, MOST_PASSES);
     struct lw_table table;
-    if (count == 0 || !lw_table_begin(&table, &report->page, columns, OPERATOR_COLUMNS, SIZE_MAX))
+    if (!lw_table_begin(&table, &report->page, columns, OPERATOR_COLUMNS, SIZE_MAX))
         return;
     /* The first candidate's figures stand beside each later one's. */
     for (size_t i = count > 1 && passes[1].base; i < shown; i++)
-        add_pass(report, &table, &passes[i]);
+        add_pass(report, &table, &passes[i], count > 1);
     lw_table_end(&table);
     print_overhead(&report->page, passes, shown);
 }
 
 void lw_print_models(struct lw_report *report)
 {
+    const struct lw_operator_pass *passes = report->profile->passes;
     print_outputs(report);
-    print_operators(report);
+    for (size_t from = 0, end = 0; from < report->profile->pass_count; from = end) {
+        while (end < report->profile->pass_count && passes[end].stage == passes[from].stage)
+            end++;
+        print_stage(report, &passes[from], end - from);
+    }
 }

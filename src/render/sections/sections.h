@@ -12,6 +12,7 @@ void lw_print_warnings(struct lw_report *report);
 void lw_print_open_stacks(struct lw_report *report);
 void lw_print_facts(struct lw_report *report);
 void lw_print_advice_if_empty(struct lw_report *report);
+void lw_print_tokens(struct lw_report *report);
 void lw_print_benchmarks(struct lw_report *report);
 void lw_print_collected(struct lw_report *report, const struct lw_trial *trial);
 void lw_print_phases(struct lw_report *report);
@@ -34,6 +35,9 @@ void lw_print_groups(struct lw_report *report);
 void lw_print_stats(struct lw_report *report);
 void lw_print_counters(struct lw_report *report);
 void lw_print_barriers(struct lw_report *report);
+
+/* Whole lines about a trial that has tokens. */
+void lw_print_token_verdicts(struct lw_page *page, const struct lw_trial *trial);
 
 /* The names with the most self time, and one row for the rest. */
 void lw_print_costliest(struct lw_report *report, const char *title, size_t most);

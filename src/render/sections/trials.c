@@ -59,7 +59,8 @@ static struct lw_quantity show_reach(double fraction)
     return fraction < 1 ? lw_units_share(fraction) : lw_units_percent(round(fraction * 100) / 100);
 }
 
-static void add_candidate(struct lw_table *table, const struct lw_candidate *candidate)
+static void add_candidate(struct lw_table *table, const struct lw_candidate *base,
+                          const struct lw_candidate *candidate)
 {
     struct lw_row *row = lw_table_add_row(table, candidate->name);
     struct lw_cell *cells = row->cells;
@@ -83,9 +84,11 @@ static void add_candidate(struct lw_table *table, const struct lw_candidate *can
     fill(&cells[CORES], lw_units_cores, candidate->cpu_cores.value);
     fill(&cells[PEAK], lw_units_bytes, candidate->peak_rss.value);
     fill(&cells[RATE], lw_units_value, candidate->items_per_second.value);
-    fill_ratio(cells, &candidate->ratio);
-    if (candidate->ends_differently)
+    if (candidate->ends_differently || (base->tokens && candidate->tokens &&
+                                        !lw_tokens_are_as_many(base->tokens, candidate->tokens)))
         cells[VERDICT].figure = (struct lw_quantity){.text = "not comparable"};
+    else
+        fill_ratio(cells, &candidate->ratio);
 }
 
 static const char *why_it_stopped(const struct lw_trial *trial)
@@ -135,8 +138,10 @@ static void add_heading(struct lw_table *table, const struct lw_trial *trial,
 {
     if (trial->name)
         lw_table_add_named_heading(table, "Benchmark ", trial->name);
-    else if (!previous || previous->name || previous->candidate_count > 1 ||
-             trial->candidate_count > 1)
+    else if (lw_trial_has_tokens(trial))
+        lw_table_add_heading(table, "Whole runs");
+    else if (!previous || lw_trial_has_tokens(previous) || previous->name ||
+             previous->candidate_count > 1 || trial->candidate_count > 1)
         lw_table_add_heading(table, "Benchmark");
 }
 
@@ -154,7 +159,7 @@ static void print_trials(struct lw_report *report)
         const struct lw_trial *trial = &profile->trials[at];
         add_heading(&table, trial, at ? trial - 1 : NULL);
         for (size_t i = 0; i < trial->candidate_count && added < shown; i++, added++)
-            add_candidate(&table, &trial->candidates[i]);
+            add_candidate(&table, trial->candidates, &trial->candidates[i]);
     }
     if (shown < count)
         lw_table_add_more(&table, count - shown);
