@@ -6,6 +6,7 @@ import { themeButton } from "./theme.js";
 /** The ids of the sections, from the top. One that is not listed goes before the last. */
 const ORDER = [
   "summary",
+  "tokens",
   "benchmarks",
   "comparison",
   "gpus",

@@ -34,6 +34,8 @@ export interface Report extends Scopes {
   kernels: { name: string }[];
   copies: { name: string }[];
   barriers: Barrier[];
+  predictions: Predictions[];
+  operators: { candidate: string; base: string | null }[];
   benchmarks: Benchmark[];
   comparison: Comparison | null;
 }
@@ -246,7 +248,36 @@ export interface Candidate {
   run_peak_rss_bytes: (number | null)[];
   run_exit_status?: (number | null)[];
   run_blocks: number[];
+  tokens?: Tokens;
   unknown?: Record<string, string>;
+}
+
+export interface Tokens {
+  next_p50_ns: number | null;
+  next_p99_ns: number | null;
+  measures: Record<
+    | "load"
+    | "peak_rss"
+    | "first_token"
+    | "next_p50"
+    | "next_p99"
+    | "per_prompt_token"
+    | "per_new_token",
+    Measure
+  >;
+  histogram: number[][];
+}
+
+export interface Measure {
+  value: number | null;
+  low: number | null;
+  high: number | null;
+  comparison: { verdict: string; ratio: number | null } | null;
+}
+
+export interface Predictions {
+  candidate: string;
+  top1_agreement: number | null;
 }
 
 export interface Comparison {

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import made_up_tokens
 import pytest
 import sampled_runs
 import surface
@@ -170,6 +171,13 @@ def prefix(build_dir, tmp_path_factory):
 @pytest.fixture(scope="session")
 def watched_program(compile_c):
     return compile_c((ROOT / "tests/cli/programs/watched.c").read_text())
+
+
+@pytest.fixture(scope="session")
+def record_tokens(build_dir, tmp_path_factory):
+    """record_tokens(folder, models, **options) is made_up_tokens.write."""
+    program = made_up_tokens.compile_program(build_dir, tmp_path_factory.mktemp("tokens"))
+    return functools.partial(made_up_tokens.write, program)
 
 
 @pytest.fixture(scope="session")

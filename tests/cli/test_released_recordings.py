@@ -110,6 +110,13 @@ def test_sampled_stacks_read_as_they_did(lapwing, tmp_path):
     assert lost(then, json.loads(report(lapwing, folder, "python", "json"))) == {}
 
 
+def test_a_language_model_reads_as_it_did(lapwing, tmp_path):
+    folder = unpack("tokens.tar.xz", tmp_path)
+    then = json.loads((folder / "tokens.json").read_bytes())
+    assert then["predictions"] and then["benchmarks"][0]["candidates"][1]["tokens"]
+    assert lost(then, json.loads(report(lapwing, folder, "tokens", "json"))) == {}
+
+
 def test_the_version_that_is_written_has_an_archive(source_dir):
     layout = (source_dir / "src/format/layout.h").read_text()
     version = int(re.search(r"LW_FORMAT_VERSION\D+(\d+)", layout)[1])

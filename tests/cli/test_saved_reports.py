@@ -17,6 +17,7 @@ pytestmark = pytest.mark.usefixtures("yajl")
 RELEASED = ["commands", "killed", "models", "mpi", "nvtx"]
 EXAMPLES = ["barriers", "benchmark", "phases", "resources", "stats", "steps", "timers"]
 RECORDINGS = [*RELEASED, *EXAMPLES, "every_kind", "repeats", "ranks", "collected", "failing"]
+RECORDINGS += ["tokens"]
 VIEWS = [
     "",
     "--view tree --sort self --depth 2 --min-share 1%",
@@ -39,6 +40,7 @@ def recordings(tmp_path_factory):
     in a fresh one the JSON's rounding could turn a near tie, and so reorder or fold rows."""
     folder = tmp_path_factory.mktemp("recordings")
     unpack("format-1.tar.xz", folder)
+    unpack("tokens.tar.xz", folder)
     return unpack("examples.tar.xz", folder)
 
 

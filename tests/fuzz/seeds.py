@@ -71,6 +71,7 @@ def record(build):
         *archives.glob("format-*.tar.xz"),
         archives / "torch.tar.xz",
         archives / "stacks.tar.xz",
+        archives / "tokens.tar.xz",
     ]:
         with tarfile.open(released) as archive:
             for member in archive:

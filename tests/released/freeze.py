@@ -6,6 +6,7 @@ With the kind `imported`, it makes the archive of files that the command wrote f
 With `examples`, it makes the archive of the example programs, of repeats and of ranks.
 With `torch`, it makes the archive of a PyTorch job and of Python's tasks.
 With `stacks`, it makes the archive of sampled stacks.
+With `tokens`, it makes the archive of language models.
 """
 
 import os
@@ -19,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
+import made_up_tokens  # noqa: E402
 import mpi_jobs  # noqa: E402
 import test_bench_support as models  # noqa: E402
 import trace_files  # noqa: E402
@@ -133,6 +135,12 @@ def record_stacks():
     lapwing("python", "run", command, PYTHONPATH=str(BUILD / "python"))
 
 
+def record_tokens():
+    program = made_up_tokens.compile_program(BUILD, ".")
+    Path("recordings").mkdir()
+    made_up_tokens.write(program, "recordings/tokens", made_up_tokens.quantisations(), runs=6)
+
+
 def import_traces():
     others = [
         {"ph": phase, "name": phase, "pid": "server", "tid": "io", "ts": at, "args": {"n": at}}
@@ -171,6 +179,7 @@ def main(build, archive, kind=None):
         "examples": record_examples,
         "torch": record_python,
         "stacks": record_stacks,
+        "tokens": record_tokens,
     }
     (kinds[kind] if kind else record_every_kind)()
     os.chdir("recordings")

@@ -12,7 +12,7 @@ import { colorOf, MOST_SERIES, shapeOf } from "./series.js";
 const MOST_SEGMENTS = 5, LONGEST_SEGMENT = 28;
 
 /** @param {RunSeries[]} series */
-function markerLegend(series) {
+export function markerLegend(series) {
   const items = series.map(({ name }, place) => {
     const marker = svg("path", { fill: colorOf(place), d: `M6 6${shapeOf(place, 4)}` });
     return html(
@@ -60,7 +60,7 @@ export function runsCard(series, note = "") {
 }
 
 /** A group with too many series becomes several, each led by its first. @param {RunGroup} group */
-function partsOf(group) {
+export function partsOf(group) {
   const [first, ...rest] = group.series, size = MOST_SERIES - 1;
   const parts = Math.max(1, Math.ceil(rest.length / size));
   return Array.from({ length: parts }, (_, part) => ({

@@ -9,6 +9,7 @@ import { colorOf, describe, shapeOf, timeAxis } from "./series.js";
 /** @typedef {import("../axis.js").Scale} Scale */
 
 const LANE = 14, AXIS = 40, TOP = 20, LETTER = 6.3;
+const OF_RUNS = { axis: "Time of a run", items: "Runs", subject: "run times" };
 
 /** The height that the chart needs. @param {number} rows */
 export const heightFor = (rows) => Math.max(280, TOP + AXIS + rows * 120);
@@ -62,10 +63,10 @@ function countAxis(y, most, room, left, right) {
 }
 
 /** @param {number[]} times @param {(ns: number) => number} binOf @param {number} bins */
-function tally(times, binOf, bins) {
+function tally(times, binOf, bins, weight = 1) {
   /** @type {number[]} */
   const counts = Array(bins).fill(0);
-  for (const ns of times) if (binOf(ns) < bins) counts[binOf(ns)]++;
+  for (const ns of times) if (binOf(ns) < bins) counts[binOf(ns)] += weight;
   return counts;
 }
 
@@ -73,20 +74,22 @@ function tally(times, binOf, bins) {
  * Also gives how many runs lie beyond the axis, and where that ends.
  * @param {RunSeries[]} series @param {number} width @param {number} height
  */
-export function distributionChart(series, width, height) {
+export function distributionChart(series, width, height, words = OF_RUNS) {
   const sorted = series.map((each) => each.times.toSorted((a, b) => a - b));
   const axis = timeAxis(Math.min(...sorted.map((times) => times[0])), reachOf(sorted));
-  const { root, x, left, right, bottom } = frame({ width, height, x: axis, left: 44, top: TOP });
+  const across = { ...axis, title: words.axis };
+  const { root, x, left, right, bottom } = frame({ width, height, x: across, left: 44, top: TOP });
   const wanted = 2.5 * Math.sqrt(Math.max(...sorted.map((times) => times.length)));
   const bins = Math.round(
     Math.min((right - left) / 6, Math.max(16, wanted) * series.length ** 0.5),
   );
   const step = (right - left) / bins, pitch = (bottom - TOP) / series.length;
-  const counts = sorted.map((times) =>
-    tally(times, (ns) => Math.floor((x(ns) - left) / step), bins)
+  const counts = sorted.map((times, row) =>
+    tally(times, (ns) => Math.floor((x(ns) - left) / step), bins, series[row].weight)
   );
+  const totals = sorted.map((times, row) => times.length * (series[row].weight ?? 1));
   const most = Math.max(...counts.flat());
-  root.append(svg("text", { class: "title", x: 0, y: 12 }, "Runs"));
+  root.append(svg("text", { class: "title", x: 0, y: 12 }, words.items));
 
   series.forEach((each, place) => {
     const top = TOP + place * pitch + (place ? 8 : 0), base = TOP + (place + 1) * pitch;
@@ -117,22 +120,22 @@ export function distributionChart(series, width, height) {
 
   const highlight = svg("rect", { class: "cursor", width: step, height: pitch });
   addCursor(root, {
-    label: `The distribution of run times: ${describe(series)}`,
+    label: `The distribution of ${words.subject}: ${describe(series)}`,
     lengths: series.map(() => bins),
     highlight,
     nearest: (x, y) => [Math.floor((y - TOP) / pitch), Math.floor((x - left) / step)],
     visit(row, bin) {
-      const start = left + bin * step, top = TOP + row * pitch, total = sorted[row].length;
+      const start = left + bin * step, top = TOP + row * pitch, total = totals[row];
       const soFar = counts[row].slice(0, bin + 1).reduce((a, b) => a + b);
       highlight.setAttribute("transform", `translate(${start} ${top})`);
       const range = `${fineTime(x.invert(start))} to ${fineTime(x.invert(start + step))}`;
       /** @type {[string, string][]} */
-      const rows = [["time", range], ["runs", count(counts[row][bin])]];
+      const rows = [["time", range], [words.items.toLowerCase(), count(counts[row][bin])]];
       rows.push(["this fast or faster", share(soFar / total)]);
       return { x: start + step, y: top + pitch / 2, title: series[row].name, rows };
     },
   });
   root.classList.add("distribution");
-  const beyond = sorted.flat().length - counts.flat().reduce((a, b) => a + b);
+  const beyond = totals.reduce((a, b) => a + b) - counts.flat().reduce((a, b) => a + b);
   return { root, beyond, end: axis.high };
 }

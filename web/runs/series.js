@@ -6,6 +6,7 @@ import { fineTime } from "../units.js";
  * @property {string} name As it is shown.
  * @property {number[]} times In order: one of every `stride` runs.
  * @property {number} stride
+ * @property {number} [weight] How many each of `times` counts for in a distribution. By default 1.
  * @property {number} runs
  * @property {[label: string, ns: number][]} percentiles Those that the report gives.
  * @property {[low: number, high: number] | null} interval Of the median.

@@ -47,6 +47,6 @@ export function draw() {
   const parent = section("benchmarks", "Benchmarks");
   // A model's operators and outputs follow its runs.
   const tables = [...parent.querySelectorAll(":scope > h3")];
-  const next = tables.find((heading) => !heading.textContent?.startsWith("Benchmark"));
+  const next = tables.find((heading) => !/^(Benchmark|Whole runs)/.test(heading.textContent ?? ""));
   parent.insertBefore(runsChooser("Benchmark", groups, preferred), next ?? null);
 }

@@ -8,7 +8,7 @@ import { report, section } from "../page.js";
 import { chooser } from "../runs/card.js";
 import * as units from "../units.js";
 /** @import { Path } from "../flame/costs.js" */
-/** @import { Benchmark, Candidate } from "../report.d.ts" */
+/** @import { Benchmark, Candidate, Report } from "../report.d.ts" */
 
 /** @param {Candidate} candidate @returns {import("../compare/ratios.js").Ratio[]} */
 function ratioOf({ name, comparison }) {
@@ -65,12 +65,16 @@ function differenceOf(sides) {
   return difference.finish();
 }
 
-/** @param {Path} root @param {Benchmark} benchmark */
-function pairsOf(root, benchmark) {
+/**
+ * A model whose pass has no base has other operators than the first, or other work for them.
+ * @param {Path} root @param {Benchmark} benchmark @param {Report["operators"]} passes
+ */
+function pairsOf(root, benchmark, passes) {
   const [first, ...rest] = benchmark.candidates, base = runsOf(root, benchmark, first);
   return rest.flatMap((candidate) => {
     const other = runsOf(root, benchmark, candidate);
     if (!base || !other || base.size + other.size === 2) return [];
+    if (passes.some((pass) => pass.candidate === candidate.name && pass.base === null)) return [];
     const [baseName, name] = [first, candidate].map((each) => units.name(each.label));
     const basis = benchmark.kind === "models"
       ? "means over the profiled runs, where the table of operators has medians"
@@ -83,13 +87,14 @@ function pairsOf(root, benchmark) {
 export function draw() {
   const found = report();
   const benchmarks = found?.benchmarks.filter((each) => each.candidates.length > 1) ?? [];
-  const cards = benchmarks.flatMap(ratiosOf);
-  if (!found || cards.length === 0) return;
+  if (!found || benchmarks.length === 0) return;
+  // Language models have a section of their own, since their whole runs mix two stages.
+  const cards = benchmarks.filter(({ candidates }) => !candidates[0].tokens).flatMap(ratiosOf);
+  const [root] = weighPaths(found);
+  const pairs = benchmarks.flatMap((benchmark) => pairsOf(root, benchmark, found.operators));
+  if (cards.length === 0 && pairs.length === 0) return;
   const parent = section("comparison", "Comparison");
   parent.append(...cards);
-
-  const [root] = weighPaths(found);
-  const pairs = benchmarks.flatMap((benchmark) => pairsOf(root, benchmark));
   if (pairs.length === 0) return;
   const body = html("div");
   /** @param {number} index */

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_SENTENCES = 3 /* More rivals are counted, and the table has each one. */
+};
+
 /* One of the two questions, and the figure that answers it. */
 struct answer {
     const char *question;
@@ -141,10 +145,13 @@ static void put_tally(struct lw_page *page, const struct lw_trial *trial, const 
                       enum lw_token_measure measure)
 {
     size_t counts[LW_VERDICT_SLOWER + 1] = {0}, compared = 0;
+    const struct lw_candidate *best = trial->candidates;
     for (size_t i = 1; i < trial->candidate_count; i++) {
         const struct lw_token_figure *figure = &trial->candidates[i].tokens->figures[measure];
         counts[figure->ratio.verdict] += figure->pairs > 0;
         compared += figure->pairs > 0;
+        if (figure->overall.value < value_of(best->tokens, measure))
+            best = &trial->candidates[i];
     }
     if (compared == 0)
         return;
@@ -154,15 +161,22 @@ static void put_tally(struct lw_page *page, const struct lw_trial *trial, const 
     lw_say_name(page, trial->candidates->name);
     lw_say_tally(page, counts);
     lw_say_end(page);
+    if (counts[LW_VERDICT_FASTER]) {
+        lw_say_name(page, best->name);
+        lw_page_words(page, "has the highest rate,");
+        lw_page_termf(page, "%s tokens a second",
+                      lw_units_value(1e9 / value_of(best->tokens, measure)).text);
+        lw_say_end(page);
+    }
     lw_page_end_line(page);
 }
 
 void lw_print_token_verdicts(struct lw_page *page, const struct lw_trial *trial)
 {
     size_t rivals = trial->candidate_count - 1;
-    if (rivals > LW_MOST_VERDICTS) {
-        put_tally(page, trial, "For each prompt token", LW_MEASURE_PER_PROMPT_TOKEN);
-        put_tally(page, trial, "For each new token", LW_MEASURE_PER_NEW_TOKEN);
+    if (rivals > MOST_SENTENCES) {
+        put_tally(page, trial, "For the prompt,", LW_MEASURE_PER_PROMPT_TOKEN);
+        put_tally(page, trial, "For generation,", LW_MEASURE_PER_NEW_TOKEN);
         return;
     }
     for (size_t i = rivals > 0; i <= rivals; i++) {

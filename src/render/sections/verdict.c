@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_SENTENCES = 5 /* For the trials together, and for the candidates of one. */
+};
+
 /* "failed in 3 of 8 runs (status 1)" */
 static void put_failures(struct lw_page *page, const struct lw_candidate *candidate)
 {
@@ -121,7 +125,7 @@ static void print_trial(struct lw_page *page, const struct lw_trial *trial, bool
         lw_print_token_verdicts(page, trial);
         return;
     }
-    size_t sentences = count == 1 || count - 1 > LW_MOST_VERDICTS ? 1 : count - 1;
+    size_t sentences = count == 1 || count - 1 > MOST_SENTENCES ? 1 : count - 1;
     for (size_t i = 1; i <= sentences && rounds; i++) {
         lw_page_style(page, LW_STYLE_STRONG);
         if (is_titled) {
@@ -146,11 +150,11 @@ void lw_print_verdicts(struct lw_report *report)
 {
     const struct lapwing_profile *profile = report->profile;
     const struct lw_trial *latest = lw_profile_comparison(profile);
-    bool are_few = profile->trial_count <= LW_MOST_VERDICTS;
+    bool are_few = profile->trial_count <= MOST_SENTENCES;
     size_t unfinished = 0;
     for (size_t i = 0; i < profile->trial_count; i++) {
         const struct lw_trial *trial = &profile->trials[i];
-        if (are_few || trial == latest || (!trial->is_complete && unfinished++ < LW_MOST_VERDICTS))
+        if (are_few || trial == latest || (!trial->is_complete && unfinished++ < MOST_SENTENCES))
             print_trial(&report->page, trial, trial->name && profile->trial_count > 1);
     }
     if (are_few)

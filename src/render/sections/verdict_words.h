@@ -4,11 +4,6 @@
 
 #include "render/sections/report.h"
 
-/* For the trials together, and for the candidates of one. */
-enum {
-    LW_MOST_VERDICTS = 5
-};
-
 /* Quotes set off a name of several words, such as a command. */
 void lw_say_name(struct lw_page *page, const char *name);
 
