@@ -155,8 +155,8 @@ static bool are_comparable(const struct lapwing_profile *profile, const struct l
 {
     const char *ours = backend_of(profile, a->candidate),
                *theirs = backend_of(profile, b->candidate);
-    size_t length = strcspn(ours, " ");
-    return a->tokens == b->tokens && length == strcspn(theirs, " ") &&
+    size_t length = strcspn(ours, " ,");
+    return a->tokens == b->tokens && length == strcspn(theirs, " ,") &&
            memcmp(ours, theirs, length) == 0;
 }
 
