@@ -27,12 +27,14 @@ struct output {
     size_t count;
     off_t offset;
     const void *elements; /* In the process that made it. */
+    void *copy;           /* A sequence owns its elements. */
+    uint64_t layout;      /* A hash of the shapes in a sequence, or else 0. */
     bool is_matched;
 };
 
 static size_t bytes_of(const struct output *output, size_t count)
 {
-    return *output->type ? (count * element_named(output->type)->bits + 7) / 8 : 0;
+    return *output->type ? element_bytes(element_named(output->type), count) : 0;
 }
 
 bool outputs_add(struct outputs *outputs, const char *name, const struct element *element,
@@ -56,8 +58,32 @@ bool outputs_add(struct outputs *outputs, const char *name, const struct element
     return true;
 }
 
+bool outputs_append(struct outputs *outputs, const struct element *element, size_t rank,
+                    const int64_t *sizes, const void *elements)
+{
+    struct output *output = &outputs->items[outputs->count - 1];
+    if (!element || element->kind == ELEMENT_STRING || element->bits < 8 || rank > WORKER_MAX_RANK)
+        return true;
+    size_t count = 1;
+    for (size_t axis = 0; axis < rank; axis++)
+        count *= (size_t)sizes[axis];
+    char *copy = realloc(output->copy, element_bytes(element, output->count + count) + 1);
+    if (!copy)
+        return STATUS_FAIL("out of memory");
+    if (count)
+        memcpy(copy + element_bytes(element, output->count), elements,
+               element_bytes(element, count));
+    snprintf(output->type, sizeof output->type, "%s", element->name);
+    output->elements = output->copy = copy;
+    output->count += count;
+    output->layout = lw_hash_bytes(sizes, rank * sizeof *sizes, output->layout);
+    return true;
+}
+
 void outputs_free(struct outputs *outputs)
 {
+    for (size_t i = 0; i < outputs->count; i++)
+        free(outputs->items[i].copy);
     free(outputs->items);
 }
 
@@ -157,6 +183,8 @@ static void find_obstacle(const struct output *base, const struct output *own, s
 {
     if (!*base->type || !*own->type) {
         text_add(why, "it is not a tensor of numbers in both");
+    } else if (base->layout != own->layout || (own->layout && base->count != own->count)) {
+        text_add(why, "it is not a sequence of the same shapes in both");
     } else if (base->shape.rank != own->shape.rank ||
                memcmp(base->shape.sizes, own->shape.sizes,
                       own->shape.rank * sizeof *own->shape.sizes) != 0) {
@@ -213,6 +241,6 @@ bool outputs_compare(const struct outputs *own, int file)
     bool ok = (bases.items || STATUS_FAIL("out of memory")) &&
               read_at(file, bases.items, bases.count * sizeof *bases.items, sizeof bases) &&
               compare_lists(&bases, own, file);
-    outputs_free(&bases);
+    free(bases.items);
     return ok;
 }

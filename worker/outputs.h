@@ -16,6 +16,9 @@ struct outputs {
  * copied. */
 bool outputs_add(struct outputs *outputs, const char *name, const struct element *element,
                  size_t rank, const int64_t *sizes, const void *elements);
+/* Copies a tensor to the end of a sequence, which was just added without an element. */
+bool outputs_append(struct outputs *outputs, const struct element *element, size_t rank,
+                    const int64_t *sizes, const void *elements);
 void outputs_free(struct outputs *outputs);
 
 /* The first candidate saves its outputs in the file. Each later one then records how its own

@@ -35,7 +35,7 @@ enum worker_setting_kind {
     WORKER_SETTING_CUSTOM_OPS /* Its name is the file, and its value is empty. */
 };
 
-/* One use of a flag that takes NAME=VALUE. */
+/* One use of a flag that takes NAME=VALUE. An --input for all inputs has an empty name. */
 struct worker_setting {
     enum worker_setting_kind kind;
     const char *flag; /* Without its dashes. */

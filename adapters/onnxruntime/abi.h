@@ -19,6 +19,7 @@ typedef struct OrtMemoryInfo OrtMemoryInfo;
 typedef struct OrtOptionalTypeInfo OrtOptionalTypeInfo;
 typedef struct OrtROCMProviderOptions OrtROCMProviderOptions;
 typedef struct OrtRunOptions OrtRunOptions;
+typedef struct OrtSequenceTypeInfo OrtSequenceTypeInfo;
 typedef struct OrtSession OrtSession;
 typedef struct OrtSessionOptions OrtSessionOptions;
 typedef struct OrtStatus OrtStatus;
@@ -51,9 +52,7 @@ enum {
     LW_ONNX_TYPE_SEQUENCE = 2,
     LW_ONNX_TYPE_MAP = 3,
     LW_ONNX_TYPE_SPARSETENSOR = 5,
-    LW_ONNX_TYPE_OPTIONAL = 6,
-
-    LW_ONNX_ELEMENT_UNDEFINED = 0
+    LW_ONNX_TYPE_OPTIONAL = 6
 };
 
 typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *category,
@@ -75,6 +74,10 @@ typedef OrtStatus *(*lw_ort_append_on_device)(OrtSessionOptions *session, int de
     X(6, OrtStatus *, DisableTelemetryEvents, const OrtEnv *)                                      \
     X(7, OrtStatus *, CreateSession, const OrtEnv *, const char *, const OrtSessionOptions *,      \
       OrtSession **)                                                                               \
+    X(8, OrtStatus *, CreateSessionFromArray, const OrtEnv *, const void *, size_t,                \
+      const OrtSessionOptions *, OrtSession **)                                                    \
+    X(9, OrtStatus *, Run, OrtSession *, const OrtRunOptions *, const char *const *,               \
+      const OrtValue *const *, size_t, const char *const *, size_t, OrtValue **)                   \
     X(10, OrtStatus *, CreateSessionOptions, OrtSessionOptions **)                                 \
     X(13, OrtStatus *, SetSessionExecutionMode, OrtSessionOptions *, lw_ort_enum)                  \
     X(14, OrtStatus *, EnableProfiling, OrtSessionOptions *, const char *)                         \
@@ -105,10 +108,14 @@ typedef OrtStatus *(*lw_ort_append_on_device)(OrtSessionOptions *session, int de
     X(63, OrtStatus *, GetSymbolicDimensions, const OrtTensorTypeAndShapeInfo *, const char **,    \
       size_t)                                                                                      \
     X(65, OrtStatus *, GetTensorTypeAndShape, const OrtValue *, OrtTensorTypeAndShapeInfo **)      \
+    X(67, OrtStatus *, GetValueType, const OrtValue *, lw_ort_enum *)                              \
     X(68, OrtStatus *, CreateMemoryInfo, const char *, int, int, int, OrtMemoryInfo **)            \
     X(69, OrtStatus *, CreateCpuMemoryInfo, int, int, OrtMemoryInfo **)                            \
     X(76, OrtStatus *, AllocatorFree, OrtAllocator *, void *)                                      \
     X(78, OrtStatus *, GetAllocatorWithDefaultOptions, OrtAllocator **)                            \
+    X(80, OrtStatus *, GetValue, const OrtValue *, int, OrtAllocator *, OrtValue **)               \
+    X(81, OrtStatus *, GetValueCount, const OrtValue *, size_t *)                                  \
+    X(82, OrtStatus *, CreateValue, const OrtValue *const *, size_t, lw_ort_enum, OrtValue **)     \
     X(92, void, ReleaseEnv, OrtEnv *)                                                              \
     X(93, void, ReleaseStatus, OrtStatus *)                                                        \
     X(94, void, ReleaseMemoryInfo, OrtMemoryInfo *)                                                \
@@ -118,6 +125,9 @@ typedef OrtStatus *(*lw_ort_append_on_device)(OrtSessionOptions *session, int de
     X(98, void, ReleaseTypeInfo, OrtTypeInfo *)                                                    \
     X(99, void, ReleaseTensorTypeAndShapeInfo, OrtTensorTypeAndShapeInfo *)                        \
     X(100, void, ReleaseSessionOptions, OrtSessionOptions *)                                       \
+    X(104, OrtStatus *, CastTypeInfoToSequenceTypeInfo, const OrtTypeInfo *,                       \
+      const OrtSequenceTypeInfo **)                                                                \
+    X(107, OrtStatus *, GetSequenceElementType, const OrtSequenceTypeInfo *, OrtTypeInfo **)       \
     X(110, OrtStatus *, SessionEndProfiling, OrtSession *, OrtAllocator *, char **)                \
     X(125, OrtStatus *, GetAvailableProviders, char ***, int *)                                    \
     X(126, OrtStatus *, ReleaseAvailableProviders, char **, int)                                   \

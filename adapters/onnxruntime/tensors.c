@@ -1,26 +1,12 @@
 #include "tensors.h"
 
+#include "empty_sequence.h"
+
+#include "worker/given/sequence.h"
 #include "worker/inputs/values.h"
 #include "worker/status.h"
 
-#include <string.h>
-
-/* By TensorProto.DataType. */
-static const char *const element_names[] = {[1] = "float32",        [2] = "uint8",
-                                            [3] = "int8",           [4] = "uint16",
-                                            [5] = "int16",          [6] = "int32",
-                                            [7] = "int64",          [8] = "string",
-                                            [9] = "bool",           [10] = "float16",
-                                            [11] = "float64",       [12] = "uint32",
-                                            [13] = "uint64",        [16] = "bfloat16",
-                                            [17] = "float8_e4m3fn", [18] = "float8_e4m3fnuz",
-                                            [19] = "float8_e5m2",   [20] = "float8_e5m2fnuz",
-                                            [21] = "uint4",         [22] = "int4",
-                                            [23] = "float4_e2m1fn"};
-
-enum {
-    ELEMENT_TYPES = sizeof element_names / sizeof *element_names
-};
+#include <stdlib.h>
 
 struct tensor_type {
     lw_ort_enum onnx_type;
@@ -34,19 +20,9 @@ static bool read_tensor_type(const OrtTensorTypeAndShapeInfo *info, struct tenso
     if (!ort_ok(ort->GetTensorElementType(info, &type->onnx_type)) ||
         !ort_ok(ort->GetDimensionsCount(info, &type->rank)))
         return false;
-    size_t number = (size_t)type->onnx_type;
-    const char *name = number < ELEMENT_TYPES ? element_names[number] : NULL;
-    type->element = name ? element_named(name) : NULL;
+    type->element = element_of_onnx(type->onnx_type);
     return type->rank > WORKER_MAX_RANK ||
            ort_ok(ort->GetDimensions(info, type->sizes, type->rank));
-}
-
-static lw_ort_enum onnx_type_of(const struct element *element)
-{
-    for (size_t number = 0; number < ELEMENT_TYPES; number++)
-        if (element_names[number] && strcmp(element_names[number], element->name) == 0)
-            return (lw_ort_enum)number;
-    return LW_ONNX_ELEMENT_UNDEFINED;
 }
 
 static bool declare_tensor(struct input *input, const OrtTypeInfo *declared)
@@ -66,17 +42,33 @@ static bool declare_tensor(struct input *input, const OrtTypeInfo *declared)
            input_declare_tensor(input, type.element, type.rank, type.sizes, symbols);
 }
 
-/* An optional tensor is supplied like any other. Any other optional is left out. */
-static bool declare_optional(struct input *input, const OrtTypeInfo *declared)
+static bool refuse_kind(const struct input *input, lw_ort_enum kind)
 {
-    const OrtOptionalTypeInfo *optional;
-    OrtTypeInfo *contained = NULL;
+    const char *what = kind == LW_ONNX_TYPE_SEQUENCE       ? "a sequence"
+                       : kind == LW_ONNX_TYPE_MAP          ? "a map"
+                       : kind == LW_ONNX_TYPE_SPARSETENSOR ? "a sparse tensor"
+                                                           : "of an opaque type";
+    return STATUS_FAIL("input '%s' %s %s, and bench can make only dense tensors and sequences of "
+                       "them: export the model with tensor inputs",
+                       input->name, input->is_sequence ? "has items that are each" : "is", what);
+}
+
+/* An optional that cannot be made is left out. */
+static bool declare_value(struct input *input, const OrtTypeInfo *declared)
+{
     lw_ort_enum kind;
-    bool ok = ort_ok(ort->CastTypeInfoToOptionalTypeInfo(declared, &optional)) &&
-              ort_ok(ort->GetOptionalContainedTypeInfo(optional, &contained)) &&
-              ort_ok(ort->GetOnnxTypeFromTypeInfo(contained, &kind)) &&
-              (kind != LW_ONNX_TYPE_TENSOR || declare_tensor(input, contained));
-    ort->ReleaseTypeInfo(contained);
+    if (!ort_ok(ort->GetOnnxTypeFromTypeInfo(declared, &kind)))
+        return false;
+    const OrtSequenceTypeInfo *sequence;
+    OrtTypeInfo *item = NULL;
+    input->is_sequence = kind == LW_ONNX_TYPE_SEQUENCE;
+    bool ok =
+        !input->is_sequence || (ort_ok(ort->CastTypeInfoToSequenceTypeInfo(declared, &sequence)) &&
+                                ort_ok(ort->GetSequenceElementType(sequence, &item)) &&
+                                ort_ok(ort->GetOnnxTypeFromTypeInfo(item, &kind)));
+    ok = ok && (kind == LW_ONNX_TYPE_TENSOR ? declare_tensor(input, item ? item : declared)
+                                            : input->is_optional || refuse_kind(input, kind));
+    ort->ReleaseTypeInfo(item);
     return ok;
 }
 
@@ -85,17 +77,16 @@ static bool declare(struct input *input, const OrtTypeInfo *declared)
     lw_ort_enum kind;
     if (!ort_ok(ort->GetOnnxTypeFromTypeInfo(declared, &kind)))
         return false;
-    if (kind == LW_ONNX_TYPE_TENSOR)
-        return declare_tensor(input, declared);
-    if (kind == LW_ONNX_TYPE_OPTIONAL)
-        return declare_optional(input, declared);
-    const char *what = kind == LW_ONNX_TYPE_SEQUENCE       ? "a sequence"
-                       : kind == LW_ONNX_TYPE_MAP          ? "a map"
-                       : kind == LW_ONNX_TYPE_SPARSETENSOR ? "a sparse tensor"
-                                                           : "of an opaque type";
-    return STATUS_FAIL("input '%s' is %s, and bench can make only dense tensors: export the model "
-                       "with tensor inputs",
-                       input->name, what);
+    input->is_optional = kind == LW_ONNX_TYPE_OPTIONAL;
+    if (!input->is_optional)
+        return declare_value(input, declared);
+    const OrtOptionalTypeInfo *optional;
+    OrtTypeInfo *contained = NULL;
+    bool ok = ort_ok(ort->CastTypeInfoToOptionalTypeInfo(declared, &optional)) &&
+              ort_ok(ort->GetOptionalContainedTypeInfo(optional, &contained)) &&
+              declare_value(input, contained);
+    ort->ReleaseTypeInfo(contained);
+    return ok;
 }
 
 static bool add_input(const OrtSession *model, size_t index, OrtAllocator *allocator,
@@ -126,20 +117,47 @@ static bool fill(const struct input *input, OrtValue *tensor)
     return ort_ok(ort->GetTensorMutableData(tensor, &elements)) && values_fill(input, elements);
 }
 
-/* The binding keeps the tensor, or its copy on the provider's device. */
-static bool bind_input(void *binding, const struct input *input)
+static bool make_tensor(const struct input *input, OrtValue **tensor)
 {
     OrtAllocator *allocator;
-    OrtValue *tensor;
     status_advise("try smaller inputs with --dim or --shape");
     if (!ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) ||
         !ort_ok(ort->CreateTensorAsOrtValue(allocator, input->shape.sizes, input->shape.rank,
-                                            onnx_type_of(input->element), &tensor)))
+                                            input->element->onnx_type, tensor)))
         return false;
     status_advise("");
-    bool ok = fill(input, tensor) && ort_ok(ort->BindInput(binding, input->name, tensor)) &&
+    return fill(input, *tensor);
+}
+
+static bool make_sequence(const struct input *input, OrtValue **sequence)
+{
+    size_t length = sequence_length(input);
+    if (!length)
+        return empty_sequence_make(input->element, sequence);
+    OrtValue **tensors = (OrtValue **)calloc(length, sizeof(OrtValue *));
+    if (!tensors)
+        return STATUS_FAIL("out of memory");
+    bool ok = true;
+    for (size_t i = 0; ok && i < length; i++) {
+        struct input item = sequence_item(input, i);
+        ok = make_tensor(&item, &tensors[i]);
+    }
+    ok = ok && ort_ok(ort->CreateValue((const OrtValue *const *)tensors, length,
+                                       LW_ONNX_TYPE_SEQUENCE, sequence));
+    for (size_t i = 0; i < length; i++)
+        ort->ReleaseValue(tensors[i]);
+    free((void *)tensors);
+    return ok;
+}
+
+/* The binding keeps the value, or its copy on the provider's device. */
+static bool bind_input(void *binding, const struct input *input)
+{
+    OrtValue *value = NULL;
+    bool ok = (input->is_sequence ? make_sequence : make_tensor)(input, &value) &&
+              ort_ok(ort->BindInput(binding, input->name, value)) &&
               ort_ok(ort->SynchronizeBoundInputs(binding));
-    ort->ReleaseValue(tensor);
+    ort->ReleaseValue(value);
     return ok;
 }
 
@@ -154,21 +172,50 @@ bool tensors_bind_inputs(const OrtSession *model, OrtIoBinding *binding, struct 
     return ok && inputs_make(inputs, bind_input, binding);
 }
 
+static bool read_tensor(OrtValue *tensor, struct tensor_type *type, void **elements)
+{
+    OrtTensorTypeAndShapeInfo *info = NULL;
+    bool ok = ort_ok(ort->GetTensorTypeAndShape(tensor, &info)) && read_tensor_type(info, type);
+    ort->ReleaseTensorTypeAndShapeInfo(info);
+    bool has_numbers = ok && type->element && type->element->kind != ELEMENT_STRING;
+    return has_numbers ? ort_ok(ort->GetTensorMutableData(tensor, elements)) : ok;
+}
+
+static bool append_items(struct outputs *outputs, const OrtValue *sequence)
+{
+    OrtAllocator *allocator;
+    size_t length = 0;
+    bool ok = ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) &&
+              ort_ok(ort->GetValueCount(sequence, &length));
+    int is_tensor = 1;
+    for (size_t i = 0; ok && is_tensor && i < length; i++) {
+        OrtValue *item = NULL;
+        struct tensor_type type;
+        void *elements = NULL;
+        ok = ort_ok(ort->GetValue(sequence, (int)i, allocator, &item)) &&
+             ort_ok(ort->IsTensor(item, &is_tensor)) &&
+             (!is_tensor ||
+              (read_tensor(item, &type, &elements) &&
+               outputs_append(outputs, type.element, type.rank, type.sizes, elements)));
+        ort->ReleaseValue(item);
+    }
+    return ok;
+}
+
 static bool add_output(struct outputs *outputs, const char *name, OrtValue *value)
 {
-    int has_value = 0, is_tensor = 0;
-    if (!ort_ok(ort->HasValue(value, &has_value)) || !ort_ok(ort->IsTensor(value, &is_tensor)))
+    int has_value = 0;
+    lw_ort_enum kind = 0;
+    if (!ort_ok(ort->HasValue(value, &has_value)) ||
+        (has_value && !ort_ok(ort->GetValueType(value, &kind))))
         return false;
-    if (!has_value || !is_tensor)
-        return outputs_add(outputs, name, NULL, 0, NULL, NULL);
-    OrtTensorTypeAndShapeInfo *info = NULL;
+    if (kind != LW_ONNX_TYPE_TENSOR)
+        return outputs_add(outputs, name, NULL, 0, NULL, NULL) &&
+               (kind != LW_ONNX_TYPE_SEQUENCE || append_items(outputs, value));
     struct tensor_type type;
-    bool ok = ort_ok(ort->GetTensorTypeAndShape(value, &info)) && read_tensor_type(info, &type);
-    ort->ReleaseTensorTypeAndShapeInfo(info);
     void *elements = NULL;
-    if (ok && type.element && type.element->kind != ELEMENT_STRING)
-        ok = ort_ok(ort->GetTensorMutableData(value, &elements));
-    return ok && outputs_add(outputs, name, type.element, type.rank, type.sizes, elements);
+    return read_tensor(value, &type, &elements) &&
+           outputs_add(outputs, name, type.element, type.rank, type.sizes, elements);
 }
 
 bool tensors_list_outputs(const OrtSession *model, const OrtIoBinding *binding,

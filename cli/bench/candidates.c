@@ -173,7 +173,7 @@ static bool make_model_options(struct cli_candidate *candidate, struct cli_bench
     for (size_t i = 0; made && i < candidate->bindings.count; i++)
         made = cli_bench_options_sweep(own, candidate->bindings.items[i].key,
                                        candidate->bindings.items[i].value);
-    return made && cli_bench_settings_check(own);
+    return made;
 }
 
 static bool make_command(struct cli_candidate *candidate, struct cli_bench_options *options,

@@ -99,11 +99,8 @@ const struct worker_setting *cli_bench_setting(const struct cli_bench_options *o
 bool cli_bench_setting_add(struct cli_bench_options *options, enum worker_setting_kind kind,
                            const char *flag, const char *text);
 
-/* The same for one, with the two apart. */
+/* The same for one, with the two apart. An --input for all inputs has an empty name. */
 bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_setting_kind kind,
                                 const char *flag, const char *name, const char *value);
-
-/* False if two settings contradict each other. */
-bool cli_bench_settings_check(struct cli_bench_options *options);
 
 #endif

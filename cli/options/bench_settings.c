@@ -11,6 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Each scan_ function advances *text past what it read, and the blanks after it. */
 static bool scan_mark(const char **text, const char *mark)
@@ -110,7 +111,7 @@ static const struct {
                               parse_shape},
     [WORKER_SETTING_DIM] = {"NAME=SIZE, such as batch_size=8", parse_dim},
     [WORKER_SETTING_RANGE] = {"INPUT=LOW:HIGH, lowest first, or INPUT=VALUE", parse_range},
-    [WORKER_SETTING_INPUT] = {"INPUT=FILE.npy", NULL},
+    [WORKER_SETTING_INPUT] = {"INPUT=FILE, INPUT=VALUES, a FILE or a FOLDER", NULL},
     [WORKER_SETTING_PROVIDER] = {"KEY=VALUE", NULL},
     [WORKER_SETTING_SESSION] = {"KEY=VALUE", NULL},
     [WORKER_SETTING_CUSTOM_OPS] = {"FILE", NULL}};
@@ -124,7 +125,14 @@ bool cli_bench_setting_add_pair(struct cli_bench_options *options, enum worker_s
                                 const char *flag, const char *name, const char *value)
 {
     struct worker_setting setting = {.kind = kind, .flag = flag};
-    if (!*name || !parse_value(value, &setting))
+    bool is_for_all = kind == WORKER_SETTING_INPUT && !*name;
+    if (is_for_all && !*value)
+        return CLI_REFUSE("--%s takes %s, and is empty", flag, setting_forms[kind].form);
+    if (is_for_all && cli_bench_setting(options, kind, name))
+        return CLI_REFUSE(
+            "--%s is given twice for all inputs: to compare the two, give --sweep %s=A,B", flag,
+            flag);
+    if ((!*name && !is_for_all) || !parse_value(value, &setting))
         return CLI_REFUSE("--%s takes %s, not '%s=%s'", flag, setting_forms[kind].form, name,
                           value);
     if (cli_bench_setting(options, kind, name))
@@ -176,28 +184,27 @@ static bool add_pairs(struct cli_bench_options *options, enum worker_setting_kin
     return cli_bench_setting_add_pair(options, kind, flag, name, equals + 1);
 }
 
+/* A path may hold an equals sign too, as may the last argument of a pasted array(...). */
+static bool names_no_input(const char *text)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || (strstr(text, "([") && strstr(text, "([") < equals))
+        return true;
+    return access(cli_expand_home(text), F_OK) == 0 &&
+           access(cli_expand_home(equals + 1), F_OK) != 0;
+}
+
 bool cli_bench_setting_add(struct cli_bench_options *options, enum worker_setting_kind kind,
                            const char *flag, const char *text)
 {
-    if (!strchr(text, '='))
+    if (kind == WORKER_SETTING_INPUT && names_no_input(text))
+        return cli_bench_setting_add_pair(options, kind, flag, "", text);
+    if (!strchr(text, '=') || (kind == WORKER_SETTING_INPUT && *text == '='))
         return CLI_REFUSE("--%s takes %s, not '%s'", flag, setting_forms[kind].form, text);
     char *copy = strdup(text);
     bool added = copy ? add_pairs(options, kind, flag, copy) : CLI_REFUSE("out of memory");
     free(copy);
     return added;
-}
-
-/* A file brings its own shape and values. */
-bool cli_bench_settings_check(struct cli_bench_options *options)
-{
-    for (size_t i = 0; i < options->setting_count; i++) {
-        const struct worker_setting *setting = &options->settings[i];
-        if ((setting->kind == WORKER_SETTING_SHAPE || setting->kind == WORKER_SETTING_RANGE) &&
-            cli_bench_setting(options, WORKER_SETTING_INPUT, setting->name))
-            return CLI_REFUSE("'%s' is read from a file, so --%s cannot apply to it", setting->name,
-                              setting->flag);
-    }
-    return true;
 }
 
 const struct worker_setting *cli_bench_setting(const struct cli_bench_options *options,

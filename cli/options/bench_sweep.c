@@ -119,15 +119,18 @@ static bool add_item(struct cli_sweep *sweep, const char *item)
     return count > 1 ? add_range(sweep, item, parts, count) : add_value(sweep, item);
 }
 
-/* Copies up to the next comma that is not escaped, nor inside a shape's brackets. */
+/* Copies up to the next comma that is not escaped, nor inside the brackets of a shape or values. */
 static const char *copy_item(const struct cli_sweep *sweep, const char *from, char *to)
 {
-    bool is_shape = is_of_flag(sweep, "shape:"), in_brackets = false;
-    for (; *from && (*from != ',' || in_brackets); from++) {
+    bool has_lists = is_of_flag(sweep, "shape:") || is_of_flag(sweep, "input:");
+    size_t depth = 0;
+    for (; *from && (*from != ',' || depth); from++) {
         if (*from == '\\' && from[1] == ',')
             from++;
-        if (is_shape && strchr("[()]", *from))
-            in_brackets = *from == '[' || *from == '(';
+        if (has_lists && strchr("[(", *from))
+            depth++;
+        else if (depth && strchr("])", *from))
+            depth--;
         *to++ = *from;
     }
     *to = '\0';

@@ -173,7 +173,11 @@ static const struct cli_option input_options[] = {
      .tag = WORKER_SETTING_SHAPE},
     {"range", "INPUT=LO:HI", "values of one input, ends included; or INPUT=VALUE",
      .store = add_setting, .tag = WORKER_SETTING_RANGE},
-    {"input", "INPUT=FILE", .help = "read one input from a .npy file"},
+    {"input", "INPUT=FILE",
+     .help =
+         "one input, from a .npy, .npz or .pb file; or INPUT=VALUES, such as scales=0.667,1,0.8"},
+    {"input", "FOLDER",
+     .help = "all inputs, from a test_data_set_N or a folder of INPUT.npy; or from a .npz file"},
     {0},
 };
 
@@ -313,6 +317,8 @@ bool cli_bench_options_sweep(struct cli_bench_options *options, const char *key,
     if (is_setting && key[length])
         return cli_bench_setting_add_pair(options, (enum worker_setting_kind)option->tag,
                                           option->name, key + length + 1, value);
+    if (is_input(option))
+        return cli_bench_setting_add_pair(options, WORKER_SETTING_INPUT, option->name, "", value);
     if (is_setting)
         return CLI_REFUSE("say which to sweep, as in --sweep %s:NAME=A,B", key);
     if ((row.group->options != runtime_options && row.group->options != language_options) ||

@@ -2,18 +2,20 @@
 #ifndef LW_WORKER_GIVEN_H
 #define LW_WORKER_GIVEN_H
 
-#include "worker/given/npy.h"
+#include "worker/given/tensor.h"
 #include "worker/text.h"
 
 struct input;
 struct inputs;
 
 struct given {
-    const char *source; /* A file's name, or "--input". Null if the input is generated. */
+    char *source; /* A file's name, or "--input". Null if the input is generated. */
     /* Null if one value fills whatever shape the input gets. For a sequence, its first tensor's. */
     const struct worker_shape *shape;
-    uint64_t fingerprint; /* Equal for equal values, apart from rounding. */
-    struct npy file;
+    uint64_t fingerprint;                 /* Equal for equal values, apart from rounding. */
+    struct tensor_list tensors;           /* One, unless the input is a sequence. */
+    const struct element *converted_from; /* The file's type, if that is not the input's. */
+    bool is_typed;
 };
 
 /* Sets `given` for each input that has values. Call it before the shapes are settled. */

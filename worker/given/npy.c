@@ -2,12 +2,12 @@
 
 #include "base/utf8.h"
 #include "worker/status.h"
+#include "worker/text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     MAX_HEADER_BYTES = 65535 /* Only structured types, which no model takes, need more. */
@@ -128,9 +128,6 @@ static bool read_header_length(const struct npy *npy, size_t *length)
     unsigned char start[8] = {0};
     if (fread(start, 1, sizeof start, npy->stream) < sizeof start && ferror(npy->stream))
         return STATUS_FAIL("cannot read '%s': %s", npy->path, strerror(errno));
-    if (memcmp(start, "PK", 2) == 0)
-        return STATUS_FAIL("'%s' is an archive, such as .npz: save the array alone with numpy.save",
-                           npy->path);
     if (memcmp(start, "\x93NUMPY", 6) != 0)
         return STATUS_FAIL("'%s' is not a .npy file: write one with numpy.save", npy->path);
     if (feof(npy->stream))
@@ -147,28 +144,19 @@ static bool read_header_length(const struct npy *npy, size_t *length)
            STATUS_FAIL("'%s' has a header of more than %d bytes", npy->path, MAX_HEADER_BYTES);
 }
 
-static bool check_size(struct npy *npy)
+static bool check_size(struct npy *npy, uint64_t file_bytes)
 {
     size_t bytes;
-    bool overflow = false;
-    npy->count = 1;
-    for (size_t axis = 0; axis < npy->shape.rank; axis++)
-        overflow |= __builtin_mul_overflow(npy->count, npy->shape.sizes[axis], &npy->count);
-    if (overflow || __builtin_mul_overflow(npy->count, npy->item_bytes, &bytes))
+    if (!tensor_count(&npy->shape, npy->path, &npy->count))
+        return false;
+    if (__builtin_mul_overflow(npy->count, npy->item_bytes, &bytes))
         return STATUS_FAIL("'%s' claims a shape too large for any file", npy->path);
-
-    struct stat file;
-    if (fstat(fileno(npy->stream), &file) == 0 && S_ISREG(file.st_mode) &&
-        bytes > (uint64_t)(file.st_size - ftello(npy->stream)))
-        return cut_short(npy);
-    return true;
+    return bytes <= file_bytes || cut_short(npy);
 }
 
-bool npy_open(struct npy *npy, const char *path)
+bool npy_open(struct npy *npy, FILE *stream, const char *path, uint64_t bytes)
 {
-    *npy = (struct npy){.path = path, .stream = fopen(path, "rbe")};
-    if (!npy->stream)
-        return STATUS_FAIL("cannot read '%s': %s", path, strerror(errno));
+    *npy = (struct npy){.path = path, .stream = stream};
     size_t length;
     char header[MAX_HEADER_BYTES + 1];
     if (!read_header_length(npy, &length) || !read_exactly(npy, header, length))
@@ -176,14 +164,7 @@ bool npy_open(struct npy *npy, const char *path)
     header[length] = '\0';
     if (!parse_header(npy, header))
         return STATUS_FAIL("'%s' has a damaged .npy header", path);
-    return check_size(npy);
-}
-
-void npy_close(struct npy *npy)
-{
-    if (npy->stream)
-        fclose(npy->stream);
-    npy->stream = NULL;
+    return check_size(npy, bytes);
 }
 
 /* Items go straight to their places: a second copy would count in the phase's peak memory. */
@@ -214,7 +195,7 @@ static void swap_words(unsigned char *bytes, size_t size, size_t word_bytes)
     }
 }
 
-bool npy_read(const struct npy *npy, void *items)
+static bool read_items(const struct npy *npy, void *items)
 {
     size_t size = npy->count * npy->item_bytes;
     if (npy->fortran_order ? !read_transposed(npy, items) : !read_exactly(npy, items, size))
@@ -224,7 +205,8 @@ bool npy_read(const struct npy *npy, void *items)
     return true;
 }
 
-bool npy_string(const struct npy *npy, const void *item, char *string)
+/* Writes it as UTF-8 and a NUL, in at most `item_bytes` + 1 bytes. */
+static bool decode_string(const struct npy *npy, const void *item, char *string)
 {
     char *end = string;
     if (npy->kind == 'S')
@@ -242,4 +224,76 @@ bool npy_string(const struct npy *npy, const void *item, char *string)
     return strlen(string) == (size_t)(end - string) ||
            STATUS_FAIL("'%s' holds a string with a NUL in it, which the runtime cannot be given",
                        npy->path);
+}
+
+static bool load_strings(const struct npy *npy, struct tensor *tensor)
+{
+    if (!tensor_check_memory((double)npy->count * (double)npy->item_bytes, npy->path))
+        return false;
+    char *items = calloc(npy->count + 1, npy->item_bytes + 1);
+    if (!items)
+        return STATUS_FAIL("there is not enough memory to read '%s'", npy->path);
+    char *string = items + npy->count * npy->item_bytes, **strings = tensor->elements;
+    bool ok = read_items(npy, items);
+    for (size_t i = 0; ok && i < npy->count; i++) {
+        ok = decode_string(npy, items + i * npy->item_bytes, string);
+        strings[i] = ok ? strdup(string) : NULL;
+        ok = ok && (strings[i] || STATUS_FAIL("out of memory"));
+    }
+    free(items);
+    return ok;
+}
+
+/* Null, and the worker's error, if it has none. */
+static const struct element *element_of(const struct npy *npy, const struct element *wanted)
+{
+    static const char kinds[] = "iufc";
+    static const char *const stems[] = {"int", "uint", "float", "complex"};
+    const char *number = strchr(kinds, npy->kind);
+    bool is_as_wide = npy->item_bytes == element_bytes(wanted, 1);
+    if (npy->kind == 'S' || npy->kind == 'U')
+        return element_named("string");
+    if (npy->kind == wanted->npy_kind && is_as_wide)
+        return wanted;
+    struct text name = {0};
+    if (number)
+        text_add(&name, "%s%zu", stems[number - kinds], npy->item_bytes * 8);
+    else if (npy->kind == 'b' && npy->item_bytes == 1)
+        text_add(&name, "bool");
+    else
+        text_add(&name, "raw items of %zu bytes", npy->item_bytes);
+    const struct element *element = element_named(name.bytes);
+    /* People also save a real type that NumPy lacks as integers of its width. */
+    if (element && element->kind == ELEMENT_INTEGER && is_as_wide && wanted->kind == ELEMENT_REAL &&
+        wanted->npy_kind == 'V') {
+        status_set_error(
+            "'%s' holds %s, which may be numbers or the bits of %s: save it as float32", npy->path,
+            name.bytes, wanted->name);
+        return NULL;
+    }
+    if (!element)
+        status_set_error("'%s' holds %s, which cannot be converted to %s", npy->path, name.bytes,
+                         wanted->name);
+    return element;
+}
+
+bool npy_load(const struct npy *npy, const struct element *wanted, struct tensor *tensor)
+{
+    const struct element *element = element_of(npy, wanted);
+    if (!element)
+        return false;
+    /* An element that is narrower than a byte has a whole one in the file. */
+    bool is_narrow = element->bits < 8;
+    *tensor =
+        (struct tensor){is_narrow ? element_named("uint8") : element, npy->shape, npy->count, NULL};
+    if (!tensor_allocate(tensor, npy->path))
+        return false;
+    if (element->kind == ELEMENT_STRING)
+        return load_strings(npy, tensor);
+    if (!read_items(npy, tensor->elements))
+        return false;
+    for (size_t i = 0; is_narrow && i < npy->count; i++)
+        element_store_integer(element, tensor->elements, i, ((uint8_t *)tensor->elements)[i]);
+    tensor->element = element;
+    return true;
 }

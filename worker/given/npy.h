@@ -2,7 +2,7 @@
 #ifndef LW_WORKER_NPY_H
 #define LW_WORKER_NPY_H
 
-#include "worker/settings.h"
+#include "worker/given/tensor.h"
 
 #include <stdio.h>
 
@@ -16,14 +16,11 @@ struct npy {
     bool swapped, fortran_order;
 };
 
-/* Reads the header. The file may be a pipe. Close it whether or not this succeeds. */
-bool npy_open(struct npy *npy, const char *path);
-void npy_close(struct npy *npy);
+/* Reads the header from a stream of at most `bytes`, which may be a pipe and stays the caller's. */
+bool npy_open(struct npy *npy, FILE *stream, const char *path, uint64_t bytes);
 
-/* Reads `count` items of `item_bytes` each, into row-major order and this machine's byte order. */
-bool npy_read(const struct npy *npy, void *items);
-
-/* Writes one item of kind 'S' or 'U' as UTF-8 and a NUL, in at most `item_bytes` + 1 bytes. */
-bool npy_string(const struct npy *npy, const void *item, char *string);
+/* Reads the array. NumPy saves a type that it lacks, such as bfloat16, as raw items: those are
+ * taken to be of the `wanted` type. */
+bool npy_load(const struct npy *npy, const struct element *wanted, struct tensor *tensor);
 
 #endif

@@ -6,10 +6,23 @@ enum {
 
 size_t sequence_length(const struct input *sequence)
 {
-    return sequence->given.source ? 1 : GENERATED_LENGTH;
+    return sequence->given.source ? sequence->given.tensors.count : GENERATED_LENGTH;
+}
+
+struct input sequence_item(const struct input *sequence, size_t index)
+{
+    struct input item = *sequence;
+    if (item.given.source) {
+        item.given.tensors = (struct tensor_list){&sequence->given.tensors.items[index], 1};
+        item.shape = item.given.tensors.items->shape;
+        item.count = item.given.tensors.items->count;
+    }
+    return item;
 }
 
 void sequence_describe(const struct input *sequence, struct text *text)
 {
-    text_add(text, "sequence of %zu, ", sequence_length(sequence));
+    size_t length = sequence_length(sequence);
+    text_add(text, "sequence of %zu, %s", length,
+             length > 1 && sequence->given.source ? "the first " : "");
 }
