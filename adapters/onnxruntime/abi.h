@@ -52,7 +52,11 @@ enum {
     LW_ONNX_TYPE_SEQUENCE = 2,
     LW_ONNX_TYPE_MAP = 3,
     LW_ONNX_TYPE_SPARSETENSOR = 5,
-    LW_ONNX_TYPE_OPTIONAL = 6
+    LW_ONNX_TYPE_OPTIONAL = 6,
+
+    LW_ONNX_ELEMENT_UINT2 = 24,
+    LW_ONNX_ELEMENT_INT2 = 25,
+    LW_ONNX_ELEMENT_FLOAT8E8M0 = 26
 };
 
 typedef void (*lw_ort_logger)(void *context, lw_ort_enum severity, const char *category,

@@ -8,8 +8,30 @@
 
 #include <stdlib.h>
 
+/* The runtime numbers its types as ONNX does, except for these. */
+static const struct {
+    lw_ort_enum number;
+    const char *name;
+} renumbered[] = {{LW_ONNX_ELEMENT_UINT2, "uint2"}, {LW_ONNX_ELEMENT_INT2, "int2"}, {LW_ONNX_ELEMENT_FLOAT8E8M0, "float8_e8m0fnu"}};
+
+static const struct element *element_of(lw_ort_enum number)
+{
+    for (size_t i = 0; i < sizeof renumbered / sizeof *renumbered; i++)
+        if (renumbered[i].number == number)
+            return element_named(renumbered[i].name);
+    return element_of_onnx(number);
+}
+
+static lw_ort_enum number_of(const struct element *element)
+{
+    for (size_t i = 0; i < sizeof renumbered / sizeof *renumbered; i++)
+        if (element_named(renumbered[i].name) == element)
+            return renumbered[i].number;
+    return element->onnx_type;
+}
+
 struct tensor_type {
-    lw_ort_enum onnx_type;
+    lw_ort_enum number; /* The runtime's. */
     const struct element *element; /* Null if the worker has no such type. */
     size_t rank;
     int64_t sizes[WORKER_MAX_RANK]; /* Unless the rank is higher. */
@@ -17,10 +39,10 @@ struct tensor_type {
 
 static bool read_tensor_type(const OrtTensorTypeAndShapeInfo *info, struct tensor_type *type)
 {
-    if (!ort_ok(ort->GetTensorElementType(info, &type->onnx_type)) ||
+    if (!ort_ok(ort->GetTensorElementType(info, &type->number)) ||
         !ort_ok(ort->GetDimensionsCount(info, &type->rank)))
         return false;
-    type->element = element_of_onnx(type->onnx_type);
+    type->element = element_of(type->number);
     return type->rank > WORKER_MAX_RANK ||
            ort_ok(ort->GetDimensions(info, type->sizes, type->rank));
 }
@@ -32,8 +54,8 @@ static bool declare_tensor(struct input *input, const OrtTypeInfo *declared)
     if (!ort_ok(ort->CastTypeInfoToTensorInfo(declared, &info)) || !read_tensor_type(info, &type))
         return false;
     if (!type.element)
-        return STATUS_FAIL("input '%s' has ONNX element type %d, which bench cannot make",
-                           input->name, (int)type.onnx_type);
+        return STATUS_FAIL("input '%s' has element type %d, which bench cannot make",
+                           input->name, (int)type.number);
     input->may_be_any_rank = ort_version < 24 && type.rank == 0;
     input->any_rank = ort_version >= 24 && !ort->TensorTypeAndShape_HasShape(info);
     const char *symbols[WORKER_MAX_RANK] = {0};
@@ -123,7 +145,7 @@ static bool make_tensor(const struct input *input, OrtValue **tensor)
     status_advise("try smaller inputs with --dim or --shape");
     if (!ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) ||
         !ort_ok(ort->CreateTensorAsOrtValue(allocator, input->shape.sizes, input->shape.rank,
-                                            input->element->onnx_type, tensor)))
+                                            number_of(input->element), tensor)))
         return false;
     status_advise("");
     return fill(input, *tensor);

@@ -33,7 +33,6 @@ from test_bench_support import (
         ("--range index=2:1 model.onnx", "lowest first"),
         ("--range index=nan model.onnx", "--range takes"),
         ("--dim n=1 --dim n=2 model.onnx", "--dim is given twice for 'n'"),
-        ("--input index=a.npy --range index=1 model.onnx", "read from a file, so --range"),
         ("--optimize more model.onnx", "none, basic, extended or all"),
         ("--fast model.onnx", "unknown option '--fast'"),
         ("model.onnx --seed", "--seed needs a value"),

@@ -151,15 +151,11 @@ def test_the_seed_decides_the_values_and_is_recorded(bench):
     assert bench.report("--seed", "7", lookup())["facts"]["seed"] == "7"
 
 
-def test_strings_and_optional_inputs_are_generated_and_sequences_refused(bench):
+def test_strings_and_optional_inputs_are_generated(bench):
     optional = helper.make_optional_type_proto(helper.make_tensor_type_proto(FLOAT, [2]))
     inputs = [helper.make_value_info("maybe", optional), tensor("words", TensorProto.STRING, [3])]
     nodes = [node("OptionalHasElement", ["maybe"], ["good"]), node("Size", ["words"], ["out"])]
     assert shapes(bench, insisting(nodes, inputs, {})) == {"maybe": "2", "words": "3"}
-
-    sequence = helper.make_tensor_sequence_value_info("list", FLOAT, [2])
-    nodes = [node("SequenceLength", ["list"], ["n"]), node("Equal", ["n", "n"], ["good"])]
-    assert "input 'list' is a sequence" in bench.error(insisting(nodes, [sequence], {}))
 
 
 def saved(array, version=None):
@@ -206,25 +202,14 @@ def test_a_file_may_be_a_pipe(bench):
         assert (result.returncode, b"cut short" in result.stderr) == (status, status != 0)
 
 
-def archived(array):
-    stream = io.BytesIO()
-    np.savez(stream, array)
-    return stream.getvalue()
-
-
 BAD_FILES = {
-    "is float32, but 'x.npy' holds float64: save it with astype('float32')": saved(
-        BLOCK.astype(float)
-    ),
-    "holds int32": saved(BLOCK.astype(np.int32)),
     "holds complex64": saved(BLOCK.astype(np.complex64)),
     "holds pickled Python objects": saved(BLOCK.astype(object)),
     "holds a structured array": saved(np.zeros(2, "f4,f4")),
     "which no model takes": saved(np.zeros(2, "M8[s]")),
     "the type <U0": saved(BLOCK).replace(b"<f4", b"<U0"),
     "the shape 2 x 3 x 4, but x.npy gives 4x3x2": saved(BLOCK.T),
-    "is an archive": archived(BLOCK),
-    "is not a .npy file": b"1,2,3\n",
+    "is not a .npy, .npz or .pb file": b"1,2,3\n",
     "is version 4": saved(BLOCK).replace(b"NUMPY\x01", b"NUMPY\x04"),
     "damaged .npy header": saved(BLOCK).replace(b"shape", b"shake"),
 }

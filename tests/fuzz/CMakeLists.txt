@@ -13,12 +13,16 @@ endif()
 # Only the product's branches should steer the search.
 target_compile_options(fuzz_objects PRIVATE -fno-sanitize=fuzzer-no-link)
 
-add_library(fuzz_subjects STATIC ${PROJECT_SOURCE_DIR}/worker/given/npy.c
+set(value_readers npy.c npz.c onnx_value.c protobuf.c tensor.c typed_values.c)
+list(TRANSFORM value_readers PREPEND ${PROJECT_SOURCE_DIR}/worker/given/)
+add_library(fuzz_subjects STATIC ${value_readers}
+            ${PROJECT_SOURCE_DIR}/worker/element.c ${PROJECT_SOURCE_DIR}/worker/text.c
             ${PROJECT_SOURCE_DIR}/worker/operator_events.c
             ${PROJECT_SOURCE_DIR}/adapters/onnxruntime/profile_file.c
             ${PROJECT_SOURCE_DIR}/adapters/nvtx/message_place.c
             "$<FILTER:$<TARGET_OBJECTS:lapwing_command>,EXCLUDE,/main\\.c\\.o$>")
 add_dependencies(fuzz_subjects lapwing_command)
+target_compile_definitions(fuzz_subjects PRIVATE LW_HAVE_ZLIB)
 target_link_libraries(fuzz_subjects PUBLIC lapwing_internal lapwing_json)
 
 add_custom_target(fuzzers)

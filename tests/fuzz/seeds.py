@@ -13,9 +13,12 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import zipfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import onnx
 import python_memory
 from packed import pack
 
@@ -164,6 +167,30 @@ def arrays():
             yield file.getvalue()
 
 
+def array_archives():
+    for save in [np.savez, np.savez_compressed]:
+        for limit in [10, zipfile.ZIP64_LIMIT]:
+            file = io.BytesIO()
+            with mock.patch.object(zipfile, "ZIP64_LIMIT", limit):
+                save(file, np.arange(6.0), words=np.array(["é", "two"]))
+            yield file.getvalue()
+
+
+def onnx_values():
+    array = np.ones((2, 3), "f4")
+    yield onnx.numpy_helper.from_array(array, "x").SerializeToString()
+    yield onnx.numpy_helper.from_list([array, array], "x").SerializeToString()
+    for value in [array, [array], None]:
+        yield onnx.numpy_helper.from_optional(value).SerializeToString()
+    for name in ["FLOAT", "DOUBLE", "INT64", "UINT32", "FLOAT16", "INT4", "UINT2", "STRING"]:
+        values = ["a", "", "é"] if name == "STRING" else [1, 0, 1]
+        tensor = onnx.helper.make_tensor("x", getattr(onnx.TensorProto, name), [3], values)
+        yield tensor.SerializeToString()
+
+
+TYPED_VALUES = [b"0.667,1,-8e-1", b"array([[1 2]\n [nan True]], dtype=f4)", b"('a\\'', \"b\")"]
+
+
 def operator_events():
     event = '{"cat" : "%s","pid" :1,"dur" :%d,"ts" :90,"ph" : "X","name" :"%s","args" : {%s}},\n'
     node = event % ("Node", 7, "two\nlines_kernel_time", '"op_name" : "Relu"')
@@ -220,6 +247,9 @@ def main(build, folder):
             "secrets": secrets(),
             "python": [python_memory.process(*each) for each in read_layouts().items()],
             "npy": arrays(),
+            "npz": array_archives(),
+            "onnx_value": onnx_values(),
+            "typed_values": TYPED_VALUES,
             "nvtx_names": nvtx_names(),
             "operator_events": operator_events(),
             "perf_map": perf_map(),

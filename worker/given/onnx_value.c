@@ -88,7 +88,7 @@ bool onnx_value_open(struct onnx_value *value, FILE *stream, const char *path)
     *value = (struct onnx_value){.path = path};
     struct stat file;
     bool is_too_long = fstat(fileno(stream), &file) == 0 && (uint64_t)file.st_size > MOST_BYTES;
-    for (size_t room = 1 << 16; !feof(stream); room *= 2) {
+    for (size_t room = 1 << 16; !value->bytes || !feof(stream); room *= 2) {
         unsigned char *bytes = realloc(value->bytes, room);
         if (!bytes)
             return STATUS_FAIL("there is not enough memory to read '%s'", path);
