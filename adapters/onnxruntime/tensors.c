@@ -12,7 +12,9 @@
 static const struct {
     lw_ort_enum number;
     const char *name;
-} renumbered[] = {{LW_ONNX_ELEMENT_UINT2, "uint2"}, {LW_ONNX_ELEMENT_INT2, "int2"}, {LW_ONNX_ELEMENT_FLOAT8E8M0, "float8_e8m0fnu"}};
+} renumbered[] = {{LW_ONNX_ELEMENT_UINT2, "uint2"},
+                  {LW_ONNX_ELEMENT_INT2, "int2"},
+                  {LW_ONNX_ELEMENT_FLOAT8E8M0, "float8_e8m0fnu"}};
 
 static const struct element *element_of(lw_ort_enum number)
 {
@@ -31,7 +33,7 @@ static lw_ort_enum number_of(const struct element *element)
 }
 
 struct tensor_type {
-    lw_ort_enum number; /* The runtime's. */
+    lw_ort_enum number;            /* The runtime's. */
     const struct element *element; /* Null if the worker has no such type. */
     size_t rank;
     int64_t sizes[WORKER_MAX_RANK]; /* Unless the rank is higher. */
@@ -54,8 +56,8 @@ static bool declare_tensor(struct input *input, const OrtTypeInfo *declared)
     if (!ort_ok(ort->CastTypeInfoToTensorInfo(declared, &info)) || !read_tensor_type(info, &type))
         return false;
     if (!type.element)
-        return STATUS_FAIL("input '%s' has element type %d, which bench cannot make",
-                           input->name, (int)type.number);
+        return STATUS_FAIL("input '%s' has element type %d, which bench cannot make", input->name,
+                           (int)type.number);
     input->may_be_any_rank = ort_version < 24 && type.rank == 0;
     input->any_rank = ort_version >= 24 && !ort->TensorTypeAndShape_HasShape(info);
     const char *symbols[WORKER_MAX_RANK] = {0};

@@ -167,7 +167,9 @@ def test_the_values_of_onnxs_backend_tests_arrive(bench, newest):
     """benchmarks/backend runs all of them."""
     root = Path(onnx.__file__).parent / "backend/test/data"
     names = BACKEND.split() + [f"cast_{each}_to_FLOAT" for each in NARROW.split()]
-    folders = [root / f"node/test_{name.replace('cast_FLOAT8E8', 'cast_e8m0_FLOAT8E8')}" for name in names]
+    folders = [
+        root / f"node/test_{name.replace('cast_FLOAT8E8', 'cast_e8m0_FLOAT8E8')}" for name in names
+    ]
     folders += random.Random(1).sample(sorted(root.glob("pytorch-*/*")), 8)
     for folder in folders:
         model = checking(*backend_values(folder))
@@ -195,7 +197,9 @@ def test_a_flag_overrides_a_set_and_the_rest_is_generated(bench):
     for path in ["set", "set.npz"]:
         model = wanting(a=BLOCK, b=BLOCK * 0 + 7, mask=np.int64([1]))
         (warning,) = bench.report("--input", "b=7", "--input", path, model)["warnings"]
-        assert warning["message"] == f"Values were generated for the inputs that {path} lacks: mask."
+        assert (
+            warning["message"] == f"Values were generated for the inputs that {path} lacks: mask."
+        )
     assert "read from a file, so --range" in bench.error("--input=set", "--range=a=1", model)
     assert "read from a file, so --shape" in bench.error("--input=set", "--shape=a=2x3", model)
 
@@ -380,18 +384,14 @@ def test_optional_inputs_are_given_or_left_out(bench):
 
 
 def test_outputs_are_compared_where_the_given_values_are_equal(bench):
-    def differences(sweep, model):
-        candidates = bench.report("--sweep", sweep, model)["comparisons"]
-        return [each["outputs"][0] for each in candidates[1:]]
-
     for name, array in [("a", SCALES), ("b", SCALES.astype(float)), ("c", -SCALES)]:
         Path(name).mkdir()
         np.save(f"{name}/x.npy", array)
     model = save([node("SequenceConstruct", ["x", "x"], ["y"])], [tensor("x", FLOAT, [3])])
     for sweep in ["input=a,b,c", "input:x=a/x.npy,[0.667, 1, -1e-3],[0.667, 1, 0]"]:
-        equal, other = differences(sweep, model)
+        equal, other = bench.report("--sweep", sweep, model)["outputs"]
         assert (equal["elements"], equal["different"]) == (6, 0)
-        assert "different inputs" in str(other)
+        assert other["unknown"]["max_difference"] == "the two have different inputs"
 
 
 def archive(contents, method=zipfile.ZIP_STORED):
@@ -403,7 +403,9 @@ def archive(contents, method=zipfile.ZIP_STORED):
 
 def array_file(shape, data):
     stream = io.BytesIO()
-    np.lib.format.write_array_header_1_0(stream, dict(descr="<f4", fortran_order=False, shape=shape))
+    np.lib.format.write_array_header_1_0(
+        stream, dict(descr="<f4", fortran_order=False, shape=shape)
+    )
     return stream.getvalue() + data
 
 
