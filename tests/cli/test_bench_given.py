@@ -118,7 +118,7 @@ def test_each_type_arrives_from_each_source(bench, newest, type_name):
     write("listed", helper.make_tensor("", getattr(TensorProto, type_name), [5], array))
     np.save("own.npy", plain if type_name == "STRING" else array)
     np.savez_compressed("plain.npz", plain)
-    given = dict(a="raw", b="listed", c="own.npy", d="plain.npz", e=str(plain.tolist()))
+    given = {"a": "raw", "b": "listed", "c": "own.npy", "d": "plain.npz", "e": str(plain.tolist())}
     flags = [f"--input={name}={value}" for name, value in given.items()]
     assert len(bench.inputs(*newest, *flags, wanting(**dict.fromkeys(given, array)))) == 5
 
@@ -404,7 +404,7 @@ def archive(contents, method=zipfile.ZIP_STORED):
 def array_file(shape, data):
     stream = io.BytesIO()
     np.lib.format.write_array_header_1_0(
-        stream, dict(descr="<f4", fortran_order=False, shape=shape)
+        stream, {"descr": "<f4", "fortran_order": False, "shape": shape}
     )
     return stream.getvalue() + data
 
@@ -424,7 +424,7 @@ DAMAGED = {
     "negative": (proto(dims=[-2, 3], raw_data=b""), "negative size"),
     "rank": (proto(dims=[1] * 33, float_data=[1]), "more than 32 dimensions"),
     "complex": (proto(data_type=TensorProto.COMPLEX64), "ONNX element type 14"),
-    "external": (proto(external_data=[dict(key="location", value="x")]), "in another file"),
+    "external": (proto(external_data=[{"key": "location", "value": "x"}]), "in another file"),
     "cut npz": (PACKED[:-30], "damaged .npz file, or is cut"),
     "checksum": (archive(WHOLE).replace(BLOCK.tobytes(), (-BLOCK).tobytes()), "damaged .npz"),
     "lying size": (PACKED.replace(SIZE, b"\0\0\0\xf0"), "damaged .npz"),
