@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* By TensorProto.DataType. 0 for strings and packed types, which go to the host. */
-static size_t element_bytes(lw_ort_enum type)
+static size_t type_bytes(lw_ort_enum type)
 {
     static const unsigned char bytes[] = {0, 4, 1, 1, 2,  2, 4, 8, 0, 1, 2,
                                           8, 4, 8, 8, 16, 2, 1, 1, 1, 1};
@@ -30,7 +30,7 @@ static bool find_if_on_device(const struct output_memory *memory, size_t index, 
                 (ort_ok(ort->CastTypeInfoToTensorInfo(declared, &tensor)) &&
                  ort_ok(ort->GetTensorElementType(tensor, &type)))));
     ort->ReleaseTypeInfo(declared);
-    *is_on_device = element_bytes(type) != 0;
+    *is_on_device = type_bytes(type) != 0;
     return ok;
 }
 
@@ -142,7 +142,7 @@ static bool create_like(const OrtValue *value, OrtAllocator *allocator, OrtValue
     ok = ok && (sizes || STATUS_FAIL("out of memory")) &&
          ort_ok(ort->GetDimensions(info, sizes, rank)) &&
          ort_ok(ort->CreateTensorAsOrtValue(allocator, sizes, rank, type, like));
-    *bytes = element_bytes(type);
+    *bytes = type_bytes(type);
     for (size_t axis = 0; ok && axis < rank; axis++)
         *bytes *= (size_t)sizes[axis];
     free(sizes);
