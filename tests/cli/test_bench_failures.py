@@ -83,7 +83,7 @@ def test_a_value_out_of_range_points_to_range_and_input(bench):
 
 def test_a_wrong_size_points_to_dim(bench):
     model = save([node("Reshape", ["x", "to"], ["y"])], [tensor("x", FLOAT, ["n"])], {"to": [2, 2]})
-    assert "set to 1, so try --dim n=N" in bench.error(model)
+    assert "set to 1: n; if the model needs others, try --dim n=N" in bench.error(model)
     assert "x (3); if the model needs others, change --dim" in bench.error("--dim", "n=3", model)
     assert bench.report("--dim", "n=4", model)["phases"]["execute"]["runs"] == 2
 

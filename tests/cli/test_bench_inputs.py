@@ -45,8 +45,9 @@ def test_defaulted_dimensions_are_named_with_flags_that_work(bench, dynamic):
     assert shapes(bench, dynamic) == {"a": "1x1", "b": "1x3x1"}
 
     flags = shlex.split(warning["message"].split("give ")[1].replace("N", "5"))
+    assert flags == ["--dim", "it's n=5", "--shape", "b=1x3x1"]
     assert bench.report(*flags, dynamic)["warnings"] == []
-    assert shapes(bench, *flags, dynamic) == {"a": "5x5", "b": "5x3x5"}
+    assert shapes(bench, *flags, dynamic) == {"a": "1x5", "b": "1x3x1"}
 
 
 def test_a_named_dimension_follows_another_inputs_shape_or_file(bench, dynamic):
@@ -58,7 +59,8 @@ def test_a_named_dimension_follows_another_inputs_shape_or_file(bench, dynamic):
 @pytest.mark.parametrize(
     ("name", "by_default", "given"),
     [
-        ("past_sequence_length + 1", "2", "31"),
+        ("past_sequence_length + 1", "2", "34"),
+        ("past_sequence_length + 2", "3", "32"),
         ("past_sequence_length+sequence_length", "2", "34"),
         ("total_sequence_length", "2", "34"),
         ("past_sequence_length + other", "1", "1"),
@@ -185,14 +187,17 @@ def test_files_of_each_version_and_rank(bench, version, shape):
     values = np.arange(5, 5 + np.prod(shape, dtype=int), dtype=np.float32).reshape(shape)
     described = "x".join(map(str, shape)) or "scalar"
     inputs = bench.inputs(*give(saved(values, version), expecting(values)))
-    assert inputs == {"x": f"float32 {described}, from x.npy"}
+    shown = ": 5" if values.size == 1 else ""
+    assert inputs == {"x": f"float32 {described}, from x.npy{shown}"}
 
 
 def test_files_of_strings(bench):
     words = np.array([["", "naïve"], ["鳥 🐦", "x"]])
     model = expecting(words.astype(object), TensorProto.STRING)
     for array in [words, np.asfortranarray(words).astype(">U9"), np.char.encode(words, "utf-8")]:
-        assert bench.inputs(*give(saved(array), model)) == {"x": "string 2x2, from x.npy"}
+        assert bench.inputs(*give(saved(array), model)) == {
+            "x": 'string 2x2, from x.npy: "", "naïve", "鳥 🐦", "x"'
+        }
 
 
 def test_a_file_may_be_a_pipe(bench):

@@ -1,5 +1,6 @@
 #include "worker/inputs/advice.h"
 
+#include "worker/inputs/guesses.h"
 #include "worker/inputs/values.h"
 #include "worker/status.h"
 
@@ -49,7 +50,10 @@ static bool advise_on_shapes(const struct inputs *inputs)
     }
     bool given = advise("the shapes were", &sized.list,
                         "; if the model needs others, change --dim or --shape");
-    bool guessed = advise("dynamic dimensions were set to 1, so try", &inputs->shape_flags, "");
+    struct guesses guesses = guesses_describe(inputs);
+    struct text remedy = {0};
+    text_add(&remedy, "; if the model needs others, try %s", guesses.flags.bytes);
+    bool guessed = advise("dynamic dimensions were set", &guesses.sizes, remedy.bytes);
     return given || guessed;
 }
 

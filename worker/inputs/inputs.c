@@ -1,11 +1,10 @@
 #include "worker/inputs/inputs.h"
 
-#include "worker/given/sequence.h"
+#include "worker/inputs/record.h"
 #include "worker/inputs/shapes.h"
 #include "worker/inputs/values.h"
 #include "worker/status.h"
 
-#include "api/private.h"
 #include "base/array.h"
 #include "base/hash.h"
 
@@ -69,34 +68,6 @@ static bool match_settings(const struct inputs *inputs, const struct worker_sett
     return true;
 }
 
-static void record_input(const struct input *input)
-{
-    struct text key = {0};
-    struct text value = {0};
-    text_add(&key, "input %s", input->name);
-    if (input->element) {
-        if (input->is_sequence)
-            sequence_describe(input, &value);
-        text_add(&value, "%s ", input->element->name);
-        text_add_shape(&value, &input->shape);
-        text_add(&value, ", ");
-        values_describe(input, &value);
-    } else {
-        text_add(&value, "optional, left out");
-    }
-    lapwing_private_fact(key.bytes, value.bytes);
-}
-
-static void record_defaults(const struct inputs *inputs)
-{
-    if (!inputs->defaulted.length)
-        return;
-    struct text message = {0};
-    text_add(&message, "Dynamic dimensions were set to 1: %s. For real sizes, give %s",
-             inputs->defaulted.bytes, inputs->shape_flags.bytes);
-    lapwing_private_warn("defaulted_dimensions", message.bytes);
-}
-
 bool inputs_make(struct inputs *inputs, input_binder *bind, void *context)
 {
     const struct worker_settings *settings = inputs->settings;
@@ -105,12 +76,10 @@ bool inputs_make(struct inputs *inputs, input_binder *bind, void *context)
         return false;
     for (size_t i = 0; i < inputs->count; i++) {
         struct input *input = &inputs->items[i];
-        if (input->element && !(values_choose(input, settings) && bind(context, input)))
+        if (input->element && !(values_choose(inputs, input) && bind(context, input)))
             return false;
-        record_input(input);
     }
-    record_defaults(inputs);
-    return true;
+    return inputs_record(inputs);
 }
 
 uint64_t inputs_fingerprint(const struct inputs *inputs)
@@ -120,8 +89,7 @@ uint64_t inputs_fingerprint(const struct inputs *inputs)
         const struct input *input = &inputs->items[i];
         if (!input->element)
             continue;
-        bool is_random =
-            !input->given.source && !input->counts_up && input->range.low != input->range.high;
+        bool is_random = values_are_random(input);
         struct text text = {0};
         text_add_shape(&text, &input->shape);
         text_add(&text, is_random && input->element->kind == ELEMENT_REAL ? " real " : " ");
@@ -129,7 +97,7 @@ uint64_t inputs_fingerprint(const struct inputs *inputs)
             values_describe(input, &text);
         sum += lw_hash_bytes(text.bytes, text.length,
                              lw_hash_text(input->name) +
-                                 (is_random ? input->seed : input->given.fingerprint));
+                                 (is_random ? input->recipe.seed : input->given.fingerprint));
     }
     return sum;
 }

@@ -6,6 +6,32 @@
 #include "worker/given/given.h"
 #include "worker/text.h"
 
+/* An axis of another input, whose size a length states. */
+struct followed_axis {
+    const struct input *input; /* Null if there is none. */
+    size_t axis;
+    int64_t size;
+    bool is_unclear;
+};
+
+/* All but the first run along the last axis. */
+enum recipe_kind {
+    RECIPE_RANGE,
+    RECIPE_COUNT, /* Up from the range's low end. */
+    RECIPE_LIST,
+    RECIPE_PHRASE /* Phonemes' ids. */
+};
+
+/* How an input's values are generated. */
+struct recipe {
+    enum recipe_kind kind;
+    struct worker_range range;
+    uint64_t seed;
+    double list[3];
+    bool has_blanks;
+    struct followed_axis follows;
+};
+
 struct input {
     /* Declared by the model. */
     char *name;
@@ -19,23 +45,20 @@ struct input {
 
     /* Settled by shapes_settle. */
     struct worker_shape shape;
-    bool shape_given;   /* Whole, by its file or its --shape. */
-    bool sized_by_flag; /* By its --shape, or in part by --dim. */
+    bool shape_given;              /* Whole, by its file or its --shape. */
+    bool sized_by_flag;            /* By its --shape, or in part by --dim. */
+    bool guessed[WORKER_MAX_RANK]; /* The dynamic axes that nothing gave a size. */
     size_t count;
 
     /* Its values come from --input, if `given` has a source. */
     struct given given;
-    struct worker_range range;
-    uint64_t seed;
-    bool counts_up; /* 0, 1, 2 ... along the last axis, in place of the range. */
+    struct recipe recipe;
 };
 
 struct inputs {
     const struct worker_settings *settings;
     struct input *items;
     size_t count;
-    struct text defaulted;   /* Dynamic dimensions that nothing gave a size. */
-    struct text shape_flags; /* The flags that would. */
 };
 
 /* Adds one that is left out, unless it is then declared a tensor. It moves when the next is added.

@@ -1,5 +1,7 @@
 #include "worker/inputs/shapes.h"
 
+#include "worker/inputs/images.h"
+#include "worker/inputs/names.h"
 #include "worker/status.h"
 
 #include <inttypes.h>
@@ -111,15 +113,6 @@ static bool take_given_shape(struct input *input, const struct worker_settings *
     return true;
 }
 
-static void note_default(struct inputs *inputs, const char *what, const char *flag,
-                         const char *name, const char *placeholder)
-{
-    text_separate(&inputs->defaulted, ", ");
-    text_add(&inputs->defaulted, "%s", what);
-    text_separate(&inputs->shape_flags, " ");
-    text_add_flag(&inputs->shape_flags, flag, name, placeholder);
-}
-
 /* Negative if neither --dim nor another input's shape gives it. */
 static int64_t given_size(const struct inputs *inputs, const char *symbol,
                           const struct worker_settings *settings)
@@ -148,7 +141,10 @@ static int64_t term_size(const struct inputs *inputs, const char *term,
 static int64_t size_of_sum(const struct inputs *inputs, const char *symbol,
                            const struct worker_settings *settings)
 {
-    if (strcmp(symbol, "total_sequence_length") == 0)
+    /* Optimum writes "+ 1" even where the model takes several new tokens. */
+    if (strcmp(symbol, "total_sequence_length") == 0 ||
+        (strcmp(symbol, "past_sequence_length + 1") == 0 &&
+         first_use(inputs, "sequence_length", false).input))
         symbol = "past_sequence_length + sequence_length";
     char left[64], right[64];
     int length = 0;
@@ -159,49 +155,47 @@ static int64_t size_of_sum(const struct inputs *inputs, const char *symbol,
     return first < 0 || second < 0 || first > INT64_MAX - second ? -1 : first + second;
 }
 
-static int64_t named_size(struct inputs *inputs, struct input *input, size_t axis,
+/* An axis that shares its name with one of an image's has that one's size. */
+static int64_t usual_size(const struct inputs *inputs, const struct input *input, size_t axis)
+{
+    const char *symbol = input->symbols[axis];
+    for (size_t i = 0; name_is_shared(symbol) && i < inputs->count; i++) {
+        const struct input *other = &inputs->items[i];
+        for (size_t each = 0; each < other->declared.rank; each++) {
+            bool is_same = is_named(other, each) && strcmp(other->symbols[each], symbol) == 0;
+            int64_t size = is_same ? images_axis_size(inputs, other, each) : -1;
+            if (size >= 0)
+                return size;
+        }
+    }
+    int64_t size = images_axis_size(inputs, input, axis);
+    return size < 0 ? 1 : size;
+}
+
+/* Negative if its name gives the axis no size. */
+static int64_t named_size(const struct inputs *inputs, struct input *input, size_t axis,
                           const struct worker_settings *settings)
 {
     const char *symbol = input->symbols[axis];
-    input->sized_by_flag |= worker_setting_find(settings, WORKER_SETTING_DIM, symbol) != NULL;
+    if (worker_setting_find(settings, WORKER_SETTING_DIM, symbol))
+        input->sized_by_flag = true;
+    else if (!name_is_shared(symbol) && images_axis_size(inputs, input, axis) >= 0)
+        return -1;
     int64_t size = given_size(inputs, symbol, settings);
-    if (size < 0)
-        size = size_of_sum(inputs, symbol, settings);
-    if (size >= 0)
-        return size;
-    if (is_first_use(inputs, input, axis))
-        note_default(inputs, symbol, "dim", symbol, "N");
-    return 1;
+    return size < 0 ? size_of_sum(inputs, symbol, settings) : size;
 }
 
-static void complete_shape(struct inputs *inputs, struct input *input,
+static void complete_shape(const struct inputs *inputs, struct input *input,
                            const struct worker_settings *settings)
 {
-    struct text unnamed = {0};
-    struct text pattern = {0};
     input->shape = input->declared;
     for (size_t axis = 0; axis < input->shape.rank; axis++) {
         int64_t *size = &input->shape.sizes[axis];
         if (is_named(input, axis))
             *size = named_size(inputs, input, axis, settings);
-        text_separate(&pattern, "x");
-        if (*size < 0 ||
-            (is_named(input, axis) && given_size(inputs, input->symbols[axis], settings) < 0))
-            text_add(&pattern, "N");
-        else
-            text_add(&pattern, "%" PRId64, *size);
-        if (*size < 0) {
-            *size = 1;
-            text_add(&unnamed, "%s%zu", unnamed.length ? " and " : "axis ", axis);
-        }
-    }
-    if (input->any_rank) {
-        text_add(&unnamed, "the whole shape");
-        text_add(&pattern, "AxBxC");
-    }
-    if (unnamed.length) {
-        text_add(&unnamed, " of %s", input->name);
-        note_default(inputs, unnamed.bytes, "shape", input->name, pattern.bytes);
+        input->guessed[axis] = *size < 0;
+        if (*size < 0)
+            *size = usual_size(inputs, input, axis);
     }
 }
 

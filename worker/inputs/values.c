@@ -1,43 +1,17 @@
 #include "worker/inputs/values.h"
 
+#include "worker/inputs/recipes.h"
+#include "worker/inputs/speech.h"
 #include "worker/status.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-static bool name_has(const struct input *input, const char *part)
-{
-    return strcasestr(input->name, part) != NULL;
-}
-
-/* Positive reals suit logarithms, roots and division. An integer of unknown purpose may be a
- * divisor, an index, an axis or a size, and 1 is the likeliest to suit them all. */
-static struct worker_range default_range(const struct input *input)
-{
-    const struct element *element = input->element;
-    if (element->kind == ELEMENT_STRING)
-        return (struct worker_range){1, 99};
-    if (name_has(input, "mask"))
-        return (struct worker_range){1, 1};
-    if (element->kind == ELEMENT_REAL)
-        return (struct worker_range){0.01L, 1};
-    if (element->kind == ELEMENT_BOOL) /* A lone one is a switch, which the seed must not flip. */
-        return (struct worker_range){0, input->count > 1};
-    if (element->bits <= 8) /* Pixels, or quantised reals. */
-        return (struct worker_range){1, element->highest};
-    if (name_has(input, "token_type") || name_has(input, "segment_id"))
-        return (struct worker_range){0, 0};
-    if (name_has(input, "input_ids") || name_has(input, "word_ids") || name_has(input, "tokens"))
-        return (struct worker_range){1, 99};
-    return (struct worker_range){1, 1};
-}
+#include <stdio.h>
 
 static bool check_range(const struct input *input, const char *given)
 {
     const struct element *element = input->element;
-    struct worker_range range = input->range;
+    struct worker_range range = input->recipe.range;
     if (element->kind != ELEMENT_REAL &&
         (range.low != floorl(range.low) || range.high != floorl(range.high)))
         return STATUS_FAIL("input '%s' is %s, so its --range takes whole numbers, not %s",
@@ -50,35 +24,48 @@ static bool check_range(const struct input *input, const char *given)
     return true;
 }
 
-bool values_choose(struct input *input, const struct worker_settings *settings)
+bool values_choose(const struct inputs *inputs, struct input *input)
 {
-    input->seed = settings->seed;
     if (input->given.source)
         return true;
     const struct worker_setting *flag =
-        worker_setting_find(settings, WORKER_SETTING_RANGE, input->name);
-    if (flag) {
-        input->range = flag->parsed.range;
-        return check_range(input, flag->value);
+        worker_setting_find(inputs->settings, WORKER_SETTING_RANGE, input->name);
+    if (!flag) {
+        input->recipe = recipe_for(inputs, input);
+        return true;
     }
-    input->range = default_range(input);
-    input->counts_up = input->element->kind == ELEMENT_INTEGER && input->element->bits >= 32 &&
-                       input->shape.rank > 0 && name_has(input, "position_ids");
-    return true;
+    input->recipe = (struct recipe){.range = flag->parsed.range, .seed = inputs->settings->seed};
+    return check_range(input, flag->value);
+}
+
+bool values_are_random(const struct input *input)
+{
+    return !input->given.source && input->recipe.range.low != input->recipe.range.high;
+}
+
+static size_t row_length(const struct input *input)
+{
+    return (size_t)input->shape.sizes[input->shape.rank - 1];
 }
 
 void values_describe(const struct input *input, struct text *text)
 {
+    const struct recipe *recipe = &input->recipe;
     int digits = input->element->kind == ELEMENT_REAL ? 9 : 20;
     if (input->given.source)
         given_describe(&input->given, text);
-    else if (input->counts_up)
-        text_add(text, "counting from 0");
-    else if (input->range.low == input->range.high)
-        text_add(text, "all %.*Lg", digits, input->range.low);
+    else if (recipe->kind == RECIPE_COUNT)
+        text_add(text, "counting from %.0Lf", recipe->range.low);
+    else if (recipe->kind == RECIPE_PHRASE)
+        text_add(text, "a fixed phrase%s", recipe->has_blanks ? " with blanks" : "");
+    else if (recipe->kind == RECIPE_LIST)
+        for (size_t i = 0; i < row_length(input); i++)
+            text_add(text, "%s%.9g", i ? ", " : "set to ", recipe->list[i]);
+    else if (!values_are_random(input))
+        text_add(text, "all %.*Lg", digits, recipe->range.low);
     else
-        text_add(text, "random %.*Lg to %.*Lg", digits, input->range.low, digits,
-                 input->range.high);
+        text_add(text, "random %.*Lg to %.*Lg", digits, recipe->range.low, digits,
+                 recipe->range.high);
 }
 
 /* SplitMix64. */
@@ -121,17 +108,32 @@ static uint64_t next_integer(struct integers integers, uint64_t *state)
 
 static void generate_integers(const struct input *input, uint64_t state, void *array)
 {
-    struct integers integers = integers_in(input->range);
-    size_t row = input->counts_up ? (size_t)input->shape.sizes[input->shape.rank - 1] : 0;
+    struct integers integers = integers_in(input->recipe.range);
     for (size_t i = 0; i < input->count; i++)
-        element_store_integer(input->element, array, i,
-                              row ? i % row : next_integer(integers, &state));
+        element_store_integer(input->element, array, i, next_integer(integers, &state));
+}
+
+static void generate_rows(const struct input *input, void *array)
+{
+    const struct recipe *recipe = &input->recipe;
+    for (size_t i = 0; i < input->count; i++) {
+        size_t column = i % row_length(input);
+        if (recipe->kind == RECIPE_COUNT)
+            element_store_integer(input->element, array, i, (uint64_t)recipe->range.low + column);
+        else if (recipe->kind == RECIPE_PHRASE)
+            element_store_integer(input->element, array, i,
+                                  speech_phoneme_id(column, recipe->has_blanks));
+        else if (input->element->kind == ELEMENT_REAL)
+            element_store_real(input->element, array, i, recipe->list[column]);
+        else
+            element_store_integer(input->element, array, i, (uint64_t)recipe->list[column]);
+    }
 }
 
 static void generate_reals(const struct input *input, uint64_t state, void *array)
 {
-    double low = (double)input->range.low;
-    double high = (double)input->range.high;
+    double low = (double)input->recipe.range.low;
+    double high = (double)input->recipe.range.high;
     for (size_t i = 0; i < input->count; i++) {
         double share = (double)(next_random(&state) >> 11) * 0x1p-53;
         double value = low * (1 - share) + high * share; /* high - low could overflow. */
@@ -143,7 +145,7 @@ static void generate_reals(const struct input *input, uint64_t state, void *arra
 static bool generate_strings(const struct input *input, uint64_t state, values_string_setter *set,
                              void *tensor)
 {
-    struct integers integers = integers_in(input->range);
+    struct integers integers = integers_in(input->recipe.range);
     for (size_t i = 0; i < input->count; i++) {
         char word[24];
         snprintf(word, sizeof word, "%" PRIu64, next_integer(integers, &state));
@@ -157,15 +159,17 @@ bool values_fill_strings(const struct input *input, values_string_setter *set, v
 {
     if (input->given.source)
         return given_fill_strings(input, set, tensor);
-    return generate_strings(input, first_state(input->seed, input->name), set, tensor);
+    return generate_strings(input, first_state(input->recipe.seed, input->name), set, tensor);
 }
 
 bool values_fill(const struct input *input, void *elements)
 {
     if (input->given.source)
         return given_fill(input, elements);
-    uint64_t state = first_state(input->seed, input->name);
-    if (input->element->kind == ELEMENT_REAL)
+    uint64_t state = first_state(input->recipe.seed, input->name);
+    if (input->recipe.kind != RECIPE_RANGE)
+        generate_rows(input, elements);
+    else if (input->element->kind == ELEMENT_REAL)
         generate_reals(input, state, elements);
     else
         generate_integers(input, state, elements);

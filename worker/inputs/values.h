@@ -4,10 +4,12 @@
 
 #include "worker/inputs/inputs.h"
 
-/* Checks the input's --range against its type, or else picks values that are safe. */
-bool values_choose(struct input *input, const struct worker_settings *settings);
+/* Checks the input's --range against its type, or else picks its recipe. */
+bool values_choose(const struct inputs *inputs, struct input *input);
 
-/* The same seed and name give the same values, whatever the other inputs are. */
+bool values_are_random(const struct input *input);
+
+/* The same recipe and name give the same values. */
 bool values_fill(const struct input *input, void *elements);
 
 /* For ELEMENT_STRING, in place of that. The string lasts only for the call. */

@@ -1,0 +1,69 @@
+#include "worker/inputs/speech.h"
+
+#include "worker/inputs/lengths.h"
+#include "worker/inputs/names.h"
+
+#include <string.h>
+
+/* In Piper's table of phonemes. */
+enum {
+    SPACE_ID = 3,
+    LETTER_A_ID = 14
+};
+
+static bool is_setting(const struct input *input)
+{
+    return input->element && input->element->kind == ELEMENT_REAL && input->shape.rank <= 1;
+}
+
+bool speech_is_scales(const struct input *input)
+{
+    return is_setting(input) && input->count == 3 && strcmp(input->name, "scales") == 0;
+}
+
+static bool sets_pace(const struct input *input)
+{
+    return speech_is_scales(input) ||
+           (is_setting(input) &&
+            (name_has_word(input->name, "speed pace") || strcasestr(input->name, "length_scale")));
+}
+
+static bool sets_noise(const struct input *input)
+{
+    return speech_is_scales(input) || (is_setting(input) && name_has_word(input->name, "noise"));
+}
+
+static bool holds_ids(const struct input *input)
+{
+    return input->element && input->element->kind == ELEMENT_INTEGER &&
+           input->element->bits >= 32 && input->shape.rank == 2 && !name_is_mask(input) &&
+           !lengths_is_length(input) &&
+           name_has_word(input->name, "x input text token tokens phone phones phoneme phonemes");
+}
+
+static const struct input *first(const struct inputs *inputs, bool (*is)(const struct input *))
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (is(&inputs->items[i]))
+            return &inputs->items[i];
+    return NULL;
+}
+
+const struct input *speech_phonemes(const struct inputs *inputs)
+{
+    return first(inputs, sets_pace) ? first(inputs, holds_ids) : NULL;
+}
+
+bool speech_has_blanks(const struct inputs *inputs)
+{
+    return first(inputs, sets_noise) != NULL;
+}
+
+uint64_t speech_phoneme_id(size_t index, bool has_blanks)
+{
+    static const char phrase[] = "wi sed it waz best tu kip a list and test it agen ";
+    if (has_blanks && index % 2)
+        return 0;
+    char letter = phrase[(has_blanks ? index / 2 : index) % (sizeof phrase - 1)];
+    return letter == ' ' ? SPACE_ID : (uint64_t)(LETTER_A_ID + letter - 'a');
+}
