@@ -5,9 +5,9 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm piper)
 cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
-minilm_url=${HF_ENDPOINT:-https://huggingface.co}/Xenova/all-MiniLM-L6-v2/resolve/main/onnx
+hub_url=${HF_ENDPOINT:-https://huggingface.co}
 
 # Debian
 
@@ -374,12 +374,12 @@ part_resnet50() {
         mv "$folder/onnx/backend/test/data/light/light_resnet50.onnx" "$model" && rm -r "$folder"
 }
 
-# fetch_minilm REMOTE_NAME LOCAL_NAME
-fetch_minilm() {
-    local url=$minilm_url/$1 model=$deps/models/$2
+# fetch_model REPOSITORY REMOTE_PATH LOCAL_NAME
+fetch_model() {
+    local url=$hub_url/$1/resolve/main/$2 model=$deps/models/$3
     [ ! -e "$model" ] || return 0
     have curl || apt_install curl ca-certificates || return 1
-    note "Fetching $1 of Xenova/all-MiniLM-L6-v2"
+    note "Fetching ${2##*/} of $1"
     if ! curl -fsL --retry 2 --connect-timeout 30 -o "$model.part" "$url"; then
         note "Could not download $url; save it as $model."
         return 1
@@ -388,8 +388,14 @@ fetch_minilm() {
 }
 
 part_minilm() {
-    fetch_minilm model.onnx all-MiniLM-L6-v2.onnx &&
-        fetch_minilm model_quantized.onnx all-MiniLM-L6-v2-quantized.onnx
+    fetch_model Xenova/all-MiniLM-L6-v2 onnx/model.onnx all-MiniLM-L6-v2.onnx &&
+        fetch_model Xenova/all-MiniLM-L6-v2 onnx/model_quantized.onnx all-MiniLM-L6-v2-quantized.onnx
+}
+
+part_piper() {
+    local voice=en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx
+    fetch_model rhasspy/piper-voices $voice piper.onnx &&
+        fetch_model rhasspy/piper-voices $voice.json piper.onnx.json
 }
 
 mkdir -p "$deps/models"

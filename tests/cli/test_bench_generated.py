@@ -108,7 +108,7 @@ VALUES = [
     (
         "input_ids:i[1,n]; style:f[1,256]; speed:f[1]",
         "--dim n=4 --seed 5",
-        {"input_ids": [36, 22, 3, 32], "style": 0, "speed": 1},
+        {"input_ids": [65, 51, 16, 61], "style": 0, "speed": 1},
     ),
     ("x:f[1,2,8]; scales:f[3]", "", {"scales": 1}),
 ]

@@ -14,6 +14,12 @@ struct followed_axis {
     bool is_unclear;
 };
 
+/* A speech synthesiser's ids. */
+struct alphabet {
+    uint64_t space, letter_a;
+    bool has_blanks; /* A 0 follows each phoneme. */
+};
+
 /* All but the first run along the last axis. */
 enum recipe_kind {
     RECIPE_RANGE,
@@ -28,7 +34,7 @@ struct recipe {
     struct worker_range range;
     uint64_t seed;
     double list[3];
-    bool has_blanks;
+    struct alphabet alphabet;
     struct followed_axis follows;
 };
 

@@ -92,7 +92,7 @@ static struct recipe for_reals(const struct inputs *inputs, const struct input *
 {
     if (speech_phonemes(inputs) && speech_is_scales(input))
         return (struct recipe){.kind = RECIPE_LIST, .list = {0.667, 1, 0.8}};
-    if (speech_phonemes(inputs) && name_has_word(input->name, "style ref"))
+    if (speech_phonemes(inputs) && speech_is_style(input))
         return constant(input, 0);
     long double neutral = neutral_value(input->name);
     size_t rank = input->shape.rank;
@@ -135,7 +135,7 @@ static struct recipe for_integers(const struct inputs *inputs, const struct inpu
     if (lengths_is_length(input))
         return length(inputs, input);
     if (input == speech_phonemes(inputs))
-        return (struct recipe){.kind = RECIPE_PHRASE, .has_blanks = speech_has_blanks(inputs)};
+        return (struct recipe){.kind = RECIPE_PHRASE, .alphabet = speech_alphabet(inputs)};
     if (name_has(input, "token_type") || name_has(input, "segment_id") ||
         name_has_word(input->name, "sid speaker"))
         return constant(input, 0);

@@ -5,12 +5,6 @@
 
 #include <string.h>
 
-/* In Piper's table of phonemes. */
-enum {
-    SPACE_ID = 3,
-    LETTER_A_ID = 14
-};
-
 static bool is_setting(const struct input *input)
 {
     return input->element && input->element->kind == ELEMENT_REAL && input->shape.rank <= 1;
@@ -19,6 +13,12 @@ static bool is_setting(const struct input *input)
 bool speech_is_scales(const struct input *input)
 {
     return is_setting(input) && input->count == 3 && strcmp(input->name, "scales") == 0;
+}
+
+bool speech_is_style(const struct input *input)
+{
+    return input->element && input->element->kind == ELEMENT_REAL &&
+           name_has_word(input->name, "style");
 }
 
 static bool sets_pace(const struct input *input)
@@ -54,16 +54,20 @@ const struct input *speech_phonemes(const struct inputs *inputs)
     return first(inputs, sets_pace) ? first(inputs, holds_ids) : NULL;
 }
 
-bool speech_has_blanks(const struct inputs *inputs)
+/* Models of the VITS family take noise settings. Piper's ids are small enough for any table. */
+struct alphabet speech_alphabet(const struct inputs *inputs)
 {
-    return first(inputs, sets_noise) != NULL;
+    bool is_vits = first(inputs, sets_noise) != NULL;
+    if (!is_vits && first(inputs, speech_is_style))
+        return (struct alphabet){.space = 16, .letter_a = 43};
+    return (struct alphabet){.space = 3, .letter_a = 14, .has_blanks = is_vits};
 }
 
-uint64_t speech_phoneme_id(size_t index, bool has_blanks)
+uint64_t speech_phoneme_id(struct alphabet alphabet, size_t index)
 {
     static const char phrase[] = "wi sed it waz best tu kip a list and test it agen ";
-    if (has_blanks && index % 2)
+    if (alphabet.has_blanks && index % 2)
         return 0;
-    char letter = phrase[(has_blanks ? index / 2 : index) % (sizeof phrase - 1)];
-    return letter == ' ' ? SPACE_ID : (uint64_t)(LETTER_A_ID + letter - 'a');
+    char letter = phrase[(alphabet.has_blanks ? index / 2 : index) % (sizeof phrase - 1)];
+    return letter == ' ' ? alphabet.space : alphabet.letter_a + (uint64_t)(letter - 'a');
 }

@@ -11,10 +11,13 @@ const struct input *speech_phonemes(const struct inputs *inputs);
 /* Whether it holds the three settings of VITS: the noise, the length and the durations' noise. */
 bool speech_is_scales(const struct input *input);
 
-/* Whether the model is of the VITS family, which takes a blank between phonemes. */
-bool speech_has_blanks(const struct inputs *inputs);
+/* Whether it is the vector that picks the voice in StyleTTS and Kokoro. */
+bool speech_is_style(const struct input *input);
 
-/* The id at this place in an endless phrase. It is less than 40, and 0 is the blank. */
-uint64_t speech_phoneme_id(size_t index, bool has_blanks);
+/* How the model's family numbers its phonemes. */
+struct alphabet speech_alphabet(const struct inputs *inputs);
+
+/* The id at this place in an endless phrase, whose sounds last about as long as those of prose. */
+uint64_t speech_phoneme_id(struct alphabet alphabet, size_t index);
 
 #endif

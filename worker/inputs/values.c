@@ -57,7 +57,7 @@ void values_describe(const struct input *input, struct text *text)
     else if (recipe->kind == RECIPE_COUNT)
         text_add(text, "counting from %.0Lf", recipe->range.low);
     else if (recipe->kind == RECIPE_PHRASE)
-        text_add(text, "a fixed phrase%s", recipe->has_blanks ? " with blanks" : "");
+        text_add(text, "a fixed phrase%s", recipe->alphabet.has_blanks ? " with blanks" : "");
     else if (recipe->kind == RECIPE_LIST)
         for (size_t i = 0; i < row_length(input); i++)
             text_add(text, "%s%.9g", i ? ", " : "set to ", recipe->list[i]);
@@ -122,7 +122,7 @@ static void generate_rows(const struct input *input, void *array)
             element_store_integer(input->element, array, i, (uint64_t)recipe->range.low + column);
         else if (recipe->kind == RECIPE_PHRASE)
             element_store_integer(input->element, array, i,
-                                  speech_phoneme_id(column, recipe->has_blanks));
+                                  speech_phoneme_id(recipe->alphabet, column));
         else if (input->element->kind == ELEMENT_REAL)
             element_store_real(input->element, array, i, recipe->list[column]);
         else
