@@ -213,3 +213,19 @@ def test_small_inputs_show_their_values(bench):
     drawn = bench.error("--range", "i=10:1e9", model).split("idx=")[1].split()[0]
     shown = bench.inputs("--range", "i=10:1e9", accepting(*declare("i:i[]")))["i"]
     assert shown == f"int64 scalar, random 10 to 1000000000: {drawn}"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "flags"),
+    [
+        (PIPER, "--dim phonemes=9"),
+        (DECODER, "--dim past_sequence_length=5"),
+        ("x:f[b,_,height,width]; pixel_mask:i[b,_,_]; im_shape:f[b,2]; gain:f[]", ""),
+    ],
+)
+def test_both_runtimes_get_the_same_inputs(bench, source_dir, require, inputs, flags):
+    require((source_dir / ".deps/openvino").exists(), "OpenVINO (make deps)")
+    declared = declare(inputs)
+    nodes = [node("Cast", [each.name], [f"out {each.name}"], to=FLOAT) for each in declared]
+    arguments = [*flags.split(), save(nodes, declared, opset=17)]
+    assert bench.inputs("--runtime", "openvino", *arguments) == bench.inputs(*arguments)

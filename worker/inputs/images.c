@@ -120,10 +120,13 @@ struct image images_first(const struct inputs *inputs)
     return first_of_kind(inputs, false);
 }
 
-/* That of the first image of the kind, where the model or a flag sets it. */
+/* That of the first image of the kind, where the model or a flag sets it. Negative if there is
+ * no such image. */
 static int64_t side_size(const struct inputs *inputs, bool latent, size_t side)
 {
     struct image image = first_of_kind(inputs, latent);
+    if (!image.input)
+        return -1;
     size_t axis = image.height + side;
     if (image.input->shape_given)
         return image.input->shape.sizes[axis];
@@ -142,9 +145,7 @@ static int64_t mask_axis_size(const struct inputs *inputs, const struct input *m
     size_t height = rank - (rank > 3 && mask->declared.sizes[rank - 1] == 1 ? 3 : 2);
     if (axis < height || axis > height + 1 || !may_be_sides(mask, height))
         return -1;
-    if (images_first(inputs).input)
-        return side_size(inputs, false, axis - height);
-    return first_of_kind(inputs, true).input ? side_size(inputs, true, axis - height) : -1;
+    return side_size(inputs, !images_first(inputs).input, axis - height);
 }
 
 int64_t images_axis_size(const struct inputs *inputs, const struct input *input, size_t axis)
