@@ -32,13 +32,13 @@ def report_of(result):
 
 
 def test_it_gets_the_phases_and_the_settings(bench):
-    flags = ["--dim=length=5", "--range=x=2:3", "--seed=7", "--session-option=a.b="]
+    flags = ["--dim=length=9", "--range=x=2:3", "--seed=7", "--session-option=a.b="]
     report = report_of(bench([2], "--format=json", *flags))
     runs = {phase["name"]: phase["runs"] for phase in report["phases"]}
     assert runs == {"load": 1, "prepare": 1, "warmup": 1, "execute": 6}
     assert {fact["key"]: fact["value"] for fact in report["facts"]}.items() >= {
         "backend": "scaling 1.0",
-        "input x": "float32 5, random 2 to 3",
+        "input x": "float32 9, random 2 to 3",
         "option a.b": "",
         "seed": "7",
     }.items()
