@@ -13,7 +13,7 @@
 #define WORKER_MAX_NEW_TOKENS (1 << 16)
 #define WORKER_UNSET UINT64_MAX
 #define WORKER_DEFAULT_PROMPT_TOKENS 128
-#define WORKER_DEFAULT_NEW_TOKENS 32
+#define WORKER_DEFAULT_NEW_TOKENS 64 /* The fewest runs then give five p99s, for a verdict. */
 
 struct worker_shape {
     size_t rank;

@@ -296,7 +296,7 @@ void cli_add_call_rows(struct cli_comparison *comparison)
     }
     for (uint32_t i = 0; i < count; i++) {
         const struct cli_row *row = &comparison->rows[i];
-        if (!cli_row_is_in_both(row) || row->is_warmup)
+        if (!cli_row_is_in_both(row) || row->is_warmup || row->is_of_tokens)
             continue;
         /* Its phase has the same figure. */
         comparison->rows[i].is_twin = row->phase != LW_NO_INDEX && !has_children[i] &&

@@ -86,6 +86,7 @@ struct cli_row {
     bool is_benchmark;   /* The timed runs: `execute`. */
     bool is_of_trial;    /* Its runs are a benchmark's own. */
     bool is_of_model;    /* A model's peak, or the scope `operators`: one call is one run. */
+    bool is_of_tokens;   /* A language model's time for a token, or its tokens a second. */
     bool is_warmup;      /* Or within one. */
     bool scaled;         /* Its time was brought to the base's number of runs. */
     bool is_minor;       /* A scope or a phase with too little of the time to be tested. */

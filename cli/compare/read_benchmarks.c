@@ -105,6 +105,41 @@ static uint32_t read_timed_runs(const struct entry *entry)
     return time;
 }
 
+static uint32_t read_token_row(const struct entry *entry, enum cli_row_kind kind, uint32_t parent,
+                               const char *name, enum lw_token_measure measure)
+{
+    const double *each = entry->candidate->tokens->figures[measure].each;
+    double *values = memory_zeroed(entry->rounds, sizeof *values);
+    bool has_any = false;
+    for (size_t i = 0; i < entry->rounds; i++) {
+        values[i] = lw_measure_is_rate(measure) ? 1e9 / fmax(each[i], 1) : each[i];
+        values[i] = isnan(each[i]) ? NAN : values[i];
+        has_any |= !isnan(each[i]);
+    }
+    uint32_t row = LW_NO_INDEX;
+    if (has_any) {
+        struct cli_comparison *comparison = entry->reader->comparison;
+        row = cli_place_row(comparison, kind, parent, entry->owner, name);
+        comparison->rows[row].is_of_trial = comparison->rows[row].is_of_tokens = true;
+        add_blocks(entry, row, values, 0.5);
+        add_runs(entry, row, values);
+    }
+    free(values);
+    return row;
+}
+
+static void read_tokens(const struct entry *entry)
+{
+    read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "first token", LW_MEASURE_FIRST_TOKEN);
+    uint32_t next =
+        read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "next token", LW_MEASURE_NEXT_P50);
+    if (next != LW_NO_INDEX)
+        read_token_row(entry, CLI_ROW_P99, next, "p99", LW_MEASURE_NEXT_P99);
+    read_token_row(entry, CLI_ROW_VALUES, LW_NO_INDEX, "prompt tokens/s",
+                   LW_MEASURE_PER_PROMPT_TOKEN);
+    read_token_row(entry, CLI_ROW_VALUES, LW_NO_INDEX, "new tokens/s", LW_MEASURE_PER_NEW_TOKEN);
+}
+
 static uint32_t add_each_run(const struct entry *entry, enum cli_row_kind kind, const char *name,
                              const double *values)
 {
@@ -197,6 +232,8 @@ static void read_entry(const struct entry *entry, const char **owners)
         return;
     }
     uint32_t time = read_timed_runs(entry);
+    if (entry->candidate->tokens)
+        read_tokens(entry);
     if (!comparison->is_of_one_benchmark)
         comparison->rows[time].scope_owner = note_owner(entry, owners);
 }

@@ -42,7 +42,7 @@ static bool is_asked_for(const struct cli_row *row, uint64_t rules)
 {
     bool is_time = row->kind == CLI_ROW_PROGRAM || row->kind == CLI_ROW_PHASE ||
                    row->kind == CLI_ROW_SCOPE || row->kind == CLI_ROW_DURATIONS ||
-                   cli_row_is_of_gpu(row);
+                   cli_row_is_of_gpu(row) || (row->is_of_tokens && cli_row_is_plain(row));
     bool has_vanished = !cli_row_is_in(row, CLI_NEW);
     return row->direct_matches & rules && cli_row_is_in(row, CLI_BASE) &&
            (row->is_insisted_on ? !row->is_minor || has_vanished
@@ -74,6 +74,9 @@ static void assign_role(const struct cli_comparison *comparison, struct cli_row 
     row->has_direction = way >= 0 && cli_row_is_plain(row);
     row->is_higher_better = row->has_direction && rules->list[way].kind == CLI_RULE_HIGHER;
     row->role = role_of(comparison, row, choice);
+    /* After the role, since this direction is no sign that the user chose the row. */
+    if (row->is_of_tokens && cli_row_is_plain(row))
+        row->has_direction = row->is_higher_better = true;
     int own = nearest_rule(comparison, row, choice->bits[CLI_RULE_LIMIT]);
     row->own_limit = !cli_row_is_gated(row) ? NAN
                      : own < 0              ? rules->fail_above

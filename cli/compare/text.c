@@ -149,13 +149,21 @@ static bool is_memory(const struct cli_comparison *comparison, const struct cli_
 static bool is_stat(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     (void)comparison;
-    return (row->kind == CLI_ROW_DURATIONS || cli_row_is_plain(row)) && cli_row_is_in_both(row);
+    return (row->kind == CLI_ROW_DURATIONS || cli_row_is_plain(row)) && !row->is_of_tokens &&
+           cli_row_is_in_both(row);
+}
+
+static bool is_of_tokens(const struct cli_comparison *comparison, const struct cli_row *row)
+{
+    (void)comparison;
+    return row->is_of_tokens && cli_row_is_in_both(row);
 }
 
 static bool is_of_calls(const struct cli_comparison *comparison, const struct cli_row *row)
 {
     (void)comparison;
-    return cli_row_is_of_calls(row) && cli_row_is_in_both(row) && !row->is_minor;
+    return cli_row_is_of_calls(row) && cli_row_is_in_both(row) && !row->is_minor &&
+           !row->is_of_tokens;
 }
 
 static bool is_major_scope(const struct cli_comparison *comparison, const struct cli_row *row)
@@ -266,6 +274,7 @@ static void print_details(struct cli_text *text)
     if (page->html)
         cli_html_section(page, "stats", "Figures");
     print_table(text, "Time", "runs", is_time);
+    print_table(text, "Tokens", "runs", is_of_tokens);
     print_table(text, "Kernels and copies, by total time", "runs", is_major_kernel);
     print_table(text, "Memory", "runs", is_memory);
     print_table(text, "Stats and counters, by mean", "samples", is_stat);

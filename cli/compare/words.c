@@ -111,7 +111,7 @@ const char *cli_words_verdict(const struct cli_row *row)
         return lw_verdict_name(row->ratio.verdict);
     if (row->kind == CLI_ROW_MEMORY)
         return is_worse ? "larger" : "smaller";
-    if (cli_row_is_plain(row))
+    if (cli_row_is_plain(row) && !row->is_of_tokens)
         return is_worse ? "worse" : "better";
     return lw_verdict_name(row->ratio.verdict);
 }

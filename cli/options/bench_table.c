@@ -218,7 +218,7 @@ static int add_custom_ops(void *options, const struct cli_use *use)
 static const struct cli_option language_options[] = {
     {"prompt-tokens", "N", "tokens of the prompt (default: 128, or all of --prompt-file)",
      CLI_STORE_WHOLE(OPTIONS, language.prompt_tokens), .most = WORKER_MAX_TOKENS},
-    {"new-tokens", "N", "tokens to generate, one by one, after the first (default: 32)",
+    {"new-tokens", "N", "tokens to generate, one by one, after the first (default: 64)",
      CLI_STORE_WHOLE(OPTIONS, language.new_tokens), .most = WORKER_MAX_NEW_TOKENS},
     {"context-depth", "N", "tokens that are in the cache before the prompt (default: 0)",
      CLI_STORE_WHOLE(OPTIONS, language.depth), .most = WORKER_MAX_TOKENS},
