@@ -87,7 +87,8 @@ static int judge(struct cli_comparison *comparison)
 /* How the benchmarks of both sides are to be read. Two lone candidates match whatever their names,
  * as old.onnx and new.onnx should. */
 struct survey {
-    bool has_several_candidates, has_titled_labels, has_collected, lacks_collection;
+    bool has_several_candidates, has_titled_labels, has_collected, lacks_collection,
+        runtimes_differ;
 };
 
 static void survey_trials(const struct lapwing_profile *profile, struct survey *survey)
@@ -127,6 +128,7 @@ static void read_and_free(struct cli_comparison *comparison, int side,
                                    .profile = profiles[side],
                                    .names_candidates = survey->has_several_candidates,
                                    .names_benchmarks = survey->has_titled_labels,
+                                   .runtimes_differ = survey->runtimes_differ,
                                    .takes_collected =
                                        survey->has_collected && !survey->lacks_collection});
     lw_profile_free(profiles[side]);
@@ -148,6 +150,10 @@ int cli_compare_paths(struct cli_comparison *comparison, const char *base, const
         if (status == CLI_OK && side == CLI_BASE && profiles[side]->trial_count == 0)
             read_and_free(comparison, side, profiles, &survey);
     }
+    survey.runtimes_differ = profiles[CLI_BASE] && profiles[CLI_NEW] &&
+                             !survey.has_several_candidates &&
+                             !lw_is_same_runtime(lw_profile_backend(profiles[CLI_BASE], NULL),
+                                                 lw_profile_backend(profiles[CLI_NEW], NULL));
     for (int side = 0; side < CLI_SIDES; side++) {
         if (status == CLI_OK)
             read_and_free(comparison, side, profiles, &survey);
@@ -206,6 +212,9 @@ static void read_pairs(struct cli_comparison *comparison, const struct lapwing_p
                 .side = side,
                 .profile = profile,
                 .takes_collected = true,
+                .runtimes_differ =
+                    !lw_is_same_runtime(lw_profile_backend(profile, pairs[i].labels[CLI_BASE]),
+                                        lw_profile_backend(profile, pairs[i].labels[CLI_NEW])),
                 .since_ns = strcmp(latest->kind, "models") == 0 ? latest->started_ns : 0,
                 .labels = {pairs[i].labels[CLI_BASE], pairs[i].labels[CLI_NEW]},
                 .owner = count > 1 ? cli_keep(comparison, pairs[i].labels[CLI_NEW]) : NULL});

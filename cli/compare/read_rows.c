@@ -255,6 +255,15 @@ static struct owners count_owners(const struct cli_reader *reader, const char *c
     return owners;
 }
 
+/* A language model's types of operator lie under its two stages. */
+static bool is_stage(const struct lapwing_profile *profile, const char *name)
+{
+    const struct lw_trial *trial = lw_profile_model_trial(profile);
+    return trial && trial->candidates->tokens &&
+           (strcmp(name, lw_pass_stage_name(LW_PASS_PROMPT)) == 0 ||
+            strcmp(name, lw_pass_stage_name(LW_PASS_GENERATION)) == 0);
+}
+
 /* With several candidates, the scopes of each lie under one that has its label. */
 static struct place place_scope(struct cli_reader *reader, const struct lw_scope *scope,
                                 struct place parent, const struct owners *owners)
@@ -271,8 +280,8 @@ static struct place place_scope(struct cli_reader *reader, const struct lw_scope
     if (scope->parent == LW_NO_INDEX && owners->are_several && owner)
         return (struct place){LW_NO_INDEX, owner, true, false, false};
     /* A model's other scopes only repeat its phases. */
-    if (parent.is_hidden ||
-        (comparison->is_of_models && is_outermost && strcmp(name, "operators") != 0))
+    if (parent.is_hidden || (comparison->is_of_models && is_outermost &&
+                             (reader->runtimes_differ || strcmp(name, "operators") != 0)))
         return hidden;
     /* Nodes are too many and too small to test, and their names change with each export. */
     if (parent.is_type)
@@ -282,7 +291,8 @@ static struct place place_scope(struct cli_reader *reader, const struct lw_scope
     uint32_t at = cli_place_scope(comparison, parent.row, parent.candidate, name);
     comparison->rows[at].is_of_model = comparison->is_of_models && is_outermost;
     return (struct place){at, parent.candidate, parent.is_owned, false,
-                          comparison->is_of_models && !is_outermost};
+                          comparison->is_of_models && !is_outermost &&
+                              !is_stage(reader->profile, name)};
 }
 
 void cli_read_scopes(struct cli_reader *reader, const char *const *owners)

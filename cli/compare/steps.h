@@ -61,6 +61,7 @@ struct cli_reader {
     const struct lapwing_profile *profile; /* The rows may take its histograms. */
     bool names_candidates, names_benchmarks;
     bool takes_collected; /* A command has a wall time and rows of its own, not one `execute`. */
+    bool runtimes_differ; /* The sides' operators then have nothing to do with each other. */
 
     /* Within one benchmark, these two are the labels of the pair in hand. Otherwise null. */
     const char *labels[CLI_SIDES];

@@ -60,6 +60,23 @@ const struct lw_trial *lw_profile_model_trial(const struct lapwing_profile *prof
     return NULL;
 }
 
+const char *lw_profile_backend(const struct lapwing_profile *profile, const char *candidate)
+{
+    for (size_t i = 0; i < profile->fact_count; i++) {
+        const struct lw_fact *fact = &profile->facts[i];
+        if ((!candidate || !fact->candidate || fact->candidate == candidate) &&
+            strcmp(fact->key, "backend") == 0)
+            return fact->value;
+    }
+    return "";
+}
+
+bool lw_is_same_runtime(const char *backend, const char *other)
+{
+    size_t length = strcspn(backend, " ,");
+    return length == strcspn(other, " ,") && memcmp(backend, other, length) == 0;
+}
+
 struct lw_repeat lw_phase_as_repeat(const struct lw_phase *phase)
 {
     struct lw_repeat whole = {.started_ns = phase->started_ns,

@@ -417,6 +417,12 @@ static inline bool lw_phase_leads_candidate(const struct lapwing_profile *profil
 /* The latest trial of models, or null. */
 const struct lw_trial *lw_profile_model_trial(const struct lapwing_profile *profile);
 
+/* A model's "backend" fact, such as "openvino 2024.6", or "". A null candidate stands for any. */
+const char *lw_profile_backend(const struct lapwing_profile *profile, const char *candidate);
+
+/* Of two such facts. A runtime has its own names for operators, which its versions share. */
+bool lw_is_same_runtime(const char *backend, const char *other);
+
 bool lw_profile_has_warning(const struct lapwing_profile *profile, const char *code);
 
 /* Whether LAPWING_ENABLE=0 is why the profile is empty. */

@@ -139,25 +139,11 @@ static void order_phases(struct lapwing_profile *profile, const struct lw_trial 
     }
 }
 
-/* Its "backend" fact, such as "openvino 2024.6". Empty if it has none of its own. */
-static const char *backend_of(const struct lapwing_profile *profile, const char *candidate)
-{
-    for (size_t i = 0; i < profile->fact_count; i++)
-        if (profile->facts[i].candidate == candidate &&
-            strcmp(profile->facts[i].key, "backend") == 0)
-            return profile->facts[i].value;
-    return "";
-}
-
-/* Each runtime has its own names for operators, which its versions share. */
 static bool are_comparable(const struct lapwing_profile *profile, const struct lw_operator_pass *a,
                            const struct lw_operator_pass *b)
 {
-    const char *ours = backend_of(profile, a->candidate),
-               *theirs = backend_of(profile, b->candidate);
-    size_t length = strcspn(ours, " ,");
-    return a->tokens == b->tokens && length == strcspn(theirs, " ,") &&
-           memcmp(ours, theirs, length) == 0;
+    return a->tokens == b->tokens && lw_is_same_runtime(lw_profile_backend(profile, a->candidate),
+                                                        lw_profile_backend(profile, b->candidate));
 }
 
 static void finish_passes(struct lw_builder *builder, const struct lw_trial *trial)
