@@ -71,7 +71,7 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
         cli_text_say(page, "The warm-up reached %s.", cli_words_amount(row, warm_peak).text);
     if (row->fails && row->own_limit != comparison->rules->fail_above)
         cli_text_say(page, "Its limit is %s.", lw_units_percent(row->own_limit).text);
-    if (row->ratio.verdict == LW_VERDICT_SLOWER && row->allowance > (row->ratio.ratio - 1) / 4)
+    if (row->ratio.verdict == LW_VERDICT_SLOWER && row->allowance > fabs(row->ratio.ratio - 1) / 4)
         cli_text_say(page, "Up to %s is allowed for warm-ups, excused rows and extra runs.",
                      cli_words_change(1 + row->allowance).text);
     lw_page_end_line(page);
