@@ -38,7 +38,7 @@ scripts/deps.sh toolchain
 scripts/deps.sh elfutils || true
 [ -z "$run_scopes" ] || scripts/deps.sh cxx tracy nvtx || true
 [ -z "$run_import" ] || scripts/deps.sh json
-[ -z "$run_models" ] || scripts/deps.sh onnxruntime resnet50 minilm || true
+[ -z "$run_models" ] || scripts/deps.sh onnxruntime openvino resnet50 minilm || true
 [ -z "$run_inputs" ] || scripts/deps.sh python onnxruntime-wheel piper || true
 if [ -n "$run_verdicts" ] && ! scripts/deps.sh cxx peers; then
     [ -z "${CI:-}" ] || exit 2

@@ -82,7 +82,7 @@ bool openvino_load(const char *path, struct runtime_facts *facts)
 #endif
         .which_file = "--runtime-lib names the file to load: libopenvino_c.so in a release, "
                       "or openvino/libs/libopenvino_c.so.NNNN in the Python package",
-        .how_to_install = "run pip install --no-deps openvino, or install conda-forge's openvino",
+        .how_to_install = "run pip install openvino, or install conda-forge's openvino",
         .accept = accept_library};
     if (!library_load(&search, path))
         return false;

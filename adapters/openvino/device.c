@@ -78,36 +78,34 @@ static bool has_property(const struct ov_core *core, const char *device, const c
     return has;
 }
 
-/* OpenVINO takes only YES and NO for a switch, and each other word in only one case. The present
- * value shows which. */
+/* OpenVINO takes only YES and NO for a switch, and any other word in only one case, which the
+ * present value shows. It may take a word in the wrong case for "undefined". */
 static struct text respell(const char *value, const char *present)
 {
     struct text text = {0}, upper = in_case(present, toupper), lower = in_case(present, tolower);
+    bool is_upper = strcmp(present, upper.bytes) == 0, is_lower = strcmp(present, lower.bytes) == 0;
     uint64_t is_on;
     if (lw_is_word(present, "yes no") && lw_parse_switch(value, &is_on))
         text_add(&text, "%s", is_on ? "YES" : "NO");
-    else if (strchr(value, '/') || strcmp(upper.bytes, lower.bytes) == 0)
-        text_add(&text, "%s", value);
+    else if (is_upper != is_lower && !strchr(value, '/'))
+        text = in_case(value, is_upper ? toupper : tolower);
     else
-        text = in_case(value, strcmp(present, upper.bytes) == 0 ? toupper : tolower);
+        text_add(&text, "%s", value);
     return text;
 }
 
 static bool set_on(const struct ov_core *core, const char *device, const char *key,
                    const char *value)
 {
-    lw_ov_status status = ov.core_set_property(core, device, key, value, NULL);
+    char *present = NULL;
+    ov.core_get_property(core, device, key, &present);
+    struct text respelt = respell(value, present ? present : "");
+    ov.free(present);
+    lw_ov_status status = ov.core_set_property(core, device, key, respelt.bytes, NULL);
     if (status == LW_OV_OK)
         return true;
     struct text error = openvino_error(status);
-    char *present = NULL;
-    bool is_set = false;
-    if (ov.core_get_property(core, device, key, &present) == LW_OV_OK) {
-        struct text respelt = respell(value, present);
-        is_set = ov.core_set_property(core, device, key, respelt.bytes, NULL) == LW_OV_OK;
-    }
-    ov.free(present);
-    return is_set || STATUS_FAIL("cannot set OpenVINO's %s to '%s': %s", key, value, error.bytes);
+    return STATUS_FAIL("cannot set OpenVINO's %s to '%s': %s", key, value, error.bytes);
 }
 
 /* Gives how many of the targets have that property, or -1 after a failure. */

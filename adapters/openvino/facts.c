@@ -68,7 +68,7 @@ static void record_threads(const struct ov_compiled_model *model, uint64_t asked
 static void check_precision(const char *hint, const struct worker_settings *settings)
 {
     const char *asked = device_option(settings, "INFERENCE_PRECISION_HINT");
-    if (!asked || !lw_is_word(asked, "bf16 f16") || lw_is_word(asked, hint))
+    if (!asked || lw_is_word(asked, "dynamic undefined") || lw_is_word(asked, hint))
         return;
     struct text warning = {0};
     text_add(

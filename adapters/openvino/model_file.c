@@ -64,7 +64,7 @@ static struct text advice_for(const char *path, const char *error)
     struct text advice = {0};
     if (is_xml(path) && strcasestr(error, "weights"))
         return advice_on_weights(path);
-    if (strcasestr(error, "external data") || strcasestr(error, "ExternalDataInfo"))
+    if (strcasestr(error, "external"))
         text_add(&advice, "weights that were saved apart from the model must stay beside it");
     else if (strstr(error, "operations:") || strstr(error, "opset"))
         text_add(&advice, "this OpenVINO lacks an operator: name a later one with --runtime-lib%s",
@@ -75,14 +75,33 @@ static struct text advice_for(const char *path, const char *error)
     return advice;
 }
 
+/* OpenVINO tries each format's reader on a damaged file, and TensorFlow's prints its complaints. */
+static lw_ov_status read_quietly(const struct ov_core *core, const char *path,
+                                 struct ov_model **model)
+{
+    int errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0),
+        nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    bool is_quiet = errors >= 0 && nowhere >= 0 && dup2(nowhere, STDERR_FILENO) >= 0;
+    lw_ov_status status = ov.core_read_model(core, path, NULL, model);
+    if (is_quiet)
+        dup2(errors, STDERR_FILENO);
+    if (errors >= 0)
+        close(errors);
+    if (nowhere >= 0)
+        close(nowhere);
+    return status;
+}
+
 struct ov_model *model_file_read(const struct ov_core *core, const char *path)
 {
     struct ov_model *model;
-    lw_ov_status status = ov.core_read_model(core, path, NULL, &model);
+    lw_ov_status status = read_quietly(core, path, &model);
     if (status == LW_OV_OK)
         return model;
     struct text error = openvino_error(status), advice = advice_for(path, error.bytes);
     status_advise(advice.bytes);
-    status_set_error("%s", error.bytes);
+    const char *rest = strstr(error.bytes, " Please check that model format");
+    status_set_error("%.*s", (int)(rest ? (size_t)(rest - error.bytes) : error.length),
+                     error.bytes);
     return NULL;
 }

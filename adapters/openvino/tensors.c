@@ -35,7 +35,7 @@ static bool declare_port(struct inputs *inputs, const struct port *port,
 /* No node reads it, so OpenVINO has dropped it. Its flags and its dimensions' names still hold. */
 static bool declare_unused(struct inputs *inputs, const struct onnx_input *in_file)
 {
-    const struct element *element = in_file->element_type == 1 ? element_named("float32") : NULL;
+    const struct element *element = element_of_onnx(in_file->element_type);
     struct input *input = inputs_add(inputs, in_file->name);
     if (!input || !element)
         return input != NULL;

@@ -1,9 +1,10 @@
-"""Compares the median of `lapwing bench` with a bare loop around the same ONNX Runtime.
+"""Compares the median of `lapwing bench` with a bare loop around the same runtime.
 
-Usage: run.py BUILD_DIR [MODEL...]
+Usage: run.py BUILD_DIR [MODEL | RUNTIME]...
 Exits with 1 if they differ by more than 3%, and with 2 if a program fails.
 """
 
+import itertools
 import json
 import os
 import statistics
@@ -19,7 +20,8 @@ TOLERANCE = 0.03
 WARMUP = 2
 THREADS = 1
 SEQUENCE_LENGTH = 128
-ROW = "{:<18}{:>12}{:>15}{:>9}{:>8}{:>16}  {}"
+RUNTIMES = ["onnxruntime", "openvino"]
+ROW = "{:<13}{:<18}{:>12}{:>15}{:>9}{:>8}{:>16}  {}"
 
 
 @dataclass(frozen=True)
@@ -51,17 +53,17 @@ def output_of(*words: object) -> str:
     return result.stdout
 
 
-def bench(build: Path, case: Case, runs: int) -> Any:
+def bench(build: Path, runtime: str, case: Case, runs: int) -> Any:
     """Gives the JSON report of one `lapwing bench`."""
     lapwing = build / "bin" / "lapwing"
-    flags = ["--threads", THREADS, "--warmup", WARMUP, "--runs", runs, *case.flags]
+    flags = ["--runtime", runtime, "--threads", THREADS, "--warmup", WARMUP, "--runs", runs]
     with tempfile.TemporaryDirectory() as folder:
-        output_of(lapwing, "bench", "-o", folder, *flags, case.model)
+        output_of(lapwing, "bench", "-o", folder, *flags, *case.flags, case.model)
         return json.loads(output_of(lapwing, "report", folder, "--format", "json"))
 
 
-def our_median_ns(build: Path, case: Case) -> float:
-    phases = bench(build, case, case.runs)["phases"]
+def our_median_ns(build: Path, runtime: str, case: Case) -> float:
+    phases = bench(build, runtime, case, case.runs)["phases"]
     return next(float(phase["p50_ns"]) for phase in phases if phase["name"] == "execute")
 
 
@@ -70,19 +72,19 @@ def bare_median_ns(bare_loop: Path, library: str, case: Case) -> float:
     return statistics.median(int(line) for line in times.split())
 
 
-def compare(build: Path, bare_loop: Path, case: Case) -> bool:
+def compare(build: Path, runtime: str, bare_loop: Path, case: Case) -> bool:
     """Prints the case's row, and says whether it met the target."""
     # This also brings the model and the runtime into the page cache.
-    facts = {fact["key"]: fact["value"] for fact in bench(build, case, runs=1)["facts"]}
+    facts = {fact["key"]: fact["value"] for fact in bench(build, runtime, case, runs=1)["facts"]}
     ours: list[float] = []
     bare: list[float] = []
     for pair in range(case.pairs):
         # Each goes first in turn, so that a drift in the machine's speed favours neither.
         if pair % 2:
-            ours.append(our_median_ns(build, case))
+            ours.append(our_median_ns(build, runtime, case))
         bare.append(bare_median_ns(bare_loop, facts["library"], case))
         if not pair % 2:
-            ours.append(our_median_ns(build, case))
+            ours.append(our_median_ns(build, runtime, case))
 
     # Other tenants of a machine only ever slow a process down, and for seconds at a time. The
     # lower quartile of each side is a process that they left alone.
@@ -94,7 +96,8 @@ def compare(build: Path, bare_loop: Path, case: Case) -> bool:
     target = f"{1 - TOLERANCE} to {1 + TOLERANCE}"
     verdict = "ok" if met else "MISS"
     print(
-        ROW.format(case.name, *times, f"{paired:.3f}", f"{ratio:.3f}", target, verdict), flush=True
+        ROW.format(runtime, case.name, *times, f"{paired:.3f}", f"{ratio:.3f}", target, verdict),
+        flush=True,
     )
     return met
 
@@ -107,25 +110,25 @@ def skip(what: str) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    known = [case.name for case in CASES]
+    known = [*(case.name for case in CASES), *RUNTIMES]
     if not arguments or not set(arguments[1:]) <= set(known):
         print(f"usage: run.py BUILD_DIR [{' | '.join(known)}]...", file=sys.stderr)
         return 2
     build = Path(arguments[0]).resolve()
-    bare_loop = build / "benchmarks" / "models" / "bare_loop"
-    if not bare_loop.exists():
-        return skip("the model benchmarks need a build with ONNX Runtime (make deps)")
+    cases = [case for case in CASES if case.name in arguments[1:]] or CASES
+    runtimes = [name for name in RUNTIMES if name in arguments[1:]] or RUNTIMES
 
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Both sides get the same core.
-    heading = ["model", "bare loop", "lapwing bench", "paired", "ratio", "target", ""]
+    heading = ["runtime", "model", "bare loop", "lapwing bench", "paired", "ratio", "target", ""]
     print(ROW.format(*heading).rstrip(), flush=True)
     status = 0
-    for case in CASES:
-        if case.name not in (arguments[1:] or known):
-            continue
-        if not case.model.exists():
+    for runtime, case in itertools.product(runtimes, cases):
+        bare_loop = build / "benchmarks" / "models" / f"bare_{runtime}"
+        if not bare_loop.exists():
+            status = max(status, skip(f"{case.name} needs a build with {runtime} (make deps)"))
+        elif not case.model.exists():
             status = max(status, skip(f"{case.model} is not there (make deps)"))
-        elif not compare(build, bare_loop, case):
+        elif not compare(build, runtime, bare_loop, case):
             status = max(status, 1)
     return status
 

@@ -204,6 +204,27 @@ def nvtx_names():
     return [name, bytes([0, 0, 16, 0, 0, 0x30, 4, 75, 0, 0]) + bytes(11) + b"\4\0\0\0text"]
 
 
+def onnx_graph():
+    """A model with two inputs, of which one is a weight, and an output."""
+
+    def field(number, content):
+        return bytes([number << 3 | 2, len(content)]) + content
+
+    shape = field(1, field(2, b"batch")) + field(1, b"\x08\x03") + field(1, b"")
+    tensor = field(1, b"\x08\x01" + field(2, shape))
+    inputs = [
+        field(1, b"x") + field(2, field(9, field(1, tensor))),
+        field(1, b"w") + field(2, tensor),
+    ]
+    graph = field(5, field(8, b"w")) + b"".join(field(11, each) for each in inputs)
+    return [field(7, graph + field(12, field(1, b"y")) + field(15, field(1, field(8, b"v"))))]
+
+
+def openvino_message():
+    check = b"Exception from a.cpp:1:\nCheck 'false' failed at b.cpp:2:\n"
+    return [check, check + b"FrontEnd API failed with Failure:\nSummary:\n-- No rule for: Frob\n"]
+
+
 def perf_map():
     return [b"1000 100 JS:*f a.js:3\n0x1040 0x10 py::f:a.py\r\n800 1000 g\nffffffffffffffff 1 h\n"]
 
@@ -252,6 +273,8 @@ def main(build, folder):
             "typed_values": TYPED_VALUES,
             "nvtx_names": nvtx_names(),
             "operator_events": operator_events(),
+            "onnx_graph": onnx_graph(),
+            "openvino_message": openvino_message(),
             "perf_map": perf_map(),
             "symbol_names": symbol_names(),
             "stack_messages": stack_messages(build),

@@ -1,7 +1,7 @@
 /* The yardstick for `lapwing bench`: two clock reads around the runtime's plain Run call, with no
  * code of Lapwing's. Prints the nanoseconds of each timed run, one to a line.
  *
- * Usage: bare_loop LIBRARY MODEL THREADS WARMUP RUNS LENGTH
+ * Usage: bare_onnxruntime LIBRARY MODEL THREADS WARMUP RUNS LENGTH
  * Inputs must be float32 or int64. A dynamic first axis is 1, and any other is LENGTH. */
 #include <onnxruntime_c_api.h>
 
@@ -29,7 +29,7 @@ static struct tensors inputs, outputs;
 
 static _Noreturn void die(const char *message)
 {
-    fprintf(stderr, "bare_loop: %s\n", message);
+    fprintf(stderr, "bare_onnxruntime: %s\n", message);
     exit(2);
 }
 
@@ -138,7 +138,7 @@ static int64_t time_one_run(void)
 int main(int argc, char **argv)
 {
     if (argc != 7)
-        die("usage: bare_loop LIBRARY MODEL THREADS WARMUP RUNS LENGTH");
+        die("usage: bare_onnxruntime LIBRARY MODEL THREADS WARMUP RUNS LENGTH");
     long warmup = strtol(argv[4], NULL, 10);
     long runs = strtol(argv[5], NULL, 10);
     load(argv[1], argv[2], (int)strtol(argv[3], NULL, 10));
