@@ -10,7 +10,8 @@ scripts/deps.sh toolchain dpkg json elfutils
 
 # The path of this machine's ONNX Runtime means nothing on another.
 configure "$folder" -DLAPWING_PACKAGE=ON -DLAPWING_BUILD_EXAMPLES=OFF -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON -DONNXRUNTIME_LIBRARY=OFF
+    -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON -DONNXRUNTIME_LIBRARY=OFF \
+    -DOPENVINO_LIBRARY=OFF
 quietly compile "$folder"
 rm -f "$folder"/*.deb
 quietly cpack --config "$folder/CPackConfig.cmake" -B "$folder"

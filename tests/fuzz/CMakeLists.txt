@@ -39,9 +39,8 @@ file(GLOB python_reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/adapters/stacks/
 target_sources(fuzz_python PRIVATE ${python_reader}
                ${PROJECT_SOURCE_DIR}/cli/stacks/unwinder/python_lines.c)
 set(openvino ${PROJECT_SOURCE_DIR}/adapters/openvino)
-target_sources(fuzz_onnx_graph PRIVATE ${openvino}/onnx_graph.c
-               ${PROJECT_SOURCE_DIR}/worker/given/protobuf.c)
-target_sources(fuzz_openvino_message PRIVATE ${openvino}/message.c ${PROJECT_SOURCE_DIR}/worker/text.c)
+target_sources(fuzz_onnx_graph PRIVATE ${openvino}/onnx_graph.c)
+target_sources(fuzz_openvino_message PRIVATE ${openvino}/message.c)
 target_link_options(fuzz_recording PRIVATE "LINKER:--wrap=lw_os_folder_visit,--wrap=lw_os_view_open"
                     "LINKER:--wrap=lw_os_view_read,--wrap=lw_os_view_close")
 if(TARGET lapwing_elfutils)
