@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from test_bench_support import FLOAT, accepting, bench_fixture, tensor  # noqa: F401
+from made_up_reports import compare_both_ways
+from test_bench_support import FLOAT, accepting, bench_fixture, node, save, tensor  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
@@ -55,3 +56,14 @@ def test_the_file_or_a_flag_picks_the_worker(bench, lapwing, arguments, worker):
 def test_a_mismatch_is_refused_before_anything_is_recorded(bench, arguments, message):
     assert message in bench.error(*arguments)
     assert not Path("lapwing-runs").exists()
+
+
+def test_two_runtimes_operators_are_not_set_against_each_other(bench, lapwing, source_dir, require):
+    require((source_dir / ".deps/openvino").exists(), "OpenVINO: make deps ONLY=openvino")
+    save([node("Exp", ["x"], ["y"])], [tensor("x", FLOAT, [4096])])
+    bench.report(
+        "-o", "out", "--operators", "--sweep", "runtime=onnxruntime,openvino", "model.onnx"
+    )
+    found, _ = compare_both_ways(lapwing, "out")
+    assert found["scopes"] == []
+    assert "execute" in [row["name"] for row in found["phases"]]
