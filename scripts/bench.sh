@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
 # Runs the named scope cases, `resources`, `export`, `html`, `import`, `merge`, `readers`, `run`,
-# `models`, `inputs`, `verdicts`, `gate`, `python`, `torch`, `stacks`, or everything.
+# `models`, `inputs`, `backend`, `verdicts`, `gate`, `python`, `torch`, `stacks`, or everything.
 # Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -9,7 +9,7 @@ source "$(dirname "$0")/common.sh"
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
 run_merge='' run_import='' run_html='' run_readers='' run_gate='' run_python='' run_torch=''
-run_stacks='' run_inputs=''
+run_stacks='' run_inputs='' run_backend=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
@@ -21,6 +21,7 @@ for name in "$@"; do
     run) run_launcher=yes ;;
     models) run_models=yes ;;
     inputs) run_inputs=yes ;;
+    backend) run_backend=yes ;;
     verdicts) run_verdicts=yes ;;
     gate) run_gate=yes ;;
     python) run_python=yes ;;
@@ -31,7 +32,7 @@ for name in "$@"; do
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes run_import=yes \
     run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes \
-    run_python=yes run_torch=yes run_stacks=yes run_inputs=yes
+    run_python=yes run_torch=yes run_stacks=yes run_inputs=yes run_backend=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -40,6 +41,11 @@ scripts/deps.sh elfutils || true
 [ -z "$run_import" ] || scripts/deps.sh json
 [ -z "$run_models" ] || scripts/deps.sh onnxruntime openvino resnet50 minilm || true
 [ -z "$run_inputs" ] || scripts/deps.sh python onnxruntime-wheel piper || true
+if [ -n "$run_backend" ] && ! scripts/deps.sh python onnxruntime-wheel; then
+    [ -z "${CI:-}" ] || exit 2
+    note "Skipping backend, which needs the onnx and onnxruntime packages."
+    run_backend=''
+fi
 if [ -n "$run_verdicts" ] && ! scripts/deps.sh cxx peers; then
     [ -z "${CI:-}" ] || exit 2
     note "Skipping verdicts, which needs hyperfine, Google Benchmark and SciPy."
@@ -102,6 +108,10 @@ fi
 if [ -n "$run_inputs" ]; then
     echo
     "$(project_python)" -B benchmarks/inputs/piper_call.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_backend" ]; then
+    echo
+    "$(project_python)" -B benchmarks/backend/backend_tests.py "$folder" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_verdicts" ]; then
     echo
