@@ -8,10 +8,10 @@ umask 022
 folder=$build/deb
 scripts/deps.sh toolchain dpkg json elfutils
 
-# The path of this machine's ONNX Runtime means nothing on another.
+# The paths of this machine's runtimes mean nothing on another.
 configure "$folder" -DLAPWING_PACKAGE=ON -DLAPWING_BUILD_EXAMPLES=OFF -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON -DONNXRUNTIME_LIBRARY=OFF \
-    -DOPENVINO_LIBRARY=OFF
+    -DOPENVINO_LIBRARY=OFF -DLLAMA_LIBRARY=OFF
 quietly compile "$folder"
 rm -f "$folder"/*.deb
 quietly cpack --config "$folder/CPackConfig.cmake" -B "$folder"
