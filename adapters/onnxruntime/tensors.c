@@ -141,13 +141,38 @@ static bool fill(const struct input *input, OrtValue *tensor)
     return ort_ok(ort->GetTensorMutableData(tensor, &elements)) && values_fill(input, elements);
 }
 
+static bool read_tensor(OrtValue *tensor, struct tensor_type *type, void **elements)
+{
+    OrtTensorTypeAndShapeInfo *info = NULL;
+    bool ok = ort_ok(ort->GetTensorTypeAndShape(tensor, &info)) && read_tensor_type(info, type);
+    ort->ReleaseTensorTypeAndShapeInfo(info);
+    bool has_numbers = ok && type->element && type->element->kind != ELEMENT_STRING;
+    return has_numbers ? ort_ok(ort->GetTensorMutableData(tensor, elements)) : ok;
+}
+
+/* Some releases, such as 1.24, report a renumbered type by their own number but make it by ONNX's.
+ */
+static lw_ort_enum number_to_make(OrtAllocator *allocator, const struct element *element)
+{
+    lw_ort_enum number = number_of(element);
+    if (number == element->onnx_type)
+        return number;
+    OrtValue *probe = NULL;
+    struct tensor_type type;
+    void *elements;
+    ort->ReleaseStatus(ort->CreateTensorAsOrtValue(allocator, &(int64_t){1}, 1, number, &probe));
+    bool is_right = probe && read_tensor(probe, &type, &elements) && type.element == element;
+    ort->ReleaseValue(probe);
+    return is_right ? number : element->onnx_type;
+}
+
 static bool make_tensor(const struct input *input, OrtValue **tensor)
 {
     OrtAllocator *allocator;
     status_advise("try smaller inputs with --dim or --shape");
     if (!ort_ok(ort->GetAllocatorWithDefaultOptions(&allocator)) ||
         !ort_ok(ort->CreateTensorAsOrtValue(allocator, input->shape.sizes, input->shape.rank,
-                                            number_of(input->element), tensor)))
+                                            number_to_make(allocator, input->element), tensor)))
         return false;
     status_advise("");
     return fill(input, *tensor);
@@ -194,15 +219,6 @@ bool tensors_bind_inputs(const OrtSession *model, OrtIoBinding *binding, struct 
     for (size_t i = 0; ok && i < count; i++)
         ok = add_input(model, i, allocator, inputs);
     return ok && inputs_make(inputs, bind_input, binding);
-}
-
-static bool read_tensor(OrtValue *tensor, struct tensor_type *type, void **elements)
-{
-    OrtTensorTypeAndShapeInfo *info = NULL;
-    bool ok = ort_ok(ort->GetTensorTypeAndShape(tensor, &info)) && read_tensor_type(info, type);
-    ort->ReleaseTensorTypeAndShapeInfo(info);
-    bool has_numbers = ok && type->element && type->element->kind != ELEMENT_STRING;
-    return has_numbers ? ort_ok(ort->GetTensorMutableData(tensor, elements)) : ok;
 }
 
 static bool append_items(struct outputs *outputs, const OrtValue *sequence)

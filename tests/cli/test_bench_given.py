@@ -123,6 +123,13 @@ def test_each_type_arrives_from_each_source(bench, newest, type_name):
     assert len(bench.inputs(*newest, *flags, wanting(**dict.fromkeys(given, array)))) == 5
 
 
+@pytest.mark.parametrize("type_name", ["INT2", "UINT2"])
+def test_2_bit_types_arrive_in_an_older_runtime(bench, type_name):
+    array = samples(type_name)
+    model = wanting(x=array)
+    assert "x" in bench.inputs("--input", write("x.pb", numpy_helper.from_array(array)), model)
+
+
 def test_the_checking_model_notices_a_wrong_value(bench):
     assert "out of data bounds" in bench.error("--input", "x=0,1,2,3,4,6", wanting(x=BLOCK))
 
