@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Usage: scripts/bench.sh [CASE...]
 # Runs the named scope cases, `resources`, `export`, `html`, `import`, `merge`, `readers`, `run`,
-# `models`, `inputs`, `backend`, `verdicts`, `gate`, `python`, `torch`, `stacks`, or everything.
+# `models`, `tokens`, `inputs`, `backend`, `verdicts`, `gate`, `python`, `torch`,
+# `stacks`, or everything.
 # Exits with 1 if a target is missed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
@@ -9,7 +10,7 @@ source "$(dirname "$0")/common.sh"
 folder=$build/bench
 cases=() run_scopes='' run_resources='' run_export='' run_launcher='' run_models='' run_verdicts=''
 run_merge='' run_import='' run_html='' run_readers='' run_gate='' run_python='' run_torch=''
-run_stacks='' run_inputs='' run_backend=''
+run_stacks='' run_tokens='' run_inputs='' run_backend=''
 for name in "$@"; do
     case $name in
     resources) run_resources=yes ;;
@@ -20,6 +21,7 @@ for name in "$@"; do
     readers) run_readers=yes ;;
     run) run_launcher=yes ;;
     models) run_models=yes ;;
+    tokens) run_tokens=yes ;;
     inputs) run_inputs=yes ;;
     backend) run_backend=yes ;;
     verdicts) run_verdicts=yes ;;
@@ -32,7 +34,7 @@ for name in "$@"; do
 done
 [ $# -gt 0 ] || run_scopes=yes run_resources=yes run_export=yes run_merge=yes run_import=yes \
     run_readers=yes run_html=yes run_launcher=yes run_models=yes run_verdicts=yes run_gate=yes \
-    run_python=yes run_torch=yes run_stacks=yes run_inputs=yes run_backend=yes
+    run_python=yes run_torch=yes run_stacks=yes run_tokens=yes run_inputs=yes run_backend=yes
 
 # The benchmarks name what they have to skip.
 scripts/deps.sh toolchain
@@ -40,6 +42,7 @@ scripts/deps.sh elfutils || true
 [ -z "$run_scopes" ] || scripts/deps.sh cxx tracy nvtx || true
 [ -z "$run_import" ] || scripts/deps.sh json
 [ -z "$run_models" ] || scripts/deps.sh onnxruntime openvino resnet50 minilm || true
+[ -z "$run_tokens" ] || scripts/deps.sh llama smollm || true
 [ -z "$run_inputs" ] || scripts/deps.sh python onnxruntime-wheel piper || true
 if [ -n "$run_backend" ] && ! scripts/deps.sh python onnxruntime-wheel; then
     [ -z "${CI:-}" ] || exit 2
@@ -104,6 +107,11 @@ if [ -n "$run_models" ]; then
     echo
     have "$(project_python)" || scripts/deps.sh python
     "$(project_python)" benchmarks/models/run.py "$folder" || status=$((status > $? ? status : $?))
+fi
+if [ -n "$run_tokens" ]; then
+    echo
+    have "$(project_python)" || scripts/deps.sh python
+    "$(project_python)" -B benchmarks/tokens/tokens.py "$folder" || status=$((status > $? ? status : $?))
 fi
 if [ -n "$run_inputs" ]; then
     echo

@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm piper)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm piper smollm)
 cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
 hub_url=${HF_ENDPOINT:-https://huggingface.co}
 
@@ -396,6 +396,20 @@ part_piper() {
     local voice=en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx
     fetch_model rhasspy/piper-voices $voice piper.onnx &&
         fetch_model rhasspy/piper-voices $voice.json piper.onnx.json
+}
+
+part_smollm() {
+    local stem=$deps/models/SmolLM2-135M folder=$deps/models/smollm name
+    [ ! -e "$stem-Q4_0.gguf" ] || [ ! -e "$stem-Q8_0.gguf" ] || return 0
+    part_python && part_gguf && mkdir -p "$folder" || return 1
+    for name in config.json tokenizer.json model.safetensors; do
+        fetch_model HuggingFaceTB/SmolLM2-135M-Instruct $name smollm/$name || return 1
+    done
+    for name in Q8_0 Q4_0; do
+        PYTHONPATH=$deps/gguf "$(project_python)" -B scripts/smollm_to_gguf.py "$folder" $name "$stem.part" &&
+            mv "$stem.part" "$stem-$name.gguf" || return 1
+    done
+    rm -r "$folder"
 }
 
 mkdir -p "$deps/models"

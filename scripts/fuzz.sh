@@ -8,7 +8,7 @@ source "$(dirname "$0")/common.sh"
 declare -A runs=([recording]=6000 [comparison]=1200 [arguments]=15000 [kernel_text]=30000
     [secrets]=60000 [npy]=60000 [operator_events]=50000 [nvtx_names]=100000
     [saved_report]=4000 [trace]=4000 [python]=20000 [onnx_graph]=50000 [openvino_message]=30000
-    [npz]=20000 [onnx_value]=60000 [typed_values]=60000)
+    [npz]=20000 [onnx_value]=60000 [typed_values]=60000 [prompt_file]=20000)
 [ ! -e "${1:?give a build folder}/tests/symbols/name_addresses" ] ||
     runs+=([perf_map]=10000 [symbol_names]=20000 [stack_messages]=1500)
 declare -A longest=([recording]=400000 [comparison]=200000 [saved_report]=200000 [trace]=20000

@@ -191,7 +191,7 @@ static bool record_pass(const struct tally *tally, enum lw_stage stage)
     struct lw_operators_record pass = describe_pass(tally, stage);
     struct lw_operator_entry *entries = calloc(pass.type_count + 1, sizeof *entries);
     bool ok = entries != NULL;
-    for (size_t i = 0; ok && i < pass.type_count; i++) {
+    for (size_t i = 0; ok && i < tally->stages[stage].type_count; i++) {
         const struct type *type = &tally->stages[stage].types[i];
         snprintf(entries[i].type, sizeof entries[i].type, "%s", type->name);
         ok = take_median(type->calls, tally->runs, &entries[i].calls) &&

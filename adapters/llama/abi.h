@@ -31,6 +31,7 @@ enum {
     LW_GGML_BACKEND_DEVICE_TYPE_CPU = 0,
     LW_GGML_TYPE_F16 = 1,
     LW_LLAMA_SPLIT_MODE_LAYER = 1,
+    LW_GGML_MAX_N_THREADS = 512,
     LW_GGML_THREADPOOL_PARAMS_ROOM = 4096
 };
 
@@ -43,6 +44,7 @@ enum {
 #define LW_BATCH LW_LLAMA_TYPE(struct lw_llama_block, struct llama_batch)
 
 typedef void lw_ggml_logger(unsigned level, const char *text, void *context);
+typedef void lw_ggml_last_words(const char *message);
 typedef bool lw_ggml_node_watcher(struct ggml_tensor *node, bool asks, void *context);
 
 /* clang-format off */
@@ -58,6 +60,7 @@ typedef bool lw_ggml_node_watcher(struct ggml_tensor *node, bool asks, void *con
     CALL(uint64_t, llama_model_n_params, const struct llama_model *)                               \
     CALL(int32_t, llama_model_n_ctx_train, const struct llama_model *)                             \
     CALL(int32_t, llama_model_n_swa, const struct llama_model *)                                   \
+    CALL(bool, llama_model_is_recurrent, const struct llama_model *)                               \
     CALL(bool, llama_model_has_encoder, const struct llama_model *)                                \
     CALL(const struct llama_vocab *, llama_model_get_vocab, const struct llama_model *)            \
     CALL(unsigned, llama_vocab_type, const struct llama_vocab *)                                   \
@@ -107,12 +110,13 @@ typedef bool lw_ggml_node_watcher(struct ggml_tensor *node, bool asks, void *con
     CALL(const char *, ggml_commit, void)                                                          \
     CALL(lw_ggml_last_words *, ggml_set_abort_callback, lw_ggml_last_words *)
 
+/* So do both builds of the tests. */
+#define LW_LLAMA_LATEST_CALLS(CALL) CALL(const char *, llama_version, void)
+
 /* These come from the CPU backend. */
 #define LW_LLAMA_CPU_CALLS(CALL)                                                                   \
     CALL(struct ggml_threadpool *, ggml_threadpool_new, struct ggml_threadpool_params *)           \
     CALL(void, ggml_threadpool_free, struct ggml_threadpool *)
 /* clang-format on */
-
-typedef void lw_ggml_last_words(const char *message);
 
 #endif

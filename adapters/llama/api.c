@@ -29,7 +29,8 @@ static bool accept_library(void *library, const char *path, struct text *why)
     static const struct {
         const char *name;
         void *member;
-    } needed[] = {LW_LLAMA_CALLS(ROW)}, later[] = {LW_LLAMA_LATER_CALLS(ROW)};
+    } needed[] = {LW_LLAMA_CALLS(ROW)},
+      later[] = {LW_LLAMA_LATER_CALLS(ROW) LW_LLAMA_LATEST_CALLS(ROW)};
 #undef ROW
     in_llama = dlsym(library, "llama_backend_init");
     in_ggml = dlsym(library, "ggml_backend_load_all");
@@ -39,7 +40,7 @@ static bool accept_library(void *library, const char *path, struct text *why)
     }
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
         if (!keep_call(needed[i].member, dlsym(library, needed[i].name))) {
-            text_add(why, "%s lacks %s, which builds have had since 5600, of June 2025", path,
+            text_add(why, "%s lacks %s, so it is too old or too new for this Lapwing", path,
                      needed[i].name);
             return false;
         }
@@ -155,6 +156,8 @@ static bool find_cpu_calls(void)
 static void describe_version(struct text *text)
 {
     text_add(text, "llama.cpp");
+    if (api.llama_version)
+        text_add(text, " %s", api.llama_version());
     if (!api.ggml_version || !api.ggml_commit) {
         text_add(text, ", too old to tell its version");
         return;
@@ -164,8 +167,20 @@ static void describe_version(struct text *text)
         text_add(text, " (%s)", api.ggml_commit());
 }
 
-bool api_load(const char *path, struct runtime_facts *facts)
+/* Not every build tells its BLAS, which then takes all the cores. */
+static void limit_blas_threads(int threads)
 {
+    static const char *const names[] = {"MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS",
+                                        "BLIS_NUM_THREADS"};
+    struct text count = {0};
+    text_add(&count, "%d", threads);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        setenv(names[i], count.bytes, 1);
+}
+
+bool api_load(const char *path, int threads, struct runtime_facts *facts)
+{
+    limit_blas_threads(threads);
     if (!load_library(path))
         return false;
     library_locate(in_llama, facts);
@@ -177,18 +192,29 @@ bool api_load(const char *path, struct runtime_facts *facts)
     return true;
 }
 
-/* The numbers of the other types have shifted. A helper of the CPU, such as BLAS, has no memory. */
-struct text api_gpus(void)
+/* The numbers of the other types have shifted, but only a GPU has memory of its own. */
+static struct text describe_devices(bool with_memory)
 {
-    struct text gpus = {0};
-    for (size_t i = 0; api.llama_supports_gpu_offload() && i < api.ggml_backend_dev_count(); i++) {
+    struct text list = {0};
+    for (size_t i = 0; i < api.ggml_backend_dev_count(); i++) {
         struct ggml_backend_device *device = api.ggml_backend_dev_get(i);
         size_t free_bytes = 0, bytes = 0;
         api.ggml_backend_dev_memory(device, &free_bytes, &bytes);
-        if (api.ggml_backend_dev_type(device) != LW_GGML_BACKEND_DEVICE_TYPE_CPU && bytes) {
-            text_separate(&gpus, ", ");
-            text_add(&gpus, "%s", api.ggml_backend_dev_description(device));
+        if (api.ggml_backend_dev_type(device) != LW_GGML_BACKEND_DEVICE_TYPE_CPU &&
+            (bytes > 0) == with_memory) {
+            text_separate(&list, ", ");
+            text_add(&list, "%s", api.ggml_backend_dev_description(device));
         }
     }
-    return gpus;
+    return list;
+}
+
+struct text api_gpus(void)
+{
+    return api.llama_supports_gpu_offload() ? describe_devices(true) : (struct text){0};
+}
+
+struct text api_cpu_helpers(void)
+{
+    return describe_devices(false);
 }

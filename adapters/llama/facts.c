@@ -98,7 +98,10 @@ void facts_record(const struct llama_model *model, const struct context *context
     record_number("threads", (uint64_t)api.llama_n_threads(context->handle));
     record_model(model, context);
     record_instruction_sets();
-    if (context->flash_attention >= 0)
+    struct text helpers = api_cpu_helpers();
+    if (helpers.length)
+        lapwing_private_fact("matrix library", helpers.bytes);
+    if (context->flash_attention >= 0 && !api.llama_model_is_recurrent(model))
         lapwing_private_fact("flash attention", context->flash_attention ? "on" : "off");
     if (api.llama_model_n_swa(model) > 0) {
         struct text window = {0};

@@ -4,8 +4,6 @@
 
 #include "worker/status.h"
 
-#include "base/array.h"
-
 #include <lapwing/base.h>
 
 #include <search.h>
@@ -16,6 +14,7 @@ struct node_sum {
     const char *type, *name; /* The type is one of ggml's constants. */
     uint32_t calls;
     int64_t time_ns;
+    struct node_sum *next;
 };
 
 /* These only describe another node's memory. */
@@ -43,12 +42,16 @@ static struct node_sum *find_sum(struct node_sums *sums, const char *type, const
     if (found)
         return *found;
     size_t name_bytes = strlen(key.name) + 1;
-    struct node_sum **place = LW_PUSH(sums->items, sums->count);
-    struct node_sum *sum = place ? *place = malloc(sizeof *sum + name_bytes) : NULL;
+    struct node_sum *sum = malloc(sizeof *sum + name_bytes);
     if (!sum)
         return NULL;
     *sum = (struct node_sum){.type = type, .name = memcpy(sum + 1, key.name, name_bytes)};
-    return tsearch(sum, &sums->tree, compare_sums) ? sum : NULL;
+    if (!tsearch(sum, &sums->tree, compare_sums)) {
+        free(sum);
+        return NULL;
+    }
+    *(sums->last ? &sums->last->next : &sums->first) = sum;
+    return sums->last = sum;
 }
 
 /* The scheduler asks about each node until one is wanted, computes up to it, waits for the device,
@@ -74,17 +77,9 @@ bool node_times_watch(struct ggml_tensor *node, bool asks, void *context)
     return true;
 }
 
-static void keep(void *sum)
-{
-    (void)sum;
-}
-
 static void forget(struct node_sums *sums)
 {
-    tdestroy(sums->tree, keep);
-    for (size_t i = 0; i < sums->count; i++)
-        free(sums->items[i]);
-    free((void *)sums->items);
+    tdestroy(sums->tree, free);
     *sums = (struct node_sums){0};
 }
 
@@ -96,8 +91,7 @@ bool node_times_end_run(struct node_times *times, int64_t start_ns,
     for (enum lw_stage stage = 0; stage < LW_STAGES; stage++) {
         struct node_sums *sums = &times->stages[stage];
         int64_t at_ns = stage_start_ns;
-        for (size_t i = 0; ok && i < sums->count; i++) {
-            const struct node_sum *sum = sums->items[i];
+        for (const struct node_sum *sum = sums->first; ok && sum; sum = sum->next) {
             ok = operator_events_add(&times->events,
                                      (struct operator_event){at_ns, sum->time_ns, sum->name,
                                                              sum->type, stage, sum->calls - 1});

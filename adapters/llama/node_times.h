@@ -10,8 +10,7 @@
 /* Zeroed at first. */
 struct node_times {
     struct node_sums {
-        struct node_sum **items; /* In the order that they first ran. */
-        size_t count;
+        struct node_sum *first, *last; /* In the order that they first ran. */
         void *tree;
     } stages[LW_STAGES];
     struct node_sums *current; /* Null while nodes are not to be timed. */

@@ -21,7 +21,6 @@
 
 enum {
     ALL_LAYERS = 999,
-    MOST_THREADS = 512, /* GGML_MAX_N_THREADS */
     LANES = 16
 };
 
@@ -77,10 +76,10 @@ static struct session *open_session(const struct worker_settings *settings,
     }
     session->settings = settings;
     session->request.threads = settings->threads ? (int)settings->threads : threads_by_default();
-    if ((session->request.threads <= MOST_THREADS ||
-         STATUS_FAIL("llama.cpp takes at most %d --threads", MOST_THREADS)) &&
+    if ((session->request.threads <= LW_GGML_MAX_N_THREADS ||
+         STATUS_FAIL("llama.cpp takes at most %d --threads", LW_GGML_MAX_N_THREADS)) &&
         script_open(&session->script, &settings->language) &&
-        api_load(settings->runtime_lib, facts) && place_layers(session) &&
+        api_load(settings->runtime_lib, session->request.threads, facts) && place_layers(session) &&
         (!settings->times_operators || context_check_watching())) {
         facts->uses_device = session->request.uses_device;
         return session;
@@ -121,8 +120,8 @@ static bool load(struct session *session)
         return check_layers(session, &news);
     if (strstr(news.errors.bytes, "unknown"))
         status_advise("a newer llama.cpp may know this model: name one with --runtime-lib");
-    else if (session->request.uses_device && strstr(news.errors.bytes, "alloc"))
-        status_advise("if the GPU's memory is short, lower --gpu-layers");
+    else if (session->request.uses_device)
+        status_advise("if the GPU is the cause, lower --gpu-layers: 0 runs on the CPU alone");
     return STATUS_FAIL("llama.cpp cannot load the model: %s",
                        news.errors.length ? news.errors.bytes : "it gave no reason");
 }

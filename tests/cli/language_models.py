@@ -1,20 +1,22 @@
 """Tiny GGUF models with random weights, and a way to run `lapwing bench` on them."""
 
+import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from test_bench_support import Bench
 
-DEPS = Path(__file__).resolve().parents[2] / ".deps"
-sys.path.append(str(DEPS / "gguf"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / ".deps/gguf"))
 if not os.environ.get("CI"):
     pytest.importorskip("gguf", reason="needs gguf: make deps ONLY=gguf")
 
 import gguf
 import numpy as np
 
+DEPS = Path(__file__).resolve().parents[2] / ".deps"
 BUILDS = {name: DEPS / name / "lib/libllama.so" for name in ("llama", "llama-old")}
 WIDTH, HEADS = 64, 2
 WORDS = ("the", "and", "of", "in", "it", "bird")
@@ -113,6 +115,34 @@ class LlamaBench(Bench):
 
     def command(self, *arguments):
         return super().command("--runtime-lib", self.library, *arguments)
+
+
+class SpiedBench(LlamaBench):
+    """The same through tests/llama/spy.c, which notes each call and can act as other builds."""
+
+    def run(self, *arguments, act="", **options):
+        Path("spy.log").write_text("")
+        settings = {"SPY_LOG": str(Path("spy.log").resolve()), "SPY_ACT": act}
+        return super().run(*arguments, env=os.environ | settings, **options)
+
+    def calls(self, kind):
+        """A list of the last command's calls for each worker, in the order that they started."""
+        workers = {}
+        for call in map(json.loads, Path("spy.log").read_text().splitlines()):
+            if call["call"] == kind:
+                workers.setdefault(call["pid"], []).append(call)
+        return [calls for _, calls in sorted(workers.items())]
+
+
+@pytest.fixture(name="spied", params=BUILDS, scope="session")
+def spied_fixture(request, lapwing, source_dir, require, tmp_path_factory):
+    real = BUILDS[request.param].parent
+    require(real.exists(), "llama.cpp: make deps ONLY=llama")
+    library = tmp_path_factory.mktemp("spy") / "spy.so"
+    command = ["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source_dir / "tests/llama/spy.c"]
+    command += ["-o", library, "-idirafter", real.parent / "include", f"-Wl,-rpath,{real}"]
+    subprocess.run([*command, "-Wl,--no-as-needed", real / "libllama.so"], check=True)
+    return SpiedBench(lapwing, library)
 
 
 @pytest.fixture(name="llama")

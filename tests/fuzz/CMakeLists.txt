@@ -19,6 +19,7 @@ add_library(fuzz_subjects STATIC ${value_readers}
             ${PROJECT_SOURCE_DIR}/worker/element.c ${PROJECT_SOURCE_DIR}/worker/text.c
             ${PROJECT_SOURCE_DIR}/worker/operator_events.c
             ${PROJECT_SOURCE_DIR}/adapters/onnxruntime/profile_file.c
+            ${PROJECT_SOURCE_DIR}/adapters/llama/prompt_file.c
             ${PROJECT_SOURCE_DIR}/adapters/nvtx/message_place.c
             "$<FILTER:$<TARGET_OBJECTS:lapwing_command>,EXCLUDE,/main\\.c\\.o$>")
 add_dependencies(fuzz_subjects lapwing_command)

@@ -276,6 +276,7 @@ def main(build, folder):
             "onnx_graph": onnx_graph(),
             "openvino_message": openvino_message(),
             "perf_map": perf_map(),
+            "prompt_file": ["Grüße,\r\n世界 🐦\n".encode(each) for each in ("utf-8-sig", "utf-16")],
             "symbol_names": symbol_names(),
             "stack_messages": stack_messages(build),
         }
