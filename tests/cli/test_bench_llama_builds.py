@@ -67,12 +67,10 @@ def test_an_unknown_layout_still_runs_what_needs_none_of_it(spied):
 
 
 @pytest.fixture
-def searching(lapwing, build_dir, require):
+def searching(build_dir, require):
     """A command whose worker has lost the path that the build found."""
-    system = [
-        *Path("/usr").glob("lib/*/**/libllama.so*"),
-        *Path("/usr/local").glob("**/libllama.so*"),
-    ]
+    folders = ["lib", "lib/*", "lib/*/llama", "local/lib", "local/lib/python3*/*/llama_cpp/lib"]
+    system = [file for each in folders for file in Path("/usr").glob(f"{each}/libllama.so*")]
     require(OLD.exists() and not system, "make deps ONLY=llama, and no llama.cpp in /usr")
     for name in ("bin/lapwing", "libexec/lapwing/lapwing-llama"):
         copy = Path("copy", name)

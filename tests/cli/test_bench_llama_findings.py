@@ -71,11 +71,11 @@ def test_operators_are_timed_for_each_stage(each_llama):
     }
     paths = {tuple(scope["path"]) for scope in report["scopes"]}
     for stage, graphs in (("prompt", 1), ("generation", 4)):
-        types = {each["type"]: each for each in passes[stage]["types"]}
+        types = {each["name"]: each for each in passes[stage]["types"]}
         # Two layers have two of each, and there is a last norm.
         assert (types["ROPE"]["calls"], types["RMS_NORM"]["calls"]) == (4 * graphs, 5 * graphs)
         assert not {"VIEW", "RESHAPE", "PERMUTE"} & set(types)
-        assert min(types["MUL_MAT"]["time_ns"], passes[stage]["plain_min_ns"]) > 0
+        assert min(types["MUL_MAT"]["time_ns"], passes[stage]["unprofiled_min_ns"]) > 0
         assert ("operators", stage, "MUL_MAT", "result_output") in paths
 
 
