@@ -33,7 +33,7 @@ def test_the_facts_say_what_decides_the_speed(each_llama):
         "gpu layers": "0",
         "prompt": "built-in English text",
         "prompt tokens": "128",
-        "new tokens": "32",
+        "new tokens": "64",
         "context depth": "0",
     }
     assert {key: facts[key] for key in expected} == expected
