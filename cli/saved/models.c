@@ -94,9 +94,9 @@ void saved_read_pass(struct saved_reader *reader, const struct json_value *row)
     const struct json_value *types = saved_objects(reader, row, "types");
     for (size_t i = 0; i < json_length(types); i++)
         read_operator(reader, json_item(types, i), pass);
-    const struct lw_operator_pass *first = profile->passes;
-    while (first->stage != pass->stage)
-        first++;
+    if (pass->stage != profile->passes[reader->first_of_stage].stage)
+        reader->first_of_stage = profile->pass_count - 1;
+    const struct lw_operator_pass *first = &profile->passes[reader->first_of_stage];
     if (pass->base && (pass == first || pass->base != first->candidate))
         saved_refuse(reader, "base", "the first of the candidates that have operators");
     else if (pass->base)

@@ -39,6 +39,8 @@ struct saved_reader {
     } * rank_times;
     size_t rank_times_count, rank_store_count;
 
+    size_t first_of_stage; /* Among the passes, for the latest one. */
+
     bool is_in_side;     /* `profile` is for now one side's. */
     bool lacks_barriers; /* It was saved with --worst. */
 };

@@ -85,7 +85,7 @@ def test_each_worker_gives_one_load_and_one_peak(record_tokens, report):
     assert measures["load"]["comparison"]["pairs"] == 6
 
 
-def test_short_runs_share_a_p99(record_tokens, report):
+def test_short_runs_share_a_p99(record_tokens, report, show):
     models = [Model("a", new=34), Model("b", new=34, gap_ms=40)]
     record_tokens("out", models, runs=18)
     new = tokens_of(report())[1]
@@ -93,6 +93,8 @@ def test_short_runs_share_a_p99(record_tokens, report):
     assert new["runs_per_p99"] == 3
     assert [each is not None for each in p99["run_values"]] == [False, False, True] * 6
     assert (p99["comparison"]["verdict"], p99["comparison"]["pairs"]) == ("slower", 6)
+    record_tokens("some", models, runs=6)
+    assert "interval needs 5 groups of runs" in words(show(path="some"))
     record_tokens("few", models, runs=2)
     new = tokens_of(report("few"))[1]
     assert new["next_p99_ns"] is None and "needs 100" in new["unknown"]["next_p99_ns"]

@@ -38,15 +38,15 @@ function tile(title, hint, bars, end) {
   const rows = bars.map(({ name, place, size, text, interval, verdict }) =>
     html("li", { style: `--series:${colorOf(place % MOST_SERIES)}` }, [
       html("span", { class: "whose" }, name),
-      verdict && html("span", { class: `badge is-${verdict}` }, verdict),
       html("b", {}, text),
       html("div", { class: "track", "aria-hidden": "true" }, [
         html("i", { style: `width:${at(size)}` }),
         interval && html("i", {
-          class: "whisker",
+          class: interval[1] > end ? "whisker is-cut" : "whisker",
           style: `left:${at(interval[0])};right:calc(100% - ${at(interval[1])})`,
         }),
       ]),
+      verdict && html("span", { class: `badge is-${verdict}` }, verdict),
     ])
   );
   const heading = html("h4", {}, title, html("small", {}, hint));
@@ -89,8 +89,12 @@ function gapSeries({ name, tokens }) {
   const stride = Math.ceil(total / MOST_TIMES), times = [];
   let passed = 0;
   for (const [ns, count] of tokens.histogram) {
+    // Spread over the report's bin, or the chart's narrow bars would look like a comb.
+    const step = ns && 2 ** Math.floor(Math.log2(ns)) / 256;
+    while (times.length * stride < passed + count) {
+      times.push(ns + step * ((times.length * stride - passed + 0.5) / count - 0.5));
+    }
     passed += count;
-    while (times.length * stride < passed) times.push(ns);
   }
   /** @type {[string, number][]} */
   const percentiles = [];
@@ -150,7 +154,8 @@ export function draw() {
     parent.querySelector("h2")?.after(
       html("div", { class: "tiles" }, tiles, agreementTile(shown, found.predictions)),
       html("p", { class: "note" }, [
-        `Bars start at 0, and a line is the 95% interval. Verdicts are against ${models[0].name}.`,
+        `Bars start at 0, and a line is the 95% interval. Verdicts are against ${models[0].name}. `,
+        "They pair the runs of each round, so lines that overlap can still give one.",
         more,
       ]),
     );

@@ -10,6 +10,7 @@
 #define LW_DROPPED_WORK_NOTE "a lower bound, since nobody waited for some children"
 #define LW_ESTIMATED_PSS_NOTE "estimated from a sample of the pages"
 #define LW_MEDIAN_INTERVAL_REASON "an interval needs 6 runs"
+#define LW_P99_INTERVAL_REASON "the p99's interval needs 5 groups of runs with 100 new tokens each"
 #define LW_DIVERGENCE_REASON "the divergence is not finite"
 #define LW_RATIO_INTERVAL_REASON "an interval needs 5 rounds"
 #define LW_NO_ROUNDS_REASON "no round after the first is complete"

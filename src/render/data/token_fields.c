@@ -41,9 +41,7 @@ static const char *why_no_interval(enum lw_token_measure measure)
 {
     if (measure == LW_MEASURE_LOAD || measure == LW_MEASURE_PEAK_RSS)
         return "too few worker processes ran";
-    return measure == LW_MEASURE_NEXT_P99
-               ? "an interval needs 5 groups of runs, each with 100 new tokens"
-               : NULL;
+    return measure == LW_MEASURE_NEXT_P99 ? LW_P99_INTERVAL_REASON : NULL;
 }
 
 void lw_fields_of_measure(struct lw_fields *fields, const struct lw_tokens *tokens,

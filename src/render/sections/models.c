@@ -262,7 +262,7 @@ static void put_overhead(struct lw_page *page, const struct lw_operator_pass *pa
 }
 
 static void print_overhead(struct lw_page *page, const struct lw_operator_pass *passes,
-                           size_t count)
+                           size_t count, bool is_last)
 {
     bool is_known = false;
     for (size_t i = 0; i < count; i++)
@@ -279,7 +279,7 @@ static void print_overhead(struct lw_page *page, const struct lw_operator_pass *
         put_overhead(page, &passes[i]);
         lw_page_put(page, i + 1 == count ? "." : i + 2 < count ? "," : "");
     }
-    if (passes->stage == LW_PASS_WHOLE)
+    if (is_last)
         lw_page_words(page, page->html ? "The flame graph shows each node."
                                        : "--view tree shows each node.");
     lw_page_end_line(page);
@@ -301,7 +301,8 @@ static void print_stage(struct lw_report *report, const struct lw_operator_pass 
     for (size_t i = count > 1 && passes[1].base; i < shown; i++)
         add_pass(report, &table, &passes[i], count > 1);
     lw_table_end(&table);
-    print_overhead(&report->page, passes, shown);
+    print_overhead(&report->page, passes, shown,
+                   passes + count == report->profile->passes + report->profile->pass_count);
 }
 
 void lw_print_models(struct lw_report *report)

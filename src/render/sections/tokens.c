@@ -83,6 +83,8 @@ static void fill_ratio(struct lw_cell *cells, const struct lw_tokens *tokens,
     if (!isnan(ratio.low))
         cells[INTERVAL].figure =
             from_to(lw_units_change(ratio.low, as_factor), lw_units_change(ratio.high, as_factor));
+    else if (measure == LW_MEASURE_NEXT_P99)
+        cells[INTERVAL] = lw_cell_of(lw_units_value(NAN), LW_P99_INTERVAL_REASON);
     cells[VERDICT].figure = word(lw_measure_verdict(measure, ratio.verdict));
 }
 
