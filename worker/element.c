@@ -97,8 +97,8 @@ static uint64_t encode_narrow_real(const struct element *element, double value)
     /* The significand's leading 1 is added into the exponent field, as is a carry from rounding. */
     uint64_t significand = (uint64_t)lrint(ldexp(fabs(value), element->fraction_bits - exponent));
     uint64_t code = ((uint64_t)(exponent - least_exponent) << element->fraction_bits) + significand;
-    /* Zero keeps no sign: in the fnuz types that pattern is NaN. */
-    return value < 0 && code ? code | UINT64_C(1) << (element->bits - 1) : code;
+    bool has_sign = signbit(value) && (code || !has_unsigned_zero(element));
+    return has_sign ? code | UINT64_C(1) << (element->bits - 1) : code;
 }
 
 void element_store_real(const struct element *element, void *array, size_t index, double value)
