@@ -100,7 +100,7 @@ void lw_hide_secrets(char *text, size_t length)
 bool lw_is_secret_fact(const char *key, const char *value)
 {
     const char *space = strrchr(key, ' '), *last = space ? space + 1 : key;
-    if (strncmp(key, "input ", strlen("input ")) == 0) /* Its value is a type and a shape. */
+    if (strncmp(key, "input ", strlen("input ")) == 0) /* The worker hides its strings. */
         return false;
     return *value && lw_value_is_suspect(value, strlen(value), lw_suspicion_of(last, strlen(last)));
 }

@@ -4,21 +4,40 @@
 #include "worker/inputs/guesses.h"
 #include "worker/inputs/names.h"
 #include "worker/inputs/values.h"
+#include "worker/status.h"
 
 #include "api/private.h"
+#include "text/secrets.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_SHOWN_VALUES = 8,
     MAX_SHOWN_STRING_BYTES = 40
 };
 
-static bool add_string(void *list, size_t index, const char *string)
+struct shown_strings {
+    const char *input;
+    struct text *text;
+};
+
+/* Secrets are hidden before the cut, after which they may not be recognised. */
+static bool add_string(void *context, size_t index, const char *whole)
 {
+    const struct shown_strings *shown = context;
+    char *string = lw_is_secret_fact(shown->input, whole)
+                       ? strdup(LW_SECRET_MASK)
+                       : lw_without_secrets(whole, strlen(whole), NULL);
+    if (!string)
+        return STATUS_FAIL("out of memory");
     int length = 0;
     while (string[length] &&
            (length < MAX_SHOWN_STRING_BYTES || ((unsigned char)string[length] & 0xc0) == 0x80))
         length++;
-    text_add(list, "%s\"%.*s%s\"", index ? ", " : "", length, string, string[length] ? "..." : "");
+    text_add(shown->text, "%s\"%.*s%s\"", index ? ", " : "", length, string,
+             string[length] ? "..." : "");
+    free(string);
     return true;
 }
 
@@ -32,7 +51,7 @@ static bool add_small_values(const struct input *input, struct text *text)
     text_add(text, ": ");
     const struct element *element = input->element;
     if (element->kind == ELEMENT_STRING)
-        return values_fill_strings(input, add_string, text);
+        return values_fill_strings(input, add_string, &(struct shown_strings){input->name, text});
     _Alignas(uint64_t) unsigned char elements[MAX_SHOWN_VALUES * sizeof(uint64_t)];
     if (!values_fill(input, elements))
         return false;
