@@ -1,13 +1,10 @@
 #include "message.h"
 
+#include "base/prefix.h"
+
 #include <string.h>
 
 #define BLANKS " \t\r\n"
-
-static bool begins(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Where the line's own words end. A source location takes the rest of its line. */
 static size_t length_before_location(const char *line, size_t length)
@@ -34,8 +31,8 @@ struct text message_shorten(const char *message)
     struct text text = {0}, check = {0};
     for (const char *line = message; *(line += strspn(line, BLANKS));) {
         size_t length = strcspn(line, "\n");
-        size_t marker = begins(line, "-- ") ? 3 : 0;
-        if (!begins(line, "FrontEnd API failed with ") && !begins(line, "Summary:"))
+        size_t marker = lw_starts_with(line, "-- ") ? 3 : 0;
+        if (!lw_starts_with(line, "FrontEnd API failed with ") && !lw_starts_with(line, "Summary:"))
             add_words(&text, line + marker, length_before_location(line + marker, length - marker));
         const char *place = memmem(line, length, " failed at ", strlen(" failed at "));
         if (place) {

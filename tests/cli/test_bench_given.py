@@ -13,6 +13,7 @@ from test_bench_support import (
     accepting,
     bench_fixture,  # noqa: F401
     helper,
+    insisting,
     node,
     np,
     numpy_helper,
@@ -208,7 +209,7 @@ def test_a_flag_overrides_a_set_and_the_rest_is_generated(bench):
             warning["message"] == f"Values were generated for the inputs that {path} lacks: mask."
         )
     assert "read from a file, so --range" in bench.error("--input=set", "--range=a=1", model)
-    assert "read from a file, so --shape" in bench.error("--input=set", "--shape=a=2x3", model)
+    assert "read from a file, so --shape" in bench.error("--input=set", "--shape=a=3x2", model)
 
 
 def test_archives_of_each_kind(bench, monkeypatch):
@@ -355,6 +356,32 @@ def test_a_value_that_would_change_is_named(bench, value, type_name, shown):
     np.save("x.npy", np.array([[1, 1, 1], [value, 1, 1]]))
     message = bench.error("--input=x.npy", wanting(x=np.ones((2, 3), dtype_of(type_name))))
     assert f"cannot hold the value {shown} that x.npy gives at [1, 0]" in message
+
+
+@pytest.mark.parametrize("type_name", ["FLOAT16", "BFLOAT16", "FLOAT8E4M3FN", "FLOAT8E5M2FNUZ"])
+def test_a_converted_zero_keeps_its_sign_if_the_type_has_one(bench, type_name):
+    saved = np.array([-0.0, 0.0, -1e-60])
+    np.save("x.npy", saved)
+    nodes = [
+        node("Cast", ["x"], ["wide"], to=FLOAT),
+        node("Reciprocal", ["wide"], ["infinite"]),
+        node("Less", ["infinite", "zero"], ["negative"]),
+        node("Equal", ["negative", "expected"], ["good"]),
+    ]
+    expected = np.signbit(saved.astype(dtype_of(type_name)).astype(float))
+    inputs = [tensor("x", getattr(TensorProto, type_name), [3])]
+    model = insisting(nodes, inputs, {"zero": np.float32(0), "expected": expected})
+    shown = ", ".join("-0" if is_negative else "0" for is_negative in expected)
+    assert bench.inputs("--input=x.npy", model)["x"].endswith(f": {shown}")
+
+
+def test_secrets_in_strings_are_not_shown(bench):
+    model = accepting(*[tensor(name, TensorProto.STRING, [1]) for name in ("password", "text")])
+    np.save("password.npy", ["hunter2hunter2"])
+    np.save("text.npy", ["sign in with this one please: ghp_" + "a1B2c3" * 6])
+    inputs = bench.inputs("--input=.", model)
+    assert inputs["password"].endswith(': "***"')
+    assert inputs["text"].endswith(': "sign in with this one please: ***"')
 
 
 def test_integers_that_may_be_bits_are_not_converted(bench):

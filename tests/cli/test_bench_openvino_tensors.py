@@ -97,7 +97,11 @@ def test_strings_need_a_release_that_takes_them(each_openvino):
 
 
 def test_an_input_of_unknown_rank_asks_for_its_shape(openvino):
-    assert "give --shape x=AxBxC" in openvino.error(accepting(tensor("x", FLOAT, None), opset=17))
+    model = accepting(tensor("x", FLOAT, None), opset=17)
+    assert "give --shape x=AxBxC" in openvino.error(model)
+    np.save("x.npy", np.ones((2, 3), np.float32))
+    inputs = openvino.inputs("--input=x.npy", "--shape=x=2x3", model)
+    assert inputs["x"].startswith("float32 2x3, from x.npy")
 
 
 def test_an_xml_model_agrees_with_its_onnx_source(each_openvino):

@@ -8,6 +8,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool file_is_folder(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
 /* No ONNX value starts as either of NumPy's files does. */
 FILE *file_open(const char *path, enum file_format *format)
 {

@@ -12,6 +12,8 @@ enum file_format {
     FILE_ONNX
 };
 
+bool file_is_folder(const char *path);
+
 /* Opens it, and tells its format by its first byte. Null on failure. */
 FILE *file_open(const char *path, enum file_format *format);
 

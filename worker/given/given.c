@@ -11,12 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool is_folder(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-}
-
 static bool is_missing(const char *path)
 {
     struct stat file;
@@ -26,7 +20,7 @@ static bool is_missing(const char *path)
 /* Text that is not values is taken for a file's name, unless it has a list's marks. */
 static bool refuse_text(const char *text, const char *problem)
 {
-    if (is_folder(text))
+    if (file_is_folder(text))
         return STATUS_FAIL("'%s' is a folder, which is for all inputs: give --input %s", text,
                            text);
     if (!strpbrk(text, ",[]\"") && *text != '(')
@@ -59,7 +53,7 @@ static bool give_typed(const struct inputs *inputs, struct input *input, const c
 
 static bool is_typed(const struct worker_setting *flag)
 {
-    return is_missing(flag->value) || (*flag->name && is_folder(flag->value));
+    return is_missing(flag->value) || (*flag->name && file_is_folder(flag->value));
 }
 
 static bool give_alone(struct inputs *inputs, const char *text)
@@ -89,15 +83,23 @@ static void take_file_shape(struct input *input)
     given->shape = input->element ? &empty : NULL;
 }
 
+static bool has_shape(const struct given *given, const struct worker_shape *shape)
+{
+    return given->tensors.count == 1 && given->shape->rank == shape->rank &&
+           memcmp(given->shape->sizes, shape->sizes, shape->rank * sizeof *shape->sizes) == 0;
+}
+
+/* --shape may repeat a file's, since OpenVINO needs an unknown rank before any file is read. */
 static bool check_flags(const struct input *input, const struct worker_settings *settings)
 {
-    bool is_typed = input->given.is_typed;
+    const struct given *given = &input->given;
+    if (worker_setting_find(settings, WORKER_SETTING_RANGE, input->name))
+        return STATUS_FAIL("'%s' is %s, so --range cannot apply to it", input->name,
+                           given->is_typed ? "given its values" : "read from a file");
     const struct worker_setting *flag =
-        worker_setting_find(settings, WORKER_SETTING_RANGE, input->name);
-    if (!flag && !is_typed)
-        flag = worker_setting_find(settings, WORKER_SETTING_SHAPE, input->name);
-    return !flag || STATUS_FAIL("'%s' is %s, so --%s cannot apply to it", input->name,
-                                is_typed ? "given its values" : "read from a file", flag->flag);
+        worker_setting_find(settings, WORKER_SETTING_SHAPE, input->name);
+    return !flag || given->is_typed || has_shape(given, &flag->parsed.shape) ||
+           STATUS_FAIL("'%s' is read from a file, so --shape cannot change its shape", input->name);
 }
 
 static bool convert(struct input *input, const struct worker_settings *settings)

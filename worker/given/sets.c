@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static bool has_own_flag(const struct inputs *inputs, const struct input *input)
 {
@@ -232,9 +231,7 @@ static void warn_of_lacking(const struct inputs *inputs, const char *path)
 
 bool set_give(struct inputs *inputs, const char *path)
 {
-    struct stat file;
-    bool is_folder = stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-    if (!(is_folder ? give_folder : give_file)(inputs, path))
+    if (!(file_is_folder(path) ? give_folder : give_file)(inputs, path))
         return false;
     warn_of_lacking(inputs, path);
     return true;
