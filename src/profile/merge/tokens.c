@@ -184,7 +184,8 @@ void lw_finish_tokens(struct lw_builder *builder)
         while (span.runs != notes->runs &&
                (double)span.runs[-1].record.wall_ns >= trial->started_ns)
             span.runs--;
-        while (span.loads != notes->loads && (double)span.loads[-1].wall_ns >= trial->started_ns)
+        while (span.loads && span.loads != notes->loads &&
+               (double)span.loads[-1].wall_ns >= trial->started_ns)
             span.loads--;
         finish_trial(builder, trial, span);
     }
