@@ -180,10 +180,10 @@ static struct lw_warning why_not_comparable(const struct cli_comparison *compari
 {
     const struct cli_samples *base = &comparison->functions.sides[CLI_BASE];
     const struct cli_samples *new = &comparison->functions.sides[CLI_NEW];
-    if (!base->runs || !new->runs)
+    if (base->runs == 0 || new->runs == 0)
         return (struct lw_warning){"stacks_on_one_side",
-                                   base->runs ? "Only the base has sampled stacks"
-                                              : "Only the new side has sampled stacks"};
+                                   base->runs > 0 ? "Only the base has sampled stacks"
+                                                  : "Only the new side has sampled stacks"};
     if (base->has_failed_runs || new->has_failed_runs ||
         comparison->sides[CLI_BASE].is_spoiled != comparison->sides[CLI_NEW].is_spoiled)
         return (struct lw_warning){"stacks_unfit",
@@ -214,7 +214,7 @@ static void add_notes(struct cli_comparison *comparison, struct lw_warning obsta
 void cli_find_function_changes(struct cli_comparison *comparison)
 {
     struct cli_functions *functions = &comparison->functions;
-    if (!functions->sides[CLI_BASE].runs && !functions->sides[CLI_NEW].runs)
+    if (functions->sides[CLI_BASE].runs == 0 && functions->sides[CLI_NEW].runs == 0)
         return;
     uint64_t choosing =
         cli_rules_of_kind(comparison, CLI_RULE_BY) | cli_rules_of_kind(comparison, CLI_RULE_ONLY);

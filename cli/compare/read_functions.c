@@ -185,7 +185,7 @@ static void forget_needless_homes(struct cli_comparison *comparison)
 void cli_match_functions(struct cli_comparison *comparison)
 {
     struct cli_samples *sides = comparison->functions.sides;
-    if (!sides[CLI_BASE].runs || !sides[CLI_NEW].runs)
+    if (sides[CLI_BASE].runs == 0 || sides[CLI_NEW].runs == 0)
         return;
     struct matching matching = {comparison, .by = cli_rules_of_kind(comparison, CLI_RULE_BY)};
     const char *none = cli_keep(comparison, "");
