@@ -132,7 +132,7 @@ static void read_tokens(const struct entry *entry)
 {
     read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "first token", LW_MEASURE_FIRST_TOKEN);
     uint32_t next =
-        read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "next token", LW_MEASURE_NEXT_P50);
+        read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "between tokens", LW_MEASURE_NEXT_P50);
     if (next != LW_NO_INDEX)
         read_token_row(entry, CLI_ROW_P99, next, "p99", LW_MEASURE_NEXT_P99);
     read_token_row(entry, CLI_ROW_VALUES, LW_NO_INDEX, "prompt tokens/s",

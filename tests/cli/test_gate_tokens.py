@@ -8,7 +8,7 @@ from made_up_reports import compare_both_ways
 from made_up_tokens import MS, Model, quantisations
 
 FIRST = {"first token", "prompt tokens/s"}
-REST = {"next token", "p99", "new tokens/s"}
+REST = {"between tokens", "p99", "new tokens/s"}
 
 
 def token_rows(found):
@@ -36,7 +36,7 @@ def test_a_late_first_token_fails_although_the_whole_run_is_faster(lapwing, reco
     ("choice", "failing"),
     [
         (["--only", "first token"], {"first token"}),
-        (["--only", "next token"], set()),
+        (["--only", "between tokens"], set()),
         (["--by", "new tokens/s"], set()),
         (["--only", "*tokens/s"], {"prompt tokens/s"}),
         (["--ignore", "first token", "--ignore", "prompt*"], set()),
@@ -53,17 +53,17 @@ def test_stalls_between_tokens_fail_only_the_tail(lapwing, record_tokens):
     record_tokens("out", [Model("old"), Model("new", stalls={at: [40, 40] for at in range(12)})])
     found, text = compare_both_ways(lapwing, "out", "--fail-above", "5%", "--ignore=load")
     assert failures(found) == {"p99"}
-    assert "next token, p99 is slower" in text.stdout
+    assert "between tokens, p99 is slower" in text.stdout
 
 
 def test_a_saved_report_is_judged_as_its_recording_is(lapwing, record_tokens):
     record_tokens("old", [Model("old")])
     record_tokens("new", [Model("new", gap_ms=40)])
     subprocess.run([lapwing, "report", "old", "-o", "old.json"], check=True)
-    options = ("new", "--fail-above", "5%", "--only", "* token*")
+    options = ("new", "--fail-above", "5%", "--only", "*token*")
     of_folder, of_report = (compare_both_ways(lapwing, b, *options)[0] for b in ("old", "old.json"))
     assert failures(of_folder) == failures(of_report) == REST
-    assert token_rows(of_report)["next token"]["base"]["value"] == pytest.approx(21 * MS)
+    assert token_rows(of_report)["between tokens"]["base"]["value"] == pytest.approx(21 * MS)
 
 
 def test_a_stage_that_was_left_out_cannot_pass_the_gate(lapwing, record_tokens):
