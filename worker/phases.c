@@ -108,9 +108,10 @@ static bool run_phase(struct server *server, const char *name, lapwing_run_callb
         guide.next = report;
         advice_for_inputs(&server->model->inputs);
     }
-    /* Reading these stalls the runtime, so no timed run is polled. Only execute can be repeated. */
-    options.pss =
-        server->request.kind == WORKER_REQUEST_TIMED ? LAPWING_READ_EXTRA_RUN : LAPWING_READ_ENDS;
+    /* Reading these stalls the runtime, so no timed run is polled. Only execute can be repeated.
+     * A language model's run is long, and keeps the memory that it takes. */
+    bool repeats = server->request.kind == WORKER_REQUEST_TIMED && !runtime.tokens;
+    options.pss = repeats ? LAPWING_READ_EXTRA_RUN : LAPWING_READ_ENDS;
     options.gpu_memory = server->reads_gpu ? options.pss : LAPWING_READ_NEVER;
     int error = lw_phase_run_guided(name, callback, server, &options, guide, NULL);
     return !error || STATUS_FAIL("%s", lapwing_strerror(error));
