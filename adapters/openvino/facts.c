@@ -49,14 +49,34 @@ static struct text device_property(const struct ov_core *core, const char *devic
     return text;
 }
 
-static void record_threads(const struct ov_compiled_model *model, uint64_t asked)
+/* Streams share out the threads, and a request runs in one stream. */
+static void check_streams(const struct ov_compiled_model *model, const char *threads)
+{
+    struct text streams = model_property(model, "NUM_STREAMS"), warning = {0};
+    if (!*threads || strtoll(streams.bytes, NULL, 10) < 2)
+        return;
+    text_add(&warning,
+             "OpenVINO shared its %s threads among %s streams, and a run uses only one stream. So "
+             "these times are not those of %s threads, and do not give the throughput of several "
+             "requests at once.",
+             threads, streams.bytes, threads);
+    lapwing_private_warn("threads_not_passed", warning.bytes);
+}
+
+static void record_threads(const struct ov_compiled_model *model,
+                           const struct worker_settings *settings)
 {
     struct text threads = model_property(model, "INFERENCE_NUM_THREADS"), warning = {0};
+    uint64_t asked = settings->threads;
     lapwing_private_fact("threads", threads.length ? threads.bytes : UNTOLD);
+    check_streams(model, threads.bytes);
     if (!asked || strtoull(threads.bytes, NULL, 10) == asked)
         return;
     text_add(&warning, "--threads %" PRIu64 " did not take effect: ", asked);
-    if (threads.length)
+    if (threads.length && device_option(settings, "INFERENCE_NUM_THREADS"))
+        text_add(&warning, "OpenVINO uses %s, since INFERENCE_NUM_THREADS overrides it.",
+                 threads.bytes);
+    else if (threads.length)
         text_add(&warning, "OpenVINO uses %s. It starts no more threads than it has CPUs.",
                  threads.bytes);
     else
@@ -153,7 +173,7 @@ void facts_record(const struct device *device, const struct ov_compiled_model *m
             text_add(&text, ": %s", full.bytes);
         lapwing_private_fact("device", text.bytes);
     }
-    record_threads(model, settings->threads);
+    record_threads(model, settings);
     record_precision(device, model, running.bytes, settings);
     if (device->is_cpu || lw_is_word("cpu", running.bytes))
         record_instruction_sets();

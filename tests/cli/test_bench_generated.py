@@ -111,6 +111,19 @@ VALUES = [
         {"input_ids": [65, 51, 16, 61], "style": 0, "speed": 1},
     ),
     ("x:f[1,2,8]; scales:f[3]", "", {"scales": 1}),
+    ("clip_min:f[]; pitch_shift:f[1]", "", {"clip_min": 0.01, "pitch_shift": 0}),
+    ("input_ids:i[_,_]; beam_idx:i[_]", "--shape input_ids=3x2", {"beam_idx": [0, 1, 2]}),
+    (
+        "cache_position:i[n]; key_cache:f[1,2,max_cache_len,8]",
+        "--dim n=2 --dim max_cache_len=64",
+        {"cache_position": [0, 1]},
+    ),
+    (
+        DECODER,
+        "--shape input_ids=1x3 --shape attention_mask=1x3",
+        {"position_ids": [0, 1, 2], "use_cache_branch": 0},
+    ),
+    (DECODER, "--shape attention_mask=1x9", {"position_ids": 8}),
 ]
 
 
@@ -118,6 +131,13 @@ VALUES = [
 def test_values_follow_from_names_and_shapes(bench, inputs, flags, expected):
     report = bench.report(*flags.split(), demanding(inputs, **expected))
     assert not {"unclear_length", "empty_input"} & set(warnings(report))
+
+
+def test_features_with_the_names_of_settings_stay_positive(bench):
+    model = accepting(*declare("min_price:f[b,1]; time_offset:f[b]"))
+    inputs = bench.inputs("--dim", "b=9", model)
+    assert inputs["min_price"].endswith("all 0.01")
+    assert inputs["time_offset"].endswith("random 0.01 to 1")
 
 
 def test_the_facts_and_the_advice_say_what_was_chosen(bench):
@@ -179,6 +199,26 @@ def test_images_and_nothing_else_get_a_usual_size(bench, inputs, flags, expected
     assert shapes(bench.report(*flags.split(), accepting(*declare(inputs)))) == expected
 
 
+NAMELESS = "input_ids:i[_,_]; attention_mask:i[_,_]; position_ids:i[_,_]"
+
+
+@pytest.mark.parametrize(
+    ("inputs", "flags", "expected"),
+    [
+        (NAMELESS, "--shape input_ids=2x9", "2x9 2x9 2x9"),
+        (NAMELESS, "--dim sequence_length=9", "1x9 1x9 1x9"),
+        (f"{NAMELESS}; past.0:f[_,3,_,8]", "--dim past_sequence_length=5", "1x1 1x6 1x1 1x3x5x8"),
+        (f"{NAMELESS}; past.0:f[_,8,_]", "--shape input_ids=1x4", "1x4 1x1 1x4 1x8x1"),
+        (f"{NAMELESS}; other:f[n]", "--shape input_ids=1x4", "1x4 1x1 1x1 1"),
+        ("input_features:f[b,feature_size,encoder_sequence_length]", "", "1x80x3000"),
+        ("input_features:f[_,128,_]", "", "1x128x3000"),
+        ("input_features:f[_,_,160]", "", "1x1x160"),
+    ],
+)
+def test_hugging_faces_inputs_get_shapes_that_fit(bench, inputs, flags, expected):
+    assert shapes(bench.report(*flags.split(), accepting(*declare(inputs)))) == expected
+
+
 @pytest.mark.parametrize(
     "axes",
     [
@@ -229,3 +269,19 @@ def test_both_runtimes_get_the_same_inputs(bench, source_dir, require, inputs, f
     nodes = [node("Cast", [each.name], [f"out {each.name}"], to=FLOAT) for each in declared]
     arguments = [*flags.split(), save(nodes, declared, opset=17)]
     assert bench.inputs("--runtime", "openvino", *arguments) == bench.inputs(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "values"),
+    [
+        ("scales:f[3]", "scales", "0, 1, 0"),
+        ("length_scale:f[1]; noise_w:f[1]", "noise_w", "all 0"),
+    ],
+)
+def test_two_runtimes_speak_without_noise(bench, source_dir, require, settings, name, values):
+    require((source_dir / ".deps/openvino").exists(), "OpenVINO (make deps)")
+    declared = declare(f"input:i[1,9]; {settings}")
+    nodes = [node("Cast", [each.name], [f"out {each.name}"], to=FLOAT) for each in declared]
+    model = save(nodes, declared, opset=17)
+    both = ["--sweep=runtime=onnxruntime,openvino", "--runs=1", "--warmup=0"]
+    assert bench.inputs(*both, model)[name].endswith(values)

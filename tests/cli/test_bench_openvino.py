@@ -53,6 +53,24 @@ def test_the_threads_are_those_that_openvino_reports(each_openvino, model):
         assert report["facts"]["threads"] == "2" and "threads_not_passed" not in warnings(report)
 
 
+@pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ("INFERENCE_NUM_THREADS=1", "uses 1, since INFERENCE_NUM_THREADS overrides it"),
+        ("NUM_STREAMS=2", "shared its 2 threads among 2 streams"),
+    ],
+)
+def test_an_option_that_takes_threads_from_a_run_is_named(openvino, model, option, words):
+    report = openvino.report("--threads=2", f"--provider-option={option}", model)
+    assert words in warnings(report)["threads_not_passed"]
+
+
+def test_onnxruntimes_name_for_the_cpu_suits_both_runtimes(openvino, model):
+    report = openvino.against_onnxruntime("--provider=CPUExecutionProvider", model)
+    assert report["facts"]["provider"] == "cpu"
+
+
 def test_both_runtimes_get_the_same_threads_by_default(openvino, model):
     command = [openvino.lapwing, "bench", "-o", "out", "--runs=1", "--warmup=0", *BOTH, model]
     subprocess.run(command, capture_output=True, check=True)

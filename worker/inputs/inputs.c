@@ -2,6 +2,7 @@
 
 #include "worker/inputs/record.h"
 #include "worker/inputs/shapes.h"
+#include "worker/inputs/token_axes.h"
 #include "worker/inputs/values.h"
 #include "worker/status.h"
 
@@ -71,7 +72,7 @@ static bool match_settings(const struct inputs *inputs, const struct worker_sett
 bool inputs_make(struct inputs *inputs, input_binder *bind, void *context)
 {
     const struct worker_settings *settings = inputs->settings;
-    if (!match_settings(inputs, settings) || !given_read(inputs) ||
+    if (!match_settings(inputs, settings) || !token_axes_name(inputs) || !given_read(inputs) ||
         !shapes_settle(inputs, settings))
         return false;
     for (size_t i = 0; i < inputs->count; i++) {

@@ -99,7 +99,8 @@ struct followed_axis lengths_past_axis(const struct inputs *inputs)
             if (past->declared.sizes[axis] < 0 && !name_has_word(past->symbols[axis], "batch") &&
                 !(found && name_has_word(past->symbols[found], "past")))
                 found = axis;
-        if (found)
+        /* A buffer for the longest text does not say how many tokens it holds. */
+        if (found && !name_has_word(past->symbols[found], "max maximum"))
             return (struct followed_axis){past, found, past->shape.sizes[found], false};
     }
     return (struct followed_axis){0};

@@ -68,7 +68,8 @@ static long double neutral_value(const char *name)
         long double value;
     } settings[] = {{"threshold thresh thres thr iou conf confidence ratio prob dropout", 0.5L},
                     {"eps epsilon", 1e-5L},
-                    {"min low start offset shift", 0},
+                    {"min low start", 0.01L}, /* Such data may meet a logarithm. */
+                    {"offset shift", 0},
                     {"speed pace scale scales temperature penalty factor lens lengths", 1}};
     if (name_has_word(name, "noise") && name_has_word(name, "scale w"))
         return name_has_word(name, "w dur") ? 0.8L : 0.667L;
@@ -90,8 +91,13 @@ static bool is_tiny(const struct input *input)
 /* Positive reals suit logarithms, roots and division. */
 static struct recipe for_reals(const struct inputs *inputs, const struct input *input)
 {
+    /* Each runtime draws its own noise, and would make speech of another length. */
+    bool is_noiseless = speech_phonemes(inputs) && inputs->settings->runtimes_differ;
     if (speech_phonemes(inputs) && speech_is_scales(input))
-        return (struct recipe){.kind = RECIPE_LIST, .list = {0.667, 1, 0.8}};
+        return (struct recipe){.kind = RECIPE_LIST,
+                               .list = {is_noiseless ? 0 : 0.667, 1, is_noiseless ? 0 : 0.8}};
+    if (is_noiseless && speech_sets_noise(input))
+        return constant(input, 0);
     if (speech_phonemes(inputs) && speech_is_style(input))
         return constant(input, 0);
     long double neutral = neutral_value(input->name);
@@ -99,7 +105,8 @@ static struct recipe for_reals(const struct inputs *inputs, const struct input *
     bool is_one_each = rank == 1 && input->declared.sizes[0] < 0;
     bool is_few_each =
         rank == 2 && input->declared.sizes[1] > 0 && input->declared.sizes[1] <= MAX_SETTING_VALUES;
-    if (!isnan(neutral) && (is_tiny(input) || is_one_each || is_few_each))
+    /* A value for each example may as well be a feature, and then must be positive. */
+    if (is_tiny(input) ? !isnan(neutral) : neutral > 0 && (is_one_each || is_few_each))
         return constant(input, neutral);
     return is_tiny(input) ? constant(input, 1) : between(0.01L, 1);
 }
@@ -132,6 +139,8 @@ static struct recipe for_integers(const struct inputs *inputs, const struct inpu
         long double first = (long double)lengths_past_axis(inputs).size;
         return (struct recipe){.kind = RECIPE_COUNT, .range = {first, first}};
     }
+    if (input->shape.rank == 1 && strcmp(input->name, "beam_idx") == 0) /* Rows of the batch. */
+        return (struct recipe){.kind = RECIPE_COUNT};
     if (lengths_is_length(input))
         return length(inputs, input);
     if (input == speech_phonemes(inputs))

@@ -11,6 +11,12 @@
 
 #define GIB (1024.0 * 1024 * 1024)
 
+enum {
+    WHISPER_MEL_BANDS = 80,
+    LARGE_WHISPER_MEL_BANDS = 128,
+    WHISPER_FRAMES = 3000
+};
+
 static bool is_named(const struct input *input, size_t axis)
 {
     return input->declared.sizes[axis] < 0 && input->symbols[axis][0];
@@ -155,6 +161,31 @@ static int64_t size_of_sum(const struct inputs *inputs, const char *symbol,
     return first < 0 || second < 0 || first > INT64_MAX - second ? -1 : first + second;
 }
 
+/* What a mask of a given length leaves for the past. Negative if there is no such mask. */
+static int64_t size_of_past(const struct inputs *inputs, const struct worker_settings *settings)
+{
+    static const char *const totals[] = {"total_sequence_length", "past_sequence_length + 1",
+                                         "past_sequence_length + sequence_length"};
+    int64_t tokens = term_size(inputs, "sequence_length", settings);
+    for (size_t i = 0; i < sizeof totals / sizeof *totals; i++) {
+        int64_t total = given_size(inputs, totals[i], settings);
+        if (total >= 0)
+            return total - (tokens < 0 ? 1 : tokens);
+    }
+    return -1;
+}
+
+/* Whisper takes exactly 30 seconds of sound, though its exports call those axes dynamic. */
+static bool is_whisper_input(const struct input *input)
+{
+    if (input->declared.rank != 3 || strcmp(input->name, "input_features") != 0)
+        return false;
+    int64_t bands = input->declared.sizes[1];
+    return bands == WHISPER_MEL_BANDS || bands == LARGE_WHISPER_MEL_BANDS ||
+           (bands < 0 && input->declared.sizes[2] < 0 &&
+            (!input->symbols[1][0] || strcmp(input->symbols[1], "feature_size") == 0));
+}
+
 /* An axis that shares its name with one of an image's has that one's size. */
 static int64_t usual_size(const struct inputs *inputs, const struct input *input, size_t axis)
 {
@@ -168,6 +199,8 @@ static int64_t usual_size(const struct inputs *inputs, const struct input *input
                 return size;
         }
     }
+    if (is_whisper_input(input) && axis > 0)
+        return axis == 1 ? WHISPER_MEL_BANDS : WHISPER_FRAMES;
     int64_t size = images_axis_size(inputs, input, axis);
     return size < 0 ? 1 : size;
 }
@@ -182,6 +215,8 @@ static int64_t named_size(const struct inputs *inputs, struct input *input, size
     else if (!name_is_shared(symbol) && images_axis_size(inputs, input, axis) >= 0)
         return -1;
     int64_t size = given_size(inputs, symbol, settings);
+    if (size < 0 && strcmp(symbol, "past_sequence_length") == 0)
+        return size_of_past(inputs, settings);
     return size < 0 ? size_of_sum(inputs, symbol, settings) : size;
 }
 

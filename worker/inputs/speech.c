@@ -28,7 +28,7 @@ static bool sets_pace(const struct input *input)
             (name_has_word(input->name, "speed pace") || strcasestr(input->name, "length_scale")));
 }
 
-static bool sets_noise(const struct input *input)
+bool speech_sets_noise(const struct input *input)
 {
     return speech_is_scales(input) || (is_setting(input) && name_has_word(input->name, "noise"));
 }
@@ -57,7 +57,7 @@ const struct input *speech_phonemes(const struct inputs *inputs)
 /* Models of the VITS family take noise settings. Piper's ids are small enough for any table. */
 struct alphabet speech_alphabet(const struct inputs *inputs)
 {
-    bool is_vits = first(inputs, sets_noise) != NULL;
+    bool is_vits = first(inputs, speech_sets_noise) != NULL;
     if (!is_vits && first(inputs, speech_is_style))
         return (struct alphabet){.space = 16, .letter_a = 43};
     return (struct alphabet){.space = 3, .letter_a = 14, .has_blanks = is_vits};

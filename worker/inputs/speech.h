@@ -11,6 +11,8 @@ const struct input *speech_phonemes(const struct inputs *inputs);
 /* Whether it holds the three settings of VITS: the noise, the length and the durations' noise. */
 bool speech_is_scales(const struct input *input);
 
+bool speech_sets_noise(const struct input *input);
+
 /* Whether it is the vector that picks the voice in StyleTTS and Kokoro. */
 bool speech_is_style(const struct input *input);
 
