@@ -99,7 +99,8 @@ static void check_precision(const char *hint, const struct worker_settings *sett
 }
 
 static void record_precision(const struct device *device, const struct ov_compiled_model *model,
-                             const char *running, const struct worker_settings *settings)
+                             const char *running, bool widens_integers,
+                             const struct worker_settings *settings)
 {
     struct text hint = model_property(model, "INFERENCE_PRECISION_HINT"), text = {0};
     check_precision(hint.bytes, settings);
@@ -111,7 +112,8 @@ static void record_precision(const struct device *device, const struct ov_compil
     const char *lower = lw_is_word("bf16", able.bytes)   ? "bf16"
                         : lw_is_word("fp16", able.bytes) ? "f16"
                                                          : NULL;
-    text_add(&text, "the model's own types");
+    text_add(&text, "the model's own types%s",
+             widens_integers ? ", but f32 for its integer products" : "");
     if (lower)
         text_add(&text, " (for %s, give --provider-option INFERENCE_PRECISION_HINT=%s)", lower,
                  lower);
@@ -163,7 +165,7 @@ static void record_instruction_sets(void)
 }
 
 void facts_record(const struct device *device, const struct ov_compiled_model *model,
-                  const struct worker_settings *settings)
+                  const struct onnx_graph *graph, const struct worker_settings *settings)
 {
     struct text running = own_property(model, "EXECUTION_DEVICES");
     if (strcmp(device->name.bytes, "CPU") != 0 && running.length) {
@@ -174,8 +176,16 @@ void facts_record(const struct device *device, const struct ov_compiled_model *m
         lapwing_private_fact("device", text.bytes);
     }
     record_threads(model, settings);
-    record_precision(device, model, running.bytes, settings);
-    if (device->is_cpu || lw_is_word("cpu", running.bytes))
+    bool is_on_cpu = device->is_cpu || lw_is_word("cpu", running.bytes);
+    /* Its integer kernels need scales that are known when it compiles. */
+    bool widens_integers = is_on_cpu && graph->quantises_dynamically;
+    if (widens_integers)
+        lapwing_private_warn(
+            "precision_not_applied",
+            "OpenVINO computes a dynamically quantised model in floating point. To time its "
+            "integer kernels, quantise the model statically, in the QDQ format.");
+    record_precision(device, model, running.bytes, widens_integers, settings);
+    if (is_on_cpu)
         record_instruction_sets();
     else
         lapwing_private_fact("instruction sets", "none of the CPU's: the model is on a device");

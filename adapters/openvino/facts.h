@@ -3,8 +3,9 @@
 #define LW_OPENVINO_FACTS_H
 
 #include "device.h"
+#include "onnx_graph.h"
 
 void facts_record(const struct device *device, const struct ov_compiled_model *model,
-                  const struct worker_settings *settings);
+                  const struct onnx_graph *graph, const struct worker_settings *settings);
 
 #endif

@@ -10,10 +10,12 @@
 /* The fields' numbers in onnx.proto. */
 enum {
     MODEL_GRAPH = 7,
+    GRAPH_NODE = 1,
     GRAPH_INITIALIZER = 5,
     GRAPH_INPUT = 11,
     GRAPH_OUTPUT = 12,
     GRAPH_SPARSE_INITIALIZER = 15,
+    NODE_OPERATOR = 4,
     SPARSE_VALUES = 1,
     TENSOR_NAME = 8,
     VALUE_NAME = 1,
@@ -96,11 +98,16 @@ static void free_input(struct onnx_input *input)
         free(input->symbols[axis]);
 }
 
+static bool is_string(struct protobuf string, const char *text)
+{
+    return string.size && strlen(text) == string.size && memcmp(text, string.at, string.size) == 0;
+}
+
 static void drop_input(struct onnx_graph *graph, struct protobuf name)
 {
-    for (size_t i = 0; name.size && i < graph->input_count; i++) {
+    for (size_t i = 0; i < graph->input_count; i++) {
         struct onnx_input *input = &graph->inputs[i];
-        if (strlen(input->name) == name.size && memcmp(input->name, name.at, name.size) == 0) {
+        if (is_string(name, input->name)) {
             free_input(input);
             memmove(input, input + 1, (--graph->input_count - i) * sizeof *input);
             return;
@@ -120,6 +127,9 @@ bool onnx_graph_read(struct onnx_graph *graph, const void *bytes, size_t size)
             return false;
     }
     for (struct protobuf rest = whole; protobuf_next(&rest, &field);) {
+        if (field.wire == PROTOBUF_BYTES && field.number == GRAPH_NODE)
+            graph->quantises_dynamically |=
+                is_string(part(field.bytes, NODE_OPERATOR), "DynamicQuantizeLinear");
         if (field.wire == PROTOBUF_BYTES && field.number == GRAPH_INITIALIZER)
             drop_input(graph, part(field.bytes, TENSOR_NAME));
         if (field.wire == PROTOBUF_BYTES && field.number == GRAPH_SPARSE_INITIALIZER)

@@ -18,6 +18,7 @@ struct onnx_graph {
     struct onnx_input *inputs;
     char **outputs;
     size_t input_count, output_count;
+    bool quantises_dynamically; /* It has a DynamicQuantizeLinear node. */
 };
 
 /* Reads no weights. Bytes that are no ONNX model give an empty graph. False when memory runs out.

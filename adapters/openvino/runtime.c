@@ -94,7 +94,7 @@ static bool renew_request(struct session *session)
 
 static bool prepare(struct session *session, struct inputs *inputs)
 {
-    facts_record(&session->device, session->model, session->settings);
+    facts_record(&session->device, session->model, &session->file.graph, session->settings);
     return tensors_make_inputs(&session->ports, &session->file.graph, inputs) &&
            renew_request(session);
 }

@@ -87,6 +87,18 @@ def test_a_limit_on_instruction_sets_shows_and_rules_out_bf16(openvino, model):
     assert "bf16 did not take effect" in warnings(report)["precision_not_applied"]
 
 
+def test_a_dynamically_quantised_model_is_said_to_run_in_floating_point(each_openvino, model):
+    assert "precision_not_applied" not in warnings(each_openvino.report(model))
+    nodes = [
+        node("DynamicQuantizeLinear", ["x"], ["q", "scale", "zero"]),
+        node("MatMulInteger", ["q", "w", "zero"], ["y"]),
+    ]
+    weights = {"w": np.ones((8, 8), np.int8)}
+    report = each_openvino.report(save(nodes, [tensor("x", FLOAT, [2, 8])], weights, opset=17))
+    assert "but f32 for its integer products" in report["facts"]["precision"]
+    assert "in floating point" in warnings(report)["precision_not_applied"]
+
+
 def test_properties_are_taken_as_people_type_them(each_openvino, model):
     options = [
         "inference_precision_hint=F32",
