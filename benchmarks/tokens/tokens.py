@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 DEPS = Path(__file__).resolve().parents[2] / ".deps"
-CASES = [("llama", "Q8_0"), ("llama-old", "Q4_0")]
-STAGES = ("prompt", "generation")
+CASES = [("llama", "Q8_0"), ("llama", "Q4_0"), ("llama-old", "Q8_0")]
 TOLERANCE = 0.03
 PAIRS, RUNS, THREADS = 8, 3, 1
-PROMPT_TOKENS, NEW_TOKENS = 64, 16
+# Prompt tokens, new tokens and depth. llama-bench times each stage in a context of just that size,
+# and the size can change which kernels run, so we do the same.
+STAGES = {"prompt": (64, 0, 0), "generation": (0, 16, 64)}
 ROW = "{:<11}{:<7}{:<12}{:>12}{:>15}{:>9}{:>8}{:>14}  {}"
 
 
@@ -31,59 +32,53 @@ def output_of(*words: object) -> str:
     return result.stdout
 
 
-def bench(build: Path, prefix: Path, model: Path, runs: int) -> Any:
+def bench(build: Path, prefix: Path, model: Path, stage: str) -> Any:
     """Gives the JSON report of one `lapwing bench`."""
     lapwing = build / "bin" / "lapwing"
+    prompt, new, depth = STAGES[stage]
     flags: list[object] = ["--runtime-lib", prefix, "--threads", THREADS, "--gpu-layers", 0]
-    flags += ["--prompt-tokens", PROMPT_TOKENS, "--new-tokens", NEW_TOKENS]
+    flags += ["--prompt-tokens", prompt, "--new-tokens", new, "--context-depth", depth]
     with tempfile.TemporaryDirectory() as folder:
-        output_of(lapwing, "bench", "-o", folder, "--warmup", 1, "--runs", runs, *flags, model)
+        output_of(lapwing, "bench", "-o", folder, "--warmup", 1, "--runs", RUNS, *flags, model)
         return json.loads(output_of(lapwing, "report", folder, "--format", "json"))
 
 
-def our_rates(build: Path, prefix: Path, model: Path) -> list[float]:
-    tokens = bench(build, prefix, model, RUNS)["benchmarks"][0]["candidates"][0]["tokens"]
-    return [tokens["prompt_per_second"], tokens["new_per_second"]]
+def our_rate(build: Path, prefix: Path, model: Path, stage: str) -> float:
+    tokens = bench(build, prefix, model, stage)["benchmarks"][0]["candidates"][0]["tokens"]
+    return float(tokens["prompt_per_second" if stage == "prompt" else "new_per_second"])
 
 
-def their_rates(prefix: Path, model: Path, flash_attention: bool) -> list[float]:
-    """Our generation follows our prompt, so theirs starts at that depth."""
-    command = [prefix / "bin/llama-bench", "-m", model, "-o", "json", "-t", THREADS, "-r", RUNS]
-    command += ["-ngl", 0, "-fa", int(flash_attention)]
-    stages = [("-p", PROMPT_TOKENS, "-n", 0), ("-p", 0, "-n", NEW_TOKENS, "-d", PROMPT_TOKENS)]
-    results = [json.loads(output_of(*command, *stage))[0] for stage in stages]
-    return [statistics.median(result["samples_ts"]) for result in results]
+def their_rate(prefix: Path, model: Path, stage: str, flash_attention: bool) -> float:
+    prompt, new, depth = STAGES[stage]
+    flags = ["-m", model, "-o", "json", "-t", THREADS, "-r", RUNS, "-ngl", 0]
+    flags += ["-p", prompt, "-n", new, "-d", depth, "-fa", int(flash_attention)]
+    [result] = json.loads(output_of(prefix / "bin/llama-bench", *flags))
+    return float(statistics.median(result["samples_ts"]))
 
 
-def compare(build: Path, prefix: Path, model: Path, pairs: int) -> bool:
-    """Prints a row for each stage, and says whether both met the target."""
+def compare(build: Path, prefix: Path, model: Path, stage: str, pairs: int) -> bool:
+    """Prints the stage's row, and says whether it met the target."""
     # This also brings the model and the library into the page cache.
-    facts = {fact["key"]: fact["value"] for fact in bench(build, prefix, model, runs=1)["facts"]}
+    facts = {fact["key"]: fact["value"] for fact in bench(build, prefix, model, stage)["facts"]}
     ours, theirs = [], []
     for pair in range(pairs):
         # Each goes first in turn, so that a drift in the machine's speed favours neither.
         if pair % 2:
-            ours.append(our_rates(build, prefix, model))
-        theirs.append(their_rates(prefix, model, facts["flash attention"] == "on"))
+            ours.append(our_rate(build, prefix, model, stage))
+        theirs.append(their_rate(prefix, model, stage, facts["flash attention"] == "on"))
         if not pair % 2:
-            ours.append(our_rates(build, prefix, model))
+            ours.append(our_rate(build, prefix, model, stage))
 
-    all_met = True
-    for n, stage in enumerate(STAGES):
-        # Other tenants only ever slow a process down. The upper quartile is one they left alone.
-        their_rate, our_rate = (
-            statistics.quantiles([rates[n] for rates in side], n=4, method="inclusive")[2]
-            for side in (theirs, ours)
-        )
-        ratio = our_rate / their_rate
-        met = abs(ratio - 1) <= TOLERANCE
-        all_met &= met
-        paired = statistics.median(a[n] / b[n] for a, b in zip(ours, theirs, strict=True))
-        row = [prefix.name, facts["precision"].split(",")[0], stage]
-        row += [f"{their_rate:.1f}/s", f"{our_rate:.1f}/s", f"{paired:.3f}", f"{ratio:.3f}"]
-        row += [f"{1 - TOLERANCE} to {1 + TOLERANCE}", "ok" if met else "MISS"]
-        print(ROW.format(*row), flush=True)
-    return all_met
+    # Other tenants only ever slow a process down. The upper quartile is one that they left alone.
+    rates = [statistics.quantiles(side, n=4, method="inclusive")[2] for side in (theirs, ours)]
+    ratio = rates[1] / rates[0]
+    met = abs(ratio - 1) <= TOLERANCE
+    paired = statistics.median(a / b for a, b in zip(ours, theirs, strict=True))
+    row = [prefix.name, facts["precision"].split(",")[0], stage]
+    row += [*(f"{rate:.1f}/s" for rate in rates), f"{paired:.3f}", f"{ratio:.3f}"]
+    row += [f"{1 - TOLERANCE} to {1 + TOLERANCE}", "ok" if met else "MISS"]
+    print(ROW.format(*row), flush=True)
+    return met
 
 
 def main(arguments: list[str]) -> int:
@@ -103,8 +98,10 @@ def main(arguments: list[str]) -> int:
             word = "missing in CI" if in_ci else "skipped"
             print(f"{word}: {missing[0]} is not there (make deps)", file=sys.stderr)
             status = max(status, 2 if in_ci else 0)
-        elif not compare(Path(arguments[0]).resolve(), prefix, model, int(pairs)):
-            status = max(status, 1)
+            continue
+        for stage in STAGES:
+            if not compare(Path(arguments[0]).resolve(), prefix, model, stage, int(pairs)):
+                status = max(status, 1)
     return status
 
 
