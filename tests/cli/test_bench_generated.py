@@ -111,6 +111,7 @@ VALUES = [
         {"input_ids": [65, 51, 16, 61], "style": 0, "speed": 1},
     ),
     ("x:f[1,2,8]; scales:f[3]", "", {"scales": 1}),
+    ("x:i[b,4]; speed:f[b]", "", {"x": 1}),
     ("clip_min:f[]; pitch_shift:f[1]", "", {"clip_min": 0.01, "pitch_shift": 0}),
     ("input_ids:i[_,_]; beam_idx:i[_]", "--shape input_ids=3x2", {"beam_idx": [0, 1, 2]}),
     (

@@ -21,11 +21,13 @@ bool speech_is_style(const struct input *input)
            name_has_word(input->name, "style");
 }
 
+/* A speed for each example of a batch is more likely a vehicle's. */
 static bool sets_pace(const struct input *input)
 {
+    bool is_fixed = !input->declared.rank || input->declared.sizes[0] >= 0;
     return speech_is_scales(input) ||
-           (is_setting(input) &&
-            (name_has_word(input->name, "speed pace") || strcasestr(input->name, "length_scale")));
+           (is_setting(input) && (name_has_word(input->name, is_fixed ? "speed pace" : "pace") ||
+                                  strcasestr(input->name, "length_scale")));
 }
 
 bool speech_sets_noise(const struct input *input)
