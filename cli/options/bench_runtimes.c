@@ -59,6 +59,14 @@ static enum cli_runtime runtime_of_library(const char *path)
     return CLI_RUNTIME_UNSET;
 }
 
+static bool is_swept(const struct cli_bench_options *options, const char *flag)
+{
+    for (size_t i = 0; i < options->sweep_count; i++)
+        if (strcmp(options->sweeps[i].key, flag) == 0)
+            return true;
+    return false;
+}
+
 static bool choose_runtime(struct cli_bench_options *options)
 {
     enum cli_runtime needed = runtime_of_model(options->model);
@@ -152,6 +160,8 @@ static void drop_others_options(struct cli_bench_options *options, struct uses *
 
 bool cli_runtimes_settle(struct cli_bench_options *const *candidates, size_t count)
 {
+    if (is_swept(*candidates, "runtime") && is_swept(*candidates, "runtime-lib"))
+        return CLI_REFUSE("a library's name picks its runtime, so sweep only runtime-lib");
     bool runtimes_differ = false;
     for (size_t i = 0; i < count; i++) {
         if (!choose_runtime(candidates[i]))

@@ -82,13 +82,19 @@ static bool reserve_run(struct harness *harness)
                                                                    : harness->options.runs);
 }
 
-/* Tells the guide of the run that has ended, and asks whether another follows. */
-static bool is_wanted(struct harness *harness, int64_t cpu_before_ns)
+/* Tells the guide of the run that has ended, and asks whether another follows. The CPU clock's
+ * interval holds its own readings, which can outlast a short run, so the run gets only its share.
+ */
+static bool is_wanted(struct harness *harness, int64_t cpu_before_ns, int64_t wall_before_ns)
 {
     if (!harness->guide.next || harness->callback_status != 0)
         return true;
-    return harness->guide.next(harness->context, harness->runs.run_ns[harness->runs.count - 1],
-                               harness->meter->usage.cpu_ns - cpu_before_ns);
+    int64_t run_ns = harness->runs.run_ns[harness->runs.count - 1];
+    int64_t cpu_ns = harness->meter->usage.cpu_ns - cpu_before_ns;
+    int64_t interval_ns = harness->meter->usage.cpu_wall_ns - wall_before_ns;
+    if (interval_ns > run_ns)
+        cpu_ns = (int64_t)((double)cpu_ns * (double)run_ns / (double)interval_ns);
+    return harness->guide.next(harness->context, run_ns, cpu_ns);
 }
 
 static bool has_untimed_callbacks(const struct harness *harness)
@@ -124,13 +130,14 @@ static int repeat(struct harness *harness)
         if (harness->callback_status != 0)
             break;
         int64_t cpu_before_ns = harness->meter->usage.cpu_ns;
+        int64_t wall_before_ns = harness->meter->usage.cpu_wall_ns;
         if (has_gaps)
             run_between_gaps(harness, i);
         else
             time_one_run(harness, i);
         if (harness->callback_status == 0)
             pass_gap(harness, i);
-        if (!is_wanted(harness, cpu_before_ns))
+        if (!is_wanted(harness, cpu_before_ns, wall_before_ns))
             break;
     }
     if (!has_gaps)

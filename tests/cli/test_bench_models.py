@@ -207,6 +207,16 @@ def test_outputs_that_do_not_match_say_why(compare):
     assert "identical" not in report["text"]
 
 
+def test_outputs_without_a_finite_number_are_not_called_identical(compare):
+    report = compare(*(giving(name, out=np.full(2, np.nan)) for name in ("a.onnx", "b.onnx")))
+    assert "Its outputs hold no finite number to compare." in report["text"]
+
+
+def test_a_run_of_microseconds_is_not_charged_for_the_cpu_clock(bench):
+    report = bench.report("--runs", "200", giving("a.onnx", out=np.zeros(1)))
+    assert report["benchmarks"][0]["candidates"][0]["cpu_cores"] < 1.15
+
+
 def test_operators_are_scopes_from_a_pass_of_their_own(bench, compare):
     report = compare("--operators", "--timeline", products(3, "a.onnx"))
     (profiled,) = report["operators"]

@@ -45,6 +45,7 @@ def test_the_file_or_a_flag_picks_the_worker(bench, lapwing, arguments, worker):
         (["--runtime", "llama", "absent"], "cannot read the model 'absent'"),
         (["absent model.gguf"], "cannot read the model 'absent model.gguf'"),
         (["model.onnx", "chat.gguf"], "give each a bench of its own"),
+        (["--sweep=runtime=openvino", "--sweep=runtime-lib=a,b", "model.onnx"], "sweep only"),
         (["--new-tokens", "4", "model.onnx"], "--new-tokens does not apply to 'model.onnx'"),
         (["--sweep", "context-depth=0,4", "model.onnx"], "--context-depth does not apply"),
         (["--dim", "n=4", "chat.gguf"], "--dim does not apply to 'chat.gguf'"),

@@ -40,7 +40,7 @@ static void print_output_sentence(struct lw_page *page, const struct lapwing_pro
     lw_page_words(page,
                   compared < profile->output_count ? "The outputs that match" : "Its outputs");
     if (different == 0) {
-        lw_page_words(page, "are identical");
+        lw_page_words(page, elements > 0 ? "are identical" : "hold no finite number to compare");
     } else if (nonfinite > 0) {
         lw_page_words(page, "differ by a NaN or an infinity in");
         lw_page_termf(page, "%s element%s", lw_units_count(nonfinite).text, lw_plural(nonfinite));
