@@ -51,6 +51,29 @@ def attention_layer(writer, architecture):
     return shapes
 
 
+def encoder_tensors(writer):
+    """All of a BERT with one layer, but for its embeddings."""
+    writer.add_feed_forward_length(WIDTH)
+    writer.add_head_count(HEADS)
+    writer.add_layer_norm_eps(1e-5)
+    writer.add_causal_attention(False)
+    writer.add_token_type_count(2)
+    matrices = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_up", "ffn_down"]
+    norms = ["token_embd_norm", "blk.0.attn_output_norm", "blk.0.layer_output_norm"]
+    shapes = {f"blk.0.{name}.weight": (WIDTH, WIDTH) for name in matrices}
+    shapes |= {f"blk.0.{name}.bias": (WIDTH,) for name in matrices}
+    shapes |= {f"{name}.{part}": (WIDTH,) for name in norms for part in ("weight", "bias")}
+    return shapes | {"token_types.weight": (2, WIDTH), "position_embd.weight": (512, WIDTH)}
+
+
+def decoder_tensors(writer, architecture, layers):
+    is_recurrent = architecture == "mamba"
+    layer = recurrent_layer(writer) if is_recurrent else attention_layer(writer, architecture)
+    layer["attn_norm.weight"] = (WIDTH,)
+    shapes = {f"blk.{n}.{name}": shape for n in range(layers) for name, shape in layer.items()}
+    return {"output_norm.weight": (WIDTH,)} | shapes
+
+
 def recurrent_layer(writer):
     inner, state, rank = 2 * WIDTH, 16, 32
     writer.add_feed_forward_length(0)
@@ -77,7 +100,8 @@ def save_gguf(
 ):
     """`weights` is F32, F16, Q8_0 or Q4_0, and one seed gives the same model in each.
 
-    "gemma2" has a sliding window, and "mamba" is recurrent. All were "trained" for 512 tokens.
+    "gemma2" has a sliding window, "mamba" is recurrent, and "bert" is an encoder of one layer. All
+    were "trained" for 512 tokens.
     """
     writer = gguf.GGUFWriter(path, architecture)
     writer.add_file_type(gguf.LlamaFileType["ALL_F32" if weights == "F32" else f"MOSTLY_{weights}"])
@@ -86,11 +110,10 @@ def save_gguf(
     writer.add_block_count(layers)
     writer.add_layer_norm_rms_eps(1e-5)
     shapes = {"token_embd.weight": (add_vocabulary(writer, words), WIDTH)}
-    shapes["output_norm.weight"] = (WIDTH,)
-    is_recurrent = architecture == "mamba"
-    layer = recurrent_layer(writer) if is_recurrent else attention_layer(writer, architecture)
-    layer["attn_norm.weight"] = (WIDTH,)
-    shapes |= {f"blk.{n}.{name}": shape for n in range(layers) for name, shape in layer.items()}
+    if architecture == "bert":
+        shapes |= encoder_tensors(writer)
+    else:
+        shapes |= decoder_tensors(writer, architecture, layers)
     random = np.random.default_rng(seed)
     for name, shape in shapes.items():
         values = random.normal("norm" in name, 0.15, shape).astype(np.float32)

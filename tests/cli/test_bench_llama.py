@@ -119,6 +119,10 @@ def test_a_cache_larger_than_the_machine_is_refused(each_llama):
     assert "lower --context-depth" in message
 
 
+def test_an_encoder_is_refused(each_llama):
+    assert "the model is an encoder" in each_llama.error(save_gguf(architecture="bert", layers=1))
+
+
 def test_a_failed_load_gives_the_librarys_reason(each_llama):
     whole = Path(save_gguf()).read_bytes()
     Path("cut.gguf").write_bytes(whole[:-5000])
