@@ -25,6 +25,10 @@ SHORT = ("--prompt-tokens", "8", "--new-tokens", "4")
 
 def add_vocabulary(writer, words):
     """SentencePiece's kind: marks, every byte, then each word and its beginnings."""
+    if words is None:
+        writer.add_tokenizer_model("none")
+        writer.add_vocab_size(300)
+        return 300
     kind = gguf.TokenType
     pieces = {"<unk>": kind.UNKNOWN, "<s>": kind.CONTROL, "</s>": kind.CONTROL}
     pieces |= {f"<0x{byte:02X}>": kind.BYTE for byte in range(256)}
@@ -66,8 +70,28 @@ def encoder_tensors(writer):
     return shapes | {"token_types.weight": (2, WIDTH), "position_embd.weight": (512, WIDTH)}
 
 
+def hybrid_tensors(writer):
+    """A recurrent layer, then one with attention and four experts."""
+    dense = attention_layer(writer, "jamba") | {"attn_norm.weight": (WIDTH,)}
+    first = {name: shape for name, shape in dense.items() if "ffn" in name or "norm" in name}
+    first |= recurrent_layer(writer)
+    first |= {f"ssm_{name}_norm.weight": (n,) for name, n in (("dt", 32), ("b", 16), ("c", 16))}
+    second = dense | {"ffn_gate_inp.weight": (4, WIDTH)}
+    for name in ("gate", "up", "down"):
+        second[f"ffn_{name}_exps.weight"] = (4, *second.pop(f"ffn_{name}.weight"))
+    writer.add_head_count_kv([0, HEADS])
+    writer.add_expert_count(4)
+    writer.add_expert_used_count(2)
+    layers = enumerate((first, second))
+    shapes = {f"blk.{n}.{name}": shape for n, layer in layers for name, shape in layer.items()}
+    return {"output_norm.weight": (WIDTH,)} | shapes
+
+
 def decoder_tensors(writer, architecture, layers):
     is_recurrent = architecture == "mamba"
+    if is_recurrent:
+        writer.add_feed_forward_length(0)
+        writer.add_head_count(0)
     layer = recurrent_layer(writer) if is_recurrent else attention_layer(writer, architecture)
     layer["attn_norm.weight"] = (WIDTH,)
     shapes = {f"blk.{n}.{name}": shape for n in range(layers) for name, shape in layer.items()}
@@ -76,8 +100,6 @@ def decoder_tensors(writer, architecture, layers):
 
 def recurrent_layer(writer):
     inner, state, rank = 2 * WIDTH, 16, 32
-    writer.add_feed_forward_length(0)
-    writer.add_head_count(0)
     writer.add_ssm_conv_kernel(4)
     writer.add_ssm_inner_size(inner)
     writer.add_ssm_state_size(state)
@@ -96,14 +118,22 @@ def recurrent_layer(writer):
 
 
 def save_gguf(
-    path="model.gguf", weights="F32", *, architecture="llama", layers=2, words=WORDS, seed=0
+    path="model.gguf",
+    weights="F32",
+    *,
+    architecture="llama",
+    layers=2,
+    words=WORDS,
+    seed=0,
+    tensors_per_file=0,
 ):
     """`weights` is F32, F16, Q8_0 or Q4_0, and one seed gives the same model in each.
 
-    "gemma2" has a sliding window, "mamba" is recurrent, and "bert" is an encoder of one layer. All
-    were "trained" for 512 tokens.
+    "gemma2" has a sliding window, "mamba" is recurrent, "jamba" is a hybrid of two layers with
+    experts, and "bert" is an encoder of one layer. All were "trained" for 512 tokens. With `words`
+    as None there is no tokenizer.
     """
-    writer = gguf.GGUFWriter(path, architecture)
+    writer = gguf.GGUFWriter(path, architecture, split_max_tensors=tensors_per_file)
     writer.add_file_type(gguf.LlamaFileType["ALL_F32" if weights == "F32" else f"MOSTLY_{weights}"])
     writer.add_context_length(512)
     writer.add_embedding_length(WIDTH)
@@ -112,6 +142,8 @@ def save_gguf(
     shapes = {"token_embd.weight": (add_vocabulary(writer, words), WIDTH)}
     if architecture == "bert":
         shapes |= encoder_tensors(writer)
+    elif architecture == "jamba":
+        shapes |= hybrid_tensors(writer)
     else:
         shapes |= decoder_tensors(writer, architecture, layers)
     random = np.random.default_rng(seed)
