@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static void record_number(const char *key, uint64_t number)
+void model_record_number(const char *key, uint64_t number)
 {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRIu64, number);
@@ -34,7 +34,7 @@ static void record_settings(const struct worker_settings *settings,
         lapwing_private_fact(key.bytes, setting->value);
     }
     if (!runtime.tokens)
-        record_number("seed", settings->seed);
+        model_record_number("seed", settings->seed);
 }
 
 bool model_open(struct model *model, const struct worker_settings *settings)

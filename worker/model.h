@@ -15,4 +15,7 @@ struct model {
 bool model_open(struct model *model, const struct worker_settings *settings);
 void model_close(struct model *model);
 
+/* As a fact. */
+void model_record_number(const char *key, uint64_t number);
+
 #endif

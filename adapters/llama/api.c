@@ -181,6 +181,8 @@ static void limit_blas_threads(int threads)
 bool api_load(const char *path, int threads, struct runtime_facts *facts)
 {
     limit_blas_threads(threads);
+    /* Or, on an exception, ggml attaches a debugger, which writes where the report belongs. */
+    setenv("GGML_NO_BACKTRACE", "1", 1);
     if (!load_library(path))
         return false;
     library_locate(in_llama, facts);

@@ -3,20 +3,13 @@
 #include "api.h"
 
 #include "worker/instruction_sets.h"
+#include "worker/model.h"
 
 #include "api/private.h"
 #include "text/typed.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-static void record_number(const char *key, uint64_t number)
-{
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, number);
-    lapwing_private_fact(key, digits);
-}
 
 static const char *after_word(const char *text)
 {
@@ -38,7 +31,7 @@ static void record_model(const struct llama_model *model, const struct context *
     text_add(&architecture, "%.*s", (int)strcspn(description, " "), description);
     lapwing_private_fact("precision", precision.bytes);
     lapwing_private_fact("architecture", architecture.bytes);
-    record_number("parameters", api.llama_model_n_params(model));
+    model_record_number("parameters", api.llama_model_n_params(model));
 }
 
 /* From "CUDA : ARCHS = 890 | CPU : SSE3 = 1 | AVX2 = 1 | OPENMP = 1 | ", the CPU's part. */
@@ -95,7 +88,7 @@ static void check_length(const struct llama_model *model, const struct script *s
 void facts_record(const struct llama_model *model, const struct context *context,
                   const struct script *script, const char *gpu_layers)
 {
-    record_number("threads", (uint64_t)api.llama_n_threads(context->handle));
+    model_record_number("threads", (uint64_t)api.llama_n_threads(context->handle));
     record_model(model, context);
     record_instruction_sets();
     struct text helpers = api_cpu_helpers();
@@ -112,8 +105,8 @@ void facts_record(const struct llama_model *model, const struct context *context
     lapwing_private_fact("gpu layers", gpu_layers);
     if (script->prompt_tokens)
         lapwing_private_fact("prompt", script->source.bytes);
-    record_number("prompt tokens", script->prompt_tokens);
-    record_number("new tokens", script->new_tokens);
-    record_number("context depth", script->depth);
+    model_record_number("prompt tokens", script->prompt_tokens);
+    model_record_number("new tokens", script->new_tokens);
+    model_record_number("context depth", script->depth);
     check_length(model, script);
 }

@@ -66,7 +66,6 @@ static void note_line(unsigned level, const char *line, void *context)
     pthread_mutex_unlock(&lock);
 }
 
-/* Left to itself, ggml would start a debugger for a backtrace. */
 static void note_last_words(const char *message)
 {
     const char *name = memrchr(message, '/', strcspn(message, ":"));

@@ -223,7 +223,8 @@ static bool reset(struct session *session)
 static bool start_predicting(struct session *session, struct prediction_text *text)
 {
     text->vocabulary_size = session->vocabulary_size;
-    for (int32_t token = 0; token < (int32_t)session->vocabulary_size; token++) {
+    bool has_pieces = api.llama_vocab_type(session->vocabulary) != 0;
+    for (int32_t token = 0; has_pieces && token < (int32_t)session->vocabulary_size; token++) {
         const char *piece = api.llama_vocab_get_text(session->vocabulary, token);
         text->vocabulary_hash = lw_hash_bytes(piece, strlen(piece), text->vocabulary_hash);
     }

@@ -10,7 +10,8 @@
 
 enum {
     MOST_FILE_BYTES = 8 << 20,
-    AMPLE_BYTES_PER_TOKEN = 64
+    AMPLE_BYTES_PER_TOKEN = 64,
+    MADE_UP_TOKENS = 256
 };
 
 static const char built_in_text[] =
@@ -64,9 +65,12 @@ bool script_open(struct script *script, const struct worker_language *settings)
 static bool tokenize(const struct llama_vocab *vocabulary, const char *text, struct tokens *tokens)
 {
     if (!api.llama_vocab_type(vocabulary))
-        return STATUS_FAIL("the model has no tokenizer, so it cannot be given a text");
+        return STATUS_FAIL("the model has no tokenizer, so it cannot read --prompt-file");
     int32_t length = (int32_t)strlen(text);
+    /* Where there is no token for a character, nor for its bytes, the library throws. */
+    status_advise("the model's tokenizer may have no token for some character of the text");
     int32_t count = -api.llama_tokenize(vocabulary, text, length, NULL, 0, false, true);
+    status_advise("");
     if (count <= 0)
         return STATUS_FAIL("the model's tokenizer makes no tokens of the prompt's text");
     tokens->items = calloc((size_t)count, sizeof *tokens->items);
@@ -74,6 +78,20 @@ static bool tokenize(const struct llama_vocab *vocabulary, const char *text, str
         return STATUS_FAIL("out of memory");
     api.llama_tokenize(vocabulary, text, length, tokens->items, count, false, true);
     tokens->count = (size_t)count;
+    return true;
+}
+
+/* A model with no tokenizer gets tokens from all over its vocabulary. */
+static bool tokenize_built_in(const struct llama_vocab *vocabulary, struct tokens *tokens)
+{
+    if (api.llama_vocab_type(vocabulary))
+        return tokenize(vocabulary, built_in_text, tokens);
+    tokens->items = calloc(MADE_UP_TOKENS, sizeof *tokens->items);
+    if (!tokens->items)
+        return STATUS_FAIL("out of memory");
+    tokens->count = MADE_UP_TOKENS;
+    for (int64_t i = 0; i < MADE_UP_TOKENS; i++)
+        tokens->items[i] = (int32_t)(i * api.llama_vocab_n_tokens(vocabulary) / MADE_UP_TOKENS);
     return true;
 }
 
@@ -121,12 +139,14 @@ bool script_write(struct script *script, const struct worker_language *settings,
                   const struct llama_vocab *vocabulary)
 {
     struct tokens built_in = {0}, file = {0};
-    bool ok = tokenize(vocabulary, built_in_text, &built_in) &&
+    bool ok = tokenize_built_in(vocabulary, &built_in) &&
               (!script->file_text || tokenize(vocabulary, script->file_text, &file));
     if (ok && file.count)
         settle_prompt(script, settings, &file, vocabulary);
-    else
+    else if (api.llama_vocab_type(vocabulary))
         text_add(&script->source, "built-in English text");
+    else
+        text_add(&script->source, "made-up tokens, since the model has no tokenizer");
     ok = ok && ((script->tokens = calloc(script_length(script), sizeof *script->tokens)) ||
                 STATUS_FAIL("out of memory"));
     if (ok)
@@ -143,7 +163,7 @@ bool script_write(struct script *script, const struct worker_language *settings,
 bool script_sample(const struct llama_vocab *vocabulary, int32_t *tokens, size_t count)
 {
     struct tokens built_in = {0};
-    if (!tokenize(vocabulary, built_in_text, &built_in))
+    if (!tokenize_built_in(vocabulary, &built_in))
         return false;
     fill_from_beginning(tokens, count, &built_in, vocabulary);
     free(built_in.items);

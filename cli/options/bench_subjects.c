@@ -6,6 +6,7 @@
 
 #include "text/typed.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 #include <paths.h>
 #include <stdlib.h>
@@ -97,10 +98,35 @@ static bool take_command_of(struct cli_bench_options *options, int count, char *
     return cli_texts_adopt(&options->made, command) && cli_texts_add(&options->subjects, command);
 }
 
+/* Where "00002" starts in "big-00002-of-00003.gguf", or null. */
+static const char *part_number(const char *path)
+{
+    size_t length = strlen(path), ending = strlen("-00002-of-00003.gguf");
+    if (length < ending || fnmatch("-[0-9]*-of-[0-9]*.gguf", path + length - ending, 0) != 0)
+        return NULL;
+    return path + length - ending + 1;
+}
+
+/* A shell's pattern names every part of a split model, and its first part stands for them all. */
+static bool is_later_part(const char *word, int count, char **words)
+{
+    const char *number = part_number(word);
+    char first[PATH_MAX];
+    if (!number || snprintf(first, sizeof first, "%.*s00001%s", (int)(number - word), word,
+                            number + strlen("00001")) >= PATH_MAX)
+        return false;
+    for (int i = 0; strcmp(word, first) != 0 && i < count; i++)
+        if (strcmp(words[i], first) == 0)
+            return true;
+    return false;
+}
+
 static bool take_each(struct cli_bench_options *options, int count, char **words)
 {
     const char *stray = NULL;
     for (int i = 0; i < count; i++) {
+        if (is_later_part(words[i], count, words))
+            continue;
         if (is_command(words[i]))
             options->commands = true;
         else if (!stray)
@@ -109,7 +135,7 @@ static bool take_each(struct cli_bench_options *options, int count, char **words
                                       : cli_texts_add(&options->subjects, words[i])))
             return false;
     }
-    options->model = options->commands ? NULL : *words;
+    options->model = options->commands ? NULL : stray;
     return !options->commands || !stray || refuse_mixture(count, words, stray);
 }
 

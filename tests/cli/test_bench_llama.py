@@ -46,7 +46,7 @@ def test_the_librarys_log_stays_out_of_the_terminal(each_llama):
     assert "llama_" not in result.stdout
 
 
-@pytest.mark.parametrize("architecture", ["llama", "gemma2", "mamba"])
+@pytest.mark.parametrize("architecture", ["llama", "gemma2", "mamba", "jamba"])
 def test_every_run_starts_from_the_same_cache(spied, architecture):
     spied.report(save_gguf(architecture=architecture), *SHORT, "--context-depth", "600")
     [[fill, *decodes]] = spied.calls("decode")
@@ -58,7 +58,7 @@ def test_every_run_starts_from_the_same_cache(spied, architecture):
     assert all(run == runs[0] for run in runs)  # To the last bit of a logit.
 
 
-@pytest.mark.parametrize("architecture", ["llama", "gemma2", "mamba"])
+@pytest.mark.parametrize("architecture", ["llama", "gemma2", "mamba", "jamba"])
 def test_the_cache_that_is_put_back_holds_the_text(spied, architecture):
     model = save_gguf(architecture=architecture)
     logits = []
@@ -121,6 +121,37 @@ def test_a_cache_larger_than_the_machine_is_refused(each_llama):
 
 def test_an_encoder_is_refused(each_llama):
     assert "the model is an encoder" in each_llama.error(save_gguf(architecture="bert", layers=1))
+
+
+def test_a_model_without_a_tokenizer_gets_made_up_tokens(each_llama):
+    models = [save_gguf(f"{weights}.gguf", weights, words=None) for weights in ("F32", "Q4_0")]
+    report = each_llama.report(*models, *SHORT)
+    assert report["facts"]["prompt"].startswith("made-up tokens")
+    assert 0 < report["predictions"][0]["mean_kl"] < 1
+    Path("prompt.txt").write_text("the bird")
+    assert "has no tokenizer" in each_llama.error(models[0], "--prompt-file=prompt.txt")
+
+
+def test_an_exception_in_the_library_starts_no_debugger(each_llama):
+    model = Path(save_gguf())
+    model.write_bytes(model.read_bytes().replace(b"<0x77>", b"<lost>"))  # The letter w.
+    Path("gdb").write_text(f"#!/bin/sh\n: > '{Path.cwd()}/debugged'\n")
+    Path("gdb").chmod(0o755)
+    result = each_llama.run(model, env=os.environ | {"PATH": str(Path.cwd())})
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "no token for some character" in result.stderr
+    assert not Path("debugged").exists()
+
+
+def test_the_parts_of_a_split_model_are_one_candidate(each_llama):
+    save_gguf("split.gguf", tensors_per_file=8)
+    parts = sorted(map(str, Path().glob("split-*.gguf")))
+    report = each_llama.report(*parts, save_gguf(), *SHORT)
+    names = [each["name"] for each in report["benchmarks"][0]["candidates"]]
+    assert (len(parts), names) == (3, [parts[0], "model.gguf"])
+    assert report["predictions"][0]["max_kl"] == 0
+    assert each_llama.report(*parts[::-1], *SHORT)["facts"]["model"] == parts[0]
+    assert "must be loaded with the first split" in each_llama.error(parts[1])
 
 
 def test_a_failed_load_gives_the_librarys_reason(each_llama):
