@@ -14,6 +14,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A package without the headers has only the numbered name. */
+#define FILE_NAMES "libllama.so", "libllama.so.1", "libllama.so.0"
+
 struct lw_llama_api api;
 static void *in_llama, *in_ggml; /* An address in each library. */
 
@@ -54,11 +57,12 @@ static bool accept_library(void *library, const char *path, struct text *why)
 static bool find_in_folder(const char *folder, char found[static PATH_MAX])
 {
     static const char *const places[] = {".", "bin", "build/bin", "lib", "lib64"};
-    static const char *const names[] = {"libllama.so", "libllama.so.0"};
-    for (size_t i = 0; i < 2 * sizeof places / sizeof *places; i++)
-        if (snprintf(found, PATH_MAX, "%s/%s/%s", folder, places[i / 2], names[i % 2]) < PATH_MAX &&
-            access(found, F_OK) == 0)
-            return true;
+    static const char *const names[] = {FILE_NAMES};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        for (size_t j = 0; j < sizeof names / sizeof *names; j++)
+            if (snprintf(found, PATH_MAX, "%s/%s/%s", folder, places[i], names[j]) < PATH_MAX &&
+                access(found, F_OK) == 0)
+                return true;
     return false;
 }
 
@@ -74,7 +78,7 @@ static bool find_beside(const char *program, char found[static PATH_MAX])
 /* The copy that the user's own llama.cpp programs use. */
 static bool find_beside_programs(char found[static PATH_MAX])
 {
-    static const char *const programs[] = {"llama-cli", "llama-bench", "llama-server"};
+    static const char *const programs[] = {"llama-cli", "llama-bench", "llama-server", "llama"};
     for (const char *rest = getenv("PATH"); rest && *rest; rest += strspn(rest, ":")) {
         int length = (int)strcspn(rest, ":");
         for (size_t i = 0; *rest == '/' && i < sizeof programs / sizeof *programs; i++) {
@@ -92,7 +96,7 @@ static bool load_library(const char *path)
 {
     char found[PATH_MAX];
     /* Debian has kept it in a private folder, which dlopen names with $LIB. */
-    const char *const names[] = {found, "libllama.so.0", "libllama.so",
+    const char *const names[] = {found, FILE_NAMES, "/usr/$LIB/llama/libllama.so.1",
                                  "/usr/$LIB/llama/libllama.so.0", NULL};
     bool is_found = path ? find_in_folder(path, found) : find_beside_programs(found);
     const struct library_search search = {

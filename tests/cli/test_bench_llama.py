@@ -105,6 +105,20 @@ def test_a_build_without_the_cpus_instructions_is_pointed_out(spied):
     assert ("instruction_sets_unused" in warnings(spied.report(model, *SHORT))) == cpu_has_more
 
 
+def test_spinning_threads_get_a_remedy_that_llama_has(llama, require):
+    require(len(os.sched_getaffinity(0)) > 1, "two CPUs")
+
+    def spinning(threads):
+        settings = os.environ | {"OMP_WAIT_POLICY": "active"}
+        report = llama.report(save_gguf(), *SHORT, f"--threads={threads}", env=settings)
+        return [each["message"] for each in report["warnings"] if each["code"] == "spinning"]
+
+    # A busy machine can keep the spinning thread from the CPU while it is watched.
+    [message] = next(filter(None, (spinning(2) for _ in range(10))))
+    assert message.endswith("use --threads 1.")
+    assert spinning(1) == []
+
+
 def test_sizes_that_cannot_run_are_refused(llama):
     model = save_gguf(layers=8)
     assert "nothing to time" in llama.error(model, "--prompt-tokens=0", "--new-tokens=0")

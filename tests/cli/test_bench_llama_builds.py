@@ -113,6 +113,17 @@ def test_it_is_found_however_it_was_installed(searching, way):
     assert Path(report["facts"]["library"]) == OLD.resolve()
 
 
+@pytest.mark.parametrize("way", ["folder", "LD_LIBRARY_PATH", "PATH"])
+def test_version_1_is_found_by_its_numbered_name(searching, way):
+    link_libraries("release")
+    Path("release/libllama.so").rename("release/libllama.so.1")
+    Path("release/llama").touch()  # Its one program for all tasks.
+    flags = ["--runtime-lib", "release"] if way == "folder" else []
+    settings = {"PATH": "/nowhere"} | ({} if flags else {way: Path("release").resolve()})
+    report = searching.report(save_gguf(), *SHORT, *flags, env=settings)
+    assert Path(report["facts"]["library"]) == OLD.resolve()
+
+
 def build_library(path, source):
     command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", path]
     subprocess.run(command, input=source.encode(), check=True)

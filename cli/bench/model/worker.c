@@ -148,7 +148,7 @@ static void explain_kill(const char *when, enum lw_oom out_of_memory)
                                          [LW_OOM_YES] = " by the OOM killer"};
     cli_fail("the worker was killed %s%s", when, causes[out_of_memory]);
     if (out_of_memory != LW_OOM_NO)
-        cli_fail("try smaller inputs with --dim or --shape");
+        cli_fail("try smaller inputs with --dim or --shape, or fewer tokens for a language model");
 }
 
 void cli_worker_explain(struct cli_worker *worker, const char *name,

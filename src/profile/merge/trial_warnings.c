@@ -84,6 +84,15 @@ static void warn_of_shape(struct review *review, const struct lw_candidate *cand
                         percent(shape->modes[1] / shape->modes[0] - 1));
 }
 
+static const char *spinning_remedy(const struct review *review)
+{
+    if (!is_of(review->trial, "models"))
+        return "make its thread pool sleep, as with OMP_WAIT_POLICY=passive";
+    return review->builder->tokens.run_count
+               ? "use --threads 1"
+               : "give ONNX Runtime --session-option session.intra_op.allow_spinning=0";
+}
+
 static void warn_of_spinning(struct review *review, const struct lw_candidate *candidate)
 {
     double cores = candidate->idle_cpu_ns / candidate->idle_ns;
@@ -91,10 +100,7 @@ static void warn_of_spinning(struct review *review, const struct lw_candidate *c
         lw_builder_warn(review->builder, "spinning",
                         "Threads of \"%.200s\" used %ld%% of a core while it had no work, so its "
                         "CPU figures include waiting. To see the work alone, %s.",
-                        candidate->label, percent(cores),
-                        is_of(review->trial, "models")
-                            ? "add --session-option session.intra_op.allow_spinning=0"
-                            : "make its thread pool sleep, as with OMP_WAIT_POLICY=passive");
+                        candidate->label, percent(cores), spinning_remedy(review));
 }
 
 static void warn_of_failures(struct review *review, const struct lw_candidate *candidate)
