@@ -70,7 +70,8 @@ static void sum_by_name(struct cli_comparison *comparison)
         bool is_first_call = row->kind == CLI_ROW_FIRST_CALL;
         const struct cli_row *scope = is_first_call ? cli_row_parent(comparison, row) : row;
         if (scope->kind != CLI_ROW_SCOPE || row->is_warmup || row->role == CLI_ROLE_IGNORED ||
-            row->is_more_often || (row->candidate && row->candidate != candidate) ||
+            row->is_more_often || row->tokens_differ ||
+            (row->candidate && row->candidate != candidate) ||
             (chosen && (!(row->matches & chosen) || (is_first_call && !cli_row_is_gated(row)))))
             continue;
         uint32_t at = lw_index_get_or_put(

@@ -70,6 +70,7 @@ static int judge(struct cli_comparison *comparison)
     cli_weigh_scopes(comparison);
     cli_weigh_phases(comparison);
     cli_weigh_kernels(comparison);
+    cli_find_unequal_tokens(comparison);
     cli_assign_roles(comparison);
     cli_set_limits(comparison);
     cli_judge(comparison);
@@ -203,6 +204,8 @@ static void read_pairs(struct cli_comparison *comparison, const struct lapwing_p
     size_t count = 0;
     struct pair *pairs = list_pairs(profile, &count);
     const struct lw_trial *latest = lw_profile_comparison(profile);
+    for (size_t i = 0; i < count; i++)
+        cli_note_model_findings(comparison, profile, pairs[i].labels[CLI_NEW]);
     for (int side = 0; side < CLI_SIDES; side++) {
         bool is_one = true;
         for (size_t i = 0; i < count; i++) {

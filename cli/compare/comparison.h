@@ -70,6 +70,13 @@ struct cli_reason {
     const char *text, *remedy;
 };
 
+/* A language model's in one run: the first that were read, and whether any on either side differ.
+ */
+struct cli_token_counts {
+    uint32_t prompt, new;
+    bool are_known, prompt_differs, new_differs;
+};
+
 struct cli_row {
     enum cli_row_kind kind;
     uint32_t parent; /* A scope's caller, a stat's set, the row that it is a figure of, or none. */
@@ -82,6 +89,7 @@ struct cli_row {
     struct cli_figures sides[CLI_SIDES];
     enum lw_work_kind work; /* Of a kernel. */
     double scaled_runs;     /* A kernel's on the new side, for the base's steps and ranks. */
+    struct cli_token_counts token_counts; /* Of `execute`. */
 
     bool is_benchmark;   /* The timed runs: `execute`. */
     bool is_of_trial;    /* Its runs are a benchmark's own. */
@@ -95,6 +103,7 @@ struct cli_row {
     bool is_more_often;  /* A scope that ran more often, in no more time around it. */
     bool is_step;        /* The scope that marks a trace's steps, or its `per call`. */
     bool count_changed;  /* A kernel that ran more or less often in a step. */
+    bool tokens_differ;  /* It covers more tokens on one side, so it has no ratio. */
     bool is_in_named;    /* A named row has its calls. */
     bool is_twin;        /* It says what another row does, and shares that row's test. */
 
@@ -232,6 +241,12 @@ static inline bool cli_ranks_differ(const struct cli_comparison *comparison)
 static inline bool cli_row_is_plain(const struct cli_row *row)
 {
     return row->kind == CLI_ROW_VALUES || row->kind == CLI_ROW_COUNTER;
+}
+
+/* The sides did different things, so more runs would not help. */
+static inline bool cli_row_is_incomparable(const struct cli_row *row)
+{
+    return row->untested && (!row->untested->remedy || row->tokens_differ);
 }
 
 static inline bool cli_row_is_gated(const struct cli_row *row)

@@ -150,7 +150,10 @@ static struct lw_estimate from_within(const struct cli_comparison *comparison,
     if (has_runs(figures)) {
         *drift = fmax(row->kind == CLI_ROW_MEMORY ? DRIFT_OF_MEMORY : DRIFT_OF_ONE_PROCESS,
                       scatter(figures->runs->values, figures->runs->count));
-        return locate((struct lw_observations){figures->runs->values, figures->runs->count, NULL});
+        struct lw_estimate of_runs =
+            locate((struct lw_observations){figures->runs->values, figures->runs->count, NULL});
+        of_runs.value += log(scale_of(row)); /* As the other side's repeats may be. */
+        return of_runs;
     }
     /* One model has one process, whose peak has then held for several runs of the same input. */
     if (row->kind == CLI_ROW_MEMORY && row->is_of_model &&
@@ -200,7 +203,8 @@ static double typical_value(const struct cli_row *row, int side)
         of_runs ? (struct lw_observations){figures->runs->values, figures->runs->count, NULL}
                 : independent(values, figures->repeat_count);
     struct lw_estimate level;
-    if (cli_row_is_plain(row))
+    /* A rate of tokens is the inverse of a time, and its typical value must agree with that. */
+    if (cli_row_is_plain(row) && !row->is_of_tokens)
         memory_require(lw_estimate_location(observed, &level));
     else
         level.value = exp(locate(observed).value);

@@ -153,6 +153,8 @@ static void put_row(struct lw_json *json, const struct output *output, const str
         put_ratio(&object, output->comparison, row);
         put_judgement(&object, row);
     }
+    if (row->is_of_tokens && output->for_page)
+        lw_json_bool(member(&object, "of_tokens"), true);
     if (row->kind == CLI_ROW_MEMORY)
         lw_json_string(member(&object, "phase"), has_parent ? rows[row->parent].name : NULL);
     if (row->kind == CLI_ROW_DURATIONS || row->kind == CLI_ROW_VALUES) {

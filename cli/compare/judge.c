@@ -14,6 +14,8 @@ static const struct cli_reason
     ended_differently = {"the two did not exit with the same statuses", NULL},
     is_spoiled = {"a side did not run cleanly", NULL},
     ranks_differ = {"the sides hold different numbers of ranks", NULL},
+    tokens_differ = {"the runs have different numbers of tokens",
+                     "Give both sides the same, or choose rows, as with --only '*tokens/s'."},
     is_minor = {"it has under 1% of the time", CHOOSE_ANOTHER},
     is_regrouped = {"scopes under it were added or removed",
                     "Give it to --by, which counts those."},
@@ -91,6 +93,8 @@ static const struct cli_reason *why_untested(const struct cli_comparison *compar
         return &is_spoiled;
     if (cli_ranks_differ(comparison) && cli_rules_have_gate(comparison->rules))
         return &ranks_differ;
+    if (row->tokens_differ)
+        return &tokens_differ;
     if (cli_row_is_plain(row))
         return why_plain_is_untested(row);
     if (row->is_warmup)
@@ -132,7 +136,8 @@ static struct lw_estimate estimate_row(const struct cli_comparison *comparison, 
     row->lacks_evidence = !row->untested && !(isfinite(change.error) && change.freedom > 0);
     if (row->lacks_evidence)
         row->untested = lack_of_evidence(comparison, row, isinf(change.error));
-    if (!row->untested || row->untested == &ended_differently || row->untested == &is_spoiled)
+    if (!row->untested || row->untested == &ended_differently || row->untested == &is_spoiled ||
+        row->untested == &tokens_differ)
         return change;
     double base = row->sides[CLI_BASE].value, new = row->sides[CLI_NEW].value;
     double ratio = base == new ? 1 : new / base;

@@ -130,9 +130,9 @@ static uint32_t read_token_row(const struct entry *entry, enum cli_row_kind kind
 
 static void read_tokens(const struct entry *entry)
 {
-    read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "first token", LW_MEASURE_FIRST_TOKEN);
-    uint32_t next =
-        read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "between tokens", LW_MEASURE_NEXT_P50);
+    read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, CLI_FIRST_TOKEN, LW_MEASURE_FIRST_TOKEN);
+    uint32_t next = read_token_row(entry, CLI_ROW_DURATIONS, LW_NO_INDEX, "between tokens",
+                                   LW_MEASURE_NEXT_P50);
     if (next != LW_NO_INDEX)
         read_token_row(entry, CLI_ROW_P99, next, "p99", LW_MEASURE_NEXT_P99);
     read_token_row(entry, CLI_ROW_VALUES, LW_NO_INDEX, "prompt tokens/s",
@@ -232,8 +232,10 @@ static void read_entry(const struct entry *entry, const char **owners)
         return;
     }
     uint32_t time = read_timed_runs(entry);
-    if (entry->candidate->tokens)
+    if (entry->candidate->tokens) {
+        cli_note_token_counts(&comparison->rows[time], entry->candidate->tokens);
         read_tokens(entry);
+    }
     if (!comparison->is_of_one_benchmark)
         comparison->rows[time].scope_owner = note_owner(entry, owners);
 }

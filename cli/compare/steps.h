@@ -7,6 +7,7 @@
 
 #define CLI_WALL_TIME "wall time"
 #define CLI_CPU_TIME "CPU time"
+#define CLI_FIRST_TOKEN "first token"
 #define CLI_PER_RUN "per run" /* What `per call` is named under a kernel. */
 #define CLI_LEAST_TESTED_SHARE 0.01
 #define CLI_LEAST_UNPROVED_CHANGE 0.05 /* The causes of a smaller one would be noise. */
@@ -124,6 +125,10 @@ void cli_read_context(struct cli_reader *reader);
 void cli_finish_context(struct cli_comparison *comparison);
 const char *cli_side_name(const struct cli_reader *reader);
 
+/* model_findings.c. `label` is a later candidate's, within one benchmark. */
+void cli_note_model_findings(struct cli_comparison *comparison,
+                             const struct lapwing_profile *profile, const char *label);
+
 /* patterns.c. The first sets the matches of the rows from `first` on. */
 void cli_match_rules(struct cli_comparison *comparison, size_t first);
 uint64_t cli_match_name(const struct cli_rules *rules, const char *name);
@@ -139,6 +144,11 @@ void cli_drop_longest_calls(struct cli_figures *figures, double count); /* From 
  * others. The second asks of `all` the calls or else the first, and an absent side says yes. */
 void cli_set_warmups_apart(struct cli_comparison *comparison);
 bool cli_was_in_warmup(const struct cli_figures *figures, bool all);
+
+/* tokens.c. The first takes a candidate's `execute`. The second sets `tokens_differ`, once the
+ * rules are matched. */
+void cli_note_token_counts(struct cli_row *runs, const struct lw_tokens *tokens);
+void cli_find_unequal_tokens(struct cli_comparison *comparison);
 
 /* scopes.c */
 void cli_scale_scopes(struct cli_comparison *comparison);

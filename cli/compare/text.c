@@ -91,7 +91,7 @@ static void fill_row(struct lw_row *line, const struct cli_row *row)
     struct lw_quantity *verdict = &line->cells[VERDICT].figure, *count = &line->cells[COUNT].figure;
     if (!row->untested)
         snprintf(verdict->text, sizeof verdict->text, "%s%s", cli_words_verdict(row), fate_of(row));
-    else if (!row->untested->remedy)
+    else if (cli_row_is_incomparable(row))
         snprintf(verdict->text, sizeof verdict->text, "not comparable");
     double counts[CLI_SIDES] = {count_of(row, CLI_BASE), count_of(row, CLI_NEW)};
     if (row->kind != CLI_ROW_MEMORY && row->kind != CLI_ROW_P99 &&

@@ -62,7 +62,7 @@ static void print_change(struct verdict *verdict, const struct cli_row *row)
         cli_text_say(page, "(self time)");
     if (row->ends_differently && row->is_of_trial)
         print_statuses(page, row);
-    else if (row->untested && !row->untested->remedy)
+    else if (cli_row_is_incomparable(row))
         cli_text_say(page, "cannot be compared, as %s.", row->untested->text);
     else
         print_figures(page, row);

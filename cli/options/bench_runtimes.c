@@ -158,13 +158,26 @@ static void drop_others_options(struct cli_bench_options *options, struct uses *
     drop_settings(options, uses, runtimes_differ);
 }
 
+/* A sweep's unknown key is taken for a dimension, which a language model lacks. */
+static bool check_language_sweeps(const struct cli_bench_options *options)
+{
+    for (size_t i = 0; options->runtime == CLI_RUNTIME_LLAMA && i < options->setting_count; i++)
+        if (options->settings[i].kind == WORKER_SETTING_DIM &&
+            is_swept(options, options->settings[i].name))
+            return CLI_REFUSE("a language model has no '%s' to sweep: there are prompt-tokens, "
+                              "new-tokens, context-depth, prompt-file, threads, gpu-layers and "
+                              "runtime-lib",
+                              options->settings[i].name);
+    return true;
+}
+
 bool cli_runtimes_settle(struct cli_bench_options *const *candidates, size_t count)
 {
     if (is_swept(*candidates, "runtime") && is_swept(*candidates, "runtime-lib"))
         return CLI_REFUSE("a library's name picks its runtime, so sweep only runtime-lib");
     bool runtimes_differ = false;
     for (size_t i = 0; i < count; i++) {
-        if (!choose_runtime(candidates[i]))
+        if (!choose_runtime(candidates[i]) || !check_language_sweeps(candidates[i]))
             return false;
         enum cli_runtime first = candidates[0]->runtime, own = candidates[i]->runtime;
         if ((first == CLI_RUNTIME_LLAMA) != (own == CLI_RUNTIME_LLAMA))

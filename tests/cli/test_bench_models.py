@@ -393,6 +393,17 @@ def test_a_real_model_against_its_quantised_copy(compare, source_dir, require):
         assert words in report["text"]
 
 
+def test_a_gate_says_how_far_the_outputs_differ(bench):
+    def notes(values):
+        models = giving("old.onnx", y=np.float32([1, 2])), giving("new.onnx", y=np.float32(values))
+        found = json.loads(bench.run("--fail-above", "3%", "--format", "json", *models).stdout)
+        return [each["message"] for each in found["warnings"] if each["code"] == "outputs_differ"]
+
+    assert notes([1, 2]) == []
+    assert notes([1, 4]) == ['The outputs of "new.onnx" differ from the base\'s by at most 2.']
+    assert "by a NaN or an infinity" in notes([1, np.nan])[0]
+
+
 def test_a_gate_names_the_operator_and_a_saved_benchmark_gives_the_same(bench, lapwing):
     models = products(1, "old.onnx"), products(40, "new.onnx")
     flags = ("--fail-above", "3%", "--format", "json")

@@ -49,6 +49,7 @@ def test_the_file_or_a_flag_picks_the_worker(bench, lapwing, arguments, worker):
         (["--new-tokens", "4", "model.onnx"], "--new-tokens does not apply to 'model.onnx'"),
         (["--sweep", "context-depth=0,4", "model.onnx"], "--context-depth does not apply"),
         (["--dim", "n=4", "chat.gguf"], "--dim does not apply to 'chat.gguf'"),
+        (["--sweep", "depth=0,4", "chat.gguf"], "no 'depth' to sweep: there are prompt-tokens"),
         (["--provider", "cuda", "chat.gguf"], "--provider does not apply"),
         (["--optimize", "none", "model.xml"], "--optimize does not apply"),
         (["--session-option", "a.b=1", "model.xml"], "--session-option does not apply"),

@@ -72,6 +72,56 @@ def test_a_stage_that_was_left_out_cannot_pass_the_gate(lapwing, record_tokens):
     assert (text.returncode, token_rows(found).keys()) == (2, REST)
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_fewer_tokens_are_no_gain(lapwing, record_tokens, together):
+    old, new = Model("old"), Model("new", prompt=25, new=50)
+    sides = {"out": [old, new]} if together else {"old": [old], "new": [new]}
+    for folder, models in sides.items():
+        record_tokens(folder, models)
+    gate = (*sides, "--fail-above", "30%", "--ignore=load")
+    found, text = compare_both_ways(lapwing, *gate)
+    assert text.returncode == 2
+    assert "execute cannot be compared, as the runs have different numbers of tokens" in text.stdout
+    assert token_rows(found)["first token"]["ratio"] is None
+    assert compare_both_ways(lapwing, *gate, "--only", "*tokens/s")[1].returncode == 0
+    named, _ = compare_both_ways(lapwing, *gate, "--only", "first token")
+    assert token_rows(named)["first token"]["ratio"] == pytest.approx(0.5)
+
+
+def test_rates_compare_between_one_process_and_several(lapwing, record_tokens):
+    for _ in range(5):
+        record_tokens("old", [Model("chat")])
+    record_tokens("new", [Model("chat")])
+    found, text = compare_both_ways(lapwing, "old", "new", "--fail-above=30%", "--only=*tokens/s")
+    assert token_rows(found)["new tokens/s"]["ratio"] == pytest.approx(1)
+    assert text.returncode == 0
+
+
+def test_a_rate_agrees_with_its_ratio(lapwing, record_tokens):
+    record_tokens("old", [Model("chat", stalls={at: [9000] for at in range(0, 12, 2)})])
+    record_tokens("new", [Model("chat")])
+    row = token_rows(compare_both_ways(lapwing, "old", "new")[0])["new tokens/s"]
+    assert row["new"]["value"] / row["base"]["value"] == pytest.approx(row["ratio"], rel=1e-4)
+
+
+def test_the_gate_says_how_far_predictions_differ(lapwing, record_tokens):
+    record_tokens("out", quantisations())
+    _, text = compare_both_ways(lapwing, "out", "--fail-above", "3%")
+    assert (
+        '"q4.gguf" predicts the same next token as the base at 91.5% of 200 positions, with a mean '
+        "KL divergence of 0.031" in " ".join(text.stdout.split())
+    )
+
+
+def test_only_the_stage_with_more_tokens_loses_its_operators(llama, lapwing):
+    sweep = ("--prompt-tokens", "8", "--sweep", "new-tokens=2,8")
+    llama.run("-o", "out", "--operators", *sweep, save_gguf())
+    found, _ = compare_both_ways(lapwing, "out")
+    ratios = {tuple(row["path"][1:]): row["ratio"] for row in found["scopes"]}
+    assert ratios["generation", "MUL_MAT"] is None
+    assert ratios["prompt", "MUL_MAT"] > 0
+
+
 def test_a_real_gate_has_the_operators_of_each_stage(llama, lapwing):
     llama.run("-o", "out", "--fail-above", "3%", *SHORT, save_gguf(), save_gguf("q.gguf", "Q8_0"))
     found, _ = compare_both_ways(lapwing, "out")

@@ -1,5 +1,7 @@
 """Language models on the page."""
 
+import subprocess
+
 import pytest
 from made_up_tokens import Model, backend, operators, quantisations
 
@@ -62,3 +64,18 @@ def test_each_runtime_has_its_own_operators(record_tokens, open_report):
     page = open_report("out")
     assert page.texts("#benchmarks h3")[-2:] == ["Operators of a", "Operators of b"]
     assert page.rows("#benchmarks")[-1]["share"] == "100%"
+
+
+def test_a_comparison_draws_the_tokens_as_its_table_has_them(lapwing, record_tokens, open_page):
+    record_tokens("out", quantisations())
+    subprocess.run([lapwing, "compare", "out", "-o", "page.html"], check=True)
+    page = open_page("page.html")
+    drawn = page.each(".ratios tbody tr", "[...e.cells].map((c) => c.textContent)")
+    start = [row[0] for row in drawn].index("Tokens") + 1
+    assert {row[0]: row[-1] for row in drawn[start : start + 5]} == {
+        "first token": "slower",
+        "prompt tokens/s": "slower",
+        "between tokens": "faster",
+        "between tokens, p99": "faster",
+        "new tokens/s": "faster",
+    }

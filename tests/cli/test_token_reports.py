@@ -181,7 +181,9 @@ def test_a_longer_prompt_goes_by_its_rate(record_tokens, show, report):
         "long is faster than short for each prompt token, and the same for each new token."
     )
     assert re.search(r"Whole runs .* long [^%]*%[^%]* MiB not comparable", text)
-    assert "The prompts differ in length" in text
+    assert "compare their rates, or the first token if two tokenizers read the same text" in text
+    whole = report()["comparison"]
+    assert (whole["verdict"], whole["ratio"], whole["peak_rss_ratio"]) == ("inconclusive", None, 1)
     assert [(each["stage"], each["tokens"], each["base"]) for each in report()["operators"]] == [
         ("prompt", 50, None),
         ("prompt", 500, None),

@@ -41,6 +41,7 @@ export interface Row {
   role?: "main" | "gated" | "ignored" | "shown";
   does_less?: boolean;
   better?: "higher" | "lower" | null;
+  of_tokens?: boolean;
   of?: string;
   index?: number;
   parent?: number | null;

@@ -19,8 +19,8 @@ function changeWord(ratio) {
 const labelOf = (row) => units.name(row.label ?? row.name);
 
 /** @param {Row} row @param {Record<string, string>} words */
-function verdictOf({ verdict = "inconclusive", better, does_less, fails, role }, words) {
-  const own = better ? { slower: "worse", faster: "better" } : words;
+function verdictOf({ verdict = "inconclusive", better, does_less, fails, role, of_tokens }, words) {
+  const own = better && !of_tokens ? { slower: "worse", faster: "better" } : words;
   const word = does_less ? "doing less" : /** @type {typeof words} */ (own)[verdict] ?? verdict;
   return word + (fails ? ", fails" : role === "ignored" ? ", ignored" : "");
 }
@@ -52,17 +52,21 @@ function drawRatios(compared) {
       };
     });
   }
+  const [stats, calls] = [compared.stats, compared.calls].map((rows) =>
+    rows.filter((row) => !row.of_tokens)
+  );
   /** @type {[string, import("../compare/ratios.js").Ratio[]][]} */
   const groups = [
     [
       "Time",
       ratiosOf([...compared.named, ...compared.program, ...compared.phases, ...compared.gpus]),
     ],
+    ["Tokens", ratiosOf([...compared.stats, ...compared.calls].filter((row) => row.of_tokens))],
     ["Kernels and copies, by total time", ratiosOf(byImportance(compared.kernels))],
     ["Memory", ratiosOf(compared.memory, { slower: "larger", faster: "smaller" })],
-    ["Stats and counters", ratiosOf([...compared.stats, ...compared.counters])],
+    ["Stats and counters", ratiosOf([...stats, ...compared.counters])],
     ["Scopes, by self time", ratiosOf(byImportance(compared.scopes.filter((row) => row.verdict)))],
-    ["Calls", ratiosOf(compared.calls)],
+    ["Calls", ratiosOf(calls)],
   ];
   if (groups.every(([, rows]) => rows.length === 0)) return;
   const note = [

@@ -92,14 +92,18 @@ void lw_fields_of_ratio(struct lw_fields *fields, const struct lw_trial *trial,
                         const struct lw_candidate *candidate)
 {
     const struct lw_candidate *base = &trial->candidates[0];
-    const struct lw_ratio *ratio = &candidate->ratio;
+    static const struct lw_ratio none = {LW_VERDICT_INCONCLUSIVE, NAN, NAN, NAN, NAN};
+    bool tokens_differ = base->tokens && candidate->tokens &&
+                         !lw_tokens_are_as_many(base->tokens, candidate->tokens);
+    const struct lw_ratio *ratio = tokens_differ ? &none : &candidate->ratio;
     const char *no_peak =
         candidate->peak_rss.unknown ? candidate->peak_rss.unknown : base->peak_rss.unknown;
     const char *unlike =
         candidate->ends_differently ? "the two did not exit with the same statuses" : NULL;
-    const char *no_interval = unlike ? unlike : LW_RATIO_INTERVAL_REASON;
     double peak = unlike ? NAN : candidate->peak_rss.value;
     no_peak = unlike ? unlike : no_peak;
+    unlike = tokens_differ ? "the runs have different numbers of tokens" : unlike;
+    const char *no_interval = unlike ? unlike : LW_RATIO_INTERVAL_REASON;
     size_t first = fields->count;
     lw_fields_text(fields, "base", base->name);
     lw_fields_text(fields, "verdict", lw_verdict_name(ratio->verdict));

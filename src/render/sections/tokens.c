@@ -197,8 +197,8 @@ static void print_key(struct lw_page *page, const struct lw_trial *trial)
     lw_page_words(page, is_alike ? "Each run" : "Each of its runs");
     put_workload(page, base);
     if (prompts_differ)
-        lw_page_words(page, "The prompts differ in length, so compare their rates: a longer one "
-                            "delays the first token.");
+        lw_page_words(page, "The prompts differ in length, so compare their rates, or the first "
+                            "token if two tokenizers read the same text.");
     if (trial->candidate_count > 2)
         lw_page_words(page, "First is the time to the first token, p50 and p99 are those between "
                             "tokens, and the rates are in tokens.");
