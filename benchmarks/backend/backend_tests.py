@@ -20,7 +20,7 @@ import onnxruntime  # noqa: E402
 TARGET = 0.99
 
 
-def read_input(path, kind):
+def read_input(path: Path, kind: str) -> object:
     if kind.startswith("optional"):
         return numpy_helper.to_optional(onnx.OptionalProto.FromString(path.read_bytes()))
     if kind.startswith("seq"):
@@ -28,7 +28,7 @@ def read_input(path, kind):
     return numpy_helper.to_array(onnx.load_tensor(path))
 
 
-def python_can_run(folder):
+def python_can_run(folder: Path) -> bool:
     """Python cannot pass types that NumPy lacks, so a model with one counts once it has loaded."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -48,11 +48,17 @@ def python_can_run(folder):
     return True
 
 
-def lapwing_error(build, folder):
+def lapwing_error(build: Path, folder: Path) -> str | None:
     """None if it ran, and generated no input."""
     (library,) = WHEEL.glob("onnxruntime/capi/libonnxruntime.so*")
     with tempfile.TemporaryDirectory() as recording:
-        command = [build / "bin/lapwing", "bench", "--runs=1", "--warmup=0", "--threads=1"]
+        command: list[str | Path] = [
+            build / "bin/lapwing",
+            "bench",
+            "--runs=1",
+            "--warmup=0",
+            "--threads=1",
+        ]
         command += ["--runtime-lib", library, "--format=json", "-o", recording]
         command += ["--input", folder / "test_data_set_0", folder / "model.onnx"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -61,7 +67,7 @@ def lapwing_error(build, folder):
     return "some inputs were generated" if "inputs_not_given" in result.stdout else None
 
 
-def main(build):
+def main(build: Path) -> int:
     onnxruntime.disable_telemetry_events()
     onnxruntime.set_default_logger_severity(4)
     sets = sorted(Path(onnx.__file__).parent.glob("backend/test/data/*/*/test_data_set_0"))
@@ -77,7 +83,7 @@ def main(build):
         f"{onnxruntime.__version__} can run {len(runnable)}. Lapwing ran {ran} of those from their "
         f"inputs: {ran / len(runnable):.1%}, against a target of {TARGET:.0%}."
     )
-    return ran < TARGET * len(runnable)
+    return int(ran < TARGET * len(runnable))
 
 
 if __name__ == "__main__":
