@@ -103,23 +103,26 @@ static void put_change(struct lw_page *page, const struct lw_trial *trial, const
     lw_say_end(page);
 }
 
-/* The advice is for the open question that needs most runs. */
+/* The advice follows the open question that needs most runs. */
 static void put_details(struct lw_page *page, const struct lw_trial *trial,
                         const struct answer *answers, size_t count)
 {
     const struct lw_candidate *base = trial->candidates, *other = base + 1;
     const struct lw_token_figure *figures = other->tokens->figures;
-    if (other->tokens->prompt_tokens == base->tokens->prompt_tokens)
-        put_change(page, trial, "The first token", &figures[LW_MEASURE_FIRST_TOKEN]);
-    else
-        put_change(page, trial, "Each prompt token", &figures[LW_MEASURE_PER_PROMPT_TOKEN]);
-    put_change(page, trial, "Each new token", &figures[LW_MEASURE_PER_NEW_TOKEN]);
     const struct lw_ratio *open = NULL;
     for (size_t i = 0; i < count; i++)
         if (answers[i].ratio->verdict == LW_VERDICT_INCONCLUSIVE &&
             (!open || answers[i].ratio->runs_needed > open->runs_needed))
             open = answers[i].ratio;
-    if (open)
+    const struct lw_ratio *of_new = &figures[LW_MEASURE_PER_NEW_TOKEN].ratio;
+    if (other->tokens->prompt_tokens == base->tokens->prompt_tokens)
+        put_change(page, trial, "The first token", &figures[LW_MEASURE_FIRST_TOKEN]);
+    else
+        put_change(page, trial, "Each prompt token", &figures[LW_MEASURE_PER_PROMPT_TOKEN]);
+    if (open && open != of_new)
+        lw_say_runs_needed(page, open);
+    put_change(page, trial, "Each new token", &figures[LW_MEASURE_PER_NEW_TOKEN]);
+    if (open == of_new)
         lw_say_runs_needed(page, open);
     lw_say_memory(page, base->peak_rss.value, other->peak_rss.value);
 }
