@@ -146,7 +146,8 @@ static void drop_others_options(struct cli_bench_options *options, struct uses *
     drops(uses, "gpu-layers", language->gpu_layers != WORKER_UNSET, is_llama);
     drops(uses, "prompt-file", language->prompt_file, is_llama);
     drops(uses, "provider", options->provider, !is_llama);
-    if (!is_llama && (!options->provider || lw_is_word(options->provider, "CPUExecutionProvider")))
+    if (!is_llama && (!options->provider ||
+                      (runtimes_differ && lw_is_word(options->provider, "CPUExecutionProvider"))))
         options->provider = "cpu";
     if (drops(uses, "optimize", options->optimize != WORKER_OPTIMIZE_ALL,
               options->runtime == CLI_RUNTIME_ONNXRUNTIME))

@@ -221,7 +221,7 @@ def test_it_works_from_an_installed_prefix_that_was_moved(build_dir, model):
     installed = Bench(Path("link").absolute())
     assert installed.report(model)["phases"]["execute"]["runs"] == 2
     shutil.rmtree(prefix / "libexec")
-    assert "cannot run the ONNX Runtime adapter" in installed.error(model)
+    assert "cannot run the adapter libexec/lapwing/" in installed.error(model)
 
 
 def on_a_terminal(command, columns=80, term="xterm"):
