@@ -6,14 +6,14 @@ Exits with 1 if they differ by more than 3%, and with 2 if a program fails.
 
 import itertools
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from turns import output_of, skip, take_turns, use_one_core
 
 MODELS = Path(__file__).resolve().parents[2] / ".deps" / "models"
 TOLERANCE = 0.03
@@ -44,15 +44,6 @@ CASES = [
 ]
 
 
-def output_of(*words: object) -> str:
-    command = [str(word) for word in words]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
-        sys.exit(2)
-    return result.stdout
-
-
 def bench(build: Path, runtime: str, case: Case, runs: int) -> Any:
     """Gives the JSON report of one `lapwing bench`."""
     lapwing = build / "bin" / "lapwing"
@@ -76,15 +67,11 @@ def compare(build: Path, runtime: str, bare_loop: Path, case: Case) -> bool:
     """Prints the case's row, and says whether it met the target."""
     # This also brings the model and the runtime into the page cache.
     facts = {fact["key"]: fact["value"] for fact in bench(build, runtime, case, runs=1)["facts"]}
-    ours: list[float] = []
-    bare: list[float] = []
-    for pair in range(case.pairs):
-        # Each goes first in turn, so that a drift in the machine's speed favours neither.
-        if pair % 2:
-            ours.append(our_median_ns(build, runtime, case))
-        bare.append(bare_median_ns(bare_loop, facts["library"], case))
-        if not pair % 2:
-            ours.append(our_median_ns(build, runtime, case))
+    ours, bare = take_turns(
+        case.pairs,
+        lambda: our_median_ns(build, runtime, case),
+        lambda: bare_median_ns(bare_loop, facts["library"], case),
+    )
 
     # Other tenants of a machine only ever slow a process down, and for seconds at a time. The
     # lower quartile of each side is a process that they left alone.
@@ -102,13 +89,6 @@ def compare(build: Path, runtime: str, bare_loop: Path, case: Case) -> bool:
     return met
 
 
-def skip(what: str) -> int:
-    """Names what is missing, and gives the exit status: in CI it is a failure."""
-    in_ci = bool(os.environ.get("CI"))
-    print(f"{'missing in CI' if in_ci else 'skipped'}: {what}", file=sys.stderr)
-    return 2 if in_ci else 0
-
-
 def main(arguments: list[str]) -> int:
     known = [*(case.name for case in CASES), *RUNTIMES]
     if not arguments or not set(arguments[1:]) <= set(known):
@@ -118,7 +98,7 @@ def main(arguments: list[str]) -> int:
     cases = [case for case in CASES if case.name in arguments[1:]] or CASES
     runtimes = [name for name in RUNTIMES if name in arguments[1:]] or RUNTIMES
 
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Both sides get the same core.
+    use_one_core()
     heading = ["runtime", "model", "bare loop", "lapwing bench", "paired", "ratio", "target", ""]
     print(ROW.format(*heading).rstrip(), flush=True)
     status = 0

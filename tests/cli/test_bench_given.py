@@ -172,7 +172,7 @@ BACKEND += " optional_has_element_empty_optional_input optional_get_element_opti
 
 
 def test_the_values_of_onnxs_backend_tests_arrive(bench, newest):
-    """benchmarks/backend runs all of them."""
+    """`make bench ONLY=backend` runs all of them."""
     root = Path(onnx.__file__).parent / "backend/test/data"
     names = BACKEND.split() + [f"cast_{each}_to_FLOAT" for each in NARROW.split()]
     folders = [

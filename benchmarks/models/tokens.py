@@ -7,11 +7,12 @@ Exits with 1 if they differ by more than 3%, and with 2 if a program fails.
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from turns import output_of, skip, take_turns, use_one_core
 
 DEPS = Path(__file__).resolve().parents[2] / ".deps"
 CASES = [("llama", "Q8_0"), ("llama", "Q4_0"), ("llama-old", "Q8_0")]
@@ -21,15 +22,6 @@ PAIRS, RUNS, THREADS = 8, 3, 1
 # and the size can change which kernels run, so we do the same.
 STAGES = {"prompt": (64, 0, 0), "generation": (0, 16, 64)}
 ROW = "{:<11}{:<7}{:<12}{:>12}{:>15}{:>9}{:>8}{:>14}  {}"
-
-
-def output_of(*words: object) -> str:
-    command = [str(word) for word in words]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
-        sys.exit(2)
-    return result.stdout
 
 
 def bench(build: Path, prefix: Path, model: Path, stage: str) -> Any:
@@ -60,14 +52,11 @@ def compare(build: Path, prefix: Path, model: Path, stage: str, pairs: int) -> b
     """Prints the stage's row, and says whether it met the target."""
     # This also brings the model and the library into the page cache.
     facts = {fact["key"]: fact["value"] for fact in bench(build, prefix, model, stage)["facts"]}
-    ours, theirs = [], []
-    for pair in range(pairs):
-        # Each goes first in turn, so that a drift in the machine's speed favours neither.
-        if pair % 2:
-            ours.append(our_rate(build, prefix, model, stage))
-        theirs.append(their_rate(prefix, model, stage, facts["flash attention"] == "on"))
-        if not pair % 2:
-            ours.append(our_rate(build, prefix, model, stage))
+    ours, theirs = take_turns(
+        pairs,
+        lambda: our_rate(build, prefix, model, stage),
+        lambda: their_rate(prefix, model, stage, facts["flash attention"] == "on"),
+    )
 
     # Other tenants only ever slow a process down. The upper quartile is one that they left alone.
     rates = [statistics.quantiles(side, n=4, method="inclusive")[2] for side in (theirs, ours)]
@@ -86,7 +75,7 @@ def main(arguments: list[str]) -> int:
     if len(arguments) not in (1, 2) or not pairs.isdecimal() or int(pairs) < 2:
         print("usage: tokens.py BUILD_DIR [PAIRS, at least 2]", file=sys.stderr)
         return 2
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Both sides get the same core.
+    use_one_core()
     os.environ["MKL_NUM_THREADS"] = str(THREADS)  # The older llama-bench does not limit its BLAS.
     heading = ["build", "model", "stage", "llama-bench", "lapwing bench", "paired", "ratio"]
     print(ROW.format(*heading, "target", "").rstrip(), flush=True)
@@ -94,10 +83,7 @@ def main(arguments: list[str]) -> int:
     for name, kind in CASES:
         prefix, model = DEPS / name, DEPS / f"models/SmolLM2-135M-{kind}.gguf"
         if missing := [path for path in (prefix / "bin/llama-bench", model) if not path.exists()]:
-            in_ci = bool(os.environ.get("CI"))
-            word = "missing in CI" if in_ci else "skipped"
-            print(f"{word}: {missing[0]} is not there (make deps)", file=sys.stderr)
-            status = max(status, 2 if in_ci else 0)
+            status = max(status, skip(f"{missing[0]} is not there (make deps)"))
             continue
         for stage in STAGES:
             if not compare(Path(arguments[0]).resolve(), prefix, model, stage, int(pairs)):

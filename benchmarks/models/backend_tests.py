@@ -1,4 +1,4 @@
-"""Usage: python benchmarks/backend/backend_tests.py BUILD_FOLDER
+"""Usage: backend_tests.py BUILD_FOLDER
 
 Runs each of ONNX's backend test models from its test_data_set_0. Of those that the onnxruntime
 package can run, `lapwing bench` must run 99% with that package's library. Exits with 1 otherwise.

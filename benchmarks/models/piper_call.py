@@ -7,10 +7,11 @@ Exits with 1 if they differ by more than 10%, and with 2 if a program fails.
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from turns import output_of, skip, take_turns, use_one_core
 
 HERE = Path(__file__).resolve().parent
 DEPS = HERE.parents[1] / ".deps"
@@ -22,16 +23,6 @@ PAIRS = 8
 WARMUP = 2
 RUNS = 12
 ROW = "{:<22}{:>10}{:>15}{:>9}{:>8}{:>12}  {}"
-
-
-def output_of(*words: object) -> str:
-    command = [str(word) for word in words]
-    environment = os.environ | {"PYTHONPATH": str(WHEEL)}
-    result = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
-    if result.returncode != 0:
-        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
-        sys.exit(2)
-    return result.stdout
 
 
 def our_median_ns(build: Path, library: Path) -> float:
@@ -50,15 +41,7 @@ def python_median_ns() -> float:
 
 def compare(build: Path, library: Path, pairs: int) -> bool:
     """Prints the table, and says whether the target was met."""
-    ours: list[float] = []
-    theirs: list[float] = []
-    for pair in range(pairs):
-        # Each goes first in turn, so that a drift in the machine's speed favours neither.
-        if pair % 2:
-            ours.append(our_median_ns(build, library))
-        theirs.append(python_median_ns())
-        if not pair % 2:
-            ours.append(our_median_ns(build, library))
+    ours, theirs = take_turns(pairs, lambda: our_median_ns(build, library), python_median_ns)
 
     # The lower quartile of each side is a process that the machine's other tenants left alone.
     their_ns, our_ns = (statistics.quantiles(m, n=4, method="inclusive")[0] for m in (theirs, ours))
@@ -79,11 +62,9 @@ def main(arguments: list[str]) -> int:
         return 2
     library = next(WHEEL.glob("onnxruntime/capi/libonnxruntime.so*"), None)
     if not library or not VOICE.with_suffix(".onnx.json").exists():
-        in_ci = bool(os.environ.get("CI"))
-        what = "the Piper voice and ONNX Runtime's wheel (make deps)"
-        print(f"{'missing in CI' if in_ci else 'skipped'}: {what}", file=sys.stderr)
-        return 2 if in_ci else 0
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # Both sides get the same core.
+        return skip("the Piper voice and ONNX Runtime's wheel (make deps)")
+    os.environ["PYTHONPATH"] = str(WHEEL)
+    use_one_core()
     return 0 if compare(Path(arguments[0]).resolve(), library, int(pairs)) else 1
 
 
