@@ -66,6 +66,18 @@ bool library_load(const struct library_search *search, const char *path)
     return path ? load_named(search, path) : load_any(search);
 }
 
+const char *library_find_calls(void *library, const struct library_call *calls, size_t count)
+{
+    const char *lacking = NULL;
+    for (size_t i = 0; i < count; i++) {
+        void *symbol = dlsym(library, calls[i].name);
+        memcpy(calls[i].pointer, (const void *)&symbol, sizeof symbol);
+        if (!symbol && !lacking)
+            lacking = calls[i].name;
+    }
+    return lacking;
+}
+
 void library_locate(const void *address, struct runtime_facts *facts)
 {
     Dl_info library;

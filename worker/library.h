@@ -19,6 +19,16 @@ struct library_search {
  * that says how to get the library. */
 bool library_load(const struct library_search *search, const char *path);
 
+/* A call's name, and the function pointer that is to hold its address. */
+struct library_call {
+    const char *name;
+    void *pointer;
+};
+
+/* Sets every pointer, to null for a call that the library lacks. Gives the first such call's name,
+ * or null. */
+const char *library_find_calls(void *library, const struct library_call *calls, size_t count);
+
 /* Notes the file of the library that holds `address`. */
 void library_locate(const void *address, struct runtime_facts *facts);
 

@@ -1,5 +1,6 @@
 #include "worker/outputs.h"
 
+#include "worker/shared_file.h"
 #include "worker/status.h"
 #include "worker/text.h"
 
@@ -7,12 +8,10 @@
 #include "base/array.h"
 #include "base/hash.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     CHUNK_ELEMENTS = 4096
@@ -87,23 +86,6 @@ void outputs_free(struct outputs *outputs)
     free(outputs->items);
 }
 
-static bool write_at(int file, const void *data, size_t bytes, off_t offset)
-{
-    for (size_t done = 0; done < bytes;) {
-        ssize_t more = pwrite(file, (const char *)data + done, bytes - done, offset + (off_t)done);
-        if (more <= 0)
-            return STATUS_FAIL("cannot keep the outputs for comparing: %s", strerror(errno));
-        done += (size_t)more;
-    }
-    return true;
-}
-
-static bool read_at(int file, void *data, size_t bytes, off_t offset)
-{
-    return pread(file, data, bytes, offset) == (ssize_t)bytes ||
-           STATUS_FAIL("cannot read the first candidate's outputs");
-}
-
 bool outputs_save(const struct outputs *own, int file)
 {
     size_t list_bytes = own->count * sizeof *own->items;
@@ -112,12 +94,12 @@ bool outputs_save(const struct outputs *own, int file)
         struct output *output = &own->items[i];
         size_t bytes = bytes_of(output, output->count);
         output->offset = offset;
-        if (!write_at(file, output->elements, bytes, offset))
+        if (!shared_file_write(file, output->elements, bytes, offset, "outputs"))
             return false;
         offset += (off_t)bytes;
     }
-    return write_at(file, own, sizeof *own, 0) &&
-           write_at(file, own->items, list_bytes, sizeof *own);
+    return shared_file_write(file, own, sizeof *own, 0, "outputs") &&
+           shared_file_write(file, own->items, list_bytes, sizeof *own, "outputs");
 }
 
 static void record_unknown(const char *name, const char *reason)
@@ -158,8 +140,8 @@ static bool measure(const struct output *base, const struct output *own, int fil
     struct sums sums = {0};
     for (size_t from = 0; ok && from < own->count; from += CHUNK_ELEMENTS) {
         size_t count = own->count - from < CHUNK_ELEMENTS ? own->count - from : CHUNK_ELEMENTS;
-        ok =
-            read_at(file, chunk, bytes_of(base, count), base->offset + (off_t)bytes_of(base, from));
+        ok = shared_file_read(file, chunk, bytes_of(base, count),
+                              base->offset + (off_t)bytes_of(base, from), "outputs");
         for (size_t i = 0; ok && i < count; i++)
             add_pair(&sums, element_load(base_type, chunk, i),
                      element_load(own_type, own->elements, from + i));
@@ -235,11 +217,12 @@ static bool compare_lists(const struct outputs *bases, const struct outputs *own
 bool outputs_compare(const struct outputs *own, int file)
 {
     struct outputs bases;
-    if (!read_at(file, &bases, sizeof bases, 0))
+    if (!shared_file_read(file, &bases, sizeof bases, 0, "outputs"))
         return false;
     bases.items = calloc(bases.count + 1, sizeof *bases.items);
     bool ok = (bases.items || STATUS_FAIL("out of memory")) &&
-              read_at(file, bases.items, bases.count * sizeof *bases.items, sizeof bases) &&
+              shared_file_read(file, bases.items, bases.count * sizeof *bases.items, sizeof bases,
+                               "outputs") &&
               compare_lists(&bases, own, file);
     free(bases.items);
     return ok;

@@ -1,18 +1,16 @@
 #include "worker/predictions.h"
 
 #include "worker/runtime.h"
+#include "worker/shared_file.h"
 #include "worker/status.h"
 
 #include "api/private.h"
 #include "stats/runs.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 /* A softmax's parts. A logit of minus infinity rules its token out. */
 struct distribution {
@@ -51,27 +49,15 @@ static off_t offset_of(const struct prediction_text *text, size_t position)
     return (off_t)(sizeof *text + position * text->vocabulary_size * sizeof(float));
 }
 
-static bool write_at(int file, const void *data, size_t bytes, off_t offset)
-{
-    errno = ENOSPC;
-    return pwrite(file, data, bytes, offset) == (ssize_t)bytes ||
-           STATUS_FAIL("cannot keep the predictions for comparing: %s", strerror(errno));
-}
-
-static bool read_at(int file, void *data, size_t bytes, off_t offset)
-{
-    return pread(file, data, bytes, offset) == (ssize_t)bytes ||
-           STATUS_FAIL("cannot read the first candidate's predictions");
-}
-
 bool predictions_save(struct session *session, int file)
 {
     struct prediction_text text = {0};
-    bool ok = runtime.predictions->start(session, &text) && write_at(file, &text, sizeof text, 0);
+    bool ok = runtime.predictions->start(session, &text) &&
+              shared_file_write(file, &text, sizeof text, 0, "predictions");
     for (size_t at = 0; ok && at < PREDICTION_POSITIONS; at++) {
         const float *logits = runtime.predictions->next(session, text.tokens[at]);
-        ok = logits &&
-             write_at(file, logits, text.vocabulary_size * sizeof *logits, offset_of(&text, at));
+        ok = logits && shared_file_write(file, logits, text.vocabulary_size * sizeof *logits,
+                                         offset_of(&text, at), "predictions");
     }
     return ok;
 }
@@ -93,7 +79,8 @@ static bool measure(struct session *session, const struct prediction_text *text,
     size_t count = text->vocabulary_size;
     for (size_t at = 0; at < PREDICTION_POSITIONS; at++) {
         const float *logits = runtime.predictions->next(session, text->tokens[at]);
-        if (!logits || !read_at(file, base_logits, count * sizeof *logits, offset_of(text, at)))
+        if (!logits || !shared_file_read(file, base_logits, count * sizeof *logits,
+                                         offset_of(text, at), "predictions"))
             return false;
         struct distribution base = distribution_of(base_logits, count);
         struct distribution own = distribution_of(logits, count);
@@ -119,7 +106,8 @@ static bool measure(struct session *session, const struct prediction_text *text,
 bool predictions_compare(struct session *session, int file)
 {
     struct prediction_text base, own = {0};
-    if (!read_at(file, &base, sizeof base, 0) || !runtime.predictions->start(session, &own))
+    if (!shared_file_read(file, &base, sizeof base, 0, "predictions") ||
+        !runtime.predictions->start(session, &own))
         return false;
     if (own.vocabulary_size != base.vocabulary_size) {
         struct text why = {0};

@@ -20,20 +20,12 @@
 struct lw_llama_api api;
 static void *in_llama, *in_ggml; /* An address in each library. */
 
-static bool keep_call(void *member, void *address)
-{
-    memcpy(member, (const void *)&address, sizeof address);
-    return address != NULL;
-}
-
 static bool accept_library(void *library, const char *path, struct text *why)
 {
 #define ROW(result, name, ...) {#name, (void *)&api.name},
-    static const struct {
-        const char *name;
-        void *member;
-    } needed[] = {LW_LLAMA_CALLS(ROW)},
-      later[] = {LW_LLAMA_LATER_CALLS(ROW) LW_LLAMA_LATEST_CALLS(ROW)};
+    static const struct library_call needed[] = {LW_LLAMA_CALLS(ROW)};
+    static const struct library_call later[] = {LW_LLAMA_LATER_CALLS(ROW)
+                                                    LW_LLAMA_LATEST_CALLS(ROW)};
 #undef ROW
     in_llama = dlsym(library, "llama_backend_init");
     in_ggml = dlsym(library, "ggml_backend_load_all");
@@ -41,16 +33,11 @@ static bool accept_library(void *library, const char *path, struct text *why)
         text_add(why, "%s is some other library, without llama_backend_init", path);
         return false;
     }
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
-        if (!keep_call(needed[i].member, dlsym(library, needed[i].name))) {
-            text_add(why, "%s lacks %s, so it is too old or too new for this Lapwing", path,
-                     needed[i].name);
-            return false;
-        }
-    }
-    for (size_t i = 0; i < sizeof later / sizeof *later; i++)
-        keep_call(later[i].member, dlsym(library, later[i].name));
-    return true;
+    library_find_calls(library, later, sizeof later / sizeof *later);
+    const char *lacking = library_find_calls(library, needed, sizeof needed / sizeof *needed);
+    if (lacking)
+        text_add(why, "%s lacks %s, so it is too old or too new for this Lapwing", path, lacking);
+    return !lacking;
 }
 
 /* As in a release archive, a build's folder, a source tree or a prefix. */
@@ -145,6 +132,12 @@ static bool load_backends(void)
     return ok && (cpu_device() || STATUS_FAIL("llama.cpp has no backend for this CPU: its "
                                               "libggml-cpu*.so files belong in %s",
                                               folder));
+}
+
+static bool keep_call(void *member, void *address)
+{
+    memcpy(member, (const void *)&address, sizeof address);
+    return address != NULL;
 }
 
 static bool find_cpu_calls(void)

@@ -14,27 +14,14 @@
 struct lw_ov_api ov;
 static const void *in_library;
 
-static bool find_call(void *library, const char *name, void *member)
-{
-    void *symbol = dlsym(library, name);
-    memcpy(member, (const void *)&symbol, sizeof symbol);
-    return symbol != NULL;
-}
-
 /* Gives the name of a needed call that the library lacks, or null. */
 static const char *find_calls(void *library)
 {
 #define CALL_ROW(result, name, ...) {"ov_" #name, (void *)&ov.name},
-    static const struct {
-        const char *name;
-        void *member;
-    } needed[] = {LW_OV_CALLS(CALL_ROW)}, later[] = {LW_OV_LATER_CALLS(CALL_ROW)};
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
-        if (!find_call(library, needed[i].name, needed[i].member))
-            return needed[i].name;
-    for (size_t i = 0; i < sizeof later / sizeof *later; i++)
-        find_call(library, later[i].name, later[i].member);
-    return NULL;
+    static const struct library_call needed[] = {LW_OV_CALLS(CALL_ROW)};
+    static const struct library_call later[] = {LW_OV_LATER_CALLS(CALL_ROW)};
+    library_find_calls(library, later, sizeof later / sizeof *later);
+    return library_find_calls(library, needed, sizeof needed / sizeof *needed);
 }
 
 /* A build is named as in "2024.6.0-17404-4c0f47d2335-releases/2024/6". */

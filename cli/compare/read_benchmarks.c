@@ -112,9 +112,9 @@ static uint32_t read_token_row(const struct entry *entry, enum cli_row_kind kind
     double *values = memory_zeroed(entry->rounds, sizeof *values);
     bool has_any = false;
     for (size_t i = 0; i < entry->rounds; i++) {
-        values[i] = lw_measure_is_rate(measure) ? 1e9 / fmax(each[i], 1) : each[i];
-        values[i] = isnan(each[i]) ? NAN : values[i];
-        has_any |= !isnan(each[i]);
+        bool is_known = !isnan(each[i]);
+        values[i] = is_known && lw_measure_is_rate(measure) ? 1e9 / fmax(each[i], 1) : each[i];
+        has_any |= is_known;
     }
     uint32_t row = LW_NO_INDEX;
     if (has_any) {

@@ -1,6 +1,7 @@
 #include "cli/options/bench_runtimes.h"
 
 #include "cli/cli.h"
+#include "cli/options/bench_subjects.h"
 
 #include "text/typed.h"
 
@@ -26,24 +27,12 @@ const char *cli_runtime_worker(enum cli_runtime runtime)
     return runtimes[runtime].worker;
 }
 
-/* Ollama's and Hugging Face's caches keep models under names with no ending. */
-static bool starts_as_gguf(const char *path)
-{
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    char start[4];
-    bool is_gguf = fread(start, sizeof start, 1, file) == 1 && memcmp(start, "GGUF", 4) == 0;
-    fclose(file);
-    return is_gguf;
-}
-
-/* The only one that reads the file, if its kind says so. */
+/* The only one that reads the file, if its kind says so. Ollama's and Hugging Face's caches keep
+ * models under names with no ending. */
 static enum cli_runtime runtime_of_model(const char *path)
 {
     const char *ending = strrchr(path, '.');
-    if (starts_as_gguf(path) || (ending && lw_is_word(ending, ".gguf")))
+    if (cli_file_starts_with(path, "GGUF") || (ending && lw_is_word(ending, ".gguf")))
         return CLI_RUNTIME_LLAMA;
     if (ending && lw_is_word(ending, ".xml"))
         return CLI_RUNTIME_OPENVINO;

@@ -20,16 +20,21 @@ static bool is_file(const char *path)
     return stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
-/* By its contents, since on some file systems every file is executable. */
-static bool holds_program(const char *path)
+bool cli_file_starts_with(const char *path, const char *mark)
 {
-    char start[4] = "";
+    char start[4];
     FILE *file = is_file(path) ? fopen(path, "re") : NULL;
     if (!file)
         return false;
     bool is_read = fread(start, sizeof start, 1, file) == 1;
     fclose(file);
-    return is_read && (memcmp(start, "#!", 2) == 0 || memcmp(start, "\177ELF", 4) == 0);
+    return is_read && memcmp(start, mark, strlen(mark)) == 0;
+}
+
+/* By its contents, since on some file systems every file is executable. */
+static bool holds_program(const char *path)
+{
+    return cli_file_starts_with(path, "#!") || cli_file_starts_with(path, "\177ELF");
 }
 
 static bool starts_with_program(const char *text)

@@ -9,4 +9,7 @@
 bool cli_subjects_take(struct cli_bench_options *options, int count, char **words,
                        const char *after_shell, bool after_dashes);
 
+/* Whether it is a regular file of 4 bytes or more that begins with `mark`, which has at most 4. */
+bool cli_file_starts_with(const char *path, const char *mark);
+
 #endif
