@@ -11,6 +11,7 @@ typedef uint64_t bench_workload(uint64_t scopes);
 
 enum bench_measure {
     BENCH_COST,    /* One scope's time, as a multiple of two bare counter reads. */
+    BENCH_COLD,    /* The same, with the caches flushed before each pass over the sites. */
     BENCH_MEMORY,  /* The recording's growth, in KiB a path. */
     BENCH_START_UP /* A process's first scope, in milliseconds. */
 };
@@ -33,6 +34,7 @@ struct bench_case {
     enum bench_measure measure;
     enum bench_recorder recorder;
     const char *description;
+    double amd_target; /* Where AMD's processors have a stricter one. */
 };
 
 struct bench_result {
@@ -48,7 +50,9 @@ enum {
     BENCH_FAILED = 2,
     BENCH_MAX_THREADS = 2,
     BENCH_BATCH_SCOPES = 2000,
-    BENCH_ROUNDS = 1001,
+    BENCH_GROUP_ROUNDS = 32,
+    BENCH_ROUNDS = 31 * BENCH_GROUP_ROUNDS,
+    BENCH_COLD_ROUNDS = 11 * BENCH_GROUP_ROUNDS,
     BENCH_MEMORY_SCOPES = 1000000,
     BENCH_START_UPS = 51
 };

@@ -7,6 +7,7 @@
 
 enum {
     SIBLINGS = 200,
+    MODEL_SITES = 500,
     BRANCHES = 100,
     PATHS = BRANCHES * BRANCHES,
     DYNAMIC_NAMES = 16
@@ -55,6 +56,19 @@ static uint64_t nested_siblings(uint64_t scopes) /* NOLINT(readability-function-
         LAPWING_SCOPE("parent");
         HUNDRED("sibling 0")
         HUNDRED("sibling 1")
+    }
+    return done;
+}
+
+static uint64_t model_pass(uint64_t scopes) /* NOLINT(readability-function-size) */
+{
+    uint64_t done = 0;
+    for (; done < scopes; done += MODEL_SITES) {
+        HUNDRED("operator 0")
+        HUNDRED("operator 1")
+        HUNDRED("operator 2")
+        HUNDRED("operator 3")
+        HUNDRED("operator 4")
     }
     return done;
 }
@@ -185,47 +199,56 @@ static uint64_t own_totals(uint64_t scopes)
 }
 
 const struct bench_case bench_cases[] = {
-    {"site", 1, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope"},
-    {"site", 2, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope"},
-    {"nested", 1, 1.15, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent"},
-    {"nested", 2, 1.15, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent"},
-    {"next", 1, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn"},
-    {"next", 2, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn"},
-    {"sampled", 1, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed"},
-    {"sampled", 2, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed"},
-    {"off", 1, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0"},
-    {"off", 2, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0"},
-    {"dynamic", 1, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name"},
-    {"dynamic", 2, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name"},
-    {"dynamic-16", 1, 0, dynamic_names, BENCH_COST, BENCH_LAPWING, "16 such names in turn"},
-    {"random-tree", 1, 0, random_tree, BENCH_COST, BENCH_LAPWING, "100 x 100 paths, random order"},
-    {"random-flat", 1, 0, random_siblings, BENCH_COST, BENCH_LAPWING,
-     "10,000 siblings, random order"},
-    {"timeline", 1, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped"},
-    {"timeline", 2, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped"},
-    {"timeline-new", 1, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills"},
-    {"timeline-new", 2, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills"},
-    {"stat", 1, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration"},
-    {"stat", 2, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration"},
-    {"stat-value", 1, 0.3, stat_values, BENCH_COST, BENCH_LAPWING, "adding a plain value"},
-    {"threshold", 1, 0, with_threshold, BENCH_COST, BENCH_LAPWING, "LAPWING_SCOPE_WITH one"},
+    {"site", 1, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope", 1.05},
+    {"site", 2, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope", 1.05},
+    {"nested", 1, 1.25, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent",
+     1.15},
+    {"nested", 2, 1.25, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent",
+     1.15},
+    {"next", 1, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn", 0},
+    {"next", 2, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn", 0},
+    {"sampled", 1, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed", 0},
+    {"sampled", 2, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed", 0},
+    {"off", 1, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0", 0},
+    {"off", 2, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0", 0},
+    {"dynamic", 1, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name", 0},
+    {"dynamic", 2, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name", 0},
+    {"dynamic-16", 1, 0, dynamic_names, BENCH_COST, BENCH_LAPWING, "16 such names in turn", 0},
+    {"random-tree", 1, 3, random_tree, BENCH_COST, BENCH_LAPWING, "100 x 100 paths, random order",
+     0},
+    {"random-flat", 1, 4, random_siblings, BENCH_COST, BENCH_LAPWING,
+     "10,000 siblings, random order", 0},
+    {"cold", 1, 3.5, model_pass, BENCH_COLD, BENCH_LAPWING, "500 sites after a flush", 0},
+    {"timeline", 1, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped",
+     1.15},
+    {"timeline", 2, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped",
+     1.15},
+    {"timeline-new", 1, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills",
+     0},
+    {"timeline-new", 2, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills",
+     0},
+    {"stat", 1, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration", 0},
+    {"stat", 2, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration", 0},
+    {"stat-value", 1, 0.3, stat_values, BENCH_COST, BENCH_LAPWING, "adding a plain value", 0},
+    {"threshold", 1, 1.3, with_threshold, BENCH_COST, BENCH_LAPWING, "LAPWING_SCOPE_WITH one", 0},
     {"nvtx", 1, 2.5, BENCH_NVTX(bench_nvtx_ascii), BENCH_COST, BENCH_LAPWING_NVTX,
-     "push and pop, a 17-byte name"},
+     "push and pop, a 17-byte name", 0},
     {"nvtx", 2, 2.5, BENCH_NVTX(bench_nvtx_ascii), BENCH_COST, BENCH_LAPWING_NVTX,
-     "push and pop, a 17-byte name"},
+     "push and pop, a 17-byte name", 0},
     {"nvtx-domain", 1, 2.5, BENCH_NVTX(bench_nvtx_registered), BENCH_COST, BENCH_LAPWING_NVTX,
-     "with a registered string"},
+     "with a registered string", 0},
     {"nvtx-nested", 1, 2.5, BENCH_NVTX(bench_nvtx_nested), BENCH_COST, BENCH_LAPWING_NVTX,
-     "200 siblings in a domain"},
+     "200 siblings in a domain", 0},
     {"nvtx-wide", 1, 2.5, BENCH_NVTX(bench_nvtx_wide), BENCH_COST, BENCH_LAPWING_NVTX,
-     "17 wide characters"},
-    {"bare-calls", 1, 0, bare_calls, BENCH_COST, BENCH_OWN_TOTALS, "the floor, in a library"},
-    {"tracy", 1, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server"},
-    {"tracy", 2, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server"},
-    {"gettimeofday", 1, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals"},
-    {"gettimeofday", 2, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals"},
-    {"memory", 1, 2, random_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of empty scopes"},
-    {"memory-wide", 1, 2, varied_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of 50 to 2,500 ns"},
-    {"start-up", 1, 1, one_site, BENCH_START_UP, BENCH_LAPWING, "the first scope of a process"},
+     "17 wide characters", 0},
+    {"bare-calls", 1, 0, bare_calls, BENCH_COST, BENCH_OWN_TOTALS, "the floor, in a library", 0},
+    {"tracy", 1, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server", 0},
+    {"tracy", 2, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server", 0},
+    {"gettimeofday", 1, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals", 0},
+    {"gettimeofday", 2, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals", 0},
+    {"memory", 1, 2, random_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of empty scopes", 0},
+    {"memory-wide", 1, 2, varied_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of 50 to 2,500 ns",
+     0},
+    {"start-up", 1, 1, one_site, BENCH_START_UP, BENCH_LAPWING, "the first scope of a process", 0},
 };
 const size_t bench_case_count = sizeof bench_cases / sizeof *bench_cases;

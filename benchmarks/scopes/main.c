@@ -31,19 +31,28 @@ static void print_columns(const char *median, const char *quartiles, const char 
     printf("%.*s\n", length, line);
 }
 
+static double target_of(const struct bench_case *row)
+{
+#ifdef __x86_64__
+    if (row->amd_target > 0 && __builtin_cpu_is("amd"))
+        return row->amd_target;
+#endif
+    return row->target;
+}
+
 static int print_figures(const struct bench_case *row, const struct bench_result *result)
 {
     static const char *const units[] = {
-        [BENCH_COST] = "x", [BENCH_MEMORY] = " KiB", [BENCH_START_UP] = " ms"};
+        [BENCH_COST] = "x", [BENCH_COLD] = "x", [BENCH_MEMORY] = " KiB", [BENCH_START_UP] = " ms"};
     struct cell quartiles = {""};
     if (result->high > 0)
         snprintf(quartiles.text, sizeof quartiles.text, "%.2f-%.2f", result->low, result->high);
-    bool missed = row->target > 0 && result->value > row->target;
+    bool missed = row->target > 0 && result->value > target_of(row);
     const char *verdict = missed ? "MISS" : "ok";
     print_columns(blank_if_zero(result->value, 3, units[row->measure]).text, quartiles.text,
                   blank_if_zero(result->scope_ns, 1, "").text,
                   blank_if_zero(result->floor_ns, 1, "").text,
-                  blank_if_zero(row->target, 2, "").text, row->target > 0 ? verdict : "");
+                  blank_if_zero(target_of(row), 2, "").text, row->target > 0 ? verdict : "");
     return missed ? BENCH_MISSED : 0;
 }
 
@@ -66,7 +75,7 @@ static void print_method(void)
 {
     printf("\nx is a multiple of the floor, two bare cycle-counter reads. Each thread alternates\n"
            "%d batches of the floor and of the case, %d scopes each. The figure is the median\n"
-           "ratio of neighbouring batches, on the slower thread; timeline-new is the mean.\n"
+           "ratio in groups of 32 batches, on the slower thread; timeline-new is the mean.\n"
            "Memory is the file's growth over %d calls to 10,000 paths. Start-up is the median\n"
            "of %d processes. In every Lapwing case the file held exactly the calls made.\n",
            BENCH_ROUNDS, BENCH_BATCH_SCOPES, BENCH_MEMORY_SCOPES, BENCH_START_UPS);

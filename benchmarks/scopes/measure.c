@@ -19,8 +19,9 @@
 #include <time.h>
 
 enum {
-    WARMUP_ROUNDS = 200,
-    SCOPES_TO_WRAP = 5000000
+    SCOPES_TO_WRAP = 5000000,
+    CACHE_LINE = 64,
+    FLUSH_BYTES = 128 << 20
 };
 
 static double now_ns(void)
@@ -63,11 +64,12 @@ void bench_summarise(double *values, size_t count, struct bench_result *result)
 
 struct runner {
     pthread_t thread;
-    int index, threads;
+    int index, threads, rounds;
+    bool is_cold;
     bench_workload *workload;
     uint64_t scopes;
     unsigned meetings;
-    double floor_ns[BENCH_ROUNDS], scope_ns[BENCH_ROUNDS], ratios[BENCH_ROUNDS];
+    double floor_ns[BENCH_ROUNDS], scope_ns[BENCH_ROUNDS];
 };
 
 /* Threads start each batch together, so that any sharing between them shows. A sleeping barrier
@@ -81,11 +83,30 @@ static void meet(struct runner *runner)
         sched_yield();
 }
 
+/* Reads a buffer from end to end, as a model's layer reads its weights. */
+static void flush_caches(void)
+{
+    static volatile char *weights;
+    if (!weights) {
+        weights = malloc(FLUSH_BYTES);
+        if (!weights)
+            err(BENCH_FAILED, "cannot allocate a buffer to flush the caches with");
+        for (size_t i = 0; i < FLUSH_BYTES; i += CACHE_LINE)
+            weights[i] = 1;
+    }
+    for (size_t i = 0; i < FLUSH_BYTES; i += CACHE_LINE)
+        (void)weights[i];
+    now_ns(); /* The stopwatch's own misses are no part of the case. */
+}
+
 static double time_batch(struct runner *runner, bench_workload *workload, uint64_t *scopes)
 {
+    bool is_cold = runner->is_cold && workload != two_reads;
+    if (is_cold)
+        flush_caches();
     meet(runner);
     double start = now_ns();
-    *scopes = workload(BENCH_BATCH_SCOPES);
+    *scopes = workload(is_cold ? 1 : BENCH_BATCH_SCOPES);
     return (now_ns() - start) / (double)*scopes;
 }
 
@@ -107,7 +128,7 @@ static void *run_rounds(void *argument)
     struct runner *runner = argument;
     if (runner->threads > 1)
         take_own_cpu(runner->index);
-    for (int round = -WARMUP_ROUNDS; round < BENCH_ROUNDS; round++) {
+    for (int round = -runner->rounds / 5; round < runner->rounds; round++) {
         uint64_t scopes;
         double floor_ns = time_batch(runner, two_reads, &scopes);
         double scope_ns = time_batch(runner, runner->workload, &scopes);
@@ -116,29 +137,35 @@ static void *run_rounds(void *argument)
             continue;
         runner->floor_ns[round] = floor_ns;
         runner->scope_ns[round] = scope_ns;
-        runner->ratios[round] = scope_ns / floor_ns;
     }
     return NULL;
 }
 
-static double sum(const double *per_round)
+static double sum(const double *per_round, int rounds)
 {
     double total = 0;
-    for (int round = 0; round < BENCH_ROUNDS; round++)
+    for (int round = 0; round < rounds; round++)
         total += per_round[round];
     return total;
 }
 
 /* Gives the slower thread's figures, and returns the number of scopes that ran. Take the mean where
  * a cost falls on few batches, as growing the file does. */
-static uint64_t measure_cost(bench_workload *workload, int threads, bool as_mean,
+static uint64_t measure_cost(const struct bench_case *row, bench_workload *workload,
                              struct bench_result *result)
 {
     static struct runner runners[BENCH_MAX_THREADS];
+    int threads = row->threads;
+    bool is_cold = row->measure == BENCH_COLD;
+    int rounds = is_cold ? BENCH_COLD_ROUNDS : BENCH_ROUNDS;
     if (threads > BENCH_MAX_THREADS)
         errx(BENCH_FAILED, "a case may have at most %d threads", BENCH_MAX_THREADS);
     for (int i = 0; i < threads; i++) {
-        runners[i] = (struct runner){.index = i, .threads = threads, .workload = workload};
+        runners[i] = (struct runner){.index = i,
+                                     .threads = threads,
+                                     .rounds = rounds,
+                                     .is_cold = is_cold,
+                                     .workload = workload};
         if (pthread_create(&runners[i].thread, NULL, run_rounds, &runners[i]) != 0)
             errx(BENCH_FAILED, "cannot start a thread");
     }
@@ -146,11 +173,16 @@ static uint64_t measure_cost(bench_workload *workload, int threads, bool as_mean
     for (struct runner *runner = runners; runner < runners + threads; runner++) {
         pthread_join(runner->thread, NULL);
         scopes += runner->scopes;
-        double ratio_of_sums = sum(runner->scope_ns) / sum(runner->floor_ns);
-        struct bench_result own = {.scope_ns = median(runner->scope_ns, BENCH_ROUNDS),
-                                   .floor_ns = median(runner->floor_ns, BENCH_ROUNDS)};
-        bench_summarise(runner->ratios, BENCH_ROUNDS, &own);
-        if (as_mean)
+        double ratio_of_sums = sum(runner->scope_ns, rounds) / sum(runner->floor_ns, rounds);
+        double ratios[BENCH_ROUNDS / BENCH_GROUP_ROUNDS];
+        size_t groups = 0;
+        for (int first = 0; first < rounds; first += BENCH_GROUP_ROUNDS)
+            ratios[groups++] = sum(runner->scope_ns + first, BENCH_GROUP_ROUNDS) /
+                               sum(runner->floor_ns + first, BENCH_GROUP_ROUNDS);
+        struct bench_result own = {.scope_ns = median(runner->scope_ns, (size_t)rounds),
+                                   .floor_ns = median(runner->floor_ns, (size_t)rounds)};
+        bench_summarise(ratios, groups, &own);
+        if (row->recorder == BENCH_LAPWING_FILLING)
             own.value = ratio_of_sums;
         if (own.value > result->value)
             *result = own;
@@ -265,8 +297,8 @@ void bench_measure(const struct bench_case *row, struct bench_result *result)
     uint64_t scopes = row->recorder == BENCH_LAPWING_WRAPPED ? workload(SCOPES_TO_WRAP) : 0;
     switch (row->measure) {
     case BENCH_COST:
-        scopes +=
-            measure_cost(workload, row->threads, row->recorder == BENCH_LAPWING_FILLING, result);
+    case BENCH_COLD:
+        scopes += measure_cost(row, workload, result);
         break;
     case BENCH_MEMORY:
         scopes = measure_memory(workload, result);
