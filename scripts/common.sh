@@ -56,7 +56,44 @@ configure() {
     quietly cmake -S . -B "$folder" "$@" "${extra[@]}"
 }
 
-compile() { cmake --build "$1" --parallel "$jobs"; }
+# compile FOLDER [BUILD_OPTION...]
+compile() { cmake --build "$@" --parallel "$jobs"; }
+
+minutes_since() { printf '%d:%02d' $(((SECONDS - $1) / 60)) $(((SECONDS - $1) % 60)); }
+
+# in_tenths TITLE filters lines that start with [ 42%] or [21/50] down to one for each tenth of the
+# work. Other lines, such as errors, pass.
+in_tenths() {
+    local line tenths shown=0 start=$SECONDS
+    while IFS= read -r line; do
+        if [[ $line =~ ^\[\ *([0-9]+)(%|/([0-9]+))\] ]]; then
+            tenths=$((BASH_REMATCH[1] * 10 / ${BASH_REMATCH[3]:-100}))
+            [ "$tenths" -gt "$shown" ] || continue
+            shown=$tenths
+            printf '%s %3d%%  %s\n' "$1" $((tenths * 10)) "$(minutes_since "$start")"
+        else
+            printf '%s\n' "$line"
+        fi
+    done
+}
+
+compile_briefly() { compile "$@" 2>&1 </dev/null | in_tenths compiling; }
+
+# run_each PREFIX NAME... calls each function PREFIX_NAME, though an earlier one failed, and ends with
+# a table of their results and times.
+run_each() {
+    local prefix=$1 name start result number=0 rows=() failed=()
+    shift
+    for name in "$@"; do
+        echo "== $name ($((++number)) of $#)"
+        start=$SECONDS result=passed
+        "${prefix}_$name" || { result=FAILED && failed+=("$name"); }
+        rows+=("$(printf '%-8s %s %6s' "$name" "$result" "$(minutes_since "$start")")")
+        printf '== %s %s in %s\n\n' "$name" "$result" "$(minutes_since "$start")"
+    done
+    [ $# = 1 ] || printf '%s\n' "${rows[@]}" "$(printf '%-15s %6s' total "$(minutes_since 0)")"
+    [ ${#failed[@]} = 0 ] || { note "Failed: ${failed[*]}" && return 1; }
+}
 
 # The interpreter for the tests and linters: the user's choice, else ours, else the system's.
 project_python() {

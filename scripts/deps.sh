@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm piper smollm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python xdist pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm piper smollm)
 cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
 hub_url=${HF_ENDPOINT:-https://huggingface.co}
 
@@ -360,6 +360,11 @@ part_samplers() {
     local status=0
     have perf || apt_install linux-perf || status=1
     pip_part py-spy py-spy py-spy --target "$deps/py-spy" && return "$status"
+}
+
+# What runs pytest's tests side by side. pyproject.toml puts it on pytest's path.
+part_xdist() {
+    pip_part xdist pytest-xdist 'pytest-xdist>=3.8 execnet' --no-deps --target "$deps/xdist"
 }
 
 part_gevent() { pip_part gevent gevent gevent --target "$deps/gevent"; }

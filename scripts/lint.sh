@@ -16,16 +16,19 @@ export DENO_NO_UPDATE_CHECK=1
 
 # with TOOL ARGUMENT... runs a tool, or names it as missing.
 with() {
-    if have "$1"; then "$@"; else skip "$1"; fi
+    have "$1" || { skip "$1"; return; }
+    if [[ $2 =~ ^[a-z]+$ ]]; then echo "$1 $2"; else echo "$1"; fi
+    "$@"
 }
 
-# tidy_file TOOL DATABASE SHARED_HASH FILE. clang-tidy is slow, so a pass is remembered until the
-# file, any header, the flags or the checks change.
+# tidy_file TOOL DATABASE SHARED_HASH FILE PROGRESS. clang-tidy is slow, so a pass is remembered until
+# the file, any header, the flags or the checks change.
 # shellcheck disable=SC2317  # xargs calls it.
 tidy_file() {
     local passed flags=(-p "$2")
     [[ $4 != */windows/* && $4 != tests/torch/* ]] || flags=() # Its folder has a compile_flags.txt.
     [[ $4 != tests/cli/* ]] || flags+=("--extra-arg=-I$PWD/include") # Its neighbour may lack that.
+    echo "$5"
     passed=$2/tidy/$({ echo "$3 $4" && cat "$4"; } | sha256sum | cut -c1-32)
     [ -e "$passed" ] || { quietly "$1" --quiet "${flags[@]}" "$4" && touch "$passed"; }
 }
@@ -33,7 +36,7 @@ tidy_file() {
 # Checks the sources that the build compiles, and the programs that tests compile for themselves,
 # whose flags clang-tidy infers from their neighbours.
 tidy() {
-    local database=$1 file shared sources=() status=0
+    local database=$1 file number=0 shared sources=() status=0
     have "$clang_tidy" || { skip "$clang_tidy"; return; }
     [ -e "$mingw_headers" ] || skip "clang-tidy on the Windows sources, which needs MinGW" || status=1
     for file in "${c_files[@]}"; do
@@ -54,9 +57,9 @@ tidy() {
         sha256sum)
     mkdir -p "$database/tidy"
     export -f tidy_file quietly note
-    printf '%s\0' "${sources[@]}" |
-        xargs -0 -n 1 -P "$jobs" bash -c 'tidy_file "$@"' - "$clang_tidy" "$database" "$shared" &&
-        return "$status"
+    for file in "${sources[@]}"; do printf '%s\0' "$file" "[$((++number))/${#sources[@]}]"; done |
+        xargs -0 -n 2 -P "$jobs" bash -c 'tidy_file "$@"' - "$clang_tidy" "$database" "$shared" |
+        in_tenths "$clang_tidy" && return "$status"
 }
 
 if [ "${1:?give a build folder, or --fix}" = --fix ]; then

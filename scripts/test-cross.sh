@@ -12,7 +12,7 @@ build_for() {
     local folder=$cross/$1
     shift
     configure "$folder" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=ON -DLAPWING_BUILD_COMMAND=OFF \
-        -DLAPWING_BUILD_EXAMPLES=OFF "$@" && quietly compile "$folder"
+        -DLAPWING_BUILD_EXAMPLES=OFF "$@" && compile_briefly "$folder"
 }
 
 # The same, for a target that the system has no cmocka for.
@@ -76,14 +76,6 @@ done
 
 scripts/deps.sh toolchain python
 configure "$build"
-quietly compile "$build"
+compile_briefly "$build"
 unset LAPWING_ENABLE LAPWING_OUTPUT LAPWING_TIMELINE
-failed=()
-for target in "$@"; do
-    echo "== $target"
-    "target_$target" || failed+=("$target")
-done
-if [ ${#failed[@]} -gt 0 ]; then
-    note "Failed: ${failed[*]}"
-    exit 1
-fi
+run_each target "$@"

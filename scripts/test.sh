@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Usage: scripts/test.sh [STAGE...]
-# Runs the named stages, or all of them, and lists those that failed.
+# Runs the named stages, or those of make test, and lists those that failed.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_stages=(lint unit asan tsan cli fuzz)
+usual_stages=(build unit cli)
+extra_stages=(lint asan tsan fuzz windows) # .ci/run adds these.
 strict_build=$build/strict
-ctest_options=(--parallel "$jobs" --output-on-failure --no-tests=error)
+ctest_options=(--parallel "$jobs" --output-on-failure --no-tests=error --progress)
 
 # Fetches what a stage needs. Outside CI, what cannot be had is skipped where it is used.
 fetch() { scripts/deps.sh "$@" || [ -z "${CI:-}" ]; }
@@ -21,8 +22,13 @@ configure_strict() {
 }
 
 build_strict() {
-    [ -n "${strict_built:-}" ] || { configure_strict && quietly compile "$strict_build"; } || return
-    strict_built=yes
+    if [ -z "${strict_status:-}" ]; then
+        strict_status=0
+        configure_strict && compile_briefly "$strict_build" || strict_status=1
+    elif [ "$strict_status" != 0 ]; then
+        note "Not run, because the build failed."
+    fi
+    return "$strict_status"
 }
 
 # Older sanitizer runtimes cannot place their shadow memory on a kernel with wide address
@@ -44,10 +50,12 @@ sanitized() {
     mkdir -p "$folder"
     sanitizer_starts "$folder" "$2" || { skip "-fsanitize=$2, which does not start here"; return; }
     configure "$folder" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=ON -DLAPWING_BUILD_COMMAND=OFF \
-        -DLAPWING_SANITIZE="$2" && quietly compile "$folder" || return
+        -DLAPWING_SANITIZE="$2" && compile_briefly "$folder" || return
     UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1} unrandomised \
         ctest --test-dir "$folder" "${ctest_options[@]}"
 }
+
+stage_build() { build_strict; }
 
 stage_lint() {
     fetch linters python perfetto peers torch && configure_strict && scripts/lint.sh "$strict_build"
@@ -64,11 +72,23 @@ stage_asan() { sanitized asan address,undefined; }
 stage_tsan() { sanitized tsan thread; }
 
 stage_cli() {
-    fetch python pythons wheel-tools gevent mpi5 readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool perfetto torch onnxruntime-wheel onnxruntime-openvino gguf resnet50 minilm && build_strict || return
-    local python
+    fetch python xdist pythons wheel-tools gevent mpi5 readers symbol-tools shells node go sampled \
+        musl btrfs dpkg chromium promtool perfetto torch onnxruntime-wheel onnxruntime-openvino \
+        gguf resnet50 minilm && build_strict || return
+    local python status=0
     python=$(project_python)
     "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }
-    LAPWING_BUILD_DIR=$strict_build "$python" -m pytest -q
+    local pytest=(env "LAPWING_BUILD_DIR=$strict_build" "$python" -m pytest -q)
+    if [[ $("${pytest[@]}" --help) != *--no-loadscope-reorder* ]]; then
+        skip "running the tests side by side, which needs pytest 8.4 and pytest-xdist" || return
+        "${pytest[@]}"
+        return
+    fi
+    # Many tests spend their time waiting, so there is a worker more than there are cores.
+    "${pytest[@]}" -m 'not alone' -n $((jobs > 1 ? jobs + 1 : 0)) --maxprocesses 8 --dist loadfile \
+        --no-loadscope-reorder || status=1
+    echo "The tests that run alone:"
+    "${pytest[@]}" -m alone && return "$status"
 }
 
 stage_fuzz() {
@@ -81,10 +101,24 @@ stage_fuzz() {
     unrandomised scripts/fuzz.sh "$strict_build"
 }
 
-[ $# -gt 0 ] || set -- "${all_stages[@]}"
+# Only compiles and links. scripts/test-cross.sh also runs the tests, under Wine.
+stage_windows() {
+    fetch mingw cmocka-source || return
+    have x86_64-w64-mingw32-gcc || { skip "the build for Windows, which needs MinGW"; return; }
+    local tests=ON
+    if [ ! -e "$deps/cmocka-source/cmocka" ]; then
+        skip "the unit tests for Windows, which need cmocka's source" || return
+        tests=OFF
+    fi
+    configure "$build/windows" --toolchain cmake/mingw.cmake -DLAPWING_WERROR=ON \
+        -DLAPWING_BUILD_TESTS=$tests -DLAPWING_CMOCKA_SOURCE="$deps/cmocka-source/cmocka" &&
+        compile_briefly "$build/windows"
+}
+
+[ $# -gt 0 ] || set -- "${usual_stages[@]}"
 for stage in "$@"; do
     if ! declare -F "stage_$stage" >/dev/null; then
-        note "Unknown stage '$stage'. The stages are: ${all_stages[*]}."
+        note "Unknown stage '$stage'. The stages are: ${usual_stages[*]} ${extra_stages[*]}."
         exit 2
     fi
 done
@@ -92,12 +126,4 @@ done
 scripts/deps.sh toolchain
 claim_build_folder
 unset LAPWING_ENABLE LAPWING_OUTPUT LAPWING_TIMELINE
-failed=()
-for stage in "$@"; do
-    echo "== $stage"
-    "stage_$stage" || failed+=("$stage")
-done
-if [ ${#failed[@]} -gt 0 ]; then
-    note "Failed: ${failed[*]}"
-    exit 1
-fi
+run_each stage "$@"

@@ -19,6 +19,11 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD_DIR = Path(os.environ.get("LAPWING_BUILD_DIR", ROOT / "build")).resolve()
 
 
+def pytest_collection_modifyitems(items):
+    """A long file that started late would leave the other workers with nothing to do."""
+    items.sort(key=lambda item: item.get_closest_marker("long") is None)
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test runs in an empty folder of its own, without the caller's settings."""
@@ -116,7 +121,9 @@ def clang(require):
     require(shutil.which("clang"), "clang")
 
 
-@pytest.fixture(scope="session", params=["torch", "torch-old"])
+# With a wider scope, pytest would sort the tests by version, across files, and so make each file's
+# own fixtures again.
+@pytest.fixture(params=["torch", "torch-old"])
 def torch_python(request, require):
     """An interpreter that has PyTorch. A test runs once for each version."""
     python = ROOT / ".deps" / request.param / "bin" / "python"
@@ -124,7 +131,7 @@ def torch_python(request, require):
     return python
 
 
-@pytest.fixture(scope="session", params=range(10, 15), ids="3.{}".format)
+@pytest.fixture(params=range(10, 15), ids="3.{}".format)
 def each_python(request, require):
     """A test runs once for each version whose frames are sampled."""
     python = sampled_runs.find_pythons().get(request.param)
@@ -133,10 +140,11 @@ def each_python(request, require):
 
 
 @pytest.fixture(scope="session")
-def sampled(build_dir):
+def sampled(build_dir, require):
     """The folder of the programs that are built from tests/stacks/."""
-    if not (build_dir / "tests/stacks/python_probe.so").exists():
+    if os.uname().machine != "x86_64":
         pytest.skip("stacks are sampled only on x86-64 Linux")
+    require((build_dir / "tests/stacks/python_probe.so").exists(), "a build with the tests")
     return build_dir / "tests/stacks"
 
 

@@ -53,7 +53,6 @@ def test_the_threads_are_those_that_openvino_reports(each_openvino, model):
         assert report["facts"]["threads"] == "2" and "threads_not_passed" not in warnings(report)
 
 
-@pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 @pytest.mark.parametrize(
     ("option", "words"),
     [
@@ -61,7 +60,8 @@ def test_the_threads_are_those_that_openvino_reports(each_openvino, model):
         ("NUM_STREAMS=2", "shared its 2 threads among 2 streams"),
     ],
 )
-def test_an_option_that_takes_threads_from_a_run_is_named(openvino, model, option, words):
+def test_an_option_that_takes_threads_from_a_run_is_named(openvino, model, require, option, words):
+    require(len(CPUS) > 1, "two CPUs")
     report = openvino.report("--threads=2", f"--provider-option={option}", model)
     assert words in warnings(report)["threads_not_passed"]
 

@@ -56,6 +56,7 @@ def make_merge(changed):
     git("merge", "--no-ff", "-m", "Merge", "change")
 
 
+@pytest.mark.alone  # Its verdicts are on real times, a few milliseconds apart.
 @pytest.mark.parametrize(
     ("old", "new", "status", "headline", "words"),
     [

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from test_install import C_PROGRAM, SAMPLES_STACKS, check_program, check_stacks, run
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def package(source_dir, tmp_path_factory, yajl, require):

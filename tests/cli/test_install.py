@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 SAMPLES_STACKS = os.uname().machine == "x86_64"
 
 C_PROGRAM = """

@@ -76,8 +76,8 @@ def test_only_a_regular_file_is_read(name_of):
     assert name_of(0x10) == ""
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
-def test_another_users_file_is_ignored(name_of):
+def test_another_users_file_is_ignored(name_of, require):
+    require(os.geteuid() == 0, "root, to give a file away")
     append("10 8 planted\n")
     os.chown(MAP, 65534, -1)
     assert name_of(0x10) == ""

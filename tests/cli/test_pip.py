@@ -22,6 +22,8 @@ from test_install import (
     run,
 )
 
+pytestmark = pytest.mark.long
+
 SHARED_TREE = """
 import ctypes, lapwing
 with lapwing.scope("python"):

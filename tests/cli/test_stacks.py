@@ -80,10 +80,10 @@ def test_idle_threads_do_not_drown_the_answer(sample, sampled):
 
 
 @pytest.mark.parametrize(("rate", "points"), [(250, 8), (1000, 4)])
-def test_a_loop_in_step_with_the_tick_reads_right(sample, sampled, rate, points):
+def test_a_loop_in_step_with_the_tick_reads_right(sample, sampled, require, rate, points):
     """The bounds are four standard errors of samples that are taken at random."""
-    if subprocess.run([*UNPRIVILEGED, sampled / "has_perf_events"], check=False).returncode:
-        pytest.skip("the kernel denies perf events")
+    probe = subprocess.run([*UNPRIVILEGED, sampled / "has_perf_events"], check=False)
+    require(probe.returncode == 0, "a kernel that allows perf events")
     run = sample(sampled / "places", "tick", options=[f"--stacks={rate}"])
     run.check_split(points=points)
     assert not run.report["sampling"]["on_tick"]

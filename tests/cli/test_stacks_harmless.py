@@ -51,17 +51,17 @@ def test_a_program_with_another_c_library(sample, require):
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
-def test_a_program_under_a_sanitizer(sample, sanitizer):
+def test_a_program_under_a_sanitizer(sample, require, sanitizer):
     """Older runtimes cannot place their shadow memory among widely randomised addresses."""
     command = ["setarch", "-R", compile_busy(f"-fsanitize={sanitizer}")]
-    if subprocess.run(command, capture_output=True, check=False).returncode:
-        pytest.skip(f"-fsanitize={sanitizer} does not start here")
+    probe = subprocess.run(command, capture_output=True, check=False)
+    require(probe.returncode == 0, f"a machine on which -fsanitize={sanitizer} starts")
     check_unharmed(sample(*command), "sanitizer")
 
 
-def test_a_setuid_program(sample, sampled):
-    if os.geteuid() != 0 or os.statvfs(".").f_flag & os.ST_NOSUID:
-        pytest.skip("needs root, to give a program to another user, and a disk that honours that")
+def test_a_setuid_program(sample, sampled, require):
+    is_possible = os.geteuid() == 0 and not os.statvfs(".").f_flag & os.ST_NOSUID
+    require(is_possible, "root, to give a program to another user, and a disk that honours that")
     program = Path(shutil.copy(sampled / "busy", ".")).resolve()
     os.chown(program, 65534, 65534)
     program.chmod(0o4755)

@@ -12,6 +12,8 @@ import pytest
 from test_report import closed
 from torch_runs import LOOPS, TorchRun
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def run(lapwing, torch_python):

@@ -12,6 +12,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+pytestmark = pytest.mark.long
+
 PROGRAM = Path(__file__).parent / "programs/torch_ranks.py"
 STEPS, DELAY_NS = 32, 60e6
 

@@ -1,6 +1,8 @@
 """PyTorch programs that know nothing of Lapwing. The first argument names the one to run."""
 
+# ruff: noqa: E402
 import copy
+import gc
 import hashlib
 import json
 import os
@@ -11,6 +13,8 @@ import threading
 import time
 import warnings
 from collections import Counter
+
+gc.disable()  # Collections would be a third of the time that PyTorch takes to start and to end.
 
 import torch
 from torch import nn
@@ -239,6 +243,7 @@ def cuda_started():
 
 
 if __name__ == "__main__":
+    gc.freeze()
     torch.manual_seed(0)
     torch.set_num_threads(1)
     globals()[sys.argv[1]]()

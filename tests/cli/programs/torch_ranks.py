@@ -1,12 +1,16 @@
 """PyTorch jobs over gloo, chosen by the arguments: how the ranks start, how many, and the job.
 Ranks work by sleeping, so that a busy machine changes little."""
 
+# ruff: noqa: E402
+import gc
 import os
 import sys
 import threading
 import time
 from datetime import timedelta
 from pathlib import Path
+
+gc.disable()  # Collections would be a third of the time that PyTorch takes to start and to end.
 
 import torch
 import torch.distributed as dist
@@ -205,6 +209,7 @@ def hangs_in_group(rank):
 
 
 def run(rank, size, job, *arguments):
+    gc.freeze()
     torch.set_num_threads(1)
     meeting = {"init_method": f"file://{Path('store').resolve()}", "rank": rank, "world_size": size}
     dist.init_process_group(
@@ -222,6 +227,7 @@ if __name__ == "__main__":
     else:
         if words[0] in {"train", "balanced", "hangs", "compiled", "ddp_variants"}:
             import torch._dynamo  # Once for all the forks.
+        gc.freeze()
         torch.multiprocessing.start_processes(
             run, (int(count), *words), int(count), start_method=start
         )
