@@ -34,7 +34,7 @@ needs() {
 
 scripts/deps.sh toolchain
 scripts/deps.sh elfutils || true
-uses scopes cxx tracy nvtx
+uses scopes cxx tracy lttng iproute2 valgrind nvtx
 needs html chromium
 needs import json
 uses models onnxruntime openvino resnet50 minilm

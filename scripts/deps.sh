@@ -5,7 +5,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python xdist pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy peers samplers cuda nvtx perfetto torch resnet50 minilm piper smollm)
+all_parts=(toolchain json elfutils cxx test-tools libfuzzer readers symbol-tools shells node go sampled musl btrfs dpkg chromium promtool linters python xdist pythons wheel-tools gevent onnxruntime onnxruntime-wheel onnxruntime-openvino openvino llama gguf mpi mpi5 tracy lttng iproute2 valgrind peers samplers cuda nvtx perfetto torch resnet50 minilm piper smollm)
 cross_parts=(cmocka-source aarch64 mingw wine) # Large, so fetched only by name.
 hub_url=${HF_ENDPOINT:-https://huggingface.co}
 
@@ -145,6 +145,28 @@ part_promtool() {
         return 1
     fi
 }
+
+# Its tools are only unpacked, since installing Debian's package would start a daemon.
+part_lttng() {
+    local folder=$deps/lttng missing=()
+    have_header lttng/tracepoint.h || missing+=(liblttng-ust-dev)
+    "$folder/usr/bin/lttng-sessiond" --version >/dev/null 2>&1 ||
+        missing+=(liblttng-ctl0 libkmod2 libpopt0 libxml2)
+    apt_install "${missing[@]}" || return 1
+    [ ! -e "$folder" ] || return 0
+    note "Fetching LTTng's tools from Debian"
+    rm -rf "$folder.part" && mkdir "$folder.part"
+    if ! (cd "$folder.part" && quietly apt-get download lttng-tools && dpkg -x ./*.deb whole &&
+        mv whole "$folder"); then
+        note "Could not fetch lttng-tools: unpack Debian's package as $folder."
+        return 1
+    fi
+    rm -r "$folder.part"
+}
+
+part_iproute2() { PATH=$PATH:/usr/sbin:/sbin have ip || apt_install iproute2; }
+
+part_valgrind() { have valgrind || apt_install valgrind; }
 
 # The benchmarking tools whose verdicts stand beside ours, and the test that reads theirs.
 part_peers() {

@@ -73,7 +73,7 @@ fi
 
 status=0
 with "$clang_format" --dry-run --Werror "${c_files[@]}" || status=1
-with shellcheck --external-sources .ci/run scripts/*.sh || status=1
+with shellcheck --external-sources .ci/run scripts/*.sh benchmarks/*/*.sh || status=1
 with ruff check --quiet "${folders[@]}" || status=1
 with ruff format --quiet --diff "${folders[@]}" || status=1
 with mypy --no-error-summary "${typed_python[@]}" || status=1

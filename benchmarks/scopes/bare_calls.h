@@ -17,6 +17,16 @@ static inline uint64_t bench_read_counter(void)
 #endif
 }
 
+/* What follows this starts after every instruction before it. */
+static inline void bench_fence(void)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#endif
+}
+
 LAPWING_API void bench_bare_open(void);
 LAPWING_API uint64_t bench_bare_close(void);
 

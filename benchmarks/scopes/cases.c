@@ -1,13 +1,15 @@
 #include "bare_calls.h"
 #include "case.h"
+#include "flush.h"
 
 #include <lapwing/lapwing.h>
 
 #include <sys/time.h>
 
+#define SCOPE LAPWING_SCOPE
+#include "shapes.h"
+
 enum {
-    SIBLINGS = 200,
-    MODEL_SITES = 500,
     BRANCHES = 100,
     PATHS = BRANCHES * BRANCHES,
     DYNAMIC_NAMES = 16
@@ -33,42 +35,17 @@ static uint32_t random_below(uint32_t limit)
     return (uint32_t)(((state >> 32) * limit) >> 32);
 }
 
-static uint64_t one_site(uint64_t scopes)
-{
-    for (uint64_t i = 0; i < scopes; i++) {
-        LAPWING_SCOPE("empty");
+#define OPERATOR(name)       \
+    {                        \
+        LAPWING_SCOPE(name); \
+        bench_operator();    \
     }
-    return scopes;
-}
 
-/* clang-format off */
-#define ONE(name) { LAPWING_SCOPE(name); }
-#define TEN(stem) ONE(stem "0") ONE(stem "1") ONE(stem "2") ONE(stem "3") ONE(stem "4") \
-                  ONE(stem "5") ONE(stem "6") ONE(stem "7") ONE(stem "8") ONE(stem "9")
-#define HUNDRED(stem) TEN(stem "0") TEN(stem "1") TEN(stem "2") TEN(stem "3") TEN(stem "4") \
-                      TEN(stem "5") TEN(stem "6") TEN(stem "7") TEN(stem "8") TEN(stem "9")
-/* clang-format on */
-
-static uint64_t nested_siblings(uint64_t scopes) /* NOLINT(readability-function-size) */
+static uint64_t operators(uint64_t scopes) /* NOLINT(readability-function-size) */
 {
     uint64_t done = 0;
-    for (; done < scopes; done += SIBLINGS + 1) {
-        LAPWING_SCOPE("parent");
-        HUNDRED("sibling 0")
-        HUNDRED("sibling 1")
-    }
-    return done;
-}
-
-static uint64_t model_pass(uint64_t scopes) /* NOLINT(readability-function-size) */
-{
-    uint64_t done = 0;
-    for (; done < scopes; done += MODEL_SITES) {
-        HUNDRED("operator 0")
-        HUNDRED("operator 1")
-        HUNDRED("operator 2")
-        HUNDRED("operator 3")
-        HUNDRED("operator 4")
+    for (; done < scopes; done += 100) {
+        HUNDRED(OPERATOR, "operator ")
     }
     return done;
 }
@@ -199,56 +176,165 @@ static uint64_t own_totals(uint64_t scopes)
 }
 
 const struct bench_case bench_cases[] = {
-    {"site", 1, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope", 1.05},
-    {"site", 2, 1.15, one_site, BENCH_COST, BENCH_LAPWING, "one empty scope", 1.05},
-    {"nested", 1, 1.25, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent",
-     1.15},
-    {"nested", 2, 1.25, nested_siblings, BENCH_COST, BENCH_LAPWING, "200 siblings in a parent",
-     1.15},
-    {"next", 1, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn", 0},
-    {"next", 2, 0.65, next, BENCH_COST, BENCH_LAPWING, "LAPWING_NEXT, 4 in turn", 0},
-    {"sampled", 1, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed", 0},
-    {"sampled", 2, 0.3, sampled, BENCH_COST, BENCH_LAPWING, "1 call in 64 timed", 0},
-    {"off", 1, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0", 0},
-    {"off", 2, 0.08, one_site, BENCH_COST, BENCH_LAPWING_OFF, "LAPWING_ENABLE=0", 0},
-    {"dynamic", 1, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name", 0},
-    {"dynamic", 2, 1.8, dynamic_name, BENCH_COST, BENCH_LAPWING, "a 17-byte dynamic name", 0},
-    {"dynamic-16", 1, 0, dynamic_names, BENCH_COST, BENCH_LAPWING, "16 such names in turn", 0},
-    {"random-tree", 1, 3, random_tree, BENCH_COST, BENCH_LAPWING, "100 x 100 paths, random order",
-     0},
-    {"random-flat", 1, 4, random_siblings, BENCH_COST, BENCH_LAPWING,
-     "10,000 siblings, random order", 0},
-    {"cold", 1, 3.5, model_pass, BENCH_COLD, BENCH_LAPWING, "500 sites after a flush", 0},
-    {"timeline", 1, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped",
-     1.15},
-    {"timeline", 2, 1.25, one_site, BENCH_COST, BENCH_LAPWING_WRAPPED, "once the ring has wrapped",
-     1.15},
-    {"timeline-new", 1, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills",
-     0},
-    {"timeline-new", 2, 1.6, one_site, BENCH_COST, BENCH_LAPWING_FILLING, "while the ring fills",
-     0},
-    {"stat", 1, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration", 0},
-    {"stat", 2, 0.3, stat_durations, BENCH_COST, BENCH_LAPWING, "adding a duration", 0},
-    {"stat-value", 1, 0.3, stat_values, BENCH_COST, BENCH_LAPWING, "adding a plain value", 0},
-    {"threshold", 1, 1.3, with_threshold, BENCH_COST, BENCH_LAPWING, "LAPWING_SCOPE_WITH one", 0},
-    {"nvtx", 1, 2.5, BENCH_NVTX(bench_nvtx_ascii), BENCH_COST, BENCH_LAPWING_NVTX,
-     "push and pop, a 17-byte name", 0},
-    {"nvtx", 2, 2.5, BENCH_NVTX(bench_nvtx_ascii), BENCH_COST, BENCH_LAPWING_NVTX,
-     "push and pop, a 17-byte name", 0},
-    {"nvtx-domain", 1, 2.5, BENCH_NVTX(bench_nvtx_registered), BENCH_COST, BENCH_LAPWING_NVTX,
-     "with a registered string", 0},
-    {"nvtx-nested", 1, 2.5, BENCH_NVTX(bench_nvtx_nested), BENCH_COST, BENCH_LAPWING_NVTX,
-     "200 siblings in a domain", 0},
-    {"nvtx-wide", 1, 2.5, BENCH_NVTX(bench_nvtx_wide), BENCH_COST, BENCH_LAPWING_NVTX,
-     "17 wide characters", 0},
-    {"bare-calls", 1, 0, bare_calls, BENCH_COST, BENCH_OWN_TOTALS, "the floor, in a library", 0},
-    {"tracy", 1, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server", 0},
-    {"tracy", 2, 0, NULL, BENCH_COST, BENCH_TRACY, "ZoneScopedN, with no server", 0},
-    {"gettimeofday", 1, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals", 0},
-    {"gettimeofday", 2, 0, own_totals, BENCH_COST, BENCH_OWN_TOTALS, "with thread-local totals", 0},
-    {"memory", 1, 2, random_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of empty scopes", 0},
-    {"memory-wide", 1, 2, varied_siblings, BENCH_MEMORY, BENCH_LAPWING, "a path of 50 to 2,500 ns",
-     0},
-    {"start-up", 1, 1, one_site, BENCH_START_UP, BENCH_LAPWING, "the first scope of a process", 0},
+    {.name = "site",
+     .description = "One empty scope",
+     .workload = bench_one_site,
+     .also_two_threads = true,
+     .target = 1.15,
+     .amd_target = 1.05},
+    {.name = "nested",
+     .description = "200 siblings in a parent",
+     .workload = bench_siblings,
+     .also_two_threads = true,
+     .target = 1.25,
+     .amd_target = 1.15},
+    {.name = "cold",
+     .description = "500 sites after the caches were flushed",
+     .workload = bench_model_pass,
+     .measure = BENCH_COLD,
+     .target = 3.5},
+    {.name = "cold-each",
+     .description = "100 scopes that each flush the core's caches",
+     .workload = operators,
+     .measure = BENCH_COLD_EACH},
+    {.name = "random-tree",
+     .description = "100 × 100 paths in random order",
+     .workload = random_tree,
+     .has_many_paths = true,
+     .target = 3},
+    {.name = "random-flat",
+     .description = "10,000 siblings in random order",
+     .workload = random_siblings,
+     .has_many_paths = true,
+     .target = 4},
+    {.name = "next",
+     .description = "`LAPWING_NEXT`",
+     .workload = next,
+     .also_two_threads = true,
+     .target = 0.65},
+    {.name = "sampled",
+     .description = "1 call in 64 timed",
+     .workload = sampled,
+     .also_two_threads = true,
+     .target = 0.3},
+    {.name = "off",
+     .description = "`LAPWING_ENABLE=0`",
+     .workload = bench_one_site,
+     .recorder = BENCH_LAPWING_OFF,
+     .also_two_threads = true,
+     .target = 0.08},
+    {.name = "dynamic",
+     .description = "A 17-byte dynamic name",
+     .workload = dynamic_name,
+     .also_two_threads = true,
+     .target = 1.8},
+    {.name = "dynamic-16", .description = "16 such names in turn", .workload = dynamic_names},
+    {.name = "timeline",
+     .description = "With the timeline, once its ring has wrapped",
+     .workload = bench_one_site,
+     .recorder = BENCH_LAPWING_WRAPPED,
+     .also_two_threads = true,
+     .target = 1.25,
+     .amd_target = 1.15},
+    {.name = "timeline-new",
+     .description = "While the ring fills",
+     .workload = bench_one_site,
+     .recorder = BENCH_LAPWING_FILLING,
+     .also_two_threads = true,
+     .target = 1.6},
+    {.name = "stat",
+     .description = "Adding a duration to a stat",
+     .workload = stat_durations,
+     .also_two_threads = true,
+     .target = 0.3},
+    {.name = "stat-value",
+     .description = "Adding a plain value",
+     .workload = stat_values,
+     .target = 0.3},
+    {.name = "threshold",
+     .description = "`LAPWING_SCOPE_WITH` a threshold",
+     .workload = with_threshold,
+     .target = 1.3},
+    {.name = "memory",
+     .description = "A path of empty scopes, with its histogram",
+     .workload = random_siblings,
+     .measure = BENCH_MEMORY,
+     .target = 2},
+    {.name = "memory-wide",
+     .description = "A path of 50 to 2,500 ns",
+     .workload = varied_siblings,
+     .measure = BENCH_MEMORY,
+     .target = 2},
+    {.name = "start-up",
+     .description = "A process's first scope, which creates its file",
+     .workload = bench_one_site,
+     .measure = BENCH_START_UP,
+     .target = 2},
+    {.name = "nvtx",
+     .description = "`nvtxRangePushA` and a pop, with a 17-byte name",
+     .workload = BENCH_NVTX(bench_nvtx_ascii),
+     .recorder = BENCH_LAPWING_NVTX,
+     .also_two_threads = true,
+     .target = 2.5},
+    {.name = "nvtx-domain",
+     .description = "A registered string in a domain, as Python sends",
+     .workload = BENCH_NVTX(bench_nvtx_registered),
+     .recorder = BENCH_LAPWING_NVTX,
+     .target = 2.5},
+    {.name = "nvtx-nested",
+     .description = "200 siblings in a domain, inside a parent",
+     .workload = BENCH_NVTX(bench_nvtx_nested),
+     .recorder = BENCH_LAPWING_NVTX,
+     .target = 2.5},
+    {.name = "nvtx-wide",
+     .description = "`nvtxRangePushW` with 17 characters",
+     .workload = BENCH_NVTX(bench_nvtx_wide),
+     .recorder = BENCH_LAPWING_NVTX,
+     .target = 2.5},
+    {.name = "bare-calls",
+     .description = "`bare-calls`",
+     .workload = bare_calls,
+     .recorder = BENCH_OWN_TOTALS,
+     .beside = "site"},
+    {.name = "gettimeofday",
+     .description = "`gettimeofday`",
+     .workload = own_totals,
+     .recorder = BENCH_OWN_TOTALS,
+     .also_two_threads = true,
+     .beside = "site"},
+    {.name = "tracy",
+     .description = "Tracy",
+     .peer_workload = "bench_one_site",
+     .recorder = BENCH_TRACY,
+     .also_two_threads = true,
+     .beside = "site"},
+    {.name = "tracy-nested",
+     .description = "Tracy",
+     .peer_workload = "bench_siblings",
+     .recorder = BENCH_TRACY,
+     .beside = "nested"},
+    {.name = "tracy-cold",
+     .description = "Tracy",
+     .peer_workload = "bench_model_pass",
+     .measure = BENCH_COLD,
+     .recorder = BENCH_TRACY,
+     .beside = "cold"},
+    {.name = "lttng",
+     .description = "LTTng",
+     .peer_workload = "bench_one_site",
+     .recorder = BENCH_LTTNG,
+     .also_two_threads = true,
+     .beside = "site"},
+    {.name = "lttng-nested",
+     .description = "LTTng",
+     .peer_workload = "bench_siblings",
+     .recorder = BENCH_LTTNG,
+     .beside = "nested"},
+    {.name = "lttng-cold",
+     .description = "LTTng",
+     .peer_workload = "bench_model_pass",
+     .measure = BENCH_COLD,
+     .recorder = BENCH_LTTNG,
+     .beside = "cold"},
 };
 const size_t bench_case_count = sizeof bench_cases / sizeof *bench_cases;

@@ -1,9 +1,12 @@
-/* Gives each case a fresh process, with its own settings and an empty recording folder. */
-#include "case.h"
+#include "launch.h"
+
+#include "peer.h"
+#include "recording.h"
 
 #include <err.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -12,12 +15,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Runs a command to its end, with `stream` going to the descriptor `target`. */
-static bool run(char *const *command, int stream, int target)
+#define ISOLATED BENCH_SOURCES "/isolated.sh"
+
+enum {
+    MOST_WORDS = 16
+};
+
+/* Runs a command to its end, with its output and errors going to those descriptors. */
+static bool run(char *const *command, int output, int errors)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, target, stream);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
     pid_t child;
     int status, error = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -28,49 +38,27 @@ static bool run(char *const *command, int stream, int target)
     return status == 0;
 }
 
-/* Other users need a user namespace before they may have a network one. */
-static char *unshare_options(void)
+static bool works(char *program, char *argument)
 {
-    return geteuid() == 0 ? "-n" : "-rn";
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    bool worked = run((char *[]){program, argument, NULL}, nowhere, nowhere);
+    close(nowhere);
+    return worked;
 }
 
 const char *bench_missing(const struct bench_case *row)
 {
-    if (row->recorder == BENCH_LAPWING_NVTX && !row->workload)
-        return "NVTX's headers: make deps";
-    if (row->recorder != BENCH_TRACY)
-        return NULL;
-    if (access(BENCH_TRACY_MODULE, R_OK) != 0)
-        return "Tracy: make deps";
-    char *command[] = {"unshare", unshare_options(), "true", NULL};
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    bool isolated = run(command, STDERR_FILENO, nowhere);
-    close(nowhere);
-    return isolated ? NULL : "unshare -n";
+    if (!row->peer_workload)
+        return row->workload ? NULL : "NVTX's headers: make deps ONLY=nvtx";
+    bool is_built = access(bench_peer_module(row), R_OK) == 0;
+    if (row->recorder == BENCH_TRACY && !is_built)
+        return "Tracy: make deps ONLY=tracy";
+    if (row->recorder == BENCH_LTTNG && !(is_built && access(BENCH_LTTNG_TOOLS, R_OK) == 0))
+        return "LTTng: make deps ONLY=lttng";
+    return works(ISOLATED, "true") ? NULL : "ip, and permission to use unshare";
 }
 
-static bool run_child(const struct bench_case *row, struct bench_result *result)
-{
-    char self[PATH_MAX], index[24];
-    int ends[2];
-    if (!realpath("/proc/self/exe", self) || pipe2(ends, O_CLOEXEC) != 0)
-        err(BENCH_FAILED, "cannot start a measurement");
-    snprintf(index, sizeof index, "%td", row - bench_cases);
-    char *isolated[] = {"unshare", unshare_options(), self, BENCH_CHILD_OPTION, index, NULL};
-    bool done = run(row->recorder == BENCH_TRACY ? isolated : isolated + 2, STDOUT_FILENO, ends[1]);
-    close(ends[1]);
-    done = done && read(ends[0], result, sizeof *result) == sizeof *result;
-    close(ends[0]);
-    return done;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static bool launch_once(const struct bench_case *row, struct bench_result *result)
+static void set_up(const struct bench_case *row, bool is_counted)
 {
     const char *parent = getenv("TMPDIR");
     char folder[PATH_MAX];
@@ -79,27 +67,124 @@ static bool launch_once(const struct bench_case *row, struct bench_result *resul
         err(BENCH_FAILED, "cannot create %s", folder);
     setenv("LAPWING_OUTPUT", folder, 1);
     setenv("LAPWING_ENABLE", row->recorder == BENCH_LAPWING_OFF ? "0" : "1", 1);
-    const char *timelines[BENCH_TRACY + 1] = {
-        [BENCH_LAPWING_FILLING] = "256M", [BENCH_LAPWING_WRAPPED] = "64M"};
-    setenv("LAPWING_TIMELINE", timelines[row->recorder] ? timelines[row->recorder] : "", 1);
+    const char *timeline = row->recorder == BENCH_LAPWING_FILLING ? "256M" : "";
+    if (row->recorder == BENCH_LAPWING_WRAPPED)
+        timeline = is_counted ? "1M" : "64M";
+    setenv("LAPWING_TIMELINE", timeline, 1);
 #ifdef BENCH_NVTX_MODULE
     setenv("NVTX_INJECTION64_PATH", BENCH_NVTX_MODULE, 1);
 #endif
-    bool done = run_child(row, result);
-    nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+    setenv("TRACY_ONLY_LOCALHOST", "1", 1);
+    setenv("TRACY_ONLY_IPV4", "1", 1);
+    setenv("TRACY_NO_SYS_TRACE", "1", 1); /* As root it would also sample the whole machine. */
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void clean_up(void)
+{
+    nftw(bench_recording_folder(), remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool check_recording(const struct bench_case *row, uint64_t scopes)
+{
+    bool is_idle = row->recorder >= BENCH_LAPWING_OFF;
+    uint64_t expected = is_idle ? 0 : scopes;
+    uint64_t calls = bench_recording_bytes() > 0 ? bench_read_recording().calls : 0;
+    if (is_idle && bench_recording_bytes() > 0) {
+        warnx("%s should leave Lapwing idle, but it made a recording", row->name);
+        return false;
+    }
+    if (calls != expected)
+        warnx("%s ran %" PRIu64 " scopes, but recorded %" PRIu64, row->name, scopes, calls);
+    return calls == expected;
+}
+
+/* `command` has the words that come before this program's, and then nulls. */
+static bool run_child(char *command[MOST_WORDS], const struct bench_case *row, int threads,
+                      struct bench_sample *sample)
+{
+    char self[PATH_MAX], index[24], thread_count[24];
+    int ends[2];
+    if (!realpath("/proc/self/exe", self) || pipe2(ends, O_CLOEXEC) != 0)
+        err(BENCH_FAILED, "cannot start a measurement");
+    snprintf(index, sizeof index, "%td", row - bench_cases);
+    snprintf(thread_count, sizeof thread_count, "%d", threads);
+    char *own_words[] = {self, BENCH_CHILD_OPTION, index, thread_count}, **rest = command;
+    while (*rest)
+        rest++;
+    memcpy(rest, own_words, sizeof own_words);
+    bool done = run(command, ends[1], STDERR_FILENO);
+    close(ends[1]);
+    done = done && read(ends[0], sample, sizeof *sample) == sizeof *sample;
+    close(ends[0]);
+    return done && check_recording(row, sample->scopes);
+}
+
+bool bench_launch(const struct bench_case *row, int threads, struct bench_sample *sample)
+{
+    char *command[MOST_WORDS] = {row->peer_workload ? ISOLATED : NULL};
+    if (row->recorder == BENCH_LTTNG) {
+        command[1] = BENCH_SOURCES "/lttng_session.sh";
+        command[2] = BENCH_LTTNG_TOOLS;
+    }
+    set_up(row, false);
+    bool done = run_child(command, row, threads, sample);
+    clean_up();
     return done;
 }
 
-bool bench_launch(const struct bench_case *row, struct bench_result *result)
+/* Callgrind's events are Ir Dr Dw I1mr D1mr D1mw and more. It leaves out zeros at the end. */
+static bool read_counts(const char *path, double scopes, struct bench_counts *counts)
 {
-    if (row->measure != BENCH_START_UP)
-        return launch_once(row, result);
-    double values[BENCH_START_UPS];
-    for (size_t i = 0; i < BENCH_START_UPS; i++) {
-        if (!launch_once(row, result))
-            return false;
-        values[i] = result->value;
+    double events[6] = {0};
+    char line[512];
+    FILE *file = fopen(path, "r");
+    while (file && fgets(line, sizeof line, file)) {
+        char *rest = line + strlen("totals:");
+        if (strncmp(line, "totals:", strlen("totals:")) == 0)
+            for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+                events[i] = strtod(rest, &rest);
     }
-    bench_summarise(values, BENCH_START_UPS, result);
-    return true;
+    if (file)
+        fclose(file);
+    counts->instructions = events[0] / scopes;
+    counts->new_lines = (events[4] + events[5]) / scopes;
+    if (events[0] == 0)
+        warnx("callgrind counted nothing");
+    return events[0] > 0;
+}
+
+bool bench_count(const struct bench_case *row, struct bench_counts *counts)
+{
+    if (!works("valgrind", "--version")) {
+        counts->missing = "valgrind: make deps ONLY=valgrind";
+        return true;
+    }
+    set_up(row, true);
+    char output[PATH_MAX + 32];
+    snprintf(output, sizeof output, "--callgrind-out-file=%s/counts", bench_recording_folder());
+    char toggle[] = "--toggle-collect=" BENCH_COUNTED_FUNCTION "*";
+    char *command[MOST_WORDS] = {"valgrind",
+                                 "-q",
+                                 "--tool=callgrind",
+                                 "--vgdb=no",
+                                 "--log-file=/dev/null",
+                                 "--cache-sim=yes",
+                                 "--I1=32768,8,64",
+                                 "--D1=2048,32,64",
+                                 "--LL=262144,1,64",
+                                 toggle,
+                                 output};
+    struct bench_sample sample;
+    bool done = run_child(command, row, 0, &sample) &&
+                read_counts(strchr(output, '=') + 1, sample.value, counts);
+    if (done && row->recorder < BENCH_LAPWING_OFF && !bench_recording_used_counter())
+        *counts = (struct bench_counts){.missing = "a cycle counter that works under valgrind"};
+    clean_up();
+    return done;
 }

@@ -1,14 +1,10 @@
-// A module, so that Tracy's start-up code runs only once measure.c has seen there is no network.
+// Tracy's zones. tracy_receiver.cpp drains them.
 #include <tracy/Tracy.hpp>
 
 #include <cstdint>
 
-extern "C" uint64_t bench_tracy_zones(uint64_t scopes);
+#define SCOPE(name) ZoneNamedN(TracyConcat(zone, __COUNTER__), name, true)
 
-uint64_t bench_tracy_zones(uint64_t scopes)
-{
-    for (uint64_t i = 0; i < scopes; i++) {
-        ZoneScopedN("empty");
-    }
-    return scopes;
+extern "C" {
+#include "shapes.h"
 }

@@ -122,11 +122,16 @@ def test_the_engines_answer_does_not_depend_on_recording(build_dir):
     assert run(engine, "2").split()[-1] != answer.split()[-1]
 
 
-def test_the_scope_benchmark_checks_its_counts(build_dir, require):
+def test_the_scope_benchmark_checks_its_counts(build_dir, require, tmp_path, monkeypatch):
     benchmark = build_dir / "benchmarks" / "scopes" / "scopes"
     require(benchmark.exists(), "a build with -DLAPWING_BUILD_BENCHMARKS=ON")
     cases = ["nested", "off", "memory"]
+    monkeypatch.setenv("BENCH_ROWS", str(tmp_path / "rows"))
     result = subprocess.run([benchmark, *cases], capture_output=True, text=True, check=False)
     assert result.returncode in (0, 1), result.stderr  # Whether a target is met is not tested here.
     rows = re.findall(r"^(\S+) .* (?:ok|MISS)$", result.stdout, re.MULTILINE)
     assert rows == ["nested", "nested", "off", "off", "memory"]
+    table = [line.split("\t") for line in (tmp_path / "rows").read_text("utf-8").splitlines()]
+    assert [row[0] for row in table] == cases
+    assert [row[2].count(", ") for row in table] == [1, 1, 0]  # One thread, and two.
+    assert "instructions" in table[0][4] or "counts       skipped" in result.stdout
