@@ -3,7 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 export BUILD
 
-.PHONY: all demo test test-cross test-gpu bench deps lint format install deb wheel clean
+.PHONY: all demo test test-cross test-gpu bench bench-table deps lint format install deb wheel clean
 .NOTPARALLEL:
 
 all:
@@ -23,6 +23,9 @@ test-gpu:
 
 bench:
 	@set -f; scripts/bench.sh $(ONLY)
+
+bench-table:
+	@python3 benchmarks/table.py publish $(BUILD)/bench/table.md docs/performance.md
 
 deps:
 	@scripts/deps.sh $(ONLY)

@@ -1,5 +1,8 @@
 /* How fast, and in how much memory, `lapwing report` turns a timeline into a trace. */
+#include "../child.h"
 #include "../scratch_folder.h"
+#include "../shown_row.h"
+#include "../stopping.h"
 
 #include <lapwing/lapwing.h>
 
@@ -7,28 +10,24 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-    MISSED = 1,
-    FAILED = 2
-};
 
 enum {
     SMALL = 5000000,
     LARGE = 50000000,
     THREADS = 2,
     EVENTS_IN_REQUEST = 100,
-    ROUNDS = 3,
+    FLOOR_EVENTS = 500000,
+    MOST_ROUNDS = 5,
     SMALL_RUNS = 4 /* Around each large one, so that both meet the same noise. */
 };
 
-#define LEAST_EVENTS_A_SECOND 5e6
+#define MOST_TIMES_FILE 0.8
+#define MOST_TIMES_NULL 1.0
 #define MOST_MIB 100.0
 #define MOST_GROWTH 12.0 /* Ten times, within a fifth. */
+#define NOISE 0.06
 
 /* 96 scopes, a lap, a span, a counter's value and an instant. */
 static void serve_request(lapwing_stat *requests, long number)
@@ -54,19 +53,9 @@ static void *serve(void *count)
     return NULL;
 }
 
-static struct rusage await(pid_t child)
-{
-    int status = 0;
-    struct rusage usage;
-    if (child < 0 || wait4(child, &status, 0, &usage) != child || status != 0)
-        errx(FAILED, "a measurement failed");
-    return usage;
-}
-
 static void record(const char *recording, long events)
 {
-    pid_t child = fork();
-    if (child == 0) {
+    if (fork() == 0) {
         unsetenv("LAPWING_ENABLE");
         setenv("LAPWING_OUTPUT", recording, 1);
         setenv("LAPWING_TIMELINE", "1G", 1);
@@ -79,97 +68,108 @@ static void record(const char *recording, long events)
             pthread_join(threads[i], NULL);
         _exit(0);
     }
-    await(child);
+    await_child();
 }
 
-struct cost {
-    double seconds, mib;
-    double all_seconds; /* A short run is likelier to be lucky, so growth compares sums. */
-};
+static double peak_mib;
 
-/* Keeps the shortest time and the largest peak. A warning means that events were left out. */
-static void measure(struct cost *cost, const char *recording, const char *format, const char *file)
+/* Seconds. A warning means that events were left out. */
+static double time_export(const char *recording, const char *format, const char *file)
 {
     unlink("trace");
     int64_t started = lapwing_now_ns();
-    pid_t child = fork();
-    if (child == 0) {
+    if (fork() == 0) {
         if (freopen("warnings", "w", stderr))
             execl(BENCH_COMMAND, "lapwing", "report", recording, "--format", format, "-o", file,
                   NULL);
         _exit(FAILED);
     }
-    double mib = (double)await(child).ru_maxrss / 1024;
+    peak_mib = fmax(peak_mib, await_child().mib);
     double seconds = (double)(lapwing_now_ns() - started) / 1e9;
     struct stat warnings;
     if (stat("warnings", &warnings) != 0 || warnings.st_size)
         errx(FAILED, "the trace is not whole: is there room under %s?", scratch_folder);
-    cost->seconds = seconds < cost->seconds ? seconds : cost->seconds;
-    cost->all_seconds += seconds;
-    cost->mib = mib > cost->mib ? mib : cost->mib;
+    return seconds;
 }
 
-/* The floor of saving a trace: the same number of bytes, merely written. */
-static double time_plain_write(off_t bytes)
+/* The floor: the seconds for an event in the plainest exporter, which has nothing to read. */
+static double time_printed_event(const char *path, long events)
 {
-    static const char block[256 << 10];
     unlink("trace");
     int64_t started = lapwing_now_ns();
-    FILE *file = fopen("trace", "we");
-    for (off_t written = 0; file && written < bytes; written += (off_t)sizeof block)
-        fwrite(block, sizeof block, 1, file);
+    FILE *file = fopen(path, "we");
+    for (long i = 0; file && i < events; i++)
+        fprintf(file,
+                "{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%ld,\"ts\":%ld,\"dur\":%ld},\n",
+                i % 2 ? "attention" : "feed forward", 12345, 12346 + i % 2, 1000000000 + 40 * i,
+                20 + i % 100);
     if (!file || ferror(file) || fclose(file) != 0)
         err(FAILED, "cannot write under %s", scratch_folder);
-    return (double)(lapwing_now_ns() - started) / 1e9;
+    return (double)(lapwing_now_ns() - started) / 1e9 / (double)events;
 }
 
-static bool print_row(const char *format, const char *to, double events, struct cost cost)
+static bool measure_file(const char *format)
 {
-    bool met = events / cost.seconds >= LEAST_EVENTS_A_SECOND && cost.mib < MOST_MIB;
-    printf("%-9s %-10s %3.0fM %8.2f s %9.1fM %6.1f MiB  %s\n", format, to, events / 1e6,
-           cost.seconds, events / cost.seconds / 1e6, cost.mib, met ? "ok" : "MISS");
-    return met;
+    struct ratios cost = {0};
+    struct stat trace = {0};
+    double seconds = 0, floor_seconds = 0;
+    while (cost.count < MOST_ROUNDS && !is_clear(&cost, MOST_TIMES_FILE, NOISE)) {
+        double floor = time_printed_event("trace", SMALL);
+        double each = time_export("small", format, "trace") / SMALL;
+        stat("trace", &trace);
+        add_ratio(&cost, each / floor);
+        seconds += each, floor_seconds += floor;
+    }
+    return show_row((struct table_row){
+        "export", CELL("An event in `%s`, of 5 million to a file, over an `fprintf`", format),
+        CELL("%.2f times", typical_ratio(&cost)), CELL("%g times", MOST_TIMES_FILE),
+        CELL("%.1fM events a second, of %.0f bytes; `fprintf` %.1fM", cost.count / seconds / 1e6,
+             (double)trace.st_size / SMALL, cost.count / floor_seconds / 1e6),
+        typical_ratio(&cost) > MOST_TIMES_FILE});
 }
 
-static bool measure_format(const char *format)
+static bool measure_stream(const char *format)
 {
-    struct cost small = {.seconds = INFINITY}, large = small, saved = small;
-    for (int round = 0; round < ROUNDS; round++) {
+    struct ratios cost = {0}, growth = {0};
+    double seconds = 0, floor_seconds = 0;
+    while (cost.count < MOST_ROUNDS &&
+           !(is_clear(&cost, MOST_TIMES_NULL, NOISE) && is_clear(&growth, MOST_GROWTH, NOISE))) {
+        double small = 0, large = 0, floor = 0;
         for (int run = 0; run < SMALL_RUNS; run++) {
             if (run == SMALL_RUNS / 2)
-                measure(&large, "large", format, "/dev/null");
-            measure(&small, "small", format, "/dev/null");
+                large = time_export("large", format, "/dev/null");
+            floor += time_printed_event("/dev/null", FLOOR_EVENTS) / SMALL_RUNS;
+            small += time_export("small", format, "/dev/null") / SMALL_RUNS;
         }
+        add_ratio(&cost, large / LARGE / floor);
+        add_ratio(&growth, large / small);
+        seconds += large / LARGE, floor_seconds += floor;
     }
-    struct stat trace = {0};
-    double plain = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        measure(&saved, "small", format, "trace");
-        stat("trace", &trace);
-        plain = fmin(plain, time_plain_write(trace.st_size));
-    }
-    bool met = print_row(format, "a file", SMALL, saved);
-    met &= print_row(format, "/dev/null", SMALL, small);
-    met &= print_row(format, "/dev/null", LARGE, large);
-    double growth = large.all_seconds / (small.all_seconds / SMALL_RUNS);
-    printf("%-9s %.0f bytes an event; merely writing that file takes %.2f s\n", format,
-           (double)trace.st_size / SMALL, plain);
-    printf("%-9s ten times the events take %.1f times as long  %s\n", format, growth,
-           growth <= MOST_GROWTH ? "ok" : "MISS");
-    return met && growth <= MOST_GROWTH;
+    bool met = show_row((struct table_row){
+        "export", "The same, of 50 million to `/dev/null`",
+        CELL("%.2f times", typical_ratio(&cost)), CELL("%g times", MOST_TIMES_NULL),
+        CELL("%.1fM events a second; `fprintf` %.1fM", cost.count / seconds / 1e6,
+             cost.count / floor_seconds / 1e6),
+        typical_ratio(&cost) > MOST_TIMES_NULL});
+    met &= show_row((struct table_row){
+        "export", "Time for ten times the events", CELL("%.1f times", typical_ratio(&growth)),
+        CELL("%g times", MOST_GROWTH), "", typical_ratio(&growth) > MOST_GROWTH});
+    return met;
 }
 
 int main(void)
 {
+    static const char *const formats[] = {"perfetto", "chrome"};
     enter_scratch_folder(FAILED);
-    setvbuf(stdout, NULL, _IOLBF, 0);
     record("small", SMALL);
     record("large", LARGE);
-
-    printf("%-9s %-8s %6s %10s %10s %10s\n", "format", "to", "events", "time", "a second", "peak");
-    bool met = measure_format("perfetto");
-    met &= measure_format("chrome");
-    printf("Targets: %.0fM events a second, under %.0f MiB, and at most %.0f times as long.\n",
-           LEAST_EVENTS_A_SECOND / 1e6, MOST_MIB, MOST_GROWTH);
+    bool met = true;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        met &= measure_file(formats[i]);
+        met &= measure_stream(formats[i]);
+    }
+    met &= show_row((struct table_row){"export", "Peak RSS, in any of those",
+                                       CELL("%.1f MiB", peak_mib), CELL("%g MiB", MOST_MIB), "",
+                                       peak_mib >= MOST_MIB});
     return met ? 0 : MISSED;
 }

@@ -1,26 +1,22 @@
-"""The size of a large recording's page, and how soon headless Chromium has drawn it.
-
-Usage: pages.py BUILD_DIR
-Exits with 1 if a target is missed, and with 2 if a measurement fails.
-"""
+"""The size of a large recording's page, and how soon headless Chromium has drawn it."""
 
 import importlib
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
+
+from commands import output_of, read_report, run_parts, timed
+from stopping import Limit, typical
+from table_row import add_row
+from turns import ratios_of
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tests" / "cli"))
 driver = importlib.import_module("browser")
 
 EVENTS, PATHS = 10_000_000, 10_000
-MOST_MB, MOST_SECONDS = 10, 2
-ROUNDS = 5
-ROW = "{:<34}{:>10}{:>10}  {}"
+MOST_MB = 10
+DRAWING, MOST_ROUNDS = Limit(most=7, noise=0.3), 9
 
 COUNT_EVENTS = """JSON.parse(document.querySelector("[data-name=timeline]").text).left_out == 0 &&
     document.querySelector("#timeline .thinned").textContent.includes("Of 10.0M events")"""
@@ -34,17 +30,11 @@ ZOOM = """(async () => {
 })()"""
 
 
-def write_page(lapwing: Path, recording: Path) -> float:
-    started = time.monotonic()
-    page = recording.with_suffix(".html")
-    subprocess.run([lapwing, "report", recording, "--format", "html", "-o", page], check=True)
-    return time.monotonic() - started
-
-
-def record(lapwing: Path, recording: Path, program: Path | str) -> Any:
-    command: list[Path | str] = [lapwing, "run", "-o", recording, "--timeline=256M", "--", program]
-    subprocess.run(command, check=True, capture_output=True)
-    return json.loads(subprocess.check_output([lapwing, "report", recording, "--format", "json"]))
+def record(build: Path, recording: Path, program: Path | str) -> float:
+    """Also writes its page, and gives the seconds that this takes."""
+    lapwing, page = build / "bin/lapwing", recording.with_suffix(".html")
+    output_of(lapwing, "run", "-o", recording, "--timeline=256M", "--", program)
+    return timed(output_of, lapwing, "report", recording, "--format", "html", "-o", page)[1]
 
 
 def draw(recording: Path, is_large: bool) -> tuple[float, float]:
@@ -63,45 +53,40 @@ def draw(recording: Path, is_large: bool) -> tuple[float, float]:
         browser.close()
 
 
-def print_row(what: str, figure: float, unit: str, target: float | None = None) -> bool:
-    met = target is None or figure < target
-    limit, verdict = (f"{target} {unit}", "ok" if met else "MISS") if target else ("", "")
-    print(ROW.format(what, f"{figure:.2f} {unit}", limit, verdict).rstrip())
-    return met
-
-
-def measure(build: Path, folder: Path) -> bool:
-    lapwing, large, empty = build / "bin" / "lapwing", folder / "large", folder / "empty"
-    report = record(lapwing, large, build / "benchmarks" / "html" / "record")
+def measure(build: Path, folder: Path) -> None:
+    large, empty = folder / "large", folder / "empty"
+    writing = record(build, large, build / "benchmarks/html/record")
+    report = read_report(build, large)
     calls = sum(scope["count"] for scope in report["scopes"])
     if (len(report["scopes"]), calls, report["timeline"]["lost_events"]) != (PATHS, EVENTS, 0):
         raise RuntimeError(f"the recording is not whole: is there room under {folder}?")
-    record(lapwing, empty, "true")
-    write_page(lapwing, empty)
-    writing = statistics.median(write_page(lapwing, large) for _ in range(ROUNDS))
-    rounds = [(*draw(large, True), draw(empty, False)[0]) for _ in range(ROUNDS)]
-    drawn, zoom, floor = (statistics.median(each) for each in zip(*rounds, strict=True))
+    record(build, empty, "true")
+    size = large.with_suffix(".html").stat().st_size / 1e6
+    what, beside = "The page of 10 million events on 10,000 paths", f"Written in {writing:.1f} s"
+    add_row("html", what, f"{size:.1f} MB", f"{MOST_MB} MB", beside, size < MOST_MB)
 
-    print(ROW.format("10M events, 10,000 paths", "", "target", "").rstrip())
-    met = print_row(
-        "size of the page", large.with_suffix(".html").stat().st_size / 1e6, "MB", MOST_MB
+    draw(empty, False)  # It reads the browser from the disk, which would raise the floor.
+    rounds = []
+    for _ in range(MOST_ROUNDS):
+        rounds.append((*draw(large, True), draw(empty, False)[0]))
+        drawn, zoom, floor = zip(*rounds, strict=True)
+        if DRAWING.is_clear(ratios := ratios_of(drawn, floor)):
+            break
+    add_row(
+        "html",
+        "Time until it is drawn, over an empty recording's page",
+        f"{typical(ratios):.1f} times",
+        f"{DRAWING.most} times",
+        f"{statistics.median(drawn):.2f} s and {statistics.median(floor):.2f} s;"
+        f" a step of zoom {statistics.median(zoom):.0f} ms",
+        DRAWING.is_met(ratios),
     )
-    met &= print_row("drawn after", drawn, "s", MOST_SECONDS)
-    print_row("  the slowest round", max(each[0] for each in rounds), "s")
-    print_row("  an empty recording's page", floor, "s")
-    print_row("a step of the timeline's zoom", zoom, "ms")
-    print_row("writing the page", writing, "s")
-    return met
 
 
-def main() -> int:
+def page(build: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="lapwing-bench-", ignore_cleanup_errors=True) as folder:
-        try:
-            return 0 if measure(Path(sys.argv[1]).resolve(), Path(folder)) else 1
-        except (AssertionError, OSError, RuntimeError, subprocess.CalledProcessError) as error:
-            print(f"a measurement failed: {error}", file=sys.stderr)
-            return 2
+        measure(build, Path(folder))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run_parts(page)

@@ -1,10 +1,6 @@
-"""`lapwing import` of a gigabyte, against Python's json.load of the same file.
+"""`lapwing import` of a gigabyte, against Python's json.load of the same file."""
 
-Usage: imports.py BUILD_DIR
-Exits with 1 if a target is missed, and with 2 if a measurement fails.
-"""
-
-import json
+import hashlib
 import os
 import shutil
 import statistics
@@ -12,15 +8,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import traces
+from commands import output_of, read_report, run_parts
+from stopping import Limit, typical
+from table_row import add_row
 
 SIZE = 1e9
-LEAST_SPEEDUP, MOST_MEMORY, MOST_GROWTH = 5, 0.25, 12
-ROUNDS = 3
-ROW = "{:<44}{:>10}{:>10}  {}"
+DENSE_SIZE = SIZE / 5  # Fixed costs make a smaller trace's share of memory larger.
+SPEEDUP, GROWTH = Limit(least=5, noise=0.05), Limit(most=12, noise=0.06)
+MOST_ROUNDS, MOST_MEMORY = 4, 0.25
 
 # It times the call alone, and leaves without freeing what it read.
 LOAD = """import json, os, sys, time
@@ -30,78 +29,87 @@ print(time.monotonic() - started, flush=True)
 os._exit(0)"""
 
 
-def run_import(lapwing: Path, trace: Path) -> tuple[float, float]:
-    """Seconds and peak bytes of the whole command, with its summary."""
-    recording = trace.with_suffix("")
-    shutil.rmtree(recording, ignore_errors=True)
-    started = time.monotonic()
-    command = [lapwing, Path("import"), Path("-o"), recording, trace]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"importing {trace.name} failed")
-    return time.monotonic() - started, usage.ru_maxrss * 1024.0
+def trace_of(build: Path, write: Callable[[Path, float], int], size: float) -> tuple[Path, int]:
+    """The trace and what `write` counted in it. It is kept until traces.py changes."""
+    folder = build / "benchmarks/traces" / f"{write.__name__}-{size:.0f}"
+    trace = folder / "trace.json"
+    count = folder / hashlib.sha256(Path(traces.__file__).read_bytes()).hexdigest()
+    if not count.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        count.write_text(str(write(trace, size)))
+    with trace.open("rb") as file:
+        os.fsync(file)
+        while file.read(1 << 20):  # Into the page cache.
+            pass
+    return trace, int(count.read_text())
 
 
-def check_count(lapwing: Path, trace: Path, rows: str, wanted: int) -> None:
-    command: list[Path | str] = [lapwing, "report", trace.with_suffix(""), "--format", "json"]
-    report: Any = json.loads(subprocess.check_output(command))
-    if (count := sum(row["count"] for row in report[rows])) != wanted:
-        raise RuntimeError(f"{trace.name} has {wanted} {rows}, and its import {count}")
+def run_import(build: Path, trace: Path, rows: str = "", wanted: int = 0) -> tuple[float, float]:
+    """Seconds and peak bytes of the whole command, with its summary. It checks the rows' count."""
+    with tempfile.TemporaryDirectory(dir=build) as folder:
+        started = time.monotonic()
+        command = [str(build / "bin/lapwing"), "import", "-o", folder, str(trace)]
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as child:
+            _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.monotonic() - started
+        if status:
+            raise RuntimeError(f"importing {trace} failed")
+        if (
+            rows
+            and (count := sum(row["count"] for row in read_report(build, folder)[rows])) != wanted
+        ):
+            raise RuntimeError(f"{trace} has {wanted} {rows}, and its import {count}")
+    return seconds, usage.ru_maxrss * 1024.0
 
 
-def judge(name: str, figure: str, target: str, is_met: bool) -> bool:
-    print(ROW.format(name, figure, target, "ok" if is_met else "MISSED"), flush=True)
-    return is_met
+def add_memory_row(what: str, peak: float, trace: Path) -> None:
+    share, beside = peak / trace.stat().st_size, f"{peak / 2**20:.0f} MiB"
+    add_row("import", what, f"{share:.1%}", f"{MOST_MEMORY:.0%}", beside, share < MOST_MEMORY)
 
 
-def judge_memory(name: str, peak: float, trace: Path) -> bool:
-    share = peak / trace.stat().st_size
-    name = f"{name} ({peak / 2**20:.0f} MiB)"
-    return judge(name, f"{share:.1%}", f"{MOST_MEMORY:.0%}", share < MOST_MEMORY)
+def pytorch(build: Path) -> None:
+    large, kernels = trace_of(build, traces.write_pytorch, SIZE)
+    small, _ = trace_of(build, traces.write_pytorch, SIZE / 10)
+    loads, imports = [], []
+    speedups: list[float] = []
+    growths: list[float] = []
+
+    def time_import() -> float:
+        before = run_import(build, small)[0]
+        imports.append(run_import(build, large, "kernels", kernels))
+        growths.append(imports[-1][0] / statistics.fmean([before, run_import(build, small)[0]]))
+        return imports[-1][0]
+
+    # Each of the long loads lies between two imports.
+    last = time_import()
+    while len(speedups) < MOST_ROUNDS and not SPEEDUP.is_clear(speedups):
+        loads.append(float(output_of(sys.executable, "-c", LOAD, large)))
+        before, last = last, time_import()
+        speedups.append(loads[-1] / statistics.fmean([before, last]))
+    while len(growths) < 2 * MOST_ROUNDS and not GROWTH.is_clear(growths):
+        time_import()
+    seconds, peaks = zip(*imports, strict=True)
+    add_row(
+        "import",
+        "How much faster a 1 GB trace imports than Python reads it",
+        f"{typical(speedups):.1f} times",
+        f"At least {SPEEDUP.least} times",
+        f"{statistics.median(seconds):.1f} s; `json.load` {statistics.median(loads):.1f} s",
+        SPEEDUP.is_met(speedups),
+    )
+    what, growth = "Time for ten times the events", f"{typical(growths):.1f} times"
+    add_row("import", what, growth, f"{GROWTH.most} times", "", GROWTH.is_met(growths))
+    add_memory_row("Peak RSS over the trace's size", max(peaks), large)
 
 
-def measure_pytorch(lapwing: Path, folder: Path) -> list[bool]:
-    large, small = folder / "large.json", folder / "small.json"
-    kernels = traces.write_pytorch(large, SIZE)
-    traces.write_pytorch(small, SIZE / 10)
-    os.sync()
-    loads, imports, small_imports = [], [], []
-    for _ in range(ROUNDS):
-        loads.append(float(subprocess.check_output([sys.executable, "-c", LOAD, large])))
-        imports.append(run_import(lapwing, large))
-        small_imports.append(run_import(lapwing, small)[0])
-    check_count(lapwing, large, "kernels", kernels)
-    load, seconds = statistics.median(loads), statistics.median(each[0] for each in imports)
-    speedup, growth = load / seconds, seconds / statistics.median(small_imports)
-    name = f"Speed: {seconds:.2f} s, and json.load {load:.1f} s"
-    return [
-        judge(name, f"{speedup:.1f}x", f"{LEAST_SPEEDUP}x", speedup >= LEAST_SPEEDUP),
-        judge("Time over a tenth's", f"{growth:.1f}x", f"{MOST_GROWTH}x", growth <= MOST_GROWTH),
-        judge_memory("Memory", max(each[1] for each in imports), large),
-    ]
-
-
-def measure_dense(lapwing: Path, folder: Path) -> list[bool]:
-    trace = folder / "dense.json"
-    calls = traces.write_dense(trace, SIZE)
-    _, peak = run_import(lapwing, trace)
-    check_count(lapwing, trace, "scopes", calls)
-    return [judge_memory("Memory, with the shortest events", peak, trace)]
-
-
-def main(build: Path) -> int:
-    print(ROW.format("Importing a trace of 1 GB", "measured", "target", "").rstrip(), flush=True)
-    results = []
-    for measure in (measure_pytorch, measure_dense):
-        with tempfile.TemporaryDirectory(dir=build) as folder:
-            results += measure(build / "bin/lapwing", Path(folder))
-    return 0 if all(results) else 1
+def dense(build: Path) -> None:
+    trace, calls = trace_of(build, traces.write_dense, DENSE_SIZE)
+    _, peak = run_import(build, trace, "scopes", calls)
+    add_memory_row("The same, for 200 MB of the shortest events", peak, trace)
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(Path(sys.argv[1]).resolve()))
-    except (RuntimeError, subprocess.CalledProcessError) as error:
-        print(f"import: {error}", file=sys.stderr)
-        sys.exit(2)
+    run_parts(pytorch, dense)

@@ -1,5 +1,8 @@
 /* How fast, and in how much memory, `lapwing report` merges the ranks of a job. */
+#include "../child.h"
 #include "../scratch_folder.h"
+#include "../shown_row.h"
+#include "../stopping.h"
 
 #include <lapwing/lapwing.h>
 
@@ -11,30 +14,25 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-    MISSED = 1,
-    FAILED = 2
-};
 
 enum {
     SMALL = 1000,
     LARGE = 10000,
-    SMALL_RUNS = LARGE / SMALL, /* For each large one. */
+    SMALL_RUNS = 4, /* Around each large one, so that both meet the same noise. */
     LAYERS = 20,
     PATHS_IN_LAYER = 25,
     PATHS = LAYERS * PATHS_IN_LAYER,
     CALLS = 16,
     BYTES_A_RANK = 768 << 10, /* At most. */
     DESCRIPTORS = 32,         /* Far fewer than there are files. */
-    ROUNDS = 2
+    MOST_ROUNDS = 4
 };
 
-#define MOST_SECONDS 2.0
+#define MOST_TIMES_READING 30.0
 #define MOST_MIB 256.0
 #define MOST_GROWTH 12.0 /* Ten times, within a fifth. */
+#define NOISE 0.06
 
 /* Every path has a name of its own, and durations that spread over its histogram. */
 static void run_rank(unsigned random)
@@ -51,15 +49,6 @@ static void run_rank(unsigned random)
             }
         }
     }
-}
-
-static struct rusage await(void)
-{
-    int status = 0;
-    struct rusage usage;
-    if (wait3(&status, 0, &usage) < 0 || status != 0)
-        errx(FAILED, "a measurement failed");
-    return usage;
 }
 
 static void set_number(const char *name, int number)
@@ -82,14 +71,10 @@ static void record(const char *recording, int ranks)
             _exit(0);
         }
         if (rank > 0)
-            await();
+            await_child();
     }
-    await();
+    await_child();
 }
-
-struct cost {
-    double seconds, all_seconds, floor_seconds, mib, file_mib;
-};
 
 static void check_report(int ranks)
 {
@@ -107,8 +92,8 @@ static void check_report(int ranks)
         errx(FAILED, "only %zu of %d paths have all %d ranks", paths, PATHS, ranks);
 }
 
-/* Keeps the shortest time and the largest peak. */
-static void measure(struct cost *cost, const char *recording, int ranks)
+/* Seconds. It keeps the largest peak. */
+static double time_merge(const char *recording, int ranks, double *mib)
 {
     int64_t started = lapwing_now_ns();
     if (fork() == 0) {
@@ -117,15 +102,14 @@ static void measure(struct cost *cost, const char *recording, int ranks)
             execl(BENCH_COMMAND, "lapwing", "report", recording, "--format", "json", NULL);
         _exit(FAILED);
     }
-    cost->mib = fmax(cost->mib, (double)await().ru_maxrss / 1024);
+    *mib = fmax(*mib, await_child().mib);
     double seconds = (double)(lapwing_now_ns() - started) / 1e9;
-    cost->seconds = fmin(cost->seconds, seconds);
-    cost->all_seconds += seconds;
     check_report(ranks);
+    return seconds;
 }
 
 /* The floor: the same files, merely read. */
-static void measure_floor(struct cost *cost, const char *recording)
+static double time_reading(const char *recording, double *file_mib)
 {
     static char block[128 << 10];
     int64_t started = lapwing_now_ns();
@@ -142,14 +126,8 @@ static void measure_floor(struct cost *cost, const char *recording)
         close(file);
     }
     closedir(files);
-    cost->floor_seconds = fmin(cost->floor_seconds, (double)(lapwing_now_ns() - started) / 1e9);
-    cost->file_mib = bytes / (1 << 20);
-}
-
-static void print_row(int ranks, struct cost cost)
-{
-    printf("%6d %6.0f MiB %7.3f s %7.3f s %7.1f %7.1f MiB\n", ranks, cost.file_mib, cost.seconds,
-           cost.floor_seconds, cost.seconds / cost.floor_seconds, cost.mib);
+    *file_mib = bytes / (1 << 20);
+    return (double)(lapwing_now_ns() - started) / 1e9;
 }
 
 static void enter_folder(void)
@@ -167,25 +145,33 @@ int main(void)
     enter_folder();
     record("small", SMALL);
     record("large", LARGE);
-    struct cost small = {.seconds = INFINITY, .floor_seconds = INFINITY}, large = small;
-    for (int round = 0; round < ROUNDS; round++) {
-        measure_floor(&small, "small");
-        measure_floor(&large, "large");
-        /* Both sides run for as long, so a machine's slow spells fall on them alike. */
+    struct ratios cost = {0}, growth = {0};
+    double seconds = 0, floor_seconds = 0, file_mib = 0, small_mib = 0, large_mib = 0;
+    while (growth.count < MOST_ROUNDS && !(is_clear(&cost, MOST_TIMES_READING, 2 * NOISE) &&
+                                           is_clear(&growth, MOST_GROWTH, NOISE))) {
+        double small = 0, large = 0;
         for (int run = 0; run < SMALL_RUNS; run++) {
             if (run == SMALL_RUNS / 2)
-                measure(&large, "large", LARGE);
-            measure(&small, "small", SMALL);
+                large = time_merge("large", LARGE, &large_mib);
+            double each = time_merge("small", SMALL, &small_mib);
+            double floor = time_reading("small", &file_mib);
+            add_ratio(&cost, each / floor);
+            small += each, floor_seconds += floor;
         }
+        add_ratio(&growth, large / (small / SMALL_RUNS));
+        seconds += small;
     }
-    printf("%6s %10s %9s %9s %7s %11s\n", "ranks", "files", "merge", "reading", "x floor", "peak");
-    print_row(SMALL, small);
-    print_row(LARGE, large);
-    double growth = large.all_seconds / (small.all_seconds / SMALL_RUNS);
-    bool fits = small.seconds < MOST_SECONDS && small.mib < MOST_MIB;
-    printf("%d ranks of %d paths take under %.0f s and %.0f MiB: %s\n", SMALL, PATHS, MOST_SECONDS,
-           MOST_MIB, fits ? "ok" : "MISS");
-    printf("Ten times the ranks take %.1f times as long, and may take %.0f: %s\n", growth,
-           MOST_GROWTH, growth <= MOST_GROWTH ? "ok" : "MISS");
-    return fits && growth <= MOST_GROWTH ? 0 : MISSED;
+    bool met = show_row((struct table_row){
+        "merge", "1,000 ranks of 500 paths, over reading their files",
+        CELL("%.1f times", typical_ratio(&cost)), CELL("%g times", MOST_TIMES_READING),
+        CELL("%.2f s; reading %.0f MiB %.3f s", seconds / cost.count, file_mib,
+             floor_seconds / cost.count),
+        typical_ratio(&cost) > MOST_TIMES_READING});
+    met &= show_row((struct table_row){"merge", "Peak RSS", CELL("%.0f MiB", small_mib),
+                                       CELL("%g MiB", MOST_MIB), "", small_mib >= MOST_MIB});
+    met &= show_row((struct table_row){
+        "merge", "Time for ten times the ranks", CELL("%.1f times", typical_ratio(&growth)),
+        CELL("%g times", MOST_GROWTH), CELL("In %.0f MiB", large_mib),
+        typical_ratio(&growth) > MOST_GROWTH});
+    return met ? 0 : MISSED;
 }

@@ -1,18 +1,19 @@
-"""Usage: backend_tests.py BUILD_FOLDER
+"""Runs each of ONNX's backend test models from its test_data_set_0.
 
-Runs each of ONNX's backend test models from its test_data_set_0. Of those that the onnxruntime
-package can run, `lapwing bench` must run 99% with that package's library. Exits with 1 otherwise.
+Of those that the onnxruntime package can run, `lapwing bench` must run 99% with its library.
 """
 
-import subprocess
+import os
 import sys
-import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import onnx
+from commands import DEPS, bench_report, run_parts
 from onnx import numpy_helper
+from table_row import add_row
 
-WHEEL = Path(__file__).resolve().parents[2] / ".deps/onnxruntime-wheel"
+WHEEL = DEPS / "onnxruntime-wheel"
 sys.path.append(str(WHEEL))
 
 import onnxruntime  # noqa: E402
@@ -48,43 +49,42 @@ def python_can_run(folder: Path) -> bool:
     return True
 
 
-def lapwing_error(build: Path, folder: Path) -> str | None:
-    """None if it ran, and generated no input."""
+def lapwing_can_run(build: Path, folder: Path) -> bool:
+    """It must generate no input."""
     (library,) = WHEEL.glob("onnxruntime/capi/libonnxruntime.so*")
-    with tempfile.TemporaryDirectory() as recording:
-        command: list[str | Path] = [
-            build / "bin/lapwing",
-            "bench",
-            "--runs=1",
-            "--warmup=0",
-            "--threads=1",
-        ]
-        command += ["--runtime-lib", library, "--format=json", "-o", recording]
-        command += ["--input", folder / "test_data_set_0", folder / "model.onnx"]
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        return result.stderr.splitlines()[0]
-    return "some inputs were generated" if "inputs_not_given" in result.stdout else None
+    flags = ["--runs=1", "--warmup=0", "--threads=1", "--runtime-lib", library]
+    try:
+        report = bench_report(
+            build, *flags, "--input", folder / "test_data_set_0", folder / "model.onnx"
+        )
+        if "inputs_not_given" in str(report["warnings"]):
+            raise RuntimeError("some inputs were generated")
+    except RuntimeError as error:
+        print(f"{folder.name}: {error}", flush=True)
+        return False
+    return True
 
 
-def main(build: Path) -> int:
+def backend(build: Path) -> None:
     onnxruntime.disable_telemetry_events()
     onnxruntime.set_default_logger_severity(4)
     sets = sorted(Path(onnx.__file__).parent.glob("backend/test/data/*/*/test_data_set_0"))
-    runnable = [each.parent for each in sets if python_can_run(each.parent)]
-    ran = 0
-    for folder in runnable:
-        error = lapwing_error(build, folder)
-        ran += error is None
-        if error:
-            print(f"{folder.name}: {error}", flush=True)
-    print(
-        f"ONNX {onnx.__version__} has {len(sets)} backend tests, and ONNX Runtime "
-        f"{onnxruntime.__version__} can run {len(runnable)}. Lapwing ran {ran} of those from their "
-        f"inputs: {ran / len(runnable):.1%}, against a target of {TARGET:.0%}."
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool:
+        runs = [
+            pool.submit(lapwing_can_run, build, each.parent)
+            for each in sets
+            if python_can_run(each.parent)
+        ]
+    ran = sum(run.result() for run in runs)
+    add_row(
+        "backend",
+        f"ONNX {onnx.__version__}'s test models that run from their own inputs",
+        f"{ran:,} of {len(runs):,}",
+        f"{TARGET:.0%}",
+        f"ONNX Runtime {onnxruntime.__version__} can run {len(runs):,} of {len(sets):,}",
+        ran >= TARGET * len(runs) > 0,
     )
-    return int(ran < TARGET * len(runnable))
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve()))
+    run_parts(backend)

@@ -1,66 +1,60 @@
-"""Usage: scopes.py BUILD_FOLDER
+"""What `with lapwing.scope("name")` costs as it records to a file.
 
-What `with lapwing.scope("name")` costs as it records to a file, over the C context manager in
-null_scope.c. Each peer has an interpreter of its own, where all three take turns. No tool listens
-to the peers. It exits with 1 if a target is missed.
+The floor is the C context manager in null_scope.c. Each peer has an interpreter of its own, where
+all three take turns. No tool listens to the peers.
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-HERE = Path(__file__).resolve().parent
-MOST = 1.5
-ROW = "{:<52}{:>10}{:>10}  {}"
+from commands import DEPS, output_of, run_parts
+from stopping import Limit, typical
+from table_row import add_row, skip_row
+
+LOOPS = Path(__file__).with_name("loops.py")
+LIMIT, MOST_PROCESSES = Limit(most=1.5, noise=0.04), 8
+WHAT = "`with lapwing.scope(...)` over a C manager that does nothing"
 PEERS = [
+    ("torch-old", "torch", "record_function"),
     ("nvtx-python", "nvtx", "nvtx.annotate"),
     ("torch", "torch", "record_function"),
-    ("torch-old", "torch", "record_function"),
 ]
 
 
 def measure(build: Path, python: Path, peer: str) -> Any:
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        path = f"{build / 'python'}:{build / 'benchmarks/python'}"
-        environment = os.environ | {"PYTHONPATH": path, "LAPWING_OUTPUT": folder}
-        command = [str(python), str(HERE / "loops.py"), peer]
-        return json.loads(subprocess.check_output(command, env=environment))
+        path = f"PYTHONPATH={build / 'python'}:{build / 'benchmarks/python'}"
+        return json.loads(output_of("env", path, f"LAPWING_OUTPUT={folder}", python, LOOPS, peer))
 
 
-def show(name: str, ns: float, floor_ns: float, target: str = "", outcome: str = "") -> None:
-    row = ROW.format(f"{name} ({ns:.0f} ns)", f"{ns / floor_ns:.2f}x", target, outcome)
-    print(row.rstrip(), flush=True)
-
-
-def judge(times: Any, peer: str) -> bool:
+def compare(build: Path, python: Path, peer: str, title: str) -> None:
+    ratios: list[float] = []
+    while len(ratios) < MOST_PROCESSES and not LIMIT.is_clear(ratios):
+        times = measure(build, python, peer)
+        ratios.append(times["lapwing"] / times["null"])
     floor = times["null"]
-    is_met = bool(times["lapwing"] <= MOST * floor)
-    show(f"Python {times['python']}: a C manager that does nothing", floor, floor)
-    show("  lapwing.scope", times["lapwing"], floor, f"{MOST}x", "ok" if is_met else "MISSED")
-    show("  as a function's body, with the call", times["lapwing call"], times["null call"])
-    show("  in a coroutine", times["lapwing coroutine"], floor)
-    show(f"  {peer}", times["peer"], floor)
-    return is_met
+    add_row(
+        "python",
+        f"{WHAT}, in Python {times['python']}",
+        f"{typical(ratios):.2f} times",
+        f"{LIMIT.most} times",
+        f"That manager {floor:.0f} ns; as a function's body"
+        f" {times['lapwing call'] / times['null call']:.2f} times; in a coroutine"
+        f" {times['lapwing coroutine'] / floor:.1f} times;"
+        f" `{title}` {times['peer'] / floor:.1f} times",
+        LIMIT.is_met(ratios),
+    )
 
 
-def main(build: Path) -> int:
-    print(ROW.format("A `with` block in Python", "measured", "target", "").rstrip(), flush=True)
-    results = []
+def blocks(build: Path) -> None:
     for folder, peer, title in PEERS:
-        python = HERE.parents[1] / ".deps" / folder / "bin/python"
-        if not python.exists():
-            raise RuntimeError(f"{python} is missing: run make deps")
-        results.append(judge(measure(build, python, peer), title))
-    return 0 if all(results) else 1
+        if (python := DEPS / folder / "bin/python").exists():
+            compare(build, python, peer, title)
+        else:
+            skip_row("python", WHAT, f"`make deps ONLY={peer}`")
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(Path(sys.argv[1]).resolve()))
-    except (RuntimeError, subprocess.CalledProcessError) as error:
-        print(f"python: {error}", file=sys.stderr)
-        sys.exit(2)
+    run_parts(blocks)

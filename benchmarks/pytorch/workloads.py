@@ -5,6 +5,7 @@ Usage: workloads.py operator|resnet [profiled]   times one batch for each line o
 """
 
 import contextlib
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -45,6 +46,7 @@ def resnet() -> Callable[[], None]:
 
 def serve(batch: Callable[[], None], is_profiled: bool) -> None:
     """torch.profiler's time to start and to digest its events is left out."""
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     for _ in sys.stdin:
         with torch.profiler.profile() if is_profiled else contextlib.nullcontext():
             started = time.perf_counter()

@@ -1,20 +1,16 @@
 /* How the CPU time of `top`, `compare` and the stats view grows with counters and with depth, and
  * what `compare` costs beside `report`. */
+#include "../child.h"
 #include "../scratch_folder.h"
+#include "../shown_row.h"
+#include "../stopping.h"
 
 #include <lapwing/lapwing.h>
 
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-enum {
-    MISSED = 1,
-    FAILED = 2
-};
 
 enum {
     SMALL = 10000,
@@ -24,7 +20,7 @@ enum {
     DEPTH = 1000,
     LEAVES = 10,
     CALLS = 6,
-    ROUNDS = 5,
+    MOST_ROUNDS = 12,
     MOST_WORDS = 6
 };
 
@@ -33,21 +29,7 @@ enum {
 #define MOST_TIMES_REPORT 4.0
 
 #define MOST_TIMES_ONE_SIDE 3.0
-
-struct cost {
-    double seconds, mib;
-};
-
-static struct cost await(void)
-{
-    int status = 0;
-    struct rusage usage;
-    if (wait3(&status, 0, &usage) < 0 || status != 0)
-        errx(FAILED, "a measurement failed");
-    return (struct cost){(double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                             (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6,
-                         (double)usage.ru_maxrss / 1024};
-}
+#define NOISE 0.15
 
 static void set_counters(int count)
 {
@@ -111,11 +93,11 @@ static void record(const char *recording, void (*program)(int), int size)
         program(size);
         _exit(0);
     }
-    await();
+    await_child();
 }
 
 /* A word "@" stands for the recording. */
-static struct cost cost_of(const char *const *words, const char *recording)
+static struct child_cost cost_of(const char *const *words, const char *recording)
 {
     if (fork() == 0) {
         const char *command[MOST_WORDS + 2] = {"lapwing"};
@@ -125,7 +107,7 @@ static struct cost cost_of(const char *const *words, const char *recording)
             execv(BENCH_COMMAND, (char *const *)command);
         _exit(FAILED);
     }
-    return await();
+    return await_child();
 }
 
 struct task {
@@ -138,35 +120,39 @@ struct task {
 static bool measure(const struct task *task)
 {
     static const char *const report[MOST_WORDS] = {"report", "@", "--format", "json"};
-    double small = INFINITY, large = INFINITY, least = INFINITY;
-    for (int round = 0; round < ROUNDS; round++) {
-        small = fmin(small, cost_of(task->words, task->small).seconds);
-        large = fmin(large, cost_of(task->words, task->large).seconds);
-        least = fmin(least, cost_of(report, task->large).seconds * task->recordings);
+    struct ratios growth = {0}, cost = {0};
+    while (cost.count < MOST_ROUNDS &&
+           !(is_clear(&growth, MOST_GROWTH, NOISE) && is_clear(&cost, MOST_TIMES_REPORT, NOISE))) {
+        double small = cost_of(task->words, task->small).cpu_seconds;
+        double large = cost_of(task->words, task->large).cpu_seconds;
+        add_ratio(&growth, large / small);
+        add_ratio(&cost, large / cost_of(report, task->large).cpu_seconds / task->recordings);
     }
-    bool fits = large / small <= MOST_GROWTH && large / least <= MOST_TIMES_REPORT;
-    printf("%-16s %7.3f s %7.3f s %7.1f %9.1f  %s\n", task->title, small, large, large / small,
-           large / least, fits ? "ok" : "MISS");
-    fflush(stdout);
-    return fits;
+    return show_row((struct table_row){
+        "readers", CELL("CPU time of %s, and over the JSON report's", task->title),
+        CELL("%.1f and %.1f times", typical_ratio(&growth), typical_ratio(&cost)),
+        CELL("%g and %g times", MOST_GROWTH, MOST_TIMES_REPORT), "",
+        typical_ratio(&growth) > MOST_GROWTH || typical_ratio(&cost) > MOST_TIMES_REPORT});
 }
 
 static bool measure_compare(const char *title, const char *base, const char *new,
                             const char *format)
 {
-    const char *const commands[2][MOST_WORDS] = {{"compare", base, new, "--format", format},
-                                                 {"report", base, "--format", format}};
-    struct cost least[2] = {{INFINITY, INFINITY}, {INFINITY, INFINITY}};
-    for (int i = 0; i < 2 * ROUNDS; i++) {
-        struct cost cost = cost_of(commands[i % 2], NULL), *known = &least[i % 2];
-        *known = (struct cost){fmin(known->seconds, cost.seconds), fmin(known->mib, cost.mib)};
+    const char *const compare[MOST_WORDS] = {"compare", base, new, "--format", format};
+    const char *const report[MOST_WORDS] = {"report", base, "--format", format};
+    struct ratios time = {0}, memory = {0};
+    while (time.count < MOST_ROUNDS && !is_clear(&time, MOST_TIMES_ONE_SIDE, NOISE)) {
+        struct child_cost both = cost_of(compare, NULL), one = cost_of(report, NULL);
+        add_ratio(&time, both.cpu_seconds / one.cpu_seconds);
+        add_ratio(&memory, both.mib / one.mib);
     }
-    double time = least[0].seconds / least[1].seconds, memory = least[0].mib / least[1].mib;
-    bool fits = time <= MOST_TIMES_ONE_SIDE && memory <= MOST_TIMES_ONE_SIDE;
-    printf("%-14s %-5s %7.3f s %9.1f %7.1f MiB %9.1f  %s\n", title, format, least[0].seconds, time,
-           least[0].mib, memory, fits ? "ok" : "MISS");
-    fflush(stdout);
-    return fits;
+    return show_row((struct table_row){
+        "readers",
+        CELL("CPU time and peak RSS of `compare` %s, as `%s`, over one side's report", title,
+             format),
+        CELL("%.1f and %.1f times", typical_ratio(&time), typical_ratio(&memory)),
+        CELL("%g times", MOST_TIMES_ONE_SIDE), "",
+        fmax(typical_ratio(&time), typical_ratio(&memory)) > MOST_TIMES_ONE_SIDE});
 }
 
 static bool measure_compares(void)
@@ -175,39 +161,35 @@ static bool measure_compares(void)
     record("wide new", spread, PATHS);
     record("tall base", recurse, DEPTH);
     record("tall new", recurse, DEPTH);
-    printf("\n%-20s %9s %9s %11s %9s\n", "compare", "CPU time", "x report", "peak RSS", "x report");
-    fflush(stdout);
     bool fits = true;
     for (int is_json = 0; is_json < 2; is_json++) {
-        fits &=
-            measure_compare("200,000 paths", "wide base", "wide new", is_json ? "json" : "text");
-        fits &= measure_compare("depth 1,000", "tall base", "tall new", is_json ? "json" : "text");
+        const char *format = is_json ? "json" : "text";
+        fits &= measure_compare("at 200,000 paths", "wide base", "wide new", format);
+        fits &= measure_compare("at a depth of 1,000", "tall base", "tall new", format);
     }
-    printf("Each may be %.0f times that of the report of one side.\n", MOST_TIMES_ONE_SIDE);
     return fits;
 }
 
 int main(void)
 {
     static const struct task tasks[] = {
-        {"top, counters", "few", "many", 1, {"top", "@", "--once"}},
-        {"top, depth", "shallow", "deep", 1, {"top", "@", "--once"}},
-        {"compare, depth", "shallow", "deep", 2, {"compare", "@", "@"}},
-        {"stats, depth", "shallow", "deep", 1, {"report", "@", "--view", "stats"}}};
+        {"`top` for ten times the counters", "few", "many", 1, {"top", "@", "--once"}},
+        {"`top` for ten times the depth", "shallow", "deep", 1, {"top", "@", "--once"}},
+        {"`compare` for ten times the depth", "shallow", "deep", 2, {"compare", "@", "@"}},
+        {"`--view stats` for ten times the depth",
+         "shallow",
+         "deep",
+         1,
+         {"report", "@", "--view", "stats"}}};
     enter_scratch_folder(FAILED);
     record("few", set_counters, SMALL);
     record("many", set_counters, LARGE);
     record("shallow", descend, SMALL);
     record("deep", descend, LARGE);
 
-    printf("%-16s %9d %9d %7s %9s\n", "CPU time", SMALL, LARGE, "growth", "x report");
-    fflush(stdout);
     bool fits = true;
     for (size_t i = 0; i < sizeof tasks / sizeof *tasks; i++)
         fits &= measure(&tasks[i]);
-    printf("Growth may be %.0f, and the time %.0f times that of the JSON report.\n", MOST_GROWTH,
-           MOST_TIMES_REPORT);
-    fflush(stdout);
     fits &= measure_compares();
     return fits ? 0 : MISSED;
 }

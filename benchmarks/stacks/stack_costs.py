@@ -1,106 +1,89 @@
-"""What `lapwing run --stacks` costs the program and the machine, and what it stores.
+"""What `lapwing run --stacks` costs the program and the machine, and what it stores."""
 
-Usage: stack_costs.py BUILD_DIR PY_SPY [PART...]
-The parts are slowdown, launcher and size. Exits with 1 if a target is missed, and with 2 if a
-measurement fails.
-"""
-
-import contextlib
-import json
-import os
-import random
 import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
+import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from commands import DEPS, output_of, read_report, run_parts, timed
+from stopping import Limit, typical
+from table_row import add_row
+from turns import ratios_of, time_team
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-ROW = "{:<58}{:>10}{:>9}{:>9}{:>9}  {}"
-MOST_SLOWDOWN = {250: 0.01, 1000: 0.03}
-TEAMS, ROUNDS, WARMUPS = 40, 8, 3
-PEER_TEAMS = 10
+NATIVE = "benchmarks/stacks/stacks_workload"
 MINUTE = 60
 
+PERF = ["perf", "record", "--call-graph", "dwarf", "-e", "task-clock", "-N", "--no-bpf-event"]
+MOST_SLOWDOWN = {250: 1.01, 1000: 1.03}
+ROUNDS, WARMUPS, MOST_TEAMS, PERF_TEAMS = 6, 1, 100, 4
 
-def show(title: str, measured: str, target: str, is_met: bool, *peers: str) -> bool:
-    perf, spy = peers or ("", "")
-    print(ROW.format(title, measured, target, perf, spy, "ok" if is_met else "MISSED"), flush=True)
-    return is_met
+# Busy threads, idle threads, and the most that Lapwing may take over the bare watcher.
+LOADS = {
+    "one busy thread": (1, 0, 2.5),
+    "two busy threads": (2, 0, 7),
+    "200 idle threads": (0, 200, 1.5),
+}
+SHORT_SECONDS, LONG_SECONDS, LAUNCHER_NOISE, MOST_RUNS = 1, 6, 0.06, 4
 
-
-def time_batch(child: "subprocess.Popen[str]") -> float:
-    """py-spy writes its own messages among the program's."""
-    assert child.stdin and child.stdout
-    print(file=child.stdin, flush=True)
-    for line in child.stdout:
-        if line[0].isdigit():
-            return float(line)
-    raise RuntimeError(f"this failed: {child.args!r}")
-
-
-def slowdown(program: list[Any], tool: list[Any], teams: int) -> float:
-    """A plain process and a profiled one take turns. Their layouts in memory sway their speed, so
-    several such teams are started."""
-    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    ratios = []
-    for _ in range(teams):
-        with contextlib.ExitStack() as stack:
-            team = [
-                stack.enter_context(subprocess.Popen(command, text=True, **pipes))
-                for command in (program, [*tool, *program])
-            ]
-            for turn in range(WARMUPS + ROUNDS):
-                taken = {child: time_batch(child) for child in random.sample(team, len(team))}
-                ratios += [taken[team[1]] / taken[team[0]]] * (turn >= WARMUPS)
-            team[1].communicate()
-    return statistics.median(ratios) - 1
+# The rate, its row, and the most megabytes. Ten times the rate gives the samples of ten minutes.
+COMPILERS = [(250, "A minute of the C compiler", 2), (2500, "Ten minutes' samples of it", 3)]
+REPORT = Limit(most=5, noise=0.3)
 
 
-def peer_slowdown(program: list[Any], tool: list[Any]) -> str:
+def team_slowdown(program: list[Any], tool: list[Any]) -> float:
+    """A process's layout in memory sways its speed, so a team counts as one round."""
+    plain, profiled = time_team([program, [*tool, "--", *program]], WARMUPS, ROUNDS)
+    return typical(ratios_of(profiled, plain))
+
+
+def peer_slowdown(program: list[Any], tool: list[Any], teams: int) -> str:
     """A peer may be missing, or not be allowed to run."""
+    if not shutil.which(tool[0]):
+        return "absent"
     try:
-        return f"{slowdown(program, tool, PEER_TEAMS):+.1%}" if shutil.which(tool[0]) else "absent"
-    except (RuntimeError, BrokenPipeError):
+        return f"{typical([team_slowdown(program, tool) for _ in range(teams)]) - 1:.1%}"
+    except RuntimeError:
         return "failed"
 
 
-def read_report(lapwing: Path, recording: str) -> Any:
-    return json.loads(subprocess.check_output([lapwing, "report", recording, "--format", "json"]))
+def measure_slowdown(build: Path, language: str, rate: int, folder: Path) -> None:
+    program: list[Any] = (
+        [build / NATIVE] if language == "C" else [sys.executable, HERE / "workload.py"]
+    )
+    limit = Limit(most=MOST_SLOWDOWN[rate], noise=0.005 if language == "C" else 0.012)
+    run = [build / "bin/lapwing", "run", f"--stacks={rate}", "-o"]
+    ratios: list[float] = []
+    samples = cpu_seconds = 0
+    while len(ratios) < MOST_TEAMS and not limit.is_clear(ratios):
+        recording = folder / str(len(ratios))
+        ratios.append(team_slowdown(program, [*run, recording]))
+        sampling = read_report(build, recording)["sampling"]
+        samples += sampling["samples"]
+        cpu_seconds += sampling["cpu_ns"] / 1e9
+    if samples < 0.9 * rate * cpu_seconds:
+        raise RuntimeError(f"{rate} Hz gave too few samples: is perf_event_open denied?")
+    perf = [*PERF, f"-F{rate}", "-o", folder / "perf"]
+    beside = f"{len(ratios)} teams; `perf` {peer_slowdown(program, perf, PERF_TEAMS)}"
+    if language == "Python":
+        spy = [DEPS / "py-spy/bin/py-spy", "record", "--native", f"-r{rate}", "-o", folder / "svg"]
+        beside += f"; `py-spy --native` {peer_slowdown(program, spy, 1)}"
+    what = f"What `--stacks` adds to a {language} program, at {rate:,} Hz"
+    figures = f"{typical(ratios) - 1:.1%}", f"{limit.most - 1:.0%}"
+    add_row("stacks", what, *figures, beside, limit.is_met(ratios))
 
 
-def measure_slowdown(lapwing: Path, native: Path, spy: str) -> list[bool]:
-    results = []
-    for language, program in ("C", [native]), ("Python", [sys.executable, HERE / "workload.py"]):
-        for rate, most in MOST_SLOWDOWN.items():
-            recording = f"{language}-{rate}"
-            run = [lapwing, "run", f"--stacks={rate}", "--append", "-o", recording, "--"]
-            ours = slowdown(program, run, TEAMS)
-            sampling = read_report(lapwing, recording)["sampling"]
-            if sampling["samples"] < 0.9 * rate * sampling["cpu_ns"] / 1e9:
-                raise RuntimeError(f"{rate} Hz gave too few samples: is perf_event_open denied?")
-            perf = [
-                "perf",
-                "record",
-                "--call-graph",
-                "dwarf",
-                f"-F{rate}",
-                "-e",
-                "task-clock",
-                "-N",
-            ]
-            peers = [peer_slowdown(program, [*perf, "-o", "perf.data", "--"]), ""]
-            if language == "Python":
-                spying = [spy, "record", "--native", f"-r{rate}", "-o", "spy.svg", "--"]
-                peers[1] = peer_slowdown(program, spying)
-            title = f"Slowdown of {language} at {rate} Hz"
-            results.append(show(title, f"{ours:+.1%}", f"{most:.0%}", ours <= most, *peers))
-    return results
+def slowdown(build: Path) -> None:
+    for language in "C", "Python":
+        for rate in MOST_SLOWDOWN:
+            with tempfile.TemporaryDirectory(dir=build) as folder:
+                measure_slowdown(build, language, rate, Path(folder))
 
 
 def children_cpu_seconds() -> float:
@@ -108,69 +91,81 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure_launcher(lapwing: Path, native: Path) -> list[bool]:
+def own_cpu_seconds(build: Path, busy: int, idle: int, seconds: int) -> float:
     """All of Lapwing's CPU time outside the program: the unwinder's and the summary's too."""
-    results = []
-    cases = [("1 busy thread", 1, 0, 0.02), ("2 busy threads", 2, 0, 0.04)]
-    for threads, busy, idle, most in [*cases, ("200 idle threads", 0, 200, 0.01)]:
-        recording = f"threads-{busy}"
-        program = [str(each) for each in (native, busy, idle, MINUTE)]
+    with tempfile.TemporaryDirectory(dir=build) as recording:
         before = children_cpu_seconds()
-        command: list[Any] = [lapwing, "run", "--stacks", "-o", recording, "--", *program]
-        subprocess.run(command, check=True, capture_output=True)
+        run = [build / "bin/lapwing", "run", "--stacks", "-o", recording, "--"]
+        output_of(*run, build / NATIVE, busy, idle, seconds)
         used = children_cpu_seconds() - before
-        usage = read_report(lapwing, recording)["usage"]
-        share = (used - (usage["user_ns"] + usage["system_ns"]) / 1e9) / MINUTE
-        title = f"The launcher's share of a core, with {threads}"
-        results.append(show(title, f"{share:.2%}", f"{most:.0%}", share <= most))
-    return results
+        usage = read_report(build, recording)["usage"]
+    return used - float(usage["user_ns"] + usage["system_ns"]) / 1e9
 
 
-def record_compiler(lapwing: Path, rate: int) -> tuple[float, float]:
-    """The megabytes of a minute of compiling, and the seconds that its report takes."""
+def shares_of_a_core(build: Path, busy: int, idle: int) -> tuple[float, float]:
+    """Lapwing's in a minute's run, from its fixed cost and its rate, and the bare watcher's."""
+    short = own_cpu_seconds(build, busy, idle, SHORT_SECONDS)
+    watch = [str(build / NATIVE), str(LONG_SECONDS - 1)]
+    with subprocess.Popen(watch, stdout=subprocess.PIPE) as watcher:
+        long = own_cpu_seconds(build, busy, idle, LONG_SECONDS)
+        floor = float(watcher.communicate()[0])
+    rate = (long - short) / (LONG_SECONDS - SHORT_SECONDS)
+    return (long + rate * (MINUTE - LONG_SECONDS)) / MINUTE, floor
+
+
+def launcher(build: Path) -> None:
+    for load, (busy, idle, most) in LOADS.items():
+        limit, runs = Limit(most=most, noise=LAUNCHER_NOISE), []
+        for _ in range(MOST_RUNS):
+            runs.append(shares_of_a_core(build, busy, idle))
+            shares, floors = zip(*runs, strict=True)
+            if limit.is_clear(ratios := ratios_of(shares, floors)):
+                break
+        what = f"Lapwing's own CPU time with {load}, over a bare watcher's"
+        beside = f"{typical(shares):.2%} and {typical(floors):.2%} of a core"
+        figures = f"{typical(ratios):.1f} times", f"{most:g} times"
+        add_row("stacks", what, *figures, beside, limit.is_met(ratios))
+
+
+def record_compiler(build: Path, recording: Path, rate: int) -> None:
     flags = f"-O2 -g -D_GNU_SOURCE -I'{ROOT}/include' -I'{ROOT}/src'"
     each = f"for file in '{ROOT}'/src/*/*/*.c; do cc {flags} -S -o /dev/null \"$file\"; done"
-    recording = Path(f"compiler-{rate}")
-    program = ["timeout", str(MINUTE), "sh", "-c", f"while true; do {each}; done"]
-    command: list[Any] = [lapwing, "run", f"--stacks={rate}", "-o", recording, "--", *program]
-    subprocess.run(command, check=False, capture_output=True)
-    if read_report(lapwing, str(recording))["sampling"]["samples"] < 0.6 * rate * MINUTE:
-        raise RuntimeError(f"the compiler gave too few samples at {rate} Hz")
-    start = time.perf_counter()
-    subprocess.run([lapwing, "report", recording], check=True, capture_output=True)
-    seconds = time.perf_counter() - start
-    return sum(file.stat().st_size for file in recording.iterdir()) / 1e6, seconds
+    program = ["timeout", MINUTE, "sh", "-c", f"while true; do {each}; done"]
+    run = [build / "bin/lapwing", "run", f"--stacks={rate}", "-o", recording, "--"]
+    output_of(*run, *program, statuses=(124,))
 
 
-def measure_size(lapwing: Path) -> list[bool]:
-    """Ten times the rate gives the samples of ten minutes."""
-    size, seconds = record_compiler(lapwing, 250)
-    long_size, long_seconds = record_compiler(lapwing, 2500)
-    return [
-        show("A minute of the C compiler", f"{size:.2f} MB", "2 MB", size <= 2),
-        show("  its report", f"{seconds:.2f} s", "0.5 s", seconds <= 0.5),
-        show("Ten minutes' samples of it", f"{long_size:.2f} MB", "3 MB", long_size <= 3),
-        show("  their report", f"{long_seconds:.2f} s", "0.5 s", long_seconds <= 0.5),
-    ]
+def judge_recording(build: Path, recording: Path, rate: int, what: str, most_mb: int) -> None:
+    samples = read_report(build, recording)["sampling"]["samples"]
+    if samples < 0.6 * rate * MINUTE:
+        raise RuntimeError(f"the compiler gave only {samples} samples at {rate} Hz")
+    content = b"".join(file.read_bytes() for file in recording.iterdir())
+    figures = f"{len(content) / 1e6:.1f} MB", f"{most_mb} MB", f"{samples:,} samples"
+    add_row("stacks", what, *figures, len(content) <= most_mb * 1e6)
+    report = build / "bin/lapwing", "report", recording
+    rounds = [(timed(output_of, *report)[1], timed(zlib.compress, content)[1]) for _ in range(5)]
+    seconds, floors = zip(*rounds, strict=True)
+    ratios = ratios_of(seconds, floors)
+    add_row(
+        "stacks",
+        "Its report, over compressing it with zlib",
+        f"{typical(ratios):.1f} times",
+        f"{REPORT.most} times",
+        f"{typical(seconds):.3f} s and {typical(floors):.3f} s",
+        REPORT.is_met(ratios),
+    )
 
 
-def main(build: Path, spy: str, *parts: str) -> int:
-    print(ROW.format("lapwing run --stacks", "measured", "target", "perf", "py-spy", "").rstrip())
-    lapwing, native = build / "bin/lapwing", build / "benchmarks/stacks/stacks_workload"
-    measures = {
-        "slowdown": lambda: measure_slowdown(lapwing, native, spy),
-        "launcher": lambda: measure_launcher(lapwing, native),
-        "size": lambda: measure_size(lapwing),
-    }
+def size(build: Path) -> None:
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        os.chdir(folder)
-        results = [is_met for part in parts or measures for is_met in measures[part]()]
-    return 0 if all(results) else 1
+        rates = [rate for rate, _, _ in COMPILERS]
+        with ThreadPoolExecutor() as pool:
+            list(
+                pool.map(lambda rate: record_compiler(build, Path(folder, str(rate)), rate), rates)
+            )
+        for rate, what, most_mb in COMPILERS:
+            judge_recording(build, Path(folder, str(rate)), rate, what, most_mb)
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(Path(sys.argv[1]).resolve(), *sys.argv[2:]))
-    except (RuntimeError, subprocess.CalledProcessError) as error:
-        print(f"stacks: {error}", file=sys.stderr)
-        sys.exit(2)
+    run_parts(slowdown, launcher, size)

@@ -1,5 +1,6 @@
 """Times one batch for each line of input, 24 Python frames deep."""
 
+import os
 import sys
 import time
 
@@ -13,8 +14,9 @@ def descend(depth: int, value: int) -> int:
 
 
 if __name__ == "__main__":
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     for _ in sys.stdin:
         start = time.perf_counter()
-        for call in range(250):
+        for call in range(125):
             descend(24, call)
         print(time.perf_counter() - start, flush=True)

@@ -1,113 +1,85 @@
-"""Counts the gate's false alarms and finds on real processes, under a varying load.
+"""Counts the gate's false alarms and finds on real processes, under a varying load."""
 
-Usage: gate.py BUILD_DIR [alarms] [scope] [small]
-Exits with 1 if a target is missed, and with 2 if a program fails.
-"""
-
-import json
 import shlex
 import shutil
 import statistics
-import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from commands import bench_report, run_parts
 from load import varying_load
-from trials import outcome, output_of, run_parts, show_progress, steps_for, timed
+from table_row import add_row
+from trials import ALARMS, MISSES, count_trials, steps_of_work
 
-WORK_SECONDS = 0.009
 SCOPES = 10
 GATE = ("--fail-above", "3%")
-
-SAME_TRIALS, SAME_BUDGET, MOST_ALARMS = 100, "2s", 0.05
-TRIALS, FEWEST_FOUND, MOST_SECONDS = 10, 0.8, 30
-SLOWER_SCOPE, MORE_WORK = 1.1, 1.01
-SMALL_FLAGS = ("--tolerance", "0.5%", "--budget", "29s")
-
-
-class Programs:
-    def __init__(self, build: Path) -> None:
-        self.lapwing = build / "bin" / "lapwing"
-        self.folder = build / "benchmarks" / "verdicts"
-        self.steps = steps_for(self.folder, WORK_SECONDS)
-
-    def bench(self, program: str, old: list[int], new: list[int], *flags: str) -> Any:
-        """Each side is a file of its own, as two builds are."""
-        with tempfile.TemporaryDirectory() as scratch:
-            words: list[object] = ["bench", "-o", Path(scratch, "runs"), "--format", "json", *flags]
-            for name, arguments in [("old", old), ("new", new)]:
-                copy = shutil.copy(self.folder / program, Path(scratch, name))
-                words += ["-c", shlex.join(map(str, [copy, *arguments]))]
-            return json.loads(output_of(self.lapwing, *words, statuses=(0, 1)))
-
-    def gate(self, slowdown: float, *flags: str) -> Any:
-        steps = self.steps // SCOPES
-        return self.bench("server", [steps, steps], [steps, round(steps * slowdown)], *GATE, *flags)
+SAME_FLAGS = ("--budget", "2s")
+MOST_SECONDS = 30
+SLOWER_SCOPE, SCOPE_FLAGS = 1.1, ("--precision", "1%")
+MORE_WORK, SMALL_FLAGS = 1.01, ("--tolerance", "0.5%", "--precision", "0.4%", "--budget", "29s")
 
 
-def under_load(title: str, count: int, trial: Callable[[], Any]) -> list[tuple[Any, float]]:
-    results = []
+@contextmanager
+def two_builds(build: Path, program: str, old: list[int], new: list[int]) -> Iterator[list[str]]:
+    """The flags for two sides, each a file of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        flags = []
+        for name, arguments in [("old", old), ("new", new)]:
+            copy = shutil.copy(build / "benchmarks/verdicts" / program, Path(scratch, name))
+            flags += ["-c", shlex.join(map(str, [copy, *arguments]))]
+        yield flags
+
+
+def run_gate(build: Path, steps: int, slowdown: float, *flags: str) -> Any:
+    with two_builds(build, "server", [steps, steps], [steps, round(steps * slowdown)]) as sides:
+        return bench_report(build, *GATE, *flags, *sides, statuses=(0, 1))
+
+
+def alarms(build: Path) -> None:
+    steps, rows = steps_of_work(build) // SCOPES, []
+
+    def passes() -> bool:
+        gate = run_gate(build, steps, 1, *SAME_FLAGS)["gate"]
+        rows.append(gate["rows_tested"])
+        return bool(gate["outcome"] != "failed")
+
     with varying_load():
-        for number in range(count):
-            show_progress(f"{title}: trial {number + 1} of {count}")
-            results.append(timed(trial))
-    show_progress("")
-    print(title)
-    return results
+        count = count_trials(ALARMS, passes, at_once=2)
+    what = f"False alarms, A against A, with {statistics.median(rows):.0f} rows tested"
+    add_row("gate", what, count.of_wrong, f"{ALARMS.most:.0%}", "", count.is_met)
 
 
-def alarms(programs: Programs) -> bool:
-    trials = under_load(
-        "The gate, A against A", SAME_TRIALS, lambda: programs.gate(1, "--budget", SAME_BUDGET)
-    )
-    gates = [found["gate"] for found, _ in trials]
-    failed = sum(gate["outcome"] == "failed" for gate in gates)
-    met: bool = failed <= MOST_ALARMS * SAME_TRIALS
-    print(
-        f"  failed in {failed} of {SAME_TRIALS} trials  at most {MOST_ALARMS:.0%}: {outcome(met)}\n"
-        f"  median of {statistics.median(gate['rows_tested'] for gate in gates):.0f} rows tested"
-    )
-    return met
+def scope(build: Path) -> None:
+    steps = steps_of_work(build) // SCOPES
 
-
-def count_finds(trials: list[tuple[Any, float]], is_found: Callable[[Any], bool]) -> bool:
-    found = sum(is_found(one) and took <= MOST_SECONDS for one, took in trials)
-    met: bool = found >= FEWEST_FOUND * len(trials)
-    seconds = [took for _, took in trials]
-    print(
-        f"  found within {MOST_SECONDS} s in {found} of {len(trials)} trials"
-        f"  at least {FEWEST_FOUND:.0%}: {outcome(met)}\n"
-        f"  median time {statistics.median(seconds):.1f} s, longest {max(seconds):.1f} s"
-    )
-    return met
-
-
-def scope(programs: Programs) -> bool:
-    def names_it_alone(found: Any) -> bool:
+    def names_it_alone() -> bool:
+        found = run_gate(build, steps, SLOWER_SCOPE, *SCOPE_FLAGS)
         return [row["name"] for row in found["scopes"] if row["fails"]] == ["sample"]
 
-    title = f"The gate, with a tenth of the program {SLOWER_SCOPE - 1:.0%} slower"
-    return count_finds(
-        under_load(title, TRIALS, lambda: programs.gate(SLOWER_SCOPE)), names_it_alone
-    )
+    with varying_load():
+        count = count_trials(MISSES, names_it_alone, MOST_SECONDS)
+    what = f"A tenth of the program that is 10% slower, named within {MOST_SECONDS} s"
+    add_row("gate", what, count.of_right, f"{1 - MISSES.most:.0%}", count.time, count.is_met)
 
 
-def small(programs: Programs) -> bool:
-    def trial() -> Any:
-        steps = programs.steps
-        return programs.bench("work", [steps], [round(steps * MORE_WORK)], *SMALL_FLAGS)[
-            "comparison"
-        ]
+def small(build: Path) -> None:
+    steps, reaches = steps_of_work(build), []
 
-    trials = under_load(f"{MORE_WORK - 1:.0%} more work, at a tolerance of 0.5%", TRIALS, trial)
-    met = count_finds(trials, lambda found: bool(found["verdict"] == "slower"))
-    reach = statistics.median((found["high"] - found["low"]) / 2 for found, _ in trials)
-    ratio = statistics.median(found["ratio"] for found, _ in trials)
-    print(f"  median ratio {ratio:.4f}, median interval ±{reach:.2%}")
-    return met
+    def finds_it() -> bool:
+        with two_builds(build, "work", [steps], [round(steps * MORE_WORK)]) as sides:
+            found = bench_report(build, *SMALL_FLAGS, *sides)["comparison"]
+        reaches.append((found["high"] - found["low"]) / 2)
+        return bool(found["verdict"] == "slower")
+
+    with varying_load():
+        count = count_trials(MISSES, finds_it, MOST_SECONDS)
+    what = f"1% more work, found within {MOST_SECONDS} s"
+    beside = f"The median interval was ±{statistics.median(reaches):.2%}"
+    add_row("gate", what, count.of_right, f"{1 - MISSES.most:.0%}", beside, count.is_met)
 
 
 if __name__ == "__main__":
-    sys.exit(run_parts(__doc__, Programs, alarms, scope, small))
+    run_parts(alarms, scope, small)

@@ -1,25 +1,50 @@
 """What the benchmarks of verdicts and of the gate share."""
 
-import subprocess
+import functools
+import statistics
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
+
+from commands import output_of, timed
+from stopping import Rate
+
+WORK_SECONDS = 0.009
+
+ALARMS = Rate(
+    most=0.05, good=0.02, bad=0.1, risk_of_failing=0.01, risk_of_passing=0.05, most_trials=200
+)
+MISSES = Rate(
+    most=0.2, good=0.1, bad=0.4, risk_of_failing=0.02, risk_of_passing=0.05, most_trials=30
+)
 
 
-def output_of(*words: object, statuses: Sequence[int] = (0,)) -> str:
-    command = [str(word) for word in words]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode not in statuses:
-        print(f"{command[0]} failed:\n{result.stderr}", end="", file=sys.stderr)
-        sys.exit(2)
-    return result.stdout
+class Count(NamedTuple):
+    wrong: int
+    seconds: list[float]  # Of each trial.
+    is_met: bool
+
+    @property
+    def of_wrong(self) -> str:
+        return f"{self.wrong} of {len(self.seconds)}"
+
+    @property
+    def of_right(self) -> str:
+        return f"{len(self.seconds) - self.wrong} of {len(self.seconds)}"
+
+    @property
+    def time(self) -> str:
+        return f"The median trial took {statistics.median(self.seconds):.1f} s"
 
 
-def timed(action: Callable[..., Any], *arguments: object) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return action(*arguments), time.perf_counter() - start
+@functools.cache
+def steps_of_work(build: Path) -> int:
+    """How many take about WORK_SECONDS."""
+    probe, work = 5_000_000, build / "benchmarks/verdicts/work"
+    took: float = min(timed(output_of, work, probe)[1] for _ in range(20))
+    return round(probe * WORK_SECONDS / took)
 
 
 def show_progress(text: str) -> None:
@@ -27,28 +52,17 @@ def show_progress(text: str) -> None:
         print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
 
 
-def outcome(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
-def steps_for(programs: Path, seconds: float) -> int:
-    """How many steps of work take about that long."""
-    probe = 5_000_000
-    took: float = min(timed(output_of, programs / "work", probe)[1] for _ in range(20))
-    return round(probe * seconds / took)
-
-
-def run_parts(
-    usage: str | None, prepare: Callable[[Path], Any], *parts: Callable[[Any], bool]
-) -> int:
-    """Runs the parts that the arguments name, or all. Each says whether it met its target."""
-    named = {part.__name__: part for part in parts}
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(named):
-        print(usage, file=sys.stderr)
-        return 2
-    tools = prepare(Path(sys.argv[1]).resolve())
-    all_met = True
-    for name in sys.argv[2:] or named:
-        all_met &= named[name](tools)
-        print(flush=True)
-    return 0 if all_met else 1
+def count_trials(
+    rate: Rate, is_right: Callable[[], bool], most_seconds: float = 60, at_once: int = 1
+) -> Count:
+    """Makes trials until the rate is settled. One that takes too long is wrong."""
+    wrong = 0
+    seconds: list[float] = []
+    with ThreadPoolExecutor(at_once) as pool:
+        while (is_met := rate.is_met(wrong, len(seconds))) is None:
+            show_progress(f"{wrong} wrong in {len(seconds)} trials")
+            for was_right, took in pool.map(timed, [is_right] * at_once):
+                wrong += not was_right or took > most_seconds
+                seconds.append(took)
+    show_progress("")
+    return Count(wrong, seconds, is_met)

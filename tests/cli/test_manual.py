@@ -69,6 +69,22 @@ def test_pages_that_the_sources_name_exist():
     assert [name for name in named if not (ROOT / name).exists()] == []
 
 
+def figures_in(text):
+    """Each number that has a unit, or is a count out of another."""
+    number = r"\d+(?:[.,]\d+)*"
+    unit = rf"%|×| times\b| [nµm]?s\b| [KMG]i?B\b| of {number}"
+    return set(re.findall(rf"(?<![\w.,-]){number}(?:{unit})", squeezed(text)))
+
+
+def test_the_figures_of_the_readme_are_in_the_table():
+    table = re.split("<!-- table: .* -->", (ROOT / "docs/performance.md").read_text())[1]
+    rows = [line.split("|") for line in table.splitlines() if line.startswith("|")]
+    measured = figures_in(" | ".join(cell for row in rows for cell in row[2:4] + row[5:]))
+    quoted = figures_in(prose(ROOT / "README.md").replace("at most 256 MiB", ""))
+    assert quoted
+    assert quoted - measured == set()
+
+
 def test_the_index_lists_every_page():
     index = ROOT / "docs/README.md"
     assert set(MANUAL) - {target for target, _ in links(index)} == {index}
