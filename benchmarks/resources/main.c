@@ -1,62 +1,23 @@
-/* What one sample and a running monitor cost, in a small process and in a large one. */
-#include <lapwing/lapwing.h>
+/* What one sample and a running monitor cost, in four states of a process. */
+#include "../table_row.h"
+#include "measuring.h"
+#include "monitor_cost.h"
+#include "sample_cost.h"
 
-#include <err.h>
-#include <fcntl.h>
-#include <pthread.h>
+#include <math.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
-    MISSED = 1,
-    FAILED = 2,
-    SAMPLES = 2001,
-    WINDOWS = 3,
-    TICKS = 100,
-    INTERVAL_NS = 10000000,
     IDLE_THREADS = 64,
-    MOST_SPINNERS = 4
+    MOST_SPINNERS = 4,
+    TEXT_BYTES = 128
 };
 
-#define MOST_SAMPLE_US 20.0
-#define MOST_MONITOR_PERCENT 0.5
+#define MOST_SAMPLE_RATIO 2.0
+#define MOST_MONITOR_RATIO 1.25
+#define NO_TARGET INFINITY
 #define LARGE_BYTES ((size_t)2 << 30)
-
-static int compare(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
-static double median(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare);
-    return values[count / 2];
-}
-
-static double sample_us(void)
-{
-    static double costs[SAMPLES];
-    for (size_t i = 0; i < SAMPLES; i++) {
-        int64_t began = lapwing_now_ns();
-        lapwing_cpu_now();
-        if (lapwing_memory_rss_bytes() == LAPWING_UNKNOWN)
-            errx(FAILED, "the RSS is unknown");
-        costs[i] = (double)(lapwing_now_ns() - began) / 1e3;
-    }
-    return median(costs, SAMPLES);
-}
-
-static double cpu_ns(clockid_t clock)
-{
-    struct timespec used;
-    clock_gettime(clock, &used);
-    return (double)used.tv_sec * 1e9 + (double)used.tv_nsec;
-}
 
 static struct {
     pthread_t threads[MOST_SPINNERS];
@@ -71,17 +32,11 @@ static void *spin(void *unused)
     return unused;
 }
 
-static void start_thread(pthread_t *thread, void *(*body)(void *))
-{
-    if (pthread_create(thread, NULL, body, NULL) != 0)
-        errx(FAILED, "cannot start a thread");
-}
-
 static void start_spinning(void)
 {
     long cpus = sysconf(_SC_NPROCESSORS_ONLN);
     for (; spinners.count < MOST_SPINNERS && (long)spinners.count < cpus; spinners.count++)
-        start_thread(&spinners.threads[spinners.count], spin);
+        spinners.threads[spinners.count] = start_thread(spin);
 }
 
 static void stop_spinning(void)
@@ -91,115 +46,57 @@ static void stop_spinning(void)
         pthread_join(spinners.threads[--spinners.count], NULL);
 }
 
-/* Of every thread but this one and the spinners. */
-static double others_ns(void)
-{
-    double known = cpu_ns(CLOCK_THREAD_CPUTIME_ID);
-    for (size_t i = 0; i < spinners.count; i++) {
-        clockid_t clock;
-        pthread_getcpuclockid(spinners.threads[i], &clock);
-        known += cpu_ns(clock);
-    }
-    return cpu_ns(CLOCK_PROCESS_CPUTIME_ID) - known;
-}
-
-/* As a percentage of one core, while this thread sleeps. */
-static double others_percent(void)
-{
-    int64_t began = lapwing_now_ns();
-    double before = others_ns();
-    usleep(TICKS * (INTERVAL_NS / 1000));
-    return 100 * (others_ns() - before) / (double)(lapwing_now_ns() - began);
-}
-
-static double monitor_percent(void)
-{
-    lapwing_monitor_options options = {.size = sizeof options, .interval_ns = INTERVAL_NS};
-    lapwing_monitor_figures figures = LAPWING_INIT(lapwing_monitor_figures);
-    lapwing_monitor *monitor;
-    if (lapwing_monitor_create(&options, &monitor) != 0 || lapwing_monitor_start(monitor) != 0)
-        errx(FAILED, "cannot start a monitor");
-    double percent = others_percent();
-    lapwing_monitor_read(monitor, &figures);
-    lapwing_monitor_free(monitor);
-    if (figures.samples < TICKS * 9 / 10)
-        errx(FAILED, "the monitor missed its turns: is the machine idle?");
-    return percent;
-}
-
-static void *only_wake(void *unused)
-{
-    for (int tick = 0; tick < TICKS; tick++)
-        usleep(INTERVAL_NS / 1000);
-    return unused;
-}
-
-/* The least that any sampler must do: one call for the CPU time, and one for the RSS. */
-static void *sample_barely(void *unused)
-{
-    char text[128];
-    int statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    for (int tick = 0; tick < TICKS; tick++) {
-        usleep(INTERVAL_NS / 1000);
-        cpu_ns(CLOCK_PROCESS_CPUTIME_ID);
-        if (pread(statm, text, sizeof text, 0) <= 0)
-            err(FAILED, "cannot read /proc/self/statm");
-    }
-    close(statm);
-    return unused;
-}
-
-static double floor_percent(void *(*body)(void *))
-{
-    pthread_t thread;
-    start_thread(&thread, body);
-    double percent = others_percent();
-    pthread_join(thread, NULL);
-    return percent;
-}
-
-static bool measure(const char *title, bool has_targets)
-{
-    double monitors[WINDOWS];
-    double bare[WINDOWS];
-    for (size_t i = 0; i < WINDOWS; i++) {
-        monitors[i] = monitor_percent();
-        bare[i] = floor_percent(sample_barely);
-    }
-    double sample = sample_us();
-    double monitor = median(monitors, WINDOWS);
-    bool met = sample <= MOST_SAMPLE_US && monitor < MOST_MONITOR_PERCENT;
-    printf("%-24s %7.1f us %9.2f%% %11.2f%% %11.2f%%  %s\n", title, sample, monitor,
-           median(bare, WINDOWS), floor_percent(only_wake),
-           !has_targets ? ""
-           : met        ? "ok"
-                        : "MISS");
-    return met || !has_targets;
-}
-
 static void *idle(void *unused)
 {
     pause();
     return unused;
 }
 
+static bool report(const char *subject, const char *state, double ratio, double most,
+                   const char *beside)
+{
+    char what[TEXT_BYTES], measured[TEXT_BYTES], target[TEXT_BYTES] = "";
+    snprintf(what, sizeof what, "%s, %s", subject, state);
+    snprintf(measured, sizeof measured, "%.2f times", ratio);
+    if (most != NO_TARGET)
+        snprintf(target, sizeof target, "%g times", most);
+    bool met = ratio <= most;
+    const char *verdict = met ? "ok" : "MISS";
+    printf("%-62s %-11s %-11s %-5s %s\n", what, measured, target, *target ? verdict : "", beside);
+    add_table_row((struct table_row){"resources", what, measured, target, beside, !met});
+    return met;
+}
+
+static bool measure(const char *state, double most_sample_ratio)
+{
+    char beside[TEXT_BYTES];
+    struct monitor_cost cost = measure_monitor();
+    snprintf(beside, sizeof beside, "%.3f%% of a core; the bare sampler %.3f%%; only waking %.3f%%",
+             cost.monitor, cost.bare, cost.waking);
+    bool met =
+        report("The monitor over a bare sampler", state, cost.ratio, MOST_MONITOR_RATIO, beside);
+    struct sample_cost one = measure_sample();
+    snprintf(beside, sizeof beside, "%.1f µs; the bare calls %.1f µs", one.sample_us, one.bare_us);
+    met &=
+        report("A sample over its bare system calls", state, one.ratio, most_sample_ratio, beside);
+    return met;
+}
+
 int main(void)
 {
-    printf("%-24s %10s %10s %12s %12s\n", "resources", "a sample", "at 100 Hz", "bare sampler",
-           "only waking");
-    printf("%-24s %7.1f us %9.2f%%\n", "target", MOST_SAMPLE_US, MOST_MONITOR_PERCENT);
-    bool met = measure("asleep", true);
+    printf("%-62s %-11s %s\n", "resources", "measured", "target");
+    bool met = measure("asleep", MOST_SAMPLE_RATIO);
     void *pages = mmap(NULL, LARGE_BYTES, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (pages == MAP_FAILED)
         err(FAILED, "cannot map 2 GiB");
-    met &= measure("asleep, 2 GiB resident", true);
+    met &= measure("asleep with 2 GiB", MOST_SAMPLE_RATIO);
     munmap(pages, LARGE_BYTES);
     start_spinning();
-    met &= measure("busy", true);
+    met &= measure("busy", MOST_SAMPLE_RATIO);
     stop_spinning();
     for (int i = 0; i < IDLE_THREADS; i++)
-        start_thread(&(pthread_t){0}, idle);
-    measure("asleep, 65 threads", false);
+        start_thread(idle);
+    met &= measure("asleep with 65 threads", NO_TARGET);
     return met ? 0 : MISSED;
 }
