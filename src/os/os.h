@@ -15,7 +15,7 @@
 int64_t lw_os_monotonic_ns(void);
 int64_t lw_os_wall_ns(void);
 
-/* "tsc" or "cntvct" if the kernel itself keeps time by the cycle counter, else null. */
+/* "tsc" or "cntvct" if the cycle counter can be shown to keep time, else null. */
 const char *lw_os_counter_name(void);
 
 /* Sleeps until a monotonic time, whatever signals arrive. */

@@ -1,11 +1,13 @@
-"""A cycle counter that jumps gives no negative or absurd duration."""
+"""The cycle counter is used where it is sound, and gives no absurd duration if it then jumps."""
 
 import json
+import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from hosts import build_host, counted, record_host
+from hosts import build_host, counted, record_host, warnings
 
 MILLISECOND = 1e6
 HOUR = 3600e9
@@ -20,9 +22,32 @@ def program(compile_c):
 
 
 @pytest.fixture
-def record(lapwing, program):
+def under(require):
+    """Goes before a command, which then sees a stand-in for the kernel's clock sources."""
+
+    def prefix(current, available):
+        unshare = [shutil.which("unshare"), "--map-root-user", "--mount"]
+        require(subprocess.run([*unshare, "true"], check=False).returncode == 0, "mount namespaces")
+        if "nonstop_tsc" not in Path("/proc/cpuinfo").read_text():
+            pytest.skip("this machine's counter is not invariant")
+        if time.clock_getres(time.CLOCK_MONOTONIC) > 1e-9:
+            pytest.skip("this kernel has no high-resolution timers")
+        Path("sources").mkdir()
+        if current:
+            Path("sources/current_clocksource").write_text(f"{current}\n")
+            Path("sources/available_clocksource").write_text(f"{available} \n")
+        script = f'mount --bind sources {CLOCK_SOURCE.parent} && exec "$@"'
+        return [*unshare, "/bin/sh", "-c", script, "sh"]
+
+    return prefix
+
+
+@pytest.fixture(params=["tsc", "kvm-clock"])
+def record(lapwing, program, under, request):
+    prefix = [] if request.param == "tsc" else under("kvm-clock", "kvm-clock tsc")
+
     def run(scenario):
-        report = record_host(lapwing, program, scenario, timeline="64K")
+        report = record_host(lapwing, *prefix, program, scenario, timeline="64K")
         assert report["processes"][0]["clock"] == "tsc"
         scopes = {scope["name"]: scope for scope in report["scopes"]}
         assert scopes["step"]["count"] == 11
@@ -36,6 +61,30 @@ def record(lapwing, program):
         return report, scopes
 
     return run
+
+
+@pytest.mark.parametrize(
+    ("sources", "scenario", "clock"),
+    [
+        (("kvm-clock", "kvm-clock tsc acpi_pm"), "steady", "tsc"),
+        (("kvm-clock", "kvm-clock tsc acpi_pm"), "steady_without_vdso", "monotonic"),
+        (("kvm-clock", "kvm-clock acpi_pm"), "steady", "monotonic"),
+        (("hpet", "tsc hpet"), "steady", "monotonic"),
+        ((None, None), "steady", "monotonic"),
+    ],
+)
+def test_the_clock_follows_the_evidence(lapwing, program, under, sources, scenario, clock):
+    report = record_host(lapwing, *under(*sources), program, scenario)
+    assert report["processes"][0]["clock"] == clock
+    totals = {scope["name"]: scope["total_ns"] for scope in report["scopes"]}
+    assert totals["step"] == pytest.approx(11 * MILLISECOND, rel=0.001)
+    assert not {"clock_rate", "clock_jump"} & set(warnings(report))
+
+
+@pytest.mark.parametrize("scenario", ["faster", "slower"])
+def test_a_change_of_rate_gives_a_warning(record, scenario):
+    report, _ = record(scenario)
+    assert "LAPWING_CYCLE_COUNTER=0" in warnings(report)["clock_rate"]
 
 
 @pytest.mark.parametrize("scenario", ["forwards", "far_forwards"])

@@ -103,7 +103,9 @@ static void the_cycle_counter_is_used_where_the_kernel_uses_it(void)
     int file = open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_RDONLY);
     bool trusted = file >= 0 && read(file, source, sizeof source - 1) > 0 &&
                    (strcmp(source, "tsc\n") == 0 || strcmp(source, "arch_sys_counter\n") == 0);
-    assert_int_equal(strcmp(capture()->processes[0].clock, "monotonic") != 0, trusted);
+    bool is_hypervisors = strstr(source, "kvm") || strstr(source, "xen") || strstr(source, "_page");
+    if (!is_hypervisors) /* test_counter_trust.c has those. */
+        assert_int_equal(strcmp(capture()->processes[0].clock, "monotonic") != 0, trusted);
 }
 
 static void a_rank_comes_from_the_innermost_launcher(void)

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <string.h>
 #include <time.h>
 
 #define NS_PER_SECOND 1000000000
@@ -24,20 +23,6 @@ int64_t lw_os_monotonic_ns(void)
 int64_t lw_os_wall_ns(void)
 {
     return read_clock(CLOCK_REALTIME);
-}
-
-const char *lw_os_counter_name(void)
-{
-    char source[32];
-    lw_procfs_read("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
-                   sizeof source);
-#if defined(__x86_64__)
-    return strcmp(source, "tsc\n") == 0 ? "tsc" : NULL;
-#elif defined(__aarch64__)
-    return strcmp(source, "arch_sys_counter\n") == 0 ? "cntvct" : NULL;
-#else
-    return NULL;
-#endif
 }
 
 void lw_os_sleep_until(int64_t monotonic_ns)

@@ -32,7 +32,7 @@ void lw_read_incidents(struct lw_builder *builder, const struct lw_file *file)
     if (file->rate_disagrees)
         lw_builder_warn(builder, "clock_rate",
                         "The cycle counter did not keep pace with the system's clock, as after a "
-                        "suspend. Set LAPWING_CYCLE_COUNTER=0 if times look wrong.");
+                        "suspend or a migration. Set LAPWING_CYCLE_COUNTER=0 if times look wrong.");
     if (header->optional_features & ~LW_KNOWN_OPTIONAL_FEATURES)
         lw_builder_warn(builder, "newer_features",
                         "A newer Lapwing recorded more than is shown here. Upgrade to see it.");
