@@ -14,7 +14,7 @@ enum {
     TEXT_BYTES = 128
 };
 
-#define MOST_SAMPLE_RATIO 2.0
+#define MOST_SAMPLE_RATIO 1.7
 #define MOST_MONITOR_RATIO 1.25
 #define NO_TARGET INFINITY
 #define LARGE_BYTES ((size_t)2 << 30)

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "format/public.h"
+#include "os/each_tick.h"
 #include "record/recorder.h"
 #include "record/store.h"
 
@@ -38,7 +39,10 @@ static struct {
     int64_t stale_ns;
 } quota;
 
-struct lw_cpu_time lw_cpu_time_now(void)
+/* Until then there is known to be no quota. Taking the lock would cost two system calls. */
+static int64_t unlimited_until_ns;
+
+LW_EACH_TICK struct lw_cpu_time lw_cpu_time_now(void)
 {
     struct lw_cpu_time time = {.at_ns = lw_os_monotonic_ns()};
     for (int attempt = 0; attempt < 2; attempt++) {
@@ -51,11 +55,12 @@ struct lw_cpu_time lw_cpu_time_now(void)
     return time;
 }
 
-double lw_cpu_cores_between(struct lw_cpu_time from, struct lw_cpu_time to)
+LW_EACH_TICK double lw_cpu_cores_between(struct lw_cpu_time from, struct lw_cpu_time to)
 {
     if (to.at_ns - from.at_ns <= lw_os_least_cpu_interval_ns())
         return NAN;
-    return fmax((double)(to.used_ns - from.used_ns), 0) / (double)(to.at_ns - from.at_ns);
+    int64_t used_ns = to.used_ns > from.used_ns ? to.used_ns - from.used_ns : 0;
+    return (double)used_ns / (double)(to.at_ns - from.at_ns);
 }
 
 static struct lw_system_usage unknown_system(const char *reason)
@@ -92,12 +97,18 @@ struct lw_system_usage lw_cpu_system_between(struct lw_os_system_cpu from,
 
 static void read_quota(struct mark *mark)
 {
-    lw_store_lock();
     int64_t now = lw_os_monotonic_ns();
+    if (now < LW_LOAD(unlimited_until_ns)) {
+        mark->quota_cores = INFINITY;
+        return;
+    }
+    lw_store_lock();
     if (now >= quota.stale_ns) {
         lw_os_quota_find(&quota.found);
-        quota.group = lw_hash_text(quota.found.counters);
+        bool is_unlimited = quota.found.in_sight && isinf(quota.found.cores);
+        quota.group = is_unlimited ? 0 : lw_hash_text(quota.found.counters);
         quota.stale_ns = now + QUOTA_LIFE_NS;
+        LW_STORE(unlimited_until_ns, is_unlimited ? quota.stale_ns : 0);
     }
     mark->quota_cores = quota.found.cores;
     mark->quota_group = quota.group;

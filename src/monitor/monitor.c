@@ -1,6 +1,7 @@
 /* A monitor's life: its options, its thread, and what a fork does to it. */
 #include "format/public.h"
 #include "monitor/poller.h"
+#include "os/each_tick.h"
 #include "record/recorder.h"
 #include "record/signals.h"
 #include "record/store.h"
@@ -91,7 +92,7 @@ static void yield_control(lapwing_monitor *monitor, struct caller caller)
     errno = caller.saved_errno;
 }
 
-static void tick(void *poller)
+LW_EACH_TICK static void tick(void *poller)
 {
     lw_signals_never_arrive();
     lw_poller_poll(poller);

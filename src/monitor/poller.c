@@ -6,6 +6,7 @@
 #include "monitor/cpu.h"
 #include "monitor/gpu.h"
 #include "monitor/levels.h"
+#include "os/each_tick.h"
 #include "record/peak.h"
 #include "record/recorder.h"
 #include "record/series.h"
@@ -80,7 +81,7 @@ void lw_poller_free(struct lw_poller *poller)
 }
 
 /* Under the store lock. */
-static void merge(struct track *track, struct lw_series_point point)
+LW_EACH_TICK static void merge(struct track *track, struct lw_series_point point)
 {
     if (!(point.mean >= 0))
         return;
@@ -88,7 +89,7 @@ static void merge(struct track *track, struct lw_series_point point)
     track->has_readings = true;
 }
 
-static void add(struct track *track, struct lw_series_point point)
+LW_EACH_TICK static void add(struct track *track, struct lw_series_point point)
 {
     lw_store_lock();
     merge(track, point);
@@ -104,7 +105,7 @@ static struct lw_series_point level(const struct track *track, int64_t now_ns, d
 }
 
 /* The sliver that a stop leaves counts towards the mean, but is too short to give a peak. */
-static void poll_cpu(struct run *run, int64_t now_ns, bool is_last)
+LW_EACH_TICK static void poll_cpu(struct run *run, int64_t now_ns, bool is_last)
 {
     bool is_sliver =
         now_ns - run->last_cpu.at_ns < SHORTEST_CPU_INTERVAL_NS + lw_os_least_cpu_interval_ns();
@@ -139,14 +140,16 @@ static void poll_system(struct run *run, int64_t now_ns, bool is_last)
 
 /* When the kernel's mark has risen, it gives the height of a spike that fell between readings.
  * Reading it costs ten times as much, so its point may come up to MARK_INTERVAL_NS late. */
-static void poll_rss(struct run *run, int64_t now_ns, bool is_last)
+LW_EACH_TICK static void poll_rss(struct run *run, int64_t now_ns, bool is_last)
 {
     lw_store_lock();
     bool reads_mark = !run->readings || is_last || now_ns - run->last_mark_ns >= MARK_INTERVAL_NS;
     if (!run->readings)
         lw_peak_watch_begin(&run->watch);
-    else if (reads_mark)
+    else if (is_last)
         lw_peak_check();
+    else if (reads_mark)
+        lw_peak_check_if_moved();
     else
         lw_peak_poll();
     run->last_mark_ns = reads_mark ? now_ns : run->last_mark_ns;
@@ -206,7 +209,7 @@ static void poll_gpus(struct lw_poller *poller, int64_t now_ns, bool is_last)
     lw_store_unlock();
 }
 
-static void poll_costly_levels(struct lw_poller *poller, int64_t now_ns, bool is_last)
+LW_EACH_TICK static void poll_costly_levels(struct lw_poller *poller, int64_t now_ns, bool is_last)
 {
     if (poller->options.pss)
         poll_pss(&poller->run, now_ns, is_last);
@@ -214,7 +217,7 @@ static void poll_costly_levels(struct lw_poller *poller, int64_t now_ns, bool is
         poll_gpus(poller, now_ns, is_last);
 }
 
-static void take_reading(struct lw_poller *poller, bool is_last)
+LW_EACH_TICK static void take_reading(struct lw_poller *poller, bool is_last)
 {
     int64_t now_ns = lw_os_monotonic_ns();
     poll_cpu(&poller->run, now_ns, is_last);
@@ -223,7 +226,7 @@ static void take_reading(struct lw_poller *poller, bool is_last)
     poll_costly_levels(poller, now_ns, is_last);
 }
 
-void lw_poller_poll(struct lw_poller *poller)
+LW_EACH_TICK void lw_poller_poll(struct lw_poller *poller)
 {
     take_reading(poller, false);
 }

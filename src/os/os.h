@@ -166,9 +166,13 @@ struct lw_os_rss {
 };
 
 int lw_os_rss_read(struct lw_os_rss *rss);
+int lw_os_rss_poll_mark(struct lw_os_rss *rss); /* The same, for frequent use. */
 
-/* The RSS alone, at a tenth of the cost, or -1. */
+/* The RSS alone, at a tenth of the cost, or -1. One thread at a time. */
 int64_t lw_os_rss_poll(void);
+
+/* As cheaply, a figure that is at least the high-water mark, or -1. */
+int64_t lw_os_rss_mark_bound(void);
 
 /* Lowers the high-water mark to the present RSS, for every tool that reads it. */
 int lw_os_rss_reset_peak(void);

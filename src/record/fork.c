@@ -1,5 +1,6 @@
 /* Gives a child a recording of its own. `fork` tells us through its handlers. `_Fork` and a bare
  * `clone` run none, so each call first checks a page that the kernel wipes in any child. */
+#include "os/each_tick.h"
 #include "os/output_folder.h"
 #include "record/recorder.h"
 #include "record/scope.h"
@@ -21,7 +22,7 @@ struct lw_wiped_page lw_wiped_page;
 
 static uint32_t generation;
 
-uint32_t lw_recorder_generation(void)
+LW_EACH_TICK uint32_t lw_recorder_generation(void)
 {
     lw_check_fork();
     return generation;

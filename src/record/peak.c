@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "format/level_span.h"
 #include "format/stretch.h"
+#include "os/each_tick.h"
 #include "os/os.h"
 #include "record/settings.h"
 #include "record/store.h"
@@ -13,8 +14,9 @@ static struct {
     uint64_t serial; /* Of the newest watch. */
     uint64_t stretch_number;
     int64_t own;
-    int64_t mark;    /* The kernel's, at the last check. */
-    bool below_mark; /* The RSS was under it then, so a smaller peak since would not show. */
+    int64_t mark;       /* The kernel's, at the last check. */
+    bool below_mark;    /* The RSS was under it then, so a smaller peak since would not show. */
+    int64_t mark_bound; /* As lw_peak_check_if_moved last found it. */
     int64_t rss, lifetime, kernel_lifetime;
 } peak;
 
@@ -59,10 +61,10 @@ static int64_t polled_by_launcher(void)
     return lw_stretch_peak_rss(lw_header->stretch, LW_LOAD(lw_header->stretch_peak)) - peak.own;
 }
 
-void lw_peak_check(void)
+static void check_by(int (*read_rss)(struct lw_os_rss *rss))
 {
     struct lw_os_rss reading;
-    if (lw_os_rss_read(&reading) != 0) {
+    if (read_rss(&reading) != 0) {
         peak.rss = -1;
         return;
     }
@@ -82,7 +84,12 @@ void lw_peak_check(void)
     publish_lifetime();
 }
 
-void lw_peak_poll(void)
+void lw_peak_check(void)
+{
+    check_by(lw_os_rss_read);
+}
+
+LW_EACH_TICK void lw_peak_poll(void)
 {
     int64_t resident = lw_os_rss_poll();
     peak.rss = resident < 0 ? -1 : lw_larger(resident - peak.own, 0);
@@ -93,6 +100,16 @@ void lw_peak_poll(void)
         peak.kernel_lifetime = lw_larger(peak.kernel_lifetime, resident);
         publish_lifetime();
     }
+}
+
+void lw_peak_check_if_moved(void)
+{
+    int64_t bound = lw_os_rss_mark_bound();
+    if (bound > 0 && bound == peak.mark_bound && bound <= peak.mark)
+        lw_peak_poll();
+    else
+        check_by(lw_os_rss_poll_mark);
+    peak.mark_bound = bound;
 }
 
 /* Only straight after a check, which has saved what the mark held. */
@@ -126,7 +143,7 @@ void *lw_peak_allocate_own(size_t bytes)
     return pages;
 }
 
-struct lw_peak_reading lw_peak_latest(void)
+LW_EACH_TICK struct lw_peak_reading lw_peak_latest(void)
 {
     return (struct lw_peak_reading){peak.rss, peak.rss < 0 ? -1 : peak.lifetime, peak.own};
 }

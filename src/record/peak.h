@@ -58,6 +58,9 @@ void lw_peak_check(void);
 /* A cheaper check, of the RSS alone. It keeps a descriptor open. */
 void lw_peak_poll(void);
 
+/* A check if the kernel's mark may have moved, and otherwise a poll. It keeps descriptors open. */
+void lw_peak_check_if_moved(void);
+
 /* Call lw_peak_check, then map or unmap resident pages of our own, then say how many here. */
 void lw_peak_count_own(int64_t change);
 

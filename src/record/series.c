@@ -1,6 +1,7 @@
 #include "record/series.h"
 
 #include "format/series_point.h"
+#include "os/each_tick.h"
 #include "record/notes.h"
 #include "record/recorder.h"
 #include "record/store.h"
@@ -49,7 +50,8 @@ struct lw_series_log lw_series_open(const char *name, enum lw_series_unit unit)
     return series;
 }
 
-static void commit(struct lw_series_record *record, const struct lw_series_state *state)
+LW_EACH_TICK static void commit(struct lw_series_record *record,
+                                const struct lw_series_state *state)
 {
     uint64_t next = record->sequence + 1;
     lw_copy_words(&record->states[next & 1], state, sizeof *state);
@@ -69,7 +71,7 @@ static void thin(struct lw_series_record *record, struct lw_series_state *state)
 }
 
 /* After n thinnings a point takes 2^n readings, so old and new points are equally fine. */
-static void add(struct lw_series_record *record, struct lw_series_point point)
+LW_EACH_TICK static void add(struct lw_series_record *record, struct lw_series_point point)
 {
     struct lw_series_state state = record->states[record->sequence & 1];
     state.open = state.open_readings ? lw_series_point_merge(state.open, point) : point;
@@ -84,7 +86,7 @@ static void add(struct lw_series_record *record, struct lw_series_point point)
     commit(record, &state);
 }
 
-void lw_series_add_point(struct lw_series_log series, struct lw_series_point point)
+LW_EACH_TICK void lw_series_add_point(struct lw_series_log series, struct lw_series_point point)
 {
     if (!series.record || series.generation != lw_recorder_generation() || !isfinite(point.mean) ||
         point.mean < 0)

@@ -1,5 +1,6 @@
 #include "record/store.h"
 
+#include "os/each_tick.h"
 #include "record/clock.h"
 #include "record/peak.h"
 #include "record/settings.h"
@@ -34,7 +35,7 @@ static int64_t retry_ns;
 /* Counted while there was no header yet, as when a signal interrupts the start. */
 static uint64_t early_incidents[LW_INCIDENT_KINDS];
 
-void lw_store_lock(void)
+LW_EACH_TICK void lw_store_lock(void)
 {
     lw_os_signal_mask mask = {0};
     lw_signals_hold(&mask);
@@ -48,7 +49,7 @@ void lw_store_lock(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
 }
 
-void lw_store_unlock(void)
+LW_EACH_TICK void lw_store_unlock(void)
 {
     struct lw_link *cursor = holder_cursor;
     int saved_errno = holder_errno;

@@ -229,10 +229,10 @@ static void the_host_may_open_the_same_files_under_the_same_numbers(void)
 static int64_t sought;
 static bool was_visited;
 
-static bool look_for_thread(int64_t thread)
+static int64_t look_for_thread(int64_t thread)
 {
     was_visited |= thread == __atomic_load_n(&sought, __ATOMIC_ACQUIRE);
-    return syscall(SYS_tgkill, getpid(), (pid_t)thread, 0) == 0;
+    return syscall(SYS_tgkill, getpid(), (pid_t)thread, 0);
 }
 
 static void announce_and_wait(void)
@@ -258,6 +258,41 @@ static void a_thread_that_replaces_another_is_seen(void)
     }
 }
 
+static atomic_int asks;
+
+/* No thread seems to run, as when a hypervisor's stolen time hides a run. */
+static int64_t look_for_thread_at_rest(int64_t thread)
+{
+    return look_for_thread(thread) < 0 ? -1 : 1;
+}
+
+static void ask_after_threads(void *unused)
+{
+    (void)unused;
+    lw_kept_threads(look_for_thread_at_rest);
+    asks++;
+}
+
+static void await_asks(int more)
+{
+    for (int wanted = asks + more; asks < wanted;)
+        sleep_for(100 * MICROSECOND);
+}
+
+static void a_ticker_sees_a_new_thread_though_no_clock_has_moved(void)
+{
+    struct lw_os_ticker *ticker = lw_os_ticker_start(100 * MICROSECOND, ask_after_threads, NULL);
+    await_asks(4);
+    pthread_t thread = start_thread(announce_and_wait);
+    while (!__atomic_load_n(&sought, __ATOMIC_ACQUIRE))
+        sleep_for(100 * MICROSECOND);
+    await_asks(18);
+    lw_os_ticker_stop(ticker);
+    stopping = true;
+    join_thread(thread);
+    assert_true(was_visited);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +305,7 @@ int main(void)
         REAL_CLOCK_TEST(the_host_may_take_over_the_kept_descriptors),
         REAL_CLOCK_TEST(the_host_may_open_the_same_files_under_the_same_numbers),
         REAL_CLOCK_TEST(a_thread_that_replaces_another_is_seen),
+        REAL_CLOCK_TEST(a_ticker_sees_a_new_thread_though_no_clock_has_moved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

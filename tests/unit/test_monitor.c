@@ -2,6 +2,8 @@
 #include "support/loads.h"
 
 #include "monitor/backoff.h"
+#include "record/peak.h"
+#include "record/store.h"
 
 #include <math.h>
 
@@ -75,6 +77,26 @@ static void a_spike_between_samples_counts_and_a_restart_forgets_it(void)
     assert_int_equal(figures().peak_rss_method, LAPWING_PEAK_SAMPLED);
     assert_true(lapwing_memory_hwm_bytes() > before + 40 * MEBIBYTE - SLACK);
     lapwing_monitor_free(monitor);
+}
+
+static int64_t peak_by_a_tick(void)
+{
+    lw_store_lock();
+    lw_peak_check_if_moved();
+    int64_t peak = lw_peak_latest().lifetime;
+    lw_store_unlock();
+    return peak;
+}
+
+static void a_tick_finds_each_spike_that_raises_the_mark(void)
+{
+    int64_t before = lapwing_memory_rss_bytes();
+    for (int64_t bytes = 32 * MEBIBYTE; bytes <= 64 * MEBIBYTE; bytes *= 2) {
+        peak_by_a_tick();
+        assert_true(peak_by_a_tick() < before + bytes - SLACK);
+        spike_for(bytes, 0);
+        assert_true(llabs(peak_by_a_tick() - before - bytes) < SLACK);
+    }
 }
 
 static void peaks_stand_above_means(void)
@@ -209,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         REAL_CLOCK_TEST(it_samples_at_its_start_and_stop_and_stops_at_once),
         REAL_CLOCK_TEST(a_spike_between_samples_counts_and_a_restart_forgets_it),
+        REAL_CLOCK_TEST(a_tick_finds_each_spike_that_raises_the_mark),
         REAL_CLOCK_TEST(peaks_stand_above_means),
         REAL_CLOCK_TEST(pss_backs_off_to_its_budget),
         REAL_CLOCK_TEST(it_gives_a_phase_sampled_peaks),

@@ -1,3 +1,4 @@
+#include "os/each_tick.h"
 #include "os/linux/kept.h"
 #include "os/linux/procfs.h"
 #include "os/os.h"
@@ -15,7 +16,7 @@ static int64_t read_clock(clockid_t clock)
     return (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-int64_t lw_os_monotonic_ns(void)
+LW_EACH_TICK int64_t lw_os_monotonic_ns(void)
 {
     return read_clock(CLOCK_MONOTONIC);
 }
@@ -40,10 +41,12 @@ static clockid_t thread_clock(int64_t id)
 
 /* The process's clock sums what the scheduler last noted for each thread, which for one running
  * elsewhere is up to a tick old. Reading that thread's own clock brings the note up to date. */
-static bool settle_thread(int64_t id)
+LW_EACH_TICK static int64_t settle_thread(int64_t id)
 {
     struct timespec used;
-    return clock_gettime(thread_clock(id), &used) == 0;
+    if (clock_gettime(thread_clock(id), &used) != 0)
+        return -1;
+    return (int64_t)used.tv_sec * NS_PER_SECOND + used.tv_nsec;
 }
 
 static bool settle_listed(int64_t id, void *unused)
@@ -63,12 +66,12 @@ int64_t lw_os_process_cpu_ns(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-int64_t lw_os_least_cpu_interval_ns(void)
+LW_EACH_TICK int64_t lw_os_least_cpu_interval_ns(void)
 {
     return 0;
 }
 
-int64_t lw_os_process_cpu_poll_ns(void)
+LW_EACH_TICK int64_t lw_os_process_cpu_poll_ns(void)
 {
     lw_kept_threads(settle_thread);
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);

@@ -1,11 +1,14 @@
 #include "os/linux/kept.h"
 
+#include "os/each_tick.h"
 #include "os/linux/procfs.h"
 #include "os/os.h"
+#include "os/thread_local.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* They change nothing for these files. The host may open the very same file under a number that was
@@ -14,32 +17,59 @@
 
 enum {
     REMEMBERED_THREADS = 512,
-    LINKS_OF_EMPTY_FOLDER = 2
+    LINKS_OF_EMPTY_FOLDER = 2,
+    TICKS_PER_COUNT = 16
+};
+
+struct identity {
+    uint64_t device, inode, links;
 };
 
 static struct kept {
     const char *path;
     bool in_use; /* A second thread does not wait for it, but opens the file for itself. */
     int file;    /* 0 for none. */
-    struct stat status;
+    struct identity identity;
 } files[LW_KEPT_FILES] = {[LW_KEPT_STAT] = {.path = "/proc/stat"},
                           [LW_KEPT_STATM] = {.path = "/proc/self/statm"},
+                          [LW_KEPT_STATUS] = {.path = "/proc/self/status"},
                           [LW_KEPT_TASKS] = {.path = "/proc/self/task"}};
 
-/* As last listed. They belong to whoever has borrowed LW_KEPT_TASKS. */
+/* As last listed. They belong to whoever is using LW_KEPT_TASKS. */
 static struct {
     size_t count;
     int ids[REMEMBERED_THREADS];
 } threads;
 
-/* Enough for fstat and pread, which disturb nobody. It also brings the status up to date. */
-static bool is_same_file(struct kept *kept)
+/* Only a ticker's thread has these. */
+static LW_THREAD_LOCAL struct {
+    int id;
+    unsigned ticks;
+    int64_t others_ns; /* The other threads' CPU time, just before it last counted them. */
+} ticker;
+
+/* glibc's fstat asks by an empty path, which takes the kernel longer. */
+LW_EACH_TICK static bool identify(int file, struct identity *identity)
 {
     struct stat status;
-    if (kept->file <= 0 || fstat(kept->file, &status) != 0 ||
-        status.st_dev != kept->status.st_dev || status.st_ino != kept->status.st_ino)
+#if defined(__x86_64__) || defined(__aarch64__)
+    long failed = syscall(SYS_fstat, file, &status);
+#else
+    int failed = fstat(file, &status);
+#endif
+    if (!failed)
+        *identity = (struct identity){status.st_dev, status.st_ino, status.st_nlink};
+    return !failed;
+}
+
+/* Enough for fstat and pread, which disturb nobody. It also brings the links up to date. */
+LW_EACH_TICK static bool is_same_file(struct kept *kept)
+{
+    struct identity now;
+    if (kept->file <= 0 || !identify(kept->file, &now) || now.device != kept->identity.device ||
+        now.inode != kept->identity.inode)
         return false;
-    kept->status = status;
+    kept->identity.links = now.links;
     return true;
 }
 
@@ -51,90 +81,110 @@ static bool has_owner_flags(int file)
 
 /* Never as a standard stream, which a daemon may have closed and mean to open again. Another thread
  * may take the number over before its status is read. */
-static void reopen(struct kept *kept)
+__attribute__((cold)) static void reopen(struct kept *kept)
 {
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     int file = lw_procfs_open(kept->path, O_RDONLY | OWNER_FLAGS);
     if (file >= 0 && file <= STDERR_FILENO) {
         int higher = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         close(file);
         file = higher;
     }
-    kept->file = file > 0 && fstat(file, &kept->status) == 0 && has_owner_flags(file) ? file : 0;
+    kept->file = file > 0 && identify(file, &kept->identity) && has_owner_flags(file) ? file : 0;
+    pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
-struct loan {
-    struct kept *kept; /* Null if the descriptor is the borrower's own. */
-    int file, cancel_state;
-};
-
-static struct loan borrow(enum lw_kept which)
+__attribute__((cold)) static size_t read_apart(const char *path, char *text, size_t size)
 {
-    struct loan loan = {.kept = &files[which]};
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &loan.cancel_state);
-    if (__atomic_exchange_n(&loan.kept->in_use, true, __ATOMIC_ACQUIRE))
-        return (struct loan){NULL, lw_procfs_open(loan.kept->path, O_RDONLY), loan.cancel_state};
-    if (!is_same_file(loan.kept))
-        reopen(loan.kept);
-    loan.file = loan.kept->file ? loan.kept->file : -1;
-    return loan;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    size_t length = lw_procfs_read(path, text, size);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    return length;
 }
 
-static void give_back(struct loan loan)
+/* Unlike pread, the bare system call is no cancellation point. */
+LW_EACH_TICK size_t lw_kept_read(enum lw_kept which, char *text, size_t size)
 {
-    if (loan.kept)
-        __atomic_store_n(&loan.kept->in_use, false, __ATOMIC_RELEASE);
-    else if (loan.file >= 0)
-        close(loan.file);
-    pthread_setcancelstate(loan.cancel_state, &loan.cancel_state);
-}
-
-size_t lw_kept_read(enum lw_kept which, char *text, size_t size)
-{
-    struct loan loan = borrow(which);
-    ssize_t got = pread(loan.file, text, size - 1, 0);
-    give_back(loan);
+    struct kept *kept = &files[which];
+    if (__atomic_exchange_n(&kept->in_use, true, __ATOMIC_ACQUIRE))
+        return read_apart(kept->path, text, size);
+    if (!is_same_file(kept))
+        reopen(kept);
+    long got = kept->file ? syscall(SYS_pread64, kept->file, text, size - 1, 0L) : 0;
+    __atomic_store_n(&kept->in_use, false, __ATOMIC_RELEASE);
     size_t length = got > 0 ? (size_t)got : 0;
     text[length] = '\0';
     return length;
 }
 
 struct listing {
-    bool (*visit)(int64_t thread);
+    int64_t (*cpu_ns_of)(int64_t thread);
     bool remembers;
 };
 
 static bool visit_listed(int64_t thread, void *context)
 {
     const struct listing *listing = context;
-    listing->visit(thread);
+    listing->cpu_ns_of(thread);
     if (listing->remembers && threads.count++ < REMEMBERED_THREADS)
         threads.ids[threads.count - 1] = (int)thread;
     return true;
 }
 
-/* The folder has a link for each thread. If there are as many as before and none of those has gone,
- * they are the same threads. */
-static bool visit_remembered(const struct kept *kept, bool (*visit)(int64_t thread))
+/* The sum, or -1 if one of them has gone. */
+static int64_t visit_remembered(int64_t (*cpu_ns_of)(int64_t thread))
 {
-    if (!kept->file || !threads.count || threads.count > REMEMBERED_THREADS ||
-        kept->status.st_nlink != LINKS_OF_EMPTY_FOLDER + threads.count)
-        return false;
-    for (size_t i = 0; i < threads.count; i++)
-        if (!visit(threads.ids[i]))
-            return false;
-    return true;
+    int64_t sum = threads.count && threads.count <= REMEMBERED_THREADS ? 0 : -1;
+    for (size_t i = 0; sum >= 0 && i < threads.count; i++) {
+        int64_t used = threads.ids[i] == ticker.id ? 0 : cpu_ns_of(threads.ids[i]);
+        sum = used < 0 ? -1 : sum + used;
+    }
+    return sum;
 }
 
-void lw_kept_threads(bool (*visit)(int64_t thread))
+/* The folder has a link for each thread. */
+static bool has_as_many_threads(struct kept *kept)
 {
-    struct loan loan = borrow(LW_KEPT_TASKS);
-    if (!loan.kept) {
-        lw_procfs_numbers_in(loan.file, visit_listed, &(struct listing){visit, false});
-    } else if (!visit_remembered(loan.kept, visit)) {
+    if (!is_same_file(kept))
+        reopen(kept);
+    return kept->file && kept->identity.links == LINKS_OF_EMPTY_FOLDER + threads.count;
+}
+
+__attribute__((cold)) static void list_threads(struct listing listing)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    if (listing.remembers)
         threads.count = 0;
-        lw_procfs_numbers(loan.kept->path, visit_listed, &(struct listing){visit, true});
+    lw_procfs_numbers(files[LW_KEPT_TASKS].path, visit_listed, &listing);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+/* If none has gone and there are as many as before, they are the same threads. A ticker starts no
+ * thread, so it need not count them again until another has run. It still does now and then,
+ * since a run can be charged as stolen time. */
+LW_EACH_TICK void lw_kept_threads(int64_t (*cpu_ns_of)(int64_t thread))
+{
+    struct kept *kept = &files[LW_KEPT_TASKS];
+    if (__atomic_exchange_n(&kept->in_use, true, __ATOMIC_ACQUIRE)) {
+        list_threads((struct listing){cpu_ns_of, false});
+        return;
     }
-    give_back(loan);
+    int64_t others_ns = visit_remembered(cpu_ns_of);
+    bool none_ran = ticker.id && others_ns > 0 && others_ns == ticker.others_ns &&
+                    ++ticker.ticks % TICKS_PER_COUNT;
+    bool are_the_same = none_ran || (has_as_many_threads(kept) && others_ns >= 0);
+    ticker.others_ns = are_the_same ? others_ns : -1;
+    if (!are_the_same)
+        list_threads((struct listing){cpu_ns_of, true});
+    __atomic_store_n(&kept->in_use, false, __ATOMIC_RELEASE);
+}
+
+void lw_kept_note_ticker(void)
+{
+    ticker.id = (int)lw_os_thread_id();
 }
 
 void lw_os_close_kept_files(void)

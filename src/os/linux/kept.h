@@ -11,6 +11,7 @@
 enum lw_kept {
     LW_KEPT_STAT,
     LW_KEPT_STATM,
+    LW_KEPT_STATUS,
     LW_KEPT_TASKS,
     LW_KEPT_FILES
 };
@@ -18,8 +19,13 @@ enum lw_kept {
 /* As lw_procfs_read. */
 size_t lw_kept_read(enum lw_kept which, char *text, size_t size);
 
-/* Calls `visit` at least once for each of the process's threads. It returns whether that thread
- * still exists, which saves listing them while they stay the same. */
-void lw_kept_threads(bool (*visit)(int64_t thread));
+/* Calls `cpu_ns_of` at least once for each of the process's threads, but for one that has only just
+ * replaced another. It gives -1 for a thread that has gone, which saves listing them while they
+ * stay the same. */
+void lw_kept_threads(int64_t (*cpu_ns_of)(int64_t thread));
+
+/* The calling thread is a ticker's. It has only just woken whenever it asks, so lw_kept_threads may
+ * leave it out. */
+void lw_kept_note_ticker(void);
 
 #endif

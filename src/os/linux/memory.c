@@ -1,19 +1,19 @@
+#include "os/each_tick.h"
 #include "os/linux/kept.h"
 #include "os/linux/procfs.h"
 #include "os/os.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-/* Through this thread, since /proc/self shows no memory once the first thread has exited.
- * The list of the user's groups comes first, and can run to many kilobytes. */
-int lw_os_rss_read(struct lw_os_rss *rss)
+enum {
+    STATUS_BYTES = 2048
+};
+
+static int parse_status(const char *status, struct lw_os_rss *rss)
 {
-    char status[2048];
-    lw_procfs_read_from("/proc/thread-self/status", "\nVm", status, sizeof status);
     int64_t now = lw_procfs_bytes(status, "VmRSS:");
     int64_t high_water = lw_procfs_bytes(status, "VmHWM:");
     if (now < 0 || high_water < 0)
@@ -23,16 +23,53 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     return 0;
 }
 
-int64_t lw_os_rss_poll(void)
+/* Through this thread, since /proc/self shows no memory once the first thread has exited.
+ * The list of the user's groups comes first, and can run to many kilobytes. */
+int lw_os_rss_read(struct lw_os_rss *rss)
 {
+    char status[STATUS_BYTES];
+    lw_procfs_read_from("/proc/thread-self/status", "\nVm", status, sizeof status);
+    return parse_status(status, rss);
+}
+
+/* A text that fills the room may have been cut in the middle of a figure. */
+int lw_os_rss_poll_mark(struct lw_os_rss *rss)
+{
+    char status[STATUS_BYTES];
+    bool is_whole = lw_kept_read(LW_KEPT_STATUS, status, sizeof status) < sizeof status - 1;
+    return is_whole && parse_status(status, rss) == 0 ? 0 : lw_os_rss_read(rss);
+}
+
+/* The second number, or 0. strtoll would bring in several pages of the C library. */
+static int64_t resident_pages(const char *statm)
+{
+    while (*statm && *statm++ != ' ') {
+    }
+    int64_t pages = 0;
+    for (; *statm >= '0' && *statm <= '9' && pages <= LW_PROCFS_MOST_BYTES; statm++)
+        pages = pages * 10 + (*statm - '0');
+    return pages;
+}
+
+LW_EACH_TICK int64_t lw_os_rss_poll(void)
+{
+    static int64_t page_bytes;
+    if (!page_bytes)
+        page_bytes = sysconf(_SC_PAGESIZE);
     char statm[128];
     lw_kept_read(LW_KEPT_STATM, statm, sizeof statm);
-    const char *resident = strchr(statm, ' ');
-    int64_t pages = resident ? strtoll(resident, NULL, 10) : 0;
-    if (pages > 0 && pages <= LW_PROCFS_MOST_BYTES / sysconf(_SC_PAGESIZE))
-        return pages * sysconf(_SC_PAGESIZE);
+    int64_t pages = resident_pages(statm);
+    if (pages > 0 && pages <= LW_PROCFS_MOST_BYTES / page_bytes)
+        return pages * page_bytes;
     struct lw_os_rss rss; /* The first thread has exited. */
     return lw_os_rss_read(&rss) == 0 ? rss.now : -1;
+}
+
+/* ru_maxrss also remembers the program that the process ran before its exec. */
+int64_t lw_os_rss_mark_bound(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? (int64_t)usage.ru_maxrss * 1024 : -1;
 }
 
 int lw_os_rss_reset_peak(void)

@@ -1,5 +1,8 @@
 #include "os/os.h"
 
+#include "os/each_tick.h"
+#include "os/linux/kept.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -37,10 +40,11 @@ static bool wait_until(struct lw_os_ticker *ticker, int64_t monotonic_ns)
     return false;
 }
 
-static void *run_ticker(void *argument)
+LW_EACH_TICK static void *run_ticker(void *argument)
 {
     struct lw_os_ticker *ticker = argument;
     pthread_setname_np(pthread_self(), "lapwing");
+    lw_kept_note_ticker();
     int64_t due = lw_os_monotonic_ns() + ticker->interval_ns;
     while (wait_until(ticker, due)) {
         ticker->tick(ticker->context);

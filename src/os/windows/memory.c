@@ -16,11 +16,23 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     return 0;
 }
 
+int lw_os_rss_poll_mark(struct lw_os_rss *rss)
+{
+    return lw_os_rss_read(rss);
+}
+
 int64_t lw_os_rss_poll(void)
 {
     struct lw_os_rss rss = {-1, -1, 0};
     lw_os_rss_read(&rss);
     return rss.now;
+}
+
+int64_t lw_os_rss_mark_bound(void)
+{
+    struct lw_os_rss rss = {-1, -1, 0};
+    lw_os_rss_read(&rss);
+    return rss.high_water;
 }
 
 /* Nothing lowers the peak working set. */
