@@ -32,12 +32,13 @@ int lw_os_rss_read(struct lw_os_rss *rss)
     return parse_status(status, rss);
 }
 
-/* A text that fills the room may have been cut in the middle of a figure. */
 int lw_os_rss_poll_mark(struct lw_os_rss *rss)
 {
     char status[STATUS_BYTES];
-    bool is_whole = lw_kept_read(LW_KEPT_STATUS, status, sizeof status) < sizeof status - 1;
-    return is_whole && parse_status(status, rss) == 0 ? 0 : lw_os_rss_read(rss);
+    size_t length = lw_kept_read(LW_KEPT_STATUS, status, sizeof status);
+    while (length && status[length - 1] != '\n') /* It was cut, perhaps in a figure. */
+        status[--length] = '\0';
+    return parse_status(status, rss) == 0 ? 0 : lw_os_rss_read(rss);
 }
 
 /* The second number, or 0. strtoll would bring in several pages of the C library. */
