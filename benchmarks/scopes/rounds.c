@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 enum {
     BATCH_SCOPES = 2000,
@@ -115,14 +116,40 @@ static double time_scopes(struct runner *runner)
     return time_batch(runner, runner->workload, 1);
 }
 
+struct thread_use {
+    double wall_ns, cpu_ns;
+    long sleeps;
+};
+
+static struct thread_use thread_use(void)
+{
+    struct rusage usage;
+    struct timespec cpu;
+    if (getrusage(RUSAGE_THREAD, &usage) != 0 || clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu) != 0)
+        err(BENCH_FAILED, "cannot read the thread's CPU time");
+    return (struct thread_use){bench_now_ns(), (double)cpu.tv_sec * 1e9 + (double)cpu.tv_nsec,
+                               usage.ru_nvcsw};
+}
+
+/* The control is too short to see another program take the CPU. If the thread slept, the lost time
+ * may be the case's own cost, which must not choose what counts. */
+static double stretch_by_others(struct thread_use from, struct thread_use to)
+{
+    if (to.sleeps != from.sleeps)
+        return 1;
+    return fmax(1, (to.wall_ns - from.wall_ns) / (to.cpu_ns - from.cpu_ns));
+}
+
 static struct bench_sample time_group(struct runner *runner)
 {
     struct bench_sample group = {0};
+    struct thread_use before = thread_use();
     for (int round = 0; round < GROUP_ROUNDS; round++) {
         group.floor_ns += time_batch(runner, two_reads, BATCH_SCOPES) / GROUP_ROUNDS;
         group.control += time_batch(runner, control, CONTROL_STEPS) / GROUP_ROUNDS;
         group.scope_ns += time_scopes(runner) / GROUP_ROUNDS;
     }
+    group.control *= stretch_by_others(before, thread_use());
     group.value = group.scope_ns / group.floor_ns;
     return group;
 }
