@@ -20,6 +20,8 @@ void lw_ring_count_lost(uint64_t events, uint64_t until);
 /* These need the store lock. */
 void lw_ring_set_limit(uint64_t bytes);
 void lw_ring_clear(void);
+
+/* Before a process records, and in particular a forked child. */
 void lw_ring_forget(void);
 
 #endif

@@ -4,9 +4,8 @@
 #include "record/clock.h"
 #include "record/peak.h"
 #include "record/settings.h"
-#include "record/signals.h"
+#include "record/shelter.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -19,9 +18,7 @@ enum {
 struct lw_header *lw_header;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct lw_link *holder_cursor;
-static int holder_errno, holder_cancel_state;
-static lw_os_signal_mask holder_mask;
+static struct lw_shelter holder_shelter;
 
 static struct {
     struct lw_os_mapping mapping;
@@ -37,29 +34,17 @@ static uint64_t early_incidents[LW_INCIDENT_KINDS];
 
 LW_EACH_TICK void lw_store_lock(void)
 {
-    lw_os_signal_mask mask = {0};
-    lw_signals_hold(&mask);
-    struct lw_link *cursor = lw_enter();
-    int saved_errno = errno;
+    struct lw_shelter shelter;
+    lw_shelter_begin(&shelter);
     pthread_mutex_lock(&mutex);
-    holder_mask = mask;
-    holder_cursor = cursor;
-    holder_errno = saved_errno;
-    /* The holder may open files, and must not be cancelled there. */
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
+    holder_shelter = shelter;
 }
 
 LW_EACH_TICK void lw_store_unlock(void)
 {
-    struct lw_link *cursor = holder_cursor;
-    int saved_errno = holder_errno;
-    int cancel_state = holder_cancel_state;
-    lw_os_signal_mask mask = holder_mask;
+    struct lw_shelter shelter = holder_shelter;
     pthread_mutex_unlock(&mutex);
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = saved_errno;
-    lw_move(cursor);
-    lw_signals_release(&mask);
+    lw_shelter_end(&shelter);
 }
 
 void lw_store_unlock_in_child(void)

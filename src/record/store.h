@@ -24,8 +24,8 @@ static inline lw_ref lw_ref_of(const void *place)
     return (lw_ref)(((const char *)place - (const char *)lw_header) / LW_REF_UNIT);
 }
 
-/* While it holds the lock the thread is busy and its signals wait. Unlocking gives errno back.
- * Never call malloc under it: the host's own malloc may open a scope. */
+/* Its holder is in a shelter (shelter.h). Never call malloc under it: the host's own malloc may
+ * open a scope. */
 void lw_store_lock(void);
 void lw_store_unlock(void);
 void lw_store_unlock_in_child(void); /* A fork may have caught another thread holding it. */

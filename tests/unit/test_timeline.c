@@ -7,11 +7,13 @@
 #include "record/store.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define SMALL_RING (64 << 10)
+#define LARGE_RING (2 << 20)
 
 struct seen {
     struct lw_moment moment;
@@ -217,6 +219,71 @@ static void the_newest_events_win_and_loss_is_exact(void)
     assert_int_equal(number, CALLS);
     assert_in_range(facts->lost_until_wall_ns - facts->origin_wall_ns, 10 * facts->lost,
                     10 * facts->lost + 10);
+}
+
+static uint64_t chunk_bytes(void)
+{
+    uint64_t bytes = 0;
+    for (lw_ref ref = lw_header->timeline.chunks; ref; ref = ((struct lw_chunk *)lw_at(ref))->next)
+        bytes += ((struct lw_chunk *)lw_at(ref))->bytes;
+    return bytes;
+}
+
+static atomic_int holder_step;
+
+static void hold_store_lock(void)
+{
+    lw_store_lock();
+    holder_step = 1;
+    while (holder_step == 1)
+        sched_yield();
+    lw_store_unlock();
+}
+
+/* It never ends if they do. */
+static void new_chunks_do_not_wait_for_the_store(void)
+{
+    lapwing_timeline_start(LARGE_RING);
+    int calls = LARGE_RING / 16 / 2;
+    call_often(calls);
+    for (lw_ref newest = lw_header->timeline.chunks; lw_header->timeline.chunks == newest; calls++)
+        call_often(1);
+    assert_in_range(chunk_bytes(), 16 * calls, 16 * calls * 1.125);
+    pthread_t holder = start_thread(hold_store_lock);
+    while (!holder_step)
+        sched_yield();
+    call_often(1000); /* About four chunks. */
+    holder_step = 2;
+    join_thread(holder);
+    play_own();
+    assert_int_equal(outcome.events, calls + 1000);
+}
+
+enum {
+    FILLERS = 8,
+    CALLS_OF_A_FILLER = LARGE_RING / 16 / FILLERS * 95 / 100
+};
+
+static void fill_a_share(void)
+{
+    call_often(CALLS_OF_A_FILLER);
+}
+
+static void threads_lose_nothing_until_the_ring_is_full(void)
+{
+    lapwing_timeline_start(LARGE_RING);
+    for (int round = 1; round <= 2; round++) {
+        pthread_t threads[FILLERS];
+        for (size_t i = 0; i < FILLERS; i++)
+            threads[i] = start_thread(fill_a_share);
+        for (size_t i = 0; i < FILLERS; i++)
+            join_thread(threads[i]);
+        play_own();
+        assert_int_equal(profile()->timeline.lost > 0, round == 2);
+        assert_int_equal(outcome.events + profile()->timeline.lost,
+                         round * FILLERS * CALLS_OF_A_FILLER);
+    }
+    assert_int_equal(chunk_bytes(), LARGE_RING);
 }
 
 static void loss_counts_only_what_followed_a_clear(void)
@@ -449,6 +516,8 @@ int main(void)
         FAKE_CLOCK_TEST(it_starts_stops_and_clears_more_than_once),
         FAKE_CLOCK_TEST(long_scopes_and_laps_keep_their_lengths),
         FAKE_CLOCK_TEST(the_newest_events_win_and_loss_is_exact),
+        FAKE_CLOCK_TEST(new_chunks_do_not_wait_for_the_store),
+        REAL_CLOCK_TEST(threads_lose_nothing_until_the_ring_is_full),
         BOTH_CLOCKS_TEST(loss_counts_only_what_followed_a_clear),
         FAKE_CLOCK_TEST(open_scopes_last_until_now),
         FAKE_CLOCK_TEST(overlapping_spans_get_tracks_of_their_own),

@@ -24,7 +24,7 @@
 
 enum {
     SMALLEST_PAGE = 4096,
-    PAGES_A_WRITE = 256
+    PAGES_A_WRITE = 64 /* Larger folios are likelier to be memory that a VM's host took back. */
 };
 
 /* The path is absolute, so that the file is found again after a chdir. */
