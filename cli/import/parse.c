@@ -2,7 +2,7 @@
 
 #include "cli/import/fields.h"
 #include "cli/import/packed.h"
-#include "cli/json/indents.h"
+#include "cli/json/layouts.h"
 #include "cli/memory.h"
 
 #include <string.h>
@@ -137,25 +137,10 @@ static const yajl_callbacks callbacks = {
     .yajl_end_array = on_end,
 };
 
-struct skimmed_block {
-    struct packed_events packed;
-    char text[JSON_SKIMMED_BYTES];
-};
-
-struct skim {
-    yajl_handle yajl;
-    struct packed_events *packed;
-    size_t until; /* In the text that yajl has in hand. */
-};
-
-/* An item with no phase may be no object, so it is left to the stream's own parser. */
-static bool pack(void *context, struct trace_event *event)
+/* An item with no phase is left to the stream's own parser. */
+static bool pack(void *packed, struct trace_event *event)
 {
-    struct skim *skim = context;
-    if (!event->phase || !packed_events_add(skim->packed, event))
-        return false;
-    skim->until = yajl_get_bytes_consumed(skim->yajl);
-    return true;
+    return event->phase && packed_events_add(packed, event);
 }
 
 /* Just after the first brace that a comma and another object follow, or `size`. */
@@ -175,23 +160,15 @@ static size_t guess_event_end(const char *text, size_t size)
 
 static struct json_stretch skim_block(const char *text, size_t size, void *findings)
 {
-    static const unsigned char opening[] = "[{\"ph\":\"M\"}"; /* What the first comma follows. */
-    size_t from = guess_event_end(text, size);
-    struct skimmed_block *block = findings;
-    size_t length = json_unindent(block->text, text + from, size - from);
-    struct skim skim = {.packed = &block->packed};
+    struct packed_events *packed = findings;
+    packed->size = 0;
     struct trace_header header = {0};
     struct parser parser = {
-        .header = &header, .take = pack, .context = &skim, .field = FIELD_TRACE};
-    skim.yajl = memory_need(yajl_alloc(&callbacks, NULL, &parser));
-    yajl_config(skim.yajl, yajl_dont_validate_strings, 1);
-    skim.packed->size = 0;
-    yajl_parse(skim.yajl, opening, sizeof opening - 1);
-    skim.packed->size = skim.until = 0;
-    yajl_parse(skim.yajl, (const unsigned char *)block->text, length);
-    yajl_free(skim.yajl);
+        .header = &header, .take = pack, .context = packed, .field = FIELD_TRACE};
+    on_array(&parser);
+    size_t from = guess_event_end(text, size);
     return (struct json_stretch){
-        from, json_offset_before_tail(text, size, block->text + skim.until, length - skim.until)};
+        from, from + json_parse_objects(text + from, size - from, &callbacks, &parser)};
 }
 
 static uint64_t count_events(const void *context)
@@ -202,7 +179,7 @@ static uint64_t count_events(const void *context)
 static bool take_skimmed(void *context, const void *findings)
 {
     struct parser *parser = context;
-    const struct packed_events *packed = &((const struct skimmed_block *)findings)->packed;
+    const struct packed_events *packed = findings;
     for (size_t at = 0; at < packed->size;) {
         at = packed_events_read(packed, at, &parser->event);
         if (!parser->take(parser->context, &parser->event))
@@ -220,7 +197,7 @@ static const char *reopen_events(const void *context)
 enum json_end trace_parse(struct json_stream *stream, struct trace_header *header,
                           bool (*take)(void *context, struct trace_event *event), void *context)
 {
-    static const struct json_skimmer skimmer = {sizeof(struct skimmed_block), skim_block,
+    static const struct json_skimmer skimmer = {sizeof(struct packed_events), skim_block,
                                                 count_events, take_skimmed};
     *header =
         (struct trace_header){.base_ns = TRACE_ABSENT, .rank = TRACE_ABSENT, .ranks = TRACE_ABSENT};

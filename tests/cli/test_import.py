@@ -161,6 +161,46 @@ def test_a_long_indented_file_keeps_the_spaces_in_its_names(lapwing, line_break)
     assert f"line {text.count(chr(10), 0, fault) + 1}," in refusal
 
 
+def among_its_like(name, length):
+    """One event deep in a long file, with others that differ from it only in their values."""
+    line = '{{"ph": "X", "name": {}, "pid": 1, "tid": 1, "ts": {}, "dur": {}}}'
+    lines = [line.format('"a long name"', 100 * n, 2) for n in range(20_000)]
+    lines[10_000] = line.format(name, 1_000_000, length)
+    return write("[" + ",\n".join(lines) + "]")
+
+
+@pytest.mark.parametrize(
+    ("name", "length"),
+    [(r'"a \"long\" name"', "2.5"), (r'"\u00e9"', "25e-1"), ('"é}, {"', '"2.5"'), ("7", "2.500")],
+)
+def test_an_odd_value_among_events_of_one_layout_is_read(lapwing, name, length):
+    assert totals(lapwing, among_its_like(name, length)) == {
+        "a long name": (19_999, 39_998_000),
+        str(json.loads(name)): (1, 2500),
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "length"),
+    [('"a"', bad) for bad in ["02", "2.", ".5", "-", "+2", "2.5.1", "2 2", ""]]
+    + [(bad, "2") for bad in ['"a\tlong name"', '"a\t"', r'"a \long name"', r'"a\"', '"a"b"']],
+)
+def test_a_fault_among_events_of_one_layout_is_found(lapwing, name, length):
+    refusal = run(lapwing, "report", among_its_like(name, length)).stderr
+    assert "is not valid JSON: line 10001," in refusal
+
+
+def test_more_layouts_than_are_remembered_are_read(lapwing):
+    choices = random.Random(1)
+    events = []
+    for n in range(6000):
+        args = {
+            f"k{choices.randrange(20)}": choices.choice([1, "", None, [True, {}]]) for _ in "abc"
+        }
+        events.append(call("a", 9 * n, 2, **args, long=[0] * (n % 300)))
+    assert totals(lapwing, write(events)) == {"a": (6000, 12_000_000)}
+
+
 @pytest.mark.parametrize("order", [1, -1], ids=["as they begin", "as they end"])
 def test_calls_with_equal_times_nest_as_the_tracer_writes_them(lapwing, order):
     first, same = [call("a", 0, 9), call("b", 1, 2)], [call("out", 10, 5), call("in", 10, 5)]

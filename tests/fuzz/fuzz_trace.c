@@ -2,8 +2,9 @@
 #include "harness.h"
 #include "json_changes.h"
 
+#include "base/hash.h"
 #include "cli/import/import.h"
-#include "cli/json/indents.h"
+#include "cli/json/layouts.h"
 #include "cli/writer/temporary_files.h"
 #include "profile/load.h"
 
@@ -32,19 +33,74 @@ static void import_and_read(void)
     free(folder);
 }
 
-/* The import does this only to files far longer than these. */
-static void unindent_and_find_a_brace(const char *text, size_t size)
+/* The calls for the objects of a list, up to anything else. */
+struct calls {
+    yajl_handle yajl; /* Null unless it makes them itself. */
+    uint64_t hash;
+    size_t depth, end;
+};
+
+static int note(struct calls *calls, char kind, const void *text, size_t length)
 {
-    char *copy = malloc(size + 1);
-    REQUIRE(copy);
-    size_t length = json_unindent(copy, text, size);
-    const char *brace = memchr(copy, '}', length);
-    if (brace) {
-        size_t tail = (size_t)(copy + length - brace - 1);
-        REQUIRE(text + json_offset_before_tail(text, size, brace + 1, tail) - 1 ==
-                memchr(text, '}', size));
+    if (!calls->depth && kind != '{')
+        return false;
+    calls->hash = lw_hash_bytes(text, length, calls->hash + (uint64_t)kind);
+    calls->depth += kind == '{';
+    calls->depth -= kind == '}';
+    if (!calls->depth && calls->yajl)
+        calls->end = yajl_get_bytes_consumed(calls->yajl);
+    return true;
+}
+
+#define NOTE_MARK(name, kind)            \
+    static int name(void *calls)         \
+    {                                    \
+        return note(calls, kind, "", 0); \
     }
-    free(copy);
+#define NOTE_TEXT(name, kind, byte)                               \
+    static int name(void *calls, const byte *text, size_t length) \
+    {                                                             \
+        return note(calls, kind, text, length);                   \
+    }
+NOTE_MARK(on_null, 'n')
+NOTE_MARK(on_object, '{')
+NOTE_MARK(on_object_end, '}')
+NOTE_MARK(on_array, '[')
+NOTE_MARK(on_array_end, ']')
+NOTE_TEXT(on_number, '0', char)
+NOTE_TEXT(on_string, '"', unsigned char)
+NOTE_TEXT(on_key, ':', unsigned char)
+
+static int on_boolean(void *calls, int value)
+{
+    return note(calls, value ? 't' : 'f', "", 0);
+}
+
+/* The import uses layouts only in files far longer than these. */
+static void compare_layouts_with_yajl(const char *text, size_t size)
+{
+    static const yajl_callbacks noting = {on_null,       on_boolean, NULL,        NULL,
+                                          on_number,     on_string,  on_object,   on_key,
+                                          on_object_end, on_array,   on_array_end};
+    struct calls ours = {0}, theirs = {0};
+    ours.end = json_parse_objects(text, size, &noting, &ours);
+    yajl_callbacks callbacks = {0};
+    theirs.yajl = yajl_alloc(&callbacks, NULL, &theirs);
+    yajl_config(theirs.yajl, yajl_dont_validate_strings, 1);
+    yajl_parse(theirs.yajl, (const unsigned char *)"[{}", 3);
+    callbacks = noting;
+    yajl_parse(theirs.yajl, (const unsigned char *)text, size);
+    yajl_free(theirs.yajl);
+    REQUIRE(ours.end == theirs.end && ours.hash == theirs.hash);
+}
+
+static void compare_after_first_braces(const char *text, size_t size)
+{
+    const char *at = text, *end = text + size;
+    for (int i = 0; i < 4 && (at = memchr(at, '}', (size_t)(end - at))); i++) {
+        at++;
+        compare_layouts_with_yajl(at, (size_t)(end - at));
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -54,7 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     setenv("TMPDIR", ".", 1);
     write_file("trace", data, size);
     import_and_read();
-    unindent_and_find_a_brace((const char *)data, size);
+    compare_after_first_braces((const char *)data, size);
     snprintf(line, sizeof line, "report trace --format %s", formats[size % LENGTH(formats)]);
     run_command(&cli_report, line);
     temporary_files_remove();
