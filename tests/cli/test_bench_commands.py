@@ -248,3 +248,31 @@ def test_the_tolerance_and_precision_are_recorded(report):
 def test_a_failing_status_may_be_ignored(report):
     (only,) = candidates(report(*ONCE, "--ignore-failure", "-c", "false"))
     assert len(only["run_ns"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("steps", "ran"),
+    [
+        ([], "first first second second"),
+        (["--prepare", "cp first/spare first/tool"], "first first first first"),
+        (
+            ["--prepare", "sh -c 'test ! -e ran || cp first/spare early/tool'"],
+            "first early early early",
+        ),
+    ],
+    ids=["it goes", "it comes back", "another comes before it"],
+)
+def test_a_program_that_moves_on_the_path_is_found_again(report, monkeypatch, steps, ran):
+    folders = [Path(name).resolve() for name in ("early", "first", "second")]
+    for folder in folders:
+        folder.mkdir()
+    script = """#!/bin/sh
+basename "${0%/*}" >>ran
+[ "$(wc -l <ran)" != 2 ] || rm "$0"
+"""
+    for name in ("first/tool", "first/spare", "second/tool"):
+        Path(name).write_text(script)
+        Path(name).chmod(0o755)
+    monkeypatch.setenv("PATH", ":".join([*map(str, folders), os.environ["PATH"]]))
+    report("--runs", 4, "--warmup", 0, *steps, "-c", "tool")
+    assert Path("ran").read_text().split() == ran.split()

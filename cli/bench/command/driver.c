@@ -30,6 +30,8 @@ struct driver {
     struct cli_fork_server server;
     struct cli_collector collector;
     char **environment; /* The commands', as the fork server has it. */
+    /* Where on PATH each candidate's command was last found. Any other step may move a program. */
+    const char *folders[CLI_MAX_CANDIDATES];
     bool interrupted;
     uint64_t rounds; /* Timed, and finished by every candidate. */
 };
@@ -83,8 +85,13 @@ static bool run_step(struct driver *driver, const struct cli_step *step,
     const struct cli_bench_options *options = driver->bench->options;
     struct cli_run_request request = {
         step->argv, step->flag ? driver->collector.step_environment : driver->environment,
-        step->streams, turn ? options->timeout_ns : 0};
+        step->streams, turn ? options->timeout_ns : 0,
+        turn && !step->flag ? driver->folders[turn->candidate] : NULL};
     *result = cli_fork_server_run(&driver->server, &request);
+    if (turn && !step->flag)
+        driver->folders[turn->candidate] = result->folder;
+    else
+        memset(driver->folders, 0, sizeof driver->folders);
     if (result->end == CLI_RUN_EXITED &&
         (result->code == 0 || (options->ignore_failure && !step->flag)))
         return true;

@@ -29,6 +29,7 @@ struct cli_run_result {
     int64_t wall_ns, cpu_ns;
     int64_t peak_rss;      /* -1 if it was no more than the fork server's own. */
     int64_t server_cpu_ns; /* What the fork server used since its last result. */
+    const char *folder;    /* The one of PATH that had the program, for a later request. */
 };
 
 enum cli_stream_kind {
@@ -54,6 +55,8 @@ struct cli_run_request {
     char *const *argv, *const *environment;
     struct cli_streams streams;
     int64_t timeout_ns; /* 0 for none. */
+    const char
+        *folder; /* If not null, PATH is searched only if the program does not start there. */
 };
 
 struct cli_fork_server {

@@ -46,23 +46,27 @@ static int64_t cpu_ns_of(const struct rusage *usage)
            ((int64_t)usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
 }
 
-/* execvp would search on the clock, and so favour a program that comes early on PATH. */
-static const char *find_program(const char *folders, const char *name, char path[PATH_MAX])
+/* `folder` is one of PATH's, and so may end at a colon. */
+static bool join_path(char path[PATH_MAX], const char *folder, const char *name)
 {
-    if (strchr(name, '/'))
-        return name;
-    size_t name_size = strlen(name) + 1;
+    size_t length = (size_t)(strchrnul(folder, ':') - folder), name_size = strlen(name) + 1;
+    if (length + 1 + name_size > PATH_MAX)
+        return false;
+    memcpy(path, folder, length);
+    path[length] = '/';
+    memcpy(path + length + (length > 0), name, name_size);
+    return true;
+}
+
+/* execvp would search on the clock, and so favour a program that comes early on PATH. */
+static const char *find_folder(const char *folders, const char *name, char path[PATH_MAX])
+{
     for (const char *folder = folders;; folder++) {
-        size_t length = (size_t)(strchrnul(folder, ':') - folder);
         struct stat file;
-        if (length + 1 + name_size <= PATH_MAX) {
-            memcpy(path, folder, length);
-            path[length] = '/';
-            memcpy(path + length + (length > 0), name, name_size);
-            if (stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0)
-                return path;
-        }
-        folder += length;
+        if (join_path(path, folder, name) && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+            access(path, X_OK) == 0)
+            return folder;
+        folder = strchrnul(folder, ':');
         if (!*folder)
             return NULL;
     }
@@ -148,6 +152,30 @@ static int spawn(const struct loop *loop, const char *program,
     return error;
 }
 
+struct start {
+    pid_t child;
+    int64_t ns;
+    const char *folder;
+};
+
+/* Returns 0 or an errno. `start->folder` says where to try first. */
+static int start_program(const struct loop *loop, const struct cli_run_request *request,
+                         struct start *start)
+{
+    char path[PATH_MAX];
+    const char *name = request->argv[0];
+    bool is_path = strchr(name, '/'),
+         is_guess = start->folder && join_path(path, start->folder, name);
+    if (!is_path && !is_guess && !(start->folder = find_folder(loop->folders, name, path)))
+        return ENOENT;
+    start->ns = now_ns();
+    int error = spawn(loop, is_path ? name : path, request, &start->child);
+    if (!error || !is_guess)
+        return error;
+    start->folder = NULL;
+    return start_program(loop, request, start);
+}
+
 static void rewind_stream(const struct cli_stream *stream)
 {
     if (stream->kind == CLI_STREAM_OPEN && stream->from >= 0)
@@ -182,19 +210,17 @@ static struct cli_run_result run(struct loop *loop, const struct cli_run_request
         return (struct cli_run_result){.end = CLI_RUN_NO_INPUT, .code = errno};
     if (!redirect(loop, STDOUT_FILENO, &request->streams.output))
         return (struct cli_run_result){.end = CLI_RUN_NO_OUTPUT, .code = errno};
-    char path[PATH_MAX];
-    const char *program = find_program(loop->folders, request->argv[0], path);
-    pid_t child = 0;
-    int64_t started_ns = now_ns();
-    int error = program ? spawn(loop, program, request, &child) : ENOENT;
+    struct start start = {.folder = request->folder};
+    int error = start_program(loop, request, &start);
     if (error)
         return (struct cli_run_result){.end = CLI_RUN_NOT_STARTED, .code = error};
     struct rusage usage = {0}, own;
     struct cli_run_result result = await_end(
-        loop, child, request->timeout_ns ? started_ns + request->timeout_ns : NEVER, &usage);
-    result.wall_ns = now_ns() - started_ns;
+        loop, start.child, request->timeout_ns ? start.ns + request->timeout_ns : NEVER, &usage);
+    result.wall_ns = now_ns() - start.ns;
 
-    result.pid = child;
+    result.pid = start.child;
+    result.folder = start.folder;
     rewind_stream(&request->streams.input);
     getrusage(RUSAGE_SELF, &own);
     result.cpu_ns = cpu_ns_of(&usage);
