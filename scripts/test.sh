@@ -88,7 +88,7 @@ stage_cli() {
     "${pytest[@]}" -m 'not alone' -n $((jobs > 1 ? jobs + 1 : 0)) --maxprocesses 8 --dist loadfile \
         --no-loadscope-reorder || status=1
     echo "The tests that run alone:"
-    "${pytest[@]}" -m alone && return "$status"
+    grep -l 'mark\.alone' tests/cli/test_*.py | xargs "${pytest[@]}" -m alone && return "$status"
 }
 
 stage_fuzz() {

@@ -19,6 +19,9 @@ foreach(source IN LISTS tests)
   target_link_libraries(${name} PRIVATE unit_support unit_test)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  if(name MATCHES "^test_(simulations|commit_order|merged_names|stragglers)$")
+    set_tests_properties(${name} PROPERTIES COST 100) # The slowest start first.
+  endif()
 endforeach()
 
 if(NOT WIN32)

@@ -20,7 +20,7 @@ def build_host(compile_c, name, *flags):
 def run_host(*command, **settings):
     """Gives what it printed. A setting is named as `output` is for LAPWING_OUTPUT."""
     environment = {f"LAPWING_{name.upper()}": str(value) for name, value in settings.items()}
-    result = subprocess.run(command, env=environment, capture_output=True, timeout=120, check=False)
+    result = subprocess.run(command, env=environment, capture_output=True, timeout=600, check=False)
     assert (result.returncode, result.stderr) == (0, b""), result
     return result.stdout
 

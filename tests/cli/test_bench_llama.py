@@ -105,6 +105,7 @@ def test_a_build_without_the_cpus_instructions_is_pointed_out(spied):
     assert ("instruction_sets_unused" in warnings(spied.report(model, *SHORT))) == cpu_has_more
 
 
+@pytest.mark.alone
 def test_spinning_threads_get_a_remedy_that_llama_has(llama, require):
     require(len(os.sched_getaffinity(0)) > 1, "two CPUs")
 

@@ -52,6 +52,7 @@ def test_threads_and_children_are_followed(sample_each_way, sampled):
     run.check_split()
 
 
+@pytest.mark.alone
 def test_threads_that_are_shorter_than_a_tick_are_seen(sample, sampled):
     """On a crowded CPU, ticks are also when threads get their turns, and so meet fewer of these."""
     run = sample(sampled / "places", "brief")

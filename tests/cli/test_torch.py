@@ -146,11 +146,12 @@ def test_the_compilers_own_passes_are_no_steps(run):
     assert found.calls["torch.compile"] == 1
 
 
-def test_a_language_model_has_a_step_for_each_token(run, torch_python, require):
+def test_a_language_model_has_a_step_for_each_token(run, torch_python, require, monkeypatch):
     plain = subprocess.run(
         [torch_python, LOOPS, "language_model"], capture_output=True, text=True, check=False
     )
     require("OSError" not in plain.stderr, "distilbert/distilgpt2 from Hugging Face")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     found = run("language_model")
     assert found.out == plain.stdout != ""
     assert "Inference is compute-bound: a step takes" in found.headline

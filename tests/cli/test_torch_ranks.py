@@ -157,6 +157,7 @@ def test_a_balanced_job_names_nobody_though_a_rank_starts_late(jobs):
     assert "straggler" not in jobs.headline()
 
 
+@pytest.mark.alone  # A rank that waits for a core in every round is truly late.
 def test_groups_are_kept_apart_and_a_rank_that_was_held_up_is_not_blamed(jobs):
     report = jobs.run("fork", "4", "groups")
     assert stragglers(report) == {
