@@ -150,7 +150,7 @@ def test_real_models_need_no_input_flags(bench, source_dir, require, name, first
     assert report["phases"]["execute"]["runs"] == 2
     assert report["phases"]["load"]["peak_rss_bytes"] > 80 * MIB
     assert any(value.startswith(first_input) for value in report["facts"].values())
-    of_model = [w["message"] for w in report["warnings"] if w["code"] != "busy_machine"]
+    of_model = [w["message"] for w in report["warnings"]]
     assert ["batch_size, sequence_length" in message for message in of_model] == defaulted
 
 

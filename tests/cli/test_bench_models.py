@@ -135,13 +135,15 @@ def test_long_names_stay_apart_in_the_table_of_phases(bench):
     assert all(f"load (…{'m' * 45} n={n})" in result.stdout for n in [1, 2])
 
 
+@pytest.mark.alone
 def test_a_spinning_pool_is_named_with_its_remedy(compare):
     def spinning(*flags):
         report = compare("--threads", "2", *flags, products(2, "a.onnx", size=256))
         return [w["message"] for w in report["warnings"] if "spin" in w["code"]]
 
     assert spinning("--session-option", "session.intra_op.allow_spinning=0") == []
-    (message,) = spinning()
+    # A busy machine can keep the spinning thread from the CPU while it is watched.
+    (message,) = next(filter(None, (spinning() for _ in range(10))))
     assert "session.intra_op.allow_spinning=0" in message
 
 

@@ -90,6 +90,8 @@ class Bench:
         report = self.saved_report(result.stderr.split()[-1])
         report["facts"] = {fact["key"]: fact["value"] for fact in report["facts"]}
         report["phases"] = {phase["name"]: phase for phase in report["phases"]}
+        # Other tests run beside this one.
+        report["warnings"] = [each for each in report["warnings"] if each["code"] != "busy_machine"]
         return report | {"text": result.stdout}
 
     def inputs(self, *arguments):

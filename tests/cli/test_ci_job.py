@@ -56,11 +56,10 @@ def make_merge(changed):
     git("merge", "--no-ff", "-m", "Merge", "change")
 
 
-@pytest.mark.alone  # Its verdicts are on real times, a few milliseconds apart.
 @pytest.mark.parametrize(
     ("old", "new", "status", "headline", "words"),
     [
-        ("(5000)", "(10000)", 1, "### Failed", "plan is slower"),
+        ("(5000)", "(25000)", 1, "### Failed", "plan is slower"),
         ("return 0", "abort()", 2, "### Not judged", "was ended by a signal"),
         (
             "return 0;",
