@@ -57,7 +57,7 @@ def lapwing_can_run(build: Path, folder: Path) -> bool:
         report = bench_report(
             build, *flags, "--input", folder / "test_data_set_0", folder / "model.onnx"
         )
-        if "inputs_not_given" in str(report["warnings"]):
+        if "inputs_not_given" in str(report):
             raise RuntimeError("some inputs were generated")
     except RuntimeError as error:
         print(f"{folder.name}: {error}", flush=True)

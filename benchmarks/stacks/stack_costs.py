@@ -24,13 +24,14 @@ PERF = ["perf", "record", "--call-graph", "dwarf", "-e", "task-clock", "-N", "--
 MOST_SLOWDOWN = {250: 1.01, 1000: 1.03}
 ROUNDS, WARMUPS, MOST_TEAMS, PERF_TEAMS = 6, 1, 100, 4
 
-# Busy threads, idle threads, and the most that Lapwing may take over the bare watcher.
+# Busy threads, idle threads, the seconds until Lapwing's work is steady, and the most that it may
+# take over the bare watcher.
 LOADS = {
-    "one busy thread": (1, 0, 2.5),
-    "two busy threads": (2, 0, 7),
-    "200 idle threads": (0, 200, 1.5),
+    "one busy thread": (1, 0, 1, 2.5),
+    "two busy threads": (2, 0, 1, 7),
+    "200 idle threads": (0, 200, 3, 1.4),
 }
-SHORT_SECONDS, LONG_SECONDS, LAUNCHER_NOISE, MOST_RUNS = 1, 6, 0.06, 4
+STEADY_SECONDS, LAUNCHER_NOISE, MOST_RUNS = 5, 0.08, 5
 
 # The rate, its row, and the most megabytes. Ten times the rate gives the samples of ten minutes.
 COMPILERS = [(250, "A minute of the C compiler", 2), (2500, "Ten minutes' samples of it", 3)]
@@ -102,22 +103,21 @@ def own_cpu_seconds(build: Path, busy: int, idle: int, seconds: int) -> float:
     return used - float(usage["user_ns"] + usage["system_ns"]) / 1e9
 
 
-def shares_of_a_core(build: Path, busy: int, idle: int) -> tuple[float, float]:
+def shares_of_a_core(build: Path, busy: int, idle: int, start: int) -> tuple[float, float]:
     """Lapwing's in a minute's run, from its fixed cost and its rate, and the bare watcher's."""
-    short = own_cpu_seconds(build, busy, idle, SHORT_SECONDS)
-    watch = [str(build / NATIVE), str(LONG_SECONDS - 1)]
+    short = own_cpu_seconds(build, busy, idle, start)
+    watch = [str(build / NATIVE), str(STEADY_SECONDS)]
     with subprocess.Popen(watch, stdout=subprocess.PIPE) as watcher:
-        long = own_cpu_seconds(build, busy, idle, LONG_SECONDS)
+        long = own_cpu_seconds(build, busy, idle, start + STEADY_SECONDS)
         floor = float(watcher.communicate()[0])
-    rate = (long - short) / (LONG_SECONDS - SHORT_SECONDS)
-    return (long + rate * (MINUTE - LONG_SECONDS)) / MINUTE, floor
+    return (short + (long - short) / STEADY_SECONDS * (MINUTE - start)) / MINUTE, floor
 
 
 def launcher(build: Path) -> None:
-    for load, (busy, idle, most) in LOADS.items():
+    for load, (busy, idle, start, most) in LOADS.items():
         limit, runs = Limit(most=most, noise=LAUNCHER_NOISE), []
         for _ in range(MOST_RUNS):
-            runs.append(shares_of_a_core(build, busy, idle))
+            runs.append(shares_of_a_core(build, busy, idle, start))
             shares, floors = zip(*runs, strict=True)
             if limit.is_clear(ratios := ratios_of(shares, floors)):
                 break

@@ -16,7 +16,7 @@ from trials import ALARMS, MISSES, count_trials, steps_of_work
 
 SCOPES = 10
 GATE = ("--fail-above", "3%")
-SAME_FLAGS = ("--budget", "2s")
+SAME_FLAGS = ("--budget", "2s", "--min-runs", "60")  # With fewer runs, a p99 is not tested.
 MOST_SECONDS = 30
 SLOWER_SCOPE, SCOPE_FLAGS = 1.1, ("--precision", "1%")
 MORE_WORK, SMALL_FLAGS = 1.01, ("--tolerance", "0.5%", "--precision", "0.4%", "--budget", "29s")
