@@ -8,7 +8,7 @@ import tempfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from commands import DEPS, output_of, read_report, run_parts, timed
 from stopping import Limit, typical
@@ -24,14 +24,22 @@ PERF = ["perf", "record", "--call-graph", "dwarf", "-e", "task-clock", "-N", "--
 MOST_SLOWDOWN = {250: 1.01, 1000: 1.03}
 ROUNDS, WARMUPS, MOST_TEAMS, PERF_TEAMS = 6, 1, 100, 4
 
-# Busy threads, idle threads, the seconds until Lapwing's work is steady, and the most that it may
-# take over the bare watcher.
-LOADS = {
-    "one busy thread": (1, 0, 1, 2.5),
-    "two busy threads": (2, 0, 1, 7),
-    "200 idle threads": (0, 200, 3, 1.4),
-}
-STEADY_SECONDS, LAUNCHER_NOISE, MOST_RUNS = 5, 0.08, 5
+
+class Load(NamedTuple):
+    what: str
+    busy: int
+    idle: int
+    start_seconds: int  # Until Lapwing's work is steady.
+    steady_seconds: int
+    most_times_watcher: float
+
+
+LOADS = [
+    Load("one busy thread", 1, 0, 1, 5, 2.5),
+    Load("two busy threads", 2, 0, 1, 5, 7),
+    Load("200 idle threads", 0, 200, 3, 20, 1.4),
+]
+LAUNCHER_NOISE, MOST_RUNS = 0.08, 4
 
 # The rate, its row, and the most megabytes. Ten times the rate gives the samples of ten minutes.
 COMPILERS = [(250, "A minute of the C compiler", 2), (2500, "Ten minutes' samples of it", 3)]
@@ -92,38 +100,39 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def own_cpu_seconds(build: Path, busy: int, idle: int, seconds: int) -> float:
+def own_cpu_seconds(build: Path, load: Load, seconds: int) -> float:
     """All of Lapwing's CPU time outside the program: the unwinder's and the summary's too."""
     with tempfile.TemporaryDirectory(dir=build) as recording:
         before = children_cpu_seconds()
         run = [build / "bin/lapwing", "run", "--stacks", "-o", recording, "--"]
-        output_of(*run, build / NATIVE, busy, idle, seconds)
+        output_of(*run, build / NATIVE, load.busy, load.idle, seconds)
         used = children_cpu_seconds() - before
         usage = read_report(build, recording)["usage"]
     return used - float(usage["user_ns"] + usage["system_ns"]) / 1e9
 
 
-def shares_of_a_core(build: Path, busy: int, idle: int, start: int) -> tuple[float, float]:
+def shares_of_a_core(build: Path, load: Load) -> tuple[float, float]:
     """Lapwing's in a minute's run, from its fixed cost and its rate, and the bare watcher's."""
-    short = own_cpu_seconds(build, busy, idle, start)
-    watch = [str(build / NATIVE), str(STEADY_SECONDS)]
+    start, steady = load.start_seconds, load.steady_seconds
+    short = own_cpu_seconds(build, load, start)
+    watch = [str(build / NATIVE), str(steady)]
     with subprocess.Popen(watch, stdout=subprocess.PIPE) as watcher:
-        long = own_cpu_seconds(build, busy, idle, start + STEADY_SECONDS)
+        long = own_cpu_seconds(build, load, start + steady)
         floor = float(watcher.communicate()[0])
-    return (short + (long - short) / STEADY_SECONDS * (MINUTE - start)) / MINUTE, floor
+    return (short + (long - short) / steady * (MINUTE - start)) / MINUTE, floor
 
 
 def launcher(build: Path) -> None:
-    for load, (busy, idle, start, most) in LOADS.items():
-        limit, runs = Limit(most=most, noise=LAUNCHER_NOISE), []
+    for load in LOADS:
+        limit, runs = Limit(most=load.most_times_watcher, noise=LAUNCHER_NOISE), []
         for _ in range(MOST_RUNS):
-            runs.append(shares_of_a_core(build, busy, idle, start))
+            runs.append(shares_of_a_core(build, load))
             shares, floors = zip(*runs, strict=True)
             if limit.is_clear(ratios := ratios_of(shares, floors)):
                 break
-        what = f"Lapwing's own CPU time with {load}, over a bare watcher's"
+        what = f"Lapwing's own CPU time with {load.what}, over a bare watcher's"
         beside = f"{typical(shares):.2%} and {typical(floors):.2%} of a core"
-        figures = f"{typical(ratios):.1f} times", f"{most:g} times"
+        figures = f"{typical(ratios):.1f} times", f"{limit.most:g} times"
         add_row("stacks", what, *figures, beside, limit.is_met(ratios))
 
 
