@@ -20,6 +20,7 @@ enum {
     EVENTS_IN_REQUEST = 100,
     FLOOR_EVENTS = 500000,
     MOST_ROUNDS = 5,
+    MOST_FILE_ROUNDS = 16,
     SMALL_RUNS = 4 /* Around each large one, so that both meet the same noise. */
 };
 
@@ -113,7 +114,7 @@ static bool measure_file(const char *format)
     struct ratios cost = {0};
     struct stat trace = {0};
     double seconds = 0, floor_seconds = 0;
-    while (cost.count < MOST_ROUNDS && !is_clear(&cost, MOST_TIMES_FILE, NOISE)) {
+    while (cost.count < MOST_FILE_ROUNDS && !is_clear(&cost, MOST_TIMES_FILE, NOISE)) {
         double floor = time_printed_event("trace", SMALL);
         double each = time_export("small", format, "trace") / SMALL;
         stat("trace", &trace);

@@ -37,7 +37,7 @@ class Load(NamedTuple):
 LOADS = [
     Load("one busy thread", 1, 0, 1, 5, 2.5),
     Load("two busy threads", 2, 0, 1, 5, 7),
-    Load("200 idle threads", 0, 200, 3, 20, 1.4),
+    Load("200 idle threads", 0, 200, 3, 20, 1.3),
 ]
 LAUNCHER_NOISE, MOST_RUNS = 0.08, 4
 
