@@ -44,8 +44,7 @@ static uint64_t key_of(const lapwing_stat *domain, uint64_t message_hash)
     return lw_key(domain ? key + 3 * domain->key : key, LW_NODE_RANGE);
 }
 
-/* A range is never sampled, so its node's `due` is free to say which domain its name begins with.
- */
+/* Says which domain a node's name begins with. */
 static uint32_t tag_of(const lapwing_stat *domain)
 {
     return (uint32_t)(uintptr_t)domain;
@@ -64,7 +63,7 @@ static LW_APART enum lw_incident open_unguessed(struct lw_range *range,
         key_of(name->domain, name->interned ? name->interned->key : lw_hash_text(name->text));
     enum lw_incident outcome = lw_scope_open_range(range, key, join(name, joined));
     if (range->node && range->node->key == key) /* A merged row may lack the domain. */
-        range->node->due = tag_of(name->domain);
+        lw_node_tail(range->node)->domain_tag = tag_of(name->domain);
     return outcome;
 }
 
@@ -75,7 +74,8 @@ static LW_APART enum lw_incident open_text(struct lw_range *range, const struct 
     const lapwing_stat *domain = name->domain;
     ptrdiff_t prefix = domain ? domain->set - domain->name : 0;
     if (LW_UNLIKELY(guess->kind != LW_NODE_RANGE || guess->name_cut ||
-                    guess->due != tag_of(domain) || strcmp(guess->name + prefix, name->text) != 0))
+                    lw_node_tail(guess)->domain_tag != tag_of(domain) ||
+                    strcmp(guess->name + prefix, name->text) != 0))
         return open_unguessed(range, name);
     return lw_range_open_guessed(range, guess);
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/index.h"
+#include "format/queue.h"
 #include "format/tally.h"
 #include "format/warmup.h"
 #include "record/clock.h"
@@ -79,7 +80,7 @@ static struct lw_tally read_tally(const struct lw_node *node, uint64_t *start)
 }
 
 static void add_buckets(struct lw_warmup_gains *gains, uint64_t path, const struct lw_tally *tally,
-                        double weight)
+                        uint64_t queue, double weight)
 {
     const lw_ref *table = tally->histogram[0] ? lw_at(tally->histogram[0]) : NULL;
     uint64_t filed = 0;
@@ -91,7 +92,11 @@ static void add_buckets(struct lw_warmup_gains *gains, uint64_t path, const stru
             filed += count;
         }
     }
-    if (filed < lw_tally_timed(tally))
+    uint64_t unfiled = lw_tally_unfiled(tally, filed);
+    unsigned queued = lw_queue_unfiled(queue, unfiled);
+    for (unsigned age = 0; age < queued; age++)
+        add(gains, path, lw_queue_bucket(queue, age), weight);
+    if (unfiled > queued)
         add(gains, path, lw_integer_bucket(tally->last), weight);
 }
 
@@ -117,7 +122,8 @@ static void add_node(struct lw_warmup_gains *gains, struct lw_node *node, double
     total += lw_tally_typical_call(&tally, total, (double)tally.first) * (double)untimed;
     add(gains, path, LW_WARMUP_TOTAL, sign * total);
     add(gains, path, LW_WARMUP_FIRSTS, sign * (double)tally.firsts);
-    add_buckets(gains, path, &tally, sign * (double)(timed + untimed) / (double)timed);
+    add_buckets(gains, path, &tally, LW_ACQUIRE(node->queue),
+                sign * (double)(timed + untimed) / (double)timed);
 }
 
 static void add_trees(struct lw_warmup_gains *gains, double sign)

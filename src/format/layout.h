@@ -24,7 +24,9 @@ enum {
 #define LW_FEATURE_PRUNED 1ULL      /* Nodes were taken out, so their indexes mean nothing. */
 #define LW_FEATURE_SHARED_FILE 2ULL /* It also holds the calls of earlier processes. */
 #define LW_FEATURE_WRITTEN 4ULL /* The command wrote it for a process that it did not measure. */
-#define LW_KNOWN_REQUIRED_FEATURES (LW_FEATURE_PRUNED | LW_FEATURE_SHARED_FILE | LW_FEATURE_WRITTEN)
+#define LW_FEATURE_QUEUES 8ULL  /* Its nodes have a `queue`. */
+#define LW_KNOWN_REQUIRED_FEATURES \
+    (LW_FEATURE_PRUNED | LW_FEATURE_SHARED_FILE | LW_FEATURE_WRITTEN | LW_FEATURE_QUEUES)
 #define LW_KNOWN_OPTIONAL_FEATURES 0ULL
 
 enum lw_clock {
@@ -82,7 +84,7 @@ struct lw_tally {
     /* Integers: twice their sum plus their count, low word first.
      * Reals: the sum is at the count's parity. */
     uint64_t total[2];
-    uint64_t last; /* The newest value, which enters the histogram with the next one. */
+    uint64_t last; /* The newest value, which leaves for the histogram with the next one. */
     uint64_t min, max;
     lw_ref histogram[2]; /* Tables of refs to pages: the counts' low 32 bits, and their high. */
     uint64_t untimed;    /* As `sequence`, for the calls that sampling passed over. */
@@ -135,16 +137,18 @@ struct lw_link {
 };
 
 /* One path of one thread's tree. Its name follows, with a closing NUL.
- * The first 128 bytes are all that a call touches. */
+ * The first 128 bytes are all that a call touches, until its queue is full. */
 struct lw_node {
     struct lw_link inside, after;
     uint64_t key;   /* From the top: a set bit, 59 bits of the whole name's hash, and the kind. */
     uint32_t valid; /* 0 after a reset or a fold: the tally counts as empty. Otherwise scratch. */
-    uint32_t token, due;     /* Scratch. */
-    lw_ref same_hash, label; /* Scratch. */
+    uint32_t token; /* Scratch. */
+    uint64_t queue; /* See queue.h. Scratch without its feature. */
+    lw_ref label;   /* Scratch. */
     union {
         uint32_t lap_in_call; /* The number of the latest lap. */
         lw_ref entered_from;  /* Scratch, of a range. */
+        uint32_t due;         /* Scratch, of a sampled block. */
     };
     uint64_t first_call;
     uint64_t start; /* When the latest timed call began, or the counter was last set. */

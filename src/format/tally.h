@@ -11,6 +11,12 @@ static inline uint64_t lw_tally_timed(const struct lw_tally *tally)
     return tally->sequence / 2;
 }
 
+/* A live histogram, which is read after the count, may have run ahead of it. */
+static inline uint64_t lw_tally_unfiled(const struct lw_tally *tally, uint64_t filed)
+{
+    return filed < lw_tally_timed(tally) ? lw_tally_timed(tally) - filed : 0;
+}
+
 static inline bool lw_kind_is_scope(uint32_t kind)
 {
     return (kind >= LW_NODE_BLOCK && kind <= LW_NODE_TIMER) || kind == LW_NODE_RANGE;

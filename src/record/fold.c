@@ -24,16 +24,15 @@ static bool prepare_backup(struct lw_thread *owner)
  * So the one store that voids the source also switches them to the sum. */
 static void move_tally(struct lw_thread *owner, struct lw_node *target, struct lw_node *source)
 {
-    bool real = lw_kind_is_real(source->kind);
     lw_tally_revive(target);
     lw_tally_clear(&lw_header->fold_backup, true);
     LW_STORE(lw_header->fold_backup.unended, 0);
-    lw_tally_merge(owner, &lw_header->fold_backup, &target->tally, real);
+    lw_tally_merge(owner, &lw_header->fold_backup, target);
     LW_PUBLISH(lw_header->fold, (uint64_t)lw_ref_of(source) << 32 | lw_ref_of(target));
     LW_IN_ORDER();
 
     uint64_t last = target->tally.last;
-    lw_tally_merge(owner, &target->tally, &source->tally, real);
+    lw_tally_merge(owner, &target->tally, source);
     if (source->start >= target->start)
         LW_STORE(target->start, source->start);
     else

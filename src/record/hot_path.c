@@ -17,27 +17,54 @@ static LW_INLINE uint32_t start(struct lw_node *node)
     return node->token;
 }
 
-LW_HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
+/* After a wrong guess, gives the node and leaves the thread busy. Or changes nothing. A place that
+ * guesses no path may be a stand-in, or be one that only scope.c may open a scope at. */
+static LW_INLINE struct lw_node *try_find(uint64_t key)
+{
+    struct lw_link *cursor = lw_fast_enter();
+    struct lw_node *parent = lw_node_open_at(cursor);
+    struct lw_node *node =
+        LW_UNLIKELY(lw_node_guessed_at(cursor)->key == LW_KEY_NONE || lw_scope_has_ended(parent))
+            ? NULL
+            : lw_node_find(lw_local.thread, parent, key);
+    if (LW_UNLIKELY(!node || LW_LOAD(node->valid) != node->token)) {
+        lw_move(cursor);
+        return NULL;
+    }
+    LW_PUBLISH(cursor->next, lw_node_distance(cursor, node));
+    return node;
+}
+
+static LW_APART uint32_t open_unguessed_site(lapwing_site_ *site, const char *name,
+                                             enum lw_node_kind kind)
+{
+    struct lw_node *node = try_find(LW_LOAD(site->key));
+    return node ? start(node) : lw_scope_open_site(site, name, 0, kind);
+}
+
+static LW_INLINE uint32_t open_site(lapwing_site_ *site, const char *name, enum lw_node_kind kind)
 {
     if (lw_may_have_forked())
-        return lw_scope_open_site(site, name, 0, LW_NODE_BLOCK);
+        return lw_scope_open_site(site, name, 0, kind);
     struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
-    if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
-        return lw_scope_open_site(site, name, 0, LW_NODE_BLOCK);
-    return start(node);
+    return LW_UNLIKELY(node->key != LW_LOAD(site->key)) ? open_unguessed_site(site, name, kind)
+                                                        : start(node);
+}
+
+LW_HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
+{
+    return open_site(site, name, LW_NODE_BLOCK);
 }
 
 LW_HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
 {
-    if (lw_may_have_forked()) {
-        lw_scope_open_site(site, name, 0, LW_NODE_PAIR);
-        return;
-    }
-    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
-    if (LW_UNLIKELY(node->key != LW_LOAD(site->key)))
-        lw_scope_open_site(site, name, 0, LW_NODE_PAIR);
-    else
-        start(node);
+    open_site(site, name, LW_NODE_PAIR);
+}
+
+static LW_APART uint32_t open_unguessed_key(uint64_t key, const char *name)
+{
+    struct lw_node *node = try_find(key);
+    return node ? start(node) : lw_scope_open_key(key, name);
 }
 
 static LW_INLINE uint32_t open_known(uint64_t key, const char *name)
@@ -45,7 +72,7 @@ static LW_INLINE uint32_t open_known(uint64_t key, const char *name)
     if (lw_may_have_forked())
         return lw_scope_open_key(key, name);
     struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
-    return LW_UNLIKELY(node->key != key) ? lw_scope_open_key(key, name) : start(node);
+    return LW_UNLIKELY(node->key != key) ? open_unguessed_key(key, name) : start(node);
 }
 
 LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
@@ -100,7 +127,7 @@ static LW_INLINE bool try_end_traced(struct lw_node *node, uint64_t now)
     if (LW_UNLIKELY(segment->count == segment->capacity || !node->label || length > UINT32_MAX))
         return false;
     lw_timeline_write(segment, (struct lw_event){node->start, (uint32_t)length, node->label});
-    if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, length)))
+    if (LW_UNLIKELY(!lw_tally_try_end(node, length)))
         return false;
     lw_timeline_commit(lw_local.segment);
     return true;
@@ -122,7 +149,7 @@ static LW_INLINE void finish(struct lw_node *node, bool is_traced)
         return;
     }
     uint64_t now = lw_os_counter();
-    if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, now - node->start)))
+    if (LW_UNLIKELY(!lw_tally_try_end(node, now - node->start)))
         lw_scope_finish(node, now);
     else
         lw_move(&node->after);
@@ -242,7 +269,7 @@ static LW_INLINE void next(lapwing_site_ *site, const char *name, bool is_traced
         next_traced(node, sibling);
     } else {
         uint64_t now = lw_os_counter();
-        if (LW_UNLIKELY(!lw_tally_try_end(&node->tally, now - node->start)))
+        if (LW_UNLIKELY(!lw_tally_try_end(node, now - node->start)))
             finish_then_start(node, sibling, now);
         else
             start_at(sibling, now);

@@ -5,11 +5,6 @@
 #include "record/thread.h"
 #include "record/token_index.h"
 
-/* Sizes double from here in a way that fills an extent, less its head. */
-enum {
-    FIRST_TABLE_SIZE = 64 - sizeof(struct lw_extent) / sizeof(lw_ref)
-};
-
 /* So that a deep recursion costs no more for each level than a shallow one. */
 enum {
     FARTHEST_FAMILY = 64
@@ -31,37 +26,6 @@ uint64_t lw_site_key(lapwing_site_ *site, const char *name, enum lw_node_kind ki
     return key;
 }
 
-static void add_to_table(struct lw_thread *thread, struct lw_node *node)
-{
-    lw_ref *chain = lw_node_chain(thread, lw_node_parent(node), node->key);
-    node->same_hash = *chain;
-    *chain = lw_ref_of(node);
-}
-
-void lw_node_withdraw(struct lw_thread *thread, struct lw_node *node)
-{
-    lw_ref *link = lw_node_chain(thread, lw_node_parent(node), node->key);
-    while (*link != lw_ref_of(node))
-        link = &((struct lw_node *)lw_at(*link))->same_hash;
-    *link = node->same_hash;
-    lw_token_leave_ring(node);
-    thread->node_count--;
-}
-
-/* Without room the old table stays, and its chains grow longer. */
-static bool resize_table(struct lw_thread *thread, uint32_t size)
-{
-    lw_ref *table = lw_thread_allocate_large(thread, size * sizeof *table);
-    if (!table)
-        return false;
-    thread->table = lw_ref_of(table);
-    thread->table_size = size;
-    const struct lw_node *root = lw_at(thread->root);
-    for (lw_ref ref = root->next; ref; ref = ((struct lw_node *)lw_at(ref))->next)
-        add_to_table(thread, lw_at(ref));
-    return true;
-}
-
 bool lw_node_plant_root(struct lw_thread *thread)
 {
     struct lw_node *root = lw_thread_allocate(thread, lw_node_bytes(0));
@@ -71,15 +35,14 @@ bool lw_node_plant_root(struct lw_thread *thread)
     root->valid = LW_TOKEN_SLOW;
     thread->root = thread->newest_node = lw_ref_of(root);
     thread->node_count = 1;
-    return resize_table(thread, FIRST_TABLE_SIZE);
+    return lw_node_table_reserve(thread);
 }
 
 static struct lw_node *prepare(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
                                const char *name, size_t length)
 {
-    if (thread->node_count == thread->table_size / 2)
-        resize_table(thread, 2 * thread->table_size + sizeof(struct lw_extent) / sizeof(lw_ref));
-    struct lw_node *node = lw_thread_allocate(thread, lw_node_bytes(length));
+    struct lw_node *node =
+        lw_node_table_reserve(thread) ? lw_thread_allocate(thread, lw_node_bytes(length)) : NULL;
     if (!node)
         return NULL;
     struct lw_node *root = lw_at(thread->root);
@@ -95,17 +58,15 @@ static struct lw_node *prepare(struct lw_thread *thread, struct lw_node *parent,
     node->parent_index = parent->index;
     node->name_length = (uint16_t)length;
     memcpy(node->name, name, length);
-    *lw_node_tail(node) =
-        (struct lw_node_tail){.path = lw_name_path(lw_node_tail(parent)->path, key),
-                              .depth = lw_node_depth(parent) + 1,
-                              .ring_next = lw_ref_of(node),
-                              .ring_before = lw_ref_of(node)};
+    *lw_node_tail(node) = (struct lw_node_tail){
+        .path = lw_name_path(lw_node_tail(parent)->path, key), .depth = lw_node_depth(parent) + 1};
+    lw_token_start_ring(node);
     return node;
 }
 
 static struct lw_node *publish(struct lw_thread *thread, struct lw_node *node)
 {
-    add_to_table(thread, node);
+    lw_node_table_add(thread, node);
     struct lw_node *newest = lw_at(thread->newest_node);
     thread->newest_node = lw_ref_of(node);
     LW_PUBLISH(newest->next, thread->newest_node);

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "format/name.h"
 #include "record/clock.h"
-#include "record/store.h"
+#include "record/node_table.h"
 #include "record/token.h"
 
 #include <lapwing/scope.h>
@@ -16,7 +16,12 @@ struct lw_node_tail {
     uint32_t pattern; /* Of its family, or 0 if its name is not one that varies. */
     uint32_t depth;
     uint32_t pins; /* Calls that were left, and will need the node if they end. */
-    lw_ref ring_next, ring_before;
+    union {
+        struct {
+            lw_ref ring_next, ring_before;
+        };
+        uint32_t domain_tag; /* Of a range, which is in no ring. */
+    };
     bool is_chosen, is_condemned; /* See prune.h. */
 };
 
@@ -104,25 +109,6 @@ static inline uint32_t lw_node_validity(const struct lw_node *node)
     return node->token | (lw_node_is_slow(node) ? LW_TOKEN_SLOW : 0);
 }
 
-static inline lw_ref *lw_node_chain(const struct lw_thread *thread, const struct lw_node *parent,
-                                    uint64_t key)
-{
-    uint64_t hash = (key ^ (uintptr_t)parent) * 0x9e3779b97f4a7c15ULL;
-    return (lw_ref *)lw_at(thread->table) + ((hash >> 32) * thread->table_size >> 32);
-}
-
-static inline struct lw_node *lw_node_find(const struct lw_thread *thread, struct lw_node *parent,
-                                           uint64_t key)
-{
-    for (lw_ref ref = *lw_node_chain(thread, parent, key); ref;) {
-        struct lw_node *node = lw_at(ref);
-        if (node->key == key && lw_node_parent(node) == parent)
-            return node;
-        ref = node->same_hash;
-    }
-    return NULL;
-}
-
 /* Adds a child, whose kind is in its key. Null when there is no room. */
 struct lw_node *lw_node_create(struct lw_thread *thread, struct lw_node *parent, uint64_t key,
                                const char *name);
@@ -143,9 +129,6 @@ void lw_nodes_give_names_back(size_t count, bool was_everything);
 
 /* In a forked child. */
 void lw_nodes_forget(void);
-
-/* Takes a node out of all that leads to it but the guesses and the tree's list. */
-void lw_node_withdraw(struct lw_thread *thread, struct lw_node *node);
 
 /* Adds a child for lap `number`, or with `later_laps` for that and all higher numbers. */
 struct lw_node *lw_node_create_lap(struct lw_node *parent, uint64_t key, const char *name,

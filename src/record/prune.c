@@ -108,7 +108,7 @@ static void condemn(struct lw_thread *thread, unsigned which, struct lw_link *cu
 }
 
 /* One store unlinks a node. The newest go first, so that a kill leaves no child without its parent.
- * Returns them as a list through `same_hash`, while `label` holds the node before each. */
+ * Returns them as a list through `after.next`, while `label` holds the node before each. */
 static lw_ref unlink_chosen(struct lw_thread *thread)
 {
     lw_ref newest_chosen = 0;
@@ -118,15 +118,16 @@ static lw_ref unlink_chosen(struct lw_thread *thread)
             thread->newest_node = lw_ref_of(node);
             continue;
         }
-        lw_node_withdraw(thread, node);
+        lw_token_leave_ring(node);
+        thread->node_count--;
         node->label = lw_ref_of(before);
-        node->same_hash = newest_chosen;
+        node->after.next = (int32_t)newest_chosen;
         newest_chosen = lw_ref_of(node);
     }
     for (lw_ref ref = newest_chosen; ref;) {
         const struct lw_node *node = lw_at(ref);
         LW_PUBLISH(((struct lw_node *)lw_at(node->label))->next, node->next);
-        ref = node->same_hash;
+        ref = (lw_ref)node->after.next;
     }
     return newest_chosen;
 }
@@ -140,11 +141,13 @@ static void sweep(struct lw_thread *thread, unsigned which, struct lw_link *curs
     thread->newest_node = thread->root;
     lw_ref ref = unlink_chosen(thread);
     lw_store_unlock();
+    if (ref)
+        lw_node_table_refill(thread);
     if (cursor && lw_local.recent_stats)
         memset(lw_local.recent_stats, 0, LW_RECENT_STATS * sizeof(lw_ref));
     while (ref) {
         struct lw_node *node = lw_at(ref);
-        ref = node->same_hash;
+        ref = (lw_ref)node->after.next;
         lw_tally_free(thread, &node->tally, lw_kind_is_real(node->kind));
         lw_holes_add(thread, node, lw_node_bytes(node->name_length));
     }

@@ -7,6 +7,7 @@
 #ifndef LW_RECORD_RANGE_H
 #define LW_RECORD_RANGE_H
 
+#include "record/late_call.h"
 #include "record/scope.h"
 
 /* One call, kept by whoever opened it. Only its own thread may close it, and only once. */
@@ -50,6 +51,12 @@ static inline bool lw_range_is_call_of(const struct lw_range *range, const struc
 static inline bool lw_range_has_ended(const struct lw_node *node)
 {
     return lw_node_kind(node) == LW_NODE_RANGE && !(node->tally.sequence & 1);
+}
+
+/* A range that ended around other scopes, or a block that ended on another thread. */
+static inline bool lw_scope_has_ended(const struct lw_node *node)
+{
+    return lw_range_has_ended(node) || lw_late_call_has_moved(node);
 }
 
 /* Leaves the innermost scope, which is a range, and gives the next cursor. The thread is busy. */

@@ -107,6 +107,7 @@ static void describe_file(enum lw_role role, struct lw_anchor started)
     struct lw_header *header = lw_header;
     header->version = LW_FORMAT_VERSION;
     header->header_bytes = sizeof *header;
+    header->required_features |= LW_FEATURE_QUEUES;
     header->family_key = lw_os_family_key();
     struct lw_job job = lw_job_find();
     header->rank = job.rank;

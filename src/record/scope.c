@@ -47,15 +47,9 @@ static struct lw_link *undrop(void)
     return --lw_local.dropped_depth ? LW_DROPPING : lw_local.resume;
 }
 
-/* A range that ended around other scopes, or a block that ended on another thread. */
-static bool has_ended(const struct lw_node *node)
-{
-    return lw_range_has_ended(node) || lw_late_call_has_moved(node);
-}
-
 struct lw_link *lw_scope_skip_ended(struct lw_link *cursor)
 {
-    for (struct lw_node *node; has_ended(node = lw_node_open_at(cursor));) {
+    for (struct lw_node *node; lw_scope_has_ended(node = lw_node_open_at(cursor));) {
         if (lw_late_call_has_moved(node))
             lw_late_call_commit(lw_local.thread, node);
         cursor = lw_call_is_entered(node) ? lw_call_go_back(node) : &node->after;
@@ -148,7 +142,7 @@ struct lw_link *lw_scope_admit(void)
     if (root)
         cursor = &root->inside;
     if (LW_LOAD(lapwing_on_))
-        return has_ended(lw_node_open_at(cursor)) ? lw_scope_skip_ended(cursor) : cursor;
+        return lw_scope_has_ended(lw_node_open_at(cursor)) ? lw_scope_skip_ended(cursor) : cursor;
     lw_move(cursor);
     return NULL;
 }
@@ -242,7 +236,8 @@ uint32_t lapwing_scope_open_lap_(lapwing_site_ *site, const char *name, uint64_t
     struct lw_node *node = find_lap(cursor, name_at(site, name, LW_NODE_LAP), number);
     if (!node)
         return move_into(drop(cursor), LW_NODE_LAP);
-    LW_STORE(node->lap_in_call, number < UINT32_MAX ? (uint32_t)number : UINT32_MAX);
+    if (lw_node_kind(node) == LW_NODE_LAP) /* A merged row is a block. */
+        LW_STORE(node->lap_in_call, number < UINT32_MAX ? (uint32_t)number : UINT32_MAX);
     lw_scope_start_timed(node, lw_ticks());
     return move_into(&node->inside, LW_NODE_LAP);
 }
@@ -452,7 +447,7 @@ void lw_scope_abandon_all(void)
 uint32_t lw_scope_depth(void)
 {
     struct lw_link *cursor = lw_cursor();
-    while (has_ended(lw_node_open_at(cursor)))
+    while (lw_scope_has_ended(lw_node_open_at(cursor)))
         cursor = lw_call_outside(lw_node_open_at(cursor));
     return depth_of(cursor);
 }

@@ -49,8 +49,21 @@ static void file(struct lw_thread *thread, struct lw_tally *tally, uint32_t buck
         if (!place)
             return;
         count += *place;
-        LW_STORE(*place, (uint32_t)count);
+        LW_PUBLISH(*place, (uint32_t)count);
     }
+}
+
+/* The count says when to file, so that a queue which the fast path has half filed is finished here.
+ * Paths that are called in turn thus stay in step, and walk their histograms in order too. */
+static void queue_last(struct lw_thread *thread, struct lw_node *node)
+{
+    uint64_t queue = lw_queue_push(node->queue, node->tally.last);
+    LW_STORE(node->queue, queue);
+    if (lw_tally_timed(&node->tally) % LW_QUEUE_LENGTH && !lw_queue_is_full(queue))
+        return;
+    for (unsigned age = lw_queue_unfiled(queue, UINT64_MAX); age-- > 0;)
+        file(thread, &node->tally, lw_queue_bucket(queue, age), 1, false);
+    LW_PUBLISH(node->queue, 0);
 }
 
 static void widen(struct lw_tally *tally, uint64_t min, uint64_t max, bool real)
@@ -78,6 +91,8 @@ static void add(struct lw_thread *thread, struct lw_node *node, uint64_t value, 
         LW_STORE(tally->firsts, 1);
         if (lw_node_kind(node) == LW_NODE_DURATIONS) /* Its node may be far older. */
             LW_STORE(node->first_call, lw_ticks());
+    } else if (lw_kind_is_scope(lw_node_kind(node))) {
+        queue_last(thread, node);
     } else {
         file(thread, tally, bucket_of(tally->last, real), 1, real);
     }
@@ -162,14 +177,17 @@ void lw_tally_revive(struct lw_node *node)
     lw_tally_clear(&node->tally, lw_kind_is_real(node->kind));
     if (lw_kind_is_scope(node->kind))
         LW_STORE(node->tally.unended, 0);
-    node->due = 0;
+    LW_STORE(node->queue, 0);
+    if (node->kind == LW_NODE_BLOCK)
+        node->due = 0;
     lw_node_tail(node)->is_condemned = false;
     LW_PUBLISH(node->valid, lw_node_validity(node));
 }
 
 static void merge_histogram(struct lw_thread *owner, struct lw_tally *into,
-                            const struct lw_tally *from, bool real)
+                            const struct lw_node *node, bool real)
 {
+    const struct lw_tally *from = &node->tally;
     uint64_t filed = 0;
     for (int word = 0; word < 2; word++) {
         for (uint32_t i = 0; from->histogram[word] && i < page_count(real); i++) {
@@ -181,20 +199,25 @@ static void merge_histogram(struct lw_thread *owner, struct lw_tally *into,
             }
         }
     }
-    if (filed < lw_tally_timed(from))
+    uint64_t unfiled = lw_tally_unfiled(from, filed);
+    unsigned queued = lw_queue_unfiled(node->queue, unfiled);
+    for (unsigned age = 0; age < queued; age++)
+        file(owner, into, lw_queue_bucket(node->queue, age), 1, false);
+    if (unfiled > queued)
         file(owner, into, bucket_of(from->last, real), 1, real);
 }
 
-void lw_tally_merge(struct lw_thread *owner, struct lw_tally *into, const struct lw_tally *from,
-                    bool real)
+void lw_tally_merge(struct lw_thread *owner, struct lw_tally *into, const struct lw_node *node)
 {
+    const struct lw_tally *from = &node->tally;
+    bool real = lw_kind_is_real(node->kind);
     LW_ADD(into->untimed, from->untimed & ~1ULL);
     LW_ADD(into->unended, from->unended);
     LW_ADD(into->unended_ticks, from->unended_ticks);
     LW_ADD(into->slow, from->slow);
     if (lw_tally_timed(from) == 0)
         return;
-    merge_histogram(owner, into, from, real);
+    merge_histogram(owner, into, node, real);
     widen(into, from->min, from->max, real);
     uint64_t count = lw_tally_timed(into) + lw_tally_timed(from);
     if (real) {

@@ -2,17 +2,14 @@
 #ifndef LW_RECORD_TALLY_H
 #define LW_RECORD_TALLY_H
 
+#include "format/queue.h"
 #include "format/tally.h"
 #include "record/store.h"
 #include "stats/histogram.h"
 
 /* Returns false if the page does not exist, or the count needs a carry. */
-static LW_INLINE bool lw_tally_try_file(const struct lw_tally *tally, uint32_t page, uint32_t place)
+static LW_INLINE bool lw_table_try_file(char *base, size_t table, size_t page, size_t place)
 {
-    char *base = (char *)lw_header;
-    size_t table = tally->histogram[0];
-    if (LW_UNLIKELY(!table))
-        return false;
     size_t counts = ((const lw_ref *)(const void *)(base + table * LW_REF_UNIT))[page];
     if (LW_UNLIKELY(!counts))
         return false;
@@ -20,8 +17,14 @@ static LW_INLINE bool lw_tally_try_file(const struct lw_tally *tally, uint32_t p
     uint32_t next = *count + 1;
     if (LW_UNLIKELY(!next))
         return false;
-    LW_STORE(*count, next);
+    LW_PUBLISH(*count, next);
     return true;
+}
+
+static LW_INLINE bool lw_tally_try_file(const struct lw_tally *tally, uint32_t page, uint32_t place)
+{
+    size_t table = tally->histogram[0];
+    return !LW_UNLIKELY(!table) && lw_table_try_file((char *)lw_header, table, page, place);
 }
 
 /* Until the last of these stores, the tally reads as it did before. */
@@ -33,21 +36,38 @@ static LW_INLINE void lw_tally_commit(struct lw_tally *tally, uint64_t value, ui
     LW_PUBLISH(tally->sequence, sequence);
 }
 
-/* The try calls are the usual case for a valid tally. Otherwise they change nothing, and return
- * false. They file the *previous* value: a store whose address waited for the fresh one would not
- * hide behind the next clock read. */
+/* The try calls are the usual case for a valid tally. Otherwise they add nothing, and return false.
+ * They file the *previous* value: work that waited for the fresh one would not hide behind the next
+ * clock read. */
 
-static LW_INLINE bool lw_tally_try_admit(const struct lw_tally *tally, uint64_t value)
+/* Files a full queue, which ends with `last`. If it cannot, it takes that entry back. */
+static LW_INLINE bool lw_tally_try_file_queue(struct lw_node *node, uint64_t queue)
 {
-    return !LW_UNLIKELY(value < tally->min || value > tally->max) &&
-           lw_tally_try_file(tally, lw_integer_page(tally->last),
-                             lw_integer_place_in_page(tally->last));
+    char *base = (char *)lw_header;
+    size_t table = node->tally.histogram[0];
+#pragma GCC unroll 5
+    for (unsigned age = LW_QUEUE_LENGTH; age-- > 0;) {
+        size_t entry = lw_queue_entry(queue, age);
+        if (LW_UNLIKELY(!table || !lw_table_try_file(base, table, entry / LW_PAGE_BUCKETS - 1,
+                                                     entry % LW_PAGE_BUCKETS))) {
+            LW_PUBLISH(node->queue,
+                       queue >> LW_QUEUE_ENTRY_BITS & ((1ULL << LW_QUEUE_ENTRY_BITS * age) - 1));
+            return false;
+        }
+    }
+    LW_PUBLISH(node->queue, 0);
+    return true;
 }
 
 /* Ends a timed call. One thread's calls of one path need decades to carry out of the low word. */
-static LW_INLINE bool lw_tally_try_end(struct lw_tally *tally, uint64_t ticks)
+static LW_INLINE bool lw_tally_try_end(struct lw_node *node, uint64_t ticks)
 {
-    if (LW_UNLIKELY(!lw_tally_try_admit(tally, ticks)))
+    struct lw_tally *tally = &node->tally;
+    if (LW_UNLIKELY(ticks < tally->min || ticks > tally->max))
+        return false;
+    uint64_t queue = lw_queue_push(node->queue, tally->last);
+    LW_STORE(node->queue, queue);
+    if (LW_UNLIKELY(lw_queue_is_full(queue)) && !lw_tally_try_file_queue(node, queue))
         return false;
     lw_tally_commit(tally, ticks, 0, tally->total[0] + 2 * ticks + 1, tally->sequence + 1);
     return true;
@@ -58,7 +78,9 @@ static LW_INLINE bool lw_tally_try_add(struct lw_tally *tally, uint64_t value)
     uint64_t sequence = tally->sequence + 2;
     uint64_t total;
     if (LW_UNLIKELY(__builtin_add_overflow(tally->total[0], 2 * value + 1, &total) ||
-                    !lw_tally_try_admit(tally, value)))
+                    value < tally->min || value > tally->max ||
+                    !lw_tally_try_file(tally, lw_integer_page(tally->last),
+                                       lw_integer_place_in_page(tally->last))))
         return false;
     lw_tally_commit(tally, value, 0, total, sequence);
     return true;
@@ -107,8 +129,8 @@ void lw_tally_revive(struct lw_node *node);
 /* Empties a tally, keeping its pages and `unended`. */
 void lw_tally_clear(struct lw_tally *tally, bool real);
 
-/* Adds all of `from`, in no safe order. Pages come from `owner`. */
-void lw_tally_merge(struct lw_thread *owner, struct lw_tally *into, const struct lw_tally *from,
-                    bool real);
+/* Adds all of a node's tally to one that has no queue, in no safe order. Pages come from `owner`.
+ */
+void lw_tally_merge(struct lw_thread *owner, struct lw_tally *into, const struct lw_node *node);
 
 #endif

@@ -67,9 +67,16 @@ void lw_token_share(struct lw_node *node, struct lw_node *sibling)
     link_ring(sibling, after_node);
 }
 
+void lw_token_start_ring(struct lw_node *node)
+{
+    if (node->kind != LW_NODE_RANGE)
+        link_ring(node, node);
+}
+
 void lw_token_leave_ring(struct lw_node *node)
 {
-    link_ring(lw_at(lw_node_tail(node)->ring_before), ring_next(node));
+    if (node->kind != LW_NODE_RANGE)
+        link_ring(lw_at(lw_node_tail(node)->ring_before), ring_next(node));
 }
 
 bool lw_token_ring_has(const struct lw_node *node, const struct lw_node *other)

@@ -46,6 +46,8 @@ void lw_token_renew(struct lw_node *node);
 /* Joins the rings, so that the token of `node` closes `sibling` too. */
 void lw_token_share(struct lw_node *node, struct lw_node *sibling);
 
+/* These two take a node of any kind. */
+void lw_token_start_ring(struct lw_node *node);
 void lw_token_leave_ring(struct lw_node *node);
 
 /* `other` may have been freed. */

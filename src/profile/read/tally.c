@@ -1,5 +1,6 @@
 #include "profile/read/tally.h"
 
+#include "format/queue.h"
 #include "format/tally.h"
 #include "stats/histogram.h"
 
@@ -45,6 +46,12 @@ struct lw_tally lw_tally_snapshot(struct lw_file *file, lw_ref ref, const struct
     return tally;
 }
 
+uint64_t lw_tally_queue(const struct lw_file *file, const struct lw_node *node)
+{
+    bool has_queue = LW_LOAD(file->header->required_features) & LW_FEATURE_QUEUES;
+    return has_queue && lw_kind_is_scope(node->kind) ? LW_ACQUIRE(node->queue) : 0;
+}
+
 struct reading {
     struct lw_builder *builder;
     struct lw_summary *into;
@@ -88,7 +95,7 @@ static uint64_t read_page(const struct reading *reading, const uint32_t *page, u
 }
 
 static void read_histogram(const struct reading *reading, struct lw_file *file,
-                           const struct lw_tally *tally)
+                           const struct lw_tally *tally, uint64_t queue)
 {
     uint32_t pages = reading->real ? LW_REAL_PAGES : LW_INTEGER_PAGES;
     uint64_t filed = 0;
@@ -101,19 +108,23 @@ static void read_histogram(const struct reading *reading, struct lw_file *file,
                 filed += read_page(reading, page, i, word);
         }
     }
-    if (filed + 1 == lw_tally_timed(tally))
+    uint64_t unfiled = lw_tally_unfiled(tally, filed);
+    unsigned queued = lw_queue_unfiled(queue, unfiled);
+    for (unsigned age = 0; age < queued; age++)
+        add_bin(reading, lw_integer_bucket_middle(lw_queue_bucket(queue, age)) * reading->scale, 1);
+    if (unfiled == queued + 1)
         add_bin(reading,
                 file->steady && !reading->real
                     ? lw_integer_bucket_middle(lw_integer_bucket(tally->last & INT64_MAX)) *
                           reading->scale
                     : value_of(reading, tally->last),
                 1);
-    else if (filed < lw_tally_timed(tally))
+    else if (unfiled > queued)
         reading->into->histogram_lost = true;
 }
 
 void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struct lw_tally *tally,
-                   uint32_t kind, struct lw_summary *into)
+                   uint64_t queue, uint32_t kind, struct lw_summary *into)
 {
     uint64_t timed = lw_tally_timed(tally);
     uint64_t untimed = tally->untimed / 2;
@@ -131,7 +142,7 @@ void lw_tally_read(struct lw_builder *builder, struct lw_file *file, const struc
     into->total += total + (untimed ? typical * (double)untimed : 0);
     into->min = fmin(into->min, value_of(&reading, tally->min));
     into->max = fmax(into->max, value_of(&reading, tally->max));
-    read_histogram(&reading, file, tally);
+    read_histogram(&reading, file, tally, queue);
 }
 
 void lw_tally_read_moved_call(struct lw_builder *builder, const struct lw_file *file,

@@ -365,7 +365,8 @@ static struct placement place_node(struct reader *reader, lw_ref ref, const stru
         tally.unended -= tally.sequence & 1;
     struct lw_summary summary;
     lw_summary_init(&summary);
-    lw_tally_read(reader->builder, reader->file, &tally, node->kind, &summary);
+    lw_tally_read(reader->builder, reader->file, &tally, lw_tally_queue(reader->file, node),
+                  node->kind, &summary);
     if (lw_kind_is_scope(node->kind))
         lw_tally_read_moved_call(reader->builder, reader->file, node, &tally, &summary);
     if (lw_kind_is_scope(node->kind))

@@ -68,7 +68,7 @@ static bool read_work(struct reader *reader, const struct lw_device_work_record 
         lw_summary_init(&profile->work[at].time);
     }
     if (at != LW_NO_INDEX)
-        lw_tally_read(builder, reader->file, &record->tally, LW_NODE_DURATIONS,
+        lw_tally_read(builder, reader->file, &record->tally, 0, LW_NODE_DURATIONS,
                       &profile->work[at].time);
     return true;
 }
