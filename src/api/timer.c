@@ -9,7 +9,8 @@
 
 struct __attribute__((may_alias)) state {
     struct lw_node *node; /* Null if the scope or its stat was dropped. */
-    lapwing_stat *stat;
+    lapwing_stat *stat; /* Null if `key` leads to it. */
+    uint64_t key;
     int64_t head_start_ns;
     uint64_t start;
     bool is_stat_apart;
@@ -22,15 +23,14 @@ static struct state *state_of(lapwing_timer_ *timer)
     return (struct state *)timer->state;
 }
 
-static void copy_info(lapwing_timer_ *timer)
+static LW_INLINE void copy_info(lapwing_timer_ *timer)
 {
     const char *info = timer->options.info ? timer->options.info : "";
     size_t length = lw_text_kept_length(info, LAPWING_INFO_LIMIT);
-    memcpy(timer->info, info, length);
-    timer->info[length] = '\0';
+    *(char *)mempcpy(timer->info, info, length) = '\0';
 }
 
-void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
+static LW_APART void open_with_any_options(lapwing_timer_ *timer, const char *name)
 {
     const char *set = timer->options.set;
     int64_t since_ns = timer->options.since_ns;
@@ -60,7 +60,29 @@ void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
         state->node = lw_node_open_at(lw_fast_cursor());
         state->start = state->node->start;
         state->is_stat_apart = stat_apart;
+        if (state->node->key == lw_key(state->stat->key, LW_NODE_BLOCK) && !state->node->name_cut)
+            lw_node_tail(state->node)->has_stat_handle = true;
     }
+}
+
+/* With only a threshold, a guessed path needs neither its hash nor, until a call is slow, its stat.
+ */
+LW_HOT void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
+{
+    if (lw_may_have_forked() || LW_UNLIKELY(!name || timer->options.set || timer->options.since_ns)) {
+        open_with_any_options(timer, name);
+        return;
+    }
+    struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
+    if (LW_UNLIKELY(node->kind != LW_NODE_BLOCK || !lw_node_tail(node)->has_stat_handle ||
+                    strcmp(node->name, name) != 0)) {
+        open_with_any_options(timer, name);
+        return;
+    }
+    copy_info(timer);
+    timer->token = lw_scope_start_found(node);
+    *state_of(timer) = (struct state){
+        .node = node, .key = node->key, .start = node->start, .generation = lw_local.generation};
 }
 
 /* Whether the node will hold this call's length once it is closed. If not, the call is ending out
@@ -72,26 +94,18 @@ static bool is_in_turn(const lapwing_timer_ *timer, const struct lw_node *node)
            (innermost == node || lw_token_ring_has(innermost, node));
 }
 
-static uint64_t close_and_measure(const lapwing_timer_ *timer, const struct state *state)
+static uint64_t close_out_of_turn(const lapwing_timer_ *timer, const struct state *state)
 {
-    if (is_in_turn(timer, state->node)) {
-        lapwing_scope_close_(timer->token);
-        return state->node->tally.last;
-    }
     uint64_t unwound_at = lw_late_call_cancelled_at(timer->token);
     uint64_t ticks = lw_jumps_elapsed(state->start, unwound_at ? unwound_at : lw_ticks_in_order());
     lapwing_scope_close_(timer->token);
     return ticks;
 }
 
-void lapwing_timer_close_(lapwing_timer_ *timer)
+static LW_APART void count_call(const lapwing_timer_ *timer, const struct state *state,
+                                uint64_t ticks)
 {
-    const struct state *state = state_of(timer);
-    if (!state->node || state->generation != lw_recorder_generation()) {
-        lapwing_scope_close_(timer->token);
-        return;
-    }
-    int64_t duration_ns = state->head_start_ns + lw_clock_ns_in(close_and_measure(timer, state));
+    int64_t duration_ns = state->head_start_ns + lw_clock_ns_in(ticks);
     int64_t since_ns = timer->options.since_ns;
     if (since_ns > 0)
         lapwing_stat_add_interval(state->stat, since_ns, since_ns + duration_ns);
@@ -101,11 +115,39 @@ void lapwing_timer_close_(lapwing_timer_ *timer)
     int64_t threshold_ns = timer->options.threshold_ns;
     if (threshold_ns <= 0 || duration_ns <= threshold_ns)
         return;
-    lw_stat_count_slow(state->stat);
+    const lapwing_stat *stat = state->stat ? state->stat : lw_stat_handle_of_scope(state->key);
+    lw_stat_count_slow(stat);
     lw_slow_log_report(&(lapwing_slow_call){.size = sizeof(lapwing_slow_call),
-                                            .set = state->stat->set,
-                                            .name = state->stat->name,
+                                            .set = stat->set,
+                                            .name = stat->name,
                                             .info = timer->info,
                                             .duration_ns = duration_ns,
                                             .threshold_ns = threshold_ns});
+}
+
+static LW_APART void close_with_any_options(lapwing_timer_ *timer, const struct state *state)
+{
+    if (!state->node || state->generation != lw_recorder_generation()) {
+        lapwing_scope_close_(timer->token);
+    } else if (is_in_turn(timer, state->node)) {
+        lapwing_scope_close_(timer->token);
+        count_call(timer, state, state->node->tally.last);
+    } else {
+        count_call(timer, state, close_out_of_turn(timer, state));
+    }
+}
+
+LW_HOT void lapwing_timer_close_(lapwing_timer_ *timer)
+{
+    const struct state *state = state_of(timer);
+    const struct lw_node *node = state->node;
+    if (lw_may_have_forked() ||
+        LW_UNLIKELY(state->stat || node != lw_node_open_at(lw_fast_cursor()) ||
+                    node->token != timer->token)) {
+        close_with_any_options(timer, state);
+        return;
+    }
+    lapwing_scope_close_(timer->token);
+    if (LW_UNLIKELY(lw_clock_ns_in(node->tally.last) > timer->options.threshold_ns))
+        count_call(timer, state, node->tally.last);
 }

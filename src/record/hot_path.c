@@ -10,13 +10,6 @@
 #include "record/tally.h"
 #include "record/timeline.h"
 
-static LW_INLINE uint32_t start(struct lw_node *node)
-{
-    lw_move(&node->inside);
-    lw_scope_start_timed(node, lw_os_counter());
-    return node->token;
-}
-
 /* After a wrong guess, gives the node and leaves the thread busy. Or changes nothing. A place that
  * guesses no path may be a stand-in, or be one that only scope.c may open a scope at. */
 static LW_INLINE struct lw_node *try_find(uint64_t key)
@@ -39,7 +32,7 @@ static LW_APART uint32_t open_unguessed_site(lapwing_site_ *site, const char *na
                                              enum lw_node_kind kind)
 {
     struct lw_node *node = try_find(LW_LOAD(site->key));
-    return node ? start(node) : lw_scope_open_site(site, name, 0, kind);
+    return node ? lw_scope_start_found(node) : lw_scope_open_site(site, name, 0, kind);
 }
 
 static LW_INLINE uint32_t open_site(lapwing_site_ *site, const char *name, enum lw_node_kind kind)
@@ -48,7 +41,7 @@ static LW_INLINE uint32_t open_site(lapwing_site_ *site, const char *name, enum 
         return lw_scope_open_site(site, name, 0, kind);
     struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
     return LW_UNLIKELY(node->key != LW_LOAD(site->key)) ? open_unguessed_site(site, name, kind)
-                                                        : start(node);
+                                                        : lw_scope_start_found(node);
 }
 
 LW_HOT uint32_t lapwing_scope_open_(lapwing_site_ *site, const char *name)
@@ -64,7 +57,7 @@ LW_HOT void lapwing_scope_begin_(lapwing_site_ *site, const char *name)
 static LW_APART uint32_t open_unguessed_key(uint64_t key, const char *name)
 {
     struct lw_node *node = try_find(key);
-    return node ? start(node) : lw_scope_open_key(key, name);
+    return node ? lw_scope_start_found(node) : lw_scope_open_key(key, name);
 }
 
 static LW_INLINE uint32_t open_known(uint64_t key, const char *name)
@@ -72,7 +65,7 @@ static LW_INLINE uint32_t open_known(uint64_t key, const char *name)
     if (lw_may_have_forked())
         return lw_scope_open_key(key, name);
     struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
-    return LW_UNLIKELY(node->key != key) ? open_unguessed_key(key, name) : start(node);
+    return LW_UNLIKELY(node->key != key) ? open_unguessed_key(key, name) : lw_scope_start_found(node);
 }
 
 LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)
@@ -94,13 +87,13 @@ LW_HOT uint32_t lapwing_scope_open_dynamic_(const char *name)
     if (LW_UNLIKELY(!name || node->kind != LW_NODE_BLOCK || node->name_cut ||
                     strcmp(node->name, name) != 0))
         return lw_scope_open_site(NULL, name, 0, LW_NODE_BLOCK);
-    return start(node);
+    return lw_scope_start_found(node);
 }
 
 static LW_APART uint32_t start_timed_call(struct lw_node *node, uint32_t period)
 {
     lw_scope_draw_gap(node, period);
-    return start(node);
+    return lw_scope_start_found(node);
 }
 
 LW_HOT uint32_t lapwing_scope_open_sampled_(lapwing_site_ *site, const char *name, uint32_t period)

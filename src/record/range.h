@@ -36,8 +36,7 @@ static inline void lw_range_note(struct lw_range *range, struct lw_node *node)
 static LW_INLINE enum lw_incident lw_range_open_guessed(struct lw_range *range,
                                                         struct lw_node *node)
 {
-    lw_move(&node->inside);
-    lw_scope_start_timed(node, lw_os_counter());
+    lw_scope_start_found(node);
     lw_range_note(range, node);
     return LW_RANGE_OPENED;
 }

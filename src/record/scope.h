@@ -10,6 +10,14 @@ static inline void lw_scope_start_timed(struct lw_node *node, uint64_t now)
     LW_PUBLISH(node->tally.sequence, node->tally.sequence | 1);
 }
 
+/* How a fast path ends, with a child of the innermost scope. Returns the token. */
+static LW_INLINE uint32_t lw_scope_start_found(struct lw_node *node)
+{
+    lw_move(&node->inside);
+    lw_scope_start_timed(node, lw_os_counter());
+    return node->token;
+}
+
 /* Whether sampling should time the next call. */
 static inline bool lw_scope_is_due(const struct lw_node *node)
 {

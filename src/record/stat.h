@@ -39,6 +39,9 @@ lapwing_stat *lw_stat_handle(const char *set, const char *name, uint64_t name_ha
  * LAPWING_MAX_NAMES of one pattern in a set, it gives the handle of their merged name. */
 lapwing_stat *lw_stat_handle_or_merged(const char *set, const char *name, uint64_t name_hash);
 
+/* That of a block whose node has said that there is one. */
+lapwing_stat *lw_stat_handle_of_scope(uint64_t key);
+
 /* The count wraps below zero. A reset moves it between threads, so that it cancels out. */
 static inline void lw_stat_add_open_spans(struct lw_node *node, uint64_t change)
 {

@@ -91,3 +91,8 @@ lapwing_stat *lw_stat_handle_or_merged(const char *set, const char *name, uint64
         return lw_stat_handle(set, name, name_hash);
     return lw_stat_handle(set, merged.text, lw_hash_text(merged.text));
 }
+
+lapwing_stat *lw_stat_handle_of_scope(uint64_t key)
+{
+    return lw_key_table_get(&handles, lw_stat_key(0, key));
+}
