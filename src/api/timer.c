@@ -7,9 +7,13 @@
 #include "record/scope.h"
 #include "record/stat.h"
 
+enum {
+    SHORT_INFO_BYTES = 16
+};
+
 struct __attribute__((may_alias)) state {
     struct lw_node *node; /* Null if the scope or its stat was dropped. */
-    lapwing_stat *stat; /* Null if `key` leads to it. */
+    lapwing_stat *stat;   /* Null if `key` leads to it. */
     uint64_t key;
     int64_t head_start_ns;
     uint64_t start;
@@ -23,11 +27,20 @@ static struct state *state_of(lapwing_timer_ *timer)
     return (struct state *)timer->state;
 }
 
+/* A short text is copied sooner than the C library is called. */
 static LW_INLINE void copy_info(lapwing_timer_ *timer)
 {
     const char *info = timer->options.info ? timer->options.info : "";
+#pragma GCC unroll 16
+    for (size_t i = 0; i < SHORT_INFO_BYTES; i++) {
+        char byte = info[i];
+        timer->info[i] = byte;
+        if (!byte)
+            return;
+    }
     size_t length = lw_text_kept_length(info, LAPWING_INFO_LIMIT);
-    *(char *)mempcpy(timer->info, info, length) = '\0';
+    timer->info[length] = '\0';
+    memcpy(timer->info, info, length);
 }
 
 static LW_APART void open_with_any_options(lapwing_timer_ *timer, const char *name)
@@ -69,7 +82,8 @@ static LW_APART void open_with_any_options(lapwing_timer_ *timer, const char *na
  */
 LW_HOT void lapwing_timer_open_(lapwing_timer_ *timer, const char *name)
 {
-    if (lw_may_have_forked() || LW_UNLIKELY(!name || timer->options.set || timer->options.since_ns)) {
+    if (lw_may_have_forked() ||
+        LW_UNLIKELY(!name || timer->options.set || timer->options.since_ns)) {
         open_with_any_options(timer, name);
         return;
     }
@@ -148,6 +162,6 @@ LW_HOT void lapwing_timer_close_(lapwing_timer_ *timer)
         return;
     }
     lapwing_scope_close_(timer->token);
-    if (LW_UNLIKELY(lw_clock_ns_in(node->tally.last) > timer->options.threshold_ns))
+    if (LW_UNLIKELY(!lw_clock_is_surely_within(node->tally.last, timer->options.threshold_ns)))
         count_call(timer, state, node->tally.last);
 }

@@ -15,6 +15,7 @@ enum {
 };
 
 enum lw_clock lw_clock_source;
+unsigned lw_clock_tick_order;
 
 static double ns_per_tick = 1;
 
@@ -75,6 +76,7 @@ static double rate_between(struct lw_anchor from, struct lw_anchor to)
 void lw_clock_adopt(struct lw_anchor started, struct lw_anchor calibrated)
 {
     ns_per_tick = rate_between(started, calibrated);
+    lw_clock_tick_order = ns_per_tick > 1 ? (unsigned)ilogb(ns_per_tick) + 1 : 0;
 }
 
 struct lw_anchor lw_clock_calibrate(struct lw_anchor started)

@@ -38,4 +38,12 @@ int64_t lw_clock_ns_in(uint64_t ticks);
 uint64_t lw_clock_ticks_in(double ns);
 uint64_t lw_clock_ticks_at(struct lw_anchor started, int64_t monotonic_ns);
 
+extern unsigned lw_clock_tick_order; /* A tick lasts at most 2 to this power nanoseconds. */
+
+/* Quicker than a conversion, which has to settle what this leaves in doubt. */
+static inline bool lw_clock_is_surely_within(uint64_t ticks, int64_t ns)
+{
+    return ticks <= (uint64_t)ns >> lw_clock_tick_order;
+}
+
 #endif

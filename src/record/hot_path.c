@@ -65,7 +65,8 @@ static LW_INLINE uint32_t open_known(uint64_t key, const char *name)
     if (lw_may_have_forked())
         return lw_scope_open_key(key, name);
     struct lw_node *node = lw_node_guessed_at(lw_fast_cursor());
-    return LW_UNLIKELY(node->key != key) ? open_unguessed_key(key, name) : lw_scope_start_found(node);
+    return LW_UNLIKELY(node->key != key) ? open_unguessed_key(key, name)
+                                         : lw_scope_start_found(node);
 }
 
 LW_HOT uint32_t lw_scope_open_known(uint64_t key, const char *name)

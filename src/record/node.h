@@ -23,7 +23,7 @@ struct lw_node_tail {
         uint32_t domain_tag; /* Of a range, which is in no ring. */
     };
     bool is_chosen, is_condemned; /* See prune.h. */
-    bool has_stat_handle; /* Of a block: a handle has its key and its whole name. */
+    bool has_stat_handle;         /* Of a block: a handle has its key and its whole name. */
 };
 
 static inline size_t lw_node_bytes(size_t name_length)

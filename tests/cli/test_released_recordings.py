@@ -16,7 +16,9 @@ RECORDINGS = ["commands", "killed", "models", "mpi", "nvtx"]
 PROSE = {"message", "remedy"}
 
 
-@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)
+@pytest.fixture(
+    scope="module", params=[*ARCHIVES, FOLDER / "queues.tar.xz"], ids=lambda archive: archive.name
+)
 def released(request, tmp_path_factory):
     return unpack(request.param.name, tmp_path_factory.mktemp("released"))
 

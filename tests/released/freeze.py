@@ -1,7 +1,8 @@
 """Usage: python tests/released/freeze.py BUILD_FOLDER ARCHIVE.tar.xz [KIND]
 
 Records a sample of everything that a format can hold, with what this build reads from it.
-Run it as root, once for each new format version. A released archive is never made again.
+Run it as root, once for each new format version or feature that every file uses.
+A released archive is never made again.
 With the kind `imported`, it makes the archive of files that the command wrote from traces.
 With `examples`, it makes the archive of the example programs, of repeats and of ranks.
 With `torch`, it makes the archive of a PyTorch job and of Python's tasks.

@@ -3,7 +3,8 @@
  * passes through. */
 #include "support/support.h"
 
-#include "format/layout.h"
+#include "record/scope.h"
+#include "record/tally.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -134,6 +135,57 @@ static void every_state_of_the_file_counts_each_call_once(void)
     assert_int_equal(*finished_rounds, 2 * ROUNDS);
 }
 
+/* Each is near its bucket's middle. Some widen the range, and some need a new page at each place in
+ * the queue, which stops the fast path there. */
+static const uint64_t durations[] = {0,   3,    100319, 31, 4,  5,      6,   7,  8,  9,  49,
+                                     10,  11,   12,     13, 14, 163,    15,  16, 17, 18, 19,
+                                     355, 1,    2,      20, 21, 22,     751, 23, 24, 25, 26,
+                                     27,  1535, 28,     29, 30, 200671, 3,   3,  49, 5};
+
+static void add_durations_under_trace(void)
+{
+    LAPWING_SCOPE("varied");
+    struct lw_node *node = lw_node_open_at(lw_cursor());
+    lw_tally_close(&node->tally);
+    assert_int_equal(ptrace(PTRACE_TRACEME, 0, NULL, NULL), 0);
+    raise(SIGSTOP);
+    for (size_t i = 0; i < LENGTH(durations); i++) {
+        lw_scope_start_timed(node, 1);
+        if (!lw_tally_try_end(node, durations[i]))
+            lw_tally_add(lw_local.thread, node, durations[i]);
+    }
+}
+
+static void durations_program(void)
+{
+    run_thread(add_durations_under_trace);
+}
+
+static void check_durations(void)
+{
+    const struct lw_summary *summary = &profile()->scopes[0].time;
+    struct lw_distribution expected = {0};
+    for (size_t i = 0; i < summary->count; i++) {
+        double middle = lw_integer_bucket_middle(lw_integer_bucket(durations[i]));
+        assert_true(lw_distribution_add(&expected, middle, 1));
+    }
+    assert_false(summary->histogram_lost);
+    assert_int_equal(summary->distribution.length, expected.length);
+    for (size_t i = 0; i < expected.length; i++) {
+        assert_near(summary->distribution.bins[i].value, expected.bins[i].value, 0.01);
+        assert_int_equal(summary->distribution.bins[i].count, expected.bins[i].count);
+    }
+    lw_distribution_free(&expected);
+}
+
+static void every_state_of_a_queue_has_each_duration_once(void)
+{
+    set_setting("LAPWING_KEEP_THREADS", "0");
+    check_every_state(durations_program, check_durations);
+    assert_int_equal(load(RECORDING)->scopes[0].time.count, LENGTH(durations));
+    check_durations();
+}
+
 static void add_numbered(const char *set, int number)
 {
     const char name[] = {(char)('0' + number), '\0'};
@@ -186,6 +238,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BOTH_CLOCKS_TEST(every_state_of_the_file_counts_each_call_once),
+        FAKE_CLOCK_TEST(every_state_of_a_queue_has_each_duration_once),
         REAL_CLOCK_TEST(every_state_of_a_pruning_has_what_stays)};
     /* A sanitizer would multiply the instructions, and has nothing to add here. */
     return SANITIZED || EMULATED ? 0 : cmocka_run_group_tests(tests, NULL, NULL);

@@ -195,6 +195,36 @@ static void threads_share_one_allowance(void)
     assert_int_equal(read_stat(NULL, "call").slow, 200);
 }
 
+static void take_a_moment(const char *name, int64_t threshold_ns, char *info)
+{
+    LAPWING_SCOPE_WITH(name, LAPWING_THRESHOLD(threshold_ns, info));
+    *info = '\0';
+    pause_for(MICROSECOND);
+}
+
+/* The path is guessed from a plain scope at first, which has made no stat. */
+static void a_guessed_path_logs_its_own_name_and_info(void)
+{
+    lapwing_slow_log_set(keep_call, &logged, UINT32_MAX);
+    for (int i = 0; i < 3; i++) {
+        LAPWING_SCOPE("call");
+    }
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz";
+    for (int length = 0; length <= 26; length++) {
+        const char *name = length % 9 == 8 ? "calls" : "call";
+        char info[sizeof letters], expected[sizeof logged.text];
+        snprintf(info, sizeof info, "%.*s", length, letters);
+        snprintf(expected, sizeof expected, "|%s|%s", name, info);
+        take_a_moment(name, MICROSECOND / 2, info);
+        take_a_moment(name, 3600 * SECOND, info);
+        assert_int_equal(logged.count, length + 1);
+        assert_string_equal(logged.text, expected);
+    }
+    assert_int_equal(read_stat(NULL, "call").slow, 24);
+    capture();
+    assert_tree("call:51 calls:6");
+}
+
 static void use_the_library(void *context, const lapwing_slow_call *call)
 {
     keep_call(context, call);
@@ -381,6 +411,7 @@ int main(void)
         FAKE_CLOCK_TEST(one_site_serves_many_names_and_sets),
         FAKE_CLOCK_TEST(a_stamp_in_the_future_counts_from_now_with_a_warning),
         FAKE_CLOCK_TEST(only_calls_over_the_threshold_are_slow),
+        REAL_CLOCK_TEST(a_guessed_path_logs_its_own_name_and_info),
         FAKE_CLOCK_TEST(long_info_is_cut_between_characters),
         FAKE_CLOCK_TEST(the_log_allows_a_burst_and_then_its_rate),
         FAKE_CLOCK_TEST(threads_share_one_allowance),
