@@ -2,6 +2,7 @@
 
 #include "record/name_budget.h"
 #include "record/settings.h"
+#include "record/tally.h"
 #include "record/thread.h"
 #include "record/token_index.h"
 
@@ -50,6 +51,7 @@ static struct lw_node *prepare(struct lw_thread *thread, struct lw_node *parent,
     node->kind = key & LW_KIND_MASK;
     node->token = lw_token_draw(node->kind);
     node->valid = lw_node_validity(node);
+    node->tally.min = LW_EMPTY_MIN;
     /* Until there is a real guess, guess the root, which no key matches. */
     node->inside.next = lw_node_distance(&node->inside, root);
     node->after.next = lw_node_distance(&node->after, root);

@@ -159,11 +159,9 @@ void lw_tally_clear(struct lw_tally *tally, bool real)
                 LW_STORE(page[j], 0);
         }
     }
-    /* With min above max, as integers or as reals, the next value takes the slow path, which has
-     * nothing to file. */
     const struct lw_tally empty = {.sequence = tally->sequence & 1,
                                    .untimed = tally->untimed & 1,
-                                   .min = lw_real_bits(1),
+                                   .min = LW_EMPTY_MIN,
                                    .histogram = {tally->histogram[0], tally->histogram[1]}};
     lw_copy_words(tally, &empty, offsetof(struct lw_tally, unended));
     LW_STORE(tally->unended_ticks, 0);

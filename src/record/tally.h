@@ -7,6 +7,10 @@
 #include "record/store.h"
 #include "stats/histogram.h"
 
+/* The `min` of an empty tally. It is above a `max` of 0 as an integer and as a real, so the first
+ * value takes the slow path, which has nothing to file. */
+#define LW_EMPTY_MIN lw_real_bits(1)
+
 /* Returns false if the page does not exist, or the count needs a carry. */
 static LW_INLINE bool lw_table_try_file(char *base, size_t table, size_t page, size_t place)
 {
