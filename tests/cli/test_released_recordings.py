@@ -16,9 +16,7 @@ RECORDINGS = ["commands", "killed", "models", "mpi", "nvtx"]
 PROSE = {"message", "remedy"}
 
 
-@pytest.fixture(
-    scope="module", params=[*ARCHIVES, FOLDER / "queues.tar.xz"], ids=lambda archive: archive.name
-)
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name)
 def released(request, tmp_path_factory):
     return unpack(request.param.name, tmp_path_factory.mktemp("released"))
 
@@ -101,6 +99,13 @@ def test_an_import_reads_as_it_did(lapwing, tmp_path, name, form, suffix):
 @pytest.mark.parametrize("name", ["ranks", "leak", "workers", "tasks"])
 def test_a_python_program_reads_as_it_did(lapwing, tmp_path, name):
     folder = unpack("torch.tar.xz", tmp_path)
+    then = json.loads((folder / f"{name}.json").read_bytes())
+    assert lost(then, json.loads(report(lapwing, folder, name, "json"))) == {}
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+def test_a_recording_with_queues_reads_as_it_did(lapwing, tmp_path, name):
+    folder = unpack("queues.tar.xz", tmp_path)
     then = json.loads((folder / f"{name}.json").read_bytes())
     assert lost(then, json.loads(report(lapwing, folder, name, "json"))) == {}
 

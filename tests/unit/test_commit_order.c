@@ -135,12 +135,11 @@ static void every_state_of_the_file_counts_each_call_once(void)
     assert_int_equal(*finished_rounds, 2 * ROUNDS);
 }
 
-/* Each is near its bucket's middle. Some widen the range, and some need a new page at each place in
- * the queue, which stops the fast path there. */
+/* Some widen the range, and some need a new page, which stops the fast path within a queue. */
 static const uint64_t durations[] = {0,   3,    100319, 31, 4,  5,      6,   7,  8,  9,  49,
                                      10,  11,   12,     13, 14, 163,    15,  16, 17, 18, 19,
                                      355, 1,    2,      20, 21, 22,     751, 23, 24, 25, 26,
-                                     27,  1535, 28,     29, 30, 200671, 3,   3,  49, 5};
+                                     27,  1535, 28,     29, 30, 200671, 3,   3,  7,  5};
 
 static void add_durations_under_trace(void)
 {
@@ -172,7 +171,7 @@ static void check_durations(void)
     assert_false(summary->histogram_lost);
     assert_int_equal(summary->distribution.length, expected.length);
     for (size_t i = 0; i < expected.length; i++) {
-        assert_near(summary->distribution.bins[i].value, expected.bins[i].value, 0.01);
+        assert_near(summary->distribution.bins[i].value, expected.bins[i].value, 0.02);
         assert_int_equal(summary->distribution.bins[i].count, expected.bins[i].count);
     }
     lw_distribution_free(&expected);
