@@ -13,7 +13,7 @@ cases=()
 declare -A wanted=() lacking=()
 [ $# -gt 0 ] || for name in scopes "${benchmarks[@]}"; do wanted[$name]=yes; done
 for name in "$@"; do
-    if [[ " ${benchmarks[*]} " == *" $name "* ]]; then
+    if [[ " scopes ${benchmarks[*]} " == *" $name "* ]]; then
         wanted[$name]=yes
     else
         wanted[scopes]=yes cases+=("$name")
@@ -57,6 +57,8 @@ export BENCH_ROWS PYTHONPATH=$PWD/benchmarks PYTHONDONTWRITEBYTECODE=1
 # add_problem BENCHMARK PROBLEM REASON, as a row of benchmarks/table_row.h.
 add_problem() { printf '%s\tThe whole benchmark\t\t\t%s\t%s\n' "$1" "$3" "$2" >>"$BENCH_ROWS"; }
 
+missed_since() { [[ $(tail -n "+$(($1 + 1))" "$BENCH_ROWS") == *$'\t'missed* ]]; }
+
 # measure BENCHMARK COMMAND... keeps the worst status.
 status=0
 measure() {
@@ -65,10 +67,14 @@ measure() {
         add_problem "$1" skipped "Needs \`make deps ONLY='${lacking[$1]}'\`"
         return
     fi
-    local started=$SECONDS own=0
+    local started=$SECONDS own=0 rows_before
+    rows_before=$(wc -l <"$BENCH_ROWS")
     printf '\n== %s\n' "$1"
     "${@:2}" || own=$?
-    [ "$own" -le 1 ] || add_problem "$1" failed "It exited with $own"
+    # Python also exits with 1 when it cannot start, so a miss must have its row.
+    if [ "$own" -gt 1 ] || { [ "$own" = 1 ] && ! missed_since "$rows_before"; }; then
+        add_problem "$1" failed "It exited with $own"
+    fi
     status=$((status > own ? status : own))
     echo "== $1 took $((SECONDS - started)) s"
 }

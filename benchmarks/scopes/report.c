@@ -122,10 +122,11 @@ static struct text beside(const struct bench_result *result, const struct bench_
         append(&text, "Making such a file, plus 0.3 ms to calibrate, %.2f ms",
                result->figures[0].median.floor_ns / 1e6);
     for (const struct bench_result *peer = all; peer < all + count; peer++)
-        if (peer->row->beside && strcmp(peer->row->beside, result->row->name) == 0 &&
-            !peer->missing && !peer->has_failed) {
+        if (peer->row->beside && strcmp(peer->row->beside, result->row->name) == 0) {
+            struct text figures = figures_of(peer);
             separate(&text, "; ");
-            append(&text, "%s %s", peer->row->description, figures_of(peer).chars);
+            append(&text, "%s %s", peer->row->description,
+                   peer->missing || peer->has_failed ? "not measured" : figures.chars);
         }
     return text;
 }

@@ -41,8 +41,10 @@ LOADS = [
 ]
 LAUNCHER_NOISE, MOST_RUNS = 0.08, 4
 
-# The rate, its row, and the most megabytes. Ten times the rate gives the samples of ten minutes.
-COMPILERS = [(250, "A minute of the C compiler", 2), (2500, "Ten minutes' samples of it", 3)]
+# A minute at the fast rate stands in for ten at the usual one. It is over ten times as high, since
+# sampling that fast takes a good part of the compiler's time.
+USUAL_RATE, FAST_RATE = 250, 3000
+MOST_MB = {USUAL_RATE: 2, FAST_RATE: 3}
 REPORT = Limit(most=5, noise=0.3)
 
 
@@ -131,25 +133,31 @@ def launcher(build: Path) -> None:
             if limit.is_clear(ratios := ratios_of(shares, floors)):
                 break
         what = f"Lapwing's own CPU time with {load.what}, over a bare watcher's"
-        beside = f"{typical(shares):.2%} and {typical(floors):.2%} of a core"
+        beside = (
+            f"{typical(shares):.2%} of a core in a minute, projected from runs of"
+            f" {load.start_seconds} and {load.start_seconds + load.steady_seconds} s;"
+            f" the watcher {typical(floors):.2%}"
+        )
         figures = f"{typical(ratios):.1f} times", f"{limit.most:g} times"
         add_row("stacks", what, *figures, beside, limit.is_met(ratios))
 
 
-def record_compiler(build: Path, recording: Path, rate: int) -> None:
+def record_compiler(build: Path, recording: Path, rate: int) -> int:
+    """Gives the number of samples."""
     flags = f"-O2 -g -D_GNU_SOURCE -I'{ROOT}/include' -I'{ROOT}/src'"
     each = f"for file in '{ROOT}'/src/*/*/*.c; do cc {flags} -S -o /dev/null \"$file\"; done"
     program = ["timeout", MINUTE, "sh", "-c", f"while true; do {each}; done"]
     run = [build / "bin/lapwing", "run", f"--stacks={rate}", "-o", recording, "--"]
     output_of(*run, *program, statuses=(124,))
-
-
-def judge_recording(build: Path, recording: Path, rate: int, what: str, most_mb: int) -> None:
-    samples = read_report(build, recording)["sampling"]["samples"]
+    samples = int(read_report(build, recording)["sampling"]["samples"])
     if samples < 0.6 * rate * MINUTE:
         raise RuntimeError(f"the compiler gave only {samples} samples at {rate} Hz")
+    return samples
+
+
+def judge_recording(build: Path, recording: Path, what: str, beside: str, most_mb: int) -> None:
     content = b"".join(file.read_bytes() for file in recording.iterdir())
-    figures = f"{len(content) / 1e6:.1f} MB", f"{most_mb} MB", f"{samples:,} samples"
+    figures = f"{len(content) / 1e6:.1f} MB", f"{most_mb} MB", beside
     add_row("stacks", what, *figures, len(content) <= most_mb * 1e6)
     report = build / "bin/lapwing", "report", recording
     rounds = [(timed(output_of, *report)[1], timed(zlib.compress, content)[1]) for _ in range(5)]
@@ -167,13 +175,14 @@ def judge_recording(build: Path, recording: Path, rate: int, what: str, most_mb:
 
 def size(build: Path) -> None:
     with tempfile.TemporaryDirectory(dir=build) as folder:
-        rates = [rate for rate, _, _ in COMPILERS]
+        paths = {rate: Path(folder, str(rate)) for rate in MOST_MB}
         with ThreadPoolExecutor() as pool:
-            list(
-                pool.map(lambda rate: record_compiler(build, Path(folder, str(rate)), rate), rates)
-            )
-        for rate, what, most_mb in COMPILERS:
-            judge_recording(build, Path(folder, str(rate)), rate, what, most_mb)
+            usual, fast = pool.map(lambda rate: record_compiler(build, paths[rate], rate), paths)
+        what, beside = "A minute of the C compiler", f"{usual:,} samples"
+        judge_recording(build, paths[USUAL_RATE], what, beside, MOST_MB[USUAL_RATE])
+        what = f"A minute of it at {FAST_RATE:,} Hz"
+        beside = f"{fast:,} samples, as many as in {fast / usual:.1f} minutes at {USUAL_RATE} Hz"
+        judge_recording(build, paths[FAST_RATE], what, beside, MOST_MB[FAST_RATE])
 
 
 if __name__ == "__main__":

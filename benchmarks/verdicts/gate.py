@@ -62,6 +62,7 @@ def scope(build: Path) -> None:
     with varying_load():
         count = count_trials(MISSES, names_it_alone, MOST_SECONDS)
     what = f"A tenth of the program that is 10% slower, named within {MOST_SECONDS} s"
+    what += f", with `{' '.join(SCOPE_FLAGS)}`"
     add_row("gate", what, count.of_right, f"{1 - MISSES.most:.0%}", count.time, count.is_met)
 
 
@@ -76,7 +77,7 @@ def small(build: Path) -> None:
 
     with varying_load():
         count = count_trials(MISSES, finds_it, MOST_SECONDS)
-    what = f"1% more work, found within {MOST_SECONDS} s"
+    what = f"1% more work, found within {MOST_SECONDS} s, with `{' '.join(SMALL_FLAGS)}`"
     beside = f"The median interval was ±{statistics.median(reaches):.2%}"
     add_row("gate", what, count.of_right, f"{1 - MISSES.most:.0%}", beside, count.is_met)
 

@@ -53,13 +53,17 @@ def show_progress(text: str) -> None:
 
 
 def count_trials(
-    rate: Rate, is_right: Callable[[], bool], most_seconds: float = 60, at_once: int = 1
+    rate: Rate,
+    is_right: Callable[[], bool],
+    most_seconds: float = 60,
+    at_once: int = 1,
+    fewest: int = 0,
 ) -> Count:
     """Makes trials until the rate is settled. One that takes too long is wrong."""
     wrong = 0
     seconds: list[float] = []
     with ThreadPoolExecutor(at_once) as pool:
-        while (is_met := rate.is_met(wrong, len(seconds))) is None:
+        while (is_met := rate.is_met(wrong, len(seconds))) is None or len(seconds) < fewest:
             show_progress(f"{wrong} wrong in {len(seconds)} trials")
             for was_right, took in pool.map(timed, [is_right] * at_once):
                 wrong += not was_right or took > most_seconds

@@ -13,8 +13,8 @@ from table_row import add_row
 from trials import ALARMS, MISSES, count_trials, steps_of_work
 from turns import ratios_of, take_turns
 
-SAME_FLAGS, PEER_TRIALS = ("--budget", "0.8s"), 10
-MORE_WORK, MORE_FLAGS, MOST_SECONDS = 1.03, ("--precision", "1%"), 10
+SAME_FLAGS, FEWEST_SAME_TRIALS, PEER_TRIALS = ("--budget", "0.8s"), 100, 20
+MORE_WORK, MOST_SECONDS = 1.03, 10
 TRUE_RUNS, TRUE_LIMIT, MOST_TRUE_PAIRS = 500, Limit(most=1, noise=0.08), 40
 
 
@@ -33,20 +33,20 @@ def alarms(build: Path) -> None:
     with varying_load(), ThreadPoolExecutor(1) as pool:
         theirs = pool.submit(peers.count_alarms, build, same, steps_of_work(build), PEER_TRIALS)
         count = count_trials(
-            ALARMS, lambda: verdict(build, same, same, *SAME_FLAGS) not in ("slower", "faster")
+            ALARMS,
+            lambda: verdict(build, same, same, *SAME_FLAGS) not in ("slower", "faster"),
+            fewest=FEWEST_SAME_TRIALS,
         )
     target = f"{ALARMS.most:.0%}"
-    what = "False alarms, A against A"
+    what = f"False alarms, A against A, with `{' '.join(SAME_FLAGS)}`"
     add_row("verdicts", what, count.of_wrong, target, theirs.result(), count.is_met)
 
 
 def power(build: Path) -> None:
     sides = work(build), work(build, MORE_WORK)
     with varying_load():
-        count = count_trials(
-            MISSES, lambda: verdict(build, *sides, *MORE_FLAGS) == "slower", MOST_SECONDS
-        )
-    what = f"3% more work, found within {MOST_SECONDS} s"
+        count = count_trials(MISSES, lambda: verdict(build, *sides) == "slower", MOST_SECONDS)
+    what = f"3% more work, found within {MOST_SECONDS} s with the default settings"
     add_row("verdicts", what, count.of_right, f"{1 - MISSES.most:.0%}", count.time, count.is_met)
 
 

@@ -80,7 +80,9 @@ def test_the_figures_of_the_readme_are_in_the_table():
     table = re.split("<!-- table: .* -->", (ROOT / "docs/performance.md").read_text())[1]
     rows = [line.split("|") for line in table.splitlines() if line.startswith("|")]
     measured = figures_in(" | ".join(cell for row in rows for cell in row[2:4] + row[5:]))
-    quoted = figures_in(prose(ROOT / "README.md").replace("at most 256 MiB", ""))
+    readme = prose(ROOT / "README.md")
+    assert re.findall(r"\?[×%]", readme) == [], "a figure has not been filled in"
+    quoted = figures_in(readme.replace("at most 256 MiB", ""))
     assert quoted
     assert quoted - measured == set()
 
