@@ -12,7 +12,11 @@
 enum {
     GROWTH_UNIT = 64 << 10, /* A multiple of every page size. */
     LARGEST_GROWTH = 1 << 20,
-    RETRY_NS = 100000000
+    RETRY_NS = 100000000,
+    GAP_BYTES = 4096,
+    /* Gaps may take from 1/1024 of the limit, for the smallest extent, to 1/64. */
+    LARGEST_GAP_SHARE_ORDER = 16,
+    WHOLE_SHARE_ORDER = 22
 };
 
 struct lw_header *lw_header;
@@ -22,7 +26,8 @@ static struct lw_shelter holder_shelter;
 
 static struct {
     struct lw_os_mapping mapping;
-    size_t used_by_timeline, charged;
+    size_t used_by_timeline, charged, gap_bytes;
+    const struct lw_thread_place *last_taker; /* Of a new extent. */
     bool was_missed;
     struct lw_free_room *room, own_room;
 } store;
@@ -219,6 +224,20 @@ void *lw_store_allocate_chunk(size_t bytes)
     return chunk;
 }
 
+/* A processor fetches past the end of the nodes that it walks, and would take lines from the thread
+ * that owns the next extent. Gaps get a share of the limit that grows with the extent, so that many
+ * small threads stay small. */
+static void keep_threads_apart(uint32_t order)
+{
+    uint32_t share_order = order < LARGEST_GAP_SHARE_ORDER ? order : LARGEST_GAP_SHARE_ORDER;
+    size_t allowed = lw_settings.memory_limit >> (WHOLE_SHARE_ORDER - share_order);
+    size_t gap = round_up(store.room->used, GAP_BYTES) + GAP_BYTES - store.room->used;
+    if (store.last_taker && store.last_taker != &lw_local && store.gap_bytes + gap <= allowed &&
+        lw_store_allocate(gap))
+        store.gap_bytes += gap;
+    store.last_taker = &lw_local;
+}
+
 static struct lw_extent *take_extent_of(uint32_t order)
 {
     struct lw_extent *extent;
@@ -228,6 +247,7 @@ static struct lw_extent *take_extent_of(uint32_t order)
         LW_IN_ORDER();
         memset(extent, 0, (size_t)1 << order);
     } else {
+        keep_threads_apart(order);
         extent = lw_store_allocate((size_t)1 << order);
     }
     if (extent)

@@ -1,6 +1,8 @@
 /* Many threads: their own trees, their exit, and reading while they record. */
 #include "support/support.h"
 
+#include "record/store.h"
+
 #include <stdatomic.h>
 #include <sys/prctl.h>
 
@@ -241,10 +243,21 @@ static void threads_that_race_to_start_share_one_recording(void)
     assert_int_equal(profile()->processes[0].threads, 16);
 }
 
+static void the_slabs_of_two_threads_have_a_page_between_them(void)
+{
+    const size_t slab_bytes = 4096, page_bytes = 4096;
+    run_thread(serve);
+    serve();
+    const struct lw_thread *second = lw_at(lw_header->threads), *first = lw_at(second->next);
+    assert_in_range((size_t)(second->extents - first->extents) * LW_REF_UNIT,
+                    slab_bytes + page_bytes, slab_bytes + 3 * page_bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         BOTH_CLOCKS_TEST(a_thread_does_not_nest_inside_its_creator),
+        FAKE_CLOCK_TEST(the_slabs_of_two_threads_have_a_page_between_them),
         FAKE_CLOCK_TEST(kept_threads_keep_their_figures),
         FAKE_CLOCK_TEST(folded_threads_keep_their_figures),
         FAKE_CLOCK_TEST(kept_and_folded_threads_add_up),
