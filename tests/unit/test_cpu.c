@@ -15,6 +15,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#if __has_include(<linux/seccomp.h>) && defined(SYS_fstat) && defined(SYS_newfstatat)
+#define CAN_FILTER_CALLS
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#endif
+
 static lapwing_cpu_usage since(lapwing_cpu_mark from)
 {
     lapwing_cpu_usage usage = LAPWING_INIT(lapwing_cpu_usage);
@@ -226,6 +233,53 @@ static void the_host_may_open_the_same_files_under_the_same_numbers(void)
     await_child(start_child(check_still_open));
 }
 
+#ifdef CAN_FILTER_CALLS
+
+static void refuse_call(unsigned number)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    struct sock_fprog filter = {LENGTH(rules), rules};
+    assert_int_equal(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L), 0);
+    /* An emulator has no filters. */
+    assert_true(prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &filter) == 0 || errno == EINVAL);
+}
+
+static int count_descriptors(void)
+{
+    int count = 0;
+    for (int file = 0; file < 256; file++)
+        count += fcntl(file, F_GETFD) >= 0;
+    return count;
+}
+
+static void check_readings_open_nothing(void)
+{
+    struct stat status;
+    bool library_can_ask = fstat(STDERR_FILENO, &status) == 0;
+    lapwing_cpu_mark start = lapwing_cpu_now();
+    assert_true(lapwing_memory_rss_bytes() > 0);
+    int before = count_descriptors();
+    burn();
+    assert_true(!since(start).system_unknown || !library_can_ask);
+    assert_true(lapwing_memory_rss_bytes() > 0);
+    assert_int_equal(count_descriptors(), before);
+}
+
+/* A host's filter may allow only the call that its own C library makes. */
+static void a_filter_that_refuses_fstat_leaks_no_descriptor(void)
+{
+    refuse_call(SYS_fstat);
+    check_readings_open_nothing();
+    refuse_call(SYS_newfstatat);
+    check_readings_open_nothing();
+}
+
+#endif
+
 static int64_t sought;
 static bool was_visited;
 
@@ -304,6 +358,9 @@ int main(void)
         REAL_CLOCK_TEST(marks_that_make_no_interval_are_refused),
         REAL_CLOCK_TEST(the_host_may_take_over_the_kept_descriptors),
         REAL_CLOCK_TEST(the_host_may_open_the_same_files_under_the_same_numbers),
+#ifdef CAN_FILTER_CALLS
+        REAL_CLOCK_TEST(a_filter_that_refuses_fstat_leaks_no_descriptor),
+#endif
         REAL_CLOCK_TEST(a_thread_that_replaces_another_is_seen),
         REAL_CLOCK_TEST(a_ticker_sees_a_new_thread_though_no_clock_has_moved),
     };

@@ -55,8 +55,8 @@ struct cli_run_request {
     char *const *argv, *const *environment;
     struct cli_streams streams;
     int64_t timeout_ns; /* 0 for none. */
-    const char
-        *folder; /* If not null, PATH is searched only if the program does not start there. */
+    /* If not null, PATH is searched only if the program does not start there. */
+    const char *folder;
 };
 
 struct cli_fork_server {

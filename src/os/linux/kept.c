@@ -48,14 +48,15 @@ static LW_THREAD_LOCAL struct {
     int64_t others_ns; /* The other threads' CPU time, just before it last counted them. */
 } ticker;
 
-/* glibc's fstat asks by an empty path, which takes the kernel longer. */
+/* glibc's fstat asks by an empty path, which takes the kernel longer. But a host's seccomp filter
+ * may allow only that way. */
 LW_EACH_TICK static bool identify(int file, struct identity *identity)
 {
     struct stat status;
 #if defined(__x86_64__) || defined(__aarch64__)
-    long failed = syscall(SYS_fstat, file, &status);
+    bool failed = syscall(SYS_fstat, file, &status) != 0 && fstat(file, &status) != 0;
 #else
-    int failed = fstat(file, &status);
+    bool failed = fstat(file, &status) != 0;
 #endif
     if (!failed)
         *identity = (struct identity){status.st_dev, status.st_ino, status.st_nlink};
@@ -91,7 +92,11 @@ __attribute__((cold)) static void reopen(struct kept *kept)
         close(file);
         file = higher;
     }
-    kept->file = file > 0 && identify(file, &kept->identity) && has_owner_flags(file) ? file : 0;
+    bool is_known = file > 0 && identify(file, &kept->identity);
+    bool is_ours = file > 0 && has_owner_flags(file);
+    if (is_ours && !is_known)
+        close(file);
+    kept->file = is_ours && is_known ? file : 0;
     pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
