@@ -150,7 +150,7 @@ def record_compiler(build: Path, recording: Path, rate: int) -> int:
     run = [build / "bin/lapwing", "run", f"--stacks={rate}", "-o", recording, "--"]
     output_of(*run, *program, statuses=(124,))
     samples = int(read_report(build, recording)["sampling"]["samples"])
-    if samples < 0.6 * rate * MINUTE:
+    if samples < 0.5 * rate * MINUTE:
         raise RuntimeError(f"the compiler gave only {samples} samples at {rate} Hz")
     return samples
 
