@@ -30,7 +30,7 @@ static inline void lw_scope_draw_gap(struct lw_node *node, uint32_t period)
     const uint32_t longest_period = 1 << 28;
     uint64_t choices = period < 2 ? 0 : 2 * (period < longest_period ? period : longest_period) - 1;
     uint64_t random = lw_hash_mix(lw_local.thread->random += 0x9e3779b97f4a7c15ULL);
-    node->due = (uint32_t)(node->tally.untimed + 2 * ((random >> 32) * choices >> 32));
+    LW_STORE(node->due, (uint32_t)(node->tally.untimed + 2 * ((random >> 32) * choices >> 32)));
 }
 
 /* These return the token that closes the scope, or 0. A `period` under 2 times every call. */

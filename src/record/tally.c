@@ -177,7 +177,7 @@ void lw_tally_revive(struct lw_node *node)
         LW_STORE(node->tally.unended, 0);
     LW_STORE(node->queue, 0);
     if (node->kind == LW_NODE_BLOCK)
-        node->due = 0;
+        LW_STORE(node->due, 0);
     lw_node_tail(node)->is_condemned = false;
     LW_PUBLISH(node->valid, lw_node_validity(node));
 }
