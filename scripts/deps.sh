@@ -384,9 +384,9 @@ part_samplers() {
     pip_part py-spy py-spy py-spy --target "$deps/py-spy" && return "$status"
 }
 
-# What runs pytest's tests side by side. pyproject.toml puts it on pytest's path.
+# What runs the tests side by side. It brings its own pytest, since Debian's is too old for that.
 part_xdist() {
-    pip_part xdist pytest-xdist 'pytest-xdist>=3.8 execnet' --no-deps --target "$deps/xdist"
+    pip_part xdist pytest-xdist 'pytest>=8.4 pytest-xdist>=3.8' --target "$deps/xdist"
 }
 
 part_gevent() { pip_part gevent gevent gevent --target "$deps/gevent"; }

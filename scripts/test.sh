@@ -78,7 +78,9 @@ stage_cli() {
     local python status=0
     python=$(project_python)
     "$python" -c 'import pytest' 2>/dev/null || { skip "tests/cli, which needs pytest"; return; }
-    local pytest=(env "LAPWING_BUILD_DIR=$strict_build" "$python" -m pytest -q)
+    # PYTHONPATH would reach the programs that the tests start.
+    local start='import sys; sys.path[0] = sys.argv.pop(1); import pytest; sys.exit(pytest.main())'
+    local pytest=(env "LAPWING_BUILD_DIR=$strict_build" "$python" -c "$start" "$deps/xdist" -q)
     if [[ $("${pytest[@]}" --help) != *--no-loadscope-reorder* ]]; then
         skip "running the tests side by side, which needs pytest 8.4 and pytest-xdist" || return
         "${pytest[@]}"
