@@ -95,14 +95,28 @@ void lw_os_host_name(char *text, size_t size)
     copy_text(text, size, GetComputerNameExW(ComputerNameDnsHostname, name, &length) ? name : L"");
 }
 
-/* MinGW's import library lacks GetThreadDescription. It allocates from the system's heap, which a
- * host's malloc does not replace. */
+typedef HRESULT(WINAPI *describer)(HANDLE thread, wchar_t **name);
+
+/* MinGW's import library lacks it. A search takes the loader's lock, which could deadlock in a
+ * thread that is exiting, so only the first calls search. */
+static describer find_describer(void)
+{
+    static describer found;
+    static bool has_searched;
+    if (!__atomic_load_n(&has_searched, __ATOMIC_ACQUIRE)) {
+        HMODULE library = GetModuleHandleW(L"kernelbase.dll");
+        __atomic_store_n(&found, (describer)lw_os_library_find(library, "GetThreadDescription"),
+                         __ATOMIC_RELAXED);
+        __atomic_store_n(&has_searched, true, __ATOMIC_RELEASE);
+    }
+    return __atomic_load_n(&found, __ATOMIC_RELAXED);
+}
+
+/* GetThreadDescription allocates from the system's heap, which a host's malloc does not replace. */
 void lw_os_thread_name(char *text, size_t size)
 {
     LW_KEEP_LAST_ERROR;
-    typedef HRESULT(WINAPI * describer)(HANDLE thread, wchar_t * *name);
-    describer describe =
-        (describer)lw_os_library_find(GetModuleHandleW(L"kernelbase.dll"), "GetThreadDescription");
+    describer describe = find_describer();
     wchar_t *name = NULL;
     copy_text(text, size, describe && SUCCEEDED(describe(GetCurrentThread(), &name)) ? name : L"");
     LocalFree(name);
