@@ -16,15 +16,14 @@ static_assert(offsetof(struct lw_node, key) == offsetof(struct lw_header, requir
                   !(LW_KNOWN_REQUIRED_FEATURES & LW_KEY_MARK),
               "the header passes for no node");
 
-static LW_INLINE struct lw_node *recent_node(struct lw_link *cursor, const lapwing_stat *stat,
-                                             enum lw_node_kind kind)
+static LW_INLINE bool find_recent(struct lw_link *cursor, const lapwing_stat *stat,
+                                  enum lw_node_kind kind, struct lw_node **node)
 {
     const lw_ref *recent = lw_local.recent_stats;
     if (LW_UNLIKELY(cursor == LW_BUSY || !recent))
-        return NULL;
-    struct lw_node *node = lw_at(recent[stat->slot]);
-    return LW_UNLIKELY(LW_LOAD(node->key) != stat->key + kind || !LW_LOAD(node->valid)) ? NULL
-                                                                                        : node;
+        return false;
+    *node = lw_at(recent[stat->slot]);
+    return !LW_UNLIKELY(LW_LOAD((*node)->key) != stat->key + kind || !LW_LOAD((*node)->valid));
 }
 
 static void remember(const lapwing_stat *stat, const struct lw_node *node)
@@ -54,8 +53,8 @@ static struct lw_node *create_node(struct lw_node *root, const lapwing_stat *sta
 struct lw_node *lw_stat_node(struct lw_link *cursor, const lapwing_stat *stat,
                              enum lw_node_kind kind)
 {
-    struct lw_node *node = recent_node(cursor, stat, kind);
-    if (node)
+    struct lw_node *node;
+    if (find_recent(cursor, stat, kind, &node))
         return node;
     struct lw_node *root = lw_thread_root_or_count(cursor);
     if (!root)
@@ -84,7 +83,8 @@ lapwing_stat *lapwing_stat_get(const char *set, const char *name)
         lw_store_count(LW_INCIDENT_NULL_NAME);
     /* An empty node makes the name known. */
     struct lw_link *cursor = lw_enter();
-    if (!recent_node(cursor, stat, LW_NODE_VALUES))
+    struct lw_node *values;
+    if (!find_recent(cursor, stat, LW_NODE_VALUES, &values))
         lw_stat_node(cursor, stat, LW_NODE_DURATIONS);
     lw_move(cursor);
     return stat;
@@ -127,8 +127,9 @@ LW_HOT void lapwing_stat_add_duration(lapwing_stat *stat, int64_t duration_ns)
         return;
     }
     struct lw_link *cursor = lw_fast_enter();
-    struct lw_node *node = recent_node(cursor, stat, LW_NODE_DURATIONS);
-    if (LW_UNLIKELY(!node || !lw_tally_try_add(&node->tally, value)))
+    struct lw_node *node;
+    if (LW_UNLIKELY(!find_recent(cursor, stat, LW_NODE_DURATIONS, &node) ||
+                    !lw_tally_try_add(&node->tally, value)))
         add_and_leave(stat, value, cursor, LW_NODE_DURATIONS);
     else
         lw_move(cursor);
@@ -143,8 +144,9 @@ LW_HOT void lapwing_stat_add_value(lapwing_stat *stat, double value)
         return;
     }
     struct lw_link *cursor = lw_fast_enter();
-    struct lw_node *node = recent_node(cursor, stat, LW_NODE_VALUES);
-    if (LW_UNLIKELY(!node || !lw_tally_try_add_real(&node->tally, value)))
+    struct lw_node *node;
+    if (LW_UNLIKELY(!find_recent(cursor, stat, LW_NODE_VALUES, &node) ||
+                    !lw_tally_try_add_real(&node->tally, value)))
         add_and_leave(stat, lw_real_bits(value), cursor, LW_NODE_VALUES);
     else
         lw_move(cursor);

@@ -79,14 +79,13 @@ static LW_INLINE bool lw_tally_try_end(struct lw_node *node, uint64_t ticks)
 
 static LW_INLINE bool lw_tally_try_add(struct lw_tally *tally, uint64_t value)
 {
-    uint64_t sequence = tally->sequence + 2;
     uint64_t total;
     if (LW_UNLIKELY(__builtin_add_overflow(tally->total[0], 2 * value + 1, &total) ||
                     value < tally->min || value > tally->max ||
                     !lw_tally_try_file(tally, lw_integer_page(tally->last),
                                        lw_integer_place_in_page(tally->last))))
         return false;
-    lw_tally_commit(tally, value, 0, total, sequence);
+    lw_tally_commit(tally, value, 0, total, tally->sequence + 2);
     return true;
 }
 
