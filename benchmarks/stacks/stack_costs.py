@@ -23,6 +23,7 @@ MINUTE = 60
 PERF = ["perf", "record", "--call-graph", "dwarf", "-e", "task-clock", "-N", "--no-bpf-event"]
 MOST_SLOWDOWN = {250: 1.01, 1000: 1.03}
 ROUNDS, WARMUPS, MOST_TEAMS, PERF_TEAMS = 6, 1, 100, 4
+FEWEST_TEAMS = 6  # Fewer may settle the target, but give no figure worth showing.
 
 
 class Load(NamedTuple):
@@ -72,7 +73,7 @@ def measure_slowdown(build: Path, language: str, rate: int, folder: Path) -> Non
     run = [build / "bin/lapwing", "run", f"--stacks={rate}", "-o"]
     ratios: list[float] = []
     samples = cpu_seconds = 0
-    while len(ratios) < MOST_TEAMS and not limit.is_clear(ratios):
+    while len(ratios) < FEWEST_TEAMS or (len(ratios) < MOST_TEAMS and not limit.is_clear(ratios)):
         recording = folder / str(len(ratios))
         ratios.append(team_slowdown(program, [*run, recording]))
         sampling = read_report(build, recording)["sampling"]
