@@ -15,7 +15,8 @@ fetch() { scripts/deps.sh "$@" || [ -z "${CI:-}" ]; }
 # Everything that can be built here, with warnings as errors.
 configure_strict() {
     local tests=OFF
-    fetch json elfutils cxx test-tools onnxruntime openvino llama mpi tracy lttng cuda nvtx || return
+    fetch json elfutils cxx test-tools python onnxruntime openvino llama mpi tracy lttng cuda \
+        nvtx || return
     ! have_header cmocka.h || tests=ON
     configure "$strict_build" -DLAPWING_WERROR=ON -DLAPWING_BUILD_TESTS=$tests \
         -DLAPWING_BUILD_BENCHMARKS=ON

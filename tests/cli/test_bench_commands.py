@@ -78,6 +78,7 @@ def names(report):
     return [candidate["name"] for candidate in candidates(report)]
 
 
+@pytest.mark.alone
 def test_a_slower_command_is_called_so_and_the_saved_report_is_the_same(
     report, lapwing, source_dir
 ):

@@ -72,6 +72,7 @@ def types(operator_pass):
     return {entry["name"]: entry for entry in operator_pass["types"]}
 
 
+@pytest.mark.alone
 def test_two_models_get_a_verdict_from_several_processes_each(compare):
     report = compare("--runs", "30", products(1, "a.onnx"), products(16, "b.onnx"))
     assert report["comparison"]["verdict"] == "slower"
@@ -406,6 +407,7 @@ def test_a_gate_says_how_far_the_outputs_differ(bench):
     assert "by a NaN or an infinity" in notes([1, np.nan])[0]
 
 
+@pytest.mark.alone
 def test_a_gate_names_the_operator_and_a_saved_benchmark_gives_the_same(bench, lapwing):
     models = products(1, "old.onnx"), products(40, "new.onnx")
     flags = ("--fail-above", "3%", "--format", "json")

@@ -71,6 +71,7 @@ def make_merge(changed):
     ],
     ids=["regression", "crash", "no change"],
 )
+@pytest.mark.alone
 def test_the_job(job, build_dir, require, tmp_path, old, new, status, headline, words):
     require(shutil.which("git") and shutil.which("pkg-config"), "git and pkg-config")
     settings, steps = job

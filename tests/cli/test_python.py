@@ -276,6 +276,7 @@ def test_importing_and_decorating_record_nothing_and_import_no_torch(
     assert (done.returncode, done.stderr, list(Path().glob("recording/*"))) == (0, "", [])
 
 
+@pytest.mark.alone
 def test_bench_interleaves_judges_and_waits(python):
     run = python("""
         order, pending = [], []
