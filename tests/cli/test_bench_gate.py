@@ -35,6 +35,7 @@ def parsed(result):
     return parse(result)
 
 
+@pytest.mark.alone
 def test_it_fails_and_names_the_guilty_scope(bench):
     result = bench("", "prompt=200", flags=(*GATE, "--format=json"))
     found = parsed(result)
@@ -65,6 +66,7 @@ def test_each_later_candidate_is_judged_against_the_first(bench):
     assert bench("", "ttft=10", "ttft=30", flags=(*STEADY, "--ignore=v2:*")).returncode == 0
 
 
+@pytest.mark.alone
 def test_by_judges_a_scope_whatever_the_wall_time_does(bench):
     result = bench("token=20", "start=200", flags=("--by=token", *GATE, "--format=json"))
     found = parsed(result)
@@ -72,6 +74,7 @@ def test_by_judges_a_scope_whatever_the_wall_time_does(bench):
     assert result.returncode == 0
 
 
+@pytest.mark.alone
 def test_by_finds_a_python_scripts_nvtx_range(lapwing, require, source_dir):
     python = source_dir / ".deps/nvtx-python/bin/python"
     require(python.exists(), "the nvtx Python package")
